@@ -1,0 +1,14 @@
+# The programs that the tests and the demo run. `npm test` installs those that are not on PATH into .tools/.
+channels: [conda-forge]
+dependencies:
+  - opentofu=1.11
+  - terraform=1.15
+  - terragrunt=1.0
+  - act=0.2.87
+  - actionlint=1.7
+  - moto=5.1
+  - nodejs=24
+  - terraform-provider-archive=2.8.0
+  - terraform-provider-null=3.3.0
+  - terraform-provider-random=3.9.0
+  - terraform-provider-local=2.9.0

@@ -1,0 +1,36 @@
+export type EngineName = "terraform" | "tofu";
+
+export interface EngineChoice {
+  /** Absent when neither the inputs nor the configuration name one: whichever is on PATH is used. */
+  name?: EngineName;
+  version?: string;
+  terragrunt: boolean;
+}
+
+/** One state: a root directory, a workspace, var files and backend settings. */
+export interface Stack {
+  /** `dir`, or `dir@variant` where a directory has several. */
+  name: string;
+  /** Relative to the repository root, `.` for the root itself. */
+  dir: string;
+  workspace: string;
+  /** Relative to `dir`. */
+  varFiles: string[];
+  /** Values for `-backend-config`: `name=value`, or a file relative to `dir`. They may hold secrets. */
+  backendConfig: string[];
+  engine: EngineChoice;
+  env: Record<string, string>;
+  tags: string[];
+  /** Names of the stacks that must apply first. */
+  dependsOn: string[];
+  /** Stacks on one state share it. It reveals no backend setting. */
+  lockKey: string;
+  /** The inputs digest: the blob ids of every file that the stack reads, and its resolved configuration. */
+  inputs: string;
+  /** The stack's own directory and those of its local modules, relative to the repository root. */
+  sourceDirs: string[];
+  /** Paths that its code reads by name, tracked or not, relative to the repository root. */
+  reads: string[];
+  /** Root variables declared `sensitive` or `ephemeral`. */
+  sensitiveVariables: string[];
+}

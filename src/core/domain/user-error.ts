@@ -1,0 +1,10 @@
+/** A problem that a user can fix, with the fix. Any other error is our bug, and prints a stack. */
+export class UserError extends Error {
+  constructor(
+    problem: string,
+    readonly remedy: string,
+    options?: ErrorOptions,
+  ) {
+    super(problem, options);
+  }
+}
