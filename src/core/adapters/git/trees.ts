@@ -1,0 +1,45 @@
+import type { Entry } from "../../domain/stacks/tree.js";
+import type { Git } from "./git.js";
+
+/** Every file, symbolic link and submodule of a commit, by its path from the repository root. */
+export async function listTree(git: Git, commit: string): Promise<Map<string, Entry>> {
+  const rows = await git.fields(["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit]);
+  return new Map(rows.map(parseRow));
+}
+
+/** The contents of many blobs, from one process. */
+export async function readBlobs(git: Git, ids: readonly string[]): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>();
+  if (ids.length === 0) return blobs;
+  const output = await git.bytes(["cat-file", "--batch", "--buffer"], { input: `${ids.join("\n")}\n` });
+  let offset = 0;
+  for (const id of ids) {
+    const start = output.indexOf("\n", offset) + 1;
+    const [, type, size] = output.toString("utf8", offset, start - 1).split(" ");
+    if (type !== "blob") throw new Error(`git has no blob ${id}.`);
+    const end = start + Number(size);
+    blobs.set(id, output.subarray(start, end));
+    offset = end + 1;
+  }
+  return blobs;
+}
+
+/** Follows symbolic links that stay inside the repository. A missing commit is an error, never a missing file. */
+export async function readFileAt(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
+  const input = `${commit}^{tree}\n${commit}:${path}\n`;
+  const ids = await git.text(["cat-file", "--batch-check=%(objecttype) %(objectname)", "--follow-symlinks"], { input });
+  const [root, file] = ids.split("\n");
+  if (!root?.startsWith("tree ")) throw new Error(`git has no commit ${commit}.`);
+  return file?.startsWith("blob ") ? git.bytes(["cat-file", ...file.split(" ")]) : undefined;
+}
+
+/** Both paths of a rename are listed: the stack that a file left has changed too. */
+export function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
+  return git.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", from, to]);
+}
+
+/** A row is `mode type id`, a tab, then the path. */
+function parseRow(row: string): [string, Entry] {
+  const tab = row.indexOf("\t");
+  return [row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.lastIndexOf(" ", tab) + 1, tab) }];
+}
