@@ -1,4 +1,5 @@
 # The programs that the tests and the demo run. `npm test` installs those that are not on PATH into .tools/.
+# Node 20 and 24 cannot share an environment, so scripts/tools/catalog.js names them instead.
 channels: [conda-forge]
 dependencies:
   - opentofu=1.11
@@ -7,7 +8,6 @@ dependencies:
   - act=0.2.87
   - actionlint=1.7
   - moto=5.1
-  - nodejs=24
   - terraform-provider-archive=2.8.0
   - terraform-provider-null=3.3.0
   - terraform-provider-random=3.9.0

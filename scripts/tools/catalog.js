@@ -1,0 +1,17 @@
+// The tools by name: their conda-forge packages (environment.yml has the versions) and the suites that need them.
+export const CATALOG = {
+  tofu: { program: "tofu", packages: ["opentofu"], suites: "those that run OpenTofu" },
+  terraform: { program: "terraform", packages: ["terraform"], suites: "those that run Terraform" },
+  terragrunt: { program: "terragrunt", packages: ["terragrunt"], suites: "those that run Terragrunt" },
+  act: { program: "act", packages: ["act"], suites: "those that run the example workflows" },
+  actionlint: { program: "actionlint", packages: ["actionlint"], suites: "those that lint the workflows" },
+  moto: { program: "moto_server", packages: ["moto"], suites: "those on an S3 backend" },
+  node20: { program: "node", packages: ["nodejs"], major: "20", suites: "those that run the bundles on Node 20" },
+  node24: { program: "node", packages: ["nodejs"], major: "24", suites: "those that run the bundles on Node 24" },
+  providers: {
+    packages: ["archive", "local", "null", "random"].map((name) => `terraform-provider-${name}`),
+    suites: "those whose stacks use a provider",
+  },
+};
+
+export const TOOL_NAMES = Object.keys(CATALOG);
