@@ -22,7 +22,7 @@ export async function installTools(
   const tools = names.map((name) => ({ name, ...CATALOG[name], ...requirementOf(name) }));
   for (const tool of tools) {
     const known = record[tool.name];
-    if (known && known.stamp === stampOf(tool, known.path)) continue;
+    if (known?.stamp && known.stamp === stampOf(tool, known.path)) continue;
     // A prefix for each tool, so that one which a platform lacks does not block the rest, and two Nodes can coexist.
     const path = findExisting(tool, env) ?? (await install(tool, join(directory, tool.name), env, log));
     updateRecord(directory, tool.name, path && { path, stamp: stampOf(tool, path) });

@@ -1,7 +1,8 @@
 // Asks a program for its version.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 const QUESTIONS = {
   tofu: (path) => [[path, "version"], /^OpenTofu v(\d+\.\d+\.\d+)/m],
@@ -23,11 +24,13 @@ export function versionOf(program, path, env) {
   const [command, pattern] = QUESTIONS[program](path);
   if (!command) return undefined;
   // The tests run tools elsewhere and with a bare environment: a shim that needs more would fail there.
+  const home = mkdtempSync(join(tmpdir(), "planlock-version-"));
   const { status, stdout } = spawnSync(command[0], command.slice(1), {
-    cwd: tmpdir(),
-    env: { PATH: env.PATH, CHECKPOINT_DISABLE: "1" },
+    cwd: home,
+    env: { PATH: env.PATH, HOME: home, CHECKPOINT_DISABLE: "1" },
     encoding: "utf8",
     timeout: 20_000,
   });
+  rmSync(home, { recursive: true, force: true });
   return status === 0 ? pattern.exec(stdout)?.[1] : undefined;
 }
