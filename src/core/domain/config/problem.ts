@@ -1,0 +1,29 @@
+import { UserError } from "../user-error.js";
+
+/** Keys and list indexes, from the top of a file down to one value. */
+export type KeyPath = readonly PropertyKey[];
+
+/** Something to say about one value, before its line is known. */
+export interface Remark {
+  path: KeyPath;
+  message: string;
+}
+
+export interface Problem {
+  file: string;
+  line: number;
+  message: string;
+}
+
+export const formatProblem = ({ file, line, message }: Problem): string => `${file}:${line}: ${message}`;
+
+export const formatPath = (path: KeyPath): string =>
+  path.map((key, depth) => (typeof key === "number" ? `[${key}]` : `${depth === 0 ? "" : "."}${String(key)}`)).join("");
+
+export const byLine = (problems: readonly Problem[]): Problem[] => problems.toSorted((a, b) => a.line - b.line);
+
+export const invalidFile = (problems: readonly Problem[]): UserError =>
+  new UserError(
+    byLine(problems).map(formatProblem).join("\n"),
+    "Correct the file. `planlock validate` checks the configuration before you push it.",
+  );

@@ -1,0 +1,132 @@
+import * as z from "zod";
+import { Dirs, WhenModified } from "./dirs.js";
+import type { Problem } from "./problem.js";
+import { Directory, Duration, LuaPatternText, Name, Ref, Variables } from "./values.js";
+import { Engine, Hooks, Workflow } from "./workflows.js";
+
+export type { Dir, StackSettings, VariantsFrom, WhenModified } from "./dirs.js";
+export type { HookStep, Step } from "./steps.js";
+export type { Engine, Hooks, Workflow } from "./workflows.js";
+
+const Lifetime = Duration.refine((milliseconds) => milliseconds > 0, "must be longer than zero");
+
+const Locks = z.strictObject({
+  store: z
+    .enum(["deployments", "issues"])
+    .default("deployments")
+    .describe("Where people see a lock: as a deployment, or as a labelled issue."),
+  take: z.enum(["on-plan", "on-apply"]).default("on-plan").describe("When a pull request takes its locks."),
+  idle_timeout: Lifetime.prefault("3d").describe(
+    "How long a holder that has applied nothing may idle while others wait.",
+  ),
+  ledger_ref: Ref.default("refs/planlock/ledger").describe("The git ref that holds the ledger."),
+});
+
+const Plan = z.strictObject({
+  max_age: Lifetime.prefault("24h").describe("After this long, a plan is made again before it is applied."),
+});
+
+const Apply = z.strictObject({
+  lock_timeout: Duration.prefault("5m").describe("How long an apply waits for the backend's own state lock."),
+});
+
+const MergeMethod = z.enum(["merge", "squash", "rebase"]);
+
+const Automerge = z
+  .union([
+    z.boolean().transform((enabled) => ({ enabled, method: undefined, merge_strategy: undefined })),
+    z.strictObject({
+      enabled: z.boolean().default(false).describe("Merge the pull request once its gate is green after an apply."),
+      method: MergeMethod.optional().describe("How to merge. By default, with a merge commit."),
+      merge_strategy: z
+        .enum([...MergeMethod.options, "auto"])
+        .optional()
+        .describe("Stategraph's name for `method`. `auto` is `merge`."),
+    }),
+  ])
+  .transform(({ enabled, method, merge_strategy = "auto" }) => ({
+    enabled,
+    method: method ?? (merge_strategy === "auto" ? "merge" : merge_strategy),
+  }));
+
+const Trigger = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}@/][\p{L}\p{N}_.-]*$/u, "must be one word");
+
+const Commands = z.strictObject({
+  triggers: z
+    .array(Trigger)
+    .default([])
+    .describe("Words that start a command, besides `planlock`. In a Stategraph file: `terrateam` and `stategraph`."),
+  override_role: z
+    .enum(["write", "maintain", "admin"])
+    .default("maintain")
+    .describe("The lowest role that may use an override, such as `unlock --force` or `freeze`."),
+});
+
+const branchLabels = (description: string) => z.record(z.string(), LuaPatternText).default({}).describe(description);
+
+const Tags = z.strictObject({
+  dest_branch: branchLabels(
+    "Label to Lua pattern. The first label, sorted, that matches the base is `dest_branch:label`.",
+  ),
+  branch: branchLabels("The same for the pull request's own branch, giving `branch:label`."),
+});
+
+const Destination = z.union([
+  Name.transform((branch) => ({ branch, source_branches: ["*"] })),
+  z.strictObject({
+    branch: Name.describe("The destination. `*` matches anything, `/` included, and letter case is ignored."),
+    source_branches: z.array(Name).default(["*"]).describe("The branches that may merge into it. `!` excludes."),
+  }),
+]);
+
+/** The configuration file. Durations come out in milliseconds, and short forms as their long ones. */
+export const Settings = z.strictObject({
+  version: z.literal(["1", 1]).optional().describe("The version of this format."),
+  enabled: z.boolean().default(true).describe("With `false`, planlock plans and applies nothing."),
+  mode: z.enum(["before-merge"]).default("before-merge").describe("When changes are applied."),
+  engine: Engine.prefault({}).describe("The engine of every stack whose workflow names none."),
+  default_tf_version: Name.optional().describe("The engine's version, where no `engine` gives one."),
+  locks: Locks.prefault({}).describe("Pull request locks."),
+  plan: Plan.prefault({}).describe("Saved plans."),
+  apply: Apply.prefault({}).describe("Applies."),
+  automerge: Automerge.prefault(false).describe("Merging after the last apply. `true` is short for `enabled: true`."),
+  commands: Commands.prefault({}).describe("Comment commands."),
+  destination_branches: z
+    .array(Destination)
+    .default([])
+    .describe("The branches that are deployed; the first entry that matches decides. By default, the default branch."),
+  tags: Tags.prefault({}).describe("Tags that every stack gets from the pull request's branches."),
+  ignore: z
+    .array(Directory)
+    .default([])
+    .describe("Directories, or globs of them, at and below which nothing is a stack."),
+  env: Variables.default({}).describe("Environment variables for every stack's steps."),
+  when_modified: WhenModified.prefault({}).describe("For every stack that does not set the same key in `dirs`."),
+  create_and_select_workspace: z
+    .boolean()
+    .default(true)
+    .describe("With `false`, the names under `workspaces` only tell stacks apart, and all use the default workspace."),
+  dirs: Dirs.prefault({}).describe(
+    "Settings by directory. A key with `*` is a glob over file paths, and stands for the directories of its matches. " +
+      "One entry applies: the exact one, else the longest glob.",
+  ),
+  workflows: z
+    .array(Workflow)
+    .default([])
+    .describe("Steps by tag query. The first entry that matches a stack applies."),
+  hooks: Hooks.prefault({}).describe("Steps around those of the workflows."),
+  definitions: z.unknown().optional().describe("No setting: a place for YAML anchors."),
+});
+
+export interface Config extends z.output<typeof Settings> {
+  /** The file that it was read from. Absent where the repository has none. */
+  source?: string;
+  /** What a Stategraph file asks for and planlock leaves undone. */
+  warnings: Problem[];
+  /** Safeguards in a Stategraph file that planlock cannot enforce. While there are any, nothing is applied. */
+  refusals: Problem[];
+}

@@ -1,0 +1,93 @@
+import { distance } from "fastest-levenshtein";
+import type { Finding } from "./check.js";
+import { formatPath, type Remark } from "./problem.js";
+import { stricterRules } from "./stricter-rules.js";
+
+/** What it means to go without something in a file that the schema has no place for. */
+export interface Omission extends Remark {
+  /** `harmless`: it asks for what planlock does anyway. `lost`: a feature is missing. `unsafe`: a safeguard is. */
+  effect: "harmless" | "lost" | "unsafe";
+}
+
+interface KnownKey {
+  /** The end of the key's path, without list indexes. */
+  at: RegExp;
+  instead: string;
+  /** Values that describe what planlock does. */
+  same?: unknown[];
+}
+
+/** Stategraph's keys that planlock has no use for. */
+const KNOWN_KEYS: KnownKey[] = [
+  { at: /when_modified\.autoplan(_draft_pr)?$/, same: [true], instead: "Every affected stack is planned." },
+  { at: /when_modified\.autoapply$/, same: [false], instead: "Apply with a comment, before the merge." },
+  { at: /^checkout_strategy$/, same: ["merge"], instead: "Plans are made on the head merged into its base." },
+  { at: /^cost_estimation$/, instead: "Run your estimator in a `run` step with `capture_output: true`." },
+  { at: /^indexer$/, instead: "Local modules are always followed." },
+  { at: /^drift$/, instead: "Schedules belong in the GitHub workflow." },
+  { at: /^storage$/, instead: "Plans are sealed and kept as workflow artifacts." },
+  { at: /^notifications$/, instead: "One comment is edited in place." },
+  { at: /^(parallel_runs|batch_runs)$/, instead: "The GitHub workflow decides what runs in parallel." },
+  { at: /^default_branch_overrides$/, instead: "Rules always come from the default branch." },
+  { at: /^(config_builder|tree_builder)$/, instead: "Stacks are found without running code; see `variants_from`." },
+  { at: /^stacks$/, instead: "Order stacks with `when_modified.depends_on`, and give them variables with `env`." },
+  { at: /^dirs\..+\.stacks$/, instead: "Use `workspaces` or `environments`." },
+  { at: /^dirs\..+\.create_if_missing$/, same: [false], instead: "A stack's directory must be committed." },
+  { at: /^dirs\..+\.lock_branch_target$/, instead: "Locks follow the state; see `state_id`." },
+  { at: /^(workflows\.)?integrations$/, instead: "Call the tool in a `run` step." },
+  { at: /^workflows\.lock_policy$/, same: ["strict"], instead: "See `locks.take`." },
+  { at: /^workflows\.cdktf$/, same: [false], instead: "Only Terraform, OpenTofu and Terragrunt are run." },
+  { at: /^workflows\.plan\.mode$/, same: ["strict"], instead: "Every plan refreshes the state." },
+  { at: /^workflows\.apply\.retry$/, instead: "Comment `planlock apply` again after a failure." },
+  { at: /^(workflows|hooks)\..+\.visible_on$/, same: ["always"], instead: "`capture_output` decides what is shown." },
+  { at: /^(workflows|hooks)\..+\.(format|on_error)$/, instead: "`capture_output` decides what is shown." },
+  { at: /engine\.override_tf_cmd$/, instead: "The engine is run by its own name." },
+  { at: /engine\.outputs$/, instead: "Outputs are never collected." },
+  {
+    at: /^automerge\.delete_branch$/,
+    same: [false],
+    instead: "GitHub's repository settings can delete merged branches.",
+  },
+  { at: /^automerge\.require_explicit_apply$/, same: [true], instead: "Only an apply leads to a merge." },
+  { at: /^automerge\.retain_pr_title$/, same: [false], instead: "GitHub's repository settings choose the title." },
+];
+
+const POLICY = {
+  effect: "unsafe",
+  instead: "Run the check in a `run` step after `plan`, which fails the plan.",
+} as const;
+
+const KNOWN_STEPS = new Map<unknown, { effect: Omission["effect"]; instead: string }>([
+  ["oidc", { effect: "lost", instead: "Sign in to the cloud in the GitHub workflow, before planlock's step." }],
+  ["slack", { effect: "lost", instead: "Send the message from a `run` step." }],
+  ["drift_create_issue", { effect: "lost", instead: "Remove the step." }],
+  ["conftest", POLICY],
+  ["checkov", POLICY],
+  ["opa", POLICY],
+  ["gates", POLICY],
+]);
+
+const RULE_SECTIONS = ["access_control", "apply_requirements"] as const;
+
+/** Judges an unknown key or step. Nothing is returned for a finding that leaving things out cannot mend. */
+export function judgeOmission(finding: Finding): Omission[] | undefined {
+  if (finding.kind === "unknown-key") return judgeKey(finding);
+  const step = finding.kind === "unknown-step" ? KNOWN_STEPS.get(finding.value) : undefined;
+  if (!step) return undefined;
+  const message = `The \`${String(finding.value)}\` step is not supported. ${step.instead}`;
+  return [{ path: finding.path, effect: step.effect, message }];
+}
+
+export const isRuleSection = ({ path }: Remark): boolean => RULE_SECTIONS.some((section) => section === path[0]);
+
+function judgeKey({ path, value, message }: Finding): Omission[] {
+  const name = path.filter((key) => typeof key === "string").join(".");
+  const section = RULE_SECTIONS.find((candidate) => distance(candidate, name.toLowerCase()) <= 2);
+  if (section === name) return stricterRules(section, value).map((remark) => ({ ...remark, effect: "unsafe" }));
+  if (section) return [{ path, effect: "unsafe", message: `Unknown key \`${name}\`. Did you mean \`${section}\`?` }];
+
+  const known = KNOWN_KEYS.find(({ at }) => at.test(name));
+  if (!known) return [{ path, effect: "lost", message }];
+  const effect = known.same?.includes(value) ? "harmless" : "lost";
+  return [{ path, effect, message: `\`${formatPath(path)}\` is not supported. ${known.instead}` }];
+}
