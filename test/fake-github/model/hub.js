@@ -1,0 +1,85 @@
+import { randomBytes } from "node:crypto";
+import { Refusal } from "../refusal.js";
+import { Clock } from "./clock.js";
+import { Repository } from "./repository.js";
+
+export const BOT = "github-actions[bot]";
+export const OWNER = "acme";
+export const NAME = "infra";
+export const REPO = `${OWNER}/${NAME}`;
+export const REPO_ID = 7001;
+export const MAIN = "main";
+export const WORKFLOW = ".github/workflows/planlock.yml";
+
+export const isBot = (login) => login.endsWith("[bot]");
+
+/** Everything that GitHub knows about one repository. */
+export class Hub {
+  clock = new Clock();
+  /** Set once the server listens. */
+  url;
+  serverUrl;
+  settings = {
+    issues: true,
+    payloadEncodedTwice: false,
+    requiredStatuses: [],
+    requiredApprovals: 0,
+    mergeMethods: ["merge", "squash", "rebase"],
+  };
+  tokens = new Map();
+  /** Pull requests are issues too, and share their numbers. */
+  issues = [];
+  comments = [];
+  labels = [];
+  statuses = [];
+  checkRuns = [];
+  deployments = [];
+  activity = [];
+  /** Every commit that a client's push left at the tip of a ref. */
+  pushed = [];
+  runs = [];
+  artifacts = [];
+  events = [];
+  calls = [];
+  violations = [];
+  #lastId = 1000;
+
+  /** `people` maps logins to roles, and `on` is the workflow's trigger block. */
+  constructor({ dir, people, on }) {
+    this.repository = new Repository(dir, REPO, MAIN, this.clock);
+    this.people = { [BOT]: "none", ...people };
+    this.on = on;
+  }
+
+  get pulls() {
+    return this.issues.filter((issue) => issue.isPull);
+  }
+
+  /** The fields that every new object starts with. */
+  stamp() {
+    return { id: ++this.#lastId, created_at: this.clock.iso(), updated_at: this.clock.iso() };
+  }
+
+  canWrite(login) {
+    return ["write", "maintain", "admin"].includes(this.people[login]);
+  }
+
+  issueToken(permissions, job) {
+    const token = `ghs_${randomBytes(18).toString("hex")}`;
+    this.tokens.set(token, { permissions: { metadata: "read", ...permissions }, job });
+    return token;
+  }
+}
+
+/** `need` is written as in a workflow: "contents: write". */
+export function allows(grant, need) {
+  const [scope, level] = need.split(": ");
+  return [level, "write"].includes(grant.permissions[scope]);
+}
+
+export function forbidden(needs) {
+  const accepted = needs.map((need) => need.replace("-", "_").replace(": ", "=")).join("; ");
+  return new Refusal(403, "Resource not accessible by integration", {
+    headers: { "x-accepted-github-permissions": accepted },
+  });
+}

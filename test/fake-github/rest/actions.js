@@ -1,0 +1,73 @@
+import { basename } from "node:path";
+import { dispatchEvent } from "../model/events.js";
+import { BOT, REPO, WORKFLOW } from "../model/hub.js";
+import * as shapes from "../model/shapes.js";
+import { found, Refusal } from "../refusal.js";
+
+function runOf(hub, { run_id, attempt_number }) {
+  const attempts = hub.runs.filter(({ id }) => id === Number(run_id));
+  return found(attempt_number ? attempts[attempt_number - 1] : attempts.at(-1));
+}
+
+const artifactOf = (hub, params) =>
+  found(hub.artifacts.find((it) => it.listed && it.id === Number(params.artifact_id)));
+
+const getRun = {
+  needs: "actions: read",
+  handle: ({ hub, params }) => [200, shapes.workflowRun(hub, runOf(hub, params))],
+};
+
+export const actionRoutes = {
+  "actions/get-workflow-run": getRun,
+  "actions/get-workflow-run-attempt": getRun,
+
+  "actions/list-jobs-for-workflow-run-attempt": {
+    needs: "actions: read",
+    handle({ hub, params, page }) {
+      const { jobs } = runOf(hub, params);
+      return [200, { total_count: jobs.length, jobs: page(jobs).map((job) => shapes.job(hub, job)) }];
+    },
+  },
+
+  "actions/create-workflow-dispatch": {
+    needs: "actions: write",
+    handle({ hub, params, body }) {
+      found([WORKFLOW, basename(WORKFLOW)].includes(params.workflow_id));
+      const { runId } = dispatchEvent(hub, BOT, body.ref, body.inputs);
+      if (!body.return_run_details) return [204];
+      const path = `actions/runs/${runId}`;
+      return [
+        200,
+        { workflow_run_id: runId, run_url: `${hub.url}/repos/${REPO}/${path}`, html_url: shapes.page(hub, path) },
+      ];
+    },
+  },
+
+  "actions/get-artifact": {
+    needs: "actions: read",
+    handle: ({ hub, params }) => [200, shapes.artifact(hub, artifactOf(hub, params))],
+  },
+
+  "actions/download-artifact": {
+    needs: "actions: read",
+    handle({ hub, params, headers }) {
+      const artifact = artifactOf(hub, params);
+      found(params.archive_format === "zip");
+      if (artifact.expired) throw new Refusal(410, "Artifact has expired");
+      headers.location = artifact.url;
+      return [302];
+    },
+  },
+
+  "actions/list-workflow-run-artifacts": {
+    needs: "actions: read",
+    handle({ hub, params, query, page }) {
+      const { id } = runOf(hub, params);
+      const all = hub.artifacts.filter(
+        (it) => it.listed && it.job.run.id === id && (query.name ?? it.name) === it.name,
+      );
+      if (query.direction !== "asc") all.reverse();
+      return [200, { total_count: all.length, artifacts: page(all).map((it) => shapes.artifact(hub, it)) }];
+    },
+  },
+};

@@ -1,0 +1,33 @@
+import * as shapes from "../model/shapes.js";
+import { Refusal } from "../refusal.js";
+
+const LEGACY_PERMISSION = { maintain: "write", triage: "read" };
+
+export const repositoryRoutes = {
+  "repos/get": {
+    needs: "metadata: read",
+    handle: ({ hub }) => [200, shapes.repository(hub)],
+  },
+
+  "repos/get-collaborator-permission-level": {
+    needs: "metadata: read",
+    handle({ hub, params: { username } }) {
+      const role = hub.people[username];
+      if (!role) throw new Refusal(404, `${username} is not a user`);
+      const role_name = role === "none" ? "" : role;
+      const user = { ...shapes.user(hub, username), role_name };
+      return [200, { permission: LEGACY_PERMISSION[role] ?? role, role_name, user }];
+    },
+  },
+
+  "repos/list-activities": {
+    needs: "contents: read",
+    handle({ hub, query, page }) {
+      const entries = hub.activity
+        .filter(({ ref }) => !query.ref || [query.ref, `refs/heads/${query.ref}`].includes(ref))
+        .filter((entry) => ["actor", "activity_type"].every((key) => !query[key] || query[key] === entry[key]));
+      if (query.direction !== "asc") entries.reverse();
+      return [200, page(entries).map((entry) => ({ ...entry, actor: shapes.user(hub, entry.actor) }))];
+    },
+  },
+};

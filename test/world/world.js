@@ -1,0 +1,196 @@
+import { rm } from "node:fs/promises";
+import { dispatchEvent, scheduleEvent } from "../fake-github/model/events.js";
+import { MAIN } from "../fake-github/model/hub.js";
+import { createIssue } from "../fake-github/model/issues.js";
+import { moveBranch, openPull } from "../fake-github/model/pulls.js";
+import { addDeploymentStatus } from "../fake-github/model/statuses.js";
+import { KEY } from "./defaults.js";
+import { everythingSent } from "./everything-sent.js";
+import { LEDGER_REF, ledgerLog, readLedger, rewriteLedger } from "./ledger.js";
+import { Job } from "./runner/job.js";
+import { Issue, Pull, step } from "./threads.js";
+
+const SETTLE_LIMIT = 50;
+
+export class World {
+  #github;
+  #jobs = [];
+  key = KEY;
+  /** Every finished run, in the order of finishing. */
+  runs = [];
+
+  constructor(dir, github, defaults) {
+    const { hub, faults, states } = github;
+    this.#github = github;
+    Object.assign(this, { dir, hub, faults, stateBackend: states });
+    /** The options of every run, unless it has its own. */
+    this.defaults = { engine: "tofu", env: {}, ...defaults, inputs: { "encryption-key": KEY, ...defaults.inputs } };
+    for (const name of ["url", "serverUrl", "settings", "people", "events", "calls", "violations"])
+      this[name] = hub[name];
+  }
+
+  get engine() {
+    return this.defaults.engine;
+  }
+
+  advance(ms) {
+    this.hub.clock.advance(ms);
+  }
+
+  backend(name, settings = {}) {
+    const address = this.stateBackend.address(name);
+    const attributes = Object.entries({ address, lock_address: address, unlock_address: address, ...settings });
+    const lines = attributes.map(([key, value]) => `    ${key.padEnd(14)} = ${JSON.stringify(value)}\n`);
+    return `terraform {\n  backend "http" {\n${lines.join("")}  }\n}\n`;
+  }
+
+  state(name) {
+    return this.stateBackend.read(name);
+  }
+
+  resources(name) {
+    const entries = (this.state(name)?.resources ?? []).flatMap((resource) => {
+      const parts = [resource.module, resource.mode === "data" && "data", resource.type, resource.name];
+      return resource.instances.map(({ index_key: key, attributes }) => [
+        parts.filter(Boolean).join(".") + (key === undefined ? "" : `[${JSON.stringify(key)}]`),
+        attributes,
+      ]);
+    });
+    return Object.fromEntries(entries);
+  }
+
+  resolveFiles = (files) => (typeof files === "function" ? files(this) : files);
+
+  #commit(from, files, by, message) {
+    const { repository } = this.hub;
+    step(this.hub, by);
+    const parent = repository.resolve(from.head ?? from);
+    if (!parent && repository.branch(MAIN)) throw new Error(`There is no branch or commit ${from}.`);
+    return repository.commit({ parent, files: this.resolveFiles(files), by, message });
+  }
+
+  push(branch, files, { by = "ines", from = MAIN, message = `Change ${branch}` } = {}) {
+    const sha = this.#commit(this.tip(branch) ?? from, files, by, message);
+    moveBranch(this.hub, branch, sha, by);
+    return sha;
+  }
+
+  tip(branch = MAIN) {
+    return this.hub.repository.branch(branch);
+  }
+
+  file(path, branch = MAIN) {
+    return this.hub.repository.read(branch, path);
+  }
+
+  openPull({ author = "mira", files, base = MAIN, from = base, draft = false, fork = false, ...rest } = {}) {
+    const number = this.hub.issues.length + 1;
+    const { branch = `change-${number}`, title = `Change ${number}`, body, labels } = rest;
+    const existing = fork ? undefined : this.tip(branch);
+    const head = this.#commit(existing ?? from, files ?? {}, author, title);
+    if (!fork) moveBranch(this.hub, branch, head, author);
+    return this.#pull(openPull(this.hub, { author, title, body, labels, branch, base, head, draft, fork }));
+  }
+
+  #pull(record) {
+    return new Pull(this.hub, record, this.resolveFiles);
+  }
+
+  openIssue({ author = "rex", title = "A question", body, labels } = {}) {
+    step(this.hub, author);
+    return new Issue(this.hub, createIssue(this.hub, author, { title, body, labels }));
+  }
+
+  schedule() {
+    step(this.hub, "maya");
+    return scheduleEvent(this.hub, "maya");
+  }
+
+  dispatch(inputs, { by = "mira", ref = MAIN } = {}) {
+    step(this.hub, by);
+    return dispatchEvent(this.hub, by, ref, inputs);
+  }
+
+  start(event, options = {}) {
+    if (!event) throw new Error("There is no event to run.");
+    if (this.events.includes(event)) this.events.splice(this.events.indexOf(event), 1);
+    const job = new Job(this, event, options);
+    this.#jobs.push(job);
+    return job;
+  }
+
+  async run(event, options) {
+    return this.start(event, options).finished;
+  }
+
+  next(options) {
+    return this.run(this.events[0], options);
+  }
+
+  async settle({ limit = SETTLE_LIMIT, ...options } = {}) {
+    const runs = [];
+    while (this.events.length > 0) {
+      if (runs.length === limit) throw new Error(`Events are still queued after ${limit} runs.`);
+      runs.push(await this.next(options));
+    }
+    return runs;
+  }
+
+  /** A token for a client in the test itself. */
+  token(permissions) {
+    return this.hub.issueToken(permissions);
+  }
+
+  get pulls() {
+    return this.hub.pulls.map((record) => this.#pull(record));
+  }
+
+  get issues() {
+    return this.hub.issues.filter(({ isPull }) => !isPull).map((record) => new Issue(this.hub, record));
+  }
+
+  get deployments() {
+    return this.hub.deployments.map((deployment) => ({
+      ...deployment,
+      state: deployment.statuses.at(-1)?.state,
+      deactivate: (by) => {
+        step(this.hub, by);
+        addDeploymentStatus(this.hub, deployment, by, { state: "inactive" });
+      },
+    }));
+  }
+
+  get artifacts() {
+    return this.hub.artifacts.filter(({ listed }) => listed);
+  }
+
+  ledger(ref = LEDGER_REF) {
+    return readLedger(this.hub, ref);
+  }
+
+  ledgerLog(ref = LEDGER_REF) {
+    return ledgerLog(this.hub, ref);
+  }
+
+  rewriteLedger(change, ref = LEDGER_REF) {
+    rewriteLedger(this.hub, ref, change);
+  }
+
+  deleteLedger(ref = LEDGER_REF) {
+    this.hub.repository.setRef(ref, undefined);
+  }
+
+  everythingSent() {
+    return everythingSent(this.hub, this.runs);
+  }
+
+  /** Ends what still runs, and throws if any client broke GitHub's contract. */
+  async close() {
+    for (const job of this.#jobs) job.kill();
+    this.faults.clear();
+    await Promise.allSettled(this.#jobs.map(({ finished }) => finished));
+    await this.#github.close();
+    await rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
+    if (this.violations.length > 0) throw new Error(`GitHub's contract was broken:\n${this.violations.join("\n")}`);
+  }
+}
