@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { digestOf } from "../digest.js";
+import type { Scrubber } from "../scrubber.js";
+import { objectName } from "./changes.js";
+import { Fingerprint, fingerprint, type FingerprintKey } from "./fingerprint.js";
+import type { Plan } from "./parse.js";
+import { secretsIn } from "./secrets.js";
+import { PlanSummary, summarise } from "./summary.js";
+import { cutDiffs, Diffs } from "./text.js";
+
+/** All that is published of a plan. It holds no secret, so it travels unsealed. */
+export const PlanReport = z.object({ summary: PlanSummary, diffs: Diffs, fingerprint: Fingerprint.optional() });
+export type PlanReport = z.infer<typeof PlanReport>;
+
+/** `text` is what `plan -no-color` printed, not yet scrubbed: a masked address could not be found in it. */
+export function buildReport(plan: Plan, text: string, scrubber: Scrubber, key: FingerprintKey | undefined): PlanReport {
+  return {
+    summary: summarise(plan, scrubber),
+    diffs: scrubDiffs(cutDiffs(plan, text), scrubber.with(secretsIn(plan))),
+    ...(key && { fingerprint: fingerprint(plan, key, scrubber) }),
+  };
+}
+
+function scrubDiffs(diffs: Diffs, scrubber: Scrubber): Diffs {
+  if (diffs.kind === "whole") return { ...diffs, text: scrubber.scrub(diffs.text) };
+  return { ...diffs, blocks: diffs.blocks.map((block) => ({ ...block, text: scrubber.scrub(block.text) })) };
+}
+
+/** Covers no value, so it needs no key and may be kept in the ledger. */
+export function summaryDigest({ changes, counts }: PlanSummary): string {
+  return digestOf({ counts, changes: changes.map((change) => `${change.action} ${objectName(change)}`).sort() });
+}

@@ -1,0 +1,100 @@
+import * as z from "zod";
+import type { Scrubber } from "../scrubber.js";
+import {
+  Action,
+  changedOutputs,
+  changedResources,
+  movedFrom,
+  objectName,
+  riskiestFirst,
+  scrubAddress,
+  type ChangedResource,
+} from "./changes.js";
+import { Counts } from "./counts.js";
+import type { Plan } from "./parse.js";
+import { secretsIn } from "./secrets.js";
+import { Why, whyOf } from "./why.js";
+
+const PlannedChange = z.object({
+  address: z.string(),
+  deposed: z.string().optional(),
+  action: Action,
+  why: Why.optional(),
+  /** On a replacement under `create_before_destroy`. */
+  createsFirst: z.literal(true).optional(),
+  imported: z.literal(true).optional(),
+  movedFrom: z.string().optional(),
+  /** On an invocation: the resource whose change sets it off. */
+  triggeredBy: z.string().optional(),
+});
+export type PlannedChange = z.infer<typeof PlannedChange>;
+
+export const PlanSummary = z.object({
+  counts: Counts,
+  /** Riskiest first. */
+  changes: z.array(PlannedChange),
+  /** Planning failed part of the way, so the changes are incomplete even where there are none. */
+  errored: z.boolean(),
+  hasChanges: z.boolean(),
+  /** What planlock does not understand, and so cannot have reviewed. Such a plan must not be applied. */
+  unsupported: z.array(z.string()),
+});
+export type PlanSummary = z.infer<typeof PlanSummary>;
+
+/** What the plan does, free of the scrubber's secrets and of its own. */
+export function summarise(plan: Plan, known: Scrubber): PlanSummary {
+  const scrubber = known.with(secretsIn(plan));
+  const resources = changedResources(plan);
+  const outputs = changedOutputs(plan);
+
+  const changes: PlannedChange[] = [
+    ...resources.map((resource) => describeResource(resource, scrubber)),
+    ...plan.action_invocations.map(({ address, lifecycle_action_trigger: trigger }) => ({
+      address: scrubAddress(address, scrubber),
+      action: "invoke" as const,
+      ...(trigger && { triggeredBy: scrubAddress(trigger.triggering_resource_address, scrubber) }),
+    })),
+    ...outputs.map(({ address, action }) => ({ address, action })),
+  ].sort(riskiestFirst);
+
+  const unsupported = [
+    ...[...resources, ...outputs]
+      .filter(({ action }) => action === "unknown")
+      .map((object) => `${objectName(object)} has the unknown action [${object.change.actions.join(", ")}]`),
+    ...plan.deferred_changes.map((entry) => `${entry.resource_change?.address ?? "a change"} is deferred`),
+    ...plan.deferred_action_invocations.map(() => "an action is deferred"),
+  ].map((problem) => scrubAddress(problem, scrubber));
+
+  const hasChanges = changes.length > 0 || unsupported.length > 0;
+  return { counts: count(changes), changes, errored: plan.errored, hasChanges, unsupported };
+}
+
+function describeResource(resource: ChangedResource, scrubber: Scrubber): PlannedChange {
+  const { action, deposed, change } = resource;
+  const why = whyOf(resource, scrubber);
+  const previous = movedFrom(resource);
+  return {
+    address: scrubAddress(resource.address, scrubber),
+    action,
+    ...(deposed && { deposed }),
+    ...(why && { why }),
+    ...(action === "replace" && change.actions[0] === "create" && { createsFirst: true }),
+    ...(change.importing !== null && { imported: true }),
+    ...(previous && { movedFrom: scrubAddress(previous, scrubber) }),
+  };
+}
+
+function count(changes: PlannedChange[]): Counts {
+  const doing = (action: Action) => changes.filter((change) => change.action === action).length;
+  return {
+    create: doing("create"),
+    update: doing("update"),
+    replace: doing("replace"),
+    delete: doing("delete"),
+    import: changes.filter((change) => change.imported).length,
+    move: changes.filter((change) => change.movedFrom && change.action !== "read").length,
+    forget: doing("forget"),
+    outputs: doing("output"),
+    invoke: doing("invoke"),
+  };
+}
