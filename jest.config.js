@@ -1,7 +1,11 @@
 const common = {
   testEnvironment: "node",
   extensionsToTreatAsEsm: [".ts"],
-  moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
+  moduleNameMapper: {
+    "^(\\.{1,2}/.*)\\.js$": "$1",
+    // As in the bundle, importing a .wasm file gives its path from the importer.
+    "([\\w-]+)\\.wasm$": "<rootDir>/test/unit/stacks/wasm/$1.js",
+  },
   modulePathIgnorePatterns: ["<rootDir>/.tools", "<rootDir>/dist"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023", parser: { syntax: "typescript" } } }] },
 };

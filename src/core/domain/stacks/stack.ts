@@ -1,3 +1,5 @@
+import type { Config, Step } from "../config/schema.js";
+
 export type EngineName = "terraform" | "tofu";
 
 export interface EngineChoice {
@@ -20,11 +22,20 @@ export interface Stack {
   backendConfig: string[];
   engine: EngineChoice;
   env: Record<string, string>;
+  steps: { plan: Step[]; apply: Step[] };
   tags: string[];
+  /** The tags that the default branch gives it. The requirements for both sets hold. */
+  ruleTags: string[];
+  githubEnvironment?: string;
+  /** The labels of the runner for its jobs. */
+  runner?: string[];
+  autoplan: boolean;
   /** Names of the stacks that must apply first. */
   dependsOn: string[];
   /** Stacks on one state share it. It reveals no backend setting. */
   lockKey: string;
+  /** Its backend block is empty, and nothing in the inputs or the configuration could fill it. */
+  missingBackendConfig: boolean;
   /** The inputs digest: the blob ids of every file that the stack reads, and its resolved configuration. */
   inputs: string;
   /** The stack's own directory and those of its local modules, relative to the repository root. */
@@ -33,4 +44,31 @@ export interface Stack {
   reads: string[];
   /** Root variables declared `sensitive` or `ephemeral`. */
   sensitiveVariables: string[];
+}
+
+/** The actions' inputs. With `workingDirectory` that is the only stack; the others apply to every stack. */
+export interface StackInputs {
+  engine?: EngineName;
+  workingDirectory?: string;
+  workspace?: string;
+  varFiles: string[];
+  backendConfig: string[];
+}
+
+export interface Warning {
+  file: string;
+  line?: number;
+  message: string;
+}
+
+/** The stacks of one commit. */
+export interface Layout {
+  stacks: Stack[];
+  /** The commit's own configuration. */
+  config: Config;
+  warnings: Warning[];
+  /** By stack name, the paths that its inputs digest covers. */
+  files: Map<string, ReadonlySet<string>>;
+  /** Names of the stacks that are not planned merely because a dependency is. */
+  pruned: Set<string>;
 }

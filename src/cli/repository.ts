@@ -1,0 +1,36 @@
+import { Git } from "../core/adapters/git/git.js";
+import type { Warning } from "../core/domain/stacks/stack.js";
+import { UserError } from "../core/domain/user-error.js";
+
+export const NO_INPUTS = { varFiles: [], backendConfig: [] };
+
+/** The repository around the current directory, with what it has checked out. */
+export async function openRepository(): Promise<{ git: Git; head: string; branch: string; defaultBranch: string }> {
+  const top = await answer(new Git(process.cwd(), process.env), ["rev-parse", "--show-toplevel"]);
+  if (!top) throw new UserError("This is not a git repository.", "Run the command inside your repository.");
+  const git = new Git(top, process.env);
+  const head = await commitOf(git, "HEAD");
+  if (!head) throw new UserError("This repository has no commit yet.", "Commit your files: stacks are read from git.");
+
+  const branch = (await answer(git, ["symbolic-ref", "--short", "HEAD"])) ?? "HEAD";
+  const remoteHead = await answer(git, ["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]);
+  const usual = await answer(git, [
+    "for-each-ref",
+    "--count=1",
+    "--format=%(refname:short)",
+    "refs/heads/main",
+    "refs/heads/master",
+  ]);
+  return { git, head, branch, defaultBranch: remoteHead?.replace("origin/", "") ?? usual ?? branch };
+}
+
+export const commitOf = (git: Git, ref: string): Promise<string | undefined> =>
+  answer(git, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+
+export const formatWarning = ({ file, line, message }: Warning): string =>
+  `${file}${line === undefined ? "" : `:${line}`}: ${message}`;
+
+async function answer(git: Git, args: string[]): Promise<string | undefined> {
+  const { code, stdout } = await git.attempt(args);
+  return (code === 0 && stdout.toString().replace(/\n$/, "")) || undefined;
+}

@@ -1,0 +1,95 @@
+import { parseArgs } from "node:util";
+import type { Git } from "../core/adapters/git/git.js";
+import { changedPaths } from "../core/adapters/git/trees.js";
+import { checkDestination } from "../core/domain/config/branches.js";
+import { matchesQuery, parseTagQuery } from "../core/domain/config/tag-query.js";
+import { affectedStacks, type Affected } from "../core/domain/stacks/affected.js";
+import { layers } from "../core/domain/stacks/layers.js";
+import type { Layout } from "../core/domain/stacks/stack.js";
+import { UserError } from "../core/domain/user-error.js";
+import { findStacks, type StackSearch } from "../core/flows/find-stacks.js";
+import { readConfig } from "../core/flows/read-config.js";
+import { commitOf, formatWarning, NO_INPUTS, openRepository } from "./repository.js";
+
+type Row = Pick<Affected, "stack"> & Partial<Affected>;
+
+const OPTIONS = {
+  "changed-since": { type: "string" },
+  "dest-branch": { type: "string" },
+  branch: { type: "string" },
+  query: { type: "string", default: "" },
+  json: { type: "boolean", default: false },
+} as const;
+
+export async function stacks(args: string[]): Promise<number> {
+  const options = parseArgs({ args, options: OPTIONS }).values;
+  const query = parseTagQuery(options.query);
+  const { git, head, branch, defaultBranch } = await openRepository();
+  const branches = { base: options["dest-branch"] ?? defaultBranch, head: options.branch ?? branch };
+
+  // As for a pull request, the rules are those of the commit that the change is compared with.
+  const since = options["changed-since"];
+  const defaultCommit = since === undefined ? head : await baseOf(git, since);
+  const search = { rules: await readConfig(git, defaultCommit), defaultCommit, branches, inputs: NO_INPUTS };
+
+  if (options["dest-branch"] !== undefined) {
+    const verdict = checkDestination(search.rules, { ...branches, defaultBranch });
+    if (verdict.kind !== "allowed") {
+      console.error(verdict.reason);
+      return 2;
+    }
+  }
+
+  const layout = await findStacks(git, head, search);
+  layers(layout.stacks);
+  const all: Row[] =
+    since === undefined ? layout.stacks.map((stack) => ({ stack })) : await changed(git, head, layout, search);
+  const rows = all.filter(({ stack }) => matchesQuery(query, stack));
+
+  for (const warning of [...layout.config.warnings, ...layout.warnings]) console.error(formatWarning(warning));
+  if (options.json) console.log(JSON.stringify(rows.map(asJson), null, 2));
+  else if (rows.length > 0) console.log(asTable(rows));
+  else console.error(layout.stacks.length > 0 ? "No stack matches." : NO_STACKS);
+  return 0;
+}
+
+const NO_STACKS = "No stacks. A stack is a directory with a backend block, a Terragrunt unit, or an entry in `dirs`.";
+
+/** Where the two histories part, so that what has happened on `ref` since is not taken for this branch's doing. */
+async function baseOf(git: Git, ref: string): Promise<string> {
+  const commit = await commitOf(git, ref);
+  if (!commit) throw new UserError(`\`${ref}\` is not a commit here.`, "Name a branch, tag or commit, or fetch it.");
+  const { code, stdout } = await git.attempt(["merge-base", commit, "HEAD"]);
+  return code === 0 ? stdout.toString().trim() : commit;
+}
+
+async function changed(git: Git, head: string, layout: Layout, search: StackSearch): Promise<Affected[]> {
+  const base = await findStacks(git, search.defaultCommit, search);
+  const { stacks, unclaimed } = affectedStacks(base, layout, await changedPaths(git, search.defaultCommit, head));
+  for (const file of unclaimed) console.error(formatWarning({ file, message: "It changed, but there is no stack." }));
+  return stacks;
+}
+
+/** Backend settings and variables are left out, since they may hold secrets. */
+function asJson({ stack, ...change }: Row): object {
+  const { name, dir, workspace, tags, dependsOn, varFiles, lockKey, githubEnvironment, missingBackendConfig } = stack;
+  return {
+    name,
+    dir,
+    workspace,
+    tags,
+    dependsOn,
+    varFiles,
+    lockKey,
+    githubEnvironment,
+    missingBackendConfig,
+    ...change,
+  };
+}
+
+function asTable(rows: Row[]): string {
+  const width = Math.max(...rows.map(({ stack }) => stack.name.length));
+  const note = ({ stack, reason }: Row) =>
+    reason ?? (stack.dependsOn.length > 0 ? `after ${stack.dependsOn.join(", ")}` : "");
+  return rows.map((row) => `${row.stack.name.padEnd(width)}  ${note(row)}`.trimEnd()).join("\n");
+}

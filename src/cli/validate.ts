@@ -1,0 +1,37 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { CONFIG_PATHS, DEFAULT_CONFIG, parseConfig } from "../core/domain/config/parse.js";
+import type { Config } from "../core/domain/config/schema.js";
+import { layers } from "../core/domain/stacks/layers.js";
+import { findStacks } from "../core/flows/find-stacks.js";
+import { formatWarning, NO_INPUTS, openRepository } from "./repository.js";
+
+/** Checks the configuration as it is on disk, committed or not, against the code at `HEAD`. */
+export async function validate(args: string[]): Promise<number> {
+  parseArgs({ args });
+  const { git, head, branch, defaultBranch } = await openRepository();
+  const rules = await configOnDisk(git.cwd);
+  const branches = { base: defaultBranch, head: branch };
+  const { stacks, warnings } = await findStacks(git, head, { rules, defaultCommit: head, branches, inputs: NO_INPUTS });
+
+  for (const warning of [...rules.refusals, ...rules.warnings, ...warnings]) console.error(formatWarning(warning));
+  layers(stacks);
+  if (rules.refusals.length > 0) {
+    console.error("Nothing is applied while the file asks for safeguards that planlock cannot enforce.");
+    return 1;
+  }
+  const verdict = rules.source ? `${rules.source} is valid.` : "There is no configuration file, and none is needed.";
+  console.log(`${verdict} Found ${stacks.length} ${stacks.length === 1 ? "stack" : "stacks"}.`);
+  return 0;
+}
+
+async function configOnDisk(root: string): Promise<Config> {
+  for (const path of CONFIG_PATHS) {
+    const bytes = await readFile(join(root, path)).catch((error: unknown) => {
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    });
+    if (bytes) return parseConfig(path, bytes);
+  }
+  return DEFAULT_CONFIG;
+}

@@ -1,0 +1,92 @@
+import { groupBy } from "./group-by.js";
+import { layers } from "./layers.js";
+import type { Layout, Stack } from "./stack.js";
+
+export interface Affected {
+  /** The base's, if it is deleted. */
+  stack: Stack;
+  deleted: boolean;
+  renamedFrom?: string;
+  reason: string;
+}
+
+const TERRAFORM_FILE =
+  /\.(tf|tofu|tfvars)(\.json)?$|(^|\/)(terragrunt(\.stack)?\.hcl(\.json)?|\.terraform\.lock\.hcl)$/;
+
+/**
+ * The stacks that a change affects, each after those it depends on. Deleted ones come last, each before those it
+ * depended on. `unclaimed` has the changed Terraform files where there is no stack at all.
+ */
+export function affectedStacks(
+  base: Layout,
+  tree: Layout,
+  changed: string[],
+): { stacks: Affected[]; unclaimed: string[] } {
+  if (base.stacks.length + tree.stacks.length === 0) {
+    return { stacks: [], unclaimed: changed.filter((path) => TERRAFORM_FILE.test(path)) };
+  }
+  const before = new Map(base.stacks.map((stack) => [stack.name, stack]));
+  const gone = base.stacks.filter(({ name }) => !tree.files.has(name));
+  const goneByKey = new Map(gone.map((stack) => [stack.lockKey, stack]));
+  const paths = new Set(changed);
+
+  const direct = tree.stacks.flatMap((stack): Affected[] => {
+    const old = before.get(stack.name);
+    const renamedFrom = goneByKey.get(stack.lockKey)?.name;
+    if (renamedFrom !== undefined)
+      return [{ stack, deleted: false, renamedFrom, reason: `renamed from ${renamedFrom}` }];
+    if (old?.inputs === stack.inputs) return [];
+    const read = [...(tree.files.get(stack.name) ?? []), ...(base.files.get(stack.name) ?? [])];
+    return [{ stack, deleted: false, reason: old ? describe(read.filter((path) => paths.has(path))) : "new" }];
+  });
+
+  // Destroying a state that another stack still uses would destroy that stack.
+  const kept = new Set(tree.stacks.map(({ lockKey }) => lockKey));
+  const deleted = gone.filter(({ lockKey }) => !kept.has(lockKey));
+  const live = withDependents(tree, direct, orphans(before, tree, deleted));
+  const destroyed = layers(deleted).reverse().flat();
+  return {
+    stacks: [...live, ...destroyed.map((stack) => ({ stack, deleted: true, reason: "deleted" }))],
+    unclaimed: [],
+  };
+}
+
+function describe(paths: string[]): string {
+  const [first, ...others] = [...new Set(paths)].sort();
+  if (first === undefined) return "its configuration, or a file that it links to, changed";
+  return others.length > 0 ? `${first} and ${others.length} more changed` : `${first} changed`;
+}
+
+/** Stacks that depended on a deleted one. */
+function orphans(before: Map<string, Stack>, tree: Layout, deleted: Stack[]): Affected[] {
+  const names = new Set(deleted.map(({ name }) => name));
+  return tree.stacks.flatMap((stack) => {
+    const lost = before.get(stack.name)?.dependsOn.find((name) => names.has(name));
+    return lost === undefined ? [] : [{ stack, deleted: false, reason: `depended on ${lost}` }];
+  });
+}
+
+function withDependents(tree: Layout, direct: Affected[], indirect: Affected[]): Affected[] {
+  const reached = new Map([...indirect, ...direct].map((affected) => [affected.stack.name, affected]));
+  const dependents = groupBy(tree.stacks, ({ dependsOn }) => dependsOn);
+  for (const name of reached.keys()) {
+    for (const stack of dependents.get(name) ?? []) {
+      if (!reached.has(stack.name)) reached.set(stack.name, { stack, deleted: false, reason: `depends on ${name}` });
+    }
+  }
+
+  const changed = new Set(direct.map(({ stack }) => stack.name));
+  const skipped = new Map<string, string[]>();
+  return layers(tree.stacks.filter(({ name }) => reached.has(name)))
+    .flat()
+    .flatMap((stack) => {
+      // The order that ran through a pruned stack still holds without it.
+      const dependsOn = [...new Set(stack.dependsOn.flatMap((name) => [name, ...(skipped.get(name) ?? [])]))];
+      const affected = reached.get(stack.name);
+      if (affected && (changed.has(stack.name) || !tree.pruned.has(stack.name))) {
+        return [{ ...affected, stack: { ...stack, dependsOn } }];
+      }
+      skipped.set(stack.name, dependsOn);
+      return [];
+    });
+}

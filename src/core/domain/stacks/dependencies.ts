@@ -1,0 +1,83 @@
+import { matchesQuery, parseTagQuery, type Tagged, type TagQuery } from "../config/tag-query.js";
+import { groupBy } from "./group-by.js";
+import { findCycle } from "./layers.js";
+import { memo } from "./memo.js";
+import { locate } from "./paths.js";
+import type { Warning } from "./stack.js";
+
+/** What a stack says about those that go before it, and what others can know it by. */
+export interface Links extends Tagged {
+  name: string;
+  address?: string;
+  /** Its `depends_on`. */
+  query?: string;
+  /** The directories of its Terragrunt dependencies. */
+  units: string[];
+  /** The addresses of the states that it reads. */
+  states: string[];
+}
+
+export function linkStacks(stacks: Links[]): { dependsOn: Map<string, string[]>; warnings: Warning[] } {
+  const byTag = groupBy(stacks, ({ tags }) => [...tags]);
+  const byAddress = groupBy(stacks, ({ address }) => (address === undefined ? [] : [address]));
+  const inDir = (dir: string | undefined) => byTag.get(`dir:${dir ?? ""}`) ?? [];
+
+  /** A superset of the matches, so that most queries need not look at every stack. */
+  function narrow(query: TagQuery, dir: string): Links[] {
+    switch (query.kind) {
+      case "tag":
+        return byTag.get(query.tag) ?? [];
+      case "relative-dir":
+        return inDir(locate(dir, query.path));
+      case "or":
+        return [...narrow(query.left, dir), ...narrow(query.right, dir)];
+      case "and": {
+        const [left, right] = [narrow(query.left, dir), narrow(query.right, dir)];
+        return left.length < right.length ? left : right;
+      }
+      default:
+        return stacks;
+    }
+  }
+
+  const matches = memo((text: string) => {
+    const query = parseTagQuery(text);
+    return memo((dir: string) => narrow(query, dir).filter((stack) => matchesQuery(query, stack, dir)));
+  });
+
+  const warnings: Warning[] = [];
+  const graph = stacks.map(({ name, dir, query, units, states, address }) => {
+    const queried = query === undefined ? [] : matches(query)(query.includes("relative_dir:") ? dir : ".");
+    if (query !== undefined && queried.length === 0) {
+      warnings.push({ file: dir, message: `\`depends_on: ${query}\` matches no stack.` });
+    }
+    const declared = new Set(
+      [...queried, ...units.flatMap((unit) => counterparts(inDir(unit), name.slice(dir.length)))].map(nameOf),
+    );
+    const read = states.filter((state) => state !== address).flatMap((state) => byAddress.get(state) ?? []);
+    return { name, dir, declared, dependsOn: [...new Set([...declared, ...read.map(nameOf)])].sort() };
+  });
+
+  // Stacks may lawfully read each other's state, so such a cycle is broken rather than refused.
+  const nodes = new Map(graph.map((node) => [node.name, node]));
+  for (let cycle = findCycle(graph); cycle; cycle = findCycle(graph)) {
+    const path = cycle;
+    const at = path.findLastIndex((name, index) => index > 0 && !nodes.get(path[index - 1] ?? "")?.declared.has(name));
+    const [reader, upstream] = [nodes.get(path[at - 1] ?? ""), path[at]];
+    if (!reader || upstream === undefined) break;
+    reader.dependsOn = reader.dependsOn.filter((name) => name !== upstream);
+    const message =
+      `These stacks read one another's state in a cycle: ${path.join(" -> ")}. ` +
+      `\`${reader.name}\` does not wait for \`${upstream}\`; choose another order with \`depends_on\`.`;
+    warnings.push({ file: reader.dir, message });
+  }
+  return { dependsOn: new Map(graph.map(({ name, dependsOn }) => [name, dependsOn])), warnings };
+}
+
+const nameOf = ({ name }: Links): string => name;
+
+/** Of a directory's stacks, the one of the same variant, else all. */
+function counterparts(stacks: Links[], variant: string): Links[] {
+  const same = stacks.filter(({ name, dir }) => name === dir + variant);
+  return same.length > 0 ? same : stacks;
+}

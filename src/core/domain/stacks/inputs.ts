@@ -1,0 +1,71 @@
+import { basename } from "node:path/posix";
+import { digestOf, sha256 } from "../digest.js";
+import { withoutSignIn } from "./backend.js";
+import type { Code } from "./code.js";
+import { matching, readsOfSteps } from "./configured-reads.js";
+import type { Declaration } from "./declaration.js";
+import { Footprint, type Finder } from "./footprint.js";
+import { sourcesAt, type Module } from "./module.js";
+import { locate } from "./paths.js";
+import { readsOf } from "./reads.js";
+import { asSetting } from "./state.js";
+import { traceModules, traceUnit } from "./trace.js";
+import type { Tree } from "./tree.js";
+
+export interface Inputs {
+  footprint: Footprint;
+  /** The root module: for a Terragrunt unit, its own directory and that of its source. */
+  rootModules: Module[];
+  modules: Module[];
+  /** The var files in the order that the engine reads them. */
+  varFiles: string[];
+  digest: string;
+}
+
+/** Everything that one stack reads. */
+export function inputsOf(code: Code, finder: Finder, declaration: Declaration, configFile: string): Inputs {
+  const { tree } = code;
+  const { dir, workspace, backendConfig, env } = declaration.stack;
+  const footprint = new Footprint(finder);
+  const unit = code.unit(dir);
+  // Terragrunt copies the unit's files over those of its source, and runs there.
+  const bases = [...new Set([...(unit ? traceUnit(code, finder, footprint, unit) : []), dir])];
+  const modules = traceModules(code, footprint, bases);
+
+  const beside = bases.flatMap((base) => tree.filesIn(base));
+  const named = declaration.stack.varFiles.flatMap((file) => locate(dir, file) ?? []);
+  const varFiles = [
+    ...beside.filter(isNamed(/^terraform\.tfvars/)),
+    ...beside.filter(isNamed(/\.auto\.tfvars/)),
+    ...named,
+  ];
+  footprint.add([...varFiles, ...beside.filter((file) => basename(file) === ".terraform.lock.hcl")]);
+  // Where none is named, the job's own environment may be naming one.
+  if (named.length === 0) footprint.add(beside.filter(isNamed(/\.tfvars/)));
+  footprint.add(backendConfig.flatMap((value) => (asSetting(value) ? [] : (locate(dir, value) ?? []))));
+
+  const inValues = sourcesAt(tree, varFiles).flatMap(({ file, hcl }) => readsOf(file, hcl, { names: {} }));
+  for (const read of [...inValues, ...readsOfSteps(declaration, configFile)]) footprint.read(read, dir, bases);
+  footprint.add(matching(finder, dir, declaration.patterns));
+
+  const digest = digestOf({
+    files: digestOfFiles(tree, footprint.files),
+    configuration: { dir, workspace, env, varFiles: declaration.stack.varFiles, entry: declaration.entry },
+    backend: backendConfig.flatMap((value) => {
+      const setting = asSetting(value);
+      return setting ? withoutSignIn(...setting) : [value];
+    }),
+    recipes: declaration.recipes,
+  });
+  return { footprint, rootModules: modules.slice(0, bases.length), modules, varFiles, digest };
+}
+
+const isNamed = (name: RegExp) => (file: string) => /\.tfvars(\.json)?$/.test(file) && name.test(basename(file));
+
+function digestOfFiles(tree: Tree, files: ReadonlySet<string>): string {
+  const lines = [...files].sort().map((file) => {
+    const entry = tree.entry(file);
+    return entry ? `${entry.mode} ${entry.id} ${file}\0` : "";
+  });
+  return sha256(lines.join(""));
+}

@@ -1,0 +1,33 @@
+import type { Config } from "../config/schema.js";
+import type { Declaration } from "./declaration.js";
+import { stateOf, type State } from "./state.js";
+import { survey, type Viewpoint } from "./survey.js";
+import type { Tree } from "./tree.js";
+
+/** The stacks of the default branch, whose rules a change cannot edit for itself. */
+export interface Known {
+  byName: Map<string, Declaration>;
+  byLockKey: Map<string, Declaration>;
+}
+
+export const NONE_KNOWN: Known = { byName: new Map(), byLockKey: new Map() };
+
+/** A `state_id` and a name share one namespace, so a moved stack keeps its lock by giving its old name. */
+export const lockKeyOf = ({ stateId, stack }: Declaration, { identity }: State): string =>
+  identity ?? stateId ?? stack.name;
+
+export function knownStacks(tree: Tree, rules: Config, viewpoint: Viewpoint): Known {
+  const { code, declarations } = survey(tree, rules, viewpoint);
+  const live = declarations.filter(({ ignored }) => !ignored);
+  return {
+    byName: new Map(declarations.map((known) => [known.stack.name, known])),
+    byLockKey: new Map(live.map((known) => [lockKeyOf(known, stateOf(code, known)), known])),
+  };
+}
+
+export function underRules(declaration: Declaration, { byName }: Known): Declaration {
+  const known = byName.get(declaration.stack.name);
+  if (!known) return declaration;
+  const stack = { ...declaration.stack, githubEnvironment: known.stack.githubEnvironment };
+  return { ...declaration, stack, ignored: known.ignored, stateId: known.stateId };
+}

@@ -1,0 +1,88 @@
+import { basename } from "node:path/posix";
+import { evaluate, scopeOf, type Scope } from "./hcl/evaluate.js";
+import { isBackend } from "./hcl/salvage.js";
+import { blocksOf, type Block, type HclFile } from "./hcl/syntax.js";
+import { asText, UNKNOWN, type Fields } from "./hcl/value.js";
+import { absolute } from "./paths.js";
+import { readsOf, type Read } from "./reads.js";
+import type { EngineName } from "./stack.js";
+import type { Tree } from "./tree.js";
+
+export interface Source {
+  file: string;
+  hcl: HclFile;
+}
+
+/** A block, with the file that it is in. */
+export interface Found extends Block {
+  file: string;
+}
+
+/** The Terraform code of one directory. */
+export interface Module {
+  dir: string;
+  sources: Source[];
+  scope: Scope;
+  calls: { source: string; file: string; line: number }[];
+  reads: Read[];
+}
+
+/** The engines skip hidden files, such as an editor's. */
+export const isCode = (path: string): boolean => /\.(tf|tofu)(\.json)?$/.test(path) && !basename(path).startsWith(".");
+
+export const isLocalSource = (source: string): boolean => /^\.\.?([/\\]|$)/.test(source);
+
+export function sourcesAt(tree: Tree, files: string[]): Source[] {
+  return files.flatMap((file) => {
+    const hcl = tree.hcl(file);
+    return hcl ? [{ file, hcl }] : [];
+  });
+}
+
+export const findBlocks = (sources: Source[], type: string): Found[] =>
+  sources.flatMap(({ file, hcl }) => blocksOf(hcl, type).map((block) => ({ ...block, file })));
+
+export function moduleScope(sources: Source[], dir: string, root: string, names: Fields = {}): Scope {
+  const path = { module: absolute(dir), root: absolute(root), cwd: absolute(root) };
+  return scopeOf(
+    sources.map(({ hcl }) => hcl),
+    { path, ...names },
+  );
+}
+
+/** Variables stay unknown: a default says nothing about what a caller or the environment passes. */
+export function readModule(tree: Tree, dir: string, root: string): Module {
+  const sources = sourcesAt(tree, tree.filesIn(dir).filter(isCode));
+  const scope = moduleScope(sources, dir, root);
+  const calls = findBlocks(sources, "module").flatMap(({ attributes, file, line }) =>
+    attributes.has("source") ? [{ source: asText(evaluate(attributes.get("source"), scope)), file, line }] : [],
+  );
+  return { dir, sources, scope, calls, reads: sources.flatMap(({ file, hcl }) => readsOf(file, hcl, scope)) };
+}
+
+/** The block in force: an override file's comes last, and OpenTofu reads `x.tofu` in place of `x.tf`. */
+export function backendBlock(sources: Source[], engine?: EngineName): Found | undefined {
+  const files = new Set(sources.map(({ file }) => file));
+  const isRead = ({ file }: Source) => {
+    const twin = file.replace(/\.tf(?=(\.json)?$)/, ".tofu");
+    return engine === "terraform" ? twin !== file : twin === file || !files.has(twin);
+  };
+  const isOverride = ({ file }: Source) => Number(/(^|[/_])override\.[^/]+$/.test(file));
+  return findBlocks(
+    sources.filter(isRead).sort((a, b) => isOverride(a) - isOverride(b)),
+    "terraform",
+  )
+    .flatMap(({ blocks, file }) => blocks.filter(isBackend).map((block) => ({ ...block, file })))
+    .at(-1);
+}
+
+export const backendType = ({ type, labels }: Block): string => (type === "cloud" ? type : (labels[0] ?? UNKNOWN));
+
+/** Anything but a plain `false` may be true. */
+export function sensitiveVariables({ sources, scope }: Module): string[] {
+  const isMarked = ({ attributes }: Block) =>
+    ["sensitive", "ephemeral"].some((mark) => attributes.has(mark) && evaluate(attributes.get(mark), scope) !== false);
+  return findBlocks(sources, "variable")
+    .filter(isMarked)
+    .flatMap(({ labels }) => labels);
+}

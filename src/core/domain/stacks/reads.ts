@@ -1,0 +1,105 @@
+import { evaluate, type Scope } from "./hcl/evaluate.js";
+import type { Body, Expression, HclFile } from "./hcl/syntax.js";
+import { asText } from "./hcl/value.js";
+import { CHECKOUT } from "./paths.js";
+
+/** A path in code or configuration. Parts of it may be unknown. */
+export interface Read {
+  /**
+   * - `read`: surely read, so not knowing the path is a reason to count more.
+   * - `argument`: given to a provider, which may read all that is below it.
+   * - `mention`: merely looks like a path. The directories above the code do not count.
+   * - `word`: counts if there is such a file.
+   */
+  kind: "read" | "argument" | "mention" | "word";
+  path: string;
+  /** What `fileset` takes from the directory. */
+  glob?: string;
+  file: string;
+  line?: number;
+}
+
+interface Site {
+  kind: Read["kind"];
+  path: Expression;
+  glob?: Expression;
+  line: number;
+}
+
+const READS_FILE = /^(file(base64)?(md5|sha\d+)?|fileexists|fileset|templatefile|sops_decrypt_file|read_tfvars_file)$/;
+const BUILDS_PATH = /^(abspath|format|join|find_in_parent_folders|mark_as_read)$/;
+const TAKES_PATH = /^(source(_dir|_file|_path)?|filename|chart|context|dockerfile|scripts?|include_in_copy)$/;
+const TAKES_COMMAND = /^(command|program|execute|arguments|(required|optional)_var_files)$/;
+/** Followed as modules or dependencies, not as files. */
+const FOLLOWED = /^((module|terraform)\.source|dependency\.config_path|dependencies\.paths|include\.path)$/;
+
+const sitesByFile = new WeakMap<HclFile, Site[]>();
+
+export function readsOf(file: string, hcl: HclFile, scope: Scope): Read[] {
+  const sites = sitesByFile.get(hcl) ?? sitesIn(hcl, "", 1);
+  sitesByFile.set(hcl, sites);
+  return sites.flatMap(({ kind, line, ...site }): Read[] => {
+    const path = asText(evaluate(site.path, scope));
+    if (kind === "read") return [{ kind, path, glob: site.glob && asText(evaluate(site.glob, scope)), file, line }];
+    const whole = kind !== "mention" || isExplicit(path) ? [{ kind, path, file, line }] : [];
+    return [...whole, ...(kind === "word" || path.includes(CHECKOUT, 1) ? readsInCommand(path, file) : [])];
+  });
+}
+
+export function readsInCommand(command: string, file: string): Read[] {
+  const words = new Set([...command.split(/["']/), ...command.split(/[\s"'=;&|()]+/)]);
+  return [...words].filter(Boolean).map((path) => ({ kind: isExplicit(path) ? "mention" : "word", path, file }));
+}
+
+const isExplicit = (path: string): boolean => path.startsWith(CHECKOUT) || /^\.\.?\//.test(path);
+
+function sitesIn({ attributes, blocks }: Body, block: string, line: number): Site[] {
+  const sites = blocks.flatMap((child) => sitesIn(child, child.type, child.line));
+
+  /** `kind` is what the expression's own value counts as, if anything. */
+  function visit(expression: Expression, kind: Read["kind"] | undefined): void {
+    if (kind && mayBePath(expression, kind)) sites.push({ kind, path: expression, line });
+    else if (expression.kind === "call" && expression.name === "read_terragrunt_config") {
+      // Evaluating the call is what opens its file.
+      sites.push({ kind: "mention", path: expression, line });
+    }
+    if (expression.kind === "get") {
+      for (const part of [expression.from, expression.key]) visit(part, undefined);
+    } else if (expression.kind === "object") {
+      for (const [, value] of expression.entries) visit(value, "mention");
+    } else if (expression.kind === "call" && READS_FILE.test(expression.name)) {
+      const [path = expression, ...rest] = expression.parts;
+      const glob = expression.name === "fileset" ? rest[0] : undefined;
+      sites.push({ kind: "read", path, glob, line: expression.line });
+      expression.parts.forEach((part, index) => visit(part, index === 0 ? undefined : "mention"));
+    } else if ("parts" in expression) {
+      // The pieces that a path is built from are not paths themselves.
+      for (const part of expression.parts) visit(part, mayBePath(expression, "mention") ? undefined : kind);
+    }
+  }
+
+  for (const [name, value] of attributes) {
+    const kind = TAKES_PATH.test(name) ? "argument" : TAKES_COMMAND.test(name) ? "word" : "mention";
+    // A local that is just a path is often a base for others, so it counts where it is used.
+    const elsewhere = FOLLOWED.test(`${block}.${name}`) || (block === "locals" && mayBePath(value, "mention"));
+    visit(value, elsewhere ? undefined : kind);
+  }
+  return sites;
+}
+
+function mayBePath(expression: Expression, kind: Read["kind"]): boolean {
+  switch (expression.kind) {
+    case "literal":
+      return typeof expression.value === "string" && (kind !== "mention" || isExplicit(expression.value));
+    case "template":
+      return true;
+    case "call":
+      return BUILDS_PATH.test(expression.name);
+    case "get":
+      return mayBePath(expression.from, kind);
+    case "name":
+      return ["local", "include", "path"].includes(expression.name);
+    default:
+      return false;
+  }
+}

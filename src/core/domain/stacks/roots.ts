@@ -1,0 +1,95 @@
+import type { Code } from "./code.js";
+import type { Listing } from "./listing.js";
+import { backendBlock, findBlocks, isCode, isLocalSource, sourcesAt, type Found } from "./module.js";
+import { locate } from "./paths.js";
+import type { Warning } from "./stack.js";
+import { sourceOf } from "./terragrunt/settings.js";
+import type { Unit } from "./terragrunt/unit.js";
+import type { Tree } from "./tree.js";
+
+export interface Hints {
+  listing: Listing;
+  /** The inputs give backend settings, which replace any placeholder. */
+  backendGiven: boolean;
+  /** Roots on the default branch. Code too broken to show its backend does not end them. */
+  knownRoots: ReadonlySet<string>;
+}
+
+const CACHE = /(^|\/)(\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_modules)(\/|$)/;
+const TEMPLATE = /\{\{.*\}\}|\{%|<%/;
+const PLACEHOLDER = /\{\{|<%|<[\w -]+>|\$\{\w+\}|__[A-Z_]+__|\b(UPDATE|REPLACE|CHANGE)[_-]?ME\b|\bYOUR[_-][A-Z]|%\{/;
+
+/** The directories that are run on their own, in order. */
+export function findRoots(code: Code, hints: Hints): { dirs: Set<string>; warnings: Warning[] } {
+  const { tree } = code;
+  const dirs = tree.dirs.filter((dir) => !CACHE.test(dir) && !TEMPLATE.test(dir)).sort();
+  const units = dirs.flatMap((dir) => code.unit(dir) ?? []);
+  const parents = new Set(
+    units.flatMap(({ file, merged }) => merged.map((part) => part.file).filter((f) => f !== file)),
+  );
+  const called = new Set([
+    ...dirs.flatMap((dir) => calledFrom(tree, dir)),
+    ...units.flatMap((unit) => sourceDirOf(tree, unit)),
+  ]);
+  const warnings = dirs.flatMap((dir) => generatedUnits(tree, dir));
+
+  function isRoot(dir: string): boolean {
+    const listed = hints.listing.find(dir)?.by;
+    if (listed === "name") return true;
+    const files = tree.filesIn(dir).filter(isCode);
+    const unit = code.unit(dir);
+    if (unit && !parents.has(unit.file) && (files.length > 0 || standsAlone(unit))) return true;
+    if (files.length === 0 || called.has(dir)) return false;
+    if (listed === "glob") return true;
+
+    const backend = backendBlock(sourcesAt(tree, containing(tree, files, /backend|cloud"?[\s:]*\{/)));
+    if (!backend) return hints.knownRoots.has(dir) && sourcesAt(tree, files).some(({ hcl }) => hcl.broken);
+    if (hints.backendGiven || !hasPlaceholder(tree, backend)) return true;
+    const message = "This backend has a placeholder, so the directory is not a stack. List it in `dirs` if it is one.";
+    warnings.push({ file: backend.file, line: backend.line, message });
+    return false;
+  }
+
+  return { dirs: new Set(dirs.filter(isRoot)), warnings };
+}
+
+/** Searching the text first spares the parser most files. */
+const containing = (tree: Tree, files: string[], text: RegExp): string[] =>
+  files.filter((file) => text.test(tree.text(file) ?? ""));
+
+function calledFrom(tree: Tree, dir: string): string[] {
+  const files = containing(tree, tree.filesIn(dir).filter(isCode), /source"?\s*[=:]\s*"\./);
+  return findBlocks(sourcesAt(tree, files), "module").flatMap(({ attributes }) => {
+    const source = attributes.get("source");
+    const path = source?.kind === "literal" ? String(source.value) : "";
+    const target = isLocalSource(path) ? locate(dir, path.replaceAll("\\", "/")) : undefined;
+    return (target && tree.resolve(target)) ?? [];
+  });
+}
+
+function sourceDirOf(tree: Tree, unit: Unit): string[] {
+  const source = sourceOf(unit);
+  return source.kind === "local" ? [tree.resolve(source.dir) ?? source.dir] : [];
+}
+
+/** Without code beside it, a file that neither includes another nor names a source has nothing to run. */
+function standsAlone(unit: Unit): boolean {
+  const own = unit.merged.at(-1)?.hcl;
+  const includes = own?.blocks.some(({ type }) => type === "include");
+  return Boolean(own?.broken) || Boolean(includes) || sourceOf(unit).kind !== "none";
+}
+
+/** A template need not be valid HCL, so this reads the block's text, up to its first closing brace on a line. */
+function hasPlaceholder(tree: Tree, { file }: Found): boolean {
+  const text = (tree.text(file) ?? "").replace(/\/\*[^]*?\*\/|(^|\s)(#|\/\/).*/g, "");
+  const [block = ""] = /\b(backend\s+"?\w+"?|cloud)\s*\{(\s*\}|[^]*?\n\s*\})/.exec(text) ?? [];
+  return PLACEHOLDER.test(block);
+}
+
+function generatedUnits(tree: Tree, dir: string): Warning[] {
+  const message = "The units of a Terragrunt stack file are generated, so they are not stacks here.";
+  return tree
+    .filesIn(dir)
+    .filter((file) => file.endsWith("terragrunt.stack.hcl"))
+    .map((file) => ({ file, message }));
+}

@@ -1,0 +1,91 @@
+import type { Config } from "../config/schema.js";
+import { UserError } from "../user-error.js";
+import { Code } from "./code.js";
+import { declarer, type Declaration } from "./declaration.js";
+import { Finder } from "./footprint.js";
+import { Listing } from "./listing.js";
+import { memo } from "./memo.js";
+import { cleanPath, locate } from "./paths.js";
+import { findRoots } from "./roots.js";
+import type { StackInputs, Warning } from "./stack.js";
+import type { Tree } from "./tree.js";
+import { SOLE, variantsOf } from "./variants.js";
+import type { Branches } from "./workflow.js";
+
+export interface Viewpoint {
+  branches: Branches;
+  inputs: StackInputs;
+}
+
+/** What a tree and a configuration declare, ignored stacks included. */
+export interface Survey {
+  code: Code;
+  finder: Finder;
+  declarations: Declaration[];
+  warnings: Warning[];
+}
+
+const MAX_STACKS = 10_000;
+
+export function survey(
+  tree: Tree,
+  config: Config,
+  { branches, inputs }: Viewpoint,
+  knownRoots = new Set<string>(),
+): Survey {
+  const code = new Code(tree);
+  const listing = new Listing(tree, config);
+  // With a working directory, the other roots matter only if a read cannot be resolved.
+  const roots = memo((of: Code) =>
+    findRoots(of, { listing, knownRoots, backendGiven: inputs.backendConfig.length > 0 }),
+  );
+  const finder = new Finder(tree, (dir) => roots(code).dirs.has(dir));
+  const declare = declarer(config, branches, inputs);
+  const rootAt = (dir: string) => {
+    return {
+      dir,
+      entry: listing.find(dir)?.entry,
+      isUnit: code.unit(dir) !== undefined,
+      ignored: listing.ignores(dir),
+    };
+  };
+
+  if (inputs.workingDirectory !== undefined) {
+    const dir = workingDirectory(inputs.workingDirectory);
+    const declarations = tree.isDirectory(dir) ? [{ ...declare(rootAt(dir), SOLE), ignored: false }] : [];
+    return { code, finder, declarations, warnings: [] };
+  }
+
+  const { dirs, warnings } = roots(code);
+  const declarations: Declaration[] = [];
+  let count = 0;
+  for (const root of [...dirs].map(rootAt)) {
+    for (const variant of variantsOf(finder, config, root.dir, root.entry)) {
+      const declaration = declare(root, variant);
+      if (!declaration.ignored && ++count > MAX_STACKS) throw tooManyStacks();
+      declarations.push(declaration);
+    }
+  }
+
+  const used = new Set(declarations.map(({ stack }) => listing.find(stack.dir)?.key));
+  const unused = Object.entries(config.dirs)
+    .filter(([key, entry]) => !used.has(key) && !entry.ignore && entry.when_modified.file_patterns?.length !== 0)
+    .map(([key]) => ({ file: config.source ?? "", message: `The entry \`${key}\` in \`dirs\` applies to no stack.` }));
+  const relevant = warnings.filter(({ file }) => !listing.ignores(file));
+  return { code, finder, declarations, warnings: [...relevant, ...unused] };
+}
+
+function workingDirectory(typed: string): string {
+  const dir = locate(".", cleanPath(typed));
+  if (dir !== undefined) return dir;
+  throw new UserError(
+    `The working directory \`${typed}\` is not inside the repository.`,
+    "Give `working-directory` as a path from the repository's root.",
+  );
+}
+
+const tooManyStacks = () =>
+  new UserError(
+    "This repository has more than the limit of 10,000 stacks.",
+    "Leave some out with `ignore`, or name one with `working-directory`.",
+  );

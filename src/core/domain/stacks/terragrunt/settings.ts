@@ -1,0 +1,71 @@
+import { evaluate, settingsOf } from "../hcl/evaluate.js";
+import { blocksOf } from "../hcl/syntax.js";
+import { asText, field, isKnownText, isRecord, UNKNOWN } from "../hcl/value.js";
+import { backendBlock, backendType } from "../module.js";
+import { CHECKOUT, locate } from "../paths.js";
+import type { Warning } from "../stack.js";
+import type { Backend } from "../state.js";
+import type { Tree } from "../tree.js";
+import type { Unit } from "./unit.js";
+
+export type UnitSource =
+  { kind: "none" | "remote" } | { kind: "local"; dir: string } | { kind: "unknown"; file: string; line?: number };
+
+const REMOTE = /::|:\/\/|^git@|^[\w-]+(\.[\w-]+)+\/|\?(ref|version)=/;
+
+/** Where the unit's Terraform code comes from. */
+export function sourceOf(unit: Unit): UnitSource {
+  const block = unit.blocks("terraform").findLast(({ settings }) => field(settings, "source"));
+  if (!block) return { kind: "none" };
+  const source = asText(field(block.settings, "source"));
+  if (!source.includes(CHECKOUT) && REMOTE.test(source)) return { kind: "remote" };
+  const dir = isKnownText(source) ? locate(unit.dir, source.replace(/\?.*/, "")) : undefined;
+  return dir === undefined ? { kind: "unknown", file: block.file, line: block.line } : { kind: "local", dir };
+}
+
+/** From `remote_state`, or from a generated file with a backend block. */
+export function backendOf(tree: Tree, unit: Unit): Backend | undefined {
+  const state = unit.blocks("remote_state").at(-1);
+  if (state) {
+    const settings = field(state.settings, "config");
+    return isRecord(settings)
+      ? { type: asText(field(state.settings, "backend")), settings }
+      : { type: UNKNOWN, settings: {} };
+  }
+  const generated = unit
+    .blocks("generate")
+    .map(({ settings }) => asText(field(settings, "contents")))
+    .findLast((contents) => /\b(backend\s+"|cloud\s*\{)/.test(contents));
+  const block = generated && backendBlock([{ file: "generated", hcl: tree.parse(generated, "native") }]);
+  return block ? { type: backendType(block), settings: settingsOf(block, { names: {} }) } : undefined;
+}
+
+/** Whether the unit passes the engine something that can choose another state. */
+export function steersState(unit: Unit): boolean {
+  return unit.merged.some(({ hcl }) =>
+    blocksOf(hcl, "terraform")
+      .flatMap(({ blocks }) => blocks.flatMap(({ attributes }) => [...attributes.values()]))
+      .some((value) => /backend-config|TF_WORKSPACE|TF_CLI_ARGS|"workspace\b/.test(JSON.stringify(value))),
+  );
+}
+
+/** The directories of the units that go first. */
+export function dependenciesOf(unit: Unit): { dirs: string[]; warnings: Warning[] } {
+  const dirs: string[] = [];
+  const warnings: Warning[] = [];
+  // A configuration that is only read can declare dependencies too, and lend their outputs.
+  for (const { file, hcl, scope } of unit.opened) {
+    for (const { type, attributes, line } of hcl.blocks) {
+      const paths = attributes.get(type === "dependency" ? "config_path" : "paths");
+      if (!paths || !type.startsWith("dependenc") || evaluate(attributes.get("enabled"), scope) === false) continue;
+      for (const path of [evaluate(paths, scope)].flat()) {
+        const dir = isKnownText(path) ? locate(unit.dir, path.replace(/\/[^/]*\.hcl$/, "")) : undefined;
+        if (dir !== undefined) dirs.push(dir);
+        else warnings.push({ file, line, message: UNKNOWN_DEPENDENCY });
+      }
+    }
+  }
+  return { dirs, warnings };
+}
+
+const UNKNOWN_DEPENDENCY = "This dependency is not known without running the code. Name it in `depends_on`.";

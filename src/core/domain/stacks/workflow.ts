@@ -1,0 +1,65 @@
+import { branchTags } from "../config/branches.js";
+import type { Config, Workflow } from "../config/schema.js";
+import { phaseSteps } from "../config/steps.js";
+import { matchesQuery, parseTagQuery, type Tagged, type TagQuery } from "../config/tag-query.js";
+import type { EngineChoice, EngineName, Stack } from "./stack.js";
+
+export interface Branches {
+  base: string;
+  head: string;
+}
+
+export interface Choice {
+  workflow?: Workflow;
+  /** The tags that the two branches add. */
+  tags: string[];
+  /** The destination's label, where it decides the workflow. */
+  destination?: string;
+  /** The workflow for each head branch that there could be. What must not depend on the head is made from these. */
+  possible: (Workflow | undefined)[];
+}
+
+const DEFAULT_STEPS = { plan: phaseSteps("plan").parse(undefined), apply: phaseSteps("apply").parse(undefined) };
+
+export function workflowChooser(config: Config, branches: Branches): (stack: Tagged) => Choice {
+  const queries = config.workflows.map((workflow): [TagQuery, Workflow] => [
+    parseTagQuery(workflow.tag_query),
+    workflow,
+  ]);
+  const tags = branchTags(config, branches);
+  const destinations = tags.filter((tag) => tag.startsWith("dest_branch:"));
+  const heads = [[], ...Object.keys(config.tags.branch).map((label) => [`branch:${label}`])];
+
+  return (stack) => {
+    const choose = (added: string[]) =>
+      queries.find(([query]) => matchesQuery(query, { dir: stack.dir, tags: [...stack.tags, ...added] }))?.[1];
+    const possible = heads.map((head) => choose([...destinations, ...head]));
+    const decides = heads.some((head, index) => choose(head) !== possible[index]);
+    const destination = decides ? destinations[0]?.slice("dest_branch:".length) : undefined;
+    return { workflow: choose(tags), tags, destination, possible: [...new Set(possible)] };
+  };
+}
+
+export const stepsOf = (workflow: Workflow | undefined): Stack["steps"] =>
+  workflow ? { plan: workflow.plan, apply: workflow.apply } : DEFAULT_STEPS;
+
+/** A unit always runs through Terragrunt, and nothing else can, so the directory alone decides that part. */
+export function engineOf(
+  config: Config,
+  workflow: Workflow | undefined,
+  isUnit: boolean,
+  input?: EngineName,
+): EngineChoice {
+  const { name, version, tf_cmd, tf_version } = workflow?.engine ?? config.engine;
+  const own = name === "terragrunt" ? { name: tf_cmd, version: tf_version } : { name, version };
+  const pinned = workflow?.engine
+    ? (own.version ?? workflow.terraform_version)
+    : (workflow?.terraform_version ?? own.version);
+  // A version belongs to the engine that it was written for.
+  const overruled = input !== undefined && own.name !== undefined && input !== own.name;
+  return {
+    name: input ?? own.name,
+    version: overruled ? undefined : (pinned ?? config.default_tf_version),
+    terragrunt: isUnit,
+  };
+}

@@ -1,0 +1,1 @@
+export default "../../../../node_modules/web-tree-sitter/web-tree-sitter.wasm";
