@@ -5,7 +5,7 @@ import { formatPath, type KeyPath, type Remark } from "./problem.js";
 /** One way in which a file departs from its schema. */
 export interface Finding extends Remark {
   kind: "unknown-key" | "unknown-step" | "invalid";
-  /** What the file has at that path; for a step, its type. */
+  /** The value of an unknown key, or the type of an unknown step. */
   value: unknown;
 }
 
@@ -40,22 +40,22 @@ const listValidKeys: z.core.$ZodErrorMap = ({ code, inst }) =>
 
 function explain(issue: Issue, parent: KeyPath): Finding[] {
   const path = [...parent, ...issue.path];
-  const invalid = (complaint: string, value = issue.input): Finding => ({
+  const invalid = (complaint: string, value?: unknown): Finding => ({
     kind: "invalid",
     path,
     value,
     message: `${path.length > 0 ? quote(formatPath(path)) : "The file"} ${complaint}`.replace(/\.?$/, "."),
   });
-  const expected = (words: string[], value = issue.input) =>
+  const expected = (words: string[], value: unknown) =>
     invalid(`${value === undefined ? "is missing: it " : ""}must be ${alternatives(words)}${instead(value)}`, value);
 
   switch (issue.code) {
     case "unrecognized_keys":
       return issue.keys.map((key) => unknownKey(path, key, issue.message.split(" "), issue.input?.[key]));
     case "invalid_type":
-      return [expected([KINDS[issue.expected] ?? issue.expected])];
+      return [expected([KINDS[issue.expected] ?? issue.expected], issue.input)];
     case "invalid_value":
-      return [expected(issue.values.map(quote))];
+      return [expected(issue.values.map(quote), issue.input)];
     case "invalid_key":
       return issue.issues.flatMap((inner) => explain(inner, path));
     case "too_small":
@@ -66,14 +66,14 @@ function explain(issue: Issue, parent: KeyPath): Finding[] {
       if (issue.discriminator !== undefined) {
         const written = (issue.input as Record<string, unknown>)[issue.discriminator];
         const options = ("options" in issue ? (issue.options ?? []) : []).filter((option) => option !== undefined);
-        const finding = expected(options.map(quote), written ?? null);
+        const finding = expected(options.map(quote), written);
         const isStep = issue.discriminator === "type" && typeof written === "string";
         return [isStep ? { ...finding, kind: "unknown-step" } : finding];
       }
       // Of a setting's several forms, only the one of the right kind has anything useful to say.
       const kinds = issue.errors.map(wantedKinds);
       const meant = issue.errors.find((_, form) => kinds[form]?.length === 0);
-      return meant ? meant.flatMap((inner) => explain(inner, path)) : [expected(kinds.flat())];
+      return meant ? meant.flatMap((inner) => explain(inner, path)) : [expected(kinds.flat(), issue.input)];
     }
     default:
       return [invalid(issue.message)];
@@ -90,7 +90,7 @@ function wantedKinds(issues: Issue[]): string[] {
 }
 
 function instead(value: unknown): string {
-  if (value === undefined || value === null) return "";
+  if (value === undefined) return "";
   if (typeof value === "object") return Array.isArray(value) ? ", not a list" : ", not a map";
   return `, not ${quote(value)}`;
 }

@@ -22,6 +22,10 @@ export const WhenModified = z.strictObject({
       "Globs, from the repository root, of files that affect the stack besides those that its code reads. " +
         "`${DIR}` and `${WORKSPACE}` are replaced, `!` excludes, and `[]` means that this is no stack.",
     ),
+  autoplan: z
+    .boolean()
+    .optional()
+    .describe("`true` unless set. With `false`, the stack holds the gate until someone comments `planlock plan`."),
   depends_on: DependsOn.optional().describe("A tag query for the stacks that apply before this one."),
 });
 export type WhenModified = z.output<typeof WhenModified>;
@@ -52,7 +56,7 @@ const Workspace = z.strictObject(stackSettings);
 export type StackSettings = z.output<typeof Workspace>;
 
 const Environment = z.strictObject({
-  workspace: Name.default("default").describe("Its workspace."),
+  workspace: Name.prefault("default").describe("Its workspace."),
   ...stackSettings,
 });
 
@@ -65,8 +69,8 @@ const VariantsFrom = z
     json: Path.optional().describe(
       "A JSON file, relative to the directory, that holds a list. Each entry is a variant.",
     ),
-    name_key: Name.default("name").describe("The field that names an entry, where the entries are objects."),
-    workspace: Name.default("${VARIANT}").describe("Each variant's workspace. `${VARIANT}` is replaced by its name."),
+    name_key: Name.prefault("name").describe("The field that names an entry, where the entries are objects."),
+    workspace: Name.prefault("${VARIANT}").describe("Each variant's workspace. `${VARIANT}` is replaced by its name."),
   })
   .refine(
     ({ var_files, json }) => (var_files === undefined) !== (json === undefined),
@@ -86,6 +90,10 @@ const Dir = z
       .optional()
       .describe("One stack for each, in the workspace of that name."),
     variants_from: VariantsFrom.optional().describe("One stack for each var file of a glob, or entry of a JSON list."),
+    lock_branch_target: z
+      .enum(["all", "dest_branch"])
+      .default("all")
+      .describe("With `dest_branch`, it is a separate stack for each destination branch, named `dir@branch`."),
     create_and_select_workspace: z
       .boolean()
       .optional()

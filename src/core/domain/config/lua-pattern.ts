@@ -29,7 +29,7 @@ const CLASSES: Partial<Record<string, RegExp>> = {
 
 // The first member of a set is never its end, so `[]]` holds `]`.
 const SET = String.raw`\[(?:\^|(?!\^))(?:%.|[^%])(?:%.|[^%\]])*\]`;
-const ITEM = new RegExp(String.raw`^\^|\$$|[()]|%b..|%f${SET}|%\d|(${SET}|%[^bf]|[^%[])([*+?-]?)|.`, "gs");
+const ITEM = new RegExp(String.raw`^\^|\$$|\(\)|[()]|%b..|%f${SET}|%\d|(${SET}|%[^bf]|[^%[])([*+?-]?)|.`, "gs");
 
 const bytesOf = (text: string) => Array.from(new TextEncoder().encode(text), (b) => String.fromCharCode(b)).join("");
 
@@ -66,6 +66,7 @@ function repeated(accepts: Accepts, suffix: string): Item[] {
 
 function parse(pattern: string): Item[] {
   const open: number[] = [];
+  const positions: number[] = [];
   let captures = 0;
   const items = [...pattern.matchAll(ITEM)].flatMap(([source, atom, suffix = ""]): Item | Item[] => {
     if (atom !== undefined) return repeated(single(atom), suffix);
@@ -75,6 +76,10 @@ function parse(pattern: string): Item[] {
     if (source === "%") throw badPattern("has a `%` that lacks what must follow it");
     if (source.startsWith("%b")) return { kind: "balanced", open: source.charAt(2), close: source.charAt(3) };
     if (source.startsWith("%f")) return { kind: "frontier", accepts: set(source.slice(2)) };
+    if (source === "()") {
+      positions.push(++captures);
+      return [];
+    }
     if (source === "(") {
       open.push(++captures);
       return { kind: "open", capture: captures };
@@ -86,7 +91,8 @@ function parse(pattern: string): Item[] {
     }
     const capture = Number(source.charAt(1));
     if (capture < 1 || capture > captures || open.includes(capture)) throw badPattern(`has no capture \`${source}\``);
-    return { kind: "again", capture };
+    // `()` captures a position, and no text repeats that.
+    return positions.includes(capture) ? repeated(() => false, "") : { kind: "again", capture };
   });
   if (open.length > 0) throw badPattern("has a `(` that is never closed");
   return items;

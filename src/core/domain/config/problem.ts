@@ -15,7 +15,9 @@ export interface Problem {
   message: string;
 }
 
-export const formatProblem = ({ file, line, message }: Problem): string => `${file}:${line}: ${message}`;
+/** Always one line, although a message may quote a value that has several. */
+export const formatProblem = ({ file, line, message }: Problem): string =>
+  `${file}:${line}: ${message.replace(/[\r\n]+/g, " ")}`;
 
 export const formatPath = (path: KeyPath): string =>
   path.map((key, depth) => (typeof key === "number" ? `[${key}]` : `${depth === 0 ? "" : "."}${String(key)}`)).join("");

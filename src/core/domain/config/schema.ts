@@ -79,7 +79,7 @@ const Destination = z.union([
   Name.transform((branch) => ({ branch, source_branches: ["*"] })),
   z.strictObject({
     branch: Name.describe("The destination. `*` matches anything, `/` included, and letter case is ignored."),
-    source_branches: z.array(Name).default(["*"]).describe("The branches that may merge into it. `!` excludes."),
+    source_branches: z.array(Name).prefault(["*"]).describe("The branches that may merge into it. `!` excludes."),
   }),
 ]);
 

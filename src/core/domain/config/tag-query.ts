@@ -43,7 +43,7 @@ function toTerm(word: string): TagQuery {
 }
 
 export function parseTagQuery(text: string): TagQuery {
-  const tokens = (text.match(TOKEN) ?? []).map(toToken);
+  const tokens = Array.from(text.matchAll(TOKEN), ([token]) => toToken(token));
   if (tokens.length === 0) return { kind: "all" };
   if (tokens.length > MAX_TOKENS) throw badQuery(`is longer than the limit of ${MAX_TOKENS} words`);
 

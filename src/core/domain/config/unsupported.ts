@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Finding } from "./check.js";
 import { formatPath, type Remark } from "./problem.js";
-import { stricterRules } from "./stricter-rules.js";
+import { FIXED_RULE, stricterRules } from "./stricter-rules.js";
 
 /** What it means to go without something in a file that the schema has no place for. */
 export interface Omission extends Remark {
@@ -19,7 +19,7 @@ interface KnownKey {
 
 /** Stategraph's keys that planlock has no use for. */
 const KNOWN_KEYS: KnownKey[] = [
-  { at: /when_modified\.autoplan(_draft_pr)?$/, same: [true], instead: "Every affected stack is planned." },
+  { at: /when_modified\.autoplan_draft_pr$/, same: [true], instead: "Drafts are planned, and take no lock." },
   { at: /when_modified\.autoapply$/, same: [false], instead: "Apply with a comment, before the merge." },
   { at: /^checkout_strategy$/, same: ["merge"], instead: "Plans are made on the head merged into its base." },
   { at: /^cost_estimation$/, instead: "Run your estimator in a `run` step with `capture_output: true`." },
@@ -33,15 +33,16 @@ const KNOWN_KEYS: KnownKey[] = [
   { at: /^stacks$/, instead: "Order stacks with `when_modified.depends_on`, and give them variables with `env`." },
   { at: /^dirs\..+\.stacks$/, instead: "Use `workspaces` or `environments`." },
   { at: /^dirs\..+\.create_if_missing$/, same: [false], instead: "A stack's directory must be committed." },
-  { at: /^dirs\..+\.lock_branch_target$/, instead: "Locks follow the state; see `state_id`." },
   { at: /^(workflows\.)?integrations$/, instead: "Call the tool in a `run` step." },
   { at: /^workflows\.lock_policy$/, same: ["strict"], instead: "See `locks.take`." },
+  { at: /^workflows\.terragrunt$/, same: [true, false], instead: "Terragrunt runs wherever there is a unit." },
   { at: /^workflows\.cdktf$/, same: [false], instead: "Only Terraform, OpenTofu and Terragrunt are run." },
   { at: /^workflows\.plan\.mode$/, same: ["strict"], instead: "Every plan refreshes the state." },
   { at: /^workflows\.apply\.retry$/, instead: "Comment `planlock apply` again after a failure." },
   { at: /^(workflows|hooks)\..+\.visible_on$/, same: ["always"], instead: "`capture_output` decides what is shown." },
-  { at: /^(workflows|hooks)\..+\.(format|on_error)$/, instead: "`capture_output` decides what is shown." },
+  { at: /^(workflows|hooks)\..+\.format$/, instead: "`capture_output` decides what is shown." },
   { at: /engine\.override_tf_cmd$/, instead: "The engine is run by its own name." },
+  { at: /engine\.version$/, instead: "Install that Terragrunt in the GitHub workflow. The engine's is `tf_version`." },
   { at: /engine\.outputs$/, instead: "Outputs are never collected." },
   {
     at: /^automerge\.delete_branch$/,
@@ -68,6 +69,8 @@ const KNOWN_STEPS = new Map<unknown, { effect: Omission["effect"]; instead: stri
 ]);
 
 const RULE_SECTIONS = ["access_control", "apply_requirements"] as const;
+/** A gate on a step, or rules that are written under a workflow or a directory. */
+const STRAY_SAFEGUARD = /\.(gate|on_error|access_control|apply_requirements)$/;
 
 /** Judges an unknown key or step. Nothing is returned for a finding that leaving things out cannot mend. */
 export function judgeOmission(finding: Finding): Omission[] | undefined {
@@ -85,6 +88,9 @@ function judgeKey({ path, value, message }: Finding): Omission[] {
   const section = RULE_SECTIONS.find((candidate) => distance(candidate, name.toLowerCase()) <= 2);
   if (section === name) return stricterRules(section, value).map((remark) => ({ ...remark, effect: "unsafe" }));
   if (section) return [{ path, effect: "unsafe", message: `Unknown key \`${name}\`. Did you mean \`${section}\`?` }];
+  if (STRAY_SAFEGUARD.test(name)) {
+    return [{ path, effect: "unsafe", message: `\`${formatPath(path)}\` is not enforced. ${FIXED_RULE}` }];
+  }
 
   const known = KNOWN_KEYS.find(({ at }) => at.test(name));
   if (!known) return [{ path, effect: "lost", message }];

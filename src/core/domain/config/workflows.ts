@@ -3,16 +3,25 @@ import { Runner } from "./dirs.js";
 import { HookStep, phaseSteps } from "./steps.js";
 import { Name, TagQueryText } from "./values.js";
 
-export const Engine = z.strictObject({
-  name: z
-    .enum(["terraform", "tofu", "terragrunt"])
-    .optional()
-    .describe("The program that plans and applies. By default, whichever of `terraform` and `tofu` is on PATH."),
-  version: Name.optional().describe("The version of `terraform` or `tofu`."),
-  tf_cmd: z.enum(["terraform", "tofu"]).optional().describe("With `name: terragrunt`, the engine that it drives."),
-  tf_version: Name.optional().describe("With `name: terragrunt`, the version of the engine that it drives."),
+const EngineName = z.enum(["terraform", "tofu"]);
+
+const Direct = z.strictObject({
+  name: EngineName.optional().describe("The program that plans and applies. By default, whichever is on PATH."),
+  version: Name.optional().describe("Its version."),
 });
-export type Engine = z.output<typeof Engine>;
+
+const ThroughTerragrunt = z.strictObject({
+  name: z.literal("terragrunt").describe("Stategraph's form. Units run through Terragrunt with or without it."),
+  tf_cmd: EngineName.optional().describe("The engine that Terragrunt drives."),
+  tf_version: Name.optional().describe("That engine's version."),
+});
+
+export interface Engine
+  extends Omit<z.output<typeof Direct>, "name">, Omit<z.output<typeof ThroughTerragrunt>, "name"> {
+  name?: "terraform" | "tofu" | "terragrunt";
+}
+
+export const Engine = z.discriminatedUnion("name", [Direct, ThroughTerragrunt]).transform((engine): Engine => engine);
 
 export const Workflow = z.strictObject({
   tag_query: TagQueryText.describe('The stacks that it is for. `""` matches all of them.'),
@@ -20,7 +29,6 @@ export const Workflow = z.strictObject({
   apply: phaseSteps("apply").describe("The steps that apply it."),
   engine: Engine.optional().describe("Replaces the top-level `engine` for these stacks."),
   terraform_version: Name.optional().describe("The engine's version, where this workflow's `engine` gives none."),
-  terragrunt: z.boolean().default(false).describe("Run these stacks through Terragrunt."),
   environment: Name.optional().describe("The `github_environment` of these stacks, where `dirs` gives none."),
   runs_on: Runner.optional().describe("The `runner` of these stacks, where `dirs` gives none."),
 });

@@ -25,7 +25,8 @@ export function readYaml(file: string, bytes: Uint8Array): YamlFile {
   const refuse = (line: number, message: string) => invalidFile([{ file, line, message }]);
   if (bytes.length > MAX_BYTES) throw refuse(1, "The file is larger than the limit of 1 MiB.");
 
-  const text = new TextDecoder().decode(bytes);
+  // YAML counts a lone CR as a line break. The library does not, and would let one comment swallow the file.
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw refuse(1, "The file is not UTF-8 text. Save it as UTF-8.");
 
   const lineCounter = new LineCounter();
@@ -34,15 +35,21 @@ export function readYaml(file: string, bytes: Uint8Array): YamlFile {
   const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
   // Later syntax errors mostly follow from the first.
   const [error] = [...document.errors, ...document.warnings];
-  if (error) throw refuse(lineAt(error.pos[0]), explainSyntax(error));
+  if (error) {
+    const line = lineAt(error.pos[0]);
+    throw refuse(line, explainSyntax(error, text.split("\n")[line - 1] ?? ""));
+  }
 
   const root = expand(document, (node) => lineAt(node.range?.[0] ?? 0), refuse);
   return { value: root.value, locate: ({ path, message }) => ({ file, line: lineOf(root, path), message }) };
 }
 
-function explainSyntax({ code, message }: YAMLError): string {
+function explainSyntax({ code, message }: YAMLError, line: string): string {
   if (code === "MULTIPLE_DOCS") return "The file holds more than one YAML document. Remove this `---`.";
-  return `This is not valid YAML: ${message}.${code === "TAG_RESOLVE_FAILED" || code === "BAD_ALIAS" ? ` ${QUOTE_IT}` : ""}`;
+  if (line.includes("\u00a0"))
+    return "This line has a no-break space, as web pages do. Type an ordinary space instead.";
+  const advice = code === "TAG_RESOLVE_FAILED" || code === "BAD_ALIAS" ? ` ${QUOTE_IT}` : "";
+  return `This is not valid YAML: ${message}.${advice}`;
 }
 
 function lineOf(located: Located, [key, ...rest]: KeyPath): number {
@@ -54,8 +61,10 @@ function aliasTargets(document: Document): Map<Alias, Node | undefined> {
   const anchors = new Map<string, Node>();
   const targets = new Map<Alias, Node | undefined>();
   visit(document, {
-    Alias: (_, alias) => void targets.set(alias, anchors.get(alias.source)),
-    Value: (_, node) => void (node.anchor && anchors.set(node.anchor, node)),
+    Node(_, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
   });
   return targets;
 }
@@ -79,7 +88,7 @@ function expand(document: Document, lineOfNode: (node: Node) => number, refuse: 
         throw refuse(lineOfNode(node), `There is no anchor \`&${node.source}\` above this alias. ${QUOTE_IT}`);
       return locate(target, line, depth + 1);
     }
-    if (isMap(node)) {
+    if (isMap<Node>(node)) {
       const children = entriesOf(node, depth + 1);
       return { line, children, value: Object.fromEntries([...children].map(([key, { value }]) => [key, value])) };
     }
@@ -92,13 +101,14 @@ function expand(document: Document, lineOfNode: (node: Node) => number, refuse: 
     return { line, value: typeof node.value === "boolean" ? node.value : node.source };
   }
 
-  function entriesOf(map: YAMLMap, depth: number): Map<PropertyKey, Located> {
+  function entriesOf(map: YAMLMap<Node>, depth: number): Map<PropertyKey, Located> {
     const own = new Map<PropertyKey, Located>();
     const merged = new Map<PropertyKey, Located>();
     for (const pair of map.items) {
-      if (!isScalar(pair.key)) throw refuse(lineOfNode(map), `A key must be plain text. ${QUOTE_IT}`);
+      const line = lineOfNode(pair.key);
+      if (!isScalar(pair.key)) throw refuse(line, `A key must be plain text. ${QUOTE_IT}`);
       const key = pair.key.source ?? "";
-      const entry = locate(pair.value, lineOfNode(pair.key), depth);
+      const entry = locate(pair.value, line, depth);
       if (key === "<<") {
         for (const [name, value] of mergeSources(entry).flat()) if (!merged.has(name)) merged.set(name, value);
       } else if (own.has(key)) {
