@@ -1,0 +1,34 @@
+import { formatProblem, type Problem } from "../config/problem.js";
+import type { Config } from "../config/schema.js";
+import type { Stack } from "../stacks/stack.js";
+
+interface Outcome {
+  config: Config;
+  stacks: Pick<Stack, "name" | "missingBackendConfig">[];
+  defaultBranch: string;
+  /** What to check in a configuration that `init` has just written. */
+  review?: string;
+}
+
+const listed = (heading: string, items: string[]): string[] =>
+  items.length > 0 ? [[heading, ...items.map((item) => `- ${item}`)].join("\n")] : [];
+
+const problems = (heading: string, found: Problem[]) => listed(heading, found.map(formatProblem));
+
+/** What `init` cannot do, in the order in which to do it. */
+export function checklist({ config, stacks, defaultBranch, review }: Outcome): string[] {
+  const unconfigured = stacks.filter((stack) => stack.missingBackendConfig).map(({ name }) => name);
+  const others = config.destination_branches.some(({ branch }) => branch !== defaultBranch);
+  return [
+    ...(review === undefined ? [] : [review]),
+    ...problems("Resolve these, since nothing is applied while they stand:", config.refusals),
+    ...problems("Check that you can do without these:", config.warnings),
+    ...(stacks.length > 0 ? [] : ["Commit a root with a `backend` or `cloud` block, or list your roots under `dirs`."]),
+    ...listed("Give `backend_config` under `dirs` to these stacks, whose backend block is empty:", unconfigured),
+    "Create the key that seals plans: `openssl rand -base64 32 | gh secret set PLANLOCK_KEY`",
+    "In the workflow, replace `OWNER` with the account that hosts planlock, and sign in to your cloud before its step.",
+    `Commit the new files and merge them into \`${defaultBranch}\`, from where GitHub runs comment commands.`,
+    `Make \`planlock/gate\` a required status check on \`${defaultBranch}\`` +
+      (others ? ", and `planlock/gate/BRANCH` on each other destination." : "."),
+  ];
+}

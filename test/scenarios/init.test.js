@@ -1,0 +1,124 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const home = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../..", import.meta.url));
+const WORKFLOW = ".github/workflows/planlock.yml";
+const CONFIG = ".github/planlock.yml";
+
+const root = (key) => `terraform {\n  backend "s3" {\n    bucket = "state"\n    key = "${key}"\n  }\n}\n`;
+
+let repository;
+beforeEach(() => {
+  repository = mkdtempSync(join(tmpdir(), "planlock-init-"));
+  git("init", "--initial-branch=trunk");
+});
+afterEach(() => rmSync(repository, { recursive: true }));
+
+const git = (...args) =>
+  execFileSync("git", ["-c", "user.name=Mira", "-c", "user.email=mira@example.com", ...args], { cwd: repository });
+const read = (path) => readFileSync(join(repository, path), "utf8");
+const exists = (path) => existsSync(join(repository, path));
+
+function write(files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(repository, path)), { recursive: true });
+    writeFileSync(join(repository, path), content);
+  }
+}
+
+function commit(files = {}) {
+  write(files);
+  git("add", "--all");
+  git("commit", "--message=Change");
+}
+
+const planlock = (args, dir = ".") =>
+  spawnSync(process.execPath, [join(home, "dist/planlock.js"), ...args], {
+    cwd: join(repository, dir),
+    encoding: "utf8",
+  });
+
+const stacks = () => JSON.parse(planlock(["stacks", "--json"]).stdout);
+
+test("plain roots need only the workflow, wherever the command is run", () => {
+  commit({ "app/main.tf": root("app") });
+
+  const { status, stdout } = planlock(["init"], "app");
+
+  expect(status).toBe(0);
+  expect(read(WORKFLOW)).toContain("branches: [trunk]");
+  expect(exists(CONFIG)).toBe(false);
+  expect(stdout).toMatch(/Found 1 stack\..*PLANLOCK_KEY.*`planlock\/gate` a required status check on `trunk`\./s);
+});
+
+test("var files for each environment become stacks on separate states", () => {
+  commit({ "app/main.tf": root("app"), "app/env/dev.tfvars": "", "app/env/prod.tfvars": "" });
+
+  expect(planlock(["init"]).stdout).toContain("Check the proposed `environments`");
+  commit();
+
+  const [dev, prod] = stacks();
+  expect([dev, prod]).toMatchObject([
+    { name: "app@dev", varFiles: ["env/dev.tfvars"] },
+    { name: "app@prod", varFiles: ["env/prod.tfvars"] },
+  ]);
+  expect(dev.lockKey).not.toBe(prod.lockKey);
+});
+
+test("an Atlantis repository keeps its projects, their order and its trigger word", () => {
+  commit({
+    "app/main.tf": root("app"),
+    "bootstrap/main.tf": root("bootstrap"),
+    "network/main.tf": "# The server supplied this backend.\n",
+    "atlantis.yml": `version: 3
+parallel_plan: true
+projects:
+  - { name: network, dir: network }
+  - { name: app, dir: app, workspace: prod, depends_on: [network] }
+`,
+  });
+
+  expect(planlock(["init"]).stdout).toContain("atlantis.yml:2: `parallel_plan` was left out.");
+  commit();
+
+  expect(stacks()).toMatchObject([
+    { name: "app@prod", workspace: "prod", dependsOn: ["network"] },
+    { name: "network", workspace: "default" },
+  ]);
+  expect(read(WORKFLOW)).toContain("'atlantis'");
+});
+
+test("a Stategraph repository keeps its file, and learns what stands in the way", () => {
+  commit({
+    "app/main.tf": root("app"),
+    ".terrateam/config.yml": "destination_branches: [trunk, dev]\naccess_control:\n  unlock: ['team:sre']\n",
+  });
+
+  const { stdout } = planlock(["init"]);
+
+  expect(stdout).toMatch(/nothing is applied while they stand:\s+- \.terrateam\/config\.yml:3: /);
+  expect(stdout).toContain("`planlock/gate/BRANCH`");
+  expect(read(WORKFLOW)).toContain("branches: [trunk, dev]");
+  expect(exists(CONFIG)).toBe(false);
+});
+
+test("nothing is overwritten, committed or not", () => {
+  commit({ "app/main.tf": root("app"), "atlantis.yaml": "projects: [{ dir: app }]" });
+  write({ [WORKFLOW]: "# mine\n", [CONFIG]: "# mine too\n" });
+
+  expect(planlock(["init"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining(`Kept ${WORKFLOW} as it is.`),
+  });
+  expect([read(WORKFLOW), read(CONFIG)]).toEqual(["# mine\n", "# mine too\n"]);
+});
+
+test("a broken Atlantis file is named, and nothing is written", () => {
+  commit({ "app/main.tf": root("app"), "atlantis.yaml": "version: 3\nprojects: app\n" });
+
+  expect(planlock(["init"])).toMatchObject({ status: 1, stderr: expect.stringContaining("atlantis.yaml:2: ") });
+  expect(exists(".github")).toBe(false);
+});

@@ -1,0 +1,27 @@
+import { readFileSync } from "node:fs";
+import { parse as parseYaml } from "yaml";
+import { DEFAULT_CONFIG } from "../../../src/core/domain/config/parse.js";
+import { renderWorkflow } from "../../../src/core/domain/setup/github-workflow.js";
+import { parse, STATEGRAPH } from "../config/files.js";
+
+const workflowOf = (config, defaultBranch = "main") => parseYaml(renderWorkflow(config, defaultBranch));
+
+test("by default it is the example", () => {
+  const example = readFileSync(new URL("../../../examples/one-job.yml", import.meta.url), "utf8");
+  expect(workflowOf(DEFAULT_CONFIG)).toEqual(parseYaml(example));
+});
+
+test.each(["trunk", "1.10", "true", "a,b"])("it runs on pushes to a default branch named %s", (branch) => {
+  expect(workflowOf(DEFAULT_CONFIG, branch).on.push.branches).toEqual([branch]);
+});
+
+test("destinations replace the default branch, in GitHub's own patterns", () => {
+  const config = parse("destination_branches: [dev, { branch: release/* }, '*-lts', c++]");
+  expect(workflowOf(config).on.push.branches).toEqual(["dev", "release/**", "**-lts", "c\\+\\+"]);
+});
+
+test("comments with any trigger word start the job", () => {
+  const condition = workflowOf(parse("", STATEGRAPH)).jobs.planlock.if;
+  const words = [...condition.matchAll(/contains\(github\.event\.comment\.body, '(\w+)'\)/g)].map(([, word]) => word);
+  expect(words).toEqual(["planlock", "terrateam", "stategraph"]);
+});
