@@ -34,7 +34,7 @@ test("projects become directories, and Atlantis's settings ours", () => {
     automerge: true,
     locks: { take: "on-apply" },
     commands: { triggers: ["atlantis"] },
-    dirs: { app: { tags: ["project:web"] }, db: { tags: ["project:db"], when_modified: { autoplan: false } } },
+    dirs: { app: { tags: ["web"] }, db: { tags: ["db"], when_modified: { autoplan: false } } },
     notes: [],
   });
 });
@@ -59,8 +59,8 @@ test("projects that share a workspace are environments, each with its own backen
             - plan: { extra_args: [-var-file, "\${PROJECT_NAME}.tfvars", -lock=false] }
   `);
   expect(dirs.app.environments).toEqual({
-    dev: { tags: ["project:dev"], var_files: ["dev.tfvars"], backend_config: ["dev.hcl"] },
-    prod: { tags: ["project:prod"], var_files: ["prod.tfvars"], backend_config: ["prod.hcl"] },
+    dev: { tags: ["dev"], var_files: ["dev.tfvars"], backend_config: ["dev.hcl"] },
+    prod: { tags: ["prod"], var_files: ["prod.tfvars"], backend_config: ["prod.hcl"] },
   });
   expect(workflows).toBeUndefined();
 });
@@ -93,10 +93,10 @@ test("dependencies and execution order groups give an order, and pull nothing in
       - { name: db, dir: db }
       - { name: app, dir: app, depends_on: [core network], execution_order_group: 10 }
   `);
-  expect(dirs.network).toEqual({ tags: ["project:core network", "group:-1"] });
+  expect(dirs.network).toEqual({ tags: ["core network", "group:-1"] });
   expect([dirs.db, dirs.app].map((dir) => dir.when_modified.depends_on)).toEqual([
     { tag_query: "group:-1", prune_on_no_change: true },
-    { tag_query: '"project:core network" or group:0', prune_on_no_change: true },
+    { tag_query: '"core network" or group:0', prune_on_no_change: true },
   ]);
 });
 

@@ -51,7 +51,8 @@ export function convertProject(project: Project, path: KeyPath, around: Surround
     project,
     settings: compact({
       tags: [
-        ...(project.name === undefined ? [] : [`project:${project.name}`]),
+        // `-p NAME` in a comment finds the stack by this tag.
+        ...(project.name === undefined ? [] : [project.name]),
         ...(groups.length > 1 ? [`group:${project.execution_order_group}`] : []),
       ],
       ...settings,
@@ -83,11 +84,8 @@ function filePatterns({ dir, autoplan }: Project, { directories }: Surroundings)
 /** In Atlantis both kinds of dependency only order the projects that have changed. */
 function dependencies({ depends_on, execution_order_group }: Project, groups: number[]) {
   const previous = groups.findLast((group) => group < execution_order_group);
-  const tags = [
-    ...depends_on.map((name) => `project:${name}`),
-    ...(previous === undefined ? [] : [`group:${previous}`]),
-  ];
+  const tags = [...depends_on, ...(previous === undefined ? [] : [`group:${previous}`])];
   return tags.length > 0 ? { tag_query: tags.map(asTerm).join(" or "), prune_on_no_change: true } : undefined;
 }
 
-export const asTerm = (tag: string): string => (/[\s()"']/.test(tag) ? JSON.stringify(tag) : tag);
+export const asTerm = (tag: string): string => (/[\s()"']|^(and|or|not|in)$/i.test(tag) ? JSON.stringify(tag) : tag);
