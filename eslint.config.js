@@ -36,6 +36,7 @@ export default defineConfig(
       "import-x/no-restricted-paths": ["error", { zones }],
       "import-x/no-cycle": ["error", { ignoreExternal: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
@@ -43,17 +44,27 @@ export default defineConfig(
   {
     files: ["src/core/**/*.ts"],
     rules: {
-      "no-restricted-properties": ["error", noEnvironment, { property: "getInput", message: "Only entries read inputs." }],
+      "no-restricted-properties": [
+        "error",
+        noEnvironment,
+        { property: "getInput", message: "Only entries read inputs." },
+      ],
     },
   },
   {
     files: ["src/core/domain/**/*.ts"],
     rules: {
       "no-restricted-globals": ["error", "process", "fetch", "console", "setTimeout"],
-      "no-restricted-properties": ["error", { object: "Date", property: "now" }, { object: "Math", property: "random" }],
+      "no-restricted-properties": [
+        "error",
+        { object: "Date", property: "now" },
+        { object: "Math", property: "random" },
+      ],
       "no-restricted-imports": [
         "error",
-        { patterns: [{ regex: "^(node:(?!crypto$|path/posix$)|@actions/|@octokit/)", message: "The domain is pure." }] },
+        {
+          patterns: [{ regex: "^(node:(?!crypto$|path/posix$)|@actions/|@octokit/)", message: "The domain is pure." }],
+        },
       ],
     },
   },

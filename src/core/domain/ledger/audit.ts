@@ -1,0 +1,96 @@
+import * as z from "zod";
+import { planIdOf } from "./claims.js";
+import type { Event, Stamp } from "./events.js";
+import { numberOf, type Ledger } from "./state.js";
+
+const Line = z.object({
+  stack: z.string(),
+  /** What happened to the stack's plan, apply or lock. */
+  what: z.string(),
+  pull: z.number().optional(),
+  commit: z.string().optional(),
+  plan: z.string().optional(),
+  approvers: z.array(z.string()).optional(),
+});
+type Line = z.infer<typeof Line>;
+
+/** One commit of the ledger, as its message tells it. */
+const AuditEntry = z.object({
+  format: z.literal(1),
+  at: z.iso.datetime(),
+  event: z.string(),
+  by: z.string(),
+  run: z.number(),
+  pull: z.number().optional(),
+  reason: z.string().optional(),
+  stacks: z.array(Line),
+});
+export type AuditEntry = z.infer<typeof AuditEntry>;
+
+export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger): string {
+  const stacks = [...linesOf(event, before, after), ...lockChanges(before, after)];
+  const entry: AuditEntry = {
+    format: 1,
+    at: new Date(event.at).toISOString(),
+    event: event.kind === "unlocked" && event.force ? "force-unlocked" : event.kind,
+    by: event.by,
+    run: event.job.run,
+    pull: "holder" in event ? numberOf(event.holder) : undefined,
+    reason: "reason" in event ? event.reason : undefined,
+    stacks,
+  };
+  return `${entry.event}${"holder" in event ? ` ${event.holder}` : ""}\n\n${JSON.stringify(entry)}\n`;
+}
+
+/** Undefined for a commit that planlock did not write. */
+export function parseAuditBody(body: string): AuditEntry | undefined {
+  try {
+    return AuditEntry.parse(JSON.parse(body));
+  } catch {
+    return undefined;
+  }
+}
+
+function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
+  switch (event.kind) {
+    case "planned":
+      return event.plans.map(({ stack, plan }) => ({
+        ...{ stack, pull: numberOf(event.holder), commit: plan.head },
+        what: `plan: ${plan.speculative ? "speculative" : plan.outcome}`,
+        plan: planIdOf(plan) || undefined,
+      }));
+    case "claimed":
+      return claimLines(after, event.claim, () => "apply started");
+    case "finished":
+      return claimLines(before, event.claim, (name) => event.results.find(({ stack }) => stack === name)?.outcome);
+    case "interrupted":
+      return claimLines(before, event.claim, () => undefined);
+    case "abandoned":
+      return event.stacks.map((stack) => ({ stack, what: "abandoned", pull: numberOf(event.holder) }));
+    case "state-unlocked":
+      return [{ stack: event.stack, what: `backend lock ${event.lock} forced` }];
+    default:
+      return [];
+  }
+}
+
+function claimLines(ledger: Ledger, id: string, whatOf: (stack: string) => string | undefined): Line[] {
+  return Object.values(ledger.locks).flatMap(({ holder, claim }) => {
+    if (claim?.id !== id) return [];
+    const { stack, plan, approvers, head } = claim;
+    return { stack, what: whatOf(stack) ?? "interrupted", pull: numberOf(holder), commit: head, plan, approvers };
+  });
+}
+
+function lockChanges(before: Ledger, after: Ledger): Line[] {
+  const only = (here: Ledger, there: Ledger, what: string): Line[] =>
+    Object.entries(here.locks)
+      .filter(([key, { holder }]) => there.locks[key]?.holder !== holder)
+      .map(([, { stack, holder }]) => ({ stack, what, pull: numberOf(holder) }));
+  const queued = after.queue.flatMap(({ holder, wants }) => {
+    const earlier = before.queue.find((waiter) => waiter.holder === holder)?.wants ?? {};
+    const added = Object.entries(wants).filter(([key]) => !(key in earlier) && after.locks[key]?.holder !== holder);
+    return added.map(([, stack]) => ({ stack, what: "queued", pull: numberOf(holder) }));
+  });
+  return [...only(before, after, "released"), ...only(after, before, "locked"), ...queued];
+}

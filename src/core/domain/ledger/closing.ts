@@ -1,0 +1,53 @@
+import type { Refusal } from "../rules/refusal.js";
+import { cancelWake, owe } from "./errands.js";
+import type { EventOf, Stamp } from "./events.js";
+import { locksOf } from "./locks.js";
+import { adjustLocks, unsettledOf } from "./needs.js";
+import { mergeSightings } from "./observing.js";
+import type { Ledger, Pull } from "./state.js";
+
+/** Releases all but the dirty stacks. Seen again, it can find that the base has caught up with those too. */
+export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undefined {
+  const { holder, version, author, draft, head, headRef, base, baseRef, scope } = event;
+  const known = ledger.pulls[holder];
+  const gone = ledger.gone.find((other) => other.holder === holder);
+  if (known && version < known.version && !event.merged) return { kind: "superseded" };
+  // A pull request that the ledger never saw matters only if it merged something unapplied.
+  if (!known && (!event.merged || event.stacks.length === 0 || (gone && gone.version >= version))) return undefined;
+
+  const stacks = mergeSightings(ledger, holder, known?.stacks ?? [], event.stacks);
+  ledger.pulls[holder] = {
+    state: event.merged ? "merged" : "closed",
+    ...{ version, author, draft, head, headRef, base, baseRef, scope },
+    diff: known?.diff ?? { digest: "", by: author },
+    stacks: stacks.map((entry) => ({ ...entry, planning: undefined })),
+    history: known?.history ?? [],
+    activeAt: known?.activeAt ?? event.at,
+    closedAt: event.closedAt,
+    left: known?.state === "open" ? undefined : known?.left,
+  };
+  cancelWake(ledger, holder);
+  adjustLocks(ledger, holder, "keep", event);
+  return undefined;
+}
+
+/** Opens an issue for what a closed pull request left behind, and closes it once that is in other hands. */
+export function reportLeftovers(ledger: Ledger, holder: string, pull: Pull, stamp: Stamp): void {
+  if (pull.state === "open" && !pull.left) return;
+  const locks = locksOf(ledger, holder);
+
+  if (pull.left?.dirty && (pull.state === "open" || locks.length === 0)) {
+    owe(ledger, holder, { kind: "resolve-dirty" }, stamp);
+    pull.left = pull.state === "open" ? undefined : { ...pull.left, dirty: false };
+  }
+  // An apply that outlives its pull request decides what is left.
+  if (pull.state === "open" || pull.left || locks.some(([, { claim }]) => claim)) return;
+
+  const merged = pull.state === "merged";
+  const dirty = locks.map(([, { stack }]) => stack);
+  const unsettled = merged ? unsettledOf(ledger, holder, stamp.at).map(({ name }) => name) : [];
+  const outstanding = unsettled.filter((name) => !dirty.includes(name));
+  if (dirty.length > 0) owe(ledger, holder, { kind: "report-dirty", stacks: dirty, merged }, stamp);
+  if (outstanding.length > 0) owe(ledger, holder, { kind: "report-outstanding", stacks: outstanding }, stamp);
+  pull.left = { dirty: dirty.length > 0, outstanding };
+}

@@ -1,0 +1,119 @@
+import type { Refusal } from "../rules/refusal.js";
+import { owe } from "./errands.js";
+import type { EventOf } from "./events.js";
+import { askedBy, locksOf, release, waiterOf, want } from "./locks.js";
+import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
+import { mergeSightings } from "./observing.js";
+import { ABSENT, type Ledger, type Lock } from "./state.js";
+
+const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
+
+function liveClaimIn(locks: [string, Lock][]): Refusal | undefined {
+  const claim = locks.find(([, lock]) => lock.claim)?.[1].claim;
+  return claim && { kind: "live-claim", stack: claim.stack, run: claim.job.run };
+}
+
+export function lock(ledger: Ledger, event: EventOf<"locked">): Refusal | undefined {
+  const { holder, stacks } = event;
+  const pull = ledger.pulls[holder];
+  if (pull?.state !== "open") return { kind: "closed" };
+  if (pull.draft) return { kind: "draft" };
+
+  const entries = stacks
+    ? pull.stacks.filter(({ name }) => stacks.includes(name))
+    : unsettledOf(ledger, holder, event.at);
+  const waited = waiterOf(ledger, holder) !== undefined;
+  const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...wantsOf(entries) }, event, event.next);
+  if (cycle) return { kind: "cycle", holders: cycle };
+  if (waited && !waiterOf(ledger, holder)) owe(ledger, holder, { kind: "wake" }, event);
+  pull.cycle = undefined;
+  return undefined;
+}
+
+export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | undefined {
+  const { holder, stacks, force, by, reason = "" } = event;
+  // A closed record speaks only for the locks that it showed.
+  if (event.record !== undefined && ledger.records[holder] !== event.record) return { kind: "superseded" };
+
+  const isChosen = (stack: string) => stacks?.includes(stack) ?? true;
+  const asked = Object.entries(askedBy(ledger, holder));
+  if (!asked.some(([, stack]) => isChosen(stack))) return { kind: "nothing-held" };
+
+  const chosen = locksOf(ledger, holder).filter(([, { stack }]) => isChosen(stack));
+  const dirty = chosen.filter(([, lock]) => lock.dirty);
+  const refusal = liveClaimIn(chosen);
+  if (refusal) return refusal;
+  if (dirty.length > 0 && !force) return { kind: "dirty", stacks: namesOf(dirty) };
+
+  for (const [key] of dirty) {
+    release(ledger, key);
+    // Whatever was planned or applied before, the state is now nobody's evidence.
+    const state = (ledger.states[key] ??= { applies: 0 });
+    Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
+  }
+  if (dirty.length > 0) owe(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
+
+  const waited = waiterOf(ledger, holder) !== undefined;
+  const rest = asked.filter(([, stack]) => !isChosen(stack));
+  const cycle = want(ledger, holder, Object.fromEntries(rest), event);
+  if (waited && rest.length > 0 && !waiterOf(ledger, holder)) owe(ledger, holder, { kind: "wake" }, event);
+  const pull = ledger.pulls[holder];
+  if (pull) pull.cycle = cycle;
+  return undefined;
+}
+
+/** Moves dirty stacks from a closed or merged holder to the pull request that will repair them. */
+export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | undefined {
+  const { holder } = event;
+  const pull = ledger.pulls[holder];
+  if (pull?.state !== "open") return { kind: "closed" };
+  if (pull.draft) return { kind: "draft" };
+
+  const chosen = Object.entries(ledger.locks).filter(([, { stack }]) => event.stacks.includes(stack));
+  if (chosen.length === 0) return { kind: "moved" };
+  for (const [, lock] of chosen) {
+    const { stack, dirty } = lock;
+    if (!dirty || ledger.pulls[lock.holder]?.state === "open") return { kind: "in-use", stack, holder: lock.holder };
+    if (dirty.baseRef !== pull.baseRef) return { kind: "other-base", stack, baseRef: dirty.baseRef };
+    Object.assign(lock, { holder, since: event.at });
+  }
+  pull.stacks = mergeSightings(ledger, holder, pull.stacks, pull.stacks);
+
+  const cycle = want(ledger, holder, askedBy(ledger, holder), event, true);
+  if (cycle) return { kind: "cycle", holders: cycle };
+  owe(ledger, holder, { kind: "wake" }, event);
+  return liveClaimIn(chosen);
+}
+
+/** Lets a deleted stack pass the gate while what it built lives on, unmanaged. */
+export function abandon(ledger: Ledger, event: EventOf<"abandoned">): Refusal | undefined {
+  const { holder } = event;
+  const pull = ledger.pulls[holder];
+  if (pull?.state !== "open") return { kind: "closed" };
+
+  for (const stack of event.stacks) {
+    const entry = pull.stacks.find(({ name }) => name === stack);
+    if (entry?.presence !== "deleted") return { kind: "not-deleted", stack };
+    const own = locksOf(ledger, holder).filter(([key]) => key === entry.key);
+    const refusal = liveClaimIn(own);
+    if (refusal) return refusal;
+    Object.assign(entry, { fate: "abandon", plan: undefined, planning: undefined });
+    for (const [, { dirty }] of own) if (dirty) dirty.matches = ABSENT;
+  }
+  adjustLocks(ledger, holder, "keep", event);
+  return undefined;
+}
+
+export function freeze(ledger: Ledger, { by, reason, at }: EventOf<"frozen">): undefined {
+  ledger.freeze = { by, reason, at };
+}
+
+export function unfreeze(ledger: Ledger): Refusal | undefined {
+  if (!ledger.freeze) return { kind: "not-frozen" };
+  ledger.freeze = undefined;
+  return undefined;
+}
+
+/** Permits `force-unlock` on the backend, which would be a second writer's way in while an apply runs. */
+export const unlockState = (ledger: Ledger, { key }: EventOf<"state-unlocked">): Refusal | undefined =>
+  liveClaimIn(Object.entries(ledger.locks).filter(([other]) => other === key));

@@ -1,0 +1,18 @@
+import type { Stamp } from "./events.js";
+import type { Errand, Holder, Ledger, Task } from "./state.js";
+
+/** How long a run has for the errands that it caused, before any other run takes them on. */
+const HEAD_START = 2 * 60_000;
+
+export function owe(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): void {
+  if (task.kind === "wake") cancelWake(ledger, holder);
+  ledger.errands.push({ id: `${id}-${task.kind}-${holder.slice(1)}`, holder, run: job.run, at, task });
+}
+
+export function cancelWake(ledger: Ledger, holder: Holder): void {
+  ledger.errands = ledger.errands.filter((errand) => errand.holder !== holder || errand.task.kind !== "wake");
+}
+
+/** Runs leave each other's new errands alone, so that two do not open the same issue. */
+export const errandsDue = (ledger: Ledger, run: number, now: number): Errand[] =>
+  ledger.errands.filter((errand) => errand.run === run || now - errand.at > HEAD_START);

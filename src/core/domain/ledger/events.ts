@@ -1,0 +1,114 @@
+import type { ApplyOutcome, Holder, Job, PlanRecord, Problem, Pull, Sighting, Unsaved, Wants } from "./state.js";
+
+/** What every event carries. */
+export interface Stamp {
+  /** Random: two runs that built the same commit would both be told that their push had won. */
+  id: string;
+  at: number;
+  by: string;
+  job: Job;
+}
+
+/** What git shows of a pull request, merged into one tip of its base. */
+export interface Survey {
+  holder: Holder;
+  head: string;
+  base: string;
+  baseRef: string;
+  /** Absent where a problem hides them. */
+  stacks?: Sighting[];
+  problem?: Problem;
+}
+
+export type PullFacts = Pick<Pull, "version" | "author" | "draft" | "headRef" | "scope">;
+
+/** `take` asks for every lock that the pull request needs; `keep` asks for none that it has not asked for yet. */
+export type Locking = "take" | "keep";
+
+export interface Replan {
+  ticket: string;
+  /** These are planned however fresh their plans are. Without it, only stacks that have no usable plan. */
+  stacks?: string[];
+  destroy?: boolean;
+  /** The keyed digest of this job's variables; absent when it has no key. */
+  variables?: string;
+}
+
+export interface Observed extends Survey, PullFacts {
+  kind: "observed";
+  /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
+  diff: { digest: string; by: string; sameAs?: string };
+  /** Whether GitHub started this run for the pull request itself, as opposed to a command. */
+  automatic: boolean;
+  locking: Locking;
+  replan?: Replan;
+}
+
+export interface Planned {
+  kind: "planned";
+  holder: Holder;
+  ticket: string;
+  locking: Locking;
+  plans: {
+    stack: string;
+    plan: PlanRecord;
+    /** It holds only what a failed apply of the plan shown before left undone. */
+    remainder: boolean;
+    /** The backend now has the state that an earlier apply could not save. */
+    restored: boolean;
+  }[];
+}
+
+export interface Closed extends Omit<Survey, "problem">, PullFacts {
+  kind: "closed";
+  stacks: Sighting[];
+  merged: boolean;
+  closedAt: number;
+}
+
+export interface Claimed {
+  kind: "claimed";
+  holder: Holder;
+  head: string;
+  claim: string;
+  /** Lock keys that some stack has today. A state bound to any other may be bound anew. */
+  keysInUse: string[];
+  plans: { stack: string; bundle: string; approvers: string[]; touched: string[] }[];
+}
+
+export interface Finished {
+  kind: "finished";
+  claim: string;
+  results: { stack: string; outcome: ApplyOutcome; unsaved?: Unsaved }[];
+}
+
+export interface Publication {
+  holder: Holder;
+  head: string;
+  fingerprints: string[];
+  /** Whether the comment showed the pull request as closed. */
+  closed: boolean;
+  at: number;
+}
+
+export type Event =
+  | Observed
+  | { kind: "base-moved"; surveys: Survey[] }
+  | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
+  | Planned
+  | Claimed
+  | Finished
+  | { kind: "interrupted"; claim: string }
+  | Closed
+  | { kind: "locked"; holder: Holder; stacks?: string[]; next?: boolean; reason?: string }
+  | { kind: "unlocked"; holder: Holder; stacks?: string[]; force?: boolean; reason?: string; record?: number }
+  | { kind: "adopted"; holder: Holder; stacks: string[] }
+  | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
+  | { kind: "frozen"; reason: string }
+  | { kind: "unfrozen" }
+  | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
+  | { kind: "swept"; idleTimeout: number; wake: Holder[] }
+  | { kind: "rebuilt"; reason: string; holders: { holder: Holder; serial: number; stacks: Wants; pull: Pull }[] }
+  | { kind: "settled"; errands: string[]; publications: Publication[] };
+
+export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }> & Stamp;

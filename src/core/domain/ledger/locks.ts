@@ -1,0 +1,108 @@
+import type { Stamp } from "./events.js";
+import { owe } from "./errands.js";
+import type { Holder, Ledger, Lock, Waiter, Wants } from "./state.js";
+
+export const locksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
+  Object.entries(ledger.locks).filter(([, lock]) => lock.holder === holder);
+
+export const waiterOf = (ledger: Ledger, holder: Holder): Waiter | undefined =>
+  ledger.queue.find((waiter) => waiter.holder === holder);
+
+const namesOf = (locks: [string, Lock][]): Wants => Object.fromEntries(locks.map(([key, { stack }]) => [key, stack]));
+
+export const heldBy = (ledger: Ledger, holder: Holder): Wants => namesOf(locksOf(ledger, holder));
+
+/** What a holder has, and what it waits for. */
+export const askedBy = (ledger: Ledger, holder: Holder): Wants => ({
+  ...heldBy(ledger, holder),
+  ...waiterOf(ledger, holder)?.wants,
+});
+
+const missing = (ledger: Ledger, { holder, wants }: Waiter): string[] =>
+  Object.keys(wants).filter((key) => ledger.locks[key]?.holder !== holder);
+
+/** Who stands between a waiter and its locks: their holders, then earlier waiters for any of them. */
+export function blockersOf(ledger: Ledger, waiter: Waiter): { holders: Holder[]; ahead: Holder[] } {
+  const keys = missing(ledger, waiter);
+  const holders = new Set(keys.flatMap((key) => ledger.locks[key]?.holder ?? []));
+  const ahead = ledger.queue
+    .slice(0, ledger.queue.indexOf(waiter))
+    .filter((earlier) => missing(ledger, earlier).some((key) => keys.includes(key)));
+  return { holders: [...holders], ahead: ahead.map(({ holder }) => holder) };
+}
+
+export function release(ledger: Ledger, key: string): void {
+  Reflect.deleteProperty(ledger.locks, key);
+}
+
+export function leaveQueue(ledger: Ledger, holder: Holder): void {
+  ledger.queue = ledger.queue.filter((waiter) => waiter.holder !== holder);
+}
+
+/**
+ * Makes `asked` all that a holder has or waits for, beside its dirty stacks. It gets all or none.
+ * Returns the wait cycle that this would close; the holder then keeps its dirty stacks and does not wait.
+ */
+export function want(ledger: Ledger, holder: Holder, asked: Wants, stamp: Stamp, first = false): Holder[] | undefined {
+  const wants = { ...namesOf(locksOf(ledger, holder).filter(([, lock]) => lock.dirty)), ...asked };
+  for (const [key, lock] of locksOf(ledger, holder)) {
+    const stack = wants[key];
+    if (stack === undefined) release(ledger, key);
+    else lock.stack = stack;
+  }
+
+  const waiter = enqueue(ledger, holder, wants, stamp.at, first);
+  if (grant(ledger, waiter, stamp.at)) return undefined;
+
+  for (const [key, lock] of locksOf(ledger, holder)) if (!lock.dirty) release(ledger, key);
+  const cycle = cycleFrom(ledger, [holder], new Set());
+  if (cycle) leaveQueue(ledger, holder);
+  return cycle;
+}
+
+/** A waiter keeps its place, except that it falls behind whoever already waits for a stack that it now adds. */
+function enqueue(ledger: Ledger, holder: Holder, wants: Wants, now: number, first: boolean): Waiter {
+  const earlier = waiterOf(ledger, holder);
+  const kept = earlier ? ledger.queue.indexOf(earlier) : ledger.queue.length;
+  const added = Object.keys(wants).filter((key) => earlier?.wants[key] === undefined);
+  leaveQueue(ledger, holder);
+  const lastRival = ledger.queue.findLastIndex((other) => added.some((key) => key in other.wants));
+
+  const waiter = { holder, wants, since: earlier?.since ?? now };
+  ledger.queue.splice(first ? 0 : Math.max(kept, lastRival + 1), 0, waiter);
+  return waiter;
+}
+
+function grant(ledger: Ledger, waiter: Waiter, now: number): boolean {
+  const { holders, ahead } = blockersOf(ledger, waiter);
+  if (holders.length > 0 || ahead.length > 0) return false;
+  for (const [key, stack] of Object.entries(waiter.wants)) {
+    ledger.locks[key] ??= { holder: waiter.holder, stack, since: now };
+  }
+  leaveQueue(ledger, waiter.holder);
+  return true;
+}
+
+function cycleFrom(ledger: Ledger, path: Holder[], seen: Set<Holder>): Holder[] | undefined {
+  const waiter = waiterOf(ledger, path.at(-1) ?? "");
+  if (!waiter) return undefined;
+  const { holders, ahead } = blockersOf(ledger, waiter);
+  for (const next of [...holders, ...ahead]) {
+    if (next === path[0]) return path;
+    if (seen.has(next)) continue;
+    const cycle = cycleFrom(ledger, [...path, next], seen.add(next));
+    if (cycle) return cycle;
+  }
+  return undefined;
+}
+
+/** Serves, in order of arrival, every waiter whose turn has come. */
+export function handOver(ledger: Ledger, stamp: Stamp): void {
+  for (const waiter of [...ledger.queue]) {
+    if (!grant(ledger, waiter, stamp.at)) continue;
+    owe(ledger, waiter.holder, { kind: "wake" }, stamp);
+    // Time spent waiting is not time spent idle.
+    const pull = ledger.pulls[waiter.holder];
+    if (pull) Object.assign(pull, { activeAt: stamp.at, warnedAt: undefined });
+  }
+}

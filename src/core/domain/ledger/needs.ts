@@ -1,0 +1,45 @@
+import type { Locking, Stamp } from "./events.js";
+import { askedBy, want } from "./locks.js";
+import { isSettled, judge } from "./standing.js";
+import { ABSENT, type Entry, type Holder, type Ledger, type Wants } from "./state.js";
+
+/** The inputs digest that a stack's state matches once the pull request is applied. */
+export const targetOf = (entry: Entry): string => (entry.presence === "present" ? entry.inputs : ABSENT);
+
+export const wantsOf = (entries: Entry[]): Wants => Object.fromEntries(entries.map(({ key, name }) => [key, name]));
+
+/** The stacks that a pull request may yet have to apply. */
+export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): Entry[] =>
+  judge(ledger, holder, now).flatMap(({ entry, standing }) => (isSettled(standing) ? [] : entry));
+
+/** Brings a holder's locks in line with what its pull request needs now. */
+export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, stamp: Stamp): void {
+  const pull = ledger.pulls[holder];
+  if (!pull) return;
+  cleanUp(ledger, holder);
+
+  const asked = askedBy(ledger, holder);
+  const mayTake = (entry: Entry) => locking === "take" && (entry.autoplan || (entry.planning ?? entry.plan));
+  const needed =
+    pull.state === "open" && !pull.draft
+      ? unsettledOf(ledger, holder, stamp.at).filter((entry) => entry.key in asked || mayTake(entry))
+      : [];
+  const cycle = want(ledger, holder, wantsOf(needed), stamp);
+  if (cycle || locking === "take") pull.cycle = cycle;
+}
+
+/** A dirty stack is clean again once its state is known to match the base, and so are those that it reads. */
+function cleanUp(ledger: Ledger, holder: Holder): void {
+  const pull = ledger.pulls[holder];
+  // With a problem, the digests are those of an earlier base.
+  if (!pull || pull.problem) return;
+  const isDirty = (key: string) => ledger.locks[key]?.holder === holder && ledger.locks[key].dirty !== undefined;
+  for (const { key, baseInputs, upstream } of pull.stacks) {
+    const [lock, state] = [ledger.locks[key], ledger.states[key]];
+    const matches = isDirty(key) ? lock?.dirty?.matches : undefined;
+    if (!lock || matches === undefined || !baseInputs.includes(matches) || state?.unsaved) continue;
+    if (upstream.some((other) => other !== key && isDirty(other)) && matches !== ABSENT) continue;
+    lock.dirty = undefined;
+    if (state) state.lastGood = pull.base;
+  }
+}

@@ -1,0 +1,107 @@
+import { digestOf } from "../digest.js";
+import type { Refusal } from "../rules/refusal.js";
+import { cancelWake } from "./errands.js";
+import type { EventOf, Replan, Stamp, Survey } from "./events.js";
+import { locksOf, waiterOf } from "./locks.js";
+import { adjustLocks } from "./needs.js";
+import { stalenessOf } from "./standing.js";
+import type { Entry, Holder, Ledger, Pull, Sighting } from "./state.js";
+
+/** A run saw an open pull request: record it, adjust its locks, and say which stacks that run is to plan. */
+export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | undefined {
+  const { holder, version, author, draft, head, headRef, base, baseRef, scope } = event;
+  const known = ledger.pulls[holder];
+  const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
+  if (version < newest || known?.state === "merged") return { kind: "superseded" };
+
+  const rescoped = known?.head === head && digestOf(known.scope) !== digestOf(scope);
+  if (rescoped && !event.automatic) return { kind: "other-scope", scope: known.scope };
+
+  const { digest, by, sameAs } = event.diff;
+  const sameDiff = known && [digest, sameAs].includes(known.diff.digest);
+  const pull: Pull = {
+    state: "open",
+    ...{ version, author, draft, head, headRef, base, baseRef, scope },
+    clash: rescoped || (known?.head === head && known.clash) || undefined,
+    diff: sameDiff ? { ...known.diff, digest } : { digest, by },
+    stacks: known?.stacks ?? [],
+    history: known?.history ?? [],
+    cycle: known?.cycle,
+    left: known?.left?.dirty ? known.left : undefined,
+    activeAt: event.at,
+  };
+  ledger.pulls[holder] = pull;
+  ledger.gone = ledger.gone.filter((gone) => gone.holder !== holder);
+
+  resurvey(ledger, pull, event);
+  adjustLocks(ledger, holder, pull.problem ? "keep" : event.locking, event);
+  if (event.replan) handOut(ledger, holder, pull, event.replan, event);
+  return undefined;
+}
+
+export function followBase(ledger: Ledger, event: EventOf<"base-moved">): undefined {
+  for (const survey of event.surveys) {
+    const pull = ledger.pulls[survey.holder];
+    if (pull?.state !== "open" || pull.head !== survey.head || pull.baseRef !== survey.baseRef) continue;
+    pull.base = survey.base;
+    resurvey(ledger, pull, survey);
+    adjustLocks(ledger, survey.holder, "keep", event);
+  }
+}
+
+/** An apply hands itself the stacks that it has made stale. */
+export function replan(ledger: Ledger, event: EventOf<"replanning">): Refusal | undefined {
+  const pull = ledger.pulls[event.holder];
+  if (pull?.state !== "open" || pull.head !== event.head) return { kind: "moved" };
+  handOut(ledger, event.holder, pull, event.replan, event);
+  return undefined;
+}
+
+function resurvey(ledger: Ledger, pull: Pull, { holder, stacks, problem }: Survey): void {
+  pull.problem = problem;
+  // A conflict hides which stacks are affected. It is no reason to forget their plans or give up their locks.
+  if (stacks) pull.stacks = mergeSightings(ledger, holder, pull.stacks, stacks);
+}
+
+/** What is known of a stack carries over, and a dirty stack stays even where the survey missed it. */
+export function mergeSightings(ledger: Ledger, holder: Holder, known: Entry[], sightings: Sighting[]): Entry[] {
+  const byName = new Map(known.map((entry) => [entry.name, entry]));
+  const entries = sightings.map((sighting): Entry => {
+    const entry = byName.get(sighting.name);
+    const same = entry?.key === sighting.key && entry.presence === sighting.presence;
+    return same ? { ...entry, ...sighting } : sighting;
+  });
+  const seen = new Set(sightings.map(({ key }) => key));
+  const missed = locksOf(ledger, holder).filter(([key, { dirty }]) => dirty && !seen.has(key));
+  return [...entries, ...missed.map(([key, { stack }]) => unseen(stack, key))];
+}
+
+/** A stack of which only the lock is known. No plan matches it, so it holds the gate until a survey sees it. */
+export const unseen = (name: string, key: string): Entry => ({
+  ...{ name, key, inputs: "", baseInputs: [], dependsOn: [], upstream: [] },
+  presence: "present",
+  autoplan: true,
+});
+
+function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, stamp: Stamp): void {
+  if (pull.problem || pull.clash) return;
+  const couldSave = replan.variables !== undefined && !pull.draft && !waiterOf(ledger, holder);
+
+  const isUsable = (entry: Entry): boolean => {
+    const { plan } = entry;
+    if (!plan || stalenessOf(ledger, entry, plan, stamp.at)) return false;
+    if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
+    if (plan.used) return plan.used === "applied";
+    return plan.outcome !== "errored" && !(plan.speculative && couldSave);
+  };
+
+  for (const entry of pull.stacks) {
+    const due = replan.stacks ? replan.stacks.includes(entry.name) : entry.autoplan && !isUsable(entry);
+    if (!due || entry.plan?.used === "claimed") continue;
+    if (replan.destroy && entry.presence === "deleted") entry.fate = "destroy";
+    if (entry.presence !== "present" && entry.fate !== "destroy") continue;
+    entry.plan = undefined;
+    entry.planning = { ticket: replan.ticket, job: stamp.job };
+  }
+  if (!pull.stacks.some(({ plan }) => plan?.speculative === "waiting")) cancelWake(ledger, holder);
+}

@@ -1,0 +1,62 @@
+import type { Refusal } from "../rules/refusal.js";
+import { owe } from "./errands.js";
+import type { EventOf, Planned } from "./events.js";
+import { locksOf, waiterOf } from "./locks.js";
+import { adjustLocks, targetOf } from "./needs.js";
+import { judge } from "./standing.js";
+import type { Entry, Ledger } from "./state.js";
+
+const GONE_KEPT = 200;
+
+export function recordPlans(ledger: Ledger, event: EventOf<"planned">): Refusal | undefined {
+  const { holder } = event;
+  const awaited = ledger.pulls[holder]?.stacks.filter(({ planning }) => planning?.ticket === event.ticket) ?? [];
+  if (awaited.length === 0) return { kind: "superseded" };
+
+  for (const entry of awaited) {
+    const result = event.plans.find(({ stack }) => stack === entry.name);
+    entry.planning = undefined;
+    entry.plan = result?.plan;
+    if (result) show(entry, result);
+    const state = ledger.states[entry.key];
+    if (state && result?.restored) state.unsaved = undefined;
+  }
+
+  for (const { entry, standing } of judge(ledger, holder, event.at)) {
+    const lock = ledger.locks[entry.key];
+    if (standing.kind === "unchanged" && lock?.holder === holder && lock.dirty) lock.dirty.matches = targetOf(entry);
+  }
+
+  const waited = waiterOf(ledger, holder) !== undefined;
+  adjustLocks(ledger, holder, event.locking, event);
+  // Its empty plans freed it from the stacks that it waited for, so the other plans can now be saved.
+  const served = waited && !waiterOf(ledger, holder) && !ledger.pulls[holder]?.cycle;
+  if (served && awaited.some(({ plan }) => plan?.speculative === "waiting"))
+    owe(ledger, holder, { kind: "wake" }, event);
+  return undefined;
+}
+
+function show(entry: Entry, { plan, remainder }: Planned["plans"][number]): void {
+  const { fingerprint, report } = plan;
+  if (plan.outcome !== "changes" || fingerprint === undefined) return;
+  const before = entry.shown;
+  const reviewed = before?.fingerprint === fingerprint || (before?.tried && remainder);
+  entry.shown = { fingerprint, report, since: reviewed ? before.since : undefined, tried: !!reviewed && before.tried };
+}
+
+/** A run has made GitHub match the ledger. From now on, approvals of what it published count. */
+export function settle(ledger: Ledger, { errands, publications }: EventOf<"settled">): undefined {
+  ledger.errands = ledger.errands.filter(({ id }) => !errands.includes(id));
+
+  for (const { holder, head, fingerprints, closed, at } of publications) {
+    const pull = ledger.pulls[holder];
+    if (pull?.head !== head) continue;
+    if (pull.state === "open") pull.diff.since ??= at;
+    for (const { shown } of pull.stacks) if (shown && fingerprints.includes(shown.fingerprint)) shown.since ??= at;
+
+    if (closed && pull.state !== "open" && locksOf(ledger, holder).length === 0) {
+      Reflect.deleteProperty(ledger.pulls, holder);
+      ledger.gone = [...ledger.gone, { holder, version: pull.version }].slice(-GONE_KEPT);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { documentIn } from "../json-document.js";
+import { heldBy } from "./locks.js";
+import type { Ledger } from "./state.js";
+
+/** A record must fit a deployment's payload and an issue's body. */
+const MOST_BYTES = 24_000;
+
+/** A holder and its stacks, as one lock record names them. */
+const Holding = z.object({
+  holder: z.string().regex(/^#\d+$/),
+  serial: z.number(),
+  stacks: z.record(z.string(), z.string()),
+});
+export type Holding = z.infer<typeof Holding>;
+
+/** `closed` is a person's doing, and asks for an unlock. `retired` is planlock's own. */
+export type LockRecord = Holding & { id: number } & (
+    { state: "open" | "retired" } | { state: "closed"; closedBy: string }
+  );
+
+export function encodeHolding({ holder, serial, stacks }: Holding): string {
+  let room = MOST_BYTES;
+  const listed = Object.entries(stacks).filter((stack) => (room -= Buffer.byteLength(JSON.stringify(stack))) >= 0);
+  return Buffer.from(JSON.stringify({ holder, serial, stacks: Object.fromEntries(listed) })).toString("base64url");
+}
+
+export const decodeHolding = (encoded: string): Holding | undefined =>
+  Holding.safeParse(documentIn(Buffer.from(encoded, "base64url").toString())).data;
+
+const isCurrent = (ledger: Ledger, { holder, serial }: Holding) => ledger.records[holder] === serial;
+
+/** The records by which somebody has asked for an unlock. */
+export const unlocksAsked = (ledger: Ledger, records: LockRecord[]) =>
+  records.filter((record) => record.state === "closed").filter((record) => isCurrent(ledger, record));
+
+export type RecordStep =
+  { kind: "show"; holding: Holding; outdated?: LockRecord } | { kind: "retire"; record: LockRecord };
+
+/** What makes the records match the ledger: one for each holder, and no others. */
+export function recordSteps(ledger: Ledger, listed: LockRecord[]): RecordStep[] {
+  // A record from further on in the ledger is left to the run that has read that far.
+  const ahead = new Set(listed.filter(({ serial }) => serial > ledger.sequence).map(({ holder }) => holder));
+  const spare = new Set(listed.filter(({ holder }) => !ahead.has(holder)).toSorted((a, b) => a.id - b.id));
+
+  const steps: RecordStep[] = [];
+  for (const [holder, serial] of Object.entries(ledger.records)) {
+    if (ahead.has(holder)) continue;
+    const own = [...spare].filter((record) => record.holder === holder && record.state !== "retired");
+    const current = own.find((record) => isCurrent(ledger, record));
+    const kept = current ?? own[0];
+    if (kept) spare.delete(kept);
+    if (!current)
+      steps.push({ kind: "show", holding: { holder, serial, stacks: heldBy(ledger, holder) }, outdated: kept });
+  }
+  return [...steps, ...[...spare].map((record) => ({ kind: "retire" as const, record }))];
+}

@@ -1,0 +1,85 @@
+import type { Affected } from "../stacks/affected.js";
+import { groupBy } from "../stacks/group-by.js";
+import { layers } from "../stacks/layers.js";
+import type { Layout, Stack } from "../stacks/stack.js";
+import { unseen } from "./observing.js";
+import { ABSENT, type Sighting } from "./state.js";
+
+export interface Tree {
+  commit: string;
+  layout: Layout;
+}
+
+/** A stack, and the tree that it is planned from. */
+export interface Placed {
+  stack: Stack;
+  tree: Tree;
+  deleted: boolean;
+}
+
+export interface DirtyStack {
+  key: string;
+  name: string;
+  /** Where neither the base nor the pull request has the stack any more: the tree that was applied. */
+  builtFrom?: Tree;
+}
+
+/** The inputs digests that each state has in these layouts. */
+export function inputsByKey(layouts: Layout[]): (key: string) => string[] {
+  const indexes = layouts.map(({ stacks }) => groupBy(stacks, ({ lockKey }) => [lockKey]));
+  return (key) => [...new Set(indexes.flatMap((index) => index.get(key)?.map(({ inputs }) => inputs) ?? ABSENT))];
+}
+
+/** The affected stacks and, whatever the diff says, the dirty ones with their dependents, in the order to apply them. */
+export function sightingsOf(base: Tree, tree: Tree, affected: Affected[], dirty: DirtyStack[]) {
+  const placed = new Map<string, Placed>(
+    affected.map(({ stack, deleted }) => [stack.name, { stack, deleted, tree: deleted ? base : tree }]),
+  );
+  const stranded = dirty.filter((stack) => !placeDirty(placed, stack, base, tree));
+
+  const baseInputs = inputsByKey([base.layout]);
+  const keys = new Map([...base.layout.stacks, ...tree.layout.stacks].map(({ name, lockKey }) => [name, lockKey]));
+  const usersOf = groupBy(base.layout.stacks, ({ dependsOn }) => dependsOn);
+  const sightings = [...placed].map(([name, { stack, deleted }]): Sighting => {
+    // A stack is destroyed after those that used it have let go.
+    const first = deleted ? (usersOf.get(name) ?? []).map((user) => user.name) : stack.dependsOn;
+    return {
+      name,
+      key: stack.lockKey,
+      inputs: stack.inputs,
+      baseInputs: baseInputs(stack.lockKey),
+      dependsOn: first.filter((other) => placed.has(other) && (deleted || !placed.get(other)?.deleted)),
+      upstream: [...new Set(stack.dependsOn.flatMap((other) => keys.get(other) ?? []))],
+      presence: deleted ? "deleted" : "present",
+      autoplan: stack.autoplan,
+    };
+  });
+  const lost = stranded.map(({ key, name }): Sighting => ({
+    ...unseen(unusedName(placed, name), key),
+    presence: "stranded",
+  }));
+  return { sightings: [...layers(sightings).flat(), ...lost], placed };
+}
+
+/** False if no tree has the stack. */
+function placeDirty(placed: Map<string, Placed>, { key, builtFrom }: DirtyStack, base: Tree, tree: Tree): boolean {
+  if ([...placed.values()].some(({ stack }) => stack.lockKey === key)) return true;
+  const within = (where?: Tree) => where?.layout.stacks.find(({ lockKey }) => lockKey === key);
+  const source = [tree, base, builtFrom].find(within);
+  const stack = within(source);
+  if (!source || !stack) return false;
+
+  const name = unusedName(placed, stack.name);
+  placed.set(name, { stack: { ...stack, name }, tree: source, deleted: source !== tree });
+  const reached = new Set(source === tree ? [name] : []);
+  for (const upstream of reached) {
+    for (const dependent of tree.layout.stacks.filter(({ dependsOn }) => dependsOn.includes(upstream))) {
+      reached.add(dependent.name);
+      if (!placed.has(dependent.name)) placed.set(dependent.name, { stack: dependent, tree, deleted: false });
+    }
+  }
+  return true;
+}
+
+/** A directory that was pointed at another state after an apply has two stacks for a while. */
+const unusedName = (placed: Map<string, Placed>, name: string): string => (placed.has(name) ? `${name}@earlier` : name);

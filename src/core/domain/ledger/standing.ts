@@ -1,0 +1,79 @@
+import type { Entry, Holder, Ledger, PlanRecord, Unsaved } from "./state.js";
+
+export type Staleness = "inputs" | "applied-since" | "age" | "variables";
+
+/** Where one stack of a pull request stands. The gate, the comment and the apply all judge by this. */
+export type Standing =
+  | { kind: "unplanned" }
+  | { kind: "planning" }
+  | { kind: "errored" }
+  | { kind: "stale"; why: Staleness }
+  | { kind: "speculative"; why: NonNullable<PlanRecord["speculative"]> }
+  | { kind: "upstream"; on: string[] }
+  | { kind: "ready" }
+  | { kind: "applying"; run: number }
+  | { kind: "failed" }
+  | { kind: "interrupted" }
+  | { kind: "unsaved"; unsaved: Unsaved }
+  | { kind: "deleted" }
+  | { kind: "stranded"; baseRef: string }
+  | { kind: "unchanged" }
+  | { kind: "applied" }
+  | { kind: "abandoned" };
+
+export interface Judged {
+  entry: Entry;
+  standing: Standing;
+}
+
+/** Whether there is current evidence that the stack needs nothing more. */
+export const isSettled = ({ kind }: Standing): boolean =>
+  kind === "unchanged" || kind === "applied" || kind === "abandoned";
+
+export const appliesOf = (ledger: Ledger, key: string): number => ledger.states[key]?.applies ?? 0;
+
+export const countersOf = (ledger: Ledger, entry: Entry): Record<string, number> =>
+  Object.fromEntries([entry.key, ...entry.upstream].map((key) => [key, appliesOf(ledger, key)]));
+
+/** Everything but the variables, which only a job with the key can judge. */
+export function stalenessOf(ledger: Ledger, entry: Entry, plan: PlanRecord, now: number): Staleness | undefined {
+  if (plan.inputs !== entry.inputs) return "inputs";
+  const moved = (key: string) => plan.counters[key] !== appliesOf(ledger, key) || ledger.locks[key]?.claim;
+  if ([entry.key, ...entry.upstream].some(moved)) return "applied-since";
+  return now >= plan.expires && plan.used === undefined ? "age" : undefined;
+}
+
+export function judge(ledger: Ledger, holder: Holder, now: number): Judged[] {
+  const pull = ledger.pulls[holder];
+  const unsettled = new Set<string>();
+  return (pull?.stacks ?? []).map((entry) => {
+    const waitsFor = entry.dependsOn.filter((name) => unsettled.has(name));
+    // What counts for a closed pull request is how its plans stood when it closed.
+    const standing = standingOf(ledger, holder, entry, waitsFor, pull?.closedAt ?? now);
+    if (!isSettled(standing)) unsettled.add(entry.name);
+    return { entry, standing };
+  });
+}
+
+function standingOf(ledger: Ledger, holder: Holder, entry: Entry, waitsFor: string[], now: number): Standing {
+  const lock = ledger.locks[entry.key]?.holder === holder ? ledger.locks[entry.key] : undefined;
+  const unsaved = ledger.states[entry.key]?.unsaved;
+  const { plan } = entry;
+
+  if (lock?.claim) return { kind: "applying", run: lock.claim.job.run };
+  if (entry.planning) return { kind: "planning" };
+  if (unsaved) return { kind: "unsaved", unsaved };
+  if (entry.presence === "stranded") return { kind: "stranded", baseRef: lock?.dirty?.baseRef ?? "" };
+  if (entry.fate === "abandon") return { kind: "abandoned" };
+  if (!plan) return { kind: entry.presence === "deleted" && !entry.fate ? "deleted" : "unplanned" };
+  if (plan.used === "failed" || plan.used === "interrupted") return { kind: plan.used };
+  // Until its upstream applies, a plan rests on old or mock outputs, even when it is empty or errored.
+  if (waitsFor.length > 0) return { kind: "upstream", on: waitsFor };
+
+  const why = stalenessOf(ledger, entry, plan, now);
+  if (why) return { kind: "stale", why };
+  if (plan.used) return { kind: plan.used === "applied" ? "applied" : "interrupted" };
+  if (plan.outcome === "errored") return { kind: "errored" };
+  if (plan.outcome === "empty") return { kind: "unchanged" };
+  return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
+}

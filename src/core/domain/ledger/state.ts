@@ -1,0 +1,248 @@
+import * as z from "zod";
+import { Counts } from "../plan/counts.js";
+import { UserError } from "../user-error.js";
+
+export const LEDGER_FORMAT = 1;
+
+/** Stands in for the inputs digest of a stack that a tree does not have. */
+export const ABSENT = "absent";
+
+/** Milliseconds since the epoch, by GitHub's clock. */
+const Time = z.number();
+
+/** `#12` for pull request 12. A holder is never a person. */
+const Holder = z.string();
+export type Holder = z.infer<typeof Holder>;
+export const holderOf = (pull: number): Holder => `#${pull}`;
+export const numberOf = (holder: Holder): number => Number(holder.slice(1));
+
+const Job = z.object({ run: z.number(), attempt: z.number(), job: z.string(), runner: z.string() });
+export type Job = z.infer<typeof Job>;
+
+/** One file of a workflow artifact. */
+const StoredFile = z.object({ run: z.number(), artifact: z.number(), file: z.string(), sha256: z.string() });
+export type StoredFile = z.infer<typeof StoredFile>;
+
+const Problem = z.object({ cause: z.string(), remedy: z.string() });
+export type Problem = z.infer<typeof Problem>;
+
+const Override = z.object({ by: z.string(), reason: z.string(), at: Time });
+export type Override = z.infer<typeof Override>;
+
+const Outcome = z.enum(["applied", "failed", "interrupted"]);
+export type ApplyOutcome = z.infer<typeof Outcome>;
+
+const PlanRecord = z.object({
+  outcome: z.enum(["changes", "empty", "errored"]),
+  head: z.string(),
+  base: z.string(),
+  inputs: z.string(),
+  /** A keyed digest of the `TF_VAR_*` values. */
+  variables: z.string().optional(),
+  /** The apply counters of its own and its upstream states when it began. */
+  counters: z.record(z.string(), z.number()),
+  expires: Time,
+  counts: Counts.optional(),
+  /** A digest of the summary that reviewers are shown. */
+  summary: z.string().optional(),
+  fingerprint: z.string().optional(),
+  /** The backend identity seen after `init`. */
+  identity: z.string().optional(),
+  report: StoredFile,
+  bundle: StoredFile.optional(),
+  /** Why a plan with changes has no bundle. */
+  speculative: z.enum(["no-key", "draft", "waiting"]).optional(),
+  used: z.enum(["claimed", ...Outcome.options]).optional(),
+});
+export type PlanRecord = z.infer<typeof PlanRecord>;
+
+/** An affected stack, as git shows it. */
+const Sighting = z.object({
+  name: z.string(),
+  key: z.string(),
+  inputs: z.string(),
+  /** The inputs digests at which the base branch agrees with the state. */
+  baseInputs: z.array(z.string()),
+  dependsOn: z.array(z.string()),
+  /** The lock keys of every stack that it depends on, affected or not. */
+  upstream: z.array(z.string()),
+  /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
+  presence: z.enum(["present", "deleted", "stranded"]),
+  autoplan: z.boolean(),
+});
+export type Sighting = z.infer<typeof Sighting>;
+
+const Entry = Sighting.extend({
+  /** The run whose plan is awaited. A result with another ticket has been superseded. */
+  planning: z.object({ ticket: z.string(), job: Job }).optional(),
+  plan: PlanRecord.optional(),
+  /** What reviewers are being shown, and since when. It outlives the plan, so an equal one keeps its approvals. */
+  shown: z
+    .object({ fingerprint: z.string(), report: StoredFile, since: Time.optional(), tried: z.boolean() })
+    .optional(),
+  /** What was decided for a deleted stack. */
+  fate: z.enum(["destroy", "abandon"]).optional(),
+});
+export type Entry = z.infer<typeof Entry>;
+
+const Attempt = z.object({
+  stack: z.string(),
+  plan: z.string(),
+  counts: Counts.optional(),
+  head: z.string(),
+  by: z.string(),
+  approvers: z.array(z.string()),
+  job: Job,
+  at: Time,
+});
+
+/** The action inputs that decide which stacks a run sees. */
+const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
+export type Scope = z.infer<typeof Scope>;
+
+const Pull = z.object({
+  state: z.enum(["open", "closed", "merged"]),
+  /** GitHub's `updated_at`, which orders what racing runs saw. */
+  version: Time,
+  author: z.string(),
+  draft: z.boolean(),
+  head: z.string(),
+  headRef: z.string(),
+  base: z.string(),
+  baseRef: z.string(),
+  scope: Scope,
+  /** Set when two jobs with different scopes ran on this head. */
+  clash: z.boolean().optional(),
+  /** The pull request's own diff: who last changed it, and when it was first published. */
+  diff: z.object({ digest: z.string(), by: z.string(), since: Time.optional() }),
+  /** Why its stacks could not be worked out. */
+  problem: Problem.optional(),
+  /** In dependency order. */
+  stacks: z.array(Entry),
+  history: z.array(Attempt.extend({ outcome: Outcome })),
+  activeAt: Time,
+  warnedAt: Time.optional(),
+  /** The wait cycle that its last request for locks would have closed. */
+  cycle: z.array(Holder).optional(),
+  closedAt: Time.optional(),
+  /** What it left behind when it closed, once that has been reported. */
+  left: z.object({ dirty: z.boolean(), outstanding: z.array(z.string()) }).optional(),
+});
+export type Pull = z.infer<typeof Pull>;
+
+const Dirty = z.object({
+  /** The tree of the latest apply, from which a stack that no branch has can still be destroyed. */
+  head: z.string(),
+  base: z.string(),
+  baseRef: z.string(),
+  /** Short hashes of the addresses that its applies set out to change. */
+  touched: z.array(z.string()),
+  /** The inputs digest that the state is known to match. */
+  matches: z.string().optional(),
+});
+export type Dirty = z.infer<typeof Dirty>;
+
+const Claim = Attempt.extend({ id: z.string(), inputs: z.string() });
+export type Claim = z.infer<typeof Claim>;
+
+const Lock = z.object({
+  holder: Holder,
+  stack: z.string(),
+  since: Time,
+  dirty: Dirty.optional(),
+  claim: Claim.optional(),
+});
+export type Lock = z.infer<typeof Lock>;
+
+/** Stack names by lock key. */
+const Wants = z.record(z.string(), z.string());
+export type Wants = z.infer<typeof Wants>;
+
+const Waiter = z.object({ holder: Holder, wants: Wants, since: Time });
+export type Waiter = z.infer<typeof Waiter>;
+
+/** An `errored.tfstate`: what an apply did and could not write to the backend. */
+const Unsaved = z.object({ lineage: z.string(), serial: z.number(), stored: StoredFile.optional() });
+export type Unsaved = z.infer<typeof Unsaved>;
+
+const State = z.object({
+  applies: z.number(),
+  identity: z.string().optional(),
+  lastGood: z.string().optional(),
+  unsaved: Unsaved.optional(),
+});
+
+const stacks = z.array(z.string());
+const Task = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("wake") }),
+  z.object({ kind: z.literal("warn-idle"), until: Time }),
+  z.object({ kind: z.literal("tell-requeued") }),
+  z.object({ kind: z.literal("tell-interrupted"), stacks, run: z.number() }),
+  z.object({ kind: z.literal("report-dirty"), stacks, merged: z.boolean() }),
+  z.object({ kind: z.literal("resolve-dirty") }),
+  z.object({ kind: z.literal("report-outstanding"), stacks }),
+  z.object({ kind: z.literal("report-forced"), stacks, by: z.string(), reason: z.string() }),
+]);
+export type Task = z.infer<typeof Task>;
+
+/** Something owed to the outside world. It stays in the ledger until a run has done it, so no crash loses it. */
+const Errand = z.object({ id: z.string(), holder: Holder, run: z.number(), at: Time, task: Task });
+export type Errand = z.infer<typeof Errand>;
+
+const Ledger = z.object({
+  format: z.literal(LEDGER_FORMAT),
+  sequence: z.number(),
+  /** Ids of the latest events, by which a push whose reply was lost is recognised. */
+  recent: z.array(z.string()),
+  freeze: Override.optional(),
+  locks: z.record(z.string(), Lock),
+  /** In order of arrival. */
+  queue: z.array(Waiter),
+  /** The serial of each holder's current lock record: the sequence at which its stacks last changed. */
+  records: z.record(Holder, z.number()),
+  states: z.record(z.string(), State),
+  pulls: z.record(Holder, Pull),
+  /** Pull requests that were closed and forgotten lately, so that a late event cannot bring one back. */
+  gone: z.array(z.object({ holder: Holder, version: Time })),
+  errands: z.array(Errand),
+});
+export type Ledger = z.infer<typeof Ledger>;
+
+export const emptyLedger = (): Ledger => ({
+  format: LEDGER_FORMAT,
+  sequence: 0,
+  recent: [],
+  locks: {},
+  queue: [],
+  records: {},
+  states: {},
+  pulls: {},
+  gone: [],
+  errands: [],
+});
+
+export function parseLedger(text: string): Ledger {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (cause) {
+    throw damaged(cause);
+  }
+  const { data: header } = z.object({ format: z.number() }).safeParse(json);
+  if (header && header.format > LEDGER_FORMAT) {
+    throw new UserError(
+      `The ledger has format ${header.format}, and this version of planlock knows format ${LEDGER_FORMAT}.`,
+      "Use the newer version of planlock that wrote it, in every workflow and branch.",
+    );
+  }
+  const { data, error } = Ledger.safeParse(json);
+  if (!data) throw damaged(error);
+  return data;
+}
+
+const damaged = (cause: unknown) =>
+  new UserError(
+    "The ledger's `state.json` is damaged, so nothing is known about locks.",
+    "Push its last good commit back to the ledger's ref, or delete the ref and run `planlock rebuild --reason WHY`.",
+    { cause },
+  );

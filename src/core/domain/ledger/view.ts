@@ -1,0 +1,71 @@
+import { digestOf, sha256 } from "../digest.js";
+import { blockersOf, locksOf, waiterOf } from "./locks.js";
+import { judge, type Judged } from "./standing.js";
+import type { Holder, Ledger, Override, Pull } from "./state.js";
+
+export interface StackView extends Judged {
+  /** Set when another holder has the lock. `touched` is what that holder's applies set out to change. */
+  rival?: { holder: Holder; touched: string[] };
+}
+
+export interface Wait {
+  /** 1 is next. */
+  position: number;
+  holders: { holder: Holder; stacks: string[]; closed: boolean }[];
+  ahead: Holder[];
+}
+
+/** All that the ledger has to say about one pull request. The gate and the comment are functions of it. */
+export interface PullView extends Omit<Pull, "stacks" | "base" | "version" | "activeAt" | "warnedAt"> {
+  holder: Holder;
+  stacks: StackView[];
+  held: string[];
+  wait?: Wait;
+  freeze?: Override;
+}
+
+/** How the ledger remembers an address without growing with its length. */
+export const markOf = (address: string): string => sha256(address).slice(0, 10);
+
+export function viewOf(ledger: Ledger, holder: Holder, now: number): PullView | undefined {
+  const pull = ledger.pulls[holder];
+  if (!pull) return undefined;
+  const { base: _base, version: _version, activeAt: _activeAt, warnedAt: _warnedAt, ...shown } = pull;
+
+  const stacks = judge(ledger, holder, now).map((judged): StackView => {
+    const lock = ledger.locks[judged.entry.key];
+    if (!lock || lock.holder === holder || pull.state !== "open") return judged;
+    return { ...judged, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
+  });
+  const held = locksOf(ledger, holder).map(([, { stack }]) => stack);
+  const freeze = stacks.some(({ standing }) => standing.kind === "ready") ? ledger.freeze : undefined;
+  return { ...shown, holder, stacks, held, wait: waitOf(ledger, holder), freeze };
+}
+
+export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
+  const waiter = waiterOf(ledger, holder);
+  if (!waiter) return undefined;
+  const { holders, ahead } = blockersOf(ledger, waiter);
+  return {
+    position: ahead.length + 1,
+    ahead,
+    holders: holders.map((other) => ({
+      holder: other,
+      stacks: locksOf(ledger, other).flatMap(([key, { stack }]) => (key in waiter.wants ? stack : [])),
+      closed: ledger.pulls[other]?.state !== "open",
+    })),
+  };
+}
+
+/** Equal for two views that read alike. It leaves out what only the ledger cares about. */
+export function looksOf(view: PullView | undefined): string {
+  if (!view) return "";
+  const stacks = view.stacks.map(({ entry, standing, rival }) => [entry.name, entry.plan?.report, standing, rival]);
+  return digestOf({ ...view, stacks, diff: view.diff.by });
+}
+
+/** The pull requests whose gate or comment one step of the ledger outdates. */
+export const outdatedBy = (before: Ledger, after: Ledger, now: number): Holder[] =>
+  Object.keys(after.pulls).filter(
+    (holder) => looksOf(viewOf(before, holder, now)) !== looksOf(viewOf(after, holder, now)),
+  );

@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { documentIn } from "../json-document.js";
+import { PlanReport } from "./report.js";
+
+const Failure = z.object({ cause: z.string(), remedy: z.string(), output: z.string() });
+export type Failure = z.infer<typeof Failure>;
+
+/** What a `run` step printed, where the configuration asks to show it. */
+const Note = z.object({ title: z.string(), output: z.string() });
+export type Note = z.infer<typeof Note>;
+
+/** All that reviewers are told of planning one stack. It is scrubbed, and travels unsealed. */
+const StackResult = z.object({
+  format: z.literal(1),
+  report: PlanReport.optional(),
+  failure: Failure.optional(),
+  notes: z.array(Note),
+});
+export type StackResult = z.infer<typeof StackResult>;
+
+export const parseResult = (json: string): StackResult | undefined => StackResult.safeParse(documentIn(json)).data;

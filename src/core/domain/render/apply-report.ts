@@ -1,0 +1,73 @@
+import type { ApplyOutcome, Unsaved } from "../ledger/state.js";
+import type { ApplyProgress } from "../plan/apply-events.js";
+import type { Failure, Note } from "../plan/results.js";
+import { COMMENT_BYTES, renderFailure, renderNote, some } from "./comment.js";
+import { code, fence } from "./markdown.js";
+import { names, prose } from "./prose.js";
+
+export interface ApplyResult {
+  stack: string;
+  outcome: ApplyOutcome;
+  progress: ApplyProgress;
+  failure?: Failure;
+  notes: Note[];
+  unsaved?: Unsaved;
+}
+
+/** What an apply has to say beyond the plan comment: how far a failed one got, and what its steps printed. */
+export function renderApplyReport(results: ApplyResult[], skipped: string[], runUrl: string): string | undefined {
+  const failed = results.filter(({ outcome }) => outcome !== "applied");
+  const notes = results.flatMap(({ stack, notes }) => notes.map((note) => renderNote(stack, note, 8000)));
+  if (failed.length === 0 && notes.length === 0) return undefined;
+
+  const applied = results.filter(({ outcome }) => outcome === "applied").map(({ stack }) => stack);
+  const interrupted = failed.some(({ outcome }) => outcome === "interrupted");
+  const sections = [
+    `### ${failed.length === 0 ? "Applied" : interrupted ? "The apply was interrupted" : "The apply failed"}`,
+    some(
+      failed.map((result) => renderFailed(result, runUrl)),
+      COMMENT_BYTES * 0.7,
+      "stack",
+    ),
+    applied.length > 0 && prose(`Applied in full: ${names(applied)}.`),
+    skipped.length > 0 && prose(`Not started: ${names(skipped)}.`),
+    some(notes, COMMENT_BYTES * 0.2, "output"),
+    `<sub>[log and state backup](${runUrl})</sub>`,
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+function renderFailed({ stack, progress, failure, unsaved }: ApplyResult, runUrl: string): string {
+  const list = (title: string, addresses: string[]) =>
+    addresses.length > 0 &&
+    `${title}:\n${some(
+      addresses.map((address) => `- ${code(address)}`),
+      6000,
+      "object",
+      "\n",
+    )}`;
+  return [
+    failure && renderFailure(stack, failure, 8000),
+    unsaved && restoreSteps(unsaved, runUrl),
+    list("Done", progress.done),
+    list("Failed", progress.failed),
+    list("Not started", progress.notStarted),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function restoreSteps({ stored }: Unsaved, runUrl: string): string {
+  const get = stored
+    ? `Download [the sealed state](${runUrl}/artifacts/${stored.artifact}), and unzip it.`
+    : `The upload failed too. Copy the base64 text under "Sealed errored.tfstate" from [the log](${runUrl}), and decode it to \`errored.sealed\`.`;
+  return [
+    "> [!CAUTION]\n> The backend did not take the new state. Until it is restored, the stack is blocked.",
+    `${get} Then, in the stack's initialised directory, with the encryption key in \`PLANLOCK_KEY\`:`,
+    fence(
+      `planlock unseal ${stored?.file ?? "errored.sealed"} > errored.tfstate\nterraform state push errored.tfstate  # or tofu`,
+      "sh",
+    ),
+    "Then comment `planlock plan`, which checks the backend and lifts the block.",
+  ].join("\n\n");
+}

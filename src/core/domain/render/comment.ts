@@ -1,0 +1,171 @@
+import { planIdOf } from "../ledger/claims.js";
+import { markOf, type PullView, type StackView } from "../ledger/view.js";
+import type { Counts } from "../plan/counts.js";
+import type { Failure, Note, StackResult } from "../plan/results.js";
+import { verdictOf } from "../rules/gate.js";
+import { code, details, fence, fitBytes, fullestDraft, plural, table, text } from "./markdown.js";
+import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
+import { moment, names, problemProse, prose, quote, shortCommit } from "./prose.js";
+import { labelOf } from "./standings.js";
+import { explainVerdict } from "./verdict.js";
+
+/** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
+export const COMMENT_BYTES = 64_000;
+export const JOB_SUMMARY_BYTES = 1_000_000;
+
+export interface Page {
+  view: PullView;
+  /** By stack name. A result is missing once its artifact has expired. */
+  results: Map<string, StackResult>;
+  runUrl: (run: number) => string;
+}
+
+interface Shown extends StackView, Partial<StackResult> {
+  name: string;
+}
+
+/** What a reviewer reads: what cannot be undone, who acts next, then each stack. Diffs get the room that is left. */
+export function renderComment({ view, results, runUrl }: Page, maxBytes: number): string {
+  const stacks = view.stacks.map((stack): Shown => ({
+    ...stack,
+    ...results.get(stack.entry.name),
+    name: stack.entry.name,
+  }));
+  const listed = stacks.filter(({ standing }) => standing.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
+  const planned = listed.flatMap(({ name, report, entry }) =>
+    report && entry.plan?.outcome === "changes" ? { name, report, applied: entry.plan.used === "applied" } : [],
+  );
+  const runs = stacks.flatMap(({ entry }) => entry.planning?.job.run ?? entry.plan?.report.run ?? []);
+  const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
+
+  const { cause, remedy } = explainVerdict(verdictOf(view), view);
+  const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
+  const middle = [
+    remedy && `**Next:** ${prose(remedy)}`,
+    undoWarning(listed),
+    stackTable(listed, maxBytes / 6),
+    failures(listed, maxBytes / 6),
+    history(view, runUrl, maxBytes / 12),
+    notes(stacks, maxBytes / 8),
+  ];
+  const footer = footerOf(view, stacks.length - listed.length, logUrl);
+
+  let room = maxBytes - Buffer.byteLength([heading, ...middle, footer].join("\n\n")) - 6;
+  const fit = (render: (bytes: number) => string) => {
+    const section = render(room);
+    room -= Buffer.byteLength(section);
+    return section;
+  };
+  // Some room is kept for the link to the diffs that do not fit.
+  const coming = fit((bytes) =>
+    renderDangers(
+      planned.filter(({ applied }) => !applied),
+      bytes - 500,
+    ),
+  );
+  const done = fit((bytes) =>
+    renderDangers(
+      planned.filter(({ applied }) => applied),
+      bytes - 500,
+      { tense: "past" },
+    ),
+  );
+  const diffs = fit((bytes) => renderDiffs(planned, bytes, logUrl ?? ""));
+  return [heading, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
+}
+
+function risk({ entry: { plan } }: Shown): number {
+  return plan?.counts && plan.outcome === "changes" ? riskOf(plan.counts) : Number.MAX_SAFE_INTEGER;
+}
+
+/** A waiter's tree lacks what the holder has applied but not merged, so its plan reverts that. */
+function undoWarning(stacks: Shown[]): string {
+  const lines = stacks.flatMap(({ name, rival, report }) => {
+    const touched = new Set(rival?.touched);
+    const undone = report?.summary.changes
+      .map(({ address }) => address)
+      .filter((address) => touched.has(markOf(address)));
+    if (!rival || !undone?.length) return [];
+    return `> ${prose(`The plan of ${quote(name)} would undo what ${rival.holder} has applied and not yet merged: ${names(undone)}.`)}`;
+  });
+  return lines.length > 0 ? `> [!WARNING]\n${lines.slice(0, 3).join("\n>\n")}` : "";
+}
+
+function stackTable(stacks: Shown[], maxBytes: number): string {
+  if (stacks.length === 0) return "";
+  const cell = (count = 0, loud = false) => (count === 0 ? "" : loud ? `**${count}**` : String(count));
+  const other = (counts: Counts) => counts.import + counts.move + counts.forget + counts.outputs + counts.invoke;
+  const rows = stacks.map(({ name, entry: { plan }, standing, report }) => {
+    const counts = plan?.outcome === "changes" ? plan.counts : undefined;
+    const id = plan && standing.kind === "ready" ? ` as ${code(planIdOf(plan))}` : "";
+    const lost = counts && !report ? " (its diff is no longer stored)" : "";
+    const numbers = [
+      cell(counts?.delete, true),
+      cell(counts?.replace, true),
+      cell(counts?.update),
+      cell(counts?.create),
+    ];
+    return [code(name), ...numbers, cell(counts && other(counts)), labelOf(standing) + id + lost];
+  });
+  const numeric = ["Destroy", "Replace", "Update", "Add", "Other"].map((title) => ({ title, align: "right" as const }));
+  const draft = (shown: number) =>
+    table(["Stack", ...numeric, "Status"], rows.slice(0, shown)) + andMore(rows.length - shown, "stack");
+  return fullestDraft(rows.length, maxBytes, draft) ?? "";
+}
+
+export const renderFailure = (name: string, failure: Failure, maxBytes: number): string =>
+  `**${text(name)}:** ${problemProse(failure)}${failure.output && `\n\n${fence(fitBytes(failure.output.trim(), maxBytes))}`}`;
+
+function failures(stacks: Shown[], maxBytes: number): string {
+  const sections = stacks.flatMap(({ name, failure, standing }) => {
+    if (!failure) return [];
+    const section = renderFailure(name, failure, maxBytes / 2);
+    // A preview often fails only because the outputs that it reads do not exist yet.
+    return standing.kind === "upstream"
+      ? details(`${text(name)}: no preview until its upstream is applied`, section)
+      : section;
+  });
+  return some(sections, maxBytes, "failure");
+}
+
+function history({ history }: PullView, runUrl: Page["runUrl"], maxBytes: number): string {
+  const verbs = { applied: "Applied", failed: "Failed to apply", interrupted: "Interrupted while applying" };
+  const people = (logins: string[]) => logins.map((login) => `@${text(login)}`).join(", ");
+  const lines = history.toReversed().map(({ outcome, stack, counts, plan, head, by, approvers, at, job }) => {
+    const what = `${code(stack)}, plan ${code(plan)}${counts && riskOf(counts) > 0 ? ` (${describeCounts(counts)})` : ""}`;
+    const who = `by ${people([by])}, approved by ${people(approvers)}`;
+    return `- ${verbs[outcome]} ${what} at ${code(shortCommit(head))} ${who}, [${moment(at)}](${runUrl(job.run)}).`;
+  });
+  return some(lines, maxBytes, "earlier attempt", "\n");
+}
+
+export const renderNote = (name: string, { title, output }: Note, maxBytes: number): string =>
+  details(`${text(name)}: ${text(fitBytes(title, 200))}`, fence(fitBytes(output.trim(), maxBytes)));
+
+const notes = (stacks: Shown[], maxBytes: number): string =>
+  some(
+    stacks.flatMap(({ name, notes = [] }) => notes.map((note) => renderNote(name, note, maxBytes / 2))),
+    maxBytes,
+    "output",
+  );
+
+function footerOf({ head, held, state }: PullView, unchanged: number, logUrl: string | undefined): string {
+  const parts = [
+    unchanged > 0 && `${plural(unchanged, "stack")} unchanged`,
+    held.length > 0 && state === "open" && prose(`holds the lock on ${names(held)}`),
+    `commit ${code(shortCommit(head))}`,
+    logUrl && `[full plan and log](${logUrl})`,
+  ];
+  return `<sub>${parts.filter(Boolean).join(" · ")}</sub>`;
+}
+
+const andMore = (count: number, word: string) =>
+  count > 0 ? `\n\nAnd ${plural(count, `more ${word}`)}: see the log.` : "";
+
+/** As many sections as fit, and a count of the rest. */
+export const some = (sections: string[], maxBytes: number, word: string, separator = "\n\n"): string =>
+  fullestDraft(
+    sections.length,
+    maxBytes,
+    (shown) => sections.slice(0, shown).join(separator) + andMore(sections.length - shown, word),
+  ) ?? "";

@@ -1,0 +1,18 @@
+import type { Holding } from "../ledger/records.js";
+import { code, fullestDraft } from "./markdown.js";
+
+export const lockTitle = ({ holder, stacks }: Holding): string =>
+  `${holder} holds the lock on ${Object.values(stacks).join(", ")}`;
+
+export function lockBody({ holder, stacks }: Holding): string {
+  const all = Object.values(stacks);
+  const draft = (listed: number) =>
+    [
+      `Only ${holder} may apply these stacks:`,
+      [...all.slice(0, listed).map(code), ...(listed < all.length ? [`${all.length - listed} more`] : [])]
+        .map((line) => `- ${line}`)
+        .join("\n"),
+      "This issue closes when the lock is released. Closing it by hand asks for `planlock unlock`, which planlock's next run carries out.",
+    ].join("\n\n");
+  return fullestDraft(all.length, 20_000, draft) ?? "";
+}

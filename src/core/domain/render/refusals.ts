@@ -1,0 +1,133 @@
+import type { Override, Problem } from "../ledger/state.js";
+import type { Discounted, Refusal } from "../rules/refusal.js";
+import { fullestDraft } from "./markdown.js";
+import { commandFor, joined, moment, names, problemProse, prose, quote } from "./prose.js";
+import { explainCycle, explainStanding, explainWait } from "./standings.js";
+
+const DISCOUNTED: Record<Discounted["why"], string> = {
+  author: "wrote the change",
+  pusher: "last changed the diff",
+  early: "approved before this diff and plan were shown",
+};
+
+export const explainFreeze = ({ by, reason, at }: Override): Problem => ({
+  cause: `${quote(by)} froze all applies at ${moment(at)}: ${quote(reason)}.`,
+  remedy: "A maintainer lifts the freeze with `planlock unfreeze`.",
+});
+
+export function explain(refusal: Refusal): Problem {
+  const say = (cause: string, remedy: string) => ({ cause, remedy });
+  switch (refusal.kind) {
+    case "problem":
+      return refusal.problem;
+    case "fork":
+      return say(
+        "This pull request comes from a fork, and planlock runs no fork's code.",
+        "Review it, push its commits to a branch of this repository, and open a pull request from there.",
+      );
+    case "no-access":
+      return say(
+        `${quote(refusal.actor)} lacks the ${refusal.needs} role that this needs.`,
+        `Ask somebody with ${refusal.needs} access to do it.`,
+      );
+    case "closed":
+      return say("This pull request is closed.", "Reopen it, or open a new one.");
+    case "draft":
+      return say("This pull request is a draft.", "Mark it ready for review.");
+    case "other-scope":
+      return say(
+        `This pull request was planned with other \`working-directory\` and \`workspace\` inputs than this job has: ${quote(refusal.scope.workingDirectory ?? "none")} and ${quote(refusal.scope.workspace ?? "none")}.`,
+        "Keep one planlock workflow, alike on this branch and the default branch, and push again.",
+      );
+    case "superseded":
+      return say("A newer run has taken this pull request over.", "See its comment for the result.");
+    case "moved":
+      return say(
+        "The pull request or its plan changed while this run was preparing.",
+        "Read the new plan, and give the command again.",
+      );
+    case "lock-lost":
+      return say(`This pull request no longer has the lock on ${quote(refusal.stack)}.`, "Give the command again.");
+    case "frozen":
+      return explainFreeze(refusal.freeze);
+    case "changes-requested":
+      return say(
+        `${names(refusal.by) || "A reviewer"} requested changes.`,
+        "Get their approval, or have that review dismissed.",
+      );
+    case "review-required":
+      return say("The branch's own rules still require a review.", "Get the reviews that the merge box lists.");
+    case "needs-approval": {
+      const why = joined(refusal.discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${DISCOUNTED[why]}`));
+      return say(
+        `The plan of ${names(refusal.stacks)} needs an approval${why && `, and ${why}`}.`,
+        "Ask another person with write access to approve it, then comment `planlock apply`.",
+      );
+    }
+    case "not-ready":
+      return explainStanding(refusal.standing, [refusal.stack]);
+    case "nothing-to-apply":
+      return say(
+        "Nothing is left to apply: each plan is empty or has already been used.",
+        "Comment `planlock plan` to plan again.",
+      );
+    case "state-shared":
+      return say(
+        `${quote(refusal.stack)} uses the state of ${quote(refusal.other)} under another lock.`,
+        "Give each its own state. If they are meant to share one, give both the same `state_id`.",
+      );
+    case "waiting":
+      return explainWait(refusal.wait);
+    case "cycle":
+      return explainCycle(refusal.holders);
+    case "dirty":
+      return say(
+        `${names(refusal.stacks)} has applied changes that the base branch lacks.`,
+        "Merge the pull request, or revert and apply. A maintainer can instead comment `planlock unlock --force --reason WHY`.",
+      );
+    case "live-claim":
+      return say(
+        `Run ${refusal.run} is applying ${quote(refusal.stack)}.`,
+        "Wait for it to end, then give the command again.",
+      );
+    case "nothing-held":
+      return say(
+        "This pull request neither holds nor waits for that lock.",
+        "`planlock status` shows which does; comment there.",
+      );
+    case "in-use":
+      return say(
+        `${quote(refusal.stack)} is held by ${refusal.holder}, which is open.`,
+        "Only what a closed or merged pull request left behind can be adopted. Wait for your turn, or ask its author.",
+      );
+    case "other-base":
+      return say(
+        `${quote(refusal.stack)} was applied for ${quote(refusal.baseRef)}.`,
+        "Adopt it from a pull request into that branch.",
+      );
+    case "not-deleted":
+      return say(
+        `This pull request does not delete ${quote(refusal.stack)}.`,
+        `Delete its directory first, or comment ${commandFor("plan", [refusal.stack])}.`,
+      );
+    case "not-frozen":
+      return say("Applies are not frozen.", "There is nothing to lift.");
+    case "ledger-exists":
+      return say("The ledger is there, so there is nothing to rebuild.", "`planlock status` shows it.");
+  }
+}
+
+export function renderProblems(heading: string, problems: Problem[], runUrl: string): string {
+  const draft = (listed: number) =>
+    [
+      `### ${prose(heading)}`,
+      problems.length === 1
+        ? problems.map(problemProse).join("")
+        : problems
+            .slice(0, listed)
+            .map((problem) => `- ${problemProse(problem)}`)
+            .join("\n"),
+      `<sub>${listed < problems.length ? `${problems.length - listed} more in the ` : ""}[log](${runUrl})</sub>`,
+    ].join("\n\n");
+  return fullestDraft(problems.length, 60_000, draft) ?? "";
+}

@@ -1,0 +1,38 @@
+import { locksOf } from "../ledger/locks.js";
+import type { Ledger, Lock } from "../ledger/state.js";
+import { waitOf } from "../ledger/view.js";
+import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
+import { code, table } from "./markdown.js";
+import { joined, moment, names, quote, sentence } from "./prose.js";
+import { explainFreeze } from "./refusals.js";
+
+/** The freeze, the holders and the queue, a message each. */
+export function statusLines(ledger: Ledger): string[] {
+  const stateOf = (key: string, { claim, dirty }: Lock) => {
+    if (claim) return `applying in run ${claim.job.run}`;
+    if (ledger.states[key]?.unsaved) return "blocked by an unsaved state";
+    return dirty ? "dirty" : "nothing applied";
+  };
+  const holders = Object.keys(ledger.records).flatMap((holder) => {
+    const state = ledger.pulls[holder]?.state ?? "open";
+    return locksOf(ledger, holder).map(
+      ([key, lock]) =>
+        `${holder}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,
+    );
+  });
+  const waiters = ledger.queue.map(({ holder, wants, since }) => {
+    const { position = 1, holders = [], ahead = [] } = waitOf(ledger, holder) ?? {};
+    const behind = joined([...new Set([...holders.map((other) => other.holder), ...ahead])]);
+    return `${holder} waits for ${names(Object.values(wants))} since ${moment(since)}: number ${position}, behind ${behind}.`;
+  });
+  const freeze = ledger.freeze ? [sentence(explainFreeze(ledger.freeze))] : [];
+  return [...freeze, ...(holders.length > 0 ? holders : ["No stack is locked."]), ...waiters];
+}
+
+export function renderCommands(): string {
+  const rows = (Object.keys(COMMANDS) as CommandName[]).map((name) => [code(usageOf(name)), COMMANDS[name].does]);
+  return [
+    table(["Command", "What it does"], rows),
+    "`STACKS` is stack names, globs, a tag query, or Atlantis's `-d`, `-w` and `-p`. A command with `--reason` is an override: it needs the maintain role by default, and is recorded.",
+  ].join("\n\n");
+}

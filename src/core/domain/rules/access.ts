@@ -1,0 +1,17 @@
+import type { Command } from "./commands.js";
+
+const ROLES = ["none", "read", "write", "maintain", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+export const isAtLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role) >= ROLES.indexOf(needed);
+
+/** A command that sets a safeguard aside needs a reason and a higher role. */
+export function isOverride(command: Command): boolean {
+  if (command.name === "lock") return command.next;
+  if (command.name === "unlock") return command.force;
+  return ["abandon", "freeze", "unlock-state", "rebuild"].includes(command.name);
+}
+
+/** Whoever may not freeze may not lift a freeze either. */
+export const roleFor = (command: Command, overrideRole: Role): Role =>
+  isOverride(command) || command.name === "unfreeze" ? overrideRole : "write";

@@ -1,0 +1,35 @@
+import type { Pull } from "../ledger/state.js";
+import type { Discounted, Refusal } from "./refusal.js";
+
+export interface Reviews {
+  /** GitHub's own verdict under the branch's rules. Null never means approved. */
+  decision: "APPROVED" | "CHANGES_REQUESTED" | "REVIEW_REQUIRED" | null;
+  /** Each writer's latest review that approves or requests changes. */
+  latest: { login: string; approved: boolean; at: number }[];
+}
+
+const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
+/** `shownSince` is when the thing to approve was first published; what nobody has been shown, nobody has approved. */
+export function countApprovals(
+  reviews: Reviews,
+  { author, diff }: Pick<Pull, "author" | "diff">,
+  shownSince: number | undefined,
+): { approvers: string[]; discounted: Discounted[] } {
+  const since = Math.max(diff.since ?? Infinity, shownSince ?? Infinity);
+  const approvers: string[] = [];
+  const discounted: Discounted[] = [];
+  for (const { login, at } of reviews.latest.filter(({ approved }) => approved)) {
+    if (same(login, author)) discounted.push({ login, why: "author" });
+    else if (same(login, diff.by)) discounted.push({ login, why: "pusher" });
+    else if (at <= since) discounted.push({ login, why: "early" });
+    else approvers.push(login);
+  }
+  return { approvers, discounted };
+}
+
+export function objections({ decision, latest }: Reviews): Refusal[] {
+  const by = latest.filter(({ approved }) => !approved).map(({ login }) => login);
+  if (by.length > 0 || decision === "CHANGES_REQUESTED") return [{ kind: "changes-requested", by }];
+  return decision === "REVIEW_REQUIRED" ? [{ kind: "review-required" }] : [];
+}

@@ -1,0 +1,57 @@
+import { isSettled, type Standing } from "../ledger/standing.js";
+import type { Holder, Problem } from "../ledger/state.js";
+import type { PullView, Wait } from "../ledger/view.js";
+
+/** The one thing that a pull request's gate and heading say. */
+export type Verdict =
+  | { kind: "closed" }
+  | { kind: "problem"; problem: Problem }
+  | { kind: "cycle"; holders: Holder[] }
+  | { kind: "waiting"; wait: Wait }
+  | { kind: "stacks"; standing: Standing; stacks: string[] }
+  | { kind: "settled" };
+
+export type GateState = "success" | "pending" | "failure";
+
+const FAILURES: Standing["kind"][] = ["unsaved", "failed", "interrupted", "errored", "stranded"];
+const BEFORE_THE_QUEUE: Standing["kind"][] = [...FAILURES, "applying"];
+const AFTER_THE_QUEUE: Standing["kind"][] = ["planning", "stale", "unplanned", "deleted", "speculative", "ready"];
+
+const CLASH: Problem = {
+  cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
+  remedy: "Keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`, and push again.",
+};
+
+export const problemOf = (view: Pick<PullView, "problem" | "clash">): Problem | undefined =>
+  view.clash ? CLASH : view.problem;
+
+export function verdictOf(view: PullView): Verdict {
+  if (view.state !== "open") return { kind: "closed" };
+  const problem = problemOf(view);
+  if (problem) return { kind: "problem", problem };
+
+  const unsettled = view.stacks.filter(({ standing }) => !isSettled(standing));
+  const [first] = unsettled;
+  if (!first) return { kind: "settled" };
+
+  const worstOf = (kinds: Standing["kind"][]) =>
+    kinds.map((kind) => unsettled.find(({ standing }) => standing.kind === kind)).find(Boolean);
+  const urgent = worstOf(BEFORE_THE_QUEUE);
+  if (!urgent && view.cycle) return { kind: "cycle", holders: view.cycle };
+  if (!urgent && view.wait) return { kind: "waiting", wait: view.wait };
+
+  const { standing } = urgent ?? worstOf(AFTER_THE_QUEUE) ?? first;
+  const alike = unsettled.filter((stack) => stack.standing.kind === standing.kind);
+  return { kind: "stacks", standing, stacks: alike.map(({ entry }) => entry.name) };
+}
+
+/** It passes on one verdict alone: current evidence for every affected stack. */
+export function gateStateOf(verdict: Verdict): GateState {
+  if (verdict.kind === "settled") return "success";
+  if (verdict.kind === "problem" || verdict.kind === "cycle") return "failure";
+  return verdict.kind === "stacks" && FAILURES.includes(verdict.standing.kind) ? "failure" : "pending";
+}
+
+/** A status belongs to a commit, which may be proposed to several branches at once. */
+export const gateName = (baseRef: string, defaultBranch: string): string =>
+  baseRef === defaultBranch ? "planlock/gate" : `planlock/gate/${baseRef}`;

@@ -1,0 +1,51 @@
+import type { Problem } from "../ledger/state.js";
+import type { Refusal } from "./refusal.js";
+
+/** The `result` output. Workflows test these codes, so none may change its name or meaning. */
+export const RESULTS = {
+  ignored: { fails: false, means: "The event asks nothing of this action." },
+  planned: { fails: false, means: "The plans are published, and the gate waits for an apply or another step." },
+  "no-changes": { fails: false, means: "Every affected stack is unchanged or already applied, so the gate passes." },
+  locked: { fails: false, means: "The pull request holds every lock that it needs now." },
+  waiting: { fails: false, means: "The pull request is in the queue." },
+  applied: { fails: false, means: "Every chosen stack was applied." },
+  "partly-applied": {
+    fails: false,
+    means: "Some stacks were applied, and those that depend on them need attention first.",
+  },
+  released: { fails: false, means: "The pull request gave up the locks that were due." },
+  held: { fails: false, means: "The pull request keeps a lock: it is open, or it left a dirty stack." },
+  done: { fails: false, means: "The command, the sweep or the recomputing of gates was carried out." },
+  superseded: { fails: false, means: "A newer run took over, and this one's work was dropped." },
+  refused: { fails: true, means: "A requirement or safeguard stopped the request. Nothing was applied." },
+  "plan-failed": { fails: true, means: "A stack could not be planned." },
+  "apply-failed": { fails: true, means: "An apply failed. The lock is kept." },
+  interrupted: { fails: true, means: "The job was cancelled, or an apply ended without a result. The lock is kept." },
+  error: { fails: true, means: "planlock could not do its work; `summary` says why." },
+} as const;
+
+export type ResultCode = keyof typeof RESULTS;
+
+export interface Done {
+  result: ResultCode;
+  summary: string;
+  /** Markdown for the job summary. */
+  page?: string;
+  /** Markdown to answer a command with. */
+  reply?: string;
+  /** The tree that was worked on. */
+  pinned?: { head: string; base: string };
+}
+
+export interface Refused {
+  refusals: Refusal[];
+  page?: string;
+  /** The plan comment gives the reason already, so it needs no reply. */
+  shown?: boolean;
+}
+
+export type Outcome = Done | Refused;
+
+export const refused = (...refusals: Refusal[]): Refused => ({ refusals });
+
+export const refusedFor = (problem: Problem): Refused => refused({ kind: "problem", problem });

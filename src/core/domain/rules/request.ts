@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { UserError } from "../user-error.js";
+import { COMMANDS, openingOf, readCommand } from "./commands.js";
+
+const pull = z.number().int().positive();
+const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+/** The head and base that an earlier step worked on, so that later steps work on the same tree. */
+const pinned = z.object({ head: Commit, base: Commit }).optional();
+
+/** What one run was asked to do. */
+export const Request = z.discriminatedUnion("kind", [
+  /** `pushed` is the head that `actor` is known to have brought. */
+  z.object({ kind: z.literal("change"), actor: z.string(), pull, pushed: Commit.optional(), pinned }),
+  z.object({ kind: z.literal("close"), actor: z.string(), pull }),
+  z.object({ kind: z.literal("push"), actor: z.string(), branch: z.string() }),
+  z.object({ kind: z.literal("sweep"), actor: z.string() }),
+  z.object({
+    kind: z.literal("command"),
+    actor: z.string(),
+    trigger: z.string(),
+    text: z.string(),
+    pull: pull.optional(),
+    /** The pull request or issue on which to answer. */
+    thread: pull.optional(),
+    comment: z.number().optional(),
+    pinned,
+  }),
+  z.object({ kind: z.literal("fork") }),
+  z.object({ kind: z.literal("nothing"), why: z.string() }),
+]);
+export type Request = z.infer<typeof Request>;
+export type Actionable = Extract<Request, { actor: string }>;
+
+const Repo = z.object({ id: z.number() }).nullish();
+
+/** The parts of every webhook payload that planlock reads. */
+const Payload = z.object({
+  action: z.string().optional(),
+  ref: z.string().optional(),
+  deleted: z.boolean().optional(),
+  changes: z.object({ base: z.unknown().optional() }).optional(),
+  pull_request: z
+    .object({ number: pull, head: z.object({ sha: Commit, repo: Repo }), base: z.object({ repo: Repo }) })
+    .optional(),
+  issue: z.object({ number: pull, pull_request: z.unknown().optional() }).optional(),
+  comment: z.object({ id: z.number(), body: z.string(), user: z.object({ type: z.string() }).nullable() }).optional(),
+  inputs: z
+    .object({ command: z.string().nullish(), "pull-request": z.union([z.string(), z.number()]).nullish() })
+    .nullish(),
+});
+type Payload = z.infer<typeof Payload>;
+
+const nothing = (why: string): Request => ({ kind: "nothing", why });
+
+export function requestFrom(event: string, json: unknown, actor: string): Request {
+  const payload = Payload.parse(json);
+  switch (event) {
+    case "pull_request":
+    case "pull_request_target":
+      return fromPullRequest(payload, actor);
+    case "issue_comment":
+      return fromComment(payload, actor);
+    case "workflow_dispatch":
+      return fromDispatch(payload, actor);
+    case "push": {
+      const branch = /^refs\/heads\/(.+)/.exec(payload.ref ?? "")?.[1];
+      return branch && !payload.deleted ? { kind: "push", actor, branch } : nothing("No branch moved.");
+    }
+    case "schedule":
+      return { kind: "sweep", actor };
+    default:
+      return nothing(`planlock does not act on the ${event} event.`);
+  }
+}
+
+function fromPullRequest({ action = "", changes, pull_request }: Payload, actor: string): Request {
+  if (!pull_request) return nothing("The event names no pull request.");
+  const { number: pull, head, base } = pull_request;
+  if (head.repo?.id !== base.repo?.id) return { kind: "fork" };
+  if (action === "closed") return { kind: "close", actor, pull };
+  if (action === "opened" || action === "synchronize" || (action === "edited" && changes?.base)) {
+    return { kind: "change", actor, pull, pushed: head.sha };
+  }
+  if (["reopened", "ready_for_review", "converted_to_draft"].includes(action)) return { kind: "change", actor, pull };
+  return nothing("This change to the pull request affects no plan.");
+}
+
+function fromComment({ action, issue, comment }: Payload, actor: string): Request {
+  // An edit must not run a command again, nor may a bot's echo of one.
+  if (action !== "created" || !issue || !comment || comment.user?.type !== "User")
+    return nothing("This is no person's new comment.");
+  const { trigger, rest: text } = openingOf(comment.body);
+  // Other trigger words are in the configuration, which is fetched only for what could be a command.
+  const couldBe =
+    trigger === "planlock" ? readCommand(text).kind !== "prose" : Object.hasOwn(COMMANDS, openingOf(text).trigger);
+  if (!couldBe) return nothing("The comment is not a command.");
+  const pull = issue.pull_request ? issue.number : undefined;
+  return { kind: "command", actor, trigger, text, pull, thread: issue.number, comment: comment.id };
+}
+
+function fromDispatch({ inputs }: Payload, actor: string): Request {
+  const number = String(inputs?.["pull-request"] ?? "")
+    .trim()
+    .replace(/^#/, "");
+  if (!/^([1-9]\d{0,9})?$/.test(number))
+    throw new UserError("The `pull-request` input is not a number.", "Give a number such as `12`, or leave it empty.");
+  const typed = inputs?.command?.trim() ?? "";
+  const { trigger, rest } = openingOf(typed);
+  const pull = number ? Number(number) : undefined;
+  return {
+    kind: "command",
+    actor,
+    trigger: "planlock",
+    text: (trigger === "planlock" ? rest : typed) || "plan",
+    pull,
+    thread: pull,
+  };
+}
