@@ -1,6 +1,6 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { buffer } from "node:stream/consumers";
+import { createInterface } from "node:readline";
 import { UserError } from "../domain/user-error.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -10,9 +10,13 @@ export interface RunOptions {
   /** The child's whole environment: nothing is inherited. */
   env: Environment;
   input?: string;
-  /** Gives the child its own process group, so that a terminal's Ctrl-C does not reach it a second time. */
-  detached?: boolean;
-  onStart?: (child: ChildProcess) => void;
+  /** On abort the child gets one SIGINT, and is then waited for. */
+  cancel?: AbortSignal;
+  /** Sends that SIGINT to the child's children too, as a terminal would. */
+  group?: boolean;
+  onLine?: (line: string) => void;
+  /** Ends the child, and throws this, once its standard output passes that size. */
+  limit?: { bytes: number; error: () => Error };
 }
 
 export interface Finished {
@@ -24,16 +28,33 @@ export interface Finished {
 
 /** Runs a program without a shell. A failing exit is a result, not an error. */
 export async function run(program: string, args: readonly string[], options: RunOptions): Promise<Finished> {
-  const { input, onStart, ...spawnOptions } = options;
-  const child = spawn(program, args, spawnOptions);
-  try {
-    await once(child, "spawn");
-  } catch (cause) {
-    throw new UserError(`\`${program}\` could not be started.`, "Install it, and put it on PATH.", { cause });
-  }
-  onStart?.(child);
+  const { cwd, env, input, cancel, group, onLine, limit } = options;
+  if (cancel?.aborted) return { code: null, stdout: Buffer.alloc(0), stderr: "The job was cancelled." };
+
+  const child = spawn(program, args, { cwd, env, detached: group });
+  const interrupt = () => (group && child.pid ? process.kill(-child.pid, "SIGINT") : child.kill("SIGINT"));
+  cancel?.addEventListener("abort", interrupt);
+  child.once("exit", () => cancel?.removeEventListener("abort", interrupt));
+
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  let size = 0;
+  child.stdout.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (limit && size > limit.bytes) child.kill();
+    else stdout.push(chunk);
+  });
+  child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+  if (onLine) createInterface(child.stdout).on("line", onLine);
   // A child may exit without reading its input; its exit code tells that story.
   child.stdin.on("error", () => undefined).end(input);
-  const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]);
-  return { code: child.exitCode, stdout, stderr: stderr.toString() };
+
+  try {
+    await once(child, "close");
+  } catch (cause) {
+    cancel?.removeEventListener("abort", interrupt);
+    throw new UserError(`\`${program}\` could not be started.`, "Install it, and put it on PATH.", { cause });
+  }
+  if (limit && size > limit.bytes) throw limit.error();
+  return { code: child.exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
 }

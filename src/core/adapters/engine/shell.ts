@@ -1,0 +1,68 @@
+import { credentialsIn, type Scrubber } from "../../domain/scrubber.js";
+import { UserError } from "../../domain/user-error.js";
+import { run, type Environment, type Finished, type RunOptions } from "../process.js";
+
+/** A program of the user's, or the engine, failed. `output` is what it said, not yet scrubbed. */
+export class ProgramFailed extends UserError {
+  constructor(
+    problem: string,
+    readonly output: string,
+    remedy = "Fix what its output names, and try again.",
+  ) {
+    super(problem, remedy);
+  }
+}
+
+export type CallOptions = Partial<Pick<RunOptions, "env" | "group" | "onLine" | "limit">> & {
+  /** Keeps standard output out of the transcript: it holds values in clear. */
+  secret?: boolean;
+};
+
+/**
+ * Where one stack's programs run. Steps change its environment and add to its secrets as they go, so what the
+ * programs print is held back until those secrets are known.
+ */
+export class Shell {
+  private transcript = "";
+
+  constructor(
+    readonly cwd: string,
+    public env: Environment,
+    public scrubber: Scrubber,
+    readonly cancel: AbortSignal,
+  ) {}
+
+  keepSecret(secrets: Iterable<string>): void {
+    this.scrubber = this.scrubber.with(secrets);
+  }
+
+  /** Those that look like credentials, or with `all` every one. */
+  keepSecretsOf(settings: Record<string, unknown>, all = false): void {
+    this.keepSecret(
+      all ? Object.values(settings).filter((value) => typeof value === "string") : credentialsIn(settings),
+    );
+  }
+
+  async attempt(program: string, args: string[], { secret, env, ...options }: CallOptions = {}): Promise<Finished> {
+    const finished = await run(program, args, {
+      ...options,
+      cwd: this.cwd,
+      env: { ...this.env, ...env },
+      cancel: this.cancel,
+    });
+    this.transcript += (secret ? "" : finished.stdout.toString()) + finished.stderr;
+    return finished;
+  }
+
+  /** Adds output that was kept out of the transcript, once its secrets are known. */
+  note(output: string): void {
+    this.transcript += output;
+  }
+
+  /** What has been printed since the last call, scrubbed. */
+  takeTranscript(): string {
+    const text = this.scrubber.scrub(this.transcript);
+    this.transcript = "";
+    return text;
+  }
+}

@@ -1,0 +1,72 @@
+import pRetry from "p-retry";
+import { UserError } from "../../domain/user-error.js";
+import type { Environment } from "../process.js";
+import type { Git } from "./git.js";
+
+export interface Remote {
+  url: string;
+  /** How to sign in. It reaches git through its environment only, never an argument or a file. */
+  env: Environment;
+  /** The remedy when it refuses that sign-in. */
+  ifDenied: string;
+}
+
+export const basicCredentials = (token: string): string => Buffer.from(`x-access-token:${token}`).toString("base64");
+
+/** Settings as environment variables, which outrank every file. */
+export function gitSettings(settings: [key: string, value: string][]): Environment {
+  const variables = settings.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(settings.length) };
+}
+
+const SETTINGS: [string, string][] = [
+  ["core.hooksPath", "/dev/null"],
+  ["core.fsmonitor", "false"],
+  ["safe.directory", "*"],
+];
+
+/** Git as planlock's own tool: no prompts, no hooks, and nobody else's configuration. */
+export const isolatedGit = (env: Environment): Environment => ({
+  ...env,
+  ...gitSettings(SETTINGS),
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_AUTHOR_NAME: "planlock",
+  GIT_AUTHOR_EMAIL: "planlock@invalid",
+  GIT_COMMITTER_NAME: "planlock",
+  GIT_COMMITTER_EMAIL: "planlock@invalid",
+});
+
+export function githubRemote(server: string, repository: string, token: string): Remote {
+  const header = `http.${server}/.extraheader`;
+  // The empty value clears a header that the checkout persisted: GitHub refuses a request with two.
+  const signIn: [string, string][] = [
+    [header, ""],
+    [header, `Authorization: Basic ${basicCredentials(token)}`],
+  ];
+  return {
+    url: `${server}/${repository}.git`,
+    env: gitSettings([...SETTINGS, ...signIn]),
+    ifDenied: "Add `contents: write` to the job's `permissions`.",
+  };
+}
+
+export const DENIED = /returned error: 40[134]|could not read Username|Authentication failed|repository .*not found/i;
+
+/** False if the remote has no such ref or commit. No other failure means that. */
+export function fetchFrom(git: Git, remote: Remote, options: string[], refspecs: string[]): Promise<boolean> {
+  const args = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", ...options];
+  const attempt = async () => {
+    const { code, stderr } = await git.attempt([...args, "--", remote.url, ...refspecs], { env: remote.env });
+    if (code === 0) return true;
+    if (/couldn't find remote ref|not our ref/.test(stderr)) return false;
+    const remedy = DENIED.test(stderr) ? remote.ifDenied : "Run this again once the repository can be reached.";
+    throw new UserError(`git could not fetch from the repository: ${stderr.trim()}`, remedy);
+  };
+  return pRetry(attempt, { retries: 5, minTimeout: 250, shouldRetry: ({ error }) => !DENIED.test(error.message) });
+}

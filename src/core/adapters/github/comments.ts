@@ -1,0 +1,83 @@
+import { marked, markerIn, type MarkerKind } from "../../domain/render/markers.js";
+import { ONCE, undefinedOn, type Client } from "./client.js";
+
+interface Comment {
+  id: number;
+  body: string;
+}
+
+/** planlock's comments on pull requests and issues. */
+export class Comments {
+  /** Each thread's plan comment, once found. Knowing it spares a listing, which may lag behind our own write. */
+  private readonly planComments = new Map<number, Comment>();
+
+  constructor(private readonly client: Client) {}
+
+  /** What the marker of the plan comment says that it shows. Undefined if there is no such comment. */
+  async planShown(thread: number): Promise<string | undefined> {
+    const comment = await this.planComment(thread);
+    return comment && markerIn(comment.body, "plan");
+  }
+
+  /** Keeps one comment per pull request, edited in place. */
+  async showPlan(thread: number, looks: string, text: string): Promise<void> {
+    const { octokit, repo, scrubber } = this.client;
+    const body = marked("plan", looks, scrubber.scrub(text));
+    const known = await this.planComment(thread);
+    const edit = (comment_id: number) => octokit.rest.issues.updateComment({ ...repo, comment_id, body });
+    const edited = known && (await this.writing(() => edit(known.id).catch(undefinedOn(404))));
+    const { id } = edited?.data ?? (await this.create(thread, body, "plan", looks));
+    this.planComments.set(thread, { id, body });
+  }
+
+  /** Says a thing once, however many steps or runs try to say it. */
+  async reply(thread: number, topic: string, text: string): Promise<void> {
+    if (await this.find(thread, "reply", topic)) return;
+    await this.create(thread, marked("reply", topic, this.client.scrubber.scrub(text)), "reply", topic);
+  }
+
+  async react(comment_id: number, content: "eyes" | "confused"): Promise<void> {
+    const { octokit, repo } = this.client;
+    const react = () => octokit.rest.reactions.createForIssueComment({ ...repo, comment_id, content });
+    // The comment may have been deleted since.
+    await this.client.needing("issues: write", () => react().catch(undefinedOn(404)));
+  }
+
+  private async planComment(thread: number): Promise<Comment | undefined> {
+    const known = this.planComments.get(thread);
+    if (known) return known;
+    const { octokit, repo } = this.client;
+    const [first, ...doubles] = await this.list(thread, "plan");
+    // Two first runs can race to create it.
+    for (const { id } of doubles) {
+      await this.writing(() => octokit.rest.issues.deleteComment({ ...repo, comment_id: id }).catch(undefinedOn(404)));
+    }
+    if (first) this.planComments.set(thread, first);
+    return first;
+  }
+
+  private create(issue_number: number, body: string, kind: MarkerKind, value: string): Promise<{ id: number }> {
+    const { octokit, repo } = this.client;
+    const create = async () => (await octokit.rest.issues.createComment({ ...repo, issue_number, body, ...ONCE })).data;
+    return this.writing(() =>
+      this.client.createOnce<{ id: number }>(create, () => this.find(issue_number, kind, value)),
+    );
+  }
+
+  private async find(thread: number, kind: MarkerKind, value: string): Promise<Comment | undefined> {
+    return (await this.list(thread, kind)).find(({ body }) => markerIn(body, kind) === value);
+  }
+
+  private async list(issue_number: number, kind: MarkerKind): Promise<Comment[]> {
+    const { octokit, repo } = this.client;
+    const all = await this.writing(() =>
+      octokit.paginate(octokit.rest.issues.listComments, { ...repo, issue_number, per_page: 100 }),
+    );
+    const ours = await this.client.ours(all.filter(({ body }) => body?.startsWith(`<!-- planlock:${kind} `)));
+    return ours.map(({ id, body = "" }) => ({ id, body })).filter(({ body }) => markerIn(body, kind) !== undefined);
+  }
+
+  private writing<T>(call: () => Promise<T>): Promise<T> {
+    return this.client.needing("pull-requests: write", call);
+  }
+}

@@ -1,0 +1,94 @@
+import { fitBytes } from "../../domain/render/markdown.js";
+import { marked, markerIn, type MarkerKind } from "../../domain/render/markers.js";
+import { UserError } from "../../domain/user-error.js";
+import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
+
+export interface IssueText {
+  title: string;
+  body: string;
+}
+
+export interface Issue {
+  number: number;
+  open: boolean;
+  marker: string;
+}
+
+export class IssuesOff extends UserError {
+  constructor() {
+    super("This repository has issues switched off.", "Switch them on, or set `locks.store` to `deployments`.");
+  }
+}
+
+/** The issues that carry one of planlock's labels. They are found by label and marker, since search lags. */
+export class LabelledIssues {
+  constructor(
+    private readonly client: Client,
+    private readonly label: { name: string; description: string },
+    private readonly kind: MarkerKind,
+  ) {}
+
+  async list(): Promise<Issue[]> {
+    const { octokit, repo } = this.client;
+    const query = { ...repo, labels: this.label.name, state: "all" as const, per_page: 100 };
+    const listed = await this.writing(() => octokit.paginate(octokit.rest.issues.listForRepo, query));
+    const ours = await this.client.ours(listed.filter(({ pull_request }) => !pull_request));
+    return ours.flatMap(({ number, state, body }) => {
+      const marker = markerIn(body ?? "", this.kind);
+      return marker === undefined ? [] : { number, open: state === "open", marker };
+    });
+  }
+
+  async find(marker: string): Promise<Issue | undefined> {
+    return (await this.list()).find((issue) => issue.marker === marker);
+  }
+
+  async create(marker: string, text: IssueText): Promise<void> {
+    const { octokit, repo } = this.client;
+    const issue = { ...repo, ...this.fields(marker, text), labels: [this.label.name], ...ONCE };
+    await this.writing(async () => {
+      // Left to an issue to create, a label can come out double.
+      await octokit.rest.issues.createLabel({ ...repo, ...this.label, color: "5c4ee5" }).catch(undefinedOn(422));
+      await this.client.createOnce<unknown>(
+        () => octokit.rest.issues.create(issue),
+        () => this.find(marker),
+      );
+    });
+  }
+
+  async rewrite(issue_number: number, marker: string, text: IssueText): Promise<void> {
+    const { octokit, repo } = this.client;
+    await this.writing(() => octokit.rest.issues.update({ ...repo, issue_number, ...this.fields(marker, text) }));
+  }
+
+  async setState(issue_number: number, state: "open" | "closed"): Promise<void> {
+    const { octokit, repo } = this.client;
+    await this.writing(() => octokit.rest.issues.update({ ...repo, issue_number, state }));
+  }
+
+  /** Closes it and takes away its label and marker in one write, so that reopening it revives nothing. */
+  async retire(issue_number: number, text: string): Promise<void> {
+    const { octokit, repo } = this.client;
+    const body = marked("retired", this.kind, text);
+    await this.writing(() => octokit.rest.issues.update({ ...repo, issue_number, state: "closed", body, labels: [] }));
+  }
+
+  async closerOf(issue_number: number): Promise<string | undefined> {
+    const { octokit, repo } = this.client;
+    const { data } = await this.writing(() => octokit.rest.issues.get({ ...repo, issue_number }));
+    return data.state === "closed" ? (data.closed_by?.login ?? "ghost") : undefined;
+  }
+
+  private fields(marker: string, { title, body }: IssueText): IssueText {
+    const { scrubber } = this.client;
+    return { title: fitBytes(scrubber.scrub(title), 256), body: marked(this.kind, marker, scrubber.scrub(body)) };
+  }
+
+  private async writing<T>(call: () => Promise<T>): Promise<T> {
+    try {
+      return await this.client.needing("issues: write", call);
+    } catch (error) {
+      throw statusOf(error) === 410 ? new IssuesOff() : error;
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import type { Reviews } from "../../domain/rules/approvals.js";
+import { UserError } from "../../domain/user-error.js";
+import { statusOf, undefinedOn, type Client } from "./client.js";
+
+export interface PullRequest {
+  number: number;
+  state: "open" | "closed" | "merged";
+  /** `updated_at`. */
+  version: number;
+  author: string;
+  byBot: boolean;
+  draft: boolean;
+  fork: boolean;
+  head: string;
+  headRef: string;
+  baseRef: string;
+  closedAt?: number;
+  mergeCommit?: string;
+}
+
+export type Merged = { kind: "merged"; commit: string } | { kind: "declined"; why: string };
+
+const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) {
+    pullRequest(number: $number) {
+      reviewDecision
+      latestOpinionatedReviews(writersOnly: true, first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { state submittedAt author { login __typename } }
+      }
+    }
+  }
+}`;
+
+export interface Page<Node> {
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  nodes: Node[];
+}
+
+/** GraphQL leaves off the suffix that a bot's login has everywhere else. */
+export interface Actor {
+  login: string;
+  __typename: string;
+}
+export const loginOf = ({ login, __typename }: Actor): string => (__typename === "Bot" ? `${login}[bot]` : login);
+
+interface ReviewsReply {
+  repository: {
+    pullRequest: {
+      reviewDecision: Reviews["decision"];
+      latestOpinionatedReviews: Page<{ state: string; submittedAt: string | null; author: Actor | null }>;
+    };
+  };
+}
+
+export class Pulls {
+  constructor(private readonly client: Client) {}
+
+  async get(number: number): Promise<PullRequest> {
+    const { octokit, repo } = this.client;
+    const reply = await this.reading(() =>
+      octokit.rest.pulls.get({ ...repo, pull_number: number }).catch(undefinedOn(404)),
+    );
+    if (!reply) throw new UserError(`There is no pull request #${number}.`, "Check the number, and try again.");
+    const { data } = reply;
+    // The types promise a repository, but a deleted fork has none.
+    const headRepo = data.head.repo as { id: number } | null;
+    return {
+      number,
+      state: data.merged ? "merged" : data.state,
+      version: Date.parse(data.updated_at),
+      author: data.user.login,
+      byBot: data.user.type === "Bot",
+      draft: data.draft ?? false,
+      fork: headRepo?.id !== data.base.repo.id,
+      head: data.head.sha,
+      headRef: data.head.ref,
+      baseRef: data.base.ref,
+      closedAt: data.closed_at ? Date.parse(data.closed_at) : undefined,
+      mergeCommit: (data.merged && data.merge_commit_sha) || undefined,
+    };
+  }
+
+  async listOpen(): Promise<Pick<PullRequest, "number" | "head" | "baseRef" | "draft">[]> {
+    const { octokit, repo } = this.client;
+    const pulls = await this.reading(() =>
+      octokit.paginate(octokit.rest.pulls.list, { ...repo, state: "open", per_page: 100 }),
+    );
+    return pulls.map(({ number, head, base, draft = false }) => ({ number, head: head.sha, baseRef: base.ref, draft }));
+  }
+
+  async reviews(number: number, after: string | null = null): Promise<Reviews> {
+    const { octokit, repo } = this.client;
+    const { repository } = await this.reading(() => octokit.graphql<ReviewsReply>(REVIEWS, { ...repo, number, after }));
+    const { reviewDecision, latestOpinionatedReviews: page } = repository.pullRequest;
+    const latest = page.nodes.flatMap(({ state, submittedAt, author }) =>
+      author && submittedAt && (state === "APPROVED" || state === "CHANGES_REQUESTED")
+        ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt) }
+        : [],
+    );
+    const rest = page.pageInfo.hasNextPage ? (await this.reviews(number, page.pageInfo.endCursor)).latest : [];
+    return { decision: reviewDecision, latest: [...latest, ...rest] };
+  }
+
+  async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {
+    const { octokit, repo } = this.client;
+    try {
+      const merge = () =>
+        octokit.rest.pulls.merge({ ...repo, pull_number: number, sha, merge_method, request: { retries: 0 } });
+      return { kind: "merged", commit: (await this.client.needing("contents: write", merge)).data.sha };
+    } catch (error) {
+      if (!(error instanceof Error) || statusOf(error) === undefined) throw error;
+      // The merge may have happened, and only its reply been lost.
+      const { mergeCommit } = await this.get(number);
+      return mergeCommit ? { kind: "merged", commit: mergeCommit } : { kind: "declined", why: error.message };
+    }
+  }
+
+  private reading<T>(call: () => Promise<T>): Promise<T> {
+    return this.client.needing("pull-requests: write", call);
+  }
+}

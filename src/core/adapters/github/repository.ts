@@ -1,0 +1,28 @@
+import type { Role } from "../../domain/rules/access.js";
+import { undefinedOn, type Client } from "./client.js";
+
+export class Repository {
+  constructor(private readonly client: Client) {}
+
+  async defaultBranch(): Promise<string> {
+    const { data } = await this.client.octokit.rest.repos.get(this.client.repo);
+    return data.default_branch;
+  }
+
+  async roleOf(username: string): Promise<Role> {
+    const { octokit, repo } = this.client;
+    const reply = await octokit.rest.repos
+      .getCollaboratorPermissionLevel({ ...repo, username })
+      .catch(undefinedOn(404));
+    // `permission` folds maintain into write. A custom role counts as the one that `permission` gives.
+    if (reply?.data.role_name === "maintain") return "maintain";
+    return (["admin", "write", "read"] as const).find((role) => role === reply?.data.permission) ?? "none";
+  }
+
+  /** Who pushed a commit to a branch, for a run that was not started by that push. */
+  async pusherOf(branch: string, commit: string): Promise<string | undefined> {
+    const { octokit, repo } = this.client;
+    const { data } = await octokit.rest.repos.listActivities({ ...repo, ref: `refs/heads/${branch}` });
+    return data.find(({ after }) => after === commit)?.actor?.login;
+  }
+}

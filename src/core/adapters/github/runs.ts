@@ -1,0 +1,54 @@
+import type { Job } from "../../domain/ledger/state.js";
+import { UserError } from "../../domain/user-error.js";
+import { statusOf, undefinedOn, type Client } from "./client.js";
+
+/** A run that GitHub does not know may only be new. After this long, it has been deleted. */
+const REPLICATION = 10 * 60_000;
+
+export class Runs {
+  constructor(
+    private readonly client: Client,
+    /** The file name of the workflow that this job belongs to. */
+    private readonly workflow: string,
+  ) {}
+
+  /** True only on evidence that a job, which was running at `since`, has ended. */
+  async hasEnded({ run, attempt, runner }: Job, since: number): Promise<boolean> {
+    const { octokit, repo } = this.client;
+    const which = { ...repo, run_id: run, attempt_number: attempt };
+    return this.client.needing("actions: write", async () => {
+      const reply = await octokit.rest.actions.getWorkflowRunAttempt(which).catch(undefinedOn(404));
+      if (!reply) return this.client.now() - since > REPLICATION;
+      if (reply.data.status === "completed") return true;
+
+      // A job does not learn its own id, but a runner has one job at a time.
+      const jobs = await octokit.paginate(octokit.rest.actions.listJobsForWorkflowRunAttempt, {
+        ...which,
+        per_page: 100,
+      });
+      const there = jobs.filter(({ runner_name }) => runner_name === runner);
+      return (
+        there.every(({ status }) => status === "completed") &&
+        there.some(({ completed_at }) => Date.parse(completed_at ?? "") >= since)
+      );
+    });
+  }
+
+  /** Starts a run that plans a pull request. A re-run would plan the old merge, and other events ignore the token. */
+  async wake(pull: number, ref: string): Promise<void> {
+    const { octokit, repo } = this.client;
+    const inputs = { command: "plan", "pull-request": String(pull) };
+    try {
+      await this.client.needing("actions: write", () =>
+        octokit.rest.actions.createWorkflowDispatch({ ...repo, workflow_id: this.workflow, ref, inputs }),
+      );
+    } catch (cause) {
+      if (statusOf(cause) !== 404 && statusOf(cause) !== 422) throw cause;
+      throw new UserError(
+        `\`${this.workflow}\` could not be started to plan #${pull}.`,
+        "Give it a `workflow_dispatch` trigger with the inputs `command` and `pull-request`, on the default branch.",
+        { cause },
+      );
+    }
+  }
+}

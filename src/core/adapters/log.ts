@@ -1,0 +1,24 @@
+import { randomUUID } from "node:crypto";
+import * as core from "@actions/core";
+import type { Scrubber } from "../domain/scrubber.js";
+
+/** The job's log. Nothing that passes through it can issue a workflow command. */
+export class Log {
+  constructor(private readonly scrubber: Scrubber) {}
+
+  info(text: string): void {
+    const scrubbed = this.scrubber.scrub(text).trimEnd();
+    // The runner obeys `##[command]` anywhere in a line, so no prefix or indent would defuse it.
+    if (!/::|##\[/.test(scrubbed)) return core.info(scrubbed);
+    const token = randomUUID();
+    core.info(`::stop-commands::${token}\n${scrubbed}\n::${token}::`);
+  }
+
+  warn(text: string): void {
+    core.warning(this.scrubber.scrub(text));
+  }
+
+  async group<T>(title: string, work: () => Promise<T>): Promise<T> {
+    return core.group(this.scrubber.scrub(title), work);
+  }
+}

@@ -1,0 +1,72 @@
+import { randomBytes } from "node:crypto";
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { sha256 } from "../../domain/digest.js";
+import type { Job, StoredFile } from "../../domain/ledger/state.js";
+import { undefinedOn, type Client } from "../github/client.js";
+
+export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" | "foreign" };
+
+type Download = { kind: "downloaded"; folder: string } | Exclude<Retrieved, { kind: "found" }>;
+
+/** The library is megabytes of code, which most runs never need. */
+const library = async () => (await import("@actions/artifact")).default;
+
+function notStored(file: string): never {
+  throw new Error(`${file} was not stored`);
+}
+
+/** Workflow artifacts. They are fetched by recorded id and digest, never by name, which any run may choose. */
+export class Artifacts {
+  private readonly downloads = new Map<number, Promise<Download>>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly token: string,
+    private readonly job: Job,
+    private readonly scratch: string,
+  ) {}
+
+  /** Uploads the files as one artifact, and returns how to refer to each. */
+  async store(purpose: string, files: Map<string, Uint8Array>): Promise<(file: string) => StoredFile> {
+    if (files.size === 0) return notStored;
+    const folder = await mkdtemp(join(this.scratch, "artifact-"));
+    await Promise.all([...files].map(([file, data]) => writeFile(join(folder, file), data)));
+
+    // A name must be new to its run, whatever other steps, jobs and attempts have uploaded.
+    const name = `planlock-${purpose}-${this.job.attempt}-${randomBytes(4).toString("hex")}`;
+    const paths = [...files.keys()].map((file) => join(folder, file));
+    const { id } = await (await library()).uploadArtifact(name, paths, folder);
+    if (id === undefined) throw new Error(`GitHub gave the artifact ${name} no id`);
+
+    const digests = new Map([...files].map(([file, data]) => [file, sha256(data)]));
+    this.downloads.set(id, Promise.resolve({ kind: "downloaded", folder }));
+    return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
+  }
+
+  async retrieve(stored: StoredFile): Promise<Retrieved> {
+    const pending = this.downloads.get(stored.artifact) ?? this.download(stored);
+    this.downloads.set(stored.artifact, pending);
+    const download = await pending;
+    if (download.kind !== "downloaded") return download;
+
+    const data = await readFile(join(download.folder, stored.file)).catch(() => undefined);
+    return data && sha256(data) === stored.sha256 ? { kind: "found", data } : { kind: "altered" };
+  }
+
+  private async download({ run, artifact }: StoredFile): Promise<Download> {
+    const { octokit, repo } = this.client;
+    const reply = await this.client.needing("actions: write", () =>
+      octokit.rest.actions.getArtifact({ ...repo, artifact_id: artifact }).catch(undefinedOn(404)),
+    );
+    if (!reply) return { kind: "missing" };
+    const { expired, workflow_run: origin } = reply.data;
+    if (expired) return { kind: "expired" };
+    if (origin?.id !== run || origin.head_repository_id !== origin.repository_id) return { kind: "foreign" };
+
+    const folder = await mkdtemp(join(this.scratch, "artifact-"));
+    const findBy = { token: this.token, workflowRunId: run, repositoryOwner: repo.owner, repositoryName: repo.repo };
+    await this.client.retrying(async () => (await library()).downloadArtifact(artifact, { path: folder, findBy }));
+    return { kind: "downloaded", folder };
+  }
+}

@@ -1,0 +1,39 @@
+import { strToU8, unzipSync, zipSync } from "fflate";
+import { parseManifest, type Manifest } from "../../domain/plan/manifest.js";
+
+export interface CarriedFile {
+  /** `workspace` is the repository's root; `engine` is where the engine runs, which Terragrunt chooses. */
+  from: "workspace" | "engine";
+  path: string;
+  executable: boolean;
+  data: Uint8Array;
+}
+
+/** All that an apply on another runner needs beside the commit. It is a zip, so that an unsealed one is easy to read. */
+export interface Bundle {
+  manifest: Omit<Manifest, "files">;
+  plan: Uint8Array;
+  files: CarriedFile[];
+}
+
+const entryOf = ({ from, path }: { from: string; path: string }) => `${from}/${path}`;
+
+export function packBundle({ manifest, plan, files }: Bundle): Uint8Array {
+  const listed = files.map(({ from, path, executable }) => ({ from, path, executable }));
+  return zipSync({
+    "manifest.json": strToU8(JSON.stringify({ ...manifest, files: listed }, null, 2)),
+    tfplan: [plan, { level: 0 }],
+    ...Object.fromEntries(files.map((file) => [entryOf(file), file.data])),
+  });
+}
+
+export function unpackBundle(zip: Uint8Array): Bundle {
+  const entries = unzipSync(zip);
+  const read = (name: string) => {
+    const data = entries[name];
+    if (!data) throw new Error(`the bundle lacks ${name}`);
+    return data;
+  };
+  const { files, ...manifest } = parseManifest(Buffer.from(read("manifest.json")).toString());
+  return { manifest, plan: read("tfplan"), files: files.map((file) => ({ ...file, data: read(entryOf(file)) })) };
+}
