@@ -1,0 +1,30 @@
+name: planlock apply-saved-plan
+description: On `planlock apply`, checks the requirements and applies exactly the saved plans.
+inputs:
+  request:
+    description: The `request` output of `lock-acquire`, so that both steps work on one tree. By default, the event's.
+  encryption-key:
+    description: >-
+      The secret that seals plans and state backups. Without it, plans are speculative. To rotate it, give several keys,
+      one per line: the first seals, and all of them open.
+  engine:
+    description: "`terraform` or `tofu`. By default, the configuration's, else whichever of the two is on PATH."
+  working-directory:
+    description: The one root to work on. By default, stacks are found in the repository.
+  workspace:
+    description: The workspace to use. By default, `default`.
+  var-files:
+    description: Variable files, one per line, relative to the stack's directory.
+  backend-config:
+    description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  github-token:
+    description: The token for GitHub's API and for the ledger.
+    default: ${{ github.token }}
+outputs:
+  result:
+    description: A stable code for what happened, such as `planned`, `applied` or `refused`.
+  summary:
+    description: What happened and who acts next, as plain text.
+runs:
+  using: node24
+  main: ../../dist/apply-saved-plan.js

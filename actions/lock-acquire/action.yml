@@ -1,0 +1,28 @@
+name: planlock lock-acquire
+description: Takes or queues for a pull request's locks. It runs none of the pull request's code.
+inputs:
+  request:
+    description: A request from an earlier step. By default, it is worked out from the event.
+  engine:
+    description: "`terraform` or `tofu`. By default, the configuration's, else whichever of the two is on PATH."
+  working-directory:
+    description: The one root to work on. By default, stacks are found in the repository.
+  workspace:
+    description: The workspace to use. By default, `default`.
+  var-files:
+    description: Variable files, one per line, relative to the stack's directory.
+  backend-config:
+    description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  github-token:
+    description: The token for GitHub's API and for the ledger.
+    default: ${{ github.token }}
+outputs:
+  result:
+    description: A stable code for what happened, such as `planned`, `applied` or `refused`.
+  summary:
+    description: What happened and who acts next, as plain text.
+  request:
+    description: What this run was asked to do, with the head and base pinned, for the `request` input of later steps.
+runs:
+  using: node24
+  main: ../../dist/lock-acquire.js

@@ -1,0 +1,59 @@
+import * as core from "@actions/core";
+import * as z from "zod";
+import { documentIn } from "../core/domain/json-document.js";
+import { Request } from "../core/domain/rules/request.js";
+import { UserError } from "../core/domain/user-error.js";
+import type { Action } from "../core/flows/route.js";
+
+const optional = z.string().transform((value) => value || undefined);
+
+const lines = z.string().transform((value) =>
+  value
+    .split(/\r?\n/)
+    .map((line) => line.trim())
+    .filter(Boolean),
+);
+
+/** What every action needs to find the same stacks. */
+const Common = z.object({
+  "github-token": z.string().min(1, "is empty"),
+  engine: z
+    .string()
+    .toLowerCase()
+    .transform((name) => (name === "opentofu" ? "tofu" : name || undefined))
+    .pipe(z.enum(["terraform", "tofu"], "must be `terraform` or `tofu`").optional()),
+  "working-directory": optional,
+  workspace: optional,
+  "var-files": lines,
+  "backend-config": lines,
+});
+
+const request = z
+  .string()
+  .transform((json) => (json ? (documentIn(json) ?? json) : undefined))
+  .pipe(z.optional(Request));
+const key = { "encryption-key": z.string() };
+
+export const INPUTS = {
+  root: Common.extend(key),
+  "lock-acquire": Common.extend({ request }),
+  plan: Common.extend({ request, ...key }),
+  "apply-saved-plan": Common.extend({ request, ...key }),
+  "lock-release": Common.extend({ request }),
+} satisfies Record<Action, z.ZodObject>;
+
+export type Inputs = z.infer<typeof Common> & Partial<z.infer<typeof INPUTS.plan>>;
+
+export function readInputs(action: Action): Inputs {
+  const schema = INPUTS[action];
+  const { data, error } = schema.safeParse(
+    Object.fromEntries(Object.keys(schema.shape).map((name) => [name, core.getInput(name)])),
+  );
+  if (data) return data;
+  const problems = error.issues.map(({ path: [name], message }) =>
+    name === "request"
+      ? "The input `request` is not the `request` output of a planlock action."
+      : `The input \`${String(name)}\` ${message}.`,
+  );
+  throw new UserError([...new Set(problems)].join(" "), "Correct it in the workflow.");
+}

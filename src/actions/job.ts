@@ -1,0 +1,45 @@
+import * as z from "zod";
+import type { Environment } from "../core/adapters/process.js";
+import { UserError } from "../core/domain/user-error.js";
+
+/** What the runner tells a job about itself. */
+const JobVariables = z.object({
+  GITHUB_ACTOR: z.string(),
+  GITHUB_TRIGGERING_ACTOR: z.string().optional(),
+  GITHUB_API_URL: z.string(),
+  GITHUB_SERVER_URL: z.string(),
+  GITHUB_EVENT_NAME: z.string(),
+  GITHUB_EVENT_PATH: z.string(),
+  GITHUB_REPOSITORY: z.string().regex(/^[^/]+\/[^/]+$/),
+  GITHUB_RUN_ID: z.coerce.number(),
+  GITHUB_RUN_ATTEMPT: z.coerce.number().default(1),
+  GITHUB_JOB: z.string(),
+  GITHUB_WORKFLOW_REF: z.string().default("planlock.yml"),
+  GITHUB_WORKSPACE: z.string(),
+  RUNNER_NAME: z.string().default(""),
+  RUNNER_TEMP: z.string(),
+  RUNNER_ENVIRONMENT: z.string().optional(),
+  TF_WORKSPACE: z.string().optional(),
+});
+export type JobVariables = z.infer<typeof JobVariables>;
+
+export function readJobVariables(): JobVariables {
+  const { data, error } = JobVariables.safeParse(process.env);
+  if (data) return data;
+  const missing = error.issues.map(({ path }) => path.join());
+  throw new UserError(`The runner did not set ${missing.join(", ")}.`, "Run this as a step of a GitHub Actions job.");
+}
+
+/**
+ * Withheld from the engine and from users' steps: the inputs, the runner's token and command files, and what would
+ * move the engine's data, choose its workspace behind planlock's back, or log values in clear.
+ */
+const WITHHELD =
+  /^(INPUT_|STATE_|TF_LOG|ACTIONS_(RUNTIME|RESULTS|CACHE)_)|^(GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|TF_DATA_DIR|TF_WORKSPACE)$/;
+
+/** `secrets` go too, under whatever name the workflow has passed them. */
+export function childEnvironment(secrets: string[]): Environment {
+  const passes = ([name, value = ""]: [string, string | undefined]) =>
+    !WITHHELD.test(name) && !secrets.some((secret) => value.includes(secret));
+  return { ...Object.fromEntries(Object.entries(process.env).filter(passes)), TF_IN_AUTOMATION: "1" };
+}

@@ -1,0 +1,77 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import * as core from "@actions/core";
+import { basicCredentials } from "../core/adapters/git/remote.js";
+import { Log } from "../core/adapters/log.js";
+import { keysIn } from "../core/adapters/vault/keyring.js";
+import { fitBytes } from "../core/domain/render/markdown.js";
+import { prose, sentence } from "../core/domain/render/prose.js";
+import { explain } from "../core/domain/render/refusals.js";
+import { RESULTS, type Done } from "../core/domain/rules/outcome.js";
+import { requestFrom, type Request } from "../core/domain/rules/request.js";
+import { credentialsIn, Scrubber } from "../core/domain/scrubber.js";
+import { UserError } from "../core/domain/user-error.js";
+import type { Action } from "../core/flows/route.js";
+import { readInputs } from "./inputs.js";
+import { readJobVariables, type JobVariables } from "./job.js";
+
+/** Parses every input before any work, sets the outputs, and is the only caller of `setFailed`. */
+export async function runAction(action: Action): Promise<void> {
+  const scrubber = jobScrubber();
+  const { result, summary, page } = await perform(action, scrubber).catch((error: unknown) => failure(error, scrubber));
+
+  const said = fitBytes(scrubber.scrub(summary), 4000);
+  core.setOutput("result", result);
+  core.setOutput("summary", said);
+  if (result !== "ignored") await core.summary.addRaw(scrubber.scrub(page ?? prose(said)), true).write();
+  // An annotation is one line of the runner's protocol, in which a legacy command would still be obeyed.
+  if (RESULTS[result].fails) core.setFailed(said.replaceAll("##[", "## ["));
+  else new Log(scrubber).info(said);
+}
+
+async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
+  const inputs = readInputs(action);
+  const variables = readJobVariables();
+  const request = inputs.request ?? (await requestOfEvent(variables));
+  const handOn = (request: Request) =>
+    action === "lock-acquire" && core.setOutput("request", scrubber.scrub(JSON.stringify(request)));
+  handOn(request);
+  if (request.kind === "nothing") return { result: "ignored", summary: request.why };
+  // A fork's token can write nothing, so the job's log and summary are all that can tell it.
+  if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
+
+  const scratch = await mkdtemp(join(variables.RUNNER_TEMP, "planlock-"));
+  try {
+    // Most comments are not commands, and are dismissed before the bulk of the code is loaded.
+    const { wireAndServe } = await import("./wire.js");
+    const done = await wireAndServe({ inputs, variables, scrubber, scratch }, action, request);
+    if (done.pinned && (request.kind === "change" || request.kind === "command"))
+      handOn({ ...request, pinned: done.pinned });
+    return done;
+  } finally {
+    // It holds plans in clear.
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+async function requestOfEvent(v: JobVariables): Promise<Request> {
+  const payload: unknown = JSON.parse(await readFile(v.GITHUB_EVENT_PATH, "utf8"));
+  // Whoever re-runs a command gives it anew, with their own role.
+  const isCommand = ["issue_comment", "workflow_dispatch"].includes(v.GITHUB_EVENT_NAME);
+  return requestFrom(v.GITHUB_EVENT_NAME, payload, (isCommand && v.GITHUB_TRIGGERING_ACTOR) || v.GITHUB_ACTOR);
+}
+
+/** Made before the inputs are checked, since an error about them must be scrubbed too. */
+function jobScrubber(): Scrubber {
+  const token = core.getInput("github-token");
+  const own = [token, basicCredentials(token), ...keysIn(core.getInput("encryption-key"))];
+  if (token) for (const secret of own) core.setSecret(secret);
+  return new Scrubber([...own, ...credentialsIn(process.env)]);
+}
+
+function failure(error: unknown, scrubber: Scrubber): Done {
+  if (error instanceof UserError)
+    return { result: "error", summary: sentence({ cause: error.message, remedy: error.remedy }) };
+  new Log(scrubber).info(error instanceof Error ? (error.stack ?? error.message) : String(error));
+  return { result: "error", summary: `planlock stopped at an unexpected error: ${String(error)}` };
+}

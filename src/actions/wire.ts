@@ -1,0 +1,92 @@
+import { basename } from "node:path";
+import { watchForCancellation } from "../core/adapters/cancellation.js";
+import { Git } from "../core/adapters/git/git.js";
+import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
+import { githubRemote, isolatedGit } from "../core/adapters/git/remote.js";
+import { Workspace } from "../core/adapters/git/workspace.js";
+import { Checks } from "../core/adapters/github/checks.js";
+import { Client } from "../core/adapters/github/client.js";
+import { Comments } from "../core/adapters/github/comments.js";
+import { LabelledIssues } from "../core/adapters/github/issues.js";
+import { LockDeployments } from "../core/adapters/github/lock-deployments.js";
+import { LockIssues } from "../core/adapters/github/lock-issues.js";
+import { Pulls } from "../core/adapters/github/pulls.js";
+import { Repository } from "../core/adapters/github/repository.js";
+import { Runs } from "../core/adapters/github/runs.js";
+import { Log } from "../core/adapters/log.js";
+import { Artifacts } from "../core/adapters/vault/artifacts.js";
+import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
+import type { Done } from "../core/domain/rules/outcome.js";
+import type { Actionable } from "../core/domain/rules/request.js";
+import type { Scrubber } from "../core/domain/scrubber.js";
+import { Books } from "../core/flows/books.js";
+import { readConfig } from "../core/flows/read-config.js";
+import type { Action } from "../core/flows/route.js";
+import { serve } from "../core/flows/serve.js";
+import type { GitHub, Runner, Services } from "../core/flows/services.js";
+import type { Inputs } from "./inputs.js";
+import { childEnvironment, type JobVariables } from "./job.js";
+
+const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
+
+export interface Setting {
+  inputs: Inputs;
+  variables: JobVariables;
+  scrubber: Scrubber;
+  scratch: string;
+}
+
+/** Builds the adapters, and hands the request to the core. */
+export function wireAndServe(
+  { inputs, variables: v, scrubber, scratch }: Setting,
+  action: Action,
+  request: Actionable,
+): Promise<Done> {
+  const { "github-token": token, "encryption-key": keyInput = "" } = inputs;
+  const [owner = "", repo = ""] = v.GITHUB_REPOSITORY.split("/");
+  const job = { run: v.GITHUB_RUN_ID, attempt: v.GITHUB_RUN_ATTEMPT, job: v.GITHUB_JOB, runner: v.RUNNER_NAME };
+  const client = new Client({ token, apiUrl: v.GITHUB_API_URL, owner, repo }, scrubber);
+
+  const basics: Runner & GitHub = {
+    ...{ job, scratch, scrubber },
+    slug: v.GITHUB_REPOSITORY,
+    runUrl: (run) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/actions/runs/${run}`,
+    env: childEnvironment([token, ...keysIn(keyInput)]),
+    ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted",
+    cancel: watchForCancellation(),
+    log: new Log(scrubber),
+    now: () => client.now(),
+    repository: new Repository(client),
+    pulls: new Pulls(client),
+    comments: new Comments(client),
+    checks: new Checks(client),
+    issues: new LabelledIssues(client, ISSUE_LABEL, "issue"),
+    runs: new Runs(client, basename(v.GITHUB_WORKFLOW_REF.replace(/@.*/, ""))),
+    artifacts: new Artifacts(client, token, job, scratch),
+  };
+
+  const connect = async (): Promise<Services> => {
+    const keys = Keyring.from(keyInput);
+    const gitEnv = isolatedGit(basics.env);
+    const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token);
+    const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch);
+    const defaultBranch = await basics.repository.defaultBranch();
+    const defaultCommit = await workspace.tipOf(defaultBranch);
+    if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);
+    const rules = await readConfig(workspace.git, defaultCommit);
+
+    const lockStore =
+      rules.locks.store === "issues" ? new LockIssues(client, basics.comments) : new LockDeployments(client);
+    const ledger = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
+    const books = new Books(ledger, lockStore, () => ({ at: client.now(), by: request.actor, job }));
+    const stackInputs = {
+      engine: inputs.engine,
+      workingDirectory: inputs["working-directory"],
+      workspace: inputs.workspace ?? (v.TF_WORKSPACE || undefined),
+      varFiles: inputs["var-files"],
+      backendConfig: inputs["backend-config"],
+    };
+    return { ...basics, workspace, books, lockStore, keys, inputs: stackInputs, defaultBranch, defaultCommit, rules };
+  };
+  return serve(basics, connect, action, request);
+}

@@ -1,0 +1,53 @@
+import { parseArgs } from "node:util";
+import parseDuration from "parse-duration";
+import { parseAuditBody, type AuditEntry } from "../core/domain/ledger/audit.js";
+import { quote, shortCommit } from "../core/domain/render/prose.js";
+import { UserError } from "../core/domain/user-error.js";
+import { fromLedger } from "./ledger.js";
+
+/** Without a stack to name, these are only bookkeeping. */
+const ROUTINE = ["observed", "base-moved", "replanning", "settled", "swept", "closed", "locked"];
+
+export async function log(args: string[]): Promise<number> {
+  const options = { stack: { type: "string" }, since: { type: "string" }, json: { type: "boolean" } } as const;
+  const { stack, since, json } = parseArgs({ args, options }).values;
+  const from = since === undefined ? 0 : timeOf(since.trim());
+
+  const all = (await fromLedger((ref) => ref.history())).map(parseAuditBody);
+  const foreign = all.filter((entry) => !entry).length;
+  if (foreign > 0)
+    process.stderr.write(`${foreign} of the ledger's commits were not written by this version of planlock.\n`);
+
+  const entries = all
+    .filter((entry) => entry !== undefined)
+    .map((entry) => ({ ...entry, stacks: entry.stacks.filter((line) => line.stack === (stack ?? line.stack)) }))
+    .filter(
+      ({ stacks, event, reason }) => stacks.length > 0 || (stack === undefined && (reason ?? !ROUTINE.includes(event))),
+    )
+    .filter(({ at }) => Date.parse(at) >= from);
+  process.stdout.write(json ? `${JSON.stringify(entries)}\n` : entries.map(describe).join(""));
+  return 0;
+}
+
+function timeOf(since: string): number {
+  const age = /^\d+(\.\d+)? *[a-z]/i.test(since) ? parseDuration(since) : null;
+  const time = /^\d{4}-\d\d-\d\d/.test(since) ? Date.parse(since) : Date.now() - (age ?? NaN);
+  if (!Number.isNaN(time)) return time;
+  throw new UserError(
+    `\`--since\` cannot read ${quote(since)}.`,
+    "Give an age such as `7d`, or a date such as `2026-03-01`.",
+  );
+}
+
+function describe({ at, event, by, run, reason, stacks }: AuditEntry): string {
+  const lines = stacks.map(({ stack, what, pull, commit, plan, approvers }) => {
+    const facts = [
+      pull && `#${pull}`,
+      commit && `commit ${shortCommit(commit)}`,
+      plan && `plan ${plan}`,
+      approvers && `approved by ${approvers.join(", ")}`,
+    ];
+    return `    ${quote(stack)}: ${[what, ...facts].filter(Boolean).join(", ")}\n`;
+  });
+  return `${at.slice(0, 19)}Z ${event} by ${by} in run ${run}${reason ? `, because ${quote(reason)}` : ""}\n${lines.join("")}`;
+}

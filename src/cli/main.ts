@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { closest } from "fastest-levenshtein";
+import { UserError } from "../core/domain/user-error.js";
+
+type Run = (args: string[]) => Promise<number>;
+
+// prettier-ignore
+const COMMANDS = new Map<string, { usage: string; does: string; load: () => Promise<Run> }>([
+  ["init", { usage: "", does: "Write the workflow and, where it is needed, a configuration", load: async () => (await import("./init.js")).init }],
+  ["stacks", { usage: "[--changed-since REF] [--query Q] [--dest-branch B --branch H] [--json]", does: "List the stacks at HEAD", load: async () => (await import("./stacks.js")).stacks }],
+  ["validate", { usage: "", does: "Check the configuration", load: async () => (await import("./validate.js")).validate }],
+  ["render", { usage: "PLAN.json [--json]", does: "Summarise the output of `show -json` for a reviewer", load: async () => (await import("./render.js")).render }],
+  ["status", { usage: "[--json]", does: "Show the holders, the queue and the freeze", load: async () => (await import("./status.js")).status }],
+  ["log", { usage: "[--stack NAME] [--since 7d|DATE] [--json]", does: "Show the audit trail", load: async () => (await import("./log.js")).log }],
+  ["unseal", { usage: "FILE", does: "Open a downloaded plan or state with the key in PLANLOCK_KEY", load: async () => (await import("./unseal.js")).unseal }],
+]);
+
+const help = (names: string[]) =>
+  [...COMMANDS]
+    .filter(([name]) => names.includes(name))
+    .map(([name, { usage, does }]) => `planlock ${name} ${usage}`.trim() + `\n    ${does}.\n`)
+    .join("");
+
+async function main([name = "help", ...args]: string[]): Promise<number> {
+  const names = [...COMMANDS.keys()];
+  const command = COMMANDS.get(name);
+  if (["help", "--help", "-h"].includes(name) || (command && args.some((arg) => arg === "--help" || arg === "-h"))) {
+    process.stdout.write(help(command ? [name] : names));
+    return 0;
+  }
+  if (!command)
+    throw new UserError(
+      `There is no command \`${name}\`.`,
+      `Did you mean \`${closest(name, names)}\`? \`planlock help\` lists them.`,
+    );
+  return (await command.load())(args);
+}
+
+// A reader such as `head` may stop listening.
+process.stdout.on("error", () => process.exit());
+
+try {
+  process.exitCode = await main(process.argv.slice(2));
+} catch (error) {
+  process.exitCode = 1;
+  if (error instanceof UserError) process.stderr.write(`${error.message}\n${error.remedy}\n`);
+  else if (error instanceof Error && "code" in error && String(error.code).startsWith("ERR_PARSE_ARGS")) {
+    process.stderr.write(`${error.message}\n${help(process.argv.slice(2, 3))}`);
+  } else throw error;
+}

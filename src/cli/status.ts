@@ -1,0 +1,31 @@
+import { parseArgs } from "node:util";
+import { numberOf } from "../core/domain/ledger/state.js";
+import { waitOf } from "../core/domain/ledger/view.js";
+import { statusLines } from "../core/domain/render/status.js";
+import { fromLedger } from "./ledger.js";
+
+const iso = (time: number) => new Date(time).toISOString();
+
+export async function status(args: string[]): Promise<number> {
+  const { values } = parseArgs({ args, options: { json: { type: "boolean" } } });
+  const { ledger } = await fromLedger((ref) => ref.read());
+
+  const json = {
+    freeze: ledger.freeze ? { ...ledger.freeze, at: iso(ledger.freeze.at) } : null,
+    locks: Object.values(ledger.locks).map(({ stack, holder, since, dirty, claim }) => ({
+      stack,
+      pull: numberOf(holder),
+      since: iso(since),
+      dirty: dirty !== undefined,
+      applying: claim !== undefined,
+    })),
+    queue: ledger.queue.map(({ holder, wants, since }) => ({
+      pull: numberOf(holder),
+      stacks: Object.values(wants),
+      since: iso(since),
+      position: waitOf(ledger, holder)?.position,
+    })),
+  };
+  process.stdout.write(`${values.json ? JSON.stringify(json) : statusLines(ledger).join("\n")}\n`);
+  return 0;
+}

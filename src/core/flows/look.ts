@@ -1,0 +1,97 @@
+import type { PullRequest } from "../adapters/github/pulls.js";
+import type { Decision } from "../domain/ledger/decide.js";
+import type { Locking, Observed, Replan } from "../domain/ledger/events.js";
+import { planIdOf } from "../domain/ledger/claims.js";
+import { holderOf, type Holder, type Pull } from "../domain/ledger/state.js";
+import { quote } from "../domain/render/prose.js";
+import { gateName } from "../domain/rules/gate.js";
+import { refused, type Refused } from "../domain/rules/outcome.js";
+import type { Request } from "../domain/rules/request.js";
+import { select, type Selector } from "../domain/rules/selection.js";
+import { UserError } from "../domain/user-error.js";
+import { clearTheWay } from "./repair.js";
+import type { Services } from "./services.js";
+import { scopeOf, survey, type Surveyed } from "./survey.js";
+
+export type PullWork = Extract<Request, { kind: "change" | "command" }> & { pull: number };
+
+/** An open pull request as this run found it. The event only says where to look, since it may be old. */
+export interface Look extends Surveyed {
+  pull: PullRequest;
+  holder: Holder;
+  request: PullWork;
+  diff: Observed["diff"];
+}
+
+export async function lookAt(s: Services, request: PullWork): Promise<Look | Refused> {
+  const pull = await s.pulls.get(request.pull);
+  const { head, headRef, baseRef } = pull;
+  if (pull.fork) return refused({ kind: "fork" });
+  if (pull.state !== "open") return refused({ kind: request.kind === "change" ? "superseded" : "closed" });
+  if (request.pinned && request.pinned.head !== head)
+    return refused({ kind: request.kind === "change" ? "superseded" : "moved" });
+
+  const base = request.pinned?.base ?? (await s.workspace.tipOf(baseRef));
+  if (!base || !(await s.workspace.fetchCommits(head, base))) {
+    throw new UserError(
+      `The head of #${pull.number} or its base ${quote(baseRef)} could not be fetched.`,
+      "Comment `planlock plan` to try again.",
+    );
+  }
+  const holder = holderOf(pull.number);
+  const surveyed = await survey(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
+  return { ...surveyed, pull, holder, request, diff: await diffOf(s, request, pull, base) };
+}
+
+async function diffOf(s: Services, request: PullWork, pull: PullRequest, base: string): Promise<Observed["diff"]> {
+  const known = (await s.books.current()).pulls[holderOf(pull.number)];
+  const digest = await s.workspace.ownDiff(base, pull.head);
+  if (known && (known.diff.digest === digest || (await mergesAlike(s, known, pull, base)))) {
+    return { digest, by: known.diff.by, sameAs: known.diff.digest };
+  }
+  const broughtIt = request.kind === "change" && request.pushed === pull.head;
+  return {
+    digest,
+    by: (broughtIt ? undefined : await s.repository.pusherOf(pull.headRef, pull.head)) ?? request.actor,
+  };
+}
+
+/** A rebase over a nearby edit changes the digest of a diff that still comes to the same tree. */
+async function mergesAlike({ workspace }: Services, known: Pull, pull: PullRequest, base: string): Promise<boolean> {
+  if (known.baseRef !== pull.baseRef || !(await workspace.fetchCommits(known.head))) return false;
+  const [before, now] = [await workspace.merge(base, known.head), await workspace.merge(base, pull.head)];
+  return before.kind === "merged" && now.kind === "merged" && before.tree === now.tree;
+}
+
+/** Tells the ledger what the run found, after clearing away closed holders and dead claims on its stacks. */
+export async function observe(s: Services, look: Look, locking: Locking, replan?: Replan): Promise<Decision> {
+  const { version, author, draft, headRef, head, baseRef } = look.pull;
+  await clearTheWay(s, look.holder, look.survey.stacks?.map(({ key }) => key) ?? []);
+
+  const earlier = (await s.books.current()).pulls[look.holder]?.baseRef ?? baseRef;
+  if (earlier !== baseRef) {
+    // Otherwise it would be green the moment the pull request is pointed back.
+    const gate = { name: gateName(earlier, s.defaultBranch), commit: head, url: s.runUrl(s.job.run) };
+    await s.checks.setGate({ ...gate, state: "pending", description: "The pull request now targets another branch." });
+  }
+  const facts = { version, author, draft, headRef, scope: scopeOf(s), diff: look.diff };
+  return s.books.commit({
+    kind: "observed",
+    ...look.survey,
+    ...facts,
+    automatic: look.request.kind === "change",
+    locking,
+    replan,
+  });
+}
+
+/** The names of the affected stacks that a command chose. */
+export async function choose(s: Services, look: Look, selector: Selector): Promise<string[]> {
+  if (look.survey.problem) return [];
+  const entries = (await s.books.current()).pulls[look.holder]?.stacks ?? [];
+  const plans = new Map(entries.map(({ name, plan }) => [name, plan && planIdOf(plan)]));
+  return select(
+    selector,
+    [...look.stacks.values()].map(({ stack }) => ({ ...stack, planId: plans.get(stack.name) })),
+  );
+}

@@ -1,0 +1,99 @@
+import { writeFile } from "node:fs/promises";
+import { unpackBundle, type Bundle } from "../adapters/vault/bundle.js";
+import { restoreCarried } from "../adapters/vault/carried-files.js";
+import type { Keyring } from "../adapters/vault/keyring.js";
+import type { Step } from "../domain/config/schema.js";
+import type { PlanRecord } from "../domain/ledger/state.js";
+import { assertMadeFor, PLAN_AGAIN } from "../domain/plan/manifest.js";
+import { summaryDigest } from "../domain/plan/report.js";
+import { fingerprint } from "../domain/plan/fingerprint.js";
+import { secretsIn } from "../domain/plan/secrets.js";
+import { summarise, type PlanSummary } from "../domain/plan/summary.js";
+import { quote } from "../domain/render/prose.js";
+import type { Stack } from "../domain/stacks/stack.js";
+import { UserError } from "../domain/user-error.js";
+import type { Services } from "./services.js";
+import { StackSession } from "./stack-session.js";
+import type { Steps } from "./steps.js";
+
+/** A saved plan that has been checked, in an initialised directory. */
+export interface Opened {
+  session: StackSession;
+  bundle: Bundle;
+  summary: PlanSummary;
+  /** The state before the apply. Empty before the first. */
+  backup: string;
+  /** The steps that wait for the claim. */
+  rest: Step[];
+}
+
+const UNAVAILABLE = {
+  missing: "is missing: its artifact has been deleted",
+  expired: "has expired with its artifact",
+  altered: "has been altered since it was recorded",
+  foreign: "is in an artifact that another run made",
+};
+
+/** Steps up to the last `init` only prepare. Any later one might write to the state. */
+export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
+  const apply = steps.findIndex(({ type }) => type === "apply");
+  const end = steps.findLastIndex(({ type }, index) => type === "init" && index < apply) + 1 || apply;
+  return [steps.slice(0, end), steps.slice(end)];
+}
+
+/** Does all that can fail before the plan is claimed. Any failure is left in the session's steps. */
+export async function openPlan(
+  s: Services,
+  keys: Keyring,
+  { stack, pull, plan }: { stack: Stack; pull: number; plan: PlanRecord },
+  hooks: Steps,
+): Promise<Opened | StackSession> {
+  const session = await StackSession.open(s, stack, hooks);
+  const { steps, shell } = session;
+  const [prepare, rest] = splitAtInit(stack.steps.apply);
+  const found: Partial<Opened> = {};
+
+  await steps.attempt(async () => {
+    const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
+    if (retrieved.kind !== "found")
+      throw new UserError(`The saved plan of ${quote(stack.name)} ${UNAVAILABLE[retrieved.kind]}.`, PLAN_AGAIN);
+    const bundle = unpackBundle(keys.unseal(retrieved.data).data);
+    const { root } = s.workspace;
+    assertMadeFor(bundle.manifest, {
+      repository: s.slug,
+      pull,
+      stack: stack.name,
+      head: plan.head,
+      base: plan.base,
+      inputs: stack.inputs,
+      root,
+    });
+    await writeFile(session.planFile, bundle.plan);
+    await restoreCarried("workspace", root, bundle.files);
+    found.bundle = bundle;
+  });
+  await steps.run(prepare, { init: session.init });
+
+  const { bundle } = found;
+  await steps.attempt(async () => {
+    if (!bundle) return;
+    const engine = await session.engine();
+    assertMadeFor(bundle.manifest, { ...(await session.whereabouts()), engine: `${engine.name} ${engine.version}` });
+
+    const saved = await engine.show(session.planFile, {});
+    shell.keepSecret(secretsIn(saved));
+    const summary = summarise(saved, shell.scrubber);
+    const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber);
+    if (summaryDigest(summary) !== plan.summary || digest !== plan.fingerprint) {
+      throw new UserError(
+        `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
+        PLAN_AGAIN,
+      );
+    }
+    Object.assign(found, { summary, backup: await engine.pullState() });
+  });
+  session.flush();
+
+  const { summary, backup } = found;
+  return bundle && summary && backup !== undefined ? { session, bundle, summary, backup, rest } : session;
+}

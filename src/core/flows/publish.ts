@@ -1,0 +1,88 @@
+import type { Gate } from "../adapters/github/checks.js";
+import type { Publication } from "../domain/ledger/events.js";
+import { numberOf, type StoredFile } from "../domain/ledger/state.js";
+import { looksOf, type PullView } from "../domain/ledger/view.js";
+import { parseResult, type StackResult } from "../domain/plan/results.js";
+import { COMMENT_BYTES, renderComment, type Page } from "../domain/render/comment.js";
+import { explainVerdict } from "../domain/render/verdict.js";
+import { gateName, gateStateOf, verdictOf } from "../domain/rules/gate.js";
+import type { Services } from "./services.js";
+
+export async function resultAt(s: Services, stored: StoredFile): Promise<StackResult | undefined> {
+  const retrieved = await s.artifacts.retrieve(stored);
+  return retrieved.kind === "found" ? parseResult(retrieved.data.toString()) : undefined;
+}
+
+export async function pageOf(s: Services, view: PullView): Promise<Page> {
+  const results = new Map<string, StackResult>();
+  for (const { entry } of view.stacks) {
+    const result = entry.plan && (await resultAt(s, entry.plan.report));
+    if (result) results.set(entry.name, result);
+  }
+  return { view, results, runUrl: s.runUrl };
+}
+
+function gateOf(s: Services, view: PullView): Gate {
+  const verdict = verdictOf(view);
+  return {
+    name: gateName(view.baseRef, s.defaultBranch),
+    commit: view.head,
+    state: gateStateOf(verdict),
+    description: explainVerdict(verdict, view).cause.replaceAll("`", ""),
+    url: s.runUrl(s.job.run),
+  };
+}
+
+export interface Publishing {
+  /** Reads the gate before writing it. */
+  sparingly?: boolean;
+  /** Runs after the comment, before a green gate. */
+  more?: () => Promise<void>;
+}
+
+/** Makes a pull request's gate and comment match its view. Returns what the ledger has yet to hear was published. */
+export async function publish(
+  s: Services,
+  view: PullView,
+  { sparingly, more }: Publishing = {},
+): Promise<Publication | undefined> {
+  const gate = gateOf(s, view);
+  const setGate = async () => {
+    // A merged commit keeps the gate that it was merged with.
+    if (view.state !== "merged" && !(sparingly && (await s.checks.showsGate(gate)))) await s.checks.setGate(gate);
+  };
+  // Whichever step fails, the gate is left shut.
+  if (gate.state !== "success") await setGate();
+  const fingerprints = await showComment(s, view);
+  const at = s.now();
+  await more?.();
+  if (gate.state === "success") await setGate();
+
+  const closed = view.state !== "open";
+  const isNew = view.stacks.some(
+    ({ entry: { shown } }) => shown && fingerprints.includes(shown.fingerprint) && !(shown.since && view.diff.since),
+  );
+  const settledDiff =
+    !view.diff.since && view.stacks.length > 0 && s.rules.automerge.enabled && gate.state === "success";
+  const forgettable = closed && view.held.length === 0;
+  return isNew || settledDiff || forgettable
+    ? { holder: view.holder, head: view.head, fingerprints, closed, at }
+    : undefined;
+}
+
+/** Returns the fingerprints of the plans whose diffs the comment now has. */
+async function showComment(s: Services, view: PullView): Promise<string[]> {
+  const thread = numberOf(view.holder);
+  const looks = looksOf(view).slice(0, 16);
+  const shown = await s.comments.planShown(thread);
+  const fingerprintsIf = (isShown: (name: string) => boolean) =>
+    view.stacks.flatMap(({ entry }) => (isShown(entry.name) ? (entry.plan?.fingerprint ?? []) : []));
+  if (shown === looks) return fingerprintsIf(() => true);
+  // A pull request that touches no infrastructure gets its gate and no comment.
+  if (shown === undefined && view.stacks.length === 0 && !view.problem && !view.clash) return [];
+
+  const page = await pageOf(s, view);
+  const whole = view.stacks.every(({ entry }) => !entry.plan || page.results.has(entry.name));
+  await s.comments.showPlan(thread, whole ? looks : "partial", renderComment(page, COMMENT_BYTES));
+  return fingerprintsIf((name) => page.results.has(name));
+}

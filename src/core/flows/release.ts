@@ -1,0 +1,65 @@
+import { askedBy } from "../domain/ledger/locks.js";
+import { holderOf } from "../domain/ledger/state.js";
+import { names, quote, sentence } from "../domain/render/prose.js";
+import { explainVerdict } from "../domain/render/verdict.js";
+import type { Command } from "../domain/rules/commands.js";
+import { verdictOf } from "../domain/rules/gate.js";
+import { refused, type Outcome } from "../domain/rules/outcome.js";
+import { select, selectableByName } from "../domain/rules/selection.js";
+import { followBase } from "./follow-base.js";
+import { reconcile } from "./reconcile.js";
+import { reapClaims, settleClosed } from "./repair.js";
+import type { Services } from "./services.js";
+import { layoutAt } from "./survey.js";
+
+/** Releases what is due for one pull request, whatever became of the steps before. */
+export async function releaseDue(s: Services, pull: number): Promise<Outcome> {
+  const holder = holderOf(pull);
+  await reapClaims(s, (_, owner) => owner === holder);
+  await settleClosed(s, [holder]);
+  const view = await reconcile(s, holder);
+  if (!view) return { result: "released", summary: `${holder} holds no lock.` };
+
+  const summary = sentence(explainVerdict(verdictOf(view), view)).trim();
+  const ours = view.history
+    .filter(({ job }) => job.run === s.job.run && job.attempt === s.job.attempt)
+    .map(({ outcome }) => outcome);
+  if (ours.includes("interrupted")) return { result: "interrupted", summary };
+  if (ours.includes("failed")) return { result: "apply-failed", summary };
+  return { result: view.held.length > 0 ? "held" : "released", summary };
+}
+
+export async function unlock(s: Services, pull: number, { selector, force, reason }: Command): Promise<Outcome> {
+  const holder = holderOf(pull);
+  await reapClaims(s, (_, owner) => owner === holder);
+  await settleClosed(s, [holder]);
+
+  const ledger = await s.books.current();
+  const known = ledger.pulls[holder];
+  const asked = Object.values(askedBy(ledger, holder));
+  // Unlocking must work on a pull request that is closed or conflicted, so tags come from the default branch.
+  const layout = known && (await layoutAt(s, s.defaultCommit, { ...known, holder }));
+  const stacks = asked.length > 0 ? select(selector, selectableByName(asked, layout?.stacks)) : [];
+  const decision = await s.books.commit({ kind: "unlocked", holder, stacks, force, reason: reason || undefined });
+  await reconcile(s, holder);
+  return decision.kind === "refused"
+    ? refused(decision.refusal)
+    : { result: "released", summary: `${holder} gave up ${names(stacks)}.` };
+}
+
+/** A push may outdate open pull requests, and may bring the base in line with what a closed one applied. */
+export async function baseMoved(s: Services, branch: string): Promise<Outcome> {
+  const { pulls, records } = await s.books.current();
+  const into = Object.entries(pulls).filter(([, pull]) => pull.baseRef === branch);
+  if (into.length === 0) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
+
+  // The push of a merge can arrive before its close event, and must not survey the merged pull request as open.
+  const open = new Set((await s.pulls.listOpen()).map(({ number }) => holderOf(number)));
+  await settleClosed(
+    s,
+    into.flatMap(([holder, { state }]) => (!open.has(holder) && (state === "open" || holder in records) ? holder : [])),
+  );
+  await followBase(s, branch);
+  await reconcile(s);
+  return { result: "done", summary: `The gates of pull requests into ${quote(branch)} are current.` };
+}

@@ -1,0 +1,118 @@
+import { isAtLeast, roleFor } from "../domain/rules/access.js";
+import { readCommand, type Command, type CommandName } from "../domain/rules/commands.js";
+import { refused, refusedFor, type Outcome } from "../domain/rules/outcome.js";
+import type { Actionable } from "../domain/rules/request.js";
+import { applyPull } from "./apply.js";
+import { lockPull } from "./lock.js";
+import { help, rebuild, setFreeze, status, unlockState } from "./maintain.js";
+import { planPull } from "./plan.js";
+import { baseMoved, releaseDue, unlock } from "./release.js";
+import type { Services } from "./services.js";
+import { sweep } from "./sweep.js";
+
+/** The root action is the other four in one. */
+export type Action = "root" | "lock-acquire" | "plan" | "apply-saved-plan" | "lock-release";
+
+type CommandRequest = Extract<Actionable, { kind: "command" }>;
+
+const COMMANDS_OF: Record<Exclude<Action, "root">, CommandName[]> = {
+  "lock-acquire": ["plan", "destroy", "lock", "adopt", "abandon", "freeze", "unfreeze", "rebuild", "status", "help"],
+  plan: ["plan", "destroy"],
+  "apply-saved-plan": ["apply", "unlock-state"],
+  "lock-release": ["unlock", "sweep"],
+};
+
+/** The account behind a dispatch that planlock sent. Only a job with `actions: write` can be it. */
+const WAKER = "github-actions[bot]";
+
+const ignored = (summary: string): Outcome => ({ result: "ignored", summary });
+const NOT_OURS = ignored("This event is another planlock action's job.");
+
+export async function route(s: Services, action: Action, request: Actionable): Promise<Outcome> {
+  if (!s.rules.enabled) return ignored("The configuration has `enabled: false`.");
+  const releases = action === "root" || action === "lock-release";
+  switch (request.kind) {
+    case "command":
+      return routeCommand(s, action, request);
+    case "sweep":
+      return releases ? sweep(s) : NOT_OURS;
+    case "push":
+      return releases ? baseMoved(s, request.branch) : NOT_OURS;
+    case "close":
+      return releases ? releaseDue(s, request.pull) : NOT_OURS;
+    case "change":
+      if (action === "lock-acquire") return lockPull(s, request);
+      if (action === "lock-release") return releaseDue(s, request.pull);
+      return action === "apply-saved-plan" ? NOT_OURS : planPull(s, request, undefined, action === "root");
+  }
+}
+
+async function routeCommand(s: Services, action: Action, request: CommandRequest): Promise<Outcome> {
+  const triggers = ["planlock", ...s.rules.commands.triggers.map((word) => word.replace(/^\//, ""))];
+  const reading = triggers.includes(request.trigger) ? readCommand(request.text) : undefined;
+  if (!reading || (reading.kind === "prose" && request.comment)) return ignored("The comment is not a command.");
+  if (reading.kind !== "command") {
+    if (action === "lock-release") return NOT_OURS;
+    if (request.comment) await s.comments.react(request.comment, "confused");
+    return refusedFor(
+      reading.kind === "invalid"
+        ? reading.problem
+        : { cause: "That is not a planlock command.", remedy: "`help` lists them." },
+    );
+  }
+
+  const command = { ...reading.command, reason: s.scrubber.scrub(reading.command.reason) };
+  if (action !== "root" && !COMMANDS_OF[action].includes(command.name)) {
+    const cleansUp =
+      action === "lock-release" && request.pull !== undefined && ["plan", "destroy", "apply"].includes(command.name);
+    return cleansUp && request.pull ? releaseDue(s, request.pull) : NOT_OURS;
+  }
+
+  const needs = roleFor(command, s.rules.commands.override_role);
+  const isWakeUp = request.actor === WAKER && !request.comment && ["plan", "sweep"].includes(command.name);
+  if (!isWakeUp && !isAtLeast(await s.repository.roleOf(request.actor), needs)) {
+    return refused({ kind: "no-access", actor: request.actor, needs });
+  }
+  if (request.comment) await s.comments.react(request.comment, "eyes");
+  return runCommand(s, action, request, command);
+}
+
+function runCommand(
+  s: Services,
+  action: Action,
+  request: CommandRequest,
+  command: Command,
+): Promise<Outcome> | Outcome {
+  const work = request.pull === undefined ? undefined : { ...request, pull: request.pull };
+  const needsPull = refusedFor({
+    cause: `\`planlock ${command.name}\` works on a pull request.`,
+    remedy: "Comment on that pull request, or give its number as the workflow's `pull-request` input.",
+  });
+  switch (command.name) {
+    case "help":
+      return help();
+    case "status":
+      return status(s);
+    case "sweep":
+      return sweep(s);
+    case "freeze":
+    case "unfreeze":
+      return setFreeze(s, command);
+    case "rebuild":
+      return rebuild(s, command);
+    case "unlock-state":
+      return unlockState(s, work, command);
+    case "plan":
+    case "destroy":
+      if (!work) return needsPull;
+      return action === "lock-acquire" ? lockPull(s, work, command) : planPull(s, work, command, action === "root");
+    case "lock":
+    case "adopt":
+    case "abandon":
+      return work ? lockPull(s, work, command) : needsPull;
+    case "apply":
+      return work ? applyPull(s, work, command) : needsPull;
+    case "unlock":
+      return work ? unlock(s, work.pull, command) : needsPull;
+  }
+}

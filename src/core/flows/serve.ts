@@ -1,0 +1,64 @@
+import { sentence } from "../domain/render/prose.js";
+import { explain, renderProblems } from "../domain/render/refusals.js";
+import { gateName } from "../domain/rules/gate.js";
+import type { Done, Refused } from "../domain/rules/outcome.js";
+import type { Actionable } from "../domain/rules/request.js";
+import { UserError } from "../domain/user-error.js";
+import { answer } from "./answer.js";
+import { route, type Action } from "./route.js";
+import type { GitHub, Runner, Services } from "./services.js";
+
+/** Carries a request out, and makes sure that whoever sent it hears of any refusal or error. */
+export async function serve(
+  basics: Runner & GitHub,
+  connect: () => Promise<Services>,
+  action: Action,
+  request: Actionable,
+): Promise<Done> {
+  try {
+    const outcome = await route(await connect(), action, request);
+    if ("refusals" in outcome) return await refuse(basics, request, outcome);
+    if (outcome.reply) await answer(basics, request, outcome.reply);
+    return { ...outcome, page: outcome.page ?? outcome.reply };
+  } catch (error) {
+    await tellOfError(basics, request, error);
+    throw error;
+  }
+}
+
+async function refuse(s: Runner & GitHub, request: Actionable, { refusals, page, shown }: Refused): Promise<Done> {
+  const problems = refusals.map(explain);
+  const summary = problems.map(sentence).join("\n");
+  const only = refusals.length === 1 ? refusals[0]?.kind : undefined;
+  if (only === "superseded") return { result: "superseded", summary };
+
+  const reply = renderProblems(only === "waiting" ? "Queued" : "Refused", problems, s.runUrl(s.job.run));
+  if (!shown) await answer(s, request, reply);
+  return { result: only === "waiting" ? "waiting" : "refused", summary, page: shown ? page : reply };
+}
+
+/** As far as the token allows: the error may well be that it does not. The job's log has it in any case. */
+async function tellOfError(s: Runner & GitHub, request: Actionable, error: unknown): Promise<void> {
+  // Without the configuration, nobody knows whether another word was meant as a trigger.
+  if (request.kind === "command" && request.trigger !== "planlock" && !(error instanceof UserError)) return;
+  const problem =
+    error instanceof UserError
+      ? { cause: s.scrubber.scrub(error.message), remedy: error.remedy }
+      : { cause: "planlock stopped at an unexpected error.", remedy: "See the log, and run the job again." };
+  const url = s.runUrl(s.job.run);
+
+  const shutGate = async (number: number) => {
+    const [{ head, baseRef }, defaultBranch] = [await s.pulls.get(number), await s.repository.defaultBranch()];
+    await s.checks.setGate({
+      name: gateName(baseRef, defaultBranch),
+      commit: head,
+      state: "error",
+      description: problem.cause.replaceAll("`", ""),
+      url,
+    });
+  };
+  await Promise.allSettled([
+    answer(s, request, renderProblems("planlock could not finish", [problem], url)),
+    request.kind === "change" && shutGate(request.pull),
+  ]);
+}

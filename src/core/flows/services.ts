@@ -1,0 +1,59 @@
+import type { Workspace } from "../adapters/git/workspace.js";
+import type { Checks } from "../adapters/github/checks.js";
+import type { Comments } from "../adapters/github/comments.js";
+import type { LabelledIssues } from "../adapters/github/issues.js";
+import type { LockStore } from "../adapters/github/lock-store.js";
+import type { Pulls } from "../adapters/github/pulls.js";
+import type { Repository } from "../adapters/github/repository.js";
+import type { Runs } from "../adapters/github/runs.js";
+import type { Log } from "../adapters/log.js";
+import type { Environment } from "../adapters/process.js";
+import type { Artifacts } from "../adapters/vault/artifacts.js";
+import type { Keyring } from "../adapters/vault/keyring.js";
+import type { Config } from "../domain/config/schema.js";
+import type { Job } from "../domain/ledger/state.js";
+import type { Scrubber } from "../domain/scrubber.js";
+import type { StackInputs } from "../domain/stacks/stack.js";
+import type { Books } from "./books.js";
+
+/** The job that planlock runs in. */
+export interface Runner {
+  job: Job;
+  /** `owner/name`. */
+  slug: string;
+  runUrl: (run: number) => string;
+  /** For the engine and users' steps: the job's environment, without the token or the key. */
+  env: Environment;
+  /** A private folder outside the workspace. */
+  scratch: string;
+  /** Whether the machine is thrown away after the job. */
+  ephemeral: boolean;
+  cancel: AbortSignal;
+  scrubber: Scrubber;
+  log: Log;
+}
+
+export interface GitHub {
+  /** GitHub's clock. */
+  now: () => number;
+  repository: Repository;
+  pulls: Pulls;
+  comments: Comments;
+  checks: Checks;
+  issues: LabelledIssues;
+  runs: Runs;
+  artifacts: Artifacts;
+}
+
+/** What a flow works with. */
+export interface Services extends Runner, GitHub {
+  workspace: Workspace;
+  books: Books;
+  lockStore: LockStore;
+  keys: Keyring | undefined;
+  inputs: StackInputs;
+  defaultBranch: string;
+  defaultCommit: string;
+  /** The default branch's configuration: a change cannot judge itself. */
+  rules: Config;
+}

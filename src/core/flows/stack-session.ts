@@ -1,0 +1,99 @@
+import { mkdtemp } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+import type { Backend, Engine, StepOptions } from "../adapters/engine/engine.js";
+import { findEngine } from "../adapters/engine/find-engine.js";
+import type { Shell } from "../adapters/engine/shell.js";
+import { digestOf } from "../domain/digest.js";
+import { quote } from "../domain/render/prose.js";
+import { backendIdentity } from "../domain/stacks/backend.js";
+import type { Stack } from "../domain/stacks/stack.js";
+import { UserError } from "../domain/user-error.js";
+import type { Services } from "./services.js";
+import type { Steps } from "./steps.js";
+
+/** Where a stack's state turned out to be. */
+export interface Whereabouts {
+  workspace: string;
+  /** The backend identity, or just its type where the settings do not locate the state. */
+  backend: string;
+  identity?: string;
+}
+
+/** One stack's steps, its engine and its plan file, from `init` to the end of a plan or an apply. */
+export class StackSession {
+  private found: Engine | undefined;
+
+  private constructor(
+    private readonly s: Services,
+    readonly stack: Stack,
+    readonly steps: Steps,
+    readonly planFile: string,
+  ) {}
+
+  static async open(s: Services, stack: Stack, hooks: Steps): Promise<StackSession> {
+    const planFile = join(await mkdtemp(join(s.scratch, "stack-")), "tfplan");
+    const session = new StackSession(s, stack, hooks.forStack(stack, planFile), planFile);
+    session.shell.keepSecretsOf({ settings: stack.backendConfig, ...stack.env });
+    session.keepVariablesSecret();
+    return session;
+  }
+
+  get shell(): Shell {
+    return this.steps.shell;
+  }
+
+  /** Found at its first use, since an earlier step may install it. */
+  async engine(): Promise<Engine> {
+    this.keepVariablesSecret();
+    return (this.found ??= await findEngine(this.stack, this.shell));
+  }
+
+  readonly init = async (options: StepOptions): Promise<void> => {
+    if (this.stack.missingBackendConfig) {
+      throw new UserError(
+        `The backend block of ${quote(this.stack.name)} is empty, so its state cannot be found.`,
+        "Give its settings in the `backend-config` input, or under `backend_config` in `.github/planlock.yml`.",
+      );
+    }
+    const engine = await this.engine();
+    this.shell.keepSecretsOf(options.args.length > 0 ? { args: options.args } : {});
+    await engine.init(options);
+    this.shell.keepSecretsOf((await engine.backend())?.config ?? {});
+  };
+
+  async whereabouts(): Promise<Whereabouts> {
+    const engine = await this.engine();
+    const backend = await engine.backend();
+    if (!backend || this.wouldBeLost(backend)) {
+      throw new UserError(
+        `${quote(this.stack.name)} keeps its state in a local file, which would be lost with this runner.`,
+        "Give it a remote `backend`, and move any existing state there with `init -migrate-state`.",
+      );
+    }
+    const { workspace } = engine;
+    const identity = backendIdentity(backend.type, backend.config, workspace);
+    return { workspace, backend: identity ?? backend.type, identity };
+  }
+
+  /** Prints what the stack's programs said, now that its secrets are known. */
+  flush(): void {
+    const transcript = this.shell.takeTranscript();
+    if (transcript.trim()) this.s.log.info(transcript);
+  }
+
+  private wouldBeLost({ type, config: { path } }: Backend): boolean {
+    if (type !== "local") return false;
+    return (
+      this.s.ephemeral || typeof path !== "string" || !isAbsolute(path) || path.startsWith(`${this.s.workspace.root}/`)
+    );
+  }
+
+  /** Until there is a plan, only the declarations say which values are sensitive. */
+  private keepVariablesSecret(): void {
+    this.shell.keepSecret(this.stack.sensitiveVariables.flatMap((name) => this.shell.env[`TF_VAR_${name}`] ?? []));
+  }
+}
+
+/** The job's variables that shape a plan, as a text to be digested with the key. */
+export const variablesOf = ({ env }: Services): string =>
+  digestOf(Object.fromEntries(Object.entries(env).filter(([name]) => /^TF_(VAR_|CLI_ARGS(_plan)?$)/.test(name))));

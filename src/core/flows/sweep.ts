@@ -1,0 +1,47 @@
+import { waiterOf } from "../domain/ledger/locks.js";
+import { holderOf, type Holder, type Ledger, type Pull } from "../domain/ledger/state.js";
+import type { Outcome } from "../domain/rules/outcome.js";
+import { plural } from "../domain/render/markdown.js";
+import { followBase } from "./follow-base.js";
+import { reconcileAll } from "./reconcile.js";
+import { reapClaims, settleClosed } from "./repair.js";
+import type { Services } from "./services.js";
+
+/** Repairs whatever a dead run or a lost event left undone. */
+export async function sweep(s: Services): Promise<Outcome> {
+  const reaped = await reapClaims(s, () => true);
+  const open = new Map((await s.pulls.listOpen()).map((pull) => [holderOf(pull.number), pull]));
+  const tracked = async () => Object.entries((await s.books.current()).pulls);
+  await settleClosed(
+    s,
+    (await tracked()).flatMap(([holder]) => (open.has(holder) ? [] : holder)),
+  );
+  for (const branch of new Set((await tracked()).map(([, { baseRef }]) => baseRef))) await followBase(s, branch);
+
+  const wake: Holder[] = [];
+  for (const [holder, pull] of await tracked()) {
+    const now = open.get(holder);
+    if (!now) continue;
+    const missedEvent =
+      pull.state !== "open" || now.head !== pull.head || now.baseRef !== pull.baseRef || now.draft !== pull.draft;
+    if (missedEvent || (await lacksPlans(s, await s.books.current(), holder, pull))) wake.push(holder);
+  }
+  await s.books.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake });
+  await reconcileAll(s);
+
+  const summary = `Swept: ${plural(reaped, "dead claim")} found, ${plural(wake.length, "pull request")} woken.`;
+  return { result: reaped > 0 ? "interrupted" : "done", summary };
+}
+
+/** Whether a plan is due that no run is making. */
+async function lacksPlans(s: Services, ledger: Ledger, holder: Holder, pull: Pull): Promise<boolean> {
+  if (pull.problem || pull.clash) return false;
+  const planner = pull.stacks.find(({ planning }) => planning)?.planning;
+  if (planner) return s.runs.hasEnded(planner.job, pull.activeAt);
+  const served = !waiterOf(ledger, holder) && !pull.cycle;
+  return pull.stacks.some(({ plan, autoplan, presence }) =>
+    plan
+      ? plan.speculative === "waiting" && served && ledger.records[holder] !== undefined
+      : autoplan && presence === "present",
+  );
+}
