@@ -27,14 +27,20 @@ export function affectedStacks(
   }
   const before = new Map(base.stacks.map((stack) => [stack.name, stack]));
   const gone = base.stacks.filter(({ name }) => !tree.files.has(name));
-  const goneByKey = new Map(gone.map((stack) => [stack.lockKey, stack]));
+  const goneByKey = groupBy(gone, ({ lockKey }) => [lockKey]);
   const paths = new Set(changed);
+
+  const heirs = new Map(
+    tree.stacks.map((stack) => [stack, before.has(stack.name) ? undefined : goneByKey.get(stack.lockKey)?.shift()]),
+  );
 
   const direct = tree.stacks.flatMap((stack): Affected[] => {
     const old = before.get(stack.name);
-    const renamedFrom = goneByKey.get(stack.lockKey)?.name;
+    const renamedFrom = heirs.get(stack)?.name;
+    const [sharer] = goneByKey.get(stack.lockKey) ?? [];
     if (renamedFrom !== undefined)
       return [{ stack, deleted: false, renamedFrom, reason: `renamed from ${renamedFrom}` }];
+    if (sharer) return [{ stack, deleted: false, reason: `shared its state with ${sharer.name}` }];
     if (old?.inputs === stack.inputs) return [];
     const read = [...(tree.files.get(stack.name) ?? []), ...(base.files.get(stack.name) ?? [])];
     return [{ stack, deleted: false, reason: old ? describe(read.filter((path) => paths.has(path))) : "new" }];
@@ -53,7 +59,7 @@ export function affectedStacks(
 
 function describe(paths: string[]): string {
   const [first, ...others] = [...new Set(paths)].sort();
-  if (first === undefined) return "its configuration, or a file that it links to, changed";
+  if (first === undefined) return "its configuration changed";
   return others.length > 0 ? `${first} and ${others.length} more changed` : `${first} changed`;
 }
 

@@ -70,7 +70,7 @@ export function withoutSignIn(name: string, value: string): string[] {
 
 /** A nested block is recorded as an object or as a list of one. */
 function step(from: Value, name: string): Value {
-  return from === UNKNOWN ? UNKNOWN : (field(Array.isArray(from) ? from[0] : from, name) ?? null);
+  return typeof from === "string" ? UNKNOWN : (field(Array.isArray(from) ? from[0] : from, name) ?? null);
 }
 
 function prefixedKey(get: Setting, workspace: string, prefix: string, key = get("key", "terraform.tfstate")): string[] {

@@ -35,7 +35,7 @@ export interface Declaration {
 
 export interface Root {
   dir: string;
-  entry?: Dir & { lock_branch_target?: string };
+  entry?: Dir;
   isUnit: boolean;
   ignored: boolean;
 }
@@ -46,7 +46,7 @@ export function declarer(config: Config, branches: Branches, inputs: StackInputs
 
   return ({ dir, entry, isUnit, ignored }: Root, variant: Variant): Declaration => {
     const levels = [entry, variant.settings].filter((level) => level !== undefined);
-    const modified: (WhenModified & { autoplan?: boolean })[] = [config, ...levels].map((level) => level.when_modified);
+    const modified = [config, ...levels].map((level) => level.when_modified);
     const workspace = inputWorkspace ?? variant.workspace;
     const tags = [`dir:${dir}`, `workspace:${workspace}`, ...variant.tags, ...levels.flatMap((level) => level.tags)];
     const { workflow, possible, ...choice } = choose({ dir, tags });

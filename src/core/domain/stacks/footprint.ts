@@ -1,6 +1,6 @@
 import { dirname, relative } from "node:path/posix";
 import picomatch from "picomatch";
-import { isKnownText, UNKNOWN } from "./hcl/value.js";
+import { FAILED, isKnownText, UNKNOWN } from "./hcl/value.js";
 import { memo } from "./memo.js";
 import { childOf, isWithin, locate } from "./paths.js";
 import type { Read } from "./reads.js";
@@ -27,8 +27,14 @@ export class Finder {
     return files.filter((file) => matches(dir === "." ? file : file.slice(dir.length + 1)));
   });
 
-  /** Files that a path could name, whatever its unknown parts turn out to be. */
-  readonly like = memo((path: string) => this.tree.filesUnder(knownDir(path)).filter(couldBe(path)));
+  /**
+   * Files that a path could name, whatever its unknown parts turn out to be. Nested roots are left out where
+   * only the start of the file's name is unknown, as in `${env}.hcl`.
+   */
+  readonly like = memo((path: string) => {
+    const onlyName = !afterKnown(path).includes("/") && !path.endsWith(UNKNOWN);
+    return (onlyName ? this.owned(knownDir(path)) : this.tree.filesUnder(knownDir(path))).filter(couldBe(path));
+  });
 }
 
 /** The files that one stack reads. */
@@ -61,7 +67,7 @@ export class Footprint {
   /** For a Terragrunt configuration that could not be opened. With no clue to its path, it is taken to be above. */
   unopened(read: Read, unit: string): void {
     this.read(read, unit, [unit]);
-    for (let dir = unit; read.path.startsWith(UNKNOWN) && dir !== ".";) {
+    for (let dir = unit; read.path === UNKNOWN && dir !== ".";) {
       dir = dirname(dir);
       this.add(this.finder.tree.filesIn(dir).filter((file) => /\.(hcl|json|ya?ml)$/.test(file)));
     }
@@ -69,9 +75,10 @@ export class Footprint {
 
   /** `home` is the directory of the code that reads; a relative path starts at any of `bases`. */
   read(read: Read, home: string, bases: string[]): void {
-    const certain = read.kind === "read";
+    if (read.path === "" || read.path === FAILED) return;
     if (read.path.startsWith(UNKNOWN) || (!isKnownText(read.path) && /\.\./.test(afterKnown(read.path)))) {
-      if (certain) this.doubt([home, ...bases], read, "The path read here is not known without running the code");
+      if (read.kind === "read")
+        this.doubt([home, ...bases], read, "The path read here is not known without running the code");
       return;
     }
     for (const base of bases) {

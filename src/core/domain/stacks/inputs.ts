@@ -9,6 +9,7 @@ import { sourcesAt, type Module } from "./module.js";
 import { locate } from "./paths.js";
 import { readsOf } from "./reads.js";
 import { asSetting } from "./state.js";
+import { localSourcesOf } from "./terragrunt/settings.js";
 import { traceModules, traceUnit } from "./trace.js";
 import type { Tree } from "./tree.js";
 
@@ -28,8 +29,9 @@ export function inputsOf(code: Code, finder: Finder, declaration: Declaration, c
   const { dir, workspace, backendConfig, env } = declaration.stack;
   const footprint = new Footprint(finder);
   const unit = code.unit(dir);
+  if (unit) traceUnit(finder, footprint, unit);
   // Terragrunt copies the unit's files over those of its source, and runs there.
-  const bases = [...new Set([...(unit ? traceUnit(code, finder, footprint, unit) : []), dir])];
+  const bases = [...new Set([...(unit ? localSourcesOf(tree, unit) : []), tree.resolve(dir) ?? dir])];
   const modules = traceModules(code, footprint, bases);
 
   const beside = bases.flatMap((base) => tree.filesIn(base));
@@ -47,6 +49,7 @@ export function inputsOf(code: Code, finder: Finder, declaration: Declaration, c
   const inValues = sourcesAt(tree, varFiles).flatMap(({ file, hcl }) => readsOf(file, hcl, { names: {} }));
   for (const read of [...inValues, ...readsOfSteps(declaration, configFile)]) footprint.read(read, dir, bases);
   footprint.add(matching(finder, dir, declaration.patterns));
+  footprint.add([...footprint.files].map((file) => tree.resolve(file) ?? file));
 
   const digest = digestOf({
     files: digestOfFiles(tree, footprint.files),

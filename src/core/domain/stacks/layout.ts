@@ -2,6 +2,7 @@ import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
 import type { Declaration } from "./declaration.js";
 import { linkStacks, type Links } from "./dependencies.js";
+import { groupBy } from "./group-by.js";
 import { inputsOf } from "./inputs.js";
 import { lockKeyOf, underRules, type Known } from "./known.js";
 import { sensitiveVariables } from "./module.js";
@@ -27,7 +28,12 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
   const linked = linkStacks(drafts.map(({ links }) => links));
   // A working directory hides the other stacks, so nothing can be said about links to them.
   const aboutLinks = viewpoint.inputs.workingDirectory === undefined ? linked.warnings : [];
-  const warnings = [...found.warnings, ...drafts.flatMap(({ warnings }) => warnings), ...aboutLinks];
+  const warnings = [
+    ...found.warnings,
+    ...drafts.flatMap(({ warnings }) => warnings),
+    ...aboutLinks,
+    ...sharedStates(drafts),
+  ];
   return {
     stacks: drafts.map(({ stack }) => ({ ...stack, dependsOn: linked.dependsOn.get(stack.name) ?? [] })),
     config,
@@ -87,6 +93,17 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
       ...states.warnings,
     ],
   };
+}
+
+/** Two stacks on one state undo each other, so it is usually a backend that was copied and not edited. */
+function sharedStates(drafts: Draft[]): Warning[] {
+  const byAddress = groupBy(drafts, ({ stack, links }) => (links.address === stack.lockKey ? [stack.lockKey] : []));
+  return [...byAddress.values()].flatMap(([first, second, ...others]) => {
+    if (!first || !second) return [];
+    const more = others.length > 0 ? `, as do ${others.length} more` : "";
+    const message = `\`${first.stack.name}\` and \`${second.stack.name}\` have the same state${more}, so they share a lock.`;
+    return [{ file: second.stack.dir, message }];
+  });
 }
 
 function sameName(names: string[]): UserError {

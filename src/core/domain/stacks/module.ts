@@ -1,7 +1,6 @@
 import { basename } from "node:path/posix";
 import { evaluate, scopeOf, type Scope } from "./hcl/evaluate.js";
-import { isBackend } from "./hcl/salvage.js";
-import { blocksOf, type Block, type HclFile } from "./hcl/syntax.js";
+import { blocksOf, isBackend, type Block, type HclFile } from "./hcl/syntax.js";
 import { asText, UNKNOWN, type Fields } from "./hcl/value.js";
 import { absolute } from "./paths.js";
 import { readsOf, type Read } from "./reads.js";

@@ -1,4 +1,4 @@
-import { evaluate, type Scope } from "./hcl/evaluate.js";
+import { evaluate, possibleValues, type Scope } from "./hcl/evaluate.js";
 import type { Body, Expression, HclFile } from "./hcl/syntax.js";
 import { asText } from "./hcl/value.js";
 import { CHECKOUT } from "./paths.js";
@@ -38,11 +38,15 @@ const sitesByFile = new WeakMap<HclFile, Site[]>();
 export function readsOf(file: string, hcl: HclFile, scope: Scope): Read[] {
   const sites = sitesByFile.get(hcl) ?? sitesIn(hcl, "", 1);
   sitesByFile.set(hcl, sites);
-  return sites.flatMap(({ kind, line, ...site }): Read[] => {
-    const path = asText(evaluate(site.path, scope));
-    if (kind === "read") return [{ kind, path, glob: site.glob && asText(evaluate(site.glob, scope)), file, line }];
-    const whole = kind !== "mention" || isExplicit(path) ? [{ kind, path, file, line }] : [];
-    return [...whole, ...(kind === "word" || path.includes(CHECKOUT, 1) ? readsInCommand(path, file) : [])];
+  return sites.flatMap(({ kind, line, ...site }) => {
+    const glob = site.glob && asText(evaluate(site.glob, scope));
+    return possibleValues(site.path, scope)
+      .map(asText)
+      .flatMap((path): Read[] => {
+        const isCommand = kind === "word" || (kind !== "read" && path.includes(CHECKOUT, 1));
+        const whole = kind !== "mention" || isExplicit(path) ? [{ kind, path, glob, file, line }] : [];
+        return isCommand ? [...whole, ...readsInCommand(path, file)] : whole;
+      });
   });
 }
 

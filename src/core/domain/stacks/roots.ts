@@ -3,7 +3,7 @@ import type { Listing } from "./listing.js";
 import { backendBlock, findBlocks, isCode, isLocalSource, sourcesAt, type Found } from "./module.js";
 import { locate } from "./paths.js";
 import type { Warning } from "./stack.js";
-import { sourceOf } from "./terragrunt/settings.js";
+import { localSourcesOf, sourcesOf } from "./terragrunt/settings.js";
 import type { Unit } from "./terragrunt/unit.js";
 import type { Tree } from "./tree.js";
 
@@ -17,7 +17,7 @@ export interface Hints {
 
 const CACHE = /(^|\/)(\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_modules)(\/|$)/;
 const TEMPLATE = /\{\{.*\}\}|\{%|<%/;
-const PLACEHOLDER = /\{\{|<%|<[\w -]+>|\$\{\w+\}|__[A-Z_]+__|\b(UPDATE|REPLACE|CHANGE)[_-]?ME\b|\bYOUR[_-][A-Z]|%\{/;
+const PLACEHOLDER = /\{\{|<%|%\{|<[\w -]+>|\$\{\w+\}|__[A-Z_]+__|\b(UPDATE|REPLACE|CHANGE|YOUR)([_-]|ME\b)/;
 
 /** The directories that are run on their own, in order. */
 export function findRoots(code: Code, hints: Hints): { dirs: Set<string>; warnings: Warning[] } {
@@ -29,7 +29,7 @@ export function findRoots(code: Code, hints: Hints): { dirs: Set<string>; warnin
   );
   const called = new Set([
     ...dirs.flatMap((dir) => calledFrom(tree, dir)),
-    ...units.flatMap((unit) => sourceDirOf(tree, unit)),
+    ...units.flatMap((unit) => localSourcesOf(tree, unit)),
   ]);
   const warnings = dirs.flatMap((dir) => generatedUnits(tree, dir));
 
@@ -67,16 +67,11 @@ function calledFrom(tree: Tree, dir: string): string[] {
   });
 }
 
-function sourceDirOf(tree: Tree, unit: Unit): string[] {
-  const source = sourceOf(unit);
-  return source.kind === "local" ? [tree.resolve(source.dir) ?? source.dir] : [];
-}
-
 /** Without code beside it, a file that neither includes another nor names a source has nothing to run. */
 function standsAlone(unit: Unit): boolean {
   const own = unit.merged.at(-1)?.hcl;
   const includes = own?.blocks.some(({ type }) => type === "include");
-  return Boolean(own?.broken) || Boolean(includes) || sourceOf(unit).kind !== "none";
+  return Boolean(own?.broken) || Boolean(includes) || sourcesOf(unit).length > 0;
 }
 
 /** A template need not be valid HCL, so this reads the block's text, up to its first closing brace on a line. */

@@ -5,7 +5,7 @@ import { evaluate, settingsOf } from "./hcl/evaluate.js";
 import { asText, isKnownText, UNKNOWN, type Fields } from "./hcl/value.js";
 import { backendBlock, backendType } from "./module.js";
 import { absolute, locate } from "./paths.js";
-import { backendOf, sourceOf, steersState } from "./terragrunt/settings.js";
+import { backendOf, localSourcesOf, steersState } from "./terragrunt/settings.js";
 import type { Tree } from "./tree.js";
 
 export interface Backend {
@@ -27,8 +27,7 @@ const STEERING = /^(TF_CLI_ARGS(_init)?|TF_WORKSPACE|TF_CLOUD_\w+|AWS_(ENDPOINT_
 export function stateOf(code: Code, declaration: Declaration): State {
   const { dir, workspace, backendConfig, env, engine } = declaration.stack;
   const unit = code.unit(dir);
-  const source = unit && sourceOf(unit);
-  const { sources, scope } = code.module(source?.kind === "local" ? source.dir : dir, dir);
+  const { sources, scope } = code.module((unit && localSourcesOf(code.tree, unit)[0]) ?? dir, dir);
   const block = backendBlock(sources, engine.name);
   const written =
     (unit && backendOf(code.tree, unit)) ?? (block && { type: backendType(block), settings: settingsOf(block, scope) });
@@ -48,6 +47,7 @@ export function stateOf(code: Code, declaration: Declaration): State {
   const fillable =
     steered ||
     backendConfig.length > 0 ||
+    Boolean(unit?.unopened.length) ||
     steps.some((step) => step.type === "env" || (step.type === "init" && Object.keys(step.env).length > 0)) ||
     Object.keys(env).some((name) => /^(TF_HTTP_|PG)/.test(name));
   const isEmpty = Object.keys(written.settings).length === 0 && written.type !== "local" && isKnownText(written.type);

@@ -5,14 +5,13 @@ import { UNKNOWN } from "./hcl/value.js";
 import { isCode, isLocalSource, type Module } from "./module.js";
 import { locate } from "./paths.js";
 import { readsOf } from "./reads.js";
-import { sourceOf } from "./terragrunt/settings.js";
+import { sourcesOf } from "./terragrunt/settings.js";
 import type { Unit } from "./terragrunt/unit.js";
 
 const BROKEN = "This file could not be parsed in full";
 
-/** Adds what a unit's configuration reads. Returns the directory of its source, if that is local. */
-export function traceUnit({ tree }: Code, finder: Finder, footprint: Footprint, unit: Unit): string[] {
-  const source = sourceOf(unit);
+/** Adds what a unit's configuration reads. */
+export function traceUnit(finder: Finder, footprint: Footprint, unit: Unit): void {
   footprint.add([unit.file]);
   // Evaluating one part can open more, which this loop then reaches.
   for (const { file, hcl, scope } of unit.opened) {
@@ -21,10 +20,11 @@ export function traceUnit({ tree }: Code, finder: Finder, footprint: Footprint, 
     for (const read of readsOf(file, hcl, scope)) footprint.read(read, unit.dir, [unit.dir, dirname(file)]);
   }
   for (const read of unit.unopened) footprint.unopened(read, unit.dir);
-  // Code that cannot be seen may read whatever lies beside the unit.
-  if (source.kind === "remote") footprint.add(finder.owned(unit.dir).filter((file) => !/\.md$/i.test(file)));
-  if (source.kind === "unknown") footprint.anyModule(source);
-  return source.kind === "local" ? [tree.resolve(source.dir) ?? source.dir] : [];
+  for (const source of sourcesOf(unit)) {
+    // Code that cannot be seen may read whatever lies beside the unit.
+    if (source.kind === "remote") footprint.add(finder.owned(unit.dir).filter((file) => !/\.md$/i.test(file)));
+    if (source.kind === "unknown") footprint.anyModule(source);
+  }
 }
 
 /** Adds the modules at `bases`, where relative paths start, and all that they call and read. */

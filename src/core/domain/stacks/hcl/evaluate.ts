@@ -1,6 +1,6 @@
 import { callPure } from "./functions.js";
 import { blocksOf, type Body, type Expression } from "./syntax.js";
-import { asText, field, isKnownText, lazyFields, UNKNOWN, type Fields, type Value } from "./value.js";
+import { asText, FAILED, field, isKnownText, lazyFields, UNKNOWN, type Fields, type Value } from "./value.js";
 
 export interface Scope {
   /** What bare names mean: `local`, `path`, `var`. */
@@ -22,8 +22,10 @@ export function evaluate(expression: Expression | undefined, scope: Scope): Valu
       return expression.value;
     case "name":
       return field(scope.names, expression.name) ?? UNKNOWN;
-    case "get":
-      return field(evaluate(expression.from, scope), asText(evaluate(expression.key, scope))) ?? UNKNOWN;
+    case "get": {
+      const from = evaluate(expression.from, scope);
+      return from === FAILED ? FAILED : (field(from, asText(evaluate(expression.key, scope))) ?? UNKNOWN);
+    }
     case "list":
       return each(expression.parts);
     case "object": {
@@ -37,11 +39,22 @@ export function evaluate(expression: Expression | undefined, scope: Scope): Valu
     }
     case "call": {
       const args = each(expression.parts);
+      if (args[0] === FAILED && expression.name !== "try") return FAILED;
       return scope.call?.(expression.name, args) ?? callPure(expression.name, args);
     }
     case "opaque":
       return UNKNOWN;
   }
+}
+
+/** Every value that an expression could have, where a condition cannot be decided. */
+export function possibleValues(expression: Expression | undefined, scope: Scope): Value[] {
+  const value = evaluate(expression, scope);
+  if (value !== UNKNOWN || !expression) return [value];
+  if (expression.kind === "template" && expression.parts.length === 1)
+    return possibleValues(expression.parts[0], scope);
+  if (expression.kind !== "call" || expression.name !== "?") return [value];
+  return expression.parts.slice(1).flatMap((branch) => possibleValues(branch, scope));
 }
 
 export function fieldsOf(attributes: Iterable<readonly [string, Expression]>, scope: Scope): Fields {

@@ -1,7 +1,7 @@
 import { basename, dirname, normalize } from "node:path/posix";
 import { parse as parseYaml } from "yaml";
 import { CHECKOUT } from "../paths.js";
-import { asText, field, isKnownText, isRecord, lazyFields, UNKNOWN, type Value } from "./value.js";
+import { asText, FAILED, field, isKnownText, isRecord, lazyFields, UNKNOWN, type Value } from "./value.js";
 
 type Pure = (...args: Value[]) => Value | undefined;
 
@@ -39,6 +39,7 @@ const FUNCTIONS: Record<string, Pure> = {
   // The name of the checkout's own directory differs from one machine to the next.
   basename: ofText((path) => (normalize(path) === CHECKOUT ? undefined : basename(path))),
   chomp: (text) => (typeof text === "string" ? text.replace(/\n+$/, "") : text),
+  coalesce: (...choices) => choices.find((choice) => choice !== null && choice !== ""),
   concat: (...lists) => (lists.every(Array.isArray) ? lists.flat(1) : undefined),
   dirname: ofText(dirname),
   element: (list, index) => field(list, asText(index)),
@@ -62,8 +63,7 @@ const FUNCTIONS: Record<string, Pure> = {
   trimprefix: ofText((text, prefix) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
   trimspace: ofText((text) => text.trim()),
   trimsuffix: ofText((text, suffix) => (text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text)),
-  // An error cannot be told from an unknown, so later choices are never taken.
-  try: (first) => first,
+  try: (...choices) => choices.find((choice) => choice !== FAILED),
   upper: ofText((text) => text.toUpperCase()),
   yamldecode: decoder((text) => parseYaml(text, { merge: true, logLevel: "error" })),
 };

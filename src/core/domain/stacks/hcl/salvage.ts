@@ -1,4 +1,4 @@
-import { blocksOf, literal, type Block, type Expression, type HclFile } from "./syntax.js";
+import { blocksOf, isBackend, literal, type Block, type Expression, type HclFile } from "./syntax.js";
 import { UNKNOWN } from "./value.js";
 
 const BACKEND = /^(?:[ \t]*|[^#\n]*terraform"?[\s:]*\{\s*)(?:backend[ \t]+"?\w|"backend"\s*:\s*\{|"?cloud"?[\s:]*\{)/m;
@@ -21,8 +21,6 @@ export function salvage(file: HclFile, source: string): HclFile {
   }
   return { ...file, blocks: [...file.blocks, ...found] };
 }
-
-export const isBackend = ({ type }: Block): boolean => type === "backend" || type === "cloud";
 
 function block(type: string, attributes: Record<string, Expression>): Block {
   return { type, labels: [], line: 1, attributes: new Map(Object.entries(attributes)), blocks: [] };

@@ -32,3 +32,5 @@ export const OPAQUE: Expression = { kind: "opaque", parts: [] };
 export const literal = (value: string | number | boolean | null): Expression => ({ kind: "literal", value });
 
 export const blocksOf = (body: Body, type: string): Block[] => body.blocks.filter((block) => block.type === type);
+
+export const isBackend = ({ type }: Block): boolean => type === "backend" || type === "cloud";

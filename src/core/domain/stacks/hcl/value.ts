@@ -10,6 +10,9 @@ export interface Fields {
  */
 export const UNKNOWN = "\uE000";
 
+/** An unknown that is sure to be an error, such as a file that is in no parent folder. `try` moves on from it. */
+export const FAILED = `${UNKNOWN}\uE002`;
+
 export const isRecord = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

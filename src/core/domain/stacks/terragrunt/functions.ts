@@ -1,6 +1,6 @@
 import { dirname, relative } from "node:path/posix";
 import type { Scope } from "../hcl/evaluate.js";
-import { asText, isKnownText, UNKNOWN, type Value } from "../hcl/value.js";
+import { asText, FAILED, isKnownText, UNKNOWN, type Value } from "../hcl/value.js";
 import { absolute, childOf, locate } from "../paths.js";
 import type { Tree } from "../tree.js";
 
@@ -58,12 +58,12 @@ export function terragruntFunctions(tree: Tree, place: Place): Scope["call"] {
 }
 
 function findAbove(tree: Tree, start: string, name: string, fallback: Value | undefined): Value {
-  if (!isKnownText(name)) return UNKNOWN;
+  if (name.includes(UNKNOWN)) return name === UNKNOWN ? UNKNOWN : absolute(UNKNOWN + name.replace(/^(\.\.?\/)+/, ""));
   if (name === ".git") return absolute(name);
   for (let dir = start; dir !== ".";) {
     dir = dirname(dir);
     const path = locate(".", childOf(dir, name));
     if (path !== undefined && tree.resolve(path) !== undefined) return absolute(path);
   }
-  return fallback ?? UNKNOWN;
+  return fallback ?? FAILED;
 }

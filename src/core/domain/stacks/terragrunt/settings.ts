@@ -1,4 +1,4 @@
-import { evaluate, settingsOf } from "../hcl/evaluate.js";
+import { evaluate, possibleValues, settingsOf } from "../hcl/evaluate.js";
 import { blocksOf } from "../hcl/syntax.js";
 import { asText, field, isKnownText, isRecord, UNKNOWN } from "../hcl/value.js";
 import { backendBlock, backendType } from "../module.js";
@@ -9,32 +9,38 @@ import type { Tree } from "../tree.js";
 import type { Unit } from "./unit.js";
 
 export type UnitSource =
-  { kind: "none" | "remote" } | { kind: "local"; dir: string } | { kind: "unknown"; file: string; line?: number };
+  { kind: "remote" } | { kind: "local"; dir: string } | { kind: "unknown"; file: string; line: number };
 
 const REMOTE = /::|:\/\/|^git@|^[\w-]+(\.[\w-]+)+\/|\?(ref|version)=/;
 
-/** Where the unit's Terraform code comes from. */
-export function sourceOf(unit: Unit): UnitSource {
-  const block = unit.blocks("terraform").findLast(({ settings }) => field(settings, "source"));
-  if (!block) return { kind: "none" };
-  const source = asText(field(block.settings, "source"));
-  if (!source.includes(CHECKOUT) && REMOTE.test(source)) return { kind: "remote" };
-  const dir = isKnownText(source) ? locate(unit.dir, source.replace(/\?.*/, "")) : undefined;
-  return dir === undefined ? { kind: "unknown", file: block.file, line: block.line } : { kind: "local", dir };
+/** Where the unit's Terraform code comes from: nowhere else, one place, or several that a condition chooses from. */
+export function sourcesOf(unit: Unit): UnitSource[] {
+  const found = unit.merged
+    .flatMap((part) => blocksOf(part.hcl, "terraform").map((block) => ({ part, block })))
+    .findLast(({ block }) => block.attributes.has("source"));
+  if (!found) return [];
+  const { part, block } = found;
+  return possibleValues(block.attributes.get("source"), part.scope).map((value) => {
+    const source = asText(value);
+    if (!source.includes(CHECKOUT) && REMOTE.test(source)) return { kind: "remote" };
+    const dir = isKnownText(source) ? locate(unit.dir, source.replace(/\?.*/, "")) : undefined;
+    return dir === undefined ? { kind: "unknown", file: part.file, line: block.line } : { kind: "local", dir };
+  });
 }
+
+export const localSourcesOf = (tree: Tree, unit: Unit): string[] =>
+  sourcesOf(unit).flatMap((source) => (source.kind === "local" ? [tree.resolve(source.dir) ?? source.dir] : []));
 
 /** From `remote_state`, or from a generated file with a backend block. */
 export function backendOf(tree: Tree, unit: Unit): Backend | undefined {
   const state = unit.blocks("remote_state").at(-1);
   if (state) {
-    const settings = field(state.settings, "config");
-    return isRecord(settings)
-      ? { type: asText(field(state.settings, "backend")), settings }
-      : { type: UNKNOWN, settings: {} };
+    const settings = field(state, "config");
+    return isRecord(settings) ? { type: asText(field(state, "backend")), settings } : { type: UNKNOWN, settings: {} };
   }
   const generated = unit
     .blocks("generate")
-    .map(({ settings }) => asText(field(settings, "contents")))
+    .map((settings) => asText(field(settings, "contents")))
     .findLast((contents) => /\b(backend\s+"|cloud\s*\{)/.test(contents));
   const block = generated && backendBlock([{ file: "generated", hcl: tree.parse(generated, "native") }]);
   return block ? { type: backendType(block), settings: settingsOf(block, { names: {} }) } : undefined;
@@ -58,7 +64,7 @@ export function dependenciesOf(unit: Unit): { dirs: string[]; warnings: Warning[
     for (const { type, attributes, line } of hcl.blocks) {
       const paths = attributes.get(type === "dependency" ? "config_path" : "paths");
       if (!paths || !type.startsWith("dependenc") || evaluate(attributes.get("enabled"), scope) === false) continue;
-      for (const path of [evaluate(paths, scope)].flat()) {
+      for (const path of possibleValues(paths, scope).flat()) {
         const dir = isKnownText(path) ? locate(unit.dir, path.replace(/\/[^/]*\.hcl$/, "")) : undefined;
         if (dir !== undefined) dirs.push(dir);
         else warnings.push({ file, line, message: UNKNOWN_DEPENDENCY });

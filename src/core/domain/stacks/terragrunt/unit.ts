@@ -37,13 +37,15 @@ export class Unit {
   }
 
   /** The settings of every block of a type, in the order of merging. Some may be written as attributes. */
-  blocks(type: string): { settings: Value; file: string; line?: number }[] {
-    return this.merged.flatMap(({ file, hcl, scope }) => [
-      ...(hcl.attributes.has(type) ? [{ settings: evaluate(hcl.attributes.get(type), scope), file }] : []),
-      ...blocksOf(hcl, type).map((block) => ({ settings: settingsOf(block, scope), file, line: block.line })),
-    ]);
+  blocks(type: string): Value[] {
+    return this.merged.flatMap(({ hcl, scope }) =>
+      hcl.attributes.has(type)
+        ? [evaluate(hcl.attributes.get(type), scope)]
+        : blocksOf(hcl, type).map((block) => settingsOf(block, scope)),
+    );
   }
 
+  /** Each configuration is opened once, which also ends any cycle of them. */
   private open(file: string): Part[] {
     const known = this.configs.get(file);
     if (known) return known;
