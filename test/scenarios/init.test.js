@@ -91,6 +91,18 @@ projects:
   expect(read(WORKFLOW)).toContain("'atlantis'");
 });
 
+test("what the workflow does not install is left to do", () => {
+  commit({
+    "app/main.tf": root("app"),
+    "db/terragrunt.hcl": 'terraform {\n  source = "../app"\n}\n',
+    "atlantis.yaml": "projects: [{ dir: app, terraform_version: 1.5.7 }, { dir: db, terraform_version: 1.9.8 }]",
+  });
+
+  expect(planlock(["init"]).stdout).toMatch(
+    /one of these:\s+- terraform 1\.5\.7\s+- terraform 1\.9\.8\n.*install Terragrunt/,
+  );
+});
+
 test("a Stategraph repository keeps its file, and learns what stands in the way", () => {
   commit({
     "app/main.tf": root("app"),

@@ -100,16 +100,17 @@ test("dependencies and execution order groups give an order, and pull nothing in
   ]);
 });
 
-test("projects on different versions get a workflow for each version", () => {
-  const { dirs, workflows } = convert(yaml`
+test("the commonest engine is the default, and each other gets a workflow", () => {
+  const { engine, dirs, workflows } = convert(yaml`
     projects:
+      - { dir: network, terraform_version: 1.9.8 }
       - { dir: app, terraform_version: 1.5.7 }
       - { dir: db, terraform_version: 1.5.7 }
-      - { dir: network }
   `);
-  const tags = ["workflow:default-1.5.7"];
-  expect(dirs).toEqual({ app: { tags }, db: { tags }, network: {} });
-  expect(workflows).toEqual([{ tag_query: tags[0], engine: { version: "1.5.7" } }]);
+  const tag = "workflow:default-terraform-1.9.8";
+  expect(engine).toEqual({ name: "terraform", version: "1.5.7" });
+  expect(dirs).toEqual({ network: { tags: [tag] }, app: {}, db: {} });
+  expect(workflows).toEqual([{ tag_query: tag, engine: { name: "terraform", version: "1.9.8" } }]);
 });
 
 test("arguments are split as Atlantis's shell would, and the apply initialises as the plan did", () => {

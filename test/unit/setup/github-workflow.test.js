@@ -25,3 +25,15 @@ test("comments with any trigger word start the job", () => {
   const words = [...condition.matchAll(/contains\(github\.event\.comment\.body, '(\w+)'\)/g)].map(([, word]) => word);
   expect(words).toEqual(["planlock", "terrateam", "stategraph"]);
 });
+
+test("it installs the configured engine, without the wrapper that would change its output", () => {
+  expect(workflowOf(parse("engine: { name: tofu, version: 1.10 }")).jobs.planlock.steps).toContainEqual({
+    uses: "opentofu/setup-opentofu@v1",
+    with: { tofu_wrapper: false, tofu_version: "1.10" },
+  });
+});
+
+test("a Stategraph file that names no engine stays on Terraform", () => {
+  const { steps } = workflowOf(parse("", STATEGRAPH)).jobs.planlock;
+  expect(steps.map(({ uses }) => uses)).toContain("hashicorp/setup-terraform@v3");
+});

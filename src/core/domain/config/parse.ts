@@ -17,6 +17,8 @@ export const CONFIG_PATHS: readonly string[] = [
   ".terrateam/config.yaml",
 ];
 
+export const isStategraphFile = (path: string): boolean => /^\.(stategraph|terrateam)\//.test(path);
+
 export const DEFAULT_CONFIG: Config = { ...Settings.parse({}), warnings: [], refusals: [] };
 
 const StategraphSettings = Settings.transform((settings) => {
@@ -28,7 +30,7 @@ const StategraphSettings = Settings.transform((settings) => {
 /** Throws a `UserError` that lists every error as `file:line: cause`. */
 export function parseConfig(path: string, bytes: Uint8Array): Config {
   const { value = {}, locate } = readYaml(path, bytes);
-  const isStategraph = /(^|\/)\.(stategraph|terrateam)\//.test(path);
+  const isStategraph = isStategraphFile(path);
   const schema = isStategraph ? StategraphSettings : Settings;
 
   const asWritten = check(schema, value);

@@ -4,7 +4,7 @@ import type { Stack } from "../stacks/stack.js";
 
 interface Outcome {
   config: Config;
-  stacks: Pick<Stack, "name" | "missingBackendConfig">[];
+  stacks: Pick<Stack, "name" | "engine" | "missingBackendConfig">[];
   defaultBranch: string;
   /** What to check in a configuration that `init` has just written. */
   review?: string;
@@ -19,14 +19,26 @@ const problems = (heading: string, found: Problem[]) => listed(heading, found.ma
 export function checklist({ config, stacks, defaultBranch, review }: Outcome): string[] {
   const unconfigured = stacks.filter((stack) => stack.missingBackendConfig).map(({ name }) => name);
   const others = config.destination_branches.some(({ branch }) => branch !== defaultBranch);
+  const engines = new Set(stacks.map(({ engine }) => [engine.name, engine.version].join(" ").trim() || "any version"));
   return [
     ...(review === undefined ? [] : [review]),
     ...problems("Resolve these, since nothing is applied while they stand:", config.refusals),
     ...problems("Check that you can do without these:", config.warnings),
     ...(stacks.length > 0 ? [] : ["Commit a root with a `backend` or `cloud` block, or list your roots under `dirs`."]),
     ...listed("Give `backend_config` under `dirs` to these stacks, whose backend block is empty:", unconfigured),
+    ...listed(
+      "The job installs one engine, and a stack that asks for another is refused. Settle on one of these:",
+      engines.size > 1 ? [...engines] : [],
+    ),
+    ...(config.engine.name === undefined
+      ? ["Check that the workflow installs your engine: one can leave a state that the other cannot read."]
+      : []),
+    ...(stacks.some(({ engine }) => engine.terragrunt)
+      ? ["In the workflow, install Terragrunt before planlock's step."]
+      : []),
     "Create the key that seals plans: `openssl rand -base64 32 | gh secret set PLANLOCK_KEY`",
-    "In the workflow, replace `OWNER` with the account that hosts planlock, and sign in to your cloud before its step.",
+    "In the workflow, replace `OWNER` with the account that hosts planlock.",
+    "Sign in to your cloud where the workflow says so. For OIDC, add `id-token: write` to the job's permissions.",
     `Commit the new files and merge them into \`${defaultBranch}\`, from where GitHub runs comment commands.`,
     `Make \`planlock/gate\` a required status check on \`${defaultBranch}\`` +
       (others ? ", and `planlock/gate/BRANCH` on each other destination." : "."),

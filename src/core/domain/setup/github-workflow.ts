@@ -1,7 +1,11 @@
+import { isStategraphFile } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
+import { engineOf } from "../stacks/workflow.js";
 
 /** `init` writes the first, unless either exists. */
 export const WORKFLOW_PATHS = [".github/workflows/planlock.yml", ".github/workflows/planlock.yaml"] as const;
+
+const INSTALLERS = { terraform: "hashicorp/setup-terraform@v3", tofu: "opentofu/setup-opentofu@v1" };
 
 /** In GitHub's branch filters `*` stops at `/`, and `+` repeats. */
 const asFilter = (destination: string) => destination.replace(/\*+/g, "**").replaceAll("+", "\\+");
@@ -9,8 +13,12 @@ const asFilter = (destination: string) => destination.replace(/\*+/g, "**").repl
 /** Quotes what YAML would read as an alias, a number or a boolean. */
 const asYaml = (text: string) => (/^(?!(true|false|null)$)[a-z][\w./-]*$/i.test(text) ? text : JSON.stringify(text));
 
-/** examples/one-job.yml, for a repository's own destinations and trigger words. */
-export function renderWorkflow({ destination_branches, commands }: Config, defaultBranch: string): string {
+/** examples/one-job.yml, for a repository's own destinations, trigger words and engine. */
+export function renderWorkflow(config: Config, defaultBranch: string): string {
+  const { destination_branches, commands } = config;
+  // Stategraph runs Terraform unless it is told otherwise.
+  const usual = isStategraphFile(config.source ?? "") ? "terraform" : "tofu";
+  const { name = usual, version } = engineOf(config, undefined, false);
   const destinations = destination_branches.map(({ branch }) => branch);
   const branches = new Set((destinations.length > 0 ? destinations : [defaultBranch]).map(asFilter));
   const mentions = [...new Set(["planlock", ...commands.triggers])].map(
@@ -19,24 +27,33 @@ export function renderWorkflow({ destination_branches, commands }: Config, defau
 
   return `name: planlock
 on:
-  pull_request: { types: [opened, synchronize, reopened, ready_for_review, edited, closed] }
+  pull_request: { types: [opened, synchronize, reopened, ready_for_review, converted_to_draft, edited, closed] }
   issue_comment: { types: [created] }
   push: { branches: [${[...branches].map(asYaml).join(", ")}] } # every destination branch
-  schedule: [{ cron: "17 5 * * *" }]
-  workflow_dispatch:
+  schedule: [{ cron: "17 5 * * *" }] # the sweep
+  workflow_dispatch: # hand-over, and commands that have no pull request
     inputs:
       command: { description: "As in a comment, without 'planlock'", default: plan }
       pull-request: { description: Pull request number }
 permissions: {}
 jobs:
   planlock:
-    if: >-
-      (github.event_name != 'issue_comment' || ${mentions.join(" || ")}) &&
-      !github.event.pull_request.head.repo.fork
+    if: github.event_name != 'issue_comment' || ${mentions.join(" || ")}
     runs-on: ubuntu-latest
+    permissions:
+      actions: write
+      checks: write
+      contents: write
+      deployments: write
+      issues: write
+      pull-requests: write
+      statuses: write
     steps:
       - uses: actions/checkout@v6
         with: { persist-credentials: false }
+      - uses: ${INSTALLERS[name]}
+        with: { ${name}_wrapper: false${version === undefined ? "" : `, ${name}_version: ${JSON.stringify(version)}`} }
+      # Sign in to your cloud here.
       - uses: OWNER/planlock@v1
         with:
           encryption-key: \${{ secrets.PLANLOCK_KEY }}

@@ -70,12 +70,16 @@ function matcher(glob: string): (dir: string) => boolean {
 
 /** Projects with equal steps and engine share an entry of `workflows`, which finds them by a tag. */
 function shareWorkflows(converted: ConvertedProject[]) {
-  const isUniform = new Set(converted.map(({ engine }) => JSON.stringify(engine))).size === 1;
+  const byEngine = [...groupBy(converted, ({ engine }) => [JSON.stringify(engine)]).values()];
+  const commonest = byEngine.sort((a, b) => b.length - a.length)[0]?.[0]?.engine ?? { name: "terraform" };
   const entries = new Map<string, { tag: string; workflow: WorkflowDraft }>();
   const tags = new Set<string>();
 
   const tagged = converted.map((one): ConvertedProject => {
-    const workflow = compact({ engine: isUniform ? {} : one.engine, ...one.steps });
+    const workflow = compact({
+      engine: JSON.stringify(one.engine) === JSON.stringify(commonest) ? {} : one.engine,
+      ...one.steps,
+    });
     if (Object.keys(workflow).length === 0) return one;
     const key = JSON.stringify(workflow);
     const label = [one.project.workflow ?? "default", workflow.engine?.name, workflow.engine?.version].filter(Boolean);
@@ -85,7 +89,7 @@ function shareWorkflows(converted: ConvertedProject[]) {
     return { ...one, settings: { tags: [...own, tag], ...settings } };
   });
   const workflows = [...entries.values()].map(({ workflow }) => workflow);
-  return { engine: isUniform ? converted[0]?.engine : undefined, workflows, tagged };
+  return { engine: commonest, workflows, tagged };
 }
 
 /** Projects in one directory are its workspaces where those tell them apart, and else its environments. */

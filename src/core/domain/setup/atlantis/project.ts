@@ -63,7 +63,7 @@ export function convertProject(project: Project, path: KeyPath, around: Surround
       },
     }),
     engine: compact({
-      name: project.terraform_distribution === "opentofu" ? ("tofu" as const) : project.terraform_distribution,
+      name: project.terraform_distribution === "opentofu" ? ("tofu" as const) : ("terraform" as const),
       version: project.terraform_version,
     }),
     steps: compact({ plan: isPlain(plan) ? [] : plan, apply: isPlain(apply) ? [] : apply }),
