@@ -14,7 +14,9 @@ export const KEY = createHash("sha256").update("the world's encryption key").dig
 
 /** The one-job workflow's `on`. Without `branches`, pushes count on main and on every pull request's base. */
 export const TRIGGERS = {
-  pull_request: { types: ["opened", "synchronize", "reopened", "ready_for_review", "edited", "closed"] },
+  pull_request: {
+    types: ["opened", "synchronize", "reopened", "ready_for_review", "converted_to_draft", "edited", "closed"],
+  },
   issue_comment: { types: ["created"] },
   push: {},
   schedule: [{ cron: "17 5 * * *" }],

@@ -107,6 +107,15 @@ export const issueRoutes = {
     },
   },
 
+  "issues/delete-comment": {
+    needs: either("write"),
+    handle(request) {
+      const { comments } = request.hub;
+      comments.splice(comments.indexOf(commentOf(request)), 1);
+      return [204];
+    },
+  },
+
   "reactions/create-for-issue-comment": {
     needs: either("write"),
     handle(request) {

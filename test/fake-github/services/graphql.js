@@ -1,5 +1,5 @@
 // Executes queries against GitHub's published schema.
-import { allows, isBot, REPO } from "../model/hub.js";
+import { allows, BOT, isBot, REPO } from "../model/hub.js";
 import { opinions, reviewDecision } from "../model/pulls.js";
 import { parseJson, requireToken } from "../rest/service.js";
 
@@ -95,6 +95,8 @@ function repositoryNode(hub, grant) {
 async function execute(hub, grant, { query, variables, operationName }) {
   const { library, schema } = await (loading ??= load());
   const rootValue = {
+    // The viewer is typed as a user, so here the bot keeps its suffix.
+    viewer: { login: BOT },
     repository({ owner, name }) {
       if (`${owner}/${name}` !== REPO) throw expected("NOT_FOUND", "Could not resolve to a Repository.");
       return repositoryNode(hub, grant);
