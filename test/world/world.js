@@ -8,6 +8,7 @@ import { KEY } from "./defaults.js";
 import { everythingSent } from "./everything-sent.js";
 import { LEDGER_REF, ledgerLog, readLedger, rewriteLedger } from "./ledger.js";
 import { Job } from "./runner/job.js";
+import { stateOf } from "./seed.js";
 import { Issue, Pull, step } from "./threads.js";
 
 const SETTLE_LIMIT = 50;
@@ -46,6 +47,11 @@ export class World {
 
   state(name) {
     return this.stateBackend.read(name);
+  }
+
+  /** Gives a state `terraform_data` resources without the runs that would create them. */
+  seed(name, resources) {
+    this.stateBackend.write(name, stateOf(resources));
   }
 
   resources(name) {
