@@ -1,10 +1,13 @@
 // Runs before any package is installed, so it imports Node's own modules only.
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 /** Runs `npm ci` in `root` when node_modules is missing or older than the lockfile. */
 export function installDependencies(root, env = process.env) {
+  // Linked from another checkout, whose packages `npm ci` would delete.
+  if (lstatSync(join(root, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink()) return;
+
   // npm writes this file last, so an interrupted install counts as none.
   const installed = statSync(join(root, "node_modules", ".package-lock.json"), { throwIfNoEntry: false });
   if (installed && installed.mtimeMs >= statSync(join(root, "package-lock.json")).mtimeMs) return;
