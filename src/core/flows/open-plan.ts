@@ -12,6 +12,7 @@ import { summarise, type PlanSummary } from "../domain/plan/summary.js";
 import { quote } from "../domain/render/prose.js";
 import type { Stack } from "../domain/stacks/stack.js";
 import { UserError } from "../domain/user-error.js";
+import { fingerprintContext } from "./fingerprint-context.js";
 import type { Services } from "./services.js";
 import { StackSession } from "./stack-session.js";
 import type { Steps } from "./steps.js";
@@ -78,12 +79,17 @@ export async function openPlan(
   await steps.attempt(async () => {
     if (!bundle) return;
     const engine = await session.engine();
-    assertMadeFor(bundle.manifest, { ...(await session.whereabouts()), engine: `${engine.name} ${engine.version}` });
+    const where = await session.whereabouts();
+    assertMadeFor(bundle.manifest, { ...where, engine: `${engine.name} ${engine.version}` });
 
     const saved = await engine.show(session.planFile, {});
     shell.keepSecret(secretsIn(saved));
     const summary = summarise(saved, shell.scrubber);
-    const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber);
+    // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
+    await restoreCarried("workspace", s.workspace.root, bundle.files);
+    await restoreCarried("engine", engine.workDir, bundle.files);
+    const context = await fingerprintContext(session, where);
+    const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
     if (summaryDigest(summary) !== plan.summary || digest !== plan.fingerprint) {
       throw new UserError(
         `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,

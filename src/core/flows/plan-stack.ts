@@ -18,6 +18,7 @@ import { hasCaughtUp, versionOfState } from "../domain/plan/state-version.js";
 import { names, quote } from "../domain/render/prose.js";
 import { explainStanding } from "../domain/render/standings.js";
 import { UserError } from "../domain/user-error.js";
+import { fingerprintContext } from "./fingerprint-context.js";
 import type { Services } from "./services.js";
 import { StackSession, type Whereabouts } from "./stack-session.js";
 import type { Steps } from "./steps.js";
@@ -109,7 +110,8 @@ async function makePlan(
   if (code !== 0 || !plan || plan.errored) throw new ProgramFailed(`\`${engine.name} plan\` failed.`, stderr);
   shell.note(stdout.toString());
 
-  const report = buildReport(plan, stdout.toString(), shell.scrubber, s.keys?.fingerprintKey());
+  const keyed = s.keys && { key: s.keys.fingerprintKey(), context: await fingerprintContext(session, where) };
+  const report = buildReport(plan, stdout.toString(), shell.scrubber, keyed);
   if (report.summary.unsupported.length > 0) {
     throw new UserError(
       `The plan of ${quote(stack.name)} has changes that planlock cannot show for review: ${names(report.summary.unsupported)}.`,

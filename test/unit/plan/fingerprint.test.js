@@ -1,8 +1,19 @@
-import { fingerprint, onlyReviewedLeft } from "../../../src/core/domain/plan/fingerprint.js";
+import { differences, fingerprint, onlyReviewedLeft } from "../../../src/core/domain/plan/fingerprint.js";
+import { Scrubber } from "../../../src/core/domain/scrubber.js";
+import { contextOf } from "./context.js";
 import { ENGINES, KEY, planOf, planWith, recorded, resource } from "./plans.js";
 
+const context = await contextOf({
+  "main.tf": `
+    resource "a" "b" {}
+    resource "terraform_data" "a" { input = { n = var.n, label = var.label } }
+    resource "terraform_data" "stamped" { input = timestamp() }
+  `,
+});
+const print = (plan, key = KEY) => fingerprint(plan, key, new Scrubber(), context);
+
 describe.each(ENGINES)("%s", (engine) => {
-  const of = (name, key = KEY) => fingerprint(recorded(engine, name), key);
+  const of = (name, key = KEY) => print(recorded(engine, name), key);
 
   test("survives an apply to another resource, and to another attribute of the same", () => {
     expect(of("reviewed-after-unrelated")).toEqual(of("reviewed"));
@@ -10,8 +21,9 @@ describe.each(ENGINES)("%s", (engine) => {
 
   test.each(["reviewed-other-number", "reviewed-other-start"])("%s differs in just that object", (name) => {
     const [next, reviewed] = [of(name), of("reviewed")];
-    const differing = Object.keys(next.entries).filter((entry) => next.entries[entry] !== reviewed.entries[entry]);
-    expect(differing).toEqual(["terraform_data.a"]);
+    expect(differences(next, [reviewed])).toEqual([
+      { kind: "changed", address: "terraform_data.a", attributes: ["input"], source: [] },
+    ]);
     expect(next.digest).not.toBe(reviewed.digest);
     expect(onlyReviewedLeft(next, reviewed)).toBe(false);
   });
@@ -36,7 +48,7 @@ describe.each(ENGINES)("%s", (engine) => {
     ["deposed", 2],
     ["mixed", 11],
   ])("%s has %i entries", (name, count) => {
-    expect(Object.keys(of(name).entries)).toHaveLength(count);
+    expect(of(name).entries).toHaveLength(count);
   });
 });
 
@@ -44,8 +56,7 @@ describe("one replacement", () => {
   const before = { id: "1", zone: "a", etag: "x", ports: [1, 2] };
   const after = { zone: "b", ports: [1, 2] };
   const base = { before, after, after_unknown: { id: true, etag: true }, replace_paths: [["zone"], ["id"]] };
-  const digest = (change, rest) =>
-    fingerprint(planOf(resource("a.b", "delete,create", { ...base, ...change }, rest)), KEY).digest;
+  const digest = (change, rest) => print(planOf(resource("a.b", "delete,create", { ...base, ...change }, rest))).digest;
 
   test.each([
     ["a computed attribute moved", { before: { ...before, etag: "y" } }],
@@ -72,7 +83,7 @@ describe("one replacement", () => {
 });
 
 test("a destroy covers all that is lost", () => {
-  const digest = (size) => fingerprint(planOf(resource("a.b", "delete", { before: { id: "1", size } })), KEY).digest;
+  const digest = (size) => print(planOf(resource("a.b", "delete", { before: { id: "1", size } }))).digest;
   expect(digest(1)).not.toBe(digest(2));
 });
 
@@ -81,11 +92,16 @@ test("each invocation of one action has an entry", () => {
     address: "action.run.it",
     lifecycle_action_trigger: { triggering_resource_address: trigger },
   }));
-  expect(Object.keys(fingerprint(planWith({ action_invocations: invocations }), KEY).entries)).toHaveLength(2);
+  const invoked = print(planWith({ action_invocations: invocations }));
+  expect(invoked.entries).toHaveLength(2);
+  expect(differences(invoked, [invoked])).toEqual([]);
 });
 
 test("secret keys are masked in the names, which stay apart", () => {
   const keyed = (key) => resource(`a.b["${key}"]`, "create", { after: { key }, after_sensitive: { key: true } });
-  const names = Object.keys(fingerprint(planOf(keyed("SECONE"), keyed("SECTWO")), KEY).entries);
-  expect(names).toEqual(Array(2).fill(expect.stringMatching(/^a\.b\["\*\*\*"\] #[\da-f]+$/)));
+  const both = print(planOf(keyed("SECONE"), keyed("SECTWO")));
+  expect(JSON.stringify(both)).not.toContain("SEC");
+  expect(differences(both, [print(planOf(keyed("SECONE")))])).toEqual([
+    { kind: "added", address: 'a.b["***"]', action: "create" },
+  ]);
 });

@@ -5,9 +5,11 @@ import { parsePlan } from "../../../src/core/domain/plan/parse.js";
 import { buildReport } from "../../../src/core/domain/plan/report.js";
 import { summarise } from "../../../src/core/domain/plan/summary.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
+import { NO_SOURCE } from "./context.js";
 
 export const ENGINES = ["terraform", "tofu"];
 export const KEY = { id: "k1", secret: new Uint8Array(32).fill(1) };
+export const KEYED = { key: KEY, context: NO_SOURCE };
 export const SEEDED = { seed: 20_261_225, numRuns: 150 };
 
 export const fixturePath = (engine, file) =>
@@ -15,7 +17,7 @@ export const fixturePath = (engine, file) =>
 export const fixture = (engine, file) => readFileSync(fixturePath(engine, file), "utf8");
 export const recorded = (engine, name) => parsePlan(fixture(engine, `${name}.json`));
 export const recordedReport = (engine, name) =>
-  buildReport(recorded(engine, name), fixture(engine, `${name}.txt`), new Scrubber(), KEY);
+  buildReport(recorded(engine, name), fixture(engine, `${name}.txt`), new Scrubber(), KEYED);
 
 export const summaryOf = (plan) => summarise(plan, new Scrubber());
 

@@ -4,7 +4,7 @@ import {
   block,
   ENGINES,
   fixture,
-  KEY,
+  KEYED,
   planOf,
   planText,
   recorded,
@@ -24,7 +24,7 @@ describe.each(ENGINES)("%s", (engine) => {
     ["whole", (text) => text.replace("will perform", "might perform")],
   ])("a secret that the engine prints in clear is not in %s diffs", (kind, alter) => {
     const text = alter(fixture(engine, "sensitive.txt"));
-    const report = buildReport(recorded(engine, "sensitive"), text, new Scrubber(), KEY);
+    const report = buildReport(recorded(engine, "sensitive"), text, new Scrubber(), KEYED);
     expect(text).toContain("SECOLD");
     expect(report.diffs.kind).toBe(kind);
     expect(JSON.stringify(report)).not.toContain("SEC");
@@ -34,7 +34,7 @@ describe.each(ENGINES)("%s", (engine) => {
 test("a secret that only the caller knows is in no part of the report", () => {
   const address = 'a.b["SECRET"]';
   const plan = planOf(resource(address, "create,forget", {}, { previous_address: 'a.c["SECRET"]' }));
-  const report = buildReport(plan, planText([block(address)]), new Scrubber(["SECRET"]), KEY);
+  const report = buildReport(plan, planText([block(address)]), new Scrubber(["SECRET"]), KEYED);
   expect(report.diffs.kind).toBe("cut");
   expect(JSON.stringify(report)).not.toContain("SECRET");
 });

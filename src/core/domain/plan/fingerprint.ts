@@ -1,19 +1,44 @@
 import { createHmac } from "node:crypto";
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
-import { Scrubber } from "../scrubber.js";
-import { changedOutputs, changedResources, movedFrom, objectName, scrubAddress } from "./changes.js";
-import type { Change } from "./format.js";
+import type { Scrubber } from "../scrubber.js";
+import { groupBy } from "../stacks/group-by.js";
+import { changedObjects } from "./changed-objects.js";
+import { Action, scrubAddress } from "./changes.js";
+import { closures } from "./closure/closure.js";
+import { Items } from "./closure/items.js";
+import type { PlanSource } from "./closure/source.js";
 import type { Plan } from "./parse.js";
 import { secretsIn } from "./secrets.js";
-import { changedPaths, childOf, markedPaths, maskAt, valueAt } from "./values.js";
 
+const Digests = z.record(z.string(), z.string());
+type Digests = z.infer<typeof Digests>;
+
+const EnvelopeField = z.enum(["stack", "workspace", "backend", "engine", "flags", "lockFile"]);
+export type EnvelopeField = z.infer<typeof EnvelopeField>;
+
+const Entry = z.object({
+  /** Scrubbed, so it only labels. */
+  address: z.string(),
+  /** Stands for the address where entries are matched. */
+  object: z.string(),
+  action: Action,
+  digest: z.string(),
+  /** By top-level name alone: the keys below may be values. */
+  attributes: Digests,
+  /** Its place in `closures`, which the instances of one block share. */
+  closure: z.string(),
+});
+type Entry = z.infer<typeof Entry>;
+
+/** Names from the source, and keyed digests. The digests of the parts serve to say what differs. */
 export const Fingerprint = z.object({
   /** The id of the key. Fingerprints under different keys cannot be compared. */
   key: z.string(),
   digest: z.string(),
-  /** A digest per changed object, so that a mismatch can be named. Each covers its address: names only label. */
-  entries: z.record(z.string(), z.string()),
+  envelope: z.record(EnvelopeField, z.string()),
+  entries: z.array(Entry),
+  closures: z.record(z.string(), Digests),
 });
 export type Fingerprint = z.infer<typeof Fingerprint>;
 
@@ -22,56 +47,98 @@ export interface FingerprintKey {
   secret: Uint8Array;
 }
 
-/** Digests what a reviewer is shown. It is keyed, since a plain hash of a password lets anyone test guesses. */
-export function fingerprint(plan: Plan, key: FingerprintKey, known = new Scrubber()): Fingerprint {
+export interface FingerprintContext {
+  source: PlanSource;
+  /** Without the state's lineage: any first apply gives it one, whether that failed or was another's. */
+  envelope: { stack: string; workspace: string; backend: string; engine: string; flags: string[] };
+  /** Root variables whose values count nowhere but in the diff. */
+  volatileVariables: string[];
+}
+
+export type Difference =
+  | { kind: "key" }
+  | { kind: "envelope"; field: EnvelopeField }
+  | { kind: "added" | "missing"; address: string; action: Action }
+  | { kind: "claimed-twice"; address: string }
+  | { kind: "action"; address: string; action: Action; reviewed: Action }
+  /** With neither attributes nor source, it is another object, or the same action comes about in another way. */
+  | { kind: "changed"; address: string; attributes: string[]; source: string[] };
+
+/** Digests what a plan will do. It is keyed, since a plain hash of a password lets anyone test guesses. */
+export function fingerprint(
+  plan: Plan,
+  key: FingerprintKey,
+  known: Scrubber,
+  context: FingerprintContext,
+): Fingerprint {
   const scrubber = known.with(secretsIn(plan));
   const sign = (facts: object) =>
-    createHmac("sha256", key.secret).update("planlock fingerprint 1\n").update(stringify(facts)).digest("hex");
+    createHmac("sha256", key.secret).update("planlock fingerprint 2\n").update(stringify(facts)).digest("hex");
+  const signPart = (facts: object) => sign(facts).slice(0, 32);
+  const closureOf = closures(signPart);
+  const shared: Record<string, Digests> = {};
 
-  const entries = new Map<string, string>();
-  for (const { name, ...facts } of changedObjects(plan)) {
-    const digest = sign({ name, ...facts });
-    const label = scrubAddress(name, scrubber);
-    // Masked keys look alike, and one action can be invoked many times.
-    entries.set(label === name && !entries.has(label) ? label : `${label} #${digest.slice(0, 12)}`, digest);
-  }
-  return { key: key.id, digest: sign([...entries.values()].sort()), entries: Object.fromEntries(entries) };
+  const items = new Items(plan, context.source, context.volatileVariables);
+  const entries = changedObjects(plan, items).map(({ name, trigger, action, course, unshown, ...changed }): Entry => {
+    const object = signPart({ name, trigger });
+    // With the object in it, a digest does not show that two attributes hold the same value.
+    const attributes = Object.fromEntries(
+      [...changed.attributes].map((facts) => [facts[0], signPart([object, facts])]),
+    );
+    const { digest: closure, parts } = closureOf(unshown);
+    shared[closure] ??= Object.fromEntries(parts.map(([label, part]) => [scrubAddress(label, scrubber), part]));
+    const digest = sign({ object, course, attributes, closure });
+    return { address: scrubAddress(name, scrubber), object, action, digest, attributes, closure };
+  });
+
+  const fields = { ...context.envelope, lockFile: context.source.lockFile };
+  const envelope = Fingerprint.shape.envelope.parse(
+    Object.fromEntries(EnvelopeField.options.map((field) => [field, signPart([field, fields[field]])])),
+  );
+  const digest = sign([key.id, envelope, entries.map((entry) => entry.digest).sort()]);
+  return { key: key.id, digest, envelope, entries, closures: shared };
 }
 
-/** Whether `next` makes no change that `reviewed` did not, as when a failed apply is planned again. */
-export function onlyReviewedLeft(next: Fingerprint, reviewed: Fingerprint): boolean {
-  const seen = new Set(Object.values(reviewed.entries));
-  return next.key === reviewed.key && Object.values(next.entries).every((entry) => seen.has(entry));
-}
-
-function changedObjects(plan: Plan): { name: string; diff: object }[] {
+/** Empty when `next` makes exactly the changes of the reviewed plans taken together. */
+export function differences(next: Fingerprint, reviewed: Fingerprint[]): Difference[] {
+  if (reviewed.some(({ key }) => key !== next.key)) return [{ kind: "key" }];
+  const fields = EnvelopeField.options.filter((field) =>
+    reviewed.some(({ envelope }) => envelope[field] !== next.envelope[field]),
+  );
+  const claims = groupBy(reviewed.flatMap(changesIn), ({ object }) => [object]);
+  const made = new Set(next.entries.map(({ object }) => object));
+  const unmade = [...claims].flatMap(([object, changes]) => (made.has(object) ? [] : changes.slice(0, 1)));
   return [
-    ...changedResources(plan).map((resource) => ({
-      name: objectName(resource),
-      diff: { ...diffOf(resource.change), provider: resource.provider_name, movedFrom: movedFrom(resource) },
-    })),
-    ...changedOutputs(plan).map(({ address, change }) => ({ name: address, diff: diffOf(change) })),
-    ...plan.action_invocations.map((invocation) => ({ name: invocation.address, diff: invocation })),
+    ...fields.map((field) => ({ kind: "envelope" as const, field })),
+    ...changesIn(next).flatMap((change) => differenceOf(change, claims.get(change.object) ?? []) ?? []),
+    ...unmade.map(({ address, action }) => ({ kind: "missing" as const, address, action })),
   ];
 }
 
-/** Unchanged attributes are left out, so that somebody else's change to them keeps an approval. */
-function diffOf(change: Change): object {
-  const { before, after, after_unknown, before_sensitive, after_sensitive } = change;
-  return {
-    actions: change.actions,
-    importing: change.importing,
-    replacePaths: change.replace_paths.map((path) => stringify(path)).sort(),
-    id: childOf(before, "id"),
-    unmarked: markedPaths(before_sensitive)
-      .filter((path) => maskAt(after_sensitive, path) !== true)
-      .map((path) => stringify(path))
-      .sort(),
-    changed: changedPaths(before, after, after_unknown).map((path) => {
-      const unknown = maskAt(after_unknown, path);
-      // What is about to be computed anew, such as an etag, moves by itself between two plans.
-      if (unknown === true) return { path };
-      return { path, before: valueAt(before, path), after: valueAt(after, path), unknown };
-    }),
-  };
+/** Whether `next` makes no change that `reviewed` did not, as when a failed apply is planned again. */
+export const onlyReviewedLeft = (next: Fingerprint, reviewed: Fingerprint): boolean =>
+  differences(next, [reviewed]).every(({ kind }) => kind === "missing");
+
+type Change = Entry & { source: Digests };
+
+const changesIn = ({ entries, closures }: Fingerprint): Change[] =>
+  entries.map((entry) => ({ ...entry, source: closures[entry.closure] ?? {} }));
+
+function differenceOf(next: Change, [reviewed, another]: Change[]): Difference | undefined {
+  const { address, action } = next;
+  if (!reviewed) return { kind: "added", address, action };
+  if (another) return { kind: "claimed-twice", address };
+  if (next.digest === reviewed.digest) return undefined;
+  if (action !== reviewed.action) return { kind: "action", address, action, reviewed: reviewed.action };
+
+  const source = differing(next.source, reviewed.source);
+  // An item that only one of them reaches is the effect of an edit to one that both reach, where there is any.
+  const edited = source.filter((label) => label in next.source && label in reviewed.source);
+  const attributes = differing(next.attributes, reviewed.attributes);
+  return { kind: "changed", address, attributes, source: edited.length > 0 ? edited : source };
 }
+
+const differing = (a: Digests, b: Digests): string[] =>
+  Object.keys({ ...a, ...b })
+    .filter((name) => a[name] !== b[name])
+    .sort();

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { digestOf } from "../digest.js";
 import type { Scrubber } from "../scrubber.js";
 import { objectName } from "./changes.js";
-import { Fingerprint, fingerprint, type FingerprintKey } from "./fingerprint.js";
+import { Fingerprint, fingerprint, type FingerprintContext, type FingerprintKey } from "./fingerprint.js";
 import type { Plan } from "./parse.js";
 import { secretsIn } from "./secrets.js";
 import { PlanSummary, summarise } from "./summary.js";
@@ -13,11 +13,16 @@ export const PlanReport = z.object({ summary: PlanSummary, diffs: Diffs, fingerp
 export type PlanReport = z.infer<typeof PlanReport>;
 
 /** `text` is what `plan -no-color` printed, not yet scrubbed: a masked address could not be found in it. */
-export function buildReport(plan: Plan, text: string, scrubber: Scrubber, key: FingerprintKey | undefined): PlanReport {
+export function buildReport(
+  plan: Plan,
+  text: string,
+  scrubber: Scrubber,
+  keyed?: { key: FingerprintKey; context: FingerprintContext },
+): PlanReport {
   return {
     summary: summarise(plan, scrubber),
     diffs: scrubDiffs(cutDiffs(plan, text), scrubber.with(secretsIn(plan))),
-    ...(key && { fingerprint: fingerprint(plan, key, scrubber) }),
+    ...(keyed && { fingerprint: fingerprint(plan, keyed.key, scrubber, keyed.context) }),
   };
 }
 

@@ -1,0 +1,41 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { digestOf, sha256 } from "../../domain/digest.js";
+import { ANY, mayReadFiles } from "../../domain/plan/closure/read-paths.js";
+
+/** What two runners do not share, and the configuration, which counts without its comments. */
+const NEVER_MATCHED = /^\.|^node_modules$|^gha-creds-.*\.json$|\.tfstate(\.backup)?$|\.(tf|tofu)(\.json)?$/;
+
+/** Stands for a file's content, or is undefined where there is no such file. */
+export type DigestFile = (path: string) => Promise<string | undefined>;
+
+export const digestContent: DigestFile = (path) => readFile(path).then(sha256, () => undefined);
+
+export async function digestMatches(workDir: string, pattern: string, digestFile: DigestFile): Promise<string> {
+  const paths = await matches(workDir, pattern);
+  // A template can read further files.
+  const text = pattern.includes(ANY) ? "" : await readFile(resolve(workDir, pattern), "utf8").catch(() => "");
+  const templateCode = text.match(/[$%]\{.*/g)?.join("\n") ?? "";
+  if (mayReadFiles(templateCode)) paths.push(...(await matches(workDir, ANY)));
+
+  const digests: [string, string | undefined][] = [];
+  for (const path of paths.sort()) digests.push([path, await digestFile(resolve(workDir, path))]);
+  return digestOf(digests);
+}
+
+async function matches(workDir: string, pattern: string): Promise<string[]> {
+  const [head = "", tail] = pattern.split(ANY);
+  if (tail === undefined) return [pattern];
+  const found = await filesBelow(workDir, head.slice(0, head.lastIndexOf("/") + 1));
+  return found.filter((path) => path.startsWith(head) && path.endsWith(tail));
+}
+
+async function filesBelow(workDir: string, dir: string): Promise<string[]> {
+  const entries = await readdir(resolve(workDir, dir), { withFileTypes: true }).catch(() => []);
+  const files: string[] = [];
+  for (const entry of entries.filter(({ name }) => !NEVER_MATCHED.test(name))) {
+    const path = join(dir, entry.name);
+    files.push(...(entry.isDirectory() ? await filesBelow(workDir, path) : [path]));
+  }
+  return files;
+}

@@ -1,0 +1,47 @@
+// The files that a plan was made from: out of the plan, or from the disk where the plan is encrypted.
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { unzipSync } from "fflate";
+import * as z from "zod";
+
+const Manifest = z.array(z.object({ Key: z.string(), Dir: z.string() }));
+const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
+const LOCK_FILE = ".terraform.lock.hcl";
+
+export interface Snapshot {
+  modules: { key: string; dir: string; files: Map<string, string> }[];
+  lockFile: string;
+  /** The state after the refresh. */
+  state?: string;
+}
+
+export const isZip = (plan: Buffer): boolean => plan.toString("latin1", 0, 2) === "PK";
+
+export function snapshotIn(plan: Buffer): Snapshot {
+  const entries = unzipSync(plan, { filter: ({ name }) => name !== "tfstate-prev" });
+  const text = (name: string) => Buffer.from(entries[name] ?? []).toString();
+  const modules = Manifest.parse(JSON.parse(text("tfconfig/modules.json"))).map(({ Key: key, Dir: dir }) => {
+    const folder = `tfconfig/m-${key}/`;
+    const names = Object.keys(entries).filter((name) => name.startsWith(folder));
+    return { key, dir, files: new Map(names.map((name) => [name.slice(folder.length), text(name)])) };
+  });
+  return { modules, lockFile: text(LOCK_FILE), state: text("tfstate") };
+}
+
+/** Only OpenTofu encrypts plans, so `x.tofu` replaces `x.tf` here. */
+export async function snapshotOn(workDir: string): Promise<Snapshot> {
+  const text = (...path: string[]) => readFile(join(workDir, ...path), "utf8");
+  const manifest = await text(".terraform/modules/modules.json").catch(() => '{"Modules":[{"Key":"","Dir":"."}]}');
+  const modules: Snapshot["modules"] = [];
+  for (const { Key: key, Dir: dir } of z.object({ Modules: Manifest }).parse(JSON.parse(manifest)).Modules) {
+    // The manifest keeps modules that are no longer called, and their directories may be gone.
+    const names = (await readdir(join(workDir, dir)).catch(() => [])).filter((name) => CONFIGURATION.test(name));
+    const replaced = names.flatMap((name) =>
+      /\.tofu(\.json)?$/.test(name) ? name.replace(/\.tofu(\.json)?$/, ".tf$1") : [],
+    );
+    const files = new Map<string, string>();
+    for (const name of names) if (!replaced.includes(name)) files.set(name, await text(dir, name));
+    modules.push({ key, dir, files });
+  }
+  return { modules, lockFile: await text(LOCK_FILE).catch(() => "") };
+}

@@ -1,0 +1,29 @@
+import { isSafeNumber, parse } from "lossless-json";
+import * as z from "zod";
+import type { Value } from "../../domain/plan/values.js";
+
+const Resource = z.object({
+  module: z.string().optional(),
+  mode: z.string(),
+  type: z.string(),
+  name: z.string(),
+  instances: z.array(
+    z.object({ index_key: z.union([z.string(), z.number()]).optional(), attributes: z.custom<Value>().default(null) }),
+  ),
+});
+const State = z.object({ resources: z.array(Resource) });
+
+/** The values of a state's data sources, by address. */
+export function dataIn(state: string): Map<string, Value> {
+  const parseNumber = (digits: string) => (isSafeNumber(digits) ? Number(digits) : { digits });
+  const sources = State.parse(parse(state, null, { parseNumber })).resources.filter(({ mode }) => mode === "data");
+  return new Map(
+    sources.flatMap(({ module, type, name, instances }) => {
+      const address = [module ?? [], "data", type, name].flat().join(".");
+      return instances.map(({ index_key: key, attributes }) => [
+        key === undefined ? address : `${address}[${JSON.stringify(key)}]`,
+        attributes,
+      ]);
+    }),
+  );
+}

@@ -1,0 +1,224 @@
+// The things that an expression can depend on, and what each of them depends on in turn.
+import type { Plan } from "../parse.js";
+import { attributeOf, PlannedValues } from "./planned-values.js";
+import { providerBlocks } from "./providers.js";
+import { allPatternsOf, patternsOf } from "./read-paths.js";
+import { Scope } from "./scope.js";
+import {
+  argumentOf,
+  codeIn,
+  spell,
+  SPLAT,
+  wordOf,
+  type Block,
+  type Code,
+  type PlanSource,
+  type Reference,
+} from "./source.js";
+
+export interface Item {
+  /** Two items with one id are the same. */
+  id: string;
+  /** How a person is told of it. It holds names from the source, and no value. */
+  label: string;
+  open: () => { facts: unknown; uses: Item[] };
+}
+
+/** Where an expression stands: in which module, and in which block, since that says what `each` is. */
+export interface Place {
+  scope: Scope;
+  /** Such as `aws_vpc.main` or `module.network`. */
+  name: string;
+  blocks: Block[];
+}
+
+/** What a variable's declaration does to its value. */
+const CONVERSIONS = ["type", "default", "nullable"];
+
+const item = (scope: Scope, kind: string, name: string, open: Item["open"], label = name): Item => ({
+  id: `${kind} ${scope.prefix}${name}`,
+  label: scope.label + label,
+  open,
+});
+
+export class Items {
+  readonly root: Scope;
+  private readonly values: PlannedValues;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly source: PlanSource,
+    private readonly volatileVariables: string[],
+  ) {
+    this.root = new Scope(source.modules);
+    this.values = new PlannedValues(plan, source);
+  }
+
+  /** Some of a block's arguments and nested blocks, under one name. */
+  code(place: Place, name: string, code: Code[], blocks: Block[] = []): Item {
+    return item(place.scope, "code", [place.name, name].filter(Boolean).join("."), () => ({
+      facts: [code.map(({ text }) => text), spell(blocks)],
+      uses: this.usedBy(place, [...code, ...codeIn(blocks)]),
+    }));
+  }
+
+  /** The provider blocks that an object may be served by. */
+  providers({ scope, name, blocks }: Place, providerName?: string): Item[] {
+    return providerBlocks(this.plan, scope, name, providerName).flatMap((provider) => {
+      if (!provider.scope.isParsed) return this.wholeModule(provider.scope);
+      if (provider.blocks.length === 0) return [];
+      const settings = this.code(provider, "", [], provider.blocks);
+      if (argumentOf(provider.blocks, "for_each").length === 0) return settings;
+      // OpenTofu repeats providers too, and then an expression picks the instance.
+      const passed = scope.chain.flatMap((inner) => this.callArgument(inner, "providers"));
+      return [settings, this.code({ scope, name, blocks }, "provider", argumentOf(blocks, "provider")), ...passed];
+    });
+  }
+
+  /** The fallback where a name cannot be followed: all of the module's source, inputs, values and children. */
+  wholeModule(scope: Scope): Item {
+    return item(scope, "module", "*", () => {
+      const { blocks, unparsed } = scope.module;
+      return {
+        facts: [spell(blocks), unparsed, this.values.within(scope)],
+        uses: [
+          ...this.inputsOf(scope),
+          ...allPatternsOf(scope).map((pattern) => this.files(pattern)),
+          ...scope.called.map((child) => this.wholeModule(child)),
+        ],
+      };
+    });
+  }
+
+  private inputsOf(scope: Scope): Item[] {
+    if (!scope.parent) return Object.keys(this.plan.variables).map((name) => this.variable(scope, name));
+    const call = callOf(scope, scope.parent);
+    return [call.scope.isParsed ? this.code(call, "", [], call.blocks) : this.wholeModule(call.scope)];
+  }
+
+  private usedBy(place: Place, code: Code[]): Item[] {
+    const { scope } = place;
+    return [
+      ...code
+        .flatMap(({ references }) => references)
+        .flatMap((it) => this.follow(place, it) ?? this.wholeModule(scope)),
+      ...patternsOf(scope, code).map((pattern) => this.files(pattern)),
+    ];
+  }
+
+  /** Undefined where the reference leads nowhere that is known. */
+  private follow(place: Place, reference: Reference): Item | Item[] | undefined {
+    const { scope } = place;
+    const [kind, name, ...steps] = reference;
+    switch (kind) {
+      case "local":
+        return this.local(scope, String(name));
+      case "var":
+        return scope.declared(`variable.${name}`).length > 0 ? this.variable(scope, String(name)) : undefined;
+      case "each":
+        // The key is part of the address.
+        return name === "key" ? [] : this.code(place, "for_each", argumentOf(place.blocks, "for_each"));
+      case "path":
+        return name === "module"
+          ? item(scope, "path", "path.module", () => ({ facts: scope.module.dir, uses: [] }))
+          : [];
+      case "module":
+        return this.outputs(scope.child(String(name)), scope, steps);
+      case "data":
+        return this.planned(scope, `data.${name}.${steps[0]}`, steps.slice(1));
+      case "ephemeral":
+        return this.ephemeral(scope, `ephemeral.${name}.${steps[0]}`);
+      case "resource":
+        return this.planned(scope, `${name}.${steps[0]}`, steps.slice(1));
+      default:
+        // The plan succeeded, so a name that is no resource type is a loop's variable, or `count`, `self` or `terraform`.
+        return scope.declared(`resource.${kind}`).length > 0 ? this.planned(scope, `${kind}.${name}`, steps) : [];
+    }
+  }
+
+  private local(scope: Scope, name: string): Item | undefined {
+    const code = argumentOf(scope.declared("locals"), name);
+    return code.length > 0 ? this.code({ scope, name: "local", blocks: [] }, name, code) : undefined;
+  }
+
+  private variable(scope: Scope, name: string): Item {
+    return item(scope, "variable", `var.${name}`, () => {
+      const declared = scope.declared(`variable.${name}`);
+      const conversions = CONVERSIONS.map((setting) => argumentOf(declared, setting).map(({ text }) => text));
+      if (scope.parent) return { facts: conversions, uses: this.callArgument(scope, name) };
+      // An apply takes any value for an ephemeral variable, so the planned one says nothing.
+      const isVolatile = this.volatileVariables.includes(name) || wordOf(declared, "ephemeral") === "true";
+      return { facts: isVolatile ? null : [conversions, this.plan.variables[name]], uses: [] };
+    });
+  }
+
+  private callArgument(scope: Scope, name: string): Item[] {
+    if (!scope.parent) return [];
+    const call = callOf(scope, scope.parent);
+    return [call.scope.isParsed ? this.code(call, name, argumentOf(call.blocks, name)) : this.wholeModule(call.scope)];
+  }
+
+  private outputs(child: Scope, parent: Scope, steps: Reference): Item[] | undefined {
+    const { blocks } = callOf(child, parent);
+    if (blocks.length === 0) return undefined;
+    const repetition = [...this.callArgument(child, "count"), ...this.callArgument(child, "for_each")];
+    if (!child.isParsed) return [...repetition, this.wholeModule(child)];
+
+    const { attribute } = select(blocks, steps);
+    const names = child.declared("output").flatMap(({ labels }) => labels);
+    const wanted = attribute !== undefined && names.includes(attribute) ? [attribute] : names;
+    return [...repetition, ...wanted.map((name) => this.output(child, name))];
+  }
+
+  output(scope: Scope, name: string): Item {
+    const blocks = scope.declared(`output.${name}`);
+    if (!scope.isParsed || blocks.length === 0) return this.wholeModule(scope);
+    return this.code({ scope, name: "output", blocks: [] }, name, [
+      ...argumentOf(blocks, "value"),
+      ...argumentOf(blocks, "type"),
+    ]);
+  }
+
+  /** Where a value is unknown its object is changing too, and has a closure of its own. */
+  private planned(scope: Scope, name: string, steps: Reference): Item | undefined {
+    const blocks = scope.object(name);
+    if (blocks.length === 0) return undefined;
+    const { key, attribute } = select(blocks, steps);
+    const open = () => ({ facts: this.values.of(scope, name, key).map((it) => attributeOf(it, attribute)), uses: [] });
+    return item(
+      scope,
+      "value",
+      JSON.stringify([name, key, attribute]),
+      open,
+      attribute ? `${name}.${attribute}` : name,
+    );
+  }
+
+  /** No plan holds its values, so its source stands for them. */
+  private ephemeral(scope: Scope, name: string): Item[] | undefined {
+    const place = { scope, name, blocks: scope.object(name) };
+    return place.blocks.length > 0 ? [this.code(place, "", [], place.blocks), ...this.providers(place)] : undefined;
+  }
+
+  private files(pattern: string): Item {
+    return item(this.root, "files", `file("${pattern}")`, () => ({ facts: this.source.files.get(pattern), uses: [] }));
+  }
+}
+
+const callOf = ({ name }: Scope, parent: Scope): Place => ({
+  scope: parent,
+  name: `module.${name}`,
+  blocks: parent.declared(`module.${name}`),
+});
+
+/** Which instance and which attribute the steps after an object's name pick, as far as they are constant. */
+function select(blocks: Block[], steps: Reference): { key?: string | number; attribute?: string } {
+  const has = (name: string) => argumentOf(blocks, name).length > 0;
+  const [key, attribute] = has("count") || has("for_each") ? steps : [undefined, ...steps];
+  // A splat wraps a map in a list, so the step after it is a key.
+  if (key === SPLAT && has("for_each")) return {};
+  return {
+    key: key === SPLAT ? undefined : (key ?? undefined),
+    attribute: typeof attribute === "string" && attribute !== SPLAT ? attribute : undefined,
+  };
+}
