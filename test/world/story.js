@@ -1,4 +1,4 @@
-import { test } from "@jest/globals";
+import { afterAll, beforeAll, describe, test } from "@jest/globals";
 import { locateTools } from "../../scripts/tools/locate.js";
 import { startWorld } from "./index.js";
 
@@ -9,26 +9,54 @@ function transcript(world) {
   return [...world.violations, ...runs.slice(-3).map((text) => text.slice(-4000))].join("\n");
 }
 
-async function play(options, tell) {
-  const world = await startWorld(options);
+async function explained(world, tell) {
   try {
-    await tell(world);
+    return await tell(world);
   } catch (error) {
     // A failed expectation rarely says why the run went as it did; the last logs do.
     process.stderr.write(`${transcript(world)}\n`);
+    throw error;
+  }
+}
+
+async function play(options, tell) {
+  const world = await startWorld(options);
+  try {
+    await explained(world, tell);
+  } catch (error) {
     await world.close().catch(() => {});
     throw error;
   }
   await world.close();
 }
 
+/** Where a tool is missing, declares a test that says so in the place of `name`. */
+export function lacksTools(name, needs) {
+  const tools = locateTools();
+  const missing = needs.filter((tool) => !tools[tool]).join(", ");
+  if (!missing) return false;
+  if (process.env.CI) test(name, () => Promise.reject(new Error(`CI must have ${missing}.`)));
+  else test.skip(`${name} (needs ${missing})`, () => {});
+  return true;
+}
+
 /** A jest test with a world of its own. `needs` defaults to the world's engine; pass `[]` if no engine runs. */
 export function story(name, { needs, timeout, ...options }, tell) {
-  const tools = locateTools();
-  const missing = (needs ?? [options.engine ?? "tofu"]).filter((tool) => !tools[tool]).join(", ");
-  if (!missing) return test(name, () => play(options, tell), timeout);
-  if (!process.env.CI) return test.skip(`${name} (needs ${missing})`, () => {});
-  return test(name, () => Promise.reject(new Error(`CI must have ${missing}.`)));
+  if (!lacksTools(name, needs ?? [options.engine ?? "tofu"])) test(name, () => play(options, tell), timeout);
+}
+
+/** Tests that share a world, to spare the runs that `prepare` it. Each gets the world and what `prepare` returned. */
+export function scene(name, { needs, ...options }, prepare, tests) {
+  if (lacksTools(name, needs ?? [options.engine ?? "tofu"])) return;
+  describe(name, () => {
+    let world, prepared;
+    beforeAll(async () => {
+      world = await startWorld(options);
+      prepared = await explained(world, prepare);
+    });
+    afterAll(() => world?.close());
+    for (const [title, tell] of Object.entries(tests)) test(title, () => explained(world, () => tell(world, prepared)));
+  });
 }
 
 export function onBothEngines(name, options, tell) {

@@ -15,17 +15,20 @@ const SETTLE_LIMIT = 50;
 
 export class World {
   #github;
+  #s3;
   #jobs = [];
   key = KEY;
   /** Every finished run, in the order of finishing. */
   runs = [];
 
-  constructor(dir, github, defaults) {
+  constructor(dir, github, defaults, s3) {
     const { hub, faults, states } = github;
     this.#github = github;
-    Object.assign(this, { dir, hub, faults, stateBackend: states });
+    Object.assign(this, { dir, hub, faults, stateBackend: s3 ?? states });
     /** The options of every run, unless it has its own. */
     this.defaults = { engine: "tofu", env: {}, ...defaults, inputs: { "encryption-key": KEY, ...defaults.inputs } };
+    this.#s3 = s3;
+    this.defaults.env = { ...s3?.env, ...this.defaults.env };
     for (const name of ["url", "serverUrl", "settings", "people", "events", "calls", "violations"])
       this[name] = hub[name];
   }
@@ -39,10 +42,11 @@ export class World {
   }
 
   backend(name, settings = {}) {
-    const address = this.stateBackend.address(name);
-    const attributes = Object.entries({ address, lock_address: address, unlock_address: address, ...settings });
-    const lines = attributes.map(([key, value]) => `    ${key.padEnd(14)} = ${JSON.stringify(value)}\n`);
-    return `terraform {\n  backend "http" {\n${lines.join("")}  }\n}\n`;
+    const { type } = this.stateBackend;
+    const attributes = Object.entries({ ...this.stateBackend.settings(name), ...settings }).filter(([, value]) => value !== undefined);
+    const width = Math.max(...attributes.map(([key]) => key.length));
+    const lines = attributes.map(([key, value]) => `    ${key.padEnd(width)} = ${JSON.stringify(value)}\n`);
+    return `terraform {\n  backend "${type}" {\n${lines.join("")}  }\n}\n`;
   }
 
   state(name) {
@@ -133,6 +137,11 @@ export class World {
     return this.run(this.events[0], options);
   }
 
+  /** Runs the newest queued event, and drops those before it. */
+  last(options) {
+    return this.run(this.events.splice(0).at(-1), options);
+  }
+
   async settle({ limit = SETTLE_LIMIT, ...options } = {}) {
     const runs = [];
     while (this.events.length > 0) {
@@ -196,6 +205,7 @@ export class World {
     this.faults.clear();
     await Promise.allSettled(this.#jobs.map(({ finished }) => finished));
     await this.#github.close();
+    await this.#s3?.close();
     await rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
     if (this.violations.length > 0) throw new Error(`GitHub's contract was broken:\n${this.violations.join("\n")}`);
   }

@@ -7,6 +7,7 @@ export const stateUser = (job) => `job-${job.id}`;
 
 /** Terraform's `http` backend, with locking. It knows nothing of GitHub but who is calling. */
 export class StateBackend {
+  type = "http";
   #hub;
   #states = new Map();
   #locks = new Map();
@@ -23,6 +24,12 @@ export class StateBackend {
 
   address(name) {
     return `${this.#hub.url}/state/${name}`;
+  }
+
+  /** The arguments of a backend block. */
+  settings(name) {
+    const address = this.address(name);
+    return { address, lock_address: address, unlock_address: address };
   }
 
   read(name) {

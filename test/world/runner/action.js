@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
 
-const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../../..", import.meta.url));
+export const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../../..", import.meta.url));
 
 /** `name` is "root", a folder under actions/, or the absolute path of any action. */
 export function loadAction(name) {

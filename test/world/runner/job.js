@@ -3,6 +3,7 @@ import { DROP } from "../../fake-github/answer.js";
 import { matches } from "../../fake-github/faults.js";
 import { completeJob, createRun, startJob } from "../../fake-github/model/runs.js";
 import { PERMISSIONS } from "../defaults.js";
+import { startAct } from "./act.js";
 import { inputValues, inputVariables, loadAction } from "./action.js";
 import { addMask } from "./log.js";
 import { checkOut, prepareMachine } from "./machine.js";
@@ -114,7 +115,17 @@ export class Job {
     return { action: action.name, ...result };
   }
 
+  async #underAct(machine, workflow) {
+    await checkOut(this.#world.hub, machine.workspace, this.event);
+    const secrets = { GITHUB_TOKEN: this.#record.token, PLANLOCK_KEY: this.#world.key };
+    const { child, finished } = startAct({ workflow, env: machine.env, secrets });
+    this.#child = child;
+    return [await finished];
+  }
+
   async #steps(machine) {
+    const { workflow } = this.#world.defaults;
+    if (workflow) return this.#underAct(machine, workflow);
     const { steps = [{}], beforeStep, checkout = true } = this.#options;
     const done = [];
     addMask(this.#masks, this.#record.token);
