@@ -22,7 +22,10 @@ export class S3Backend {
 
   static async start() {
     const env = { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: "true" };
-    const server = spawn(locateTools().moto, ["-H", "127.0.0.1", "-p", "0"], { env, stdio: ["ignore", "ignore", "pipe"] });
+    const server = spawn(locateTools().moto, ["-H", "127.0.0.1", "-p", "0"], {
+      env,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     const url = await new Promise((resolve, reject) => {
       createInterface(server.stderr).on("line", (line) => {
         const [address] = /http:\/\/127\.0\.0\.1:\d+/.exec(line) ?? [];

@@ -43,7 +43,9 @@ export class World {
 
   backend(name, settings = {}) {
     const { type } = this.stateBackend;
-    const attributes = Object.entries({ ...this.stateBackend.settings(name), ...settings }).filter(([, value]) => value !== undefined);
+    const attributes = Object.entries({ ...this.stateBackend.settings(name), ...settings }).filter(
+      ([, value]) => value !== undefined,
+    );
     const width = Math.max(...attributes.map(([key]) => key.length));
     const lines = attributes.map(([key, value]) => `    ${key.padEnd(width)} = ${JSON.stringify(value)}\n`);
     return `terraform {\n  backend "${type}" {\n${lines.join("")}  }\n}\n`;

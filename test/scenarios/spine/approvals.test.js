@@ -18,12 +18,19 @@ story("only an independent writer's approval of what was shown permits an apply"
   expect(pull.comment).toContain("A writer other than `mira` and `ines` approves");
   pull.approve("ines");
   pull.approve("rex");
-  const answer = await expectRefusedApply(world, pull, { cause: /needs an approval/, remedy: /Ask another person with write access/ });
+  const answer = await expectRefusedApply(world, pull, {
+    cause: /needs an approval/,
+    remedy: /Ask another person with write access/,
+  });
   expect(answer).toContain("`tomas` approved before this diff and plan were shown");
   expect(answer).toContain("`ines` last changed the diff");
 
   pull.approve("maya");
-  await expectRefusedApply(world, pull, { by: "rex", cause: /`rex` lacks the write role/, remedy: /Ask somebody with write access/ });
+  await expectRefusedApply(world, pull, {
+    by: "rex",
+    cause: /`rex` lacks the write role/,
+    remedy: /Ask somebody with write access/,
+  });
 
   pull.requestChanges("tomas");
   await expectRefusedApply(world, pull, { cause: /`tomas` requested changes/, remedy: /have that review dismissed/ });

@@ -45,7 +45,10 @@ story("a merge conflict is named", { files }, async (world) => {
   world.push("main", { "app/main.tf": resource("queue") });
   pull.approve("tomas");
 
-  await expectRefusedApply(world, pull, { cause: /conflicts with `main` in `app\/main.tf`/, remedy: /resolve the conflict, and push/ });
+  await expectRefusedApply(world, pull, {
+    cause: /conflicts with `main` in `app\/main.tf`/,
+    remedy: /resolve the conflict, and push/,
+  });
   expect(pull.gate.state).toBe("failure");
 });
 
@@ -66,7 +69,11 @@ resource "terraform_data" "checked" {
 `;
 
 story("an errored plan is not applied, although the engine saved it", { files }, async (world) => {
-  const pull = await expectBlocked(world, { "app/main.tf": FAILS_HALFWAY }, { cause: /The cache is too small/, remedy: /Fix the error and push/ });
+  const pull = await expectBlocked(
+    world,
+    { "app/main.tf": FAILS_HALFWAY },
+    { cause: /The cache is too small/, remedy: /Fix the error and push/ },
+  );
   pull.approve("tomas");
   await expectRefusedApply(world, pull, { cause: /plan of `app` failed/, remedy: /Fix the error and push/ });
 });

@@ -31,7 +31,9 @@ scene(
     "are shown in the log, but issue no workflow command": ({ runs: [plan, applied] }) => {
       expect(plan.log).toMatch(/::error::modern-from-the-plan[^]*legacy-from-the-plan/);
       expect(applied.log).toMatch(/modern-from-the-apply[^]*legacy-from-the-apply/);
-      expect([...plan.commands, ...applied.commands].filter(({ message }) => message.includes("-from-the-"))).toEqual([]);
+      expect([...plan.commands, ...applied.commands].filter(({ message }) => message.includes("-from-the-"))).toEqual(
+        [],
+      );
       expect(Object.keys(applied.outputs)).toEqual(["result", "summary"]);
     },
 

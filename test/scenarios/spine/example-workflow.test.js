@@ -14,7 +14,10 @@ if (!lacksTools(LINTED, ["actionlint"])) {
     const cwd = pathOf("../../../examples");
     const files = readdirSync(cwd).filter((name) => name.endsWith(".yml"));
     expect(files).toContain("one-job.yml");
-    expect(spawnSync(locateTools().actionlint, files, { cwd, encoding: "utf8" })).toMatchObject({ stdout: "", status: 0 });
+    expect(spawnSync(locateTools().actionlint, files, { cwd, encoding: "utf8" })).toMatchObject({
+      stdout: "",
+      status: 0,
+    });
   });
 }
 
@@ -25,7 +28,14 @@ if (!process.env.CI && spawnSync("unshare", [...ISOLATED, "ip", "link"]).status 
 } else if (!lacksTools(PLAYED, ["act", "tofu"])) {
   test(PLAYED, async () => {
     const env = { PATH: process.env.PATH, PLANLOCK_HOME: process.env.PLANLOCK_HOME };
-    const { stdout } = await promisify(execFile)("unshare", [...ISOLATED, process.execPath, pathOf("under-act.js")], { env });
-    expect(JSON.parse(stdout)).toEqual([[0, "planned"], [0, "applied"], [0, "released"], [0, "ignored"]]);
+    const { stdout } = await promisify(execFile)("unshare", [...ISOLATED, process.execPath, pathOf("under-act.js")], {
+      env,
+    });
+    expect(JSON.parse(stdout)).toEqual([
+      [0, "planned"],
+      [0, "applied"],
+      [0, "released"],
+      [0, "ignored"],
+    ]);
   });
 }

@@ -12,18 +12,24 @@ story("a docs-only pull request passes the gate without a lock or a plan", { fil
   expect(world.calls.filter(({ kind }) => kind === "state")).toEqual([]);
 });
 
-story("without a key the plan is speculative, and the comment says how to create one", { files, inputs: { "encryption-key": "" } }, async (world) => {
-  const command = "openssl rand -base64 32 | gh secret set PLANLOCK_KEY";
-  const pull = world.openPull({ files: change });
+story(
+  "without a key the plan is speculative, and the comment says how to create one",
+  { files, inputs: { "encryption-key": "" } },
+  async (world) => {
+    const command = "openssl rand -base64 32 | gh secret set PLANLOCK_KEY";
+    const pull = world.openPull({ files: change });
 
-  expect((await world.last()).code).toBe(0);
-  expect(pull.comment).toMatch(/Speculative[^]*terraform_data\.cache will be created/);
-  expect(pull.comment).toContain(command);
-  expect(world.artifacts.flatMap((artifact) => Object.keys(artifact.files))).toEqual([expect.stringMatching(/\.json$/)]);
+    expect((await world.last()).code).toBe(0);
+    expect(pull.comment).toMatch(/Speculative[^]*terraform_data\.cache will be created/);
+    expect(pull.comment).toContain(command);
+    expect(world.artifacts.flatMap((artifact) => Object.keys(artifact.files))).toEqual([
+      expect.stringMatching(/\.json$/),
+    ]);
 
-  pull.approve("tomas");
-  await expectRefusedApply(world, pull, { cause: /no encryption key/, remedy: command });
-});
+    pull.approve("tomas");
+    await expectRefusedApply(world, pull, { cause: /no encryption key/, remedy: command });
+  },
+);
 
 story("a second pull request waits, and is told who holds the lock", { files }, async (world) => {
   world.openPull({ files: change });

@@ -36,13 +36,18 @@ story(
     expect(pull.comment).not.toContain("elsewhere");
 
     // OpenTofu itself would apply one workspace's plan to another.
-    expect(await apply(world, pull, { inputs: { workspace: "production" } })).toMatchObject({ code: 1, result: "refused" });
+    expect(await apply(world, pull, { inputs: { workspace: "production" } })).toMatchObject({
+      code: 1,
+      result: "refused",
+    });
     expect(pull.replies.at(-1)).toMatch(/`workspace` inputs[^]*`staging`[^]*push again/);
     expect(world.state("env:/production/web.tfstate")).toBeUndefined();
     expect(pull.gate.state).not.toBe("success");
 
     expect((await apply(world, pull)).result).toBe("applied");
-    expect(world.resources("env:/staging/web.tfstate")["terraform_data.server"].input.value).toBe("staging large north");
+    expect(world.resources("env:/staging/web.tfstate")["terraform_data.server"].input.value).toBe(
+      "staging large north",
+    );
     expect([world.resources("web.tfstate"), world.resources("other")]).toEqual([{}, {}]);
   },
 );

@@ -32,16 +32,20 @@ resource "local_file" "deployed" {
 }
 `;
 
-story("a file that the plan generated is there when another runner applies", { files, needs: ["tofu", "providers"] }, async (world) => {
-  const target = join(world.dir, "deployed.zip");
-  const pull = await approvedPull(world, {
-    ".gitignore": "build/\n",
-    "app/main.tf": deployment(target),
-    "app/src/handler.py": "print('hello')\n",
-  });
-  const run = await apply(world, pull);
+story(
+  "a file that the plan generated is there when another runner applies",
+  { files, needs: ["tofu", "providers"] },
+  async (world) => {
+    const target = join(world.dir, "deployed.zip");
+    const pull = await approvedPull(world, {
+      ".gitignore": "build/\n",
+      "app/main.tf": deployment(target),
+      "app/src/handler.py": "print('hello')\n",
+    });
+    const run = await apply(world, pull);
 
-  expect(run.result).toBe("applied");
-  expect(run.workspace).not.toBe(world.runs[0].workspace);
-  expect(String(unzip(readFileSync(target))["handler.py"])).toBe("print('hello')\n");
-});
+    expect(run.result).toBe("applied");
+    expect(run.workspace).not.toBe(world.runs[0].workspace);
+    expect(String(unzip(readFileSync(target))["handler.py"])).toBe("print('hello')\n");
+  },
+);

@@ -5,7 +5,8 @@ import { expectRefusedApply, stateWrites } from "./refusal.js";
 
 const PLAN_AGAIN = /`planlock plan`/;
 
-const files = (world) => Object.fromEntries(["app", "dns", "mail"].map((name) => [`${name}/backend.tf`, world.backend(name)]));
+const files = (world) =>
+  Object.fromEntries(["app", "dns", "mail"].map((name) => [`${name}/backend.tf`, world.backend(name)]));
 
 const planOf = (ledger, pull, stack) => ledger.pulls[`#${pull.number}`].stacks.find(({ name }) => name === stack).plan;
 
@@ -15,7 +16,9 @@ async function withDamagedArtifact(world, pull, damage, expected) {
   const artifact = world.artifacts.find(({ id }) => id === bundle.artifact);
   const intact = { ...artifact };
   damage(artifact, bundle.file);
-  await expectRefusedApply(world, pull, { ...expected, remedy: PLAN_AGAIN }).finally(() => Object.assign(artifact, intact));
+  await expectRefusedApply(world, pull, { ...expected, remedy: PLAN_AGAIN }).finally(() =>
+    Object.assign(artifact, intact),
+  );
 }
 
 /** Points the ledger at another sealed plan, digest and all, so that only the manifest can tell. */

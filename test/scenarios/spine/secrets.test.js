@@ -56,12 +56,16 @@ onBothEngines(
     world.stateBackend.password = SECRETS.backend;
     const pull = await approvedPull(world, { "app/main.tf": MAIN });
     expect((await apply(world, pull)).result).toBe("applied");
-    for (const name of ["variable", "attribute", "output"]) expect(JSON.stringify(world.state("app"))).toContain(SECRETS[name]);
+    for (const name of ["variable", "attribute", "output"])
+      expect(JSON.stringify(world.state("app"))).toContain(SECRETS[name]);
     expectNothingLeaked(world);
 
     // The plan of an update prints the old `output`, and the job no longer has that value among its variables.
     world.defaults.env.TF_VAR_password = SECRETS.rotated;
-    pull.push({ "app/main.tf": MAIN.replace('sensitive("planted', 'sensitive("new-planted'), "app/migration.tf": FAILS_ALOUD });
+    pull.push({
+      "app/main.tf": MAIN.replace('sensitive("planted', 'sensitive("new-planted'),
+      "app/migration.tf": FAILS_ALOUD,
+    });
     await world.last();
     expect(pull.comment).toContain("terraform_data.login will be updated in-place");
     expectNothingLeaked(world);

@@ -26,7 +26,11 @@ story("steps chained by `request` work on the tree that lock-acquire pinned", { 
     beforeStep: ({ action }) => action === "plan" && world.push("main", { "app/queue.tf": resource("queue") }),
   });
 
-  expect(run.steps.map(({ code, result }) => [code, result])).toEqual([[0, "locked"], [0, "planned"], [0, "held"]]);
+  expect(run.steps.map(({ code, result }) => [code, result])).toEqual([
+    [0, "locked"],
+    [0, "planned"],
+    [0, "held"],
+  ]);
   expect(pull.comment).toContain("terraform_data.cache will be created");
   expect(pull.comment).not.toContain("terraform_data.queue");
   expect(pull.gate).toEqual({ state: "pending", description: expect.stringContaining("stale") });

@@ -13,7 +13,10 @@ story("a push that changes the diff needs a new plan and a new approval", { file
 
   await world.run(pushed);
   expect(pull.comment).toContain('"huge"');
-  await expectRefusedApply(world, pull, { cause: /`tomas` approved before this diff and plan were shown/, remedy: /approve it, then comment `planlock apply`/ });
+  await expectRefusedApply(world, pull, {
+    cause: /`tomas` approved before this diff and plan were shown/,
+    remedy: /approve it, then comment `planlock apply`/,
+  });
 });
 
 story("a base that moved under the stack's inputs makes the plan stale", { files }, async (world) => {

@@ -8,5 +8,8 @@ export function wrapEngine(world, script) {
   mkdirSync(bin);
   writeFileSync(join(bin, "tofu"), script, { mode: 0o755 });
 
-  return { PATH: [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter), REAL_ENGINE: locateTools().tofu };
+  return {
+    PATH: [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter),
+    REAL_ENGINE: locateTools().tofu,
+  };
 }

@@ -14,7 +14,8 @@ const ALREADY_DONE = ["actions/checkout", "opentofu/setup-opentofu", "hashicorp/
 const NO_STEP = "name: done\ndescription: done\nruns: { using: composite, steps: [{ run: 'true', shell: sh }] }\n";
 
 /** act would take these from the folder's git remote, or from github.com. It sets the job's other variables itself. */
-const PASSED = /^(GITHUB_(REPOSITORY|RUN_|WORKFLOW_REF|API_URL|GRAPHQL_URL|SERVER_URL|REF$)|ACTIONS_|RUNNER_(NAME|ENVIRONMENT))/;
+const PASSED =
+  /^(GITHUB_(REPOSITORY|RUN_|WORKFLOW_REF|API_URL|GRAPHQL_URL|SERVER_URL|REF$)|ACTIONS_|RUNNER_(NAME|ENVIRONMENT))/;
 
 /** Even offline, act fetches an action that is not mapped. */
 function mappings(workflow, stub) {
@@ -43,7 +44,10 @@ export function startAct({ workflow, env, secrets }) {
     ...["--artifact-server-addr", "127.0.0.1", "--cache-server-addr", "127.0.0.1", "--no-cache-server"],
     ...mappings(workflow, stub),
     ...pairs("-s", Object.entries(secrets)),
-    ...pairs("--env", Object.entries(env).filter(([name]) => PASSED.test(name))),
+    ...pairs(
+      "--env",
+      Object.entries(env).filter(([name]) => PASSED.test(name)),
+    ),
   ];
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => !/^(GITHUB|RUNNER|ACTIONS)_/.test(name)));
   const child = spawn(locateTools().act, args, {
@@ -64,7 +68,9 @@ export function startAct({ workflow, env, secrets }) {
       outputs: Object.fromEntries(given("set-output").map(({ name, arg }) => [name, arg])),
       log: records.map(({ msg }) => msg.trimEnd()).join("\n"),
       commands: [],
-      stepSummary: given("summary").map(({ content }) => content).join(""),
+      stepSummary: given("summary")
+        .map(({ content }) => content)
+        .join(""),
     };
   });
   return { child, finished };
