@@ -1,0 +1,45 @@
+import { strToU8, unzipSync, zipSync } from "fflate";
+import { packBundle, unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
+import { BUNDLE_FORMAT } from "../../../src/core/domain/plan/manifest.js";
+
+const file = (from, path, text, executable = false) => ({ from, path, executable, data: strToU8(text) });
+
+const bundle = {
+  manifest: {
+    ...{ format: BUNDLE_FORMAT, repository: "acme/infra", pull: 7, stack: "app", workspace: "default" },
+    ...{ backend: "http", engine: "tofu 1.11.5", head: "head", base: "base", inputs: "inputs", key: "0a0b0c0d" },
+  },
+  plan: Uint8Array.from({ length: 256 }, (_, byte) => byte),
+  files: [
+    file("workspace", "app/build é.sh", "#!/bin/sh\n", true),
+    file("workspace", "tfplan", "not the plan"),
+    file("engine", "tfplan", "nor is this"),
+    file("engine", "empty", ""),
+  ],
+};
+
+const plain = (value) => JSON.parse(JSON.stringify(value, (_, part) => (ArrayBuffer.isView(part) ? [...part] : part)));
+const reopened = (change) => unpackBundle(packBundle({ ...bundle, ...change }));
+
+test("a bundle keeps its manifest, its plan and its files, whatever they are called", () => {
+  expect(plain(reopened())).toEqual(plain(bundle));
+});
+
+test("a newer format is refused", () => {
+  expect(() => reopened({ manifest: { ...bundle.manifest, format: BUNDLE_FORMAT + 1 } })).toThrow("newer version");
+});
+
+test.each(["../outside", "app/../../outside", "/outside"])("a file at %s is refused", (path) => {
+  expect(() => reopened({ files: [file("workspace", path, "")] })).toThrow(
+    expect.objectContaining({ remedy: expect.stringContaining("planlock plan") }),
+  );
+});
+
+test.each(["manifest.json", "tfplan", "engine/empty"])("a bundle without its %s is refused", (name) => {
+  const others = Object.entries(unzipSync(packBundle(bundle))).filter(([entry]) => entry !== name);
+  expect(() => unpackBundle(zipSync(Object.fromEntries(others)))).toThrow(`lacks ${name}`);
+});
+
+test("a truncated bundle is refused", () => {
+  expect(() => unpackBundle(packBundle(bundle).subarray(0, -30))).toThrow("invalid zip data");
+});
