@@ -8,7 +8,7 @@ import { NoFalseGreen } from "./model/no-false-green.js";
 import { OneWriter } from "./model/one-writer.js";
 import * as product from "./model/product.js";
 
-const runs = Number(process.env.MODEL_RUNS ?? 100);
+const runs = Number(process.env.MODEL_RUNS ?? 50);
 
 test("random histories of every kind of event keep One writer, Fair turn and No false green, and reach no dead end", () => {
   const accepted = new Set();

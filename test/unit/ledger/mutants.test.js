@@ -20,7 +20,7 @@ const MUTANTS = [
   [NoFalseGreen, "a plan outlives its inputs", "ledger/standing.ts", "plan.inputs !== entry.inputs", "false", /runs/],
   [NoFalseGreen, "a plan outlives an apply", "ledger/standing.ts", ".some(moved)", ".some(() => false)", /runs/],
   [NoFalseGreen, "a late event replaces a newer head", "ledger/observing.ts", "version < newest", "false", /newer head/],
-  [NoDeadEnd, "a released stack is not handed over", "ledger/decide.ts", "handOver(ledger, event);", "", /lead nowhere/],
+  [NoDeadEnd, "a released stack is not handed over", "ledger/decide.ts", "handOver(ledger, event);", "", /waits for nobody/],
   [NoDeadEnd, "nothing wakes the next waiter", "ledger/locks.ts", 'owe(ledger, waiter.holder, { kind: "wake" }, stamp);', "", /nothing wakes/],
   [NoDeadEnd, "a wait cycle may close", "ledger/locks.ts", "if (cycle) leaveQueue(ledger, holder);", "", /wait for each other/],
   [NoDeadEnd, "a dead claim stays", "ledger/claims.ts", "endClaims(ledger, event.claim, [], event);", "", /lead nowhere/],

@@ -28,6 +28,9 @@ export class NoDeadEnd {
       const byOthers = event.holder !== undefined && event.holder !== holder;
       if (served && byOthers && !owes(holder, "wake")) this.fail(`${holder} got its turn, and nothing wakes it`);
     }
+    const [next] = after.queue;
+    const isFree = (key) => [undefined, next.holder].includes(after.locks[key]?.holder);
+    if (next && Object.keys(next.wants).every(isFree)) this.fail(`${next.holder} is first, and waits for nobody`);
     this.#everyWaitEnds(after);
   }
 
