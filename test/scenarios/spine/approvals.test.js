@@ -18,12 +18,14 @@ story("only an independent writer's approval of what was shown permits an apply"
   expect(pull.comment).toContain("A writer other than `mira` and `ines` approves");
   pull.approve("ines");
   pull.approve("rex");
+  pull.requestChanges("maya");
   const answer = await expectRefusedApply(world, pull, {
     cause: /needs an approval/,
     remedy: /Ask another person with write access/,
   });
   expect(answer).toContain("`tomas` approved before this diff and plan were shown");
   expect(answer).toContain("`ines` last changed the diff");
+  expect(answer).toMatch(/`maya` requested changes.*have that review dismissed/);
 
   pull.approve("maya");
   await expectRefusedApply(world, pull, {
@@ -32,11 +34,7 @@ story("only an independent writer's approval of what was shown permits an apply"
     remedy: /Ask somebody with write access/,
   });
 
-  pull.requestChanges("tomas");
-  await expectRefusedApply(world, pull, { cause: /`tomas` requested changes/, remedy: /have that review dismissed/ });
-
   // A rebase that changes neither the diff nor the plan keeps the approval, even when the approver makes it.
-  pull.dismissReview("tomas");
   world.push("main", { "README.md": "# Infrastructure\n" });
   pull.rebase({ by: "maya" });
   await world.last();

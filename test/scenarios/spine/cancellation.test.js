@@ -26,25 +26,29 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 engine.on("exit", (code) => process.exit(code ?? 1));
 `;
 
-story("a cancelled apply gets one SIGINT, is waited for and is recorded", { files }, async (world) => {
-  const pull = await approvedPull(world, { "app/main.tf": NEVER_ENDS });
-  const env = { ...wrapEngine(world, RECORDS_SIGNALS), SIGNALS: join(world.dir, "signals") };
-  pull.say("mira", "planlock apply");
-  const job = world.start(world.events[0], { env, inputs: { engine: "tofu" } });
-  await job.logged(/terraform_data\.slow.*Executing/);
+story(
+  "a cancelled apply gets one SIGINT, is waited for and is recorded",
+  { files, inputs: { engine: "tofu" } },
+  async (world) => {
+    const pull = await approvedPull(world, { "app/main.tf": NEVER_ENDS });
+    const env = { ...wrapEngine(world, RECORDS_SIGNALS), SIGNALS: join(world.dir, "signals") };
+    pull.say("mira", "planlock apply");
+    const job = world.start(world.events[0], { env });
+    await job.logged(/terraform_data\.slow.*Executing/);
 
-  // The engine is held in the middle of its shutdown, which is when the runner's second signal comes.
-  const unlocking = world.faults.pause("state/unlock", { when: "before" });
-  job.signal("SIGINT");
-  await unlocking.reached;
-  job.signal("SIGTERM");
-  unlocking.resume();
+    // The engine is held in the middle of its shutdown, which is when the runner's second signal comes.
+    const unlocking = world.faults.pause("state/unlock", { when: "before" });
+    job.signal("SIGINT");
+    await unlocking.reached;
+    job.signal("SIGTERM");
+    unlocking.resume();
 
-  expect((await job.finished).result).toBe("interrupted");
-  expect(readFileSync(env.SIGNALS, "utf8")).toBe("SIGINT\n");
-  expect(addresses(world)).toContain("terraform_data.network");
-  expect(world.stateBackend.lockOf("app")).toBeUndefined();
-  expect(pull.replies.at(-1)).toMatch(/was interrupted[^]*Done:\n- `terraform_data.network`/);
-  expect(pull.gate.state).toBe("failure");
-  expect(activeLocks(world)).toHaveLength(1);
-});
+    expect((await job.finished).result).toBe("interrupted");
+    expect(readFileSync(env.SIGNALS, "utf8")).toBe("SIGINT\n");
+    expect(addresses(world)).toContain("terraform_data.network");
+    expect(world.stateBackend.lockOf("app")).toBeUndefined();
+    expect(pull.replies.at(-1)).toMatch(/was interrupted[^]*Done:\n- `terraform_data.network`/);
+    expect(pull.gate.state).toBe("failure");
+    expect(activeLocks(world)).toHaveLength(1);
+  },
+);

@@ -21,11 +21,11 @@ if (!lacksTools(LINTED, ["actionlint"])) {
   });
 }
 
-const PLAYED = "the main story passes as examples/one-job.yml under act";
+const PLAYED = "the main story passes as examples/one-job.yml under act, on OpenTofu and Node 20";
 const ISOLATED = ["--map-root-user", "--net"];
 if (!process.env.CI && spawnSync("unshare", [...ISOLATED, "ip", "link"]).status !== 0) {
   test.skip(`${PLAYED} (needs a network namespace)`, () => {});
-} else if (!lacksTools(PLAYED, ["act", "tofu"])) {
+} else if (!lacksTools(PLAYED, ["act", "tofu", "node20"])) {
   test(PLAYED, async () => {
     const env = { PATH: process.env.PATH, PLANLOCK_HOME: process.env.PLANLOCK_HOME };
     const { stdout } = await promisify(execFile)("unshare", [...ISOLATED, process.execPath, pathOf("under-act.js")], {
@@ -35,7 +35,6 @@ if (!process.env.CI && spawnSync("unshare", [...ISOLATED, "ip", "link"]).status 
       [0, "planned"],
       [0, "applied"],
       [0, "released"],
-      [0, "ignored"],
     ]);
   });
 }

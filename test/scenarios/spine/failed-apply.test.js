@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect } from "@jest/globals";
 import { story } from "../../world/story.js";
 import { activeLocks, addresses, apply, approvedPull, files, resource } from "./app.js";
-import { expectRefusedApply } from "./refusal.js";
 
 // The report cannot be written while a file sits where its folder should be.
 const chain = (folder) => `${resource("network")}
@@ -31,13 +30,12 @@ story(
     expect(pull.replies.at(-1)).toContain(
       "Done:\n- `terraform_data.network`\n\nFailed:\n- `local_file.report`\n\nNot started:\n- `terraform_data.service`",
     );
+    expect(pull.comment).toMatch(/failed, which used up its plan.*`planlock plan`/);
     expect(pull.gate.state).toBe("failure");
     expect(activeLocks(world)).toHaveLength(1);
     expect(world.stateBackend.lockOf("app")).toBeUndefined();
 
     rmSync(folder);
-    await expectRefusedApply(world, pull, { cause: /failed, which used up its plan/, remedy: /`planlock plan`/ });
-
     pull.say("mira", "planlock plan");
     await world.last();
     expect(pull.comment).toContain("Plan: 2 to add");

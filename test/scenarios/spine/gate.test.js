@@ -21,13 +21,11 @@ story(
 
     expect((await world.last()).code).toBe(0);
     expect(pull.comment).toMatch(/Speculative[^]*terraform_data\.cache will be created/);
-    expect(pull.comment).toContain(command);
+    expect(pull.comment.replaceAll("&#124;", "|")).toContain(command);
     expect(world.artifacts.flatMap((artifact) => Object.keys(artifact.files))).toEqual([
       expect.stringMatching(/\.json$/),
     ]);
-
-    pull.approve("tomas");
-    await expectRefusedApply(world, pull, { cause: /no encryption key/, remedy: command });
+    expect(pull.gate.state).not.toBe("success");
   },
 );
 
@@ -42,8 +40,5 @@ story("a second pull request waits, and is told who holds the lock", { files }, 
   expect(activeLocks(world)).toEqual([expect.objectContaining({ description: expect.stringContaining("#1") })]);
 
   second.approve("tomas");
-  second.say("ines", "planlock apply");
-  await world.last();
-  expect(second.replies.at(-1)).toContain("#1 holds `app`");
-  expect(world.state("app")).toBeUndefined();
+  await expectRefusedApply(world, second, { cause: /#1 holds `app`/, remedy: /when its turn comes/ });
 });

@@ -60,6 +60,9 @@ onBothEngines(
       expect(JSON.stringify(world.state("app"))).toContain(SECRETS[name]);
     expectNothingLeaked(world);
 
+    // The rest tests planlock's masking by value, which is the same for both engines.
+    if (world.engine === "terraform") return;
+
     // The plan of an update prints the old `output`, and the job no longer has that value among its variables.
     world.defaults.env.TF_VAR_password = SECRETS.rotated;
     pull.push({

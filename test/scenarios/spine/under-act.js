@@ -11,9 +11,9 @@ execFileSync("ip", ["link", "set", "lo", "up"]);
 
 const workflow = fileURLToPath(new URL("../../../examples/one-job.yml", import.meta.url));
 const { on, jobs } = parse(readFileSync(workflow, "utf8"));
-// act ignores event types and permissions, so the fake is given the file's.
+// act ignores event types and permissions, so the fake is given the file's. The merge's push would start an idle run.
 const permissions = { "id-token": "none", ...jobs.planlock.permissions };
-const world = await startWorld({ files, workflow, on, permissions });
+const world = await startWorld({ files, workflow, on: { ...on, push: { branches: [] } }, permissions, node: 20 });
 try {
   await play(world, new Stage(world));
   console.log(JSON.stringify(world.runs.map(({ code, result }) => [code, result])));

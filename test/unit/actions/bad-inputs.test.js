@@ -1,0 +1,30 @@
+import { afterEach, expect, test } from "@jest/globals";
+import { readInputs } from "../../../src/actions/inputs.js";
+
+const original = process.env;
+afterEach(() => (process.env = original));
+
+function read(action, inputs) {
+  const given = Object.entries({ "github-token": "token", ...inputs });
+  process.env = Object.fromEntries(given.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]));
+  return readInputs(action);
+}
+
+test("every bad input is named at once, with the remedy", () => {
+  expect(() => read("plan", { "github-token": "", engine: "pulumi", request: "{" })).toThrow(
+    expect.objectContaining({
+      message:
+        "The input `github-token` is empty. The input `engine` must be `terraform` or `tofu`. " +
+        "The input `request` is not the `request` output of a planlock action.",
+      remedy: "Correct it in the workflow.",
+    }),
+  );
+});
+
+test("an engine's full name, blank lines and CRLF are not mistakes", () => {
+  expect(read("root", { engine: "OpenTofu", "var-files": "a.tfvars\r\n\r\n  b.tfvars\n" })).toMatchObject({
+    engine: "tofu",
+    "var-files": ["a.tfvars", "b.tfvars"],
+    workspace: undefined,
+  });
+});
