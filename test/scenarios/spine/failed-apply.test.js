@@ -30,7 +30,7 @@ story(
     expect(pull.replies.at(-1)).toContain(
       "Done:\n- `terraform_data.network`\n\nFailed:\n- `local_file.report`\n\nNot started:\n- `terraform_data.service`",
     );
-    expect(pull.comment).toMatch(/failed, which used up its plan.*`planlock plan`/);
+    expect(pull.comment).toMatch(/failed, which used up its plan\s+.*`planlock plan`/);
     expect(pull.gate.state).toBe("failure");
     expect(activeLocks(world)).toHaveLength(1);
     expect(world.stateBackend.lockOf("app")).toBeUndefined();

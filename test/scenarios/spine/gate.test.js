@@ -40,5 +40,10 @@ story("a second pull request waits, and is told who holds the lock", { files }, 
   expect(activeLocks(world)).toEqual([expect.objectContaining({ description: expect.stringContaining("#1") })]);
 
   second.approve("tomas");
-  await expectRefusedApply(world, second, { cause: /#1 holds `app`/, remedy: /when its turn comes/ });
+  await expectRefusedApply(world, second, {
+    code: 0,
+    result: "waiting",
+    cause: /#1 holds `app`/,
+    remedy: /when its turn comes/,
+  });
 });
