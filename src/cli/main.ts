@@ -10,6 +10,7 @@ const COMMANDS = new Map<string, { usage: string; does: string; load: () => Prom
   ["stacks", { usage: "[--changed-since REF] [--query Q] [--dest-branch B --branch H] [--json]", does: "List the stacks at HEAD", load: async () => (await import("./stacks.js")).stacks }],
   ["validate", { usage: "", does: "Check the configuration", load: async () => (await import("./validate.js")).validate }],
   ["render", { usage: "PLAN.json [--json]", does: "Summarise the output of `show -json` for a reviewer", load: async () => (await import("./render.js")).render }],
+  ["compare", { usage: "REVIEWED... --with NEW [--engine tofu|terraform] [--json]", does: "Say whether a plan file makes exactly the changes of the reviewed ones", load: async () => (await import("./compare.js")).compare }],
   ["status", { usage: "[--json]", does: "Show the holders, the queue and the freeze", load: async () => (await import("./status.js")).status }],
   ["log", { usage: "[--stack NAME] [--since 7d|DATE] [--json]", does: "Show the audit trail", load: async () => (await import("./log.js")).log }],
   ["unseal", { usage: "FILE", does: "Open a downloaded plan or state with the key in PLANLOCK_KEY", load: async () => (await import("./unseal.js")).unseal }],

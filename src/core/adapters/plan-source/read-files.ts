@@ -6,7 +6,7 @@ import { ANY, mayReadFiles } from "../../domain/plan/closure/read-paths.js";
 /** What two runners do not share, and the configuration, which counts without its comments. */
 const NEVER_MATCHED = /^\.|^node_modules$|^gha-creds-.*\.json$|\.tfstate(\.backup)?$|\.(tf|tofu)(\.json)?$/;
 
-/** Stands for a file's content, or is undefined where there is no such file. */
+/** Stands for a file's content, or is undefined where there is no such file. It is asked about directories too. */
 export type DigestFile = (path: string) => Promise<string | undefined>;
 
 export const digestContent: DigestFile = (path) => readFile(path).then(sha256, () => undefined);
@@ -20,19 +20,20 @@ export async function digestMatches(workDir: string, pattern: string, digestFile
 
   const digests: [string, string | undefined][] = [];
   for (const path of paths.sort()) digests.push([path, await digestFile(resolve(workDir, path))]);
-  return digestOf(digests);
+  return digestOf(digests.filter(([, digest]) => digest !== undefined));
 }
 
 async function matches(workDir: string, pattern: string): Promise<string[]> {
   const [head = "", tail] = pattern.split(ANY);
   if (tail === undefined) return [pattern];
   const found = await filesBelow(workDir, head.slice(0, head.lastIndexOf("/") + 1));
-  return found.filter((path) => path.startsWith(head) && path.endsWith(tail));
+  return found.filter((path) => path.endsWith("/") || (path.startsWith(head) && path.endsWith(tail)));
 }
 
+/** With the directories, whose paths end in a slash. */
 async function filesBelow(workDir: string, dir: string): Promise<string[]> {
   const entries = await readdir(resolve(workDir, dir), { withFileTypes: true }).catch(() => []);
-  const files: string[] = [];
+  const files = [join(dir, "./")];
   for (const entry of entries.filter(({ name }) => !NEVER_MATCHED.test(name))) {
     const path = join(dir, entry.name);
     files.push(...(entry.isDirectory() ? await filesBelow(workDir, path) : [path]));

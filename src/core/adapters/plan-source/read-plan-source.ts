@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
-import { digestOf } from "../../domain/digest.js";
+import { digestOf, sha256 } from "../../domain/digest.js";
 import { patternsIn } from "../../domain/plan/closure/read-paths.js";
-import { wordOf, type Block, type ModuleSource, type PlanSource } from "../../domain/plan/closure/source.js";
+import { blocksOf, wordOf, type Block, type ModuleSource, type PlanSource } from "../../domain/plan/closure/source.js";
 import { memo } from "../../domain/stacks/memo.js";
 import { loadGrammar, type Grammar } from "../hcl/grammar.js";
 import { parseJsonSource } from "./json-source.js";
@@ -17,7 +17,23 @@ let loading: Promise<Grammar> | undefined;
 /** `workDir` is the initialised directory of the plan. No plan holds the files that it read, so they come from there. */
 export async function readPlanSource(planFile: string, workDir: string): Promise<PlanSource> {
   const plan = await readFile(planFile);
-  return sourceOf(isZip(plan) ? snapshotIn(plan) : await snapshotOn(workDir), workDir);
+  if (isZip(plan)) return sourceOf(snapshotIn(plan), workDir);
+  const source = await sourceOf(await snapshotOn(workDir), workDir);
+  return lacksModules(source) ? unknowable(source, sha256(plan)) : source;
+}
+
+/** The disk does not tell where a called module is when the engine keeps its data elsewhere, as with `TF_DATA_DIR`. */
+export const lacksModules = ({ modules }: PlanSource): boolean =>
+  [...modules].some(([key, { blocks }]) =>
+    blocksOf(blocks, "module").some(({ labels: [name = ""] }) => !modules.has(key ? `${key}.${name}` : name)),
+  );
+
+/** Makes every change depend on all of the source and on `token`, so that only a plan with that token can be equal. */
+export function unknowable(source: PlanSource, token: string): PlanSource {
+  const modules = [...source.modules].map(
+    ([key, module]) => [key, { ...module, unparsed: module.unparsed.concat(token) }] as const,
+  );
+  return { ...source, modules: new Map(modules) };
 }
 
 export async function sourceOf(snapshot: Snapshot, workDir: string, digestFile = digestContent): Promise<PlanSource> {

@@ -1,0 +1,44 @@
+// A plan file that is read some time after it was made, when the disk may no longer be what the plan saw.
+import { readFile, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { digestOf, sha256 } from "../../domain/digest.js";
+import type { PlanSource } from "../../domain/plan/closure/source.js";
+import type { Plan } from "../../domain/plan/parse.js";
+import { destinationOf, type Destination } from "./destination.js";
+import { digestContent } from "./read-files.js";
+import { lacksModules, sourceOf, unknowable } from "./read-plan-source.js";
+import { isZip, snapshotIn, snapshotOn } from "./snapshot.js";
+
+export interface EarlierPlan extends Destination {
+  source: PlanSource;
+  /** What was written after the plan, and is not in it. Whatever depends on these equals no other plan. */
+  touched: string[];
+}
+
+export async function readEarlierPlan(file: string, plan: Plan, madeAt: number, workDir: string): Promise<EarlierPlan> {
+  const bytes = await readFile(file);
+  const token = sha256(bytes);
+  const touched = new Set<string>();
+  const isTouched = async (path: string) => (await changedAt(path)) > madeAt && Boolean(touched.add(path));
+  const digestFile = async (path: string) => ((await isTouched(path)) ? token : digestContent(path));
+
+  if (isZip(bytes)) {
+    const source = await sourceOf(snapshotIn(bytes), workDir, digestFile);
+    return { ...destinationOf(bytes), source, touched: [...touched] };
+  }
+
+  const snapshot = await snapshotOn(workDir);
+  const paths = snapshot.modules.flatMap(({ dir, files }) => [...files.keys()].map((name) => join(dir, name)));
+  const edits = await Promise.all(paths.map((path) => isTouched(resolve(workDir, path))));
+  const onDisk = await sourceOf(snapshot, workDir, digestFile);
+  // A deleted file leaves no time behind, but its blocks are missing from the later plan's configuration.
+  const version = edits.includes(true) || lacksModules(onDisk) ? token : digestOf([plan.configuration]);
+  return { workspace: "", backend: "", source: unknowable(onDisk, version), touched: [...touched] };
+}
+
+/** By the inode's time, which no copy or move preserves. A missing file went when its directory last changed. */
+const changedAt = (path: string): Promise<number> =>
+  stat(path).then(
+    ({ ctimeMs }) => ctimeMs,
+    () => changedAt(dirname(path)),
+  );
