@@ -1,0 +1,153 @@
+// Whether planning the last good commit undoes an apply and nothing else. "Safe" is structural: see `lasting`.
+import { stringify } from "safe-stable-stringify";
+import * as z from "zod";
+import type { Scrubber } from "../scrubber.js";
+import { groupBy } from "../stacks/group-by.js";
+import { memo } from "../stacks/memo.js";
+import {
+  Action,
+  changedOutputs,
+  changedResources,
+  movedFrom,
+  objectName,
+  riskiestFirst,
+  scrubAddress,
+  type ChangedResource,
+} from "./changes.js";
+import { parseAddress } from "./closure/scope.js";
+import type { ResourceChange } from "./format.js";
+import { Lasting, lastingEffects } from "./lasting-effects.js";
+import type { Plan } from "./parse.js";
+import { restores } from "./restores.js";
+import { secretsIn } from "./secrets.js";
+import { summarise } from "./summary.js";
+import { childOf, childrenOf } from "./values.js";
+
+const Safe = z.enum(["removes-new", "restores-values", "moves-back", "restores-output"]);
+const Unsafe = z.enum([
+  "data-lost",
+  "duplicates-forgotten",
+  "duplicates-moved",
+  "replaces",
+  "destroys-imported",
+  "destroys-moved",
+  "destroys-original",
+  "other-values",
+  "changed-since",
+  "other-provider",
+  "invokes",
+  "foreign",
+]);
+const Reason = z.enum([...Safe.options, ...Unsafe.options]);
+export type RollbackReason = z.infer<typeof Reason>;
+
+const isSafe = (reason: RollbackReason): boolean => Safe.safeParse(reason).success;
+
+/** Scrubbed, so it can be stored and shown. */
+export const RollbackVerdict = z.object({
+  /** Only then may it be applied unreviewed, and only as a whole. */
+  safe: z.boolean(),
+  /** False where the plan failed or is incomplete. Then there is nothing to approve either. */
+  planned: z.boolean(),
+  /** The unsafe ones first, and among each the riskiest. */
+  changes: z.array(z.object({ address: z.string(), action: Action, safe: z.boolean(), reason: Reason })),
+  /** Objects that would leave the state without a change in the plan, and may well live on. */
+  orphaned: z.array(z.string()),
+  /** What stays done whatever the verdict. */
+  lasting: z.array(Lasting),
+});
+export type RollbackVerdict = z.infer<typeof RollbackVerdict>;
+
+export interface RollbackFacts {
+  /** The last good commit against the current state. Undefined where the engine made no plan. */
+  rollback: Plan | undefined;
+  /** Every plan whose apply has started since that commit, oldest first. Give none rather than some. */
+  applied: Plan[];
+  /** The lines of `state list`, for the state that the rollback was planned against. */
+  stateList: string[];
+}
+
+export function judgeRollback({ rollback, applied, stateList }: RollbackFacts, known: Scrubber): RollbackVerdict {
+  const scrubber = known.with([...applied, rollback].flatMap((plan) => (plan ? secretsIn(plan) : [])));
+  const scrub = <T extends { address: string }>(it: T): T => ({ ...it, address: scrubAddress(it.address, scrubber) });
+  const planned = rollback && !rollback.errored && summarise(rollback, scrubber).unsupported.length === 0;
+  const lasting = lastingEffects(applied, planned ? rollback : undefined).map(scrub);
+  if (!planned) return { safe: false, planned: false, changes: [], orphaned: [], lasting };
+
+  const changes = reasonsFor(rollback, applied)
+    .map((change) => scrub({ ...change, safe: isSafe(change.reason) }))
+    .sort((a, b) => Number(a.safe) - Number(b.safe) || riskiestFirst(a, b));
+  const orphaned = orphansIn(stateList, rollback).map((address) => scrubAddress(address, scrubber));
+  return { safe: orphaned.length === 0 && changes.every(({ safe }) => safe), planned, changes, orphaned, lasting };
+}
+
+function reasonsFor(rollback: Plan, applied: Plan[]): { address: string; action: Action; reason: RollbackReason }[] {
+  const entries = applied.flatMap(({ resource_changes }) => resource_changes).filter(({ deposed }) => !deposed);
+  const histories = groupBy(entries, (entry) => [entry.address, movedFrom(entry) ?? []].flat());
+  const outputs = new Set(applied.flatMap(changedOutputs).map(({ address }) => address));
+  const isReconfigured = memo((name: string) =>
+    applied.some((plan) => settingsOf(plan, name) !== settingsOf(rollback, name)),
+  );
+  const judge = (resource: ChangedResource) => {
+    const reason = reasonFor(resource, histories.get(movedFrom(resource) ?? resource.address) ?? []);
+    // In another account or region, the same id may name another object.
+    return isSafe(reason) && isReconfigured(resource.provider_name ?? "") ? "other-provider" : reason;
+  };
+  return [
+    ...changedResources(rollback)
+      .filter(({ action }) => action !== "read")
+      .map((resource) => ({ address: objectName(resource), action: resource.action, reason: judge(resource) })),
+    ...rollback.action_invocations.map(({ address }) => ({ address, action: "invoke", reason: "invokes" }) as const),
+    ...changedOutputs(rollback).map(
+      ({ address, action }) =>
+        ({ address, action, reason: outputs.has(address) ? "restores-output" : "foreign" }) as const,
+    ),
+  ];
+}
+
+/** `history` is what the applied plans said of the object's address, unchanged or not. */
+function reasonFor(resource: ChangedResource, history: ResourceChange[]): RollbackReason {
+  const did = (action: string) => history.some(({ change }) => change.actions.includes(action));
+  const wasImported = history.some(({ change }) => change.importing !== null);
+  const wasMoved = history.some(movedFrom);
+  const [first] = history;
+
+  if (resource.deposed) return "destroys-original";
+  if (resource.action === "replace") return "replaces";
+  if (!first || resource.change.importing !== null) return "foreign";
+  switch (resource.action) {
+    case "create":
+      if (did("forget")) return "duplicates-forgotten";
+      if (did("delete")) return "data-lost";
+      return wasMoved ? "duplicates-moved" : "foreign";
+    case "delete":
+      if (wasImported) return "destroys-imported";
+      if (wasMoved) return "destroys-moved";
+      return first.change.actions.join() === "create" ? "removes-new" : "foreign";
+    case "move":
+      return movedFrom(first) === resource.address ? "moves-back" : "foreign";
+    case "update": {
+      if ((movedFrom(first) ?? first.address) !== resource.address) return "foreign";
+      const updates = history.map(({ change }) => change).filter(({ actions }) => actions.includes("update"));
+      return did("create") ? "data-lost" : restores(resource.change, updates);
+    }
+    default:
+      return "foreign";
+  }
+}
+
+/** As far as the JSON tells: constants, and the names of what is referred to. */
+function settingsOf({ configuration }: Plan, provider: string): string {
+  const blocks = childrenOf(childOf(configuration, "provider_config"))
+    .filter(([, block]) => childOf(block, "full_name") === provider && childOf(block, "expressions") !== null)
+    .map(([key, block]) => [key, childOf(block, "expressions")] as const);
+  return stringify(Object.fromEntries(blocks));
+}
+
+/** A provider that has lost its settings looks elsewhere, finds nothing, and the engine drops the object in silence. */
+function orphansIn(stateList: string[], rollback: Plan): string[] {
+  const seen = new Set(rollback.resource_changes.map((resource) => movedFrom(resource) ?? resource.address));
+  return stateList.filter(
+    (address) => address && !seen.has(address) && !parseAddress(address).name.startsWith("data."),
+  );
+}

@@ -1,0 +1,76 @@
+import type { Action } from "../plan/changes.js";
+import type { Lasting } from "../plan/lasting-effects.js";
+import type { RollbackReason, RollbackVerdict } from "../plan/rollback.js";
+import { code, fitBytes, fullestDraft, plural, table } from "./markdown.js";
+
+const LONGEST_NAME = 500;
+
+const REASONS: Record<RollbackReason, string> = {
+  "removes-new": "The apply created it.",
+  "restores-values": "It gets back the values that it had before the apply.",
+  "moves-back": "It gets back its earlier address.",
+  "restores-output": "It follows the last good commit again.",
+  "data-lost": "The apply destroyed it, so it comes back without its data.",
+  "duplicates-forgotten": "The apply only forgot it, so this duplicates a live object.",
+  "duplicates-moved": "The apply only renamed it, so this makes a new object without its data.",
+  replaces: "It is destroyed, and comes back without its data.",
+  "destroys-imported": "The apply only imported it, so this destroys an object that existed before.",
+  "destroys-moved": "The apply only renamed it, so this destroys an object that existed before.",
+  "destroys-original": "This is the original, which a failed replacement left in place.",
+  "other-values": "It gets other values than it had before the apply.",
+  "changed-since": "It has been changed since the apply, and that would be overwritten.",
+  "other-provider": "The apply changed its provider's settings, so this may reach another object.",
+  invokes: "An action can do anything, and no plan shows what.",
+  foreign: "This does not undo anything that the apply is known to have done.",
+};
+
+const LASTING: Record<Lasting["kind"], (name: string) => string> = {
+  destroyed: (name) => `${name} was destroyed, and its data with it.`,
+  provisioner: (name) => `A provisioner of ${name} may have run.`,
+  action: (name) => `${name} may have been invoked.`,
+};
+
+const ALWAYS =
+  "Whatever happened while the changes were live stays so, and data written to a new object goes with that object.";
+
+const name = (address: string): string => code(fitBytes(address, LONGEST_NAME));
+const verb = (action: Action): string => (action === "delete" ? "destroy" : action);
+
+/** The verdict in one plain sentence. */
+export function describeRollback({ safe, planned, changes, orphaned }: RollbackVerdict): string {
+  if (!planned) return "There is no rollback: the last good commit cannot be planned against the current state.";
+  if (safe && changes.length === 0) return "There is nothing to roll back.";
+  if (safe) return `The rollback is safe: it makes ${plural(changes.length, "change")}, only to undo the apply.`;
+  const count = changes.filter((change) => !change.safe).length + orphaned.length;
+  return `The rollback is not safe, because of ${plural(count, "change")}.`;
+}
+
+/** As Markdown. As room runs out it shortens the lists, the unsafe changes last. */
+export function renderRollback(verdict: RollbackVerdict, maxBytes: number): string {
+  const rows = [
+    ...verdict.orphaned.map((address) => [
+      name(address),
+      "drop from the state",
+      "**Unsafe.** The last good commit cannot find it, so it may live on unmanaged.",
+    ]),
+    ...verdict.changes.map(({ address, action, safe, reason }) => [
+      name(address),
+      verb(action),
+      `${safe ? "Safe." : "**Unsafe.**"} ${REASONS[reason]}`,
+    ]),
+  ];
+  const effects = verdict.lasting.map(({ kind, address }) => LASTING[kind](name(address)));
+  const headline = `**${describeRollback(verdict)}**`;
+  const more = (all: unknown[], shown: number) =>
+    all.length > shown ? [`${all.length - shown} more not listed.`] : [];
+
+  const draft = (count: number) =>
+    [
+      headline,
+      ...(rows.length > 0 && count > 0 ? [table(["Object", "Change", "Verdict"], rows.slice(0, count))] : []),
+      ...more(rows, count),
+      "What no rollback undoes:",
+      [...effects.slice(0, count), ...more(effects, count), ALWAYS].map((line) => `- ${line}`).join("\n"),
+    ].join("\n\n");
+  return fullestDraft(Math.max(rows.length, effects.length), maxBytes, draft) ?? headline;
+}
