@@ -1,0 +1,27 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect } from "@jest/globals";
+import { locateTools } from "../../../scripts/tools/locate.js";
+import { GIT_ENV } from "../../fake-github/model/repository.js";
+
+const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../../..", import.meta.url));
+
+/** Somebody's clone of the world's repository. Its calls are asynchronous, since this process is also their server. */
+export async function laptop(world) {
+  const clone = mkdtempSync(join(world.dir, "laptop-"));
+  const run = (program, args, { dir = ".", env } = {}) =>
+    new Promise((resolve) => {
+      const options = { cwd: join(clone, dir), env: { ...GIT_ENV, HOME: world.dir, CHECKPOINT_DISABLE: "1", ...env } };
+      execFile(program, args, options, (error, stdout, stderr) =>
+        resolve({ code: error ? error.code : 0, stdout, stderr }),
+      );
+    });
+  expect(await run("git", ["clone", "--quiet", world.hub.repository.dir, "."])).toMatchObject({ code: 0 });
+  return {
+    path: (...parts) => join(clone, ...parts),
+    planlock: (args, options) => run(process.execPath, [join(HOME, "dist/planlock.js"), ...args], options),
+    engine: (args, options) => run(locateTools()[world.engine], args, options),
+  };
+}
