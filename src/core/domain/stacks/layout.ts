@@ -57,7 +57,7 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
   const lockKey = lockKeyOf(declaration, state);
   const inputs = inputsOf(code, finder, declaration, configFile);
   const unit = code.unit(dir);
-  const units = unit ? dependenciesOf(unit) : { dirs: [], warnings: [] };
+  const units = unit ? dependenciesOf(unit) : { dirs: [], read: [], warnings: [] };
   const states = remoteStates(code.tree, declaration, inputs);
   // A new name for a known state does not shake off that state's rules.
   const ruled = (known.byName.get(name) ?? known.byLockKey.get(lockKey))?.stack;
@@ -72,6 +72,7 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
       inputs: inputs.digest,
       sourceDirs: [...new Set([dir, ...inputs.modules.map((module) => module.dir)])],
       reads: [...inputs.footprint.named].sort(),
+      readsOutputsOf: units.read,
       sensitiveVariables: [...new Set(inputs.rootModules.flatMap(sensitiveVariables))],
     },
     links: {

@@ -42,6 +42,8 @@ export interface Stack {
   sourceDirs: string[];
   /** Paths that its code reads by name, tracked or not, relative to the repository root. */
   reads: string[];
+  /** The directories of the Terragrunt units whose real outputs it needs. */
+  readsOutputsOf: string[];
   /** Root variables declared `sensitive` or `ephemeral`. */
   sensitiveVariables: string[];
 }

@@ -55,23 +55,26 @@ export function steersState(unit: Unit): boolean {
   );
 }
 
-/** The directories of the units that go first. */
-export function dependenciesOf(unit: Unit): { dirs: string[]; warnings: Warning[] } {
+/** The directories of the units that go first, and of those among them whose outputs are read. */
+export function dependenciesOf(unit: Unit): { dirs: string[]; read: string[]; warnings: Warning[] } {
   const dirs: string[] = [];
+  const read: string[] = [];
   const warnings: Warning[] = [];
   // A configuration that is only read can declare dependencies too, and lend their outputs.
   for (const { file, hcl, scope } of unit.opened) {
     for (const { type, attributes, line } of hcl.blocks) {
       const paths = attributes.get(type === "dependency" ? "config_path" : "paths");
       if (!paths || !type.startsWith("dependenc") || evaluate(attributes.get("enabled"), scope) === false) continue;
+      const reads = type === "dependency" && evaluate(attributes.get("skip_outputs"), scope) !== true;
       for (const path of possibleValues(paths, scope).flat()) {
         const dir = isKnownText(path) ? locate(unit.dir, path.replace(/\/[^/]*\.hcl$/, "")) : undefined;
         if (dir !== undefined) dirs.push(dir);
         else warnings.push({ file, line, message: UNKNOWN_DEPENDENCY });
+        if (dir !== undefined && reads) read.push(dir);
       }
     }
   }
-  return { dirs, warnings };
+  return { dirs, read, warnings };
 }
 
 const UNKNOWN_DEPENDENCY = "This dependency is not known without running the code. Name it in `depends_on`.";
