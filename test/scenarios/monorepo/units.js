@@ -1,0 +1,16 @@
+// Terragrunt units two directories deep, under one parent that names each state after its directory.
+
+export const parent = (world) => `remote_state {
+  backend  = "http"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { address = "${world.stateBackend.address("")}\${path_relative_to_include()}" }
+}
+`;
+
+export const unit = (module, rest = "") => `include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+terraform {
+  source = "../../modules/${module}"
+}
+${rest}`;
