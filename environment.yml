@@ -7,6 +7,8 @@ dependencies:
   - terragrunt=1.0
   - act=0.2.87
   - actionlint=1.7
+  - conftest=0.68
+  - tflint=0.62
   - moto=5.1
   - terraform-provider-archive=2.8.0
   - terraform-provider-null=3.3.0

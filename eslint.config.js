@@ -37,7 +37,7 @@ export default defineConfig(
       "import-x/no-cycle": ["error", { ignoreExternal: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
-      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/no-confusing-void-expression": "off",
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
@@ -63,7 +63,10 @@ export default defineConfig(
       "no-restricted-imports": [
         "error",
         {
-          patterns: [{ regex: "^(node:(?!crypto$|path/posix$)|@actions/|@octokit/)", message: "The domain is pure." }],
+          paths: [{ name: "node:util", allowImportNames: ["parseArgs"], message: "The domain is pure." }],
+          patterns: [
+            { regex: "^(node:(?!crypto$|path/posix$|util$)|@actions/|@octokit/)", message: "The domain is pure." },
+          ],
         },
       ],
     },

@@ -17,6 +17,12 @@ inputs:
     description: Variable files, one per line, relative to the stack's directory.
   backend-config:
     description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  modules-token:
+    description: A token with which `init`, and nothing else, fetches private modules from GitHub.
+  parallelism:
+    description: How many stacks run at once. By default, one for each processor.
+  teams-token:
+    description: A token that may read the organisation's members, for rules that name teams.
   github-token:
     description: The token for GitHub's API and for the ledger.
     default: ${{ github.token }}

@@ -5,6 +5,8 @@ export const CATALOG = {
   terragrunt: { program: "terragrunt", packages: ["terragrunt"], suites: "those that run Terragrunt" },
   act: { program: "act", packages: ["act"], suites: "those that run the example workflows" },
   actionlint: { program: "actionlint", packages: ["actionlint"], suites: "those that lint the workflows" },
+  conftest: { program: "conftest", packages: ["conftest"], suites: "those that judge plans by policies" },
+  tflint: { program: "tflint", packages: ["tflint"], suites: "those that run tflint" },
   moto: { program: "moto_server", packages: ["moto"], suites: "those on an S3 backend" },
   node20: { program: "node", packages: ["nodejs"], major: "20", suites: "those that run the bundles on Node 20" },
   node24: { program: "node", packages: ["nodejs"], major: "24", suites: "those that run the bundles on Node 24" },

@@ -17,6 +17,7 @@ const lines = z.string().transform((value) =>
 /** What every action needs to find the same stacks. */
 const Common = z.object({
   "github-token": z.string().min(1, "is empty"),
+  "teams-token": optional,
   engine: z
     .string()
     .toLowerCase()
@@ -32,13 +33,22 @@ const request = z
   .string()
   .transform((json) => (json ? (documentIn(json) ?? json) : undefined))
   .pipe(z.optional(Request));
-const key = { "encryption-key": z.string() };
+
+/** For the actions that run an engine. */
+const running = {
+  "encryption-key": z.string(),
+  "modules-token": optional,
+  parallelism: z
+    .string()
+    .regex(/^([1-9]\d{0,2})?$/, "must be a whole number above zero")
+    .transform((count) => (count ? Number(count) : undefined)),
+};
 
 export const INPUTS = {
-  root: Common.extend(key),
+  root: Common.extend(running),
   "lock-acquire": Common.extend({ request }),
-  plan: Common.extend({ request, ...key }),
-  "apply-saved-plan": Common.extend({ request, ...key }),
+  plan: Common.extend({ request, ...running }),
+  "apply-saved-plan": Common.extend({ request, ...running }),
   "lock-release": Common.extend({ request }),
 } satisfies Record<Action, z.ZodObject>;
 

@@ -63,9 +63,9 @@ async function requestOfEvent(v: JobVariables): Promise<Request> {
 
 /** Made before the inputs are checked, since an error about them must be scrubbed too. */
 function jobScrubber(): Scrubber {
-  const token = core.getInput("github-token");
-  const own = [token, basicCredentials(token), ...keysIn(core.getInput("encryption-key"))];
-  if (token) for (const secret of own) core.setSecret(secret);
+  const tokens = ["github-token", "modules-token", "teams-token"].map((name) => core.getInput(name)).filter(Boolean);
+  const own = [...tokens, ...tokens.map(basicCredentials), ...keysIn(core.getInput("encryption-key"))];
+  for (const secret of own) core.setSecret(secret);
   return new Scrubber([...own, ...credentialsIn(process.env)]);
 }
 

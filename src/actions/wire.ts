@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { watchForCancellation } from "../core/adapters/cancellation.js";
 import { Git } from "../core/adapters/git/git.js";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
-import { githubRemote, isolatedGit } from "../core/adapters/git/remote.js";
+import { githubRemote, isolatedGit, modulesAccess } from "../core/adapters/git/remote.js";
 import { Workspace } from "../core/adapters/git/workspace.js";
 import { Checks } from "../core/adapters/github/checks.js";
 import { Client } from "../core/adapters/github/client.js";
@@ -26,6 +26,10 @@ import { serve } from "../core/flows/serve.js";
 import type { GitHub, Runner, Services } from "../core/flows/services.js";
 import type { Inputs } from "./inputs.js";
 import { childEnvironment, type JobVariables } from "./job.js";
+import { availableParallelism } from "node:os";
+import { Conftest } from "../core/adapters/engine/conftest.js";
+import { Teams } from "../core/adapters/github/teams.js";
+import { Oidc } from "../core/adapters/oidc.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
 
@@ -42,16 +46,26 @@ export function wireAndServe(
   action: Action,
   request: Actionable,
 ): Promise<Done> {
-  const { "github-token": token, "encryption-key": keyInput = "" } = inputs;
+  const {
+    "github-token": token,
+    "encryption-key": keyInput = "",
+    "modules-token": modulesToken,
+    "teams-token": teamsToken,
+  } = inputs;
   const [owner = "", repo = ""] = v.GITHUB_REPOSITORY.split("/");
   const job = { run: v.GITHUB_RUN_ID, attempt: v.GITHUB_RUN_ATTEMPT, job: v.GITHUB_JOB, runner: v.RUNNER_NAME };
-  const client = new Client({ token, apiUrl: v.GITHUB_API_URL, owner, repo }, scrubber);
+  const clientFor = (token: string) => new Client({ token, apiUrl: v.GITHUB_API_URL, owner, repo }, scrubber);
+  const client = clientFor(token);
 
   const basics: Runner & GitHub = {
     ...{ job, scratch, scrubber },
     slug: v.GITHUB_REPOSITORY,
     runUrl: (run) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/actions/runs/${run}`,
-    env: childEnvironment([token, ...keysIn(keyInput)]),
+    env: childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()),
+    parallelism: inputs.parallelism ?? availableParallelism(),
+    modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
+    oidc: new Oidc(scratch),
+    teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),
     ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted",
     cancel: watchForCancellation(),
     log: new Log(scrubber),
@@ -86,7 +100,12 @@ export function wireAndServe(
       varFiles: inputs["var-files"],
       backendConfig: inputs["backend-config"],
     };
-    return { ...basics, workspace, books, lockStore, keys, inputs: stackInputs, defaultBranch, defaultCommit, rules };
+    return {
+      ...{ ...basics, workspace, books, lockStore, keys, defaultBranch, defaultCommit, rules },
+      inputs: stackInputs,
+      scrubber: scrubber.redacting(rules.redact),
+      conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
+    };
   };
   return serve(basics, connect, action, request);
 }

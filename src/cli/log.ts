@@ -1,12 +1,24 @@
 import { parseArgs } from "node:util";
 import parseDuration from "parse-duration";
 import { parseAuditBody, type AuditEntry } from "../core/domain/ledger/audit.js";
-import { quote, shortCommit } from "../core/domain/render/prose.js";
+import { nameOf, quote, shortCommit } from "../core/domain/render/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 import { fromLedger } from "./ledger.js";
 
 /** Without a stack to name, these are only bookkeeping. */
-const ROUTINE = ["observed", "base-moved", "replanning", "settled", "swept", "closed", "locked"];
+const ROUTINE = [
+  "observed",
+  "base-moved",
+  "replanning",
+  "settled",
+  "swept",
+  "closed",
+  "locked",
+  "checked",
+  "turn-taken",
+  "turn-ended",
+  "delivered",
+];
 
 export async function log(args: string[]): Promise<number> {
   const options = { stack: { type: "string" }, since: { type: "string" }, json: { type: "boolean" } } as const;
@@ -40,9 +52,9 @@ function timeOf(since: string): number {
 }
 
 function describe({ at, event, by, run, reason, stacks }: AuditEntry): string {
-  const lines = stacks.map(({ stack, what, pull, commit, plan, approvers }) => {
+  const lines = stacks.map(({ stack, what, holder, commit, plan, approvers }) => {
     const facts = [
-      pull && `#${pull}`,
+      holder && nameOf(holder),
       commit && `commit ${shortCommit(commit)}`,
       plan && `plan ${plan}`,
       approvers && `approved by ${approvers.join(", ")}`,

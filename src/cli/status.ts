@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { numberOf } from "../core/domain/ledger/state.js";
+import { pullOf } from "../core/domain/ledger/holder.js";
 import { waitOf } from "../core/domain/ledger/view.js";
 import { statusLines } from "../core/domain/render/status.js";
 import { fromLedger } from "./ledger.js";
@@ -14,13 +14,15 @@ export async function status(args: string[]): Promise<number> {
     freeze: ledger.freeze ? { ...ledger.freeze, at: iso(ledger.freeze.at) } : null,
     locks: Object.values(ledger.locks).map(({ stack, holder, since, dirty, claim }) => ({
       stack,
-      pull: numberOf(holder),
+      holder,
+      pull: pullOf(holder) ?? null,
       since: iso(since),
       dirty: dirty !== undefined,
       applying: claim !== undefined,
     })),
     queue: ledger.queue.map(({ holder, wants, since }) => ({
-      pull: numberOf(holder),
+      holder,
+      pull: pullOf(holder) ?? null,
       stacks: Object.values(wants),
       since: iso(since),
       position: waitOf(ledger, holder)?.position,

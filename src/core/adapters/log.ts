@@ -18,7 +18,11 @@ export class Log {
     core.warning(this.scrubber.scrub(text));
   }
 
-  async group<T>(title: string, work: () => Promise<T>): Promise<T> {
-    return core.group(this.scrubber.scrub(title), work);
+  /** Prints a folded section in one go, so that those of stacks that run side by side do not interleave. */
+  section(title: string, text: string): void {
+    if (!text.trim()) return;
+    core.startGroup(this.scrubber.scrub(title).replaceAll("##[", "## ["));
+    this.info(text);
+    core.endGroup();
   }
 }

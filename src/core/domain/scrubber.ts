@@ -11,7 +11,10 @@ export class Scrubber {
   /** The forms' lengths by how they open, longest first: most places in a text then cost one look-up. */
   readonly #lengths = new Map<string, number[]>();
 
-  constructor(secrets: Iterable<string> = []) {
+  constructor(
+    secrets: Iterable<string> = [],
+    private readonly patterns: readonly RegExp[] = [],
+  ) {
     this.#secrets = new Set(secrets);
     this.#forms = new Set([...this.#secrets].flatMap(printedForms));
     for (const form of [...this.#forms].sort((a, b) => b.length - a.length)) {
@@ -23,10 +26,22 @@ export class Scrubber {
   }
 
   with(secrets: Iterable<string>): Scrubber {
-    return new Scrubber([...this.#secrets, ...secrets]);
+    return new Scrubber([...this.#secrets, ...secrets], this.patterns);
+  }
+
+  /** Also masks whatever these regular expressions match. */
+  redacting(sources: readonly string[]): Scrubber {
+    return new Scrubber(this.#secrets, [...this.patterns, ...sources.map((source) => new RegExp(source, "gm"))]);
   }
 
   scrub(text: string): string {
+    // Matches are masked as values, since masking one secret first could hide the start of another that overlaps it.
+    const matches = this.patterns.flatMap((pattern) => text.match(pattern) ?? []);
+    const scrubbed = (matches.length > 0 ? new Scrubber([...this.#secrets, ...matches]) : this).#maskValues(text);
+    return this.patterns.reduce((rest, pattern) => rest.replace(pattern, MASK), scrubbed);
+  }
+
+  #maskValues(text: string): string {
     if (this.#forms.size === 0) return text;
     let scrubbed = "";
     let consumed = 0;

@@ -4,42 +4,38 @@ import type { Placed } from "../domain/ledger/sightings.js";
 import { markOf } from "../domain/ledger/view.js";
 import type { ApplyResult } from "../domain/render/apply-report.js";
 import { refused, refusedFor, type Refused } from "../domain/rules/outcome.js";
+import type { Refusal } from "../domain/rules/refusal.js";
 import type { ApplyDecision, Cleared } from "../domain/rules/requirements.js";
 import { applyStack } from "./apply-stack.js";
 import { withHooks } from "./hooks.js";
 import type { Look } from "./look.js";
-import { fileNameOf } from "./make-plans.js";
 import { openPlan, type Opened } from "./open-plan.js";
 import { reconcile } from "./reconcile.js";
+import { fileNameOf } from "./run-plans.js";
 import type { Services } from "./services.js";
+import { sideBySide, type Batch } from "./side-by-side.js";
 import type { Steps } from "./steps.js";
 
-export type Batch = [Cleared & Placed, ...(Cleared & Placed)[]];
-
-export interface Applying {
+export interface BatchOrder {
   look: Look;
   keys: Keyring;
   /** Judges the requirements again, from fresh facts. */
   recheck: (stacks: string[]) => Promise<ApplyDecision>;
+  /** Why it needs no approval. */
+  exception?: string;
+  breakGlass?: boolean;
 }
 
-/** Stacks that share a directory or a state, or come from different trees, cannot be prepared side by side. */
-export function batchesOf(stacks: (Cleared & Placed)[]): Batch[] {
-  const batches: Batch[] = [];
-  for (const next of stacks) {
-    const fits = ({ stack, tree }: Placed) =>
-      tree.commit === next.tree.commit && stack.dir !== next.stack.dir && stack.lockKey !== next.stack.lockKey;
-    const batch = batches.find((batch) => batch.every(fits));
-    if (batch) batch.push(next);
-    else batches.push([next]);
-  }
-  return batches;
-}
+type Item = Cleared & Placed;
+type Ready = Item & { opened: Opened; sha256: string };
 
 /** Opens the plans, claims them in one write, applies them, and records the results in another. */
-export async function applyBatch(s: Services, applying: Applying, batch: Batch): Promise<ApplyResult[] | Refused> {
+export async function applyBatch(s: Services, order: BatchOrder, batch: Batch<Item>): Promise<ApplyResult[] | Refused> {
   const { outcome, hooks } = await withHooks(s, batch[0].tree, "apply", async (hooks) => {
-    const outcome = await openAndApply(s, applying, batch, hooks);
+    const opened = await sideBySide(s, batch, (item) => open(s, order, item, hooks), "init");
+    const refusals = opened.filter((each) => "kind" in each);
+    const ready = opened.filter((each) => "opened" in each);
+    const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, order, ready);
     return { outcome, failed: "refusals" in outcome || outcome.some(({ failure }) => failure) };
   });
   if ("refusals" in outcome) return outcome;
@@ -49,39 +45,36 @@ export async function applyBatch(s: Services, applying: Applying, batch: Batch):
   return outcome;
 }
 
-async function openAndApply(
+async function open(
   s: Services,
-  { look, keys, recheck }: Applying,
-  batch: Batch,
+  { look, keys, breakGlass }: BatchOrder,
+  item: Item,
   hooks: Steps,
-): Promise<ApplyResult[] | Refused> {
-  const opened = new Map<string, Opened & { sha256: string }>();
-  for (const {
-    entry: { name, plan },
-    stack,
-  } of batch) {
-    if (!plan?.bundle) return refused({ kind: "moved" });
-    const result = await s.log.group(`Prepare ${name}`, () =>
-      openPlan(s, keys, { stack, plan, pull: look.pull.number }, hooks),
-    );
-    if ("session" in result) {
-      opened.set(name, { ...result, sha256: plan.bundle.sha256 });
-      continue;
-    }
-    const { cause = "", remedy = "", output } = result.steps.failure ?? {};
-    return refusedFor({ cause: output ? `${name}: ${cause}\n${output.trim()}` : cause, remedy });
-  }
+): Promise<Ready | Refusal> {
+  const { name, plan, flags } = item.entry;
+  if (!plan?.bundle) return { kind: "moved" };
+  const opened = await openPlan(s, keys, { stack: item.stack, holder: look.holder, plan, flags, breakGlass }, hooks);
+  if ("session" in opened) return { ...item, opened, sha256: plan.bundle.sha256 };
+  const { cause = "", remedy = "", output } = opened.steps.failure ?? {};
+  return { kind: "problem", problem: { cause: output ? `${name}: ${cause}\n${output.trim()}` : cause, remedy } };
+}
 
-  const backups = [...opened].filter(([, { backup }]) => backup.trim());
+async function claimAndApply(s: Services, order: BatchOrder, ready: Ready[]): Promise<ApplyResult[] | Refused> {
+  const { look, keys, recheck, exception: reason, breakGlass } = order;
+  const backups = ready.filter(({ opened }) => opened.backup.trim());
   await s.artifacts.store(
     "state-backup",
     new Map(
-      backups.map(([name, { backup }]) => [`${fileNameOf(name)}.sealed`, keys.seal("state", Buffer.from(backup))]),
+      backups.map(({ entry, opened }) => [
+        `${fileNameOf(entry.name)}.sealed`,
+        keys.seal("state", Buffer.from(opened.backup)),
+      ]),
     ),
   );
 
-  const decision = await recheck([...opened.keys()]);
-  if (decision.kind === "refuse") return refused(...decision.refusals);
+  const decision = await recheck(ready.map(({ entry }) => entry.name));
+  if (decision.kind !== "apply")
+    return decision.kind === "refuse" ? refused(...decision.refusals) : refused({ kind: "moved" });
   if (s.cancel.aborted)
     return refusedFor({
       cause: "The job was cancelled before the apply began.",
@@ -89,30 +82,30 @@ async function openAndApply(
     });
 
   const claim = randomUUID();
-  const plans = [...opened].map(([stack, { sha256, summary }]) => ({
-    stack,
+  const plans = ready.map(({ entry: { name }, sha256, opened }) => ({
+    stack: name,
     bundle: sha256,
-    approvers: decision.stacks.find(({ entry }) => entry.name === stack)?.approvers ?? [],
-    touched: summary.changes.map(({ address }) => markOf(address)),
+    approvers: decision.stacks.find(({ entry }) => entry.name === name)?.approvers ?? [],
+    touched: opened.summary.changes.map(({ address }) => markOf(address)),
   }));
-  const claimed = await s.books.commit({
-    kind: "claimed",
-    holder: look.holder,
-    head: look.pull.head,
-    claim,
-    plans,
-    keysInUse: look.keysInUse,
-  });
+  const {
+    holder,
+    keysInUse,
+    survey: { head },
+  } = look;
+  const claimed = await s.books.commit({ kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass });
   if (claimed.kind === "refused") return refused(claimed.refusal);
 
   const results: ApplyResult[] = [];
   try {
     // The plans are used up either way, so a failure to say so must not stop the apply.
-    await reconcile(s, look.holder).catch((error: unknown) =>
+    await reconcile(s, holder).catch((error: unknown) =>
       s.log.warn(`The start of the apply could not be shown: ${String(error)}`),
     );
-    for (const [name, plan] of opened)
-      results.push(await s.log.group(`Apply ${name}`, () => applyStack(s, keys, plan)));
+    await sideBySide(s, ready, async ({ opened }) => {
+      const result = await applyStack(s, keys, opened);
+      s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
+    });
   } finally {
     await s.books.commit({
       kind: "finished",
@@ -120,5 +113,5 @@ async function openAndApply(
       results: results.map(({ stack, outcome, unsaved }) => ({ stack, outcome, unsaved })),
     });
   }
-  return results;
+  return results.sort((a, b) => a.stack.localeCompare(b.stack));
 }

@@ -7,7 +7,7 @@ import { heldLockIn, versionOfState } from "../domain/plan/state-version.js";
 import type { ApplyResult } from "../domain/render/apply-report.js";
 import { commandFor, quote } from "../domain/render/prose.js";
 import { UserError } from "../domain/user-error.js";
-import { fileNameOf } from "./make-plans.js";
+import { fileNameOf } from "./run-plans.js";
 import type { Opened } from "./open-plan.js";
 import type { Services } from "./services.js";
 
@@ -23,7 +23,8 @@ export async function applyStack(
   const stream = (line: string) => {
     events.push(line);
     const text = describeEvent(line);
-    if (text) s.log.info(shell.scrubber.scrub(text));
+    const shown = text && shell.printable(text);
+    if (shown) s.log.info(`${stack.name} | ${shown}`);
   };
 
   await steps.run(rest, {
@@ -31,12 +32,12 @@ export async function applyStack(
       // Again, because a build step that has just run need not give the bytes that were planned.
       await restoreCarried("workspace", s.workspace.root, bundle.files);
       await restoreCarried("engine", engine.workDir, bundle.files);
-      session.flush();
+      session.flush("Apply");
       const { code, stderr } = await engine.apply(session.planFile, s.rules.apply.lock_timeout, options, stream);
       if (code !== 0) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
     },
   });
-  session.flush();
+  session.flush("Apply");
 
   const { failure, notes } = steps;
   const erroredState = failure && (await engine.erroredState());

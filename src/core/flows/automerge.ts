@@ -1,7 +1,7 @@
-import { numberOf } from "../domain/ledger/state.js";
+import { pullOf } from "../domain/ledger/holder.js";
 import type { PullView } from "../domain/ledger/view.js";
 import { prose, quote } from "../domain/render/prose.js";
-import { mayMerge } from "../domain/rules/requirements.js";
+import { mayMerge } from "../domain/rules/approvals.js";
 import { closePull } from "./close.js";
 import { followBase } from "./follow-base.js";
 import { reconcile } from "./reconcile.js";
@@ -10,8 +10,9 @@ import type { Services } from "./services.js";
 /** Merges a pull request whose gate is green. A merge by the job's token fires no event, so it also does what those would. */
 export async function automerge(s: Services, view: PullView): Promise<{ summary: string } | undefined> {
   const { enabled, method } = s.rules.automerge;
-  const number = numberOf(view.holder);
-  if (!enabled || view.stacks.length === 0 || !mayMerge(view, await s.pulls.reviews(number))) return undefined;
+  const number = pullOf(view.holder);
+  if (!enabled || !number || view.mode || view.stacks.length === 0 || !mayMerge(view, await s.pulls.reviews(number)))
+    return undefined;
 
   const pull = await s.pulls.get(number);
   const merge = await s.pulls.merge(number, view.head, method);

@@ -7,12 +7,12 @@ import { affectedStacks } from "../domain/stacks/affected.js";
 import type { Layout } from "../domain/stacks/stack.js";
 import { UserError } from "../domain/user-error.js";
 import type { Services } from "./services.js";
-import { layoutAt, scopeOf, type Subject } from "./survey.js";
+import { factsOf, layoutAt, scopeOf, type Subject } from "./survey.js";
 
 /** Tells the ledger that a pull request is closed, and how its stacks now stand on the base. */
 export async function closePull(s: Services, pull: PullRequest): Promise<void> {
   const holder = holderOf(pull.number);
-  const { version, author, draft, head, headRef, baseRef, mergeCommit } = pull;
+  const { head, headRef, baseRef, mergeCommit, mergedBy = pull.author } = pull;
   const known = (await s.books.current()).pulls[holder];
   if (!known && !(mergeCommit && isDestination(s.rules, baseRef, s.defaultBranch))) return;
 
@@ -45,7 +45,8 @@ export async function closePull(s: Services, pull: PullRequest): Promise<void> {
   });
   await s.books.commit({
     kind: "closed",
-    ...{ ...subject, version, author, draft, stacks },
+    ...{ ...subject, ...factsOf(s, pull, subject.scope), stacks },
+    merge: mergeCommit === undefined ? undefined : { commit: mergeCommit, by: mergedBy },
     base: tip ?? known?.base ?? head,
     merged: pull.state === "merged",
     closedAt: pull.closedAt ?? s.now(),

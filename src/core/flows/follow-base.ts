@@ -1,5 +1,5 @@
 import type { Survey } from "../domain/ledger/events.js";
-import type { Holder } from "../domain/ledger/state.js";
+import { pullOf, type Holder } from "../domain/ledger/holder.js";
 import type { Services } from "./services.js";
 import { survey } from "./survey.js";
 
@@ -13,7 +13,11 @@ export async function followBase(s: Services, branch: string, only?: Holder): Pr
     if (base === undefined) return;
     const behind = Object.entries((await s.books.current()).pulls).filter(
       ([holder, pull]) =>
-        holder === (only ?? holder) && pull.state === "open" && pull.baseRef === branch && pull.base !== base,
+        holder === (only ?? holder) &&
+        pullOf(holder) !== undefined &&
+        pull.state === "open" &&
+        pull.baseRef === branch &&
+        pull.base !== base,
     );
     if (behind.length === 0) return;
 

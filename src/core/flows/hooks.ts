@@ -14,12 +14,11 @@ export function withHooks<T extends { failed: boolean }>(
 ): Promise<T & { hooks: Steps }> {
   const { all, [phase]: own } = layout.config.hooks;
   return s.workspace.at(commit, async () => {
-    const hooks = Steps.atRoot(s, s.workspace.root);
+    const hooks = Steps.atRoot(s);
     await hooks.run([...all.pre, ...own.pre]);
     const outcome = await work(hooks);
     await hooks.run([...own.post, ...all.post], {}, outcome.failed);
-    const transcript = hooks.shell.takeTranscript();
-    if (transcript.trim()) s.log.info(transcript);
+    s.log.section("Hooks", hooks.shell.takeTranscript());
     return { ...outcome, hooks };
   });
 }

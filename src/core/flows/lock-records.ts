@@ -5,6 +5,7 @@ import { explain } from "../domain/render/refusals.js";
 import { isAtLeast } from "../domain/rules/access.js";
 import type { Refusal } from "../domain/rules/refusal.js";
 import type { Services } from "./services.js";
+import { deniedTo } from "./permissions.js";
 
 /** Carries out the unlocks that closed records ask for, then makes the records match the ledger that it returns. */
 export async function keepLockRecords(s: Services): Promise<Ledger> {
@@ -14,7 +15,8 @@ export async function keepLockRecords(s: Services): Promise<Ledger> {
     const { holder, serial, closedBy } = record;
     // Triage can close an issue.
     let refusal: Refusal | undefined = { kind: "no-access", actor: closedBy, needs: "write" };
-    if (isAtLeast(await s.repository.roleOf(closedBy), "write")) {
+    if (isAtLeast(await s.repository.roleOf(closedBy), "write")) [refusal] = await deniedTo(s, closedBy, "unlock");
+    if (!refusal) {
       const decision = await s.books.commit({ kind: "unlocked", holder, record: serial }, closedBy);
       refusal = decision.kind === "refused" ? decision.refusal : undefined;
     }

@@ -5,17 +5,26 @@ import type { Command } from "../domain/rules/commands.js";
 import { problemOf } from "../domain/rules/gate.js";
 import { refused, refusedFor, type Outcome } from "../domain/rules/outcome.js";
 import { select, selectableByName } from "../domain/rules/selection.js";
-import { choose, lookAt, observe, type Look, type PullWork } from "./look.js";
+import { choose, lookAt, observe, type PullLook, type PullWork } from "./look.js";
 import { isElsewhere, lockingFor } from "./plan.js";
 import { reconcile } from "./reconcile.js";
 import { clearTheWay } from "./repair.js";
 import type { Services } from "./services.js";
+import { dependentsOf } from "../domain/stacks/layers.js";
+import { deniedTo } from "./permissions.js";
 
 /** Takes or queues for a pull request's locks, without planning. Also the commands `lock`, `adopt` and `abandon`. */
 export async function lockPull(s: Services, request: PullWork, command?: Command): Promise<Outcome> {
   const look = await lookAt(s, request);
   if ("refusals" in look) return look;
   if (await isElsewhere(s, look)) return { result: "ignored", summary: look.survey.problem?.cause ?? "" };
+
+  if (look.facts.mode && command?.name === "lock") return refused({ kind: "applies-on-merge" });
+  const denied =
+    command && command.name !== "plan"
+      ? await deniedTo(s, request.actor, command.name === "abandon" ? "apply" : "plan", look)
+      : [];
+  if (denied.length > 0) return refused(...denied);
 
   const event = command && (await eventFor(s, look, command));
   const observed = await observe(s, look, event ? "keep" : lockingFor(s, look));
@@ -40,7 +49,7 @@ export async function lockPull(s: Services, request: PullWork, command?: Command
 
 async function eventFor(
   s: Services,
-  look: Look,
+  look: PullLook,
   { name, selector, next, reason }: Command,
 ): Promise<Event | undefined> {
   const { holder } = look;
@@ -59,7 +68,10 @@ async function eventFor(
       holder,
       others.flatMap(([key, { stack }]) => (stacks.includes(stack) ? key : [])),
     );
-    return { kind: "adopted", holder, stacks };
+    const dependents = dependentsOf(look.tree?.layout.stacks ?? [], stacks).map(
+      ({ lockKey, name }) => [lockKey, name] as const,
+    );
+    return { kind: "adopted", holder, stacks, dependents: Object.fromEntries(dependents) };
   }
   const stacks = await choose(s, look, selector);
   if (name === "abandon") return { kind: "abandoned", holder, stacks, reason };

@@ -1,6 +1,6 @@
 import type { PullRequest } from "../adapters/github/pulls.js";
 import type { Decision } from "../domain/ledger/decide.js";
-import type { Locking, Observed, Replan } from "../domain/ledger/events.js";
+import type { Locking, Observed, PullFacts, Replan } from "../domain/ledger/events.js";
 import { planIdOf } from "../domain/ledger/claims.js";
 import { holderOf, type Holder, type Pull } from "../domain/ledger/state.js";
 import { quote } from "../domain/render/prose.js";
@@ -11,19 +11,26 @@ import { select, type Selector } from "../domain/rules/selection.js";
 import { UserError } from "../domain/user-error.js";
 import { clearTheWay } from "./repair.js";
 import type { Services } from "./services.js";
-import { scopeOf, survey, type Surveyed } from "./survey.js";
+import { factsOf, scopeOf, survey, type Surveyed } from "./survey.js";
 
 export type PullWork = Extract<Request, { kind: "change" | "command" }> & { pull: number };
 
-/** An open pull request as this run found it. The event only says where to look, since it may be old. */
+/** A holder's change as this run found it. */
 export interface Look extends Surveyed {
-  pull: PullRequest;
   holder: Holder;
-  request: PullWork;
+  facts: PullFacts;
   diff: Observed["diff"];
+  automatic: boolean;
+  merges?: Holder[];
 }
 
-export async function lookAt(s: Services, request: PullWork): Promise<Look | Refused> {
+export interface PullLook extends Look {
+  pull: PullRequest;
+  request: PullWork;
+}
+
+/** The event only says where to look, since it may be old. */
+export async function lookAt(s: Services, request: PullWork): Promise<PullLook | Refused> {
   const pull = await s.pulls.get(request.pull);
   const { head, headRef, baseRef } = pull;
   if (pull.fork) return refused({ kind: "fork" });
@@ -40,7 +47,8 @@ export async function lookAt(s: Services, request: PullWork): Promise<Look | Ref
   }
   const holder = holderOf(pull.number);
   const surveyed = await survey(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
-  return { ...surveyed, pull, holder, request, diff: await diffOf(s, request, pull, base) };
+  const [facts, diff] = [factsOf(s, pull, scopeOf(s)), await diffOf(s, request, pull, base)];
+  return { ...surveyed, pull, holder, request, facts, diff, automatic: request.kind === "change" };
 }
 
 async function diffOf(s: Services, request: PullWork, pull: PullRequest, base: string): Promise<Observed["diff"]> {
@@ -50,10 +58,8 @@ async function diffOf(s: Services, request: PullWork, pull: PullRequest, base: s
     return { digest, by: known.diff.by, sameAs: known.diff.digest };
   }
   const broughtIt = request.kind === "change" && request.pushed === pull.head;
-  return {
-    digest,
-    by: (broughtIt ? undefined : await s.repository.pusherOf(pull.headRef, pull.head)) ?? request.actor,
-  };
+  const [by = request.actor] = broughtIt ? [] : await s.repository.pushersOf(pull.headRef, [pull.head]);
+  return { digest, by };
 }
 
 /** A rebase over a nearby edit changes the digest of a diff that still comes to the same tree. */
@@ -65,7 +71,8 @@ async function mergesAlike({ workspace }: Services, known: Pull, pull: PullReque
 
 /** Tells the ledger what the run found, after clearing away closed holders and dead claims on its stacks. */
 export async function observe(s: Services, look: Look, locking: Locking, replan?: Replan): Promise<Decision> {
-  const { version, author, draft, headRef, head, baseRef } = look.pull;
+  const { survey, facts, diff, automatic, merges } = look;
+  const { head, baseRef } = survey;
   await clearTheWay(s, look.holder, look.survey.stacks?.map(({ key }) => key) ?? []);
 
   const earlier = (await s.books.current()).pulls[look.holder]?.baseRef ?? baseRef;
@@ -74,15 +81,7 @@ export async function observe(s: Services, look: Look, locking: Locking, replan?
     const gate = { name: gateName(earlier, s.defaultBranch), commit: head, url: s.runUrl(s.job.run) };
     await s.checks.setGate({ ...gate, state: "pending", description: "The pull request now targets another branch." });
   }
-  const facts = { version, author, draft, headRef, scope: scopeOf(s), diff: look.diff };
-  return s.books.commit({
-    kind: "observed",
-    ...look.survey,
-    ...facts,
-    automatic: look.request.kind === "change",
-    locking,
-    replan,
-  });
+  return s.books.commit({ kind: "observed", ...survey, ...facts, diff, automatic, merges, locking, replan });
 }
 
 /** The names of the affected stacks that a command chose. */

@@ -1,7 +1,7 @@
-import { holderOf, numberOf, type Pull } from "../domain/ledger/state.js";
+import { holderOf, partyOf } from "../domain/ledger/holder.js";
+import type { Pull } from "../domain/ledger/state.js";
 import type { EventOf } from "../domain/ledger/events.js";
-import { some } from "../domain/render/comment.js";
-import { plural } from "../domain/render/markdown.js";
+import { plural, some } from "../domain/render/markdown.js";
 import { prose, quote } from "../domain/render/prose.js";
 import { renderCommands, statusLines } from "../domain/render/status.js";
 import type { Command } from "../domain/rules/commands.js";
@@ -51,8 +51,11 @@ export async function rebuild(s: Services, { reason }: Command): Promise<Outcome
   const holders: EventOf<"rebuilt">["holders"] = [];
   for (const { holder, serial, stacks, state } of await s.lockStore.list()) {
     if (state === "retired") continue;
-    const { version, author, draft, head, headRef, baseRef } = await s.pulls.get(numberOf(holder));
+    const party = partyOf(holder);
+    const found = party.kind === "pull" ? await s.pulls.get(party.pull) : undefined;
+    const baseRef = found?.baseRef ?? ("branch" in party ? party.branch : s.defaultBranch);
     const base = (await s.workspace.tipOf(baseRef)) ?? s.defaultCommit;
+    const { version = 0, author = "", draft = false, head = base, headRef = baseRef } = found ?? {};
     const facts = { version, author, draft, head, headRef, base, baseRef, scope: scopeOf(s), activeAt: s.now() };
     const pull: Pull = { state: "open", ...facts, diff: { digest: "", by: author }, stacks: [], history: [] };
     holders.push({ holder, serial, stacks, pull });
@@ -101,7 +104,7 @@ export async function unlockState(
     const session = await StackSession.open(s, stack, hooks);
     await session.steps.run(splitAtInit(stack.steps.apply)[0], { init: session.init });
     await session.steps.attempt(async () => (await session.engine()).forceUnlock(lock));
-    session.flush();
+    session.flush("Unlock");
     // No apply took place, so the hooks that follow a successful one must not run.
     return { failure: session.steps.failure, failed: true };
   });

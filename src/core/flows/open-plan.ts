@@ -3,19 +3,20 @@ import { unpackBundle, type Bundle } from "../adapters/vault/bundle.js";
 import { restoreCarried } from "../adapters/vault/carried-files.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Step } from "../domain/config/schema.js";
-import type { PlanRecord } from "../domain/ledger/state.js";
+import type { Holder, PlanRecord } from "../domain/ledger/state.js";
 import { assertMadeFor, PLAN_AGAIN } from "../domain/plan/manifest.js";
 import { summaryDigest } from "../domain/plan/report.js";
 import { fingerprint } from "../domain/plan/fingerprint.js";
 import { secretsIn } from "../domain/plan/secrets.js";
 import { summarise, type PlanSummary } from "../domain/plan/summary.js";
-import { quote } from "../domain/render/prose.js";
+import { names, quote } from "../domain/render/prose.js";
 import type { Stack } from "../domain/stacks/stack.js";
 import { UserError } from "../domain/user-error.js";
 import { fingerprintContext } from "./fingerprint-context.js";
 import type { Services } from "./services.js";
 import { StackSession } from "./stack-session.js";
 import type { Steps } from "./steps.js";
+import { judgePolicies } from "./policies.js";
 
 /** A saved plan that has been checked, in an initialised directory. */
 export interface Opened {
@@ -26,6 +27,14 @@ export interface Opened {
   backup: string;
   /** The steps that wait for the claim. */
   rest: Step[];
+}
+
+interface Opening {
+  stack: Stack;
+  holder: Holder;
+  plan: PlanRecord;
+  flags?: string[];
+  breakGlass?: boolean;
 }
 
 const UNAVAILABLE = {
@@ -46,7 +55,7 @@ export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
 export async function openPlan(
   s: Services,
   keys: Keyring,
-  { stack, pull, plan }: { stack: Stack; pull: number; plan: PlanRecord },
+  { stack, holder, plan, flags, breakGlass }: Opening,
   hooks: Steps,
 ): Promise<Opened | StackSession> {
   const session = await StackSession.open(s, stack, hooks);
@@ -62,7 +71,7 @@ export async function openPlan(
     const { root } = s.workspace;
     assertMadeFor(bundle.manifest, {
       repository: s.slug,
-      pull,
+      holder,
       stack: stack.name,
       head: plan.head,
       base: plan.base,
@@ -82,13 +91,13 @@ export async function openPlan(
     const where = await session.whereabouts();
     assertMadeFor(bundle.manifest, { ...where, engine: `${engine.name} ${engine.version}` });
 
-    const saved = await engine.show(session.planFile, {});
+    const { plan: saved, json } = await engine.show(session.planFile, {});
     shell.keepSecret(secretsIn(saved));
     const summary = summarise(saved, shell.scrubber);
     // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
     await restoreCarried("workspace", s.workspace.root, bundle.files);
     await restoreCarried("engine", engine.workDir, bundle.files);
-    const context = await fingerprintContext(session, where);
+    const context = await fingerprintContext(s, session, where, flags);
     const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
     if (summaryDigest(summary) !== plan.summary || digest !== plan.fingerprint) {
       throw new UserError(
@@ -96,9 +105,19 @@ export async function openPlan(
         PLAN_AGAIN,
       );
     }
+    // The policies may have changed since the plan.
+    const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, json)) ?? {};
+    if (denials.length > 0)
+      throw new UserError(
+        `A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`,
+        "Change the code as its message asks, and push.",
+      );
+    // OpenTofu refuses a value that is not the planned one, and a step may have fetched another.
+    const planned = s.rules.volatile_variables.filter((name) => name in saved.variables);
+    shell.env = { ...shell.env, ...Object.fromEntries(planned.map((name) => [`TF_VAR_${name}`, undefined])) };
     Object.assign(found, { summary, backup: await engine.pullState() });
   });
-  session.flush();
+  session.flush("Prepare");
 
   const { summary, backup } = found;
   return bundle && summary && backup !== undefined ? { session, bundle, summary, backup, rest } : session;

@@ -1,16 +1,12 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { StepOptions } from "../adapters/engine/engine.js";
 import { ProgramFailed } from "../adapters/engine/shell.js";
-import { packBundle } from "../adapters/vault/bundle.js";
-import { changeTimes, readCarried } from "../adapters/vault/carried-files.js";
+import { changeTimes } from "../adapters/vault/carried-files.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Placed } from "../domain/ledger/sightings.js";
-import type { Unsaved } from "../domain/ledger/state.js";
-import { filesToCarry, NEVER_CARRIED } from "../domain/plan/generated.js";
-import { BUNDLE_FORMAT } from "../domain/plan/manifest.js";
-import { stringsIn, type Plan } from "../domain/plan/parse.js";
+import type { Holder, Unsaved } from "../domain/ledger/state.js";
+import type { Plan } from "../domain/plan/parse.js";
 import { buildReport, type PlanReport } from "../domain/plan/report.js";
 import type { StackResult } from "../domain/plan/results.js";
 import { secretsIn } from "../domain/plan/secrets.js";
@@ -22,17 +18,31 @@ import { fingerprintContext } from "./fingerprint-context.js";
 import type { Services } from "./services.js";
 import { StackSession, type Whereabouts } from "./stack-session.js";
 import type { Steps } from "./steps.js";
+import { withoutValues } from "../domain/plan/discreet.js";
+import type { PolicyVerdict } from "../domain/plan/policy.js";
+import { credentialWarnings, unpinnedIn } from "../domain/plan/warnings.js";
+import type { Stack } from "../domain/stacks/stack.js";
+import { runChecks } from "./checks.js";
+import { judgePolicies } from "./policies.js";
+import { sealPlan, type Sealable } from "./seal-plan.js";
 
 /** A plan made with one of these covers less than the stack, or does other than the code says. */
 const PARTIAL = /(?:^|[\s'"])--?(target|target-file|exclude|exclude-file|destroy|refresh-only|invoke)(?=[=\s]|$)/;
 
 export interface PlanOrder extends Placed {
-  pull: number;
+  holder: Holder;
   head: string;
   base: string;
-  /** Absent for a speculative plan. */
-  sealWith?: Keyring;
+  flags: string[];
+  /** The changed files that it reads. Absent where the code is merged, and past its checks. */
+  toCheck?: string[];
   unsaved?: Unsaved;
+}
+
+/** A stack that has been through its checks, and every step before the plan. */
+export interface Prepared extends PlanOrder {
+  session: StackSession;
+  warnings: string[];
 }
 
 export interface PlannedStack {
@@ -40,39 +50,67 @@ export interface PlannedStack {
   identity?: string;
   sealed?: Buffer;
   restored: boolean;
+  volatile: boolean;
 }
 
-interface Made {
-  plan: Plan;
+interface Made extends Sealable {
   report: PlanReport;
-  where: Whereabouts;
-  /** Files that the plan wrote where git does not look. */
-  written: string[];
+  policy?: PolicyVerdict;
 }
 
-export async function planStack(s: Services, order: PlanOrder, hooks: Steps): Promise<PlannedStack> {
-  const session = await StackSession.open(s, order.stack, hooks);
-  const planned: Omit<PlannedStack, "result"> & { made?: Made } = { restored: false };
+const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
 
-  await session.steps.run(order.stack.steps.plan, {
+export async function prepareStack(s: Services, order: PlanOrder, hooks: Steps): Promise<Prepared> {
+  const { stack } = order;
+  const session = await StackSession.open(s, stack, hooks);
+  await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
+  return { ...order, session, warnings: [] };
+}
+
+export async function checkStack(s: Services, { session, tree, toCheck, deleted, warnings }: Prepared): Promise<void> {
+  if (!toCheck || deleted) return;
+  await session.steps.attempt(async () => void warnings.push(...(await runChecks(s, session, tree.commit, toCheck))));
+}
+
+/** Without `sealWith` the plan is speculative. */
+export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyring): Promise<PlannedStack> {
+  const { session, stack, unsaved, warnings } = prepared;
+  const planned: Pick<PlannedStack, "identity" | "restored" | "sealed"> & { made?: Made } = { restored: false };
+
+  await session.steps.run(stack.steps.plan.slice(planStepOf(stack)), {
     init: session.init,
     plan: async (options) => {
       const where = await session.whereabouts();
       planned.identity = where.identity;
-      if (order.unsaved) await assertRestored(session, order.unsaved);
+      if (unsaved) await assertRestored(session, unsaved);
       planned.restored = true;
-      planned.made = await makePlan(s, session, order.deleted, where, options);
+      planned.made = await makePlan(s, prepared, where, options);
+      warnings.push(...(await warningsOf(prepared, planned.made.plan)));
     },
   });
   const { made, ...rest } = planned;
   await session.steps.attempt(async () => {
-    if (made?.report.summary.hasChanges && order.sealWith)
-      rest.sealed = await seal(s, session, order, made, order.sealWith);
+    if (made?.report.summary.hasChanges && sealWith) rest.sealed = await sealPlan(s, prepared, made, sealWith);
   });
-  session.flush();
+  session.flush("Plan");
 
   const { failure, notes } = session.steps;
-  return { ...rest, result: { format: 1, report: made?.report, failure, notes } };
+  const report = made && session.shell.discreet ? withoutValues(made.report) : made?.report;
+  return {
+    ...rest,
+    volatile: s.rules.volatile_variables.some((name) => made && name in made.plan.variables),
+    result: { format: 1, report, failure, notes, warnings, policy: made?.policy, annotations: [] },
+  };
+}
+
+async function warningsOf({ session, stack, tree }: Prepared, plan: Plan): Promise<string[]> {
+  const backend = await (await session.engine()).backend();
+  const hasLockFile = tree.layout.files.get(stack.name)?.has(join(stack.dir, ".terraform.lock.hcl")) ?? false;
+  const warnings = [
+    ...unpinnedIn(plan, hasLockFile),
+    ...(backend ? credentialWarnings(backend.type, backend.config) : []),
+  ];
+  return warnings.map((warning) => session.shell.scrubber.scrub(warning));
 }
 
 async function assertRestored(session: StackSession, unsaved: Unsaved): Promise<void> {
@@ -84,8 +122,7 @@ async function assertRestored(session: StackSession, unsaved: Unsaved): Promise<
 
 async function makePlan(
   s: Services,
-  session: StackSession,
-  destroy: boolean,
+  { session, deleted, flags }: Prepared,
   where: Whereabouts,
   options: StepOptions,
 ): Promise<Made> {
@@ -102,15 +139,18 @@ async function makePlan(
   const engine = await session.engine();
   const unseen = () => changeTimes(engine.workDir, engine.workDir === shell.cwd ? ".terraform/modules" : ".");
   const before = await unseen();
-  const { code, stdout, stderr } = await engine.plan(planFile, destroy, options);
+  const { code, stdout, stderr } = await engine.plan(planFile, deleted, {
+    ...options,
+    args: [...options.args, ...flags],
+  });
 
   // A failed plan may leave a file, which tells the secrets that its errors could quote.
-  const plan = existsSync(planFile) ? await engine.show(planFile, options.env) : undefined;
+  const { plan, json = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
   if (plan) shell.keepSecret(secretsIn(plan));
   if (code !== 0 || !plan || plan.errored) throw new ProgramFailed(`\`${engine.name} plan\` failed.`, stderr);
   shell.note(stdout.toString());
 
-  const keyed = s.keys && { key: s.keys.fingerprintKey(), context: await fingerprintContext(session, where) };
+  const keyed = s.keys && { key: s.keys.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
   const report = buildReport(plan, stdout.toString(), shell.scrubber, keyed);
   if (report.summary.unsupported.length > 0) {
     throw new UserError(
@@ -119,33 +159,6 @@ async function makePlan(
     );
   }
   const written = [...(await unseen())].flatMap(([path, time]) => (before.get(path) === time ? [] : path));
-  return { plan, report, where, written };
-}
-
-async function seal(s: Services, session: StackSession, order: PlanOrder, made: Made, keys: Keyring): Promise<Buffer> {
-  const { stack, pull, head, base } = order;
-  const { root } = s.workspace;
-  const engine = await session.engine();
-  const named = stringsIn(made.plan);
-  const generated = filesToCarry(await s.workspace.uncommitted(NEVER_CARRIED), stack, named, root);
-  const lockFile = await readCarried("workspace", engine.workDir, [".terraform.lock.hcl"]);
-  const files = [
-    ...(await readCarried(
-      "workspace",
-      root,
-      generated.filter((path) => !path.endsWith(".terraform.lock.hcl")),
-    )),
-    ...lockFile.map((file) => ({ ...file, path: join(stack.dir, file.path) })),
-    ...(await readCarried("engine", engine.workDir, made.written)),
-  ];
-  const manifest = {
-    format: BUNDLE_FORMAT,
-    ...{ repository: s.slug, pull, stack: stack.name, head, base, inputs: stack.inputs },
-    workspace: made.where.workspace,
-    backend: made.where.backend,
-    engine: `${engine.name} ${engine.version}`,
-    root: [...named].some((text) => text.includes(root)) ? root : undefined,
-    key: keys.fingerprintKey().id,
-  } as const;
-  return keys.seal("plan", packBundle({ manifest, plan: await readFile(session.planFile), files }));
+  const policy = report.summary.hasChanges ? await judgePolicies(s, session, json) : undefined;
+  return { plan, report, policy, where, written };
 }

@@ -1,30 +1,22 @@
-import { randomUUID } from "node:crypto";
 import { isDestination } from "../domain/config/branches.js";
-import type { Locking, Replan } from "../domain/ledger/events.js";
+import type { Locking } from "../domain/ledger/events.js";
 import { quote } from "../domain/render/prose.js";
 import type { Command } from "../domain/rules/commands.js";
 import { refused, refusedFor, type Outcome } from "../domain/rules/outcome.js";
 import { automerge } from "./automerge.js";
 import { followBase } from "./follow-base.js";
-import { choose, lookAt, observe, type Look, type PullWork } from "./look.js";
-import { awaiting, makePlans } from "./make-plans.js";
+import { choose, lookAt, observe, type PullLook, type PullWork } from "./look.js";
+import { observeAndPlan, replanOf } from "./make-plans.js";
+import { deniedTo, WAKER } from "./permissions.js";
 import { conclude, reconcile } from "./reconcile.js";
 import type { Services } from "./services.js";
-import { variablesOf } from "./stack-session.js";
 
 /** Bots open pull requests that may sit for weeks, so they lock at apply. */
-export const lockingFor = ({ rules }: Services, { pull }: Look): Locking =>
-  rules.locks.take === "on-plan" && !pull.byBot ? "take" : "keep";
-
-export const replanOf = (s: Services, stacks?: string[], destroy?: boolean): Replan => ({
-  ticket: randomUUID(),
-  variables: s.keys?.digest(variablesOf(s)),
-  stacks,
-  destroy,
-});
+export const lockingFor = ({ rules }: Services, { pull, facts }: PullLook): Locking =>
+  rules.locks.take === "on-plan" && !pull.byBot && !facts.mode ? "take" : "keep";
 
 /** A pull request between two feature branches is none of planlock's business, unless it once was. */
-export async function isElsewhere(s: Services, { request, pull, holder }: Look): Promise<boolean> {
+export async function isElsewhere(s: Services, { request, pull, holder }: PullLook): Promise<boolean> {
   if (request.kind !== "change" || isDestination(s.rules, pull.baseRef, s.defaultBranch)) return false;
   return !(await s.books.current()).pulls[holder];
 }
@@ -42,34 +34,40 @@ export async function planPull(
 
   // A push keeps fresh plans. A command, a hand-over and a re-run never do.
   const everything = s.job.attempt > 1 ? [...look.stacks.keys()] : undefined;
-  const chosen = command ? await choose(s, look, command.selector) : everything;
+  const stacks = command ? await choose(s, look, command.selector) : everything;
   const destroy = command?.name === "destroy";
-  const kept = chosen?.find((name) => destroy && !look.stacks.get(name)?.deleted);
+  const kept = stacks?.find((name) => destroy && !look.stacks.get(name)?.deleted);
   if (kept !== undefined) return refused({ kind: "not-deleted", stack: kept });
   for (const { file, line, message } of [...s.rules.warnings, ...(look.tree?.layout.warnings ?? [])].slice(0, 10)) {
     s.log.info(`Note on ${quote(line ? `${file}:${line}` : file)}: ${message}`);
   }
 
-  const locking = mayLock ? lockingFor(s, look) : "keep";
-  const replan = replanOf(s, chosen, destroy);
-  const observed = await observe(s, look, locking, replan);
-  if (observed.kind === "refused") return refused(observed.refusal);
-
-  if (awaiting(observed.ledger, look, replan.ticket).length > 0) {
+  const denied = await deniedTo(s, request.actor === WAKER ? look.diff.by : request.actor, "plan", look, stacks);
+  if (denied.length > 0) {
+    // Recorded all the same, so that the gate says that this head has no plan.
+    await observe(s, look, "keep");
     await reconcile(s, look.holder);
-    const planned = await makePlans(s, look, observed.ledger, replan.ticket, locking);
-    if (planned.kind === "refused") return refused(planned.refusal);
+    return refused(...denied);
   }
 
+  const locking = mayLock ? lockingFor(s, look) : "keep";
+  const replan = replanOf(s, { stacks, destroy, flags: command?.flags, checksFirst: locking === "take" });
+  const planned = await observeAndPlan(s, look, locking, replan);
+  return planned.kind === "refused" ? refused(planned.refusal) : concludePlan(s, look);
+}
+
+async function concludePlan(s: Services, { holder, survey, automatic }: PullLook): Promise<Outcome> {
   // The base may have moved meanwhile, and the run of that push may have come too early to see this pull request.
-  await followBase(s, look.pull.baseRef, look.holder);
-  const { view, verdict, ...outcome } = await conclude(s, look.holder);
+  await followBase(s, survey.baseRef, holder);
+  const { view, verdict, ...outcome } = await conclude(s, holder);
   if (s.cancel.aborted) return { ...outcome, result: "interrupted" };
-  if (verdict.kind === "problem")
-    return { ...refusedFor(verdict.problem), page: outcome.page, shown: request.kind === "change" };
-  if (view.stacks.some(({ standing, entry }) => standing.kind !== "upstream" && entry.plan?.outcome === "errored")) {
-    return { ...outcome, result: "plan-failed" };
-  }
+  if (verdict.kind === "problem") return { ...refusedFor(verdict.problem), page: outcome.page, shown: automatic };
+
+  const failed = view.stacks.some(
+    ({ standing, entry: { plan } }) =>
+      standing.kind !== "upstream" && (plan?.outcome === "errored" || standing.kind === "denied"),
+  );
+  if (failed) return { ...outcome, result: "plan-failed" };
   if (verdict.kind === "settled") return { ...outcome, ...(await automerge(s, view)), result: "no-changes" };
   return { ...outcome, result: verdict.kind === "waiting" ? "waiting" : "planned" };
 }

@@ -100,11 +100,13 @@ async function converge(s: Services, { own, check, everything }: Duty): Promise<
 }
 
 async function showCheck(s: Services, view: PullView): Promise<void> {
-  const verdict = verdictOf(view);
+  const [verdict, page] = [verdictOf(view), await pageOf(s, view)];
+  const annotations = [...page.results.values()].flatMap(({ annotations }) => annotations);
   await s.checks.showPlan({
+    annotations: annotations.toSorted((a, b) => a.level.localeCompare(b.level)),
     commit: view.head,
     conclusion: CONCLUSIONS[gateStateOf(verdict)],
     title: explainVerdict(verdict, view).cause.replaceAll("`", "").replace(/\s+/g, " "),
-    summary: renderComment(await pageOf(s, view), COMMENT_BYTES),
+    summary: renderComment(page, COMMENT_BYTES),
   });
 }

@@ -1,6 +1,6 @@
 import { askedBy } from "../domain/ledger/locks.js";
-import { holderOf } from "../domain/ledger/state.js";
-import { names, quote, sentence } from "../domain/render/prose.js";
+import { holderOf, type Holder } from "../domain/ledger/state.js";
+import { nameOf, names, quote, sentence } from "../domain/render/prose.js";
 import { explainVerdict } from "../domain/render/verdict.js";
 import type { Command } from "../domain/rules/commands.js";
 import { verdictOf } from "../domain/rules/gate.js";
@@ -8,9 +8,10 @@ import { refused, type Outcome } from "../domain/rules/outcome.js";
 import { select, selectableByName } from "../domain/rules/selection.js";
 import { followBase } from "./follow-base.js";
 import { reconcile } from "./reconcile.js";
-import { reapClaims, settleClosed } from "./repair.js";
+import { reapClaims, settleClosed, settleClosedInto } from "./repair.js";
 import type { Services } from "./services.js";
 import { layoutAt } from "./survey.js";
+import { deniedTo } from "./permissions.js";
 
 /** Releases what is due for one pull request, whatever became of the steps before. */
 export async function releaseDue(s: Services, pull: number): Promise<Outcome> {
@@ -29,8 +30,14 @@ export async function releaseDue(s: Services, pull: number): Promise<Outcome> {
   return { result: view.held.length > 0 ? "held" : "released", summary };
 }
 
-export async function unlock(s: Services, pull: number, { selector, force, reason }: Command): Promise<Outcome> {
-  const holder = holderOf(pull);
+export async function unlock(
+  s: Services,
+  holder: Holder,
+  actor: string,
+  { selector, force, reason }: Command,
+): Promise<Outcome> {
+  const denied = await deniedTo(s, actor, "unlock");
+  if (denied.length > 0) return refused(...denied);
   await reapClaims(s, (_, owner) => owner === holder);
   await settleClosed(s, [holder]);
 
@@ -44,21 +51,15 @@ export async function unlock(s: Services, pull: number, { selector, force, reaso
   await reconcile(s, holder);
   return decision.kind === "refused"
     ? refused(decision.refusal)
-    : { result: "released", summary: `${holder} gave up ${names(stacks)}.` };
+    : { result: "released", summary: `${nameOf(holder)} gave up ${names(stacks)}.` };
 }
 
 /** A push may outdate open pull requests, and may bring the base in line with what a closed one applied. */
 export async function baseMoved(s: Services, branch: string): Promise<Outcome> {
-  const { pulls, records } = await s.books.current();
-  const into = Object.entries(pulls).filter(([, pull]) => pull.baseRef === branch);
-  if (into.length === 0) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
+  const targeted = Object.values((await s.books.current()).pulls).some(({ baseRef }) => baseRef === branch);
+  if (!targeted) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
 
-  // The push of a merge can arrive before its close event, and must not survey the merged pull request as open.
-  const open = new Set((await s.pulls.listOpen()).map(({ number }) => holderOf(number)));
-  await settleClosed(
-    s,
-    into.flatMap(([holder, { state }]) => (!open.has(holder) && (state === "open" || holder in records) ? holder : [])),
-  );
+  await settleClosedInto(s, branch);
   await followBase(s, branch);
   await reconcile(s);
   return { result: "done", summary: `The gates of pull requests into ${quote(branch)} are current.` };

@@ -1,4 +1,5 @@
-import { numberOf, type Claim, type Holder } from "../domain/ledger/state.js";
+import { holderOf, pullOf, type Holder } from "../domain/ledger/holder.js";
+import type { Claim } from "../domain/ledger/state.js";
 import { closePull } from "./close.js";
 import type { Services } from "./services.js";
 
@@ -20,10 +21,24 @@ export async function reapClaims(s: Services, isChosen: (key: string, holder: Ho
 
 /** Catches up with pull requests whose close event was lost, or whose base may have caught up with them. */
 export async function settleClosed(s: Services, holders: Iterable<Holder>): Promise<void> {
-  for (const holder of holders) {
-    const pull = await s.pulls.get(numberOf(holder));
+  for (const number of [...holders].flatMap((holder) => pullOf(holder) ?? [])) {
+    const pull = await s.pulls.get(number);
     if (pull.state !== "open") await closePull(s, pull);
   }
+}
+
+/** The push of a merge can arrive before its close event, and must not find the merged pull request open. */
+export async function settleClosedInto(s: Services, branch: string): Promise<void> {
+  const { pulls, records } = await s.books.current();
+  const suspects = Object.entries(pulls).flatMap(([holder, { baseRef, state }]) =>
+    pullOf(holder) && baseRef === branch && (state === "open" || holder in records) ? holder : [],
+  );
+  if (suspects.length === 0) return;
+  const open = new Set((await s.pulls.listOpen()).map(({ number }) => holderOf(number)));
+  await settleClosed(
+    s,
+    suspects.filter((holder) => !open.has(holder)),
+  );
 }
 
 /** Nobody should queue behind a pull request that is closed, or an apply that is dead. */

@@ -9,6 +9,11 @@ import { planPull } from "./plan.js";
 import { baseMoved, releaseDue, unlock } from "./release.js";
 import type { Services } from "./services.js";
 import { sweep } from "./sweep.js";
+import { holderOf, partyOf } from "../domain/ledger/holder.js";
+import { commandOnBranch } from "./branch-commands.js";
+import { appliesMerges, deliver, deliverAll } from "./deliver.js";
+import { WAKER } from "./permissions.js";
+import { holderAt } from "./threads.js";
 
 /** The root action is the other four in one. */
 export type Action = "root" | "lock-acquire" | "plan" | "apply-saved-plan" | "lock-release";
@@ -22,9 +27,6 @@ const COMMANDS_OF: Record<Exclude<Action, "root">, CommandName[]> = {
   "lock-release": ["unlock", "sweep"],
 };
 
-/** The account behind a dispatch that planlock sent. Only a job with `actions: write` can be it. */
-const WAKER = "github-actions[bot]";
-
 const ignored = (summary: string): Outcome => ({ result: "ignored", summary });
 const NOT_OURS = ignored("This event is another planlock action's job.");
 
@@ -36,8 +38,11 @@ export async function route(s: Services, action: Action, request: Actionable): P
       return routeCommand(s, action, request);
     case "sweep":
       return releases ? sweep(s) : NOT_OURS;
-    case "push":
-      return releases ? baseMoved(s, request.branch) : NOT_OURS;
+    case "push": {
+      const gates = releases ? await baseMoved(s, request.branch) : NOT_OURS;
+      const applies = (action === "root" || action === "apply-saved-plan") && appliesMerges(s, request.branch);
+      return applies ? deliver(s, request.branch, request.before) : gates;
+    }
     case "close":
       return releases ? releaseDue(s, request.pull) : NOT_OURS;
     case "change":
@@ -69,7 +74,9 @@ async function routeCommand(s: Services, action: Action, request: CommandRequest
   }
 
   const needs = roleFor(command, s.rules.commands.override_role);
-  const isWakeUp = request.actor === WAKER && !request.comment && ["plan", "sweep"].includes(command.name);
+  const harmless =
+    ["plan", "sweep"].includes(command.name) || (command.name === "apply" && request.thread === undefined);
+  const isWakeUp = request.actor === WAKER && !request.comment && harmless;
   if (!isWakeUp && !isAtLeast(await s.repository.roleOf(request.actor), needs)) {
     return refused({ kind: "no-access", actor: request.actor, needs });
   }
@@ -77,17 +84,23 @@ async function routeCommand(s: Services, action: Action, request: CommandRequest
   return runCommand(s, action, request, command);
 }
 
-function runCommand(
-  s: Services,
-  action: Action,
-  request: CommandRequest,
-  command: Command,
-): Promise<Outcome> | Outcome {
-  const work = request.pull === undefined ? undefined : { ...request, pull: request.pull };
-  const needsPull = refusedFor({
-    cause: `\`planlock ${command.name}\` works on a pull request.`,
-    remedy: "Comment on that pull request, or give its number as the workflow's `pull-request` input.",
-  });
+async function runCommand(s: Services, action: Action, request: CommandRequest, command: Command): Promise<Outcome> {
+  const { pull, thread, actor } = request;
+  const work = pull === undefined ? undefined : { ...request, pull };
+  const elsewhere = async (): Promise<Outcome> => {
+    const holder = thread === undefined ? undefined : await holderAt(s, thread);
+    if (holder && command.name === "unlock") return unlock(s, holder, actor, command);
+    const onBranch = holder && partyOf(holder).kind === "branch" && !["lock", "adopt"].includes(command.name);
+    if (onBranch)
+      return action === "lock-acquire" && command.name !== "abandon"
+        ? NOT_OURS
+        : commandOnBranch(s, holder, actor, command);
+    if (thread === undefined && command.name === "apply" && s.rules.mode === "after-merge") return deliverAll(s);
+    return refusedFor({
+      cause: `\`planlock ${command.name}\` works on a pull request.`,
+      remedy: "Comment on that pull request, or give its number as the workflow's `pull-request` input.",
+    });
+  };
   switch (command.name) {
     case "help":
       return help();
@@ -104,15 +117,15 @@ function runCommand(
       return unlockState(s, work, command);
     case "plan":
     case "destroy":
-      if (!work) return needsPull;
+      if (!work) return elsewhere();
       return action === "lock-acquire" ? lockPull(s, work, command) : planPull(s, work, command, action === "root");
     case "lock":
     case "adopt":
     case "abandon":
-      return work ? lockPull(s, work, command) : needsPull;
+      return work ? lockPull(s, work, command) : elsewhere();
     case "apply":
-      return work ? applyPull(s, work, command) : needsPull;
+      return work ? applyPull(s, work, command) : elsewhere();
     case "unlock":
-      return work ? unlock(s, work.pull, command) : needsPull;
+      return work ? unlock(s, holderOf(work.pull), actor, command) : elsewhere();
   }
 }

@@ -4,7 +4,7 @@ import { gateName } from "../domain/rules/gate.js";
 import type { Done, Refused } from "../domain/rules/outcome.js";
 import type { Actionable } from "../domain/rules/request.js";
 import { UserError } from "../domain/user-error.js";
-import { answer } from "./answer.js";
+import { answer, threadOf } from "./answer.js";
 import { route, type Action } from "./route.js";
 import type { GitHub, Runner, Services } from "./services.js";
 
@@ -31,6 +31,8 @@ async function refuse(s: Runner & GitHub, request: Actionable, { refusals, page,
   const summary = problems.map(sentence).join("\n");
   const only = refusals.length === 1 ? refusals[0]?.kind : undefined;
   if (only === "superseded") return { result: "superseded", summary };
+
+  if (only === "busy" && threadOf(request) === undefined) return { result: "waiting", summary };
 
   const reply = renderProblems(only === "waiting" ? "Queued" : "Refused", problems, s.runUrl(s.job.run));
   if (!shown) await answer(s, request, reply);

@@ -15,6 +15,9 @@ import type { Job } from "../domain/ledger/state.js";
 import type { Scrubber } from "../domain/scrubber.js";
 import type { StackInputs } from "../domain/stacks/stack.js";
 import type { Books } from "./books.js";
+import type { Conftest } from "../adapters/engine/conftest.js";
+import type { Teams } from "../adapters/github/teams.js";
+import type { Oidc } from "../adapters/oidc.js";
 
 /** The job that planlock runs in. */
 export interface Runner {
@@ -28,6 +31,11 @@ export interface Runner {
   scratch: string;
   /** Whether the machine is thrown away after the job. */
   ephemeral: boolean;
+  /** How many stacks run at once. */
+  parallelism: number;
+  /** What `init` alone gets, to fetch private modules. */
+  modulesAccess: (env: Environment) => Environment;
+  oidc: Oidc;
   cancel: AbortSignal;
   scrubber: Scrubber;
   log: Log;
@@ -42,6 +50,7 @@ export interface GitHub {
   checks: Checks;
   issues: LabelledIssues;
   runs: Runs;
+  teams: Teams;
   artifacts: Artifacts;
 }
 
@@ -49,6 +58,7 @@ export interface GitHub {
 export interface Services extends Runner, GitHub {
   workspace: Workspace;
   books: Books;
+  conftest: Conftest;
   lockStore: LockStore;
   keys: Keyring | undefined;
   inputs: StackInputs;

@@ -11,6 +11,9 @@ import { UserError } from "../domain/user-error.js";
 import type { Services } from "./services.js";
 import type { Steps } from "./steps.js";
 
+/** Discovery sees the configuration, and these may come from the job. */
+const FILLS_BACKEND = /^(TF_CLI_ARGS(_init)?|TF_HTTP_ADDRESS|PG_CONN_STR|TF_CLOUD_ORGANIZATION)$/;
+
 /** Where a stack's state turned out to be. */
 export interface Whereabouts {
   workspace: string;
@@ -49,7 +52,7 @@ export class StackSession {
   }
 
   readonly init = async (options: StepOptions): Promise<void> => {
-    if (this.stack.missingBackendConfig) {
+    if (this.stack.missingBackendConfig && !Object.keys(this.shell.env).some((name) => FILLS_BACKEND.test(name))) {
       throw new UserError(
         `The backend block of ${quote(this.stack.name)} is empty, so its state cannot be found.`,
         "Give its settings in the `backend-config` input, or under `backend_config` in `.github/planlock.yml`.",
@@ -57,7 +60,7 @@ export class StackSession {
     }
     const engine = await this.engine();
     this.shell.keepSecretsOf(options.args.length > 0 ? { args: options.args } : {});
-    await engine.init(options);
+    await engine.init({ ...options, env: { ...this.s.modulesAccess(this.shell.env), ...options.env } });
     this.shell.keepSecretsOf((await engine.backend())?.config ?? {});
   };
 
@@ -76,9 +79,8 @@ export class StackSession {
   }
 
   /** Prints what the stack's programs said, now that its secrets are known. */
-  flush(): void {
-    const transcript = this.shell.takeTranscript();
-    if (transcript.trim()) this.s.log.info(transcript);
+  flush(phase: string): void {
+    this.s.log.section(`${phase} ${this.stack.name}`, this.shell.takeTranscript());
   }
 
   private wouldBeLost({ type, config: { path } }: Backend): boolean {
@@ -90,10 +92,14 @@ export class StackSession {
 
   /** Until there is a plan, only the declarations say which values are sensitive. */
   private keepVariablesSecret(): void {
-    this.shell.keepSecret(this.stack.sensitiveVariables.flatMap((name) => this.shell.env[`TF_VAR_${name}`] ?? []));
+    const secret = [...this.stack.sensitiveVariables, ...this.s.rules.volatile_variables];
+    this.shell.keepSecret(secret.flatMap((name) => this.shell.env[`TF_VAR_${name}`] ?? []));
   }
 }
 
 /** The job's variables that shape a plan, as a text to be digested with the key. */
-export const variablesOf = ({ env }: Services): string =>
-  digestOf(Object.fromEntries(Object.entries(env).filter(([name]) => /^TF_(VAR_|CLI_ARGS(_plan)?$)/.test(name))));
+export function variablesOf({ env, rules }: Services): string {
+  const volatile = rules.volatile_variables.map((name) => `TF_VAR_${name}`);
+  const shapes = (name: string) => /^TF_(VAR_|CLI_ARGS(_plan)?$)/.test(name) && !volatile.includes(name);
+  return digestOf(Object.fromEntries(Object.entries(env).filter(([name]) => shapes(name))));
+}

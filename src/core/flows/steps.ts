@@ -7,7 +7,9 @@ import type { HookStep, Step } from "../domain/config/schema.js";
 import type { Failure, Note } from "../domain/plan/results.js";
 import { quote } from "../domain/render/prose.js";
 import { UserError } from "../domain/user-error.js";
-import type { Runner } from "./services.js";
+import type { Services } from "./services.js";
+import type { Oidc } from "../adapters/oidc.js";
+import type { OidcStep } from "../domain/config/oidc.js";
 
 export type EngineSteps = Partial<Record<"init" | "plan" | "apply", (options: StepOptions) => Promise<void>>>;
 
@@ -20,11 +22,15 @@ export class Steps {
   private readonly printed: Note[] = [];
   private error: UserError | undefined;
 
-  constructor(readonly shell: Shell) {}
+  constructor(
+    readonly shell: Shell,
+    private readonly oidc: Oidc,
+  ) {}
 
   /** In the repository's root, as hooks run. */
-  static atRoot({ env, scrubber, cancel }: Runner, root: string): Steps {
-    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, scrubber, cancel));
+  static atRoot({ env, scrubber, cancel, rules, oidc, workspace: { root } }: Services): Steps {
+    const discreet = rules.plan.show === "addresses";
+    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, scrubber, cancel, discreet), oidc);
   }
 
   /** In a stack's directory, with all that these steps have set so far. A failure so far is the stack's too. */
@@ -32,7 +38,8 @@ export class Steps {
     const { shell } = this;
     const own = variables({ DIR: dir, WORKSPACE: workspace, PLAN_FILE: planFile, TMPDIR: join(planFile, "..") });
     const steps = new Steps(
-      new Shell(join(shell.cwd, dir), { ...shell.env, ...own, ...env }, shell.scrubber, shell.cancel),
+      new Shell(join(shell.cwd, dir), { ...shell.env, ...own, ...env }, shell.scrubber, shell.cancel, shell.discreet),
+      this.oidc,
     );
     steps.error = this.error;
     return steps;
@@ -43,6 +50,7 @@ export class Steps {
       const when = step.type === "run" ? step.run_on : "success";
       if (when !== "always" && (when === "failure") !== (failedElsewhere || this.error !== undefined)) continue;
       await this.guard(async () => {
+        if (step.type === "oidc") return this.signIn(step);
         if (step.type === "run" || step.type === "env") return this.runOwn(step);
         const env = this.expanded(step.env);
         await engine[step.type]?.({
@@ -63,7 +71,11 @@ export class Steps {
     if (!this.error) return undefined;
     const { scrubber } = this.shell;
     const output = this.error instanceof ProgramFailed ? this.error.output : "";
-    return { cause: scrubber.scrub(this.error.message), remedy: this.error.remedy, output: scrubber.scrub(output) };
+    return {
+      cause: scrubber.scrub(this.error.message),
+      remedy: this.error.remedy,
+      output: this.shell.printable(output),
+    };
   }
 
   get notes(): Note[] {
@@ -80,7 +92,16 @@ export class Steps {
     }
   }
 
-  private async runOwn(step: HookStep): Promise<void> {
+  private async signIn(step: OidcStep): Promise<void> {
+    const { shell } = this;
+    const settings = Object.entries(step).map(([name, value]) => [
+      name,
+      typeof value === "string" ? expand(value, shell.env) : value,
+    ]);
+    shell.env = { ...shell.env, ...(await this.oidc.signIn(Object.fromEntries(settings) as OidcStep)) };
+  }
+
+  private async runOwn(step: Exclude<HookStep, OidcStep>): Promise<void> {
     const { shell } = this;
     const env = step.type === "run" ? this.expanded(step.env) : {};
     const [program = "", ...args] = step.cmd.map((word) => expand(word, { ...shell.env, ...env }));

@@ -6,6 +6,8 @@ import { followBase } from "./follow-base.js";
 import { reconcileAll } from "./reconcile.js";
 import { reapClaims, settleClosed } from "./repair.js";
 import type { Services } from "./services.js";
+import { holderFor } from "../domain/ledger/holder.js";
+import { mergesInto } from "../domain/ledger/merges.js";
 
 /** Repairs whatever a dead run or a lost event left undone. */
 export async function sweep(s: Services): Promise<Outcome> {
@@ -26,11 +28,25 @@ export async function sweep(s: Services): Promise<Outcome> {
       pull.state !== "open" || now.head !== pull.head || now.baseRef !== pull.baseRef || now.draft !== pull.draft;
     if (missedEvent || (await lacksPlans(s, await s.books.current(), holder, pull))) wake.push(holder);
   }
+  wake.push(...(await branchesBehind(s)));
   await s.books.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake });
   await reconcileAll(s);
 
-  const summary = `Swept: ${plural(reaped, "dead claim")} found, ${plural(wake.length, "pull request")} woken.`;
+  const summary = `Swept: ${plural(reaped, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: reaped > 0 ? "interrupted" : "done", summary };
+}
+
+/** The branches with merges that no job is going to apply. */
+async function branchesBehind(s: Services): Promise<Holder[]> {
+  const ledger = await s.books.current();
+  const behind: Holder[] = [];
+  for (const [branch, { at, worker }] of s.rules.mode === "after-merge" ? Object.entries(ledger.branches) : []) {
+    const isBehind = worker
+      ? await s.runs.hasEnded(worker.job, worker.since)
+      : ((await s.workspace.tipOf(branch)) ?? at) !== at || mergesInto(ledger, branch, "queued").length > 0;
+    if (isBehind) behind.push(holderFor("branch", branch));
+  }
+  return behind;
 }
 
 /** Whether a plan is due that no run is making. */

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Git } from "../../../src/core/adapters/git/git.js";
-import { changedPaths, readFileAt } from "../../../src/core/adapters/git/trees.js";
+import { changedPaths, readFirstAt } from "../../../src/core/adapters/git/trees.js";
 import { backendIdentity } from "../../../src/core/domain/stacks/backend.js";
 import { findStacks } from "../../../src/core/flows/find-stacks.js";
 import { readConfig } from "../../../src/core/flows/read-config.js";
@@ -61,8 +61,8 @@ test("both paths of a rename have changed", async () => {
 });
 
 test("a missing file is undefined, but a missing commit is an error", async () => {
-  expect(String(await readFileAt(git, base, "list.json"))).toContain("eu");
-  expect(await readFileAt(git, base, "nothing")).toBeUndefined();
-  expect(await readFileAt(git, base, ".github")).toBeUndefined();
-  await expect(readFileAt(git, "1".repeat(40), CONFIG)).rejects.toThrow("no commit");
+  expect(String((await readFirstAt(git, base, ["nothing", "list.json", CONFIG])).bytes)).toContain("eu");
+  expect(await readFirstAt(git, base, ["nothing"])).toBeUndefined();
+  expect(await readFirstAt(git, base, [".github"])).toBeUndefined();
+  await expect(readFirstAt(git, "1".repeat(40), [CONFIG])).rejects.toThrow("no commit");
 });

@@ -6,7 +6,7 @@ const file = (from, path, text, executable = false) => ({ from, path, executable
 
 const bundle = {
   manifest: {
-    ...{ format: BUNDLE_FORMAT, repository: "acme/infra", pull: 7, stack: "app", workspace: "default" },
+    ...{ format: BUNDLE_FORMAT, repository: "acme/infra", holder: "#7", stack: "app", workspace: "default" },
     ...{ backend: "http", engine: "tofu 1.11.5", head: "head", base: "base", inputs: "inputs", key: "0a0b0c0d" },
   },
   plan: Uint8Array.from({ length: 256 }, (_, byte) => byte),

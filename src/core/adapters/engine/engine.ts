@@ -16,6 +16,12 @@ export interface StepOptions {
 const Backend = z.object({ type: z.string(), config: z.record(z.string(), z.unknown()) });
 export type Backend = z.infer<typeof Backend>;
 
+/** A plan file as `show -json` gives it. Both forms hold secrets in clear. */
+export interface Shown {
+  json: string;
+  plan: Plan;
+}
+
 const QUIET = ["-input=false", "-no-color"];
 
 /** Terraform or OpenTofu for one stack, directly or through Terragrunt. */
@@ -64,9 +70,15 @@ export class Engine {
     });
   }
 
-  async show(file: string, env: Environment): Promise<Plan> {
+  async show(file: string, env: Environment): Promise<Shown> {
     const limit = { bytes: MAX_PLAN_BYTES, error: planTooLarge };
-    return parsePlan(await this.succeed(["show", "-no-color", "-json", file], { env, secret: true, limit }));
+    const json = await this.succeed(["show", "-no-color", "-json", file], { env, secret: true, limit });
+    return { json, plan: parsePlan(json) };
+  }
+
+  /** `fmt`, `validate` or `test`. They need no inputs, so Terragrunt and its dependencies are left out. */
+  check(args: string[], cwd = this.workDir): Promise<Finished> {
+    return this.shell.attempt(this.name, args, { cwd });
   }
 
   /** As an event stream, which says how far the apply got and, unlike the text, prints no outputs. */

@@ -1,6 +1,7 @@
 import { credentialsIn, type Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
+import { headlinesOf } from "../../domain/plan/discreet.js";
 
 /** A program of the user's, or the engine, failed. `output` is what it said, not yet scrubbed. */
 export class ProgramFailed extends UserError {
@@ -13,7 +14,7 @@ export class ProgramFailed extends UserError {
   }
 }
 
-export type CallOptions = Partial<Pick<RunOptions, "env" | "group" | "onLine" | "limit">> & {
+export type CallOptions = Partial<Pick<RunOptions, "env" | "cwd" | "input" | "group" | "onLine" | "limit">> & {
   /** Keeps standard output out of the transcript: it holds values in clear. */
   secret?: boolean;
 };
@@ -30,7 +31,14 @@ export class Shell {
     public env: Environment,
     public scrubber: Scrubber,
     readonly cancel: AbortSignal,
+    /** Only addresses may be shown. */
+    readonly discreet: boolean,
   ) {}
+
+  /** What may be shown of a program's output. */
+  printable(output: string): string {
+    return this.scrubber.scrub(this.discreet ? headlinesOf(output) : output);
+  }
 
   keepSecret(secrets: Iterable<string>): void {
     this.scrubber = this.scrubber.with(secrets);
@@ -45,8 +53,8 @@ export class Shell {
 
   async attempt(program: string, args: string[], { secret, env, ...options }: CallOptions = {}): Promise<Finished> {
     const finished = await run(program, args, {
-      ...options,
       cwd: this.cwd,
+      ...options,
       env: { ...this.env, ...env },
       cancel: this.cancel,
     });
@@ -61,7 +69,7 @@ export class Shell {
 
   /** What has been printed since the last call, scrubbed. */
   takeTranscript(): string {
-    const text = this.scrubber.scrub(this.transcript);
+    const text = this.printable(this.transcript);
     this.transcript = "";
     return text;
   }

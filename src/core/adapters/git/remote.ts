@@ -14,12 +14,12 @@ export interface Remote {
 export const basicCredentials = (token: string): string => Buffer.from(`x-access-token:${token}`).toString("base64");
 
 /** Settings as environment variables, which outrank every file. */
-export function gitSettings(settings: [key: string, value: string][]): Environment {
+export function gitSettings(settings: [key: string, value: string][], after = 0): Environment {
   const variables = settings.flatMap(([key, value], index): [string, string][] => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
+    [`GIT_CONFIG_KEY_${after + index}`, key],
+    [`GIT_CONFIG_VALUE_${after + index}`, value],
   ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(settings.length) };
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(after + settings.length) };
 }
 
 const SETTINGS: [string, string][] = [
@@ -69,4 +69,15 @@ export function fetchFrom(git: Git, remote: Remote, options: string[], refspecs:
     throw new UserError(`git could not fetch from the repository: ${stderr.trim()}`, remedy);
   };
   return pRetry(attempt, { retries: 5, minTimeout: 250, shouldRetry: ({ error }) => !DENIED.test(error.message) });
+}
+
+/** Lets `init` fetch private modules from this GitHub, whether their sources say HTTPS or SSH. */
+export function modulesAccess(server: string, token: string, env: Environment): Environment {
+  const { hostname } = new URL(server);
+  const settings: [string, string][] = [
+    [`http.${server}/.extraheader`, `Authorization: Basic ${basicCredentials(token)}`],
+    [`url.${server}/.insteadOf`, `ssh://git@${hostname}/`],
+    [`url.${server}/.insteadOf`, `git@${hostname}:`],
+  ];
+  return gitSettings(settings, Number(env.GIT_CONFIG_COUNT ?? 0));
 }

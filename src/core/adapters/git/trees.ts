@@ -24,13 +24,25 @@ export async function readBlobs(git: Git, ids: readonly string[]): Promise<Map<s
   return blobs;
 }
 
-/** Follows symbolic links that stay inside the repository. A missing commit is an error, never a missing file. */
-export async function readFileAt(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
-  const input = `${commit}^{tree}\n${commit}:${path}\n`;
-  const ids = await git.text(["cat-file", "--batch-check=%(objecttype) %(objectname)", "--follow-symlinks"], { input });
-  const [root, file] = ids.split("\n");
+/**
+ * The first of these files that a commit has. It follows symbolic links that stay inside the repository.
+ * A missing commit is an error, never a missing file.
+ */
+export async function readFirstAt(
+  git: Git,
+  commit: string,
+  paths: readonly string[],
+): Promise<{ path: string; bytes: Buffer } | undefined> {
+  const input = [`${commit}^{tree}`, ...paths.map((path) => `${commit}:${path}`), ""].join("\n");
+  const reply = await git.text(["cat-file", "--batch-check=%(objecttype) %(objectname)", "--follow-symlinks"], {
+    input,
+  });
+  // A link that leads nowhere is answered in two lines.
+  const [root, ...found] = reply.replace(/^(symlink|dangling|loop|notdir) \d+\n.*/gm, "$1").split("\n");
   if (!root?.startsWith("tree ")) throw new Error(`git has no commit ${commit}.`);
-  return file?.startsWith("blob ") ? git.bytes(["cat-file", ...file.split(" ")]) : undefined;
+  const index = found.findIndex((line) => line.startsWith("blob "));
+  const [path, blob] = [paths[index], found[index]];
+  return path && blob ? { path, bytes: await git.bytes(["cat-file", ...blob.split(" ")]) } : undefined;
 }
 
 /** Both paths of a rename are listed: the stack that a file left has changed too. */

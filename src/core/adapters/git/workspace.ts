@@ -83,6 +83,22 @@ export class Workspace {
     return { kind: "merged", tree, commit: await this.git.text(args, { env: EPOCH }) };
   }
 
+  /** The commits that a branch went through after `from`, oldest first. */
+  async stepsBetween(from: string, to: string): Promise<string[]> {
+    return (await this.git.text(["rev-list", "--first-parent", "--reverse", `${from}..${to}`]))
+      .split("\n")
+      .filter(Boolean);
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return (await this.git.attempt(["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
+  }
+
+  /** A first commit stands for its own parent. */
+  async parentOf(commit: string): Promise<string> {
+    return (await this.git.text(["rev-list", "--first-parent", "-2", commit])).split("\n").at(-1) ?? commit;
+  }
+
   forkPoint(base: string, head: string): Promise<string> {
     return this.git.text(["merge-base", base, head]);
   }

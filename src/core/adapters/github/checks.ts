@@ -1,6 +1,8 @@
 import { fitBytes } from "../../domain/render/markdown.js";
 import type { GateState } from "../../domain/rules/gate.js";
 import type { Client } from "./client.js";
+import type { Annotation } from "../../domain/plan/annotations.js";
+import type { OtherCheck } from "../../domain/rules/demands.js";
 
 export interface Gate {
   name: string;
@@ -15,7 +17,12 @@ export interface PlanCheck {
   conclusion: "success" | "neutral" | "failure";
   title: string;
   summary: string;
+  annotations: Annotation[];
 }
+
+/** What one request takes. The comment has the rest. */
+const MOST_ANNOTATIONS = 50;
+const PASSED = ["success", "neutral", "skipped"];
 
 /** What shows beside a commit: the gate, and the `planlock/plan` check run. */
 export class Checks {
@@ -46,18 +53,57 @@ export class Checks {
     return shown?.state === gate.state && shown.description === this.describe(gate);
   }
 
-  async showPlan({ commit: head_sha, conclusion, title, summary }: PlanCheck): Promise<void> {
+  async showPlan({ commit: head_sha, conclusion, title, summary, annotations }: PlanCheck): Promise<void> {
     const { octokit, repo, scrubber } = this.client;
-    const output = { title: fitBytes(scrubber.scrub(title), 255), summary: scrubber.scrub(summary) };
+    const output = {
+      title: fitBytes(scrubber.scrub(title), 255),
+      summary: scrubber.scrub(summary),
+      annotations: annotations.slice(0, MOST_ANNOTATIONS).map(({ path, line, level, title, message }) => ({
+        path,
+        start_line: line,
+        end_line: line,
+        annotation_level: level,
+        title: fitBytes(scrubber.scrub(title), 255),
+        message: scrubber.scrub(message),
+      })),
+    };
     await this.client.needing("checks: write", () =>
       octokit.rest.checks.create({ ...repo, name: "planlock/plan", head_sha, status: "completed", conclusion, output }),
     );
+  }
+
+  /** The commit's statuses and check runs, without planlock's own. `ownRuns` are the runs of planlock's workflow. */
+  async others(ref: string, ownRuns: number[]): Promise<OtherCheck[]> {
+    const { octokit, repo } = this.client;
+    const query = { ...repo, ref, per_page: 100 };
+    const [statuses, runs] = await Promise.all([
+      this.client.needing("statuses: write", () =>
+        octokit.paginate(octokit.rest.repos.listCommitStatusesForRef, query),
+      ),
+      this.client.needing("checks: write", () => octokit.paginate(octokit.rest.checks.listForRef, query)),
+    ]);
+    // Statuses come newest first, superseded ones included.
+    const latest = new Map(statuses.toReversed().map((status) => [status.context.toLowerCase(), status]));
+    // Not by suite: a check run that another workflow makes through the API can land in ours.
+    const isOurJob = (url: string | null) => ownRuns.some((run) => url?.includes(`/actions/runs/${run}/job/`));
+    const all = [
+      ...[...latest.values()].map(({ context, state }) => asCheck(context, state === "pending" ? null : state)),
+      ...runs
+        .filter(({ details_url }) => !isOurJob(details_url))
+        .map(({ name, conclusion }) => asCheck(name, conclusion)),
+    ];
+    return all.filter(({ name }) => !/^planlock\/(plan$|gate($|\/))/i.test(name));
   }
 
   private describe({ description }: Gate): string {
     return shortLine(this.client.scrubber.scrub(description));
   }
 }
+
+const asCheck = (name: string, conclusion: string | null): OtherCheck => ({
+  name,
+  state: conclusion === null ? "pending" : PASSED.includes(conclusion) ? "passed" : "failed",
+});
 
 /** Descriptions of statuses take 140 characters, none of them of four bytes. */
 export const shortLine = (text: string): string =>

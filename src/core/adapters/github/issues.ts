@@ -22,6 +22,9 @@ export class IssuesOff extends UserError {
 
 /** The issues that carry one of planlock's labels. They are found by label and marker, since search lags. */
 export class LabelledIssues {
+  /** A listing can lag behind this run's own write. */
+  private readonly created = new Map<string, number>();
+
   constructor(
     private readonly client: Client,
     private readonly label: { name: string; description: string },
@@ -40,20 +43,33 @@ export class LabelledIssues {
   }
 
   async find(marker: string): Promise<Issue | undefined> {
-    return (await this.list()).find((issue) => issue.marker === marker);
+    const listed = (await this.list()).findLast((issue) => issue.marker === marker);
+    const number = this.created.get(marker);
+    return listed ?? (number === undefined ? undefined : { number, open: true, marker });
   }
 
-  async create(marker: string, text: IssueText): Promise<void> {
+  async create(marker: string, text: IssueText): Promise<number> {
     const { octokit, repo } = this.client;
     const issue = { ...repo, ...this.fields(marker, text), labels: [this.label.name], ...ONCE };
-    await this.writing(async () => {
+    const { number } = await this.writing(async () => {
       // Left to an issue to create, a label can come out double.
       await octokit.rest.issues.createLabel({ ...repo, ...this.label, color: "5c4ee5" }).catch(undefinedOn(422));
-      await this.client.createOnce<unknown>(
-        () => octokit.rest.issues.create(issue),
+      return this.client.createOnce<{ number: number }>(
+        async () => (await octokit.rest.issues.create(issue)).data,
         () => this.find(marker),
       );
     });
+    this.created.set(marker, number);
+    return number;
+  }
+
+  /** Keeps one issue for a marker: opens it, or brings it up to date and reopens it. */
+  async keep(marker: string, text: IssueText): Promise<number> {
+    const issue = await this.find(marker);
+    if (!issue) return this.create(marker, text);
+    await this.rewrite(issue.number, marker, text);
+    if (!issue.open) await this.setState(issue.number, "open");
+    return issue.number;
   }
 
   async rewrite(issue_number: number, marker: string, text: IssueText): Promise<void> {

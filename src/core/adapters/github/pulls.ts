@@ -16,6 +16,9 @@ export interface PullRequest {
   baseRef: string;
   closedAt?: number;
   mergeCommit?: string;
+  mergedBy?: string;
+  /** The people and teams whose review is requested and not yet given. */
+  awaited: string[];
 }
 
 export type Merged = { kind: "merged"; commit: string } | { kind: "declined"; why: string };
@@ -78,6 +81,11 @@ export class Pulls {
       baseRef: data.base.ref,
       closedAt: data.closed_at ? Date.parse(data.closed_at) : undefined,
       mergeCommit: (data.merged && data.merge_commit_sha) || undefined,
+      mergedBy: data.merged_by?.login,
+      awaited: [
+        ...(data.requested_reviewers ?? []).map(({ login }) => login),
+        ...(data.requested_teams ?? []).map(({ slug }) => slug),
+      ],
     };
   }
 

@@ -19,10 +19,10 @@ export class Repository {
     return (["admin", "write", "read"] as const).find((role) => role === reply?.data.permission) ?? "none";
   }
 
-  /** Who pushed a commit to a branch, for a run that was not started by that push. */
-  async pusherOf(branch: string, commit: string): Promise<string | undefined> {
+  /** Who pushed these commits to a branch, for a run that was not started by that push. */
+  async pushersOf(branch: string, commits: string[]): Promise<string[]> {
     const { octokit, repo } = this.client;
-    const { data } = await octokit.rest.repos.listActivities({ ...repo, ref: `refs/heads/${branch}` });
-    return data.find(({ after }) => after === commit)?.actor?.login;
+    const { data } = await octokit.rest.repos.listActivities({ ...repo, ref: `refs/heads/${branch}`, per_page: 100 });
+    return data.flatMap(({ after, actor }) => (actor && commits.includes(after) ? actor.login : []));
   }
 }

@@ -34,10 +34,20 @@ export class Runs {
     });
   }
 
-  /** Starts a run that plans a pull request. A re-run would plan the old merge, and other events ignore the token. */
-  async wake(pull: number, ref: string): Promise<void> {
+  /** The ids of this workflow's runs on a commit. */
+  async on(head_sha: string): Promise<number[]> {
     const { octokit, repo } = this.client;
-    const inputs = { command: "plan", "pull-request": String(pull) };
+    const query = { ...repo, workflow_id: this.workflow, head_sha, per_page: 100 };
+    const runs = await this.client.needing("actions: write", () =>
+      octokit.paginate(octokit.rest.actions.listWorkflowRuns, query),
+    );
+    return runs.map(({ id }) => id);
+  }
+
+  /** Starts a run for a command. A re-run would plan the old merge, and other events ignore the token. */
+  async dispatch(command: string, pull: number | undefined, ref: string): Promise<void> {
+    const { octokit, repo } = this.client;
+    const inputs = { command, "pull-request": String(pull ?? "") };
     try {
       await this.client.needing("actions: write", () =>
         octokit.rest.actions.createWorkflowDispatch({ ...repo, workflow_id: this.workflow, ref, inputs }),
@@ -45,7 +55,7 @@ export class Runs {
     } catch (cause) {
       if (statusOf(cause) !== 404 && statusOf(cause) !== 422) throw cause;
       throw new UserError(
-        `\`${this.workflow}\` could not be started to plan #${pull}.`,
+        `\`${this.workflow}\` could not be started for \`planlock ${command}\`${pull ? ` on #${pull}` : ""}.`,
         "Give it a `workflow_dispatch` trigger with the inputs `command` and `pull-request`, on the default branch.",
         { cause },
       );

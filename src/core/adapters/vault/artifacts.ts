@@ -19,6 +19,7 @@ function notStored(file: string): never {
 /** Workflow artifacts. They are fetched by recorded id and digest, never by name, which any run may choose. */
 export class Artifacts {
   private readonly downloads = new Map<number, Promise<Download>>();
+  private readonly uploads = new Set<number>();
 
   constructor(
     private readonly client: Client,
@@ -40,8 +41,13 @@ export class Artifacts {
     if (id === undefined) throw new Error(`GitHub gave the artifact ${name} no id`);
 
     const digests = new Map([...files].map(([file, data]) => [file, sha256(data)]));
+    this.uploads.add(id);
     this.downloads.set(id, Promise.resolve({ kind: "downloaded", folder }));
     return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
+  }
+
+  madeHere({ artifact }: StoredFile): boolean {
+    return this.uploads.has(artifact);
   }
 
   async retrieve(stored: StoredFile): Promise<Retrieved> {

@@ -1,8 +1,7 @@
 import { check, type Finding } from "./check.js";
 import { byLine, invalidFile, type KeyPath, type Remark } from "./problem.js";
 import { Settings, type Config } from "./schema.js";
-import { FIXED_RULE } from "./stricter-rules.js";
-import { isRuleSection, judgeOmission, type Omission } from "./unsupported.js";
+import { judgeOmission, type Omission } from "./unsupported.js";
 import { readYaml } from "./yaml-file.js";
 
 export const OWN_CONFIG_PATH = ".github/planlock.yml";
@@ -51,8 +50,6 @@ export function parseConfig(path: string, bytes: Uint8Array): Config {
 const errorsInStategraphFile = (finding: Finding): Remark[] => (judgeOmission(finding) ? [] : [finding]);
 
 function errorsInOwnFile(finding: Finding): Remark[] {
-  const { path } = finding;
-  if (isRuleSection(finding)) return [{ path, message: `\`${String(path[0])}\` is not supported yet. ${FIXED_RULE}` }];
   return judgeOmission(finding)?.filter(({ effect }) => effect !== "harmless") ?? [finding];
 }
 

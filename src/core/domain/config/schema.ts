@@ -3,6 +3,8 @@ import { Dirs, WhenModified } from "./dirs.js";
 import type { Problem } from "./problem.js";
 import { Directory, Duration, LuaPatternText, Name, Ref, Variables } from "./values.js";
 import { Engine, Hooks, Workflow } from "./workflows.js";
+import { Checks, Pattern, Policy } from "./checks.js";
+import { AccessControl, ApplyRequirements } from "./requirements.js";
 
 export type { Dir, StackSettings, VariantsFrom, WhenModified } from "./dirs.js";
 export type { HookStep, Step } from "./steps.js";
@@ -24,6 +26,10 @@ const Locks = z.strictObject({
 
 const Plan = z.strictObject({
   max_age: Lifetime.prefault("24h").describe("After this long, a plan is made again before it is applied."),
+  show: z
+    .enum(["diffs", "addresses"])
+    .default("diffs")
+    .describe("With `addresses`, no value reaches a comment or a log: for public repositories."),
 });
 
 const Apply = z.strictObject({
@@ -87,12 +93,32 @@ const Destination = z.union([
 export const Settings = z.strictObject({
   version: z.literal(["1", 1]).optional().describe("The version of this format."),
   enabled: z.boolean().default(true).describe("With `false`, planlock plans and applies nothing."),
-  mode: z.enum(["before-merge"]).default("before-merge").describe("When changes are applied."),
+  mode: z
+    .enum(["before-merge", "after-merge"])
+    .default("before-merge")
+    .describe("Apply on a comment before the merge, or on the push after it."),
   engine: Engine.prefault({}).describe("The engine of every stack whose workflow names none."),
   default_tf_version: Name.optional().describe("The engine's version, where no `engine` gives one."),
   locks: Locks.prefault({}).describe("Pull request locks."),
   plan: Plan.prefault({}).describe("Saved plans."),
   apply: Apply.prefault({}).describe("Applies."),
+  apply_requirements: ApplyRequirements.prefault({}).describe("What an apply needs."),
+  access_control: AccessControl.prefault({}).describe("Which writers may do what."),
+  checks: Checks.prefault({}).describe("What a stack must pass before it takes a lock."),
+  policies: z
+    .array(Policy)
+    .default([])
+    .describe("Policies for `conftest`, which judges each plan's JSON. Every entry that matches applies."),
+  redact: z
+    .array(Pattern)
+    .default([])
+    .describe("Regular expressions whose matches are masked wherever the engine or a step prints them."),
+  volatile_variables: z
+    .array(Name)
+    .default([])
+    .describe(
+      "Variables that differ in every job, such as short-lived tokens. A plan that has one is made again at apply.",
+    ),
   automerge: Automerge.prefault(false).describe("Merging after the last apply. `true` is short for `enabled: true`."),
   commands: Commands.prefault({}).describe("Comment commands."),
   destination_branches: z

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Text, VariableName, Variables } from "./values.js";
+import { OidcStep } from "./oidc.js";
 
 const env = Variables.default({}).describe("Environment variables for this step alone.");
 
@@ -50,10 +51,10 @@ const RunStep = z.strictObject({
   capture_output: z.boolean().default(false).describe("Show what it prints in the pull request's comment."),
 });
 
-export const HookStep = z.discriminatedUnion("type", [EnvStep, RunStep]);
+export const HookStep = z.discriminatedUnion("type", [EnvStep, RunStep, OidcStep]);
 export type HookStep = z.output<typeof HookStep>;
 
-export const Step = z.discriminatedUnion("type", [InitStep, PlanStep, ApplyStep, EnvStep, RunStep]);
+export const Step = z.discriminatedUnion("type", [InitStep, PlanStep, ApplyStep, EnvStep, RunStep, OidcStep]);
 export type Step = z.output<typeof Step>;
 
 /** The steps of one phase. Without its own step a phase proves nothing, and with the other's it would skip review. */

@@ -1,7 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { Finding } from "./check.js";
 import { formatPath, type Remark } from "./problem.js";
-import { FIXED_RULE, stricterRules } from "./stricter-rules.js";
 
 /** What it means to go without something in a file that the schema has no place for. */
 export interface Omission extends Remark {
@@ -20,7 +19,7 @@ interface KnownKey {
 /** Stategraph's keys that planlock has no use for. */
 const KNOWN_KEYS: KnownKey[] = [
   { at: /when_modified\.autoplan_draft_pr$/, same: [true], instead: "Drafts are planned, and take no lock." },
-  { at: /when_modified\.autoapply$/, same: [false], instead: "Apply with a comment, before the merge." },
+  { at: /when_modified\.autoapply$/, same: [false], instead: "Set `mode: after-merge`." },
   { at: /^checkout_strategy$/, same: ["merge"], instead: "Plans are made on the head merged into its base." },
   { at: /^cost_estimation$/, instead: "Run your estimator in a `run` step with `capture_output: true`." },
   { at: /^indexer$/, instead: "Local modules are always followed." },
@@ -53,13 +52,22 @@ const KNOWN_KEYS: KnownKey[] = [
   { at: /^automerge\.retain_pr_title$/, same: [false], instead: "GitHub's repository settings choose the title." },
 ];
 
+/** Stategraph's rules that ask for nothing, or only grant what planlock never does. Any other is a safeguard. */
+const TOOTHLESS =
+  /^apply_requirements\.create_\w+$|^access_control\.(\w+_require_all_dirspace_access|policies\.(apply_autoapprove|apply_with_superapproval|superapproval))$/;
+
+function asksNothing(value: unknown): boolean {
+  if (Array.isArray(value)) return value.includes("*");
+  if (typeof value !== "object" || value === null) return value === false;
+  return "enabled" in value ? value.enabled === false : Object.values(value).every(asksNothing);
+}
+
 const POLICY = {
   effect: "unsafe",
-  instead: "Run the check in a `run` step after `plan`, which fails the plan.",
+  instead: "List Rego policies under `policies`, and run a scanner in a `run` step, which fails the plan.",
 } as const;
 
 const KNOWN_STEPS = new Map<unknown, { effect: Omission["effect"]; instead: string }>([
-  ["oidc", { effect: "lost", instead: "Sign in to the cloud in the GitHub workflow, before planlock's step." }],
   ["slack", { effect: "lost", instead: "Send the message from a `run` step." }],
   ["drift_create_issue", { effect: "lost", instead: "Remove the step." }],
   ["conftest", POLICY],
@@ -81,15 +89,21 @@ export function judgeOmission(finding: Finding): Omission[] | undefined {
   return [{ path: finding.path, effect: step.effect, message }];
 }
 
-export const isRuleSection = ({ path }: Remark): boolean => RULE_SECTIONS.some((section) => section === path[0]);
-
 function judgeKey({ path, value, message }: Finding): Omission[] {
   const name = path.filter((key) => typeof key === "string").join(".");
   const section = RULE_SECTIONS.find((candidate) => distance(candidate, name.toLowerCase()) <= 2);
-  if (section === name) return stricterRules(section, value).map((remark) => ({ ...remark, effect: "unsafe" }));
+  if (RULE_SECTIONS.some((candidate) => name.startsWith(`${candidate}.`))) {
+    return [{ path, message, effect: TOOTHLESS.test(name) || asksNothing(value) ? "harmless" : "unsafe" }];
+  }
   if (section) return [{ path, effect: "unsafe", message: `Unknown key \`${name}\`. Did you mean \`${section}\`?` }];
   if (STRAY_SAFEGUARD.test(name)) {
-    return [{ path, effect: "unsafe", message: `\`${formatPath(path)}\` is not enforced. ${FIXED_RULE}` }];
+    return [
+      {
+        path,
+        effect: "unsafe",
+        message: `\`${formatPath(path)}\` is not enforced. Rules belong under \`apply_requirements\` and \`access_control\`, at the top.`,
+      },
+    ];
   }
 
   const known = KNOWN_KEYS.find(({ at }) => at.test(name));

@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { planIdOf } from "./claims.js";
 import type { Event, Stamp } from "./events.js";
-import { numberOf, type Ledger } from "./state.js";
+import { pullOf, type Holder } from "./holder.js";
+import type { Ledger } from "./state.js";
 
 const Line = z.object({
   stack: z.string(),
   /** What happened to the stack's plan, apply or lock. */
   what: z.string(),
+  holder: z.string().optional(),
   pull: z.number().optional(),
   commit: z.string().optional(),
   plan: z.string().optional(),
@@ -32,14 +34,19 @@ export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger
   const entry: AuditEntry = {
     format: 1,
     at: new Date(event.at).toISOString(),
-    event: event.kind === "unlocked" && event.force ? "force-unlocked" : event.kind,
+    event: nameOf(event),
     by: event.by,
     run: event.job.run,
-    pull: "holder" in event ? numberOf(event.holder) : undefined,
+    pull: "holder" in event ? pullOf(event.holder) : undefined,
     reason: "reason" in event ? event.reason : undefined,
     stacks,
   };
   return `${entry.event}${"holder" in event ? ` ${event.holder}` : ""}\n\n${JSON.stringify(entry)}\n`;
+}
+
+function nameOf(event: Event): string {
+  if (event.kind === "unlocked" && event.force) return "force-unlocked";
+  return event.kind === "claimed" && event.breakGlass ? "break-glass" : event.kind;
 }
 
 /** Undefined for a commit that planlock did not write. */
@@ -51,11 +58,13 @@ export function parseAuditBody(body: string): AuditEntry | undefined {
   }
 }
 
+const whose = (holder: Holder) => ({ holder, pull: pullOf(holder) });
+
 function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
   switch (event.kind) {
     case "planned":
       return event.plans.map(({ stack, plan }) => ({
-        ...{ stack, pull: numberOf(event.holder), commit: plan.head },
+        ...{ stack, ...whose(event.holder), commit: plan.head },
         what: `plan: ${plan.speculative ? "speculative" : plan.outcome}`,
         plan: planIdOf(plan) || undefined,
       }));
@@ -65,8 +74,14 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
       return claimLines(before, event.claim, (name) => event.results.find(({ stack }) => stack === name)?.outcome);
     case "interrupted":
       return claimLines(before, event.claim, () => undefined);
+    case "approved":
+      return (after.pulls[event.holder]?.stacks ?? []).flatMap(({ name: stack, plan }) =>
+        plan && event.plans.includes(planIdOf(plan))
+          ? { stack, what: "approved", plan: planIdOf(plan), ...whose(event.holder) }
+          : [],
+      );
     case "abandoned":
-      return event.stacks.map((stack) => ({ stack, what: "abandoned", pull: numberOf(event.holder) }));
+      return event.stacks.map((stack) => ({ stack, what: "abandoned", ...whose(event.holder) }));
     case "state-unlocked":
       return [{ stack: event.stack, what: `backend lock ${event.lock} forced` }];
     default:
@@ -78,7 +93,7 @@ function claimLines(ledger: Ledger, id: string, whatOf: (stack: string) => strin
   return Object.values(ledger.locks).flatMap(({ holder, claim }) => {
     if (claim?.id !== id) return [];
     const { stack, plan, approvers, head } = claim;
-    return { stack, what: whatOf(stack) ?? "interrupted", pull: numberOf(holder), commit: head, plan, approvers };
+    return { stack, what: whatOf(stack) ?? "interrupted", ...whose(holder), commit: head, plan, approvers };
   });
 }
 
@@ -86,11 +101,11 @@ function lockChanges(before: Ledger, after: Ledger): Line[] {
   const only = (here: Ledger, there: Ledger, what: string): Line[] =>
     Object.entries(here.locks)
       .filter(([key, { holder }]) => there.locks[key]?.holder !== holder)
-      .map(([, { stack, holder }]) => ({ stack, what, pull: numberOf(holder) }));
+      .map(([, { stack, holder }]) => ({ stack, what, ...whose(holder) }));
   const queued = after.queue.flatMap(({ holder, wants }) => {
     const earlier = before.queue.find((waiter) => waiter.holder === holder)?.wants ?? {};
     const added = Object.entries(wants).filter(([key]) => !(key in earlier) && after.locks[key]?.holder !== holder);
-    return added.map(([, stack]) => ({ stack, what: "queued", pull: numberOf(holder) }));
+    return added.map(([, stack]) => ({ stack, what: "queued", ...whose(holder) }));
   });
   return [...only(before, after, "released"), ...only(after, before, "locked"), ...queued];
 }

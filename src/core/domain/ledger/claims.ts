@@ -3,8 +3,10 @@ import { owe } from "./errands.js";
 import type { Claimed, EventOf, Finished, Stamp } from "./events.js";
 import { adjustLocks, targetOf } from "./needs.js";
 import { waiterOf } from "./locks.js";
-import { judge } from "./standing.js";
+import { isTargeted, judge } from "./standing.js";
 import type { Entry, Ledger, PlanRecord } from "./state.js";
+import { partyOf } from "./holder.js";
+import { mergesInto } from "./merges.js";
 
 const HISTORY_KEPT = 50;
 
@@ -22,7 +24,8 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): Refusal | unde
   const judged = judge(ledger, holder, at);
   for (const { stack, bundle, approvers, touched } of event.plans) {
     const { entry, standing } = judged.find(({ entry }) => entry.name === stack) ?? {};
-    if (entry && standing && standing.kind !== "ready") return { kind: "not-ready", stack, standing };
+    const excused = standing?.kind === "denied" && event.breakGlass;
+    if (entry && standing && standing.kind !== "ready" && !excused) return { kind: "not-ready", stack, standing };
     if (entry?.plan?.bundle?.sha256 !== bundle) return { kind: "moved" };
 
     const { plan, key } = entry;
@@ -37,8 +40,18 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): Refusal | unde
       const other = ledger.locks[dependent.key];
       if (other?.holder === holder && other.dirty && dependent.presence === "present") other.dirty.matches = undefined;
     }
-    const attempt = { stack, plan: planIdOf(plan), counts: plan.counts, head, by, approvers, job, at };
-    lock.claim = { ...attempt, id: event.claim, inputs: targetOf(entry) };
+    const attempt = {
+      stack,
+      plan: planIdOf(plan),
+      counts: plan.counts,
+      head,
+      by,
+      approvers,
+      job,
+      at,
+      exception: event.reason,
+    };
+    lock.claim = { ...attempt, id: event.claim, inputs: isTargeted(entry) ? "" : targetOf(entry) };
     lock.dirty = {
       ...{ head, base: pull.base, baseRef: pull.baseRef },
       // A destroy comes from the tree that built the stack, which stays the one to go back to.
@@ -96,13 +109,16 @@ function endClaims(ledger: Ledger, id: string, results: Finished["results"], sta
     holders.add(lock.holder);
     const pull = ledger.pulls[lock.holder];
     if (!pull) continue;
-    pull.history = [...pull.history, { ...attempt, outcome }].slice(-HISTORY_KEPT);
+    const merges = partyOf(lock.holder).kind === "branch" ? mergesInto(ledger, pull.baseRef, "reached") : [];
+    const concerned = merges.flatMap(([, merged]) => (merged.stacks.some((entry) => entry.key === key) ? merged : []));
+    for (const each of [pull, ...concerned])
+      each.history = [...each.history, { ...attempt, outcome }].slice(-HISTORY_KEPT);
     const entry = pull.stacks.find((entry) => entry.key === key && entry.plan?.used === "claimed");
     if (entry?.plan)
       entry.plan = { ...entry.plan, used: outcome, counters: { ...entry.plan.counters, [key]: state.applies } };
     if (entry?.shown) entry.shown.tried = outcome !== "applied";
     // A push during the apply could not plan this stack.
-    const pushedSince = entry && targetOf(entry) !== inputs;
+    const pushedSince = entry && !isTargeted(entry) && targetOf(entry) !== inputs;
     if (pushedSince && pull.state === "open") owe(ledger, lock.holder, { kind: "wake" }, stamp);
   }
   for (const holder of holders) adjustLocks(ledger, holder, "keep", stamp);

@@ -5,10 +5,11 @@ import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { mergeSightings } from "./observing.js";
 import type { Ledger, Pull } from "./state.js";
+import { pullOf } from "./holder.js";
 
 /** Releases all but the dirty stacks. Seen again, it can find that the base has caught up with those too. */
 export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undefined {
-  const { holder, version, author, draft, head, headRef, base, baseRef, scope } = event;
+  const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, merge } = event;
   const known = ledger.pulls[holder];
   const gone = ledger.gone.find((other) => other.holder === holder);
   if (known && version < known.version && !event.merged) return { kind: "superseded" };
@@ -18,8 +19,10 @@ export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undef
   const stacks = mergeSightings(ledger, holder, known?.stacks ?? [], event.stacks);
   ledger.pulls[holder] = {
     state: event.merged ? "merged" : "closed",
-    ...{ version, author, draft, head, headRef, base, baseRef, scope },
-    diff: known?.diff ?? { digest: "", by: author },
+    ...{ version, author, draft, head, headRef, base, baseRef, scope, mode },
+    delivery: known?.delivery ?? (merge && mode === "after-merge" ? { ...merge, stage: "queued" } : undefined),
+    // Nobody has been shown a head that planlock never saw.
+    diff: (known?.head === head ? known.diff : undefined) ?? { digest: "", by: author },
     stacks: stacks.map((entry) => ({ ...entry, planning: undefined })),
     history: known?.history ?? [],
     activeAt: known?.activeAt ?? event.at,
@@ -33,7 +36,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undef
 
 /** Opens an issue for what a closed pull request left behind, and closes it once that is in other hands. */
 export function reportLeftovers(ledger: Ledger, holder: string, pull: Pull, stamp: Stamp): void {
-  if (pull.state === "open" && !pull.left) return;
+  if ((pull.state === "open" && !pull.left) || pullOf(holder) === undefined) return;
   const locks = locksOf(ledger, holder);
 
   if (pull.left?.dirty && (pull.state === "open" || locks.length === 0)) {
@@ -45,7 +48,7 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: Pull, stam
 
   const merged = pull.state === "merged";
   const dirty = locks.map(([, { stack }]) => stack);
-  const unsettled = merged ? unsettledOf(ledger, holder, stamp.at).map(({ name }) => name) : [];
+  const unsettled = merged && !pull.delivery ? unsettledOf(ledger, holder, stamp.at).map(({ name }) => name) : [];
   const outstanding = unsettled.filter((name) => !dirty.includes(name));
   if (dirty.length > 0) owe(ledger, holder, { kind: "report-dirty", stacks: dirty, merged }, stamp);
   if (outstanding.length > 0) owe(ledger, holder, { kind: "report-outstanding", stacks: outstanding }, stamp);

@@ -43,7 +43,8 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | un
   const dirty = chosen.filter(([, lock]) => lock.dirty);
   const refusal = liveClaimIn(chosen);
   if (refusal) return refusal;
-  if (dirty.length > 0 && !force) return { kind: "dirty", stacks: namesOf(dirty) };
+  const open = ledger.pulls[holder]?.state === "open";
+  if (dirty.length > 0 && !force) return { kind: "dirty", stacks: namesOf(dirty), open };
 
   for (const [key] of dirty) {
     release(ledger, key);
@@ -79,7 +80,8 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | unde
   }
   pull.stacks = mergeSightings(ledger, holder, pull.stacks, pull.stacks);
 
-  const cycle = want(ledger, holder, askedBy(ledger, holder), event, true);
+  // The stacks that read an adopted one have to be planned with it, and their waiters wait for the repair anyway.
+  const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...event.dependents }, event, true);
   if (cycle) return { kind: "cycle", holders: cycle };
   owe(ledger, holder, { kind: "wake" }, event);
   return liveClaimIn(chosen);

@@ -5,10 +5,11 @@ import { close, reportLeftovers } from "./closing.js";
 import { abandon, adopt, freeze, lock, unfreeze, unlock, unlockState } from "./commands.js";
 import type { Event, Stamp } from "./events.js";
 import { handOver, heldBy } from "./locks.js";
-import { followBase, observe, replan } from "./observing.js";
-import { recordPlans, settle } from "./recording.js";
+import { followBase, lockChecked, observe, replan } from "./observing.js";
+import { approve, recordPlans, settle } from "./recording.js";
 import { rebuild, sweep } from "./repairs.js";
 import type { Ledger } from "./state.js";
+import { deliver, endTurn, takeTurn } from "./merges.js";
 
 const RECENT_KEPT = 500;
 
@@ -43,6 +44,11 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "base-moved":     return followBase(ledger, event);
     case "replanning":     return replan(ledger, event);
     case "planned":        return recordPlans(ledger, event);
+    case "checked":        return lockChecked(ledger, event);
+    case "approved":       return approve(ledger, event);
+    case "turn-taken":     return takeTurn(ledger, event);
+    case "turn-ended":     return endTurn(ledger, event);
+    case "delivered":      return deliver(ledger, event);
     case "settled":        return settle(ledger, event);
     case "claimed":        return claim(ledger, event);
     case "finished":       return finish(ledger, event);

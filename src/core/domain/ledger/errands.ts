@@ -1,12 +1,13 @@
 import type { Stamp } from "./events.js";
 import type { Errand, Holder, Ledger, Task } from "./state.js";
+import { sha256 } from "../digest.js";
 
 /** How long a run has for the errands that it caused, before any other run takes them on. */
 const HEAD_START = 2 * 60_000;
 
 export function owe(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): void {
   if (task.kind === "wake") cancelWake(ledger, holder);
-  ledger.errands.push({ id: `${id}-${task.kind}-${holder.slice(1)}`, holder, run: job.run, at, task });
+  ledger.errands.push({ id: `${id}-${task.kind}-${sha256(holder).slice(0, 8)}`, holder, run: job.run, at, task });
 }
 
 export function cancelWake(ledger: Ledger, holder: Holder): void {

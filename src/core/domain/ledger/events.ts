@@ -20,7 +20,7 @@ export interface Survey {
   problem?: Problem;
 }
 
-export type PullFacts = Pick<Pull, "version" | "author" | "draft" | "headRef" | "scope">;
+export type PullFacts = Pick<Pull, "version" | "author" | "draft" | "headRef" | "scope" | "mode" | "authors">;
 
 /** `take` asks for every lock that the pull request needs; `keep` asks for none that it has not asked for yet. */
 export type Locking = "take" | "keep";
@@ -30,6 +30,10 @@ export interface Replan {
   /** These are planned however fresh their plans are. Without it, only stacks that have no usable plan. */
   stacks?: string[];
   destroy?: boolean;
+  /** `kept` plans each stack with the flags that it had before. */
+  flags?: string[] | "kept";
+  /** Locks wait until the stacks have passed their checks. */
+  checksFirst?: boolean;
   /** The keyed digest of this job's variables; absent when it has no key. */
   variables?: string;
 }
@@ -42,6 +46,15 @@ export interface Observed extends Survey, PullFacts {
   automatic: boolean;
   locking: Locking;
   replan?: Replan;
+  /** The merged pull requests that a branch's holder takes on with this commit. */
+  merges?: Holder[];
+}
+
+export interface PlanResult {
+  stack: string;
+  plan: PlanRecord;
+  /** The backend now has the state that an earlier apply could not save. */
+  restored: boolean;
 }
 
 export interface Planned {
@@ -49,20 +62,17 @@ export interface Planned {
   holder: Holder;
   ticket: string;
   locking: Locking;
-  plans: {
-    stack: string;
-    plan: PlanRecord;
+  plans: (PlanResult & {
     /** It holds only what a failed apply of the plan shown before left undone. */
     remainder: boolean;
-    /** The backend now has the state that an earlier apply could not save. */
-    restored: boolean;
-  }[];
+  })[];
 }
 
 export interface Closed extends Omit<Survey, "problem">, PullFacts {
   kind: "closed";
   stacks: Sighting[];
   merged: boolean;
+  merge?: { commit: string; by: string };
   closedAt: number;
 }
 
@@ -73,6 +83,10 @@ export interface Claimed {
   claim: string;
   /** Lock keys that some stack has today. A state bound to any other may be bound anew. */
   keysInUse: string[];
+  /** Why it needs no approval, such as the reason for breaking glass. */
+  reason?: string;
+  /** Sets a policy's denial aside. */
+  breakGlass?: boolean;
   plans: { stack: string; bundle: string; approvers: string[]; touched: string[] }[];
 }
 
@@ -95,14 +109,19 @@ export type Event =
   | Observed
   | { kind: "base-moved"; surveys: Survey[] }
   | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
+  | { kind: "checked"; holder: Holder; ticket: string }
   | Planned
+  | { kind: "approved"; holder: Holder; plans: string[] }
   | Claimed
   | Finished
   | { kind: "interrupted"; claim: string }
   | Closed
+  | { kind: "turn-taken"; branch: string; from: string; dead?: Job }
+  | { kind: "turn-ended"; branch: string }
+  | { kind: "delivered"; holder: Holder; outstanding: Problem[] }
   | { kind: "locked"; holder: Holder; stacks?: string[]; next?: boolean; reason?: string }
   | { kind: "unlocked"; holder: Holder; stacks?: string[]; force?: boolean; reason?: string; record?: number }
-  | { kind: "adopted"; holder: Holder; stacks: string[] }
+  | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "frozen"; reason: string }
   | { kind: "unfrozen" }

@@ -4,15 +4,21 @@ import { cancelWake } from "./errands.js";
 import type { EventOf, Replan, Stamp, Survey } from "./events.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks } from "./needs.js";
-import { stalenessOf } from "./standing.js";
+import { isTargeted, stalenessOf } from "./standing.js";
 import type { Entry, Holder, Ledger, Pull, Sighting } from "./state.js";
+import { partyOf } from "./holder.js";
+import { advance, mayAdvance } from "./merges.js";
 
 /** A run saw an open pull request: record it, adjust its locks, and say which stacks that run is to plan. */
 export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | undefined {
-  const { holder, version, author, draft, head, headRef, base, baseRef, scope } = event;
+  const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, authors } = event;
   const known = ledger.pulls[holder];
   const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
   if (version < newest || known?.state === "merged") return { kind: "superseded" };
+
+  const isBranch = partyOf(holder).kind === "branch";
+  const late = isBranch ? mayAdvance(ledger, event) : undefined;
+  if (late) return late;
 
   const rescoped = known?.head === head && digestOf(known.scope) !== digestOf(scope);
   if (rescoped && !event.automatic) return { kind: "other-scope", scope: known.scope };
@@ -21,7 +27,9 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
   const sameDiff = known && [digest, sameAs].includes(known.diff.digest);
   const pull: Pull = {
     state: "open",
-    ...{ version, author, draft, head, headRef, base, baseRef, scope },
+    ...{ version, author, draft, head, headRef, base, baseRef, scope, mode, authors },
+    outstanding: known?.outstanding,
+    surveyed: known?.surveyed,
     clash: rescoped || (known?.head === head && known.clash) || undefined,
     diff: sameDiff ? { ...known.diff, digest } : { digest, by },
     stacks: known?.stacks ?? [],
@@ -34,8 +42,26 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
   ledger.gone = ledger.gone.filter((gone) => gone.holder !== holder);
 
   resurvey(ledger, pull, event);
-  adjustLocks(ledger, holder, pull.problem ? "keep" : event.locking, event);
-  if (event.replan) handOut(ledger, holder, pull, event.replan, event);
+  if (isBranch) advance(ledger, pull, event);
+  // Whatever is merged from here on has to be applied.
+  if (mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
+  for (const { plan, inputs } of pull.problem ? [] : pull.stacks) if (plan?.inputs === inputs) plan.vouches = head;
+
+  const { replan } = event;
+  const locking = pull.problem ? "keep" : event.locking;
+  adjustLocks(ledger, holder, replan?.checksFirst ? "keep" : locking, event);
+  if (replan) handOut(ledger, holder, pull, replan, event);
+  if (replan?.checksFirst && !isAwaited(pull, replan.ticket)) adjustLocks(ledger, holder, locking, event);
+  return undefined;
+}
+
+const isAwaited = (pull: Pull | undefined, ticket: string) =>
+  pull?.stacks.some(({ planning }) => planning?.ticket === ticket);
+
+/** The stacks have passed their checks, so the pull request may now stand in others' way. */
+export function lockChecked(ledger: Ledger, event: EventOf<"checked">): Refusal | undefined {
+  if (!isAwaited(ledger.pulls[event.holder], event.ticket)) return { kind: "superseded" };
+  adjustLocks(ledger, event.holder, "take", event);
   return undefined;
 }
 
@@ -85,12 +111,13 @@ export const unseen = (name: string, key: string): Entry => ({
 
 function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, stamp: Stamp): void {
   if (pull.problem || pull.clash) return;
-  const couldSave = replan.variables !== undefined && !pull.draft && !waiterOf(ledger, holder);
+  const couldSave = replan.variables !== undefined && !pull.draft && !pull.mode && !waiterOf(ledger, holder);
 
   const isUsable = (entry: Entry): boolean => {
     const { plan } = entry;
     if (!plan || stalenessOf(ledger, entry, plan, stamp.at)) return false;
     if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
+    if (isTargeted(entry) || plan.denied) return false;
     if (plan.used) return plan.used === "applied";
     return plan.outcome !== "errored" && !(plan.speculative && couldSave);
   };
@@ -100,6 +127,7 @@ function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, sta
     if (!due || entry.plan?.used === "claimed") continue;
     if (replan.destroy && entry.presence === "deleted") entry.fate = "destroy";
     if (entry.presence !== "present" && entry.fate !== "destroy") continue;
+    if (replan.flags !== "kept") entry.flags = replan.flags?.length ? replan.flags : undefined;
     entry.plan = undefined;
     entry.planning = { ticket: replan.ticket, job: stamp.job };
   }

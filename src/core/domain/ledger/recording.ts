@@ -3,8 +3,9 @@ import { owe } from "./errands.js";
 import type { EventOf, Planned } from "./events.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks, targetOf } from "./needs.js";
-import { judge } from "./standing.js";
+import { isUndelivered, judge } from "./standing.js";
 import type { Entry, Ledger } from "./state.js";
+import { planIdOf } from "./claims.js";
 
 const GONE_KEPT = 200;
 
@@ -41,7 +42,21 @@ function show(entry: Entry, { plan, remainder }: Planned["plans"][number]): void
   if (plan.outcome !== "changes" || fingerprint === undefined) return;
   const before = entry.shown;
   const reviewed = before?.fingerprint === fingerprint || (before?.tried && remainder);
-  entry.shown = { fingerprint, report, since: reviewed ? before.since : undefined, tried: !!reviewed && before.tried };
+  entry.shown = {
+    fingerprint,
+    report,
+    since: reviewed ? before.since : undefined,
+    tried: !!reviewed && before.tried,
+    approvers: reviewed ? before.approvers : undefined,
+  };
+}
+
+/** A comment that names a plan by its id is the commenter's approval of exactly that plan. */
+export function approve(ledger: Ledger, { holder, plans, by }: EventOf<"approved">): Refusal | undefined {
+  const named = ledger.pulls[holder]?.stacks.filter(({ plan }) => plan && plans.includes(planIdOf(plan))) ?? [];
+  if (named.length === 0) return { kind: "moved" };
+  for (const { shown } of named) if (shown) shown.approvers = [...new Set([...(shown.approvers ?? []), by])];
+  return undefined;
 }
 
 /** A run has made GitHub match the ledger. From now on, approvals of what it published count. */
@@ -54,7 +69,7 @@ export function settle(ledger: Ledger, { errands, publications }: EventOf<"settl
     if (pull.state === "open") pull.diff.since ??= at;
     for (const { shown } of pull.stacks) if (shown && fingerprints.includes(shown.fingerprint)) shown.since ??= at;
 
-    if (closed && pull.state !== "open" && locksOf(ledger, holder).length === 0) {
+    if (closed && pull.state !== "open" && !isUndelivered(pull) && locksOf(ledger, holder).length === 0) {
       Reflect.deleteProperty(ledger.pulls, holder);
       ledger.gone = [...ledger.gone, { holder, version: pull.version }].slice(-GONE_KEPT);
     }

@@ -8,7 +8,7 @@ const MOST_BYTES = 24_000;
 
 /** A holder and its stacks, as one lock record names them. */
 const Holding = z.object({
-  holder: z.string().regex(/^#\d+$/),
+  holder: z.string(),
   serial: z.number(),
   stacks: z.record(z.string(), z.string()),
 });

@@ -4,6 +4,7 @@ import type { EventOf, Stamp } from "./events.js";
 import { blockersOf, heldBy, locksOf, release, want } from "./locks.js";
 import { unseen } from "./observing.js";
 import type { Holder, Ledger } from "./state.js";
+import { pullOf } from "./holder.js";
 
 /** The longest that an idle holder has between its warning and the loss of its turn. */
 const IDLE_GRACE = 12 * 3_600_000;
@@ -11,11 +12,12 @@ const IDLE_GRACE = 12 * 3_600_000;
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
   for (const [holder, pull] of Object.entries(ledger.pulls)) {
-    if (awaited.has(holder)) hurry(ledger, holder, event.idleTimeout, event);
+    if (awaited.has(holder) && pullOf(holder) !== undefined) hurry(ledger, holder, event.idleTimeout, event);
     else pull.warnedAt = undefined;
   }
   for (const holder of event.wake) {
-    if (ledger.pulls[holder]?.state === "open") owe(ledger, holder, { kind: "wake" }, event);
+    if (ledger.pulls[holder]?.state === "open" || pullOf(holder) === undefined)
+      owe(ledger, holder, { kind: "wake" }, event);
   }
 }
 

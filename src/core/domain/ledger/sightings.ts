@@ -22,6 +22,8 @@ export interface DirtyStack {
   name: string;
   /** Where neither the base nor the pull request has the stack any more: the tree that was applied. */
   builtFrom?: Tree;
+  /** Where its change began, if that was before this base. */
+  from?: string;
 }
 
 /** The inputs digests that each state has in these layouts. */
@@ -30,14 +32,17 @@ export function inputsByKey(layouts: Layout[]): (key: string) => string[] {
   return (key) => [...new Set(indexes.flatMap((index) => index.get(key)?.map(({ inputs }) => inputs) ?? ABSENT))];
 }
 
-/** The affected stacks and, whatever the diff says, the dirty ones with their dependents, in the order to apply them. */
-export function sightingsOf(base: Tree, tree: Tree, affected: Affected[], dirty: DirtyStack[]) {
+/**
+ * The affected stacks and, whatever the diff says, the dirty ones with their dependents, in the order to apply them.
+ * `deployed` is the tree that a stack must match to be clean.
+ */
+export function sightingsOf(base: Tree, tree: Tree, affected: Affected[], dirty: DirtyStack[], deployed = base) {
   const placed = new Map<string, Placed>(
     affected.map(({ stack, deleted }) => [stack.name, { stack, deleted, tree: deleted ? base : tree }]),
   );
   const stranded = dirty.filter((stack) => !placeDirty(placed, stack, base, tree));
 
-  const baseInputs = inputsByKey([base.layout]);
+  const baseInputs = inputsByKey([deployed.layout]);
   const keys = new Map([...base.layout.stacks, ...tree.layout.stacks].map(({ name, lockKey }) => [name, lockKey]));
   const usersOf = groupBy(base.layout.stacks, ({ dependsOn }) => dependsOn);
   const sightings = [...placed].map(([name, { stack, deleted }]): Sighting => {
@@ -52,6 +57,7 @@ export function sightingsOf(base: Tree, tree: Tree, affected: Affected[], dirty:
       upstream: [...new Set(stack.dependsOn.flatMap((other) => keys.get(other) ?? []))],
       presence: deleted ? "deleted" : "present",
       autoplan: stack.autoplan,
+      from: dirty.find(({ key }) => key === stack.lockKey)?.from ?? base.commit,
     };
   });
   const lost = stranded.map(({ key, name }): Sighting => ({

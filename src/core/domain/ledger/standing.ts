@@ -1,6 +1,6 @@
-import type { Entry, Holder, Ledger, PlanRecord, Unsaved } from "./state.js";
+import type { Entry, Holder, Ledger, PlanRecord, Pull, Unsaved } from "./state.js";
 
-export type Staleness = "inputs" | "applied-since" | "age" | "variables";
+export type Staleness = "inputs" | "applied-since" | "age" | "variables" | "volatile";
 
 /** Where one stack of a pull request stands. The gate, the comment and the apply all judge by this. */
 export type Standing =
@@ -10,6 +10,11 @@ export type Standing =
   | { kind: "stale"; why: Staleness }
   | { kind: "speculative"; why: NonNullable<PlanRecord["speculative"]> }
   | { kind: "upstream"; on: string[] }
+  | { kind: "denied" }
+  /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
+  | { kind: "partial" }
+  /** Its plan is there to be reviewed, and is made again and compared by whatever applies it. */
+  | { kind: "on-merge" }
   | { kind: "ready" }
   | { kind: "applying"; run: number }
   | { kind: "failed" }
@@ -29,6 +34,11 @@ export interface Judged {
 /** Whether there is current evidence that the stack needs nothing more. */
 export const isSettled = ({ kind }: Standing): boolean =>
   kind === "unchanged" || kind === "applied" || kind === "abandoned";
+
+export const isTargeted = ({ flags = [] }: Entry): boolean => flags.some((flag) => flag.startsWith("-target="));
+
+export const isUndelivered = ({ delivery }: Pick<Pull, "delivery">): boolean =>
+  delivery !== undefined && delivery.stage !== "done";
 
 export const appliesOf = (ledger: Ledger, key: string): number => ledger.states[key]?.applies ?? 0;
 
@@ -59,7 +69,12 @@ function standingOf(ledger: Ledger, holder: Holder, entry: Entry, waitsFor: stri
   const lock = ledger.locks[entry.key]?.holder === holder ? ledger.locks[entry.key] : undefined;
   const unsaved = ledger.states[entry.key]?.unsaved;
   const { plan } = entry;
+  const pull = ledger.pulls[holder];
 
+  if (pull?.delivery?.stage === "done" && entry.fate !== "abandon") {
+    const applied = pull.history.some(({ stack, outcome }) => stack === entry.name && outcome === "applied");
+    return { kind: applied ? "applied" : "unchanged" };
+  }
   if (lock?.claim) return { kind: "applying", run: lock.claim.job.run };
   if (entry.planning) return { kind: "planning" };
   if (unsaved) return { kind: "unsaved", unsaved };
@@ -67,13 +82,29 @@ function standingOf(ledger: Ledger, holder: Holder, entry: Entry, waitsFor: stri
   if (entry.fate === "abandon") return { kind: "abandoned" };
   if (!plan) return { kind: entry.presence === "deleted" && !entry.fate ? "deleted" : "unplanned" };
   if (plan.used === "failed" || plan.used === "interrupted") return { kind: plan.used };
+
+  const why = stalenessOf(ledger, entry, plan, now);
+  if (pull?.mode && plan.vouches === pull.head && !plan.used) {
+    const settled = plan.outcome === "empty" && !why && waitsFor.length === 0;
+    return faultOf(entry, plan) ?? { kind: settled ? "unchanged" : "on-merge" };
+  }
   // Until its upstream applies, a plan rests on old or mock outputs, even when it is empty or errored.
   if (waitsFor.length > 0) return { kind: "upstream", on: waitsFor };
 
-  const why = stalenessOf(ledger, entry, plan, now);
   if (why) return { kind: "stale", why };
-  if (plan.used) return { kind: plan.used === "applied" ? "applied" : "interrupted" };
+  if (plan.used === "claimed") return { kind: "interrupted" };
   if (plan.outcome === "errored") return { kind: "errored" };
-  if (plan.outcome === "empty") return { kind: "unchanged" };
+  if (plan.denied && !plan.used) return { kind: "denied" };
+  if (plan.used || plan.outcome === "empty") {
+    return { kind: isTargeted(entry) ? "partial" : plan.used ? "applied" : "unchanged" };
+  }
   return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
+}
+
+/** What keeps a plan from standing for its stack in a later comparison. */
+function faultOf(entry: Entry, { outcome, denied, fingerprint }: PlanRecord): Standing | undefined {
+  if (outcome === "errored") return { kind: "errored" };
+  if (denied) return { kind: "denied" };
+  if (isTargeted(entry)) return { kind: "partial" };
+  return outcome === "changes" && !fingerprint ? { kind: "speculative", why: "no-key" } : undefined;
 }

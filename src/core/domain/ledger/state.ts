@@ -10,11 +10,8 @@ export const ABSENT = "absent";
 /** Milliseconds since the epoch, by GitHub's clock. */
 const Time = z.number();
 
-/** `#12` for pull request 12. A holder is never a person. */
-const Holder = z.string();
-export type Holder = z.infer<typeof Holder>;
-export const holderOf = (pull: number): Holder => `#${pull}`;
-export const numberOf = (holder: Holder): number => Number(holder.slice(1));
+const HolderText = z.string();
+export { holderOf, type Holder } from "./holder.js";
 
 const Job = z.object({ run: z.number(), attempt: z.number(), job: z.string(), runner: z.string() });
 export type Job = z.infer<typeof Job>;
@@ -51,7 +48,14 @@ const PlanRecord = z.object({
   report: StoredFile,
   bundle: StoredFile.optional(),
   /** Why a plan with changes has no bundle. */
-  speculative: z.enum(["no-key", "draft", "waiting"]).optional(),
+  speculative: z.enum(["no-key", "draft", "waiting", "on-merge"]).optional(),
+  /** The newest head whose own files it was fresh for. After that, only the base can have made it stale. */
+  vouches: z.string().optional(),
+  denied: z.boolean().optional(),
+  /** It holds the value of a volatile variable, which is of no use to another job. */
+  volatile: z.boolean().optional(),
+  /** The approvals that it needs, in words, unless that is the default of any one. */
+  needs: z.array(z.string()).optional(),
   used: z.enum(["claimed", ...Outcome.options]).optional(),
 });
 export type PlanRecord = z.infer<typeof PlanRecord>;
@@ -69,6 +73,8 @@ const Sighting = z.object({
   /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
   presence: z.enum(["present", "deleted", "stranded"]),
   autoplan: z.boolean(),
+  /** The commit that it is changed from. */
+  from: z.string().optional(),
 });
 export type Sighting = z.infer<typeof Sighting>;
 
@@ -78,10 +84,19 @@ const Entry = Sighting.extend({
   plan: PlanRecord.optional(),
   /** What reviewers are being shown, and since when. It outlives the plan, so an equal one keeps its approvals. */
   shown: z
-    .object({ fingerprint: z.string(), report: StoredFile, since: Time.optional(), tried: z.boolean() })
+    .object({
+      fingerprint: z.string(),
+      report: StoredFile,
+      since: Time.optional(),
+      tried: z.boolean(),
+      /** Those who approved it by its id, where there is no pull request to review. */
+      approvers: z.array(z.string()).optional(),
+    })
     .optional(),
   /** What was decided for a deleted stack. */
   fate: z.enum(["destroy", "abandon"]).optional(),
+  /** The `-replace` and `-target` that a command asked for. */
+  flags: z.array(z.string()).optional(),
 });
 export type Entry = z.infer<typeof Entry>;
 
@@ -92,6 +107,8 @@ const Attempt = z.object({
   head: z.string(),
   by: z.string(),
   approvers: z.array(z.string()),
+  /** Why it needed no approval. */
+  exception: z.string().optional(),
   job: Job,
   at: Time,
 });
@@ -100,6 +117,7 @@ const Attempt = z.object({
 const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
 export type Scope = z.infer<typeof Scope>;
 
+/** What a holder is changing. Most holders are pull requests, and the others are kept in the same shape. */
 const Pull = z.object({
   state: z.enum(["open", "closed", "merged"]),
   /** GitHub's `updated_at`, which orders what racing runs saw. */
@@ -111,6 +129,16 @@ const Pull = z.object({
   base: z.string(),
   baseRef: z.string(),
   scope: Scope,
+  /** Set where the pull request is reviewed, and something else applies it. */
+  mode: z.enum(["after-merge"]).optional(),
+  /** The last commit of a branch whose stacks could be worked out. */
+  surveyed: z.string().optional(),
+  /** Who wrote the changes of a holder that is no pull request. */
+  authors: z.array(z.string()).optional(),
+  /** Why a branch's merges could not all be applied. While it is set, an issue says so. */
+  outstanding: z.array(Problem).optional(),
+  /** How far a merge has got in `after-merge` mode. `reached` means that the branch's holder has taken it on. */
+  delivery: z.object({ commit: z.string(), by: z.string(), stage: z.enum(["queued", "reached", "done"]) }).optional(),
   /** Set when two jobs with different scopes ran on this head. */
   clash: z.boolean().optional(),
   /** The pull request's own diff: who last changed it, and when it was first published. */
@@ -123,7 +151,7 @@ const Pull = z.object({
   activeAt: Time,
   warnedAt: Time.optional(),
   /** The wait cycle that its last request for locks would have closed. */
-  cycle: z.array(Holder).optional(),
+  cycle: z.array(HolderText).optional(),
   closedAt: Time.optional(),
   /** What it left behind when it closed, once that has been reported. */
   left: z.object({ dirty: z.boolean(), outstanding: z.array(z.string()) }).optional(),
@@ -146,7 +174,7 @@ const Claim = Attempt.extend({ id: z.string(), inputs: z.string() });
 export type Claim = z.infer<typeof Claim>;
 
 const Lock = z.object({
-  holder: Holder,
+  holder: HolderText,
   stack: z.string(),
   since: Time,
   dirty: Dirty.optional(),
@@ -158,7 +186,7 @@ export type Lock = z.infer<typeof Lock>;
 const Wants = z.record(z.string(), z.string());
 export type Wants = z.infer<typeof Wants>;
 
-const Waiter = z.object({ holder: Holder, wants: Wants, since: Time });
+const Waiter = z.object({ holder: HolderText, wants: Wants, since: Time });
 export type Waiter = z.infer<typeof Waiter>;
 
 /** An `errored.tfstate`: what an apply did and could not write to the backend. */
@@ -170,6 +198,15 @@ const State = z.object({
   identity: z.string().optional(),
   lastGood: z.string().optional(),
   unsaved: Unsaved.optional(),
+});
+
+/** A branch whose merges are applied in order, by one job at a time. */
+const Branch = z.object({
+  /** The newest commit that has been taken on. */
+  at: z.string(),
+  worker: z.object({ job: Job, since: Time }).optional(),
+  /** Another job found the worker busy, and left its work to it. */
+  again: z.boolean().optional(),
 });
 
 const stacks = z.array(z.string());
@@ -186,7 +223,7 @@ const Task = z.discriminatedUnion("kind", [
 export type Task = z.infer<typeof Task>;
 
 /** Something owed to the outside world. It stays in the ledger until a run has done it, so no crash loses it. */
-const Errand = z.object({ id: z.string(), holder: Holder, run: z.number(), at: Time, task: Task });
+const Errand = z.object({ id: z.string(), holder: HolderText, run: z.number(), at: Time, task: Task });
 export type Errand = z.infer<typeof Errand>;
 
 const Ledger = z.object({
@@ -199,11 +236,12 @@ const Ledger = z.object({
   /** In order of arrival. */
   queue: z.array(Waiter),
   /** The serial of each holder's current lock record: the sequence at which its stacks last changed. */
-  records: z.record(Holder, z.number()),
+  records: z.record(HolderText, z.number()),
   states: z.record(z.string(), State),
-  pulls: z.record(Holder, Pull),
+  branches: z.record(z.string(), Branch),
+  pulls: z.record(HolderText, Pull),
   /** Pull requests that were closed and forgotten lately, so that a late event cannot bring one back. */
-  gone: z.array(z.object({ holder: Holder, version: Time })),
+  gone: z.array(z.object({ holder: HolderText, version: Time })),
   errands: z.array(Errand),
 });
 export type Ledger = z.infer<typeof Ledger>;
@@ -216,6 +254,7 @@ export const emptyLedger = (): Ledger => ({
   queue: [],
   records: {},
   states: {},
+  branches: {},
   pulls: {},
   gone: [],
   errands: [],

@@ -9,7 +9,7 @@ const RelativePath = z.string().refine((path) => !path.startsWith("/") && !path.
 const Manifest = z.object({
   format: z.literal(BUNDLE_FORMAT),
   repository: z.string(),
-  pull: z.number(),
+  holder: z.string(),
   stack: z.string(),
   workspace: z.string(),
   backend: z.string(),
@@ -35,7 +35,7 @@ export function parseManifest(json: string): Manifest {
 
 const SUBJECTS = {
   repository: "repository",
-  pull: "pull request",
+  holder: "pull request",
   stack: "stack",
   workspace: "workspace",
   backend: "backend",

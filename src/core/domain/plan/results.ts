@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { documentIn } from "../json-document.js";
 import { PlanReport } from "./report.js";
+import { Annotation } from "./annotations.js";
+import { PolicyVerdict } from "./policy.js";
 
 const Failure = z.object({ cause: z.string(), remedy: z.string(), output: z.string() });
 export type Failure = z.infer<typeof Failure>;
@@ -15,6 +17,9 @@ const StackResult = z.object({
   report: PlanReport.optional(),
   failure: Failure.optional(),
   notes: z.array(Note),
+  warnings: z.array(z.string()),
+  policy: PolicyVerdict.optional(),
+  annotations: z.array(Annotation),
 });
 export type StackResult = z.infer<typeof StackResult>;
 

@@ -1,8 +1,8 @@
 import type { ApplyOutcome, Unsaved } from "../ledger/state.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
 import type { Failure, Note } from "../plan/results.js";
-import { COMMENT_BYTES, renderFailure, renderNote, some } from "./comment.js";
-import { code, fence } from "./markdown.js";
+import { COMMENT_BYTES, renderFailure, renderNote } from "./comment.js";
+import { code, fence, some } from "./markdown.js";
 import { names, prose } from "./prose.js";
 
 export interface ApplyResult {

@@ -3,11 +3,12 @@ import { markOf, type PullView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
 import { verdictOf } from "../rules/gate.js";
-import { code, details, fence, fitBytes, fullestDraft, plural, table, text } from "./markdown.js";
+import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "./markdown.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { moment, names, problemProse, prose, quote, shortCommit } from "./prose.js";
 import { labelOf } from "./standings.js";
 import { explainVerdict } from "./verdict.js";
+import { renderFindings } from "./findings.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
 export const COMMENT_BYTES = 64_000;
@@ -42,6 +43,13 @@ export function renderComment({ view, results, runUrl }: Page, maxBytes: number)
   const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
   const middle = [
     remedy && `**Next:** ${prose(remedy)}`,
+    some(
+      (view.outstanding ?? []).map((problem) => `- ${problemProse(problem)}`),
+      maxBytes / 8,
+      "reason",
+      "\n",
+    ),
+    renderFindings(stacks, maxBytes / 8),
     undoWarning(listed),
     stackTable(listed, maxBytes / 6),
     failures(listed, maxBytes / 6),
@@ -131,11 +139,14 @@ function failures(stacks: Shown[], maxBytes: number): string {
 function history({ history }: PullView, runUrl: Page["runUrl"], maxBytes: number): string {
   const verbs = { applied: "Applied", failed: "Failed to apply", interrupted: "Interrupted while applying" };
   const people = (logins: string[]) => logins.map((login) => `@${text(login)}`).join(", ");
-  const lines = history.toReversed().map(({ outcome, stack, counts, plan, head, by, approvers, at, job }) => {
-    const what = `${code(stack)}, plan ${code(plan)}${counts && riskOf(counts) > 0 ? ` (${describeCounts(counts)})` : ""}`;
-    const who = `by ${people([by])}, approved by ${people(approvers)}`;
-    return `- ${verbs[outcome]} ${what} at ${code(shortCommit(head))} ${who}, [${moment(at)}](${runUrl(job.run)}).`;
-  });
+  const lines = history
+    .toReversed()
+    .map(({ outcome, stack, counts, plan, head, by, approvers, exception, at, job }) => {
+      const what = `${code(stack)}, plan ${code(plan)}${counts && riskOf(counts) > 0 ? ` (${describeCounts(counts)})` : ""}`;
+      const approval = approvers.length > 0 ? `approved by ${people(approvers)}` : "without approval";
+      const who = `by ${people([by])}, ${approval}${exception ? ` (${text(exception)})` : ""}`;
+      return `- ${verbs[outcome]} ${what} at ${code(shortCommit(head))} ${who}, [${moment(at)}](${runUrl(job.run)}).`;
+    });
   return some(lines, maxBytes, "earlier attempt", "\n");
 }
 
@@ -158,14 +169,3 @@ function footerOf({ head, held, state }: PullView, unchanged: number, logUrl: st
   ];
   return `<sub>${parts.filter(Boolean).join(" · ")}</sub>`;
 }
-
-const andMore = (count: number, word: string) =>
-  count > 0 ? `\n\nAnd ${plural(count, `more ${word}`)}: see the log.` : "";
-
-/** As many sections as fit, and a count of the rest. */
-export const some = (sections: string[], maxBytes: number, word: string, separator = "\n\n"): string =>
-  fullestDraft(
-    sections.length,
-    maxBytes,
-    (shown) => sections.slice(0, shown).join(separator) + andMore(sections.length - shown, word),
-  ) ?? "";

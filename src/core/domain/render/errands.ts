@@ -1,6 +1,5 @@
-import type { Holder, Task } from "../ledger/state.js";
-import { some } from "./comment.js";
-import { code } from "./markdown.js";
+import type { Holder, Pull, Task } from "../ledger/state.js";
+import { code, some } from "./markdown.js";
 import { commandFor, moment, names, prose, quote } from "./prose.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
@@ -54,3 +53,5 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
       );
   }
 }
+
+export const titleOf = ({ baseRef }: Pick<Pull, "baseRef">): string => `Changes merged into ${baseRef} are not applied`;

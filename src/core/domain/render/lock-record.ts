@@ -1,14 +1,15 @@
 import type { Holding } from "../ledger/records.js";
 import { code, fullestDraft } from "./markdown.js";
+import { nameOf, prose } from "./prose.js";
 
 export const lockTitle = ({ holder, stacks }: Holding): string =>
-  `${holder} holds the lock on ${Object.values(stacks).join(", ")}`;
+  `${nameOf(holder).replaceAll("`", "")} holds the lock on ${Object.values(stacks).join(", ")}`;
 
 export function lockBody({ holder, stacks }: Holding): string {
   const all = Object.values(stacks);
   const draft = (listed: number) =>
     [
-      `Only ${holder} may apply these stacks:`,
+      prose(`Only ${nameOf(holder)} may apply these stacks:`),
       [...all.slice(0, listed).map(code), ...(listed < all.length ? [`${all.length - listed} more`] : [])]
         .map((line) => `- ${line}`)
         .join("\n"),

@@ -74,3 +74,14 @@ export function fullestDraft(most: number, maxBytes: number, draft: (items: numb
   }
   return best;
 }
+
+export const andMore = (count: number, word: string): string =>
+  count > 0 ? `\n\nAnd ${plural(count, `more ${word}`)}: see the log.` : "";
+
+/** As many sections as fit, and a count of the rest. */
+export const some = (sections: string[], maxBytes: number, word: string, separator = "\n\n"): string =>
+  fullestDraft(
+    sections.length,
+    maxBytes,
+    (shown) => sections.slice(0, shown).join(separator) + andMore(sections.length - shown, word),
+  ) ?? "";

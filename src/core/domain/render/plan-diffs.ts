@@ -2,11 +2,16 @@ import { riskiestFirst, type Action } from "../plan/changes.js";
 import type { PlanReport } from "../plan/report.js";
 import { details, fence, fullestDraft, plural, text } from "./markdown.js";
 import { describeCounts, riskOf } from "./plan-counts.js";
+import { digestOf } from "../digest.js";
+import { groupBy } from "../stacks/group-by.js";
+import { joined } from "./prose.js";
 
 export interface StackReport {
   name: string;
   report: PlanReport;
 }
+
+const NAMES_LISTED = 10;
 
 interface Diff {
   stack: StackReport;
@@ -16,7 +21,9 @@ interface Diff {
 
 /** A folded diff for each stack, riskiest first. As room runs out, whole diffs give way to a link, safest first. */
 export function renderDiffs(stacks: readonly StackReport[], maxBytes: number, fullPlanUrl: string): string {
-  const ranked = stacks.toSorted((a, b) => riskOf(b.report.summary.counts) - riskOf(a.report.summary.counts));
+  const ranked = withoutRepeats(stacks).toSorted(
+    (a, b) => riskOf(b.report.summary.counts) - riskOf(a.report.summary.counts),
+  );
   const all = ranked.flatMap(diffsOf).sort(riskiestFirst);
 
   const draft = (shown: Diff[]): string => {
@@ -31,6 +38,17 @@ export function renderDiffs(stacks: readonly StackReport[], maxBytes: number, fu
   // A diff that cannot fit even alone must not take all the safer ones with it.
   const possible = all.filter((diff) => Buffer.byteLength(fold(diff.stack, [diff.text])) <= maxBytes);
   return fullestDraft(possible.length, maxBytes, (count) => draft(possible.slice(0, count))) ?? "";
+}
+
+/** A provider or module bump gives many stacks the same diff, which is read once. */
+function withoutRepeats(stacks: readonly StackReport[]): StackReport[] {
+  const alike = groupBy(stacks, ({ report }) => [digestOf([report.diffs, report.summary.errored])]);
+  return [...alike.values()].flatMap(([first, ...others]) => {
+    if (!first) return [];
+    const listed = [first, ...others].slice(0, NAMES_LISTED).map(({ name }) => name);
+    const more = others.length >= NAMES_LISTED ? [`${others.length + 1 - NAMES_LISTED} more`] : [];
+    return { ...first, name: others.length > 0 ? `${joined([...listed, ...more])}, each` : first.name };
+  });
 }
 
 function diffsOf(stack: StackReport): Diff[] {

@@ -1,6 +1,7 @@
 // A message is written once, as plain text with `names` in backticks, and serves in logs, statuses and comments.
 import type { Problem } from "../ledger/state.js";
 import { code, fence, fitBytes, text } from "./markdown.js";
+import { partyOf, type Holder } from "../ledger/holder.js";
 
 const LONGEST_MESSAGE = 3000;
 const NAMES_LISTED = 5;
@@ -13,6 +14,16 @@ export const joined = (items: string[]): string => new Intl.ListFormat("en-GB").
 export function names(values: string[]): string {
   const more = values.length - NAMES_LISTED;
   return joined([...values.slice(0, NAMES_LISTED).map(quote), ...(more > 0 ? [`${more} more`] : [])]);
+}
+
+export function nameOf(holder: Holder): string {
+  const party = partyOf(holder);
+  switch (party.kind) {
+    case "pull":
+      return holder;
+    case "branch":
+      return `the apply of ${quote(party.branch)}`;
+  }
 }
 
 /** A command to paste, naming stacks as the command parser reads them. */

@@ -1,7 +1,8 @@
 import type { Override, Problem } from "../ledger/state.js";
-import type { Discounted, Refusal } from "../rules/refusal.js";
-import { fullestDraft } from "./markdown.js";
-import { commandFor, joined, moment, names, problemProse, prose, quote } from "./prose.js";
+import type { Deed } from "../rules/access.js";
+import type { Discounted, Quorum, Refusal } from "../rules/refusal.js";
+import { fullestDraft, plural } from "./markdown.js";
+import { commandFor, joined, moment, nameOf, names, problemProse, prose, quote } from "./prose.js";
 import { explainCycle, explainStanding, explainWait } from "./standings.js";
 
 const DISCOUNTED: Record<Discounted["why"], string> = {
@@ -9,6 +10,16 @@ const DISCOUNTED: Record<Discounted["why"], string> = {
   pusher: "last changed the diff",
   early: "approved before this diff and plan were shown",
 };
+
+const DEEDS: Record<Deed, string> = { plan: "plan", apply: "apply", apply_force: "break glass on", unlock: "unlock" };
+
+export function describeQuorum({ count, from, because }: Quorum): string {
+  const approvals = count === 1 ? "an approval" : `${count} approvals`;
+  const whose =
+    from.length > 0 ? ` from ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(from.map(quote))}` : "";
+  if (!because) return approvals + whose;
+  return `${approvals}${whose} (${because.kind === "owns" ? `for ${quote(because.file)}` : `it destroys ${plural(because.count, "object")}`})`;
+}
 
 export const explainFreeze = ({ by, reason, at }: Override): Problem => ({
   cause: `${quote(by)} froze all applies at ${moment(at)}: ${quote(reason)}.`,
@@ -58,12 +69,70 @@ export function explain(refusal: Refusal): Problem {
     case "review-required":
       return say("The branch's own rules still require a review.", "Get the reviews that the merge box lists.");
     case "needs-approval": {
-      const why = joined(refusal.discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${DISCOUNTED[why]}`));
+      const { stacks, quorum, have, discounted } = refusal;
+      const why = joined(discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${DISCOUNTED[why]}`));
       return say(
-        `The plan of ${names(refusal.stacks)} needs an approval${why && `, and ${why}`}.`,
+        `The plan of ${names(stacks)} needs ${describeQuorum(quorum)}${have > 0 ? `, and has ${have}` : ""}${why && `, and ${why}`}.`,
         "Ask another person with write access to approve it, then comment `planlock apply`.",
       );
     }
+    case "reviews-awaited":
+      return say(`A review is still awaited from ${names(refusal.from)}.`, "Get it, or withdraw the request.");
+    case "checks": {
+      const { failed, pending } = refusal;
+      const facts = [
+        failed.length > 0 && `${names(failed)} failed`,
+        pending.length > 0 && `${names(pending)} has not finished`,
+      ];
+      return say(
+        `Other checks must pass first: ${facts.filter(Boolean).join(", and ")}.`,
+        "Comment `planlock apply` once they have.",
+      );
+    }
+    case "no-codeowners":
+      return say(
+        "The rules ask for code owners' approval, but the default branch has no CODEOWNERS file.",
+        "Add one there, or switch `codeowners` off.",
+      );
+    case "differs":
+      return say(
+        `The new plan of ${quote(refusal.stack)} is not the reviewed one. ${refusal.differences.slice(0, 8).join(" ")}${refusal.differences.length > 8 ? ` And ${refusal.differences.length - 8} more.` : ""}`,
+        "It needs a new approval before it is applied.",
+      );
+    case "unreviewed":
+      return say(
+        `No pull request showed this plan of ${names(refusal.stacks)}.`,
+        "It needs an approval before it is applied.",
+      );
+    case "applies-on-merge":
+      return say("This repository applies after the merge.", "Get the plan approved, and merge the pull request.");
+    case "needs-plan-id":
+      return say(
+        "Here the command is also the approval, so it must name a plan that is shown now.",
+        "Comment `planlock apply` with the id that is shown beside the plan.",
+      );
+    case "not-permitted":
+      return say(
+        `\`access_control\` does not let ${quote(refusal.actor)} ${DEEDS[refusal.deed]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
+        refusal.allowed.length > 0
+          ? `Ask one of ${names(refusal.allowed)}.`
+          : "It lets nobody: change it on the default branch.",
+      );
+    case "unmatched":
+      return say(
+        `No entry of ${quote(refusal.section)} matches ${names(refusal.stacks)}.`,
+        'Add one on the default branch, such as a last one with `tag_query: ""`.',
+      );
+    case "unreadable-team":
+      return say(
+        `This job cannot read who is in the team ${quote(refusal.team)}.`,
+        "Check its name, and pass `teams-token` a token that may read the organisation's members: a job's own token never can.",
+      );
+    case "busy":
+      return say(
+        `Run ${refusal.run} is applying this branch's merges.`,
+        "It takes each of them in turn. Give any command again once it has ended.",
+      );
     case "not-ready":
       return explainStanding(refusal.standing, [refusal.stack]);
     case "nothing-to-apply":
@@ -80,11 +149,15 @@ export function explain(refusal: Refusal): Problem {
       return explainWait(refusal.wait);
     case "cycle":
       return explainCycle(refusal.holders);
-    case "dirty":
+    case "dirty": {
+      const repair = refusal.open
+        ? "Merge the pull request, or revert and apply."
+        : `Open a pull request that repairs it, and comment ${commandFor("adopt", refusal.stacks)} there.`;
       return say(
         `${names(refusal.stacks)} has applied changes that the base branch lacks.`,
-        "Merge the pull request, or revert and apply. A maintainer can instead comment `planlock unlock --force --reason WHY`.",
+        `${repair} A maintainer can instead comment \`planlock unlock --force --reason WHY\`.`,
       );
+    }
     case "live-claim":
       return say(
         `Run ${refusal.run} is applying ${quote(refusal.stack)}.`,
@@ -97,7 +170,7 @@ export function explain(refusal: Refusal): Problem {
       );
     case "in-use":
       return say(
-        `${quote(refusal.stack)} is held by ${refusal.holder}, which is open.`,
+        `${quote(refusal.stack)} is held by ${nameOf(refusal.holder)}, which is open.`,
         "Only what a closed or merged pull request left behind can be adopted. Wait for your turn, or ask its author.",
       );
     case "other-base":

@@ -1,18 +1,19 @@
 import type { Staleness, Standing } from "../ledger/standing.js";
-import type { Holder, Problem } from "../ledger/state.js";
+import type { Holder, PlanRecord, Problem } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
-import { commandFor, joined, names, quote } from "./prose.js";
+import { commandFor, joined, nameOf, names, quote } from "./prose.js";
 
 const PLAN = "Comment `planlock plan`.";
 
 export const CREATE_KEY =
-  "Create one with `openssl rand -base64 32 | gh secret set PLANLOCK_KEY`, pass that secret as `encryption-key`, and comment `planlock plan`.";
+  "If the repository has none, create one with `openssl rand -base64 32 | gh secret set PLANLOCK_KEY` and pass that secret as `encryption-key`. Then comment `planlock plan`.";
 
 const STALE: Record<Staleness, string> = {
   inputs: "a file or setting that it reads has changed, here or on the base branch",
   "applied-since": "its state, or one that it reads, has been applied to since",
   age: "it is older than `plan.max_age`",
   variables: "this job's `TF_VAR_` values are not those that it was made with",
+  volatile: "it holds the value of a volatile variable",
 };
 
 const LABELS: Record<Standing["kind"], string> = {
@@ -22,6 +23,9 @@ const LABELS: Record<Standing["kind"], string> = {
   stale: "Stale",
   speculative: "Speculative",
   upstream: "Preview: waits for its upstream",
+  denied: "**Denied by policy**",
+  partial: "Targeted",
+  "on-merge": "Planned",
   ready: "Saved",
   applying: "Applying",
   failed: "**Apply failed**",
@@ -53,6 +57,12 @@ export function explainStanding(standing: Standing, stacks: string[]): Problem {
       return explainSpeculative(standing.why, these);
     case "upstream":
       return say(`${these} must wait for ${names(standing.on)}.`, `Comment ${commandFor("apply", standing.on)} first.`);
+    case "denied":
+      return say(`A policy denies the plan of ${these}.`, "Change the code as its message asks, and push.");
+    case "partial":
+      return say(`Only a targeted part of ${these} was planned.`, "Comment `planlock plan` to plan all of it.");
+    case "on-merge":
+      return say(`The plan of ${these} is applied with the merge.`, "Get it approved.");
     case "ready":
       return say(`The plan of ${these} is not applied yet.`, "Get it approved, then comment `planlock apply`.");
     case "applying":
@@ -89,14 +99,16 @@ export function explainStanding(standing: Standing, stacks: string[]): Problem {
   }
 }
 
-function explainSpeculative(why: "no-key" | "draft" | "waiting", these: string): Problem {
+function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: string): Problem {
   const cause = `The plan of ${these} is speculative, and cannot be applied`;
   switch (why) {
     case "no-key":
       return {
         cause: `${cause}: its run had no encryption key.`,
-        remedy: `If there is one, comment \`planlock plan\`. Otherwise: ${CREATE_KEY}`,
+        remedy: CREATE_KEY,
       };
+    case "on-merge":
+      return { cause: `${cause}: it was made under another \`mode\`.`, remedy: PLAN };
     case "draft":
       return { cause: `${cause}: it was made for a draft.`, remedy: "Mark the pull request ready for review." };
     case "waiting":
@@ -108,8 +120,8 @@ function explainSpeculative(why: "no-key" | "draft" | "waiting", these: string):
 }
 
 export function explainWait({ position, holders, ahead }: Wait): Problem {
-  const held = holders.map(({ holder, stacks }) => `${holder} holds ${names(stacks)}`);
-  const behind = ahead.length > 0 ? `, behind ${joined(ahead.slice(0, 10))}` : "";
+  const held = holders.map(({ holder, stacks }) => `${nameOf(holder)} holds ${names(stacks)}`);
+  const behind = ahead.length > 0 ? `, behind ${joined(ahead.slice(0, 10).map(nameOf))}` : "";
   const closed = holders.find((holder) => holder.closed);
   return {
     cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. This pull request is number ${position} in the queue${behind}.`,

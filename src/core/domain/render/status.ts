@@ -3,7 +3,7 @@ import type { Ledger, Lock } from "../ledger/state.js";
 import { waitOf } from "../ledger/view.js";
 import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "./markdown.js";
-import { joined, moment, names, quote, sentence } from "./prose.js";
+import { joined, moment, nameOf, names, quote, sentence } from "./prose.js";
 import { explainFreeze } from "./refusals.js";
 
 /** The freeze, the holders and the queue, a message each. */
@@ -17,13 +17,13 @@ export function statusLines(ledger: Ledger): string[] {
     const state = ledger.pulls[holder]?.state ?? "open";
     return locksOf(ledger, holder).map(
       ([key, lock]) =>
-        `${holder}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,
+        `${nameOf(holder)}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,
     );
   });
   const waiters = ledger.queue.map(({ holder, wants, since }) => {
     const { position = 1, holders = [], ahead = [] } = waitOf(ledger, holder) ?? {};
-    const behind = joined([...new Set([...holders.map((other) => other.holder), ...ahead])]);
-    return `${holder} waits for ${names(Object.values(wants))} since ${moment(since)}: number ${position}, behind ${behind}.`;
+    const behind = joined([...new Set([...holders.map((other) => other.holder), ...ahead])].map(nameOf));
+    return `${nameOf(holder)} waits for ${names(Object.values(wants))} since ${moment(since)}: number ${position}, behind ${behind}.`;
   });
   const freeze = ledger.freeze ? [sentence(explainFreeze(ledger.freeze))] : [];
   return [...freeze, ...(holders.length > 0 ? holders : ["No stack is locked."]), ...waiters];

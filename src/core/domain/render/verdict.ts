@@ -3,9 +3,11 @@ import type { PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
 import type { Verdict } from "../rules/gate.js";
 import { describeCounts, riskOf } from "./plan.js";
-import { commandFor, joined, names, quote } from "./prose.js";
+import { commandFor, joined, nameOf, names, quote } from "./prose.js";
 import { explainFreeze } from "./refusals.js";
 import { explainCycle, explainStanding, explainWait } from "./standings.js";
+import { planIdOf } from "../ledger/claims.js";
+import { pullOf } from "../ledger/holder.js";
 
 /** What the pull request's state is, and who acts next. */
 export function explainVerdict(verdict: Verdict, view: PullView): Problem {
@@ -20,6 +22,8 @@ export function explainVerdict(verdict: Verdict, view: PullView): Problem {
       return explainWait(verdict.wait);
     case "stacks":
       return verdict.standing.kind === "ready" ? explainReady(view) : explainStanding(verdict.standing, verdict.stacks);
+    case "on-merge":
+      return explainOnMerge(view);
     case "settled":
       return explainSettled(view);
   }
@@ -39,13 +43,37 @@ function explainReady(view: PullView): Problem {
     const freeze = explainFreeze(view.freeze);
     return { cause: `Frozen. ${cause}`, remedy: `${freeze.cause} ${freeze.remedy}` };
   }
-  const excluded = joined([...new Set([view.author, view.diff.by])].map(quote));
+  if (pullOf(view.holder) === undefined) return { cause, remedy: howToApproveById(view) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
-  const queues = rivals.length > 0 ? ` That queues behind ${joined(rivals)}, which has the lock.` : "";
+  const queues = rivals.length > 0 ? ` That queues behind ${joined(rivals.map(nameOf))}, which has the lock.` : "";
+  return { cause, remedy: `${whoApproves(view, due, "any writer comments `planlock apply`")}${queues}` };
+}
+
+function explainOnMerge(view: PullView): Problem {
+  const due = view.stacks.filter(({ standing }) => standing.kind === "on-merge");
+  const changes = due.some(({ entry }) => entry.plan?.outcome === "changes");
+  const then = "the merge applies it, if a new plan is the same";
   return {
-    cause,
-    remedy: `A writer other than ${excluded} approves this plan, then any writer comments \`planlock apply\`.${queues}`,
+    cause: changes ? `Plan: ${totalOf(due)}.` : "No changes when last planned.",
+    remedy: whoApproves(view, due, then),
   };
+}
+
+function whoApproves({ author, diff }: PullView, due: StackView[], then: string): string {
+  const excluded = joined([...new Set([author, diff.by])].map(quote));
+  const plans = due.flatMap(({ entry: { plan } }) => (plan?.outcome === "changes" ? plan : []));
+  if (plans.every(({ needs }) => !needs)) return `A writer other than ${excluded} approves this plan, then ${then}.`;
+  const needs = [...new Set(plans.flatMap(({ needs = ["an approval"] }) => needs))];
+  if (needs.length === 0) return `It needs no approval: ${then}.`;
+  return `It needs ${joined(needs.slice(0, 6))}, not counting ${excluded}. Then ${then}.`;
+}
+
+function howToApproveById({ stacks, authors = [] }: PullView): string {
+  const ids = stacks.flatMap(({ entry: { plan }, standing }) =>
+    plan && standing.kind === "ready" ? planIdOf(plan) : [],
+  );
+  const who = authors.length > 0 ? `A writer other than ${names(authors)}` : "A writer";
+  return `${who} reads the plan and comments ${commandFor("apply", ids)}, which approves and applies exactly that.`;
 }
 
 function explainSettled({ stacks, held, history }: PullView): Problem {
@@ -56,7 +84,19 @@ function explainSettled({ stacks, held, history }: PullView): Problem {
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
 }
 
-function explainClosed({ state, held, left }: PullView): Problem {
+const DELIVERY = {
+  queued: { cause: "Merged. Its apply is queued.", remedy: "" },
+  reached: {
+    cause: "Merged, and not yet applied.",
+    remedy: "If its apply cannot finish, an issue with the `planlock` label says what it needs.",
+  },
+};
+
+function explainClosed({ holder, state, held, left, delivery, stacks }: PullView): Problem {
+  if (pullOf(holder) === undefined) return { cause: "Nothing is left to apply.", remedy: "" };
+  if (delivery && delivery.stage !== "done") return DELIVERY[delivery.stage];
+  const applied = stacks.flatMap(({ entry, standing }) => (standing.kind === "applied" ? entry.name : []));
+  if (delivery && applied.length > 0) return { cause: `Merged, and applied: ${names(applied)}.`, remedy: "" };
   const ended = state === "merged" ? "Merged" : "Closed";
   if (held.length > 0) {
     return {

@@ -3,11 +3,15 @@ import type { Command } from "./commands.js";
 const ROLES = ["none", "read", "write", "maintain", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
+/** What `access_control` can restrict. */
+export type Deed = "plan" | "apply" | "apply_force" | "unlock";
+
 export const isAtLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role) >= ROLES.indexOf(needed);
 
 /** A command that sets a safeguard aside needs a reason and a higher role. */
 export function isOverride(command: Command): boolean {
   if (command.name === "lock") return command.next;
+  if (command.name === "apply") return command.breakGlass;
   if (command.name === "unlock") return command.force;
   return ["abandon", "freeze", "unlock-state", "rebuild"].includes(command.name);
 }

@@ -33,3 +33,16 @@ export function objections({ decision, latest }: Reviews): Refusal[] {
   if (by.length > 0 || decision === "CHANGES_REQUESTED") return [{ kind: "changes-requested", by }];
   return decision === "REVIEW_REQUIRED" ? [{ kind: "review-required" }] : [];
 }
+
+/** Approvals that were given by naming a plan's id. They do not count from whoever wrote the change. */
+export function countNamed(given: string[], authors: string[]): { approvers: string[]; discounted: Discounted[] } {
+  const wrote = (login: string) => authors.some((author) => same(author, login));
+  return {
+    approvers: given.filter((login) => !wrote(login)),
+    discounted: given.filter(wrote).map((login) => ({ login, why: "author" })),
+  };
+}
+
+/** A merge by planlock needs a person's approval of the diff, even where no plan had changes. */
+export const mayMerge = (pull: Pick<Pull, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
+  !pull.draft && objections(reviews).length === 0 && countApprovals(reviews, pull, 0).approvers.length > 0;

@@ -16,8 +16,8 @@ interface Syntax {
 
 // prettier-ignore
 export const COMMANDS = {
-  plan: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans again, however fresh the plans are." },
-  apply: { takes: "any stacks", options: [], usage: "[STACKS or PLAN_ID]", does: "Applies the saved plans, once they are approved." },
+  plan: { takes: "any stacks", options: ["replace", "target"], usage: "[STACKS] [--replace ADDRESS] [--target ADDRESS]", does: "Plans again, however fresh the plans are. A targeted plan can be applied, but never passes the gate." },
+  apply: { takes: "any stacks", options: ["break-glass", "reason"], usage: "[STACKS or PLAN_ID] [--break-glass --reason WHY]", does: "Applies the saved plans, once they are approved. `--break-glass` does without approvals, other checks and policies." },
   lock: { takes: "any stacks", options: ["next", "reason"], usage: "[STACKS] [--next --reason WHY]", does: "Takes the lock or queues for it. `--next` goes to the front." },
   unlock: { takes: "any stacks", options: ["force", "reason"], usage: "[STACKS] [--force --reason WHY]", does: "Gives up the lock or the place in the queue. `--force` drops a dirty stack too, and opens an issue." },
   adopt: { takes: "some stacks", options: [], usage: "STACKS", does: "Takes over a dirty stack from a closed or merged pull request, to repair it." },
@@ -39,6 +39,9 @@ export interface Command {
   selector: Selector;
   next: boolean;
   force: boolean;
+  breakGlass: boolean;
+  /** `-replace` and `-target`, as the engine takes them. */
+  flags: string[];
   reason: string;
 }
 
@@ -99,6 +102,9 @@ export function readCommand(text: string): Reading {
 const OPTIONS = {
   next: { type: "boolean" },
   force: { type: "boolean" },
+  "break-glass": { type: "boolean" },
+  replace: { type: "string", multiple: true },
+  target: { type: "string", multiple: true },
   dir: { type: "string", short: "d" },
   workspace: { type: "string", short: "w" },
   project: { type: "string", short: "p" },
@@ -110,14 +116,16 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
 
   let parsed;
   try {
-    const lowered = args.map((arg) => arg.replace(/^--?[a-z]+/i, (option) => option.toLowerCase()));
+    const lowered = args.map((arg) => arg.replace(/^--?[a-z-]+/i, (option) => option.toLowerCase()));
     parsed = parseArgs({ args: lowered, options: OPTIONS, allowPositionals: true });
   } catch {
     return misused(`\`planlock ${name}\` was given an option that it does not know, or one without its value.`);
   }
-  const { next = false, force = false, ...where } = parsed.values;
+  const { next = false, force = false, "break-glass": breakGlass = false, replace, target, ...where } = parsed.values;
   const words = parsed.positionals;
-  const stray = Object.entries({ next, force, reason }).find(([option, given]) => given && !options.includes(option));
+  const stray = Object.entries({ next, force, "break-glass": breakGlass, replace, target, reason }).find(
+    ([option, given]) => given && !options.includes(option),
+  );
   if (stray) return misused(`\`planlock ${name}\` has no \`--${stray[0]}\`.`);
 
   const selects = words.length > 0 || Object.keys(where).length > 0;
@@ -126,7 +134,11 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
   if (takes === "stack and id" && words.length !== 2)
     return misused(`\`planlock ${name}\` needs a stack and a lock id.`);
 
-  const command = { name, selector: { words, ...where }, next, force, reason: reason ?? "" };
+  const flags = [
+    ...(replace ?? []).map((address) => `-replace=${address}`),
+    ...(target ?? []).map((address) => `-target=${address}`),
+  ];
+  const command = { name, selector: { words, ...where }, next, force, breakGlass, flags, reason: reason ?? "" };
   if (isOverride(command) && !reason) return misused("An override is recorded with its reason, and none was given.");
   return { kind: "command", command };
 }

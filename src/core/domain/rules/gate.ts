@@ -9,13 +9,22 @@ export type Verdict =
   | { kind: "cycle"; holders: Holder[] }
   | { kind: "waiting"; wait: Wait }
   | { kind: "stacks"; standing: Standing; stacks: string[] }
+  | { kind: "on-merge" }
   | { kind: "settled" };
 
 export type GateState = "success" | "pending" | "failure";
 
-const FAILURES: Standing["kind"][] = ["unsaved", "failed", "interrupted", "errored", "stranded"];
+const FAILURES: Standing["kind"][] = ["unsaved", "failed", "interrupted", "errored", "denied", "stranded"];
 const BEFORE_THE_QUEUE: Standing["kind"][] = [...FAILURES, "applying"];
-const AFTER_THE_QUEUE: Standing["kind"][] = ["planning", "stale", "unplanned", "deleted", "speculative", "ready"];
+const AFTER_THE_QUEUE: Standing["kind"][] = [
+  "planning",
+  "stale",
+  "unplanned",
+  "deleted",
+  "speculative",
+  "ready",
+  "partial",
+];
 
 const CLASH: Problem = {
   cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
@@ -30,9 +39,9 @@ export function verdictOf(view: PullView): Verdict {
   const problem = problemOf(view);
   if (problem) return { kind: "problem", problem };
 
-  const unsettled = view.stacks.filter(({ standing }) => !isSettled(standing));
+  const unsettled = view.stacks.filter(({ standing }) => !isSettled(standing) && standing.kind !== "on-merge");
   const [first] = unsettled;
-  if (!first) return { kind: "settled" };
+  if (!first) return { kind: view.stacks.every(({ standing }) => isSettled(standing)) ? "settled" : "on-merge" };
 
   const worstOf = (kinds: Standing["kind"][]) =>
     kinds.map((kind) => unsettled.find(({ standing }) => standing.kind === kind)).find(Boolean);
@@ -45,9 +54,9 @@ export function verdictOf(view: PullView): Verdict {
   return { kind: "stacks", standing, stacks: alike.map(({ entry }) => entry.name) };
 }
 
-/** It passes on one verdict alone: current evidence for every affected stack. */
+/** It passes on current evidence for every affected stack or, where the merge applies, on a sound plan for each. */
 export function gateStateOf(verdict: Verdict): GateState {
-  if (verdict.kind === "settled") return "success";
+  if (verdict.kind === "settled" || verdict.kind === "on-merge") return "success";
   if (verdict.kind === "problem" || verdict.kind === "cycle") return "failure";
   return verdict.kind === "stacks" && FAILURES.includes(verdict.standing.kind) ? "failure" : "pending";
 }

@@ -13,7 +13,7 @@ export const Request = z.discriminatedUnion("kind", [
   /** `pushed` is the head that `actor` is known to have brought. */
   z.object({ kind: z.literal("change"), actor: z.string(), pull, pushed: Commit.optional(), pinned }),
   z.object({ kind: z.literal("close"), actor: z.string(), pull }),
-  z.object({ kind: z.literal("push"), actor: z.string(), branch: z.string() }),
+  z.object({ kind: z.literal("push"), actor: z.string(), branch: z.string(), before: Commit.optional() }),
   z.object({ kind: z.literal("sweep"), actor: z.string() }),
   z.object({
     kind: z.literal("command"),
@@ -38,6 +38,7 @@ const Repo = z.object({ id: z.number() }).nullish();
 const Payload = z.object({
   action: z.string().optional(),
   ref: z.string().optional(),
+  before: z.string().optional(),
   deleted: z.boolean().optional(),
   changes: z.object({ base: z.unknown().optional() }).optional(),
   pull_request: z
@@ -65,7 +66,9 @@ export function requestFrom(event: string, json: unknown, actor: string): Reques
       return fromDispatch(payload, actor);
     case "push": {
       const branch = /^refs\/heads\/(.+)/.exec(payload.ref ?? "")?.[1];
-      return branch && !payload.deleted ? { kind: "push", actor, branch } : nothing("No branch moved.");
+      // A new branch comes from a commit of zeros.
+      const before = /[^0]/.test(payload.before ?? "") ? payload.before : undefined;
+      return branch && !payload.deleted ? { kind: "push", actor, branch, before } : nothing("No branch moved.");
     }
     case "schedule":
       return { kind: "sweep", actor };

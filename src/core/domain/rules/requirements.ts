@@ -1,34 +1,50 @@
-import { isSettled, type Standing } from "../ledger/standing.js";
+import { isSettled, type Staleness, type Standing } from "../ledger/standing.js";
 import type { Entry } from "../ledger/state.js";
 import type { PullView, StackView } from "../ledger/view.js";
-import { countApprovals, objections, type Reviews } from "./approvals.js";
 import { problemOf } from "./gate.js";
-import type { Refusal } from "./refusal.js";
+import { mergeRefusals, type Refusal } from "./refusal.js";
 
 export interface Cleared {
   entry: Entry;
   approvers: string[];
 }
 
-export type ApplyDecision = { kind: "apply"; stacks: Cleared[] } | { kind: "refuse"; refusals: Refusal[] };
+export type ApplyDecision =
+  | { kind: "apply"; stacks: Cleared[] }
+  /** Their plans are approved but stale. New ones may be applied if they turn out the same. */
+  | { kind: "replan"; stacks: string[] }
+  | { kind: "refuse"; refusals: Refusal[] };
+
+/** Whether a stack's plan has been reviewed as the rules ask. */
+export interface Review {
+  approvers: string[];
+  refusals: Refusal[];
+}
 
 export interface ApplyFacts {
   view: PullView;
-  reviews: Reviews;
   /** The names of the stacks that the command chose. */
   chosen: string[];
-  /** Whether a saved plan was made with the variables that this job has. */
-  sameVariables: (entry: Entry) => boolean;
+  /** What only a job with the key can tell: why a plan that the ledger thinks fresh is not. */
+  staleHere: (entry: Entry) => Staleness | undefined;
+  /** The stacks that this run has planned again already. */
+  replanned: ReadonlySet<string>;
+  reviewOf: (entry: Entry) => Review;
+  breakGlass: boolean;
 }
 
 /** Clears the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough. */
-export function decideApply({ view, reviews, chosen, sameVariables }: ApplyFacts): ApplyDecision {
+export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
   const problem = problemOf(view);
   if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
+  if (view.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge" }] };
   if (problem) return { kind: "refuse", refusals: [{ kind: "problem", problem }] };
 
-  const standingOf = ({ entry, standing }: StackView): Standing =>
-    standing.kind === "ready" && !sameVariables(entry) ? { kind: "stale", why: "variables" } : standing;
+  const standingOf = ({ entry, standing }: StackView): Standing => {
+    const saved = standing.kind === "ready" || (standing.kind === "denied" && breakGlass && entry.plan?.bundle);
+    const why = saved && !replanned.has(entry.name) ? staleHere(entry) : undefined;
+    return why ? { kind: "stale", why } : saved ? { kind: "ready" } : standing;
+  };
   const due = view.stacks
     .filter(({ entry, standing }) => chosen.includes(entry.name) && !isSettled(standing))
     .map((stack) => ({ entry: stack.entry, standing: standingOf(stack) }));
@@ -39,27 +55,26 @@ export function decideApply({ view, reviews, chosen, sameVariables }: ApplyFacts
   if (view.draft) refusals.push({ kind: "draft" });
   if (view.wait) refusals.push({ kind: "waiting", wait: view.wait });
 
+  const ready: Cleared[] = [];
+  const stale: string[] = [];
   for (const { entry, standing } of due) {
+    // Where no plan had changes, nothing was put up for approval.
+    const reviewable =
+      entry.plan?.outcome === "changes" || (entry.plan?.outcome === "empty" && view.diff.since !== undefined);
+    const again = standing.kind === "stale" && !replanned.has(entry.name) && reviewable;
     const comesLater = standing.kind === "upstream" && standing.on.every((name) => chosen.includes(name));
     const alreadySaid = standing.kind === "speculative" && standing.why !== "no-key" && (view.draft || view.wait);
-    if (standing.kind === "ready" || comesLater || alreadySaid) continue;
-    refusals.push({ kind: "not-ready", stack: entry.name, standing });
+    if (comesLater || alreadySaid) continue;
+    if (standing.kind !== "ready" && !again) refusals.push({ kind: "not-ready", stack: entry.name, standing });
+    if (standing.kind !== "ready" && standing.kind !== "denied" && !again) continue;
+
+    // Planning again runs the pull request's code with the apply's credentials, so that too needs the review.
+    const { approvers, refusals: lacking } = reviewOf(entry);
+    refusals.push(...lacking);
+    if (again) stale.push(entry.name);
+    else ready.push({ entry, approvers });
   }
 
-  const ready = due
-    .filter(({ standing }) => standing.kind === "ready")
-    .map(({ entry }) => ({ entry, ...countApprovals(reviews, view, entry.shown?.since) }));
-  const unapproved = ready.filter(({ approvers }) => approvers.length === 0);
-  if (unapproved[0]) {
-    const stacks = unapproved.map(({ entry }) => entry.name);
-    refusals.push({ kind: "needs-approval", stacks, discounted: unapproved[0].discounted });
-  }
-  refusals.push(...objections(reviews));
-
-  if (refusals.length > 0) return { kind: "refuse", refusals };
-  return { kind: "apply", stacks: ready.map(({ entry, approvers }) => ({ entry, approvers })) };
+  if (refusals.length > 0) return { kind: "refuse", refusals: mergeRefusals(refusals) };
+  return stale.length > 0 ? { kind: "replan", stacks: stale } : { kind: "apply", stacks: ready };
 }
-
-/** `automerge` never merges what nobody approved, however green it is. */
-export const mayMerge = (view: PullView, reviews: Reviews): boolean =>
-  !view.draft && objections(reviews).length === 0 && countApprovals(reviews, view, 0).approvers.length > 0;

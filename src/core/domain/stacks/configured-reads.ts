@@ -17,7 +17,7 @@ export function readsOfSteps(declaration: Declaration, file: string): Read[] {
     });
 
   const words = allSteps(declaration).flatMap((step) => [
-    ...("cmd" in step ? step.cmd : step.extra_args),
+    ...("cmd" in step ? step.cmd : "extra_args" in step ? step.extra_args : []),
     ...Object.values("env" in step ? step.env : {}),
   ]);
   return [...words, ...Object.values(env)].map(expand).flatMap((word, index, all): Read[] => {

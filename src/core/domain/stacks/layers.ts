@@ -52,3 +52,10 @@ function cycleAmong(stuck: Dependent[]): string[] | undefined {
   }
   return undefined;
 }
+
+/** The stacks that depend on the named ones, directly or not. */
+export function dependentsOf<T extends { name: string; dependsOn: string[] }>(stacks: T[], names: string[]): T[] {
+  const reached = new Set(names);
+  for (const name of reached) for (const stack of stacks) if (stack.dependsOn.includes(name)) reached.add(stack.name);
+  return stacks.filter(({ name }) => reached.has(name) && !names.includes(name));
+}

@@ -89,6 +89,7 @@ function mayBeSteered(declaration: Declaration): boolean {
     steps.some((step) => {
       // Any variable may reach the backend through a command.
       if (step.type === "env") return step.method === "source" || STEERING.test(step.name) || runs;
+      if (step.type === "oidc") return false;
       if (step.type === "run") return step.cmd.some((word) => /backend|\bworkspace\b/.test(word));
       return steers(step.env) || (step.type === "init" && step.extra_args.some((arg) => /backend|\$/.test(arg)));
     })

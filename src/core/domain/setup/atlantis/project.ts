@@ -1,6 +1,5 @@
 import { join } from "node:path/posix";
 import type { KeyPath } from "../../config/problem.js";
-import { FIXED_RULE } from "../../config/stricter-rules.js";
 import type { EngineName } from "../../stacks/stack.js";
 import { compact, type DirDraft, type WorkflowDraft } from "../draft.js";
 import { noteOtherKeys, Project, type AtlantisFile, type Note } from "./file.js";
@@ -33,7 +32,7 @@ export function convertProject(project: Project, path: KeyPath, around: Surround
   if (project.apply_requirements.includes("mergeable")) {
     note(
       [...path, "apply_requirements"],
-      `\`mergeable\` also waits for branch protection; planlock does not. ${FIXED_RULE}`,
+      "`mergeable` also waits for other checks. For that, add an entry under `apply_requirements.checks`.",
     );
   }
 

@@ -1,0 +1,29 @@
+// What is left of a plan and of the engine's words when only addresses may be shown.
+import type { PlanReport } from "./report.js";
+
+const HIDDEN = { kind: "sensitive" } as const;
+
+export function withoutValues({ summary, fingerprint }: PlanReport): PlanReport {
+  const changes = summary.changes.map((change) => {
+    const { why } = change;
+    if (why?.kind !== "attributes") return change;
+    return {
+      ...change,
+      why: { ...why, attributes: why.attributes.map(({ path }) => ({ path, before: HIDDEN, after: HIDDEN })) },
+    };
+  });
+  const blocks = changes.map(({ action, address }) => ({ action, text: `  # ${address}: ${action}` }));
+  return { summary: { ...summary, changes }, diffs: { kind: "cut", blocks }, fingerprint };
+}
+
+/** A provider's headline may quote a value after its first colon, bracket or quote. */
+const HEADLINE = /^(?:Error|Warning): [^:"'([]*/;
+const PLACE = /^ {2}(?:on .+ line \d+|with [\w.-]+)/;
+const PROGRESS =
+  /^\S+: (?:Creating|Modifying|Destroying|Reading|(?:Creation|Modifications|Destruction|Read) (?:complete|errored))|^Apply complete.*/;
+
+export const headlinesOf = (output: string): string =>
+  output
+    .split("\n")
+    .flatMap((line) => (HEADLINE.exec(line) ?? PLACE.exec(line) ?? PROGRESS.exec(line))?.[0].trimEnd() ?? [])
+    .join("\n");

@@ -1,0 +1,122 @@
+import { compileLuaPattern } from "../config/lua-pattern.js";
+import type { Requirement } from "../config/requirements.js";
+import type { Config } from "../config/schema.js";
+import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
+import type { Counts } from "../plan/counts.js";
+import type { Stack } from "../stacks/stack.js";
+import type { Discounted, Quorum, Refusal } from "./refusal.js";
+import { isAmong, unreadableIn, type People } from "./people.js";
+
+type Tagged = Pick<Stack, "dir" | "tags" | "ruleTags">;
+
+/**
+ * The first entry that matches a stack under each of its sets of tags, so that a pull request cannot shed a rule by
+ * editing tags. Undefined if either set matches none.
+ */
+export function entriesFor<T extends { tag_query: string }>(
+  entries: T[],
+  { dir, tags, ruleTags }: Tagged,
+): T[] | undefined {
+  const found = [ruleTags, tags].map((tags) =>
+    entries.find(({ tag_query }) => matchesQuery(parseTagQuery(tag_query), { dir, tags })),
+  );
+  return found.every((entry) => entry !== undefined) ? [...new Set(found)] : undefined;
+}
+
+/** All that the rules ask of one stack's plan. */
+export interface Demands {
+  quorums: Quorum[];
+  /** For each requirement that minds other checks, the names that it ignores. */
+  checks: string[][];
+  completedReviews: boolean;
+  /** Requirements that cannot be met at all. */
+  impossible: Refusal[];
+}
+
+export const needsOwners = ({ apply_requirements }: Config): boolean =>
+  apply_requirements.checks.some(({ approved }) => approved.codeowners);
+
+/** `owned` has the owners of the changed files that the stack reads; it is undefined without a CODEOWNERS file. */
+export function demandsOf(
+  rules: Config,
+  stack: Tagged & { name: string },
+  counts: Counts | undefined,
+  owned: Map<string, string[]> | undefined,
+): Demands {
+  const requirements = entriesFor(rules.apply_requirements.checks, stack);
+  const approvals = (requirements ?? []).map(({ approved }) => approved).filter(({ enabled }) => enabled);
+  const impossible: Refusal[] = requirements
+    ? []
+    : [{ kind: "unmatched", stacks: [stack.name], section: "apply_requirements.checks" }];
+  if (!owned && approvals.some(({ codeowners }) => codeowners)) impossible.push({ kind: "no-codeowners" });
+
+  return {
+    quorums: approvals.flatMap((approved) => quorumsOf(approved, counts, owned)),
+    checks: (requirements ?? []).flatMap(({ status_checks }) =>
+      status_checks.enabled ? [status_checks.ignore_matching] : [],
+    ),
+    completedReviews: approvals.some(({ require_completed_reviews }) => require_completed_reviews),
+    impossible,
+  };
+}
+
+function quorumsOf(
+  approved: Requirement["approved"],
+  counts: Counts | undefined,
+  owned = new Map<string, string[]>(),
+): Quorum[] {
+  const { count, any_of, all_of, codeowners, destroy_threshold = Infinity } = approved;
+  const destroys = (counts?.delete ?? 0) + (counts?.replace ?? 0);
+  const main: Quorum =
+    destroys > 0 && destroys >= destroy_threshold
+      ? { count: count + 1, from: any_of, because: { kind: "destroys", count: destroys } }
+      : { count, from: any_of };
+
+  const byOwners = new Map(
+    [...owned]
+      .filter(([, owners]) => codeowners && owners.length > 0)
+      .map(([file, from]) => [from.join(), { file, from }]),
+  );
+  return [
+    ...(main.count > 0 ? [main] : []),
+    ...all_of.map((who) => ({ count: 1, from: [who] })),
+    ...[...byOwners.values()].map(({ file, from }): Quorum => ({ count: 1, from, because: { kind: "owns", file } })),
+  ];
+}
+
+export interface OtherCheck {
+  name: string;
+  state: "passed" | "pending" | "failed";
+}
+
+export interface Evidence {
+  approvers: string[];
+  discounted: Discounted[];
+  people: People;
+  checks: OtherCheck[];
+  /** Those whose review has been requested and not given. */
+  awaited: string[];
+}
+
+export function unmet(
+  stack: string,
+  demands: Demands,
+  { approvers, discounted, people, checks, awaited }: Evidence,
+): Refusal[] {
+  const refusals = [...demands.impossible];
+  for (const quorum of demands.quorums) {
+    const have = approvers.filter((login) => quorum.from.length === 0 || isAmong(quorum.from, login, people)).length;
+    if (have >= quorum.count) continue;
+    refusals.push({ kind: "needs-approval", stacks: [stack], quorum, have, discounted });
+    refusals.push(...unreadableIn(quorum.from, people).map((team) => ({ kind: "unreadable-team" as const, team })));
+  }
+
+  const counts = (name: string) =>
+    demands.checks.some((ignored) => !ignored.some((pattern) => pattern === name || compileLuaPattern(pattern)(name)));
+  const named = (state: OtherCheck["state"]) =>
+    checks.flatMap((check) => (check.state === state && counts(check.name) ? check.name : []));
+  const [failed, pending] = [named("failed"), named("pending")];
+  if (failed.length + pending.length > 0) refusals.push({ kind: "checks", failed, pending });
+  if (demands.completedReviews && awaited.length > 0) refusals.push({ kind: "reviews-awaited", from: awaited });
+  return refusals;
+}
