@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { StepOptions } from "../adapters/engine/engine.js";
+import { join, relative } from "node:path";
+import { mockedIn, type StepOptions } from "../adapters/engine/engine.js";
 import { ProgramFailed } from "../adapters/engine/shell.js";
 import { changeTimes } from "../adapters/vault/carried-files.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
@@ -29,6 +29,9 @@ import { sealPlan, type Sealable } from "./seal-plan.js";
 /** A plan made with one of these covers less than the stack, or does other than the code says. */
 const PARTIAL = /(?:^|[\s'"])--?(target|target-file|exclude|exclude-file|destroy|refresh-only|invoke)(?=[=\s]|$)/;
 
+/** Terragrunt copies and may initialise again before a plan. What that writes holds this runner's paths and credentials. */
+const BOOKKEEPING = /(^|\/)\.terragrunt-[^/]*$|^\.terraform\/(terraform\.tfstate|environment)$/;
+
 export interface PlanOrder extends Placed {
   holder: Holder;
   head: string;
@@ -56,6 +59,8 @@ export interface PlannedStack {
 interface Made extends Sealable {
   report: PlanReport;
   policy?: PolicyVerdict;
+  /** The units whose mock outputs stood in for real ones. */
+  mocked: string[];
 }
 
 const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
@@ -90,6 +95,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
   });
   const { made, ...rest } = planned;
   await session.steps.attempt(async () => {
+    if (made && made.mocked.length > 0) throw restsOnMocks(made.mocked);
     if (made?.report.summary.hasChanges && sealWith) rest.sealed = await sealPlan(s, prepared, made, sealWith);
   });
   session.flush("Plan");
@@ -102,6 +108,12 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
     result: { format: 1, report, failure, notes, warnings, policy: made?.policy, annotations: [] },
   };
 }
+
+const restsOnMocks = (units: string[]) =>
+  new UserError(
+    `This plan was made on the mock outputs of ${names(units)}, so it cannot be applied.`,
+    "Apply that first. If it is meant to have no outputs, set `skip_outputs = true` in the `dependency` block.",
+  );
 
 async function warningsOf({ session, stack, tree }: Prepared, plan: Plan): Promise<string[]> {
   const backend = await (await session.engine()).backend();
@@ -158,7 +170,11 @@ async function makePlan(
       "Upgrade planlock, or use a version of the engine that it knows.",
     );
   }
-  const written = [...(await unseen())].flatMap(([path, time]) => (before.get(path) === time ? [] : path));
+  const written = [...(await unseen())].flatMap(([path, time]) =>
+    before.get(path) === time || BOOKKEEPING.test(path) ? [] : path,
+  );
   const policy = report.summary.hasChanges ? await judgePolicies(s, session, json) : undefined;
-  return { plan, report, policy, where, written };
+  // A destroy uses no inputs, and its upstream may be gone already.
+  const mocked = deleted ? [] : mockedIn(stderr).map((dir) => relative(s.workspace.root, dir) || ".");
+  return { plan, report, policy, where, written, mocked: mocked.filter((dir) => stack.readsOutputsOf.includes(dir)) };
 }

@@ -141,7 +141,8 @@ export async function surveyTrees(
 
   const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
-  if (unclaimed.length > 0) {
+  const held = locksOf(await s.books.current(), holder).filter(([, { dirty }]) => dirty);
+  if (unclaimed.length > 0 && held.length === 0) {
     throw new UserError(
       `${names(unclaimed)} changed, but the repository has no stack: no directory has a \`backend\` or \`cloud\` block.`,
       "Add one, since a runner would lose local state. If the backend is set some other way, list the directory under `dirs` in `.github/planlock.yml`.",
@@ -150,7 +151,7 @@ export async function surveyTrees(
 
   const known = new Set(all.map(({ lockKey }) => lockKey));
   const kept = new Map(carried.map((stack) => [stack.key, stack]));
-  for (const [key, lock] of locksOf(await s.books.current(), holder)) {
+  for (const [key, lock] of held) {
     if (!lock.dirty) continue;
     const builtFrom =
       known.has(key) || lock.dirty.baseRef !== baseRef ? undefined : await treeOf(s, lock.dirty, subject);

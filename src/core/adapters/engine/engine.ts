@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { documentIn } from "../../domain/json-document.js";
 import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/parse.js";
 import type { EngineName, Stack } from "../../domain/stacks/stack.js";
+import { UserError } from "../../domain/user-error.js";
 import type { Environment, Finished } from "../process.js";
 import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
 
@@ -23,6 +25,10 @@ export interface Shown {
 }
 
 const QUIET = ["-input=false", "-no-color"];
+
+/** The absolute directories of the dependencies that Terragrunt says it has mocked. */
+export const mockedIn = (stderr: string): string[] =>
+  [...stderr.matchAll(/Config (.+?)\/[^/]+ is a dependency of .+ mock outputs provided/g)].map(([, dir = ""]) => dir);
 
 /** Terraform or OpenTofu for one stack, directly or through Terragrunt. */
 export class Engine {
@@ -50,6 +56,7 @@ export class Engine {
     }
     const settings = this.stack.backendConfig.map((setting) => `-backend-config=${setting}`);
     await this.succeed(["init", ...QUIET, ...settings, ...args], { env });
+    if (this.stack.engine.terragrunt) this.assertWorkDir();
     if (this.workspace === "default" || this.shell.env.TF_WORKSPACE) return;
     await this.succeed(["workspace", "select", "-no-color", "-or-create=true", this.workspace], { env });
   }
@@ -128,6 +135,15 @@ export class Engine {
     };
     // Terragrunt takes it that the engine got the signal too, and passes its own on only after a cancelled job is gone.
     return this.shell.attempt("terragrunt", args, { ...options, env, group: true });
+  }
+
+  /** Where `info print` may not use mock outputs and `init` may, it names the unit's own directory without an error. */
+  private assertWorkDir(): void {
+    if (this.workDir !== this.shell.cwd || !existsSync(join(this.workDir, ".terragrunt-cache"))) return;
+    throw new UserError(
+      "`terragrunt` could not read the outputs of the unit's dependencies.",
+      "Apply them first. For a preview until then, remove `mock_outputs_allowed_terraform_commands`: planlock applies no plan that was made on mock outputs.",
+    );
   }
 
   private async terragruntWorkDir(env: Environment): Promise<string> {

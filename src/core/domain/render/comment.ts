@@ -33,8 +33,10 @@ export function renderComment({ view, results, runUrl }: Page, maxBytes: number)
     name: stack.entry.name,
   }));
   const listed = stacks.filter(({ standing }) => standing.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
-  const planned = listed.flatMap(({ name, report, entry }) =>
-    report && entry.plan?.outcome === "changes" ? { name, report, applied: entry.plan.used === "applied" } : [],
+  const planned = listed.flatMap(({ name, report, entry: { plan }, standing }) =>
+    report && (plan?.outcome === "changes" || (standing.kind === "upstream" && report.summary.hasChanges))
+      ? { name, report, applied: plan?.used === "applied" }
+      : [],
   );
   const runs = stacks.flatMap(({ entry }) => entry.planning?.job.run ?? entry.plan?.report.run ?? []);
   const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
@@ -125,12 +127,12 @@ export const renderFailure = (name: string, failure: Failure, maxBytes: number):
   `**${text(name)}:** ${problemProse(failure)}${failure.output && `\n\n${fence(fitBytes(failure.output.trim(), maxBytes))}`}`;
 
 function failures(stacks: Shown[], maxBytes: number): string {
-  const sections = stacks.flatMap(({ name, failure, standing }) => {
+  const sections = stacks.flatMap(({ name, failure, report, standing }) => {
     if (!failure) return [];
     const section = renderFailure(name, failure, maxBytes / 2);
     // A preview often fails only because the outputs that it reads do not exist yet.
     return standing.kind === "upstream"
-      ? details(`${text(name)}: no preview until its upstream is applied`, section)
+      ? details(`${text(name)}: ${report ? "only a preview" : "no preview"} until its upstream is applied`, section)
       : section;
   });
   return some(sections, maxBytes, "failure");
