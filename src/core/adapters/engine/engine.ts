@@ -104,6 +104,14 @@ export class Engine {
     return this.succeed(["state", "pull"], { secret: true });
   }
 
+  /** The addresses in the state. Empty before the first apply. */
+  async listState(): Promise<string[]> {
+    const { code, stdout, stderr } = await this.call(["state", "list", "-no-color"], { secret: true });
+    if (code === 0) return stdout.toString().split("\n").filter(Boolean);
+    if (stderr.includes("No state file was found")) return [];
+    throw new ProgramFailed(`\`${this.name} state list\` failed.`, stderr);
+  }
+
   /** The state that an apply could not write to its backend. */
   erroredState(): Promise<Buffer | undefined> {
     return readFile(join(this.workDir, "errored.tfstate")).catch(() => undefined);
