@@ -27,6 +27,8 @@ export class Hub {
     mergeMethods: ["merge", "squash", "rebase"],
   };
   tokens = new Map();
+  /** The organisation's teams: slugs to logins. */
+  teams = {};
   /** Pull requests are issues too, and share their numbers. */
   issues = [];
   comments = [];

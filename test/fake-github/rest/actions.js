@@ -21,6 +21,20 @@ export const actionRoutes = {
   "actions/get-workflow-run": getRun,
   "actions/get-workflow-run-attempt": getRun,
 
+  "actions/list-workflow-runs": {
+    needs: "actions: read",
+    handle({ hub, params, query, page }) {
+      found([WORKFLOW, basename(WORKFLOW)].includes(params.workflow_id));
+      const lastAttempts = [...new Map(hub.runs.map((run) => [run.id, run])).values()];
+      const runs = lastAttempts
+        .filter(({ event }) => (query.head_sha ?? event.headSha) === event.headSha)
+        .filter(({ event }) => (query.event ?? event.name) === event.name)
+        .filter(({ status, conclusion }) => !query.status || [status, conclusion].includes(query.status))
+        .reverse();
+      return [200, { total_count: runs.length, workflow_runs: page(runs).map((it) => shapes.workflowRun(hub, it)) }];
+    },
+  },
+
   "actions/list-jobs-for-workflow-run-attempt": {
     needs: "actions: read",
     handle({ hub, params, page }) {

@@ -1,4 +1,5 @@
 // Commit statuses and check runs.
+import { checkRunsOn } from "../model/check-runs.js";
 import { BOT } from "../model/hub.js";
 import * as shapes from "../model/shapes.js";
 import { addStatus, latestStatuses, statusesOf } from "../model/statuses.js";
@@ -79,8 +80,7 @@ export const checkRoutes = {
     needs: "checks: read",
     handle({ hub, params, query, page }) {
       const sha = commitOf(hub, params.ref, 422);
-      const all = hub.checkRuns.filter((check) => check.head_sha === sha);
-      const checks = (query.filter === "all" ? all : [...new Map(all.map((check) => [check.name, check])).values()])
+      const checks = checkRunsOn(hub, sha, query.filter)
         .filter(({ name }) => !query.check_name || name === query.check_name)
         .filter(({ status }) => !query.status || status === query.status)
         .reverse();

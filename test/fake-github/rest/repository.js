@@ -1,5 +1,5 @@
 import * as shapes from "../model/shapes.js";
-import { Refusal } from "../refusal.js";
+import { found, Refusal } from "../refusal.js";
 
 const LEGACY_PERMISSION = { maintain: "write", triage: "read" };
 
@@ -18,6 +18,15 @@ export const repositoryRoutes = {
       const user = { ...shapes.user(hub, username), role_name };
       return [200, { permission: LEGACY_PERMISSION[role] ?? role, role_name, user }];
     },
+  },
+
+  // No workflow can ask for `members`, so this takes a token of an app or a person.
+  "teams/list-members-in-org": {
+    needs: "members: read",
+    handle: ({ hub, params, page }) => [
+      200,
+      page(found(hub.teams[params.team_slug])).map((it) => shapes.user(hub, it)),
+    ],
   },
 
   "repos/list-activities": {

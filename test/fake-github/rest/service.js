@@ -1,5 +1,7 @@
-import { allows, forbidden, REPO } from "../model/hub.js";
+import { allows, forbidden, OWNER, REPO } from "../model/hub.js";
+import { ID_TOKEN_PATH } from "../model/id-tokens.js";
 import { found, Refusal, Violation } from "../refusal.js";
+import { idTokenService } from "./id-token.js";
 import { complete, findOperation, problemWith } from "./openapi.js";
 import { routes } from "./routes.js";
 
@@ -61,7 +63,7 @@ function pager(operation, url, query, headers) {
 
 function answer(hub, { operation, params }, { url, raw, grant }) {
   requireToken(grant);
-  found(`${params.owner}/${params.repo}` === REPO);
+  found(params.org ? params.org === OWNER : `${params.owner}/${params.repo}` === REPO);
   const { needs, handle } = routes[operation.id];
   const accepted = [needs].flat();
   if (!accepted.some((need) => allows(grant, need))) throw forbidden(accepted);
@@ -88,6 +90,7 @@ function answer(hub, { operation, params }, { url, raw, grant }) {
 }
 
 export function restService(hub, request) {
+  if (request.url.pathname === ID_TOKEN_PATH) return idTokenService(hub, request);
   const match = findOperation(request.method, request.url.pathname);
   return {
     kind: "rest",

@@ -1,0 +1,27 @@
+import { page } from "./shapes.js";
+
+/** Every job is a check run too, on the head commit of its run, and in a suite of that run's own. */
+function checkRunOf(hub, { id, run, name, status, conclusion, created_at, completed_at }) {
+  return {
+    ...{ id, name, status, conclusion, completed_at, started_at: created_at, head_sha: run.event.headSha },
+    details_url: page(hub, `actions/runs/${run.id}/job/${id}`),
+    check_suite: { id: run.id },
+    output: { annotations: [] },
+  };
+}
+
+/** Oldest first. Unless the filter is "all", only the latest of each name in each suite. */
+export function checkRunsOn(hub, sha, filter) {
+  const jobs = hub.runs.flatMap((run) => run.jobs.map((job) => checkRunOf(hub, job)));
+  const all = [...jobs, ...hub.checkRuns].filter(({ head_sha }) => head_sha === sha).sort((a, b) => a.id - b.id);
+  return filter === "all" ? all : [...new Map(all.map((it) => [`${it.check_suite?.id} ${it.name}`, it])).values()];
+}
+
+/** A job of another workflow. Without a `conclusion` it is still running. */
+export function addOtherJob(hub, sha, name, conclusion = null) {
+  const run = { id: hub.stamp().id, event: { headSha: sha } };
+  const status = conclusion ? "completed" : "in_progress";
+  const check = checkRunOf(hub, { ...hub.stamp(), run, name, status, conclusion, completed_at: null });
+  hub.checkRuns.push(check);
+  return check;
+}
