@@ -17,6 +17,10 @@ inputs:
     description: Variable files, one per line, relative to the stack's directory.
   backend-config:
     description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  stacks:
+    description: The stacks that this job is for, as names, globs or a tag query. By default, all.
+  batch:
+    description: With split jobs, `matrix.batch`.
   modules-token:
     description: A token with which `init`, and nothing else, fetches private modules from GitHub.
   parallelism:

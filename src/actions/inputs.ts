@@ -4,6 +4,8 @@ import { documentIn } from "../core/domain/json-document.js";
 import { Request } from "../core/domain/rules/request.js";
 import { UserError } from "../core/domain/user-error.js";
 import type { Action } from "../core/flows/route.js";
+import { parseArgsStringToArgv } from "string-argv";
+import { Share } from "../core/domain/rules/share.js";
 
 const optional = z.string().transform((value) => value || undefined);
 
@@ -44,11 +46,22 @@ const running = {
     .transform((count) => (count ? Number(count) : undefined)),
 };
 
+/** For the actions that may be one of several jobs. */
+const sharing = {
+  stacks: z
+    .string()
+    .transform((text) => (text ? { words: parseArgsStringToArgv(text.replace(/\s/g, " ")) } : undefined)),
+  batch: z
+    .string()
+    .transform((json) => (json ? (documentIn(json) ?? json) : undefined))
+    .pipe(z.union([z.undefined(), Share], "is not a `batch` of one of planlock's matrices")),
+};
+
 export const INPUTS = {
   root: Common.extend(running),
   "lock-acquire": Common.extend({ request }),
-  plan: Common.extend({ request, ...running }),
-  "apply-saved-plan": Common.extend({ request, ...running }),
+  plan: Common.extend({ request, ...running, ...sharing }),
+  "apply-saved-plan": Common.extend({ request, ...running, ...sharing }),
   "lock-release": Common.extend({ request }),
 } satisfies Record<Action, z.ZodObject>;
 

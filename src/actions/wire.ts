@@ -30,6 +30,8 @@ import { availableParallelism } from "node:os";
 import { Conftest } from "../core/adapters/engine/conftest.js";
 import { Teams } from "../core/adapters/github/teams.js";
 import { Oidc } from "../core/adapters/oidc.js";
+import { Authoring } from "../core/adapters/git/authoring.js";
+import { Deployments } from "../core/adapters/github/deployments.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
 
@@ -64,6 +66,7 @@ export function wireAndServe(
     env: childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()),
     parallelism: inputs.parallelism ?? availableParallelism(),
     modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
+    deployments: new Deployments(client),
     oidc: new Oidc(scratch),
     teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),
     ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted",
@@ -103,6 +106,8 @@ export function wireAndServe(
     return {
       ...{ ...basics, workspace, books, lockStore, keys, defaultBranch, defaultCommit, rules },
       inputs: stackInputs,
+      share: inputs.batch ?? inputs.stacks,
+      authoring: new Authoring(workspace.git, remote, scratch),
       scrubber: scrubber.redacting(rules.redact),
       conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
     };

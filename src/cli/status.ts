@@ -3,6 +3,7 @@ import { pullOf } from "../core/domain/ledger/holder.js";
 import { waitOf } from "../core/domain/ledger/view.js";
 import { statusLines } from "../core/domain/render/status.js";
 import { fromLedger } from "./ledger.js";
+import { lineFor } from "../core/domain/ledger/trains.js";
 
 const iso = (time: number) => new Date(time).toISOString();
 
@@ -20,6 +21,10 @@ export async function status(args: string[]): Promise<number> {
       dirty: dirty !== undefined,
       applying: claim !== undefined,
     })),
+    environments: Object.values(ledger.states).flatMap(({ runs }) => (runs ? { ...runs, at: iso(runs.at) } : [])),
+    train: Object.keys(ledger.branches).flatMap((branch) =>
+      lineFor(ledger, branch).map(([holder], index) => ({ branch, pull: pullOf(holder), position: index + 1 })),
+    ),
     queue: ledger.queue.map(({ holder, wants, since }) => ({
       holder,
       pull: pullOf(holder) ?? null,

@@ -1,11 +1,11 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { CONFIG_PATHS, DEFAULT_CONFIG, parseConfig } from "../core/domain/config/parse.js";
 import type { Config } from "../core/domain/config/schema.js";
 import { layers } from "../core/domain/stacks/layers.js";
 import { findStacks } from "../core/flows/find-stacks.js";
 import { formatWarning, NO_INPUTS, openRepository } from "./repository.js";
+import { assertApart } from "../core/domain/stacks/promotion.js";
+import { readFirst } from "./working-tree.js";
 
 /** Checks the configuration as it is on disk, committed or not, against the code at `HEAD`. */
 export async function validate(args: string[]): Promise<number> {
@@ -16,7 +16,8 @@ export async function validate(args: string[]): Promise<number> {
   const { stacks, warnings } = await findStacks(git, head, { rules, defaultCommit: head, branches, inputs: NO_INPUTS });
 
   for (const warning of [...rules.refusals, ...rules.warnings, ...warnings]) console.error(formatWarning(warning));
-  layers(stacks);
+  layers(stacks.map(({ name, dependsOn, promotedFrom }) => ({ name, dependsOn: [...dependsOn, ...promotedFrom] })));
+  assertApart(stacks, stacks);
   if (rules.refusals.length > 0) {
     console.error("Nothing is applied while the file asks for safeguards that planlock cannot enforce.");
     return 1;
@@ -27,11 +28,6 @@ export async function validate(args: string[]): Promise<number> {
 }
 
 async function configOnDisk(root: string): Promise<Config> {
-  for (const path of CONFIG_PATHS) {
-    const bytes = await readFile(join(root, path)).catch((error: unknown) => {
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-    });
-    if (bytes) return parseConfig(path, bytes);
-  }
-  return DEFAULT_CONFIG;
+  const file = await readFirst(root, CONFIG_PATHS);
+  return file ? parseConfig(file.path, file.bytes) : DEFAULT_CONFIG;
 }

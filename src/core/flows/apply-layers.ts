@@ -9,7 +9,7 @@ import { refused, refusedFor, type Refused } from "../domain/rules/outcome.js";
 import type { Refusal } from "../domain/rules/refusal.js";
 import { decideApply, type ApplyDecision } from "../domain/rules/requirements.js";
 import { applyBatch, type BatchOrder } from "./apply-batch.js";
-import type { Look } from "./look.js";
+import { ownStacks, type Look } from "./look.js";
 import { planAgain } from "./make-plans.js";
 import type { Reviewer } from "./review.js";
 import type { Services } from "./services.js";
@@ -127,11 +127,12 @@ async function takeLocks(s: Services, { holder }: Look): Promise<Refusal | undef
 
 /** Their previews read the old outputs. Each new plan is published, and is applied only if it is the approved one. */
 async function replanDependents(s: Services, look: Look, results: ApplyResult[], done: Set<string>): Promise<void> {
+  const own = ownStacks(s, look);
   const applied = new Set(results.map(({ stack }) => stack));
   const stale = judge(await s.books.current(), look.holder, s.now())
     .filter(({ entry, standing }) => standing.kind === "stale" && entry.dependsOn.some((name) => applied.has(name)))
     .map(({ entry }) => entry.name)
-    .filter((name) => !done.has(name));
+    .filter((name) => !done.has(name) && own.includes(name));
   if (stale.length === 0 || s.cancel.aborted) return;
 
   for (const name of stale) done.add(name);

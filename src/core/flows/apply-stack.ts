@@ -10,6 +10,7 @@ import { UserError } from "../domain/user-error.js";
 import { fileNameOf } from "./run-plans.js";
 import type { Opened } from "./open-plan.js";
 import type { Services } from "./services.js";
+import { afterSandbox, assertInSandbox } from "./sandbox-session.js";
 
 /** Applies a claimed plan, and says how far it got. */
 export async function applyStack(
@@ -32,11 +33,13 @@ export async function applyStack(
       // Again, because a build step that has just run need not give the bytes that were planned.
       await restoreCarried("workspace", s.workspace.root, bundle.files);
       await restoreCarried("engine", engine.workDir, bundle.files);
+      await assertInSandbox(session, options.env);
       session.flush("Apply");
       const { code, stderr } = await engine.apply(session.planFile, s.rules.apply.lock_timeout, options, stream);
       if (code !== 0) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
     },
   });
+  const outputs = steps.failure ? undefined : await afterSandbox(session);
   session.flush("Apply");
 
   const { failure, notes } = steps;
@@ -48,6 +51,7 @@ export async function applyStack(
     unsaved: erroredState && (await rescue(s, keys, stack.name, erroredState)),
     failure,
     notes,
+    outputs,
   };
 }
 
@@ -57,7 +61,7 @@ function applyError(stack: string, errors: string): UserError {
     return new ProgramFailed(
       "The engine stopped at an error.",
       errors,
-      "The lock is kept. Push a fix, or comment `planlock plan` to see what is left.",
+      "Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
     );
   }
   return new ProgramFailed(

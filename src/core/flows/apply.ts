@@ -12,12 +12,13 @@ import { answer } from "./answer.js";
 import { applyLayers, unreviewed, type Applied, type Applying } from "./apply-layers.js";
 import { automerge } from "./automerge.js";
 import { followBase } from "./follow-base.js";
-import { choose, lookAt, observe, type PullLook, type PullWork } from "./look.js";
+import { choose, lookAt, observe, ownStacks, type PullLook, type PullWork } from "./look.js";
 import { deniedTo } from "./permissions.js";
 import { fingerprintAt } from "./publish.js";
 import { conclude } from "./reconcile.js";
 import { pullReviewer, type Reviewer } from "./review.js";
 import type { Services } from "./services.js";
+import { rollBackFailed } from "./rollback.js";
 
 export async function applyPull(
   s: Services,
@@ -26,7 +27,10 @@ export async function applyPull(
 ): Promise<Outcome> {
   const look = await lookAt(s, request);
   if ("refusals" in look) return look;
-  const chosen = await choose(s, look, selector);
+  const [asked, own] = [await choose(s, look, selector), ownStacks(s, look)];
+  const chosen = asked.filter((name) => own.includes(name));
+  if (asked.length > 0 && chosen.length === 0)
+    return { result: "ignored", summary: "None of this job's stacks is chosen." };
   const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", look, chosen);
   const observed = await observe(s, look, "keep");
   if (observed.kind === "refused")
@@ -67,6 +71,7 @@ async function report(
   const skipped = left.map(({ entry }) => entry.name).filter((name) => !results.some(({ stack }) => stack === name));
   const text = renderApplyReport(results, skipped, s.runUrl(s.job.run));
   if (text) await answer(s, request, text);
+  await rollBackFailed(s, holder, results);
   if (failed.length > 0) return { ...outcome, result: s.cancel.aborted ? "interrupted" : "apply-failed" };
 
   const merged = verdict.kind === "settled" ? await automerge(s, view) : undefined;

@@ -1,4 +1,4 @@
-import { pullOf } from "../domain/ledger/holder.js";
+import { partyOf, pullOf, type Party } from "../domain/ledger/holder.js";
 import type { Errand } from "../domain/ledger/state.js";
 import { renderIssue, renderNotice } from "../domain/render/errands.js";
 import { nameOf } from "../domain/render/prose.js";
@@ -6,7 +6,7 @@ import type { Services } from "./services.js";
 import { threadFor, unlessIssuesOff } from "./threads.js";
 
 /** Every errand can be done twice without harm, since a run may die before it records having done it. */
-export async function runErrand(s: Services, { id, holder, task }: Errand): Promise<void> {
+export async function runErrand(s: Services, { id, holder, task, run }: Errand): Promise<void> {
   const pull = pullOf(holder);
   const reply = async (topic: string, text: string) => {
     const thread = await threadFor(s, holder);
@@ -17,11 +17,14 @@ export async function runErrand(s: Services, { id, holder, task }: Errand): Prom
   };
   switch (task.kind) {
     case "wake":
-      return s.runs.dispatch(pull ? "plan" : "apply", pull, s.defaultBranch);
+      return wake(s, partyOf(holder));
+    case "record-deployment":
+      return s.deployments.record(id, task, s.runUrl(task.run));
+    case "tell-rider":
     case "warn-idle":
     case "tell-requeued":
     case "tell-interrupted":
-      return reply(id, renderNotice(task));
+      return reply(id, renderNotice(task, s.runUrl(run)));
     case "report-dirty":
       return openIssue(`dirty-${pull ?? 0}`, renderIssue(task, holder));
     case "report-outstanding":
@@ -36,6 +39,11 @@ export async function runErrand(s: Services, { id, holder, task }: Errand): Prom
         `${holder} was reopened, or its stacks are no longer locked to it.`,
       );
   }
+}
+
+async function wake({ runs, defaultBranch }: Services, party: Party): Promise<void> {
+  if ("pull" in party) await runs.dispatch(party.kind === "pull" ? "plan" : "sandbox", party.pull, defaultBranch);
+  if ("branch" in party) await runs.dispatch("apply", undefined, defaultBranch);
 }
 
 async function closeIssue({ issues, comments }: Services, topic: string, id: string, why: string): Promise<void> {

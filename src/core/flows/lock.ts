@@ -19,7 +19,7 @@ export async function lockPull(s: Services, request: PullWork, command?: Command
   if ("refusals" in look) return look;
   if (await isElsewhere(s, look)) return { result: "ignored", summary: look.survey.problem?.cause ?? "" };
 
-  if (look.facts.mode && command?.name === "lock") return refused({ kind: "applies-on-merge" });
+  if (look.facts.mode && command?.name === "lock") return refused({ kind: "applies-on-merge", mode: look.facts.mode });
   const denied =
     command && command.name !== "plan"
       ? await deniedTo(s, request.actor, command.name === "abandon" ? "apply" : "plan", look)

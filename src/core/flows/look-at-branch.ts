@@ -2,7 +2,7 @@ import { holderFor, type Holder } from "../domain/ledger/holder.js";
 import { mergesInto } from "../domain/ledger/merges.js";
 import { unsettledOf } from "../domain/ledger/needs.js";
 import type { DirtyStack } from "../domain/ledger/sightings.js";
-import type { Look } from "./look.js";
+import { lookOf, type Look } from "./look.js";
 import { settleClosedInto } from "./repair.js";
 import type { Services } from "./services.js";
 import { orBlocked, scopeOf, surveyTrees, treeAt, type Subject, type Surveyed } from "./survey.js";
@@ -49,16 +49,13 @@ export async function lookAtBranch(s: Services, stride: Stride): Promise<Look> {
   const ledger = await s.books.current();
   const subject = { holder, head: to, base: to, headRef: branch, baseRef: branch, scope: scopeOf(s) };
   const surveyed = await orBlocked(s, subject, surveyStride(s, subject, stride));
-  // Nobody is there to ask for a plan.
-  for (const stack of surveyed.survey.stacks ?? []) stack.autoplan = true;
 
   const merged = merges.flatMap((merge) => ledger.pulls[merge] ?? []);
   const direct = commits.filter((commit) => !merged.some(({ delivery }) => delivery?.commit === commit));
   const earlier = ledger.pulls[holder]?.state === "open" ? (ledger.pulls[holder].authors ?? []) : [];
   const pushers = direct.length > 0 ? await s.repository.pushersOf(branch, direct) : [];
   const authors = [...new Set([...earlier, ...merged.flatMap(({ author, diff }) => [author, diff.by]), ...pushers])];
-  const facts = { version: ledger.sequence, author: "", draft: false, headRef: branch, scope: subject.scope, authors };
-  return { ...surveyed, holder, facts, merges, diff: { digest: "", by: "" }, automatic: false };
+  return { ...(await lookOf(s, surveyed, { authors })), merges };
 }
 
 async function surveyStride(s: Services, subject: Subject, { from, to }: Stride): Promise<Surveyed> {

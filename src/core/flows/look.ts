@@ -12,6 +12,7 @@ import { UserError } from "../domain/user-error.js";
 import { clearTheWay } from "./repair.js";
 import type { Services } from "./services.js";
 import { factsOf, scopeOf, survey, type Surveyed } from "./survey.js";
+import { shareOf } from "../domain/rules/share.js";
 
 export type PullWork = Extract<Request, { kind: "change" | "command" }> & { pull: number };
 
@@ -93,4 +94,22 @@ export async function choose(s: Services, look: Look, selector: Selector): Promi
     selector,
     [...look.stacks.values()].map(({ stack }) => ({ ...stack, planId: plans.get(stack.name) })),
   );
+}
+
+/** The names of the stacks that this job may work on. */
+export const ownStacks = ({ share }: Services, { stacks, tree }: Look): string[] =>
+  shareOf(
+    share,
+    [...stacks.values()].map(({ stack }) => stack),
+    tree?.layout.stacks ?? [],
+  );
+
+/** For a holder that is no pull request, and so has no author, diff or draft of its own. */
+export async function lookOf(s: Services, surveyed: Surveyed, facts: Partial<PullFacts> = {}): Promise<Look> {
+  const { holder, baseRef, stacks = [] } = surveyed.survey;
+  // Nobody is there to ask for a plan.
+  for (const stack of stacks) stack.autoplan = true;
+  const { sequence: version } = await s.books.current();
+  const plain = { version, author: "", draft: false, headRef: baseRef, scope: scopeOf(s) };
+  return { ...surveyed, holder, facts: { ...plain, ...facts }, diff: { digest: "", by: "" }, automatic: false };
 }

@@ -52,7 +52,7 @@ export async function rebuild(s: Services, { reason }: Command): Promise<Outcome
   for (const { holder, serial, stacks, state } of await s.lockStore.list()) {
     if (state === "retired") continue;
     const party = partyOf(holder);
-    const found = party.kind === "pull" ? await s.pulls.get(party.pull) : undefined;
+    const found = "pull" in party ? await s.pulls.get(party.pull) : undefined;
     const baseRef = found?.baseRef ?? ("branch" in party ? party.branch : s.defaultBranch);
     const base = (await s.workspace.tipOf(baseRef)) ?? s.defaultCommit;
     const { version = 0, author = "", draft = false, head = base, headRef = baseRef } = found ?? {};

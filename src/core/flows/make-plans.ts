@@ -3,7 +3,7 @@ import type { Decision } from "../domain/ledger/decide.js";
 import type { Locking, PlanResult, Replan } from "../domain/ledger/events.js";
 import type { Entry, Holder, Ledger } from "../domain/ledger/state.js";
 import { onlyReviewedLeft } from "../domain/plan/fingerprint.js";
-import { observe, type Look } from "./look.js";
+import { observe, ownStacks, type Look } from "./look.js";
 import { fingerprintAt } from "./publish.js";
 import { reconcile } from "./reconcile.js";
 import { runPlans } from "./run-plans.js";
@@ -23,7 +23,7 @@ export const awaiting = (ledger: Ledger, holder: Holder, ticket: string): Entry[
 export async function observeAndPlan(s: Services, look: Look, locking: Locking, replan: Replan): Promise<Decision> {
   const { holder } = look;
   const { ticket, checksFirst } = replan;
-  const observed = await observe(s, look, locking, replan);
+  const observed = await observe(s, look, locking, { ...replan, among: s.share && ownStacks(s, look) });
   const entries = awaiting(observed.ledger, holder, ticket);
   if (observed.kind === "refused" || entries.length === 0) return observed;
 

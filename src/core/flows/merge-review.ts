@@ -1,5 +1,5 @@
 import type { Holder } from "../domain/ledger/holder.js";
-import { mergesInto } from "../domain/ledger/merges.js";
+import { passengersOf } from "../domain/ledger/merges.js";
 import type { Entry, Pull } from "../domain/ledger/state.js";
 import type { Fingerprint } from "../domain/plan/fingerprint.js";
 import { describeDifference } from "../domain/render/differences.js";
@@ -27,25 +27,31 @@ export async function reviewedPlans(
   const plans: Reviewed[] = [];
   for (const [holder, pull] of pulls) {
     const entry = pull.stacks.find((entry) => entry.key === key && entry.name === name);
-    const applied = pull.history.some(({ stack, outcome }) => stack === name && outcome === "applied");
+    const applied = pull.delivery && pull.history.some(({ stack, outcome }) => stack === name && outcome === "applied");
     const fingerprint = entry?.plan?.outcome === "changes" && !applied && (await fingerprintAt(s, entry.plan.report));
     if (entry && fingerprint) plans.push({ holder, pull, entry, fingerprint });
   }
   return plans;
 }
 
-/** A merged change is approved through the pull requests that showed the same plan, or by the plan's id. */
+/** A merged change, or a train, is approved through the pull requests that showed the same plan, or by the plan's id. */
 export async function mergeReviewer(s: Services, look: Look, branch: Pull): Promise<Reviewer> {
   const ledger = await s.books.current();
-  const merges = mergesInto(ledger, branch.baseRef, "reached");
+  const merges = passengersOf(ledger, look.holder);
   const reviewers = new Map<Holder, Reviewer>();
   const named = branch.stacks.some(({ shown }) => shown?.approvers) ? await namedReviewer(s, look, branch) : undefined;
 
   const throughPulls = async (entry: Entry, next: Fingerprint | undefined): Promise<Review> => {
     const stack = entry.name;
-    const plans = await reviewedPlans(s, merges, entry);
+    const { touched = [], rolledBack = 0 } = ledger.locks[entry.key]?.dirty ?? {};
+    // What has been rolled back needs a new decision.
+    const plans = await reviewedPlans(
+      s,
+      merges.filter(([, { closedAt = Infinity }]) => closedAt > rolledBack),
+      entry,
+    );
     if (!next || plans.length === 0) return { approvers: [], refusals: [{ kind: "unreviewed", stacks: [stack] }] };
-    const match = matchReviewed(next, plans, ledger.locks[entry.key]?.dirty?.touched ?? []);
+    const match = matchReviewed(next, plans, touched, !branch.riders);
     if (match.kind === "differs")
       return {
         approvers: [],
@@ -60,7 +66,7 @@ export async function mergeReviewer(s: Services, look: Look, branch: Pull): Prom
       review.approvers = [...new Set([...review.approvers, ...approvers])];
       review.refusals.push(
         ...refusals,
-        ...(await deniedTo(s, pull.delivery?.by ?? pull.author, "apply", look, [stack])),
+        ...(await deniedTo(s, pull.delivery?.by ?? pull.seat?.by ?? pull.author, "apply", look, [stack])),
       );
     }
     return review;

@@ -5,7 +5,7 @@ import { ProgramFailed } from "../adapters/engine/shell.js";
 import { changeTimes } from "../adapters/vault/carried-files.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Placed } from "../domain/ledger/sightings.js";
-import type { Holder, Unsaved } from "../domain/ledger/state.js";
+import type { Holder, StoredFile, Unsaved } from "../domain/ledger/state.js";
 import type { Plan } from "../domain/plan/parse.js";
 import { buildReport, type PlanReport } from "../domain/plan/report.js";
 import type { StackResult } from "../domain/plan/results.js";
@@ -25,6 +25,9 @@ import type { Stack } from "../domain/stacks/stack.js";
 import { runChecks } from "./checks.js";
 import { judgePolicies } from "./policies.js";
 import { sealPlan, type Sealable } from "./seal-plan.js";
+import type { RollbackVerdict } from "../domain/plan/rollback.js";
+import { verdictOn } from "./rollback-verdict.js";
+import { assertInSandbox } from "./sandbox-session.js";
 
 /** A plan made with one of these covers less than the stack, or does other than the code says. */
 const PARTIAL = /(?:^|[\s'"])--?(target|target-file|exclude|exclude-file|destroy|refresh-only|invoke)(?=[=\s]|$)/;
@@ -40,6 +43,9 @@ export interface PlanOrder extends Placed {
   /** The changed files that it reads. Absent where the code is merged, and past its checks. */
   toCheck?: string[];
   unsaved?: Unsaved;
+  unproven?: boolean;
+  /** For a rollback: the plans whose applies it is to undo. */
+  undoes?: StoredFile[];
 }
 
 /** A stack that has been through its checks, and every step before the plan. */
@@ -59,6 +65,7 @@ export interface PlannedStack {
 interface Made extends Sealable {
   report: PlanReport;
   policy?: PolicyVerdict;
+  rollback?: RollbackVerdict;
   /** The units whose mock outputs stood in for real ones. */
   mocked: string[];
 }
@@ -91,6 +98,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
       planned.restored = true;
       planned.made = await makePlan(s, prepared, where, options);
       warnings.push(...(await warningsOf(prepared, planned.made.plan)));
+      await weighPast(s, prepared, planned.made);
     },
   });
   const { made, ...rest } = planned;
@@ -105,8 +113,42 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
   return {
     ...rest,
     volatile: s.rules.volatile_variables.some((name) => made && name in made.plan.variables),
-    result: { format: 1, report, failure, notes, warnings, policy: made?.policy, annotations: [] },
+    result: {
+      format: 1,
+      report,
+      failure,
+      notes,
+      warnings,
+      policy: made?.policy,
+      rollback: made?.rollback,
+      annotations: [],
+    },
   };
+}
+
+/** An empty plan is not always the end of the matter. */
+async function weighPast(
+  s: Services,
+  { session, stack, deleted, unproven, undoes, warnings }: Prepared,
+  made: Made,
+): Promise<void> {
+  const { summary } = made.report;
+  if (undoes) {
+    made.rollback = await verdictOn(s, session, made.plan, undoes);
+    summary.hasChanges ||= !made.rollback.safe;
+  }
+  const afterApply = stack.steps.apply.slice(stack.steps.apply.findIndex(({ type }) => type === "apply"));
+  if (
+    !summary.hasChanges &&
+    unproven &&
+    !deleted &&
+    afterApply.some((step) => step.type === "run" && step.run_on !== "failure")
+  ) {
+    summary.hasChanges = true;
+    warnings.push(
+      "Its last apply did not pass all of its steps. Applying this plan changes nothing, and runs them again.",
+    );
+  }
 }
 
 const restsOnMocks = (units: string[]) =>
@@ -148,6 +190,7 @@ async function makePlan(
     );
   }
 
+  await assertInSandbox(session, options.env);
   const engine = await session.engine();
   const unseen = () => changeTimes(engine.workDir, engine.workDir === shell.cwd ? ".terraform/modules" : ".");
   const before = await unseen();
@@ -176,5 +219,13 @@ async function makePlan(
   const policy = report.summary.hasChanges ? await judgePolicies(s, session, json) : undefined;
   // A destroy uses no inputs, and its upstream may be gone already.
   const mocked = deleted ? [] : mockedIn(stderr).map((dir) => relative(s.workspace.root, dir) || ".");
-  return { plan, report, policy, where, written, mocked: mocked.filter((dir) => stack.readsOutputsOf.includes(dir)) };
+  return {
+    plan,
+    json,
+    report,
+    policy,
+    where,
+    written,
+    mocked: mocked.filter((dir) => stack.readsOutputsOf.includes(dir)),
+  };
 }

@@ -12,7 +12,8 @@ export async function judgePolicies(
   const isFor = (query: string) =>
     [stack.tags, stack.ruleTags].some((tags) => matchesQuery(parseTagQuery(query), { dir: stack.dir, tags }));
   const paths = new Set(s.rules.policies.flatMap(({ path, tag_query }) => (isFor(tag_query) ? path : [])));
-  if (paths.size === 0) return undefined;
+  // A policy that protects what a sandbox holds must not orphan it.
+  if (paths.size === 0 || stack.sandbox === "down") return undefined;
 
   const { denials, warnings } = await s.conftest.judge([...paths], planJson);
   const scrub = (message: string) => shell.scrubber.scrub(message);

@@ -73,7 +73,10 @@ export async function publish(
     ({ entry: { shown } }) => shown && fingerprints.includes(shown.fingerprint) && !(shown.since && view.diff.since),
   );
   const settledDiff =
-    !view.diff.since && view.stacks.length > 0 && s.rules.automerge.enabled && gate.state === "success" && !closed;
+    !view.diff.since &&
+    view.stacks.length > 0 &&
+    !closed &&
+    (view.mode === "train" || (s.rules.automerge.enabled && gate.state === "success"));
   const forgettable = closed && view.held.length === 0 && !isUndelivered(view);
   return isNew || settledDiff || forgettable
     ? { holder: view.holder, head: view.head, fingerprints, closed, at }

@@ -11,7 +11,11 @@ import type { Services } from "./services.js";
 import { sweep } from "./sweep.js";
 import { holderOf, partyOf } from "../domain/ledger/holder.js";
 import { commandOnBranch } from "./branch-commands.js";
-import { appliesMerges, deliver, deliverAll } from "./deliver.js";
+import { afterPush, serveBranches } from "./branches.js";
+import { verifyGroup } from "./merge-group.js";
+import { queueCommand } from "./queue.js";
+import { applyRollback, rollbackCommand } from "./rollback.js";
+import { sandboxCommand } from "./sandbox.js";
 import { WAKER } from "./permissions.js";
 import { holderAt } from "./threads.js";
 
@@ -21,9 +25,21 @@ export type Action = "root" | "lock-acquire" | "plan" | "apply-saved-plan" | "lo
 type CommandRequest = Extract<Actionable, { kind: "command" }>;
 
 const COMMANDS_OF: Record<Exclude<Action, "root">, CommandName[]> = {
-  "lock-acquire": ["plan", "destroy", "lock", "adopt", "abandon", "freeze", "unfreeze", "rebuild", "status", "help"],
+  "lock-acquire": [
+    "plan",
+    "destroy",
+    "lock",
+    "adopt",
+    "abandon",
+    "queue",
+    "freeze",
+    "unfreeze",
+    "rebuild",
+    "status",
+    "help",
+  ],
   plan: ["plan", "destroy"],
-  "apply-saved-plan": ["apply", "unlock-state"],
+  "apply-saved-plan": ["apply", "rollback", "sandbox", "unlock-state"],
   "lock-release": ["unlock", "sweep"],
 };
 
@@ -40,9 +56,11 @@ export async function route(s: Services, action: Action, request: Actionable): P
       return releases ? sweep(s) : NOT_OURS;
     case "push": {
       const gates = releases ? await baseMoved(s, request.branch) : NOT_OURS;
-      const applies = (action === "root" || action === "apply-saved-plan") && appliesMerges(s, request.branch);
-      return applies ? deliver(s, request.branch, request.before) : gates;
+      const applies = action === "root" || action === "apply-saved-plan";
+      return (applies ? await afterPush(s, request.branch, request.before) : undefined) ?? gates;
     }
+    case "merge-group":
+      return action === "root" || action === "plan" ? verifyGroup(s, request.branch, request.head) : NOT_OURS;
     case "close":
       return releases ? releaseDue(s, request.pull) : NOT_OURS;
     case "change":
@@ -75,7 +93,7 @@ async function routeCommand(s: Services, action: Action, request: CommandRequest
 
   const needs = roleFor(command, s.rules.commands.override_role);
   const harmless =
-    ["plan", "sweep"].includes(command.name) || (command.name === "apply" && request.thread === undefined);
+    ["plan", "sweep", "sandbox"].includes(command.name) || (command.name === "apply" && request.thread === undefined);
   const isWakeUp = request.actor === WAKER && !request.comment && harmless;
   if (!isWakeUp && !isAtLeast(await s.repository.roleOf(request.actor), needs)) {
     return refused({ kind: "no-access", actor: request.actor, needs });
@@ -90,12 +108,16 @@ async function runCommand(s: Services, action: Action, request: CommandRequest, 
   const elsewhere = async (): Promise<Outcome> => {
     const holder = thread === undefined ? undefined : await holderAt(s, thread);
     if (holder && command.name === "unlock") return unlock(s, holder, actor, command);
-    const onBranch = holder && partyOf(holder).kind === "branch" && !["lock", "adopt"].includes(command.name);
+    if (holder && command.name === "rollback") return rollbackCommand(s, holder, actor, command);
+    const undone = holder && command.name === "apply" && (await applyRollback(s, holder, actor, command));
+    if (undone) return undone;
+    const onBranch =
+      holder && "branch" in partyOf(holder) && ["plan", "destroy", "abandon", "apply"].includes(command.name);
     if (onBranch)
       return action === "lock-acquire" && command.name !== "abandon"
         ? NOT_OURS
         : commandOnBranch(s, holder, actor, command);
-    if (thread === undefined && command.name === "apply" && s.rules.mode === "after-merge") return deliverAll(s);
+    if (thread === undefined && command.name === "apply" && s.rules.mode !== "before-merge") return serveBranches(s);
     return refusedFor({
       cause: `\`planlock ${command.name}\` works on a pull request.`,
       remedy: "Comment on that pull request, or give its number as the workflow's `pull-request` input.",
@@ -124,7 +146,14 @@ async function runCommand(s: Services, action: Action, request: CommandRequest, 
     case "abandon":
       return work ? lockPull(s, work, command) : elsewhere();
     case "apply":
-      return work ? applyPull(s, work, command) : elsewhere();
+      if (!work) return elsewhere();
+      return (await applyRollback(s, holderOf(work.pull), actor, command)) ?? applyPull(s, work, command);
+    case "rollback":
+      return work ? rollbackCommand(s, holderOf(work.pull), actor, command) : elsewhere();
+    case "queue":
+      return work ? queueCommand(s, work, command) : elsewhere();
+    case "sandbox":
+      return work ? sandboxCommand(s, work, command) : elsewhere();
     case "unlock":
       return work ? unlock(s, holderOf(work.pull), actor, command) : elsewhere();
   }

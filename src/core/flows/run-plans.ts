@@ -1,6 +1,6 @@
 import { sha256 } from "../domain/digest.js";
 import type { PlanResult } from "../domain/ledger/events.js";
-import { pullOf } from "../domain/ledger/holder.js";
+import { ownerOf, pullOf, type Holder } from "../domain/ledger/holder.js";
 import { waiterOf } from "../domain/ledger/locks.js";
 import { countersOf } from "../domain/ledger/standing.js";
 import type { Entry, Ledger, PlanRecord, StoredFile } from "../domain/ledger/state.js";
@@ -54,8 +54,17 @@ function ordersFor({ holder, survey, stacks, changedIn }: Look, ledger: Ledger, 
     const { flags = [], key, name } = entry;
     const toCheck = pullOf(holder) === undefined ? undefined : changedIn(name);
     const { head, base } = survey;
-    return placed ? { ...placed, entry, holder, head, base, flags, toCheck, unsaved: ledger.states[key]?.unsaved } : [];
+    return placed ? { ...placed, entry, holder, head, base, flags, toCheck, ...pastOf(ledger, holder, key) } : [];
   });
+}
+
+function pastOf(
+  { states, locks }: Ledger,
+  holder: Holder,
+  key: string,
+): Pick<PlanOrder, "unsaved" | "unproven" | "undoes"> {
+  const { unsaved, unproven } = states[key] ?? {};
+  return ownerOf(holder) === holder ? { unsaved, unproven } : { unsaved, undoes: locks[key]?.dirty?.applied ?? [] };
 }
 
 async function planTree(s: Services, look: Look, orders: Order[], begin: AfterChecks): Promise<Done[]> {
@@ -123,6 +132,7 @@ async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Pr
       fingerprint: report?.fingerprint?.digest,
       speculative: outcome === "changes" ? whySpeculative(s, look, ledger) : undefined,
       denied: policy?.denials.length ? true : undefined,
+      safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,
       needs: needs.join() === describeQuorum({ count: 1, from: [] }) ? undefined : [...new Set(needs)].slice(0, 6),
     };

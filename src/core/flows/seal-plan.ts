@@ -11,6 +11,7 @@ import type { StackSession, Whereabouts } from "./stack-session.js";
 
 export interface Sealable {
   plan: Plan;
+  json: string;
   where: Whereabouts;
   /** Files that the plan wrote where git does not look. */
   written: string[];
@@ -48,5 +49,8 @@ export async function sealPlan(
     root: [...named].some((text) => text.includes(root)) ? root : undefined,
     key: keys.fingerprintKey().id,
   } as const;
-  return keys.seal("plan", packBundle({ manifest, plan: await readFile(session.planFile), files }));
+  return keys.seal(
+    "plan",
+    packBundle({ manifest, plan: await readFile(session.planFile), json: Buffer.from(made.json), files }),
+  );
 }

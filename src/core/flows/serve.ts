@@ -49,8 +49,8 @@ async function tellOfError(s: Runner & GitHub, request: Actionable, error: unkno
       : { cause: "planlock stopped at an unexpected error.", remedy: "See the log, and run the job again." };
   const url = s.runUrl(s.job.run);
 
-  const shutGate = async (number: number) => {
-    const [{ head, baseRef }, defaultBranch] = [await s.pulls.get(number), await s.repository.defaultBranch()];
+  const shutGate = async (head: string, baseRef: string) => {
+    const defaultBranch = await s.repository.defaultBranch();
     await s.checks.setGate({
       name: gateName(baseRef, defaultBranch),
       commit: head,
@@ -61,6 +61,7 @@ async function tellOfError(s: Runner & GitHub, request: Actionable, error: unkno
   };
   await Promise.allSettled([
     answer(s, request, renderProblems("planlock could not finish", [problem], url)),
-    request.kind === "change" && shutGate(request.pull),
+    request.kind === "change" && s.pulls.get(request.pull).then(({ head, baseRef }) => shutGate(head, baseRef)),
+    request.kind === "merge-group" && shutGate(request.head, request.branch),
   ]);
 }

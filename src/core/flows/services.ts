@@ -18,6 +18,9 @@ import type { Books } from "./books.js";
 import type { Conftest } from "../adapters/engine/conftest.js";
 import type { Teams } from "../adapters/github/teams.js";
 import type { Oidc } from "../adapters/oidc.js";
+import type { Authoring } from "../adapters/git/authoring.js";
+import type { Deployments } from "../adapters/github/deployments.js";
+import type { Share } from "../domain/rules/share.js";
 
 /** The job that planlock runs in. */
 export interface Runner {
@@ -50,6 +53,7 @@ export interface GitHub {
   checks: Checks;
   issues: LabelledIssues;
   runs: Runs;
+  deployments: Deployments;
   teams: Teams;
   artifacts: Artifacts;
 }
@@ -57,11 +61,14 @@ export interface GitHub {
 /** What a flow works with. */
 export interface Services extends Runner, GitHub {
   workspace: Workspace;
+  authoring: Authoring;
   books: Books;
   conftest: Conftest;
   lockStore: LockStore;
   keys: Keyring | undefined;
   inputs: StackInputs;
+  /** Set where this job is for some of the stacks only. */
+  share?: Share;
   defaultBranch: string;
   defaultCommit: string;
   /** The default branch's configuration: a change cannot judge itself. */

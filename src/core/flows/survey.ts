@@ -173,7 +173,11 @@ export async function surveyTrees(
 }
 
 /** The tree that built a stack which no branch has any more. */
-async function treeOf(s: Services, { base, head }: Dirty, subject: Subject) {
+export async function treeOf(
+  s: Services,
+  { base, head }: Dirty,
+  subject: Omit<Subject, "base">,
+): Promise<Tree | undefined> {
   const merge = (await s.workspace.fetchCommits(base, head)) ? await s.workspace.merge(base, head) : undefined;
   return merge?.kind === "merged" ? treeAt(s, merge.commit, subject) : undefined;
 }

@@ -6,8 +6,9 @@ import { followBase } from "./follow-base.js";
 import { reconcileAll } from "./reconcile.js";
 import { reapClaims, settleClosed } from "./repair.js";
 import type { Services } from "./services.js";
-import { holderFor } from "../domain/ledger/holder.js";
+import { holderFor, partyOf } from "../domain/ledger/holder.js";
 import { mergesInto } from "../domain/ledger/merges.js";
+import { lineFor } from "../domain/ledger/trains.js";
 
 /** Repairs whatever a dead run or a lost event left undone. */
 export async function sweep(s: Services): Promise<Outcome> {
@@ -28,7 +29,7 @@ export async function sweep(s: Services): Promise<Outcome> {
       pull.state !== "open" || now.head !== pull.head || now.baseRef !== pull.baseRef || now.draft !== pull.draft;
     if (missedEvent || (await lacksPlans(s, await s.books.current(), holder, pull))) wake.push(holder);
   }
-  wake.push(...(await branchesBehind(s)));
+  wake.push(...(await branchesBehind(s)), ...sandboxesDue(await s.books.current(), open, s.now()));
   await s.books.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake });
   await reconcileAll(s);
 
@@ -36,17 +37,33 @@ export async function sweep(s: Services): Promise<Outcome> {
   return { result: reaped > 0 ? "interrupted" : "done", summary };
 }
 
-/** The branches with merges that no job is going to apply. */
+/** The branches with merges or a train that no job is going to see to. */
 async function branchesBehind(s: Services): Promise<Holder[]> {
   const ledger = await s.books.current();
   const behind: Holder[] = [];
-  for (const [branch, { at, worker }] of s.rules.mode === "after-merge" ? Object.entries(ledger.branches) : []) {
-    const isBehind = worker
-      ? await s.runs.hasEnded(worker.job, worker.since)
-      : ((await s.workspace.tipOf(branch)) ?? at) !== at || mergesInto(ledger, branch, "queued").length > 0;
-    if (isBehind) behind.push(holderFor("branch", branch));
+  for (const [branch, { at, worker }] of s.rules.mode === "before-merge" ? [] : Object.entries(ledger.branches)) {
+    const holder = holderFor(s.rules.mode === "train" ? "train" : "branch", branch);
+    const known = ledger.pulls[holder];
+    const hasWork = async () =>
+      s.rules.mode === "train"
+        ? known?.state === "open" || lineFor(ledger, branch).length > 0
+        : ((await s.workspace.tipOf(branch)) ?? at) !== at ||
+          mergesInto(ledger, branch, "queued").length > 0 ||
+          (known?.state === "open" && !known.outstanding);
+    if (worker ? await s.runs.hasEnded(worker.job, worker.since) : await hasWork()) behind.push(holder);
+    if (!worker) behind.push(...lineFor(ledger, branch, "held").map(([held]) => held));
   }
   return behind;
+}
+
+/** Those that have outlived their pull request or their time, or missed a push. */
+function sandboxesDue(ledger: Ledger, open: Map<Holder, { head: string }>, now: number): Holder[] {
+  return Object.entries(ledger.pulls).flatMap(([holder, { state, sandbox, head, outstanding }]) => {
+    const party = partyOf(holder);
+    if (party.kind !== "sandbox" || state !== "open") return [];
+    const isOver = !sandbox || sandbox.expires <= now || sandbox.stacks.length === 0 || outstanding !== undefined;
+    return isOver || open.get(holderOf(party.pull))?.head !== head ? holder : [];
+  });
 }
 
 /** Whether a plan is due that no run is making. */

@@ -1,5 +1,5 @@
 import { IssuesOff, type Issue } from "../adapters/github/issues.js";
-import { holderOf, pullOf, type Holder } from "../domain/ledger/holder.js";
+import { holderOf, partyOf, type Holder } from "../domain/ledger/holder.js";
 import type { Services } from "./services.js";
 
 /** The marker of the issue that speaks for a holder. */
@@ -14,7 +14,8 @@ export const issueOf = ({ issues }: Services, holder: Holder): Promise<Issue | u
 
 /** Where people talk about a holder, if anywhere. */
 export async function threadFor(s: Services, holder: Holder): Promise<number | undefined> {
-  return pullOf(holder) ?? (await issueOf(s, holder))?.number;
+  const party = partyOf(holder);
+  return "pull" in party ? party.pull : (await issueOf(s, holder))?.number;
 }
 
 /** The holder that a command on one of planlock's issues is for. */

@@ -99,6 +99,11 @@ export class Engine {
     return this.call(["apply", ...QUIET, "-json", wait, ...args, "-lock=true", file], { env, secret: true, onLine });
   }
 
+  /** What a command that changes nothing prints. It stays out of the log. */
+  ask(args: [string, ...string[]], env: Environment): Promise<string> {
+    return this.succeed(args, { env, secret: true });
+  }
+
   /** Empty before the first apply. */
   pullState(): Promise<string> {
     return this.succeed(["state", "pull"], { secret: true });

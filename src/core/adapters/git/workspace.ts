@@ -90,6 +90,11 @@ export class Workspace {
       .filter(Boolean);
   }
 
+  /** For a commit that this job may have made itself. */
+  async has(commit: string): Promise<boolean> {
+    return (await this.git.attempt(["cat-file", "-e", `${commit}^{commit}`])).code === 0;
+  }
+
   async contains(commit: string, ancestor: string): Promise<boolean> {
     return (await this.git.attempt(["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
   }

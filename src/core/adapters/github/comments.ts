@@ -36,6 +36,15 @@ export class Comments {
     await this.create(thread, marked("reply", topic, this.client.scrubber.scrub(text)), "reply", topic);
   }
 
+  /** Keeps one reply on a topic, edited in place. */
+  async keep(thread: number, topic: string, text: string): Promise<void> {
+    const { octokit, repo, scrubber } = this.client;
+    const body = marked("reply", topic, scrubber.scrub(text));
+    const known = await this.find(thread, "reply", topic);
+    if (known) await this.writing(() => octokit.rest.issues.updateComment({ ...repo, comment_id: known.id, body }));
+    else await this.create(thread, body, "reply", topic);
+  }
+
   async react(comment_id: number, content: "eyes" | "confused"): Promise<void> {
     const { octokit, repo } = this.client;
     const react = () => octokit.rest.reactions.createForIssueComment({ ...repo, comment_id, content });

@@ -1,6 +1,6 @@
 import type { Reviews } from "../../domain/rules/approvals.js";
 import { UserError } from "../../domain/user-error.js";
-import { statusOf, undefinedOn, type Client } from "./client.js";
+import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
 
 export interface PullRequest {
   number: number;
@@ -34,6 +34,27 @@ const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: 
     }
   }
 }`;
+
+const QUEUE = `query ($owner: String!, $repo: String!, $branch: String!, $after: String) {
+  repository(owner: $owner, name: $repo) {
+    mergeQueue(branch: $branch) {
+      entries(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { position headCommit { oid } pullRequest { number } }
+      }
+    }
+  }
+}`;
+
+interface QueueEntry {
+  position: number;
+  headCommit: { oid: string } | null;
+  pullRequest: { number: number } | null;
+}
+
+interface QueueReply {
+  repository: { mergeQueue: { entries: Page<QueueEntry> | null } | null };
+}
 
 export interface Page<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
@@ -122,6 +143,55 @@ export class Pulls {
       const { mergeCommit } = await this.get(number);
       return mergeCommit ? { kind: "merged", commit: mergeCommit } : { kind: "declined", why: error.message };
     }
+  }
+
+  /** Finds the branch's open pull request, or opens one. */
+  async propose(
+    head: string,
+    base: string,
+    { title, body }: { title: string; body: string },
+  ): Promise<{ number: number } | { declined: string }> {
+    const { octokit, repo, scrubber } = this.client;
+    const find = async () =>
+      (await octokit.rest.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: "open" })).data.find(
+        (pull) => pull.head.ref === head,
+      );
+    const create = async () =>
+      (
+        await octokit.rest.pulls.create({
+          ...repo,
+          head,
+          base,
+          title: scrubber.scrub(title),
+          body: scrubber.scrub(body),
+          ...ONCE,
+        })
+      ).data;
+    try {
+      return (await find()) ?? (await this.client.createOnce<{ number: number }>(create, find));
+    } catch (error) {
+      if (!(error instanceof Error) || ![403, 422].includes(statusOf(error) ?? 0)) throw error;
+      return { declined: error.message };
+    }
+  }
+
+  /** The pull requests in a merge group, which is its own and those ahead of it. Undefined once it has left the queue. */
+  async inGroup(branch: string, commit: string): Promise<number[] | undefined> {
+    const { octokit, repo } = this.client;
+    const entries: QueueEntry[] = [];
+    for (let after: string | null = null, more = true; more;) {
+      const reply: QueueReply = await this.reading(() =>
+        octokit.graphql<QueueReply>(QUEUE, { ...repo, branch, after }),
+      );
+      const page = reply.repository.mergeQueue?.entries;
+      entries.push(...(page?.nodes ?? []));
+      [more, after] = [page?.pageInfo.hasNextPage ?? false, page?.pageInfo.endCursor ?? null];
+    }
+    const own = entries.find(({ headCommit }) => headCommit?.oid === commit);
+    return (
+      own &&
+      entries.filter(({ position }) => position <= own.position).flatMap(({ pullRequest }) => pullRequest?.number ?? [])
+    );
   }
 
   private reading<T>(call: () => Promise<T>): Promise<T> {

@@ -13,16 +13,19 @@ export interface CarriedFile {
 export interface Bundle {
   manifest: Omit<Manifest, "files">;
   plan: Uint8Array;
+  /** What `show -json` gave, by which a rollback is judged without the providers of that time. */
+  json?: Uint8Array;
   files: CarriedFile[];
 }
 
 const entryOf = ({ from, path }: { from: string; path: string }) => `${from}/${path}`;
 
-export function packBundle({ manifest, plan, files }: Bundle): Uint8Array {
+export function packBundle({ manifest, plan, json, files }: Bundle): Uint8Array {
   const listed = files.map(({ from, path, executable }) => ({ from, path, executable }));
   return zipSync({
     "manifest.json": strToU8(JSON.stringify({ ...manifest, files: listed }, null, 2)),
     tfplan: [plan, { level: 0 }],
+    ...(json && { "plan.json": [json, { level: 1 }] }),
     ...Object.fromEntries(files.map((file) => [entryOf(file), file.data])),
   });
 }
@@ -35,5 +38,10 @@ export function unpackBundle(zip: Uint8Array): Bundle {
     return data;
   };
   const { files, ...manifest } = parseManifest(Buffer.from(read("manifest.json")).toString());
-  return { manifest, plan: read("tfplan"), files: files.map((file) => ({ ...file, data: read(entryOf(file)) })) };
+  return {
+    manifest,
+    plan: read("tfplan"),
+    json: entries["plan.json"],
+    files: files.map((file) => ({ ...file, data: read(entryOf(file)) })),
+  };
 }

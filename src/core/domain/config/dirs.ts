@@ -46,6 +46,12 @@ const stackSettings = {
     "Backend settings: a map, a file relative to the directory, or a list of files and `name=value`.",
   ),
   env: Variables.default({}).describe("Environment variables for all its steps."),
+  promote_from: z
+    .union([z.literal(false), TagQueryText.refine((query) => query.trim() !== "", "must not be empty")])
+    .optional()
+    .describe(
+      "A tag query for the environment that must apply the same code first. Under `environments` it is the previous one, unless `false`.",
+    ),
   state_id: Name.optional().describe("Names its state where the code does not. Stacks with one id share a lock."),
   github_environment: Name.optional().describe("The GitHub environment of its apply job, when jobs are split."),
   runner: Runner.optional().describe("The runner labels of its jobs, when jobs are split."),
@@ -84,7 +90,7 @@ const Dir = z
     environments: z
       .record(VariantName, Environment.prefault({}))
       .optional()
-      .describe("One stack for each, named `dir@name` and tagged `env:name`."),
+      .describe("One stack for each, named `dir@name` and tagged `env:name`. They apply in this order."),
     workspaces: z
       .record(VariantName, Workspace.prefault({}))
       .optional()

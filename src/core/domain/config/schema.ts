@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Dirs, WhenModified } from "./dirs.js";
 import type { Problem } from "./problem.js";
-import { Directory, Duration, LuaPatternText, Name, Ref, Variables } from "./values.js";
+import { Directory, Duration, LuaPatternText, Name, Path, Ref, TagQueryText, Variables } from "./values.js";
 import { Engine, Hooks, Workflow } from "./workflows.js";
 import { Checks, Pattern, Policy } from "./checks.js";
 import { AccessControl, ApplyRequirements } from "./requirements.js";
@@ -37,6 +37,25 @@ const Apply = z.strictObject({
 });
 
 const MergeMethod = z.enum(["merge", "squash", "rebase"]);
+
+const Train = z.strictObject({
+  max_size: z.number().int().min(1).max(100).default(10).describe("The most pull requests in one train."),
+  method: MergeMethod.default("merge").describe("How the train merges them."),
+});
+
+const Rollback = z.strictObject({
+  auto: z
+    .boolean()
+    .optional()
+    .describe("Apply a wholly safe rollback after a failed apply. By default, only in `train` mode."),
+});
+
+const Sandboxes = z.strictObject({
+  tag_query: TagQueryText.optional().describe("The stacks of the default branch that may be copied. By default, none."),
+  ttl: Lifetime.prefault("3d").describe("How long a sandbox lives after `planlock sandbox`."),
+  var_files: z.array(Path).default([]).describe("More var files for a copy, relative to its directory."),
+  env: Variables.default({}).describe("More environment variables for a copy."),
+});
 
 const Automerge = z
   .union([
@@ -94,9 +113,9 @@ export const Settings = z.strictObject({
   version: z.literal(["1", 1]).optional().describe("The version of this format."),
   enabled: z.boolean().default(true).describe("With `false`, planlock plans and applies nothing."),
   mode: z
-    .enum(["before-merge", "after-merge"])
+    .enum(["before-merge", "after-merge", "train"])
     .default("before-merge")
-    .describe("Apply on a comment before the merge, or on the push after it."),
+    .describe("Apply on a comment before the merge, on the push after it, or in a train that then merges."),
   engine: Engine.prefault({}).describe("The engine of every stack whose workflow names none."),
   default_tf_version: Name.optional().describe("The engine's version, where no `engine` gives one."),
   locks: Locks.prefault({}).describe("Pull request locks."),
@@ -120,6 +139,9 @@ export const Settings = z.strictObject({
       "Variables that differ in every job, such as short-lived tokens. A plan that has one is made again at apply.",
     ),
   automerge: Automerge.prefault(false).describe("Merging after the last apply. `true` is short for `enabled: true`."),
+  train: Train.prefault({}).describe("For `mode: train`."),
+  rollback: Rollback.prefault({}).describe("Undoing an apply."),
+  sandbox: Sandboxes.prefault({}).describe("A pull request's own copies of stacks."),
   commands: Commands.prefault({}).describe("Comment commands."),
   destination_branches: z
     .array(Destination)

@@ -90,9 +90,9 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
 }
 
 function claimLines(ledger: Ledger, id: string, whatOf: (stack: string) => string | undefined): Line[] {
-  return Object.values(ledger.locks).flatMap(({ holder, claim }) => {
+  return Object.values(ledger.locks).flatMap(({ claim }) => {
     if (claim?.id !== id) return [];
-    const { stack, plan, approvers, head } = claim;
+    const { stack, plan, approvers, head, holder } = claim;
     return { stack, what: whatOf(stack) ?? "interrupted", ...whose(holder), commit: head, plan, approvers };
   });
 }

@@ -1,5 +1,5 @@
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake, owe } from "./errands.js";
+import { cancelWake, owe, wakeSandbox } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
@@ -16,11 +16,15 @@ export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undef
   // A pull request that the ledger never saw matters only if it merged something unapplied.
   if (!known && (!event.merged || event.stacks.length === 0 || (gone && gone.version >= version))) return undefined;
 
+  const rode = known?.head === head && known.seat?.state === "applied";
+  const stage = rode ? "done" : mode === "after-merge" ? "queued" : undefined;
+  if (known?.state === "open") wakeSandbox(ledger, holder, event);
+
   const stacks = mergeSightings(ledger, holder, known?.stacks ?? [], event.stacks);
   ledger.pulls[holder] = {
     state: event.merged ? "merged" : "closed",
     ...{ version, author, draft, head, headRef, base, baseRef, scope, mode },
-    delivery: known?.delivery ?? (merge && mode === "after-merge" ? { ...merge, stage: "queued" } : undefined),
+    delivery: known?.delivery ?? (merge && stage && { ...merge, stage }),
     // Nobody has been shown a head that planlock never saw.
     diff: (known?.head === head ? known.diff : undefined) ?? { digest: "", by: author },
     stacks: stacks.map((entry) => ({ ...entry, planning: undefined })),

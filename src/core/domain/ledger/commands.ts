@@ -1,10 +1,12 @@
 import type { Refusal } from "../rules/refusal.js";
 import { owe } from "./errands.js";
-import type { EventOf } from "./events.js";
+import type { EventOf, Stamp } from "./events.js";
 import { askedBy, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { mergeSightings } from "./observing.js";
-import { ABSENT, type Ledger, type Lock } from "./state.js";
+import { ABSENT, type Holder, type Ledger, type Lock } from "./state.js";
+import { lineFor } from "./trains.js";
+import { holderFor, ownerOf } from "./holder.js";
 
 const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
 
@@ -18,6 +20,7 @@ export function lock(ledger: Ledger, event: EventOf<"locked">): Refusal | undefi
   const pull = ledger.pulls[holder];
   if (pull?.state !== "open") return { kind: "closed" };
   if (pull.draft) return { kind: "draft" };
+  if (ownerOf(holder) !== holder) return undefined;
 
   const entries = stacks
     ? pull.stacks.filter(({ name }) => stacks.includes(name))
@@ -63,6 +66,11 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | un
   return undefined;
 }
 
+function isLeftBehind(ledger: Ledger, holder: Holder): boolean {
+  const pull = ledger.pulls[holder];
+  return pull?.state !== "open" || (pull.riders !== undefined && pull.outstanding !== undefined);
+}
+
 /** Moves dirty stacks from a closed or merged holder to the pull request that will repair them. */
 export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | undefined {
   const { holder } = event;
@@ -74,7 +82,7 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | unde
   if (chosen.length === 0) return { kind: "moved" };
   for (const [, lock] of chosen) {
     const { stack, dirty } = lock;
-    if (!dirty || ledger.pulls[lock.holder]?.state === "open") return { kind: "in-use", stack, holder: lock.holder };
+    if (!dirty || !isLeftBehind(ledger, lock.holder)) return { kind: "in-use", stack, holder: lock.holder };
     if (dirty.baseRef !== pull.baseRef) return { kind: "other-base", stack, baseRef: dirty.baseRef };
     Object.assign(lock, { holder, since: event.at });
   }
@@ -110,9 +118,15 @@ export function freeze(ledger: Ledger, { by, reason, at }: EventOf<"frozen">): u
   ledger.freeze = { by, reason, at };
 }
 
-export function unfreeze(ledger: Ledger): Refusal | undefined {
+export function unfreeze(ledger: Ledger, stamp: Stamp): Refusal | undefined {
   if (!ledger.freeze) return { kind: "not-frozen" };
   ledger.freeze = undefined;
+  for (const branch of Object.keys(ledger.branches)) {
+    const holder = holderFor("branch", branch);
+    const heldUp =
+      holder in ledger.pulls || holderFor("train", branch) in ledger.pulls || lineFor(ledger, branch).length > 0;
+    if (heldUp) owe(ledger, holder, { kind: "wake" }, stamp);
+  }
   return undefined;
 }
 

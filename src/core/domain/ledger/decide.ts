@@ -1,6 +1,7 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
-import { claim, finish, interrupt } from "./claims.js";
+import { claim } from "./claims.js";
+import { finish, interrupt } from "./finishing.js";
 import { close, reportLeftovers } from "./closing.js";
 import { abandon, adopt, freeze, lock, unfreeze, unlock, unlockState } from "./commands.js";
 import type { Event, Stamp } from "./events.js";
@@ -9,7 +10,9 @@ import { followBase, lockChecked, observe, replan } from "./observing.js";
 import { approve, recordPlans, settle } from "./recording.js";
 import { rebuild, sweep } from "./repairs.js";
 import type { Ledger } from "./state.js";
-import { deliver, endTurn, takeTurn } from "./merges.js";
+import { deliver, discard, endTurn, takeTurn } from "./merges.js";
+import { dropIdleRollbacks } from "./rollbacks.js";
+import { checkSeats, joinLine, leaveLine, reseat } from "./trains.js";
 
 const RECENT_KEPT = 500;
 
@@ -24,6 +27,8 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   const refusal = transition(ledger, event);
   if (refusal) return { kind: "refused", ledger: before, refusal };
 
+  dropIdleRollbacks(ledger);
+  checkSeats(ledger, event);
   handOver(ledger, event);
   for (const [holder, pull] of Object.entries(ledger.pulls)) reportLeftovers(ledger, holder, pull, event);
 
@@ -49,6 +54,10 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "turn-taken":     return takeTurn(ledger, event);
     case "turn-ended":     return endTurn(ledger, event);
     case "delivered":      return deliver(ledger, event);
+    case "discarded":      return discard(ledger, event);
+    case "queued":         return joinLine(ledger, event);
+    case "dequeued":       return leaveLine(ledger, event);
+    case "seated":         return reseat(ledger, event);
     case "settled":        return settle(ledger, event);
     case "claimed":        return claim(ledger, event);
     case "finished":       return finish(ledger, event);
@@ -59,7 +68,7 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "adopted":        return adopt(ledger, event);
     case "abandoned":      return abandon(ledger, event);
     case "frozen":         return freeze(ledger, event);
-    case "unfrozen":       return unfreeze(ledger);
+    case "unfrozen":       return unfreeze(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
     case "swept":          return sweep(ledger, event);
     case "rebuilt":        return rebuild(ledger, event);

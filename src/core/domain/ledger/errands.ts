@@ -1,13 +1,20 @@
 import type { Stamp } from "./events.js";
 import type { Errand, Holder, Ledger, Task } from "./state.js";
-import { sha256 } from "../digest.js";
+import { digestOf } from "../digest.js";
+import { holderFor } from "./holder.js";
 
 /** How long a run has for the errands that it caused, before any other run takes them on. */
 const HEAD_START = 2 * 60_000;
 
 export function owe(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): void {
   if (task.kind === "wake") cancelWake(ledger, holder);
-  ledger.errands.push({ id: `${id}-${task.kind}-${sha256(holder).slice(0, 8)}`, holder, run: job.run, at, task });
+  ledger.errands.push({
+    id: `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`,
+    holder,
+    run: job.run,
+    at,
+    task,
+  });
 }
 
 export function cancelWake(ledger: Ledger, holder: Holder): void {
@@ -17,3 +24,9 @@ export function cancelWake(ledger: Ledger, holder: Holder): void {
 /** Runs leave each other's new errands alone, so that two do not open the same issue. */
 export const errandsDue = (ledger: Ledger, run: number, now: number): Errand[] =>
   ledger.errands.filter((errand) => errand.run === run || now - errand.at > HEAD_START);
+
+/** A pull request's sandbox follows its pushes, and goes when it closes. */
+export function wakeSandbox(ledger: Ledger, holder: Holder, stamp: Stamp): void {
+  const sandbox = holderFor("sandbox", holder);
+  if (ledger.pulls[sandbox]?.state === "open") owe(ledger, sandbox, { kind: "wake" }, stamp);
+}

@@ -20,7 +20,10 @@ export interface Survey {
   problem?: Problem;
 }
 
-export type PullFacts = Pick<Pull, "version" | "author" | "draft" | "headRef" | "scope" | "mode" | "authors">;
+export type PullFacts = Pick<
+  Pull,
+  "version" | "author" | "draft" | "headRef" | "scope" | "mode" | "authors" | "riders" | "sandbox"
+>;
 
 /** `take` asks for every lock that the pull request needs; `keep` asks for none that it has not asked for yet. */
 export type Locking = "take" | "keep";
@@ -29,6 +32,8 @@ export interface Replan {
   ticket: string;
   /** These are planned however fresh their plans are. Without it, only stacks that have no usable plan. */
   stacks?: string[];
+  /** The only stacks that this job may plan. */
+  among?: string[];
   destroy?: boolean;
   /** `kept` plans each stack with the flags that it had before. */
   flags?: string[] | "kept";
@@ -96,6 +101,14 @@ export interface Finished {
   results: { stack: string; outcome: ApplyOutcome; unsaved?: Unsaved }[];
 }
 
+/** What a train decided about one rider, and what to tell it. */
+export interface SeatChange {
+  holder: Holder;
+  head: string;
+  state: "held" | "applied" | "off";
+  problems?: Problem[];
+}
+
 export interface Publication {
   holder: Holder;
   head: string;
@@ -118,7 +131,11 @@ export type Event =
   | Closed
   | { kind: "turn-taken"; branch: string; from: string; dead?: Job }
   | { kind: "turn-ended"; branch: string }
-  | { kind: "delivered"; holder: Holder; outstanding: Problem[] }
+  | { kind: "delivered"; holder: Holder; outstanding?: Problem[] }
+  | { kind: "discarded"; holder: Holder }
+  | { kind: "queued"; holder: Holder; head: string }
+  | { kind: "dequeued"; holder: Holder }
+  | { kind: "seated"; changes: SeatChange[] }
   | { kind: "locked"; holder: Holder; stacks?: string[]; next?: boolean; reason?: string }
   | { kind: "unlocked"; holder: Holder; stacks?: string[]; force?: boolean; reason?: string; record?: number }
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }

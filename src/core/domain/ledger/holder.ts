@@ -2,7 +2,11 @@
 export type Party =
   | { kind: "pull"; pull: number }
   /** What has been merged into a branch and is not applied yet. */
-  | { kind: "branch"; branch: string };
+  | { kind: "branch"; branch: string }
+  | { kind: "train"; branch: string }
+  | { kind: "sandbox"; pull: number }
+  /** It holds no lock itself, and acts under those of the holder whose applies it undoes. */
+  | { kind: "rollback"; of: Holder };
 
 /** A party as the ledger writes it: `#12`, or a kind and its subject, such as `branch:main`. */
 export type Holder = string;
@@ -18,5 +22,14 @@ export const pullOf = (holder: Holder): number | undefined =>
 export function partyOf(holder: Holder): Party {
   const subject = holder.slice(holder.indexOf(":") + 1);
   if (holder.startsWith("branch:")) return { kind: "branch", branch: subject };
+  if (holder.startsWith("train:")) return { kind: "train", branch: subject };
+  if (holder.startsWith("sandbox:")) return { kind: "sandbox", pull: Number(subject.slice(1)) };
+  if (holder.startsWith("rollback:")) return { kind: "rollback", of: subject };
   return { kind: "pull", pull: Number(holder.slice(1)) };
+}
+
+/** The holder whose locks these are. */
+export function ownerOf(holder: Holder): Holder {
+  const party = partyOf(holder);
+  return party.kind === "rollback" ? party.of : holder;
 }

@@ -2,10 +2,11 @@ import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
 import { cancelWake, owe } from "./errands.js";
 import type { EventOf, Observed, Stamp } from "./events.js";
-import { holderFor, type Holder } from "./holder.js";
+import { holderFor, partyOf, type Holder } from "./holder.js";
 import { locksOf } from "./locks.js";
-import { unsettledOf } from "./needs.js";
+import { adjustLocks, unsettledOf } from "./needs.js";
 import type { Job, Ledger, Pull } from "./state.js";
+import { lineFor } from "./trains.js";
 
 export const sameJob = (a: Job | undefined, b: Job | undefined): boolean => digestOf([a]) === digestOf([b]);
 
@@ -19,15 +20,20 @@ export const mergesInto = (ledger: Ledger, branch: string, stage: "queued" | "re
 export function takeTurn(ledger: Ledger, { branch, from, dead, job, at }: EventOf<"turn-taken">): undefined {
   const known = (ledger.branches[branch] ??= { at: from });
   const free = !known.worker || sameJob(known.worker.job, job) || sameJob(known.worker.job, dead);
-  Object.assign(known, free ? { worker: { job, since: at }, again: undefined } : { again: true });
-  if (free) cancelWake(ledger, holderFor("branch", branch));
+  Object.assign(
+    known,
+    { called: undefined },
+    free ? { worker: { job, since: at }, again: undefined } : { again: true },
+  );
+  if (free) for (const kind of ["branch", "train"] as const) cancelWake(ledger, holderFor(kind, branch));
 }
 
 export function endTurn(ledger: Ledger, event: EventOf<"turn-ended">): undefined {
   const known = ledger.branches[event.branch];
   if (!known || !sameJob(known.worker?.job, event.job)) return;
   if (known.again) owe(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
-  ledger.branches[event.branch] = { at: known.at };
+  for (const [held] of lineFor(ledger, event.branch, "held")) owe(ledger, held, { kind: "wake" }, event);
+  ledger.branches[event.branch] = { at: known.at, called: known.called };
 }
 
 /** Only the job whose turn it is moves a branch on, so an older commit is never applied over a newer one. */
@@ -35,19 +41,43 @@ export function mayAdvance(ledger: Ledger, { baseRef, job }: Observed & Stamp): 
   return sameJob(ledger.branches[baseRef]?.worker?.job, job) ? undefined : { kind: "superseded" };
 }
 
-/** What a pull request decided for its stacks holds for its merge too. */
 export function advance(ledger: Ledger, pull: Pull, { head, baseRef, merges = [] }: Observed): void {
   pull.surveyed = pull.problem ? (pull.surveyed ?? ledger.branches[baseRef]?.at) : undefined;
   ledger.branches[baseRef] = { ...ledger.branches[baseRef], at: head };
-  for (const merged of merges.flatMap((holder) => ledger.pulls[holder] ?? [])) {
-    if (merged.delivery) merged.delivery.stage = "reached";
-    for (const entry of pull.stacks) {
-      const reviewed = merged.stacks.find(({ key }) => key === entry.key);
-      if (!reviewed) continue;
-      if (entry.presence === "deleted") entry.fate ??= reviewed.fate;
-      entry.flags = reviewed.flags?.filter((flag) => flag.startsWith("-replace="));
-    }
+  for (const { delivery } of merges.flatMap((holder) => ledger.pulls[holder] ?? []))
+    if (delivery) delivery.stage = "reached";
+  inherit(ledger, pull, merges);
+}
+
+/** What a pull request decided for its stacks holds for whatever applies it. */
+export function inherit(ledger: Ledger, pull: Pull, from: Holder[]): void {
+  const decided = from.flatMap((holder) => ledger.pulls[holder]?.stacks ?? []);
+  for (const entry of pull.stacks) {
+    const reviewed = decided.filter(({ key }) => key === entry.key);
+    if (reviewed.length === 0) continue;
+    if (entry.presence === "deleted") entry.fate ??= reviewed.findLast(({ fate }) => fate)?.fate;
+    entry.flags = reviewed.flatMap(({ flags = [] }) => flags).filter((flag) => flag.startsWith("-replace="));
   }
+}
+
+/** The pull requests whose changes a holder applies for them. */
+export function passengersOf(ledger: Ledger, holder: Holder): [Holder, Pull][] {
+  const pull = ledger.pulls[holder];
+  if (pull && partyOf(holder).kind === "branch") return mergesInto(ledger, pull.baseRef, "reached");
+  return (pull?.riders ?? []).flatMap(({ holder, head }): [Holder, Pull][] => {
+    const rider = ledger.pulls[holder];
+    return rider?.head === head ? [[holder, rider]] : [];
+  });
+}
+
+/** Gives up a change that has left nothing dirty. */
+export function discard(ledger: Ledger, event: EventOf<"discarded">): Refusal | undefined {
+  const pull = ledger.pulls[event.holder];
+  const dirty = locksOf(ledger, event.holder).flatMap(([, { dirty, stack }]) => (dirty ? stack : []));
+  if (dirty.length > 0) return { kind: "dirty", stacks: dirty, open: false };
+  if (pull?.state === "open") Object.assign(pull, { state: "closed", closedAt: event.at });
+  adjustLocks(ledger, event.holder, "keep", event);
+  return undefined;
 }
 
 /** The worker has applied all that it may at this commit. What is left is outstanding. */
@@ -55,9 +85,10 @@ export function deliver(ledger: Ledger, { holder, outstanding, at }: EventOf<"de
   const pull = ledger.pulls[holder];
   if (!pull) return;
   const left = new Set(unsettledOf(ledger, holder, at).map(({ key }) => key));
-  for (const [, { delivery, stacks }] of mergesInto(ledger, pull.baseRef, "reached")) {
+  for (const [, { delivery, stacks }] of passengersOf(ledger, holder)) {
     if (delivery && !pull.problem && !stacks.some(({ key }) => left.has(key))) delivery.stage = "done";
   }
-  if (left.size > 0 || pull.problem || locksOf(ledger, holder).length > 0) pull.outstanding = outstanding;
-  else Object.assign(pull, { state: "closed", closedAt: at });
+  if (left.size > 0 || pull.problem || locksOf(ledger, holder).length > 0)
+    pull.outstanding = outstanding ?? pull.outstanding;
+  else Object.assign(pull, { state: "closed", closedAt: at, outstanding: pull.outstanding && [] });
 }

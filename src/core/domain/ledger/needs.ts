@@ -2,6 +2,7 @@ import type { Locking, Stamp } from "./events.js";
 import { askedBy, want } from "./locks.js";
 import { isSettled, judge } from "./standing.js";
 import { ABSENT, type Entry, type Holder, type Ledger, type Wants } from "./state.js";
+import { ownerOf } from "./holder.js";
 
 /** The inputs digest that a stack's state matches once the pull request is applied. */
 export const targetOf = (entry: Entry): string => (entry.presence === "present" ? entry.inputs : ABSENT);
@@ -15,7 +16,7 @@ export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): Entry[
 /** Brings a holder's locks in line with what its pull request needs now. */
 export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, stamp: Stamp): void {
   const pull = ledger.pulls[holder];
-  if (!pull) return;
+  if (!pull || ownerOf(holder) !== holder) return;
   cleanUp(ledger, holder);
 
   const asked = askedBy(ledger, holder);

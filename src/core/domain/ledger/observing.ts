@@ -1,23 +1,23 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake } from "./errands.js";
+import { cancelWake, wakeSandbox } from "./errands.js";
 import type { EventOf, Replan, Stamp, Survey } from "./events.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks } from "./needs.js";
 import { isTargeted, stalenessOf } from "./standing.js";
 import type { Entry, Holder, Ledger, Pull, Sighting } from "./state.js";
 import { partyOf } from "./holder.js";
-import { advance, mayAdvance } from "./merges.js";
+import { advance, inherit, mayAdvance } from "./merges.js";
 
 /** A run saw an open pull request: record it, adjust its locks, and say which stacks that run is to plan. */
 export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | undefined {
-  const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, authors } = event;
+  const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, authors, riders, sandbox } = event;
   const known = ledger.pulls[holder];
   const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
   if (version < newest || known?.state === "merged") return { kind: "superseded" };
 
   const isBranch = partyOf(holder).kind === "branch";
-  const late = isBranch ? mayAdvance(ledger, event) : undefined;
+  const late = isBranch || riders ? mayAdvance(ledger, event) : undefined;
   if (late) return late;
 
   const rescoped = known?.head === head && digestOf(known.scope) !== digestOf(scope);
@@ -27,7 +27,9 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
   const sameDiff = known && [digest, sameAs].includes(known.diff.digest);
   const pull: Pull = {
     state: "open",
-    ...{ version, author, draft, head, headRef, base, baseRef, scope, mode, authors },
+    ...{ version, author, draft, head, headRef, base, baseRef, scope, mode, authors, riders, sandbox },
+    seat:
+      known?.state === "open" && known.head === head && known.baseRef === baseRef && !draft ? known.seat : undefined,
     outstanding: known?.outstanding,
     surveyed: known?.surveyed,
     clash: rescoped || (known?.head === head && known.clash) || undefined,
@@ -43,6 +45,13 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
 
   resurvey(ledger, pull, event);
   if (isBranch) advance(ledger, pull, event);
+  if (riders)
+    inherit(
+      ledger,
+      pull,
+      riders.map((rider) => rider.holder),
+    );
+  if (known?.head !== head) wakeSandbox(ledger, holder, event);
   // Whatever is merged from here on has to be applied.
   if (mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
   for (const { plan, inputs } of pull.problem ? [] : pull.stacks) if (plan?.inputs === inputs) plan.vouches = head;
@@ -124,7 +133,7 @@ function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, sta
 
   for (const entry of pull.stacks) {
     const due = replan.stacks ? replan.stacks.includes(entry.name) : entry.autoplan && !isUsable(entry);
-    if (!due || entry.plan?.used === "claimed") continue;
+    if (!due || replan.among?.includes(entry.name) === false || entry.plan?.used === "claimed") continue;
     if (replan.destroy && entry.presence === "deleted") entry.fate = "destroy";
     if (entry.presence !== "present" && entry.fate !== "destroy") continue;
     if (replan.flags !== "kept") entry.flags = replan.flags?.length ? replan.flags : undefined;

@@ -6,6 +6,9 @@ import { adjustLocks, targetOf } from "./needs.js";
 import { isUndelivered, judge } from "./standing.js";
 import type { Entry, Ledger } from "./state.js";
 import { planIdOf } from "./claims.js";
+import { ownerOf } from "./holder.js";
+import { noteRolledBack } from "./rollbacks.js";
+import { rejoin } from "./trains.js";
 
 const GONE_KEPT = 200;
 
@@ -23,10 +26,14 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): Refusal 
     if (state && result?.restored) state.unsaved = undefined;
   }
 
+  const owner = ownerOf(holder);
   for (const { entry, standing } of judge(ledger, holder, event.at)) {
     const lock = ledger.locks[entry.key];
-    if (standing.kind === "unchanged" && lock?.holder === holder && lock.dirty) lock.dirty.matches = targetOf(entry);
+    if (standing.kind !== "unchanged" || lock?.holder !== owner || !lock.dirty) continue;
+    lock.dirty.matches = targetOf(entry);
+    if (owner !== holder) noteRolledBack(ledger, owner, entry.key, event);
   }
+  rejoin(ledger, holder, event);
 
   const waited = waiterOf(ledger, holder) !== undefined;
   adjustLocks(ledger, holder, event.locking, event);

@@ -4,6 +4,7 @@ import { layers } from "../stacks/layers.js";
 import type { Layout, Stack } from "../stacks/stack.js";
 import { unseen } from "./observing.js";
 import { ABSENT, type Sighting } from "./state.js";
+import { assertApart, earlierThan, environmentOf } from "../stacks/promotion.js";
 
 export interface Tree {
   commit: string;
@@ -42,29 +43,63 @@ export function sightingsOf(base: Tree, tree: Tree, affected: Affected[], dirty:
   );
   const stranded = dirty.filter((stack) => !placeDirty(placed, stack, base, tree));
 
-  const baseInputs = inputsByKey([deployed.layout]);
-  const keys = new Map([...base.layout.stacks, ...tree.layout.stacks].map(({ name, lockKey }) => [name, lockKey]));
-  const usersOf = groupBy(base.layout.stacks, ({ dependsOn }) => dependsOn);
-  const sightings = [...placed].map(([name, { stack, deleted }]): Sighting => {
+  const byName = new Map(tree.layout.stacks.map((stack) => [stack.name, stack]));
+  // Only a plan can show that the environments before it have this code.
+  for (const { stack, deleted } of [...placed.values()]) {
+    for (const earlier of deleted ? [] : earlierThan(stack, byName)) {
+      if (!placed.has(earlier.name)) placed.set(earlier.name, { stack: earlier, tree, deleted: false });
+    }
+  }
+  assertApart(
+    [...placed.values()].flatMap(({ stack, deleted }) => (deleted ? [] : stack)),
+    tree.layout.stacks,
+  );
+
+  const sightings = sightingsFor(placed, base.layout.stacks, tree.layout.stacks, inputsByKey([deployed.layout])).map(
+    (sighting) => ({
+      ...sighting,
+      from: dirty.find(({ key }) => key === sighting.key)?.from ?? base.commit,
+    }),
+  );
+  const lost = stranded.map(({ key, name }): Sighting => ({
+    ...unseen(unusedName(placed, name), key),
+    presence: "stranded",
+  }));
+  return { sightings: [...sightings, ...lost], placed };
+}
+
+/** In the order to apply them. `before` and `after` are all the stacks that the change starts from and ends with. */
+export function sightingsFor(
+  placed: Map<string, Placed>,
+  before: Stack[],
+  after: Stack[],
+  baseInputs: (key: string) => string[],
+): Sighting[] {
+  const byName = new Map([...before, ...after].map((stack) => [stack.name, stack]));
+  const usersOf = groupBy(before, ({ dependsOn }) => dependsOn);
+  const promoted = new Set(after.flatMap(({ promotedFrom }) => promotedFrom));
+
+  const ordered = [...placed].map(([name, { stack, deleted }]) => {
     // A stack is destroyed after those that used it have let go.
     const first = deleted ? (usersOf.get(name) ?? []).map((user) => user.name) : stack.dependsOn;
-    return {
+    const earlier = deleted
+      ? []
+      : earlierThan(stack, byName).flatMap((other) => (placed.has(other.name) ? other.name : []));
+    const sighting: Sighting = {
       name,
       key: stack.lockKey,
       inputs: stack.inputs,
       baseInputs: baseInputs(stack.lockKey),
       dependsOn: first.filter((other) => placed.has(other) && (deleted || !placed.get(other)?.deleted)),
-      upstream: [...new Set(stack.dependsOn.flatMap((other) => keys.get(other) ?? []))],
+      upstream: [...new Set(stack.dependsOn.flatMap((other) => byName.get(other)?.lockKey ?? []))],
       presence: deleted ? "deleted" : "present",
       autoplan: stack.autoplan,
-      from: dirty.find(({ key }) => key === stack.lockKey)?.from ?? base.commit,
+      after: earlier.length > 0 ? earlier : undefined,
+      environment: environmentOf(stack, promoted.has(name)),
     };
+    return { name, sighting, dependsOn: [...sighting.dependsOn, ...earlier] };
   });
-  const lost = stranded.map(({ key, name }): Sighting => ({
-    ...unseen(unusedName(placed, name), key),
-    presence: "stranded",
-  }));
-  return { sightings: [...layers(sightings).flat(), ...lost], placed };
+  return layers(ordered).flatMap((layer) => layer.map(({ sighting }) => sighting));
 }
 
 /** False if no tree has the stack. */

@@ -1,4 +1,5 @@
 import type { Entry, Holder, Ledger, PlanRecord, Pull, Unsaved } from "./state.js";
+import { ownerOf } from "./holder.js";
 
 export type Staleness = "inputs" | "applied-since" | "age" | "variables" | "volatile";
 
@@ -10,6 +11,9 @@ export type Standing =
   | { kind: "stale"; why: Staleness }
   | { kind: "speculative"; why: NonNullable<PlanRecord["speculative"]> }
   | { kind: "upstream"; on: string[] }
+  /** An earlier environment has yet to apply this code. */
+  | { kind: "promotion"; on: string[] }
+  | { kind: "rolled-back" }
   | { kind: "denied" }
   /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
   | { kind: "partial" }
@@ -59,14 +63,17 @@ export function judge(ledger: Ledger, holder: Holder, now: number): Judged[] {
   return (pull?.stacks ?? []).map((entry) => {
     const waitsFor = entry.dependsOn.filter((name) => unsettled.has(name));
     // What counts for a closed pull request is how its plans stood when it closed.
-    const standing = standingOf(ledger, holder, entry, waitsFor, pull?.closedAt ?? now);
+    const own = standingOf(ledger, holder, entry, waitsFor, pull?.closedAt ?? now);
+    const on = entry.after?.filter((name) => unsettled.has(name)) ?? [];
+    const isDue = own.kind === "ready" || (own.kind === "stale" && entry.plan?.outcome === "changes" && !pull?.mode);
+    const standing: Standing = isDue && on.length > 0 ? { kind: "promotion", on } : own;
     if (!isSettled(standing)) unsettled.add(entry.name);
     return { entry, standing };
   });
 }
 
 function standingOf(ledger: Ledger, holder: Holder, entry: Entry, waitsFor: string[], now: number): Standing {
-  const lock = ledger.locks[entry.key]?.holder === holder ? ledger.locks[entry.key] : undefined;
+  const lock = ledger.locks[entry.key]?.holder === ownerOf(holder) ? ledger.locks[entry.key] : undefined;
   const unsaved = ledger.states[entry.key]?.unsaved;
   const { plan } = entry;
   const pull = ledger.pulls[holder];
@@ -81,7 +88,7 @@ function standingOf(ledger: Ledger, holder: Holder, entry: Entry, waitsFor: stri
   if (entry.presence === "stranded") return { kind: "stranded", baseRef: lock?.dirty?.baseRef ?? "" };
   if (entry.fate === "abandon") return { kind: "abandoned" };
   if (!plan) return { kind: entry.presence === "deleted" && !entry.fate ? "deleted" : "unplanned" };
-  if (plan.used === "failed" || plan.used === "interrupted") return { kind: plan.used };
+  if (plan.used === "failed" || plan.used === "interrupted" || plan.used === "rolled-back") return { kind: plan.used };
 
   const why = stalenessOf(ledger, entry, plan, now);
   if (pull?.mode && plan.vouches === pull.head && !plan.used) {

@@ -52,11 +52,13 @@ const PlanRecord = z.object({
   /** The newest head whose own files it was fresh for. After that, only the base can have made it stale. */
   vouches: z.string().optional(),
   denied: z.boolean().optional(),
+  /** Set on a rollback that only undoes what its holder applied. */
+  safe: z.boolean().optional(),
   /** It holds the value of a volatile variable, which is of no use to another job. */
   volatile: z.boolean().optional(),
   /** The approvals that it needs, in words, unless that is the default of any one. */
   needs: z.array(z.string()).optional(),
-  used: z.enum(["claimed", ...Outcome.options]).optional(),
+  used: z.enum(["claimed", "rolled-back", ...Outcome.options]).optional(),
 });
 export type PlanRecord = z.infer<typeof PlanRecord>;
 
@@ -73,6 +75,10 @@ const Sighting = z.object({
   /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
   presence: z.enum(["present", "deleted", "stranded"]),
   autoplan: z.boolean(),
+  /** The environments that come before it. */
+  after: z.array(z.string()).optional(),
+  /** The name of its GitHub deployments. */
+  environment: z.string().optional(),
   /** The commit that it is changed from. */
   from: z.string().optional(),
 });
@@ -117,6 +123,16 @@ const Attempt = z.object({
 const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
 export type Scope = z.infer<typeof Scope>;
 
+/** A pull request's place in the line for the train. It is for one head, and for the plans that it had then. */
+const Seat = z.object({
+  state: z.enum(["waiting", "held", "applied"]),
+  place: z.number(),
+  by: z.string(),
+  plans: z.string(),
+  /** How often it has been held back. */
+  holds: z.number(),
+});
+
 /** What a holder is changing. Most holders are pull requests, and the others are kept in the same shape. */
 const Pull = z.object({
   state: z.enum(["open", "closed", "merged"]),
@@ -130,7 +146,12 @@ const Pull = z.object({
   baseRef: z.string(),
   scope: Scope,
   /** Set where the pull request is reviewed, and something else applies it. */
-  mode: z.enum(["after-merge"]).optional(),
+  mode: z.enum(["after-merge", "train"]).optional(),
+  seat: Seat.optional(),
+  /** The pull requests of a train, in order. */
+  riders: z.array(z.object({ holder: HolderText, head: z.string() })).optional(),
+  /** The stacks that a sandbox is to copy, and until when. */
+  sandbox: z.object({ stacks: z.array(z.string()), expires: Time }).optional(),
   /** The last commit of a branch whose stacks could be worked out. */
   surveyed: z.string().optional(),
   /** Who wrote the changes of a holder that is no pull request. */
@@ -165,12 +186,17 @@ const Dirty = z.object({
   baseRef: z.string(),
   /** Short hashes of the addresses that its applies set out to change. */
   touched: z.array(z.string()),
+  /** The last commit of the base at which the stack was clean. */
+  good: z.string().optional(),
+  /** The plans whose applies have begun since, unless there were too many to keep. */
+  applied: z.array(StoredFile).optional(),
+  rolledBack: Time.optional(),
   /** The inputs digest that the state is known to match. */
   matches: z.string().optional(),
 });
 export type Dirty = z.infer<typeof Dirty>;
 
-const Claim = Attempt.extend({ id: z.string(), inputs: z.string() });
+const Claim = Attempt.extend({ id: z.string(), holder: HolderText, inputs: z.string() });
 export type Claim = z.infer<typeof Claim>;
 
 const Lock = z.object({
@@ -197,6 +223,10 @@ const State = z.object({
   applies: z.number(),
   identity: z.string().optional(),
   lastGood: z.string().optional(),
+  /** Its latest apply did not get to the end of its steps, so an empty plan does not show that all is well. */
+  unproven: z.boolean().optional(),
+  /** The commit that an environment runs. */
+  runs: z.object({ stack: z.string(), commit: z.string(), at: Time, outcome: Outcome }).optional(),
   unsaved: Unsaved.optional(),
 });
 
@@ -207,6 +237,8 @@ const Branch = z.object({
   worker: z.object({ job: Job, since: Time }).optional(),
   /** Another job found the worker busy, and left its work to it. */
   again: z.boolean().optional(),
+  /** A run has been asked to take the next turn. */
+  called: z.boolean().optional(),
 });
 
 const stacks = z.array(z.string());
@@ -214,6 +246,15 @@ const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("wake") }),
   z.object({ kind: z.literal("warn-idle"), until: Time }),
   z.object({ kind: z.literal("tell-requeued") }),
+  z.object({ kind: z.literal("tell-rider"), heading: z.string(), problems: z.array(Problem) }),
+  z.object({
+    kind: z.literal("record-deployment"),
+    environment: z.string(),
+    commit: z.string(),
+    stacks,
+    outcome: Outcome,
+    run: z.number(),
+  }),
   z.object({ kind: z.literal("tell-interrupted"), stacks, run: z.number() }),
   z.object({ kind: z.literal("report-dirty"), stacks, merged: z.boolean() }),
   z.object({ kind: z.literal("resolve-dirty") }),

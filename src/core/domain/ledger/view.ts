@@ -2,6 +2,8 @@ import { digestOf, sha256 } from "../digest.js";
 import { blockersOf, locksOf, waiterOf } from "./locks.js";
 import { judge, type Judged } from "./standing.js";
 import type { Holder, Ledger, Override, Pull } from "./state.js";
+import { ownerOf } from "./holder.js";
+import { lineFor } from "./trains.js";
 
 export interface StackView extends Judged {
   /** Set when another holder has the lock. `touched` is what that holder's applies set out to change. */
@@ -21,6 +23,8 @@ export interface PullView extends Omit<Pull, "stacks" | "base" | "version" | "ac
   stacks: StackView[];
   held: string[];
   wait?: Wait;
+  /** Its place in the line for the train. 1 is next. */
+  position?: number;
   freeze?: Override;
 }
 
@@ -34,12 +38,16 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): PullView | 
 
   const stacks = judge(ledger, holder, now).map((judged): StackView => {
     const lock = ledger.locks[judged.entry.key];
-    if (!lock || lock.holder === holder || pull.state !== "open") return judged;
+    if (!lock || lock.holder === ownerOf(holder) || pull.mode || pull.state !== "open") return judged;
     return { ...judged, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
   });
   const held = locksOf(ledger, holder).map(([, { stack }]) => stack);
   const freeze = stacks.some(({ standing }) => standing.kind === "ready") ? ledger.freeze : undefined;
-  return { ...shown, holder, stacks, held, wait: waitOf(ledger, holder), freeze };
+  const position =
+    pull.seat?.state === "waiting"
+      ? lineFor(ledger, pull.baseRef).findIndex(([other]) => other === holder) + 1
+      : undefined;
+  return { ...shown, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position };
 }
 
 export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {

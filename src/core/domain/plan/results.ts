@@ -3,6 +3,7 @@ import { documentIn } from "../json-document.js";
 import { PlanReport } from "./report.js";
 import { Annotation } from "./annotations.js";
 import { PolicyVerdict } from "./policy.js";
+import { RollbackVerdict } from "./rollback.js";
 
 const Failure = z.object({ cause: z.string(), remedy: z.string(), output: z.string() });
 export type Failure = z.infer<typeof Failure>;
@@ -19,6 +20,7 @@ const StackResult = z.object({
   notes: z.array(Note),
   warnings: z.array(z.string()),
   policy: PolicyVerdict.optional(),
+  rollback: RollbackVerdict.optional(),
   annotations: z.array(Annotation),
 });
 export type StackResult = z.infer<typeof StackResult>;

@@ -12,6 +12,8 @@ export interface ApplyResult {
   failure?: Failure;
   notes: Note[];
   unsaved?: Unsaved;
+  /** A sandbox's outputs that may be shown. */
+  outputs?: [name: string, value: string][];
 }
 
 /** What an apply has to say beyond the plan comment: how far a failed one got, and what its steps printed. */

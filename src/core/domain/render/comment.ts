@@ -9,6 +9,8 @@ import { moment, names, problemProse, prose, quote, shortCommit } from "./prose.
 import { labelOf } from "./standings.js";
 import { explainVerdict } from "./verdict.js";
 import { renderFindings } from "./findings.js";
+import { renderChains } from "./chain.js";
+import { renderRollback } from "./rollback.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
 export const COMMENT_BYTES = 64_000;
@@ -47,14 +49,22 @@ export function renderComment({ view, results, runUrl }: Page, maxBytes: number)
     remedy && `**Next:** ${prose(remedy)}`,
     some(
       (view.outstanding ?? []).map((problem) => `- ${problemProse(problem)}`),
-      maxBytes / 8,
+      maxBytes / 16,
       "reason",
       "\n",
     ),
-    renderFindings(stacks, maxBytes / 8),
+    renderFindings(stacks, maxBytes / 12),
     undoWarning(listed),
-    stackTable(listed, maxBytes / 6),
-    failures(listed, maxBytes / 6),
+    stackTable(listed, maxBytes / 7),
+    renderChains(stacks, new Set(view.history.map(({ stack }) => stack)), maxBytes / 16),
+    some(
+      stacks.flatMap(({ name, rollback }) =>
+        rollback ? `#### ${text(name)}\n\n${renderRollback(rollback, maxBytes / 10)}` : [],
+      ),
+      maxBytes / 8,
+      "stack",
+    ),
+    failures(listed, maxBytes / 7),
     history(view, runUrl, maxBytes / 12),
     notes(stacks, maxBytes / 8),
   ];

@@ -1,15 +1,20 @@
-import type { Holder, Pull, Task } from "../ledger/state.js";
+import type { Holder, Task } from "../ledger/state.js";
 import { code, some } from "./markdown.js";
 import { commandFor, moment, names, prose, quote } from "./prose.js";
+import { partyOf } from "../ledger/holder.js";
+import type { PullView } from "../ledger/view.js";
+import { renderProblems } from "./refusals.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
 
-export function renderNotice(task: TaskOf<"warn" | "tell">): string {
+export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string): string {
   switch (task.kind) {
     case "warn-idle":
       return prose(
         `Others are waiting for a lock that this idle pull request holds. Push or comment \`planlock plan\` before ${moment(task.until)} to keep it, or comment \`planlock unlock\` to hand it over now.`,
       );
+    case "tell-rider":
+      return renderProblems(task.heading, task.problems, runUrl);
     case "tell-requeued":
       return "This pull request stayed idle, so its lock went to the next in line. It is queued, and is planned again when its turn comes.";
     case "tell-interrupted":
@@ -37,7 +42,7 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
       return issue(
         `${holder} left applied changes that its base branch lacks`,
         `${holder} was ${task.merged ? "merged with other code than it had applied to" : "closed unmerged after it had started to apply"} these stacks. They stay locked, since the next apply would silently revert its work:`,
-        `${task.merged ? "Open" : `Reopen ${holder} and merge it, or open`} a pull request that repairs them and comment ${commandFor("adopt", task.stacks)} there. A maintainer can instead comment \`planlock unlock --force --reason WHY\` on ${holder}.`,
+        `${task.merged ? "Open" : `Reopen ${holder} and merge it, or open`} a pull request that repairs them and comment ${commandFor("adopt", task.stacks)} there. Or comment \`planlock rollback\` here, to undo what it applied. A maintainer can instead comment \`planlock unlock --force --reason WHY\` on ${holder}.`,
       );
     case "report-outstanding":
       return issue(
@@ -54,4 +59,10 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
   }
 }
 
-export const titleOf = ({ baseRef }: Pick<Pull, "baseRef">): string => `Changes merged into ${baseRef} are not applied`;
+/** For the issue of a holder that has something outstanding. */
+export function titleOf({ holder, baseRef }: Pick<PullView, "holder" | "baseRef">): string {
+  const party = partyOf(holder);
+  if (party.kind === "train") return `The train into ${baseRef} has stopped`;
+  if (party.kind === "sandbox") return `The sandbox of #${party.pull} could not be destroyed`;
+  return `Changes merged into ${baseRef} are not applied`;
+}

@@ -21,6 +21,12 @@ export function nameOf(holder: Holder): string {
   switch (party.kind) {
     case "pull":
       return holder;
+    case "train":
+      return `the train into ${quote(party.branch)}`;
+    case "sandbox":
+      return `the sandbox of #${party.pull}`;
+    case "rollback":
+      return `the rollback of ${nameOf(party.of)}`;
     case "branch":
       return `the apply of ${quote(party.branch)}`;
   }

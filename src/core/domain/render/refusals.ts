@@ -105,7 +105,27 @@ export function explain(refusal: Refusal): Problem {
         "It needs an approval before it is applied.",
       );
     case "applies-on-merge":
-      return say("This repository applies after the merge.", "Get the plan approved, and merge the pull request.");
+      return refusal.mode === "train"
+        ? say("This repository applies in trains.", "Get the plan approved, and comment `planlock queue`.")
+        : say("This repository applies after the merge.", "Get the plan approved, and merge the pull request.");
+    case "no-train":
+      return say("This repository runs no trains.", "Set `mode: train` on the default branch to have them.");
+    case "not-queued":
+      return say("This pull request is not in line for the train.", "`planlock queue` puts it there.");
+    case "under-way":
+      return say("The train has begun to apply this pull request.", "Wait for its result.");
+    case "nothing-to-roll-back":
+      return say(
+        "No stack is dirty here, so there is nothing to roll back.",
+        "To undo what has been merged and applied, revert it in a new pull request.",
+      );
+    case "no-sandbox":
+      return say(
+        refusal.stacks.length > 0
+          ? `The default branch allows no sandbox of ${names(refusal.stacks)}.`
+          : "No stack here may be, or has been, copied to a sandbox.",
+        "Name a stack that `sandbox.tag_query` matches on the default branch.",
+      );
     case "needs-plan-id":
       return say(
         "Here the command is also the approval, so it must name a plan that is shown now.",

@@ -23,6 +23,8 @@ const LABELS: Record<Standing["kind"], string> = {
   stale: "Stale",
   speculative: "Speculative",
   upstream: "Preview: waits for its upstream",
+  promotion: "Waits for its earlier environment",
+  "rolled-back": "Rolled back",
   denied: "**Denied by policy**",
   partial: "Targeted",
   "on-merge": "Planned",
@@ -55,6 +57,9 @@ export function explainStanding(standing: Standing, stacks: string[]): Problem {
       return say(`The plan of ${these} is stale: ${STALE[standing.why]}.`, PLAN);
     case "speculative":
       return explainSpeculative(standing.why, these);
+    case "rolled-back":
+      return say(`The apply of ${these} was rolled back.`, "Push a fix, or comment `planlock plan` to try again.");
+    case "promotion":
     case "upstream":
       return say(`${these} must wait for ${names(standing.on)}.`, `Comment ${commandFor("apply", standing.on)} first.`);
     case "denied":
@@ -70,7 +75,7 @@ export function explainStanding(standing: Standing, stacks: string[]): Problem {
     case "failed":
       return say(
         `The apply of ${these} failed, which used up its plan.`,
-        "The lock is kept. Push a fix, or comment `planlock plan` to see what is left.",
+        "The lock is kept. Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
       );
     case "interrupted":
       return say(

@@ -3,8 +3,9 @@ import type { Ledger, Lock } from "../ledger/state.js";
 import { waitOf } from "../ledger/view.js";
 import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "./markdown.js";
-import { joined, moment, nameOf, names, quote, sentence } from "./prose.js";
+import { joined, moment, nameOf, names, quote, sentence, shortCommit } from "./prose.js";
 import { explainFreeze } from "./refusals.js";
+import { lineFor } from "../ledger/trains.js";
 
 /** The freeze, the holders and the queue, a message each. */
 export function statusLines(ledger: Ledger): string[] {
@@ -25,8 +26,25 @@ export function statusLines(ledger: Ledger): string[] {
     const behind = joined([...new Set([...holders.map((other) => other.holder), ...ahead])].map(nameOf));
     return `${nameOf(holder)} waits for ${names(Object.values(wants))} since ${moment(since)}: number ${position}, behind ${behind}.`;
   });
+  const lines = Object.keys(ledger.branches).flatMap((branch) => {
+    const line = lineFor(ledger, branch).map(([holder]) => holder);
+    return line.length > 0 ? `In line for the train into ${quote(branch)}: ${joined(line)}.` : [];
+  });
+  const environments = Object.values(ledger.states).flatMap(({ runs }) => {
+    const how =
+      runs?.outcome === "applied"
+        ? "applied"
+        : `but its apply ${runs?.outcome === "failed" ? "failed" : "was interrupted"}`;
+    return runs ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}, ${how} at ${moment(runs.at)}.` : [];
+  });
   const freeze = ledger.freeze ? [sentence(explainFreeze(ledger.freeze))] : [];
-  return [...freeze, ...(holders.length > 0 ? holders : ["No stack is locked."]), ...waiters];
+  return [
+    ...freeze,
+    ...(holders.length > 0 ? holders : ["No stack is locked."]),
+    ...waiters,
+    ...lines,
+    ...environments,
+  ];
 }
 
 export function renderCommands(): string {

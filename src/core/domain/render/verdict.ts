@@ -24,6 +24,8 @@ export function explainVerdict(verdict: Verdict, view: PullView): Problem {
       return verdict.standing.kind === "ready" ? explainReady(view) : explainStanding(verdict.standing, verdict.stacks);
     case "on-merge":
       return explainOnMerge(view);
+    case "train":
+      return explainSeat(view);
     case "settled":
       return explainSettled(view);
   }
@@ -33,11 +35,11 @@ function totalOf(stacks: StackView[]): string {
   const sum = (action: keyof Counts) =>
     stacks.reduce((total, { entry }) => total + (entry.plan?.counts?.[action] ?? 0), 0);
   const counts = Counts.parse(Object.fromEntries(Counts.keyof().options.map((action) => [action, sum(action)])));
-  return riskOf(counts) > 0 ? describeCounts(counts) : "data sources to read";
+  return riskOf(counts) > 0 ? describeCounts(counts) : "no object changes";
 }
 
 function explainReady(view: PullView): Problem {
-  const due = view.stacks.filter(({ standing }) => standing.kind === "ready" || standing.kind === "upstream");
+  const due = view.stacks.filter(({ standing }) => standing.kind === "ready" || "on" in standing);
   const cause = `Plan: ${totalOf(due)}.`;
   if (view.freeze) {
     const freeze = explainFreeze(view.freeze);
@@ -52,11 +54,34 @@ function explainReady(view: PullView): Problem {
 function explainOnMerge(view: PullView): Problem {
   const due = view.stacks.filter(({ standing }) => standing.kind === "on-merge");
   const changes = due.some(({ entry }) => entry.plan?.outcome === "changes");
-  const then = "the merge applies it, if a new plan is the same";
+  const then =
+    view.mode === "train" ? "any writer comments `planlock queue`" : "the merge applies it, if a new plan is the same";
   return {
     cause: changes ? `Plan: ${totalOf(due)}.` : "No changes when last planned.",
     remedy: whoApproves(view, due, then),
   };
+}
+
+function explainSeat(view: PullView): Problem {
+  switch (view.seat?.state) {
+    case undefined:
+      return explainOnMerge(view);
+    case "waiting":
+      return {
+        cause: `Number ${view.position ?? 1} in line for the train.`,
+        remedy: "Nothing to do: the train applies it, then merges it. A push takes it out of line.",
+      };
+    case "held":
+      return {
+        cause: "Held back from the train.",
+        remedy: "It is planned again after the train, and rejoins if its plan is still the approved one.",
+      };
+    case "applied":
+      return {
+        cause: "Applied by the train.",
+        remedy: "The train merges it. If an issue says that it could not, merge by hand.",
+      };
+  }
 }
 
 function whoApproves({ author, diff }: PullView, due: StackView[], then: string): string {

@@ -23,6 +23,9 @@ export const COMMANDS = {
   adopt: { takes: "some stacks", options: [], usage: "STACKS", does: "Takes over a dirty stack from a closed or merged pull request, to repair it." },
   destroy: { takes: "some stacks", options: [], usage: "STACKS", does: "Plans the destruction of a stack that this pull request deletes." },
   abandon: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Lets a deleted stack pass the gate, and leaves what it built running." },
+  rollback: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans the last good commit of dirty stacks. A wholly safe rollback is applied; any other needs an approval." },
+  queue: { takes: "nothing", options: ["leave"], usage: "[--leave]", does: "Puts an approved pull request in line for the train, or takes it out." },
+  sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS] [--destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
   freeze: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Stops all applies in the repository." },
   unfreeze: { takes: "nothing", options: ["reason"], usage: "", does: "Lifts the freeze." },
@@ -39,6 +42,8 @@ export interface Command {
   selector: Selector;
   next: boolean;
   force: boolean;
+  /** `queue --leave`, or `sandbox --destroy`. */
+  undo: boolean;
   breakGlass: boolean;
   /** `-replace` and `-target`, as the engine takes them. */
   flags: string[];
@@ -102,6 +107,8 @@ export function readCommand(text: string): Reading {
 const OPTIONS = {
   next: { type: "boolean" },
   force: { type: "boolean" },
+  leave: { type: "boolean" },
+  destroy: { type: "boolean" },
   "break-glass": { type: "boolean" },
   replace: { type: "string", multiple: true },
   target: { type: "string", multiple: true },
@@ -121,11 +128,27 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
   } catch {
     return misused(`\`planlock ${name}\` was given an option that it does not know, or one without its value.`);
   }
-  const { next = false, force = false, "break-glass": breakGlass = false, replace, target, ...where } = parsed.values;
+  const {
+    next = false,
+    force = false,
+    "break-glass": breakGlass = false,
+    replace,
+    target,
+    leave,
+    destroy,
+    ...where
+  } = parsed.values;
   const words = parsed.positionals;
-  const stray = Object.entries({ next, force, "break-glass": breakGlass, replace, target, reason }).find(
-    ([option, given]) => given && !options.includes(option),
-  );
+  const stray = Object.entries({
+    next,
+    force,
+    "break-glass": breakGlass,
+    replace,
+    target,
+    leave,
+    destroy,
+    reason,
+  }).find(([option, given]) => given && !options.includes(option));
   if (stray) return misused(`\`planlock ${name}\` has no \`--${stray[0]}\`.`);
 
   const selects = words.length > 0 || Object.keys(where).length > 0;
@@ -138,7 +161,16 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
     ...(replace ?? []).map((address) => `-replace=${address}`),
     ...(target ?? []).map((address) => `-target=${address}`),
   ];
-  const command = { name, selector: { words, ...where }, next, force, breakGlass, flags, reason: reason ?? "" };
+  const command = {
+    name,
+    selector: { words, ...where },
+    next,
+    force,
+    breakGlass,
+    undo: leave ?? destroy ?? false,
+    flags,
+    reason: reason ?? "",
+  };
   if (isOverride(command) && !reason) return misused("An override is recorded with its reason, and none was given.");
   return { kind: "command", command };
 }

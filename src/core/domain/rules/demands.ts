@@ -53,7 +53,8 @@ export function demandsOf(
   return {
     quorums: approvals.flatMap((approved) => quorumsOf(approved, counts, owned)),
     checks: (requirements ?? []).flatMap(({ status_checks }) =>
-      status_checks.enabled ? [status_checks.ignore_matching] : [],
+      // A train must not apply what a required check will keep it from merging.
+      status_checks.enabled || rules.mode === "train" ? [status_checks.ignore_matching] : [],
     ),
     completedReviews: approvals.some(({ require_completed_reviews }) => require_completed_reviews),
     impossible,

@@ -10,6 +10,7 @@ export type Verdict =
   | { kind: "waiting"; wait: Wait }
   | { kind: "stacks"; standing: Standing; stacks: string[] }
   | { kind: "on-merge" }
+  | { kind: "train"; applied: boolean }
   | { kind: "settled" };
 
 export type GateState = "success" | "pending" | "failure";
@@ -24,6 +25,7 @@ const AFTER_THE_QUEUE: Standing["kind"][] = [
   "speculative",
   "ready",
   "partial",
+  "rolled-back",
 ];
 
 const CLASH: Problem = {
@@ -41,7 +43,9 @@ export function verdictOf(view: PullView): Verdict {
 
   const unsettled = view.stacks.filter(({ standing }) => !isSettled(standing) && standing.kind !== "on-merge");
   const [first] = unsettled;
-  if (!first) return { kind: view.stacks.every(({ standing }) => isSettled(standing)) ? "settled" : "on-merge" };
+  if (!first && view.stacks.every(({ standing }) => isSettled(standing))) return { kind: "settled" };
+  if (!first)
+    return view.mode === "train" ? { kind: "train", applied: view.seat?.state === "applied" } : { kind: "on-merge" };
 
   const worstOf = (kinds: Standing["kind"][]) =>
     kinds.map((kind) => unsettled.find(({ standing }) => standing.kind === kind)).find(Boolean);
@@ -57,6 +61,7 @@ export function verdictOf(view: PullView): Verdict {
 /** It passes on current evidence for every affected stack or, where the merge applies, on a sound plan for each. */
 export function gateStateOf(verdict: Verdict): GateState {
   if (verdict.kind === "settled" || verdict.kind === "on-merge") return "success";
+  if (verdict.kind === "train") return verdict.applied ? "success" : "pending";
   if (verdict.kind === "problem" || verdict.kind === "cycle") return "failure";
   return verdict.kind === "stacks" && FAILURES.includes(verdict.standing.kind) ? "failure" : "pending";
 }

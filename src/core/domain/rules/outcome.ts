@@ -17,6 +17,8 @@ export const RESULTS = {
     means: "Some stacks were applied, and those that depend on them need attention first.",
   },
   outstanding: { fails: true, means: "Merged changes could not be applied, and an issue says what they need." },
+  queued: { fails: false, means: "The pull request is in line for the train." },
+  "rolled-back": { fails: false, means: "The stacks are back at their last good commit." },
   released: { fails: false, means: "The pull request gave up the locks that were due." },
   held: { fails: false, means: "The pull request keeps a lock: it is open, or it left a dirty stack." },
   done: { fails: false, means: "The command, the sweep or the recomputing of gates was carried out." },

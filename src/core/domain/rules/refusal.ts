@@ -45,7 +45,12 @@ export type Refusal =
   | { kind: "no-codeowners" }
   | { kind: "differs"; stack: string; differences: string[] }
   | { kind: "unreviewed"; stacks: string[] }
-  | { kind: "applies-on-merge" }
+  | { kind: "applies-on-merge"; mode: "after-merge" | "train" }
+  | { kind: "no-train" }
+  | { kind: "not-queued" }
+  | { kind: "under-way" }
+  | { kind: "nothing-to-roll-back" }
+  | { kind: "no-sandbox"; stacks: string[] }
   | { kind: "needs-plan-id" }
   | { kind: "not-ready"; stack: string; standing: Standing }
   | { kind: "nothing-to-apply" }

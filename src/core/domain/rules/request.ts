@@ -14,6 +14,7 @@ export const Request = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("change"), actor: z.string(), pull, pushed: Commit.optional(), pinned }),
   z.object({ kind: z.literal("close"), actor: z.string(), pull }),
   z.object({ kind: z.literal("push"), actor: z.string(), branch: z.string(), before: Commit.optional() }),
+  z.object({ kind: z.literal("merge-group"), actor: z.string(), branch: z.string(), head: Commit }),
   z.object({ kind: z.literal("sweep"), actor: z.string() }),
   z.object({
     kind: z.literal("command"),
@@ -44,6 +45,7 @@ const Payload = z.object({
   pull_request: z
     .object({ number: pull, head: z.object({ sha: Commit, repo: Repo }), base: z.object({ repo: Repo }) })
     .optional(),
+  merge_group: z.object({ head_sha: Commit, base_ref: z.string() }).optional(),
   issue: z.object({ number: pull, pull_request: z.unknown().optional() }).optional(),
   comment: z.object({ id: z.number(), body: z.string(), user: z.object({ type: z.string() }).nullable() }).optional(),
   inputs: z
@@ -69,6 +71,11 @@ export function requestFrom(event: string, json: unknown, actor: string): Reques
       // A new branch comes from a commit of zeros.
       const before = /[^0]/.test(payload.before ?? "") ? payload.before : undefined;
       return branch && !payload.deleted ? { kind: "push", actor, branch, before } : nothing("No branch moved.");
+    }
+    case "merge_group": {
+      const group = payload.action === "checks_requested" ? payload.merge_group : undefined;
+      if (!group) return nothing("No merge group waits for checks.");
+      return { kind: "merge-group", actor, branch: group.base_ref.replace(/^refs\/heads\//, ""), head: group.head_sha };
     }
     case "schedule":
       return { kind: "sweep", actor };

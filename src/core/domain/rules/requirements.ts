@@ -37,7 +37,7 @@ export interface ApplyFacts {
 export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
   const problem = problemOf(view);
   if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
-  if (view.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge" }] };
+  if (view.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: view.mode }] };
   if (problem) return { kind: "refuse", refusals: [{ kind: "problem", problem }] };
 
   const standingOf = ({ entry, standing }: StackView): Standing => {
@@ -62,7 +62,7 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, brea
     const reviewable =
       entry.plan?.outcome === "changes" || (entry.plan?.outcome === "empty" && view.diff.since !== undefined);
     const again = standing.kind === "stale" && !replanned.has(entry.name) && reviewable;
-    const comesLater = standing.kind === "upstream" && standing.on.every((name) => chosen.includes(name));
+    const comesLater = "on" in standing && standing.on.every((name) => chosen.includes(name));
     const alreadySaid = standing.kind === "speculative" && standing.why !== "no-key" && (view.draft || view.wait);
     if (comesLater || alreadySaid) continue;
     if (standing.kind !== "ready" && !again) refusals.push({ kind: "not-ready", stack: entry.name, standing });

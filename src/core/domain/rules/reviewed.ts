@@ -15,6 +15,7 @@ export function matchReviewed<Plan extends ReviewedPlan>(
   next: Fingerprint,
   plans: Plan[],
   touched: string[],
+  merged = true,
 ): Match<Plan> {
   const unexplained = (some: Plan[]) =>
     differences(
@@ -24,7 +25,7 @@ export function matchReviewed<Plan extends ReviewedPlan>(
   const together = unexplained(plans);
   if (together.length === 0) return { kind: "same", plans };
   const newest = plans.slice(-1);
-  return unexplained(newest).length === 0
+  return merged && unexplained(newest).length === 0
     ? { kind: "same", plans: newest }
     : { kind: "differs", differences: together };
 }

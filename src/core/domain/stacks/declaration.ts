@@ -3,6 +3,7 @@ import { cleanPath } from "./paths.js";
 import type { EngineChoice, Stack, StackInputs } from "./stack.js";
 import type { Variant } from "./variants.js";
 import { engineOf, stepsOf, workflowChooser, type Branches } from "./workflow.js";
+import { parseTagQuery, type TagQuery } from "../config/tag-query.js";
 
 type Configured = Pick<
   Stack,
@@ -27,6 +28,8 @@ export interface Declaration {
   stateId?: string;
   patterns: string[];
   dependsOn: WhenModified["depends_on"];
+  /** The environments that it is promoted from. */
+  promoteFrom?: TagQuery;
   /** How it would be run from each possible head branch, hooks included. */
   recipes: { engine: EngineChoice; steps: Stack["steps"]; hooks: Config["hooks"] }[];
   /** Its entry in the list of `variants_from`. */
@@ -83,6 +86,7 @@ export function declarer(config: Config, branches: Branches, inputs: StackInputs
         ),
       ),
       dependsOn: last(modified, "depends_on"),
+      promoteFrom: promotionOf(dir, variant, entry),
       recipes: possible.map((other) => ({
         engine: engineOf(config, other, isUnit, inputs.engine),
         steps: stepsOf(other),
@@ -91,6 +95,14 @@ export function declarer(config: Config, branches: Branches, inputs: StackInputs
       entry: variant.entry,
     };
   };
+}
+
+function promotionOf(dir: string, { settings, after }: Variant, entry: Dir | undefined): TagQuery | undefined {
+  const written =
+    settings?.promote_from ?? (after === undefined || entry?.promote_from === false ? entry?.promote_from : undefined);
+  if (written !== undefined) return written === false ? undefined : parseTagQuery(written);
+  if (after === undefined) return undefined;
+  return { kind: "and", left: { kind: "tag", tag: `dir:${dir}` }, right: { kind: "tag", tag: `env:${after}` } };
 }
 
 /** Every step that could run for a stack. */

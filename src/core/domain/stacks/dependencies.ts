@@ -11,13 +11,20 @@ export interface Links extends Tagged {
   address?: string;
   /** Its `depends_on`. */
   query?: string;
+  promoteFrom?: TagQuery;
   /** The directories of its Terragrunt dependencies. */
   units: string[];
   /** The addresses of the states that it reads. */
   states: string[];
 }
 
-export function linkStacks(stacks: Links[]): { dependsOn: Map<string, string[]>; warnings: Warning[] } {
+interface Linked {
+  dependsOn: Map<string, string[]>;
+  promotedFrom: Map<string, string[]>;
+  warnings: Warning[];
+}
+
+export function linkStacks(stacks: Links[]): Linked {
   const byTag = groupBy(stacks, ({ tags }) => [...tags]);
   const byAddress = groupBy(stacks, ({ address }) => (address === undefined ? [] : [address]));
   const inDir = (dir: string | undefined) => byTag.get(`dir:${dir ?? ""}`) ?? [];
@@ -71,7 +78,15 @@ export function linkStacks(stacks: Links[]): { dependsOn: Map<string, string[]>;
       `\`${reader.name}\` does not wait for \`${upstream}\`; choose another order with \`depends_on\`.`;
     warnings.push({ file: reader.dir, message });
   }
-  return { dependsOn: new Map(graph.map(({ name, dependsOn }) => [name, dependsOn])), warnings };
+
+  const promotedFrom = new Map<string, string[]>();
+  for (const { name, dir, promoteFrom: query } of stacks) {
+    if (!query) continue;
+    const earlier = narrow(query, dir).filter((stack) => stack.name !== name && matchesQuery(query, stack, dir));
+    if (earlier.length === 0) warnings.push({ file: dir, message: `\`${name}\` is promoted from no stack.` });
+    promotedFrom.set(name, [...new Set(earlier.map(nameOf))]);
+  }
+  return { dependsOn: new Map(graph.map(({ name, dependsOn }) => [name, dependsOn])), promotedFrom, warnings };
 }
 
 const nameOf = ({ name }: Links): string => name;

@@ -29,5 +29,5 @@ export function underRules(declaration: Declaration, { byName }: Known): Declara
   const known = byName.get(declaration.stack.name);
   if (!known) return declaration;
   const stack = { ...declaration.stack, githubEnvironment: known.stack.githubEnvironment };
-  return { ...declaration, stack, ignored: known.ignored, stateId: known.stateId };
+  return { ...declaration, stack, ignored: known.ignored, stateId: known.stateId, promoteFrom: known.promoteFrom };
 }

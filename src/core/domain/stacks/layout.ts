@@ -35,7 +35,11 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     ...sharedStates(drafts),
   ];
   return {
-    stacks: drafts.map(({ stack }) => ({ ...stack, dependsOn: linked.dependsOn.get(stack.name) ?? [] })),
+    stacks: drafts.map(({ stack }) => ({
+      ...stack,
+      dependsOn: linked.dependsOn.get(stack.name) ?? [],
+      promotedFrom: linked.promotedFrom.get(stack.name) ?? [],
+    })),
     config,
     warnings: [...new Map(warnings.map((each) => [`${each.file}:${each.line ?? 0}:${each.message}`, each])).values()],
     files,
@@ -44,7 +48,7 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
 }
 
 interface Draft {
-  stack: Omit<Stack, "dependsOn">;
+  stack: Omit<Stack, "dependsOn" | "promotedFrom">;
   links: Links;
   files: ReadonlySet<string>;
   pruned: boolean;
@@ -81,6 +85,7 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
       tags,
       address: state.address,
       query: declaration.dependsOn?.tag_query,
+      promoteFrom: declaration.promoteFrom,
       units: units.dirs,
       states: states.addresses,
     },

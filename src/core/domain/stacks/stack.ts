@@ -32,6 +32,10 @@ export interface Stack {
   autoplan: boolean;
   /** Names of the stacks that must apply first. */
   dependsOn: string[];
+  /** Names of the environments that must apply the same code first. It reads nothing of theirs. */
+  promotedFrom: string[];
+  /** Set on a pull request's own copy of a stack: whether it is being built or destroyed. */
+  sandbox?: "up" | "down";
   /** Stacks on one state share it. It reveals no backend setting. */
   lockKey: string;
   /** Its backend block is empty, and nothing in the inputs or the configuration could fill it. */

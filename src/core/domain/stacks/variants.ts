@@ -16,6 +16,8 @@ export interface Variant {
   tags: string[];
   varFiles: string[];
   settings?: StackSettings;
+  /** The environment before it. */
+  after?: string;
   /** Its entry in a JSON list, which the code may well read. */
   entry?: unknown;
 }
@@ -24,8 +26,9 @@ export const SOLE: Variant = { workspace: "default", selected: true, tags: [], v
 
 export function variantsOf(finder: Finder, config: Config, dir: string, entry: Dir | undefined): Variant[] {
   const selected = entry?.create_and_select_workspace ?? config.create_and_select_workspace;
-  const environments = Object.entries(entry?.environments ?? {}).map(([name, settings]): Variant => {
-    return { ...SOLE, name, workspace: settings.workspace, tags: [`env:${name}`], settings };
+  const environments = Object.entries(entry?.environments ?? {}).map(([name, settings], index, all): Variant => {
+    const after = all.slice(0, index).findLast(([, { ignore }]) => !ignore)?.[0];
+    return { ...SOLE, name, workspace: settings.workspace, tags: [`env:${name}`], settings, after };
   });
   const workspaces = Object.entries(entry?.workspaces ?? {}).map(([workspace, settings]): Variant => {
     return { ...SOLE, name: workspace === "default" ? undefined : workspace, workspace, selected, settings };

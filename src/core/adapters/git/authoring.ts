@@ -1,0 +1,49 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import type { Git } from "./git.js";
+import type { Remote } from "./remote.js";
+import { listTree } from "./trees.js";
+
+/** The commits that planlock makes for others to see. */
+export class Authoring {
+  constructor(
+    private readonly git: Git,
+    private readonly remote: Remote,
+    private readonly scratch: string,
+  ) {}
+
+  /** A child of `tip` in which each path is as its commit has it. Undefined if that changes nothing. */
+  async restoring(
+    tip: string,
+    sources: { commit: string; paths: string[] }[],
+    message: string,
+  ): Promise<string | undefined> {
+    const env = { GIT_INDEX_FILE: join(await mkdtemp(join(this.scratch, "index-")), "index") };
+    await this.git.text(["read-tree", tip], { env });
+    for (const { commit, paths } of sources) {
+      const entries = await listTree(this.git, commit);
+      const rows = paths.map(
+        (path) => `${entries.get(path)?.mode ?? "0"} ${entries.get(path)?.id ?? "0".repeat(tip.length)}\t${path}\0`,
+      );
+      await this.git.text(["update-index", "-z", "--index-info"], { env, input: rows.join("") });
+    }
+    const [tree, before] = [
+      await this.git.text(["write-tree"], { env }),
+      await this.git.text(["rev-parse", `${tip}^{tree}`]),
+    ];
+    return tree === before
+      ? undefined
+      : this.git.text(["commit-tree", "--no-gpg-sign", "-p", tip, tree], { input: message });
+  }
+
+  /** Overwrites a ref of planlock's own. Returns what git said if it could not. */
+  async publish(commit: string, ref: string): Promise<string | undefined> {
+    const push = () =>
+      this.git.attempt(["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`], {
+        env: this.remote.env,
+      });
+    const first = await push();
+    const { code, stderr } = first.code === 0 ? first : await push();
+    return code === 0 ? undefined : stderr.trim();
+  }
+}

@@ -1,0 +1,103 @@
+import { groupBy } from "../stacks/group-by.js";
+import { owe } from "./errands.js";
+import type { EventOf, Finished, Stamp } from "./events.js";
+import { passengersOf } from "./merges.js";
+import { adjustLocks, targetOf } from "./needs.js";
+import { noteRolledBack } from "./rollbacks.js";
+import { isTargeted } from "./standing.js";
+import type { ApplyOutcome, Claim, Ledger, Lock, Unsaved } from "./state.js";
+
+const HISTORY_KEPT = 50;
+
+export function finish(ledger: Ledger, event: EventOf<"finished">): undefined {
+  endClaims(ledger, event.claim, event.results, event);
+}
+
+/** The claim's job ended without a result. */
+export function interrupt(ledger: Ledger, event: EventOf<"interrupted">): undefined {
+  const locks = Object.values(ledger.locks).filter((lock) => lock.claim?.id === event.claim);
+  const [first] = locks;
+  if (!first?.claim) return;
+  const stacks = locks.map(({ stack }) => stack);
+  owe(ledger, first.holder, { kind: "tell-interrupted", stacks, run: first.claim.job.run }, event);
+  endClaims(ledger, event.claim, [], event);
+}
+
+interface Ending {
+  key: string;
+  lock: Lock;
+  claim: Claim;
+  outcome: ApplyOutcome;
+  unsaved?: Unsaved;
+  environment?: string;
+}
+
+/** A run frees only its own claim. A stack without a result was interrupted. */
+function endClaims(ledger: Ledger, id: string, results: Finished["results"], stamp: Stamp): void {
+  const endings = Object.entries(ledger.locks).flatMap(([key, lock]): Ending[] => {
+    const { claim } = lock;
+    if (claim?.id !== id) return [];
+    const { outcome = "interrupted", unsaved } = results.find(({ stack }) => stack === claim.stack) ?? {};
+    const environment = ledger.pulls[claim.holder]?.stacks.find((entry) => entry.key === key)?.environment;
+    return [{ key, lock, claim, outcome, unsaved, environment }];
+  });
+  for (const ending of endings) {
+    countApply(ledger, ending, stamp);
+    tellHolders(ledger, ending, stamp);
+  }
+  recordDeployments(ledger, endings, stamp);
+
+  for (const { key, lock, claim, outcome } of endings) {
+    if (claim.holder !== lock.holder && outcome === "applied") noteRolledBack(ledger, lock.holder, key, stamp);
+  }
+  for (const holder of new Set(endings.map(({ lock }) => lock.holder))) adjustLocks(ledger, holder, "keep", stamp);
+}
+
+function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, environment }: Ending, { at }: Stamp): void {
+  lock.claim = undefined;
+  if (lock.dirty && outcome === "applied") lock.dirty.matches = claim.inputs;
+  // Counted again, so that a plan made during the apply is as stale as one made before it.
+  const state = (ledger.states[key] ??= { applies: 0 });
+  state.applies += 1;
+  state.unsaved = unsaved;
+  state.unproven = outcome === "applied" ? undefined : true;
+  if (environment !== undefined) state.runs = { stack: claim.stack, commit: claim.head, at, outcome };
+}
+
+function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stamp: Stamp): void {
+  const { inputs, id: _, holder, ...attempt } = claim;
+  const passengers = passengersOf(ledger, lock.holder).filter(([, { stacks }]) =>
+    stacks.some((entry) => entry.key === key),
+  );
+  for (const each of new Set([holder, lock.holder, ...passengers.map(([passenger]) => passenger)])) {
+    const pull = ledger.pulls[each];
+    if (pull) pull.history = [...pull.history, { ...attempt, outcome }].slice(-HISTORY_KEPT);
+  }
+
+  const pull = ledger.pulls[holder];
+  const entry = pull?.stacks.find((entry) => entry.key === key && entry.plan?.used === "claimed");
+  if (!entry?.plan) return;
+  const counters = { ...entry.plan.counters, [key]: ledger.states[key]?.applies ?? 0 };
+  entry.plan = { ...entry.plan, used: outcome, counters };
+  if (entry.shown) entry.shown.tried = outcome !== "applied";
+  // A push during the apply could not plan this stack.
+  const pushedSince = !isTargeted(entry) && targetOf(entry) !== inputs;
+  if (pushedSince && pull?.state === "open") owe(ledger, lock.holder, { kind: "wake" }, stamp);
+}
+
+function recordDeployments(ledger: Ledger, endings: Ending[], stamp: Stamp): void {
+  for (const [environment, group] of groupBy(endings, ({ environment }) =>
+    environment === undefined ? [] : [environment],
+  )) {
+    const worst = group.find(({ outcome }) => outcome !== "applied") ?? group[0];
+    if (!worst) continue;
+    const { claim, lock, outcome } = worst;
+    const stacks = group.map(({ claim }) => claim.stack);
+    owe(
+      ledger,
+      lock.holder,
+      { kind: "record-deployment", environment, commit: claim.head, stacks, outcome, run: claim.job.run },
+      stamp,
+    );
+  }
+}

@@ -1,0 +1,116 @@
+import { digestOf } from "../digest.js";
+import type { Refusal } from "../rules/refusal.js";
+import { owe } from "./errands.js";
+import type { EventOf, Stamp } from "./events.js";
+import { holderFor, type Holder } from "./holder.js";
+import { locksOf } from "./locks.js";
+import { unsettledOf } from "./needs.js";
+import type { Ledger, Problem, Pull } from "./state.js";
+
+/** A plan that keeps fitting alone and not in the train would otherwise go round for ever. */
+const MOST_HOLDS = 3;
+
+const plansOf = ({ stacks }: Pull): string =>
+  digestOf(stacks.flatMap(({ name, plan }) => (plan?.outcome === "empty" ? [] : [[name, plan?.fingerprint]])));
+
+/** The pull requests into a branch whose seats are in this state, in the order in which they were queued. */
+export const lineFor = (ledger: Ledger, branch: string, state: "waiting" | "held" = "waiting"): [Holder, Pull][] =>
+  Object.entries(ledger.pulls)
+    .filter(([, pull]) => pull.state === "open" && pull.baseRef === branch && pull.seat?.state === state)
+    .sort(([, a], [, b]) => (a.seat?.place ?? 0) - (b.seat?.place ?? 0));
+
+/** Asks for one run, however many pull requests arrive before it starts. */
+export function callTrain(ledger: Ledger, { baseRef, base }: Pick<Pull, "baseRef" | "base">, stamp: Stamp): void {
+  const branch = (ledger.branches[baseRef] ??= { at: base });
+  if (!branch.called) owe(ledger, holderFor("train", baseRef), { kind: "wake" }, stamp);
+  branch.called = true;
+}
+
+export function joinLine(ledger: Ledger, event: EventOf<"queued">): Refusal | undefined {
+  const pull = ledger.pulls[event.holder];
+  if (pull?.state !== "open" || pull.head !== event.head) return { kind: "moved" };
+  if (pull.seat?.state !== "applied") {
+    pull.seat = {
+      state: "waiting",
+      place: pull.seat?.place ?? ledger.sequence,
+      by: event.by,
+      plans: plansOf(pull),
+      holds: 0,
+    };
+  }
+  // Whoever asks again may be asking because the last call was lost.
+  const branch = ledger.branches[pull.baseRef];
+  if (branch && pull.seat.place !== ledger.sequence) branch.called = undefined;
+  callTrain(ledger, pull, event);
+  return undefined;
+}
+
+const trainWith = (ledger: Ledger, holder: Holder, { baseRef, head }: Pull): Holder | undefined => {
+  const train = holderFor("train", baseRef);
+  const { state, riders = [] } = ledger.pulls[train] ?? {};
+  return state === "open" && riders.some((rider) => rider.holder === holder && rider.head === head) ? train : undefined;
+};
+
+export function leaveLine(ledger: Ledger, { holder }: EventOf<"dequeued">): Refusal | undefined {
+  const pull = ledger.pulls[holder];
+  if (!pull?.seat) return { kind: "not-queued" };
+  const train = trainWith(ledger, holder, pull);
+  if (train && locksOf(ledger, train).some(([, { dirty }]) => dirty)) return { kind: "under-way" };
+  pull.seat = undefined;
+  return undefined;
+}
+
+export function reseat(ledger: Ledger, event: EventOf<"seated">): undefined {
+  for (const { holder, head, state, problems = [] } of event.changes) {
+    const pull = ledger.pulls[holder];
+    if (!pull?.seat || pull.head !== head) continue;
+    if (state === "applied") pull.seat.state = state;
+    else if (state === "off" || pull.seat.holds >= MOST_HOLDS) putOff(ledger, holder, pull, problems, event);
+    else {
+      pull.seat = { ...pull.seat, state, holds: pull.seat.holds + 1 };
+      const remedy =
+        "It is planned again after this train, and rejoins by itself if its plan is still the approved one.";
+      owe(
+        ledger,
+        holder,
+        { kind: "tell-rider", heading: "Held back", problems: [...problems, { cause: remedy, remedy: "" }] },
+        event,
+      );
+    }
+  }
+}
+
+function putOff(ledger: Ledger, holder: Holder, pull: Pull, problems: Problem[], stamp: Stamp): void {
+  pull.seat = undefined;
+  const again = { cause: "When that is dealt with, comment `planlock queue` again.", remedy: "" };
+  owe(ledger, holder, { kind: "tell-rider", heading: "Out of the train", problems: [...problems, again] }, stamp);
+}
+
+/** A pull request that was held back has its new plans. */
+export function rejoin(ledger: Ledger, holder: Holder, stamp: Stamp): void {
+  const pull = ledger.pulls[holder];
+  if (pull?.seat?.state !== "held" || pull.stacks.some(({ planning }) => planning)) return;
+  if (pull.seat.plans === plansOf(pull)) {
+    pull.seat.state = "waiting";
+    return callTrain(ledger, pull, stamp);
+  }
+  putOff(
+    ledger,
+    holder,
+    pull,
+    [{ cause: "Its new plan is not the approved one.", remedy: "It needs a new approval." }],
+    stamp,
+  );
+}
+
+/** An applied seat opens the gate, so it lasts only while the train's apply stands. */
+export function checkSeats(ledger: Ledger, stamp: Stamp): void {
+  for (const [holder, pull] of Object.entries(ledger.pulls)) {
+    // Somebody has freed the stacks of a train that stopped, so the line can move again.
+    const freed = pull.riders && pull.outstanding && !locksOf(ledger, holder).some(([, { dirty }]) => dirty);
+    if (freed && !ledger.branches[pull.baseRef]?.worker) callTrain(ledger, pull, stamp);
+    if (pull.state !== "open" || pull.seat?.state !== "applied") continue;
+    const train = trainWith(ledger, holder, pull);
+    if (!train || unsettledOf(ledger, train, stamp.at).length > 0) pull.seat = undefined;
+  }
+}

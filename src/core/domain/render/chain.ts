@@ -1,0 +1,37 @@
+import type { StackView } from "../ledger/view.js";
+import type { StackResult } from "../plan/results.js";
+import { code, some } from "./markdown.js";
+import { names, prose, quote } from "./prose.js";
+import { labelOf } from "./standings.js";
+
+type Link = StackView & Partial<StackResult>;
+
+const changesOf = ({ report }: Link) => report?.summary.changes ?? [];
+
+/** Each promotion's environments in order, and the changes that an earlier one gives no evidence for. */
+export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBytes: number): string {
+  const byName = new Map(stacks.map((stack) => [stack.entry.name, stack]));
+  const passed = new Set(stacks.flatMap(({ entry }) => entry.after ?? []));
+  const chains = stacks
+    .filter(({ entry }) => entry.after && !passed.has(entry.name))
+    .map((last) => [...(last.entry.after ?? []).toReversed().flatMap((name) => byName.get(name) ?? []), last])
+    .map((chain) =>
+      chain.map(
+        ({ entry, standing }) =>
+          `${code(entry.name)} (${standing.kind === "promotion" ? "waits" : labelOf(standing).toLowerCase()})`,
+      ),
+    )
+    .map((links) => `- ${links.join(" → ")}`);
+
+  const news = stacks.flatMap((later) => {
+    const earlier = byName.get(later.entry.after?.[0] ?? "");
+    // Once it has been applied and planned again, its report no longer says what it went through.
+    if (!earlier?.report || (applied.has(earlier.entry.name) && !earlier.entry.plan?.used)) return [];
+    const tried = new Set(changesOf(earlier).map(({ action, address }) => `${action} ${address}`));
+    const untried = changesOf(later).filter(({ action, address }) => !tried.has(`${action} ${address}`));
+    if (untried.length === 0) return [];
+    const what = names(untried.map(({ action, address }) => `${action} ${address}`));
+    return `- ${prose(`${quote(later.entry.name)} has changes that ${quote(earlier.entry.name)} had not: ${what}.`)}`;
+  });
+  return chains.length > 0 ? `**Promotion**\n\n${some([...chains, ...news], maxBytes, "line", "\n")}` : "";
+}

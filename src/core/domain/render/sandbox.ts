@@ -1,0 +1,48 @@
+import type { StackView } from "../ledger/view.js";
+import type { Failure } from "../plan/results.js";
+import { renderFailure } from "./comment.js";
+import { code, fitBytes, fullestDraft, table, text } from "./markdown.js";
+import { moment, prose, problemProse, shortCommit } from "./prose.js";
+import { explainStanding } from "./standings.js";
+
+export interface SandboxPage extends Pick<StackView, "entry" | "standing"> {
+  head: string;
+  expires: number;
+  outputs?: [name: string, value: string][];
+  failure?: Failure;
+  denials?: string[];
+}
+
+export function renderSandbox({
+  entry,
+  standing,
+  head,
+  expires,
+  outputs = [],
+  failure,
+  denials = [],
+}: SandboxPage): string {
+  const heading = (state: string) => `### The sandbox ${text(entry.name)} ${state}`;
+  const down = entry.presence === "deleted";
+  if (standing.kind !== "applied" && standing.kind !== "unchanged") {
+    const why = failure
+      ? renderFailure(entry.name, failure, 20_000)
+      : prose([explainStanding(standing, [entry.name]).cause, ...denials].join(" "));
+    const next = {
+      cause: down ? "The sweep tries again." : "A push tries again.",
+      remedy: `So does \`planlock sandbox${down ? " --destroy" : ""}\`.`,
+    };
+    return [heading(down ? "could not be destroyed" : "could not be brought up to date"), why, problemProse(next)].join(
+      "\n\n",
+    );
+  }
+  if (down) return heading("is destroyed");
+
+  const rows = outputs.map(([name, value]) => [code(name), code(fitBytes(value, 1000))]);
+  const life = `It runs ${code(shortCommit(head))}, and follows each push. It is destroyed when this pull request closes, or after ${moment(expires)} unless \`planlock sandbox\` renews it.`;
+  const draft = (count: number) =>
+    [heading("is up"), count > 0 && table(["Output", "Value"], rows.slice(0, count)), life]
+      .filter(Boolean)
+      .join("\n\n");
+  return fullestDraft(rows.length, 60_000, draft) ?? "";
+}

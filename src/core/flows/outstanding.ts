@@ -1,0 +1,66 @@
+import { pullOf, type Holder } from "../domain/ledger/holder.js";
+import { passengersOf } from "../domain/ledger/merges.js";
+import { isSettled, judge } from "../domain/ledger/standing.js";
+import type { Problem } from "../domain/ledger/state.js";
+import { viewOf } from "../domain/ledger/view.js";
+import { renderApplyReport, type ApplyResult } from "../domain/render/apply-report.js";
+import { JOB_SUMMARY_BYTES, renderComment } from "../domain/render/comment.js";
+import { names, sentence } from "../domain/render/prose.js";
+import { explain } from "../domain/render/refusals.js";
+import { explainVerdict } from "../domain/render/verdict.js";
+import { verdictOf } from "../domain/rules/gate.js";
+import type { Done } from "../domain/rules/outcome.js";
+import type { Refusal } from "../domain/rules/refusal.js";
+import type { Progress } from "./apply-cleared.js";
+import { ownStacks, type Look } from "./look.js";
+import { pageOf } from "./publish.js";
+import { reconcile } from "./reconcile.js";
+import type { Services } from "./services.js";
+import { issueOf } from "./threads.js";
+
+/** As the ledger keeps them. A remedy that is written for a pull request would mislead on an issue. */
+export const causesOf = (s: Services, reasons: Refusal[]): Problem[] =>
+  reasons.slice(0, 20).map((reason) => ({
+    cause: s.scrubber.scrub(explain(reason).cause).slice(0, 3000),
+    remedy: reason.kind === "problem" ? reason.problem.remedy : "",
+  }));
+
+/** Closes a holder's change if all of it is applied. Otherwise an issue says what is outstanding. */
+export async function reportOutstanding(s: Services, look: Look, { results, reasons }: Progress): Promise<void> {
+  const { holder, survey } = look;
+  const ledger = await s.books.current();
+  const own = ownStacks(s, look);
+  const stuck = judge(ledger, holder, s.now()).some(
+    ({ entry, standing }) => own.includes(entry.name) && !isSettled(standing) && !("on" in standing),
+  );
+  // What belongs to another job is not outstanding yet.
+  const outstanding = !s.share || stuck || survey.problem ? causesOf(s, reasons) : undefined;
+  await s.books.commit({ kind: "delivered", holder, outstanding });
+  await reconcile(s, holder);
+
+  const report = renderApplyReport(results, [], s.runUrl(s.job.run));
+  if (!report) return;
+  const issue = results.some(({ failure }) => failure) ? await issueOf(s, holder) : undefined;
+  const threads = issue
+    ? [issue.number]
+    : passengersOf(ledger, holder).flatMap(([passenger]) => pullOf(passenger) ?? []);
+  for (const thread of threads) await s.comments.reply(thread, `${s.job.run}-${s.job.attempt}-${survey.head}`, report);
+}
+
+/** The result of a run that worked for a holder that is no pull request. */
+export async function sumUp(s: Services, holder: Holder, results: ApplyResult[]): Promise<Done> {
+  const view = viewOf(await s.books.current(), holder, s.now());
+  const applied = [...new Set(results.flatMap(({ stack, failure }) => (failure ? [] : stack)))];
+  if (view?.state !== "open" || !view.outstanding) {
+    return applied.length > 0
+      ? { result: "applied", summary: `Applied: ${names(applied)}.` }
+      : { result: "no-changes", summary: "Nothing is left for this job to apply." };
+  }
+  const summary = [...view.outstanding, explainVerdict(verdictOf(view), view)]
+    .map((problem) => sentence(problem).trim())
+    .join(" ");
+  const page = renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES);
+  if (s.cancel.aborted) return { result: "interrupted", summary, page };
+  if (results.some(({ failure }) => failure)) return { result: "apply-failed", summary, page };
+  return { result: view.wait ? "waiting" : "outstanding", summary, page };
+}

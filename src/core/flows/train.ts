@@ -1,0 +1,159 @@
+import { holderFor, pullOf, type Holder } from "../domain/ledger/holder.js";
+import { waiterOf } from "../domain/ledger/locks.js";
+import { unsettledOf } from "../domain/ledger/needs.js";
+import { inputsByKey } from "../domain/ledger/sightings.js";
+import { lineFor } from "../domain/ledger/trains.js";
+import type { ApplyResult } from "../domain/render/apply-report.js";
+import { joined, quote } from "../domain/render/prose.js";
+import { explain } from "../domain/render/refusals.js";
+import { CREATE_KEY } from "../domain/render/standings.js";
+import { refusedFor, type Outcome } from "../domain/rules/outcome.js";
+import { applyCleared, type Progress } from "./apply-cleared.js";
+import { lookAtTrain, type Rider } from "./look-at-train.js";
+import { observe, type Look } from "./look.js";
+import { mergeReviewer } from "./merge-review.js";
+import { sumUp } from "./outstanding.js";
+import { reconcile } from "./reconcile.js";
+import { reapClaims } from "./repair.js";
+import { dirtyOf, rollBackUnasked } from "./rollback.js";
+import type { Services } from "./services.js";
+import { layoutAt } from "./survey.js";
+import { threadFor } from "./threads.js";
+import { arrive } from "./train-arrival.js";
+import { makeUp, reseat } from "./train-coupling.js";
+import { inTurn } from "./turns.js";
+
+interface Journey {
+  branch: string;
+  holder: Holder;
+  merged: Holder[];
+  results: ApplyResult[];
+}
+
+/** Runs one train after another, until nobody is in line or one has to stop. */
+export async function runTrains(s: Services, branch: string): Promise<Outcome> {
+  if (!s.keys)
+    return refusedFor({ cause: "This job has no encryption key, so it cannot run the train.", remedy: CREATE_KEY });
+  const journey: Journey = { branch, holder: holderFor("train", branch), merged: [], results: [] };
+
+  return inTurn(s, branch, s.defaultCommit, async () => {
+    await resume(s, journey);
+    while (await mayLeave(s, journey)) {
+      const line = lineFor(await s.books.read(), branch).slice(0, s.rules.train.max_size);
+      if (line.length === 0) break;
+      await ride(
+        s,
+        journey,
+        line.map(([holder, { head }]) => ({ holder, head })),
+      );
+      if (waiterOf(await s.books.current(), journey.holder))
+        return { result: "waiting", summary: "The train waits for a lock." };
+    }
+    await s.books.commit({ kind: "discarded", holder: journey.holder });
+
+    const outcome = await sumUp(s, journey.holder, journey.results);
+    if (outcome.page) return outcome;
+    if (journey.merged.length > 0)
+      return { result: "applied", summary: `The train applied and merged ${joined(journey.merged)}.` };
+    return journey.results.length > 0
+      ? { result: "rolled-back", summary: "The apply failed, and was rolled back." }
+      : { result: "done", summary: "No pull request could ride." };
+  });
+}
+
+async function mayLeave(s: Services, { holder }: Journey): Promise<boolean> {
+  return !s.cancel.aborted && !(await s.books.current()).freeze && (await dirtyOf(s, holder)).length === 0;
+}
+
+/** Takes up a train that a dead run left, or that stopped and may have been put right since. */
+async function resume(s: Services, journey: Journey): Promise<void> {
+  const { holder } = journey;
+  await reapClaims(s, (_, owner) => owner === holder);
+  const known = (await s.books.current()).pulls[holder];
+  if (known?.state !== "open" || !known.riders) return;
+
+  if ((await dirtyOf(s, holder)).length === 0) {
+    if (!known.outstanding) return;
+    // Its riders would only stop the next train in the same way.
+    await reseat(s, known.riders, "off", [{ cause: "Its train stopped, and has been undone.", remedy: "" }]);
+    return discard(s, holder);
+  }
+  const look = await lookAtTrain(s, { ...known, riders: known.riders });
+  await observe(s, look, "keep");
+  const progress = await applyCleared(s, { look, reviewer: (pull) => mergeReviewer(s, look, pull) }, true);
+  journey.results.push(...progress.results);
+  journey.merged.push(...(await arrive(s, look, progress)));
+}
+
+/** Where the apply fails and can be undone, each half rides again, down to the pull request that is to blame. */
+async function ride(s: Services, journey: Journey, asked: Rider[], retries = 2): Promise<void> {
+  const { branch, holder } = journey;
+  const line = new Map(lineFor(await s.books.current(), branch));
+  const look =
+    (await mayLeave(s, journey)) &&
+    (await makeUp(
+      s,
+      branch,
+      asked.filter((rider) => line.get(rider.holder)?.head === rider.head),
+    ));
+  if (!look || waiterOf(await s.books.current(), holder)) return;
+
+  const { riders = [] } = look.facts;
+  const isCurrent = () => isStillValid(s, look);
+  const progress = await applyCleared(s, { look, isCurrent, reviewer: (pull) => mergeReviewer(s, look, pull) }, true);
+  journey.results.push(...progress.results);
+
+  const failed = progress.results.some(({ outcome }) => outcome === "failed");
+  const undone = failed ? await rollBackUnasked(s, holder, await dirtyOf(s, holder)) : undefined;
+  if ((await dirtyOf(s, holder)).length > 0 || unsettledOf(await s.books.current(), holder, s.now()).length === 0) {
+    journey.merged.push(...(await arrive(s, look, progress)));
+    const thread = undone && (await threadFor(s, holder));
+    if (undone && thread) await s.comments.reply(thread, `rollback-${look.survey.head}`, undone);
+    return;
+  }
+
+  await discard(s, holder);
+  if (!(await mayLeave(s, journey))) return;
+  if (!failed && retries > 0 && progress.reasons.some(({ kind }) => kind === "moved"))
+    return ride(s, journey, riders, retries - 1);
+  if (riders.length === 1) return reseat(s, riders, "off", blameFor(progress));
+  const half = Math.ceil(riders.length / 2);
+  for (const some of [riders.slice(0, half), riders.slice(half)]) await ride(s, journey, some);
+}
+
+async function discard(s: Services, holder: Holder): Promise<void> {
+  await s.books.commit({ kind: "discarded", holder });
+  await reconcile(s, holder);
+}
+
+function blameFor({ results, reasons }: Progress) {
+  const failures = results.flatMap(({ stack, failure }) =>
+    failure
+      ? {
+          cause: `Its apply of ${quote(stack)} failed, and was rolled back.\n${failure.output.trim() || failure.cause}`,
+          remedy: "",
+        }
+      : [],
+  );
+  return [...failures, ...reasons.map(explain)];
+}
+
+/** Whether every rider still wants to ride, and the base still has what the plans were made on. */
+async function isStillValid(s: Services, { survey, facts }: Look): Promise<boolean> {
+  const { pulls } = await s.books.read();
+  for (const { holder, head } of facts.riders ?? []) {
+    const pull = await s.pulls.get(pullOf(holder) ?? 0);
+    if (
+      !pulls[holder]?.seat ||
+      pull.state !== "open" ||
+      pull.draft ||
+      pull.head !== head ||
+      pull.baseRef !== survey.baseRef
+    )
+      return false;
+  }
+  const tip = await s.workspace.fetchTip(survey.baseRef);
+  if (tip === undefined || tip === survey.base) return tip !== undefined;
+  const inputs = inputsByKey([await layoutAt(s, tip, { ...survey, ...facts })]);
+  return (survey.stacks ?? []).every(({ key, baseInputs }) => inputs(key).join() === baseInputs.join());
+}
