@@ -48,8 +48,7 @@ export class Books {
     const id = randomUUID().replaceAll("-", "").slice(0, 16);
     let decidedOn: Ledger | undefined;
 
-    const attempt = async (): Promise<Decision> => {
-      const tip = event.kind === "rebuilt" ? await this.ref.read() : await this.tip();
+    const attempt = async (tip: Tip | undefined): Promise<Decision> => {
       const before = tip?.ledger ?? emptyLedger();
       // Deciding on a read that lags behind this run's own push would refuse what the ledger allows.
       if (before.sequence < (this.latest?.sequence ?? 0) && !before.recent.includes(id))
@@ -68,7 +67,16 @@ export class Books {
       if (push.kind === "unsure") throw new Unsure(push.detail);
       return this.landed(before, decision.ledger);
     };
-    return pRetry(attempt, { ...CONTENTION, shouldRetry: ({ error }) => error instanceof Unsure });
+
+    // The tip has rarely moved since this run saw it, and a push that lands proves it. Anything else needs a read.
+    if (this.latest && event.kind !== "rebuilt") {
+      const guess = await attempt(this.ref.lastSeen()).catch((error: unknown) => {
+        if (!(error instanceof Unsure)) throw error;
+      });
+      if (guess?.kind === "accepted") return guess;
+    }
+    const afterReading = async () => attempt(event.kind === "rebuilt" ? await this.ref.read() : await this.tip());
+    return pRetry(afterReading, { ...CONTENTION, shouldRetry: ({ error }) => error instanceof Unsure });
   }
 
   /** The pull requests whose gate or comment this run's commits have outdated since the last call. */

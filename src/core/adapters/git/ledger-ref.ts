@@ -1,4 +1,4 @@
-import { mkdtemp } from "node:fs/promises";
+import { mkdtemp, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseLedger, type Ledger } from "../../domain/ledger/state.js";
 import { UserError } from "../../domain/user-error.js";
@@ -14,8 +14,26 @@ export interface Tip {
 /** `unsure` is a lost race or a lost reply. Only the ledger's recent event ids tell which. */
 export type Push = { kind: "landed" } | { kind: "unsure"; detail: string };
 
+const IMPORT = ["-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--force", "--date-format=now"];
+
+/** Makes the blob, the tree and the commit in one process, and prints the commit's id. */
+function commitStream(parent: string | undefined, state: string, message: string): string {
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}`;
+  return [
+    "commit refs/draft\nmark :1\ncommitter planlock <planlock@invalid> now",
+    data(message),
+    ...(parent ? [`from ${parent}`] : []),
+    "deleteall\nM 100644 inline state.json",
+    data(state),
+    "get-mark :1\n",
+  ].join("\n");
+}
+
 /** The git ref that holds the ledger, seen through a private repository. */
 export class LedgerRef {
+  private seen: { commit: string; state: string } | undefined;
+  private reading: Promise<unknown> = Promise.resolve();
+
   private constructor(
     private readonly git: Git,
     private readonly remote: Remote,
@@ -29,26 +47,48 @@ export class LedgerRef {
     return new LedgerRef(git, remote, name);
   }
 
-  async read(): Promise<Tip | undefined> {
-    if (!(await fetchFrom(this.git, this.remote, ["--depth=1"], [`+${this.name}:refs/tip`]))) return undefined;
-    const [commit, state] = await Promise.all([
-      this.git.text(["rev-parse", "refs/tip"]),
-      this.git.attempt(["cat-file", "blob", "refs/tip:state.json"]),
-    ]);
-    return { commit, ledger: parseLedger(state.stdout.toString()) };
+  /** One at a time, since fetches share FETCH_HEAD. */
+  read(): Promise<Tip | undefined> {
+    const tip = this.reading.then(() => this.fetch());
+    this.reading = tip.catch(() => undefined);
+    return tip;
   }
 
-  /** Pushes one child of `parent`. It is never forced, so of two racing pushes only one lands. */
+  /** What the last read or landed push showed. It may have moved since. */
+  lastSeen(): Tip | undefined {
+    return this.seen && { commit: this.seen.commit, ledger: parseLedger(this.seen.state) };
+  }
+
+  private async fetch(): Promise<Tip | undefined> {
+    const { git, seen } = this;
+    // With a depth, git would download a tip that it already has.
+    if (!(await fetchFrom(git, this.remote, seen ? [] : ["--depth=1"], [`+${this.name}:refs/tip`]))) {
+      return (this.seen = undefined);
+    }
+    const [commit = ""] = (await readFile(join(git.cwd, "FETCH_HEAD"), "utf8")).split("\t");
+    const state =
+      commit === seen?.commit
+        ? seen.state
+        : (await git.attempt(["cat-file", "blob", `${commit}:state.json`])).stdout.toString();
+    this.seen = { commit, state };
+    return this.lastSeen();
+  }
+
+  /** Pushes one child of `parent`. It lands only if the ref still is `parent`, so of two racing pushes one does. */
   async append(parent: string | undefined, ledger: Ledger, message: string): Promise<Push> {
     const { git, remote } = this;
-    const blob = await git.text(["hash-object", "-w", "--stdin"], { input: `${JSON.stringify(ledger)}\n` });
-    const tree = await git.text(["mktree"], { input: `100644 blob ${blob}\tstate.json\n` });
-    const commit = await git.text(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { input: message });
+    const state = `${JSON.stringify(ledger)}\n`;
+    const commit = await git.text(IMPORT, { input: commitStream(parent, state, message) });
 
-    const push = await git.attempt(["push", "--porcelain", "--", remote.url, `${commit}:${this.name}`], {
+    // The lease forces nothing, as the commit is a child. It also refuses a ref that was deleted or wound back.
+    const lease = `--force-with-lease=${this.name}:${parent ?? ""}`;
+    const push = await git.attempt(["push", "--porcelain", lease, "--", remote.url, `${commit}:${this.name}`], {
       env: remote.env,
     });
-    if (push.code === 0) return { kind: "landed" };
+    if (push.code === 0) {
+      this.seen = { commit, state };
+      return { kind: "landed" };
+    }
 
     const detail = `${push.stderr}${push.stdout.toString()}`.trim();
     if (DENIED.test(detail)) {

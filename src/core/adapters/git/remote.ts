@@ -26,6 +26,8 @@ const SETTINGS: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["core.fsmonitor", "false"],
   ["safe.directory", "*"],
+  // A job's objects need not survive a power cut.
+  ["core.fsync", "none"],
 ];
 
 /** Git as planlock's own tool: no prompts, no hooks, and nobody else's configuration. */

@@ -39,7 +39,7 @@ export class Workspace {
   }
 
   async fetchTip(branch: string): Promise<string | undefined> {
-    const found = await fetchFrom(this.git, this.remote, [WHOLE_HISTORY], [`+refs/heads/${branch}:refs/planlock/base`]);
+    const found = await fetchFrom(this.git, this.remote, this.depth(), [`+refs/heads/${branch}:refs/planlock/base`]);
     const tip = found ? await this.git.text(["rev-parse", "refs/planlock/base"]) : undefined;
     this.tips.set(branch, tip);
     if (tip) this.fetched.add(tip);
@@ -49,9 +49,15 @@ export class Workspace {
   /** False if GitHub no longer has one of them. */
   async fetchCommits(...commits: string[]): Promise<boolean> {
     const wanted = commits.filter((commit) => !this.fetched.has(commit));
-    if (wanted.length > 0 && !(await fetchFrom(this.git, this.remote, [WHOLE_HISTORY], wanted))) return false;
+    if (wanted.length > 0 && !(await fetchFrom(this.git, this.remote, this.depth(), wanted))) return false;
     for (const commit of wanted) this.fetched.add(commit);
     return true;
+  }
+
+  /** Once the history is whole, git without a depth downloads only what is missing, which is often nothing. */
+  private depth(): string[] {
+    const has = (name: string) => existsSync(join(this.root, ".git", name));
+    return has("objects") && !has("shallow") ? [] : [WHOLE_HISTORY];
   }
 
   /** The same two commits give the same merge commit in every job. */

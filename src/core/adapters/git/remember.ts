@@ -1,0 +1,22 @@
+const KEPT = 4;
+const COMMIT_ID = /^[0-9a-f]{40,64}$/;
+
+type Remembered<T> = (owner: object, commits: string[], detail: string, compute: () => Promise<T>) => Promise<T>;
+
+/** Keeps the last few answers about commits, which never change. A name such as `HEAD` may, so it is not kept. */
+export function remember<T>(): Remembered<T> {
+  const owners = new WeakMap<object, Map<string, Promise<T>>>();
+  return (owner, commits, detail, compute) => {
+    if (!commits.every((commit) => COMMIT_ID.test(commit))) return compute();
+    const answers = owners.get(owner) ?? new Map<string, Promise<T>>();
+    owners.set(owner, answers);
+    const key = [...commits, detail].join(" ");
+    const answer = answers.get(key) ?? compute();
+    answers.delete(key);
+    answers.set(key, answer);
+    // A commit that is missing now may be fetched later.
+    answer.catch(() => answers.delete(key));
+    for (const old of [...answers.keys()].slice(0, -KEPT)) answers.delete(old);
+    return answer;
+  };
+}
