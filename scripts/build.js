@@ -3,6 +3,7 @@ import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { quickStart } from "./build/quick-start.js";
 
 const root = resolve(import.meta.dirname, "..");
 const { home } = parseArgs({ options: { home: { type: "string", default: root } } }).values;
@@ -22,8 +23,10 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
-  minify: true,
-  keepNames: true,
+  // Names are kept for stack traces. `keepNames` would do that with a call per function at every start.
+  minifySyntax: true,
+  minifyWhitespace: true,
+  plugins: [quickStart],
   platform: "node",
   format: "esm",
   target: "node20",

@@ -1,15 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { unzipSync } from "fflate";
 import { sha256 } from "../../domain/digest.js";
 import type { Job, StoredFile } from "../../domain/ledger/state.js";
 import { undefinedOn, type Client } from "../github/client.js";
 
 export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" | "foreign" };
 
-type Download = { kind: "downloaded"; folder: string } | Exclude<Retrieved, { kind: "found" }>;
+type Download = { kind: "downloaded"; read: (file: string) => Promise<Buffer> } | Exclude<Retrieved, { kind: "found" }>;
 
-/** The library is megabytes of code, which most runs never need. */
+/** The library is a megabyte of code, which only an upload needs. */
 const library = async () => (await import("@actions/artifact")).default;
 
 function notStored(file: string): never {
@@ -23,7 +24,7 @@ export class Artifacts {
 
   constructor(
     private readonly client: Client,
-    private readonly token: string,
+    _token: string,
     private readonly job: Job,
     private readonly scratch: string,
   ) {}
@@ -42,7 +43,7 @@ export class Artifacts {
 
     const digests = new Map([...files].map(([file, data]) => [file, sha256(data)]));
     this.uploads.add(id);
-    this.downloads.set(id, Promise.resolve({ kind: "downloaded", folder }));
+    this.downloads.set(id, Promise.resolve({ kind: "downloaded", read: (file) => readFile(join(folder, file)) }));
     return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
   }
 
@@ -56,7 +57,7 @@ export class Artifacts {
     const download = await pending;
     if (download.kind !== "downloaded") return download;
 
-    const data = await readFile(join(download.folder, stored.file)).catch(() => undefined);
+    const data = await download.read(stored.file).catch(() => undefined);
     return data && sha256(data) === stored.sha256 ? { kind: "found", data } : { kind: "altered" };
   }
 
@@ -70,9 +71,17 @@ export class Artifacts {
     if (expired) return { kind: "expired" };
     if (origin?.id !== run || origin.head_repository_id !== origin.repository_id) return { kind: "foreign" };
 
-    const folder = await mkdtemp(join(this.scratch, "artifact-"));
-    const findBy = { token: this.token, workflowRunId: run, repositoryOwner: repo.owner, repositoryName: repo.repo };
-    await this.client.retrying(async () => (await library()).downloadArtifact(artifact, { path: folder, findBy }));
-    return { kind: "downloaded", folder };
+    const { data } = await octokit.rest.actions.downloadArtifact({
+      ...repo,
+      artifact_id: artifact,
+      archive_format: "zip",
+    });
+    const zip = new Uint8Array(data as ArrayBuffer);
+    return { kind: "downloaded", read: (file) => Promise.resolve().then(() => extract(zip, file)) };
   }
+}
+
+function extract(zip: Uint8Array, file: string): Buffer {
+  const data = unzipSync(zip, { filter: ({ name }) => name === file })[file] ?? notStored(file);
+  return Buffer.from(data.buffer, data.byteOffset, data.length);
 }
