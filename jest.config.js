@@ -14,6 +14,11 @@ export default {
   testTimeout: 240_000,
   projects: [
     { ...common, displayName: "unit", testMatch: ["<rootDir>/test/unit/**/*.test.js"] },
-    { ...common, displayName: "scenarios", testMatch: ["<rootDir>/test/scenarios/**/*.test.js"] },
+    {
+      ...common,
+      testEnvironment: "<rootDir>/test/world/jest-environment.js",
+      displayName: "scenarios",
+      testMatch: ["<rootDir>/test/scenarios/**/*.test.js"],
+    },
   ],
 };

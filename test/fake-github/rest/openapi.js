@@ -1,31 +1,7 @@
 // GitHub's OpenAPI description: finds operations, judges messages and fills in the fields that the model lacks.
-import { readFileSync } from "node:fs";
-import Ajv from "ajv";
-import addFormats from "ajv-formats";
+import { importOnce } from "../import-once.js";
 
-let loaded;
-
-// Read on first use, so that the script which writes the file can import the routes.
-function description() {
-  if (loaded) return loaded;
-  const { operations, schemas } = JSON.parse(readFileSync(new URL("../openapi.json", import.meta.url), "utf8"));
-  const ajv = new Ajv({
-    ...{ strict: false, validateSchema: false, meta: false, logger: false },
-    ...{ inlineRefs: false, code: { optimize: false } },
-  });
-  addFormats(ajv).addSchema({ $defs: schemas }, "github");
-  const patterns = Object.entries(operations).map(([id, operation]) => {
-    const source = operation.path.replace(/\{(\w+)\}/g, (_, name) => `(?<${name}>${parameterPattern(name)})`);
-    return { id, ...operation, pattern: new RegExp(`^${source}$`) };
-  });
-  loaded = { ajv, schemas, operations: patterns };
-  return loaded;
-}
-
-function parameterPattern(name) {
-  if (name === "ref") return ".+";
-  return /_(number|id)$/.test(name) && name !== "workflow_id" ? "\\d+" : "[^/]+";
-}
+const { description } = await importOnce(new URL("description.js", import.meta.url));
 
 export function findOperation(method, path) {
   const operation = description().operations.find((each) => each.method === method && each.pattern.test(path));

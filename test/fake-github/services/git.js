@@ -31,6 +31,14 @@ async function httpBackend(hub, { method, url, headers }, input) {
   return { status: parseInt(Status), headers: answerHeaders, body: output.subarray(split + 4) };
 }
 
+/** Protocol 2 advertises only git's capabilities, which are the same for every request. */
+let capabilities;
+
+function backendAnswer(hub, request, input) {
+  const constant = request.url.search === "?service=git-upload-pack" && request.headers["git-protocol"] === "version=2";
+  return constant ? (capabilities ??= httpBackend(hub, request, input)) : httpBackend(hub, request, input);
+}
+
 function recordPush(hub) {
   for (const { ref, before, after } of hub.repository.reload()) {
     if (after) hub.pushed.push(after);
@@ -63,7 +71,7 @@ export function gitService(hub, request) {
       if (url.href.endsWith("git-receive-pack") && !allows(grant, "contents: write")) {
         return text(403, "Write access to repository not granted.");
       }
-      const answer = await httpBackend(hub, request, input);
+      const answer = await backendAnswer(hub, request, input);
       if (operation === "git/push") recordPush(hub);
       return answer;
     },

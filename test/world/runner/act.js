@@ -5,9 +5,11 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { parse } from "yaml";
+import { importOnce } from "../../fake-github/import-once.js";
 import { locateTools } from "../../../scripts/tools/locate.js";
 import { HOME } from "./action.js";
+
+const { parse } = await importOnce("yaml");
 
 /** The checkout and the engine are in place already. */
 const ALREADY_DONE = ["actions/checkout", "opentofu/setup-opentofu", "hashicorp/setup-terraform"];

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { parse } from "yaml";
+import { importOnce } from "../../fake-github/import-once.js";
+
+const { parse } = await importOnce("yaml");
 
 export const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../../..", import.meta.url));
 

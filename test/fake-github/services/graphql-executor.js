@@ -1,0 +1,109 @@
+// Executes queries against GitHub's published schema.
+import { schema as published } from "@octokit/graphql-schema";
+import * as library from "graphql";
+import { allows, BOT, isBot, REPO } from "../model/hub.js";
+import { opinions, reviewDecision } from "../model/pulls.js";
+
+const schema = library.buildClientSchema(published.json.data ?? published.json, { assumeValid: true });
+
+/** An error that a correct query can meet. Any other is a violation. */
+const expected = (type, message) => Object.assign(new Error(message), { type });
+
+function connection(items, { first, last, after, before }) {
+  const size = first ?? last;
+  if (!(size >= 1 && size <= 100)) throw new Error("You must provide a `first` or `last` value from 1 to 100.");
+  const idOf = (cursor) => Number(Buffer.from(cursor, "base64"));
+  const cursorOf = (item) => (item ? Buffer.from(String(item.key)).toString("base64") : null);
+  const range = items.filter(({ key }) => (!after || key > idOf(after)) && (!before || key < idOf(before)));
+  const nodes = first ? range.slice(0, first) : range.slice(-last);
+  const pageInfo = {
+    hasNextPage: nodes.length > 0 && nodes.at(-1) !== items.at(-1),
+    hasPreviousPage: nodes.length > 0 && nodes[0] !== items[0],
+    startCursor: cursorOf(nodes[0]),
+    endCursor: cursorOf(nodes.at(-1)),
+  };
+  return { nodes, pageInfo, totalCount: items.length };
+}
+
+/** GraphQL names a bot without the suffix that REST gives it. */
+const actor = (login) => ({ __typename: isBot(login) ? "Bot" : "User", login: login.replace("[bot]", "") });
+
+function deploymentNode(hub, { id, task, description, environment, payload, sha, creator, created_at, statuses }) {
+  const text = typeof payload === "string" ? payload : JSON.stringify(payload);
+  const status = statuses.at(-1);
+  return {
+    ...{ task, description, environment, databaseId: id, commitOid: sha, createdAt: created_at },
+    // The schema says only that this is a string, and examples of both encodings exist.
+    payload: hub.settings.payloadEncodedTwice ? JSON.stringify(text) : text,
+    creator: actor(creator),
+    latestStatus: status && {
+      state: status.state.toUpperCase(),
+      description: status.description,
+      createdAt: status.created_at,
+      creator: actor(status.creator),
+    },
+  };
+}
+
+function pullNode(hub, pull) {
+  return {
+    number: pull.number,
+    headRefOid: pull.head,
+    isDraft: pull.draft,
+    reviewDecision: reviewDecision(hub, pull),
+    latestOpinionatedReviews({ writersOnly, ...window }) {
+      const nodes = opinions(hub, pull, writersOnly)
+        .map(({ id, state, submitted_at, author }) => ({
+          key: id,
+          state,
+          submittedAt: submitted_at,
+          author: actor(author),
+        }))
+        .sort((a, b) => a.key - b.key);
+      return connection(nodes, window);
+    },
+  };
+}
+
+function repositoryNode(hub, grant) {
+  const require = (need) => {
+    if (!allows(grant, need)) throw expected("FORBIDDEN", "Resource not accessible by integration");
+  };
+  return {
+    deployments({ environments, orderBy, ...window }) {
+      require("deployments: read");
+      const sign = orderBy?.direction === "DESC" ? -1 : 1;
+      const nodes = hub.deployments
+        .filter(({ environment }) => !environments || environments.includes(environment))
+        .map((deployment) => ({ key: sign * deployment.id, ...deploymentNode(hub, deployment) }))
+        .sort((a, b) => a.key - b.key);
+      return connection(nodes, window);
+    },
+    pullRequest({ number }) {
+      require("pull-requests: read");
+      const pull = hub.pulls.find((each) => each.number === number);
+      if (!pull) throw expected("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${number}.`);
+      return pullNode(hub, pull);
+    },
+  };
+}
+
+export async function execute(hub, grant, { query, variables, operationName }) {
+  const rootValue = {
+    // The viewer is typed as a user, so here the bot keeps its suffix.
+    viewer: { login: BOT },
+    repository({ owner, name }) {
+      if (`${owner}/${name}` !== REPO) throw expected("NOT_FOUND", "Could not resolve to a Repository.");
+      return repositoryNode(hub, grant);
+    },
+  };
+  const fieldResolver = (source, args, context, info) => {
+    if (!(info.fieldName in source)) throw new Error(`The fake does not model ${info.parentType}.${info.fieldName}.`);
+    return library.defaultFieldResolver(source, args, context, info);
+  };
+  const request = { source: query, variableValues: variables, operationName };
+  const result = await library.graphql({ schema, rootValue, fieldResolver, ...request });
+  const errors = result.errors?.map((error) => ({ type: error.originalError?.type, ...error.toJSON() }));
+  for (const { type, message } of errors ?? []) if (!type) hub.violations.push(`GraphQL: ${message}`);
+  return { data: result.data, errors };
+}
