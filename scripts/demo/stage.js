@@ -49,7 +49,7 @@ export class Stage {
     for (const { number, state, gate } of world.pulls) {
       this.#print(`   #${number} is ${state}${gate ? `; its gate says ${gate.state}: ${gate.description}` : ""}`);
     }
-    for (const name of new Set(world.stateBackend.history.map((entry) => entry.name))) {
+    for (const name of new Set(world.stateBackend.history?.map((entry) => entry.name))) {
       this.#print(`   state ${name}: ${Object.keys(world.resources(name)).join(", ") || "empty"}`);
     }
     this.#print("   the ledger's log:");

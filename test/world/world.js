@@ -87,6 +87,11 @@ export class World {
     return sha;
   }
 
+  deleteBranch(branch, by = "mira") {
+    step(this.hub, by);
+    moveBranch(this.hub, branch, undefined, by);
+  }
+
   tip(branch = MAIN) {
     return this.hub.repository.branch(branch);
   }

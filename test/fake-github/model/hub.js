@@ -21,6 +21,7 @@ export class Hub {
   serverUrl;
   settings = {
     issues: true,
+    actionsOpenPulls: true,
     payloadEncodedTwice: false,
     requiredStatuses: [],
     requiredApprovals: 0,

@@ -30,6 +30,15 @@ function requireContexts(hub, sha, ref, required) {
 }
 
 export const deploymentRoutes = {
+  "repos/list-deployments": {
+    needs: "deployments: read",
+    handle({ hub, query, page }) {
+      const fits = (it) => ["sha", "ref", "task", "environment"].every((key) => !query[key] || query[key] === it[key]);
+      const newestFirst = hub.deployments.filter(fits).toReversed();
+      return [200, page(newestFirst).map(({ statuses: _, ...it }) => shapes.withCreator(hub, it))];
+    },
+  },
+
   "repos/create-deployment": {
     needs: "deployments: write",
     handle({ hub, body }) {

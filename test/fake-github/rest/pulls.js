@@ -1,7 +1,7 @@
 import { BOT, OWNER } from "../model/hub.js";
-import { mergeability, mergePull } from "../model/pulls.js";
+import { mergeability, mergePull, openPull } from "../model/pulls.js";
 import * as shapes from "../model/shapes.js";
-import { found } from "../refusal.js";
+import { found, limit, Refusal } from "../refusal.js";
 import { listThreads } from "./issues.js";
 
 const pullOf = (hub, params) => found(hub.pulls.find(({ number }) => number === Number(params.pull_number)));
@@ -23,6 +23,24 @@ export const pullRoutes = {
         // GitHub ignores a `head` that does not name its owner.
         .filter((it) => !query.head?.includes(":") || query.head === `${it.fork ? it.author : OWNER}:${it.branch}`);
       return [200, page(pulls).map((pull) => shapes.listedPull(hub, pull))];
+    },
+  },
+
+  "pulls/create": {
+    needs: "pull-requests: write",
+    handle({ hub, body: { title, body, head: branch, base, draft = false } }) {
+      if (!hub.settings.actionsOpenPulls) {
+        throw new Refusal(403, "GitHub Actions is not permitted to create or approve pull requests.");
+      }
+      limit("title", title, 256);
+      const [head, tip] = [hub.repository.branch(branch), hub.repository.branch(base)];
+      if (!head || !tip) throw new Refusal(422, `Validation Failed: ${head ? "base" : "head"} is invalid`);
+      if (hub.repository.isAncestor(head, tip)) throw new Refusal(422, `No commits between ${base} and ${branch}`);
+      if (hub.pulls.some((it) => it.state === "open" && it.branch === branch && it.base === base)) {
+        throw new Refusal(422, `A pull request already exists for ${OWNER}:${branch}.`);
+      }
+      const pull = openPull(hub, { author: BOT, title, body, branch, base, head, draft, fork: false });
+      return [201, shapes.pull(hub, pull)];
     },
   },
 
