@@ -1,8 +1,5 @@
 import { basename } from "node:path";
 import { watchForCancellation } from "../core/adapters/cancellation.js";
-import { Installer } from "../core/adapters/engine/installer.js";
-import { ProviderCache } from "../core/adapters/engine/provider-cache.js";
-import { pastWrappers } from "../core/adapters/engine/wrappers.js";
 import { Git } from "../core/adapters/git/git.js";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
 import { githubRemote, isolatedGit, modulesAccess } from "../core/adapters/git/remote.js";
@@ -66,7 +63,7 @@ export function wireAndServe(
     ...{ job, scratch, scrubber },
     slug: v.GITHUB_REPOSITORY,
     runUrl: (run) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/actions/runs/${run}`,
-    env: pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch),
+    env: childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()),
     parallelism: inputs.parallelism ?? availableParallelism(),
     modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
     deployments: new Deployments(client),
@@ -112,8 +109,6 @@ export function wireAndServe(
       share: inputs.batch ?? inputs.stacks,
       authoring: new Authoring(workspace.git, remote, scratch),
       scrubber: scrubber.redacting(rules.redact),
-      installer: new Installer(inputs["engine-mirror"], scratch, basics.log),
-      providers: new ProviderCache(workspace.root, scratch, basics.log),
       conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
     };
   };

@@ -42,8 +42,6 @@ export class Hub {
   pushed = [];
   runs = [];
   artifacts = [];
-  caches = [];
-  mirror = new Map();
   events = [];
   calls = [];
   violations = [];
