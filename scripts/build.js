@@ -27,6 +27,8 @@ await build({
   minifySyntax: true,
   minifyWhitespace: true,
   plugins: [quickStart],
+  // Modules' paths are among those names, and must not depend on where node_modules really is.
+  preserveSymlinks: true,
   platform: "node",
   format: "esm",
   target: "node20",

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 
 const STAND_INS = {
   // The toolkit imports undici for Octokit alone, and planlock gives Octokit a lighter fetch.
-  undici: 'export { fetch } from "./src/core/adapters/github/fetch.ts"; export class ProxyAgent {}',
+  undici: 'export class ProxyAgent {}; export function fetch() { throw new Error("Use adapters/github/fetch.ts.") }',
   // The throttling plugin brings this build, which lacks only Redis.
   bottleneck: 'module.exports = require("bottleneck/light.js");',
   // An import reads every export of a built-in, and so loads what is behind its lazy ones, such as WebSocket.
@@ -17,7 +17,9 @@ export const quickStart = {
   setup(build) {
     const filter = new RegExp(`^(node:)?(${Object.keys(STAND_INS).join("|")})$`);
     build.onResolve({ filter }, ({ path, kind }) =>
-      kind === "import-statement" ? { path: path.replace("node:", ""), namespace: "stand-in" } : undefined,
+      kind === "import-statement" || path === "undici"
+        ? { path: path.replace("node:", ""), namespace: "stand-in" }
+        : undefined,
     );
     build.onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({
       contents: STAND_INS[path],

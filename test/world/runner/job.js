@@ -107,7 +107,14 @@ export class Job {
       this.#lines.push(line);
       for (const watcher of this.#watchers) watcher(line);
     };
-    const { child, finished } = startStep({ node: machine.node, main: action.main, env, masks: this.#masks, onLine });
+    const { child, finished } = startStep({
+      node: machine.node,
+      tuned: !defaults.plainNode,
+      main: action.main,
+      env,
+      masks: this.#masks,
+      onLine,
+    });
     this.#child = child;
     const result = await finished;
     this.#child = undefined;

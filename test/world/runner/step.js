@@ -9,6 +9,9 @@ import { killGroup } from "./process-tree.js";
 
 const FILES = ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
+/** A scenario's run ends before optimised code or a collection pays off, and they cost a fifth of its time. */
+const SHORT_LIVED = ["--liftoff-only", "--max-opt=1", "--min-semi-space-size=32", "--initial-old-space-size=256"];
+
 /** `name=value` lines and `name<<delimiter` blocks. */
 function assignments(text) {
   const entries = [...text.matchAll(/^([^=\n]+?)(?:<<(.+)\n(?:([^]*?)\n)??\2|=(.*))$/gm)];
@@ -16,12 +19,12 @@ function assignments(text) {
 }
 
 /** Starts one action in a process group of its own. */
-export function startStep({ node, main, env, masks, onLine }) {
+export function startStep({ node, tuned, main, env, masks, onLine }) {
   const folder = mkdtempSync(join(env.RUNNER_TEMP, "_runner_file_commands_"));
   const files = Object.fromEntries(FILES.map((name) => [name, join(folder, name)]));
   for (const path of Object.values(files)) writeFileSync(path, "");
   const options = { cwd: env.GITHUB_WORKSPACE, env: { ...env, ...files }, detached: true };
-  const child = spawn(node, [main], { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(node, [...(tuned ? SHORT_LIVED : []), main], { ...options, stdio: ["ignore", "pipe", "pipe"] });
   child.once("exit", () => killGroup(child.pid));
 
   const log = new StepLog(masks);
