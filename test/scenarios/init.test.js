@@ -106,7 +106,7 @@ test("what the workflow does not install is left to do", () => {
 test("a Stategraph repository keeps its file, and learns what stands in the way", () => {
   commit({
     "app/main.tf": root("app"),
-    ".terrateam/config.yml": "destination_branches: [trunk, dev]\naccess_control:\n  unlock: ['team:sre']\n",
+    ".terrateam/config.yml": "destination_branches: [trunk, dev]\naccess_control:\n  ci_config_update: ['team:sre']\n",
   });
 
   const { stdout } = planlock(["init"]);

@@ -115,10 +115,10 @@ test("every error is listed, in the order of the file", () => {
   `;
   expect(errorsOf(content)).toEqual([
     expect.stringMatching(/^2: `workflows\[0\].tag_query` is not valid. The tag query ends where it needs a tag/),
-    "4: `workflows[0].plan[0].type` must be `init`, `plan`, `apply`, `env` or `run`, not `plna`.",
+    "4: `workflows[0].plan[0].type` must be `init`, `plan`, `apply`, `env`, `run` or `oidc`, not `plna`.",
     "6: `workflows[0].plan[1].cmd` must be a list, not `make lint`.",
     "7: `workflows[0].plan[2].name` is missing: it must be text.",
-    "8: `workflows[0].plan[3].type` is missing: it must be `init`, `plan`, `apply`, `env` or `run`.",
+    "8: `workflows[0].plan[3].type` is missing: it must be `init`, `plan`, `apply`, `env`, `run` or `oidc`.",
     "10: Unknown key `Store` in `locks`. Did you mean `store`?",
     "11: `locks.take` must be `on-plan` or `on-apply`, not `On-Plan`.",
     "12: Unknown key `enabeld` in `automerge`. Did you mean `enabled`?",
@@ -140,7 +140,7 @@ test.each([
   ["dirs: { app: { runner: { a: b } } }", "must be text or a list, not a map"],
   ["workflows: [{ tag_query: '', plan: [{ type: init }] }]", "must have exactly one step of type `plan`"],
   ["workflows: [{ tag_query: '', plan: [{ type: plan }, { type: apply }] }]", "cannot have a step of type `apply`"],
-  ["hooks: { plan: { pre: [{ type: apply }] } }", "must be `env` or `run`, not `apply`"],
+  ["hooks: { plan: { pre: [{ type: apply }] } }", "must be `env`, `run` or `oidc`, not `apply`"],
   ["commands: { triggers: [run it] }", "must be one word"],
   ["mode: train", "must be `before-merge`"],
 ])("%s is refused", (content, cause) => {

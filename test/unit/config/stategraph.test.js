@@ -18,7 +18,7 @@ test("what planlock lacks is a warning, and the rest holds", () => {
     workflows:
       - tag_query: ""
         plan:
-          - { type: oidc, role_arn: reader }
+          - { type: slack }
           - { type: init }
           - { type: plan, mode: fast-and-loose }
   `);
@@ -26,7 +26,7 @@ test("what planlock lacks is a warning, and the rest holds", () => {
     expect.stringMatching(/^1: `cost_estimation` is not supported. Run your estimator/),
     expect.stringMatching(/^3: Unknown key `colour` in `dirs.app`/),
     expect.stringMatching(/^4: `automerge.delete_branch` is not supported/),
-    expect.stringMatching(/^8: The `oidc` step is not supported. Sign in/),
+    expect.stringMatching(/^8: The `slack` step is not supported. Send/),
     expect.stringMatching(/^10: `workflows\[0\].plan\[2\].mode` is not supported/),
   ]);
   expect(config).toMatchObject({
@@ -49,7 +49,7 @@ test("a wrong value is an error there too", () => {
 });
 
 test("an error that a skipped step hid keeps its line", () => {
-  const content = "workflows:\n  - tag_query: ''\n    plan: [{ type: oidc }]";
+  const content = "workflows:\n  - tag_query: ''\n    plan: [{ type: slack }]";
   expect(errorsOf(content, STATEGRAPH)).toEqual(["3: `workflows[0].plan` must have exactly one step of type `plan`."]);
 });
 
@@ -63,10 +63,6 @@ test.each(["conftest", "checkov", "opa", "gates"])(
   },
 );
 
-test.each(["access_control", "apply_requirements"])("%s is an error in our own file", (section) => {
-  expect(errorsOf(`${section}: {}`)).toEqual([expect.stringContaining(`1: \`${section}\` is not supported yet`)]);
-});
-
 test.each([
   "access_control:",
   "access_control: { enabled: false, unlock: ['team:sre'] }",
@@ -75,32 +71,31 @@ test.each([
   "apply_requirements: { checks: { approved: { enabled: true, count: 1 }, status_checks: { enabled: false } } }",
   "apply_requirements: { checks: [{ tag_query: '', approved: { enabled: false, any_of_count: 3 } }] }",
   "apply_requirements: { checks: [{ tag_query: '', approved: { enabled: true, any_of: [], all_of: [] } }] }",
-])("%s asks no more than is enforced", (content) => {
+])("%s is taken as it is", (content) => {
   expect(read(content)).toMatchObject({ refusals: [], warnings: [] });
 });
 
-test.each([
-  ["{ unlock: ['team:sre'] }", "unlock"],
-  ["{ files: { bin/deploy: ['role:admin'] } }", "files.bin/deploy"],
-  ["{ policies: [{ tag_query: '', apply: ['role:maintain'] }] }", "policies[0].apply"],
-  ["{ policies: [{ tag_query: '', plan: [] }] }", "policies[0].plan"],
-  ["{ policies: [{ tag_query: dev, apply: ['*'] }] }", "policies"],
-  ["{ two_person_rule: true }", "two_person_rule"],
-])("access_control: %s refuses applies", (rules, path) => {
-  expect(refusedPaths(`access_control: ${rules}`)).toEqual([`access_control.${path}`]);
+test("its rules are enforced, under their older names too", () => {
+  const config = read(yaml`
+    access_control: { policies: [{ tag_query: dev, apply: ["repo:maintain"], superapproval: ["team:sre"] }] }
+    apply_requirements: { checks: { approved: { enabled: true, count: 2, all_of: ["team:SRE"] } } }
+  `);
+  expect(config).toMatchObject({
+    refusals: [],
+    access_control: { policies: [{ plan: ["*"], apply: ["repo:maintain"] }] },
+    apply_requirements: {
+      checks: [{ approved: { count: 2, all_of: ["team:sre"] }, status_checks: { enabled: true } }],
+    },
+  });
 });
 
 test.each([
-  ["approved: { enabled: true, any_of_count: 2 }", "approved.any_of_count"],
-  ["approved: { enabled: true, any_of: ['team:sre'] }", "approved.any_of"],
-  ["approved: { enabled: true, all_of: ['user:mira'] }", "approved.all_of"],
-  ["approved: { enabled: true, require_completed_reviews: true }", "approved.require_completed_reviews"],
-  ["status_checks: { enabled: true }", "status_checks.enabled"],
-  ["status_checks: { ignore_matching: [lint] }", "status_checks.enabled"],
-  ["apply_after_merge: { enabled: true }", "apply_after_merge.enabled"],
-])("the requirement %s refuses applies", (requirement, path) => {
-  const content = `apply_requirements: { checks: [{ tag_query: '', ${requirement} }] }`;
-  expect(refusedPaths(content)).toEqual([`apply_requirements.checks[0].${path}`]);
+  ["access_control: { files: { bin/deploy: ['role:admin'] } }", "files"],
+  ["access_control: { ci_config_update: ['team:sre'] }", "ci_config_update"],
+  ["access_control: { two_person_rule: true }", "two_person_rule"],
+  ["apply_requirements: { checks: [{ tag_query: '', apply_after_merge: { enabled: true } }] }", "apply_after_merge"],
+])("%s refuses applies", (content, key) => {
+  expect(refusedPaths(content)).toEqual([key]);
 });
 
 test("a misspelt section of rules refuses applies", () => {
