@@ -1,0 +1,32 @@
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { buffer } from "node:stream/consumers";
+
+/** Stands on loopback before moto, and notes which role each request was signed as. */
+export async function startWitness(moto) {
+  const witness = { assumed: [], requests: [] };
+  const roles = new Map();
+
+  const server = createServer(async (incoming, response) => {
+    const { method, url, headers } = incoming;
+    const body = await buffer(incoming);
+    const [reply] = await once(request(moto, { method, path: url, headers }).end(body), "response");
+    const answer = await buffer(reply);
+
+    const form = new URLSearchParams(String(body));
+    if (form.get("Action") === "AssumeRoleWithWebIdentity") {
+      const { sub, aud } = JSON.parse(Buffer.from(form.get("WebIdentityToken").split(".")[1], "base64url"));
+      roles.set(/<AccessKeyId>(\w+)/.exec(answer)[1], form.get("RoleArn"));
+      witness.assumed.push({ role: form.get("RoleArn"), sub, aud, token: form.get("WebIdentityToken") });
+    } else {
+      witness.requests.push({ method, role: roles.get(/Credential=([^/]+)/.exec(headers.authorization)?.[1]) });
+    }
+    response.writeHead(reply.statusCode, reply.headers).end(answer);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const url = `http://127.0.0.1:${server.address().port}`;
+  // As a proxy it drops every CONNECT, so a client that overlooks the endpoints still stays on this machine.
+  const env = { AWS_ENDPOINT_URL: url, AWS_ENDPOINT_URL_STS: url, HTTPS_PROXY: url, NO_PROXY: "127.0.0.1" };
+  return { ...witness, env, close: () => server.close().closeAllConnections() };
+}
