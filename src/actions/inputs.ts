@@ -57,15 +57,32 @@ const sharing = {
     .pipe(z.union([z.undefined(), Share], "is not a `batch` of one of planlock's matrices")),
 };
 
+const checking = {
+  branch: optional,
+  "tag-query": z.string(),
+  "refresh-only": z.stringbool({ truthy: ["true"], falsy: ["false", ""], error: "must be `true` or `false`" }),
+  "max-new-issues": z
+    .string()
+    .regex(/^\d{1,3}$/, "must be a whole number below 1000")
+    .transform(Number),
+  shard: z
+    .string()
+    .transform((text) => /^(\d{1,4})\/(\d{1,4})$/.exec(text || "1/1") ?? [])
+    .transform(([, index, of]) => ({ index: Number(index), of: Number(of) }))
+    .refine(({ index, of }) => index >= 1 && index <= of, "must be a share such as `2/8`, counted from 1"),
+};
+
 export const INPUTS = {
   root: Common.extend(running),
   "lock-acquire": Common.extend({ request }),
   plan: Common.extend({ request, ...running, ...sharing }),
   "apply-saved-plan": Common.extend({ request, ...running, ...sharing }),
   "lock-release": Common.extend({ request }),
+  "drift-check": Common.extend({ ...running, ...checking }),
 } satisfies Record<Action, z.ZodObject>;
 
-export type Inputs = z.infer<typeof Common> & Partial<z.infer<typeof INPUTS.plan>>;
+export type Inputs = z.infer<typeof Common> &
+  Partial<z.infer<typeof INPUTS.plan> & z.infer<(typeof INPUTS)["drift-check"]>>;
 
 export function readInputs(action: Action): Inputs {
   const schema = INPUTS[action];

@@ -12,17 +12,24 @@ import { requestFrom, type Request } from "../core/domain/rules/request.js";
 import { credentialsIn, Scrubber } from "../core/domain/scrubber.js";
 import { UserError } from "../core/domain/user-error.js";
 import type { Action } from "../core/flows/route.js";
+import { driftRequest } from "./drift-request.js";
 import { readInputs } from "./inputs.js";
 import { readJobVariables, type JobVariables } from "./job.js";
 
 /** Parses every input before any work, sets the outputs, and is the only caller of `setFailed`. */
 export async function runAction(action: Action): Promise<void> {
   const scrubber = jobScrubber();
-  const { result, summary, page } = await perform(action, scrubber).catch((error: unknown) => failure(error, scrubber));
+  const {
+    result,
+    summary,
+    page,
+    outputs = {},
+  } = await perform(action, scrubber).catch((error: unknown) => failure(error, scrubber));
 
   const said = fitBytes(scrubber.scrub(summary), 4000);
   core.setOutput("result", result);
   core.setOutput("summary", said);
+  for (const [name, value] of Object.entries(outputs)) core.setOutput(name, scrubber.scrub(value));
   if (result !== "ignored") await core.summary.addRaw(scrubber.scrub(page ?? prose(said)), true).write();
   // An annotation is one line of the runner's protocol, in which a legacy command would still be obeyed.
   if (RESULTS[result].fails) core.setFailed(said.replaceAll("##[", "## ["));
@@ -32,7 +39,8 @@ export async function runAction(action: Action): Promise<void> {
 async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   const inputs = readInputs(action);
   const variables = readJobVariables();
-  const request = inputs.request ?? (await requestOfEvent(variables));
+  const request =
+    action === "drift-check" ? driftRequest(inputs, variables) : (inputs.request ?? (await requestOfEvent(variables)));
   const handOn = (request: Request) =>
     action === "lock-acquire" && core.setOutput("request", scrubber.scrub(JSON.stringify(request)));
   handOn(request);

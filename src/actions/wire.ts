@@ -63,6 +63,7 @@ export function wireAndServe(
     ...{ job, scratch, scrubber },
     slug: v.GITHUB_REPOSITORY,
     runUrl: (run) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/actions/runs/${run}`,
+    issueUrl: (issue) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/issues/${issue}`,
     env: childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()),
     parallelism: inputs.parallelism ?? availableParallelism(),
     modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),

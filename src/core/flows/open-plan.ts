@@ -4,6 +4,7 @@ import { restoreCarried } from "../adapters/vault/carried-files.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Step } from "../domain/config/schema.js";
 import type { Holder, PlanRecord } from "../domain/ledger/state.js";
+import { withRefreshAsChanges } from "../domain/plan/drift.js";
 import { assertMadeFor, PLAN_AGAIN } from "../domain/plan/manifest.js";
 import { summaryDigest } from "../domain/plan/report.js";
 import { fingerprint } from "../domain/plan/fingerprint.js";
@@ -91,7 +92,8 @@ export async function openPlan(
     const where = await session.whereabouts();
     assertMadeFor(bundle.manifest, { ...where, engine: `${engine.name} ${engine.version}` });
 
-    const { plan: saved, json } = await engine.show(session.planFile, {});
+    const { plan: shown, json } = await engine.show(session.planFile, {});
+    const saved = withRefreshAsChanges(shown, flags);
     shell.keepSecret(secretsIn(saved));
     const summary = summarise(saved, shell.scrubber);
     // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.

@@ -6,6 +6,7 @@ import { changeTimes } from "../adapters/vault/carried-files.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Placed } from "../domain/ledger/sightings.js";
 import type { Holder, StoredFile, Unsaved } from "../domain/ledger/state.js";
+import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../domain/plan/drift.js";
 import type { Plan } from "../domain/plan/parse.js";
 import { buildReport, type PlanReport } from "../domain/plan/report.js";
 import type { StackResult } from "../domain/plan/results.js";
@@ -64,6 +65,7 @@ export interface PlannedStack {
 
 interface Made extends Sealable {
   report: PlanReport;
+  drift?: Drift;
   policy?: PolicyVerdict;
   rollback?: RollbackVerdict;
   /** The units whose mock outputs stood in for real ones. */
@@ -116,6 +118,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
     result: {
       format: 1,
       report,
+      drift: made?.drift,
       failure,
       notes,
       warnings,
@@ -206,7 +209,10 @@ async function makePlan(
   shell.note(stdout.toString());
 
   const keyed = s.keys && { key: s.keys.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
-  const report = buildReport(plan, stdout.toString(), shell.scrubber, keyed);
+  const reviewed = withRefreshAsChanges(plan, flags);
+  const report = buildReport(reviewed, stdout.toString(), shell.scrubber, keyed);
+  const { scrubber, discreet } = shell;
+  const drift = driftIn(reviewed, { scrubber, discreet, refreshOnly: flags.includes(REFRESH_ONLY) });
   if (report.summary.unsupported.length > 0) {
     throw new UserError(
       `The plan of ${quote(stack.name)} has changes that planlock cannot show for review: ${names(report.summary.unsupported)}.`,
@@ -223,6 +229,7 @@ async function makePlan(
     plan,
     json,
     report,
+    drift,
     policy,
     where,
     written,

@@ -1,6 +1,7 @@
 import { holderOf, pullOf, type Holder } from "../domain/ledger/holder.js";
 import type { Claim } from "../domain/ledger/state.js";
 import { closePull } from "./close.js";
+import { endDeadDrift } from "./drift-repair.js";
 import type { Services } from "./services.js";
 
 /** Marks claims as interrupted where their job has ended without a result. Returns how many. */
@@ -21,6 +22,7 @@ export async function reapClaims(s: Services, isChosen: (key: string, holder: Ho
 
 /** Catches up with pull requests whose close event was lost, or whose base may have caught up with them. */
 export async function settleClosed(s: Services, holders: Iterable<Holder>): Promise<void> {
+  await endDeadDrift(s, [...holders]);
   for (const number of [...holders].flatMap((holder) => pullOf(holder) ?? [])) {
     const pull = await s.pulls.get(number);
     if (pull.state !== "open") await closePull(s, pull);

@@ -50,7 +50,11 @@ export async function pullReviewer(s: Services, look: Look, holder: Holder, pull
 }
 
 /** By the comments that have named a plan's id. */
-export function namedReviewer(s: Services, look: Look, { head, stacks, authors = [] }: Pull): Promise<Reviewer> {
+export function namedReviewer(
+  s: Services,
+  look: Look,
+  { head, stacks, authors = [] }: Pick<Pull, "head" | "stacks" | "authors">,
+): Promise<Reviewer> {
   return reviewerFor(s, look, stacks, {
     commit: head,
     logins: stacks.flatMap(({ shown }) => shown?.approvers ?? []),

@@ -3,6 +3,8 @@ import { readCommand, type Command, type CommandName } from "../domain/rules/com
 import { refused, refusedFor, type Outcome } from "../domain/rules/outcome.js";
 import type { Actionable } from "../domain/rules/request.js";
 import { applyPull } from "./apply.js";
+import { checkDrift } from "./drift-check.js";
+import { commandOnDrift } from "./drift-commands.js";
 import { lockPull } from "./lock.js";
 import { help, rebuild, setFreeze, status, unlockState } from "./maintain.js";
 import { planPull } from "./plan.js";
@@ -17,10 +19,10 @@ import { queueCommand } from "./queue.js";
 import { applyRollback, rollbackCommand } from "./rollback.js";
 import { sandboxCommand } from "./sandbox.js";
 import { WAKER } from "./permissions.js";
-import { holderAt } from "./threads.js";
+import { holderAt, partyAt } from "./threads.js";
 
 /** The root action is the other four in one. */
-export type Action = "root" | "lock-acquire" | "plan" | "apply-saved-plan" | "lock-release";
+export type Action = "root" | "lock-acquire" | "plan" | "apply-saved-plan" | "lock-release" | "drift-check";
 
 type CommandRequest = Extract<Actionable, { kind: "command" }>;
 
@@ -41,7 +43,10 @@ const COMMANDS_OF: Record<Exclude<Action, "root">, CommandName[]> = {
   plan: ["plan", "destroy"],
   "apply-saved-plan": ["apply", "rollback", "sandbox", "unlock-state"],
   "lock-release": ["unlock", "sweep"],
+  "drift-check": [],
 };
+
+const ON_DRIFT: CommandName[] = ["plan", "apply", "destroy", "abandon", "rollback"];
 
 const ignored = (summary: string): Outcome => ({ result: "ignored", summary });
 const NOT_OURS = ignored("This event is another planlock action's job.");
@@ -52,6 +57,8 @@ export async function route(s: Services, action: Action, request: Actionable): P
   switch (request.kind) {
     case "command":
       return routeCommand(s, action, request);
+    case "drift":
+      return action === "drift-check" ? checkDrift(s, request) : NOT_OURS;
     case "sweep":
       return releases ? sweep(s) : NOT_OURS;
     case "push": {
@@ -105,6 +112,17 @@ async function routeCommand(s: Services, action: Action, request: CommandRequest
 async function runCommand(s: Services, action: Action, request: CommandRequest, command: Command): Promise<Outcome> {
   const { pull, thread, actor } = request;
   const work = pull === undefined ? undefined : { ...request, pull };
+  const party = work || thread === undefined || !ON_DRIFT.includes(command.name) ? undefined : await partyAt(s, thread);
+  if (party?.kind === "drift")
+    return action === "lock-acquire" && command.name !== "abandon"
+      ? NOT_OURS
+      : commandOnDrift(s, party, request, command);
+  if (command.refreshOnly) {
+    return refusedFor({
+      cause: "`--refresh-only` works only on a drift issue, since such a plan says nothing of a change to the code.",
+      remedy: "Comment `planlock plan` without it.",
+    });
+  }
   const elsewhere = async (): Promise<Outcome> => {
     const holder = thread === undefined ? undefined : await holderAt(s, thread);
     if (holder && command.name === "unlock") return unlock(s, holder, actor, command);

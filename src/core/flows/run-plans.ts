@@ -11,6 +11,7 @@ import { describeQuorum } from "../domain/render/refusals.js";
 import { demandsOf } from "../domain/rules/demands.js";
 import { groupBy } from "../domain/stacks/group-by.js";
 import { annotate } from "./annotate.js";
+import { undoneDrift } from "./drift-undone.js";
 import { withHooks } from "./hooks.js";
 import type { Look } from "./look.js";
 import { checkStack, planStack, prepareStack, type PlannedStack, type PlanOrder } from "./plan-stack.js";
@@ -80,6 +81,7 @@ async function planTree(s: Services, look: Look, orders: Order[], begin: AfterCh
 
       await sideBySide(s, prepared, async (order) => {
         const planned = await planStack(s, order, whySpeculative(s, look, ledger) ? undefined : s.keys);
+        planned.result.warnings.push(...(await undoneDrift(s, look, order.stack.name, planned.result)));
         done.push({ ...order, ...planned });
         s.log.info(`[${done.length}/${orders.length}] ${order.stack.name}: ${progressOf(planned.result)}`);
       });

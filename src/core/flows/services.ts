@@ -28,6 +28,7 @@ export interface Runner {
   /** `owner/name`. */
   slug: string;
   runUrl: (run: number) => string;
+  issueUrl: (issue: number) => string;
   /** For the engine and users' steps: the job's environment, without the token or the key. */
   env: Environment;
   /** A private folder outside the workspace. */

@@ -80,6 +80,14 @@ interface ReviewsReply {
 export class Pulls {
   constructor(private readonly client: Client) {}
 
+  /** Who wrote the pull requests that were lately merged into a branch as these commits. */
+  async authorsOf(base: string, commits: string[]): Promise<string[]> {
+    const { octokit, repo } = this.client;
+    const query = { ...repo, base, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
+    const { data } = await this.reading(() => octokit.rest.pulls.list(query));
+    return data.flatMap(({ user, merge_commit_sha: sha }) => (user && sha && commits.includes(sha) ? user.login : []));
+  }
+
   async get(number: number): Promise<PullRequest> {
     const { octokit, repo } = this.client;
     const reply = await this.reading(() =>

@@ -80,6 +80,8 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
           ? { stack, what: "approved", plan: planIdOf(plan), ...whose(event.holder) }
           : [],
       );
+    case "drift-approved":
+      return [{ stack: event.stack, what: "approved", plan: event.fingerprint.slice(0, 8), ...whose(event.holder) }];
     case "abandoned":
       return event.stacks.map((stack) => ({ stack, what: "abandoned", ...whose(event.holder) }));
     case "state-unlocked":

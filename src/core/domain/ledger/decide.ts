@@ -4,6 +4,9 @@ import { claim } from "./claims.js";
 import { finish, interrupt } from "./finishing.js";
 import { close, reportLeftovers } from "./closing.js";
 import { abandon, adopt, freeze, lock, unfreeze, unlock, unlockState } from "./commands.js";
+import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
+import { recordChecks } from "./drift.js";
+import { keepFigures } from "./figures.js";
 import type { Event, Stamp } from "./events.js";
 import { handOver, heldBy } from "./locks.js";
 import { followBase, lockChecked, observe, replan } from "./observing.js";
@@ -30,6 +33,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   dropIdleRollbacks(ledger);
   checkSeats(ledger, event);
   handOver(ledger, event);
+  keepFigures(before, ledger, event);
   for (const [holder, pull] of Object.entries(ledger.pulls)) reportLeftovers(ledger, holder, pull, event);
 
   // These two leave no trace in the state, but must reach the log before anyone acts on them.
@@ -58,6 +62,10 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "queued":         return joinLine(ledger, event);
     case "dequeued":       return leaveLine(ledger, event);
     case "seated":         return reseat(ledger, event);
+    case "drift-checked":  return recordChecks(ledger, event);
+    case "drift-approved": return approveDrift(ledger, event);
+    case "drift-begun":    return beginDrift(ledger, event);
+    case "drift-ended":    return endDrift(ledger, event);
     case "settled":        return settle(ledger, event);
     case "claimed":        return claim(ledger, event);
     case "finished":       return finish(ledger, event);

@@ -1,3 +1,5 @@
+import type { DriftApplyEvent } from "./drift-apply.js";
+import type { DriftChecked } from "./drift.js";
 import type { ApplyOutcome, Holder, Job, PlanRecord, Problem, Pull, Sighting, Unsaved, Wants } from "./state.js";
 
 /** What every event carries. */
@@ -125,6 +127,8 @@ export type Event =
   | { kind: "checked"; holder: Holder; ticket: string }
   | Planned
   | { kind: "approved"; holder: Holder; plans: string[] }
+  | DriftChecked
+  | DriftApplyEvent
   | Claimed
   | Finished
   | { kind: "interrupted"; claim: string }

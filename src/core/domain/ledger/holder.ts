@@ -1,6 +1,8 @@
 /** Who can hold a lock. A holder is never a person. */
 export type Party =
   | { kind: "pull"; pull: number }
+  /** The drift issue of one stack of a branch. */
+  | { kind: "drift"; branch: string; stack: string }
   /** What has been merged into a branch and is not applied yet. */
   | { kind: "branch"; branch: string }
   | { kind: "train"; branch: string }
@@ -15,12 +17,17 @@ export const holderOf = (pull: number): Holder => `#${pull}`;
 
 export const holderFor = (kind: Exclude<Party["kind"], "pull">, subject: string): Holder => `${kind}:${subject}`;
 
+/** No branch has a colon in its name. */
+export const driftHolder = (branch: string, stack: string): Holder => holderFor("drift", `${branch}:${stack}`);
+
 /** Undefined for a holder that is no pull request. */
 export const pullOf = (holder: Holder): number | undefined =>
   holder.startsWith("#") ? Number(holder.slice(1)) : undefined;
 
 export function partyOf(holder: Holder): Party {
   const subject = holder.slice(holder.indexOf(":") + 1);
+  const [, branch, stack] = /^drift:([^:]+):(.+)/s.exec(holder) ?? [];
+  if (branch && stack) return { kind: "drift", branch, stack };
   if (holder.startsWith("branch:")) return { kind: "branch", branch: subject };
   if (holder.startsWith("train:")) return { kind: "train", branch: subject };
   if (holder.startsWith("sandbox:")) return { kind: "sandbox", pull: Number(subject.slice(1)) };

@@ -1,4 +1,5 @@
 import type { Locking, Stamp } from "./events.js";
+import { isRefreshOnly } from "./figures.js";
 import { askedBy, want } from "./locks.js";
 import { isSettled, judge } from "./standing.js";
 import { ABSENT, type Entry, type Holder, type Ledger, type Wants } from "./state.js";
@@ -35,12 +36,12 @@ function cleanUp(ledger: Ledger, holder: Holder): void {
   // With a problem, the digests are those of an earlier base.
   if (!pull || pull.problem) return;
   const isDirty = (key: string) => ledger.locks[key]?.holder === holder && ledger.locks[key].dirty !== undefined;
-  for (const { key, baseInputs, upstream } of pull.stacks) {
+  for (const { key, baseInputs, upstream, flags } of pull.stacks) {
     const [lock, state] = [ledger.locks[key], ledger.states[key]];
     const matches = isDirty(key) ? lock?.dirty?.matches : undefined;
     if (!lock || matches === undefined || !baseInputs.includes(matches) || state?.unsaved) continue;
     if (upstream.some((other) => other !== key && isDirty(other)) && matches !== ABSENT) continue;
     lock.dirty = undefined;
-    if (state) state.lastGood = pull.base;
+    if (state && !isRefreshOnly({ flags })) state.lastGood = pull.base;
   }
 }

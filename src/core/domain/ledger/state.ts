@@ -1,24 +1,17 @@
 import * as z from "zod";
 import { Counts } from "../plan/counts.js";
 import { UserError } from "../user-error.js";
+import { Figures, KnownDrift, Worker } from "./drift-state.js";
+import { Job, StoredFile, Time } from "./references.js";
 
 export const LEDGER_FORMAT = 1;
 
 /** Stands in for the inputs digest of a stack that a tree does not have. */
 export const ABSENT = "absent";
 
-/** Milliseconds since the epoch, by GitHub's clock. */
-const Time = z.number();
-
 const HolderText = z.string();
 export { holderOf, type Holder } from "./holder.js";
-
-const Job = z.object({ run: z.number(), attempt: z.number(), job: z.string(), runner: z.string() });
-export type Job = z.infer<typeof Job>;
-
-/** One file of a workflow artifact. */
-const StoredFile = z.object({ run: z.number(), artifact: z.number(), file: z.string(), sha256: z.string() });
-export type StoredFile = z.infer<typeof StoredFile>;
+export type { Job, StoredFile };
 
 const Problem = z.object({ cause: z.string(), remedy: z.string() });
 export type Problem = z.infer<typeof Problem>;
@@ -160,6 +153,7 @@ const Pull = z.object({
   outstanding: z.array(Problem).optional(),
   /** How far a merge has got in `after-merge` mode. `reached` means that the branch's holder has taken it on. */
   delivery: z.object({ commit: z.string(), by: z.string(), stage: z.enum(["queued", "reached", "done"]) }).optional(),
+  worker: Worker.optional(),
   /** Set when two jobs with different scopes ran on this head. */
   clash: z.boolean().optional(),
   /** The pull request's own diff: who last changed it, and when it was first published. */
@@ -279,6 +273,8 @@ const Ledger = z.object({
   /** The serial of each holder's current lock record: the sequence at which its stacks last changed. */
   records: z.record(HolderText, z.number()),
   states: z.record(z.string(), State),
+  figures: z.record(z.string(), Figures).optional(),
+  drift: z.record(HolderText, KnownDrift).optional(),
   branches: z.record(z.string(), Branch),
   pulls: z.record(HolderText, Pull),
   /** Pull requests that were closed and forgotten lately, so that a late event cannot bring one back. */

@@ -62,6 +62,7 @@ export const PlanFormat = z.object({
   variables: mapOf(z.object({ value })),
   resource_changes: listOf(ResourceChange),
   resource_drift: listOf(ResourceChange),
+  relevant_attributes: listOf(z.object({ resource: z.string(), attribute: z.array(value).catch([]) })),
   output_changes: mapOf(Change),
   action_invocations: listOf(Invocation),
   deferred_changes: listOf(z.object({ resource_change: ResourceChange.optional() })),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { documentIn } from "../json-document.js";
 import { PlanReport } from "./report.js";
 import { Annotation } from "./annotations.js";
+import { Drift } from "./drift.js";
 import { PolicyVerdict } from "./policy.js";
 import { RollbackVerdict } from "./rollback.js";
 
@@ -16,6 +17,7 @@ export type Note = z.infer<typeof Note>;
 const StackResult = z.object({
   format: z.literal(1),
   report: PlanReport.optional(),
+  drift: Drift.optional(),
   failure: Failure.optional(),
   notes: z.array(Note),
   warnings: z.array(z.string()),

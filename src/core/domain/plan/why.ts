@@ -7,7 +7,7 @@ import { changedPaths, hasMark, maskAt, valueAt, type Path, type Value } from ".
 const MOST_ATTRIBUTES = 5;
 const LONGEST_VALUE = 60;
 
-const Shown = z.union([
+export const Shown = z.union([
   z.object({ kind: z.literal("value"), text: z.string() }),
   z.object({ kind: z.enum(["sensitive", "unknown"]) }),
 ]);
@@ -76,12 +76,12 @@ const masksAt = (change: Change, path: Path) => [
 ];
 
 /** The keys of a sensitive map are as secret as its values. */
-function upToFirstMark(change: Change, path: Path): Path {
+export function upToFirstMark(change: Change, path: Path): Path {
   const marked = path.findIndex((_, depth) => masksAt(change, path.slice(0, depth + 1)).includes(true));
   return marked < 0 ? path : path.slice(0, marked + 1);
 }
 
-function describe(change: Change, path: Path, scrubber: Scrubber): ForcingAttribute {
+export function describe(change: Change, path: Path, scrubber: Scrubber): ForcingAttribute {
   const sensitive = hasMark(masksAt(change, path));
   const show = (value: Value): Shown =>
     sensitive
@@ -94,7 +94,7 @@ function describe(change: Change, path: Path, scrubber: Scrubber): ForcingAttrib
   };
 }
 
-function spell(path: Path): string {
+export function spell(path: Path): string {
   const steps = path.map((step) =>
     typeof step === "string" && /^[a-z_][\w-]*$/i.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
   );

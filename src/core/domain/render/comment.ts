@@ -5,7 +5,7 @@ import type { Failure, Note, StackResult } from "../plan/results.js";
 import { verdictOf } from "../rules/gate.js";
 import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "./markdown.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
-import { moment, names, problemProse, prose, quote, shortCommit } from "./prose.js";
+import { moment, nameOf, names, problemProse, prose, quote, shortCommit } from "./prose.js";
 import { labelOf } from "./standings.js";
 import { explainVerdict } from "./verdict.js";
 import { renderFindings } from "./findings.js";
@@ -106,7 +106,7 @@ function undoWarning(stacks: Shown[]): string {
       .map(({ address }) => address)
       .filter((address) => touched.has(markOf(address)));
     if (!rival || !undone?.length) return [];
-    return `> ${prose(`The plan of ${quote(name)} would undo what ${rival.holder} has applied and not yet merged: ${names(undone)}.`)}`;
+    return `> ${prose(`The plan of ${quote(name)} would undo what ${nameOf(rival.holder)} has applied and not yet merged: ${names(undone)}.`)}`;
   });
   return lines.length > 0 ? `> [!WARNING]\n${lines.slice(0, 3).join("\n>\n")}` : "";
 }

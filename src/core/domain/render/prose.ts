@@ -27,6 +27,8 @@ export function nameOf(holder: Holder): string {
       return `the sandbox of #${party.pull}`;
     case "rollback":
       return `the rollback of ${nameOf(party.of)}`;
+    case "drift":
+      return `the drift issue of ${quote(party.stack)}`;
     case "branch":
       return `the apply of ${quote(party.branch)}`;
   }

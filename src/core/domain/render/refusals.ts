@@ -188,6 +188,11 @@ export function explain(refusal: Refusal): Problem {
         "This pull request neither holds nor waits for that lock.",
         "`planlock status` shows which does; comment there.",
       );
+    case "taken":
+      return say(
+        `${quote(refusal.stack)} is in use by ${nameOf(refusal.holder)}, and a drift issue does not queue.`,
+        "Give the command again once that is over. An apply there may well settle the drift.",
+      );
     case "in-use":
       return say(
         `${quote(refusal.stack)} is held by ${nameOf(refusal.holder)}, which is open.`,

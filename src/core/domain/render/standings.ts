@@ -1,4 +1,5 @@
 import type { Staleness, Standing } from "../ledger/standing.js";
+import { pullOf } from "../ledger/holder.js";
 import type { Holder, PlanRecord, Problem } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import { commandFor, joined, nameOf, names, quote } from "./prose.js";
@@ -131,7 +132,7 @@ export function explainWait({ position, holders, ahead }: Wait): Problem {
   return {
     cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. This pull request is number ${position} in the queue${behind}.`,
     remedy: closed
-      ? `${closed.holder} was closed with changes applied. Comment ${commandFor("adopt", closed.stacks)} to repair them here.`
+      ? `${pullOf(closed.holder) ? `${closed.holder} was closed with changes applied` : "An apply there did not finish"}. Comment ${commandFor("adopt", closed.stacks)} to repair them here.`
       : "Nothing to do: it is planned again when its turn comes.",
   };
 }

@@ -16,7 +16,7 @@ interface Syntax {
 
 // prettier-ignore
 export const COMMANDS = {
-  plan: { takes: "any stacks", options: ["replace", "target"], usage: "[STACKS] [--replace ADDRESS] [--target ADDRESS]", does: "Plans again, however fresh the plans are. A targeted plan can be applied, but never passes the gate." },
+  plan: { takes: "any stacks", options: ["replace", "target", "refresh-only"], usage: "[STACKS] [--replace ADDRESS] [--target ADDRESS]", does: "Plans again, however fresh the plans are. A targeted plan can be applied, but never passes the gate. On a drift issue it takes `--refresh-only`." },
   apply: { takes: "any stacks", options: ["break-glass", "reason"], usage: "[STACKS or PLAN_ID] [--break-glass --reason WHY]", does: "Applies the saved plans, once they are approved. `--break-glass` does without approvals, other checks and policies." },
   lock: { takes: "any stacks", options: ["next", "reason"], usage: "[STACKS] [--next --reason WHY]", does: "Takes the lock or queues for it. `--next` goes to the front." },
   unlock: { takes: "any stacks", options: ["force", "reason"], usage: "[STACKS] [--force --reason WHY]", does: "Gives up the lock or the place in the queue. `--force` drops a dirty stack too, and opens an issue." },
@@ -45,6 +45,7 @@ export interface Command {
   /** `queue --leave`, or `sandbox --destroy`. */
   undo: boolean;
   breakGlass: boolean;
+  refreshOnly?: boolean;
   /** `-replace` and `-target`, as the engine takes them. */
   flags: string[];
   reason: string;
@@ -110,6 +111,7 @@ const OPTIONS = {
   leave: { type: "boolean" },
   destroy: { type: "boolean" },
   "break-glass": { type: "boolean" },
+  "refresh-only": { type: "boolean" },
   replace: { type: "string", multiple: true },
   target: { type: "string", multiple: true },
   dir: { type: "string", short: "d" },
@@ -136,6 +138,7 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
     target,
     leave,
     destroy,
+    "refresh-only": refreshOnly,
     ...where
   } = parsed.values;
   const words = parsed.positionals;
@@ -148,6 +151,7 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
     leave,
     destroy,
     reason,
+    "refresh-only": refreshOnly,
   }).find(([option, given]) => given && !options.includes(option));
   if (stray) return misused(`\`planlock ${name}\` has no \`--${stray[0]}\`.`);
 
@@ -168,6 +172,7 @@ function readArguments(name: CommandName, args: string[], reason: string | undef
     force,
     breakGlass,
     undo: leave ?? destroy ?? false,
+    refreshOnly,
     flags,
     reason: reason ?? "",
   };

@@ -22,6 +22,9 @@ export const RESULTS = {
   released: { fails: false, means: "The pull request gave up the locks that were due." },
   held: { fails: false, means: "The pull request keeps a lock: it is open, or it left a dirty stack." },
   done: { fails: false, means: "The command, the sweep or the recomputing of gates was carried out." },
+  "no-drift": { fails: false, means: "Every stack that could be checked is clean." },
+  drifted: { fails: false, means: "A stack differs from its code, and an issue says how." },
+  "check-failed": { fails: true, means: "A stack could not be planned, so nothing is known of its drift." },
   superseded: { fails: false, means: "A newer run took over, and this one's work was dropped." },
   refused: { fails: true, means: "A requirement or safeguard stopped the request. Nothing was applied." },
   "plan-failed": { fails: true, means: "A stack failed a check, could not be planned, or is denied by a policy." },
@@ -37,6 +40,8 @@ export interface Done {
   summary: string;
   /** Markdown for the job summary. */
   page?: string;
+  /** Beside `result` and `summary`. */
+  outputs?: Record<string, string>;
   /** Markdown to answer a command with. */
   reply?: string;
   /** The tree that was worked on. */

@@ -61,6 +61,7 @@ export type Refusal =
   | { kind: "dirty"; stacks: string[]; open: boolean }
   | { kind: "live-claim"; stack: string; run: number }
   | { kind: "nothing-held" }
+  | { kind: "taken"; stack: string; holder: Holder }
   | { kind: "in-use"; stack: string; holder: Holder }
   | { kind: "other-base"; stack: string; baseRef: string }
   | { kind: "not-deleted"; stack: string }

@@ -27,11 +27,22 @@ export const Request = z.discriminatedUnion("kind", [
     comment: z.number().optional(),
     pinned,
   }),
+  z.object({
+    kind: z.literal("drift"),
+    actor: z.string(),
+    branch: z.string().optional(),
+    query: z.string(),
+    shard: z.object({ index: z.number(), of: z.number() }),
+    refreshOnly: z.boolean(),
+    /** The most issues to open. */
+    cap: z.number(),
+  }),
   z.object({ kind: z.literal("fork") }),
   z.object({ kind: z.literal("nothing"), why: z.string() }),
 ]);
 export type Request = z.infer<typeof Request>;
 export type Actionable = Extract<Request, { actor: string }>;
+export type DriftRequest = Extract<Request, { kind: "drift" }>;
 
 const Repo = z.object({ id: z.number() }).nullish();
 

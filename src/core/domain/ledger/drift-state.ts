@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { DriftClass } from "../plan/drift.js";
+import { Job, StoredFile, Time } from "./references.js";
+
+/** What the latest check of one stack found. It holds marks of attributes, never their values. */
+export const KnownDrift = z.object({
+  /** When the check began, which orders racing ones. */
+  checkedAt: Time,
+  /** A digest of the action inputs that decided which stacks the check saw. */
+  scope: z.string(),
+  /** Whether the scheduled check is a refresh-only one. */
+  refreshOnly: z.boolean(),
+  found: z
+    .object({
+      class: DriftClass,
+      since: Time,
+      seenAt: Time,
+      head: z.string(),
+      marks: z.array(z.string()),
+      /** The stack's files are those that its state last matched, so no merge explains the plan. */
+      sameCode: z.boolean(),
+      report: StoredFile,
+      refreshOnly: z.boolean(),
+      fingerprint: z.string().optional(),
+      approvers: z.array(z.string()),
+    })
+    .optional(),
+  failingSince: Time.optional(),
+  /** When each mark was last put right. */
+  mended: z.record(z.string(), Time),
+});
+export type KnownDrift = z.infer<typeof KnownDrift>;
+export type Found = NonNullable<KnownDrift["found"]>;
+
+/** The job that is applying from a drift issue. */
+export const Worker = z.object({ job: Job, since: Time });
+
+/** What the health table says of one state. */
+export const Figures = z.object({
+  /** The last apply of the whole stack's code. */
+  appliedAt: Time.optional(),
+  /** The inputs digest that an apply or a clean check last showed the state to match. */
+  matched: z.object({ inputs: z.string(), commit: z.string().optional() }).optional(),
+  /** The latest waits for its lock. */
+  waits: z.array(z.object({ at: Time, ms: z.number() })).optional(),
+});
+export type Figures = z.infer<typeof Figures>;

@@ -1,0 +1,120 @@
+// What the ledger keeps of drift checks.
+import type { Drift, DriftClass } from "../plan/drift.js";
+import type { Found, KnownDrift } from "./drift-state.js";
+import type { EventOf } from "./events.js";
+import { figuresOf } from "./figures.js";
+import { partyOf, type Holder } from "./holder.js";
+import { release } from "./locks.js";
+import { appliesOf } from "./standing.js";
+import type { Ledger, Sighting } from "./state.js";
+import { markOf } from "./view.js";
+
+const MOST_MARKS = 200;
+const MENDED_KEPT_FOR = 90 * 86_400_000;
+
+/** A stack as a check saw it, with the apply counters of its own and its upstream states from before the plan. */
+export interface Subject extends Pick<Sighting, "key" | "inputs"> {
+  holder: Holder;
+  counters: Record<string, number>;
+}
+
+export type Finding =
+  { kind: "clean" } | { kind: "failed" } | ({ kind: DriftClass } & Pick<Found, "marks" | "report" | "fingerprint">);
+
+export interface DriftChecked {
+  kind: "drift-checked";
+  began: number;
+  head: string;
+  scope: string;
+  refreshOnly: boolean;
+  /** A check that a comment asked for does not say how the schedule checks. */
+  scheduled: boolean;
+  checks: (Subject & { finding: Finding })[];
+  /** Stacks that the branch no longer has. */
+  gone: Holder[];
+}
+
+export const attributeMark = (address: string, path = ""): string => markOf(`${address} ${path}`);
+
+export const marksOf = (drift: Drift | undefined): string[] =>
+  (drift?.objects ?? [])
+    .flatMap(({ address, kind, attributes }) =>
+      kind === "deleted" ? attributeMark(address) : attributes.map(({ path }) => attributeMark(address, path)),
+    )
+    .slice(0, MOST_MARKS);
+
+/**
+ * The holder whose work a plan of the branch would mistake for drift: one that has applied to these states what the
+ * branch may lack, or the branch's own apply, which reports what it has outstanding. `own` does not count.
+ */
+export function obstacleTo(ledger: Ledger, { counters }: Subject, own?: Holder): Holder | undefined {
+  return Object.keys(counters)
+    .flatMap((key) => ledger.locks[key] ?? [])
+    .find(({ holder, dirty, claim }) => claim ?? (holder !== own && (dirty ?? partyOf(holder).kind === "branch")))
+    ?.holder;
+}
+
+/** Whether an apply, or a check that began later, has made a result worthless. */
+export function isOvertaken(ledger: Ledger, subject: Subject, began: number): boolean {
+  const applied = Object.entries(subject.counters).some(([key, count]) => appliesOf(ledger, key) !== count);
+  const checked = (ledger.drift?.[subject.holder]?.checkedAt ?? 0) > began;
+  return applied || checked || obstacleTo(ledger, subject, subject.holder) !== undefined;
+}
+
+export function recordChecks(ledger: Ledger, event: EventOf<"drift-checked">): undefined {
+  const all = new Map(Object.entries(ledger.drift ?? {}));
+  for (const holder of event.gone) all.delete(holder);
+  for (const check of event.checks.filter((check) => !isOvertaken(ledger, check, event.began))) {
+    const known = nextKnown(ledger, check, event);
+    const isBlank = !known.found && !known.failingSince && Object.keys(known.mended).length === 0;
+    if (isBlank) all.delete(check.holder);
+    else all.set(check.holder, known);
+    if (check.finding.kind === "clean" && !event.refreshOnly) noteMatch(ledger, check, event.head);
+  }
+  ledger.drift = all.size > 0 ? Object.fromEntries(all) : undefined;
+}
+
+function noteMatch(ledger: Ledger, { holder, key, inputs }: Subject, commit: string): void {
+  const figures = figuresOf(ledger, key);
+  if (figures.matched?.inputs !== inputs || !figures.matched.commit) figures.matched = { inputs, commit };
+  // An empty plan shows that a failed apply from the issue has left nothing to do.
+  if (ledger.locks[key]?.holder === holder && ledger.pulls[holder]?.state === "closed") release(ledger, key);
+}
+
+function nextKnown(
+  ledger: Ledger,
+  { holder, key, inputs, finding }: DriftChecked["checks"][number],
+  { began, head, scope, refreshOnly, scheduled, at }: EventOf<"drift-checked">,
+): KnownDrift {
+  const before = ledger.drift?.[holder];
+  const manner = scheduled || !before ? { scope, refreshOnly: scheduled && refreshOnly } : before;
+  const common = { checkedAt: began, scope: manner.scope, refreshOnly: manner.refreshOnly };
+  if (finding.kind === "failed") return { mended: {}, ...before, ...common, failingSince: before?.failingSince ?? at };
+
+  const { appliedAt = 0, matched } = ledger.figures?.[key] ?? {};
+  const earlier = before?.found;
+  const marks = finding.kind === "clean" ? [] : finding.marks;
+  // An apply between two checks has put back even what has drifted again since.
+  const reverted = earlier !== undefined && appliedAt > earlier.seenAt;
+  // A refresh-only plan lists noise too, which keeps coming back and has no second owner.
+  const putRight = earlier?.refreshOnly
+    ? []
+    : (earlier?.marks ?? []).filter((mark) => reverted || !marks.includes(mark));
+  const remembered = Object.entries(before?.mended ?? {}).filter(
+    ([mark, time]) => marks.includes(mark) || at - time < MENDED_KEPT_FOR,
+  );
+  const mended = Object.fromEntries([...remembered, ...putRight.map((mark) => [mark, at] as const)].slice(-MOST_MARKS));
+  if (finding.kind === "clean") return { ...common, mended };
+
+  const { kind, report, fingerprint } = finding;
+  const found: Found = {
+    ...{ class: kind, head, marks, report, fingerprint, refreshOnly, seenAt: at },
+    since: earlier && !reverted ? earlier.since : at,
+    sameCode: matched?.inputs === inputs,
+    approvers: earlier && !reverted && earlier.fingerprint === fingerprint ? earlier.approvers : [],
+  };
+  return { ...common, mended, found };
+}
+
+/** The short fingerprint by which a comment names the plan on a drift issue. */
+export const driftPlanId = ({ fingerprint = "" }: Found): string => fingerprint.slice(0, 8);

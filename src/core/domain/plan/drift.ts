@@ -1,0 +1,134 @@
+// Tells what changed outside the engine from what changed in the code, by one plan's JSON.
+import * as z from "zod";
+import type { Scrubber } from "../scrubber.js";
+import { Action, changedResources, objectName, scrubAddress, type ChangedResource } from "./changes.js";
+import type { Change } from "./format.js";
+import type { Plan } from "./parse.js";
+import type { PlanSummary } from "./summary.js";
+import { changedPaths, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "./values.js";
+import { describe, Shown, spell, upToFirstMark } from "./why.js";
+
+export const REFRESH_ONLY = "-refresh-only";
+
+const DriftedAttribute = z.object({
+  path: z.string(),
+  /** What the code says. In a refresh-only plan, what the state says. */
+  declared: Shown,
+  live: Shown,
+  /** Putting it back replaces the object. */
+  forces: z.boolean(),
+});
+export type DriftedAttribute = z.infer<typeof DriftedAttribute>;
+
+const DriftedObject = z.object({
+  address: z.string(),
+  kind: z.enum(["changed", "deleted"]),
+  /** What an apply of the plan would do to it. */
+  action: Action,
+  attributes: z.array(DriftedAttribute),
+});
+export type DriftedObject = z.infer<typeof DriftedObject>;
+
+/** The outside changes that a plan acts on. Ignored and computed attributes are noise, and are left out. */
+export const Drift = z.object({
+  objects: z.array(DriftedObject),
+  /** Attributes that changed outside and feed other changes of the plan, which may be their knock-on effects. */
+  causes: z.array(z.string()),
+});
+export type Drift = z.infer<typeof Drift>;
+
+export const DriftClass = z.enum(["drifted", "unapplied"]);
+export type DriftClass = z.infer<typeof DriftClass>;
+
+export interface Reading {
+  /** It must know the plan's own secrets. */
+  scrubber: Scrubber;
+  refreshOnly: boolean;
+  /** Only addresses and paths may be shown. */
+  discreet: boolean;
+}
+
+/** A refresh-only plan lists no changes, yet its apply writes the drift to the state. That is what gets reviewed. */
+export function withRefreshAsChanges(plan: Plan, flags: string[] = []): Plan {
+  if (!flags.includes(REFRESH_ONLY)) return plan;
+  const resource_changes = plan.resource_drift.map((resource) =>
+    isGone(resource.change) ? { ...resource, change: { ...resource.change, actions: ["forget"] } } : resource,
+  );
+  return { ...plan, resource_changes };
+}
+
+/** Undefined where nothing that changed outside has a part in the plan. */
+export function driftIn(plan: Plan, reading: Reading): Drift | undefined {
+  if (plan.resource_drift.length === 0) return undefined;
+  const outside = new Map(plan.resource_drift.map((resource) => [objectName(resource), resource.change]));
+  const objects = changedResources(plan).flatMap((resource) => {
+    const drift = outside.get(objectName(resource));
+    return (drift && driftedObject(resource, drift, reading)) ?? [];
+  });
+  const causes = reading.refreshOnly ? [] : causesIn(plan, reading.scrubber);
+  return objects.length + causes.length > 0 ? { objects, causes } : undefined;
+}
+
+export function classOf(summary: PlanSummary, drift: Drift | undefined, refreshOnly: boolean): DriftClass | "clean" {
+  if (!summary.hasChanges) return "clean";
+  if (drift) return "drifted";
+  // All that is left of a refresh is outputs, and empty values that a provider has spelled differently.
+  return refreshOnly && summary.counts.outputs === 0 ? "clean" : "unapplied";
+}
+
+const isGone = ({ actions }: Change): boolean => actions.join() === "delete";
+
+/** Providers turn a null into an empty list, map or string at the first refresh. */
+const isBlank = (value: Value): boolean =>
+  value === null || value === "" || ((Array.isArray(value) || isMap(value)) && childrenOf(value).length === 0);
+
+function differ(a: Value, b: Value): boolean {
+  if (isBlank(a) && isBlank(b)) return false;
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length !== b.length || a.some((item, index) => differ(item, b[index] ?? null));
+  if (isMap(a) && isMap(b))
+    return Object.keys({ ...a, ...b }).some((key) => differ(valueAt(a, [key]), valueAt(b, [key])));
+  return changedPaths(a, b, false).length > 0;
+}
+
+const movedAt = ({ before, after }: Change, path: Path): boolean => differ(valueAt(before, path), valueAt(after, path));
+
+function driftedObject(resource: ChangedResource, drift: Change, reading: Reading): DriftedObject | undefined {
+  const { action, change } = resource;
+  const address = scrubAddress(objectName(resource), reading.scrubber);
+  if (isGone(drift)) return { address, kind: "deleted", action, attributes: [] };
+  if (action !== "update" && action !== "replace") return undefined;
+
+  const paths = changedPaths(change.before, change.after, change.after_unknown)
+    .filter((path) => maskAt(change.after_unknown, path) !== true && movedAt(drift, path))
+    .map((path) => upToFirstMark(drift, upToFirstMark(change, path)));
+  const distinct = [...new Map(paths.map((path) => [spell(path), path])).values()];
+  const attributes = distinct.map((path) => driftedAttribute(change, drift, path, reading));
+  return attributes.length > 0 ? { address, kind: "changed", action, attributes } : undefined;
+}
+
+function driftedAttribute(change: Change, drift: Change, at: Path, reading: Reading): DriftedAttribute {
+  const { path, before, after } = describe(change, at, reading.scrubber);
+  const hidden = reading.discreet || hasMark([maskAt(drift.before_sensitive, at), maskAt(drift.after_sensitive, at)]);
+  const show = (value: Shown): Shown => (hidden ? { kind: "sensitive" } : value);
+  const [declared, live] = reading.refreshOnly ? [before, after] : [after, before];
+  const forces = change.replace_paths.some((steps) =>
+    steps.every((step, depth) => depth >= at.length || step === at[depth]),
+  );
+  return { path, declared: show(declared), live: show(live), forces };
+}
+
+function causesIn(plan: Plan, scrubber: Scrubber): string[] {
+  const causes = plan.relevant_attributes.flatMap(({ resource, attribute }) => {
+    const path = attribute.filter((step) => typeof step === "string" || typeof step === "number");
+    return plan.resource_drift
+      .filter(
+        ({ address, change }) => (address === resource || address.startsWith(`${resource}[`)) && movedAt(change, path),
+      )
+      .map(({ address, change }) => {
+        const spelled = scrubber.scrub(spell(upToFirstMark(change, path)));
+        return [scrubAddress(address, scrubber), spelled].filter(Boolean).join(".");
+      });
+  });
+  return [...new Set(causes)].sort();
+}

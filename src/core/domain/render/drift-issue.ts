@@ -1,0 +1,135 @@
+import { attributeMark } from "../ledger/drift.js";
+import type { Found, KnownDrift } from "../ledger/drift-state.js";
+import type { Drift, DriftedObject } from "../plan/drift.js";
+import type { PlanReport } from "../plan/report.js";
+import type { Failure, StackResult } from "../plan/results.js";
+import type { Shown } from "../plan/why.js";
+import { COMMENT_BYTES, renderFailure } from "./comment.js";
+import { waysOut } from "./drift-remedies.js";
+import { renderFindings } from "./findings.js";
+import { andMore, code, fullestDraft, table } from "./markdown.js";
+import { describeCounts, renderDangers, renderDiffs } from "./plan.js";
+import { moment, names, prose, quote, shortCommit } from "./prose.js";
+
+export interface DriftPage {
+  stack: string;
+  /** Set for a branch other than the default one. */
+  branch?: string;
+  known: KnownDrift;
+  /** Of the plan that is shown. It is missing once its artifact has expired. */
+  result?: StackResult;
+  /** Of the latest check. */
+  failure?: Failure;
+  /** As CODEOWNERS rules. */
+  owners: string[];
+  logUrl: string;
+}
+
+export function driftTitle({ stack, branch, known: { found } }: Pick<DriftPage, "stack" | "branch" | "known">): string {
+  const subject = branch === undefined ? stack : `${stack} on ${branch}`;
+  if (!found) return `The drift check of ${subject} failed`;
+  return found.class === "drifted" ? `Drift in ${subject}` : `Unapplied changes in ${subject}`;
+}
+
+/** What differs and since when, what putting it back would cost, then the ways out. Diffs get the room that is left. */
+export function renderDriftIssue(page: DriftPage): { title: string; body: string } {
+  const { stack, known, result, failure, owners, logUrl } = page;
+  const { found } = known;
+  const report = result?.report;
+  const above = [
+    failure && renderFailedCheck(page, failure),
+    found && headline(stack, found),
+    found && !report && "The details of that plan are no longer stored.",
+    ...(found && report ? renderFound(page, found, report, result.drift) : []),
+    owners.length > 0 && `**Owner:** ${owners.slice(0, 20).map(mention).join(", ")}`,
+    found && report && waysOut(stack, found, result.drift),
+  ].filter(Boolean);
+  const commit = found && !failure ? ` at commit ${code(shortCommit(found.head))}` : "";
+  const footer = `<sub>last checked ${moment(known.checkedAt)}${commit} · [full plan and log](${logUrl})</sub>`;
+
+  const room = COMMENT_BYTES - Buffer.byteLength([...above, footer].join("\n\n")) - 2;
+  const diffs = report && renderDiffs([{ name: stack, report }], room, logUrl);
+  return { title: driftTitle(page), body: [...above, diffs, footer].filter(Boolean).join("\n\n") };
+}
+
+function renderFailedCheck({ stack, known }: DriftPage, failure: Failure): string {
+  const meaning = known.found
+    ? "What follows is from the last check that worked."
+    : "Nothing is known about drift in this stack until a check works.";
+  return [
+    `### The check has failed since ${moment(known.failingSince ?? known.checkedAt)}`,
+    renderFailure(stack, failure, 6000),
+    `${meaning} Comment \`planlock plan\` to check again.`,
+  ].join("\n\n");
+}
+
+function headline(stack: string, found: Found): string {
+  const [name, since] = [quote(stack), `First seen ${moment(found.since)}.`];
+  if (found.class === "drifted") return `### ${prose(`${name} was changed outside its code`)}\n\n${since}`;
+  const cause = found.sameCode
+    ? "Its files are the same as when it last matched. Look for a changed variable, data source, upstream output, module or provider, or for drift that a refresh has written to the state."
+    : "No outside change explains the plan: code was merged and never applied, or a variable or data source has changed.";
+  return `### ${prose(`${name} has changes that were never applied`)}\n\n${since} ${cause}`;
+}
+
+function renderFound({ stack, known, result }: DriftPage, found: Found, report: PlanReport, drift?: Drift): string[] {
+  const objects = drift?.objects ?? [];
+  const drifted = new Set(objects.map(({ address }) => address));
+  const others = report.summary.changes.map(({ address }) => address).filter((address) => !drifted.has(address));
+  const origin = drift?.causes.length
+    ? `That may follow from ${names(drift.causes)}, which changed outside.`
+    : "No outside change explains that.";
+  return [
+    renderDangers([{ name: stack, report }], COMMENT_BYTES / 8),
+    found.refreshOnly ? "" : twoOwners(objects, known),
+    attributeTable(objects, found.refreshOnly),
+    drift && others.length > 0 && !found.refreshOnly
+      ? prose(`The plan ${objects.length > 0 ? "also " : ""}changes ${names(others)}. ${origin}`)
+      : "",
+    `**${found.refreshOnly ? "Refresh-only plan, for the state alone" : "Plan"}:** ${describeCounts(report.summary.counts)}.`,
+    renderFindings([{ ...result, name: stack }], COMMENT_BYTES / 16),
+  ];
+}
+
+function twoOwners(objects: DriftedObject[], { mended }: KnownDrift): string {
+  const again = objects.flatMap(({ address, kind, attributes }) =>
+    (kind === "deleted" ? [""] : attributes.map(({ path }) => path))
+      .filter((path) => attributeMark(address, path) in mended)
+      .map((path) => (path ? `${address}.${path}` : address)),
+  );
+  if (again.length === 0) return "";
+  const sentence = `${names(again)} drifted again after being put right. Something else manages it too, so another revert will not last.`;
+  return `> [!WARNING]\n> **Two owners.** ${prose(sentence)}`;
+}
+
+const cell = (value: Shown): string => {
+  if (value.kind === "value") return code(value.text);
+  return value.kind === "sensitive" ? "(sensitive)" : "(known after apply)";
+};
+
+function attributeTable(objects: DriftedObject[], refreshOnly: boolean): string {
+  const rows = objects.flatMap(({ address, kind, action, attributes }) => {
+    if (kind === "deleted")
+      return [[code(address), "", "exists", "**deleted**", refreshOnly ? "Forget it" : "Create it again"]];
+    return attributes.map(({ path, declared, live, forces }) => {
+      const reverted = action === "replace" ? "Replace it, for another reason" : "Put it back";
+      const effect = refreshOnly ? "Record it" : forces ? "**Replace the object**" : reverted;
+      return [code(address), code(path), cell(declared), cell(live), effect];
+    });
+  });
+  if (rows.length === 0) return "";
+  const columns = ["Object", "Attribute", refreshOnly ? "In the state" : "Declared", "Live", "An apply would"];
+  const draft = (shown: number) => table(columns, rows.slice(0, shown)) + andMore(rows.length - shown, "attribute");
+  return fullestDraft(rows.length, COMMENT_BYTES / 4, draft) ?? "";
+}
+
+/** A real mention, since the owner should hear of it. */
+function mention(rule: string): string {
+  const name = rule.slice(rule.indexOf(":") + 1);
+  return /^(user|team):[\w.-]+(\/[\w.-]+)?$/.test(rule) ? `@${name}` : code(name);
+}
+
+export const renderMended = (stack: string, head: string): string =>
+  prose(`A plan of ${quote(stack)} at commit ${quote(shortCommit(head))} is clean.`);
+
+export const renderGone = (stack: string): string => prose(`The branch no longer has a stack ${quote(stack)}.`);

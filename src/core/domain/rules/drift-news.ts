@@ -1,0 +1,54 @@
+import type { Figures } from "../ledger/drift-state.js";
+import type { Holder } from "../ledger/holder.js";
+import type { Counts } from "../plan/counts.js";
+import type { DriftClass } from "../plan/drift.js";
+
+/** How one stack came out of a drift check. */
+export interface Health {
+  stack: string;
+  holder: Holder;
+  status: DriftClass | "clean" | "failed" | "skipped" | "overtaken";
+  /** For whom it was skipped. */
+  obstacle?: Holder;
+  counts?: Counts;
+  since?: number;
+  /** It needs attention for a reason that the check before this one did not find. */
+  isNew?: boolean;
+  planMs?: number;
+  figures?: Figures;
+  issue?: number;
+}
+
+export const needsAttention = ({ status }: Health): boolean =>
+  status === "drifted" || status === "unapplied" || status === "failed";
+
+const ORDER: Health["status"][] = ["drifted", "unapplied", "failed", "skipped", "overtaken", "clean"];
+const destroys = ({ counts }: Health) => Number((counts?.delete ?? 0) + (counts?.replace ?? 0) > 0);
+
+export const mostUrgentFirst = (a: Health, b: Health): number =>
+  destroys(b) - destroys(a) || ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || (a.stack < b.stack ? -1 : 1);
+
+export interface IssueWork<Each> {
+  update: Each[];
+  /** To create or reopen. */
+  open: Each[];
+  /** Past the cap, so they share one issue. */
+  list: Each[];
+  close: Each[];
+}
+
+/** Only a clean plan closes an issue. A stack that was skipped or overtaken keeps whatever it has. */
+export function issueWork<Each extends Health>(
+  all: Each[],
+  isOpen: (health: Each) => boolean,
+  cap: number,
+): IssueWork<Each> {
+  const due = all.filter(needsAttention).sort(mostUrgentFirst);
+  const fresh = due.filter((health) => !isOpen(health));
+  return {
+    update: due.filter(isOpen),
+    open: fresh.slice(0, cap),
+    list: fresh.slice(cap),
+    close: all.filter((health) => health.status === "clean" && isOpen(health)),
+  };
+}
