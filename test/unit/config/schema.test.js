@@ -142,7 +142,7 @@ test.each([
   ["workflows: [{ tag_query: '', plan: [{ type: plan }, { type: apply }] }]", "cannot have a step of type `apply`"],
   ["hooks: { plan: { pre: [{ type: apply }] } }", "must be `env`, `run` or `oidc`, not `apply`"],
   ["commands: { triggers: [run it] }", "must be one word"],
-  ["mode: train", "must be `before-merge`"],
+  ["mode: sometimes", "must be `before-merge`"],
 ])("%s is refused", (content, cause) => {
   expect(errorsOf(content)).toEqual([expect.stringContaining(cause)]);
 });
