@@ -90,7 +90,8 @@ function reference(schema) {
   ];
   const stepText = (node) => {
     const { type, method, ...fields } = node.properties;
-    const form = method ? `, ${code(`method: ${method.const}`)}${method.default ? " (the default)" : ""}` : "";
+    const [key, choice] = method ? ["method", method] : ["provider", fields.provider];
+    const form = choice ? `, ${code(`${key}: ${choice.const}`)}${choice.default ? " (the default)" : ""}` : "";
     return [`### ${code(`type: ${type.const}`)}${form}`, type.description, table(node, Object.keys(fields))];
   };
   return [

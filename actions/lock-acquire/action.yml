@@ -25,6 +25,10 @@ outputs:
     description: What happened and who acts next, as plain text.
   request:
     description: What this run was asked to do, with the head and base pinned, for the `request` input of later steps.
+  plan-matrix:
+    description: With a request from `discover`, the plan jobs, as a JSON list of `batch`, `environment` and `runner`.
+  apply-matrix:
+    description: The same for the apply jobs. It is `[]` unless the requirements are met.
 runs:
   using: node24
   main: ../../dist/lock-acquire.js

@@ -17,6 +17,9 @@ inputs:
     description: Variable files, one per line, relative to the stack's directory.
   backend-config:
     description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  publish:
+    description: With `false`, it only plans, seals and uploads, and `actions/report` does the rest. The token then only has to read the contents.
+    default: "true"
   stacks:
     description: The stacks that this job is for, as names, globs or a tag query. By default, all.
   batch:

@@ -3,9 +3,10 @@ import * as z from "zod";
 import { documentIn } from "../core/domain/json-document.js";
 import { Request } from "../core/domain/rules/request.js";
 import { UserError } from "../core/domain/user-error.js";
-import type { Action } from "../core/flows/route.js";
+import type { Action } from "../core/domain/rules/actions.js";
 import { parseArgsStringToArgv } from "string-argv";
 import { Share } from "../core/domain/rules/share.js";
+import { MOST_JOBS } from "../core/domain/rules/matrix.js";
 
 const optional = z.string().transform((value) => value || undefined);
 
@@ -72,10 +73,19 @@ const checking = {
     .refine(({ index, of }) => index >= 1 && index <= of, "must be a share such as `2/8`, counted from 1"),
 };
 
+const publish = z.stringbool({ truthy: ["true", ""], falsy: ["false"], error: "must be `true` or `false`" });
+
+const maxJobs = z
+  .string()
+  .transform(Number)
+  .refine((count) => Number.isInteger(count) && count >= 1 && count <= MOST_JOBS, `must be a whole number from 1 to ${MOST_JOBS}`);
+
 export const INPUTS = {
   root: Common.extend(running),
   "lock-acquire": Common.extend({ request }),
-  plan: Common.extend({ request, ...running, ...sharing }),
+  plan: Common.extend({ request, ...running, ...sharing, publish }),
+  report: Common.extend({ request }),
+  discover: z.object({ "github-token": z.string(), "max-jobs": maxJobs }),
   "apply-saved-plan": Common.extend({ request, ...running, ...sharing }),
   "lock-release": Common.extend({ request }),
   "drift-check": Common.extend({ ...running, ...checking }),
@@ -84,8 +94,11 @@ export const INPUTS = {
 export type Inputs = z.infer<typeof Common> &
   Partial<z.infer<typeof INPUTS.plan> & z.infer<(typeof INPUTS)["drift-check"]>>;
 
-export function readInputs(action: Action): Inputs {
-  const schema = INPUTS[action];
+export const readInputs = (action: Exclude<Action, "discover">): Inputs => read<Inputs>(INPUTS[action]);
+
+export const readMaxJobs = (): number => read(INPUTS.discover)["max-jobs"];
+
+function read<Parsed>(schema: z.ZodType<Parsed> & { shape: object }): Parsed {
   const { data, error } = schema.safeParse(
     Object.fromEntries(Object.keys(schema.shape).map((name) => [name, core.getInput(name)])),
   );

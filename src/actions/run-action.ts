@@ -11,9 +11,9 @@ import { RESULTS, type Done } from "../core/domain/rules/outcome.js";
 import { requestFrom, type Request } from "../core/domain/rules/request.js";
 import { credentialsIn, Scrubber } from "../core/domain/scrubber.js";
 import { UserError } from "../core/domain/user-error.js";
-import type { Action } from "../core/flows/route.js";
+import type { Action } from "../core/domain/rules/actions.js";
 import { driftRequest } from "./drift-request.js";
-import { readInputs } from "./inputs.js";
+import { readInputs, readMaxJobs } from "./inputs.js";
 import { readJobVariables, type JobVariables } from "./job.js";
 
 /** Parses every input before any work, sets the outputs, and is the only caller of `setFailed`. */
@@ -37,6 +37,9 @@ export async function runAction(action: Action): Promise<void> {
 }
 
 async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
+  if (action === "discover") return discover(scrubber);
+  // A matrix that is never set would fail the whole workflow's parsing of it.
+  if (action === "lock-acquire") setMatrices({}, scrubber);
   const inputs = readInputs(action);
   const variables = readJobVariables();
   const request =
@@ -53,13 +56,27 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
     // Most comments are not commands, and are dismissed before the bulk of the code is loaded.
     const { wireAndServe } = await import("./wire.js");
     const done = await wireAndServe({ inputs, variables, scrubber, scratch }, action, request);
-    if (done.pinned && (request.kind === "change" || request.kind === "command"))
-      handOn({ ...request, pinned: done.pinned });
+    const split = "split" in request && request.split ? { split: { ...request.split, ...done.jobs?.split } } : {};
+    handOn({ ...request, ...split, ...(done.pinned && { pinned: done.pinned }) });
+    if (done.jobs) setMatrices(done.jobs, scrubber);
     return done;
   } finally {
     // It holds plans in clear.
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+async function discover(scrubber: Scrubber): Promise<Done> {
+  const split = { maxJobs: readMaxJobs() };
+  const request = await requestOfEvent(readJobVariables());
+  core.setOutput("request", scrubber.scrub(JSON.stringify({ ...request, split })));
+  if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
+  return request.kind === "nothing" ? { result: "ignored", summary: request.why } : { result: "dispatched", summary: `The event is a ${request.kind}.` };
+}
+
+function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>, scrubber: Scrubber): void {
+  core.setOutput("plan-matrix", scrubber.scrub(JSON.stringify(plan)));
+  core.setOutput("apply-matrix", scrubber.scrub(JSON.stringify(apply)));
 }
 
 async function requestOfEvent(v: JobVariables): Promise<Request> {

@@ -21,7 +21,7 @@ import type { Actionable } from "../core/domain/rules/request.js";
 import type { Scrubber } from "../core/domain/scrubber.js";
 import { Books } from "../core/flows/books.js";
 import { readConfig } from "../core/flows/read-config.js";
-import type { Action } from "../core/flows/route.js";
+import type { Action } from "../core/domain/rules/actions.js";
 import { serve } from "../core/flows/serve.js";
 import type { GitHub, Runner, Services } from "../core/flows/services.js";
 import type { Inputs } from "./inputs.js";
@@ -32,6 +32,7 @@ import { Teams } from "../core/adapters/github/teams.js";
 import { Oidc } from "../core/adapters/oidc.js";
 import { Authoring } from "../core/adapters/git/authoring.js";
 import { Deployments } from "../core/adapters/github/deployments.js";
+import { Probes } from "../core/adapters/github/probes.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
 
@@ -40,6 +41,11 @@ export interface Setting {
   variables: JobVariables;
   scrubber: Scrubber;
   scratch: string;
+}
+
+function defersOf(action: Action, request: Actionable): Services["defers"] {
+  if (!("split" in request) || !request.split || action === "lock-release") return undefined;
+  return action === "report" ? "records and errands" : "wake-ups";
 }
 
 /** Builds the adapters, and hands the request to the core. */
@@ -68,6 +74,7 @@ export function wireAndServe(
     parallelism: inputs.parallelism ?? availableParallelism(),
     modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
     deployments: new Deployments(client),
+    probes: new Probes(client),
     oidc: new Oidc(scratch),
     teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),
     ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted",
@@ -107,11 +114,12 @@ export function wireAndServe(
     return {
       ...{ ...basics, workspace, books, lockStore, keys, defaultBranch, defaultCommit, rules },
       inputs: stackInputs,
+      defers: defersOf(action, request),
       share: inputs.batch ?? inputs.stacks,
       authoring: new Authoring(workspace.git, remote, scratch),
       scrubber: scrubber.redacting(rules.redact),
       conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
     };
   };
-  return serve(basics, connect, action, request);
+  return serve(basics, connect, inputs.publish === false ? "plan-only" : action, request);
 }

@@ -4,23 +4,16 @@ import { join } from "node:path";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
 import { UserError } from "../core/domain/user-error.js";
 import { readConfig } from "../core/flows/read-config.js";
-import { commitOf, openRepository } from "./repository.js";
+import { commitOf, openRepository, originOf } from "./repository.js";
 
 /** Reads from the ledger of `origin`, with the user's own git credentials, and leaves their clone as it is. */
 export async function fromLedger<T>(read: (ledger: LedgerRef) => Promise<T | undefined>): Promise<T> {
   const { git, head, defaultBranch } = await openRepository();
-  const origin = await git.attempt(["remote", "get-url", "origin"]);
-  if (origin.code !== 0)
-    throw new UserError("This repository has no remote named `origin`.", "Run the command in a clone.");
+  const remote = await originOf(git);
   const rules = await readConfig(git, (await commitOf(git, `origin/${defaultBranch}`)) ?? head);
 
   const scratch = await mkdtemp(join(tmpdir(), "planlock-"));
   try {
-    const remote = {
-      url: origin.stdout.toString().trim(),
-      env: {},
-      ifDenied: "Check that `git fetch origin` works here.",
-    };
     const ledger = await LedgerRef.open(scratch, process.env, remote, rules.locks.ledger_ref);
     const found = await read(ledger);
     if (found !== undefined) return found;

@@ -1,6 +1,7 @@
 import { Git } from "../core/adapters/git/git.js";
 import type { Warning } from "../core/domain/stacks/stack.js";
 import { UserError } from "../core/domain/user-error.js";
+import type { Remote } from "../core/adapters/git/remote.js";
 
 export const NO_INPUTS = { varFiles: [], backendConfig: [] };
 
@@ -22,6 +23,13 @@ export async function openRepository(): Promise<{ git: Git; head: string; branch
     "refs/heads/master",
   ]);
   return { git, head, branch, defaultBranch: remoteHead?.replace("origin/", "") ?? usual ?? branch };
+}
+
+/** With the user's own git credentials. */
+export async function originOf(git: Git): Promise<Remote> {
+  const url = await answer(git, ["remote", "get-url", "origin"]);
+  if (!url) throw new UserError("This repository has no remote named `origin`.", "Run the command in a clone.");
+  return { url, env: {}, ifDenied: "Check that `git fetch origin` works here." };
 }
 
 export const commitOf = (git: Git, ref: string): Promise<string | undefined> =>

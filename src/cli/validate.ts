@@ -1,11 +1,9 @@
 import { parseArgs } from "node:util";
-import { CONFIG_PATHS, DEFAULT_CONFIG, parseConfig } from "../core/domain/config/parse.js";
-import type { Config } from "../core/domain/config/schema.js";
 import { layers } from "../core/domain/stacks/layers.js";
 import { findStacks } from "../core/flows/find-stacks.js";
 import { formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 import { assertApart } from "../core/domain/stacks/promotion.js";
-import { readFirst } from "./working-tree.js";
+import { configOnDisk } from "./working-tree.js";
 
 /** Checks the configuration as it is on disk, committed or not, against the code at `HEAD`. */
 export async function validate(args: string[]): Promise<number> {
@@ -27,7 +25,3 @@ export async function validate(args: string[]): Promise<number> {
   return 0;
 }
 
-async function configOnDisk(root: string): Promise<Config> {
-  const file = await readFirst(root, CONFIG_PATHS);
-  return file ? parseConfig(file.path, file.bytes) : DEFAULT_CONFIG;
-}

@@ -2,6 +2,8 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { FileBytes } from "../core/domain/setup/proposal.js";
 import { UserError } from "../core/domain/user-error.js";
+import { CONFIG_PATHS, DEFAULT_CONFIG, parseConfig } from "../core/domain/config/parse.js";
+import type { Config } from "../core/domain/config/schema.js";
 
 const hasCode = (error: unknown, code: string) => (error as NodeJS.ErrnoException).code === code;
 
@@ -30,4 +32,10 @@ export async function createFile(root: string, path: string, text: string): Prom
   } catch (error) {
     throw cannot("write", path, error);
   }
+}
+
+/** The configuration as it is on disk, committed or not. */
+export async function configOnDisk(root: string): Promise<Config> {
+  const file = await readFirst(root, CONFIG_PATHS);
+  return file ? parseConfig(file.path, file.bytes) : DEFAULT_CONFIG;
 }

@@ -21,6 +21,8 @@ export interface BatchOrder {
   keys: Keyring;
   /** Judges the requirements again, from fresh facts. */
   recheck: (stacks: string[]) => Promise<ApplyDecision>;
+  /** Who gave the command, where that is not who started the run. */
+  by?: string;
   /** Why it needs no approval. */
   exception?: string;
   breakGlass?: boolean;
@@ -93,7 +95,7 @@ async function claimAndApply(s: Services, order: BatchOrder, ready: Ready[]): Pr
     keysInUse,
     survey: { head },
   } = look;
-  const claimed = await s.books.commit({ kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass });
+  const claimed = await s.books.commit({ kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass }, order.by);
   if (claimed.kind === "refused") return refused(claimed.refusal);
 
   const results: ApplyResult[] = [];

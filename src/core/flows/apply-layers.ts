@@ -17,7 +17,7 @@ import { batchesOf } from "./side-by-side.js";
 import { variablesOf } from "./stack-session.js";
 
 /** What sets one kind of apply apart from another. */
-export interface Applying extends Pick<BatchOrder, "look" | "exception" | "breakGlass"> {
+export interface Applying extends Pick<BatchOrder, "look" | "by" | "exception" | "breakGlass"> {
   /** Asked anew for every decision. */
   reviewer: (pull: Pull) => Promise<Reviewer>;
   /** Whether the change is still the one that the run began with. Preparing takes minutes. */
@@ -61,12 +61,12 @@ async function applyInOrder(
   const { look, isCurrent } = applying;
   const replanned = new Set<string>();
   const recheck = async (stacks: string[]) =>
-    ((await isCurrent?.()) ?? true) ? requirements(s, applying, keys, stacks, replanned) : MOVED;
+    ((await isCurrent?.()) ?? true) ? requirements(s, applying, stacks, replanned) : MOVED;
 
   let due = chosen;
   // At least once: a conflict leaves no stack to choose, and must still be refused.
   do {
-    const decision = await requirements(s, applying, keys, due, replanned);
+    const decision = await requirements(s, applying, due, replanned);
     if (decision.kind === "refuse") return refused(...decision.refusals);
     const waiting = await takeLocks(s, look);
     if (waiting) return refused(waiting);
@@ -98,10 +98,9 @@ async function applyInOrder(
 
 const MOVED: ApplyDecision = { kind: "refuse", refusals: [{ kind: "moved" }] };
 
-async function requirements(
+export async function requirements(
   s: Services,
   { look, reviewer, breakGlass = false }: Applying,
-  keys: Keyring,
   chosen: string[],
   replanned: Set<string>,
 ): Promise<ApplyDecision> {
@@ -112,13 +111,13 @@ async function requirements(
   const staleHere = ({ plan }: Entry): Staleness | undefined => {
     if (plan?.volatile && !s.artifacts.madeHere(plan.report)) return "volatile";
     // A digest made with another key proves nothing, and opening the plan will name that key.
-    return keys.verifies(variablesOf(s), plan?.variables ?? "") === false ? "variables" : undefined;
+    return s.keys?.verifies(variablesOf(s), plan?.variables ?? "") === false ? "variables" : undefined;
   };
   return decideApply({ view, chosen, staleHere, replanned, breakGlass, reviewOf: await reviewer(pull) });
 }
 
 /** Where the lock was not taken at the plan, or was given up since. */
-async function takeLocks(s: Services, { holder }: Look): Promise<Refusal | undefined> {
+export async function takeLocks(s: Services, { holder }: Look): Promise<Refusal | undefined> {
   const locked = await s.books.commit({ kind: "locked", holder });
   if (locked.kind === "refused") return locked.refusal;
   const wait = waitOf(locked.ledger, holder);

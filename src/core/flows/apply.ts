@@ -20,11 +20,15 @@ import { pullReviewer, type Reviewer } from "./review.js";
 import type { Services } from "./services.js";
 import { rollBackFailed } from "./rollback.js";
 
-export async function applyPull(
-  s: Services,
-  request: PullWork,
-  { selector, breakGlass, reason }: Command,
-): Promise<Outcome> {
+export async function applyPull(s: Services, request: PullWork, command: Command): Promise<Outcome> {
+  const order = await whatToApply(s, request, command);
+  if (!("look" in order)) return order;
+  // A token that cannot report an apply should find that out before it starts one.
+  await conclude(s, order.look.holder);
+  return report(s, order.look, order.chosen, await applyLayers(s, order, order.chosen));
+}
+
+export async function whatToApply(s: Services, request: PullWork, { selector, breakGlass, reason }: Command): Promise<(Applying & { look: PullLook; chosen: string[] }) | Outcome> {
   const look = await lookAt(s, request);
   if ("refusals" in look) return look;
   const [asked, own] = [await choose(s, look, selector), ownStacks(s, look)];
@@ -35,8 +39,6 @@ export async function applyPull(
   const observed = await observe(s, look, "keep");
   if (observed.kind === "refused")
     return refused(observed.refusal.kind === "superseded" ? { kind: "moved" } : observed.refusal);
-  // A token that cannot report an apply should find that out before it starts one.
-  await conclude(s, look.holder);
 
   const commanded = observed.ledger.pulls[look.holder]?.stacks ?? [];
   const reviewer = async (pull: Pull): Promise<Reviewer> => {
@@ -48,14 +50,15 @@ export async function applyPull(
       return { approvers, refusals: [...denied, ...(differs ? [differs] : refusals)] };
     };
   };
-  const applying: Applying = {
+  return {
     look,
+    chosen,
+    by: request.actor,
     reviewer,
     breakGlass,
     exception: breakGlass ? `break-glass: ${reason}` : undefined,
     isCurrent: () => isCurrent(s, look),
   };
-  return report(s, look, chosen, await applyLayers(s, applying, chosen));
 }
 
 async function report(

@@ -17,7 +17,7 @@ export async function runErrand(s: Services, { id, holder, task, run }: Errand):
   };
   switch (task.kind) {
     case "wake":
-      return wake(s, partyOf(holder));
+      return task.next ? s.runs.dispatch("apply", pull, s.defaultBranch) : wake(s, partyOf(holder));
     case "record-deployment":
       return s.deployments.record(id, task, s.runUrl(task.run));
     case "tell-rider":

@@ -20,14 +20,14 @@ export interface Stride {
 }
 
 /** To the next merge of a pull request, or else to the tip. */
-export async function nextStride(s: Services, branch: string): Promise<Stride> {
+export async function nextStride(s: Services, branch: string, start = s.defaultCommit): Promise<Stride> {
   const seen = await s.workspace.fetchTip(branch);
   await settleClosedInto(s, branch);
   // Otherwise a merge between the two looks would pass for a direct push, or for one that has been taken on.
-  if (seen !== (await s.workspace.fetchTip(branch))) return nextStride(s, branch);
+  if (seen !== (await s.workspace.fetchTip(branch))) return nextStride(s, branch, start);
 
   const ledger = await s.books.current();
-  const from = ledger.branches[branch]?.at ?? s.defaultCommit;
+  const from = ledger.branches[branch]?.at ?? start;
   const known = await s.workspace.fetchCommits(from);
   // A lagging read must not take the branch back.
   const tip = seen === undefined || (known && (await s.workspace.contains(from, seen))) ? from : seen;

@@ -8,17 +8,35 @@ import { gateName } from "../domain/rules/gate.js";
 import type { Outcome } from "../domain/rules/outcome.js";
 import { matchReviewed } from "../domain/rules/reviewed.js";
 import { UserError } from "../domain/user-error.js";
-import { lookOf } from "./look.js";
+import { lookOf, type Look } from "./look.js";
 import { reviewedPlans } from "./merge-review.js";
 import { resultAt } from "./publish.js";
 import { runPlans } from "./run-plans.js";
 import type { Services } from "./services.js";
 import { scopeOf, surveyTrees, treeAt } from "./survey.js";
+import type { PlanResult } from "../domain/ledger/events.js";
+import type { Request, Split } from "../domain/rules/request.js";
+
+type GroupRequest = Extract<Request, { kind: "merge-group" }>;
+
+export interface Group {
+  look: Look;
+  entries: Entry[];
+  /** Its pull requests, after those that are merged and not yet applied. */
+  reviewed: [Holder, Pull][];
+  pinned: NonNullable<Split["group"]>;
+}
 
 /** Sets the gate on a commit of GitHub's merge queue. Nothing is applied or recorded: the group can still be dropped. */
-export async function verifyGroup(s: Services, branch: string, head: string): Promise<Outcome> {
-  const [numbers, base] = [await s.pulls.inGroup(branch, head), await s.workspace.tipOf(branch)];
-  if (!numbers || base === undefined || !(await s.workspace.fetchCommits(head))) {
+export async function verifyGroup(s: Services, request: GroupRequest): Promise<Outcome> {
+  const group = await lookAtGroup(s, request);
+  return judgeGroup(s, group, await runPlans(s, group.look, group.entries, () => s.books.current()));
+}
+
+export async function lookAtGroup(s: Services, { branch, head, split }: GroupRequest): Promise<Group> {
+  const numbers = split?.group?.pulls ?? (await s.pulls.inGroup(branch, head));
+  const base = split?.group?.base ?? (await s.workspace.tipOf(branch));
+  if (!numbers || base === undefined || !(await s.workspace.fetchCommits(head, base))) {
     throw new UserError("This commit is no longer in the merge queue.", "Add the pull request to the queue again.");
   }
   const ledger = await s.books.current();
@@ -42,9 +60,12 @@ export async function verifyGroup(s: Services, branch: string, head: string): Pr
       flags: s.rules.mode === "after-merge" ? decided(sighting.key).flatMap(({ flags = [] }) => flags) : [],
     }));
 
-  const plans = new Map(
-    (await runPlans(s, look, entries, () => s.books.current())).map(({ stack, plan }) => [stack, plan]),
-  );
+  return { look, entries, reviewed, pinned: { base, pulls: numbers } };
+}
+
+export async function judgeGroup(s: Services, { look, entries, reviewed }: Group, results: PlanResult[]): Promise<Outcome> {
+  const { head, baseRef: branch } = look.survey;
+  const plans = new Map(results.map(({ stack, plan }) => [stack, plan]));
   const faults: string[] = [];
   for (const entry of entries)
     faults.push(

@@ -35,7 +35,8 @@ export async function reportOutstanding(s: Services, look: Look, { results, reas
   );
   // What belongs to another job is not outstanding yet.
   const outstanding = !s.share || stuck || survey.problem ? causesOf(s, reasons) : undefined;
-  await s.books.commit({ kind: "delivered", holder, outstanding });
+  const environment = s.share && "environment" in s.share ? s.share.environment : undefined;
+  await s.books.commit({ kind: "delivered", holder, outstanding, environment });
   await reconcile(s, holder);
 
   const report = renderApplyReport(results, [], s.runUrl(s.job.run));

@@ -1,5 +1,5 @@
 import { isDestination } from "../domain/config/branches.js";
-import type { Locking } from "../domain/ledger/events.js";
+import type { Locking, Replan } from "../domain/ledger/events.js";
 import { quote } from "../domain/render/prose.js";
 import type { Command } from "../domain/rules/commands.js";
 import { refused, refusedFor, type Outcome } from "../domain/rules/outcome.js";
@@ -10,6 +10,7 @@ import { observeAndPlan, replanOf } from "./make-plans.js";
 import { deniedTo, WAKER } from "./permissions.js";
 import { conclude, reconcile } from "./reconcile.js";
 import type { Services } from "./services.js";
+import type { Holder } from "../domain/ledger/holder.js";
 
 /** Bots open pull requests that may sit for weeks, so they lock at apply. */
 export const lockingFor = ({ rules }: Services, { pull, facts }: PullLook): Locking =>
@@ -22,12 +23,16 @@ export async function isElsewhere(s: Services, { request, pull, holder }: PullLo
 }
 
 /** Locks, plans and publishes. `mayLock` is false where taking locks is another step's job. */
-export async function planPull(
-  s: Services,
-  request: PullWork,
-  command: Command | undefined,
-  mayLock: boolean,
-): Promise<Outcome> {
+export async function planPull(s: Services, request: PullWork, command: Command | undefined, mayLock: boolean): Promise<Outcome> {
+  const order = await whatToPlan(s, request, command);
+  if (!("look" in order)) return order;
+  const { look, replan } = order;
+  const locking = mayLock ? lockingFor(s, look) : "keep";
+  const planned = await observeAndPlan(s, look, locking, { ...replan, checksFirst: locking === "take" });
+  return planned.kind === "refused" ? refused(planned.refusal) : concludePlan(s, look.holder, look.survey.baseRef, look.automatic);
+}
+
+export async function whatToPlan(s: Services, request: PullWork, command: Command | undefined): Promise<{ look: PullLook; replan: Replan } | Outcome> {
   const look = await lookAt(s, request);
   if ("refusals" in look) return look;
   if (await isElsewhere(s, look)) return { result: "ignored", summary: look.survey.problem?.cause ?? "" };
@@ -50,15 +55,12 @@ export async function planPull(
     return refused(...denied);
   }
 
-  const locking = mayLock ? lockingFor(s, look) : "keep";
-  const replan = replanOf(s, { stacks, destroy, flags: command?.flags, checksFirst: locking === "take" });
-  const planned = await observeAndPlan(s, look, locking, replan);
-  return planned.kind === "refused" ? refused(planned.refusal) : concludePlan(s, look);
+  return { look, replan: replanOf(s, { stacks, destroy, flags: command?.flags }) };
 }
 
-async function concludePlan(s: Services, { holder, survey, automatic }: PullLook): Promise<Outcome> {
+export async function concludePlan(s: Services, holder: Holder, baseRef: string, automatic: boolean): Promise<Outcome> {
   // The base may have moved meanwhile, and the run of that push may have come too early to see this pull request.
-  await followBase(s, survey.baseRef, holder);
+  await followBase(s, baseRef, holder);
   const { view, verdict, ...outcome } = await conclude(s, holder);
   if (s.cancel.aborted) return { ...outcome, result: "interrupted" };
   if (verdict.kind === "problem") return { ...refusedFor(verdict.problem), page: outcome.page, shown: automatic };

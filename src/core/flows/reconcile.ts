@@ -63,7 +63,7 @@ async function converge(s: Services, { own, check, everything }: Duty): Promise<
 
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if (recorded !== digestOf((await s.books.current()).records))
-      recorded = digestOf((await keepLockRecords(s)).records);
+      recorded = digestOf((await (s.defers === "records and errands" ? s.books.current() : keepLockRecords(s))).records);
     const ledger = await s.books.current();
 
     const publications: Publication[] = [];
@@ -79,7 +79,8 @@ async function converge(s: Services, { own, check, everything }: Duty): Promise<
 
     const errands: string[] = [];
     for (const errand of everything ? ledger.errands : errandsDue(ledger, s.job.run, s.now())) {
-      if (tried.has(errand.id)) continue;
+      const deferred = s.defers === "records and errands" || (s.defers && errand.task.kind === "wake");
+      if (deferred || tried.has(errand.id)) continue;
       tried.add(errand.id);
       await runErrand(s, errand).then(() => errands.push(errand.id), elsewhere);
     }

@@ -16,7 +16,7 @@ import { UserError } from "../domain/user-error.js";
 import { applyCleared, type Progress } from "./apply-cleared.js";
 import { approve, namedIn } from "./approve.js";
 import { lookAtRollback } from "./look-at-rollback.js";
-import { observe, type Look } from "./look.js";
+import { observe, ownStacks, type Look } from "./look.js";
 import { observeAndPlan, replanOf } from "./make-plans.js";
 import { deniedTo } from "./permissions.js";
 import { pageOf, resultAt } from "./publish.js";
@@ -51,7 +51,7 @@ export async function rollbackCommand(
       dirty.map(([, { stack }]) => stack),
       stacks,
     ),
-  );
+  ).filter((name) => !s.share || ownStacks(s, all).includes(name));
   const look =
     chosen.length < dirty.length
       ? await lookAtRollback(

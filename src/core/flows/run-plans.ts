@@ -25,7 +25,7 @@ export const fileNameOf = (stack: string): string =>
   `${stack.replace(/[^\w@-]+/g, "_").slice(-80)}-${sha256(stack).slice(0, 8)}`;
 
 type Order = PlanOrder & { entry: Entry };
-type Done = Order & PlannedStack;
+type Done = Order & PlannedStack & { took: number };
 
 /** Called once, between the first stacks' checks and their plans. It gives the ledger on which the plans rest. */
 export type AfterChecks = (passed: boolean) => Promise<Ledger>;
@@ -74,15 +74,19 @@ async function planTree(s: Services, look: Look, orders: Order[], begin: AfterCh
     const done: Done[] = [];
     for (const batch of batchesOf(orders)) {
       if (s.cancel.aborted) break;
-      const prepare = async (order: Order) => ({ ...order, ...(await prepareStack(s, order, hooks)) });
+      const prepare = async (order: Order) => {
+        const start = s.now();
+        return { ...order, ...(await prepareStack(s, order, hooks)), took: s.now() - start };
+      };
       const prepared = await sideBySide(s, batch, prepare, "init");
       await sideBySide(s, prepared, (stack) => checkStack(s, stack));
       const ledger = await begin(prepared.every(({ session }) => !session.steps.failure));
 
       await sideBySide(s, prepared, async (order) => {
+        const start = s.now();
         const planned = await planStack(s, order, whySpeculative(s, look, ledger) ? undefined : s.keys);
         planned.result.warnings.push(...(await undoneDrift(s, look, order.stack.name, planned.result)));
-        done.push({ ...order, ...planned });
+        done.push({ ...order, ...planned, took: order.took + s.now() - start });
         s.log.info(`[${done.length}/${orders.length}] ${order.stack.name}: ${progressOf(planned.result)}`);
       });
     }
@@ -122,7 +126,7 @@ async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Pr
     expires: s.now() + s.rules.plan.max_age,
   };
 
-  return done.map(({ entry, stack, result, identity, restored, volatile }) => {
+  return done.map(({ entry, stack, result, identity, restored, volatile, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
     const needs = demandsOf(s.rules, stack, report?.summary.counts, owned(entry.name)).quorums.map(describeQuorum);
@@ -138,7 +142,7 @@ async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Pr
       volatile: volatile ? true : undefined,
       needs: needs.join() === describeQuorum({ count: 1, from: [] }) ? undefined : [...new Set(needs)].slice(0, 6),
     };
-    return { stack: entry.name, plan, restored };
+    return { stack: entry.name, plan, restored, took };
   });
 }
 

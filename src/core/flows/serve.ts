@@ -1,22 +1,23 @@
 import { sentence } from "../domain/render/prose.js";
 import { explain, renderProblems } from "../domain/render/refusals.js";
 import { gateName } from "../domain/rules/gate.js";
-import type { Done, Refused } from "../domain/rules/outcome.js";
+import { ignored, type Done, type Outcome, type Refused } from "../domain/rules/outcome.js";
 import type { Actionable } from "../domain/rules/request.js";
 import { UserError } from "../domain/user-error.js";
 import { answer, threadOf } from "./answer.js";
-import { route, type Action } from "./route.js";
+import { route } from "./route.js";
+import { routeSplit, type Step } from "./split/route.js";
 import type { GitHub, Runner, Services } from "./services.js";
 
 /** Carries a request out, and makes sure that whoever sent it hears of any refusal or error. */
 export async function serve(
   basics: Runner & GitHub,
   connect: () => Promise<Services>,
-  action: Action,
+  step: Step,
   request: Actionable,
 ): Promise<Done> {
   try {
-    const outcome = await route(await connect(), action, request);
+    const outcome = await carryOut(await connect(), step, request);
     if ("refusals" in outcome) return await refuse(basics, request, outcome);
     if (outcome.reply) await answer(basics, request, outcome.reply);
     return { ...outcome, page: outcome.page ?? outcome.reply };
@@ -24,6 +25,16 @@ export async function serve(
     await tellOfError(basics, request, error);
     throw error;
   }
+}
+
+async function carryOut(s: Services, step: Step, request: Actionable): Promise<Outcome> {
+  if (!s.rules.enabled) return ignored("The configuration has `enabled: false`.");
+  if ("split" in request && request.split) return routeSplit(s, step, request, request.split);
+  if (step !== "plan-only" && step !== "report") return route(s, step, request);
+  throw new UserError(
+    "`publish: false` and `actions/report` work only in split jobs.",
+    "Give `lock-acquire` the `request` of `actions/discover`, and this step the `request` of `lock-acquire`.",
+  );
 }
 
 async function refuse(s: Runner & GitHub, request: Actionable, { refusals, page, shown }: Refused): Promise<Done> {

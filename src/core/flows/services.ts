@@ -21,6 +21,7 @@ import type { Oidc } from "../adapters/oidc.js";
 import type { Authoring } from "../adapters/git/authoring.js";
 import type { Deployments } from "../adapters/github/deployments.js";
 import type { Share } from "../domain/rules/share.js";
+import type { Probes } from "../adapters/github/probes.js";
 
 /** The job that planlock runs in. */
 export interface Runner {
@@ -54,6 +55,7 @@ export interface GitHub {
   checks: Checks;
   issues: LabelledIssues;
   runs: Runs;
+  probes: Probes;
   deployments: Deployments;
   teams: Teams;
   artifacts: Artifacts;
@@ -70,6 +72,8 @@ export interface Services extends Runner, GitHub {
   inputs: StackInputs;
   /** Set where this job is for some of the stacks only. */
   share?: Share;
+  /** With split jobs: what this job's token cannot do, and leaves to `actions/lock-release`. */
+  defers?: "wake-ups" | "records and errands";
   defaultBranch: string;
   defaultCommit: string;
   /** The default branch's configuration: a change cannot judge itself. */

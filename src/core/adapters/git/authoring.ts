@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Git } from "./git.js";
 import type { Remote } from "./remote.js";
 import { listTree } from "./trees.js";
+import { raceOn } from "./race.js";
 
 /** The commits that planlock makes for others to see. */
 export class Authoring {
@@ -34,6 +35,10 @@ export class Authoring {
     return tree === before
       ? undefined
       : this.git.text(["commit-tree", "--no-gpg-sign", "-p", tip, tree], { input: message });
+  }
+
+  race(ledgerRef: string): Promise<void> {
+    return raceOn(this.git, this.remote, ledgerRef);
   }
 
   /** Overwrites a ref of planlock's own. Returns what git said if it could not. */

@@ -9,7 +9,7 @@ export class Runs {
   constructor(
     private readonly client: Client,
     /** The file name of the workflow that this job belongs to. */
-    private readonly workflow: string,
+    readonly workflow: string,
   ) {}
 
   /** True only on evidence that a job, which was running at `since`, has ended. */

@@ -47,6 +47,25 @@ export class Artifacts {
     return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
   }
 
+  /** One file from each artifact that this run's jobs stored for a purpose, oldest first. */
+  async collect(purpose: string, file: string): Promise<Buffer[]> {
+    const { octokit, repo } = this.client;
+    const { run } = this.job;
+    const all = await this.client.needing("actions: read", () => octokit.paginate(octokit.rest.actions.listWorkflowRunArtifacts, { ...repo, run_id: run, per_page: 100 }));
+    const files: Buffer[] = [];
+    for (const { id } of all.filter(({ name }) => name.startsWith(`planlock-${purpose}-`)).sort((a, b) => a.id - b.id)) {
+      const download = await this.download({ run, artifact: id, file, sha256: "" });
+      const data = download.kind === "downloaded" ? await download.read(file).catch(() => undefined) : undefined;
+      if (data) files.push(data);
+    }
+    return files;
+  }
+
+  /** Makes the next `retrieve` fetch it from GitHub, as another job would. */
+  forget({ artifact }: StoredFile): void {
+    this.downloads.delete(artifact);
+  }
+
   madeHere({ artifact }: StoredFile): boolean {
     return this.uploads.has(artifact);
   }

@@ -35,6 +35,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): Refusal | unde
     if (refusal) return refusal;
 
     plan.used = "claimed";
+    pull.visited = undefined;
     for (const dependent of pull.stacks.filter(({ upstream }) => upstream.includes(key))) {
       // What it was applied with is about to change under it.
       const other = ledger.locks[dependent.key];

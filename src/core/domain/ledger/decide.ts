@@ -16,6 +16,7 @@ import type { Ledger } from "./state.js";
 import { deliver, discard, endTurn, takeTurn } from "./merges.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
 import { checkSeats, joinLine, leaveLine, reseat } from "./trains.js";
+import { endWave, order } from "./waves.js";
 
 const RECENT_KEPT = 500;
 
@@ -36,8 +37,8 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   keepFigures(before, ledger, event);
   for (const [holder, pull] of Object.entries(ledger.pulls)) reportLeftovers(ledger, holder, pull, event);
 
-  // These two leave no trace in the state, but must reach the log before anyone acts on them.
-  const permits = event.kind === "state-unlocked" || event.kind === "rebuilt";
+  // These leave no trace in the state, but must reach the log before anyone acts on them.
+  const permits = ["state-unlocked", "rebuilt", "examined"].includes(event.kind);
   if (!permits && digestOf(ledger) === digestOf(before)) return { kind: "unchanged", ledger: before };
 
   ledger.sequence += 1;
@@ -66,6 +67,8 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "drift-approved": return approveDrift(ledger, event);
     case "drift-begun":    return beginDrift(ledger, event);
     case "drift-ended":    return endDrift(ledger, event);
+    case "ordered":        return order(ledger, event);
+    case "wave-ended":     return endWave(ledger, event);
     case "settled":        return settle(ledger, event);
     case "claimed":        return claim(ledger, event);
     case "finished":       return finish(ledger, event);
@@ -78,6 +81,7 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "frozen":         return freeze(ledger, event);
     case "unfrozen":       return unfreeze(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
+    case "examined":       return undefined;
     case "swept":          return sweep(ledger, event);
     case "rebuilt":        return rebuild(ledger, event);
   }

@@ -36,6 +36,8 @@ export interface Replan {
   stacks?: string[];
   /** The only stacks that this job may plan. */
   among?: string[];
+  /** Other jobs of this run make the plans, and they have the key. */
+  elsewhere?: boolean;
   destroy?: boolean;
   /** `kept` plans each stack with the flags that it had before. */
   flags?: string[] | "kept";
@@ -62,6 +64,8 @@ export interface PlanResult {
   plan: PlanRecord;
   /** The backend now has the state that an earlier apply could not save. */
   restored: boolean;
+  /** In milliseconds. */
+  took?: number;
 }
 
 export interface Planned {
@@ -135,7 +139,9 @@ export type Event =
   | Closed
   | { kind: "turn-taken"; branch: string; from: string; dead?: Job }
   | { kind: "turn-ended"; branch: string }
-  | { kind: "delivered"; holder: Holder; outstanding?: Problem[] }
+  | { kind: "delivered"; holder: Holder; outstanding?: Problem[]; environment?: string }
+  | { kind: "ordered"; holder: Holder; head: string; stacks: string[] }
+  | { kind: "wave-ended"; holder: Holder }
   | { kind: "discarded"; holder: Holder }
   | { kind: "queued"; holder: Holder; head: string }
   | { kind: "dequeued"; holder: Holder }
@@ -146,6 +152,7 @@ export type Event =
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "frozen"; reason: string }
   | { kind: "unfrozen" }
+  | { kind: "examined" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[] }
   | { kind: "rebuilt"; reason: string; holders: { holder: Holder; serial: number; stacks: Wants; pull: Pull }[] }

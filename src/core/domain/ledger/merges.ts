@@ -7,6 +7,7 @@ import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import type { Job, Ledger, Pull } from "./state.js";
 import { lineFor } from "./trains.js";
+import { visit } from "./waves.js";
 
 export const sameJob = (a: Job | undefined, b: Job | undefined): boolean => digestOf([a]) === digestOf([b]);
 
@@ -81,7 +82,8 @@ export function discard(ledger: Ledger, event: EventOf<"discarded">): Refusal | 
 }
 
 /** The worker has applied all that it may at this commit. What is left is outstanding. */
-export function deliver(ledger: Ledger, { holder, outstanding, at }: EventOf<"delivered">): undefined {
+export function deliver(ledger: Ledger, event: EventOf<"delivered">): undefined {
+  const { holder, outstanding, environment, at } = event;
   const pull = ledger.pulls[holder];
   if (!pull) return;
   const left = new Set(unsettledOf(ledger, holder, at).map(({ key }) => key));
@@ -91,4 +93,5 @@ export function deliver(ledger: Ledger, { holder, outstanding, at }: EventOf<"de
   if (left.size > 0 || pull.problem || locksOf(ledger, holder).length > 0)
     pull.outstanding = outstanding ?? pull.outstanding;
   else Object.assign(pull, { state: "closed", closedAt: at, outstanding: pull.outstanding && [] });
+  if (environment !== undefined && !pull.riders) visit(ledger, holder, environment, event);
 }

@@ -31,6 +31,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
     seat:
       known?.state === "open" && known.head === head && known.baseRef === baseRef && !draft ? known.seat : undefined,
     outstanding: known?.outstanding,
+    ...(known?.head === head && { order: known.order, visited: known.visited }),
     surveyed: known?.surveyed,
     clash: rescoped || (known?.head === head && known.clash) || undefined,
     diff: sameDiff ? { ...known.diff, digest } : { digest, by },
@@ -120,7 +121,10 @@ export const unseen = (name: string, key: string): Entry => ({
 
 function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, stamp: Stamp): void {
   if (pull.problem || pull.clash) return;
-  const couldSave = replan.variables !== undefined && !pull.draft && !pull.mode && !waiterOf(ledger, holder);
+  const couldSave = (replan.variables !== undefined || replan.elsewhere) && !pull.draft && !pull.mode && !waiterOf(ledger, holder);
+
+  // With no runner named, only the end of the whole run says that no plan is coming.
+  const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
 
   const isUsable = (entry: Entry): boolean => {
     const { plan } = entry;
@@ -138,7 +142,7 @@ function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, sta
     if (entry.presence !== "present" && entry.fate !== "destroy") continue;
     if (replan.flags !== "kept") entry.flags = replan.flags?.length ? replan.flags : undefined;
     entry.plan = undefined;
-    entry.planning = { ticket: replan.ticket, job: stamp.job };
+    entry.planning = { ticket: replan.ticket, job };
   }
   if (!pull.stacks.some(({ plan }) => plan?.speculative === "waiting")) cancelWake(ledger, holder);
 }

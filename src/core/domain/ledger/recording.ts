@@ -22,6 +22,7 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): Refusal 
     entry.planning = undefined;
     entry.plan = result?.plan;
     if (result) show(entry, result);
+    if (result?.took !== undefined) (ledger.states[entry.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[entry.key];
     if (state && result?.restored) state.unsaved = undefined;
   }

@@ -95,6 +95,7 @@ export function sightingsFor(
       presence: deleted ? "deleted" : "present",
       autoplan: stack.autoplan,
       after: earlier.length > 0 ? earlier : undefined,
+      job: stack.githubEnvironment,
       environment: environmentOf(stack, promoted.has(name)),
     };
     return { name, sighting, dependsOn: [...sighting.dependsOn, ...earlier] };

@@ -22,7 +22,7 @@ export type Override = z.infer<typeof Override>;
 const Outcome = z.enum(["applied", "failed", "interrupted"]);
 export type ApplyOutcome = z.infer<typeof Outcome>;
 
-const PlanRecord = z.object({
+export const PlanRecord = z.object({
   outcome: z.enum(["changes", "empty", "errored"]),
   head: z.string(),
   base: z.string(),
@@ -70,6 +70,8 @@ const Sighting = z.object({
   autoplan: z.boolean(),
   /** The environments that come before it. */
   after: z.array(z.string()).optional(),
+  /** The GitHub environment of its jobs, where they are split. */
+  job: z.string().optional(),
   /** The name of its GitHub deployments. */
   environment: z.string().optional(),
   /** The commit that it is changed from. */
@@ -141,6 +143,10 @@ const Pull = z.object({
   /** Set where the pull request is reviewed, and something else applies it. */
   mode: z.enum(["after-merge", "train"]).optional(),
   seat: Seat.optional(),
+  /** With split jobs: an apply command that goes on, a run for each layer. */
+  order: z.object({ by: z.string(), stacks: z.array(z.string()), run: z.number() }).optional(),
+  /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
+  visited: z.array(z.string()).optional(),
   /** The pull requests of a train, in order. */
   riders: z.array(z.object({ holder: HolderText, head: z.string() })).optional(),
   /** The stacks that a sandbox is to copy, and until when. */
@@ -217,6 +223,8 @@ const State = z.object({
   applies: z.number(),
   identity: z.string().optional(),
   lastGood: z.string().optional(),
+  /** How long its last plan took, by which jobs are balanced. */
+  planTime: z.number().optional(),
   /** Its latest apply did not get to the end of its steps, so an empty plan does not show that all is well. */
   unproven: z.boolean().optional(),
   /** The commit that an environment runs. */
@@ -237,7 +245,7 @@ const Branch = z.object({
 
 const stacks = z.array(z.string());
 const Task = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("wake") }),
+  z.object({ kind: z.literal("wake"), next: z.literal("layer").optional() }),
   z.object({ kind: z.literal("warn-idle"), until: Time }),
   z.object({ kind: z.literal("tell-requeued") }),
   z.object({ kind: z.literal("tell-rider"), heading: z.string(), problems: z.array(Problem) }),

@@ -31,6 +31,7 @@ export const COMMANDS = {
   unfreeze: { takes: "nothing", options: ["reason"], usage: "", does: "Lifts the freeze." },
   rebuild: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Starts a lost ledger again from the lock records." },
   sweep: { takes: "nothing", options: [], usage: "", does: "Runs the scheduled repair now." },
+  doctor: { takes: "nothing", options: [], usage: "", does: "Checks the permissions, the key, the ledger, the lock store, artifacts, the triggers and the gate." },
   status: { takes: "nothing", options: [], usage: "", does: "Shows the holders, the queue and the freeze." },
   help: { takes: "nothing", options: [], usage: "", does: "Lists the commands." },
 } satisfies Record<string, Syntax>;

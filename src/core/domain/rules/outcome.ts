@@ -1,5 +1,7 @@
 import type { Problem } from "../ledger/state.js";
 import type { Refusal } from "./refusal.js";
+import type { Row } from "./matrix.js";
+import type { Split } from "./request.js";
 
 /** The `result` output. Workflows test these codes, so none may change its name or meaning. */
 export const RESULTS = {
@@ -19,6 +21,7 @@ export const RESULTS = {
   outstanding: { fails: true, means: "Merged changes could not be applied, and an issue says what they need." },
   queued: { fails: false, means: "The pull request is in line for the train." },
   "rolled-back": { fails: false, means: "The stacks are back at their last good commit." },
+  dispatched: { fails: false, means: "With split jobs: this step has done its part, and later jobs do the rest." },
   released: { fails: false, means: "The pull request gave up the locks that were due." },
   held: { fails: false, means: "The pull request keeps a lock: it is open, or it left a dirty stack." },
   done: { fails: false, means: "The command, the sweep or the recomputing of gates was carried out." },
@@ -29,6 +32,7 @@ export const RESULTS = {
   refused: { fails: true, means: "A requirement or safeguard stopped the request. Nothing was applied." },
   "plan-failed": { fails: true, means: "A stack failed a check, could not be planned, or is denied by a policy." },
   "apply-failed": { fails: true, means: "An apply failed. The lock is kept." },
+  unhealthy: { fails: true, means: "`doctor` found something to mend." },
   interrupted: { fails: true, means: "The job was cancelled, or an apply ended without a result. The lock is kept." },
   error: { fails: true, means: "planlock could not do its work; `summary` says why." },
 } as const;
@@ -44,6 +48,8 @@ export interface Done {
   outputs?: Record<string, string>;
   /** Markdown to answer a command with. */
   reply?: string;
+  /** With split jobs: the jobs that are to follow, and what they need to know. */
+  jobs?: { plan?: Row[]; apply?: Row[]; split?: Partial<Split> };
   /** The tree that was worked on. */
   pinned?: { head: string; base: string };
 }
@@ -60,3 +66,7 @@ export type Outcome = Done | Refused;
 export const refused = (...refusals: Refusal[]): Refused => ({ refusals });
 
 export const refusedFor = (problem: Problem): Refused => refused({ kind: "problem", problem });
+
+export const ignored = (summary: string): Done => ({ result: "ignored", summary });
+
+export const NOT_OURS = ignored("This event is another planlock action's job.");

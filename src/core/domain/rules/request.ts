@@ -8,16 +8,28 @@ const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 /** The head and base that an earlier step worked on, so that later steps work on the same tree. */
 const pinned = z.object({ head: Commit, base: Commit }).optional();
 
+/** Set by `actions/discover`, and filled in by `actions/lock-acquire` for the jobs that follow. */
+const split = z
+  .object({
+    maxJobs: z.number(),
+    ticket: z.string().optional(),
+    locking: z.enum(["take", "keep"]).optional(),
+    /** A merge group's base, and its pull requests. */
+    group: z.object({ base: Commit, pulls: z.array(pull) }).optional(),
+  })
+  .optional();
+export type Split = NonNullable<z.infer<typeof split>>;
+
 /** What one run was asked to do. */
 export const Request = z.discriminatedUnion("kind", [
   /** `pushed` is the head that `actor` is known to have brought. */
-  z.object({ kind: z.literal("change"), actor: z.string(), pull, pushed: Commit.optional(), pinned }),
-  z.object({ kind: z.literal("close"), actor: z.string(), pull }),
-  z.object({ kind: z.literal("push"), actor: z.string(), branch: z.string(), before: Commit.optional() }),
-  z.object({ kind: z.literal("merge-group"), actor: z.string(), branch: z.string(), head: Commit }),
-  z.object({ kind: z.literal("sweep"), actor: z.string() }),
+  z.object({ kind: z.literal("change"), split, actor: z.string(), pull, pushed: Commit.optional(), pinned }),
+  z.object({ kind: z.literal("close"), split, actor: z.string(), pull }),
+  z.object({ kind: z.literal("push"), split, actor: z.string(), branch: z.string(), before: Commit.optional() }),
+  z.object({ kind: z.literal("merge-group"), split, actor: z.string(), branch: z.string(), head: Commit }),
+  z.object({ kind: z.literal("sweep"), split, actor: z.string() }),
   z.object({
-    kind: z.literal("command"),
+    kind: z.literal("command"), split,
     actor: z.string(),
     trigger: z.string(),
     text: z.string(),

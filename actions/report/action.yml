@@ -1,0 +1,28 @@
+name: planlock report
+description: Records and publishes the results of plan jobs that had a read-only token. It needs no key.
+inputs:
+  request:
+    description: The `request` output of `lock-acquire`, so that both steps work on one tree. By default, the event's.
+  engine:
+    description: "`terraform` or `tofu`. By default, the configuration's, else whichever of the two is on PATH."
+  working-directory:
+    description: The one root to work on. By default, stacks are found in the repository.
+  workspace:
+    description: The workspace to use. By default, `default`.
+  var-files:
+    description: Variable files, one per line, relative to the stack's directory.
+  backend-config:
+    description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  teams-token:
+    description: A token that may read the organisation's members, for rules that name teams.
+  github-token:
+    description: The token for GitHub's API and for the ledger.
+    default: ${{ github.token }}
+outputs:
+  result:
+    description: A stable code for what happened, such as `planned`, `applied` or `refused`.
+  summary:
+    description: What happened and who acts next, as plain text.
+runs:
+  using: node24
+  main: ../../dist/report.js

@@ -1,0 +1,44 @@
+// With split jobs, one run does one wave of the work, and asks for a run to do the next.
+import type { Refusal } from "../rules/refusal.js";
+import { owe } from "./errands.js";
+import type { EventOf, Stamp } from "./events.js";
+import type { Holder } from "./holder.js";
+import { unsettledOf } from "./needs.js";
+import { judge } from "./standing.js";
+import type { Entry, Ledger } from "./state.js";
+
+export function order(ledger: Ledger, { holder, head, stacks, by, job }: EventOf<"ordered">): Refusal | undefined {
+  const pull = ledger.pulls[holder];
+  if (pull?.state !== "open" || pull.head !== head) return { kind: "moved" };
+  pull.order = { by, stacks, run: job.run };
+  return undefined;
+}
+
+/** An order goes on only after a wave that applied something and failed nothing, so it always comes to an end. */
+export function endWave(ledger: Ledger, event: EventOf<"wave-ended">): undefined {
+  const { holder, job, at } = event;
+  const pull = ledger.pulls[holder];
+  if (pull?.order?.run !== job.run) return;
+  const { stacks } = pull.order;
+  const outcomes = pull.history.flatMap((attempt) => (attempt.job.run === job.run ? attempt.outcome : []));
+  const wentWell = outcomes.length > 0 && outcomes.every((outcome) => outcome === "applied");
+
+  const due = judge(ledger, holder, at).filter(({ standing }) => standing.kind === "ready" || standing.kind === "stale");
+  const next = due.filter(({ entry }) => stacks.includes(entry.name));
+  // A preview that failed has nothing to compare with, so it needs a plan job first.
+  const goesOn = wentWell && next.length > 0 && next.every(({ entry }) => entry.plan?.outcome !== "errored");
+  if (goesOn) return owe(ledger, holder, { kind: "wake", next: "layer" }, event);
+  pull.order = undefined;
+  if (wentWell && due.some(({ standing }) => standing.kind === "stale")) owe(ledger, holder, { kind: "wake" }, event);
+}
+
+export const jobOf = ({ job }: Pick<Entry, "job">): string => job ?? "default";
+
+/** Each GitHub environment gets a job for a branch's merges, and another whenever something has been applied since. */
+export function visit(ledger: Ledger, holder: Holder, environment: string, stamp: Stamp): void {
+  const pull = ledger.pulls[holder];
+  if (pull?.state !== "open") return;
+  const visited = (pull.visited = [...new Set([...(pull.visited ?? []), environment])]);
+  const waiting = unsettledOf(ledger, holder, stamp.at).some((entry) => !visited.includes(jobOf(entry)));
+  if (waiting) owe(ledger, holder, { kind: "wake" }, stamp);
+}

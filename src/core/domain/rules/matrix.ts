@@ -1,0 +1,66 @@
+import { groupBy } from "../stacks/group-by.js";
+import type { Stack } from "../stacks/stack.js";
+import { UserError } from "../user-error.js";
+import { jobEnvironmentOf, type Share } from "./share.js";
+
+/** GitHub's limit for one matrix. */
+export const MOST_JOBS = 256;
+/** For a stack that has never been planned. */
+const USUAL_PLAN = 30_000;
+/** A job with less to do would spend most of its time starting. */
+const LEAST_WORK = 60_000;
+
+/** One job of a matrix. */
+export interface Row {
+  /** A `Share`, as JSON. */
+  batch: string;
+  environment: string;
+  runner: string | string[];
+}
+
+export const rowFor = (share: Share, environment: string, labels: string[] = ["ubuntu-latest"]): Row => ({
+  batch: JSON.stringify(share),
+  environment,
+  runner: labels.length === 1 ? labels.join() : labels,
+});
+
+/** Jobs that each have one GitHub environment and one runner, and about as much to do as the others. */
+export function matrixOf(stacks: Stack[], timeOf: (stack: Stack) => number | undefined, maxJobs: number): Row[] {
+  const costOf = (stack: Stack) => timeOf(stack) ?? USUAL_PLAN;
+  const groups = [...groupBy(stacks, (stack) => [JSON.stringify([jobEnvironmentOf(stack), stack.runner])]).values()].map((members) => ({
+    members,
+    work: members.reduce((sum, stack) => sum + costOf(stack), 0),
+    jobs: 1,
+  }));
+  if (groups.length > maxJobs) {
+    throw new UserError(
+      `These stacks have ${groups.length} different GitHub environments and runners, which each need a job, and \`max-jobs\` is ${maxJobs}.`,
+      `Raise it, up to GitHub's limit of ${MOST_JOBS}, or name fewer stacks in the command.`,
+    );
+  }
+  for (let spare = maxJobs - groups.length; spare > 0; spare--) {
+    const splittable = groups.filter(({ members, work, jobs }) => jobs < members.length && work / (jobs + 1) >= LEAST_WORK);
+    const [busiest] = splittable.sort((a, b) => b.work / b.jobs - a.work / a.jobs);
+    if (busiest) busiest.jobs += 1;
+  }
+  return groups.flatMap(({ members, jobs }) => balance(members, jobs, costOf));
+}
+
+/** The longest first, each to the job that has least so far. */
+function balance(stacks: Stack[], count: number, costOf: (stack: Stack) => number): Row[] {
+  const jobs = Array.from({ length: count }, () => ({ members: [] as Stack[], work: 0 }));
+  // In one job, stacks that share a state take turns.
+  const units = [...groupBy(stacks, ({ lockKey }) => [lockKey]).values()].map((members) => ({
+    members,
+    work: members.reduce((sum, stack) => sum + costOf(stack), 0),
+  }));
+  for (const { members, work } of units.sort((a, b) => b.work - a.work)) {
+    const idlest = jobs.reduce((least, job) => (job.work < least.work ? job : least));
+    idlest.members.push(...members);
+    idlest.work += work;
+  }
+  return jobs.flatMap(({ members }) => {
+    const [first] = members;
+    return first ? rowFor({ stacks: members.map(({ name }) => name) }, jobEnvironmentOf(first), first.runner) : [];
+  });
+}
