@@ -6,11 +6,13 @@ interface Request {
   body?: string;
 }
 
-// It follows the runner's proxy settings, and drops the token when it is redirected to another host.
-const http = new HttpClient("planlock", [], { keepAlive: true });
+// Made at first use: in the bundles the client imports this file for undici, so either may be loaded first.
+let http: HttpClient | undefined;
 
 /** As much of `fetch` as Octokit uses. The whole one takes longer to start than all of a run's calls take with this. */
 export async function fetch(url: string, { method = "GET", headers, body }: Request) {
+  // It follows the runner's proxy settings, and drops the token when it is redirected to another host.
+  http ??= new HttpClient("planlock", [], { keepAlive: true });
   const { message } = await http.request(method, url, body ?? null, headers);
   const bytes = Buffer.concat((await message.toArray()) as Buffer[]);
   return {
