@@ -15,6 +15,8 @@ inputs:
     description: Variable files, one per line, relative to the stack's directory.
   backend-config:
     description: Backend settings, one per line, each `name=value` or a file relative to the stack's directory.
+  engine-mirror:
+    description: The address from which an engine that is not on PATH is installed. By default, its makers' releases.
   modules-token:
     description: A token with which `init`, and nothing else, fetches private modules from GitHub.
   parallelism:

@@ -24,6 +24,8 @@ inputs:
     description: The stacks that this job is for, as names, globs or a tag query. By default, all.
   batch:
     description: With split jobs, `matrix.batch`.
+  engine-mirror:
+    description: The address from which an engine that is not on PATH is installed. By default, its makers' releases.
   modules-token:
     description: A token with which `init`, and nothing else, fetches private modules from GitHub.
   parallelism:

@@ -37,9 +37,16 @@ const request = z
   .transform((json) => (json ? (documentIn(json) ?? json) : undefined))
   .pipe(z.optional(Request));
 
+/** The checksums come from the mirror too, so only this machine may serve them in clear. */
+const MIRROR = /^((https:\/\/[^\s/@?#]+|http:\/\/(127\.0\.0\.1|localhost)(:\d+)?)(\/[^\s?#]*)?)?$/;
+
 /** For the actions that run an engine. */
 const running = {
   "encryption-key": z.string(),
+  "engine-mirror": z
+    .string()
+    .regex(MIRROR, "must be an `https://` address without credentials or a query")
+    .transform((url) => url.replace(/\/+$/, "") || undefined),
   "modules-token": optional,
   parallelism: z
     .string()

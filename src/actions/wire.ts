@@ -1,5 +1,8 @@
 import { basename } from "node:path";
 import { watchForCancellation } from "../core/adapters/cancellation.js";
+import { Installer } from "../core/adapters/engine/installer.js";
+import { ProviderCache } from "../core/adapters/engine/provider-cache.js";
+import { pastWrappers } from "../core/adapters/engine/wrappers.js";
 import { Git } from "../core/adapters/git/git.js";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
 import { githubRemote, isolatedGit, modulesAccess } from "../core/adapters/git/remote.js";
@@ -70,7 +73,7 @@ export function wireAndServe(
     slug: v.GITHUB_REPOSITORY,
     runUrl: (run) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/actions/runs/${run}`,
     issueUrl: (issue) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/issues/${issue}`,
-    env: childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()),
+    env: pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch),
     parallelism: inputs.parallelism ?? availableParallelism(),
     modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
     deployments: new Deployments(client),
@@ -118,6 +121,8 @@ export function wireAndServe(
       share: inputs.batch ?? inputs.stacks,
       authoring: new Authoring(workspace.git, remote, scratch),
       scrubber: scrubber.redacting(rules.redact),
+      installer: new Installer(inputs["engine-mirror"], scratch, basics.log),
+      providers: new ProviderCache(workspace.root, scratch, basics.log),
       conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
     };
   };

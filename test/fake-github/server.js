@@ -7,8 +7,10 @@ import { Hub } from "./model/hub.js";
 import { Refusal, Violation } from "./refusal.js";
 import { restService } from "./rest/service.js";
 import { artifactService, blobService } from "./services/artifacts.js";
+import { cacheBlobService, cacheService } from "./services/cache.js";
 import { gitService } from "./services/git.js";
 import { graphqlService } from "./services/graphql.js";
+import { mirrorService } from "./services/mirror.js";
 import { StateBackend } from "./services/state-backend.js";
 
 /** Bodies that are neither text nor GitHub's to see. */
@@ -25,6 +27,9 @@ function serviceFor({ hub, states }, request) {
   const path = request.url.pathname;
   if (path === "/graphql" && request.method === "POST") return graphqlService(hub, request);
   if (path.startsWith("/twirp/github.actions.results.api.v1.ArtifactService/")) return artifactService(hub, request);
+  if (path.startsWith("/twirp/github.actions.results.api.v1.CacheService/")) return cacheService(hub, request);
+  if (path.startsWith("/cache/")) return cacheBlobService(hub, request);
+  if (path.startsWith("/mirror/")) return mirrorService(hub, request);
   if (path.startsWith("/blob/")) return blobService(hub, request);
   if (path.startsWith("/state/")) return states.service(request);
   if (/^\/[^/]+\/[^/]+\/(info\/refs|git-(upload|receive)-pack)$/.test(path)) return gitService(hub, request);
@@ -37,8 +42,9 @@ function errorAnswer(hub, call, error) {
     hub.violations.push(`${call.method} ${call.path}: ${refused ? error.message : error.stack}`);
   }
   const { status = 500, message, errors, headers } = error;
-  const json =
-    call.kind === "artifact" ? { code: "refused", msg: message } : { message, errors, status: String(status) };
+  const json = ["artifact", "cache"].includes(call.kind)
+    ? { code: "refused", msg: message }
+    : { message, errors, status: String(status) };
   return { status, headers, json };
 }
 

@@ -81,6 +81,7 @@ export async function openPlan(
     });
     await writeFile(session.planFile, bundle.plan);
     await restoreCarried("workspace", root, bundle.files);
+    session.plannedWith = bundle.manifest.engine;
     found.bundle = bundle;
   });
   await steps.run(prepare, { init: session.init });

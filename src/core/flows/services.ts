@@ -1,3 +1,5 @@
+import type { Installer } from "../adapters/engine/installer.js";
+import type { ProviderCache } from "../adapters/engine/provider-cache.js";
 import type { Workspace } from "../adapters/git/workspace.js";
 import type { Checks } from "../adapters/github/checks.js";
 import type { Comments } from "../adapters/github/comments.js";
@@ -67,6 +69,8 @@ export interface Services extends Runner, GitHub {
   authoring: Authoring;
   books: Books;
   conftest: Conftest;
+  installer: Installer;
+  providers: ProviderCache;
   lockStore: LockStore;
   keys: Keyring | undefined;
   inputs: StackInputs;

@@ -27,7 +27,9 @@ export function sideBySide<Item extends Pick<Placed, "stack">, Result>(
   phase?: "init",
 ): Promise<Result[]> {
   // Terragrunt runs the engine in its dependencies' folders too, and Terraform's shared cache takes one writer.
-  const alone = items.some(({ stack }) => stack.engine.terragrunt) || (phase === "init" && s.env.TF_PLUGIN_CACHE_DIR);
+  const alone = items.some(
+    ({ stack }) => stack.engine.terragrunt || (phase === "init" && { ...s.env, ...stack.env }.TF_PLUGIN_CACHE_DIR),
+  );
   return pMap(items, work, { concurrency: alone ? 1 : s.parallelism, stopOnError: false }).catch((error: unknown) => {
     throw error instanceof AggregateError ? error.errors[0] : error;
   });

@@ -24,6 +24,8 @@ export interface Whereabouts {
 
 /** One stack's steps, its engine and its plan file, from `init` to the end of a plan or an apply. */
 export class StackSession {
+  /** The engine that made the saved plan, which no other version can read. */
+  plannedWith: string | undefined;
   private found: Engine | undefined;
 
   private constructor(
@@ -48,7 +50,7 @@ export class StackSession {
   /** Found at its first use, since an earlier step may install it. */
   async engine(): Promise<Engine> {
     this.keepVariablesSecret();
-    return (this.found ??= await findEngine(this.stack, this.shell));
+    return (this.found ??= await findEngine(this.stack, this.shell, this.s.installer, this.plannedWith));
   }
 
   readonly init = async (options: StepOptions): Promise<void> => {
@@ -60,7 +62,10 @@ export class StackSession {
     }
     const engine = await this.engine();
     this.shell.keepSecretsOf(options.args.length > 0 ? { args: options.args } : {});
-    await engine.init({ ...options, env: { ...this.s.modulesAccess(this.shell.env), ...options.env } });
+    await engine.init(
+      { ...options, env: { ...this.s.modulesAccess(this.shell.env), ...options.env } },
+      this.s.providers,
+    );
     this.shell.keepSecretsOf((await engine.backend())?.config ?? {});
   };
 

@@ -42,6 +42,8 @@ export class Hub {
   pushed = [];
   runs = [];
   artifacts = [];
+  caches = [];
+  mirror = new Map();
   events = [];
   calls = [];
   violations = [];

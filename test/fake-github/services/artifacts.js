@@ -63,7 +63,7 @@ export function artifactService(hub, { url, raw, grant }) {
   };
 }
 
-function putBlob(artifact, query, raw) {
+export function putBlob(artifact, query, raw) {
   if (artifact.listed) throw new Refusal(403, "The blob is immutable");
   if (query.get("comp") === "block") artifact.blocks.set(query.get("blockid"), raw);
   else if (query.get("comp") !== "blocklist") artifact.uploaded = raw;

@@ -65,11 +65,11 @@ scene(
       });
     },
 
-    "is refused by another engine version": async (world, pull) => {
+    "is refused where its engine cannot be installed": async (world, pull) => {
       await expectRefusedApply(world, pull, {
         engine: "terraform",
-        cause: /another engine version: `tofu [\d.]+`, where this job has `terraform [\d.]+`/,
-        remedy: PLAN_AGAIN,
+        cause: /The saved plan needs tofu [\d.]+, which could not be installed/,
+        remedy: /`engine-mirror`/,
       });
     },
 

@@ -85,7 +85,7 @@ export class Job {
     const { defaults, hub } = this.#world;
     const { inputs: jobInputs, steps } = this.#options;
     const own = (steps ? step.inputs : jobInputs) ?? {};
-    const shared = { ...defaults.inputs, ...(steps && jobInputs) };
+    const shared = { "engine-mirror": `${hub.url}/mirror`, ...defaults.inputs, ...(steps && jobInputs) };
     const expressions = { "github.token": this.#record.token, "github.server_url": hub.serverUrl };
     const values = inputValues(action, shared, typeof own === "function" ? own(earlier) : own, expressions);
     for (const name of SECRET_INPUTS.filter((each) => each in values)) {

@@ -91,6 +91,7 @@ export function prepareMachine(world, job, { engine, node }) {
     RUNNER_OS: process.platform === "darwin" ? "macOS" : "Linux",
     RUNNER_ARCH: process.arch.toUpperCase(),
     RUNNER_WORKSPACE: dirname(folders.GITHUB_WORKSPACE),
+    ACTIONS_CACHE_SERVICE_V2: "true",
     ACTIONS_RESULTS_URL: `${hub.url}/`,
     ACTIONS_RUNTIME_TOKEN: job.runtimeToken,
     AWS_EC2_METADATA_DISABLED: "true",

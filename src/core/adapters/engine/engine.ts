@@ -7,6 +7,7 @@ import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain
 import type { EngineName, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment, Finished } from "../process.js";
+import type { ProviderCache } from "./provider-cache.js";
 import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
 
 export interface StepOptions {
@@ -38,6 +39,7 @@ export class Engine {
   constructor(
     readonly name: EngineName,
     readonly version: string,
+    private readonly program: string,
     private readonly stack: Stack,
     private readonly shell: Shell,
   ) {
@@ -48,14 +50,14 @@ export class Engine {
     return this.shell.env.TF_WORKSPACE ?? this.stack.workspace;
   }
 
-  async init({ args, env }: StepOptions): Promise<void> {
+  async init({ args, env }: StepOptions, providers: ProviderCache): Promise<void> {
     if (this.stack.engine.terragrunt) this.workDir = await this.terragruntWorkDir(env);
     // Another variant of this directory may have left its backend and workspace here.
     for (const file of [".terraform/terraform.tfstate", ".terraform/environment"]) {
       await rm(join(this.workDir, file), { force: true });
     }
     const settings = this.stack.backendConfig.map((setting) => `-backend-config=${setting}`);
-    await this.succeed(["init", ...QUIET, ...settings, ...args], { env });
+    await providers.around(this.workDir, () => this.succeed(["init", ...QUIET, ...settings, ...args], { env }));
     if (this.stack.engine.terragrunt) this.assertWorkDir();
     if (this.workspace === "default" || this.shell.env.TF_WORKSPACE) return;
     await this.succeed(["workspace", "select", "-no-color", "-or-create=true", this.workspace], { env });
@@ -85,7 +87,7 @@ export class Engine {
 
   /** `fmt`, `validate` or `test`. They need no inputs, so Terragrunt and its dependencies are left out. */
   check(args: string[], cwd = this.workDir): Promise<Finished> {
-    return this.shell.attempt(this.name, args, { cwd });
+    return this.shell.attempt(this.program, args, { cwd });
   }
 
   /** As an event stream, which says how far the apply got and, unlike the text, prints no outputs. */
@@ -133,14 +135,14 @@ export class Engine {
   }
 
   private call(args: string[], options: CallOptions = {}): Promise<Finished> {
-    if (!this.stack.engine.terragrunt) return this.shell.attempt(this.name, args, options);
+    if (!this.stack.engine.terragrunt) return this.shell.attempt(this.program, args, options);
     return this.terragrunt(["run", "--", ...args], options);
   }
 
   private terragrunt(args: string[], options: CallOptions): Promise<Finished> {
     const env = {
       ...options.env,
-      TG_TF_PATH: this.name,
+      TG_TF_PATH: this.program,
       TG_NON_INTERACTIVE: "true",
       TG_NO_COLOR: "true",
       TG_TF_FORWARD_STDOUT: "true",

@@ -1,36 +1,59 @@
+import { delimiter } from "node:path";
 import which from "which";
 import * as z from "zod";
 import { documentIn } from "../../domain/json-document.js";
-import type { EngineName, Stack } from "../../domain/stacks/stack.js";
+import { ENGINES, type EngineName, type Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
+import { engineNameOf, exactly, wantedBy, type Wanted } from "../../domain/version-choice.js";
 import { Engine } from "./engine.js";
+import type { Installer } from "./installer.js";
 import { ProgramFailed, type Shell } from "./shell.js";
 
-const ENGINES: EngineName[] = ["terraform", "tofu"];
+/**
+ * The engine on PATH if its version will do. Otherwise one is installed, and goes first on the stack's PATH.
+ * `planned` is the engine of a saved plan, as its manifest has it.
+ */
+export async function findEngine(stack: Stack, shell: Shell, installer: Installer, planned?: string): Promise<Engine> {
+  const { name, wanted } = ofPlan(planned) ?? (await ofStack(stack, shell));
+  const present = await probe(stack, shell, name);
+  if (present instanceof Engine && (wanted?.admits(present.version) ?? true)) return present;
+  if (!wanted) throw present as UserError;
 
-export async function findEngine(stack: Stack, shell: Shell): Promise<Engine> {
-  const name = stack.engine.name ?? (await onlyOneOn(shell.env.PATH));
-  const { stdout, stderr } = await shell.attempt(name, ["version", "-json"], { secret: true });
-  const { data } = z.object({ terraform_version: z.string() }).safeParse(documentIn(stdout.toString()));
-  if (!data) throw new ProgramFailed(`\`${name} version -json\` gave no version.`, stderr);
-
-  const version = data.terraform_version;
-  const wanted = stack.engine.version?.replace(/^v/, "") ?? "latest";
-  if (wanted !== "latest" && !`${version}.`.startsWith(`${wanted}.`)) {
-    throw new UserError(
-      `The configuration asks for ${name} \`${wanted}\`, and PATH has ${version}.`,
-      "Install that version in a step before planlock's.",
-    );
-  }
-  return new Engine(name, version, stack, shell);
+  const folder = await installer.install(name, wanted);
+  shell.env = { ...shell.env, PATH: [folder, shell.env.PATH ?? []].flat().join(delimiter) };
+  const installed = await probe(stack, shell, name);
+  if (installed instanceof UserError) throw installed;
+  if (wanted.admits(installed.version)) return installed;
+  throw new UserError(`${wanted.asked}, and what was installed is ${installed.version}.`, "Check `engine-mirror`.");
 }
 
-/** One engine can leave a state that the other no longer reads, so planlock never picks between them. */
-async function onlyOneOn(path: string | undefined): Promise<EngineName> {
-  const found = await Promise.all(ENGINES.map((name) => which(name, { path, nothrow: true })));
-  const [name, other] = ENGINES.filter((_, index) => found[index]);
-  if (name && !other) return name;
-  throw name
-    ? new UserError("Both `terraform` and `tofu` are on PATH.", "Choose one with the `engine` input.")
-    : new UserError("Neither `terraform` nor `tofu` is on PATH.", "Install one in a step before planlock's.");
+function ofPlan(planned = ""): { name: EngineName; wanted: Wanted } | undefined {
+  const [word, version = ""] = planned.split(" ");
+  const name = ENGINES.find((each) => each === word);
+  return name && { name, wanted: exactly(version, `The saved plan needs ${planned}`) };
+}
+
+async function ofStack(stack: Stack, shell: Shell): Promise<{ name: EngineName; wanted?: Wanted }> {
+  const found = await Promise.all(ENGINES.map((name) => locate(name, shell)));
+  const onPath = ENGINES.filter((_, index) => found[index]);
+  const name = engineNameOf(stack, onPath);
+  return { name, wanted: wantedBy(stack, name) };
+}
+
+const locate = (name: EngineName, shell: Shell) => which(name, { path: shell.env.PATH, nothrow: true });
+
+/** The error is returned: a version manager's shim fails for a version that it lacks, which can then be installed. */
+async function probe(stack: Stack, shell: Shell, name: EngineName): Promise<Engine | UserError> {
+  const program = await locate(name, shell);
+  if (!program) {
+    return new UserError(
+      `\`${name}\` is not on PATH, and nothing says which version to install.`,
+      "Set `engine.version` in `.github/planlock.yml`, or install it in a step before planlock's.",
+    );
+  }
+  const { stdout, stderr } = await shell.attempt(program, ["version", "-json"], { secret: true });
+  const Version = z.object({ terraform_version: z.string().regex(/^\d+\.\d+\.\d+([-+]|$)/) });
+  const { data } = Version.safeParse(documentIn(stdout.toString()));
+  if (!data) return new ProgramFailed(`\`${name} version -json\` gave no version.`, stderr);
+  return new Engine(name, data.terraform_version, program, stack, shell);
 }

@@ -7,7 +7,7 @@ const EngineName = z.enum(["terraform", "tofu"]);
 
 const Direct = z.strictObject({
   name: EngineName.optional().describe("The program that plans and applies. By default, whichever is on PATH."),
-  version: Name.optional().describe("The version that must be on PATH, whole or in part: `1.9` admits 1.9.8."),
+  version: Name.optional().describe("The version to use or install, whole or in part: `1.9` admits 1.9.8."),
 });
 
 const ThroughTerragrunt = z.strictObject({

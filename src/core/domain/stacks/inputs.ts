@@ -4,10 +4,12 @@ import { withoutSignIn } from "./backend.js";
 import type { Code } from "./code.js";
 import { matching, readsOfSteps } from "./configured-reads.js";
 import type { Declaration } from "./declaration.js";
+import { versionFilesOf } from "./engine-versions.js";
 import { Footprint, type Finder } from "./footprint.js";
 import { sourcesAt, type Module } from "./module.js";
 import { locate } from "./paths.js";
 import { readsOf } from "./reads.js";
+import type { VersionFile } from "./stack.js";
 import { asSetting } from "./state.js";
 import { localSourcesOf } from "./terragrunt/settings.js";
 import { traceModules, traceUnit } from "./trace.js";
@@ -20,6 +22,7 @@ export interface Inputs {
   modules: Module[];
   /** The var files in the order that the engine reads them. */
   varFiles: string[];
+  versionFiles: VersionFile[];
   digest: string;
 }
 
@@ -45,6 +48,8 @@ export function inputsOf(code: Code, finder: Finder, declaration: Declaration, c
   // Where none is named, the job's own environment may be naming one.
   if (named.length === 0) footprint.add(beside.filter(isNamed(/\.tfvars/)));
   footprint.add(backendConfig.flatMap((value) => (asSetting(value) ? [] : (locate(dir, value) ?? []))));
+  const versionFiles = versionFilesOf(tree, declaration);
+  footprint.add(versionFiles.map(({ file }) => file));
 
   const inValues = sourcesAt(tree, varFiles).flatMap(({ file, hcl }) => readsOf(file, hcl, { names: {} }));
   for (const read of [...inValues, ...readsOfSteps(declaration, configFile)]) footprint.read(read, dir, bases);
@@ -60,7 +65,7 @@ export function inputsOf(code: Code, finder: Finder, declaration: Declaration, c
     }),
     recipes: declaration.recipes,
   });
-  return { footprint, rootModules: modules.slice(0, bases.length), modules, varFiles, digest };
+  return { footprint, rootModules: modules.slice(0, bases.length), modules, varFiles, versionFiles, digest };
 }
 
 const isNamed = (name: RegExp) => (file: string) => /\.tfvars(\.json)?$/.test(file) && name.test(basename(file));

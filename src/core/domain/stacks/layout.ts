@@ -2,6 +2,7 @@ import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
 import type { Declaration } from "./declaration.js";
 import { linkStacks, type Links } from "./dependencies.js";
+import { requiredVersionsOf } from "./engine-versions.js";
 import { groupBy } from "./group-by.js";
 import { inputsOf } from "./inputs.js";
 import { lockKeyOf, underRules, type Known } from "./known.js";
@@ -74,6 +75,8 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
       lockKey,
       missingBackendConfig: state.missingBackendConfig,
       inputs: inputs.digest,
+      versionFiles: inputs.versionFiles,
+      requiredVersions: requiredVersionsOf(inputs.modules),
       sourceDirs: [...new Set([dir, ...inputs.modules.map((module) => module.dir)])],
       reads: [...inputs.footprint.named].sort(),
       readsOutputsOf: units.read,

@@ -59,18 +59,20 @@ export function readModule(tree: Tree, dir: string, root: string): Module {
   return { dir, sources, scope, calls, reads: sources.flatMap(({ file, hcl }) => readsOf(file, hcl, scope)) };
 }
 
-/** The block in force: an override file's comes last, and OpenTofu reads `x.tofu` in place of `x.tf`. */
-export function backendBlock(sources: Source[], engine?: EngineName): Found | undefined {
+export const isOverride = ({ file }: { file: string }): boolean => /(^|[/_])override\.[^/]+$/.test(file);
+
+/** In the engine's order: override files come last, and OpenTofu reads `x.tofu` in place of `x.tf`. */
+export function sourcesInForce(sources: Source[], engine?: EngineName): Source[] {
   const files = new Set(sources.map(({ file }) => file));
   const isRead = ({ file }: Source) => {
     const twin = file.replace(/\.tf(?=(\.json)?$)/, ".tofu");
     return engine === "terraform" ? twin !== file : twin === file || !files.has(twin);
   };
-  const isOverride = ({ file }: Source) => Number(/(^|[/_])override\.[^/]+$/.test(file));
-  return findBlocks(
-    sources.filter(isRead).sort((a, b) => isOverride(a) - isOverride(b)),
-    "terraform",
-  )
+  return sources.filter(isRead).sort((a, b) => Number(isOverride(a)) - Number(isOverride(b)));
+}
+
+export function backendBlock(sources: Source[], engine?: EngineName): Found | undefined {
+  return findBlocks(sourcesInForce(sources, engine), "terraform")
     .flatMap(({ blocks, file }) => blocks.filter(isBackend).map((block) => ({ ...block, file })))
     .at(-1);
 }

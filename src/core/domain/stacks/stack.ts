@@ -1,6 +1,14 @@
 import type { Config, Step } from "../config/schema.js";
 
-export type EngineName = "terraform" | "tofu";
+export const ENGINES = ["terraform", "tofu"] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+/** What a file such as `.terraform-version` says. */
+export interface VersionFile {
+  engine: EngineName;
+  file: string;
+  version: string;
+}
 
 export interface EngineChoice {
   /** Absent when neither the inputs nor the configuration name one: whichever is on PATH is used. */
@@ -21,6 +29,9 @@ export interface Stack {
   /** Values for `-backend-config`: `name=value`, or a file relative to `dir`. They may hold secrets. */
   backendConfig: string[];
   engine: EngineChoice;
+  versionFiles: VersionFile[];
+  /** The `required_version` of each of its local modules, in the files that each engine reads. */
+  requiredVersions: Record<EngineName, string[]>;
   env: Record<string, string>;
   steps: { plan: Step[]; apply: Step[] };
   tags: string[];

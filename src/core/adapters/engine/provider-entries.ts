@@ -1,0 +1,63 @@
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { run } from "../process.js";
+import { packageIn, place, type Package } from "./provider-package.js";
+
+/** An entry is found only under the path that saved it. This one is the same on every runner, and no commit has it. */
+const STAGE = ".git/planlock-provider";
+
+/**
+ * The library unpacks with `tar -P`, by which an entry could write any file, a lock file too. This makes GNU tar put
+ * every member directly in the stage, under a name that cannot be `..`.
+ */
+const CONFINED = `--transform=s,.*/,,;s,^,${STAGE}/_,`;
+
+/** Providers in GitHub's cache, one at a time, since they share the stage and this process's environment. */
+export class ProviderEntries {
+  private queue: Promise<unknown> = Promise.resolve();
+  private library: ReturnType<typeof load> | undefined;
+
+  constructor(private readonly root: string) {}
+
+  /** `take` gets the entry's files, which nobody has vouched for and which are gone afterwards. */
+  restore<T>(key: string, take: (files: Package) => Promise<T>): Promise<T | undefined> {
+    return this.staged(async ({ restoreCache }, stage) => {
+      const before = process.env.TAR_OPTIONS ?? "";
+      process.env.TAR_OPTIONS = CONFINED;
+      const found = await restoreCache([STAGE], key).finally(() => (process.env.TAR_OPTIONS = before));
+      return found ? take(await packageIn(stage, "_")) : undefined;
+    });
+  }
+
+  async save(key: string, files: Package): Promise<void> {
+    await this.staged(async ({ saveCache }, stage) => {
+      await place(files, stage);
+      await saveCache([STAGE], key);
+    });
+  }
+
+  private staged<T>(work: (library: Library, stage: string) => Promise<T>): Promise<T | undefined> {
+    const stage = join(this.root, STAGE);
+    const clear = () => rm(stage, { recursive: true, force: true });
+    const done = this.queue.then(async () => {
+      const library = await (this.library ??= load(this.root));
+      if (!library) return undefined;
+      await clear();
+      await mkdir(stage);
+      return work(library, stage).finally(clear);
+    });
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+}
+
+type Library = NonNullable<Awaited<ReturnType<typeof load>>>;
+
+async function load(cwd: string) {
+  const { isFeatureAvailable, restoreCache, saveCache } = await import("@actions/cache");
+  if (!isFeatureAvailable()) return undefined;
+  // The one that the library will run.
+  const tar = process.platform === "darwin" ? "gtar" : "tar";
+  const said = await run(tar, ["--version"], { cwd, env: { PATH: process.env.PATH } }).catch(() => undefined);
+  return said?.stdout.includes("GNU tar") ? { restoreCache, saveCache } : undefined;
+}

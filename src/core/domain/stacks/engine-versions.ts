@@ -1,0 +1,44 @@
+import { dirname } from "node:path/posix";
+import type { Declaration } from "./declaration.js";
+import { evaluate } from "./hcl/evaluate.js";
+import { asText, isKnownText } from "./hcl/value.js";
+import { findBlocks, isOverride, sourcesInForce, type Module } from "./module.js";
+import { childOf } from "./paths.js";
+import { ENGINES, type EngineName, type Stack, type VersionFile } from "./stack.js";
+import type { Tree } from "./tree.js";
+
+/** Each file's line that holds the version. Where a directory has both files, the engine's own wins. */
+const VERSION_FILES: Record<EngineName, Record<string, RegExp>> = {
+  terraform: { ".terraform-version": /^[ \t]*([^\s#]+)/m, ".tool-versions": /^[ \t]*terraform[ \t]+([^\s#]+)/m },
+  tofu: { ".opentofu-version": /^[ \t]*([^\s#]+)/m, ".tool-versions": /^[ \t]*opentofu[ \t]+([^\s#]+)/m },
+};
+
+/** The nearest one at or above the stack, for each engine that could run it without a configured version. */
+export function versionFilesOf(tree: Tree, { stack, recipes }: Declaration): VersionFile[] {
+  const isOpen = (name: EngineName) => recipes.some(({ engine }) => !engine.version && (engine.name ?? name) === name);
+  return ENGINES.filter(isOpen).flatMap((engine) => nearest(tree, stack.dir, engine) ?? []);
+}
+
+function nearest(tree: Tree, dir: string, engine: EngineName): VersionFile | undefined {
+  for (const [name, line] of Object.entries(VERSION_FILES[engine])) {
+    const file = childOf(dir, name);
+    const version = line.exec(tree.text(file) ?? "")?.[1];
+    if (version) return { engine, file, version };
+  }
+  return dir === "." ? undefined : nearest(tree, dirname(dir), engine);
+}
+
+/** The engine holds every module to its `required_version`, not only the root. */
+export function requiredVersionsOf(modules: Module[]): Stack["requiredVersions"] {
+  const of = (engine: EngineName) => [...new Set(modules.flatMap((module) => requiredBy(module, engine)))];
+  return { terraform: of("terraform"), tofu: of("tofu") };
+}
+
+function requiredBy({ sources, scope }: Module, engine: EngineName): string[] {
+  const blocks = findBlocks(sourcesInForce(sources, engine), "terraform").filter(({ attributes }) =>
+    attributes.has("required_version"),
+  );
+  return (blocks.some(isOverride) ? blocks.slice(-1) : blocks)
+    .map(({ attributes }) => asText(evaluate(attributes.get("required_version"), scope)))
+    .filter(isKnownText);
+}
