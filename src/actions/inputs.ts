@@ -85,7 +85,10 @@ const publish = z.stringbool({ truthy: ["true", ""], falsy: ["false"], error: "m
 const maxJobs = z
   .string()
   .transform(Number)
-  .refine((count) => Number.isInteger(count) && count >= 1 && count <= MOST_JOBS, `must be a whole number from 1 to ${MOST_JOBS}`);
+  .refine(
+    (count) => Number.isInteger(count) && count >= 1 && count <= MOST_JOBS,
+    `must be a whole number from 1 to ${MOST_JOBS}`,
+  );
 
 export const INPUTS = {
   root: Common.extend(running),
@@ -106,10 +109,10 @@ export const readInputs = (action: Exclude<Action, "discover">): Inputs => read<
 export const readMaxJobs = (): number => read(INPUTS.discover)["max-jobs"];
 
 function read<Parsed>(schema: z.ZodType<Parsed> & { shape: object }): Parsed {
-  const { data, error } = schema.safeParse(
+  const { success, data, error } = schema.safeParse(
     Object.fromEntries(Object.keys(schema.shape).map((name) => [name, core.getInput(name)])),
   );
-  if (data) return data;
+  if (success) return data;
   const problems = error.issues.map(({ path: [name], message }) =>
     name === "request"
       ? "The input `request` is not the `request` output of a planlock action."

@@ -71,7 +71,9 @@ async function discover(scrubber: Scrubber): Promise<Done> {
   const request = await requestOfEvent(readJobVariables());
   core.setOutput("request", scrubber.scrub(JSON.stringify({ ...request, split })));
   if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
-  return request.kind === "nothing" ? { result: "ignored", summary: request.why } : { result: "dispatched", summary: `The event is a ${request.kind}.` };
+  return request.kind === "nothing"
+    ? { result: "ignored", summary: request.why }
+    : { result: "dispatched", summary: `The event is a ${request.kind}.` };
 }
 
 function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>, scrubber: Scrubber): void {

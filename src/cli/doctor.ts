@@ -13,23 +13,34 @@ const IN_A_JOB = "Only a job can check this. Run `gh workflow run planlock.yml -
 
 /** The checks that need no job's token. */
 export async function doctor(args: string[]): Promise<number> {
-  const { json, workflow } = parseArgs({ args, options: { json: { type: "boolean" }, workflow: { type: "string" } } }).values;
+  const { json, workflow } = parseArgs({
+    args,
+    options: { json: { type: "boolean" }, workflow: { type: "string" } },
+  }).values;
   const { git, defaultBranch } = await openRepository();
   const rules = await configOnDisk(git.cwd);
   const key = process.env.PLANLOCK_KEY;
 
   const checkTriggers = async () => {
     const file = await readFirst(git.cwd, workflow ? [workflow] : WORKFLOW_PATHS);
-    if (!file) throw new UserError(`There is no \`${workflow ?? WORKFLOW_PATHS[0]}\`.`, "Write it with `planlock init`, or name yours with `--workflow`.");
+    if (!file)
+      throw new UserError(
+        `There is no \`${workflow ?? WORKFLOW_PATHS[0]}\`.`,
+        "Write it with `planlock init`, or name yours with `--workflow`.",
+      );
     return triggerProblems(file.path, file.bytes, namedDestinations(rules, defaultBranch));
   };
   const skipped = (what: string): Finding => ({ what, problems: [], skipped: IN_A_JOB });
   const findings = [
     await examine("The workflow has the triggers that it needs", checkTriggers),
-    await examine("The ledger's refs can be written, and a losing push is refused", async () => raceOn(git, await originOf(git), rules.locks.ledger_ref)),
+    await examine("The ledger's refs can be written, and a losing push is refused", async () =>
+      raceOn(git, await originOf(git), rules.locks.ledger_ref),
+    ),
     key ? await examine("The key in PLANLOCK_KEY is usable", () => Keyring.from(key)) : skipped("The encryption key"),
     skipped("The token's permissions, the lock store, artifacts, and that the gate is required"),
   ];
-  process.stdout.write(`${json ? JSON.stringify(findings) : [...findingLines(findings), "", summariseFindings(findings)].join("\n")}\n`);
+  process.stdout.write(
+    `${json ? JSON.stringify(findings) : [...findingLines(findings), "", summariseFindings(findings)].join("\n")}\n`,
+  );
   return findings.some(({ problems }) => problems.length > 0) ? 1 : 0;
 }

@@ -12,7 +12,7 @@ import { createFile, readFirst } from "./working-tree.js";
 
 /** Writes the workflow and, where the layout needs one, a configuration. It asks nothing and overwrites nothing. */
 export async function init(args: string[]): Promise<number> {
-  parseArgs({ args });
+  const { split } = parseArgs({ args, options: { split: { type: "boolean" } } }).values;
   const { git, head, branch, defaultBranch } = await openRepository();
   const view = { defaultCommit: head, branches: { base: defaultBranch, head: branch }, inputs: NO_INPUTS };
   const stacksUnder = async (rules: Config) => (await findStacks(git, head, { ...view, rules })).stacks;
@@ -30,7 +30,7 @@ export async function init(args: string[]): Promise<number> {
   const stacks = await stacksUnder(config);
   const workflow = await readFirst(git.cwd, WORKFLOW_PATHS);
 
-  if (!workflow) await createFile(git.cwd, WORKFLOW_PATHS[0], renderWorkflow(config, defaultBranch));
+  if (!workflow) await createFile(git.cwd, WORKFLOW_PATHS[0], renderWorkflow(config, defaultBranch, split));
   if (proposal) await createFile(git.cwd, OWN_CONFIG_PATH, proposal.text);
 
   console.log(workflow ? `Kept ${workflow.path} as it is.` : `Wrote ${WORKFLOW_PATHS[0]}.`);

@@ -24,4 +24,3 @@ export async function validate(args: string[]): Promise<number> {
   console.log(`${verdict} Found ${stacks.length} ${stacks.length === 1 ? "stack" : "stacks"}.`);
   return 0;
 }
-

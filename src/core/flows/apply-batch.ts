@@ -95,7 +95,10 @@ async function claimAndApply(s: Services, order: BatchOrder, ready: Ready[]): Pr
     keysInUse,
     survey: { head },
   } = look;
-  const claimed = await s.books.commit({ kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass }, order.by);
+  const claimed = await s.books.commit(
+    { kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass },
+    order.by,
+  );
   if (claimed.kind === "refused") return refused(claimed.refusal);
 
   const results: ApplyResult[] = [];

@@ -28,7 +28,11 @@ export async function applyPull(s: Services, request: PullWork, command: Command
   return report(s, order.look, order.chosen, await applyLayers(s, order, order.chosen));
 }
 
-export async function whatToApply(s: Services, request: PullWork, { selector, breakGlass, reason }: Command): Promise<(Applying & { look: PullLook; chosen: string[] }) | Outcome> {
+export async function whatToApply(
+  s: Services,
+  request: PullWork,
+  { selector, breakGlass, reason }: Command,
+): Promise<(Applying & { look: PullLook; chosen: string[] }) | Outcome> {
   const look = await lookAt(s, request);
   if ("refusals" in look) return look;
   const [asked, own] = [await choose(s, look, selector), ownStacks(s, look)];

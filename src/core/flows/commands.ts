@@ -21,7 +21,8 @@ import { holderAt } from "./threads.js";
 /** Whether `plan` takes the locks, makes the plans, or does both. */
 export type Planning = "lock" | "plan" | "both";
 
-export const pullWorkOf = ({ request }: Order): PullWork | undefined => (request.pull === undefined ? undefined : { ...request, pull: request.pull });
+export const pullWorkOf = ({ request }: Order): PullWork | undefined =>
+  request.pull === undefined ? undefined : { ...request, pull: request.pull };
 
 export function runCommand(s: Services, order: Order, planning: Planning): Promise<Outcome> | Outcome {
   const { command } = order;
@@ -74,6 +75,8 @@ async function onPull(s: Services, work: PullWork, { command }: Order, planning:
   }
 }
 
+const ON_DRIFT = ["plan", "apply", "destroy", "abandon", "rollback"];
+
 /** On one of planlock's issues, or by a dispatch that names no pull request. */
 async function onIssue(s: Services, { request, command }: Order): Promise<Outcome> {
   const { thread, actor } = request;
@@ -84,13 +87,14 @@ async function onIssue(s: Services, { request, command }: Order): Promise<Outcom
   if (holder !== undefined) {
     const party = partyOf(holder);
     if (name === "unlock") return unlock(s, holder, actor, command);
+    if (party.kind === "drift" && ON_DRIFT.includes(name)) return commandOnDrift(s, party, request, command);
     if (name === "rollback") return rollbackCommand(s, holder, actor, command);
     const undone = name === "apply" && (await applyRollback(s, holder, actor, command));
     if (undone) return undone;
-    if (party.kind === "drift" && (name === "plan" || name === "apply")) return commandOnDrift(s, party, request, command);
     if (command.refreshOnly) return REFRESH_ONLY;
     const onBranch = party.kind === "branch" || party.kind === "train";
-    if (onBranch && ["plan", "destroy", "abandon", "apply"].includes(name)) return commandOnBranch(s, holder, actor, command);
+    if (onBranch && ["plan", "destroy", "abandon", "apply"].includes(name))
+      return commandOnBranch(s, holder, actor, command);
   }
   return refusedFor({
     cause: `\`planlock ${name}\` works on a pull request.`,

@@ -15,18 +15,25 @@ import type { Services } from "./services.js";
 export async function doctor(s: Services, takesKey: boolean): Promise<Outcome> {
   const branches = namedDestinations(s.rules, s.defaultBranch);
   const checks: [string, () => unknown][] = [
-    ...s.probes.permissions(s.defaultCommit).map(([permission, probe]): [string, () => unknown] => [`The token has ${permission}`, probe]),
+    ...s.probes
+      .permissions(s.defaultCommit)
+      .map(([permission, probe]): [string, () => unknown] => [`The token has ${permission}`, probe]),
     ["The token can start this workflow", () => s.runs.dispatch("status", undefined, s.defaultBranch)],
     ["The ledger can be written", () => s.books.commit({ kind: "examined" })],
     ["A losing push is refused", () => s.authoring.race(s.rules.locks.ledger_ref)],
     [`Locks can be shown as ${s.rules.locks.store}`, () => checkLockStore(s)],
     ["An artifact comes back as it was stored", () => checkArtifact(s)],
     ["The workflow has the triggers that it needs", () => checkTriggers(s, branches)],
-    ...branches.map((branch): [string, () => unknown] => [`The gate is required on ${branch}`, () => checkGate(s, branch)]),
+    ...branches.map((branch): [string, () => unknown] => [
+      `The gate is required on ${branch}`,
+      () => checkGate(s, branch),
+    ]),
   ];
   const key = "The encryption key seals and opens";
   const findings: Finding[] = [
-    !s.keys && !takesKey ? { what: key, problems: [], skipped: "This action takes no key. A plan job without one says so." } : await examine(key, () => checkKey(s)),
+    !s.keys && !takesKey
+      ? { what: key, problems: [], skipped: "This action takes no key. A plan job without one says so." }
+      : await examine(key, () => checkKey(s)),
   ];
   for (const [what, check] of checks) findings.push(await examine(what, check));
 
@@ -49,27 +56,43 @@ async function checkLockStore({ books, lockStore, job, defaultCommit }: Services
   await lockStore.show({ holder, serial: sequence + 100, stacks: { none: "no stack" } }, defaultCommit);
   const own = (await lockStore.list()).filter((record) => record.holder === holder);
   for (const record of own) await lockStore.retire(record);
-  if (own.length === 0) throw new UserError("A new lock record was not listed.", "Listings can lag: run this again. If it stays, choose the other `locks.store`.");
+  if (own.length === 0)
+    throw new UserError(
+      "A new lock record was not listed.",
+      "Listings can lag: run this again. If it stays, choose the other `locks.store`.",
+    );
 }
 
 async function checkArtifact({ artifacts }: Services): Promise<void> {
   const stored = (await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])))("random");
   artifacts.forget(stored);
   const { kind } = await artifacts.retrieve(stored);
-  if (kind !== "found") throw new UserError(`An artifact of this run came back as ${kind}.`, "Check the repository's artifact storage and retention.");
+  if (kind !== "found")
+    throw new UserError(
+      `An artifact of this run came back as ${kind}.`,
+      "Check the repository's artifact storage and retention.",
+    );
 }
 
 async function checkTriggers({ workspace, defaultCommit, runs }: Services, branches: string[]): Promise<Problem[]> {
   const path = `.github/workflows/${runs.workflow}`;
   const file = await readFirstAt(workspace.git, defaultCommit, [path]);
-  if (!file) throw new UserError(`The default branch has no ${quote(path)}.`, "Merge the workflow: comments and wake-ups run it from there.");
+  if (!file)
+    throw new UserError(
+      `The default branch has no ${quote(path)}.`,
+      "Merge the workflow: comments and wake-ups run it from there.",
+    );
   return triggerProblems(path, file.bytes, branches);
 }
 
 async function checkGate({ probes, defaultBranch }: Services, branch: string): Promise<void> {
   const gate = gateName(branch, defaultBranch);
   const required = await probes.requiredChecks(branch);
-  if (!required) throw new UserError(`There is no branch ${quote(branch)}.`, "Create it, or take it out of `destination_branches`.");
+  if (!required)
+    throw new UserError(`There is no branch ${quote(branch)}.`, "Create it, or take it out of `destination_branches`.");
   if (required.some((name) => name.toLowerCase() === gate.toLowerCase())) return;
-  throw new UserError(`Nothing keeps a pull request from merging into ${quote(branch)} past its gate.`, `Require the status check ${quote(gate)} in a ruleset or in branch protection.`);
+  throw new UserError(
+    `Nothing keeps a pull request from merging into ${quote(branch)} past its gate.`,
+    `Require the status check ${quote(gate)} in a ruleset or in branch protection.`,
+  );
 }

@@ -63,7 +63,11 @@ export async function lookAtGroup(s: Services, { branch, head, split }: GroupReq
   return { look, entries, reviewed, pinned: { base, pulls: numbers } };
 }
 
-export async function judgeGroup(s: Services, { look, entries, reviewed }: Group, results: PlanResult[]): Promise<Outcome> {
+export async function judgeGroup(
+  s: Services,
+  { look, entries, reviewed }: Group,
+  results: PlanResult[],
+): Promise<Outcome> {
   const { head, baseRef: branch } = look.survey;
   const plans = new Map(results.map(({ stack, plan }) => [stack, plan]));
   const faults: string[] = [];

@@ -23,16 +23,27 @@ export async function isElsewhere(s: Services, { request, pull, holder }: PullLo
 }
 
 /** Locks, plans and publishes. `mayLock` is false where taking locks is another step's job. */
-export async function planPull(s: Services, request: PullWork, command: Command | undefined, mayLock: boolean): Promise<Outcome> {
+export async function planPull(
+  s: Services,
+  request: PullWork,
+  command: Command | undefined,
+  mayLock: boolean,
+): Promise<Outcome> {
   const order = await whatToPlan(s, request, command);
   if (!("look" in order)) return order;
   const { look, replan } = order;
   const locking = mayLock ? lockingFor(s, look) : "keep";
   const planned = await observeAndPlan(s, look, locking, { ...replan, checksFirst: locking === "take" });
-  return planned.kind === "refused" ? refused(planned.refusal) : concludePlan(s, look.holder, look.survey.baseRef, look.automatic);
+  return planned.kind === "refused"
+    ? refused(planned.refusal)
+    : concludePlan(s, look.holder, look.survey.baseRef, look.automatic);
 }
 
-export async function whatToPlan(s: Services, request: PullWork, command: Command | undefined): Promise<{ look: PullLook; replan: Replan } | Outcome> {
+export async function whatToPlan(
+  s: Services,
+  request: PullWork,
+  command: Command | undefined,
+): Promise<{ look: PullLook; replan: Replan } | Outcome> {
   const look = await lookAt(s, request);
   if ("refusals" in look) return look;
   if (await isElsewhere(s, look)) return { result: "ignored", summary: look.survey.problem?.cause ?? "" };

@@ -63,7 +63,9 @@ async function converge(s: Services, { own, check, everything }: Duty): Promise<
 
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if (recorded !== digestOf((await s.books.current()).records))
-      recorded = digestOf((await (s.defers === "records and errands" ? s.books.current() : keepLockRecords(s))).records);
+      recorded = digestOf(
+        (await (s.defers === "records and errands" ? s.books.current() : keepLockRecords(s))).records,
+      );
     const ledger = await s.books.current();
 
     const publications: Publication[] = [];

@@ -1,5 +1,5 @@
 import { IssuesOff, type Issue } from "../adapters/github/issues.js";
-import { holderOf, partyOf, type Holder, type Party } from "../domain/ledger/holder.js";
+import { holderOf, partyOf, type Holder } from "../domain/ledger/holder.js";
 import type { Services } from "./services.js";
 
 /** The marker of the issue that speaks for a holder. */
@@ -24,9 +24,4 @@ export async function holderAt({ issues }: Services, issue: number): Promise<Hol
   const [, kind, subject = ""] = /^(holder|dirty)-(.+)/.exec(topic) ?? [];
   if (kind === "dirty") return holderOf(Number(subject));
   return kind && decodeURIComponent(subject);
-}
-
-export async function partyAt(s: Services, issue: number): Promise<Party | undefined> {
-  const holder = await holderAt(s, issue);
-  return holder ? partyOf(holder) : undefined;
 }

@@ -13,12 +13,16 @@ export class Probes {
     const { repo } = this.client;
     const probes: Record<string, () => Promise<unknown>> = {
       statuses: () => rest.repos.createCommitStatus({ ...repo, sha, context: NAME, state: "success" }),
-      checks: () => rest.checks.create({ ...repo, head_sha: sha, name: NAME, status: "completed", conclusion: "neutral" }),
+      checks: () =>
+        rest.checks.create({ ...repo, head_sha: sha, name: NAME, status: "completed", conclusion: "neutral" }),
       deployments: () => rest.repos.deleteDeployment({ ...repo, deployment_id: NOTHING }).catch(undefinedOn(404)),
       issues: () => rest.issues.create({ ...repo, title: "", ...ONCE }).catch(undefinedOn(410, 422)),
       "pull-requests": () => rest.pulls.update({ ...repo, pull_number: NOTHING }).catch(undefinedOn(404)),
     };
-    return Object.entries(probes).map(([scope, probe]) => [`${scope}: write`, () => this.client.needing(`${scope}: write`, probe)]);
+    return Object.entries(probes).map(([scope, probe]) => [
+      `${scope}: write`,
+      () => this.client.needing(`${scope}: write`, probe),
+    ]);
   }
 
   /** By rulesets and by classic protection. Undefined if there is no such branch. */
@@ -27,13 +31,19 @@ export class Probes {
     const classic = await octokit.rest.repos.getBranch({ ...repo, branch }).catch(undefinedOn(404));
     if (!classic) return undefined;
     // A private repository on the Free plan has no rulesets, and says so with a 403.
-    const rules = await octokit.paginate(octokit.rest.repos.getBranchRules, { ...repo, branch, per_page: 100 }).catch((error: unknown) => {
-      if (statusOf(error) !== 403) throw error;
-      return [];
-    });
+    const rules = await octokit
+      .paginate(octokit.rest.repos.getBranchRules, { ...repo, branch, per_page: 100 })
+      .catch((error: unknown) => {
+        if (statusOf(error) !== 403) throw error;
+        return [];
+      });
     return [
       ...(classic.data.protection.required_status_checks?.contexts ?? []),
-      ...rules.flatMap((rule) => (rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : [])).map(({ context }) => context),
+      ...rules
+        .flatMap((rule) =>
+          rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : [],
+        )
+        .map(({ context }) => context),
     ];
   }
 }

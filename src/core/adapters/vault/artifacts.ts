@@ -51,9 +51,13 @@ export class Artifacts {
   async collect(purpose: string, file: string): Promise<Buffer[]> {
     const { octokit, repo } = this.client;
     const { run } = this.job;
-    const all = await this.client.needing("actions: read", () => octokit.paginate(octokit.rest.actions.listWorkflowRunArtifacts, { ...repo, run_id: run, per_page: 100 }));
+    const all = await this.client.needing("actions: read", () =>
+      octokit.paginate(octokit.rest.actions.listWorkflowRunArtifacts, { ...repo, run_id: run, per_page: 100 }),
+    );
     const files: Buffer[] = [];
-    for (const { id } of all.filter(({ name }) => name.startsWith(`planlock-${purpose}-`)).sort((a, b) => a.id - b.id)) {
+    for (const { id } of all
+      .filter(({ name }) => name.startsWith(`planlock-${purpose}-`))
+      .sort((a, b) => a.id - b.id)) {
       const download = await this.download({ run, artifact: id, file, sha256: "" });
       const data = download.kind === "downloaded" ? await download.read(file).catch(() => undefined) : undefined;
       if (data) files.push(data);

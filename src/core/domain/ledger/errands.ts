@@ -6,7 +6,7 @@ import { holderFor } from "./holder.js";
 /** How long a run has for the errands that it caused, before any other run takes them on. */
 const HEAD_START = 2 * 60_000;
 
-export function owe(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): void {
+export function owe(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): undefined {
   if (task.kind === "wake") cancelWake(ledger, holder);
   ledger.errands.push({
     id: `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`,

@@ -121,7 +121,8 @@ export const unseen = (name: string, key: string): Entry => ({
 
 function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, stamp: Stamp): void {
   if (pull.problem || pull.clash) return;
-  const couldSave = (replan.variables !== undefined || replan.elsewhere) && !pull.draft && !pull.mode && !waiterOf(ledger, holder);
+  const couldSave =
+    (replan.variables !== undefined || replan.elsewhere) && !pull.draft && !pull.mode && !waiterOf(ledger, holder);
 
   // With no runner named, only the end of the whole run says that no plan is coming.
   const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;

@@ -23,7 +23,9 @@ export function endWave(ledger: Ledger, event: EventOf<"wave-ended">): undefined
   const outcomes = pull.history.flatMap((attempt) => (attempt.job.run === job.run ? attempt.outcome : []));
   const wentWell = outcomes.length > 0 && outcomes.every((outcome) => outcome === "applied");
 
-  const due = judge(ledger, holder, at).filter(({ standing }) => standing.kind === "ready" || standing.kind === "stale");
+  const due = judge(ledger, holder, at).filter(
+    ({ standing }) => standing.kind === "ready" || standing.kind === "stale",
+  );
   const next = due.filter(({ entry }) => stacks.includes(entry.name));
   // A preview that failed has nothing to compare with, so it needs a plan job first.
   const goesOn = wentWell && next.length > 0 && next.every(({ entry }) => entry.plan?.outcome !== "errored");

@@ -20,7 +20,10 @@ export function renderFindingsTable(findings: Finding[]): string {
   const rows = findings.map((finding) => [
     text(finding.what),
     finding.problems.length > 0 ? "**Failed**" : statusOf(finding),
-    [...finding.problems.map(({ cause, remedy }) => problemProse({ cause: oneLine(cause), remedy })), prose(finding.skipped ?? "")].join(" "),
+    [
+      ...finding.problems.map(({ cause, remedy }) => problemProse({ cause: oneLine(cause), remedy })),
+      prose(finding.skipped ?? ""),
+    ].join(" "),
   ]);
   return `### ${summariseFindings(findings)}\n\n${table(["Check", "Result", "What to do"], rows)}`;
 }

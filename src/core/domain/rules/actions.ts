@@ -1,7 +1,8 @@
 import type { CommandName } from "./commands.js";
 
 /** The root action does the work of all the others but `drift-check`, in one step. */
-export type Action = "root" | "discover" | "lock-acquire" | "plan" | "report" | "apply-saved-plan" | "lock-release" | "drift-check";
+export type Action =
+  "root" | "discover" | "lock-acquire" | "plan" | "report" | "apply-saved-plan" | "lock-release" | "drift-check";
 
 /** The single-step action that carries a command out. `plan` begins in `lock-acquire`, where there is one. */
 export function actionFor(command: CommandName, onPull: boolean): Action {

@@ -27,7 +27,9 @@ export const rowFor = (share: Share, environment: string, labels: string[] = ["u
 /** Jobs that each have one GitHub environment and one runner, and about as much to do as the others. */
 export function matrixOf(stacks: Stack[], timeOf: (stack: Stack) => number | undefined, maxJobs: number): Row[] {
   const costOf = (stack: Stack) => timeOf(stack) ?? USUAL_PLAN;
-  const groups = [...groupBy(stacks, (stack) => [JSON.stringify([jobEnvironmentOf(stack), stack.runner])]).values()].map((members) => ({
+  const groups = [
+    ...groupBy(stacks, (stack) => [JSON.stringify([jobEnvironmentOf(stack), stack.runner])]).values(),
+  ].map((members) => ({
     members,
     work: members.reduce((sum, stack) => sum + costOf(stack), 0),
     jobs: 1,
@@ -39,7 +41,9 @@ export function matrixOf(stacks: Stack[], timeOf: (stack: Stack) => number | und
     );
   }
   for (let spare = maxJobs - groups.length; spare > 0; spare--) {
-    const splittable = groups.filter(({ members, work, jobs }) => jobs < members.length && work / (jobs + 1) >= LEAST_WORK);
+    const splittable = groups.filter(
+      ({ members, work, jobs }) => jobs < members.length && work / (jobs + 1) >= LEAST_WORK,
+    );
     const [busiest] = splittable.sort((a, b) => b.work / b.jobs - a.work / a.jobs);
     if (busiest) busiest.jobs += 1;
   }

@@ -29,7 +29,8 @@ export const Request = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("merge-group"), split, actor: z.string(), branch: z.string(), head: Commit }),
   z.object({ kind: z.literal("sweep"), split, actor: z.string() }),
   z.object({
-    kind: z.literal("command"), split,
+    kind: z.literal("command"),
+    split,
     actor: z.string(),
     trigger: z.string(),
     text: z.string(),

@@ -26,7 +26,10 @@ type Trigger = z.infer<typeof Trigger>;
 const Concurrent = z.object({ concurrency: z.unknown().optional() });
 
 const Workflow = Concurrent.extend({
-  on: z.union([Words.transform((events) => Object.fromEntries(events.map((event) => [event, {}]))), z.record(z.string(), z.unknown())]),
+  on: z.union([
+    Words.transform((events) => Object.fromEntries(events.map((event) => [event, {}]))),
+    z.record(z.string(), z.unknown()),
+  ]),
   jobs: z.record(z.string(), Concurrent).default({}),
 });
 
@@ -42,17 +45,36 @@ export function namedDestinations({ destination_branches }: Config, defaultBranc
 export function triggerProblems(path: string, bytes: Uint8Array, branches: string[]): Problem[] {
   const { data: workflow } = Workflow.safeParse(readYaml(path, bytes).value);
   if (!workflow) return [{ cause: `${quote(path)} is not a workflow.`, remedy: "Write one with `planlock init`." }];
-  const trigger = (event: string): Trigger | undefined => (event in workflow.on ? (Trigger.safeParse(workflow.on[event]).data ?? {}) : undefined);
-  const [pull, push, dispatch] = [trigger("pull_request") ?? trigger("pull_request_target"), trigger("push"), trigger("workflow_dispatch")];
+  const trigger = (event: string): Trigger | undefined =>
+    event in workflow.on ? (Trigger.safeParse(workflow.on[event]).data ?? {}) : undefined;
+  const [pull, push, dispatch] = [
+    trigger("pull_request") ?? trigger("pull_request_target"),
+    trigger("push"),
+    trigger("workflow_dispatch"),
+  ];
 
   const types = pull ? PULL_TYPES.filter((type) => !(pull.types ?? PULL_TYPES.slice(0, 3)).includes(type)) : PULL_TYPES;
-  const unheard = branches.filter((branch) => !push || (push.branches && !push.branches.some((glob) => picomatch.isMatch(branch, glob))));
+  const unheard = branches.filter(
+    (branch) => !push || (push.branches && !push.branches.some((glob) => picomatch.isMatch(branch, glob))),
+  );
   const inputs = ["command", "pull-request"].filter((name) => !(name in (dispatch?.inputs ?? {})));
   const faults: [boolean, string, string][] = [
-    [types.length > 0, `It does not run when a pull request is ${names(types)}.`, "Add those `types` under `pull_request`."],
-    [[pull, push].some((each) => each?.paths ?? each?.["paths-ignore"]), "A path filter leaves some commits without a gate.", "Remove `paths` and `paths-ignore`."],
+    [
+      types.length > 0,
+      `It does not run when a pull request is ${names(types)}.`,
+      "Add those `types` under `pull_request`.",
+    ],
+    [
+      [pull, push].some((each) => each?.paths ?? each?.["paths-ignore"]),
+      "A path filter leaves some commits without a gate.",
+      "Remove `paths` and `paths-ignore`.",
+    ],
     [!trigger("issue_comment"), "It does not hear commands.", "Add `issue_comment: { types: [created] }`."],
-    [unheard.length > 0, `It does not run on pushes to ${names(unheard)}.`, "List every destination branch under `push`."],
+    [
+      unheard.length > 0,
+      `It does not run on pushes to ${names(unheard)}.`,
+      "List every destination branch under `push`.",
+    ],
     [!trigger("schedule"), "No sweep repairs what a dead run leaves.", "Add a daily `schedule`."],
     [inputs.length > 0, "Nothing can wake a waiter.", `Add \`workflow_dispatch\` with the inputs ${names(inputs)}.`],
     [

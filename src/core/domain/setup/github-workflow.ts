@@ -1,6 +1,7 @@
 import { isStategraphFile } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
 import { engineOf } from "../stacks/workflow.js";
+import { splitJobs } from "./split-jobs.js";
 
 /** `init` writes the first, unless either exists. */
 export const WORKFLOW_PATHS = [".github/workflows/planlock.yml", ".github/workflows/planlock.yaml"] as const;
@@ -13,8 +14,8 @@ const asFilter = (destination: string) => destination.replace(/\*+/g, "**").repl
 /** Quotes what YAML would read as an alias, a number or a boolean. */
 const asYaml = (text: string) => (/^(?!(true|false|null)$)[a-z][\w./-]*$/i.test(text) ? text : JSON.stringify(text));
 
-/** examples/one-job.yml, for a repository's own destinations, trigger words and engine. */
-export function renderWorkflow(config: Config, defaultBranch: string): string {
+/** examples/one-job.yml or split-jobs.yml, for a repository's own destinations, trigger words and engine. */
+export function renderWorkflow(config: Config, defaultBranch: string, split = false): string {
   const { destination_branches, commands } = config;
   // Stategraph runs Terraform unless it is told otherwise.
   const usual = isStategraphFile(config.source ?? "") ? "terraform" : "tofu";
@@ -24,6 +25,10 @@ export function renderWorkflow(config: Config, defaultBranch: string): string {
   const mentions = [...new Set(["planlock", ...commands.triggers])].map(
     (word) => `contains(github.event.comment.body, '${word}')`,
   );
+
+  const isForUs = `github.event_name != 'issue_comment' || ${mentions.join(" || ")}`;
+  const installer = `      - uses: ${INSTALLERS[name]}
+        with: { ${name}_wrapper: false${version === undefined ? "" : `, ${name}_version: ${JSON.stringify(version)}`} }`;
 
   return `name: planlock
 on:
@@ -37,8 +42,11 @@ on:
       pull-request: { description: Pull request number }
 permissions: {}
 jobs:
-  planlock:
-    if: github.event_name != 'issue_comment' || ${mentions.join(" || ")}
+${split ? splitJobs(isForUs, installer) : oneJob(isForUs, installer)}`;
+}
+
+const oneJob = (isForUs: string, installer: string) => `  planlock:
+    if: ${isForUs}
     runs-on: ubuntu-latest
     permissions:
       actions: write
@@ -51,11 +59,9 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with: { persist-credentials: false }
-      - uses: ${INSTALLERS[name]}
-        with: { ${name}_wrapper: false${version === undefined ? "" : `, ${name}_version: ${JSON.stringify(version)}`} }
+${installer}
       # Sign in to your cloud here.
       - uses: OWNER/planlock@v1
         with:
           encryption-key: \${{ secrets.PLANLOCK_KEY }}
 `;
-}

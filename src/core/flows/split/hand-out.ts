@@ -28,7 +28,11 @@ import { layoutAt, scopeOf } from "../survey.js";
 
 function handedOut(jobs: NonNullable<Done["jobs"]>): Done {
   const [plan, apply] = [jobs.plan?.length ?? 0, jobs.apply?.length ?? 0];
-  return { result: "dispatched", summary: `${plan > 0 ? plural(plan, "plan job") : plural(apply, "apply job")} to follow.`, jobs };
+  return {
+    result: "dispatched",
+    summary: `${plan > 0 ? plural(plan, "plan job") : plural(apply, "apply job")} to follow.`,
+    jobs,
+  };
 }
 
 async function rowsFor(s: Services, look: Look, names: string[], { maxJobs }: Split): Promise<Row[]> {
@@ -37,7 +41,12 @@ async function rowsFor(s: Services, look: Look, names: string[], { maxJobs }: Sp
   return matrixOf(stacks, ({ lockKey }) => states[lockKey]?.planTime, maxJobs);
 }
 
-export async function handOutPlans(s: Services, request: PullWork, command: Command | undefined, split: Split): Promise<Outcome> {
+export async function handOutPlans(
+  s: Services,
+  request: PullWork,
+  command: Command | undefined,
+  split: Split,
+): Promise<Outcome> {
   const order = await whatToPlan(s, request, command);
   if (!("look" in order)) return order;
   const { look, replan } = order;
@@ -48,10 +57,15 @@ export async function handOutPlans(s: Services, request: PullWork, command: Comm
   const view = await reconcile(s, look.holder);
   const due = awaiting(observed.ledger, look.holder, replan.ticket).map(({ name }) => name);
   const { head, base } = look.survey;
-  if (due.length > 0) return { ...handedOut({ plan: await rowsFor(s, look, due, split), split: { ticket: replan.ticket, locking } }), pinned: { head, base } };
+  if (due.length > 0)
+    return {
+      ...handedOut({ plan: await rowsFor(s, look, due, split), split: { ticket: replan.ticket, locking } }),
+      pinned: { head, base },
+    };
 
   const problem = view && problemOf(view);
-  if (!view || problem) return problem ? { ...refusedFor(problem), shown: look.automatic } : refused({ kind: "closed" });
+  if (!view || problem)
+    return problem ? { ...refusedFor(problem), shown: look.automatic } : refused({ kind: "closed" });
   const verdict = verdictOf(view);
   const result = verdict.kind === "settled" ? "no-changes" : verdict.kind === "waiting" ? "waiting" : "planned";
   return { result, summary: sentence(explainVerdict(verdict, view)) };
@@ -62,14 +76,18 @@ export async function handOutApplies(s: Services, request: PullWork, command: Co
   const order = await whatToApply(s, request, command);
   if (!("look" in order)) return order;
   const { look, chosen } = order;
-  const { holder, survey: { head, base } } = look;
+  const {
+    holder,
+    survey: { head, base },
+  } = look;
 
   const decision = await requirements(s, order, chosen, new Set());
   const refusal = decision.kind === "refuse" ? undefined : await takeLocks(s, look);
   const goesAhead = decision.kind !== "refuse" && !refusal;
   // Breaking glass is for one layer, which somebody has looked at.
   const stacks = goesAhead && !command.breakGlass ? chosen : [];
-  if (goesAhead || (await s.books.current()).pulls[holder]?.order) await s.books.commit({ kind: "ordered", holder, head, stacks }, request.actor);
+  if (goesAhead || (await s.books.current()).pulls[holder]?.order)
+    await s.books.commit({ kind: "ordered", holder, head, stacks }, request.actor);
   await reconcile(s, holder);
   if (decision.kind === "refuse") return refused(...decision.refusals);
   if (refusal) return refused(refusal);
@@ -80,15 +98,25 @@ export async function handOutApplies(s: Services, request: PullWork, command: Co
   return { ...handedOut({ apply: await rowsFor(s, look, due, split) }), pinned: { head, base } };
 }
 
-export async function handOutGroup(s: Services, request: Extract<Request, { kind: "merge-group" }>, split: Split): Promise<Outcome> {
+export async function handOutGroup(
+  s: Services,
+  request: Extract<Request, { kind: "merge-group" }>,
+  split: Split,
+): Promise<Outcome> {
   const group = await lookAtGroup(s, request);
   if (group.entries.length === 0) return judgeGroup(s, group, []);
-  const plan = await rowsFor(s, group.look, group.entries.map(({ name }) => name), split);
+  const plan = await rowsFor(
+    s,
+    group.look,
+    group.entries.map(({ name }) => name),
+    split,
+  );
   return handedOut({ plan, split: { group: group.pinned } });
 }
 
 /** A train plans and applies all its stacks in one job, and so does a sandbox: each has an environment of its own. */
-export const handOutWhole = (environment: "train" | "sandbox"): Done => handedOut({ apply: [rowFor({ words: [] }, environment)] });
+export const handOutWhole = (environment: "train" | "sandbox"): Done =>
+  handedOut({ apply: [rowFor({ words: [] }, environment)] });
 
 /** The next GitHub environment that has merges to apply. Undefined if none has. */
 export async function handOutMerges(s: Services, branch: string, before?: string): Promise<Outcome | undefined> {
@@ -100,7 +128,10 @@ export async function handOutMerges(s: Services, branch: string, before?: string
   const visited = known?.head === stride.to && stride.merges.length === 0 ? (known.visited ?? []) : [];
 
   const next = look.survey.stacks?.find((stack) => !visited.includes(jobOf(stack)));
-  if (next) return handedOut({ apply: [rowFor({ environment: jobOf(next) }, jobOf(next), look.stacks.get(next.name)?.stack.runner)] });
+  if (next)
+    return handedOut({
+      apply: [rowFor({ environment: jobOf(next) }, jobOf(next), look.stacks.get(next.name)?.stack.runner)],
+    });
   if (stride.from === stride.to && stride.merges.length === 0) return undefined;
   // With no stack to run, moving the branch on needs no job of its own.
   return deliver({ ...s, share: { environment: "" } }, branch, before);
@@ -112,16 +143,38 @@ export async function handOutCommand(s: Services, holder: Holder | undefined, co
   const party = holder === undefined ? undefined : partyOf(holder);
   if (party?.kind === "train" || party?.kind === "sandbox") return handOutWhole(party.kind);
 
-  const entries = holder === undefined ? [] : [holderFor("rollback", holder), holder].flatMap((each) => ledger.pulls[each]?.stacks ?? []);
-  const own = command.name === "rollback" && holder ? locksOf(ledger, holder).flatMap(([, { dirty, stack }]) => (dirty ? stack : [])) : entries.map(({ name }) => name);
+  const entries =
+    holder === undefined
+      ? []
+      : [holderFor("rollback", holder), holder].flatMap((each) => ledger.pulls[each]?.stacks ?? []);
+  const own =
+    command.name === "rollback" && holder
+      ? locksOf(ledger, holder).flatMap(([, { dirty, stack }]) => (dirty ? stack : []))
+      : entries.map(({ name }) => name);
   const branch = (holder && ledger.pulls[holder]?.baseRef) ?? s.defaultBranch;
-  const viewpoint = { holder: holder ?? "", head: s.defaultCommit, headRef: branch, baseRef: branch, scope: scopeOf(s) };
+  const viewpoint = {
+    holder: holder ?? "",
+    head: s.defaultCommit,
+    headRef: branch,
+    baseRef: branch,
+    scope: scopeOf(s),
+  };
   const { stacks } = await layoutAt(s, (await s.workspace.tipOf(branch)) ?? s.defaultCommit, viewpoint);
 
   const words = command.name === "unlock-state" ? command.selector.words.slice(0, 1) : command.selector.words;
   const byId = namedIn(command, entries).map(({ name }) => name);
-  const chosen = () => (command.name === "apply" || words.length === 0 || words.every((word) => own.includes(word)) ? words : select({ ...command.selector, words }, stacks));
-  const [name] = party && "stack" in party ? [party.stack] : [...byId, ...chosen().filter((word) => own.includes(word) || stacks.some((stack) => stack.name === word)), ...own];
+  const chosen = () =>
+    command.name === "apply" || words.length === 0 || words.every((word) => own.includes(word))
+      ? words
+      : select({ ...command.selector, words }, stacks);
+  const [name] =
+    party && "stack" in party
+      ? [party.stack]
+      : [
+          ...byId,
+          ...chosen().filter((word) => own.includes(word) || stacks.some((stack) => stack.name === word)),
+          ...own,
+        ];
   const stack = stacks.find((stack) => stack.name === name);
   const environment = stack ? jobEnvironmentOf(stack) : jobOf(entries.find((entry) => entry.name === name) ?? {});
   return handedOut({ apply: [rowFor({ environment }, environment, stack?.runner)] });

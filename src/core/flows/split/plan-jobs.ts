@@ -26,19 +26,26 @@ const FILE = "results.json";
 const Results = z.object({
   format: z.literal(1),
   ticket: z.string(),
-  results: z.array(z.object({ stack: z.string(), plan: PlanRecord, restored: z.boolean(), took: z.number().optional() })),
+  results: z.array(
+    z.object({ stack: z.string(), plan: PlanRecord, restored: z.boolean(), took: z.number().optional() }),
+  ),
 });
 
-const ticketOf = (request: PlanWork, { ticket = "" }: Split): string => (request.kind === "merge-group" ? request.head : ticket);
+const ticketOf = (request: PlanWork, { ticket = "" }: Split): string =>
+  request.kind === "merge-group" ? request.head : ticket;
 
 export async function planBatch(s: Services, request: PlanWork, split: Split): Promise<Outcome> {
   const ticket = ticketOf(request, split);
-  const found = request.kind === "merge-group" ? await lookAtGroup(s, request) : await lookAtHandedOut(s, request, ticket);
+  const found =
+    request.kind === "merge-group" ? await lookAtGroup(s, request) : await lookAtHandedOut(s, request, ticket);
   const own = found ? ownStacks(s, found.look) : [];
   const entries = found?.entries.filter(({ name }) => own.includes(name)) ?? [];
   if (!found || entries.length === 0) {
     // A job that is run again on its own must not look as if it had put its batch right.
-    const problem = { cause: "This job's plans are no longer awaited.", remedy: "Comment `planlock plan`, or run all the jobs again." };
+    const problem = {
+      cause: "This job's plans are no longer awaited.",
+      remedy: "Comment `planlock plan`, or run all the jobs again.",
+    };
     return s.job.attempt > 1 ? { ...refusedFor(problem), shown: true } : refused({ kind: "superseded" });
   }
 
@@ -52,30 +59,46 @@ export async function planBatch(s: Services, request: PlanWork, split: Split): P
 }
 
 /** From the ledger alone, since this job's token cannot read the pull request. */
-async function lookAtHandedOut(s: Services, request: PullWork, ticket: string): Promise<{ look: Look; entries: Entry[] } | undefined> {
+async function lookAtHandedOut(
+  s: Services,
+  request: PullWork,
+  ticket: string,
+): Promise<{ look: Look; entries: Entry[] } | undefined> {
   const holder = holderOf(request.pull);
   const ledger = await s.books.current();
   const pull = ledger.pulls[holder];
   const { head, base } = request.pinned ?? {};
   if (!pull || pull.head !== head || base === undefined) return undefined;
-  if (!(await s.workspace.fetchCommits(head, base))) throw new UserError("The pull request's commits could not be fetched.", "Comment `planlock plan`.");
+  if (!(await s.workspace.fetchCommits(head, base)))
+    throw new UserError("The pull request's commits could not be fetched.", "Comment `planlock plan`.");
 
   const surveyed = await survey(s, { ...pull, holder, base });
   // The base may have moved since, and a plan must not claim inputs that it was not made from.
-  const entries = awaiting(ledger, holder, ticket).map((entry) => ({ ...entry, inputs: surveyed.stacks.get(entry.name)?.stack.inputs ?? "" }));
+  const entries = awaiting(ledger, holder, ticket).map((entry) => ({
+    ...entry,
+    inputs: surveyed.stacks.get(entry.name)?.stack.inputs ?? "",
+  }));
   return { look: { ...surveyed, holder, facts: pull, diff: pull.diff, automatic: false }, entries };
 }
 
 /** Records and publishes what the plan jobs found. A stack that none of them reported has failed. */
 export async function report(s: Services, request: PlanWork, split: Split): Promise<Outcome> {
   const ticket = ticketOf(request, split);
-  const files = (await s.artifacts.collect("results", FILE)).map((data) => Results.safeParse(documentIn(data.toString())).data);
-  const found = new Map(files.flatMap((file) => (file?.ticket === ticket ? file.results : [])).map((result) => [result.stack, result]));
+  const files = (await s.artifacts.collect("results", FILE)).map(
+    (data) => Results.safeParse(documentIn(data.toString())).data,
+  );
+  const found = new Map(
+    files.flatMap((file) => (file?.ticket === ticket ? file.results : [])).map((result) => [result.stack, result]),
+  );
   if (request.kind === "merge-group") return judgeGroup(s, await lookAtGroup(s, request), [...found.values()]);
 
   const holder = holderOf(request.pull);
   const entries = awaiting(await s.books.current(), holder, ticket);
-  const missing = await asLost(s, request, entries.filter(({ name }) => !found.has(name)));
+  const missing = await asLost(
+    s,
+    request,
+    entries.filter(({ name }) => !found.has(name)),
+  );
   const recorded = await recordPlans(s, holder, ticket, split.locking ?? "keep", [...found.values(), ...missing]);
   if (recorded.kind === "refused") return refused(recorded.refusal);
   return concludePlan(s, holder, recorded.ledger.pulls[holder]?.baseRef ?? s.defaultBranch, request.kind === "change");
@@ -83,7 +106,11 @@ export async function report(s: Services, request: PlanWork, split: Split): Prom
 
 const LOST: StackResult = {
   format: 1,
-  failure: { cause: "Its plan job left no result.", remedy: "See that job's log, and comment `planlock plan`.", output: "" },
+  failure: {
+    cause: "Its plan job left no result.",
+    remedy: "See that job's log, and comment `planlock plan`.",
+    output: "",
+  },
   notes: [],
   warnings: [],
   annotations: [],
@@ -91,11 +118,21 @@ const LOST: StackResult = {
 
 async function asLost(s: Services, { pinned }: PullWork, entries: Entry[]): Promise<PlanResult[]> {
   if (entries.length === 0) return [];
-  const report = (await s.artifacts.store("reports", new Map([["lost.json", Buffer.from(JSON.stringify(LOST))]])))("lost.json");
+  const report = (await s.artifacts.store("reports", new Map([["lost.json", Buffer.from(JSON.stringify(LOST))]])))(
+    "lost.json",
+  );
   const { head = "", base = "" } = pinned ?? {};
   const ledger = await s.books.current();
   return entries.map((entry) => {
-    const fresh = { inputs: entry.inputs, counters: countersOf(ledger, entry), expires: s.now() + s.rules.plan.max_age };
-    return { stack: entry.name, restored: false, plan: { outcome: "errored", head, base, vouches: head, report, ...fresh } };
+    const fresh = {
+      inputs: entry.inputs,
+      counters: countersOf(ledger, entry),
+      expires: s.now() + s.rules.plan.max_age,
+    };
+    return {
+      stack: entry.name,
+      restored: false,
+      plan: { outcome: "errored", head, base, vouches: head, report, ...fresh },
+    };
   });
 }

@@ -57,7 +57,9 @@ async function handOut(s: Services, request: Actionable, split: Split): Promise<
     case "push": {
       if (!isDestination(s.rules, request.branch, s.defaultBranch)) return undefined;
       if (s.rules.mode === "after-merge") return handOutMerges(s, request.branch, request.before);
-      return (await s.books.current()).pulls[holderFor("train", request.branch)]?.outstanding ? handOutWhole("train") : undefined;
+      return (await s.books.current()).pulls[holderFor("train", request.branch)]?.outstanding
+        ? handOutWhole("train")
+        : undefined;
     }
     default:
       return undefined;
@@ -72,7 +74,10 @@ async function handOutForCommand(s: Services, asked: CommandRequest, split: Spli
   const order = await admit(s, { request: asked, command: read });
   if (!("command" in order)) return order;
 
-  const { command, request: { thread } } = order;
+  const {
+    command,
+    request: { thread },
+  } = order;
   const work = pullWorkOf(order);
   if (!work) {
     if (thread === undefined && command.name === "apply" && s.rules.mode !== "before-merge") return handOutBranches(s);
