@@ -4,14 +4,14 @@ import { approvedPull, files, resource } from "./app.js";
 import { expectRefusedApply } from "./refusal.js";
 
 scene("an approved plan", { files }, (world) => approvedPull(world), {
-  "is stale once the base has moved under the stack's inputs": async (world, pull) => {
+  "is not applied once the base has moved under the stack's inputs and changed the plan": async (world, pull) => {
     world.push("main", { "app/queue.tf": resource("queue") });
 
     await expectRefusedApply(world, pull, {
-      cause: /plan of `app` is stale: .*base branch/,
-      remedy: /`planlock plan`/,
+      cause: /plan of `app` is not the reviewed one. `terraform_data.queue` will be created/,
+      remedy: /needs a new approval/,
     });
-    expect(pull.comment).toContain("Stale");
+    expect(pull.comment).toContain("terraform_data.queue");
   },
 
   "needs a new approval after a push that changes the diff": async (world, pull) => {
