@@ -2,6 +2,7 @@ import type { PullRequest } from "../adapters/github/pulls.js";
 import type { Decision } from "../domain/ledger/decide.js";
 import type { Locking, Observed, PullFacts, Replan } from "../domain/ledger/events.js";
 import { planIdOf } from "../domain/ledger/claims.js";
+import { locksOf } from "../domain/ledger/locks.js";
 import { holderOf, type Holder, type Pull } from "../domain/ledger/state.js";
 import { quote } from "../domain/render/prose.js";
 import { gateName } from "../domain/rules/gate.js";
@@ -49,6 +50,8 @@ export async function lookAt(s: Services, request: PullWork): Promise<PullLook |
   const holder = holderOf(pull.number);
   const surveyed = await survey(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
   const [facts, diff] = [factsOf(s, pull, scopeOf(s)), await diffOf(s, request, pull, base)];
+  // A train would wait for ever for the locks that this pull request has adopted, so it applies by itself.
+  if (facts.mode === "train" && locksOf(await s.books.current(), holder).length > 0) facts.mode = undefined;
   return { ...surveyed, pull, holder, request, facts, diff, automatic: request.kind === "change" };
 }
 

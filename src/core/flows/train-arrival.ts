@@ -1,16 +1,21 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { pullOf, type Holder } from "../domain/ledger/holder.js";
 import { unsettledOf } from "../domain/ledger/needs.js";
+import { mayMerge } from "../domain/ledger/trains.js";
 import { quote } from "../domain/render/prose.js";
 import type { Refusal } from "../domain/rules/refusal.js";
 import type { Progress } from "./apply-cleared.js";
 import { closePull } from "./close.js";
 import { followBase } from "./follow-base.js";
-import { lookAtTrain } from "./look-at-train.js";
+import { lookAtTrain, type Rider } from "./look-at-train.js";
 import { observe, type Look } from "./look.js";
 import { reportOutstanding } from "./outstanding.js";
 import { reconcile } from "./reconcile.js";
 import type { Services } from "./services.js";
 import { reseat } from "./train-coupling.js";
+
+/** Just after one merge, GitHub often declines the next with "Base branch was modified". */
+const MERGE_PAUSES = [0, 1000, 3000];
 
 const stop = (cause: string, remedy: string): Refusal => ({ kind: "problem", problem: { cause, remedy } });
 
@@ -33,15 +38,9 @@ export async function arrive(s: Services, look: Look, progress: Progress): Promi
   const merged: Holder[] = [];
   const reasons: Refusal[] = [];
   for (const rider of riders) {
-    const declined = await merge(s, rider.holder, rider.head);
+    const declined = await merge(s, rider, survey.baseRef);
     if (declined === undefined) merged.push(rider.holder);
-    else
-      reasons.push(
-        stop(
-          `${rider.holder} is applied, but could not be merged: ${quote(declined)}.`,
-          "Merge it by hand, or comment `planlock rollback` here.",
-        ),
-      );
+    else reasons.push(...(await leaveBehind(s, look, rider, declined)));
   }
 
   await s.workspace.fetchTip(survey.baseRef);
@@ -49,7 +48,7 @@ export async function arrive(s: Services, look: Look, progress: Progress): Promi
   await observe(s, after, "keep");
   const mismatch = stop(
     `${quote(survey.baseRef)} does not match what the train applied.`,
-    "Repair it in a pull request, with `planlock adopt`.",
+    "Comment `planlock rollback` here, which plans its tip.",
   );
   await reportOutstanding(s, after, { results: progress.results, reasons: reasons.length > 0 ? reasons : [mismatch] });
   // A merge by the job's token fires no event.
@@ -58,14 +57,30 @@ export async function arrive(s: Services, look: Look, progress: Progress): Promi
 }
 
 /** Returns why it was declined. */
-async function merge(s: Services, rider: Holder, head: string): Promise<string | undefined> {
-  const number = pullOf(rider) ?? 0;
-  const pull = await s.pulls.get(number);
-  if (pull.state === "merged") return void (await closePull(s, pull));
-  if (pull.state !== "open" || pull.head !== head) return "it was closed or pushed to meanwhile";
+async function merge(s: Services, rider: Rider, branch: string): Promise<string | undefined> {
+  let why: string | undefined;
+  for (const pause of MERGE_PAUSES) {
+    await sleep(pause);
+    const pull = await s.pulls.get(pullOf(rider.holder) ?? 0);
+    if (pull.state === "merged") return void (await closePull(s, pull));
+    if (pull.state !== "open" || pull.head !== rider.head || pull.baseRef !== branch)
+      return "it was closed, pushed to or given another base meanwhile";
+    if (!mayMerge(await s.books.current(), rider)) return "it has left the line";
 
-  const merge = await s.pulls.merge(number, head, s.rules.train.method);
-  if (merge.kind === "declined") return merge.why;
-  await closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() });
-  return undefined;
+    const merge = await s.pulls.merge(pull.number, rider.head, s.rules.train.method);
+    if (merge.kind === "merged")
+      return void (await closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() }));
+    why = merge.why;
+  }
+  return why;
+}
+
+/** Where nothing was applied to its stacks, no lock stays and no issue opens, so the rider itself is told. */
+async function leaveBehind(s: Services, { holder }: Look, rider: Rider, why: string): Promise<Refusal[]> {
+  const { locks, pulls } = await s.books.current();
+  const isApplied = pulls[rider.holder]?.stacks.some(({ key }) => locks[key]?.holder === holder && locks[key].dirty);
+  if (isApplied === false)
+    await reseat(s, [rider], "off", [{ cause: `It could not be merged: ${quote(why)}.`, remedy: "" }]);
+  const cause = `${rider.holder} is applied, but could not be merged: ${quote(why)}.`;
+  return [stop(cause, "Merge it by hand, or comment `planlock rollback` here.")];
 }

@@ -127,7 +127,9 @@ async function tryOut(
     riders,
     authors: [...new Set(cars.flatMap(({ authors }) => authors))],
   });
-  const { ledger } = await observeAndPlan(s, look, "take", replanOf(s, { flags: "kept" }));
+  const { kind, ledger } = await observeAndPlan(s, look, "take", replanOf(s, { flags: "kept" }));
+  // The ledger would still show an earlier train, whose plans say nothing of this one.
+  if (kind === "refused") throw new UserError("Another run has taken over the train.", "Leave it to that run.");
   const view = viewOf(ledger, look.holder, s.now());
   if (look.survey.problem) return { look, misfits: [look.survey.problem] };
 

@@ -1,5 +1,7 @@
+import { digestOf } from "../domain/digest.js";
 import { holderFor, pullOf, type Holder } from "../domain/ledger/holder.js";
 import { waiterOf } from "../domain/ledger/locks.js";
+import { sameJob } from "../domain/ledger/merges.js";
 import { unsettledOf } from "../domain/ledger/needs.js";
 import { inputsByKey } from "../domain/ledger/sightings.js";
 import { lineFor } from "../domain/ledger/trains.js";
@@ -38,32 +40,50 @@ export async function runTrains(s: Services, branch: string): Promise<Outcome> {
 
   return inTurn(s, branch, s.defaultCommit, async () => {
     await resume(s, journey);
-    while (await mayLeave(s, journey)) {
-      const line = lineFor(await s.books.read(), branch).slice(0, s.rules.train.max_size);
-      if (line.length === 0) break;
-      await ride(
-        s,
-        journey,
-        line.map(([holder, { head }]) => ({ holder, head })),
-      );
-      if (waiterOf(await s.books.current(), journey.holder))
-        return { result: "waiting", summary: "The train waits for a lock." };
-    }
+    await serveLine(s, journey);
+    const { length: inLine } = lineFor(await s.books.current(), branch);
+    if (inLine > 0 && (await isWaiting(s, journey)))
+      return { result: "waiting", summary: "The train waits for a lock." };
     await s.books.commit({ kind: "discarded", holder: journey.holder });
-
-    const outcome = await sumUp(s, journey.holder, journey.results);
-    if (outcome.page) return outcome;
-    if (journey.merged.length > 0)
-      return { result: "applied", summary: `The train applied and merged ${joined(journey.merged)}.` };
-    return journey.results.length > 0
-      ? { result: "rolled-back", summary: "The apply failed, and was rolled back." }
-      : { result: "done", summary: "No pull request could ride." };
+    return outcomeOf(s, journey);
   });
 }
 
-async function mayLeave(s: Services, { holder }: Journey): Promise<boolean> {
-  return !s.cancel.aborted && !(await s.books.current()).freeze && (await dirtyOf(s, holder)).length === 0;
+async function serveLine(s: Services, journey: Journey): Promise<void> {
+  const tried = new Set<string>();
+  for (;;) {
+    const line = lineFor(await s.books.read(), journey.branch).slice(0, s.rules.train.max_size);
+    // A ride that leaves the line as it found it would do so again, as when the branch has been deleted.
+    const seats = digestOf(line.map(([holder, { head, seat }]) => [holder, head, seat]));
+    if (line.length === 0 || tried.has(seats) || !(await mayLeave(s, journey))) return;
+    tried.add(seats);
+    await ride(
+      s,
+      journey,
+      line.map(([holder, { head }]) => ({ holder, head })),
+    );
+    if (await isWaiting(s, journey)) return;
+  }
 }
+
+async function outcomeOf(s: Services, { holder, merged, results }: Journey): Promise<Outcome> {
+  const outcome = await sumUp(s, holder, results);
+  if (outcome.page) return outcome;
+  if (merged.length > 0) return { result: "applied", summary: `The train applied and merged ${joined(merged)}.` };
+  if (results.length > 0) return { result: "rolled-back", summary: "The apply failed, and was rolled back." };
+  return (await s.books.current()).freeze
+    ? { result: "waiting", summary: "The train waits for the freeze to end." }
+    : { result: "done", summary: "No pull request could ride." };
+}
+
+async function mayLeave(s: Services, { branch, holder }: Journey): Promise<boolean> {
+  const { freeze, branches } = await s.books.current();
+  const hasTurn = sameJob(branches[branch]?.worker?.job, s.job);
+  return hasTurn && !s.cancel.aborted && !freeze && (await dirtyOf(s, holder)).length === 0;
+}
+
+const isWaiting = async (s: Services, { holder }: Journey): Promise<boolean> =>
+  waiterOf(await s.books.current(), holder) !== undefined;
 
 /** Takes up a train that a dead run left, or that stopped and may have been put right since. */
 async function resume(s: Services, journey: Journey): Promise<void> {
@@ -73,37 +93,45 @@ async function resume(s: Services, journey: Journey): Promise<void> {
   if (known?.state !== "open" || !known.riders) return;
 
   if ((await dirtyOf(s, holder)).length === 0) {
-    if (!known.outstanding) return;
     // Its riders would only stop the next train in the same way.
-    await reseat(s, known.riders, "off", [{ cause: "Its train stopped, and has been undone.", remedy: "" }]);
-    return discard(s, holder);
+    if (known.outstanding)
+      await reseat(s, known.riders, "off", [{ cause: "Its train stopped, and has been undone.", remedy: "" }]);
+    // A train that waits for a lock keeps its place.
+    return (await isWaiting(s, journey)) ? undefined : discard(s, holder);
   }
   const look = await lookAtTrain(s, { ...known, riders: known.riders });
   await observe(s, look, "keep");
-  const progress = await applyCleared(s, { look, reviewer: (pull) => mergeReviewer(s, look, pull) }, true);
+  // After an apply that went wrong, only a person may ask for more.
+  const wentWrong = known.stacks.some(({ plan }) => plan?.used && plan.used !== "applied");
+  const progress = wentWrong ? { results: [], reasons: [] } : await applyTrain(s, look);
   journey.results.push(...progress.results);
   journey.merged.push(...(await arrive(s, look, progress)));
 }
+
+const applyTrain = (s: Services, look: Look): Promise<Progress> =>
+  applyCleared(
+    s,
+    { look, isCurrent: () => isStillValid(s, look), reviewer: (pull) => mergeReviewer(s, look, pull) },
+    true,
+  );
 
 /** Where the apply fails and can be undone, each half rides again, down to the pull request that is to blame. */
 async function ride(s: Services, journey: Journey, asked: Rider[], retries = 2): Promise<void> {
   const { branch, holder } = journey;
   const line = new Map(lineFor(await s.books.current(), branch));
-  const look =
-    (await mayLeave(s, journey)) &&
-    (await makeUp(
-      s,
-      branch,
-      asked.filter((rider) => line.get(rider.holder)?.head === rider.head),
-    ));
-  if (!look || waiterOf(await s.books.current(), holder)) return;
+  const seated = asked.filter((rider) => line.get(rider.holder)?.head === rider.head);
+  const look = (await mayLeave(s, journey)) && (await makeUp(s, branch, seated));
+  if (!look) return (await mayLeave(s, journey)) ? discard(s, holder) : undefined;
+  if (await isWaiting(s, journey)) return;
 
   const { riders = [] } = look.facts;
-  const isCurrent = () => isStillValid(s, look);
-  const progress = await applyCleared(s, { look, isCurrent, reviewer: (pull) => mergeReviewer(s, look, pull) }, true);
+  const progress = await applyTrain(s, look);
   journey.results.push(...progress.results);
 
-  const failed = progress.results.some(({ outcome }) => outcome === "failed");
+  // The backend's own lock is no rider's fault. The train stops, and its issue says how to free it.
+  const failed = progress.results.some(
+    ({ outcome, failure }) => outcome === "failed" && !failure?.remedy.includes("unlock-state"),
+  );
   const undone = failed ? await rollBackUnasked(s, holder, await dirtyOf(s, holder)) : undefined;
   if ((await dirtyOf(s, holder)).length > 0 || unsettledOf(await s.books.current(), holder, s.now()).length === 0) {
     journey.merged.push(...(await arrive(s, look, progress)));
@@ -118,7 +146,8 @@ async function ride(s: Services, journey: Journey, asked: Rider[], retries = 2):
     return ride(s, journey, riders, retries - 1);
   if (riders.length === 1) return reseat(s, riders, "off", blameFor(progress));
   const half = Math.ceil(riders.length / 2);
-  for (const some of [riders.slice(0, half), riders.slice(half)]) await ride(s, journey, some);
+  await ride(s, journey, riders.slice(0, half));
+  if (!(await isWaiting(s, journey))) await ride(s, journey, riders.slice(half));
 }
 
 async function discard(s: Services, holder: Holder): Promise<void> {

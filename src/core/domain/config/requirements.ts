@@ -10,7 +10,7 @@ const Who = z
     "must be `*`, `user:LOGIN`, `team:SLUG` or `role:ROLE`",
   );
 
-const Count = z
+export const Count = z
   .union([z.number(), z.string()])
   .transform(Number)
   .pipe(z.number().refine((count) => Number.isInteger(count) && count >= 0, "must be a whole number"));

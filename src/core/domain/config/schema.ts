@@ -4,7 +4,7 @@ import type { Problem } from "./problem.js";
 import { Directory, Duration, LuaPatternText, Name, Path, Ref, TagQueryText, Variables } from "./values.js";
 import { Engine, Hooks, Workflow } from "./workflows.js";
 import { Checks, Pattern, Policy } from "./checks.js";
-import { AccessControl, ApplyRequirements } from "./requirements.js";
+import { AccessControl, ApplyRequirements, Count } from "./requirements.js";
 
 export type { Dir, StackSettings, VariantsFrom, WhenModified } from "./dirs.js";
 export type { HookStep, Step } from "./steps.js";
@@ -39,7 +39,7 @@ const Apply = z.strictObject({
 const MergeMethod = z.enum(["merge", "squash", "rebase"]);
 
 const Train = z.strictObject({
-  max_size: z.number().int().min(1).max(100).default(10).describe("The most pull requests in one train."),
+  max_size: Count.pipe(z.number().min(1).max(100)).prefault(10).describe("The most pull requests in one train."),
   method: MergeMethod.default("merge").describe("How the train merges them."),
 });
 

@@ -5,6 +5,7 @@ import { waiterOf } from "./locks.js";
 import { isTargeted, judge } from "./standing.js";
 import type { Entry, Ledger, PlanRecord } from "./state.js";
 import { ownerOf } from "./holder.js";
+import { lacksRider } from "./trains.js";
 
 const APPLIED_KEPT = 10;
 
@@ -16,7 +17,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): Refusal | unde
   const { holder, head, by, job, at } = event;
   const pull = ledger.pulls[holder];
   if (pull?.state !== "open") return { kind: "closed" };
-  if (pull.head !== head || pull.problem || pull.clash) return { kind: "moved" };
+  if (pull.head !== head || pull.problem || pull.clash || lacksRider(ledger, holder)) return { kind: "moved" };
   if (ledger.freeze) return { kind: "frozen", freeze: ledger.freeze };
 
   const owner = ownerOf(holder);

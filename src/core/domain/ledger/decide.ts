@@ -32,7 +32,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   if (refusal) return { kind: "refused", ledger: before, refusal };
 
   dropIdleRollbacks(ledger);
-  checkSeats(ledger, event);
+  checkSeats(before, ledger, event);
   handOver(ledger, event);
   keepFigures(before, ledger, event);
   for (const [holder, pull] of Object.entries(ledger.pulls)) reportLeftovers(ledger, holder, pull, event);

@@ -55,7 +55,7 @@ export function leaveLine(ledger: Ledger, { holder }: EventOf<"dequeued">): Refu
   const pull = ledger.pulls[holder];
   if (!pull?.seat) return { kind: "not-queued" };
   const train = trainWith(ledger, holder, pull);
-  if (train && locksOf(ledger, train).some(([, { dirty }]) => dirty)) return { kind: "under-way" };
+  if (train && isDirty(ledger, train)) return { kind: "under-way" };
   pull.seat = undefined;
   return undefined;
 }
@@ -103,14 +103,35 @@ export function rejoin(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   );
 }
 
-/** An applied seat opens the gate, so it lasts only while the train's apply stands. */
-export function checkSeats(ledger: Ledger, stamp: Stamp): void {
+const isDirty = (ledger: Ledger, train: Holder): boolean => locksOf(ledger, train).some(([, { dirty }]) => dirty);
+
+/** A train may not begin to apply what somebody has been told is out of the line. */
+export const lacksRider = (ledger: Ledger, train: Holder): boolean =>
+  !isDirty(ledger, train) &&
+  (ledger.pulls[train]?.riders ?? []).some(
+    ({ holder, head }) => ledger.pulls[holder]?.head !== head || !ledger.pulls[holder].seat,
+  );
+
+/** The only ground on which a train merges a pull request. */
+export const mayMerge = (ledger: Ledger, { holder, head }: { holder: Holder; head: string }): boolean =>
+  ledger.pulls[holder]?.head === head && ledger.pulls[holder].seat?.state === "applied";
+
+/** Keeps every seat true to what has become of its pull request and its train. */
+export function checkSeats(before: Ledger, ledger: Ledger, stamp: Stamp): void {
   for (const [holder, pull] of Object.entries(ledger.pulls)) {
-    // Somebody has freed the stacks of a train that stopped, so the line can move again.
-    const freed = pull.riders && pull.outstanding && !locksOf(ledger, holder).some(([, { dirty }]) => dirty);
-    if (freed && !ledger.branches[pull.baseRef]?.worker) callTrain(ledger, pull, stamp);
-    if (pull.state !== "open" || pull.seat?.state !== "applied") continue;
+    if (pull.state !== "open") continue;
+    // The stacks of a train that stopped have been freed, so the line can move again.
+    if (pull.riders && pull.outstanding && isDirty(before, holder) && !isDirty(ledger, holder))
+      callTrain(ledger, pull, stamp);
+
+    // In these two cases, no new plan will come to decide on it.
+    if (pull.seat?.state === "held" && pull.problem) putOff(ledger, holder, pull, [pull.problem], stamp);
+    if (pull.seat?.state === "held" && pull.stacks.length === 0) pull.seat = undefined;
+
+    // An applied seat opens the gate, so it lasts only while the train's apply stands.
+    if (pull.seat?.state !== "applied") continue;
     const train = trainWith(ledger, holder, pull);
-    if (!train || unsettledOf(ledger, train, stamp.at).length > 0) pull.seat = undefined;
+    const stands = train && !ledger.pulls[train]?.problem && unsettledOf(ledger, train, stamp.at).length === 0;
+    if (!stands) pull.seat.state = "waiting";
   }
 }
