@@ -3,6 +3,7 @@ on:
   pull_request: { types: [opened, synchronize, reopened, ready_for_review, converted_to_draft, edited, closed] }
   issue_comment: { types: [created] }
   push: { branches: [main] } # every destination branch
+  merge_group: { types: [checks_requested] } # GitHub's merge queue, if you use it
   schedule: [{ cron: "17 5 * * *" }] # the sweep
   workflow_dispatch: # hand-over, and commands that have no pull request
     inputs:

@@ -19,6 +19,7 @@ export const TRIGGERS = {
   },
   issue_comment: { types: ["created"] },
   push: {},
+  merge_group: { types: ["checks_requested"] },
   schedule: [{ cron: "17 5 * * *" }],
   workflow_dispatch: { inputs: { command: { default: "plan" }, "pull-request": {} } },
 };

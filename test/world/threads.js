@@ -1,6 +1,7 @@
 // What people do to issues and pull requests, and what they see there.
 import { BOT } from "../fake-github/model/hub.js";
 import { addComment, setState } from "../fake-github/model/issues.js";
+import { dequeue, enqueue } from "../fake-github/model/merge-queue.js";
 import * as pulls from "../fake-github/model/pulls.js";
 import * as shapes from "../fake-github/model/shapes.js";
 import { latestStatuses, statusesOf } from "../fake-github/model/statuses.js";
@@ -21,6 +22,11 @@ const showComment = ({ id, author, body, reactions }) => ({
     return reactions.map(({ content }) => content);
   },
 });
+
+function gateOn(hub, commit) {
+  const status = statusesOf(hub, commit).find(({ context }) => context.startsWith("planlock/gate"));
+  return status && { state: status.state, description: status.description };
+}
 
 export class Issue {
   #hub;
@@ -110,8 +116,7 @@ export class Pull extends Issue {
   }
 
   get gate() {
-    const status = statusesOf(this.#hub, this.head).find(({ context }) => context.startsWith("planlock/gate"));
-    return status && { state: status.state, description: status.description };
+    return gateOn(this.#hub, this.head);
   }
 
   /** The newest status of each context on the head. */
@@ -171,6 +176,24 @@ export class Pull extends Issue {
   merge(by = this.author, method = "merge", { bypass } = {}) {
     step(this.#hub, by);
     return pulls.mergePull(this.#hub, this.record, by, { method, bypass });
+  }
+
+  /** Adds it to GitHub's merge queue, and returns its group. */
+  enqueue(by = this.author) {
+    const hub = this.#hub;
+    step(hub, by);
+    const { commit } = enqueue(hub, this.record, by);
+    return {
+      commit,
+      get gate() {
+        return gateOn(hub, commit);
+      },
+    };
+  }
+
+  dequeue(by = this.author) {
+    step(this.#hub, by);
+    dequeue(this.#hub, this.record, by);
   }
 
   /** Makes the next reads answer `mergeable: null`, as GitHub does while it computes. */

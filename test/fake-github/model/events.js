@@ -49,6 +49,16 @@ export function pushEvent(hub, branch, actor, { before = NO_COMMIT, after, force
   return queue(hub, { name: "push", actor, branch, payload: { ...payload, pusher: { name: actor } } });
 }
 
+/** As on GitHub, `base_sha` is the entry ahead, and no pull request is named. */
+export function mergeGroupEvent(hub, { branch, base, parent, commit, tree, message }, actor) {
+  const person = { name: actor, email: `${actor}@example.com` };
+  const merge_group = {
+    ...{ head_sha: commit, head_ref: `refs/heads/${branch}`, base_sha: parent, base_ref: `refs/heads/${base}` },
+    head_commit: { id: commit, tree_id: tree, message, timestamp: hub.clock.iso(), author: person, committer: person },
+  };
+  return queue(hub, { name: "merge_group", actor, branch, payload: { action: "checks_requested", merge_group } });
+}
+
 export function scheduleEvent(hub, actor) {
   return queue(hub, { name: "schedule", actor, payload: { schedule: hub.on.schedule?.[0].cron } });
 }

@@ -37,6 +37,7 @@ export class Hub {
   statuses = [];
   checkRuns = [];
   deployments = [];
+  mergeQueue = [];
   activity = [];
   /** Every commit that a client's push left at the tip of a ref. */
   pushed = [];

@@ -96,7 +96,7 @@ export function reviewDecision(hub, pull) {
   return verdicts.length >= hub.settings.requiredApprovals ? "APPROVED" : "REVIEW_REQUIRED";
 }
 
-function unmetRule(hub, pull) {
+export function unmetRule(hub, pull) {
   const statuses = latestStatuses(hub, pull.head);
   for (const required of hub.settings.requiredStatuses) {
     const state = statuses.find(({ context }) => context.toLowerCase() === required.toLowerCase())?.state;
