@@ -24,9 +24,11 @@ function mappings(workflow, stub) {
   const { jobs } = parse(readFileSync(workflow, "utf8"));
   const used = Object.values(jobs).flatMap(({ steps }) => steps.flatMap(({ uses }) => uses ?? []));
   return used.flatMap((uses) => {
-    const [name] = uses.split("@");
+    // An action in a folder is mapped by its repository.
+    const [path, ref] = uses.split("@");
+    const name = path.split("/").slice(0, 2).join("/");
     if (name !== "OWNER/planlock" && !ALREADY_DONE.includes(name)) throw new Error(`Nothing stands in for ${uses}.`);
-    return ["--local-repository", `${uses}=${name === "OWNER/planlock" ? HOME : stub}`];
+    return ["--local-repository", `${name}@${ref}=${name === "OWNER/planlock" ? HOME : stub}`];
   });
 }
 
