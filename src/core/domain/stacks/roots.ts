@@ -1,10 +1,11 @@
+import { dirname } from "node:path/posix";
 import type { Code } from "./code.js";
 import type { Listing } from "./listing.js";
 import { backendBlock, findBlocks, isCode, isLocalSource, sourcesAt, type Found } from "./module.js";
 import { locate } from "./paths.js";
 import type { Warning } from "./stack.js";
 import { localSourcesOf, sourcesOf } from "./terragrunt/settings.js";
-import type { Unit } from "./terragrunt/unit.js";
+import { unitFile, type Unit } from "./terragrunt/unit.js";
 import type { Tree } from "./tree.js";
 
 export interface Hints {
@@ -19,10 +20,34 @@ const CACHE = /(^|\/)(\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_mod
 const TEMPLATE = /\{\{.*\}\}|\{%|<%/;
 const PLACEHOLDER = /\{\{|<%|%\{|<[\w -]+>|\$\{\w+\}|__[A-Z_]+__|\b(UPDATE|REPLACE|CHANGE|YOUR)([_-]|ME\b)/;
 
+const candidates = (tree: Tree): string[] => tree.dirs.filter((dir) => !CACHE.test(dir) && !TEMPLATE.test(dir));
+
+/** Some of the roots: those whose text leaves no doubt. Finding them takes no parsing. */
+export function evidentRoots(tree: Tree): string[] {
+  const dirs = candidates(tree);
+  // A comment or a heredoc before it could hold what looks like a block.
+  const opens = (file: string, block: RegExp) => block.test((tree.text(file) ?? "").replace(/(\/\*|<<)[^]*/, ""));
+  const units = dirs.flatMap((dir) => unitFile(tree, dir) ?? []);
+  // Terragrunt allows one level of includes, so a file that includes another is no parent.
+  if (units.length > 0) return units.filter((file) => opens(file, /^include\b.*\{/m)).map((file) => dirname(file));
+
+  const codeIn = (dir: string) => tree.filesIn(dir).filter(isCode);
+  const sourcesIn = (file: string) => [...(tree.text(file) ?? "").matchAll(/source"?\s*[=:]\s*"(\.[^"]*)"/g)];
+  const called = new Set(
+    dirs.flatMap((dir) =>
+      codeIn(dir)
+        .flatMap(sourcesIn)
+        .flatMap(([, path = ""]) => targetOf(tree, dir, path)),
+    ),
+  );
+  const hasBackend = (file: string) => opens(file, /^\s+backend\s+"\w+"\s*\{/m) && !hasPlaceholder(tree, { file });
+  return dirs.filter((dir) => !called.has(dir) && codeIn(dir).some(hasBackend));
+}
+
 /** The directories that are run on their own, in order. */
 export function findRoots(code: Code, hints: Hints): { dirs: Set<string>; warnings: Warning[] } {
   const { tree } = code;
-  const dirs = tree.dirs.filter((dir) => !CACHE.test(dir) && !TEMPLATE.test(dir)).sort();
+  const dirs = candidates(tree).sort();
   const units = dirs.flatMap((dir) => code.unit(dir) ?? []);
   const parents = new Set(
     units.flatMap(({ file, merged }) => merged.map((part) => part.file).filter((f) => f !== file)),
@@ -61,10 +86,13 @@ function calledFrom(tree: Tree, dir: string): string[] {
   const files = containing(tree, tree.filesIn(dir).filter(isCode), /source"?\s*[=:]\s*"\./);
   return findBlocks(sourcesAt(tree, files), "module").flatMap(({ attributes }) => {
     const source = attributes.get("source");
-    const path = source?.kind === "literal" ? String(source.value) : "";
-    const target = isLocalSource(path) ? locate(dir, path.replaceAll("\\", "/")) : undefined;
-    return (target && tree.resolve(target)) ?? [];
+    return targetOf(tree, dir, source?.kind === "literal" ? String(source.value) : "");
   });
+}
+
+function targetOf(tree: Tree, dir: string, source: string): string | never[] {
+  const target = isLocalSource(source) ? locate(dir, source.replaceAll("\\", "/")) : undefined;
+  return (target && tree.resolve(target)) ?? [];
 }
 
 /** Without code beside it, a file that neither includes another nor names a source has nothing to run. */
@@ -75,7 +103,7 @@ function standsAlone(unit: Unit): boolean {
 }
 
 /** A template need not be valid HCL, so this reads the block's text, up to its first closing brace on a line. */
-function hasPlaceholder(tree: Tree, { file }: Found): boolean {
+function hasPlaceholder(tree: Tree, { file }: Pick<Found, "file">): boolean {
   const text = (tree.text(file) ?? "").replace(/\/\*[^]*?\*\/|(^|\s)(#|\/\/).*/g, "");
   const [block = ""] = /\b(backend\s+"?\w+"?|cloud)\s*\{(\s*\}|[^]*?\n\s*\})/.exec(text) ?? [];
   return PLACEHOLDER.test(block);

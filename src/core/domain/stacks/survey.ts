@@ -6,8 +6,9 @@ import { Finder } from "./footprint.js";
 import { Listing } from "./listing.js";
 import { memo } from "./memo.js";
 import { cleanPath, locate } from "./paths.js";
-import { findRoots } from "./roots.js";
+import { evidentRoots, findRoots } from "./roots.js";
 import type { StackInputs, Warning } from "./stack.js";
+import { unitFile } from "./terragrunt/unit.js";
 import type { Tree } from "./tree.js";
 import { SOLE, variantsOf } from "./variants.js";
 import type { Branches } from "./workflow.js";
@@ -45,7 +46,7 @@ export function survey(
     return {
       dir,
       entry: listing.find(dir)?.entry,
-      isUnit: code.unit(dir) !== undefined,
+      isUnit: unitFile(tree, dir) !== undefined,
       ignored: listing.ignores(dir),
     };
   };
@@ -56,16 +57,26 @@ export function survey(
     return { code, finder, declarations, warnings: [] };
   }
 
-  const { dirs, warnings } = roots(code);
-  const declarations: Declaration[] = [];
-  let count = 0;
-  for (const root of [...dirs].map(rootAt)) {
-    for (const variant of variantsOf(finder, config, root.dir, root.entry)) {
-      const declaration = declare(root, variant);
-      if (!declaration.ignored && ++count > MAX_STACKS) throw tooManyStacks();
-      declarations.push(declaration);
+  function declareAll(dirs: Iterable<string>): Declaration[] {
+    const declarations: Declaration[] = [];
+    let count = 0;
+    for (const dir of dirs) {
+      const root = rootAt(dir);
+      for (const variant of variantsOf(finder, config, dir, root.entry)) {
+        const declaration = declare(root, variant);
+        if (!declaration.ignored && ++count > MAX_STACKS) throw tooManyStacks();
+        declarations.push(declaration);
+      }
     }
+    return declarations;
   }
+
+  // A repository that is plainly too large is refused before any of it is parsed.
+  const evident = tree.dirs.length > MAX_STACKS ? evidentRoots(tree) : [];
+  if (evident.length > MAX_STACKS) declareAll(evident);
+
+  const { dirs, warnings } = roots(code);
+  const declarations = declareAll(dirs);
 
   const used = new Set(declarations.map(({ stack }) => listing.find(stack.dir)?.key));
   const unused = Object.entries(config.dirs)
