@@ -1,0 +1,105 @@
+// The root action on the fake GitHub, beside the same engine commands run bare.
+import assert from "node:assert/strict";
+import { startWorld } from "../../test/world/index.js";
+import { recordCommands, runBare, stackName } from "./bare.js";
+import { range, sideBySide } from "./measure.js";
+
+const code = (name, size) => `resource "terraform_data" "server" {
+  count = 3
+  input = "${name}-${size}-\${count.index}"
+}
+`;
+
+const forStacks = (count, file, text) =>
+  Object.fromEntries(
+    range(count)
+      .map(stackName)
+      .map((name) => [`${name}/${file}`, text(name)]),
+  );
+const backends = (world, count, prefix = "") => forStacks(count, "backend.tf", (name) => world.backend(prefix + name));
+const change = (count, size = "small") => forStacks(count, "main.tf", (name) => code(name, size));
+
+async function withPull(count, work) {
+  const world = await startWorld({ plainNode: true, files: (world) => backends(world, count) });
+  try {
+    return await work(world, world.openPull({ files: change(count) }));
+  } finally {
+    await world.close();
+  }
+}
+
+function askToApply(pull) {
+  pull.approve("tomas");
+  pull.say("mira", "planlock apply");
+}
+
+/** Times the action's step for the newest event. The checkout is another step. */
+async function step(world, result) {
+  let start;
+  const run = await world.last({ beforeStep: () => (start = performance.now()) });
+  const seconds = (performance.now() - start) / 1000;
+  assert.equal(run.result, result, run.log);
+  return { seconds, calls: run.apiCalls.length, plans: run.log.match(/^\[\d+\/\d+\] stack-/gm)?.length };
+}
+
+function assertApplied(world, count, prefix = "") {
+  for (const index of range(count)) assert.equal(Object.keys(world.resources(prefix + stackName(index))).length, 3);
+}
+
+export async function prepare({ tools: { tofu } }) {
+  const commands = await withPull(1, async (world, pull) => {
+    const plan = await recordCommands(world, tofu);
+    askToApply(pull);
+    const apply = await recordCommands(world, tofu);
+    assertApplied(world, 1);
+    return { plan, apply };
+  });
+  for (const [name, list] of Object.entries(commands))
+    console.error(`runs: a bare ${name} is ${list.map(({ args }) => args[0]).join(", ")}`);
+
+  const bareOn = (world, count) => {
+    const files = { ...backends(world, count, "bare-"), ...change(count) };
+    return (phase) => () => runBare({ tofu, dir: world.dir, files, count }, commands[phase]);
+  };
+
+  const oneStack = (round) =>
+    withPull(1, async (world, pull) => {
+      const [plan, bare] = await sideBySide(round, () => step(world, "planned"), bareOn(world, 1)("plan"));
+      pull.say("tomas", "Looks good to me.");
+      const dismissal = await step(world, "ignored");
+      assert.equal(dismissal.calls, 0);
+      return {
+        apiCallsOneStack: plan.calls,
+        oneStackOverhead: plan.seconds / bare.seconds,
+        oneStackSeconds: plan.seconds,
+        oneStackBareSeconds: bare.seconds,
+        dismissCommentSeconds: dismissal.seconds,
+      };
+    });
+
+  const fiftyStacks = (round) =>
+    withPull(50, async (world, pull) => {
+      const bare = bareOn(world, 50);
+      const [plan, barePlan] = await sideBySide(round, () => step(world, "planned"), bare("plan"));
+      pull.push(change(1, "large"));
+      const second = await step(world, "planned");
+      assert.deepEqual([plan.plans, second.plans], [50, 1]);
+
+      askToApply(pull);
+      const [apply, bareApply] = await sideBySide(round, () => step(world, "applied"), bare("apply"));
+      for (const prefix of ["", "bare-"]) assertApplied(world, 50, prefix);
+      return {
+        planOverhead: plan.seconds / barePlan.seconds,
+        applyOverhead: apply.seconds / bareApply.seconds,
+        secondPush: second.seconds / plan.seconds,
+        apiCallsFiftyStacks: plan.calls,
+        planSeconds: plan.seconds,
+        planBareSeconds: barePlan.seconds,
+        applySeconds: apply.seconds,
+        applyBareSeconds: bareApply.seconds,
+        secondPushSeconds: second.seconds,
+      };
+    });
+
+  return async (round) => ({ ...(await oneStack(round)), ...(await fiftyStacks(round)) });
+}

@@ -1,0 +1,21 @@
+const TARGETS = {
+  planOverhead: 1.25,
+  applyOverhead: 1.25,
+  secondPush: 0.25,
+  apiCallsOneStack: 25,
+  apiCallsFiftyStacks: 25,
+  discoveryVsTerragrunt: 1,
+  discoveryGrowth: 12,
+  renderGrowth: 12,
+  renderPeakMiB: 1024,
+};
+
+/** The figures that have a target, then those that they were worked out from. */
+export function table(figures) {
+  const keys = [...new Set([...Object.keys(TARGETS), ...Object.keys(figures)])].filter((key) => key in figures);
+  const verdict = (key) =>
+    key in TARGETS ? `${figures[key] <= TARGETS[key] ? "within" : "MISSES"} ${TARGETS[key]}` : "";
+  return keys
+    .map((key) => `${key.padEnd(32)}${String(figures[key]).padStart(8)}  ${verdict(key)}`.trimEnd())
+    .join("\n");
+}
