@@ -17,6 +17,8 @@ inputs:
     description: The key of the workflow that applies. It gives each plan the id by which a comment approves it.
   engine:
     description: "`terraform` or `tofu`. By default, the configuration's, else whichever of the two is on PATH."
+  engine-mirror:
+    description: The address from which an engine that is not on PATH is installed. By default, its makers' releases.
   working-directory:
     description: The one root to work on. By default, stacks are found in the repository.
   workspace:
