@@ -74,7 +74,7 @@ export function putBlob(artifact, query, raw) {
   return { status: 201 };
 }
 
-export function blobService(hub, { method, url, raw }) {
+export function blobService(hub, { method, url, raw, secret }) {
   const signed = `${url.pathname}?sig=${url.searchParams.get("sig")}`;
   const artifact = hub.artifacts.find((each) => !each.removed && each.url.endsWith(signed));
   return {
@@ -82,6 +82,7 @@ export function blobService(hub, { method, url, raw }) {
     operation: method === "PUT" ? "blob/upload" : "blob/download",
     job: method === "PUT" ? artifact?.job : undefined,
     perform() {
+      if (secret) throw new Violation(403, "a token was sent to the blob store");
       if (method === "PUT") return putBlob(found(artifact), url.searchParams, raw);
       found(artifact?.listed && !artifact.expired);
       return { status: 200, headers: { "content-type": "application/zip" }, body: artifact.zip };

@@ -6,6 +6,7 @@ import pRetry from "p-retry";
 import type { Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { fetch } from "./fetch.js";
+import { inWords } from "./outage.js";
 
 const LONGEST_WAIT_SECONDS = 15 * 60;
 const ACTIONS_BOT = "github-actions";
@@ -58,6 +59,9 @@ export class Client {
     });
     this.octokit.hook.after("request", ({ headers }) => {
       if (headers.date) this.skew = Math.max(this.skew ?? -Infinity, Date.parse(headers.date) - Date.now());
+    });
+    this.octokit.hook.error("request", (error, { method, url }) => {
+      throw inWords(error, `${method} ${url}`);
     });
   }
 

@@ -2,9 +2,11 @@ import { randomBytes } from "node:crypto";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
+import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
 import type { Job, StoredFile } from "../../domain/ledger/state.js";
-import { undefinedOn, type Client } from "../github/client.js";
+import { UserError } from "../../domain/user-error.js";
+import { statusOf, undefinedOn, type Client } from "../github/client.js";
 
 export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" | "foreign" };
 
@@ -12,6 +14,15 @@ type Download = { kind: "downloaded"; read: (file: string) => Promise<Buffer> } 
 
 /** The library is a megabyte of code, which only an upload needs. */
 const library = async () => (await import("@actions/artifact")).default;
+
+const TRY_AGAIN = "Run this again. A self-hosted runner must be able to reach `*.blob.core.windows.net`.";
+
+/** The remedy for a failed upload that another try would not mend. The library tells them apart in words only. */
+function lasting({ message }: Error): string | undefined {
+  if (message.includes("storage quota"))
+    return "Delete artifacts, shorten their retention, or raise the budget for Actions. GitHub takes hours to count again.";
+  return message.includes("GHES") ? "planlock does not run on GitHub Enterprise Server." : undefined;
+}
 
 function notStored(file: string): never {
   throw new Error(`${file} was not stored`);
@@ -35,11 +46,8 @@ export class Artifacts {
     const folder = await mkdtemp(join(this.scratch, "artifact-"));
     await Promise.all([...files].map(([file, data]) => writeFile(join(folder, file), data)));
 
-    // A name must be new to its run, whatever other steps, jobs and attempts have uploaded.
-    const name = `planlock-${purpose}-${this.job.attempt}-${randomBytes(4).toString("hex")}`;
     const paths = [...files.keys()].map((file) => join(folder, file));
-    const { id } = await (await library()).uploadArtifact(name, paths, folder);
-    if (id === undefined) throw new Error(`GitHub gave the artifact ${name} no id`);
+    const id = await this.upload(purpose, paths, folder);
 
     const digests = new Map([...files].map(([file, data]) => [file, sha256(data)]));
     this.uploads.add(id);
@@ -84,6 +92,25 @@ export class Artifacts {
     return data && sha256(data) === stored.sha256 ? { kind: "found", data } : { kind: "altered" };
   }
 
+  /** The library gives up at a reset connection, a throttled blob, or the loss of a reply that created the name. */
+  private async upload(purpose: string, paths: string[], folder: string): Promise<number> {
+    const attempt = async () => {
+      // A name must be new to its run, whatever other steps, jobs and attempts have uploaded.
+      const name = `planlock-${purpose}-${this.job.attempt}-${randomBytes(4).toString("hex")}`;
+      const { id } = await (await library()).uploadArtifact(name, paths, folder);
+      if (id === undefined) throw new Error(`GitHub gave ${name} no id`);
+      return id;
+    };
+    try {
+      return await pRetry(attempt, { retries: 2, minTimeout: 500, shouldRetry: ({ error }) => !lasting(error) });
+    } catch (cause) {
+      if (!(cause instanceof Error)) throw cause;
+      const why = "statusCode" in cause && cause.statusCode ? `status ${Number(cause.statusCode)}` : cause.message;
+      const problem = `An artifact could not be uploaded (${why.replace(/\.?\n[^]*|\.$/, "")}).`;
+      throw new UserError(problem, lasting(cause) ?? TRY_AGAIN, { cause });
+    }
+  }
+
   private async download({ run, artifact }: StoredFile): Promise<Download> {
     const { octokit, repo } = this.client;
     const reply = await this.client.needing("actions: write", () =>
@@ -94,12 +121,15 @@ export class Artifacts {
     if (expired) return { kind: "expired" };
     if (origin?.id !== run || origin.head_repository_id !== origin.repository_id) return { kind: "foreign" };
 
-    const { data } = await octokit.rest.actions.downloadArtifact({
-      ...repo,
-      artifact_id: artifact,
-      archive_format: "zip",
-    });
-    const zip = new Uint8Array(data as ArrayBuffer);
+    const archive = await octokit.rest.actions
+      .downloadArtifact({ ...repo, artifact_id: artifact, archive_format: "zip" })
+      .catch(undefinedOn(404, 410))
+      .catch((cause: unknown) => {
+        if (cause instanceof UserError || statusOf(cause) === undefined) throw cause;
+        throw new UserError(`An artifact could not be downloaded (status ${statusOf(cause)}).`, TRY_AGAIN, { cause });
+      });
+    if (!archive) return { kind: "missing" };
+    const zip = new Uint8Array(archive.data as ArrayBuffer);
     return { kind: "downloaded", read: (file) => Promise.resolve().then(() => extract(zip, file)) };
   }
 }

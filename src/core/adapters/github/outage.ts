@@ -1,0 +1,37 @@
+import { UserError } from "../../domain/user-error.js";
+
+/** What Octokit and its plugins add to an error. A failed connection has the status 500 and no response. */
+interface Failure extends Error {
+  status?: number;
+  response?: { headers: Record<string, string | number | undefined> };
+}
+
+/** It keeps the status, by which callers decide whether to try again. */
+class Outage extends UserError {
+  readonly status: number | undefined;
+
+  constructor(problem: string, remedy: string, cause: Failure) {
+    super(problem, remedy, { cause });
+    this.status = cause.status;
+  }
+}
+
+/** Puts a failure that outlasted the retries into words. GitHub's own can be a page of HTML, or a signed address. */
+export function inWords(error: Failure, call: string): Error {
+  const { status = 0, response } = error;
+  if (status === 429 || (status < 500 && /rate limit/i.test(error.message))) {
+    const { "x-ratelimit-remaining": left, "x-ratelimit-reset": reset } = response?.headers ?? {};
+    const time = left === "0" && new Date(Number(reset) * 1000).toUTCString();
+    return new Outage(
+      "GitHub's rate limit, which all of this repository's workflows share, is used up.",
+      `Run this again ${time ? `after ${time}` : "in a few minutes"}.`,
+      error,
+    );
+  }
+  if (status < 500) return error;
+  return new Outage(
+    response ? `GitHub answered \`${call}\` with the status ${status}.` : `GitHub did not answer \`${call}\`.`,
+    "Run this again. If it stays, see githubstatus.com, and check the runner's network and proxy.",
+    error,
+  );
+}
