@@ -43,7 +43,8 @@ export async function proposeRevert(s: Services, owner: Holder, { stacks, survey
   const proposed = await s.pulls.propose(branch, baseRef, { title: title.slice(0, 200), body });
   if ("declined" in proposed)
     return couldNot(`${quote(proposed.declined)}. Open one from the branch ${quote(branch)}.`);
-  // What the job's token opens starts no run by itself.
+  // What the job's token opens starts no run by itself, and an apply job among split jobs may not start one.
+  if (s.defers) return `${stays} For that, comment \`planlock plan\` on #${proposed.number}, and merge it.`;
   await s.runs.dispatch("plan", proposed.number, s.defaultBranch);
   return `${stays} Merge #${proposed.number} for that.`;
 }
