@@ -76,7 +76,9 @@ async function reviewerFor(s: Services, look: Look, entries: Entry[], approvals:
   const { commit } = approvals;
   const evidence = {
     people: await peopleFor(s, named, approvals.logins),
-    checks: all.some(({ checks }) => checks.length > 0) ? await s.checks.others(commit, await s.runs.on(commit)) : [],
+    checks: all.some(({ checks }) => checks.length > 0)
+      ? await s.checks.others(commit, await s.runs.irrelevantTo(commit))
+      : [],
     awaited: all.some(({ completedReviews }) => completedReviews) ? await approvals.awaited() : [],
   };
 

@@ -1,3 +1,4 @@
+import { BOT } from "./hub.js";
 import { page } from "./shapes.js";
 
 /** Every job is a check run too, on the head commit of its run, and in a suite of that run's own. */
@@ -17,11 +18,21 @@ export function checkRunsOn(hub, sha, filter) {
   return filter === "all" ? all : [...new Map(all.map((it) => [`${it.check_suite?.id} ${it.name}`, it])).values()];
 }
 
-/** A job of another workflow. Without a `conclusion` it is still running. */
-export function addOtherJob(hub, sha, name, conclusion = null) {
-  const run = { id: hub.stamp().id, event: { headSha: sha } };
+const otherRuns = new WeakMap();
+
+/** The run of a job from `addOtherJob`, which ends as that job does. */
+export const otherRunOf = (check) =>
+  otherRuns.has(check) ? { ...otherRuns.get(check), status: check.status, conclusion: check.conclusion } : undefined;
+
+/** The only job of a new run of another workflow. Without a `conclusion` it is still running. */
+export function addOtherJob(hub, sha, name, conclusion = null, { workflow = name, event = "pull_request" } = {}) {
+  const run = {
+    ...{ ...hub.stamp(), attempt: 1, path: `.github/workflows/${workflow}.yml`, triggeredBy: BOT },
+    event: { name: event, headSha: sha, headBranch: null, actor: BOT },
+  };
   const status = conclusion ? "completed" : "in_progress";
   const check = checkRunOf(hub, { ...hub.stamp(), run, name, status, conclusion, completed_at: null });
   hub.checkRuns.push(check);
+  otherRuns.set(check, run);
   return check;
 }

@@ -1,4 +1,5 @@
 // The model's objects as the REST API and webhooks show them.
+import { createHash } from "node:crypto";
 import { isBot, MAIN, NAME, OWNER, REPO, REPO_ID } from "./hub.js";
 
 const FORK_ID = 7002;
@@ -113,6 +114,7 @@ export function workflowRun(hub, run) {
     ...stamped(run),
     name: "planlock",
     path: run.path,
+    workflow_id: createHash("sha256").update(run.path).digest().readUInt32BE(),
     run_attempt: run.attempt,
     event: run.event.name,
     head_sha: run.event.headSha,

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { otherRunOf } from "../model/check-runs.js";
 import { dispatchEvent } from "../model/events.js";
 import { BOT, REPO, WORKFLOW } from "../model/hub.js";
 import * as shapes from "../model/shapes.js";
@@ -21,16 +22,15 @@ export const actionRoutes = {
   "actions/get-workflow-run": getRun,
   "actions/get-workflow-run-attempt": getRun,
 
-  "actions/list-workflow-runs": {
+  "actions/list-workflow-runs-for-repo": {
     needs: "actions: read",
-    handle({ hub, params, query, page }) {
-      found([WORKFLOW, basename(WORKFLOW)].includes(params.workflow_id));
+    handle({ hub, query, page }) {
       const lastAttempts = [...new Map(hub.runs.map((run) => [run.id, run])).values()];
-      const runs = lastAttempts
+      const runs = [...lastAttempts, ...hub.checkRuns.flatMap((check) => otherRunOf(check) ?? [])]
         .filter(({ event }) => (query.head_sha ?? event.headSha) === event.headSha)
         .filter(({ event }) => (query.event ?? event.name) === event.name)
         .filter(({ status, conclusion }) => !query.status || [status, conclusion].includes(query.status))
-        .reverse();
+        .sort((a, b) => b.id - a.id);
       return [200, { total_count: runs.length, workflow_runs: page(runs).map((it) => shapes.workflowRun(hub, it)) }];
     },
   },
@@ -68,7 +68,8 @@ export const actionRoutes = {
       const artifact = artifactOf(hub, params);
       found(params.archive_format === "zip");
       if (artifact.expired) throw new Refusal(410, "Artifact has expired");
-      headers.location = artifact.url;
+      // Blobs are on another host, to which a client must not carry its token.
+      headers.location = artifact.url.replace("127.0.0.1", "localhost");
       return [302];
     },
   },

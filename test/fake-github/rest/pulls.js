@@ -52,7 +52,14 @@ export const pullRoutes = {
   "pulls/merge": {
     needs: "contents: write",
     handle({ hub, params, body }) {
-      const sha = mergePull(hub, pullOf(hub, params), BOT, { sha: body.sha, method: body.merge_method });
+      const pull = pullOf(hub, params);
+      // GitHub takes a moment to see whether the others still merge, and declines them meanwhile.
+      if (pull.state === "open" && pull.baseJustMoved) {
+        pull.baseJustMoved = false;
+        throw new Refusal(405, "Base branch was modified. Review and try the merge again.");
+      }
+      const sha = mergePull(hub, pull, BOT, { sha: body.sha, method: body.merge_method });
+      for (const other of hub.pulls) other.baseJustMoved ||= other.base === pull.base;
       return [200, { sha, merged: true, message: "Pull Request successfully merged" }];
     },
   },

@@ -72,8 +72,8 @@ export class Checks {
     );
   }
 
-  /** The commit's statuses and check runs, without planlock's own. `ownRuns` are the runs of planlock's workflow. */
-  async others(ref: string, ownRuns: number[]): Promise<OtherCheck[]> {
+  /** The commit's statuses and check runs, without planlock's own and without the jobs of `ignoredRuns`. */
+  async others(ref: string, ignoredRuns: number[]): Promise<OtherCheck[]> {
     const { octokit, repo } = this.client;
     const query = { ...repo, ref, per_page: 100 };
     const [statuses, runs] = await Promise.all([
@@ -85,11 +85,11 @@ export class Checks {
     // Statuses come newest first, superseded ones included.
     const latest = new Map(statuses.toReversed().map((status) => [status.context.toLowerCase(), status]));
     // Not by suite: a check run that another workflow makes through the API can land in ours.
-    const isOurJob = (url: string | null) => ownRuns.some((run) => url?.includes(`/actions/runs/${run}/job/`));
+    const isIgnored = (url: string | null) => ignoredRuns.some((run) => url?.includes(`/actions/runs/${run}/job/`));
     const all = [
       ...[...latest.values()].map(({ context, state }) => asCheck(context, state === "pending" ? null : state)),
       ...runs
-        .filter(({ details_url }) => !isOurJob(details_url))
+        .filter(({ details_url }) => !isIgnored(details_url))
         .map(({ name, conclusion }) => asCheck(name, conclusion)),
     ];
     return all.filter(({ name }) => !/^planlock\/(plan$|gate($|\/))/i.test(name));

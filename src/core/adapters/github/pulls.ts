@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Reviews } from "../../domain/rules/approvals.js";
 import { UserError } from "../../domain/user-error.js";
 import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
@@ -22,6 +23,11 @@ export interface PullRequest {
 }
 
 export type Merged = { kind: "merged"; commit: string } | { kind: "declined"; why: string };
+
+/** For some seconds after its base or its gate has changed, GitHub declines a merge that it will then accept. */
+const NOT_YET =
+  /base branch was modified|not mergeable|already in progress|"planlock\/gate[^"]*" is (expected|pending)/i;
+const MERGE_PAUSES = [1000, 2000, 4000, 8000];
 
 const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) {
@@ -141,15 +147,19 @@ export class Pulls {
 
   async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {
     const { octokit, repo } = this.client;
-    try {
-      const merge = () =>
-        octokit.rest.pulls.merge({ ...repo, pull_number: number, sha, merge_method, request: { retries: 0 } });
-      return { kind: "merged", commit: (await this.client.needing("contents: write", merge)).data.sha };
-    } catch (error) {
-      if (!(error instanceof Error) || statusOf(error) === undefined) throw error;
-      // The merge may have happened, and only its reply been lost.
-      const { mergeCommit } = await this.get(number);
-      return mergeCommit ? { kind: "merged", commit: mergeCommit } : { kind: "declined", why: error.message };
+    const merge = () => octokit.rest.pulls.merge({ ...repo, pull_number: number, sha, merge_method, ...ONCE });
+    for (const pauses = [...MERGE_PAUSES]; ; await sleep(pauses.shift())) {
+      try {
+        return { kind: "merged", commit: (await this.client.needing("contents: write", merge)).data.sha };
+      } catch (error) {
+        const status = statusOf(error);
+        if (!(error instanceof Error) || status === undefined) throw error;
+        // The merge may have happened, and only its reply been lost.
+        const { mergeCommit, state } = await this.get(number);
+        if (mergeCommit) return { kind: "merged", commit: mergeCommit };
+        const mayPass = state === "open" && (status >= 500 || NOT_YET.test(error.message));
+        if (!mayPass || pauses.length === 0) return { kind: "declined", why: error.message };
+      }
     }
   }
 

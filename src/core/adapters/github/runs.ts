@@ -34,14 +34,23 @@ export class Runs {
     });
   }
 
-  /** The ids of this workflow's runs on a commit. */
-  async on(head_sha: string): Promise<number[]> {
+  /**
+   * The runs on a commit whose jobs say nothing about it: this workflow's, and those that a later run of their workflow
+   * and event has replaced. GitHub's page drops the cancelled and failed jobs of those, but its API lists them for ever.
+   */
+  async irrelevantTo(head_sha: string): Promise<number[]> {
     const { octokit, repo } = this.client;
-    const query = { ...repo, workflow_id: this.workflow, head_sha, per_page: 100 };
     const runs = await this.client.needing("actions: write", () =>
-      octokit.paginate(octokit.rest.actions.listWorkflowRuns, query),
+      octokit.paginate(octokit.rest.actions.listWorkflowRunsForRepo, { ...repo, head_sha, per_page: 100 }),
     );
-    return runs.map(({ id }) => id);
+    const judged = runs.filter(({ conclusion }) => conclusion === "success" || conclusion === "failure");
+    return runs
+      .filter(
+        ({ id, path, workflow_id, event }) =>
+          path.replace(/@.*/, "") === `.github/workflows/${this.workflow}` ||
+          judged.some((later) => later.id > id && later.workflow_id === workflow_id && later.event === event),
+      )
+      .map(({ id }) => id);
   }
 
   /** Starts a run for a command. A re-run would plan the old merge, and other events ignore the token. */
