@@ -1,5 +1,8 @@
 name: planlock
 description: Plan, lock and apply Terraform, OpenTofu and Terragrunt from pull requests, with no server.
+branding:
+  icon: lock
+  color: purple
 inputs:
   encryption-key:
     description: >-

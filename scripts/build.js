@@ -3,6 +3,7 @@ import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { licencesOf } from "./build/licences.js";
 import { quickStart } from "./build/quick-start.js";
 
 const root = resolve(import.meta.dirname, "..");
@@ -17,12 +18,13 @@ const entryPoints = {
 
 // Chunk names are hashed, so old ones would pile up.
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints,
   outdir,
   bundle: true,
   splitting: true,
+  metafile: true,
   // Names are kept for stack traces. `keepNames` would do that with a call per function at every start.
   minifySyntax: true,
   minifyWhitespace: true,
@@ -39,6 +41,7 @@ await build({
   banner: { js: "import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);" },
 });
 writeFileSync(join(outdir, "package.json"), '{ "type": "module" }\n');
+writeFileSync(join(outdir, "licenses.txt"), licencesOf(metafile, root));
 
 if (resolve(home) !== root) {
   for (const path of ["action.yml", "actions"]) cpSync(join(root, path), join(home, path), { recursive: true });
