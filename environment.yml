@@ -7,6 +7,7 @@ dependencies:
   - terragrunt=1.0
   - act=0.2.87
   - actionlint=1.7
+  - zizmor=1.23
   - conftest=0.68
   - tflint=0.62
   - moto=5.1

@@ -5,6 +5,7 @@ export const CATALOG = {
   terragrunt: { program: "terragrunt", packages: ["terragrunt"], suites: "those that run Terragrunt" },
   act: { program: "act", packages: ["act"], suites: "those that run the example workflows" },
   actionlint: { program: "actionlint", packages: ["actionlint"], suites: "those that lint the workflows" },
+  zizmor: { program: "zizmor", packages: ["zizmor"], suites: "those that audit the workflows" },
   conftest: { program: "conftest", packages: ["conftest"], suites: "those that judge plans by policies" },
   tflint: { program: "tflint", packages: ["tflint"], suites: "those that run tflint" },
   moto: { program: "moto_server", packages: ["moto"], suites: "those on an S3 backend" },

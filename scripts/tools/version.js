@@ -11,6 +11,9 @@ const QUESTIONS = {
   // On every start act opens a socket to a public address to learn its own, so it gets no network.
   act: (path) => [["unshare", "-rn", path, "--version"], /^act version v?(\d+\.\d+\.\d+)/m],
   actionlint: (path) => [[path, "-version"], /^v?(\d+\.\d+\.\d+)/],
+  zizmor: (path) => [[path, "--version"], /^zizmor (\d+\.\d+\.\d+)/],
+  conftest: (path) => [[path, "--version"], /^Conftest: v?(\d+\.\d+\.\d+)/m],
+  tflint: (path) => [[path, "--version"], /^TFLint version (\d+\.\d+\.\d+)/m],
   node: (path) => [[path, "--version"], /^v(\d+\.\d+\.\d+)/],
   // moto_server has no version option, but the Python that it names knows.
   moto_server(path) {
