@@ -19,6 +19,7 @@ import { conclude } from "./reconcile.js";
 import { pullReviewer, type Reviewer } from "./review.js";
 import type { Services } from "./services.js";
 import { rollBackFailed } from "./rollback.js";
+import { wasShownBy } from "../domain/rules/approvals.js";
 
 export async function applyPull(s: Services, request: PullWork, command: Command): Promise<Outcome> {
   const order = await whatToApply(s, request, command);
@@ -44,14 +45,21 @@ export async function whatToApply(
   if (observed.kind === "refused")
     return refused(observed.refusal.kind === "superseded" ? { kind: "moved" } : observed.refusal);
 
-  const commanded = observed.ledger.pulls[look.holder]?.stacks ?? [];
+  const known = observed.ledger.pulls[look.holder];
+  const commanded = known?.stacks ?? [];
+  // A job can wait long for a runner, or be run again days later.
+  const at = request.kind === "command" ? request.at : undefined;
+  const unseen = commanded.flatMap((entry) =>
+    known && at !== undefined && !wasShownBy(at, known, entry) ? entry.name : [],
+  );
   const reviewer = async (pull: Pull): Promise<Reviewer> => {
     const reviewOf = await (breakGlass ? unreviewed() : pullReviewer(s, look, look.holder, pull));
     const changed = await changedSince(s, commanded, pull.stacks);
     return (entry) => {
       const { approvers, refusals } = reviewOf(entry);
       const differs = changed.get(entry.name);
-      return { approvers, refusals: [...denied, ...(differs ? [differs] : refusals)] };
+      const late: Refusal[] = unseen.includes(entry.name) ? [{ kind: "shown-later", stacks: [entry.name] }] : [];
+      return { approvers, refusals: [...denied, ...(differs ? [differs] : refusals.length > 0 ? refusals : late)] };
     };
   };
   return {

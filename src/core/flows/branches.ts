@@ -4,11 +4,12 @@ import type { Outcome } from "../domain/rules/outcome.js";
 import { deliver } from "./deliver.js";
 import type { Services } from "./services.js";
 import { runTrains } from "./train.js";
+import type { Push } from "./look-at-branch.js";
 
 /** What a push leaves to apply. Undefined if nothing. */
-export async function afterPush(s: Services, branch: string, before?: string): Promise<Outcome | undefined> {
+export async function afterPush(s: Services, branch: string, push: Push): Promise<Outcome | undefined> {
   if (!isDestination(s.rules, branch, s.defaultBranch)) return undefined;
-  if (s.rules.mode === "after-merge") return deliver(s, branch, before);
+  if (s.rules.mode === "after-merge") return deliver(s, branch, push);
   // It may be the merge by hand that a stopped train asked for.
   const stopped = s.rules.mode === "train" && (await s.books.current()).pulls[holderFor("train", branch)]?.outstanding;
   return stopped ? runTrains(s, branch) : undefined;

@@ -1,8 +1,8 @@
 import type { ApplyResult } from "../domain/render/apply-report.js";
 import { quote } from "../domain/render/prose.js";
-import type { Outcome } from "../domain/rules/outcome.js";
+import { refused, type Outcome } from "../domain/rules/outcome.js";
 import { applyCleared } from "./apply-cleared.js";
-import { lookAtBranch, nextStride } from "./look-at-branch.js";
+import { lookAtBranch, nextStride, type Push } from "./look-at-branch.js";
 import { observeAndPlan, replanOf } from "./make-plans.js";
 import { mergeReviewer } from "./merge-review.js";
 import { reportOutstanding, sumUp } from "./outstanding.js";
@@ -10,17 +10,18 @@ import { rollBackFailed } from "./rollback.js";
 import type { Services } from "./services.js";
 import { inTurn } from "./turns.js";
 
-/** Applies a branch's merges in the order in which they were made. `before` is the commit before the latest push. */
-export async function deliver(s: Services, branch: string, before?: string): Promise<Outcome> {
+/** Applies a branch's merges in the order in which they were made. */
+export async function deliver(s: Services, branch: string, push?: Push): Promise<Outcome> {
   const tip = await s.workspace.tipOf(branch);
   if (tip === undefined) return { result: "ignored", summary: `There is no branch ${quote(branch)}.` };
 
-  return inTurn(s, branch, before ?? (await s.workspace.parentOf(tip)), async () => {
+  return inTurn(s, branch, push?.before ?? (await s.workspace.parentOf(tip)), async () => {
     const results: ApplyResult[] = [];
     for (;;) {
-      const stride = await nextStride(s, branch);
+      const stride = await nextStride(s, branch, push);
       const look = await lookAtBranch(s, stride);
-      await observeAndPlan(s, look, "take", replanOf(s, { flags: "kept" }));
+      const planned = await observeAndPlan(s, look, "take", replanOf(s, { flags: "kept" }));
+      if (planned.kind === "refused") return refused(planned.refusal);
       const progress = await applyCleared(s, { look, reviewer: (pull) => mergeReviewer(s, look, pull) });
       await reportOutstanding(s, look, progress);
       await rollBackFailed(s, look.holder, progress.results);

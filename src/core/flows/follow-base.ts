@@ -1,12 +1,13 @@
 import type { Survey } from "../domain/ledger/events.js";
 import { pullOf, type Holder } from "../domain/ledger/holder.js";
 import type { Services } from "./services.js";
-import { survey } from "./survey.js";
+import { modeOf, survey } from "./survey.js";
 
 const MOST_ROUNDS = 3;
 
 /** Surveys the open pull requests into a branch again on its tip, or just one of them, in one write. */
 export async function followBase(s: Services, branch: string, only?: Holder): Promise<void> {
+  const mode = modeOf(s);
   // A slower run may record an older tip after this one, so each run looks again after its own write.
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const base = await s.workspace.fetchTip(branch);
@@ -17,7 +18,7 @@ export async function followBase(s: Services, branch: string, only?: Holder): Pr
         pullOf(holder) !== undefined &&
         pull.state === "open" &&
         pull.baseRef === branch &&
-        pull.base !== base,
+        (pull.base !== base || pull.mode !== mode),
     );
     if (behind.length === 0) return;
 
@@ -26,6 +27,6 @@ export async function followBase(s: Services, branch: string, only?: Holder): Pr
       if (await s.workspace.fetchCommits(head))
         surveys.push((await survey(s, { holder, head, headRef, base, baseRef: branch, scope })).survey);
     }
-    await s.books.commit({ kind: "base-moved", surveys });
+    await s.books.commit({ kind: "base-moved", surveys, mode });
   }
 }

@@ -6,6 +6,7 @@ import { lookOf, type Look } from "./look.js";
 import { settleClosedInto } from "./repair.js";
 import type { Services } from "./services.js";
 import { orBlocked, scopeOf, surveyTrees, treeAt, type Subject, type Surveyed } from "./survey.js";
+import type { Request } from "../domain/rules/request.js";
 
 /** A branch's way from one commit to the next that is applied. */
 export interface Stride {
@@ -17,20 +18,24 @@ export interface Stride {
   /** The commits on the way. */
   commits: string[];
   last: boolean;
+  pusher?: string;
 }
 
+export type Push = Pick<Extract<Request, { kind: "push" }>, "actor" | "before">;
+
 /** To the next merge of a pull request, or else to the tip. */
-export async function nextStride(s: Services, branch: string, start = s.defaultCommit): Promise<Stride> {
+export async function nextStride(s: Services, branch: string, push?: Push): Promise<Stride> {
   const seen = await s.workspace.fetchTip(branch);
   await settleClosedInto(s, branch);
   // Otherwise a merge between the two looks would pass for a direct push, or for one that has been taken on.
-  if (seen !== (await s.workspace.fetchTip(branch))) return nextStride(s, branch, start);
+  if (seen !== (await s.workspace.fetchTip(branch))) return nextStride(s, branch, push);
 
   const ledger = await s.books.current();
-  const from = ledger.branches[branch]?.at ?? start;
+  const from = ledger.branches[branch]?.at ?? push?.before ?? (await s.workspace.parentOf(seen ?? s.defaultCommit));
   const known = await s.workspace.fetchCommits(from);
-  // A lagging read must not take the branch back.
-  const tip = seen === undefined || (known && (await s.workspace.contains(from, seen))) ? from : seen;
+  // A lagging read must not take the branch back, but a push from where it stood may.
+  const tip =
+    seen === undefined || (known && push?.before !== from && (await s.workspace.contains(from, seen))) ? from : seen;
   const all = known ? await s.workspace.stepsBetween(from, tip) : [tip];
 
   const queued = mergesInto(ledger, branch, "queued").map(([holder, { delivery }]) => ({
@@ -40,7 +45,7 @@ export async function nextStride(s: Services, branch: string, start = s.defaultC
   const end = Math.min(all.length - 1, ...queued.map(({ at }) => at).filter((at) => at >= 0));
   const to = all[end] ?? tip;
   const merges = queued.filter(({ at }) => at <= end).map(({ holder }) => holder);
-  return { branch, from, to, merges, commits: all.slice(0, end + 1), last: to === tip };
+  return { branch, from, to, merges, commits: all.slice(0, end + 1), last: to === tip, pusher: push?.actor };
 }
 
 export async function lookAtBranch(s: Services, stride: Stride): Promise<Look> {
@@ -54,6 +59,8 @@ export async function lookAtBranch(s: Services, stride: Stride): Promise<Look> {
   const direct = commits.filter((commit) => !merged.some(({ delivery }) => delivery?.commit === commit));
   const earlier = ledger.pulls[holder]?.state === "open" ? (ledger.pulls[holder].authors ?? []) : [];
   const pushers = direct.length > 0 ? await s.repository.pushersOf(branch, direct) : [];
+  // The listing may lag, and whoever is missing from it could approve their own push.
+  if (direct.length > 0 && pushers.length === 0 && stride.pusher) pushers.push(stride.pusher);
   const authors = [...new Set([...earlier, ...merged.flatMap(({ author, diff }) => [author, diff.by]), ...pushers])];
   return { ...(await lookOf(s, surveyed, { authors })), merges };
 }

@@ -10,6 +10,7 @@ import { deniedTo } from "./permissions.js";
 import { fingerprintAt } from "./publish.js";
 import { namedReviewer, pullReviewer, type Reviewer } from "./review.js";
 import type { Services } from "./services.js";
+import { underEarlierRules } from "./earlier-rules.js";
 
 export interface Reviewed {
   holder: Holder;
@@ -36,6 +37,23 @@ export async function reviewedPlans(
 
 /** A merged change, or a train, is approved through the pull requests that showed the same plan, or by the plan's id. */
 export async function mergeReviewer(s: Services, look: Look, branch: Pull): Promise<Reviewer> {
+  const merges = passengersOf(await s.books.current(), look.holder);
+  const before = [...branch.stacks, ...merges.flatMap(([, { delivery }]) => delivery ?? [])].flatMap(
+    ({ from }) => from ?? [],
+  );
+  const reviewers = [await reviewerUnder(s, look, branch)];
+  for (const view of await underEarlierRules(s, look, before)) reviewers.push(await reviewerUnder(...view, branch));
+
+  return (entry) => {
+    const reviews = reviewers.map((reviewOf) => reviewOf(entry));
+    return {
+      approvers: [...new Set(reviews.flatMap(({ approvers }) => approvers))],
+      refusals: reviews.flatMap(({ refusals }) => refusals),
+    };
+  };
+}
+
+async function reviewerUnder(s: Services, look: Look, branch: Pull): Promise<Reviewer> {
   const ledger = await s.books.current();
   const merges = passengersOf(ledger, look.holder);
   const reviewers = new Map<Holder, Reviewer>();
@@ -64,6 +82,8 @@ export async function mergeReviewer(s: Services, look: Look, branch: Pull): Prom
       reviewers.set(holder, reviewer);
       const { approvers, refusals } = reviewer(reviewed);
       review.approvers = [...new Set([...review.approvers, ...approvers])];
+      // The merge may have taken away the policy that denied it.
+      if (reviewed.plan?.denied) review.refusals.push({ kind: "not-ready", stack, standing: { kind: "denied" } });
       review.refusals.push(
         ...refusals,
         ...(await deniedTo(s, pull.delivery?.by ?? pull.seat?.by ?? pull.author, "apply", look, [stack])),

@@ -97,7 +97,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
       const where = await session.whereabouts();
       planned.identity = where.identity;
       if (unsaved) await assertRestored(session, unsaved);
-      planned.restored = true;
+      planned.restored = unsaved !== undefined;
       planned.made = await makePlan(s, prepared, where, options);
       warnings.push(...(await warningsOf(prepared, planned.made.plan)));
       await weighPast(s, prepared, planned.made);

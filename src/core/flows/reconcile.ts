@@ -23,6 +23,8 @@ interface Duty {
   check?: boolean;
   /** Looks at every pull request and errand, whoever changed it. */
   everything?: boolean;
+  /** Failing to publish anything fails the run. */
+  strict?: boolean;
 }
 
 export async function reconcile(s: Services, own?: Holder): Promise<PullView | undefined> {
@@ -30,7 +32,12 @@ export async function reconcile(s: Services, own?: Holder): Promise<PullView | u
 }
 
 export async function reconcileAll(s: Services): Promise<void> {
-  await converge(s, { everything: true });
+  await converge(s, { everything: true, strict: true });
+}
+
+/** For a run whose whole job is other pull requests' gates. */
+export async function reconcileOthers(s: Services, everything: boolean): Promise<void> {
+  await converge(s, { everything, strict: true });
 }
 
 /** The end of a plan or an apply: reconciles, adds the check run, and sums the pull request up. */
@@ -50,7 +57,7 @@ export async function conclude(s: Services, own: Holder) {
  * Makes lock records, gates, comments and errands match the ledger. A slower run may overwrite what a faster one
  * published, so each reads the ledger once more afterwards, and goes on until what it published is current.
  */
-async function converge(s: Services, { own, check, everything }: Duty): Promise<Map<Holder, PullView>> {
+async function converge(s: Services, { own, check, everything, strict }: Duty): Promise<Map<Holder, PullView>> {
   const published = new Map<Holder, PullView>();
   const tried = new Set<string>();
   const problems: unknown[] = [];
@@ -97,8 +104,7 @@ async function converge(s: Services, { own, check, everything }: Duty): Promise<
     });
     if (due.length === 0 && recorded === digestOf(latest.records)) break;
   }
-  // The sweep is the last resort, so what it cannot do must be seen.
-  if (everything && problems.length > 0) throw problems[0];
+  if (strict && problems.length > 0) throw problems[0];
   return published;
 }
 

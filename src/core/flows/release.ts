@@ -7,7 +7,7 @@ import { verdictOf } from "../domain/rules/gate.js";
 import { refused, type Outcome } from "../domain/rules/outcome.js";
 import { select, selectableByName } from "../domain/rules/selection.js";
 import { followBase } from "./follow-base.js";
-import { reconcile } from "./reconcile.js";
+import { reconcile, reconcileOthers } from "./reconcile.js";
 import { reapClaims, settleClosed, settleClosedInto } from "./repair.js";
 import type { Services } from "./services.js";
 import { layoutAt } from "./survey.js";
@@ -61,6 +61,7 @@ export async function baseMoved(s: Services, branch: string): Promise<Outcome> {
 
   await settleClosedInto(s, branch);
   await followBase(s, branch);
-  await reconcile(s);
+  // An earlier attempt may have written the ledger, and died before the gates.
+  await reconcileOthers(s, s.job.attempt > 1);
   return { result: "done", summary: `The gates of pull requests into ${quote(branch)} are current.` };
 }

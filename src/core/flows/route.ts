@@ -24,7 +24,7 @@ export async function route(s: Services, action: Action, request: Actionable): P
       return acts("lock-release") ? sweep(s) : NOT_OURS;
     case "push": {
       const gates = acts("lock-release") ? await baseMoved(s, request.branch) : NOT_OURS;
-      return (acts("apply-saved-plan") ? await afterPush(s, request.branch, request.before) : undefined) ?? gates;
+      return (acts("apply-saved-plan") ? await afterPush(s, request.branch, request) : undefined) ?? gates;
     }
     case "merge-group":
       return acts("plan") ? verifyGroup(s, request) : NOT_OURS;

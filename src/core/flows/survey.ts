@@ -38,13 +38,12 @@ export const scopeOf = ({ inputs: { workingDirectory, workspace } }: Services): 
   workspace,
 });
 
-export const factsOf = (
-  { rules }: Services,
-  { version, author, draft, headRef }: PullRequest,
-  scope: Scope,
-): PullFacts => ({
+export const modeOf = ({ rules }: Services): PullFacts["mode"] =>
+  rules.mode === "before-merge" ? undefined : rules.mode;
+
+export const factsOf = (s: Services, { version, author, draft, headRef }: PullRequest, scope: Scope): PullFacts => ({
   ...{ version, author, draft, headRef, scope },
-  mode: rules.mode === "before-merge" ? undefined : rules.mode,
+  mode: modeOf(s),
 });
 
 export function layoutAt(

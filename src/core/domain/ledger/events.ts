@@ -126,7 +126,7 @@ export interface Publication {
 
 export type Event =
   | Observed
-  | { kind: "base-moved"; surveys: Survey[] }
+  | { kind: "base-moved"; surveys: Survey[]; mode?: Pull["mode"] }
   | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
   | { kind: "checked"; holder: Holder; ticket: string }
   | Planned

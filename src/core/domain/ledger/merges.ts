@@ -43,10 +43,11 @@ export function mayAdvance(ledger: Ledger, { baseRef, job }: Observed & Stamp): 
 }
 
 export function advance(ledger: Ledger, pull: Pull, { head, baseRef, merges = [] }: Observed): void {
-  pull.surveyed = pull.problem ? (pull.surveyed ?? ledger.branches[baseRef]?.at) : undefined;
+  const from = ledger.branches[baseRef]?.at;
+  pull.surveyed = pull.problem ? (pull.surveyed ?? from) : undefined;
   ledger.branches[baseRef] = { ...ledger.branches[baseRef], at: head };
   for (const { delivery } of merges.flatMap((holder) => ledger.pulls[holder] ?? []))
-    if (delivery) delivery.stage = "reached";
+    if (delivery) Object.assign(delivery, { stage: "reached", from });
   inherit(ledger, pull, merges);
 }
 

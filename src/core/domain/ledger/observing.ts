@@ -1,6 +1,6 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake, wakeSandbox } from "./errands.js";
+import { cancelWake, owe, wakeSandbox } from "./errands.js";
 import type { EventOf, Replan, Stamp, Survey } from "./events.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks } from "./needs.js";
@@ -80,6 +80,12 @@ export function followBase(ledger: Ledger, event: EventOf<"base-moved">): undefi
     const pull = ledger.pulls[survey.holder];
     if (pull?.state !== "open" || pull.head !== survey.head || pull.baseRef !== survey.baseRef) continue;
     pull.base = survey.base;
+    if (pull.mode !== event.mode) {
+      // Its plans were made to be applied in another way.
+      Object.assign(pull, { mode: event.mode, seat: undefined });
+      if (event.mode === "after-merge") ledger.branches[pull.baseRef] ??= { at: survey.base };
+      if (!event.mode && pull.stacks.length > 0) owe(ledger, survey.holder, { kind: "wake" }, event);
+    }
     resurvey(ledger, pull, survey);
     adjustLocks(ledger, survey.holder, "keep", event);
   }

@@ -24,7 +24,8 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): Refusal 
     if (result) show(entry, result);
     if (result?.took !== undefined) (ledger.states[entry.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[entry.key];
-    if (state && result?.restored) state.unsaved = undefined;
+    // A plan that began before the latest apply ended has not seen what that left unsaved.
+    if (state && result?.restored && result.plan.counters[entry.key] === state.applies) state.unsaved = undefined;
   }
 
   const owner = ownerOf(holder);

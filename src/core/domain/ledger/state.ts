@@ -158,7 +158,14 @@ const Pull = z.object({
   /** Why a branch's merges could not all be applied. While it is set, an issue says so. */
   outstanding: z.array(Problem).optional(),
   /** How far a merge has got in `after-merge` mode. `reached` means that the branch's holder has taken it on. */
-  delivery: z.object({ commit: z.string(), by: z.string(), stage: z.enum(["queued", "reached", "done"]) }).optional(),
+  delivery: z
+    .object({
+      commit: z.string(),
+      by: z.string(),
+      stage: z.enum(["queued", "reached", "done"]),
+      from: z.string().optional(),
+    })
+    .optional(),
   worker: Worker.optional(),
   /** Set when two jobs with different scopes ran on this head. */
   clash: z.boolean().optional(),

@@ -99,6 +99,11 @@ export function explain(refusal: Refusal): Problem {
         `The new plan of ${quote(refusal.stack)} is not the reviewed one. ${refusal.differences.slice(0, 8).join(" ")}${refusal.differences.length > 8 ? ` And ${refusal.differences.length - 8} more.` : ""}`,
         "It needs a new approval before it is applied.",
       );
+    case "shown-later":
+      return say(
+        `The diff or the plan of ${names(refusal.stacks)} is newer than this command.`,
+        "Read it, and give the command again.",
+      );
     case "unreviewed":
       return say(
         `No pull request showed this plan of ${names(refusal.stacks)}.`,

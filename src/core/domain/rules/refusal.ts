@@ -44,6 +44,7 @@ export type Refusal =
   | { kind: "checks"; failed: string[]; pending: string[] }
   | { kind: "no-codeowners" }
   | { kind: "differs"; stack: string; differences: string[] }
+  | { kind: "shown-later"; stacks: string[] }
   | { kind: "unreviewed"; stacks: string[] }
   | { kind: "applies-on-merge"; mode: "after-merge" | "train" }
   | { kind: "no-train" }

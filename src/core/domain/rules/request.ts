@@ -38,6 +38,8 @@ export const Request = z.discriminatedUnion("kind", [
     /** The pull request or issue on which to answer. */
     thread: pull.optional(),
     comment: z.number().optional(),
+    /** When the comment was written. */
+    at: z.number().optional(),
     pinned,
   }),
   z.object({
@@ -71,7 +73,14 @@ const Payload = z.object({
     .optional(),
   merge_group: z.object({ head_sha: Commit, base_ref: z.string() }).optional(),
   issue: z.object({ number: pull, pull_request: z.unknown().optional() }).optional(),
-  comment: z.object({ id: z.number(), body: z.string(), user: z.object({ type: z.string() }).nullable() }).optional(),
+  comment: z
+    .object({
+      id: z.number(),
+      body: z.string(),
+      created_at: z.string().optional(),
+      user: z.object({ type: z.string() }).nullable(),
+    })
+    .optional(),
   inputs: z
     .object({ command: z.string().nullish(), "pull-request": z.union([z.string(), z.number()]).nullish() })
     .nullish(),
@@ -129,8 +138,9 @@ function fromComment({ action, issue, comment }: Payload, actor: string): Reques
   const couldBe =
     trigger === "planlock" ? readCommand(text).kind !== "prose" : Object.hasOwn(COMMANDS, openingOf(text).trigger);
   if (!couldBe) return nothing("The comment is not a command.");
+  const at = comment.created_at === undefined ? undefined : Date.parse(comment.created_at);
   const pull = issue.pull_request ? issue.number : undefined;
-  return { kind: "command", actor, trigger, text, pull, thread: issue.number, comment: comment.id };
+  return { kind: "command", actor, trigger, text, pull, thread: issue.number, comment: comment.id, at };
 }
 
 function fromDispatch({ inputs }: Payload, actor: string): Request {

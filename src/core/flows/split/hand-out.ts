@@ -17,7 +17,7 @@ import { requirements, takeLocks } from "../apply-layers.js";
 import { whatToApply } from "../apply.js";
 import { namedIn } from "../approve.js";
 import { deliver } from "../deliver.js";
-import { lookAtBranch, nextStride } from "../look-at-branch.js";
+import { lookAtBranch, nextStride, type Push } from "../look-at-branch.js";
 import { observe, type Look, type PullWork } from "../look.js";
 import { awaiting } from "../make-plans.js";
 import { judgeGroup, lookAtGroup } from "../merge-group.js";
@@ -119,10 +119,10 @@ export const handOutWhole = (environment: "train" | "sandbox"): Done =>
   handedOut({ apply: [rowFor({ words: [] }, environment)] });
 
 /** The next GitHub environment that has merges to apply. Undefined if none has. */
-export async function handOutMerges(s: Services, branch: string, before?: string): Promise<Outcome | undefined> {
+export async function handOutMerges(s: Services, branch: string, push?: Push): Promise<Outcome | undefined> {
   const tip = await s.workspace.tipOf(branch);
   if (tip === undefined) return undefined;
-  const stride = await nextStride(s, branch, before ?? (await s.workspace.parentOf(tip)));
+  const stride = await nextStride(s, branch, push);
   const look = await lookAtBranch(s, stride);
   const known = (await s.books.current()).pulls[look.holder];
   const visited = known?.head === stride.to && stride.merges.length === 0 ? (known.visited ?? []) : [];
@@ -134,7 +134,7 @@ export async function handOutMerges(s: Services, branch: string, before?: string
     });
   if (stride.from === stride.to && stride.merges.length === 0) return undefined;
   // With no stack to run, moving the branch on needs no job of its own.
-  return deliver({ ...s, share: { environment: "" } }, branch, before);
+  return deliver({ ...s, share: { environment: "" } }, branch, push);
 }
 
 /** A command that runs an engine for one holder's stacks, in the environment of the first that it concerns. */

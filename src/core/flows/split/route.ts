@@ -56,7 +56,7 @@ async function handOut(s: Services, request: Actionable, split: Split): Promise<
       return handOutForCommand(s, request, split);
     case "push": {
       if (!isDestination(s.rules, request.branch, s.defaultBranch)) return undefined;
-      if (s.rules.mode === "after-merge") return handOutMerges(s, request.branch, request.before);
+      if (s.rules.mode === "after-merge") return handOutMerges(s, request.branch, request);
       return (await s.books.current()).pulls[holderFor("train", request.branch)]?.outstanding
         ? handOutWhole("train")
         : undefined;
