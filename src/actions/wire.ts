@@ -90,7 +90,7 @@ export function wireAndServe(
     checks: new Checks(client),
     issues: new LabelledIssues(client, ISSUE_LABEL, "issue"),
     runs: new Runs(client, basename(v.GITHUB_WORKFLOW_REF.replace(/@.*/, ""))),
-    artifacts: new Artifacts(client, token, job, scratch),
+    artifacts: new Artifacts(client, job, scratch),
   };
 
   const connect = async (): Promise<Services> => {

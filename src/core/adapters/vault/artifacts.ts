@@ -35,7 +35,6 @@ export class Artifacts {
 
   constructor(
     private readonly client: Client,
-    _token: string,
     private readonly job: Job,
     private readonly scratch: string,
   ) {}
