@@ -34,7 +34,7 @@ export async function verifyGroup(s: Services, request: GroupRequest): Promise<O
 }
 
 export async function lookAtGroup(s: Services, { branch, head, split }: GroupRequest): Promise<Group> {
-  const numbers = split?.group?.pulls ?? (await s.pulls.inGroup(branch, head));
+  const numbers = split?.group?.pulls ?? (await s.workspace.inGroup(branch, head));
   const base = split?.group?.base ?? (await s.workspace.tipOf(branch));
   if (!numbers || base === undefined || !(await s.workspace.fetchCommits(head, base))) {
     throw new UserError("This commit is no longer in the merge queue.", "Add the pull request to the queue again.");

@@ -1,8 +1,7 @@
 // Executes queries against GitHub's published schema.
 import { schema as published } from "@octokit/graphql-schema";
 import * as library from "graphql";
-import { allows, BOT, isBot, MAIN, REPO } from "../model/hub.js";
-import { queueOf } from "../model/merge-queue.js";
+import { allows, BOT, isBot, REPO } from "../model/hub.js";
 import { opinions, reviewDecision } from "../model/pulls.js";
 
 const schema = library.buildClientSchema(published.json.data ?? published.json, { assumeValid: true });
@@ -79,17 +78,6 @@ function repositoryNode(hub, grant) {
         .map((deployment) => ({ key: sign * deployment.id, ...deploymentNode(hub, deployment) }))
         .sort((a, b) => a.key - b.key);
       return connection(nodes, window);
-    },
-    mergeQueue({ branch }) {
-      require("contents: read");
-      const nodes = queueOf(hub, branch ?? MAIN).map(({ pull, commit, parent }, index) => ({
-        ...{ key: index + 1, position: index + 1, headCommit: { oid: commit }, baseCommit: { oid: parent } },
-        pullRequest() {
-          require("pull-requests: read");
-          return pullNode(hub, pull);
-        },
-      }));
-      return { entries: (window) => connection(nodes, window) };
     },
     pullRequest({ number }) {
       require("pull-requests: read");

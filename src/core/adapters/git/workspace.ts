@@ -46,6 +46,21 @@ export class Workspace {
     return tip;
   }
 
+  /**
+   * The pull requests in a merge group, those ahead of its own first. Undefined once it has left the queue.
+   * By the queue's branches, since GitHub can refuse its API for the queue to a job's token.
+   */
+  async inGroup(branch: string, head: string): Promise<number[] | undefined> {
+    const [theirs, ours] = [`refs/heads/gh-readonly-queue/${branch}/pr-`, "refs/planlock/queue/"];
+    await fetchFrom(this.git, this.remote, ["--prune", ...this.depth()], [`+${theirs}*:${ours}*`]);
+    const listed = await this.git.text(["for-each-ref", "--format=%(objectname) %(refname)", ours]);
+    const entries = [...listed.matchAll(/^(\w+) refs\/planlock\/queue\/(\d+)-\w+$/gm)];
+    const base = await this.tipOf(branch);
+    if (!base || !entries.some(([, commit]) => commit === head)) return undefined;
+    const steps = await this.stepsBetween(base, head);
+    return steps.flatMap((step) => entries.flatMap(([, commit, number]) => (commit === step ? Number(number) : [])));
+  }
+
   /** False if GitHub no longer has one of them. */
   async fetchCommits(...commits: string[]): Promise<boolean> {
     const wanted = commits.filter((commit) => !this.fetched.has(commit));

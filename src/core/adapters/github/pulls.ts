@@ -41,27 +41,6 @@ const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: 
   }
 }`;
 
-const QUEUE = `query ($owner: String!, $repo: String!, $branch: String!, $after: String) {
-  repository(owner: $owner, name: $repo) {
-    mergeQueue(branch: $branch) {
-      entries(first: 100, after: $after) {
-        pageInfo { hasNextPage endCursor }
-        nodes { position headCommit { oid } pullRequest { number } }
-      }
-    }
-  }
-}`;
-
-interface QueueEntry {
-  position: number;
-  headCommit: { oid: string } | null;
-  pullRequest: { number: number } | null;
-}
-
-interface QueueReply {
-  repository: { mergeQueue: { entries: Page<QueueEntry> | null } | null };
-}
-
 export interface Page<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
   nodes: Node[];
@@ -191,25 +170,6 @@ export class Pulls {
       if (!(error instanceof Error) || ![403, 422].includes(statusOf(error) ?? 0)) throw error;
       return { declined: error.message };
     }
-  }
-
-  /** The pull requests in a merge group, which is its own and those ahead of it. Undefined once it has left the queue. */
-  async inGroup(branch: string, commit: string): Promise<number[] | undefined> {
-    const { octokit, repo } = this.client;
-    const entries: QueueEntry[] = [];
-    for (let after: string | null = null, more = true; more;) {
-      const reply: QueueReply = await this.reading(() =>
-        octokit.graphql<QueueReply>(QUEUE, { ...repo, branch, after }),
-      );
-      const page = reply.repository.mergeQueue?.entries;
-      entries.push(...(page?.nodes ?? []));
-      [more, after] = [page?.pageInfo.hasNextPage ?? false, page?.pageInfo.endCursor ?? null];
-    }
-    const own = entries.find(({ headCommit }) => headCommit?.oid === commit);
-    return (
-      own &&
-      entries.filter(({ position }) => position <= own.position).flatMap(({ pullRequest }) => pullRequest?.number ?? [])
-    );
   }
 
   private reading<T>(call: () => Promise<T>): Promise<T> {
