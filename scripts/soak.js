@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { setUp } from "./tools/set-up.js";
 
-const CASTS = { "before-merge": "./soak/casts/before-merge.js" };
+const CASTS = { "before-merge": "./soak/casts/before-merge.js", train: "./soak/casts/train.js" };
 
 const USAGE = `Usage: npm run soak -- [--seed N] [--runs N] [--jobs N] [--mode MODE]
   --seed  Chooses the changes, what people do, and the faults. Runs race, so no two soaks are quite alike. Default 1.

@@ -3,10 +3,11 @@
 /** The first that fits. */
 const READINGS = [
   // "If its run has died, ..." and the like: left alone, the sweep must see to these.
-  [/^(Wait|Nothing to do|A new one is on its way)/, "wait"],
+  [/^(Wait|Nothing to do|A new one is on its way|It is planned again|The train merges)/, "wait"],
   [/^Reopen/, "reopen"],
   [/^Merge/, "merge"],
   [/`planlock apply`/, "apply"],
+  [/`planlock queue`/, "queue"],
   [/`planlock plan`/, "plan"],
 ];
 

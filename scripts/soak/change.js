@@ -11,11 +11,12 @@ export class Change {
   openedAt = now();
   /** When it was first seen to hold its locks or to wait for them. */
   inLineAt;
-  /** When it was first closed or merged, which gives up its turn. */
+  /** When it was first closed, merged or taken out of line, which gives up its turn. */
   leftAt;
   /** `{ at, shown }`, where `shown` is the comment that the reviewer read. */
   approvals = [];
   #revision = 1;
+  #observedAt = now();
 
   constructor(world, serial, stacks) {
     Object.assign(this, { stacks, resource: `change_${serial}` });
@@ -44,9 +45,16 @@ export class Change {
   }
 
   /** Notes what the pull request's page shows now, whoever brought that about. */
-  observe() {
-    const { state, comment = "" } = this.pull;
-    if (/^### (Plan|Waiting for the lock)/m.test(comment)) this.inLineAt ??= now();
-    if (state !== "open") this.leftAt ??= now();
+  observe(inLine) {
+    const { state, comment = "", replies } = this.pull;
+    if (inLine.test(comment)) this.inLineAt ??= now();
+    // A train says so only after it has gone on without it.
+    if (replies.some((reply) => /^### (Held back|Out of the train)/m.test(reply))) this.leftAt ??= this.#observedAt;
+    if (state !== "open") this.leaveLine();
+    this.#observedAt = now();
+  }
+
+  leaveLine() {
+    this.leftAt ??= now();
   }
 }

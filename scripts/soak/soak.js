@@ -42,6 +42,8 @@ export async function soak(Cast, { seed, runs, jobs }, print) {
     const findings = judge({
       ...{ history: world.stateBackend.history, changes: team.changes, endedAt: runners.endedAt, hung: runners.hung },
       lockRecords: world.deployments.filter(({ state }) => state !== "inactive").map(({ description }) => description),
+      lastPlan: team.changes.at(-1).approvals[0]?.shown ?? "",
+      rollbacks: world.runs.flatMap(({ id, event }) => (isOnIssue(event) ? id : [])),
       violations: world.violations.splice(0),
     });
     const tally = Object.entries(weather.tally());
@@ -55,6 +57,8 @@ export async function soak(Cast, { seed, runs, jobs }, print) {
     await world.close();
   }
 }
+
+const isOnIssue = ({ payload: { issue } }) => issue && !issue.pull_request;
 
 /** Lets people act, then runs events until one run has ended. Returns false if there was nothing to do. */
 async function turn({ world, weather, runners, team, jobs }) {

@@ -33,7 +33,7 @@ export class Team {
   }
 
   observe() {
-    for (const change of this.changes) change.observe();
+    for (const change of this.changes) change.observe(this.#cast.constructor.inLine);
   }
 
   /** `pending` are the events that are queued or running. In calm weather, people only follow advice. */
@@ -41,6 +41,7 @@ export class Team {
     this.observe();
     const busy = new Set(pending.map(pullOf));
     for (const change of this.changes) if (!busy.has(change.pull.number)) this.#cast.step(change);
+    this.#cast.tend?.(pending);
     if (stormy) this.#stir();
     this.observe();
   }

@@ -3,12 +3,14 @@ import { adviceOn, stateUnlockOn } from "../advice.js";
 /**
  * The people of the default mode: approve, `planlock apply`, merge.
  *
- * A cast is all that differs between modes. It gives the `config` and GitHub `settings`, takes a change one `step`
- * further on planlock's advice, and may `meddle` with it at any moment. Whoever approves does so through the change.
+ * A cast is all that differs between modes. It gives the `config`, GitHub's `settings` and how the comment reads once
+ * a change is `inLine`. It takes a change one `step` further on planlock's advice, may `meddle` with it at any moment,
+ * and may `tend` planlock's issues. Whoever approves does so through the change.
  */
 export class Cast {
   static config = "mode: before-merge\n";
   static settings = { requiredStatuses: ["planlock/gate"] };
+  static inLine = /^### (Plan|Waiting for the lock)/m;
 
   constructor(world) {
     this.world = world;

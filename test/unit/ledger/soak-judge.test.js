@@ -21,13 +21,19 @@ const conflictAt = (at) => [first[0], { name: "db", type: "conflict", at, runId:
 function kindsFound(record) {
   const endedAt = new Map([[1, 12]]);
   const sound = { history: [...first, ...second], changes: [a, b], endedAt, lockRecords: [], hung: [], violations: [] };
-  return judge({ ...sound, ...record }).map(({ kind }) => kind);
+  return judge({ ...sound, rollbacks: [], lastPlan: "### Plan: 5 to add", ...record }).map(({ kind }) => kind);
 }
 
 test.each([
   ["applies take turns", {}],
   ["an engine meets the lock of a run that has died", { history: conflictAt(13) }],
   ["two arrivals race, and the later is served first", { history: reversed, changes: [{ ...a, inLineAt: 4 }, b] }],
+  ["one apply serves two", { history: [...apply(1, 10, "b-v1"), ...apply(1, 11, "a-v1", "b-v1")] }],
+  ["a run rolls its own apply back", { history: [...apply(3, 7, "a-v1"), ...apply(3, 8), ...first, ...second] }],
+  [
+    "a person asks for a rollback",
+    { history: [...apply(3, 7, "a-v1"), ...apply(4, 8), ...first, ...second], rollbacks: [4] },
+  ],
 ])("nothing is found where %s", (_, record) => {
   expect(kindsFound(record)).toEqual([]);
 });
@@ -43,6 +49,7 @@ test.each([
   ["stuckLocks", "a lock record stays", { lockRecords: ["#1 holds the lock on db"] }],
   ["stuckLocks", "a pull request never gets through", { history: first, changes: [a, { ...b, pull: { state: "open" } }] }],
   ["falseGreens", "what was merged is not live", { history: first }],
+  ["baseNotEmpty", "the base would destroy something", { lastPlan: "### Plan: 1 to destroy, 5 to add" }],
   ["brokenRuns", "a run hangs", { hung: [2] }],
 ])("%s counts where %s", (kind, _, record) => {
   expect(kindsFound(record)).toEqual([kind]);
