@@ -116,7 +116,9 @@ async function tryOut(
   if (failure)
     throw new UserError(
       `The train's commit could not be pushed: ${failure}`,
-      "Let the job write refs under `refs/planlock/`.",
+      failure.includes("without `workflows`")
+        ? "A job's token may not push changes to `.github/workflows`. Take that pull request out of the queue."
+        : "Let the job write refs under `refs/planlock/`.",
     );
 
   const riders = cars.map(({ holder, head }) => ({ holder, head }));
