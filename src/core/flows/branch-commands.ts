@@ -19,7 +19,8 @@ import { inTurn } from "./turns.js";
 /** `plan`, `destroy`, `abandon` and `apply` on the issue for a branch's outstanding merges, or for its stopped train. */
 export async function commandOnBranch(s: Services, holder: Holder, actor: string, command: Command): Promise<Outcome> {
   const seen = (await s.books.current()).pulls[holder];
-  if (seen?.state !== "open") return refused({ kind: "nothing-to-apply" });
+  if (seen?.state !== "open")
+    return s.share ? { result: "ignored", summary: "Nothing is outstanding." } : refused({ kind: "nothing-to-apply" });
 
   return inTurn(s, seen.baseRef, seen.head, async () => {
     const known = (await s.books.current()).pulls[holder];
@@ -33,7 +34,7 @@ export async function commandOnBranch(s: Services, holder: Holder, actor: string
     if (known.riders) await arrive(s, look, progress);
     else await reportOutstanding(s, look, progress);
     const inVain = command.name === "apply" && progress.results.length === 0 && progress.reasons.length > 0;
-    return inVain ? refused(...progress.reasons) : sumUp(s, holder, progress.results);
+    return inVain ? refused(...progress.reasons) : sumUp(s, holder, progress.results, look);
   });
 }
 

@@ -27,7 +27,7 @@ export async function deliver(s: Services, branch: string, push?: Push): Promise
       await rollBackFailed(s, look.holder, progress.results);
       results.push(...progress.results);
       if (s.cancel.aborted || (stride.last && !(await hasMoved(s, branch, stride.to))))
-        return sumUp(s, look.holder, results);
+        return sumUp(s, look.holder, results, look);
     }
   });
 }

@@ -51,7 +51,9 @@ export async function lookAtRollback(
   const [head = s.defaultCommit] = trees.keys();
   const survey = { holder, head, base: head, baseRef, stacks: sightingsFor(placed, all, all, () => []) };
   const surveyed = { survey, stacks: placed, keysInUse: all.map(({ lockKey }) => lockKey), changedIn: () => [] };
-  return lookOf(s, surveyed, { authors, scope: viewpoint.scope });
+  // A job's `stacks` input may name others than these, and is looked up there.
+  const tree = [...placed.values()][0]?.tree;
+  return lookOf(s, { ...surveyed, tree }, { authors, scope: viewpoint.scope });
 }
 
 const unknown = (stack: string, what: string) =>

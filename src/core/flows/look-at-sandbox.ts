@@ -26,6 +26,8 @@ export async function lookAtSandbox(
 ): Promise<Look> {
   const { number, head, headRef, baseRef, version } = pull;
   const holder = holderFor("sandbox", holderOf(number));
+  // A teardown has not looked at the pull request, whose head may be newer than the code that it destroys from.
+  if (!tree) await s.workspace.fetchCommits(head);
   const placed = new Map<string, Placed>();
   const place = (from: Tree | undefined, deleted: boolean, isIt: (name: string, key: string) => boolean) => {
     for (const original of from?.layout.stacks ?? []) {

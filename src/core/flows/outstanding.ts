@@ -25,16 +25,21 @@ export const causesOf = (s: Services, reasons: Refusal[]): Problem[] =>
     remedy: reason.kind === "problem" ? reason.problem.remedy : "",
   }));
 
+/** Whether this is one of several jobs, and has done all that it can. */
+async function isLeftToOthers(s: Services, look: Look): Promise<boolean> {
+  if (!s.share || look.survey.problem) return false;
+  const own = ownStacks(s, look);
+  return judge(await s.books.current(), look.holder, s.now()).every(
+    ({ entry, standing }) => !own.includes(entry.name) || isSettled(standing) || "on" in standing,
+  );
+}
+
 /** Closes a holder's change if all of it is applied. Otherwise an issue says what is outstanding. */
 export async function reportOutstanding(s: Services, look: Look, { results, reasons }: Progress): Promise<void> {
   const { holder, survey } = look;
   const ledger = await s.books.current();
-  const own = ownStacks(s, look);
-  const stuck = judge(ledger, holder, s.now()).some(
-    ({ entry, standing }) => own.includes(entry.name) && !isSettled(standing) && !("on" in standing),
-  );
   // What belongs to another job is not outstanding yet.
-  const outstanding = !s.share || stuck || survey.problem ? causesOf(s, reasons) : undefined;
+  const outstanding = (await isLeftToOthers(s, look)) ? undefined : causesOf(s, reasons);
   const environment = s.share && "environment" in s.share ? s.share.environment : undefined;
   await s.books.commit({ kind: "delivered", holder, outstanding, environment });
   await reconcile(s, holder);
@@ -49,10 +54,11 @@ export async function reportOutstanding(s: Services, look: Look, { results, reas
 }
 
 /** The result of a run that worked for a holder that is no pull request. */
-export async function sumUp(s: Services, holder: Holder, results: ApplyResult[]): Promise<Done> {
+export async function sumUp(s: Services, holder: Holder, results: ApplyResult[], look?: Look): Promise<Done> {
   const view = viewOf(await s.books.current(), holder, s.now());
   const applied = [...new Set(results.flatMap(({ stack, failure }) => (failure ? [] : stack)))];
-  if (view?.state !== "open" || !view.outstanding) {
+  // A job that failed for a later environment's sake would keep that one's job from starting.
+  if (view?.state !== "open" || !view.outstanding || (look && (await isLeftToOthers(s, look)))) {
     return applied.length > 0
       ? { result: "applied", summary: `Applied: ${names(applied)}.` }
       : { result: "no-changes", summary: "Nothing is left for this job to apply." };

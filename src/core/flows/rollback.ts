@@ -4,13 +4,13 @@ import type { Lock, Pull, StoredFile } from "../domain/ledger/state.js";
 import { viewOf } from "../domain/ledger/view.js";
 import { renderApplyReport, type ApplyResult } from "../domain/render/apply-report.js";
 import { COMMENT_BYTES, renderComment } from "../domain/render/comment.js";
-import { names, prose, sentence } from "../domain/render/prose.js";
+import { commandFor, names, prose, sentence } from "../domain/render/prose.js";
 import { explain } from "../domain/render/refusals.js";
 import { renderRollback } from "../domain/render/rollback.js";
 import { explainVerdict } from "../domain/render/verdict.js";
 import type { Command } from "../domain/rules/commands.js";
 import { verdictOf } from "../domain/rules/gate.js";
-import { refused, type Done, type Outcome } from "../domain/rules/outcome.js";
+import { refused, refusedFor, type Done, type Outcome } from "../domain/rules/outcome.js";
 import { select, selectableByName } from "../domain/rules/selection.js";
 import { UserError } from "../domain/user-error.js";
 import { applyCleared, type Progress } from "./apply-cleared.js";
@@ -26,6 +26,8 @@ import { proposeRevert } from "./revert.js";
 import { namedReviewer, type Reviewer } from "./review.js";
 import type { Services } from "./services.js";
 import { threadFor } from "./threads.js";
+
+const ANOTHER_JOBS: Outcome = { result: "ignored", summary: "This rollback is another job's." };
 
 export const dirtyOf = async (s: Services, owner: Holder): Promise<[string, Lock][]> =>
   locksOf(await s.books.current(), owner).filter(([, { dirty }]) => dirty);
@@ -61,6 +63,13 @@ export async function rollbackCommand(
           [actor],
         )
       : all;
+  const own = ownStacks(s, look);
+  if (own.length === 0) return ANOTHER_JOBS;
+  if (own.length < look.stacks.size)
+    return refusedFor({
+      cause: "These stacks are applied by different jobs, so no one rollback can cover them all.",
+      remedy: `Roll back one job's at a time, such as with ${commandFor("rollback", own)}.`,
+    });
   const denied = await deniedTo(s, actor, "apply", look);
   return denied.length > 0 ? refused(...denied) : planAndUndo(s, owner, look);
 }
@@ -89,8 +98,11 @@ export async function rollBackUnasked(
   locks: [string, Lock][],
 ): Promise<string | undefined> {
   if (!(s.rules.rollback.auto ?? s.rules.mode === "train") || locks.length === 0 || s.cancel.aborted) return undefined;
+  // Nobody asked, so it is the authors of the failed change who cannot approve an unsafe one alone.
+  const { author = "", diff, authors = [author, diff?.by ?? ""] } = (await s.books.current()).pulls[owner] ?? {};
   try {
-    return (await planAndUndo(s, owner, await lookAtRollback(s, owner, locks, []))).reply;
+    const look = await lookAtRollback(s, owner, locks, [...new Set(authors)].filter(Boolean));
+    return (await planAndUndo(s, owner, look)).reply;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return prose(`${error.message} ${error.remedy}`);
@@ -105,10 +117,12 @@ export async function applyRollback(
   command: Command,
 ): Promise<Outcome | undefined> {
   const known = (await s.books.current()).pulls[holderFor("rollback", owner)];
-  if (known?.state !== "open" || namedIn(command, known.stacks).length === 0) return undefined;
+  if (!known || namedIn(command, known.stacks).length === 0) return undefined;
+  if (known.state !== "open") return s.share && ANOTHER_JOBS;
   await reapClaims(s, (_, holder) => holder === owner);
   const locks = (await dirtyOf(s, owner)).filter(([key]) => known.stacks.some((entry) => entry.key === key));
   const look = await lookAtRollback(s, owner, locks, known.authors ?? []);
+  if (s.share && ownStacks(s, look).length === 0) return ANOTHER_JOBS;
   await observe(s, look, "keep");
 
   const applying = await approve(

@@ -72,7 +72,7 @@ export class StackSession {
   async whereabouts(): Promise<Whereabouts> {
     const engine = await this.engine();
     const backend = await engine.backend();
-    if (!backend || this.wouldBeLost(backend)) {
+    if (!backend || this.wouldBeLost(backend, engine.workspace)) {
       throw new UserError(
         `${quote(this.stack.name)} keeps its state in a local file, which would be lost with this runner.`,
         "Give it a remote `backend`, and move any existing state there with `init -migrate-state`.",
@@ -88,8 +88,9 @@ export class StackSession {
     this.s.log.section(`${phase} ${this.stack.name}`, this.shell.takeTranscript());
   }
 
-  private wouldBeLost({ type, config: { path } }: Backend): boolean {
+  private wouldBeLost({ type, config }: Backend, workspace: string): boolean {
     if (type !== "local") return false;
+    const path = workspace === "default" ? config.path : config.workspace_dir;
     return (
       this.s.ephemeral || typeof path !== "string" || !isAbsolute(path) || path.startsWith(`${this.s.workspace.root}/`)
     );

@@ -66,12 +66,13 @@ function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, enviro
 
 function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stamp: Stamp): void {
   const { inputs, id: _, holder, ...attempt } = claim;
+  const undoes = holder !== lock.holder || undefined;
   const passengers = passengersOf(ledger, lock.holder).filter(([, { stacks }]) =>
     stacks.some((entry) => entry.key === key),
   );
   for (const each of new Set([holder, lock.holder, ...passengers.map(([passenger]) => passenger)])) {
     const pull = ledger.pulls[each];
-    if (pull) pull.history = [...pull.history, { ...attempt, outcome }].slice(-HISTORY_KEPT);
+    if (pull) pull.history = [...pull.history, { ...attempt, outcome, undoes }].slice(-HISTORY_KEPT);
   }
 
   const pull = ledger.pulls[holder];

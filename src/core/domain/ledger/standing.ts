@@ -79,6 +79,7 @@ function standingOf(ledger: Ledger, holder: Holder, entry: Entry, waitsFor: stri
   const pull = ledger.pulls[holder];
 
   if (pull?.delivery?.stage === "done" && entry.fate !== "abandon") {
+    if (pull.history.findLast(({ stack }) => stack === entry.name)?.undoes) return { kind: "rolled-back" };
     const applied = pull.history.some(({ stack, outcome }) => stack === entry.name && outcome === "applied");
     return { kind: applied ? "applied" : "unchanged" };
   }

@@ -175,7 +175,7 @@ const Pull = z.object({
   problem: Problem.optional(),
   /** In dependency order. */
   stacks: z.array(Entry),
-  history: z.array(Attempt.extend({ outcome: Outcome })),
+  history: z.array(Attempt.extend({ outcome: Outcome, undoes: z.literal(true).optional() })),
   activeAt: Time,
   warnedAt: Time.optional(),
   /** The wait cycle that its last request for locks would have closed. */

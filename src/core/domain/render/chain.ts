@@ -21,7 +21,7 @@ export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBy
           `${code(entry.name)} (${standing.kind === "promotion" ? "waits" : labelOf(standing).toLowerCase()})`,
       ),
     )
-    .map((links) => `- ${links.join(" → ")}`);
+    .map((links) => `**Promotion:** ${links.join(" → ")}`);
 
   const news = stacks.flatMap((later) => {
     const earlier = byName.get(later.entry.after?.[0] ?? "");
@@ -31,7 +31,8 @@ export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBy
     const untried = changesOf(later).filter(({ action, address }) => !tried.has(`${action} ${address}`));
     if (untried.length === 0) return [];
     const what = names(untried.map(({ action, address }) => `${action} ${address}`));
-    return `- ${prose(`${quote(later.entry.name)} has changes that ${quote(earlier.entry.name)} had not: ${what}.`)}`;
+    return prose(`${quote(later.entry.name)} has changes that ${quote(earlier.entry.name)} had not: ${what}.`);
   });
-  return chains.length > 0 ? `**Promotion**\n\n${some([...chains, ...news], maxBytes, "line", "\n")}` : "";
+  // Not a list, which Markdown would join to the list of applies below it.
+  return some([...chains, ...news], maxBytes, "line");
 }

@@ -89,6 +89,8 @@ function whoApproves({ author, diff }: PullView, due: StackView[], then: string)
   const plans = due.flatMap(({ entry: { plan } }) => (plan?.outcome === "changes" ? plan : []));
   if (plans.every(({ needs }) => !needs)) return `A writer other than ${excluded} approves this plan, then ${then}.`;
   const needs = [...new Set(plans.flatMap(({ needs = ["an approval"] }) => needs))];
+  // Whatever meets another quorum meets this one.
+  if (needs.length > 1 && needs.includes("an approval")) needs.splice(needs.indexOf("an approval"), 1);
   if (needs.length === 0) return `It needs no approval: ${then}.`;
   return `It needs ${joined(needs.slice(0, 6))}, not counting ${excluded}. Then ${then}.`;
 }
@@ -120,6 +122,8 @@ const DELIVERY = {
 function explainClosed({ holder, state, held, left, delivery, stacks }: PullView): Problem {
   if (pullOf(holder) === undefined) return { cause: "Nothing is left to apply.", remedy: "" };
   if (delivery && delivery.stage !== "done") return DELIVERY[delivery.stage];
+  const undone = stacks.flatMap(({ entry, standing }) => (standing.kind === "rolled-back" ? entry.name : []));
+  if (delivery && undone.length > 0) return { cause: `Merged, and rolled back: ${names(undone)}.`, remedy: "" };
   const applied = stacks.flatMap(({ entry, standing }) => (standing.kind === "applied" ? entry.name : []));
   if (delivery && applied.length > 0) return { cause: `Merged, and applied: ${names(applied)}.`, remedy: "" };
   const ended = state === "merged" ? "Merged" : "Closed";

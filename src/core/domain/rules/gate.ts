@@ -19,13 +19,13 @@ const FAILURES: Standing["kind"][] = ["unsaved", "failed", "interrupted", "error
 const BEFORE_THE_QUEUE: Standing["kind"][] = [...FAILURES, "applying"];
 const AFTER_THE_QUEUE: Standing["kind"][] = [
   "planning",
+  "rolled-back",
   "stale",
   "unplanned",
   "deleted",
   "speculative",
   "ready",
   "partial",
-  "rolled-back",
 ];
 
 const CLASH: Problem = {
