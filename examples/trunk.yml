@@ -1,0 +1,86 @@
+# For `mode: after-merge`, with the environments dev, stage and prod: see docs/promotion.md.
+name: planlock
+on:
+  pull_request: { types: [opened, synchronize, reopened, ready_for_review, converted_to_draft, edited, closed] }
+  issue_comment: { types: [created] }
+  push: { branches: [main] }
+  schedule: [{ cron: "17 5 * * *" }] # the sweep
+  workflow_dispatch: # wake-ups, and commands that have no pull request
+    inputs:
+      command: { description: "As in a comment, without 'planlock'", default: plan }
+      pull-request: { description: Pull request number }
+permissions:
+  actions: write
+  checks: write
+  contents: write
+  deployments: write
+  issues: write
+  pull-requests: write
+  statuses: write
+jobs:
+  review:
+    if: >-
+      github.event_name == 'pull_request' || github.event_name == 'schedule' ||
+      (github.event.issue.pull_request && contains(github.event.comment.body, 'planlock')) ||
+      (github.event_name == 'workflow_dispatch' && github.event.inputs.command != 'apply')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with: { persist-credentials: false }
+      - uses: opentofu/setup-opentofu@v1 # or hashicorp/setup-terraform
+        with: { tofu_wrapper: false }
+      # Sign in here, with a role that reads every environment and writes to none.
+      - uses: OWNER/planlock@v1
+        with:
+          encryption-key: ${{ secrets.PLANLOCK_KEY }}
+
+  # A merge, a wake-up, or a command on the issue for what is outstanding starts the chain.
+  dev:
+    if: >-
+      github.event_name == 'push' || github.event.inputs.command == 'apply' ||
+      (!github.event.issue.pull_request &&
+      (contains(github.event.comment.body, 'planlock apply') || contains(github.event.comment.body, 'planlock rollback')))
+    runs-on: ubuntu-latest
+    environment: dev
+    steps:
+      - uses: actions/checkout@v6
+        with: { persist-credentials: false }
+      - uses: opentofu/setup-opentofu@v1
+        with: { tofu_wrapper: false }
+      # Sign in to dev here.
+      - uses: OWNER/planlock/actions/apply-saved-plan@v1
+        with:
+          stacks: not env:stage and not env:prod # and so every stack that is in no chain
+          encryption-key: ${{ secrets.PLANLOCK_KEY }}
+      - if: ${{ !cancelled() && github.event_name == 'push' }} # recomputes the gates of open pull requests
+        uses: OWNER/planlock/actions/lock-release@v1
+
+  stage:
+    needs: dev
+    runs-on: ubuntu-latest
+    environment: stage
+    steps:
+      - uses: actions/checkout@v6
+        with: { persist-credentials: false }
+      - uses: opentofu/setup-opentofu@v1
+        with: { tofu_wrapper: false }
+      # Sign in to stage here.
+      - uses: OWNER/planlock/actions/apply-saved-plan@v1
+        with:
+          stacks: env:stage
+          encryption-key: ${{ secrets.PLANLOCK_KEY }}
+
+  prod:
+    needs: stage
+    runs-on: ubuntu-latest
+    environment: prod # give it required reviewers, and restrict it to main
+    steps:
+      - uses: actions/checkout@v6
+        with: { persist-credentials: false }
+      - uses: opentofu/setup-opentofu@v1
+        with: { tofu_wrapper: false }
+      # Sign in to prod here.
+      - uses: OWNER/planlock/actions/apply-saved-plan@v1
+        with:
+          stacks: env:prod
+          encryption-key: ${{ secrets.PLANLOCK_KEY }}
