@@ -5,9 +5,6 @@ import type { Refusal } from "../domain/rules/refusal.js";
 import type { Placed } from "../domain/ledger/sightings.js";
 import type { Services } from "./services.js";
 
-/** The account behind a dispatch that planlock sent. Only a job with `actions: write` can be it. */
-export const WAKER = "github-actions[bot]";
-
 /** Asks GitHub only what these rules need to know of these people. */
 export async function peopleFor(s: Services, rules: string[], logins: string[]): Promise<People> {
   const people: People = { roles: new Map(), teams: new Map() };

@@ -14,7 +14,7 @@ import { lookAtTrain, type Rider } from "./look-at-train.js";
 import { lookAt, type Look } from "./look.js";
 import { observeAndPlan, replanOf } from "./make-plans.js";
 import { reviewedPlans } from "./merge-review.js";
-import { WAKER } from "./permissions.js";
+import { WAKER } from "../domain/rules/request.js";
 import { resultAt } from "./publish.js";
 import { obstaclesTo } from "./queue.js";
 import type { Services } from "./services.js";

@@ -75,3 +75,12 @@ test("a dispatch takes its command with or without the trigger, and plans by def
 test.each(["twelve", "0", "-1", "1.5", "12 13"])("a dispatch for the pull request %j is refused", (pull) => {
   expect(() => onDispatch("plan", pull)).toThrow("is not a number");
 });
+
+test("a dispatch by an App is a wake-up, and a comment's time travels with its command", () => {
+  const inputs = { command: "plan", "pull-request": "7" };
+  expect(requestFrom("workflow_dispatch", { inputs }, "deployer[bot]").actor).toBe("github-actions[bot]");
+
+  const comment = { id: 99, body: "planlock apply", created_at: "2026-03-01T10:00:00Z", user: { type: "User" } };
+  const { at } = request("issue_comment", { action: "created", issue: { number: 7 }, comment });
+  expect(at).toBe(Date.UTC(2026, 2, 1, 10));
+});

@@ -2,6 +2,9 @@ import * as z from "zod";
 import { UserError } from "../user-error.js";
 import { COMMANDS, openingOf, readCommand } from "./commands.js";
 
+/** The account behind a dispatch that planlock sent. Only a token with `actions: write` can be it. */
+export const WAKER = "github-actions[bot]";
+
 const pull = z.number().int().positive();
 const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
@@ -98,7 +101,8 @@ export function requestFrom(event: string, json: unknown, actor: string): Reques
     case "issue_comment":
       return fromComment(payload, actor);
     case "workflow_dispatch":
-      return fromDispatch(payload, actor);
+      // With an App's token in place of the job's, planlock's own dispatches come from that App.
+      return fromDispatch(payload, actor.endsWith("[bot]") ? WAKER : actor);
     case "push": {
       const branch = /^refs\/heads\/(.+)/.exec(payload.ref ?? "")?.[1];
       // A new branch comes from a commit of zeros.
