@@ -140,7 +140,7 @@ export type Event =
   | { kind: "turn-taken"; branch: string; from: string; dead?: Job }
   | { kind: "turn-ended"; branch: string }
   | { kind: "delivered"; holder: Holder; outstanding?: Problem[]; environment?: string }
-  | { kind: "ordered"; holder: Holder; head: string; stacks: string[] }
+  | { kind: "ordered"; holder: Holder; head: string; stacks: string[]; wave: string[] }
   | { kind: "wave-ended"; holder: Holder }
   | { kind: "discarded"; holder: Holder }
   | { kind: "queued"; holder: Holder; head: string }

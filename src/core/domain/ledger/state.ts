@@ -143,8 +143,10 @@ const Pull = z.object({
   /** Set where the pull request is reviewed, and something else applies it. */
   mode: z.enum(["after-merge", "train"]).optional(),
   seat: Seat.optional(),
-  /** With split jobs: an apply command that goes on, a run for each layer. */
-  order: z.object({ by: z.string(), stacks: z.array(z.string()), run: z.number() }).optional(),
+  /** With split jobs: an apply command that goes on, a run for each layer. `wave` is what `run` was given. */
+  order: z
+    .object({ by: z.string(), stacks: z.array(z.string()), wave: z.array(z.string()), run: z.number() })
+    .optional(),
   /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
   visited: z.array(z.string()).optional(),
   /** The pull requests of a train, in order. */

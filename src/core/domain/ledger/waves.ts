@@ -4,33 +4,38 @@ import { owe } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { unsettledOf } from "./needs.js";
-import { judge } from "./standing.js";
+import { isSettled, judge } from "./standing.js";
 import type { Entry, Ledger } from "./state.js";
 
-export function order(ledger: Ledger, { holder, head, stacks, by, job }: EventOf<"ordered">): Refusal | undefined {
+export function order(
+  ledger: Ledger,
+  { holder, head, stacks, wave, by, job }: EventOf<"ordered">,
+): Refusal | undefined {
   const pull = ledger.pulls[holder];
   if (pull?.state !== "open" || pull.head !== head) return { kind: "moved" };
-  pull.order = { by, stacks, run: job.run };
+  pull.order = { by, stacks, wave, run: job.run };
   return undefined;
 }
 
-/** An order goes on only after a wave that applied something and failed nothing, so it always comes to an end. */
+/**
+ * An order goes on only if its whole wave is settled, so a job that failed, or was cancelled, rejected or lost, ends it.
+ * No stack is in two waves, so it always comes to an end.
+ */
 export function endWave(ledger: Ledger, event: EventOf<"wave-ended">): undefined {
   const { holder, job, at } = event;
   const pull = ledger.pulls[holder];
   if (pull?.order?.run !== job.run) return;
-  const { stacks } = pull.order;
-  const outcomes = pull.history.flatMap((attempt) => (attempt.job.run === job.run ? attempt.outcome : []));
-  const wentWell = outcomes.length > 0 && outcomes.every((outcome) => outcome === "applied");
+  const { stacks, wave } = pull.order;
+  const judged = judge(ledger, holder, at);
+  const wentWell =
+    wave.length > 0 && judged.every(({ entry, standing }) => !wave.includes(entry.name) || isSettled(standing));
 
-  const due = judge(ledger, holder, at).filter(
-    ({ standing }) => standing.kind === "ready" || standing.kind === "stale",
-  );
+  const due = judged.filter(({ standing }) => standing.kind === "ready" || standing.kind === "stale");
   const next = due.filter(({ entry }) => stacks.includes(entry.name));
   // A preview that failed has nothing to compare with, so it needs a plan job first.
   const goesOn = wentWell && next.length > 0 && next.every(({ entry }) => entry.plan?.outcome !== "errored");
+  pull.order = goesOn ? { ...pull.order, stacks: stacks.filter((name) => !wave.includes(name)) } : undefined;
   if (goesOn) return owe(ledger, holder, { kind: "wake", next: "layer" }, event);
-  pull.order = undefined;
   if (wentWell && due.some(({ standing }) => standing.kind === "stale")) owe(ledger, holder, { kind: "wake" }, event);
 }
 

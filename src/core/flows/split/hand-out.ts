@@ -84,17 +84,17 @@ export async function handOutApplies(s: Services, request: PullWork, command: Co
   const decision = await requirements(s, order, chosen, new Set());
   const refusal = decision.kind === "refuse" ? undefined : await takeLocks(s, look);
   const goesAhead = decision.kind !== "refuse" && !refusal;
+  const due = judge(await s.books.current(), holder, s.now())
+    .filter(({ entry, standing }) => chosen.includes(entry.name) && !isSettled(standing) && !("on" in standing))
+    .map(({ entry }) => entry.name);
   // Breaking glass is for one layer, which somebody has looked at.
   const stacks = goesAhead && !command.breakGlass ? chosen : [];
   if (goesAhead || (await s.books.current()).pulls[holder]?.order)
-    await s.books.commit({ kind: "ordered", holder, head, stacks }, request.actor);
+    await s.books.commit({ kind: "ordered", holder, head, stacks, wave: goesAhead ? due : [] }, request.actor);
   await reconcile(s, holder);
   if (decision.kind === "refuse") return refused(...decision.refusals);
   if (refusal) return refused(refusal);
 
-  const due = judge(await s.books.current(), holder, s.now())
-    .filter(({ entry, standing }) => chosen.includes(entry.name) && !isSettled(standing) && !("on" in standing))
-    .map(({ entry }) => entry.name);
   return { ...handedOut({ apply: await rowsFor(s, look, due, split) }), pinned: { head, base } };
 }
 

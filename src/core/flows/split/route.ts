@@ -34,6 +34,12 @@ export async function routeSplit(s: Services, step: Step, request: Actionable, s
       await reconcile(s);
       return outcome;
     }
+    case "apply-saved-plan": {
+      const outcome = await route(s, step, request);
+      // A layer is handed out before anybody knows whether its new plans have changes.
+      const isEmpty = "refusals" in outcome && outcome.refusals.every(({ kind }) => kind === "nothing-to-apply");
+      return isEmpty ? { result: "no-changes", summary: "Nothing is left for this job to apply." } : outcome;
+    }
     default:
       return route(s, step, request);
   }

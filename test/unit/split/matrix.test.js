@@ -1,0 +1,57 @@
+import { expect, test } from "@jest/globals";
+import { matrixOf, MOST_JOBS } from "../../../src/core/domain/rules/matrix.js";
+
+const MINUTE = 60_000;
+const stack = (name, more) => ({ name, lockKey: name, ...more });
+const many = (count, more = () => ({})) => Array.from({ length: count }, (_, at) => stack(`s${at}`, more(at)));
+const rowsOf = (stacks, maxJobs = 20) => matrixOf(stacks, ({ minutes }) => minutes && minutes * MINUTE, maxJobs);
+const batchesOf = (...args) => rowsOf(...args).map(({ batch }) => JSON.parse(batch).stacks);
+
+test("a job has one GitHub environment and one runner", () => {
+  const prod = { githubEnvironment: "prod" };
+  const stacks = [
+    stack("a"),
+    stack("b", prod),
+    stack("c", { ...prod, runner: ["self-hosted", "vpc"] }),
+    stack("d", prod),
+  ];
+  expect(rowsOf(stacks)).toEqual([
+    { batch: '{"stacks":["a"]}', environment: "default", runner: "ubuntu-latest" },
+    { batch: '{"stacks":["b","d"]}', environment: "prod", runner: "ubuntu-latest" },
+    { batch: '{"stacks":["c"]}', environment: "prod", runner: ["self-hosted", "vpc"] },
+  ]);
+});
+
+test("jobs are balanced by the last plan times, not by their number of stacks", () => {
+  const stacks = [2, 9, 3, 4].map((minutes) => stack(`m${minutes}`, { minutes }));
+  expect(batchesOf(stacks, 2)).toEqual([["m9"], ["m4", "m3", "m2"]]);
+});
+
+test("spare jobs go to the environment that has most to do", () => {
+  const stacks = many(8, (at) => (at < 4 ? { githubEnvironment: "slow", minutes: 10 } : { minutes: 1 }));
+  expect(rowsOf(stacks, 4).map(({ environment }) => environment)).toEqual(["slow", "slow", "slow", "default"]);
+});
+
+test("work that takes less than starting a job is not split", () => {
+  expect(batchesOf(many(10, () => ({ minutes: 0.1 })))).toHaveLength(1);
+});
+
+test("stacks that share a state share a job", () => {
+  expect(batchesOf(many(3, (at) => ({ minutes: 5, lockKey: at === 1 ? "own" : "shared" })))).toEqual([
+    ["s0", "s2"],
+    ["s1"],
+  ]);
+});
+
+test.each([1, 20, MOST_JOBS])("a thousand stacks fill %i jobs, each stack once", (maxJobs) => {
+  const stacks = many(1000);
+  const batches = batchesOf(stacks, maxJobs);
+  expect(batches).toHaveLength(maxJobs);
+  expect(batches.flat().sort()).toEqual(stacks.map(({ name }) => name).sort());
+});
+
+test("more environments than jobs are refused", () => {
+  const apart = (count) => many(count, (at) => ({ githubEnvironment: `e${at}` }));
+  expect(rowsOf(apart(256), MOST_JOBS)).toHaveLength(256);
+  expect(() => rowsOf(apart(257), MOST_JOBS)).toThrow(/257 different GitHub environments.*`max-jobs` is 256/);
+});
