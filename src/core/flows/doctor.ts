@@ -64,14 +64,14 @@ async function checkLockStore({ books, lockStore, job, defaultCommit }: Services
 }
 
 async function checkArtifact({ artifacts }: Services): Promise<void> {
-  const stored = (await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])))("random");
+  const remedy = "Check the repository's artifact storage and retention.";
+  const refer = await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])).catch((cause: unknown) => {
+    throw new UserError(`An artifact could not be uploaded (${String(cause)}).`, remedy, { cause });
+  });
+  const stored = refer("random");
   artifacts.forget(stored);
   const { kind } = await artifacts.retrieve(stored);
-  if (kind !== "found")
-    throw new UserError(
-      `An artifact of this run came back as ${kind}.`,
-      "Check the repository's artifact storage and retention.",
-    );
+  if (kind !== "found") throw new UserError(`An artifact of this run came back as ${kind}.`, remedy);
 }
 
 async function checkTriggers({ workspace, defaultCommit, runs }: Services, branches: string[]): Promise<Problem[]> {

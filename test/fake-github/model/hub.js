@@ -24,6 +24,8 @@ export class Hub {
     actionsOpenPulls: true,
     payloadEncodedTwice: false,
     requiredStatuses: [],
+    /** Whether a ruleset requires those statuses, rather than classic protection. */
+    rulesets: false,
     requiredApprovals: 0,
     mergeMethods: ["merge", "squash", "rebase"],
   };

@@ -62,6 +62,7 @@ export const issueRoutes = {
     needs: "issues: write",
     handle({ hub, body }) {
       requireIssues(hub);
+      if (!String(body.title).trim()) throw new Refusal(422, "Validation Failed: title can't be blank");
       return [201, shapes.issue(hub, createIssue(hub, BOT, body))];
     },
   },

@@ -1,4 +1,5 @@
 import { BOT, OWNER } from "../model/hub.js";
+import { editIssue } from "../model/issues.js";
 import { mergeability, mergePull, openPull } from "../model/pulls.js";
 import * as shapes from "../model/shapes.js";
 import { found, limit, Refusal } from "../refusal.js";
@@ -41,6 +42,16 @@ export const pullRoutes = {
       }
       const pull = openPull(hub, { author: BOT, title, body, branch, base, head, draft, fork: false });
       return [201, shapes.pull(hub, pull)];
+    },
+  },
+
+  "pulls/update": {
+    needs: "pull-requests: write",
+    handle({ hub, params, body }) {
+      const pull = pullOf(hub, params);
+      if (body.state || body.base) throw new Error("The fake changes only a pull request's title and body here.");
+      editIssue(hub, pull, body);
+      return [200, shapes.pull(hub, pull, mergeability(hub, pull))];
     },
   },
 

@@ -29,6 +29,28 @@ export const repositoryRoutes = {
     ],
   },
 
+  // Classic protection shows here, and rulesets only in the next route.
+  "repos/get-branch": {
+    needs: "contents: read",
+    handle({ hub, params: { branch: name } }) {
+      const sha = found(hub.repository.branch(name));
+      const contexts = hub.settings.rulesets ? [] : hub.settings.requiredStatuses;
+      const checks = contexts.map((context) => ({ context, app_id: null }));
+      const protection = { enabled: contexts.length > 0, required_status_checks: { contexts, checks } };
+      return [200, { name, commit: { sha }, protected: hub.settings.requiredStatuses.length > 0, protection }];
+    },
+  },
+
+  "repos/get-branch-rules": {
+    needs: "metadata: read",
+    handle({ hub: { settings }, page }) {
+      const required_status_checks = settings.requiredStatuses.map((context) => ({ context }));
+      const parameters = { required_status_checks, strict_required_status_checks_policy: false };
+      const applies = settings.rulesets && required_status_checks.length > 0;
+      return [200, page(applies ? [{ type: "required_status_checks", parameters }] : [])];
+    },
+  },
+
   "repos/list-activities": {
     needs: "contents: read",
     handle({ hub, query, page }) {

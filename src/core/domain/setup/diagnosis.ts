@@ -1,4 +1,3 @@
-import picomatch from "picomatch";
 import * as z from "zod";
 import type { Config } from "../config/schema.js";
 import { readYaml } from "../config/yaml-file.js";
@@ -17,6 +16,9 @@ const Words = z.union([z.array(z.string()), z.string().transform((word) => [word
 const Trigger = z.object({
   types: Words.optional(),
   branches: Words.optional(),
+  "branches-ignore": Words.optional(),
+  tags: z.unknown().optional(),
+  "tags-ignore": z.unknown().optional(),
   paths: z.unknown().optional(),
   "paths-ignore": z.unknown().optional(),
   inputs: z.record(z.string(), z.unknown()).optional(),
@@ -41,6 +43,22 @@ export function namedDestinations({ destination_branches }: Config, defaultBranc
   return destination_branches.length > 0 ? named : [defaultBranch];
 }
 
+const WILDCARDS: Record<string, string> = { "**": ".*", "*": "[^/]*" };
+
+/** No file glob: `**` crosses a slash wherever it stands, and `?`, `+`, `[]` and `\\` are those of a RegExp. */
+const filterOf = (pattern: string): RegExp =>
+  new RegExp(`^${pattern.replace(/\\.|\*\*?|[.^$(){}|]/g, (part) => WILDCARDS[part] ?? `\\${part.slice(-1)}`)}$`);
+
+/** As GitHub filters branches: the last pattern that matches decides, and a filter for tags alone admits none. */
+function admits(trigger: Trigger, branch: string): boolean {
+  const matches = (pattern: string) => filterOf(pattern).test(branch);
+  const listed = (patterns: string[]) =>
+    patterns.findLast((pattern) => matches(pattern.replace(/^!/, "")))?.startsWith("!") === false;
+  if (trigger.branches) return listed(trigger.branches);
+  if (trigger["branches-ignore"]) return !listed(trigger["branches-ignore"]);
+  return trigger.tags === undefined && trigger["tags-ignore"] === undefined;
+}
+
 /** What a workflow's triggers would keep from working. */
 export function triggerProblems(path: string, bytes: Uint8Array, branches: string[]): Problem[] {
   const { data: workflow } = Workflow.safeParse(readYaml(path, bytes).value);
@@ -54,9 +72,9 @@ export function triggerProblems(path: string, bytes: Uint8Array, branches: strin
   ];
 
   const types = pull ? PULL_TYPES.filter((type) => !(pull.types ?? PULL_TYPES.slice(0, 3)).includes(type)) : PULL_TYPES;
-  const unheard = branches.filter(
-    (branch) => !push || (push.branches && !push.branches.some((glob) => picomatch.isMatch(branch, glob))),
-  );
+  const unheard = branches.filter((branch) => !push || !admits(push, branch));
+  const ungated = branches.filter((branch) => pull && !admits(pull, branch));
+  const comment = trigger("issue_comment");
   const inputs = ["command", "pull-request"].filter((name) => !(name in (dispatch?.inputs ?? {})));
   const faults: [boolean, string, string][] = [
     [
@@ -69,7 +87,16 @@ export function triggerProblems(path: string, bytes: Uint8Array, branches: strin
       "A path filter leaves some commits without a gate.",
       "Remove `paths` and `paths-ignore`.",
     ],
-    [!trigger("issue_comment"), "It does not hear commands.", "Add `issue_comment: { types: [created] }`."],
+    [
+      ungated.length > 0,
+      `It does not run for pull requests into ${names(ungated)}.`,
+      "Remove the branch filter under `pull_request`.",
+    ],
+    [
+      !comment || comment.types?.includes("created") === false,
+      "It does not hear commands.",
+      "Add `issue_comment: { types: [created] }`.",
+    ],
     [
       unheard.length > 0,
       `It does not run on pushes to ${names(unheard)}.`,
