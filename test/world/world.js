@@ -8,6 +8,7 @@ import { KEY } from "./defaults.js";
 import { everythingSent } from "./everything-sent.js";
 import { LEDGER_REF, ledgerLog, readLedger, rewriteLedger } from "./ledger.js";
 import { Job } from "./runner/job.js";
+import { playWorkflow } from "./runner/workflow.js";
 import { stateOf } from "./seed.js";
 import { Issue, Pull, step } from "./threads.js";
 
@@ -137,7 +138,9 @@ export class World {
   }
 
   async run(event, options) {
-    return this.start(event, options).finished;
+    if (!this.defaults.example) return this.start(event, options).finished;
+    if (this.events.includes(event)) this.events.splice(this.events.indexOf(event), 1);
+    return playWorkflow(this, event, options);
   }
 
   next(options) {

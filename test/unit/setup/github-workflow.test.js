@@ -11,6 +11,11 @@ test("by default it is the example", () => {
   expect(workflowOf(DEFAULT_CONFIG)).toEqual(parseYaml(example));
 });
 
+test("with split jobs it is the other example", () => {
+  const example = readFileSync(new URL("../../../examples/split-jobs.yml", import.meta.url), "utf8");
+  expect(renderWorkflow(DEFAULT_CONFIG, "main", true)).toBe(example);
+});
+
 test.each(["trunk", "1.10", "true", "a,b"])("it runs on pushes to a default branch named %s", (branch) => {
   expect(workflowOf(DEFAULT_CONFIG, branch).on.push.branches).toEqual([branch]);
 });
