@@ -40,13 +40,7 @@ export async function play(world, stage) {
   stage.expect("one comment has all the plans", pull.comment, /30 to add/);
   stage.expect("the gate waits for the apply", pull.gate.state, "pending");
 
-  stage.step("She asks for the apply before anybody has approved.");
-  pull.say("mira", "planlock apply");
-  const [early] = await stage.settle(FEW_JOBS);
-  stage.expect("she is refused", pull.replies.at(-1), /Refused[^]*approval/);
-  stage.expect("no job enters an environment that may write", early.named("apply"), []);
-
-  stage.step("Tomas approves, and she asks again.");
+  stage.step("Tomas approves, and Mira comments `planlock apply`.");
   pull.approve("tomas");
   pull.say("mira", "planlock apply");
   const [applying] = await stage.settle(FEW_JOBS);

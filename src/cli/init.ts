@@ -36,7 +36,8 @@ export async function init(args: string[]): Promise<number> {
   console.log(workflow ? `Kept ${workflow.path} as it is.` : `Wrote ${WORKFLOW_PATHS[0]}.`);
   if (file) console.log(proposal ? `Wrote ${file.path}.` : `Kept ${file.path} as it is.`);
   console.log(`Found ${stacks.length} ${stacks.length === 1 ? "stack" : "stacks"}.\n\nLeft to do by hand:`);
-  for (const [index, task] of checklist({ config, stacks, defaultBranch, review: proposal?.review }).entries()) {
+  const tasks = checklist({ config, stacks, defaultBranch, review: proposal?.review, split });
+  for (const [index, task] of tasks.entries()) {
     console.log(`${index + 1}. ${task.replaceAll("\n", "\n   ")}`);
   }
   return 0;

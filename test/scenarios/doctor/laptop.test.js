@@ -16,7 +16,7 @@ story("`planlock doctor` checks what needs no job, and says how to check the res
   expect(bare.stdout).toMatch(/^FAILED +The workflow.*\n.*`planlock init`/m);
   expect(bare.stdout).toMatch(/^FAILED +The key.*\n.*openssl rand/m);
 
-  await planlock(["init", "--split"]);
+  expect((await planlock(["init", "--split"])).stdout).toContain("`*-apply` GitHub environments");
   const healthy = await planlock(["doctor"], { env: { PLANLOCK_KEY: world.key } });
   expect(healthy).toMatchObject({ code: 0, stdout: expect.stringContaining("3 checks passed, 0 failed, 1 skipped.") });
   expect(healthy.stdout).toContain("gh workflow run planlock.yml -f command=doctor");

@@ -1,12 +1,16 @@
 import { afterEach, expect, test } from "@jest/globals";
-import { readInputs } from "../../../src/actions/inputs.js";
+import { readInputs, readMaxJobs } from "../../../src/actions/inputs.js";
 
 const original = process.env;
 afterEach(() => (process.env = original));
 
-function read(action, inputs) {
+function give(inputs) {
   const given = Object.entries({ "github-token": "token", ...inputs });
   process.env = Object.fromEntries(given.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]));
+}
+
+function read(action, inputs) {
+  give(inputs);
   return readInputs(action);
 }
 
@@ -19,6 +23,13 @@ test("every bad input is named at once, with the remedy", () => {
       remedy: "Correct it in the workflow.",
     }),
   );
+});
+
+test("`max-jobs` ends at GitHub's limit for a matrix", () => {
+  give({ "max-jobs": "256" });
+  expect(readMaxJobs()).toBe(256);
+  give({ "max-jobs": "257" });
+  expect(readMaxJobs).toThrow(/`max-jobs`.*256/);
 });
 
 test("an engine's full name, blank lines and CRLF are not mistakes", () => {

@@ -8,6 +8,7 @@ interface Outcome {
   defaultBranch: string;
   /** What to check in a configuration that `init` has just written. */
   review?: string;
+  split?: boolean;
 }
 
 const listed = (heading: string, items: string[]): string[] =>
@@ -16,7 +17,7 @@ const listed = (heading: string, items: string[]): string[] =>
 const problems = (heading: string, found: Problem[]) => listed(heading, found.map(formatProblem));
 
 /** What `init` cannot do, in the order in which to do it. */
-export function checklist({ config, stacks, defaultBranch, review }: Outcome): string[] {
+export function checklist({ config, stacks, defaultBranch, review, split }: Outcome): string[] {
   const unconfigured = stacks.filter((stack) => stack.missingBackendConfig).map(({ name }) => name);
   const others = config.destination_branches.some(({ branch }) => branch !== defaultBranch);
   const engines = new Set(stacks.map(({ engine }) => [engine.name, engine.version].join(" ").trim() || "any version"));
@@ -38,7 +39,9 @@ export function checklist({ config, stacks, defaultBranch, review }: Outcome): s
       : []),
     "Create the key that seals plans: `openssl rand -base64 32 | gh secret set PLANLOCK_KEY`",
     "In the workflow, replace `OWNER` with the account that hosts planlock.",
-    "Sign in to your cloud where the workflow says so. For OIDC, add `id-token: write` to the job's permissions.",
+    split
+      ? "Sign in to your cloud where the workflow says so. Let only the `*-apply` GitHub environments assume the role that writes, and limit them to your destination branches."
+      : "Sign in to your cloud where the workflow says so. For OIDC, add `id-token: write` to the job's permissions.",
     `Commit the new files and merge them into \`${defaultBranch}\`, from where GitHub runs comment commands.`,
     `Make \`planlock/gate\` a required status check on \`${defaultBranch}\`` +
       (others ? ", and `planlock/gate/BRANCH` on each other destination." : "."),
