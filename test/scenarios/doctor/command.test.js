@@ -29,7 +29,7 @@ story(
   async (world) => {
     const scopes = ["statuses", "checks", "deployments", "issues", "pull-requests", "actions", "contents"];
     const permissions = Object.fromEntries(scopes.map((scope) => [scope, "read"]));
-    world.faults.inject("artifact/CreateArtifact", "error-before", { status: 403 });
+    world.faults.inject("artifact/CreateArtifact", "error-before", { status: 403, times: Infinity });
     const run = await doctor(world, { permissions, inputs: { "encryption-key": "" } });
 
     expect(run).toMatchObject({ code: 1, result: "unhealthy" });
