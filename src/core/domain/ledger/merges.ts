@@ -34,7 +34,8 @@ export function endTurn(ledger: Ledger, event: EventOf<"turn-ended">): undefined
   if (!known || !sameJob(known.worker?.job, event.job)) return;
   if (known.again) owe(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
   for (const [held] of lineFor(ledger, event.branch, "held")) owe(ledger, held, { kind: "wake" }, event);
-  ledger.branches[event.branch] = { at: known.at, called: known.called };
+  // `called` goes too: planning a train cancels its wake-up, and a call that stayed would silence the next.
+  ledger.branches[event.branch] = { at: known.at };
 }
 
 /** Only the job whose turn it is moves a branch on, so an older commit is never applied over a newer one. */
