@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { histories, play } from "./histories.js";
-import { Simulation } from "./simulation.js";
+import * as pulls from "./histories.js";
+import { Simulation as PullSimulation } from "./simulation.js";
 
 const SEED = Number(process.env.MODEL_SEED ?? 1);
 
@@ -23,7 +23,8 @@ function describe({ event, decision }) {
 }
 
 /** Plays random histories until an oracle objects. Returns its objection with the events that led to it, if any. */
-export function check(product, oracleClasses, { runs, shrink = true, afterEach }) {
+export function check(product, oracleClasses, { runs, shrink = true, afterEach, model }) {
+  const { histories, play, Simulation = PullSimulation } = model ?? pulls;
   const property = fc.property(histories, (history) => {
     const failing =
       ({ promise }) =>

@@ -1,0 +1,50 @@
+// The model in `train` mode, and its mutants. For a longer search, set MODEL_RUNS and MODEL_SEED.
+import { parseLedger } from "../../../src/core/domain/ledger/state.js";
+import { check } from "./model/check.js";
+import { mutant } from "./model/mutant.js";
+import * as product from "./model/product.js";
+import * as model from "./model/trains/histories.js";
+import { FairTurn, NoDeadEnd, NoFalseGreen, OneWriter, ReviewedIsApplied } from "./model/trains/oracles.js";
+
+const runs = Number(process.env.MODEL_RUNS ?? 30);
+
+test("random histories of trains keep every promise, and at rest the base is what is live", () => {
+  const seen = new Set();
+  const afterEach = ({ log, ledger, merged }) => {
+    for (const { event, decision } of log)
+      if (decision === "accepted") seen.add(event.kind).add(event.changes?.[0].state).add(event.holder);
+    if (merged.length > 1) seen.add("merges");
+    expect(parseLedger(JSON.stringify(ledger))).toEqual(ledger);
+  };
+  const oracles = [OneWriter, FairTurn, ReviewedIsApplied, NoFalseGreen, NoDeadEnd];
+  const objection = check(product, oracles, { runs, afterEach, model });
+  if (objection) throw objection;
+  expect([...seen]).toEqual(
+    expect.arrayContaining(["dequeued", "held", "off", "applied", "merges", "interrupted", "rollback:train:main"]),
+  );
+});
+
+// prettier-ignore
+const MUTANTS = [
+  [NoFalseGreen, "a seat is applied whatever became of its train", "trains.ts", 'if (!stands) pull.seat.state = "waiting";', "", /not live/],
+  [NoFalseGreen, "any seat may merge", "trains.ts", 'ledger.pulls[holder].seat?.state === "applied"', "!!ledger.pulls[holder].seat", /the base gets/],
+  [OneWriter, "any run may make up a train", "observing.ts", "isBranch || riders ?", "isBranch ?", /two runs/],
+  [OneWriter, "a train is clean before its merges", "needs.ts", "!baseInputs.includes(matches)", "false", /is free/],
+  [ReviewedIsApplied, "a train claims for a rider that has left", "claims.ts", "lacksRider(ledger, holder)", "false", /unasked/],
+  [ReviewedIsApplied, "a push keeps the seat", "observing.ts", 'known?.state === "open" && known.head === head &&', 'known?.state === "open" &&', /unasked/],
+  [ReviewedIsApplied, "a rider may leave during the apply", "trains.ts", "train && isDirty(ledger, train)", "false", /left a train/],
+  [ReviewedIsApplied, "any plan rejoins", "trains.ts", "pull.seat.plans === plansOf(pull)", "true", /another plan/],
+  [FairTurn, "asking again loses the place", "trains.ts", "pull.seat?.place ?? ledger.sequence", "ledger.sequence", /the places/],
+  [NoDeadEnd, "nothing wakes those held back", "merges.ts", 'owe(ledger, held, { kind: "wake" }, event)', "", /is held/],
+  [NoDeadEnd, "a rollback does not call the next train", "trains.ts", "isDirty(before, holder) &&", "false &&", /is waiting/],
+  [NoDeadEnd, "a call outlives the turn that cancelled it", "merges.ts", "{ at: known.at }", "{ at: known.at, called: known.called }", /is waiting/],
+];
+
+test.each(MUTANTS.map(([oracle, ...rest]) => [oracle.promise, ...rest, oracle]))(
+  "%s fails if %s",
+  async (promise, _, file, from, to, objection, oracle) => {
+    const found = check(await mutant(`ledger/${file}`, from, to), [oracle], { runs: 1000, shrink: false, model });
+    expect(found?.message).toMatch(new RegExp(`^${promise}: `));
+    expect(found.message.split("\n")[0]).toMatch(objection);
+  },
+);
