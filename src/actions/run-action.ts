@@ -37,15 +37,14 @@ export async function runAction(action: Action): Promise<void> {
 }
 
 async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
-  if (action === "discover") return discover(scrubber);
+  if (action === "discover") return discover();
   // A matrix that is never set would fail the whole workflow's parsing of it.
-  if (action === "lock-acquire") setMatrices({}, scrubber);
+  if (action === "lock-acquire") setMatrices({});
   const inputs = readInputs(action);
   const variables = readJobVariables();
   const request =
     action === "drift-check" ? driftRequest(inputs, variables) : (inputs.request ?? (await requestOfEvent(variables)));
-  const handOn = (request: Request) =>
-    action === "lock-acquire" && core.setOutput("request", scrubber.scrub(JSON.stringify(request)));
+  const handOn = (request: Request) => action === "lock-acquire" && core.setOutput("request", JSON.stringify(request));
   handOn(request);
   if (request.kind === "nothing") return { result: "ignored", summary: request.why };
   // A fork's token can write nothing, so the job's log and summary are all that can tell it.
@@ -58,7 +57,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
     const done = await wireAndServe({ inputs, variables, scrubber, scratch }, action, request);
     const split = "split" in request && request.split ? { split: { ...request.split, ...done.jobs?.split } } : {};
     handOn({ ...request, ...split, ...(done.pinned && { pinned: done.pinned }) });
-    if (done.jobs) setMatrices(done.jobs, scrubber);
+    if (done.jobs) setMatrices(done.jobs);
     return done;
   } finally {
     // It holds plans in clear.
@@ -66,19 +65,20 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   }
 }
 
-async function discover(scrubber: Scrubber): Promise<Done> {
+async function discover(): Promise<Done> {
   const split = { maxJobs: readMaxJobs() };
   const request = await requestOfEvent(readJobVariables());
-  core.setOutput("request", scrubber.scrub(JSON.stringify({ ...request, split })));
+  core.setOutput("request", JSON.stringify({ ...request, split }));
   if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
   return request.kind === "nothing"
     ? { result: "ignored", summary: request.why }
     : { result: "dispatched", summary: `The event is a ${request.kind}.` };
 }
 
-function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>, scrubber: Scrubber): void {
-  core.setOutput("plan-matrix", scrubber.scrub(JSON.stringify(plan)));
-  core.setOutput("apply-matrix", scrubber.scrub(JSON.stringify(apply)));
+/** Like the request, these hold only what anybody can read in the repository, and a mask would corrupt them. */
+function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>): void {
+  core.setOutput("plan-matrix", JSON.stringify(plan));
+  core.setOutput("apply-matrix", JSON.stringify(apply));
 }
 
 async function requestOfEvent(v: JobVariables): Promise<Request> {

@@ -36,6 +36,7 @@ import { Oidc } from "../core/adapters/oidc.js";
 import { Authoring } from "../core/adapters/git/authoring.js";
 import { Deployments } from "../core/adapters/github/deployments.js";
 import { Probes } from "../core/adapters/github/probes.js";
+import { Secrets } from "../core/adapters/engine/secrets.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
 
@@ -107,6 +108,7 @@ export function wireAndServe(
       rules.locks.store === "issues" ? new LockIssues(client, basics.comments) : new LockDeployments(client);
     const ledger = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
     const books = new Books(ledger, lockStore, () => ({ at: client.now(), by: request.actor, job }));
+    const redacting = scrubber.redacting(rules.redact);
     const stackInputs = {
       engine: inputs.engine,
       workingDirectory: inputs["working-directory"],
@@ -120,7 +122,8 @@ export function wireAndServe(
       defers: defersOf(action, request),
       share: inputs.batch ?? inputs.stacks,
       authoring: new Authoring(workspace.git, remote, scratch),
-      scrubber: scrubber.redacting(rules.redact),
+      scrubber: redacting,
+      secrets: new Secrets(redacting),
       installer: new Installer(inputs["engine-mirror"], scratch, basics.log),
       providers: new ProviderCache(workspace.root, scratch, basics.log),
       conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),

@@ -34,7 +34,7 @@ type Ready = Item & { opened: Opened; sha256: string };
 /** Opens the plans, claims them in one write, applies them, and records the results in another. */
 export async function applyBatch(s: Services, order: BatchOrder, batch: Batch<Item>): Promise<ApplyResult[] | Refused> {
   const { outcome, hooks } = await withHooks(s, batch[0].tree, "apply", async (hooks) => {
-    const opened = await sideBySide(s, batch, (item) => open(s, order, item, hooks), "init");
+    const opened = await sideBySide(s, batch, (item) => open(s, order, item, hooks));
     const refusals = opened.filter((each) => "kind" in each);
     const ready = opened.filter((each) => "opened" in each);
     const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, order, ready);
@@ -107,8 +107,9 @@ async function claimAndApply(s: Services, order: BatchOrder, ready: Ready[]): Pr
     await reconcile(s, holder).catch((error: unknown) =>
       s.log.warn(`The start of the apply could not be shown: ${String(error)}`),
     );
-    await sideBySide(s, ready, async ({ opened }) => {
-      const result = await applyStack(s, keys, opened);
+    await sideBySide(s, ready, async ({ opened, tree }) => {
+      const { all, apply } = tree.layout.config.hooks;
+      const result = await applyStack(s, keys, opened, all.post.length + apply.post.length > 0);
       s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
     });
   } finally {

@@ -11,12 +11,14 @@ import { fileNameOf } from "./run-plans.js";
 import type { Opened } from "./open-plan.js";
 import type { Services } from "./services.js";
 import { afterSandbox, assertInSandbox } from "./sandbox-session.js";
+import { secretsInState } from "../domain/plan/secrets.js";
 
 /** Applies a claimed plan, and says how far it got. */
 export async function applyStack(
   s: Services,
   keys: Keyring,
   { session, bundle, summary, rest }: Opened,
+  hooksFollow: boolean,
 ): Promise<ApplyResult> {
   const { steps, shell, stack } = session;
   const engine = await session.engine();
@@ -36,6 +38,10 @@ export async function applyStack(
       await assertInSandbox(session, options.env);
       session.flush("Apply");
       const { code, stderr } = await engine.apply(session.planFile, s.rules.apply.lock_timeout, options, stream);
+      // A password that the apply has generated was still unknown in the plan.
+      if (code !== 0 || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
+        shell.keepSecret(secretsInState(await engine.ask(["show", "-no-color", "-json"], options.env).catch(() => "")));
+      }
       if (code !== 0) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
     },
   });

@@ -8,6 +8,7 @@ import type { Event, Stamp } from "../domain/ledger/events.js";
 import { emptyLedger, type Holder, type Ledger } from "../domain/ledger/state.js";
 import { outdatedBy } from "../domain/ledger/view.js";
 import { UserError } from "../domain/user-error.js";
+import { Unreachable } from "../adapters/git/remote.js";
 
 const CONTENTION = {
   retries: Infinity,
@@ -76,7 +77,11 @@ export class Books {
       if (guess?.kind === "accepted") return guess;
     }
     const afterReading = async () => attempt(event.kind === "rebuilt" ? await this.ref.read() : await this.tip());
-    return pRetry(afterReading, { ...CONTENTION, shouldRetry: ({ error }) => error instanceof Unsure });
+    // Giving up early on an outage would lose the result of an apply.
+    return pRetry(afterReading, {
+      ...CONTENTION,
+      shouldRetry: ({ error }) => error instanceof Unsure || error instanceof Unreachable,
+    });
   }
 
   /** The pull requests whose gate or comment this run's commits have outdated since the last call. */

@@ -13,7 +13,7 @@ import { withHooks } from "./hooks.js";
 import { planStack, prepareStack } from "./plan-stack.js";
 import { fileNameOf } from "./run-plans.js";
 import type { Services } from "./services.js";
-import { batchesOf, sideBySide } from "./side-by-side.js";
+import { batchesOf, sideBySide, upstreamFirst } from "./side-by-side.js";
 import { scopeOf, treeAt } from "./survey.js";
 
 export type Target = Placed & Subject;
@@ -70,7 +70,7 @@ export async function planForDrift(
         const order = { ...target, ...common, unsaved: ledger.states[target.key]?.unsaved };
         return { ...(await prepareStack(s, order, hooks)), target };
       };
-      await sideBySide(s, await sideBySide(s, batch, prepare, "init"), async (prepared) => {
+      await upstreamFirst(s, await sideBySide(s, batch, prepare), async (prepared) => {
         const start = performance.now();
         const { result } = await planStack(s, prepared);
         done.push({ target: prepared.target, result, planMs: performance.now() - start });

@@ -6,7 +6,7 @@ import type { Step } from "../domain/config/schema.js";
 import type { Holder, PlanRecord } from "../domain/ledger/state.js";
 import { withRefreshAsChanges } from "../domain/plan/drift.js";
 import { assertMadeFor, PLAN_AGAIN } from "../domain/plan/manifest.js";
-import { summaryDigest } from "../domain/plan/report.js";
+import { digestOfChanges } from "../domain/plan/report.js";
 import { fingerprint } from "../domain/plan/fingerprint.js";
 import { secretsIn } from "../domain/plan/secrets.js";
 import { summarise, type PlanSummary } from "../domain/plan/summary.js";
@@ -102,7 +102,7 @@ export async function openPlan(
     await restoreCarried("engine", engine.workDir, bundle.files);
     const context = await fingerprintContext(s, session, where, flags);
     const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
-    if (summaryDigest(summary) !== plan.summary || digest !== plan.fingerprint) {
+    if (digestOfChanges(saved) !== plan.summary || digest !== plan.fingerprint) {
       throw new UserError(
         `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
         PLAN_AGAIN,

@@ -18,10 +18,14 @@ import { reconcile } from "./reconcile.js";
 import type { Services } from "./services.js";
 import { issueOf } from "./threads.js";
 
+/** Its history is for ever, so it gets planlock's own first line and none of what a program printed below that. */
+export const forTheLedger = ({ secrets }: Services, cause: string): string =>
+  secrets.scrubber.scrub(cause.split("\n", 1).join()).slice(0, 3000);
+
 /** As the ledger keeps them. A remedy that is written for a pull request would mislead on an issue. */
 export const causesOf = (s: Services, reasons: Refusal[]): Problem[] =>
   reasons.slice(0, 20).map((reason) => ({
-    cause: s.scrubber.scrub(explain(reason).cause).slice(0, 3000),
+    cause: forTheLedger(s, explain(reason).cause),
     remedy: reason.kind === "problem" ? reason.problem.remedy : "",
   }));
 

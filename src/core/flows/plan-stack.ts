@@ -8,7 +8,7 @@ import type { Placed } from "../domain/ledger/sightings.js";
 import type { Holder, StoredFile, Unsaved } from "../domain/ledger/state.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../domain/plan/drift.js";
 import type { Plan } from "../domain/plan/parse.js";
-import { buildReport, type PlanReport } from "../domain/plan/report.js";
+import { buildReport, digestOfChanges, type PlanReport } from "../domain/plan/report.js";
 import type { StackResult } from "../domain/plan/results.js";
 import { secretsIn } from "../domain/plan/secrets.js";
 import { hasCaughtUp, versionOfState } from "../domain/plan/state-version.js";
@@ -61,6 +61,7 @@ export interface PlannedStack {
   sealed?: Buffer;
   restored: boolean;
   volatile: boolean;
+  summary?: string;
 }
 
 interface Made extends Sealable {
@@ -114,6 +115,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
   const report = made && session.shell.discreet ? withoutValues(made.report) : made?.report;
   return {
     ...rest,
+    summary: made && digestOfChanges(made.plan),
     volatile: s.rules.volatile_variables.some((name) => made && name in made.plan.variables),
     result: {
       format: 1,

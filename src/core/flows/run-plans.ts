@@ -4,7 +4,6 @@ import { ownerOf, pullOf, type Holder } from "../domain/ledger/holder.js";
 import { waiterOf } from "../domain/ledger/locks.js";
 import { countersOf } from "../domain/ledger/standing.js";
 import type { Entry, Ledger, PlanRecord, StoredFile } from "../domain/ledger/state.js";
-import { summaryDigest } from "../domain/plan/report.js";
 import type { StackResult } from "../domain/plan/results.js";
 import { describeCounts } from "../domain/render/plan.js";
 import { describeQuorum } from "../domain/render/refusals.js";
@@ -17,7 +16,7 @@ import type { Look } from "./look.js";
 import { checkStack, planStack, prepareStack, type PlannedStack, type PlanOrder } from "./plan-stack.js";
 import { ownersFor } from "./review.js";
 import type { Services } from "./services.js";
-import { batchesOf, sideBySide } from "./side-by-side.js";
+import { batchesOf, sideBySide, upstreamFirst } from "./side-by-side.js";
 import { variablesOf } from "./stack-session.js";
 
 /** A name that any stack can have in an artifact. */
@@ -78,11 +77,11 @@ async function planTree(s: Services, look: Look, orders: Order[], begin: AfterCh
         const start = s.now();
         return { ...order, ...(await prepareStack(s, order, hooks)), took: s.now() - start };
       };
-      const prepared = await sideBySide(s, batch, prepare, "init");
+      const prepared = await sideBySide(s, batch, prepare);
       await sideBySide(s, prepared, (stack) => checkStack(s, stack));
       const ledger = await begin(prepared.every(({ session }) => !session.steps.failure));
 
-      await sideBySide(s, prepared, async (order) => {
+      await upstreamFirst(s, prepared, async (order) => {
         const start = s.now();
         const planned = await planStack(s, order, whySpeculative(s, look, ledger) ? undefined : s.keys);
         planned.result.warnings.push(...(await undoneDrift(s, look, order.stack.name, planned.result)));
@@ -126,7 +125,7 @@ async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Pr
     expires: s.now() + s.rules.plan.max_age,
   };
 
-  return done.map(({ entry, stack, result, identity, restored, volatile, took }) => {
+  return done.map(({ entry, stack, result, identity, restored, summary, volatile, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
     const needs = demandsOf(s.rules, stack, report?.summary.counts, owned(entry.name)).quorums.map(describeQuorum);
@@ -134,7 +133,7 @@ async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Pr
       ...{ ...common, ...stored(entry.name), outcome, identity, inputs: entry.inputs },
       counters: countersOf(ledger, entry),
       counts: report?.summary.counts,
-      summary: report && summaryDigest(report.summary),
+      summary,
       fingerprint: report?.fingerprint?.digest,
       speculative: outcome === "changes" ? whySpeculative(s, look, ledger) : undefined,
       denied: policy?.denials.length ? true : undefined,

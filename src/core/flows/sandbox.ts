@@ -98,7 +98,7 @@ async function report(
   const left = stacks.filter(({ standing }) => !isSettled(standing));
   const orphaned = survey.problem !== undefined || left.some(({ entry }) => entry.presence === "deleted");
   const failures = results.flatMap(({ stack, failure }) =>
-    failure ? { cause: `${stack}: ${failure.cause}\n${failure.output}`.slice(0, 3000), remedy: "" } : [],
+    failure ? { cause: `${stack}: ${failure.cause}`, remedy: `#${pull.number} has the details.` } : [],
   );
   const retry = {
     cause: "The sweep tries again, and so does `planlock sandbox --destroy` on the pull request.",

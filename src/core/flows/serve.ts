@@ -17,7 +17,12 @@ export async function serve(
   request: Actionable,
 ): Promise<Done> {
   try {
-    const outcome = await carryOut(await connect(), step, request);
+    const s = await connect();
+    const outcome = await carryOut(s, step, request).catch((error: unknown) => {
+      // Only the flows know the secrets that they have met on the way.
+      if (error instanceof Error) error.message = s.secrets.scrubber.scrub(error.message);
+      throw error;
+    });
     if ("refusals" in outcome) return await refuse(basics, request, outcome);
     if (outcome.reply) await answer(basics, request, outcome.reply);
     return { ...outcome, page: outcome.page ?? outcome.reply };

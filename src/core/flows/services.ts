@@ -24,6 +24,7 @@ import type { Authoring } from "../adapters/git/authoring.js";
 import type { Deployments } from "../adapters/github/deployments.js";
 import type { Share } from "../domain/rules/share.js";
 import type { Probes } from "../adapters/github/probes.js";
+import type { Secrets } from "../adapters/engine/secrets.js";
 
 /** The job that planlock runs in. */
 export interface Runner {
@@ -68,6 +69,7 @@ export interface Services extends Runner, GitHub {
   workspace: Workspace;
   authoring: Authoring;
   books: Books;
+  secrets: Secrets;
   conftest: Conftest;
   installer: Installer;
   providers: ProviderCache;

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Placed } from "../domain/ledger/sightings.js";
 import type { Services } from "./services.js";
+import { layers } from "../domain/stacks/layers.js";
 
 export type Batch<Item> = [Item, ...Item[]];
 
@@ -24,13 +25,24 @@ export function sideBySide<Item extends Pick<Placed, "stack">, Result>(
   s: Services,
   items: Item[],
   work: (item: Item) => Promise<Result>,
-  phase?: "init",
 ): Promise<Result[]> {
-  // Terragrunt runs the engine in its dependencies' folders too, and Terraform's shared cache takes one writer.
-  const alone = items.some(
-    ({ stack }) => stack.engine.terragrunt || (phase === "init" && { ...s.env, ...stack.env }.TF_PLUGIN_CACHE_DIR),
-  );
+  // Terragrunt runs the engine in its dependencies' folders too.
+  const alone = items.some(({ stack }) => stack.engine.terragrunt);
   return pMap(items, work, { concurrency: alone ? 1 : s.parallelism, stopOnError: false }).catch((error: unknown) => {
     throw error instanceof AggregateError ? error.errors[0] : error;
   });
+}
+
+/** An output loses its sensitive mark in the stack that reads it, so the plan that has the mark goes first. */
+export async function upstreamFirst<Item extends Pick<Placed, "stack">>(
+  s: Services,
+  items: Item[],
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  for (const layer of layers(items.map((item) => ({ ...item.stack, item }))))
+    await sideBySide(
+      s,
+      layer.map(({ item }) => item),
+      work,
+    );
 }

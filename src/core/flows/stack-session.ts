@@ -61,7 +61,6 @@ export class StackSession {
       );
     }
     const engine = await this.engine();
-    this.shell.keepSecretsOf(options.args.length > 0 ? { args: options.args } : {});
     await engine.init(
       { ...options, env: { ...this.s.modulesAccess(this.shell.env), ...options.env } },
       this.s.providers,

@@ -28,9 +28,9 @@ export class Steps {
   ) {}
 
   /** In the repository's root, as hooks run. */
-  static atRoot({ env, scrubber, cancel, rules, oidc, workspace: { root } }: Services): Steps {
+  static atRoot({ env, secrets, cancel, rules, oidc, workspace: { root } }: Services): Steps {
     const discreet = rules.plan.show === "addresses";
-    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, scrubber, cancel, discreet), oidc);
+    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, secrets, cancel, discreet), oidc);
   }
 
   /** In a stack's directory, with all that these steps have set so far. A failure so far is the stack's too. */
@@ -38,7 +38,7 @@ export class Steps {
     const { shell } = this;
     const own = variables({ DIR: dir, WORKSPACE: workspace, PLAN_FILE: planFile, TMPDIR: join(planFile, "..") });
     const steps = new Steps(
-      new Shell(join(shell.cwd, dir), { ...shell.env, ...own, ...env }, shell.scrubber, shell.cancel, shell.discreet),
+      new Shell(join(shell.cwd, dir), { ...shell.env, ...own, ...env }, shell.secrets, shell.cancel, shell.discreet),
       this.oidc,
     );
     steps.error = this.error;
@@ -53,10 +53,9 @@ export class Steps {
         if (step.type === "oidc") return this.signIn(step);
         if (step.type === "run" || step.type === "env") return this.runOwn(step);
         const env = this.expanded(step.env);
-        await engine[step.type]?.({
-          env,
-          args: step.extra_args.map((arg) => expand(arg, { ...this.shell.env, ...env })),
-        });
+        const args = step.extra_args.map((arg) => expand(arg, { ...this.shell.env, ...env }));
+        this.shell.keepSecretsOf({ args });
+        await engine[step.type]?.({ env, args });
       });
     }
   }
@@ -134,7 +133,11 @@ export class Steps {
   }
 
   private expanded(env: Record<string, string>): Environment {
-    return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, expand(value, this.shell.env)]));
+    const expanded = Object.fromEntries(
+      Object.entries(env).map(([name, value]) => [name, expand(value, this.shell.env)]),
+    );
+    this.shell.keepSecretsOf(expanded);
+    return expanded;
   }
 }
 

@@ -18,6 +18,7 @@ import { WAKER } from "../domain/rules/request.js";
 import { resultAt } from "./publish.js";
 import { obstaclesTo } from "./queue.js";
 import type { Services } from "./services.js";
+import { forTheLedger } from "./outstanding.js";
 
 /** A rider, with the tree of the train up to and including it. */
 interface Car extends Rider {
@@ -33,9 +34,7 @@ export async function reseat(
   state: SeatChange["state"],
   problems: Problem[] = [],
 ): Promise<void> {
-  const kept = problems
-    .slice(0, 10)
-    .map(({ cause, remedy }) => ({ cause: s.scrubber.scrub(cause).slice(0, 3000), remedy }));
+  const kept = problems.slice(0, 10).map(({ cause, remedy }) => ({ cause: forTheLedger(s, cause), remedy }));
   await s.books.commit({
     kind: "seated",
     changes: riders.map(({ holder, head }) => ({ holder, head, state, problems: kept })),
@@ -145,7 +144,7 @@ async function misfitsOf(s: Services, { holder }: Look, { entry, standing }: Sta
   const within = (cause: string) => ({ cause: `${quote(entry.name)}: ${cause}`, remedy: "" });
   // A preview may fail for want of outputs. Its real plan is compared before it is applied.
   if (standing.kind === "abandoned" || (standing.kind === "upstream" && failure)) return [];
-  if (failure) return [within(`${failure.cause}\n${failure.output}`.trim())];
+  if (failure) return [within(`${failure.cause} The log has its output.`)];
   const sound = isSettled(standing) || standing.kind === "ready" || "on" in standing;
   if (!sound || !report?.fingerprint) return [{ cause: explainStanding(standing, [entry.name]).cause, remedy: "" }];
 

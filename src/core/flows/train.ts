@@ -5,7 +5,7 @@ import { sameJob } from "../domain/ledger/merges.js";
 import { unsettledOf } from "../domain/ledger/needs.js";
 import { inputsByKey } from "../domain/ledger/sightings.js";
 import { lineFor } from "../domain/ledger/trains.js";
-import type { ApplyResult } from "../domain/render/apply-report.js";
+import { renderApplyReport, type ApplyResult } from "../domain/render/apply-report.js";
 import { joined, quote } from "../domain/render/prose.js";
 import { explain } from "../domain/render/refusals.js";
 import { CREATE_KEY } from "../domain/render/standings.js";
@@ -144,7 +144,7 @@ async function ride(s: Services, journey: Journey, asked: Rider[], retries = 2):
   if (!(await mayLeave(s, journey))) return;
   if (!failed && retries > 0 && progress.reasons.some(({ kind }) => kind === "moved"))
     return ride(s, journey, riders, retries - 1);
-  if (riders.length === 1) return reseat(s, riders, "off", blameFor(progress));
+  if (riders[0] && riders.length === 1) return blame(s, riders[0], progress);
   const half = Math.ceil(riders.length / 2);
   await ride(s, journey, riders.slice(0, half));
   if (!(await isWaiting(s, journey))) await ride(s, journey, riders.slice(half));
@@ -155,16 +155,13 @@ async function discard(s: Services, holder: Holder): Promise<void> {
   await reconcile(s, holder);
 }
 
-function blameFor({ results, reasons }: Progress) {
-  const failures = results.flatMap(({ stack, failure }) =>
-    failure
-      ? {
-          cause: `Its apply of ${quote(stack)} failed, and was rolled back.\n${failure.output.trim() || failure.cause}`,
-          remedy: "",
-        }
-      : [],
+async function blame(s: Services, rider: Rider, { results, reasons }: Progress): Promise<void> {
+  const failed = results.flatMap(({ stack, failure }) =>
+    failure ? { cause: `Its apply of ${quote(stack)} failed, and was rolled back.`, remedy: "" } : [],
   );
-  return [...failures, ...reasons.map(explain)];
+  const report = failed.length > 0 && renderApplyReport(results, [], s.runUrl(s.job.run));
+  if (report) await s.comments.reply(pullOf(rider.holder) ?? 0, `failed-${s.job.run}-${s.job.attempt}`, report);
+  await reseat(s, [rider], "off", [...failed, ...reasons.map(explain)]);
 }
 
 /** Whether every rider still wants to ride, and the base still has what the plans were made on. */

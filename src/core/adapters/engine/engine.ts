@@ -9,6 +9,7 @@ import { UserError } from "../../domain/user-error.js";
 import type { Environment, Finished } from "../process.js";
 import type { ProviderCache } from "./provider-cache.js";
 import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
+import { inTurnAtPluginCache } from "./plugin-cache.js";
 
 export interface StepOptions {
   args: string[];
@@ -57,7 +58,8 @@ export class Engine {
       await rm(join(this.workDir, file), { force: true });
     }
     const settings = this.stack.backendConfig.map((setting) => `-backend-config=${setting}`);
-    await providers.around(this.workDir, () => this.succeed(["init", ...QUIET, ...settings, ...args], { env }));
+    const init = () => this.succeed(["init", ...QUIET, ...settings, ...args], { env });
+    await providers.around(this.workDir, () => inTurnAtPluginCache({ ...this.shell.env, ...env }, init));
     if (this.stack.engine.terragrunt) this.assertWorkDir();
     if (this.workspace === "default" || this.shell.env.TF_WORKSPACE) return;
     await this.succeed(["workspace", "select", "-no-color", "-or-create=true", this.workspace], { env });

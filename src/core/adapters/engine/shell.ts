@@ -2,6 +2,7 @@ import { credentialsIn, type Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
 import { headlinesOf } from "../../domain/plan/discreet.js";
+import type { Secrets } from "./secrets.js";
 
 /** A program of the user's, or the engine, failed. `output` is what it said, not yet scrubbed. */
 export class ProgramFailed extends UserError {
@@ -29,11 +30,15 @@ export class Shell {
   constructor(
     readonly cwd: string,
     public env: Environment,
-    public scrubber: Scrubber,
+    readonly secrets: Secrets,
     readonly cancel: AbortSignal,
     /** Only addresses may be shown. */
     readonly discreet: boolean,
   ) {}
+
+  get scrubber(): Scrubber {
+    return this.secrets.scrubber;
+  }
 
   /** What may be shown of a program's output. */
   printable(output: string): string {
@@ -41,7 +46,7 @@ export class Shell {
   }
 
   keepSecret(secrets: Iterable<string>): void {
-    this.scrubber = this.scrubber.with(secrets);
+    this.secrets.add(secrets);
   }
 
   /** Those that look like credentials, or with `all` every one. */

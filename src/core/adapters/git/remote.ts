@@ -60,6 +60,8 @@ export function githubRemote(server: string, repository: string, token: string):
 
 export const DENIED = /returned error: 40[134]|could not read Username|Authentication failed|repository .*not found/i;
 
+export class Unreachable extends UserError {}
+
 /** False if the remote has no such ref or commit. No other failure means that. */
 export function fetchFrom(git: Git, remote: Remote, options: string[], refspecs: string[]): Promise<boolean> {
   const args = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", ...options];
@@ -67,10 +69,12 @@ export function fetchFrom(git: Git, remote: Remote, options: string[], refspecs:
     const { code, stderr } = await git.attempt([...args, "--", remote.url, ...refspecs], { env: remote.env });
     if (code === 0) return true;
     if (/couldn't find remote ref|not our ref/.test(stderr)) return false;
-    const remedy = DENIED.test(stderr) ? remote.ifDenied : "Run this again once the repository can be reached.";
-    throw new UserError(`git could not fetch from the repository: ${stderr.trim()}`, remedy);
+    const problem = `git could not fetch from the repository: ${stderr.trim()}`;
+    throw DENIED.test(stderr)
+      ? new UserError(problem, remote.ifDenied)
+      : new Unreachable(problem, "Run this again once the repository can be reached.");
   };
-  return pRetry(attempt, { retries: 5, minTimeout: 250, shouldRetry: ({ error }) => !DENIED.test(error.message) });
+  return pRetry(attempt, { retries: 5, minTimeout: 250, shouldRetry: ({ error }) => error instanceof Unreachable });
 }
 
 /** Lets `init` fetch private modules from this GitHub, whether their sources say HTTPS or SSH. */

@@ -21,6 +21,8 @@ export class Runs {
       if (!reply) return this.client.now() - since > REPLICATION;
       if (reply.data.status === "completed") return true;
 
+      if (runner === "") return false;
+
       // A job does not learn its own id, but a runner has one job at a time.
       const jobs = await octokit.paginate(octokit.rest.actions.listJobsForWorkflowRunAttempt, {
         ...which,

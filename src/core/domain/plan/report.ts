@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { digestOf } from "../digest.js";
-import type { Scrubber } from "../scrubber.js";
+import { Scrubber } from "../scrubber.js";
 import { objectName } from "./changes.js";
 import { Fingerprint, fingerprint, type FingerprintContext, type FingerprintKey } from "./fingerprint.js";
 import type { Plan } from "./parse.js";
@@ -35,3 +35,6 @@ function scrubDiffs(diffs: Diffs, scrubber: Scrubber): Diffs {
 export function summaryDigest({ changes, counts }: PlanSummary): string {
   return digestOf({ counts, changes: changes.map((change) => `${change.action} ${objectName(change)}`).sort() });
 }
+
+/** The same in every job, whatever other secrets each has met. */
+export const digestOfChanges = (plan: Plan): string => summaryDigest(summarise(plan, new Scrubber()));

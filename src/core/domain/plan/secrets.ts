@@ -1,6 +1,6 @@
 import { LosslessNumber } from "lossless-json";
 import { documentIn } from "../json-document.js";
-import { resourcesIn, type Change } from "./format.js";
+import { PlanFormat, resourcesIn, type Change } from "./format.js";
 import type { Plan } from "./parse.js";
 import { childOf, childrenOf, leavesOf, markedPaths, valueAt, type Mask, type Value, type ValueMap } from "./values.js";
 
@@ -51,4 +51,11 @@ function textsOf(leaf: Value): string[] {
   // The engine prints a string that holds JSON as `jsonencode(...)`, one value to a line.
   const document = documentIn(leaf) as Value | undefined;
   return [leaf, ...leavesOf(document ?? null).flatMap(textsOf)];
+}
+
+/** From `show -json` of a state. */
+export function secretsInState(json: string): string[] {
+  const planned_values = childOf((documentIn(json) as Value | undefined) ?? null, "values") ?? {};
+  const { data } = PlanFormat.safeParse({ planned_values });
+  return data ? secretsIn({ ...data, engineVersion: data.terraform_version }) : [];
 }
