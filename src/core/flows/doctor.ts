@@ -65,10 +65,7 @@ async function checkLockStore({ books, lockStore, job, defaultCommit }: Services
 
 async function checkArtifact({ artifacts }: Services): Promise<void> {
   const remedy = "Check the repository's artifact storage and retention.";
-  const refer = await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])).catch((cause: unknown) => {
-    throw new UserError(`An artifact could not be uploaded (${String(cause)}).`, remedy, { cause });
-  });
-  const stored = refer("random");
+  const stored = (await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])))("random");
   artifacts.forget(stored);
   const { kind } = await artifacts.retrieve(stored);
   if (kind !== "found") throw new UserError(`An artifact of this run came back as ${kind}.`, remedy);

@@ -41,7 +41,7 @@ story(
       "ledger can be written": "`contents: write`",
       "losing push": "`contents: write`",
       "Locks can be shown": "Mend the check of the ledger first",
-      "An artifact": "artifact storage",
+      "An artifact": "blob.core.windows.net",
       triggers: "Add a daily `schedule`",
       "gate is required": "Require the status check `planlock/gate`",
     };
