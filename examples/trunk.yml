@@ -9,14 +9,7 @@ on:
     inputs:
       command: { description: "As in a comment, without 'planlock'", default: plan }
       pull-request: { description: Pull request number }
-permissions:
-  actions: write
-  checks: write
-  contents: write
-  deployments: write
-  issues: write
-  pull-requests: write
-  statuses: write
+permissions: {}
 jobs:
   review:
     if: >-
@@ -24,6 +17,14 @@ jobs:
       (github.event.issue.pull_request && contains(github.event.comment.body, 'planlock')) ||
       (github.event_name == 'workflow_dispatch' && github.event.inputs.command != 'apply')
     runs-on: ubuntu-latest
+    permissions:
+      actions: write
+      checks: write
+      contents: write
+      deployments: write
+      issues: write
+      pull-requests: write
+      statuses: write
     steps:
       - uses: actions/checkout@v6
         with: { persist-credentials: false }
@@ -42,6 +43,14 @@ jobs:
       (contains(github.event.comment.body, 'planlock apply') || contains(github.event.comment.body, 'planlock rollback')))
     runs-on: ubuntu-latest
     environment: dev
+    permissions:
+      actions: write
+      checks: write
+      contents: write
+      deployments: write
+      issues: write
+      pull-requests: write
+      statuses: write
     steps:
       - uses: actions/checkout@v6
         with: { persist-credentials: false }
@@ -59,6 +68,14 @@ jobs:
     needs: dev
     runs-on: ubuntu-latest
     environment: stage
+    permissions:
+      actions: write
+      checks: write
+      contents: write
+      deployments: write
+      issues: write
+      pull-requests: write
+      statuses: write
     steps:
       - uses: actions/checkout@v6
         with: { persist-credentials: false }
@@ -74,6 +91,14 @@ jobs:
     needs: stage
     runs-on: ubuntu-latest
     environment: prod # give it required reviewers, and restrict it to main
+    permissions:
+      actions: write
+      checks: write
+      contents: write
+      deployments: write
+      issues: write
+      pull-requests: write
+      statuses: write
     steps:
       - uses: actions/checkout@v6
         with: { persist-credentials: false }
