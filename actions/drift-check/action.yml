@@ -47,6 +47,8 @@ outputs:
     description: A JSON list of the stacks that have drifted or have unapplied changes.
   failed:
     description: A JSON list of the stacks that could not be checked.
+  skipped:
+    description: A JSON list of the stacks that were not checked, because of an apply.
   issues:
     description: A JSON list of the addresses of those stacks' issues.
 runs:

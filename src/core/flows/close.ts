@@ -8,13 +8,14 @@ import type { Layout } from "../domain/stacks/stack.js";
 import { UserError } from "../domain/user-error.js";
 import type { Services } from "./services.js";
 import { factsOf, layoutAt, scopeOf, type Subject } from "./survey.js";
+import { holderFor } from "../domain/ledger/holder.js";
 
 /** Tells the ledger that a pull request is closed, and how its stacks now stand on the base. */
 export async function closePull(s: Services, pull: PullRequest): Promise<void> {
   const holder = holderOf(pull.number);
   const { head, headRef, baseRef, mergeCommit, mergedBy = pull.author } = pull;
-  const known = (await s.books.current()).pulls[holder];
-  if (!known && !(mergeCommit && isDestination(s.rules, baseRef, s.defaultBranch))) return;
+  const { [holder]: known, [holderFor("sandbox", holder)]: sandbox } = (await s.books.current()).pulls;
+  if (!known && !sandbox && !(mergeCommit && isDestination(s.rules, baseRef, s.defaultBranch))) return;
 
   const subject = { holder, head, headRef, baseRef, scope: known?.scope ?? scopeOf(s) };
   const tip = await s.workspace.fetchTip(baseRef);

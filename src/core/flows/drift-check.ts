@@ -105,6 +105,7 @@ function sumUp(s: Services, branch: string, all: Health[]): Done {
     outputs: {
       drifted: JSON.stringify(drifted),
       failed: JSON.stringify(failed),
+      skipped: JSON.stringify(named("skipped", "overtaken")),
       issues: JSON.stringify([...issues].sort((a, b) => a - b).map(s.issueUrl)),
       news: String(all.some(({ isNew }) => isNew)),
     },

@@ -8,6 +8,8 @@ import { sandboxOf } from "../domain/stacks/sandbox.js";
 import { lookOf, type Look } from "./look.js";
 import type { Services } from "./services.js";
 import { scopeOf, treeOf } from "./survey.js";
+import type { Config } from "../domain/config/schema.js";
+import { readConfig } from "./read-config.js";
 
 export interface Wish {
   /** The stacks to copy, by their own names. Any other copy is destroyed. */
@@ -29,23 +31,31 @@ export async function lookAtSandbox(
   // A teardown has not looked at the pull request, whose head may be newer than the code that it destroys from.
   if (!tree) await s.workspace.fetchCommits(head);
   const placed = new Map<string, Placed>();
-  const place = (from: Tree | undefined, deleted: boolean, isIt: (name: string, key: string) => boolean) => {
+  const place = (
+    from: Tree | undefined,
+    deleted: boolean,
+    rules: Config,
+    isIt: (name: string, key: string) => boolean,
+  ) => {
     for (const original of from?.layout.stacks ?? []) {
-      const stack = sandboxOf(original, number, s.rules, deleted ? "down" : "up");
+      const stack = sandboxOf(original, number, rules, deleted ? "down" : "up");
       // A copy whose backend the pull request has changed has two states for a while.
       const name = placed.has(stack.name) ? `${stack.name}@earlier` : stack.name;
       if (from && isIt(original.name, stack.lockKey))
         placed.set(name, { stack: { ...stack, name }, tree: from, deleted });
     }
   };
-  place(tree, false, (name) => stacks.includes(name));
+  place(tree, false, s.rules, (name) => stacks.includes(name));
 
   const isPlaced = (key: string) => [...placed.values()].some(({ stack }) => stack.lockKey === key);
   const lost = [];
   for (const [key, { dirty, stack }] of locksOf(await s.books.current(), holder)) {
     if (!dirty || isPlaced(key)) continue;
     const builtFrom = await treeOf(s, dirty, { holder, head, headRef, baseRef: dirty.baseRef, scope: scopeOf(s) });
-    place(builtFrom, true, (_, other) => other === key && !isPlaced(key));
+    // Its var files and variables are those that it was built with, which that tree is sure to have.
+    const then =
+      dirty.good !== undefined && (await s.workspace.fetchCommits(dirty.good)) ? dirty.good : s.defaultCommit;
+    place(builtFrom, true, await readConfig(s.workspace.git, then), (_, other) => other === key && !isPlaced(key));
     if (!isPlaced(key)) lost.push(stack);
   }
   const problem = {
@@ -57,7 +67,7 @@ export async function lookAtSandbox(
     head,
     base,
     baseRef,
-    stacks: sightingsFor(placed, [], [], () => [ABSENT]),
+    stacks: sightingsFor(placed, [], [], () => [ABSENT]).map((sighting) => ({ ...sighting, from: s.defaultCommit })),
     problem: lost.length > 0 ? problem : undefined,
   };
   const keysInUse = [...placed.values()].flatMap(({ tree }) => tree.layout.stacks.map(({ lockKey }) => lockKey));

@@ -16,6 +16,7 @@ import type { Services } from "./services.js";
 import { scopeOf, surveyTrees, treeAt } from "./survey.js";
 import type { PlanResult } from "../domain/ledger/events.js";
 import type { Request, Split } from "../domain/rules/request.js";
+import { settleClosedInto } from "./repair.js";
 
 type GroupRequest = Extract<Request, { kind: "merge-group" }>;
 
@@ -39,6 +40,8 @@ export async function lookAtGroup(s: Services, { branch, head, split }: GroupReq
   if (!numbers || base === undefined || !(await s.workspace.fetchCommits(head, base))) {
     throw new UserError("This commit is no longer in the merge queue.", "Add the pull request to the queue again.");
   }
+  // The pull request ahead may have merged before its own run has said so.
+  if (!split?.group && s.rules.mode === "after-merge") await settleClosedInto(s, branch);
   const ledger = await s.books.current();
   const members = numbers
     .map(holderOf)
@@ -113,6 +116,16 @@ async function faultsOf(
   if (s.rules.mode !== "after-merge")
     return plan.outcome === "empty" ? [] : ["It has changes that have not been applied."];
   if (!report.fingerprint) return ["Its plan cannot be compared without the encryption key."];
-  const match = matchReviewed(report.fingerprint, await reviewedPlans(s, pulls, entry), [], false);
-  return match.kind === "same" ? [] : match.differences.map(describeDifference);
+
+  const { touched = [] } = (await s.books.current()).locks[entry.key]?.dirty ?? {};
+  const plans = await reviewedPlans(s, pulls, entry);
+  const match = matchReviewed(report.fingerprint, plans, touched, false);
+  // What repairs a merge that is outstanding was planned on top of it, and so accounts for it.
+  const alone = matchReviewed(
+    report.fingerprint,
+    plans.filter(({ pull }) => !pull.delivery),
+    [],
+    false,
+  );
+  return match.kind === "same" || alone.kind === "same" ? [] : match.differences.map(describeDifference);
 }

@@ -28,7 +28,7 @@ import { judgePolicies } from "./policies.js";
 import { sealPlan, type Sealable } from "./seal-plan.js";
 import type { RollbackVerdict } from "../domain/plan/rollback.js";
 import { verdictOn } from "./rollback-verdict.js";
-import { assertInSandbox } from "./sandbox-session.js";
+import { assertInSandbox, assertPlannedInSandbox } from "./sandbox-session.js";
 
 /** A plan made with one of these covers less than the stack, or does other than the code says. */
 const PARTIAL = /(?:^|[\s'"])--?(target|target-file|exclude|exclude-file|destroy|refresh-only|invoke)(?=[=\s]|$)/;
@@ -66,6 +66,7 @@ export interface PlannedStack {
 
 interface Made extends Sealable {
   report: PlanReport;
+  summary: string;
   drift?: Drift;
   policy?: PolicyVerdict;
   rollback?: RollbackVerdict;
@@ -115,7 +116,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
   const report = made && session.shell.discreet ? withoutValues(made.report) : made?.report;
   return {
     ...rest,
-    summary: made && digestOfChanges(made.plan),
+    summary: made?.summary,
     volatile: s.rules.volatile_variables.some((name) => made && name in made.plan.variables),
     result: {
       format: 1,
@@ -208,6 +209,7 @@ async function makePlan(
   const { plan, json = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
   if (plan) shell.keepSecret(secretsIn(plan));
   if (code !== 0 || !plan || plan.errored) throw new ProgramFailed(`\`${engine.name} plan\` failed.`, stderr);
+  await assertPlannedInSandbox(session);
   shell.note(stdout.toString());
 
   const keyed = s.keys && { key: s.keys.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
@@ -231,6 +233,7 @@ async function makePlan(
     plan,
     json,
     report,
+    summary: digestOfChanges(reviewed),
     drift,
     policy,
     where,

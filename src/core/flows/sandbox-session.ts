@@ -4,12 +4,30 @@ import type { ApplyResult } from "../domain/render/apply-report.js";
 import { quote } from "../domain/render/prose.js";
 import { UserError } from "../domain/user-error.js";
 import type { StackSession } from "./stack-session.js";
+import { readFile } from "node:fs/promises";
+import { destinationOf } from "../adapters/plan-source/destination.js";
+import { isZip } from "../adapters/plan-source/snapshot.js";
+import type { Stack } from "../domain/stacks/stack.js";
 
 /** A step or a variable may have chosen another workspace, and a sandbox is applied and destroyed unreviewed. */
 export async function assertInSandbox(session: StackSession, env: Environment): Promise<void> {
-  const { sandbox, workspace } = session.stack;
-  if (!sandbox) return;
-  const found = (await (await session.engine()).ask(["workspace", "show"], env)).trim();
+  if (session.stack.sandbox)
+    assertOwn(session.stack, (await (await session.engine()).ask(["workspace", "show"], env)).trim());
+}
+
+/** Terragrunt can choose a workspace for one command alone, which only the plan file shows. */
+export async function assertPlannedInSandbox({ stack, planFile }: StackSession): Promise<void> {
+  if (!stack.sandbox) return;
+  const plan = await readFile(planFile);
+  if (isZip(plan)) return assertOwn(stack, destinationOf(plan).workspace);
+  if (!stack.engine.terragrunt) return;
+  throw new UserError(
+    "A Terragrunt unit's encrypted plan does not show which workspace it is for.",
+    "Leave plan encryption off for sandboxes: planlock seals their plans.",
+  );
+}
+
+function assertOwn({ workspace }: Stack, found: string): void {
   if (found === workspace) return;
   throw new UserError(
     `The sandbox belongs in the workspace ${quote(workspace)}, and its steps selected ${quote(found)}.`,

@@ -61,6 +61,12 @@ async function wishOf(
   const known = (await s.books.current()).pulls[holderFor("sandbox", holderOf(pull.number))];
   const { stacks: kept = [], expires = 0 } = (known?.state === "open" ? known.sandbox : undefined) ?? {};
   const woken = request.actor === WAKER;
+  if (undo && Object.values(selector).flat().length > 0) {
+    return refusedFor({
+      cause: "`--destroy` destroys every copy that this pull request has, and takes no stacks.",
+      remedy: "Comment `planlock sandbox --destroy`.",
+    });
+  }
   if (undo || pull.state !== "open" || (woken && (expires <= s.now() || kept.length === 0)))
     return { stacks: [], expires };
 
@@ -137,7 +143,7 @@ async function report(
   if (left.length > 0)
     return {
       result: failures.length > 0 ? "apply-failed" : "plan-failed",
-      summary: `The sandbox ${names(left.map(({ entry }) => entry.name))} failed.`,
+      summary: `The sandbox ${names(left.map(({ entry }) => entry.name))} could not be ${orphaned ? "destroyed, and still exists" : "brought up to date"}.`,
     };
   if (stacks.every(({ entry }) => entry.presence === "deleted"))
     return { result: "done", summary: "The sandbox is destroyed." };

@@ -141,6 +141,9 @@ async function ride(s: Services, journey: Journey, asked: Rider[], retries = 2):
   }
 
   await discard(s, holder);
+  // It says what no rollback undoes, which may be any rider's.
+  for (const rider of riders)
+    if (undone) await s.comments.reply(pullOf(rider.holder) ?? 0, `rollback-${look.survey.head}`, undone);
   if (!(await mayLeave(s, journey))) return;
   if (!failed && retries > 0 && progress.reasons.some(({ kind }) => kind === "moved"))
     return ride(s, journey, riders, retries - 1);

@@ -6,7 +6,12 @@ const LEGACY_PERMISSION = { maintain: "write", triage: "read" };
 export const repositoryRoutes = {
   "repos/get": {
     needs: "metadata: read",
-    handle: ({ hub }) => [200, shapes.repository(hub)],
+    handle({ hub }) {
+      const [allow_merge_commit, allow_squash_merge, allow_rebase_merge] = ["merge", "squash", "rebase"].map((method) =>
+        hub.settings.mergeMethods.includes(method),
+      );
+      return [200, { ...shapes.repository(hub), allow_merge_commit, allow_squash_merge, allow_rebase_merge }];
+    },
   },
 
   "repos/get-collaborator-permission-level": {

@@ -49,3 +49,21 @@ story("a sandbox whose state would go with the checkout is never built", SANDBOX
   expect(pageOf(pull)).toContain("would be lost with this runner");
   expect(world.ledgerLog().join("\n")).not.toContain("claimed");
 });
+
+const UNIT = `terraform {
+  extra_arguments "elsewhere" {
+    commands = ["plan", "apply"]
+    env_vars = { TF_WORKSPACE = "prod" }
+  }
+}
+`;
+
+story("a Terragrunt unit that plans in another workspace gets no sandbox", { ...SANDBOXED, needs: ["terragrunt"] }, async (world) => {
+  mkdirSync(join(world.dir, "states/app/prod"), { recursive: true });
+  writeFileSync(join(world.dir, "states/app/prod/terraform.tfstate"), JSON.stringify(stateOf({ server: { input: "large" } })));
+  const pull = world.openPull({ files: { "app/terragrunt.hcl": UNIT } });
+
+  expect((await command(world, pull, "mira", "planlock sandbox app")).result).toBe("plan-failed");
+  expect(pageOf(pull)).toContain("its steps selected `prod`");
+  expect(contentsOf(world, "app", "prod")).toEqual({ server: "large" });
+});

@@ -9,6 +9,15 @@ export class Repository {
     return data.default_branch;
   }
 
+  /** GitHub does not tell every token, and then the merge itself has to show. */
+  async forbids(method: "merge" | "squash" | "rebase"): Promise<boolean> {
+    const { data } = await this.client.octokit.rest.repos.get(this.client.repo);
+    return (
+      { merge: data.allow_merge_commit, squash: data.allow_squash_merge, rebase: data.allow_rebase_merge }[method] ===
+      false
+    );
+  }
+
   async roleOf(username: string): Promise<Role> {
     const { octokit, repo } = this.client;
     const reply = await octokit.rest.repos

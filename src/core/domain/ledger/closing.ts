@@ -13,12 +13,12 @@ export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undef
   const known = ledger.pulls[holder];
   const gone = ledger.gone.find((other) => other.holder === holder);
   if (known && version < known.version && !event.merged) return { kind: "superseded" };
+  if (known ? known.state === "open" : !gone) wakeSandbox(ledger, holder, event);
   // A pull request that the ledger never saw matters only if it merged something unapplied.
   if (!known && (!event.merged || event.stacks.length === 0 || (gone && gone.version >= version))) return undefined;
 
   const rode = known?.head === head && known.seat?.state === "applied";
   const stage = rode ? "done" : mode === "after-merge" ? "queued" : undefined;
-  if (known?.state === "open") wakeSandbox(ledger, holder, event);
 
   const stacks = mergeSightings(ledger, holder, known?.stacks ?? [], event.stacks);
   ledger.pulls[holder] = {

@@ -122,7 +122,7 @@ export function explain(refusal: Refusal): Problem {
     case "nothing-to-roll-back":
       return say(
         "No stack is dirty here, so there is nothing to roll back.",
-        "To undo what has been merged and applied, revert it in a new pull request.",
+        "If the apply of a merge failed, comment on the issue that says so. To undo what was merged and applied, revert it in a new pull request.",
       );
     case "no-sandbox":
       return say(

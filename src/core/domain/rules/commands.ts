@@ -25,7 +25,7 @@ export const COMMANDS = {
   abandon: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Lets a deleted stack pass the gate, and leaves what it built running." },
   rollback: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans the last good commit of dirty stacks. A wholly safe rollback is applied; any other needs an approval." },
   queue: { takes: "nothing", options: ["leave"], usage: "[--leave]", does: "Puts an approved pull request in line for the train, or takes it out." },
-  sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS] [--destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
+  sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
   freeze: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Stops all applies in the repository." },
   unfreeze: { takes: "nothing", options: ["reason"], usage: "", does: "Lifts the freeze." },
