@@ -1,12 +1,12 @@
 import * as core from "@actions/core";
+import { parseArgsStringToArgv } from "string-argv";
 import * as z from "zod";
 import { documentIn } from "../core/domain/json-document.js";
-import { Request } from "../core/domain/rules/request.js";
-import { UserError } from "../core/domain/user-error.js";
 import type { Action } from "../core/domain/rules/actions.js";
-import { parseArgsStringToArgv } from "string-argv";
-import { Share } from "../core/domain/rules/share.js";
 import { MOST_JOBS } from "../core/domain/rules/matrix.js";
+import { Request } from "../core/domain/rules/request.js";
+import { Share } from "../core/domain/rules/share.js";
+import { UserError } from "../core/domain/user-error.js";
 
 const optional = z.string().transform((value) => value || undefined);
 

@@ -1,7 +1,7 @@
 import { Git } from "../core/adapters/git/git.js";
+import type { Remote } from "../core/adapters/git/remote.js";
 import type { Warning } from "../core/domain/stacks/stack.js";
 import { UserError } from "../core/domain/user-error.js";
-import type { Remote } from "../core/adapters/git/remote.js";
 
 export const NO_INPUTS = { varFiles: [], backendConfig: [] };
 

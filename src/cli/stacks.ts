@@ -7,8 +7,8 @@ import { affectedStacks, type Affected } from "../core/domain/stacks/affected.js
 import { layers } from "../core/domain/stacks/layers.js";
 import type { Layout } from "../core/domain/stacks/stack.js";
 import { UserError } from "../core/domain/user-error.js";
-import { findStacks, type StackSearch } from "../core/flows/find-stacks.js";
-import { readConfig } from "../core/flows/read-config.js";
+import { findStacks, type StackSearch } from "../core/flows/looking/find-stacks.js";
+import { readConfig } from "../core/flows/looking/read-config.js";
 import { commitOf, formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 
 type Row = Pick<Affected, "stack"> & Partial<Affected>;

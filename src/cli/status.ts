@@ -1,9 +1,9 @@
 import { parseArgs } from "node:util";
 import { pullOf } from "../core/domain/ledger/holder.js";
+import { lineFor } from "../core/domain/ledger/trains.js";
 import { waitOf } from "../core/domain/ledger/view.js";
 import { statusLines } from "../core/domain/render/status.js";
 import { fromLedger } from "./ledger.js";
-import { lineFor } from "../core/domain/ledger/trains.js";
 
 const iso = (time: number) => new Date(time).toISOString();
 

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import { layers } from "../core/domain/stacks/layers.js";
-import { findStacks } from "../core/flows/find-stacks.js";
-import { formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 import { assertApart } from "../core/domain/stacks/promotion.js";
+import { findStacks } from "../core/flows/looking/find-stacks.js";
+import { formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 import { configOnDisk } from "./working-tree.js";
 
 /** Checks the configuration as it is on disk, committed or not, against the code at `HEAD`. */

@@ -1,9 +1,9 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { FileBytes } from "../core/domain/setup/proposal.js";
-import { UserError } from "../core/domain/user-error.js";
 import { CONFIG_PATHS, DEFAULT_CONFIG, parseConfig } from "../core/domain/config/parse.js";
 import type { Config } from "../core/domain/config/schema.js";
+import type { FileBytes } from "../core/domain/setup/proposal.js";
+import { UserError } from "../core/domain/user-error.js";
 
 const hasCode = (error: unknown, code: string) => (error as NodeJS.ErrnoException).code === code;
 

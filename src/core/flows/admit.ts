@@ -2,8 +2,7 @@ import { holderOf } from "../domain/ledger/holder.js";
 import { isAtLeast, roleFor } from "../domain/rules/access.js";
 import { readCommand, type Command } from "../domain/rules/commands.js";
 import { refused, refusedFor, type Outcome } from "../domain/rules/outcome.js";
-import type { Actionable } from "../domain/rules/request.js";
-import { WAKER } from "../domain/rules/request.js";
+import { WAKER, type Actionable } from "../domain/rules/request.js";
 import type { Services } from "./services.js";
 
 export type CommandRequest = Extract<Actionable, { kind: "command" }>;

@@ -1,22 +1,22 @@
 import { holderOf, partyOf } from "../domain/ledger/holder.js";
 import { refusedFor, type Outcome } from "../domain/rules/outcome.js";
 import type { Order } from "./admit.js";
-import { applyPull } from "./apply.js";
-import { commandOnBranch } from "./branch-commands.js";
-import { serveBranches } from "./branches.js";
-import { doctor } from "./doctor.js";
-import { commandOnDrift } from "./drift-commands.js";
-import { lockPull } from "./lock.js";
-import type { PullWork } from "./look.js";
-import { help, rebuild, setFreeze, status, unlockState } from "./maintain.js";
-import { planPull } from "./plan.js";
-import { queueCommand } from "./queue.js";
-import { unlock } from "./release.js";
-import { applyRollback, rollbackCommand } from "./rollback.js";
-import { sandboxCommand } from "./sandbox.js";
+import { applyPull } from "./apply/apply.js";
+import { doctor } from "./doctor/doctor.js";
+import { commandOnDrift } from "./drift/commands.js";
+import { holderAt } from "./ledger/threads.js";
+import { lockPull } from "./locking/lock.js";
+import { help, rebuild, setFreeze, status, unlockState } from "./locking/maintain.js";
+import { unlock } from "./locking/release.js";
+import { sweep } from "./locking/sweep.js";
+import type { PullWork } from "./looking/look.js";
+import { commandOnBranch } from "./merges/branch-commands.js";
+import { serveBranches } from "./merges/branches.js";
+import { planPull } from "./plan/plan.js";
+import { applyRollback, rollbackCommand } from "./rollback/rollback.js";
+import { sandboxCommand } from "./sandbox/sandbox.js";
 import type { Services } from "./services.js";
-import { sweep } from "./sweep.js";
-import { holderAt } from "./threads.js";
+import { queueCommand } from "./train/queue.js";
 
 /** Whether `plan` takes the locks, makes the plans, or does both. */
 export type Planning = "lock" | "plan" | "both";

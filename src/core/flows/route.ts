@@ -2,15 +2,15 @@ import { actionFor, type Action } from "../domain/rules/actions.js";
 import { ignored, NOT_OURS, type Outcome } from "../domain/rules/outcome.js";
 import type { Actionable } from "../domain/rules/request.js";
 import { admit, commandIn, type CommandRequest } from "./admit.js";
-import { afterPush } from "./branches.js";
 import { runCommand } from "./commands.js";
-import { checkDrift } from "./drift-check.js";
-import { lockPull } from "./lock.js";
-import { verifyGroup } from "./merge-group.js";
-import { planPull } from "./plan.js";
-import { baseMoved, releaseDue } from "./release.js";
+import { checkDrift } from "./drift/check.js";
+import { lockPull } from "./locking/lock.js";
+import { baseMoved, releaseDue } from "./locking/release.js";
+import { sweep } from "./locking/sweep.js";
+import { afterPush } from "./merges/branches.js";
+import { verifyGroup } from "./merges/merge-group.js";
+import { planPull } from "./plan/plan.js";
 import type { Services } from "./services.js";
-import { sweep } from "./sweep.js";
 
 /** Gives a request to its flow, if it is this action's to carry out. */
 export async function route(s: Services, action: Action, request: Actionable): Promise<Outcome> {

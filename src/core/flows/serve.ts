@@ -4,10 +4,10 @@ import { gateName } from "../domain/rules/gate.js";
 import { ignored, type Done, type Outcome, type Refused } from "../domain/rules/outcome.js";
 import type { Actionable } from "../domain/rules/request.js";
 import { UserError } from "../domain/user-error.js";
-import { answer, threadOf } from "./answer.js";
+import { answer, threadOf } from "./ledger/answer.js";
 import { route } from "./route.js";
-import { routeSplit, type Step } from "./split/route.js";
 import type { GitHub, Runner, Services } from "./services.js";
+import { routeSplit, type Step } from "./split/route.js";
 
 /** Carries a request out, and makes sure that whoever sent it hears of any refusal or error. */
 export async function serve(

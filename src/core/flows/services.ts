@@ -1,30 +1,30 @@
+import type { Conftest } from "../adapters/engine/conftest.js";
 import type { Installer } from "../adapters/engine/installer.js";
 import type { ProviderCache } from "../adapters/engine/provider-cache.js";
+import type { Secrets } from "../adapters/engine/secrets.js";
+import type { Authoring } from "../adapters/git/authoring.js";
 import type { Workspace } from "../adapters/git/workspace.js";
 import type { Checks } from "../adapters/github/checks.js";
 import type { Comments } from "../adapters/github/comments.js";
+import type { Deployments } from "../adapters/github/deployments.js";
 import type { LabelledIssues } from "../adapters/github/issues.js";
 import type { LockStore } from "../adapters/github/lock-store.js";
+import type { Probes } from "../adapters/github/probes.js";
 import type { Pulls } from "../adapters/github/pulls.js";
 import type { Repository } from "../adapters/github/repository.js";
 import type { Runs } from "../adapters/github/runs.js";
+import type { Teams } from "../adapters/github/teams.js";
 import type { Log } from "../adapters/log.js";
+import type { Oidc } from "../adapters/oidc.js";
 import type { Environment } from "../adapters/process.js";
 import type { Artifacts } from "../adapters/vault/artifacts.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Config } from "../domain/config/schema.js";
 import type { Job } from "../domain/ledger/state.js";
+import type { Share } from "../domain/rules/share.js";
 import type { Scrubber } from "../domain/scrubber.js";
 import type { StackInputs } from "../domain/stacks/stack.js";
-import type { Books } from "./books.js";
-import type { Conftest } from "../adapters/engine/conftest.js";
-import type { Teams } from "../adapters/github/teams.js";
-import type { Oidc } from "../adapters/oidc.js";
-import type { Authoring } from "../adapters/git/authoring.js";
-import type { Deployments } from "../adapters/github/deployments.js";
-import type { Share } from "../domain/rules/share.js";
-import type { Probes } from "../adapters/github/probes.js";
-import type { Secrets } from "../adapters/engine/secrets.js";
+import type { Books } from "./ledger/books.js";
 
 /** The job that planlock runs in. */
 export interface Runner {

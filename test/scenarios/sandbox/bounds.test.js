@@ -58,12 +58,19 @@ const UNIT = `terraform {
 }
 `;
 
-story("a Terragrunt unit that plans in another workspace gets no sandbox", { ...SANDBOXED, needs: ["terragrunt"] }, async (world) => {
-  mkdirSync(join(world.dir, "states/app/prod"), { recursive: true });
-  writeFileSync(join(world.dir, "states/app/prod/terraform.tfstate"), JSON.stringify(stateOf({ server: { input: "large" } })));
-  const pull = world.openPull({ files: { "app/terragrunt.hcl": UNIT } });
+story(
+  "a Terragrunt unit that plans in another workspace gets no sandbox",
+  { ...SANDBOXED, needs: ["terragrunt"] },
+  async (world) => {
+    mkdirSync(join(world.dir, "states/app/prod"), { recursive: true });
+    writeFileSync(
+      join(world.dir, "states/app/prod/terraform.tfstate"),
+      JSON.stringify(stateOf({ server: { input: "large" } })),
+    );
+    const pull = world.openPull({ files: { "app/terragrunt.hcl": UNIT } });
 
-  expect((await command(world, pull, "mira", "planlock sandbox app")).result).toBe("plan-failed");
-  expect(pageOf(pull)).toContain("its steps selected `prod`");
-  expect(contentsOf(world, "app", "prod")).toEqual({ server: "large" });
-});
+    expect((await command(world, pull, "mira", "planlock sandbox app")).result).toBe("plan-failed");
+    expect(pageOf(pull)).toContain("its steps selected `prod`");
+    expect(contentsOf(world, "app", "prod")).toEqual({ server: "large" });
+  },
+);

@@ -7,9 +7,9 @@ import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain
 import type { EngineName, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment, Finished } from "../process.js";
+import { inTurnAtPluginCache } from "./plugin-cache.js";
 import type { ProviderCache } from "./provider-cache.js";
 import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
-import { inTurnAtPluginCache } from "./plugin-cache.js";
 
 export interface StepOptions {
   args: string[];

@@ -1,7 +1,7 @@
+import { headlinesOf } from "../../domain/plan/discreet.js";
 import { credentialsIn, type Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
-import { headlinesOf } from "../../domain/plan/discreet.js";
 import type { Secrets } from "./secrets.js";
 
 /** A program of the user's, or the engine, failed. `output` is what it said, not yet scrubbed. */

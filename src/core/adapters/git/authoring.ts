@@ -1,9 +1,9 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { Git } from "./git.js";
+import { raceOn } from "./race.js";
 import type { Remote } from "./remote.js";
 import { listTree } from "./trees.js";
-import { raceOn } from "./race.js";
 
 /** The commits that planlock makes for others to see. */
 export class Authoring {

@@ -1,8 +1,8 @@
+import type { Annotation } from "../../domain/plan/annotations.js";
 import { fitBytes } from "../../domain/render/markdown.js";
+import type { OtherCheck } from "../../domain/rules/demands.js";
 import type { GateState } from "../../domain/rules/gate.js";
 import type { Client } from "./client.js";
-import type { Annotation } from "../../domain/plan/annotations.js";
-import type { OtherCheck } from "../../domain/rules/demands.js";
 
 export interface Gate {
   name: string;

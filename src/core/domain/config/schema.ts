@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { Checks, Pattern, Policy } from "./checks.js";
 import { Dirs, WhenModified } from "./dirs.js";
 import type { Problem } from "./problem.js";
+import { AccessControl, ApplyRequirements, Count } from "./requirements.js";
 import { Directory, Duration, LuaPatternText, Name, Path, Ref, TagQueryText, Variables } from "./values.js";
 import { Engine, Hooks, Workflow } from "./workflows.js";
-import { Checks, Pattern, Policy } from "./checks.js";
-import { AccessControl, ApplyRequirements, Count } from "./requirements.js";
 
 export type { Dir, StackSettings, VariantsFrom, WhenModified } from "./dirs.js";
 export type { HookStep, Step } from "./steps.js";

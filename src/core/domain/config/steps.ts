@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Text, VariableName, Variables } from "./values.js";
 import { OidcStep } from "./oidc.js";
+import { Text, VariableName, Variables } from "./values.js";
 
 const env = Variables.default({}).describe("Environment variables for this step alone.");
 

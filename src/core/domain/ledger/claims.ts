@@ -1,10 +1,10 @@
 import type { Refusal } from "../rules/refusal.js";
 import type { Claimed, EventOf } from "./events.js";
-import { targetOf } from "./needs.js";
+import { ownerOf } from "./holder.js";
 import { waiterOf } from "./locks.js";
+import { targetOf } from "./needs.js";
 import { isTargeted, judge } from "./standing.js";
 import type { Entry, Ledger, PlanRecord } from "./state.js";
-import { ownerOf } from "./holder.js";
 import { lacksRider } from "./trains.js";
 
 const APPLIED_KEPT = 10;

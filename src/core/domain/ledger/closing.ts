@@ -1,11 +1,11 @@
 import type { Refusal } from "../rules/refusal.js";
 import { cancelWake, owe, wakeSandbox } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
+import { pullOf } from "./holder.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { mergeSightings } from "./observing.js";
 import type { Ledger, Pull } from "./state.js";
-import { pullOf } from "./holder.js";
 
 /** Releases all but the dirty stacks. Seen again, it can find that the base has caught up with those too. */
 export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undefined {

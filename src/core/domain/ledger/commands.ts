@@ -1,12 +1,12 @@
 import type { Refusal } from "../rules/refusal.js";
 import { owe } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
+import { holderFor, ownerOf } from "./holder.js";
 import { askedBy, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { mergeSightings } from "./observing.js";
 import { ABSENT, type Holder, type Ledger, type Lock } from "./state.js";
 import { lineFor } from "./trains.js";
-import { holderFor, ownerOf } from "./holder.js";
 
 const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
 

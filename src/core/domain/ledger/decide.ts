@@ -1,20 +1,20 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
 import { claim } from "./claims.js";
-import { finish, interrupt } from "./finishing.js";
 import { close, reportLeftovers } from "./closing.js";
 import { abandon, adopt, freeze, lock, unfreeze, unlock, unlockState } from "./commands.js";
-import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import { recordChecks } from "./drift.js";
-import { keepFigures } from "./figures.js";
+import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import type { Event, Stamp } from "./events.js";
+import { keepFigures } from "./figures.js";
+import { finish, interrupt } from "./finishing.js";
 import { handOver, heldBy } from "./locks.js";
+import { deliver, discard, endTurn, takeTurn } from "./merges.js";
 import { followBase, lockChecked, observe, replan } from "./observing.js";
 import { approve, recordPlans, settle } from "./recording.js";
 import { rebuild, sweep } from "./repairs.js";
-import type { Ledger } from "./state.js";
-import { deliver, discard, endTurn, takeTurn } from "./merges.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
+import type { Ledger } from "./state.js";
 import { checkSeats, joinLine, leaveLine, reseat } from "./trains.js";
 import { endWave, order } from "./waves.js";
 

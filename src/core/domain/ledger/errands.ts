@@ -1,7 +1,7 @@
-import type { Stamp } from "./events.js";
-import type { Errand, Holder, Ledger, Task } from "./state.js";
 import { digestOf } from "../digest.js";
+import type { Stamp } from "./events.js";
 import { holderFor } from "./holder.js";
+import type { Errand, Holder, Ledger, Task } from "./state.js";
 
 /** How long a run has for the errands that it caused, before any other run takes them on. */
 const HEAD_START = 2 * 60_000;

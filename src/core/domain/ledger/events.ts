@@ -1,5 +1,5 @@
-import type { DriftApplyEvent } from "./drift-apply.js";
 import type { DriftChecked } from "./drift.js";
+import type { DriftApplyEvent } from "./drift-apply.js";
 import type { ApplyOutcome, Holder, Job, PlanRecord, Problem, Pull, Sighting, Unsaved, Wants } from "./state.js";
 
 /** What every event carries. */

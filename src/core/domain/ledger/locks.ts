@@ -1,5 +1,5 @@
-import type { Stamp } from "./events.js";
 import { owe } from "./errands.js";
+import type { Stamp } from "./events.js";
 import type { Holder, Ledger, Lock, Waiter, Wants } from "./state.js";
 
 export const locksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>

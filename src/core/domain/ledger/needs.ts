@@ -1,9 +1,9 @@
 import type { Locking, Stamp } from "./events.js";
 import { isRefreshOnly } from "./figures.js";
+import { ownerOf } from "./holder.js";
 import { askedBy, want } from "./locks.js";
 import { isSettled, judge } from "./standing.js";
 import { ABSENT, type Entry, type Holder, type Ledger, type Wants } from "./state.js";
-import { ownerOf } from "./holder.js";
 
 /** The inputs digest that a stack's state matches once the pull request is applied. */
 export const targetOf = (entry: Entry): string => (entry.presence === "present" ? entry.inputs : ABSENT);

@@ -2,12 +2,12 @@ import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
 import { cancelWake, owe, wakeSandbox } from "./errands.js";
 import type { EventOf, Replan, Stamp, Survey } from "./events.js";
+import { partyOf } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
+import { advance, inherit, mayAdvance } from "./merges.js";
 import { adjustLocks } from "./needs.js";
 import { isTargeted, stalenessOf } from "./standing.js";
 import type { Entry, Holder, Ledger, Pull, Sighting } from "./state.js";
-import { partyOf } from "./holder.js";
-import { advance, inherit, mayAdvance } from "./merges.js";
 
 /** A run saw an open pull request: record it, adjust its locks, and say which stacks that run is to plan. */
 export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | undefined {

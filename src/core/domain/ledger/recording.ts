@@ -1,13 +1,13 @@
 import type { Refusal } from "../rules/refusal.js";
+import { planIdOf } from "./claims.js";
 import { owe } from "./errands.js";
 import type { EventOf, Planned } from "./events.js";
+import { ownerOf } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks, targetOf } from "./needs.js";
+import { noteRolledBack } from "./rollbacks.js";
 import { isUndelivered, judge } from "./standing.js";
 import type { Entry, Ledger } from "./state.js";
-import { planIdOf } from "./claims.js";
-import { ownerOf } from "./holder.js";
-import { noteRolledBack } from "./rollbacks.js";
 import { rejoin } from "./trains.js";
 
 const GONE_KEPT = 200;

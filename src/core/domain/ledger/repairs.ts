@@ -1,10 +1,10 @@
 import type { Refusal } from "../rules/refusal.js";
 import { owe } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
+import { pullOf } from "./holder.js";
 import { blockersOf, heldBy, locksOf, release, want } from "./locks.js";
 import { unseen } from "./observing.js";
 import type { Holder, Ledger } from "./state.js";
-import { pullOf } from "./holder.js";
 
 /** The longest that an idle holder has between its warning and the loss of its turn. */
 const IDLE_GRACE = 12 * 3_600_000;

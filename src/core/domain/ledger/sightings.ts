@@ -1,10 +1,10 @@
 import type { Affected } from "../stacks/affected.js";
 import { groupBy } from "../stacks/group-by.js";
 import { layers } from "../stacks/layers.js";
+import { assertApart, earlierThan, environmentOf } from "../stacks/promotion.js";
 import type { Layout, Stack } from "../stacks/stack.js";
 import { unseen } from "./observing.js";
 import { ABSENT, type Sighting } from "./state.js";
-import { assertApart, earlierThan, environmentOf } from "../stacks/promotion.js";
 
 export interface Tree {
   commit: string;

@@ -1,5 +1,5 @@
-import type { Entry, Holder, Ledger, PlanRecord, Pull, Unsaved } from "./state.js";
 import { ownerOf } from "./holder.js";
+import type { Entry, Holder, Ledger, PlanRecord, Pull, Unsaved } from "./state.js";
 
 export type Staleness = "inputs" | "applied-since" | "age" | "variables" | "volatile";
 

@@ -1,8 +1,8 @@
 import { digestOf, sha256 } from "../digest.js";
+import { ownerOf } from "./holder.js";
 import { blockersOf, locksOf, waiterOf } from "./locks.js";
 import { judge, type Judged } from "./standing.js";
 import type { Holder, Ledger, Override, Pull } from "./state.js";
-import { ownerOf } from "./holder.js";
 import { lineFor } from "./trains.js";
 
 export interface StackView extends Judged {

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { documentIn } from "../json-document.js";
-import { PlanReport } from "./report.js";
 import { Annotation } from "./annotations.js";
 import { Drift } from "./drift.js";
 import { PolicyVerdict } from "./policy.js";
+import { PlanReport } from "./report.js";
 import { RollbackVerdict } from "./rollback.js";
 
 const Failure = z.object({ cause: z.string(), remedy: z.string(), output: z.string() });

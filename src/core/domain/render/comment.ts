@@ -3,14 +3,14 @@ import { markOf, type PullView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
 import { verdictOf } from "../rules/gate.js";
+import { renderChains } from "./chain.js";
+import { renderFindings } from "./findings.js";
 import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "./markdown.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { moment, nameOf, names, problemProse, prose, quote, shortCommit } from "./prose.js";
+import { renderRollback } from "./rollback.js";
 import { labelOf } from "./standings.js";
 import { explainVerdict } from "./verdict.js";
-import { renderFindings } from "./findings.js";
-import { renderChains } from "./chain.js";
-import { renderRollback } from "./rollback.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
 export const COMMENT_BYTES = 64_000;

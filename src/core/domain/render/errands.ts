@@ -1,8 +1,8 @@
+import { partyOf } from "../ledger/holder.js";
 import type { Holder, Task } from "../ledger/state.js";
+import type { PullView } from "../ledger/view.js";
 import { code, some } from "./markdown.js";
 import { commandFor, moment, names, prose, quote } from "./prose.js";
-import { partyOf } from "../ledger/holder.js";
-import type { PullView } from "../ledger/view.js";
 import { renderProblems } from "./refusals.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;

@@ -1,9 +1,9 @@
+import { digestOf } from "../digest.js";
 import { riskiestFirst, type Action } from "../plan/changes.js";
 import type { PlanReport } from "../plan/report.js";
+import { groupBy } from "../stacks/group-by.js";
 import { details, fence, fullestDraft, plural, text } from "./markdown.js";
 import { describeCounts, riskOf } from "./plan-counts.js";
-import { digestOf } from "../digest.js";
-import { groupBy } from "../stacks/group-by.js";
 import { joined } from "./prose.js";
 
 export interface StackReport {

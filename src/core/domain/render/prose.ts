@@ -1,7 +1,7 @@
 // A message is written once, as plain text with `names` in backticks, and serves in logs, statuses and comments.
+import { partyOf, type Holder } from "../ledger/holder.js";
 import type { Problem } from "../ledger/state.js";
 import { code, fence, fitBytes, text } from "./markdown.js";
-import { partyOf, type Holder } from "../ledger/holder.js";
 
 const LONGEST_MESSAGE = 3000;
 const NAMES_LISTED = 5;

@@ -1,5 +1,5 @@
-import type { Staleness, Standing } from "../ledger/standing.js";
 import { pullOf } from "../ledger/holder.js";
+import type { Staleness, Standing } from "../ledger/standing.js";
 import type { Holder, PlanRecord, Problem } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import { commandFor, joined, nameOf, names, quote } from "./prose.js";

@@ -1,11 +1,11 @@
 import { locksOf } from "../ledger/locks.js";
 import type { Ledger, Lock } from "../ledger/state.js";
+import { lineFor } from "../ledger/trains.js";
 import { waitOf } from "../ledger/view.js";
 import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "./markdown.js";
 import { joined, moment, nameOf, names, quote, sentence, shortCommit } from "./prose.js";
 import { explainFreeze } from "./refusals.js";
-import { lineFor } from "../ledger/trains.js";
 
 /** The freeze, the holders and the queue, a message each. */
 export function statusLines(ledger: Ledger): string[] {

@@ -1,3 +1,5 @@
+import { planIdOf } from "../ledger/claims.js";
+import { pullOf } from "../ledger/holder.js";
 import type { Problem } from "../ledger/state.js";
 import type { PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
@@ -6,8 +8,6 @@ import { describeCounts, riskOf } from "./plan.js";
 import { commandFor, joined, nameOf, names, quote } from "./prose.js";
 import { explainFreeze } from "./refusals.js";
 import { explainCycle, explainStanding, explainWait } from "./standings.js";
-import { planIdOf } from "../ledger/claims.js";
-import { pullOf } from "../ledger/holder.js";
 
 /** What the pull request's state is, and who acts next. */
 export function explainVerdict(verdict: Verdict, view: PullView): Problem {

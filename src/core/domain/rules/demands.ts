@@ -4,8 +4,8 @@ import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
 import type { Counts } from "../plan/counts.js";
 import type { Stack } from "../stacks/stack.js";
-import type { Discounted, Quorum, Refusal } from "./refusal.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
+import type { Discounted, Quorum, Refusal } from "./refusal.js";
 
 type Tagged = Pick<Stack, "dir" | "tags" | "ruleTags">;
 

@@ -1,6 +1,6 @@
 import type { Problem } from "../ledger/state.js";
-import type { Refusal } from "./refusal.js";
 import type { Row } from "./matrix.js";
+import type { Refusal } from "./refusal.js";
 import type { Split } from "./request.js";
 
 /** The `result` output. Workflows test these codes, so none may change its name or meaning. */

@@ -1,9 +1,9 @@
 import type { Config } from "../config/schema.js";
 import type { Stack } from "../stacks/stack.js";
+import type { Deed } from "./access.js";
 import { entriesFor } from "./demands.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
-import type { Deed } from "./access.js";
 
 /** The lists on each of which somebody must be, to do this to a stack. Undefined if no policy covers it. */
 export function permitted({ access_control }: Config, deed: Deed, stack: Stack | undefined): string[][] | undefined {

@@ -1,8 +1,8 @@
+import { digestOf } from "../digest.js";
 import type { Standing } from "../ledger/standing.js";
 import type { Holder, Override, Problem, Scope } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import type { Deed, Role } from "./access.js";
-import { digestOf } from "../digest.js";
 
 /** Why an approval was not counted. */
 export interface Discounted {

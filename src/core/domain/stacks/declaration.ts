@@ -1,9 +1,9 @@
 import type { Config, Dir, Step, WhenModified } from "../config/schema.js";
+import { parseTagQuery, type TagQuery } from "../config/tag-query.js";
 import { cleanPath } from "./paths.js";
 import type { EngineChoice, Stack, StackInputs } from "./stack.js";
 import type { Variant } from "./variants.js";
 import { engineOf, stepsOf, workflowChooser, type Branches } from "./workflow.js";
-import { parseTagQuery, type TagQuery } from "../config/tag-query.js";
 
 type Configured = Pick<
   Stack,

@@ -1,8 +1,8 @@
 import { declarationOf, type Place } from "../plan/annotations.js";
 import type { Code } from "./code.js";
-import { asText } from "./hcl/value.js";
 import { evaluate } from "./hcl/evaluate.js";
 import { blocksOf } from "./hcl/syntax.js";
+import { asText } from "./hcl/value.js";
 import { findBlocks, isLocalSource } from "./module.js";
 import { locate } from "./paths.js";
 import type { Tree } from "./tree.js";

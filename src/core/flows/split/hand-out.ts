@@ -13,18 +13,18 @@ import { refused, refusedFor, type Done, type Outcome } from "../../domain/rules
 import type { Request, Split } from "../../domain/rules/request.js";
 import { select } from "../../domain/rules/selection.js";
 import { jobEnvironmentOf } from "../../domain/rules/share.js";
-import { requirements, takeLocks } from "../apply-layers.js";
-import { whatToApply } from "../apply.js";
-import { namedIn } from "../approve.js";
-import { deliver } from "../deliver.js";
-import { lookAtBranch, nextStride, type Push } from "../look-at-branch.js";
-import { observe, type Look, type PullWork } from "../look.js";
-import { awaiting } from "../make-plans.js";
-import { judgeGroup, lookAtGroup } from "../merge-group.js";
-import { lockingFor, whatToPlan } from "../plan.js";
-import { reconcile } from "../reconcile.js";
+import { whatToApply } from "../apply/apply.js";
+import { requirements, takeLocks } from "../apply/apply-layers.js";
+import { reconcile } from "../ledger/reconcile.js";
+import { observe, type Look, type PullWork } from "../looking/look.js";
+import { layoutAt, scopeOf } from "../looking/survey.js";
+import { deliver } from "../merges/deliver.js";
+import { lookAtBranch, nextStride, type Push } from "../merges/look-at-branch.js";
+import { judgeGroup, lookAtGroup } from "../merges/merge-group.js";
+import { awaiting } from "../plan/make-plans.js";
+import { lockingFor, whatToPlan } from "../plan/plan.js";
+import { namedIn } from "../review/approve.js";
 import type { Services } from "../services.js";
-import { layoutAt, scopeOf } from "../survey.js";
 
 function handedOut(jobs: NonNullable<Done["jobs"]>): Done {
   const [plan, apply] = [jobs.plan?.length ?? 0, jobs.apply?.length ?? 0];

@@ -11,13 +11,13 @@ import { names } from "../../domain/render/prose.js";
 import { refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { Request, Split } from "../../domain/rules/request.js";
 import { UserError } from "../../domain/user-error.js";
-import { ownStacks, type Look, type PullWork } from "../look.js";
-import { awaiting, recordPlans } from "../make-plans.js";
-import { judgeGroup, lookAtGroup } from "../merge-group.js";
-import { concludePlan } from "../plan.js";
-import { runPlans } from "../run-plans.js";
+import { ownStacks, type Look, type PullWork } from "../looking/look.js";
+import { survey } from "../looking/survey.js";
+import { judgeGroup, lookAtGroup } from "../merges/merge-group.js";
+import { awaiting, recordPlans } from "../plan/make-plans.js";
+import { concludePlan } from "../plan/plan.js";
+import { runPlans } from "../plan/run-plans.js";
 import type { Services } from "../services.js";
-import { survey } from "../survey.js";
 
 export type PlanWork = PullWork | Extract<Request, { kind: "merge-group" }>;
 

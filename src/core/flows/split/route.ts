@@ -4,12 +4,12 @@ import { actionFor, type Action } from "../../domain/rules/actions.js";
 import { ignored, NOT_OURS, type Outcome } from "../../domain/rules/outcome.js";
 import type { Actionable, Split } from "../../domain/rules/request.js";
 import { admit, commandIn, type CommandRequest } from "../admit.js";
-import { namedIn } from "../approve.js";
 import { pullWorkOf, REFRESH_ONLY } from "../commands.js";
-import { reconcile } from "../reconcile.js";
+import { reconcile } from "../ledger/reconcile.js";
+import { holderAt } from "../ledger/threads.js";
+import { namedIn } from "../review/approve.js";
 import { route } from "../route.js";
 import type { Services } from "../services.js";
-import { holderAt } from "../threads.js";
 import { handOutApplies, handOutCommand, handOutGroup, handOutMerges, handOutPlans, handOutWhole } from "./hand-out.js";
 import { planBatch, report, type PlanWork } from "./plan-jobs.js";
 

@@ -1,0 +1,91 @@
+import { ProgramFailed } from "../../adapters/engine/shell.js";
+import { restoreCarried } from "../../adapters/vault/carried-files.js";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { Unsaved } from "../../domain/ledger/state.js";
+import { applyProgress, describeEvent } from "../../domain/plan/apply-events.js";
+import { secretsInState } from "../../domain/plan/secrets.js";
+import { heldLockIn, versionOfState } from "../../domain/plan/state-version.js";
+import type { ApplyResult } from "../../domain/render/apply-report.js";
+import { commandFor, quote } from "../../domain/render/prose.js";
+import { UserError } from "../../domain/user-error.js";
+import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
+import { fileNameOf } from "../plan/run-plans.js";
+import type { Services } from "../services.js";
+import type { Opened } from "./open-plan.js";
+
+/** Applies a claimed plan, and says how far it got. */
+export async function applyStack(
+  s: Services,
+  keys: Keyring,
+  { session, bundle, summary, rest }: Opened,
+  hooksFollow: boolean,
+): Promise<ApplyResult> {
+  const { steps, shell, stack } = session;
+  const engine = await session.engine();
+  const events: string[] = [];
+  const stream = (line: string) => {
+    events.push(line);
+    const text = describeEvent(line);
+    const shown = text && shell.printable(text);
+    if (shown) s.log.info(`${stack.name} | ${shown}`);
+  };
+
+  await steps.run(rest, {
+    apply: async (options) => {
+      // Again, because a build step that has just run need not give the bytes that were planned.
+      await restoreCarried("workspace", s.workspace.root, bundle.files);
+      await restoreCarried("engine", engine.workDir, bundle.files);
+      await assertInSandbox(session, options.env);
+      session.flush("Apply");
+      const { code, stderr } = await engine.apply(session.planFile, s.rules.apply.lock_timeout, options, stream);
+      // A password that the apply has generated was still unknown in the plan.
+      if (code !== 0 || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
+        shell.keepSecret(secretsInState(await engine.ask(["show", "-no-color", "-json"], options.env).catch(() => "")));
+      }
+      if (code !== 0) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
+    },
+  });
+  const outputs = steps.failure ? undefined : await afterSandbox(session);
+  session.flush("Apply");
+
+  const { failure, notes } = steps;
+  const erroredState = failure && (await engine.erroredState());
+  return {
+    stack: stack.name,
+    outcome: failure ? (s.cancel.aborted ? "interrupted" : "failed") : "applied",
+    progress: applyProgress(events, summary, shell.scrubber),
+    unsaved: erroredState && (await rescue(s, keys, stack.name, erroredState)),
+    failure,
+    notes,
+    outputs,
+  };
+}
+
+function applyError(stack: string, errors: string): UserError {
+  const lock = heldLockIn(errors);
+  if (!lock) {
+    return new ProgramFailed(
+      "The engine stopped at an error.",
+      errors,
+      "Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
+    );
+  }
+  return new ProgramFailed(
+    `The backend's own lock ${quote(lock)} stayed held, so nothing was changed.`,
+    errors,
+    `If its owner is gone, a maintainer comments ${commandFor("unlock-state", [stack, lock], "--reason WHY")}. Then comment \`planlock plan\`.`,
+  );
+}
+
+/** The runner is about to go, and with it the only record of what the apply did. */
+async function rescue(s: Services, keys: Keyring, stack: string, state: Buffer): Promise<Unsaved> {
+  const sealed = keys.seal("state", state);
+  const version = versionOfState(state.toString()) ?? { lineage: "", serial: 0 };
+  const file = `${fileNameOf(stack)}.errored.sealed`;
+  try {
+    return { ...version, stored: (await s.artifacts.store("errored-state", new Map([[file, sealed]])))(file) };
+  } catch {
+    s.log.info(`Sealed errored.tfstate of ${stack}:\n${sealed.toString("base64")}`);
+    return version;
+  }
+}

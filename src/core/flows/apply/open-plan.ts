@@ -1,0 +1,127 @@
+import { writeFile } from "node:fs/promises";
+import { unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
+import { restoreCarried } from "../../adapters/vault/carried-files.js";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { Step } from "../../domain/config/schema.js";
+import type { Holder, PlanRecord } from "../../domain/ledger/state.js";
+import { withRefreshAsChanges } from "../../domain/plan/drift.js";
+import { fingerprint } from "../../domain/plan/fingerprint.js";
+import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
+import { digestOfChanges } from "../../domain/plan/report.js";
+import { secretsIn } from "../../domain/plan/secrets.js";
+import { summarise, type PlanSummary } from "../../domain/plan/summary.js";
+import { names, quote } from "../../domain/render/prose.js";
+import type { Stack } from "../../domain/stacks/stack.js";
+import { UserError } from "../../domain/user-error.js";
+import { fingerprintContext } from "../engine/fingerprint-context.js";
+import { StackSession } from "../engine/stack-session.js";
+import type { Steps } from "../engine/steps.js";
+import { judgePolicies } from "../plan/policies.js";
+import type { Services } from "../services.js";
+
+/** A saved plan that has been checked, in an initialised directory. */
+export interface Opened {
+  session: StackSession;
+  bundle: Bundle;
+  summary: PlanSummary;
+  /** The state before the apply. Empty before the first. */
+  backup: string;
+  /** The steps that wait for the claim. */
+  rest: Step[];
+}
+
+interface Opening {
+  stack: Stack;
+  holder: Holder;
+  plan: PlanRecord;
+  flags?: string[];
+  breakGlass?: boolean;
+}
+
+const UNAVAILABLE = {
+  missing: "is missing: its artifact has been deleted",
+  expired: "has expired with its artifact",
+  altered: "has been altered since it was recorded",
+  foreign: "is in an artifact that another run made",
+};
+
+/** Steps up to the last `init` only prepare. Any later one might write to the state. */
+export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
+  const apply = steps.findIndex(({ type }) => type === "apply");
+  const end = steps.findLastIndex(({ type }, index) => type === "init" && index < apply) + 1 || apply;
+  return [steps.slice(0, end), steps.slice(end)];
+}
+
+/** Does all that can fail before the plan is claimed. Any failure is left in the session's steps. */
+export async function openPlan(
+  s: Services,
+  keys: Keyring,
+  { stack, holder, plan, flags, breakGlass }: Opening,
+  hooks: Steps,
+): Promise<Opened | StackSession> {
+  const session = await StackSession.open(s, stack, hooks);
+  const { steps, shell } = session;
+  const [prepare, rest] = splitAtInit(stack.steps.apply);
+  const found: Partial<Opened> = {};
+
+  await steps.attempt(async () => {
+    const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
+    if (retrieved.kind !== "found")
+      throw new UserError(`The saved plan of ${quote(stack.name)} ${UNAVAILABLE[retrieved.kind]}.`, PLAN_AGAIN);
+    const bundle = unpackBundle(keys.unseal(retrieved.data).data);
+    const { root } = s.workspace;
+    assertMadeFor(bundle.manifest, {
+      repository: s.slug,
+      holder,
+      stack: stack.name,
+      head: plan.head,
+      base: plan.base,
+      inputs: stack.inputs,
+      root,
+    });
+    await writeFile(session.planFile, bundle.plan);
+    await restoreCarried("workspace", root, bundle.files);
+    session.plannedWith = bundle.manifest.engine;
+    found.bundle = bundle;
+  });
+  await steps.run(prepare, { init: session.init });
+
+  const { bundle } = found;
+  await steps.attempt(async () => {
+    if (!bundle) return;
+    const engine = await session.engine();
+    const where = await session.whereabouts();
+    assertMadeFor(bundle.manifest, { ...where, engine: `${engine.name} ${engine.version}` });
+
+    const { plan: shown, json } = await engine.show(session.planFile, {});
+    const saved = withRefreshAsChanges(shown, flags);
+    shell.keepSecret(secretsIn(saved));
+    const summary = summarise(saved, shell.scrubber);
+    // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
+    await restoreCarried("workspace", s.workspace.root, bundle.files);
+    await restoreCarried("engine", engine.workDir, bundle.files);
+    const context = await fingerprintContext(s, session, where, flags);
+    const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
+    if (digestOfChanges(saved) !== plan.summary || digest !== plan.fingerprint) {
+      throw new UserError(
+        `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
+        PLAN_AGAIN,
+      );
+    }
+    // The policies may have changed since the plan.
+    const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, json)) ?? {};
+    if (denials.length > 0)
+      throw new UserError(
+        `A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`,
+        "Change the code as its message asks, and push.",
+      );
+    // OpenTofu refuses a value that is not the planned one, and a step may have fetched another.
+    const planned = s.rules.volatile_variables.filter((name) => name in saved.variables);
+    shell.env = { ...shell.env, ...Object.fromEntries(planned.map((name) => [`TF_VAR_${name}`, undefined])) };
+    Object.assign(found, { summary, backup: await engine.pullState() });
+  });
+  session.flush("Prepare");
+
+  const { summary, backup } = found;
+  return bundle && summary && backup !== undefined ? { session, bundle, summary, backup, rest } : session;
+}

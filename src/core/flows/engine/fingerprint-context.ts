@@ -1,0 +1,28 @@
+import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
+import type { FingerprintContext } from "../../domain/plan/fingerprint.js";
+import type { Services } from "../services.js";
+import type { StackSession, Whereabouts } from "./stack-session.js";
+
+/** The job that plans and the job that applies must arrive at the same, so the flags are the configured ones. */
+export async function fingerprintContext(
+  { rules }: Services,
+  session: StackSession,
+  where: Whereabouts,
+  asked: string[] = [],
+): Promise<FingerprintContext> {
+  const { stack, planFile } = session;
+  const { name, version, workDir } = await session.engine();
+  const flags = stack.steps.plan.flatMap((step) => (step.type === "plan" ? step.extra_args : []));
+  return {
+    source: await readPlanSource(planFile, workDir),
+    envelope: {
+      stack: stack.name,
+      workspace: where.workspace,
+      backend: where.backend,
+      engine: `${name} ${version}`,
+      // A replacement shows in the diff, whoever asked for it.
+      flags: [...flags, ...asked.filter((flag) => !flag.startsWith("-replace="))],
+    },
+    volatileVariables: rules.volatile_variables,
+  };
+}

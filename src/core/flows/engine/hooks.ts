@@ -1,0 +1,24 @@
+import type { Tree } from "../../domain/ledger/sightings.js";
+import type { Services } from "../services.js";
+import { Steps } from "./steps.js";
+
+/**
+ * Checks a tree out, and runs `work` between its hooks. What `pre` hooks set reaches every stack, and so does their
+ * failure. `work` says whether it succeeded, for the `post` hooks' `run_on`.
+ */
+export function withHooks<T extends { failed: boolean }>(
+  s: Services,
+  { commit, layout }: Tree,
+  phase: "plan" | "apply",
+  work: (hooks: Steps) => Promise<T>,
+): Promise<T & { hooks: Steps }> {
+  const { all, [phase]: own } = layout.config.hooks;
+  return s.workspace.at(commit, async () => {
+    const hooks = Steps.atRoot(s);
+    await hooks.run([...all.pre, ...own.pre]);
+    const outcome = await work(hooks);
+    await hooks.run([...own.post, ...all.post], {}, outcome.failed);
+    s.log.section("Hooks", hooks.shell.takeTranscript());
+    return { ...outcome, hooks };
+  });
+}

@@ -1,0 +1,48 @@
+import pMap from "p-map";
+import type { Placed } from "../../domain/ledger/sightings.js";
+import { layers } from "../../domain/stacks/layers.js";
+import type { Services } from "../services.js";
+
+export type Batch<Item> = [Item, ...Item[]];
+
+/** Stacks that share a directory or a state, or come from different trees, cannot be prepared side by side. */
+export function batchesOf<Item extends Placed>(stacks: Item[]): Batch<Item>[] {
+  const batches: { items: Batch<Item>; taken: Set<string> }[] = [];
+  for (const item of stacks) {
+    const needs = [`dir ${item.stack.dir}`, `key ${item.stack.lockKey}`];
+    const batch = batches.find(
+      ({ items, taken }) => items[0].tree.commit === item.tree.commit && !needs.some((need) => taken.has(need)),
+    );
+    if (!batch) batches.push({ items: [item], taken: new Set(needs) });
+    batch?.items.push(item);
+    for (const need of needs) batch?.taken.add(need);
+  }
+  return batches.map(({ items }) => items);
+}
+
+/** Works on one batch's stacks. All of the work has ended by the time an error is thrown. */
+export function sideBySide<Item extends Pick<Placed, "stack">, Result>(
+  s: Services,
+  items: Item[],
+  work: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  // Terragrunt runs the engine in its dependencies' folders too.
+  const alone = items.some(({ stack }) => stack.engine.terragrunt);
+  return pMap(items, work, { concurrency: alone ? 1 : s.parallelism, stopOnError: false }).catch((error: unknown) => {
+    throw error instanceof AggregateError ? error.errors[0] : error;
+  });
+}
+
+/** An output loses its sensitive mark in the stack that reads it, so the plan that has the mark goes first. */
+export async function upstreamFirst<Item extends Pick<Placed, "stack">>(
+  s: Services,
+  items: Item[],
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  for (const layer of layers(items.map((item) => ({ ...item.stack, item }))))
+    await sideBySide(
+      s,
+      layer.map(({ item }) => item),
+      work,
+    );
+}

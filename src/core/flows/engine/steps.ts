@@ -1,0 +1,157 @@
+import { join } from "node:path";
+import type { StepOptions } from "../../adapters/engine/engine.js";
+import { ProgramFailed, Shell } from "../../adapters/engine/shell.js";
+import type { Oidc } from "../../adapters/oidc.js";
+import type { Environment } from "../../adapters/process.js";
+import { expand } from "../../domain/config/expand.js";
+import type { OidcStep } from "../../domain/config/oidc.js";
+import type { HookStep, Step } from "../../domain/config/schema.js";
+import type { Failure, Note } from "../../domain/plan/results.js";
+import { quote } from "../../domain/render/prose.js";
+import { UserError } from "../../domain/user-error.js";
+import type { Services } from "../services.js";
+
+export type EngineSteps = Partial<Record<"init" | "plan" | "apply", (options: StepOptions) => Promise<void>>>;
+
+/** Prints the environment on a descriptor of its own, so that the script may print what it likes. */
+const SOURCE = 'exec 3>&1 1>&2; set -eu; source "$@"; env -0 >&3';
+const SHELL_OWN = ["_", "PWD", "OLDPWD", "SHLVL"];
+
+/** Runs a workflow's steps in one directory. After a failure, only those that asked to run on one. */
+export class Steps {
+  private readonly printed: Note[] = [];
+  private error: UserError | undefined;
+
+  constructor(
+    readonly shell: Shell,
+    private readonly oidc: Oidc,
+  ) {}
+
+  /** In the repository's root, as hooks run. */
+  static atRoot({ env, secrets, cancel, rules, oidc, workspace: { root } }: Services): Steps {
+    const discreet = rules.plan.show === "addresses";
+    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, secrets, cancel, discreet), oidc);
+  }
+
+  /** In a stack's directory, with all that these steps have set so far. A failure so far is the stack's too. */
+  forStack({ dir, workspace, env }: { dir: string; workspace: string; env: Environment }, planFile: string): Steps {
+    const { shell } = this;
+    const own = variables({ DIR: dir, WORKSPACE: workspace, PLAN_FILE: planFile, TMPDIR: join(planFile, "..") });
+    const steps = new Steps(
+      new Shell(join(shell.cwd, dir), { ...shell.env, ...own, ...env }, shell.secrets, shell.cancel, shell.discreet),
+      this.oidc,
+    );
+    steps.error = this.error;
+    return steps;
+  }
+
+  async run(steps: readonly Step[], engine: EngineSteps = {}, failedElsewhere = false): Promise<void> {
+    for (const step of steps) {
+      const when = step.type === "run" ? step.run_on : "success";
+      if (when !== "always" && (when === "failure") !== (failedElsewhere || this.error !== undefined)) continue;
+      await this.guard(async () => {
+        if (step.type === "oidc") return this.signIn(step);
+        if (step.type === "run" || step.type === "env") return this.runOwn(step);
+        const env = this.expanded(step.env);
+        const args = step.extra_args.map((arg) => expand(arg, { ...this.shell.env, ...env }));
+        this.shell.keepSecretsOf({ args });
+        await engine[step.type]?.({ env, args });
+      });
+    }
+  }
+
+  /** Work that counts as a step: skipped after a failure, and a failure if it throws one. */
+  async attempt(work: () => Promise<void>): Promise<void> {
+    if (!this.error) await this.guard(work);
+  }
+
+  /** The first failure, scrubbed of every secret that is known by now. */
+  get failure(): Failure | undefined {
+    if (!this.error) return undefined;
+    const { scrubber } = this.shell;
+    const output = this.error instanceof ProgramFailed ? this.error.output : "";
+    return {
+      cause: scrubber.scrub(this.error.message),
+      remedy: this.error.remedy,
+      output: this.shell.printable(output),
+    };
+  }
+
+  get notes(): Note[] {
+    const { scrubber } = this.shell;
+    return this.printed.map(({ title, output }) => ({ title: scrubber.scrub(title), output: scrubber.scrub(output) }));
+  }
+
+  private async guard(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.error ??= error;
+    }
+  }
+
+  private async signIn(step: OidcStep): Promise<void> {
+    const { shell } = this;
+    const settings = Object.entries(step).map(([name, value]) => [
+      name,
+      typeof value === "string" ? expand(value, shell.env) : value,
+    ]);
+    shell.env = { ...shell.env, ...(await this.oidc.signIn(Object.fromEntries(settings) as OidcStep)) };
+  }
+
+  private async runOwn(step: Exclude<HookStep, OidcStep>): Promise<void> {
+    const { shell } = this;
+    const env = step.type === "run" ? this.expanded(step.env) : {};
+    const [program = "", ...args] = step.cmd.map((word) => expand(word, { ...shell.env, ...env }));
+    const sourced = step.type === "env" && step.method === "source";
+    const { code, stdout, stderr } = sourced
+      ? await shell.attempt("bash", ["-c", SOURCE, "bash", program, ...args], { secret: true })
+      : await shell.attempt(program, args, { env, secret: step.type === "env" });
+    const title = step.cmd.join(" ");
+
+    if (step.type === "run" && step.capture_output) this.printed.push({ title, output: stdout.toString() + stderr });
+    if (code !== 0 && !(step.type === "run" && step.ignore_errors)) {
+      throw new ProgramFailed(
+        `The step ${quote(title)} failed.`,
+        step.type === "run" ? stdout.toString() + stderr : stderr,
+      );
+    }
+    if (step.type === "run") return;
+
+    const before = shell.env;
+    if (step.method === "source") shell.env = parseEnvironment(stdout.toString());
+    else
+      shell.env = {
+        ...before,
+        [step.name]: step.trim_trailing_newlines ? stdout.toString().replace(/[\r\n]+$/, "") : stdout.toString(),
+      };
+    shell.keepSecretsOf(
+      Object.fromEntries(Object.entries(shell.env).filter(([name, value]) => before[name] !== value)),
+      step.sensitive,
+    );
+  }
+
+  private expanded(env: Record<string, string>): Environment {
+    const expanded = Object.fromEntries(
+      Object.entries(env).map(([name, value]) => [name, expand(value, this.shell.env)]),
+    );
+    this.shell.keepSecretsOf(expanded);
+    return expanded;
+  }
+}
+
+/** Under Stategraph's names too, so that its scripts run unchanged. */
+const variables = (values: Record<string, string>): Environment =>
+  Object.fromEntries(
+    Object.entries(values).flatMap(([name, value]) =>
+      ["PLANLOCK", "TERRATEAM"].map((tool) => [`${tool}_${name}`, value]),
+    ),
+  );
+
+function parseEnvironment(text: string): Environment {
+  const pairs = text
+    .split("\0")
+    .map((pair): [string, string] => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]);
+  return Object.fromEntries(pairs.filter(([name]) => name !== "" && !SHELL_OWN.includes(name)));
+}

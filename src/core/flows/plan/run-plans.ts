@@ -1,0 +1,168 @@
+import { sha256 } from "../../domain/digest.js";
+import type { PlanResult } from "../../domain/ledger/events.js";
+import { ownerOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
+import { waiterOf } from "../../domain/ledger/locks.js";
+import { countersOf } from "../../domain/ledger/standing.js";
+import type { Entry, Ledger, PlanRecord, StoredFile } from "../../domain/ledger/state.js";
+import type { StackResult } from "../../domain/plan/results.js";
+import { describeCounts } from "../../domain/render/plan.js";
+import { describeQuorum } from "../../domain/render/refusals.js";
+import { demandsOf } from "../../domain/rules/demands.js";
+import { groupBy } from "../../domain/stacks/group-by.js";
+import { undoneDrift } from "../drift/undone.js";
+import { withHooks } from "../engine/hooks.js";
+import { batchesOf, sideBySide, upstreamFirst } from "../engine/side-by-side.js";
+import { variablesOf } from "../engine/stack-session.js";
+import type { Look } from "../looking/look.js";
+import { ownersFor } from "../review/review.js";
+import type { Services } from "../services.js";
+import { annotate } from "./annotate.js";
+import { checkStack, planStack, prepareStack, type PlannedStack, type PlanOrder } from "./plan-stack.js";
+
+/** A name that any stack can have in an artifact. */
+export const fileNameOf = (stack: string): string =>
+  `${stack.replace(/[^\w@-]+/g, "_").slice(-80)}-${sha256(stack).slice(0, 8)}`;
+
+type Order = PlanOrder & { entry: Entry };
+type Done = Order & PlannedStack & { took: number };
+
+/** Called once, between the first stacks' checks and their plans. It gives the ledger on which the plans rest. */
+export type AfterChecks = (passed: boolean) => Promise<Ledger>;
+
+/** Checks, plans, seals and uploads. It only reads the ledger. */
+export async function runPlans(
+  s: Services,
+  look: Look,
+  entries: Entry[],
+  afterChecks: AfterChecks,
+): Promise<PlanResult[]> {
+  let begun: Promise<Ledger> | undefined;
+  const begin = (passed: boolean) => (begun ??= afterChecks(passed));
+  const orders = ordersFor(look, await s.books.current(), entries);
+
+  const done: Done[] = [];
+  for (const group of groupBy(orders, ({ tree }) => [tree.commit]).values()) {
+    done.push(...(await planTree(s, look, group, begin)));
+  }
+  await annotate(s, look, done);
+  return record(s, look, await begin(true), done);
+}
+
+function ordersFor({ holder, survey, stacks, changedIn }: Look, ledger: Ledger, entries: Entry[]): Order[] {
+  return entries.flatMap((entry) => {
+    const placed = stacks.get(entry.name);
+    const { flags = [], key, name } = entry;
+    const toCheck = pullOf(holder) === undefined ? undefined : changedIn(name);
+    const { head, base } = survey;
+    return placed ? { ...placed, entry, holder, head, base, flags, toCheck, ...pastOf(ledger, holder, key) } : [];
+  });
+}
+
+function pastOf(
+  { states, locks }: Ledger,
+  holder: Holder,
+  key: string,
+): Pick<PlanOrder, "unsaved" | "unproven" | "undoes"> {
+  const { unsaved, unproven } = states[key] ?? {};
+  return ownerOf(holder) === holder ? { unsaved, unproven } : { unsaved, undoes: locks[key]?.dirty?.applied ?? [] };
+}
+
+async function planTree(s: Services, look: Look, orders: Order[], begin: AfterChecks): Promise<Done[]> {
+  if (!orders[0]) return [];
+  const { done, hooks } = await withHooks(s, orders[0].tree, "plan", async (hooks) => {
+    const done: Done[] = [];
+    for (const batch of batchesOf(orders)) {
+      if (s.cancel.aborted) break;
+      const prepare = async (order: Order) => {
+        const start = s.now();
+        return { ...order, ...(await prepareStack(s, order, hooks)), took: s.now() - start };
+      };
+      const prepared = await sideBySide(s, batch, prepare);
+      await sideBySide(s, prepared, (stack) => checkStack(s, stack));
+      const ledger = await begin(prepared.every(({ session }) => !session.steps.failure));
+
+      await upstreamFirst(s, prepared, async (order) => {
+        const start = s.now();
+        const planned = await planStack(s, order, whySpeculative(s, look, ledger) ? undefined : s.keys);
+        planned.result.warnings.push(...(await undoneDrift(s, look, order.stack.name, planned.result)));
+        done.push({ ...order, ...planned, took: order.took + s.now() - start });
+        s.log.info(`[${done.length}/${orders.length}] ${order.stack.name}: ${progressOf(planned.result)}`);
+      });
+    }
+    return { done, failed: done.some(({ result }) => result.failure) };
+  });
+  done[0]?.result.notes.push(...hooks.notes);
+  for (const { result } of done) result.failure ??= hooks.failure;
+  return done;
+}
+
+function progressOf(result: StackResult): string {
+  const outcome = outcomeOf(result);
+  if (outcome === "changes" && result.report) return describeCounts(result.report.summary.counts);
+  return outcome === "empty" ? "no changes" : "failed";
+}
+
+function whySpeculative(s: Services, { facts, holder }: Look, ledger: Ledger): PlanRecord["speculative"] {
+  if (!s.keys) return "no-key";
+  if (facts.mode) return "on-merge";
+  if (facts.draft) return "draft";
+  return waiterOf(ledger, holder) && "waiting";
+}
+
+function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
+  if (failure || !report) return "errored";
+  return report.summary.hasChanges ? "changes" : "empty";
+}
+
+async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Promise<PlanResult[]> {
+  const [stored, owned] = await Promise.all([store(s, done), ownersFor(s, look)]);
+  const { head, base } = look.survey;
+  const common = {
+    head,
+    base,
+    vouches: head,
+    variables: s.keys?.digest(variablesOf(s)),
+    expires: s.now() + s.rules.plan.max_age,
+  };
+
+  return done.map(({ entry, stack, result, identity, restored, summary, volatile, took }) => {
+    const { report, policy } = result;
+    const outcome = outcomeOf(result);
+    const needs = demandsOf(s.rules, stack, report?.summary.counts, owned(entry.name)).quorums.map(describeQuorum);
+    const plan: PlanRecord = {
+      ...{ ...common, ...stored(entry.name), outcome, identity, inputs: entry.inputs },
+      counters: countersOf(ledger, entry),
+      counts: report?.summary.counts,
+      summary,
+      fingerprint: report?.fingerprint?.digest,
+      speculative: outcome === "changes" ? whySpeculative(s, look, ledger) : undefined,
+      denied: policy?.denials.length ? true : undefined,
+      safe: result.rollback?.safe,
+      volatile: volatile ? true : undefined,
+      needs: needs.join() === describeQuorum({ count: 1, from: [] }) ? undefined : [...new Set(needs)].slice(0, 6),
+    };
+    return { stack: entry.name, plan, restored, took };
+  });
+}
+
+/** Reports go in an artifact of their own, which any run can afford to fetch for the comment. */
+async function store(
+  s: Services,
+  done: Done[],
+): Promise<(name: string) => { report: StoredFile; bundle?: StoredFile }> {
+  const reports = new Map<string, Buffer>();
+  const bundles = new Map<string, Buffer>();
+  for (const { entry, result, sealed } of done) {
+    reports.set(`${fileNameOf(entry.name)}.json`, Buffer.from(JSON.stringify(result)));
+    if (sealed && !result.failure) bundles.set(`${fileNameOf(entry.name)}.sealed`, sealed);
+  }
+  const report = await s.artifacts.store("reports", reports);
+  const bundle = await s.artifacts.store("plans", bundles);
+  return (name) => {
+    const file = fileNameOf(name);
+    return {
+      report: report(`${file}.json`),
+      bundle: bundles.has(`${file}.sealed`) ? bundle(`${file}.sealed`) : undefined,
+    };
+  };
+}

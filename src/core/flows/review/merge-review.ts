@@ -1,0 +1,102 @@
+import type { Holder } from "../../domain/ledger/holder.js";
+import { passengersOf } from "../../domain/ledger/merges.js";
+import type { Entry, Pull } from "../../domain/ledger/state.js";
+import type { Fingerprint } from "../../domain/plan/fingerprint.js";
+import { describeDifference } from "../../domain/render/differences.js";
+import type { Review } from "../../domain/rules/requirements.js";
+import { matchReviewed } from "../../domain/rules/reviewed.js";
+import { fingerprintAt } from "../ledger/publish.js";
+import type { Look } from "../looking/look.js";
+import type { Services } from "../services.js";
+import { underEarlierRules } from "./earlier-rules.js";
+import { deniedTo } from "./permissions.js";
+import { namedReviewer, pullReviewer, type Reviewer } from "./review.js";
+
+export interface Reviewed {
+  holder: Holder;
+  pull: Pull;
+  entry: Entry;
+  fingerprint: Fingerprint;
+}
+
+/** The plans that these pull requests showed for a stack, and that have not been applied. */
+export async function reviewedPlans(
+  s: Services,
+  pulls: [Holder, Pull][],
+  { name, key }: Pick<Entry, "name" | "key">,
+): Promise<Reviewed[]> {
+  const plans: Reviewed[] = [];
+  for (const [holder, pull] of pulls) {
+    const entry = pull.stacks.find((entry) => entry.key === key && entry.name === name);
+    const applied = pull.delivery && pull.history.some(({ stack, outcome }) => stack === name && outcome === "applied");
+    const fingerprint = entry?.plan?.outcome === "changes" && !applied && (await fingerprintAt(s, entry.plan.report));
+    if (entry && fingerprint) plans.push({ holder, pull, entry, fingerprint });
+  }
+  return plans;
+}
+
+/** A merged change, or a train, is approved through the pull requests that showed the same plan, or by the plan's id. */
+export async function mergeReviewer(s: Services, look: Look, branch: Pull): Promise<Reviewer> {
+  const merges = passengersOf(await s.books.current(), look.holder);
+  const before = [...branch.stacks, ...merges.flatMap(([, { delivery }]) => delivery ?? [])].flatMap(
+    ({ from }) => from ?? [],
+  );
+  const reviewers = [await reviewerUnder(s, look, branch)];
+  for (const view of await underEarlierRules(s, look, before)) reviewers.push(await reviewerUnder(...view, branch));
+
+  return (entry) => {
+    const reviews = reviewers.map((reviewOf) => reviewOf(entry));
+    return {
+      approvers: [...new Set(reviews.flatMap(({ approvers }) => approvers))],
+      refusals: reviews.flatMap(({ refusals }) => refusals),
+    };
+  };
+}
+
+async function reviewerUnder(s: Services, look: Look, branch: Pull): Promise<Reviewer> {
+  const ledger = await s.books.current();
+  const merges = passengersOf(ledger, look.holder);
+  const reviewers = new Map<Holder, Reviewer>();
+  const named = branch.stacks.some(({ shown }) => shown?.approvers) ? await namedReviewer(s, look, branch) : undefined;
+
+  const throughPulls = async (entry: Entry, next: Fingerprint | undefined): Promise<Review> => {
+    const stack = entry.name;
+    const { touched = [], rolledBack = 0 } = ledger.locks[entry.key]?.dirty ?? {};
+    // What has been rolled back needs a new decision.
+    const plans = await reviewedPlans(
+      s,
+      merges.filter(([, { closedAt = Infinity }]) => closedAt > rolledBack),
+      entry,
+    );
+    if (!next || plans.length === 0) return { approvers: [], refusals: [{ kind: "unreviewed", stacks: [stack] }] };
+    const match = matchReviewed(next, plans, touched, !branch.riders);
+    if (match.kind === "differs")
+      return {
+        approvers: [],
+        refusals: [{ kind: "differs", stack, differences: match.differences.map(describeDifference) }],
+      };
+
+    const review: Review = { approvers: [], refusals: [] };
+    for (const { holder, pull, entry: reviewed } of match.plans) {
+      const reviewer = reviewers.get(holder) ?? (await pullReviewer(s, look, holder, pull));
+      reviewers.set(holder, reviewer);
+      const { approvers, refusals } = reviewer(reviewed);
+      review.approvers = [...new Set([...review.approvers, ...approvers])];
+      // The merge may have taken away the policy that denied it.
+      if (reviewed.plan?.denied) review.refusals.push({ kind: "not-ready", stack, standing: { kind: "denied" } });
+      review.refusals.push(
+        ...refusals,
+        ...(await deniedTo(s, pull.delivery?.by ?? pull.seat?.by ?? pull.author, "apply", look, [stack])),
+      );
+    }
+    return review;
+  };
+
+  const reviews = new Map<string, Review>();
+  for (const entry of branch.stacks) {
+    if (entry.plan?.outcome !== "changes" || entry.plan.used) continue;
+    const review = await throughPulls(entry, await fingerprintAt(s, entry.plan.report));
+    reviews.set(entry.name, review.refusals.length > 0 && named && entry.shown?.approvers ? named(entry) : review);
+  }
+  return ({ name }) => reviews.get(name) ?? { approvers: [], refusals: [{ kind: "unreviewed", stacks: [name] }] };
+}

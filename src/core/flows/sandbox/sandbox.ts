@@ -1,0 +1,152 @@
+import type { PullRequest } from "../../adapters/github/pulls.js";
+import { sha256 } from "../../domain/digest.js";
+import { holderFor, holderOf } from "../../domain/ledger/holder.js";
+import type { Tree } from "../../domain/ledger/sightings.js";
+import { isSettled } from "../../domain/ledger/standing.js";
+import { viewOf } from "../../domain/ledger/view.js";
+import { moment, names, prose } from "../../domain/render/prose.js";
+import { renderSandbox } from "../../domain/render/sandbox.js";
+import type { Command } from "../../domain/rules/commands.js";
+import { refused, refusedFor, type Outcome, type Refused } from "../../domain/rules/outcome.js";
+import { WAKER } from "../../domain/rules/request.js";
+import { select } from "../../domain/rules/selection.js";
+import { maySandbox } from "../../domain/stacks/sandbox.js";
+import { applyCleared, type Progress } from "../apply/apply-cleared.js";
+import { unreviewed } from "../apply/apply-layers.js";
+import { resultAt } from "../ledger/publish.js";
+import { reconcile } from "../ledger/reconcile.js";
+import { reapClaims } from "../locking/repair.js";
+import { lookAt, type Look, type PullLook, type PullWork } from "../looking/look.js";
+import { layoutAt } from "../looking/survey.js";
+import { causesOf } from "../merges/outstanding.js";
+import { observeAndPlan, replanOf } from "../plan/make-plans.js";
+import { deniedTo } from "../review/permissions.js";
+import type { Services } from "../services.js";
+import { lookAtSandbox, type Wish } from "./look-at-sandbox.js";
+
+/** A person asks for a sandbox or for its end. A wake-up only brings one in line with its pull request and the clock. */
+export async function sandboxCommand(s: Services, request: PullWork, command: Command): Promise<Outcome> {
+  const holder = holderFor("sandbox", holderOf(request.pull));
+  await reapClaims(s, (_, owner) => owner === holder);
+  const pull = await s.pulls.get(request.pull);
+  const exists = (await s.books.current()).pulls[holder]?.state === "open";
+  if (!exists && request.actor === WAKER) return { result: "ignored", summary: "The sandbox is gone already." };
+  if (!exists && (command.undo || pull.state !== "open")) return refused({ kind: "no-sandbox", stacks: [] });
+
+  const wish = await wishOf(s, request, pull, command);
+  if ("refusals" in wish) return wish;
+  const look = await lookAtSandbox(s, pull, wish);
+  const planned = await observeAndPlan(s, look, "take", replanOf(s, { destroy: true }));
+  if (planned.kind === "refused") return refused(planned.refusal);
+
+  const isCurrent = async () => wish.stacks.length === 0 || (await s.pulls.get(pull.number)).state === "open";
+  const outcome = await report(
+    s,
+    look,
+    pull,
+    wish,
+    await applyCleared(s, { look, reviewer: unreviewed, exception: "sandbox", isCurrent }),
+  );
+  // A renewal changes no comment, and would otherwise get no answer.
+  const renewed = "result" in outcome && outcome.result === "no-changes" && request.actor !== WAKER;
+  return renewed ? { ...outcome, reply: prose(outcome.summary) } : outcome;
+}
+
+async function wishOf(
+  s: Services,
+  request: PullWork,
+  pull: PullRequest,
+  { selector, undo }: Command,
+): Promise<Wish | Refused> {
+  const known = (await s.books.current()).pulls[holderFor("sandbox", holderOf(pull.number))];
+  const { stacks: kept = [], expires = 0 } = (known?.state === "open" ? known.sandbox : undefined) ?? {};
+  const woken = request.actor === WAKER;
+  if (undo && Object.values(selector).flat().length > 0) {
+    return refusedFor({
+      cause: "`--destroy` destroys every copy that this pull request has, and takes no stacks.",
+      remedy: "Comment `planlock sandbox --destroy`.",
+    });
+  }
+  if (undo || pull.state !== "open" || (woken && (expires <= s.now() || kept.length === 0)))
+    return { stacks: [], expires };
+
+  const look = await lookAt(s, request);
+  if ("refusals" in look) return look;
+  if (!look.tree) return look.survey.problem ? refusedFor(look.survey.problem) : refused({ kind: "moved" });
+  const allowed = maySandbox(s.rules, (await layoutAt(s, s.defaultCommit, { ...look.survey, ...look.facts })).stacks);
+  const asked = woken ? [] : askedFor(look, look.tree, selector, allowed);
+  const forbidden = asked.filter((name) => !allowed.includes(name));
+  if (forbidden.length > 0 || (!woken && asked.length + kept.length === 0))
+    return refused({ kind: "no-sandbox", stacks: forbidden });
+
+  const stacks = [...new Set([...kept, ...asked])].filter((name) => allowed.includes(name));
+  const { tree } = look;
+  const placed = new Map(tree.layout.stacks.map((stack) => [stack.name, { stack, tree, deleted: false }]));
+  const denied = await deniedTo(s, woken ? look.diff.by : request.actor, "plan", { stacks: placed }, stacks);
+  if (denied.length > 0) return refused(...denied);
+  return { stacks, tree, base: look.survey.base, expires: woken ? expires : s.now() + s.rules.sandbox.ttl };
+}
+
+function askedFor({ stacks }: PullLook, { layout }: Tree, selector: Command["selector"], allowed: string[]): string[] {
+  const chooses = Object.values(selector).flat().length > 0;
+  return chooses ? select(selector, layout.stacks) : [...stacks.keys()].filter((name) => allowed.includes(name));
+}
+
+async function report(
+  s: Services,
+  look: Look,
+  pull: PullRequest,
+  { expires }: Wish,
+  { results, reasons }: Progress,
+): Promise<Outcome> {
+  const { holder, survey } = look;
+  const stacks = viewOf(await s.books.current(), holder, s.now())?.stacks ?? [];
+  const left = stacks.filter(({ standing }) => !isSettled(standing));
+  const orphaned = survey.problem !== undefined || left.some(({ entry }) => entry.presence === "deleted");
+  const failures = results.flatMap(({ stack, failure }) =>
+    failure ? { cause: `${stack}: ${failure.cause}`, remedy: `#${pull.number} has the details.` } : [],
+  );
+  const retry = {
+    cause: "The sweep tries again, and so does `planlock sandbox --destroy` on the pull request.",
+    remedy: "",
+  };
+  await s.books.commit({
+    kind: "delivered",
+    holder,
+    outstanding: orphaned ? [...causesOf(s, reasons), ...failures.slice(0, 3), retry] : undefined,
+  });
+  await reconcile(s, holder);
+
+  const changed = stacks.filter(
+    (stack) =>
+      left.includes(stack) ||
+      stack.entry.presence === "deleted" ||
+      results.some((result) => result.stack === stack.entry.name),
+  );
+  for (const { entry, standing } of changed) {
+    const applied = results.find(({ stack }) => stack === entry.name);
+    const planned = entry.plan && (await resultAt(s, entry.plan.report));
+    const page = {
+      entry,
+      standing,
+      expires,
+      head: pull.head,
+      outputs: applied?.outputs,
+      failure: applied?.failure ?? planned?.failure,
+      denials: planned?.policy?.denials,
+    };
+    await s.comments.keep(pull.number, `sandbox-${sha256(entry.name).slice(0, 8)}`, renderSandbox(page));
+  }
+
+  if (survey.problem) return refusedFor(survey.problem);
+  if (reasons.length > 0) return refused(...reasons);
+  if (left.length > 0)
+    return {
+      result: failures.length > 0 ? "apply-failed" : "plan-failed",
+      summary: `The sandbox ${names(left.map(({ entry }) => entry.name))} could not be ${orphaned ? "destroyed, and still exists" : "brought up to date"}.`,
+    };
+  if (stacks.every(({ entry }) => entry.presence === "deleted"))
+    return { result: "done", summary: "The sandbox is destroyed." };
+  const summary = `The sandbox is up to date, and lives until ${moment(expires)}.`;
+  return { result: results.length > 0 ? "applied" : "no-changes", summary };
+}
