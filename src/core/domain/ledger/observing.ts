@@ -80,7 +80,9 @@ export function followBase(ledger: Ledger, event: EventOf<"base-moved">): undefi
     const pull = ledger.pulls[survey.holder];
     if (pull?.state !== "open" || pull.head !== survey.head || pull.baseRef !== survey.baseRef) continue;
     pull.base = survey.base;
-    if (pull.mode !== event.mode) {
+    // One that holds locks applies by itself, since a train would wait for them for ever.
+    const staysOff = event.mode === "train" && !pull.mode && locksOf(ledger, survey.holder).length > 0;
+    if (pull.mode !== event.mode && !staysOff) {
       // Its plans were made to be applied in another way.
       Object.assign(pull, { mode: event.mode, seat: undefined });
       if (event.mode === "after-merge") ledger.branches[pull.baseRef] ??= { at: survey.base };
