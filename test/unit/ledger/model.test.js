@@ -10,7 +10,14 @@ import * as product from "./model/product.js";
 
 const runs = Number(process.env.MODEL_RUNS ?? 50);
 
-test("random histories of every kind of event keep One writer, Fair turn and No false green, and reach no dead end", () => {
+/** A new kind of event must join this model, or be listed here with the tests that it has instead. */
+const ELSEWHERE = {
+  "trains.test.js": ["turn-taken", "turn-ended", "delivered", "discarded", "queued", "dequeued", "seated"],
+  "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],
+  "the scenarios": ["checked", "approved", "ordered", "wave-ended", "examined"],
+};
+
+test("random histories of pull requests keep One writer, Fair turn and No false green, and reach no dead end", () => {
   const accepted = new Set();
   const afterEach = ({ log, ledger }) => {
     for (const { event, decision } of log) if (decision === "accepted") accepted.add(event.kind);
@@ -21,5 +28,5 @@ test("random histories of every kind of event keep One writer, Fair turn and No 
 
   const source = readFileSync(new URL("../../../src/core/domain/ledger/decide.ts", import.meta.url), "utf8");
   const kinds = [...source.matchAll(/case "([\w-]+)":/g)].map(([, kind]) => kind);
-  expect([...accepted].sort()).toEqual(kinds.sort());
+  expect([...accepted, ...Object.values(ELSEWHERE).flat()].sort()).toEqual(kinds.sort());
 });

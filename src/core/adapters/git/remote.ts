@@ -14,7 +14,7 @@ export interface Remote {
 export const basicCredentials = (token: string): string => Buffer.from(`x-access-token:${token}`).toString("base64");
 
 /** Settings as environment variables, which outrank every file. */
-export function gitSettings(settings: [key: string, value: string][], after = 0): Environment {
+function gitSettings(settings: [key: string, value: string][], after = 0): Environment {
   const variables = settings.flatMap(([key, value], index): [string, string][] => [
     [`GIT_CONFIG_KEY_${after + index}`, key],
     [`GIT_CONFIG_VALUE_${after + index}`, value],

@@ -20,7 +20,7 @@ export const lineFor = (ledger: Ledger, branch: string, state: "waiting" | "held
     .sort(([, a], [, b]) => (a.seat?.place ?? 0) - (b.seat?.place ?? 0));
 
 /** Asks for one run, however many pull requests arrive before it starts. */
-export function callTrain(ledger: Ledger, { baseRef, base }: Pick<Pull, "baseRef" | "base">, stamp: Stamp): void {
+function callTrain(ledger: Ledger, { baseRef, base }: Pick<Pull, "baseRef" | "base">, stamp: Stamp): void {
   const branch = (ledger.branches[baseRef] ??= { at: base });
   if (!branch.called) owe(ledger, holderFor("train", baseRef), { kind: "wake" }, stamp);
   branch.called = true;

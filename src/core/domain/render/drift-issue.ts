@@ -25,7 +25,7 @@ export interface DriftPage {
   logUrl: string;
 }
 
-export function driftTitle({ stack, branch, known: { found } }: Pick<DriftPage, "stack" | "branch" | "known">): string {
+function driftTitle({ stack, branch, known: { found } }: Pick<DriftPage, "stack" | "branch" | "known">): string {
   const subject = branch === undefined ? stack : `${stack} on ${branch}`;
   if (!found) return `The drift check of ${subject} failed`;
   return found.class === "drifted" ? `Drift in ${subject}` : `Unapplied changes in ${subject}`;

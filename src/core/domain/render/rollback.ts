@@ -37,7 +37,7 @@ const name = (address: string): string => code(fitBytes(address, LONGEST_NAME));
 const verb = (action: Action): string => (action === "delete" ? "destroy" : action);
 
 /** The verdict in one plain sentence. */
-export function describeRollback({ safe, planned, changes, orphaned }: RollbackVerdict): string {
+function describeRollback({ safe, planned, changes, orphaned }: RollbackVerdict): string {
   if (!planned) return "There is no rollback: the last good commit cannot be planned against the current state.";
   if (safe && changes.length === 0) return "There is nothing to roll back.";
   if (safe) return `The rollback is safe: it makes ${plural(changes.length, "change")}, only to undo the apply.`;

@@ -9,8 +9,7 @@ export function maySandbox({ sandbox: { tag_query } }: Config, deployed: Stack[]
   return deployed.filter((stack) => matchesQuery(query, stack)).map(({ name }) => name);
 }
 
-export const sandboxName = (name: string, pull: number): string =>
-  `${name}${/@[^/]*$/.test(name) ? "+" : "@"}pr-${pull}`;
+const sandboxName = (name: string, pull: number): string => `${name}${/@[^/]*$/.test(name) ? "+" : "@"}pr-${pull}`;
 
 /** A pull request's own copy of a stack. It shares neither the state nor the lock, and waits for nothing. */
 export function sandboxOf(stack: Stack, pull: number, { sandbox }: Config, phase: "up" | "down"): Stack {

@@ -11,7 +11,7 @@ import { decideApply, type ApplyDecision } from "../../domain/rules/requirements
 import { batchesOf } from "../engine/side-by-side.js";
 import { variablesOf } from "../engine/stack-session.js";
 import { ownStacks, type Look } from "../looking/look.js";
-import { planAgain } from "../plan/make-plans.js";
+import { planAgain } from "../plan/planning.js";
 import type { Reviewer } from "../review/review.js";
 import type { Services } from "../services.js";
 import { applyBatch, type BatchOrder } from "./apply-batch.js";

@@ -15,7 +15,7 @@ import { applyLayers, unreviewed, type Applied, type Applying } from "../apply/a
 import { answer } from "../ledger/answer.js";
 import { fingerprintAt, resultAt } from "../ledger/publish.js";
 import { clearTheWay } from "../locking/repair.js";
-import { planAgain } from "../plan/make-plans.js";
+import { planAgain } from "../plan/planning.js";
 import { namedReviewer, type Reviewer } from "../review/review.js";
 import type { Services } from "../services.js";
 import { lookAtDrift } from "./look.js";

@@ -5,7 +5,7 @@ import { refused, type Outcome, type Refused } from "../../domain/rules/outcome.
 import { applyCleared } from "../apply/apply-cleared.js";
 import type { Applying } from "../apply/apply-layers.js";
 import { choose, observe, type Look } from "../looking/look.js";
-import { observeAndPlan, replanOf } from "../plan/make-plans.js";
+import { observeAndPlan, replanOf } from "../plan/planning.js";
 import { approve } from "../review/approve.js";
 import { mergeReviewer } from "../review/merge-review.js";
 import { deniedTo } from "../review/permissions.js";

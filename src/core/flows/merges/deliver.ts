@@ -2,7 +2,7 @@ import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { quote } from "../../domain/render/prose.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { applyCleared } from "../apply/apply-cleared.js";
-import { observeAndPlan, replanOf } from "../plan/make-plans.js";
+import { observeAndPlan, replanOf } from "../plan/planning.js";
 import { mergeReviewer } from "../review/merge-review.js";
 import { rollBackFailed } from "../rollback/rollback.js";
 import type { Services } from "../services.js";

@@ -11,7 +11,7 @@ import { followBase } from "../looking/follow-base.js";
 import { choose, lookAt, observe, type PullLook, type PullWork } from "../looking/look.js";
 import { deniedTo } from "../review/permissions.js";
 import type { Services } from "../services.js";
-import { observeAndPlan, replanOf } from "./make-plans.js";
+import { observeAndPlan, replanOf } from "./planning.js";
 
 /** Bots open pull requests that may sit for weeks, so they lock at apply. */
 export const lockingFor = ({ rules }: Services, { pull, facts }: PullLook): Locking =>

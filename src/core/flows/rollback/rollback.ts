@@ -19,7 +19,7 @@ import { reconcile } from "../ledger/reconcile.js";
 import { threadFor } from "../ledger/threads.js";
 import { reapClaims, settleClosed } from "../locking/repair.js";
 import { observe, ownStacks, type Look } from "../looking/look.js";
-import { observeAndPlan, replanOf } from "../plan/make-plans.js";
+import { observeAndPlan, replanOf } from "../plan/planning.js";
 import { approve, namedIn } from "../review/approve.js";
 import { deniedTo } from "../review/permissions.js";
 import { namedReviewer, type Reviewer } from "../review/review.js";

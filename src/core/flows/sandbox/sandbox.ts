@@ -19,7 +19,7 @@ import { reapClaims } from "../locking/repair.js";
 import { lookAt, type Look, type PullLook, type PullWork } from "../looking/look.js";
 import { layoutAt } from "../looking/survey.js";
 import { causesOf } from "../merges/outstanding.js";
-import { observeAndPlan, replanOf } from "../plan/make-plans.js";
+import { observeAndPlan, replanOf } from "../plan/planning.js";
 import { deniedTo } from "../review/permissions.js";
 import type { Services } from "../services.js";
 import { lookAtSandbox, type Wish } from "./look-at-sandbox.js";

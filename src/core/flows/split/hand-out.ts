@@ -21,8 +21,8 @@ import { layoutAt, scopeOf } from "../looking/survey.js";
 import { deliver } from "../merges/deliver.js";
 import { lookAtBranch, nextStride, type Push } from "../merges/look-at-branch.js";
 import { judgeGroup, lookAtGroup } from "../merges/merge-group.js";
-import { awaiting } from "../plan/make-plans.js";
 import { lockingFor, whatToPlan } from "../plan/plan.js";
+import { awaiting } from "../plan/planning.js";
 import { namedIn } from "../review/approve.js";
 import type { Services } from "../services.js";
 

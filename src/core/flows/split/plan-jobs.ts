@@ -14,8 +14,8 @@ import { UserError } from "../../domain/user-error.js";
 import { ownStacks, type Look, type PullWork } from "../looking/look.js";
 import { survey } from "../looking/survey.js";
 import { judgeGroup, lookAtGroup } from "../merges/merge-group.js";
-import { awaiting, recordPlans } from "../plan/make-plans.js";
 import { concludePlan } from "../plan/plan.js";
+import { awaiting, recordPlans } from "../plan/planning.js";
 import { runPlans } from "../plan/run-plans.js";
 import type { Services } from "../services.js";
 

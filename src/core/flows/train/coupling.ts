@@ -14,7 +14,7 @@ import { UserError } from "../../domain/user-error.js";
 import { resultAt } from "../ledger/publish.js";
 import { lookAt, type Look } from "../looking/look.js";
 import { forTheLedger } from "../merges/outstanding.js";
-import { observeAndPlan, replanOf } from "../plan/make-plans.js";
+import { observeAndPlan, replanOf } from "../plan/planning.js";
 import { reviewedPlans } from "../review/merge-review.js";
 import type { Services } from "../services.js";
 import { lookAtTrain, type Rider } from "./look-at-train.js";
