@@ -20,7 +20,10 @@ const noEnvironment = { object: "process", property: "env", message: "Only entri
 export default defineConfig(
   { ignores: ["dist", ".tools", "coverage"] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error", "prefer-const": "error" } },
+  {
+    languageOptions: { globals: globals.node },
+    rules: { eqeqeq: "error", "prefer-const": "error", "no-unused-vars": ["error", { ignoreRestSiblings: true }] },
+  },
   { files: ["test/**/*.test.js"], languageOptions: { globals: globals.jest } },
   {
     files: ["src/**/*.ts"],
@@ -51,6 +54,8 @@ export default defineConfig(
       ],
     },
   },
+  // The cache library takes its settings for tar from this process's environment alone.
+  { files: ["src/core/adapters/engine/provider-entries.ts"], rules: { "no-restricted-properties": "off" } },
   {
     files: ["src/core/domain/**/*.ts"],
     rules: {

@@ -1,3 +1,5 @@
+import { THOROUGH } from "./test/thorough.js";
+
 const common = {
   testEnvironment: "node",
   extensionsToTreatAsEsm: [".ts"],
@@ -10,15 +12,18 @@ const common = {
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023", parser: { syntax: "typescript" } } }] },
 };
 
+const scenarios = { ...common, testEnvironment: "<rootDir>/test/world/jest-environment.js" };
+
 export default {
   testTimeout: 240_000,
+  testSequencer: "<rootDir>/test/sequencer.js",
   projects: [
     { ...common, displayName: "unit", testMatch: ["<rootDir>/test/unit/**/*.test.js"] },
     {
-      ...common,
-      testEnvironment: "<rootDir>/test/world/jest-environment.js",
+      ...scenarios,
       displayName: "scenarios",
-      testMatch: ["<rootDir>/test/scenarios/**/*.test.js"],
+      testMatch: ["<rootDir>/test/scenarios/**/*.test.js", ...THOROUGH.map((glob) => `!**/${glob}`)],
     },
+    { ...scenarios, displayName: "thorough", testMatch: THOROUGH.map((glob) => `<rootDir>/${glob}`) },
   ],
 };

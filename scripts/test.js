@@ -16,6 +16,8 @@ if (missing.length > 0) {
 }
 
 const args = process.argv.slice(2);
+// Named files run whichever project they are in.
+if (args.length === 0) args.push("--ignoreProjects=thorough");
 // By default jest leaves a core idle, and it rejects a second choice of workers.
 if (!args.some((arg) => /^(-i$|-w|--run-?in-?band|--max-?workers)/i.test(arg))) {
   args.unshift(`--maxWorkers=${availableParallelism()}`);

@@ -17,6 +17,9 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix: { suite: [checks, thorough] }
     steps:
       - uses: actions/checkout@v6
         with:
@@ -32,4 +35,7 @@ jobs:
       # act runs under `unshare -rn`, which Ubuntu 24.04 denies to unprivileged users.
       - name: Allow user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - if: matrix.suite == 'checks'
+        run: .ci/run
+      - if: matrix.suite == 'thorough'
+        run: npm run test:thorough

@@ -82,7 +82,11 @@ export async function play(world, stage) {
   pull.say("mira", "planlock apply");
   await stage.settle();
   stage.expect("the network has the new range", range("network", "vpc"), "10.0.0.0/12");
-  stage.expect("the unit's real plan needs an approval", pull.replies.at(-1), /`live\/firewall` needs an approval/);
+  stage.expect(
+    "the unit's real plan needs an approval",
+    pull.replies.at(-1),
+    /`live\/firewall` is not the reviewed one.*needs a new approval/,
+  );
   stage.expect("the firewall is untouched", range("firewall", "allow"), "10.0.0.0/16");
   stage.expect("the gate is shut", pull.gate.state, "pending");
 

@@ -25,7 +25,8 @@ story(
       expect(objectsIn(world)).toEqual(["a"]);
       expect(Object.keys(cloud.servers)).toEqual(["home/taken"]);
       expect(first.replies.join()).not.toMatch(/Out of the train/);
-      expect(clashing.replies.at(-1)).toMatch(/Out of the train.*was rolled back.*taken already exists/s);
+      expect(clashing.replies.join()).toMatch(/What no rollback undoes.*taken already exists/s);
+      expect(clashing.replies.at(-1)).toMatch(/Out of the train.*was rolled back/s);
       expect(behindClashing.replies).toEqual([expect.stringMatching(/Held back.*conflicts with #2.*app\/b\.tf/s)]);
       expect(behindFirst.replies[0]).toMatch(/Held back.*conflicts with #1.*app\/a\.tf/s);
       expect(behindFirst.replies[1]).toMatch(/Out of the train.*conflicts with `main`/s);

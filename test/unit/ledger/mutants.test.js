@@ -8,7 +8,7 @@ import { OneWriter } from "./model/one-writer.js";
 
 // prettier-ignore
 const MUTANTS = [
-  [OneWriter, "a claim needs no lock", "ledger/claims.ts", "lock?.holder !== holder || lock.claim", "!lock || lock.claim", /without its lock|two applies|lost/],
+  [OneWriter, "a claim needs no lock", "ledger/claims.ts", "lock?.holder !== owner || lock.claim", "!lock || lock.claim", /without its lock|two applies|lost/],
   [OneWriter, "a used or stale plan can be claimed", "ledger/claims.ts", 'standing.kind !== "ready"', "false", /written since/],
   [OneWriter, "a freeze stops nothing", "ledger/claims.ts", "if (ledger.freeze)", "if (false)", /during a freeze/],
   [OneWriter, "a live claim can be unlocked", "ledger/commands.ts", "return claim && {", "return undefined && {", /while applying|under an apply/],
@@ -23,7 +23,7 @@ const MUTANTS = [
   [NoDeadEnd, "a released stack is not handed over", "ledger/decide.ts", "handOver(ledger, event);", "", /waits for nobody/],
   [NoDeadEnd, "nothing wakes the next waiter", "ledger/locks.ts", 'owe(ledger, waiter.holder, { kind: "wake" }, stamp);', "", /nothing wakes/],
   [NoDeadEnd, "a wait cycle may close", "ledger/locks.ts", "if (cycle) leaveQueue(ledger, holder);", "", /wait for each other/],
-  [NoDeadEnd, "a dead claim stays", "ledger/claims.ts", "endClaims(ledger, event.claim, [], event);", "", /lead nowhere/],
+  [NoDeadEnd, "a dead claim stays", "ledger/finishing.ts", "endClaims(ledger, event.claim, [], event);", "", /lead nowhere/],
   [NoDeadEnd, "a stale plan names no remedy", "render/standings.ts", "${STALE[standing.why]}.`, PLAN)", '${STALE[standing.why]}.`, "Sorry.")', /Sorry/],
 ];
 

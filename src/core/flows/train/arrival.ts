@@ -62,14 +62,16 @@ async function merge(s: Services, rider: Rider, branch: string): Promise<string 
   for (const pause of MERGE_PAUSES) {
     await sleep(pause);
     const pull = await s.pulls.get(pullOf(rider.holder) ?? 0);
-    if (pull.state === "merged") return void (await closePull(s, pull));
+    if (pull.state === "merged") return closePull(s, pull).then(() => undefined);
     if (pull.state !== "open" || pull.head !== rider.head || pull.baseRef !== branch)
       return "it was closed, pushed to or given another base meanwhile";
     if (!mayMerge(await s.books.current(), rider)) return "it has left the line";
 
     const merge = await s.pulls.merge(pull.number, rider.head, s.rules.train.method);
     if (merge.kind === "merged")
-      return void (await closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() }));
+      return closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() }).then(
+        () => undefined,
+      );
     why = merge.why;
   }
   return why;

@@ -49,7 +49,8 @@ export async function makeUp(s: Services, branch: string, riders: Rider[]): Prom
   for (const rider of riders) boarded.push(...(await board(s, rider)));
 
   let cars = await couple(s, base, boarded);
-  while (cars.length > 0 && !s.cancel.aborted) {
+  const isCancelled = () => s.cancel.aborted;
+  while (cars.length > 0 && !isCancelled()) {
     const { look, misfits } = await tryOut(s, branch, base, cars);
     if (misfits.length === 0) return look;
 
@@ -62,7 +63,7 @@ export async function makeUp(s: Services, branch: string, riders: Rider[]): Prom
       else [fails, problems] = [middle, found];
     }
     const [ahead, [misfit, ...behind]] = [cars.slice(0, fits), cars.slice(fits)];
-    if (!misfit || s.cancel.aborted) break;
+    if (!misfit || isCancelled()) break;
     const rivals = ahead.filter(({ stacks }) => stacks.some((name) => misfit.stacks.includes(name)));
     const cause =
       ahead.length > 0
