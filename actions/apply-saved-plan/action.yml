@@ -26,7 +26,7 @@ inputs:
   modules-token:
     description: A token with which `init`, and nothing else, fetches private modules from GitHub.
   parallelism:
-    description: How many stacks run at once. By default, one for each processor.
+    description: How many stacks run at once. By default, one for each processor. A job with a Terragrunt unit runs one at a time.
   teams-token:
     description: A token that may read the organisation's members, for rules that name teams.
   github-token:

@@ -28,7 +28,7 @@ outputs:
   plan-matrix:
     description: With a request from `discover`, the plan jobs, as a JSON list of `batch`, `environment` and `runner`.
   apply-matrix:
-    description: The same for the apply jobs. It is `[]` unless the requirements are met.
+    description: With a request from `discover`, the apply jobs, as a JSON list of `batch`, `environment` and `runner`. It is `[]` unless the requirements are met.
 runs:
   using: node24
   main: ../../dist/lock-acquire.js

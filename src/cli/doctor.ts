@@ -36,7 +36,9 @@ export async function doctor(args: string[]): Promise<number> {
     await examine("The ledger's refs can be written, and a losing push is refused", async () =>
       raceOn(git, await originOf(git), rules.locks.ledger_ref),
     ),
-    key ? await examine("The key in PLANLOCK_KEY is usable", () => Keyring.from(key)) : skipped("The encryption key"),
+    key
+      ? await examine("The key in PLANLOCK_KEY is usable", () => Keyring.from(key))
+      : { ...skipped("The encryption key"), skipped: "Set `PLANLOCK_KEY` to check it." },
     skipped("The token's permissions, the lock store, artifacts, and that the gate is required"),
   ];
   process.stdout.write(

@@ -6,6 +6,7 @@ import { ATLANTIS_PATHS } from "../core/domain/setup/atlantis/file.js";
 import { checklist } from "../core/domain/setup/checklist.js";
 import { renderWorkflow, WORKFLOW_PATHS } from "../core/domain/setup/github-workflow.js";
 import { proposeConfig } from "../core/domain/setup/proposal.js";
+import { UserError } from "../core/domain/user-error.js";
 import { findStacks } from "../core/flows/looking/find-stacks.js";
 import { NO_INPUTS, openRepository } from "./repository.js";
 import { createFile, readFirst } from "./working-tree.js";
@@ -29,13 +30,21 @@ export async function init(args: string[]): Promise<number> {
   const config = file ? parseConfig(file.path, file.bytes) : DEFAULT_CONFIG;
   const stacks = await stacksUnder(config);
   const workflow = await readFirst(git.cwd, WORKFLOW_PATHS);
+  if (workflow && split && !Buffer.from(workflow.bytes).includes("actions/discover")) {
+    throw new UserError(
+      `${workflow.path} exists, and \`init\` overwrites nothing.`,
+      "Delete it, and run `planlock init --split` again.",
+    );
+  }
 
-  if (!workflow) await createFile(git.cwd, WORKFLOW_PATHS[0], renderWorkflow(config, defaultBranch, split));
+  if (!workflow) await createFile(git.cwd, WORKFLOW_PATHS[0], renderWorkflow(config, defaultBranch, split, stacks));
   if (proposal) await createFile(git.cwd, OWN_CONFIG_PATH, proposal.text);
 
   console.log(workflow ? `Kept ${workflow.path} as it is.` : `Wrote ${WORKFLOW_PATHS[0]}.`);
   if (file) console.log(proposal ? `Wrote ${file.path}.` : `Kept ${file.path} as it is.`);
-  console.log(`Found ${stacks.length} ${stacks.length === 1 ? "stack" : "stacks"}.\n\nLeft to do by hand:`);
+  console.log(
+    `Found ${stacks.length} ${stacks.length === 1 ? "stack" : "stacks"}. Files that are not committed are not read.\n\nLeft to do by hand:`,
+  );
   const tasks = checklist({ config, stacks, defaultBranch, review: proposal?.review, split });
   for (const [index, task] of tasks.entries()) {
     console.log(`${index + 1}. ${task.replaceAll("\n", "\n   ")}`);

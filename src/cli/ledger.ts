@@ -19,7 +19,7 @@ export async function fromLedger<T>(read: (ledger: LedgerRef) => Promise<T | und
     if (found !== undefined) return found;
     throw new UserError(
       `\`origin\` has no ledger at \`${ledger.name}\`.`,
-      "planlock's first run on a pull request starts it. If it has been lost, see `docs/recovery.md`.",
+      "planlock's first run on a pull request starts it. If it has been lost, see Recovery in planlock's manual.",
     );
   } finally {
     await rm(scratch, { recursive: true, force: true });

@@ -27,7 +27,7 @@ async function main([name = "help", ...args]: string[]): Promise<number> {
   const names = [...COMMANDS.keys()];
   const command = COMMANDS.get(name);
   if (["help", "--help", "-h"].includes(name) || (command && args.some((arg) => arg === "--help" || arg === "-h"))) {
-    process.stdout.write(help(command ? [name] : names));
+    process.stdout.write(help(command ? [name] : args[0] && COMMANDS.has(args[0]) ? [args[0]] : names));
     return 0;
   }
   if (!command)

@@ -11,7 +11,11 @@ export async function openRepository(): Promise<{ git: Git; head: string; branch
   if (!top) throw new UserError("This is not a git repository.", "Run the command inside your repository.");
   const git = new Git(top, process.env);
   const head = await commitOf(git, "HEAD");
-  if (!head) throw new UserError("This repository has no commit yet.", "Commit your files: stacks are read from git.");
+  if (!head)
+    throw new UserError(
+      "This repository has no commit yet.",
+      "Commit your files, or `git commit --allow-empty`: stacks are read from git.",
+    );
 
   const branch = (await answer(git, ["symbolic-ref", "--short", "HEAD"])) ?? "HEAD";
   const remoteHead = await answer(git, ["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]);

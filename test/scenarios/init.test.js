@@ -134,3 +134,17 @@ test("a broken Atlantis file is named, and nothing is written", () => {
   expect(planlock(["init"])).toMatchObject({ status: 1, stderr: expect.stringContaining("atlantis.yaml:2: ") });
   expect(exists(".github")).toBe(false);
 });
+
+test("a repository that pins Terraform gets Terraform, and is told so", () => {
+  commit({ "app/main.tf": root("app"), ".terraform-version": "1.9.8\n" });
+
+  expect(planlock(["init"]).stdout).toContain("installs Terraform");
+  expect(read(WORKFLOW)).toContain("hashicorp/setup-terraform");
+});
+
+test("--split does not pass a one-job workflow off as split", () => {
+  commit({ "app/main.tf": root("app") });
+  planlock(["init"]);
+
+  expect(planlock(["init", "--split"])).toMatchObject({ status: 1, stderr: expect.stringContaining("Delete it") });
+});

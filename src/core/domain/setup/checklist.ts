@@ -1,10 +1,11 @@
 import { formatProblem, type Problem } from "../config/problem.js";
 import type { Config } from "../config/schema.js";
 import type { Stack } from "../stacks/stack.js";
+import { engineToInstall } from "./github-workflow.js";
 
 interface Outcome {
   config: Config;
-  stacks: Pick<Stack, "name" | "engine" | "missingBackendConfig">[];
+  stacks: Pick<Stack, "name" | "engine" | "missingBackendConfig" | "versionFiles">[];
   defaultBranch: string;
   /** What to check in a configuration that `init` has just written. */
   review?: string;
@@ -20,19 +21,18 @@ const problems = (heading: string, found: Problem[]) => listed(heading, found.ma
 export function checklist({ config, stacks, defaultBranch, review, split }: Outcome): string[] {
   const unconfigured = stacks.filter((stack) => stack.missingBackendConfig).map(({ name }) => name);
   const others = config.destination_branches.some(({ branch }) => branch !== defaultBranch);
-  const engines = new Set(stacks.map(({ engine }) => [engine.name, engine.version].join(" ").trim() || "any version"));
+  const [installed, other] =
+    engineToInstall(config, stacks).name === "tofu" ? ["OpenTofu", "Terraform"] : ["Terraform", "OpenTofu"];
   return [
     ...(review === undefined ? [] : [review]),
     ...problems("Resolve these, since nothing is applied while they stand:", config.refusals),
     ...problems("Check that you can do without these:", config.warnings),
     ...(stacks.length > 0 ? [] : ["Commit a root with a `backend` or `cloud` block, or list your roots under `dirs`."]),
     ...listed("Give `backend_config` under `dirs` to these stacks, whose backend block is empty:", unconfigured),
-    ...listed(
-      "The job installs one engine, and a stack that asks for another is refused. Settle on one of these:",
-      engines.size > 1 ? [...engines] : [],
-    ),
     ...(config.engine.name === undefined
-      ? ["Check that the workflow installs your engine: one can leave a state that the other cannot read."]
+      ? [
+          `A new workflow installs ${installed}. If you use ${other}, change that step: one can leave a state that the other cannot read.`,
+        ]
       : []),
     ...(stacks.some(({ engine }) => engine.terragrunt)
       ? ["In the workflow, install Terragrunt before planlock's step."]
@@ -45,5 +45,6 @@ export function checklist({ config, stacks, defaultBranch, review, split }: Outc
     `Commit the new files and merge them into \`${defaultBranch}\`, from where GitHub runs comment commands.`,
     `Make \`planlock/gate\` a required status check on \`${defaultBranch}\`` +
       (others ? ", and `planlock/gate/BRANCH` on each other destination." : "."),
+    "Check the installation: `gh workflow run planlock.yml -f command=doctor`",
   ];
 }

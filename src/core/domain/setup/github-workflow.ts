@@ -1,5 +1,6 @@
 import { isStategraphFile } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
+import type { EngineName, Stack } from "../stacks/stack.js";
 import { engineOf } from "../stacks/workflow.js";
 import { splitJobs } from "./split-jobs.js";
 
@@ -14,12 +15,20 @@ const asFilter = (destination: string) => destination.replace(/\*+/g, "**").repl
 /** Quotes what YAML would read as an alias, a number or a boolean. */
 const asYaml = (text: string) => (/^(?!(true|false|null)$)[a-z][\w./-]*$/i.test(text) ? text : JSON.stringify(text));
 
-/** examples/one-job.yml or split-jobs.yml, for a repository's own destinations, trigger words and engine. */
-export function renderWorkflow(config: Config, defaultBranch: string, split = false): string {
-  const { destination_branches, commands } = config;
+type Pinning = Pick<Stack, "versionFiles">;
+
+export function engineToInstall(config: Config, stacks: Pinning[]): { name: EngineName; version?: string } {
+  const pinned = new Set(stacks.flatMap(({ versionFiles }) => versionFiles.map(({ engine }) => engine)));
   // Stategraph runs Terraform unless it is told otherwise.
-  const usual = isStategraphFile(config.source ?? "") ? "terraform" : "tofu";
-  const { name = usual, version } = engineOf(config, undefined, false);
+  const isTerraform = pinned.size === 1 ? pinned.has("terraform") : isStategraphFile(config.source ?? "");
+  const { name = isTerraform ? "terraform" : "tofu", version } = engineOf(config, undefined, false);
+  return { name, version };
+}
+
+/** examples/one-job.yml or split-jobs.yml, for a repository's own destinations, trigger words and engine. */
+export function renderWorkflow(config: Config, defaultBranch: string, split = false, stacks: Pinning[] = []): string {
+  const { destination_branches, commands } = config;
+  const { name, version } = engineToInstall(config, stacks);
   const destinations = destination_branches.map(({ branch }) => branch);
   const branches = new Set((destinations.length > 0 ? destinations : [defaultBranch]).map(asFilter));
   const mentions = [...new Set(["planlock", ...commands.triggers])].map(
