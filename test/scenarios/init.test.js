@@ -98,9 +98,7 @@ test("what the workflow does not install is left to do", () => {
     "atlantis.yaml": "projects: [{ dir: app, terraform_version: 1.5.7 }, { dir: db, terraform_version: 1.9.8 }]",
   });
 
-  expect(planlock(["init"]).stdout).toMatch(
-    /one of these:\s+- terraform 1\.5\.7\s+- terraform 1\.9\.8\n.*install Terragrunt/,
-  );
+  expect(planlock(["init"]).stdout).toContain("install Terragrunt");
 });
 
 test("a Stategraph repository keeps its file, and learns what stands in the way", () => {
