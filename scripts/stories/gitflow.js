@@ -50,39 +50,74 @@ export async function play(world, stage) {
   const contents = (name) => Object.values(world.resources(name)).map(({ input }) => input.value);
   const expected = { dev: [], staging: [], production: [] };
 
-  async function ship(request, environment, inputs) {
-    const pull = world.openPull({ author: "mira", ...request });
-    await stage.settle();
-    const gate = request.base === "main" ? "planlock/gate" : `planlock/gate/${request.base}`;
-    stage.expect(`${gate} is shut`, pull.statuses[gate]?.state, "pending");
+  const runAll = () => Promise.all([...world.events].map((event) => world.run(event)));
 
-    pull.approve("tomas");
-    pull.say("mira", "terrateam apply");
-    await stage.settle();
-    expected[environment] = inputs;
+  /** Pull requests into different branches share no state, so their runs go side by side. */
+  async function ship(...changes) {
+    const pulls = changes.map(({ request }) => world.openPull({ author: "mira", ...request }));
+    const gates = () =>
+      changes.map(
+        ({ request: { base } }, index) =>
+          pulls[index].statuses[base === "main" ? "planlock/gate" : `planlock/gate/${base}`]?.state,
+      );
+    await runAll();
+    for (const pull of pulls) stage.show(pull);
+    stage.expect(
+      "each destination's own gate is shut",
+      gates(),
+      changes.map(() => "pending"),
+    );
+
+    for (const pull of pulls) {
+      pull.approve("tomas");
+      pull.say("mira", "terrateam apply");
+    }
+    await runAll();
+    for (const { environment, inputs } of changes) expected[environment] = inputs;
     const states = Object.fromEntries(ENVIRONMENTS.map((name) => [name, contents(name)]));
-    stage.expect(`${environment} has ${inputs.join(" and ")}, and no other state changed`, states, expected);
-    stage.expect(`${gate} is open`, pull.statuses[gate].state, "success");
+    const claims = changes.map(({ environment, inputs }) => `${environment} has ${inputs.join(" and ")}`);
+    stage.expect(`${claims.join(", ")}, and no other state changed`, states, expected);
+    stage.expect(
+      "the gates are open",
+      gates(),
+      changes.map(() => "success"),
+    );
 
-    pull.merge("mira");
-    await stage.settle();
+    for (const pull of pulls) pull.merge("mira");
+    await runAll();
+    for (const pull of pulls) stage.show(pull);
   }
 
-  stage.step("A feature goes into dev: planned, approved, applied and merged.");
-  await ship({ branch: "feature/search", base: "dev", files: resource("search") }, "dev", ["search for developers"]);
+  stage.step("A feature goes into dev, and a hotfix straight into main: each planned, approved, applied and merged.");
+  await ship(
+    {
+      request: { branch: "feature/search", base: "dev", files: resource("search") },
+      environment: "dev",
+      inputs: ["search for developers"],
+    },
+    {
+      request: { branch: "hotfix/limit", base: "main", files: resource("limit") },
+      environment: "production",
+      inputs: ["limit for customers"],
+    },
+  );
 
   stage.step("A release takes dev to staging.");
-  await ship({ branch: "dev", base: "staging" }, "staging", ["search for testers"]);
+  await ship({ request: { branch: "dev", base: "staging" }, environment: "staging", inputs: ["search for testers"] });
 
-  stage.step("The release goes on from staging to main.");
-  await ship({ branch: "staging", base: "main" }, "production", ["search for customers"]);
-
-  stage.step("A hotfix goes straight into main.");
-  const hotfix = { branch: "hotfix/limit", base: "main", files: resource("limit") };
-  await ship(hotfix, "production", ["limit for customers", "search for customers"]);
-
-  stage.step("The hotfix is merged back into dev.");
-  await ship({ branch: "hotfix/limit", base: "dev" }, "dev", ["limit for developers", "search for developers"]);
+  stage.step("The release goes on from staging to main, and the hotfix is merged back into dev.");
+  await ship(
+    {
+      request: { branch: "staging", base: "main" },
+      environment: "production",
+      inputs: ["limit for customers", "search for customers"],
+    },
+    {
+      request: { branch: "hotfix/limit", base: "dev" },
+      environment: "dev",
+      inputs: ["limit for developers", "search for developers"],
+    },
+  );
 
   stage.step("A feature tries to go straight into main.");
   const stateCalls = () => world.calls.filter(({ kind }) => kind === "state").length;

@@ -11,6 +11,7 @@ const stateOf = (stack) => stack.replace("/", "-");
 
 export const files = (world) => ({
   ".github/planlock.yml": `
+checks: { fmt: false, validate: false } # to keep the story short
 dirs:
   dev/*/*.tf: { github_environment: dev }
   prod/*/*.tf: { github_environment: prod }
