@@ -102,7 +102,7 @@ ${installer}
     steps:
       - uses: OWNER/planlock/actions/lock-release@v1
         with: { request: "\${{ needs.discover.outputs.request }}" }
-`;var WORKFLOW_PATHS=[".github/workflows/planlock.yml",".github/workflows/planlock.yaml"],INSTALLERS={terraform:"hashicorp/setup-terraform@v3",tofu:"opentofu/setup-opentofu@v1"},asFilter=destination=>destination.replace(/\*+/g,"**").replaceAll("+","\\+"),asYaml=text=>/^(?!(true|false|null)$)[a-z][\w./-]*$/i.test(text)?text:JSON.stringify(text);function renderWorkflow(config,defaultBranch,split=!1){let{destination_branches,commands}=config,usual=isStategraphFile(config.source??"")?"terraform":"tofu",{name=usual,version}=engineOf(config,void 0,!1),destinations=destination_branches.map(({branch})=>branch),branches=new Set((destinations.length>0?destinations:[defaultBranch]).map(asFilter)),isForUs=`github.event_name != 'issue_comment' || ${[...new Set(["planlock",...commands.triggers])].map(word=>`contains(github.event.comment.body, '${word}')`).join(" || ")}`,installer=`      - uses: ${INSTALLERS[name]}
+`;var WORKFLOW_PATHS=[".github/workflows/planlock.yml",".github/workflows/planlock.yaml"],INSTALLERS={terraform:"hashicorp/setup-terraform@v3",tofu:"opentofu/setup-opentofu@v1"},asFilter=destination=>destination.replace(/\*+/g,"**").replaceAll("+","\\+"),asYaml=text=>/^(?!(true|false|null)$)[a-z][\w./-]*$/i.test(text)?text:JSON.stringify(text);function engineToInstall(config,stacks){let pinned=new Set(stacks.flatMap(({versionFiles})=>versionFiles.map(({engine})=>engine))),isTerraform=pinned.size===1?pinned.has("terraform"):isStategraphFile(config.source??""),{name=isTerraform?"terraform":"tofu",version}=engineOf(config,void 0,!1);return{name,version}}function renderWorkflow(config,defaultBranch,split=!1,stacks=[]){let{destination_branches,commands}=config,{name,version}=engineToInstall(config,stacks),destinations=destination_branches.map(({branch})=>branch),branches=new Set((destinations.length>0?destinations:[defaultBranch]).map(asFilter)),isForUs=`github.event_name != 'issue_comment' || ${[...new Set(["planlock",...commands.triggers])].map(word=>`contains(github.event.comment.body, '${word}')`).join(" || ")}`,installer=`      - uses: ${INSTALLERS[name]}
         with: { ${name}_wrapper: false${version===void 0?"":`, ${name}_version: ${JSON.stringify(version)}`} }`;return`name: planlock
 on:
   pull_request: { types: [opened, synchronize, reopened, ready_for_review, converted_to_draft, edited, closed] }
@@ -135,4 +135,4 @@ ${installer}
       - uses: OWNER/planlock@v1
         with:
           encryption-key: \${{ secrets.PLANLOCK_KEY }}
-`;export{WORKFLOW_PATHS,renderWorkflow};
+`;export{WORKFLOW_PATHS,engineToInstall,renderWorkflow};
