@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import { mockedIn, type StepOptions } from "../../adapters/engine/engine.js";
 import { ProgramFailed } from "../../adapters/engine/shell.js";
 import { changeTimes } from "../../adapters/vault/carried-files.js";
