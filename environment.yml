@@ -1,5 +1,5 @@
 # The programs that the tests and the demo run. `npm test` installs those that are not on PATH into .tools/.
-# Node 20 and 24 cannot share an environment, so scripts/tools/catalog.js names them instead.
+# Two versions cannot share an environment, so scripts/tools/catalog.js names those of Node and the oldest engines.
 channels: [conda-forge]
 dependencies:
   - opentofu=1.11
@@ -11,6 +11,8 @@ dependencies:
   - conftest=0.68
   - tflint=0.62
   - moto=5.1
+  - git-lfs=3.7
+  - terraform-provider-aws=6.46.0
   - terraform-provider-archive=2.8.0
   - terraform-provider-null=3.3.0
   - terraform-provider-random=3.9.0

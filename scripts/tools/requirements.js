@@ -8,12 +8,14 @@ const versions = new Map(environment.dependencies.map((spec) => spec.split("="))
 /** The conda specs that install a tool, and `accepts(version)` to judge a copy from elsewhere. */
 export function requirementOf(name) {
   if (!TOOL_NAMES.includes(name)) throw new Error(`Unknown tool "${name}". The tools are ${TOOL_NAMES.join(", ")}.`);
-  const { packages, major } = CATALOG[name];
-  const wanted = packages.map((each) => major ?? pinnedVersion(each));
+  const { packages, exactly } = CATALOG[name];
+  const wanted = packages.map((each) => exactly ?? pinnedVersion(each));
   return {
     specs: packages.map((each, index) => `${each}=${wanted[index]}`),
     accepts: (version) =>
-      major ? version.startsWith(`${major}.`) : version.localeCompare(wanted[0], "en", { numeric: true }) >= 0,
+      exactly
+        ? `${version}.`.startsWith(`${exactly}.`)
+        : version.localeCompare(wanted[0], "en", { numeric: true }) >= 0,
   };
 }
 

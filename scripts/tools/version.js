@@ -14,6 +14,7 @@ const QUESTIONS = {
   zizmor: (path) => [[path, "--version"], /^zizmor (\d+\.\d+\.\d+)/],
   conftest: (path) => [[path, "--version"], /^Conftest: v?(\d+\.\d+\.\d+)/m],
   tflint: (path) => [[path, "--version"], /^TFLint version (\d+\.\d+\.\d+)/m],
+  "git-lfs": (path) => [[path, "version"], /^git-lfs\/(\d+\.\d+\.\d+)/],
   node: (path) => [[path, "--version"], /^v(\d+\.\d+\.\d+)/],
   // moto_server has no version option, but the Python that it names knows.
   moto_server(path) {

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startFakeGitHub } from "../fake-github/server.js";
 import { PEOPLE, TRIGGERS } from "./defaults.js";
+import { startOutside } from "./outside.js";
 import { S3Backend } from "./s3-backend.js";
 import { World } from "./world.js";
 
@@ -16,7 +17,7 @@ export async function startWorld({ files = {}, people, on, settings, backend, ..
     on: { ...TRIGGERS, ...on },
   });
   Object.assign(github.hub.settings, settings);
-  const world = new World(dir, github, defaults, s3);
+  const world = new World(dir, github, defaults, s3, await startOutside(github.hub.violations));
   try {
     world.push("main", { "README.md": "# infra\n", ...world.resolveFiles(files) }, { by: "maya" });
   } catch (error) {

@@ -2,6 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { locateTools } from "../../scripts/tools/locate.js";
+import { awsEndpoints } from "./outside.js";
 
 const BUCKET = "state";
 const REGION = "us-east-1";
@@ -39,7 +40,7 @@ export class S3Backend {
   constructor(server, url) {
     this.#server = server;
     this.#url = url;
-    this.env = { AWS_ENDPOINT_URL: url, AWS_ACCESS_KEY_ID: "moto-key-id", AWS_SECRET_ACCESS_KEY: "moto-secret-key" };
+    this.env = { ...awsEndpoints(url), AWS_ACCESS_KEY_ID: "moto-key-id", AWS_SECRET_ACCESS_KEY: "moto-secret-key" };
     this.#request("PUT", "");
     this.#request("PUT", "?versioning", "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>");
   }

@@ -22,10 +22,10 @@ export class World {
   /** Every finished run, in the order of finishing. */
   runs = [];
 
-  constructor(dir, github, defaults, s3) {
+  constructor(dir, github, defaults, s3, outside) {
     const { hub, faults, states } = github;
     this.#github = github;
-    Object.assign(this, { dir, hub, faults, stateBackend: s3 ?? states });
+    Object.assign(this, { dir, hub, faults, outside, stateBackend: s3 ?? states });
     /** The options of every run, unless it has its own. */
     this.defaults = { engine: "tofu", env: {}, ...defaults, inputs: { "encryption-key": KEY, ...defaults.inputs } };
     this.#s3 = s3;
@@ -209,14 +209,15 @@ export class World {
     return everythingSent(this.hub, this.runs);
   }
 
-  /** Ends what still runs, and throws if any client broke GitHub's contract. */
+  /** Ends what still runs, and throws if any client broke GitHub's contract or tried to leave this machine. */
   async close() {
     for (const job of this.#jobs) job.kill();
     this.faults.clear();
     await Promise.allSettled(this.#jobs.map(({ finished }) => finished));
     await this.#github.close();
     await this.#s3?.close();
+    this.outside.close();
     await rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
-    if (this.violations.length > 0) throw new Error(`GitHub's contract was broken:\n${this.violations.join("\n")}`);
+    if (this.violations.length > 0) throw new Error(`The world's rules were broken:\n${this.violations.join("\n")}`);
   }
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { awsEndpoints } from "../../world/outside.js";
 
 /** Stands on loopback before moto, and notes which role each request was signed as. */
 export async function startWitness(moto) {
@@ -25,8 +26,6 @@ export async function startWitness(moto) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const url = `http://127.0.0.1:${server.address().port}`;
-  // As a proxy it drops every CONNECT, so a client that overlooks the endpoints still stays on this machine.
-  const env = { AWS_ENDPOINT_URL: url, AWS_ENDPOINT_URL_STS: url, HTTPS_PROXY: url, NO_PROXY: "127.0.0.1" };
+  const env = awsEndpoints(`http://127.0.0.1:${server.address().port}`);
   return { ...witness, env, close: () => server.close().closeAllConnections() };
 }

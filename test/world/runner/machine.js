@@ -17,9 +17,10 @@ function nodeFor(version, tools) {
   return path;
 }
 
-function binFolder(world, engine, node, tools) {
-  const bin = join(world.dir, `bin-${engine}-${node ?? "default"}`);
-  const links = { node: nodeFor(node, tools), [engine]: tools[engine], terragrunt: tools.terragrunt };
+function binFolder(world, { engine, node, oldest }, tools) {
+  const bin = join(world.dir, `bin-${engine}-${node ?? "default"}${oldest ? "-oldest" : ""}`);
+  const versioned = (name) => [name, tools[oldest ? `${name}-oldest` : name]];
+  const links = { node: nodeFor(node, tools), ...Object.fromEntries([engine, "terragrunt"].map(versioned)) };
   if (mkdirSync(bin, { recursive: true })) {
     for (const [name, target] of Object.entries(links)) if (target) symlinkSync(target, join(bin, name));
   }
@@ -38,7 +39,7 @@ export async function checkOut(hub, workspace, { sha, ref }) {
   await git("checkout", "--quiet", ...(branch ? ["-B", branch] : ["--detach"]), tracking);
 }
 
-export function prepareMachine(world, job, { engine, node }) {
+export function prepareMachine(world, job, options) {
   const { hub } = world;
   const { run } = job;
   const { event } = run;
@@ -54,11 +55,12 @@ export function prepareMachine(world, job, { engine, node }) {
   for (const folder of Object.values(folders)) mkdirSync(folder, { recursive: true });
   const eventPath = join(folders.RUNNER_TEMP, "event.json");
   writeFileSync(eventPath, JSON.stringify(event.payload));
-  const bin = binFolder(world, engine, node, tools);
+  const bin = binFolder(world, options, tools);
   const pull = event.name === "pull_request" ? event.payload.pull_request : undefined;
 
   const env = {
     ...folders,
+    ...world.outside.env,
     PATH: [...new Set([bin, "/usr/bin", "/bin", GIT_FOLDER])].join(delimiter),
     CI: "true",
     GITHUB_ACTIONS: "true",
