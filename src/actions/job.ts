@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Environment } from "../core/adapters/process.js";
 import { UserError } from "../core/domain/user-error.js";
+import { INPUTS } from "./inputs.js";
 
 /** What the runner tells a job about itself. */
 const JobVariables = z.object({
@@ -30,16 +31,16 @@ export function readJobVariables(): JobVariables {
   throw new UserError(`The runner did not set ${missing.join(", ")}.`, "Run this as a step of a GitHub Actions job.");
 }
 
-/**
- * Withheld from the engine and from users' steps: the inputs, the runner's token and command files, and what would
- * move the engine's data, choose its workspace behind planlock's back, or log values in clear.
- */
-const WITHHELD =
-  /^(INPUT_|STATE_|TF_LOG|ACTIONS_(RUNTIME|RESULTS|CACHE)_)|^(GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|TF_DATA_DIR|TF_WORKSPACE)$/;
+/** The runner's token and command files, and what would log values in clear. */
+const WITHHELD = /^(TF_LOG|ACTIONS_(RUNTIME|RESULTS|CACHE)_)|^GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)$/;
 
-/** `secrets` go too, under whatever name the workflow has passed them. */
+const OWN_INPUTS = Object.values(INPUTS).flatMap(({ shape }) =>
+  Object.keys(shape).map((name) => `INPUT_${name.toUpperCase()}`),
+);
+
+/** For the engine and users' steps. `secrets` are withheld too, under whatever name the workflow has passed them. */
 export function childEnvironment(secrets: string[]): Environment {
   const passes = ([name, value = ""]: [string, string | undefined]) =>
-    !WITHHELD.test(name) && !secrets.some((secret) => value.includes(secret));
+    !WITHHELD.test(name) && !OWN_INPUTS.includes(name) && !secrets.some((secret) => value.includes(secret));
   return { ...Object.fromEntries(Object.entries(process.env).filter(passes)), TF_IN_AUTOMATION: "1" };
 }

@@ -1,4 +1,4 @@
-import { availableParallelism } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { basename } from "node:path";
 import { watchForCancellation } from "../core/adapters/cancellation.js";
 import { Conftest } from "../core/adapters/engine/conftest.js";
@@ -26,6 +26,7 @@ import { Teams } from "../core/adapters/github/teams.js";
 import { Log } from "../core/adapters/log.js";
 import { Oidc } from "../core/adapters/oidc.js";
 import { Artifacts } from "../core/adapters/vault/artifacts.js";
+import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
 import type { Action } from "../core/domain/rules/actions.js";
 import type { Done } from "../core/domain/rules/outcome.js";
@@ -126,6 +127,7 @@ export function wireAndServe(
       secrets: new Secrets(redacting),
       installer: new Installer(inputs["engine-mirror"], scratch, basics.log),
       providers: new ProviderCache(workspace.root, scratch, basics.log),
+      carrier: new Carrier(workspace.root, [tmpdir(), "/tmp", "/var/tmp", v.RUNNER_TEMP]),
       conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
     };
   };

@@ -7,3 +7,12 @@ export function documentIn(text: string): object | undefined {
     return undefined;
   }
 }
+
+/** The object that a program's output ends with, whatever was printed before it. */
+export function lastDocumentIn(output: string): object | undefined {
+  for (const { index } of output.matchAll(/\{\s*"/g)) {
+    const document = documentIn(output.slice(index));
+    if (document) return document;
+  }
+  return undefined;
+}

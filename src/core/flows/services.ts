@@ -18,6 +18,7 @@ import type { Log } from "../adapters/log.js";
 import type { Oidc } from "../adapters/oidc.js";
 import type { Environment } from "../adapters/process.js";
 import type { Artifacts } from "../adapters/vault/artifacts.js";
+import type { Carrier } from "../adapters/vault/carrier.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Config } from "../domain/config/schema.js";
 import type { Job } from "../domain/ledger/state.js";
@@ -73,6 +74,7 @@ export interface Services extends Runner, GitHub {
   conftest: Conftest;
   installer: Installer;
   providers: ProviderCache;
+  carrier: Carrier;
   lockStore: LockStore;
   keys: Keyring | undefined;
   inputs: StackInputs;

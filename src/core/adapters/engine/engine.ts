@@ -1,24 +1,22 @@
-import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
-import { documentIn } from "../../domain/json-document.js";
+import { addedTo, variablesIn, withoutVariables } from "../../domain/engine/arguments.js";
+import { takesVariables } from "../../domain/engine/versions.js";
 import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/parse.js";
-import type { EngineName, Stack } from "../../domain/stacks/stack.js";
-import { UserError } from "../../domain/user-error.js";
+import type { EngineName } from "../../domain/stacks/stack.js";
 import type { Environment, Finished } from "../process.js";
+import { backendIn, type Backend } from "./backend.js";
+import type { Commands } from "./commands.js";
+import { initialise, QUIET, removeStandIn, type Initialised, type InitOrder } from "./initialise.js";
+import type { Launched } from "./launcher.js";
 import { inTurnAtPluginCache } from "./plugin-cache.js";
 import type { ProviderCache } from "./provider-cache.js";
-import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
+import { Terragrunt } from "./terragrunt/terragrunt.js";
 
 export interface StepOptions {
   args: string[];
   env: Environment;
 }
-
-/** The backend as `init` configured it. Its settings hold secrets. */
-const Backend = z.object({ type: z.string(), config: z.record(z.string(), z.unknown()) });
-export type Backend = z.infer<typeof Backend>;
 
 /** A plan file as `show -json` gives it. Both forms hold secrets in clear. */
 export interface Shown {
@@ -26,99 +24,107 @@ export interface Shown {
   plan: Plan;
 }
 
-const QUIET = ["-input=false", "-no-color"];
-
-/** The absolute directories of the dependencies that Terragrunt says it has mocked. */
-export const mockedIn = (stderr: string): string[] =>
-  [...stderr.matchAll(/Config (.+?)\/[^/]+ is a dependency of .+ mock outputs provided/g)].map(([, dir = ""]) => dir);
-
 /** Terraform or OpenTofu for one stack, directly or through Terragrunt. */
 export class Engine {
+  readonly name: EngineName;
+  readonly version: string;
+  private initialised: Initialised | undefined;
+
+  constructor(readonly commands: Commands) {
+    ({ name: this.name, version: this.version } = commands.release);
+  }
+
   /** Where the engine really runs. Terragrunt copies a unit elsewhere, so this is known after `init`. */
-  workDir: string;
-
-  constructor(
-    readonly name: EngineName,
-    readonly version: string,
-    private readonly program: string,
-    private readonly stack: Stack,
-    private readonly shell: Shell,
-  ) {
-    this.workDir = shell.cwd;
+  get workDir(): string {
+    return this.commands.launcher.workDir;
   }
 
-  get workspace(): string {
-    return this.shell.env.TF_WORKSPACE ?? this.stack.workspace;
+  get terragrunt(): Terragrunt | undefined {
+    const { launcher } = this.commands;
+    return launcher instanceof Terragrunt ? launcher : undefined;
   }
 
-  async init({ args, env }: StepOptions, providers: ProviderCache): Promise<void> {
-    if (this.stack.engine.terragrunt) this.workDir = await this.terragruntWorkDir(env);
-    // Another variant of this directory may have left its backend and workspace here.
-    for (const file of [".terraform/terraform.tfstate", ".terraform/environment"]) {
-      await rm(join(this.workDir, file), { force: true });
-    }
-    const settings = this.stack.backendConfig.map((setting) => `-backend-config=${setting}`);
-    const init = () => this.succeed(["init", ...QUIET, ...settings, ...args], { env });
-    await providers.around(this.workDir, () => inTurnAtPluginCache({ ...this.shell.env, ...env }, init));
-    if (this.stack.engine.terragrunt) this.assertWorkDir();
-    if (this.workspace === "default" || this.shell.env.TF_WORKSPACE) return;
-    await this.succeed(["workspace", "select", "-no-color", "-or-create=true", this.workspace], { env });
+  /** The state does not exist, and an empty one stands in for it. Such a plan is made again for its apply. */
+  get stateless(): boolean {
+    return this.initialised?.stateless ?? false;
   }
 
-  /** Undefined where the configuration has no backend block. */
+  async init(order: InitOrder, providers: ProviderCache): Promise<void> {
+    await this.terragrunt?.locate(order.env);
+    const init = async () => void (this.initialised = await initialise(this.commands, order));
+    await providers.around(this.workDir, () => inTurnAtPluginCache({ ...this.commands.shell.env, ...order.env }, init));
+  }
+
+  /** Removes what `init` put among the stack's files. */
+  tidy(): Promise<void> {
+    return removeStandIn(this.commands);
+  }
+
+  /** Undefined where the configuration has no backend block. A step may have run `init` too. */
   async backend(): Promise<Backend | undefined> {
-    const text = await readFile(join(this.workDir, ".terraform/terraform.tfstate"), "utf8").catch(() => "");
-    return z.object({ backend: Backend }).safeParse(documentIn(text)).data?.backend;
+    return this.stateless ? this.initialised?.backend : backendIn(this.workDir);
   }
 
-  /** Without the backend's lock, so that a read-only role suffices and a cancelled plan leaves nothing behind. */
-  plan(file: string, destroy: boolean, { args, env }: StepOptions): Promise<Finished> {
-    const varFiles = this.stack.varFiles.map((path) => `-var-file=${path}`);
-    const mode = destroy ? ["-destroy"] : [];
-    return this.call(["plan", ...QUIET, "-lock=false", ...mode, ...varFiles, ...args, `-out=${file}`], {
-      env,
-      secret: true,
-    });
+  /**
+   * Without the backend's lock, so that a read-only role suffices and a cancelled plan leaves nothing behind.
+   * The result's arguments include those from the environment.
+   */
+  async plan(file: string, { args, env }: StepOptions): Promise<Launched> {
+    await rm(file, { force: true });
+    const launched = await this.commands.launch(
+      ["plan", ...this.givenTo("plan", env), ...QUIET, "-lock=false", ...args, `-out=${file}`],
+      { env: { ...env, TF_CLI_ARGS_plan: undefined }, secret: true },
+    );
+    const all = [...addedTo("plan", launched.env), ...launched.args.slice(1)];
+    this.commands.learnVariables(all);
+    const hasChanges = launched.code === 2 && all.some((arg) => /^--?detailed-exitcode\b/.test(arg));
+    return { ...launched, args: all, code: hasChanges ? 0 : launched.code };
   }
 
   async show(file: string, env: Environment): Promise<Shown> {
     const limit = { bytes: MAX_PLAN_BYTES, error: planTooLarge };
-    const json = await this.succeed(["show", "-no-color", "-json", file], { env, secret: true, limit });
+    const json = await this.commands.succeed("show", ["-no-color", "-json", file], { env, secret: true, limit });
     return { json, plan: parsePlan(json) };
   }
 
-  /** `fmt`, `validate` or `test`. They need no inputs, so Terragrunt and its dependencies are left out. */
-  check(args: string[], cwd = this.workDir): Promise<Finished> {
-    return this.shell.attempt(this.program, args, { cwd });
+  /**
+   * As an event stream, which says how far the apply got and, unlike the text, prints no outputs.
+   * `variables` go round the step's own, where the engine takes any.
+   */
+  apply(file: string, { args, env }: StepOptions, { lockTimeout, variables, onLine }: ApplyOptions): Promise<Finished> {
+    const own = [...this.givenTo("apply", env), ...args];
+    const given =
+      variables.needed || variablesIn(own).length > 0 ? [...variables.first, ...own, ...variables.last] : own;
+    const taken = takesVariables(this, "apply") ? given : withoutVariables(given);
+    const wait = `-lock-timeout=${Math.ceil(lockTimeout / 1000)}s`;
+    return this.commands.launch(["apply", wait, ...taken, ...QUIET, "-json", "-lock=true", file], {
+      env: { ...env, TF_CLI_ARGS_apply: undefined },
+      secret: true,
+      onLine,
+    });
   }
 
-  /** As an event stream, which says how far the apply got and, unlike the text, prints no outputs. */
-  apply(
-    file: string,
-    lockTimeout: number,
-    { args, env }: StepOptions,
-    onLine: (line: string) => void,
-  ): Promise<Finished> {
-    const wait = `-lock-timeout=${Math.ceil(lockTimeout / 1000)}s`;
-    return this.call(["apply", ...QUIET, "-json", wait, ...args, "-lock=true", file], { env, secret: true, onLine });
+  /** A command whose failure is the caller's to explain. */
+  check(command: string, args: string[], cwd?: string): Promise<Finished> {
+    return this.commands.attempt(command, ["-no-color", ...args], cwd ? { cwd } : {});
   }
 
   /** What a command that changes nothing prints. It stays out of the log. */
-  ask(args: [string, ...string[]], env: Environment): Promise<string> {
-    return this.succeed(args, { env, secret: true });
+  ask(command: string, args: string[], env: Environment = {}): Promise<string> {
+    return this.commands.succeed(command, args, { env, secret: true });
   }
 
   /** Empty before the first apply. */
   pullState(): Promise<string> {
-    return this.succeed(["state", "pull"], { secret: true });
+    return this.ask("state pull", []);
   }
 
   /** The addresses in the state. Empty before the first apply. */
   async listState(): Promise<string[]> {
-    const { code, stdout, stderr } = await this.call(["state", "list", "-no-color"], { secret: true });
+    const { code, stdout, stderr } = await this.commands.attempt("state list", ["-no-color"], { secret: true });
     if (code === 0) return stdout.toString().split("\n").filter(Boolean);
     if (stderr.includes("No state file was found")) return [];
-    throw new ProgramFailed(`\`${this.name} state list\` failed.`, stderr);
+    throw this.commands.failed("state list", stderr);
   }
 
   /** The state that an apply could not write to its backend. */
@@ -127,46 +133,34 @@ export class Engine {
   }
 
   async forceUnlock(id: string): Promise<void> {
-    await this.succeed(["force-unlock", "-no-color", "-force", "--", id]);
+    await this.commands.succeed("force-unlock", ["-no-color", "-force", "--", id]);
   }
 
-  private async succeed(args: [string, ...string[]], options?: CallOptions): Promise<string> {
-    const { code, stdout, stderr } = await this.call(args, options);
-    if (code !== 0) throw new ProgramFailed(`\`${this.name} ${args[0]}\` failed.`, stderr);
-    return stdout.toString();
+  /** The engine refuses to delete a workspace that has objects, and an empty one that stays does no harm. */
+  async deleteWorkspace(name: string): Promise<void> {
+    this.commands.workspace = undefined;
+    const options = { env: { TF_WORKSPACE: undefined } };
+    await this.commands.attempt("workspace select", ["-no-color", "default"], options);
+    await this.commands.attempt("workspace delete", ["-no-color", name], options);
   }
 
-  private call(args: string[], options: CallOptions = {}): Promise<Finished> {
-    if (!this.stack.engine.terragrunt) return this.shell.attempt(this.program, args, options);
-    return this.terragrunt(["run", "--", ...args], options);
+  private givenTo(command: string, env: Environment): string[] {
+    return addedTo(command, { ...this.commands.shell.env, ...env });
   }
+}
 
-  private terragrunt(args: string[], options: CallOptions): Promise<Finished> {
-    const env = {
-      ...options.env,
-      TG_TF_PATH: this.program,
-      TG_NON_INTERACTIVE: "true",
-      TG_NO_COLOR: "true",
-      TG_TF_FORWARD_STDOUT: "true",
-      TG_LOG_FORMAT: "bare",
-    };
-    // Terragrunt takes it that the engine got the signal too, and passes its own on only after a cancelled job is gone.
-    return this.shell.attempt("terragrunt", args, { ...options, env, group: true });
-  }
+/** Arguments that give the engine a saved plan's variables again. */
+export interface ApplyVariables {
+  /** The plan's own, for the ephemeral variables, which it does not keep. */
+  first: string[];
+  /** The planned values, which overrule whatever this job would give. */
+  last: string[];
+  /** Whether the apply needs them even where its step gives no variables. */
+  needed: boolean;
+}
 
-  /** Where `info print` may not use mock outputs and `init` may, it names the unit's own directory without an error. */
-  private assertWorkDir(): void {
-    if (this.workDir !== this.shell.cwd || !existsSync(join(this.workDir, ".terragrunt-cache"))) return;
-    throw new UserError(
-      "`terragrunt` could not read the outputs of the unit's dependencies.",
-      "Apply them first. For a preview until then, remove `mock_outputs_allowed_terraform_commands`: planlock applies no plan that was made on mock outputs.",
-    );
-  }
-
-  private async terragruntWorkDir(env: Environment): Promise<string> {
-    const { stdout, stderr } = await this.terragrunt(["info", "print"], { env, secret: true });
-    const { data } = z.object({ working_dir: z.string() }).safeParse(documentIn(stdout.toString()));
-    if (!data) throw new ProgramFailed("`terragrunt` could not read the unit.", stderr);
-    return data.working_dir;
-  }
+interface ApplyOptions {
+  lockTimeout: number;
+  variables: ApplyVariables;
+  onLine: (line: string) => void;
 }

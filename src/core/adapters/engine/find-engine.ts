@@ -1,27 +1,37 @@
 import { delimiter } from "node:path";
 import which from "which";
 import * as z from "zod";
+import { isAtLeast, OLDEST, tooOld, type Release } from "../../domain/engine/versions.js";
 import { documentIn } from "../../domain/json-document.js";
 import { ENGINES, type EngineName, type Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import { engineNameOf, exactly, wantedBy, type Wanted } from "../../domain/version-choice.js";
-import { Engine } from "./engine.js";
 import type { Installer } from "./installer.js";
 import { ProgramFailed, type Shell } from "./shell.js";
 
+export interface Found extends Release {
+  program: string;
+}
+
 /**
  * The engine on PATH if its version will do. Otherwise one is installed, and goes first on the stack's PATH.
- * `planned` is the engine of a saved plan, as its manifest has it.
+ * `planned` is the engine of a saved plan, as its manifest has it. That plan is applied however old its engine is.
  */
-export async function findEngine(stack: Stack, shell: Shell, installer: Installer, planned?: string): Promise<Engine> {
+export async function findEngine(stack: Stack, shell: Shell, installer: Installer, planned?: string): Promise<Found> {
   const { name, wanted } = ofPlan(planned) ?? (await ofStack(stack, shell));
-  const present = await probe(stack, shell, name);
-  if (present instanceof Engine && (wanted?.admits(present.version) ?? true)) return present;
+  const found = await provide(name, wanted, shell, installer);
+  if (!planned && !isAtLeast(found.version, OLDEST[name])) throw tooOld(name, found.version);
+  return found;
+}
+
+async function provide(name: EngineName, wanted: Wanted | undefined, shell: Shell, installer: Installer) {
+  const present = await probe(shell, name);
+  if (!(present instanceof UserError) && (wanted?.admits(present.version) ?? true)) return present;
   if (!wanted) throw present as UserError;
 
   const folder = await installer.install(name, wanted);
   shell.env = { ...shell.env, PATH: [folder, shell.env.PATH ?? []].flat().join(delimiter) };
-  const installed = await probe(stack, shell, name);
+  const installed = await probe(shell, name);
   if (installed instanceof UserError) throw installed;
   if (wanted.admits(installed.version)) return installed;
   throw new UserError(`${wanted.asked}, and what was installed is ${installed.version}.`, "Check `engine-mirror`.");
@@ -43,7 +53,7 @@ async function ofStack(stack: Stack, shell: Shell): Promise<{ name: EngineName; 
 const locate = (name: EngineName, shell: Shell) => which(name, { path: shell.env.PATH, nothrow: true });
 
 /** The error is returned: a version manager's shim fails for a version that it lacks, which can then be installed. */
-async function probe(stack: Stack, shell: Shell, name: EngineName): Promise<Engine | UserError> {
+async function probe(shell: Shell, name: EngineName): Promise<Found | UserError> {
   const program = await locate(name, shell);
   if (!program) {
     return new UserError(
@@ -51,9 +61,10 @@ async function probe(stack: Stack, shell: Shell, name: EngineName): Promise<Engi
       "Set `engine.version` in `.github/planlock.yml`, or install it in a step before planlock's.",
     );
   }
-  const { stdout, stderr } = await shell.attempt(program, ["version", "-json"], { secret: true });
+  const env = { TF_CLI_ARGS: undefined, TF_CLI_ARGS_version: undefined };
+  const { stdout, stderr } = await shell.attempt(program, ["version", "-json"], { env, secret: true });
   const Version = z.object({ terraform_version: z.string().regex(/^\d+\.\d+\.\d+([-+]|$)/) });
   const { data } = Version.safeParse(documentIn(stdout.toString()));
   if (!data) return new ProgramFailed(`\`${name} version -json\` gave no version.`, stderr);
-  return new Engine(name, data.terraform_version, program, stack, shell);
+  return { name, version: data.terraform_version, program };
 }

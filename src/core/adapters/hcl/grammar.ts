@@ -16,7 +16,11 @@ export type Grammar = (source: string) => { root: Node; broken: boolean };
 const PUNCTUATION = /^(comment|_whitespace|[.,=:?()[\]]|(block|tuple|object|quoted_template)_(start|end))$/;
 const LEAVES = /^(identifier|variable_expr|get_attr|template_literal|\w+_lit)$/;
 
-export async function loadGrammar(): Promise<Grammar> {
+let loading: Promise<Grammar> | undefined;
+
+export const loadGrammar = (): Promise<Grammar> => (loading ??= load());
+
+async function load(): Promise<Grammar> {
   const asset = (path: string) => readFile(new URL(path, import.meta.url));
   await Parser.init({ wasmBinary: await asset(runtimePath) });
   const parser = new Parser().setLanguage(await Language.load(await asset(grammarPath)));

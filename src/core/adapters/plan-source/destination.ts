@@ -1,4 +1,4 @@
-// Which state a plan is for. `show -json` leaves that out, so it is read from the plan's protocol buffer.
+// Which state a plan is for, and how much of it. `show -json` leaves that out, so it is read from the plan's protocol buffer.
 import { unzipSync } from "fflate";
 import { digestOf } from "../../domain/digest.js";
 
@@ -9,17 +9,26 @@ export interface Destination {
 }
 
 /** The field numbers of `planfile.proto`, which both engines share. */
-const PLAN = { backend: 13 };
+const PLAN = { targets: 5, excludes: 6, backend: 13 };
 const BACKEND = { type: 1, config: 2, workspace: 3 };
 
 export function destinationOf(plan: Buffer): Destination {
-  const { tfplan = [] } = unzipSync(plan, { filter: ({ name }) => name === "tfplan" });
-  const backend = fieldOf(Buffer.from(tfplan), PLAN.backend);
+  const backend = fieldOf(messageOf(plan), PLAN.backend);
   return {
     workspace: fieldOf(backend, BACKEND.workspace).toString(),
     backend: digestOf([BACKEND.type, BACKEND.config].map((field) => fieldOf(backend, field).toString("hex"))),
   };
 }
+
+/** The flag by which the plan leaves part of its stack out, if it does. */
+export function narrowingOf(plan: Buffer): "target" | "exclude" | undefined {
+  const message = messageOf(plan);
+  if (fieldOf(message, PLAN.targets).length > 0) return "target";
+  return fieldOf(message, PLAN.excludes).length > 0 ? "exclude" : undefined;
+}
+
+const messageOf = (plan: Buffer) =>
+  Buffer.from(unzipSync(plan, { filter: ({ name }) => name === "tfplan" }).tfplan ?? []);
 
 /** Empty where it is absent. A plan's messages hold only varints and fields that state their length. */
 function fieldOf(message: Buffer, wanted: number): Buffer {

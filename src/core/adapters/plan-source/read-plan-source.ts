@@ -3,7 +3,7 @@ import { digestOf, sha256 } from "../../domain/digest.js";
 import { patternsIn } from "../../domain/plan/closure/read-paths.js";
 import { blocksOf, wordOf, type Block, type ModuleSource, type PlanSource } from "../../domain/plan/closure/source.js";
 import { memo } from "../../domain/stacks/memo.js";
-import { loadGrammar, type Grammar } from "../hcl/grammar.js";
+import { loadGrammar } from "../hcl/grammar.js";
 import { parseJsonSource } from "./json-source.js";
 import { parseNativeSource } from "./native-source.js";
 import { digestContent, digestMatches } from "./read-files.js";
@@ -11,8 +11,6 @@ import { isZip, snapshotIn, snapshotOn, type Snapshot } from "./snapshot.js";
 import { dataIn } from "./state.js";
 
 const OVERRIDE = /(^|_)override\.(tf|tofu)(\.json)?$/;
-
-let loading: Promise<Grammar> | undefined;
 
 /** `workDir` is the initialised directory of the plan. No plan holds the files that it read, so they come from there. */
 export async function readPlanSource(planFile: string, workDir: string): Promise<PlanSource> {
@@ -37,7 +35,7 @@ export function unknowable(source: PlanSource, token: string): PlanSource {
 }
 
 export async function sourceOf(snapshot: Snapshot, workDir: string, digestFile = digestContent): Promise<PlanSource> {
-  const grammar = await (loading ??= loadGrammar());
+  const grammar = await loadGrammar();
   // A module has a copy of its files for each call.
   const native = memo((text: string) => parseNativeSource(grammar, text));
   const parse = (name: string, text: string) =>

@@ -1,13 +1,7 @@
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { parseManifest, type Manifest } from "../../domain/plan/manifest.js";
+import { parseManifest, type Manifest, type Place } from "../../domain/plan/manifest.js";
 
-export interface CarriedFile {
-  /** `workspace` is the repository's root; `engine` is where the engine runs, which Terragrunt chooses. */
-  from: "workspace" | "engine";
-  path: string;
-  executable: boolean;
-  data: Uint8Array;
-}
+export type CarriedFile = Place & { executable: boolean; data: Uint8Array };
 
 /** All that an apply on another runner needs beside the commit. It is a zip, so that an unsealed one is easy to read. */
 export interface Bundle {
@@ -18,10 +12,11 @@ export interface Bundle {
   files: CarriedFile[];
 }
 
-const entryOf = ({ from, path }: { from: string; path: string }) => `${from}/${path}`;
+/** No entry leads out of the folder that the zip is unpacked into. */
+const entryOf = ({ from, path }: Place) => `${from}/${path.replace(/^\//, "").replace(/(?<=^|\/)\.\.(?=\/)/g, "^")}`;
 
 export function packBundle({ manifest, plan, json, files }: Bundle): Uint8Array {
-  const listed = files.map(({ from, path, executable }) => ({ from, path, executable }));
+  const listed = files.map(({ data, ...file }) => file);
   return zipSync({
     "manifest.json": strToU8(JSON.stringify({ ...manifest, files: listed }, null, 2)),
     tfplan: [plan, { level: 0 }],

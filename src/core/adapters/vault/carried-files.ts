@@ -1,39 +1,66 @@
-import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+// Finds and reads the files that travel with a plan.
+import { realpathSync, statSync } from "node:fs";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { isWithin } from "../../domain/plan/generated.js";
+import type { Place } from "../../domain/plan/manifest.js";
+import type { Folders, NamedFile } from "../../domain/plan/named-files.js";
 import type { CarriedFile } from "./bundle.js";
 
-type Place = CarriedFile["from"];
-
-/** Paths that are not regular files, or no longer there, are left out. */
-export async function readCarried(from: Place, folder: string, paths: string[]): Promise<CarriedFile[]> {
-  const files: CarriedFile[] = [];
-  for (const path of paths) {
-    const stats = await stat(join(folder, path)).catch(() => undefined);
-    if (!stats?.isFile()) continue;
-    files.push({ from, path, executable: (stats.mode & 0o100) !== 0, data: await readFile(join(folder, path)) });
-  }
-  return files;
+/** Undefined where the path is not a regular file, or no longer there. */
+export async function readCarried(place: Place, path: string): Promise<CarriedFile | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats?.isFile() ? { ...place, executable: (stats.mode & 0o100) !== 0, data: await readFile(path) } : undefined;
 }
 
-export async function restoreCarried(from: Place, folder: string, files: CarriedFile[]): Promise<void> {
-  for (const { path, data, executable } of files.filter((file) => file.from === from)) {
-    const target = join(folder, path);
-    await mkdir(dirname(target), { recursive: true });
-    // Writing over it would follow a link, and keep the old mode.
-    await rm(target, { force: true });
-    await writeFile(target, data, { mode: executable ? 0o755 : 0o644 });
-  }
-}
-
-/** When each file below `folder/within` last changed, by its path from `folder`. */
+/** When each file below `folder/within` last changed, by its path from `folder`. Providers and git's own are left out. */
 export async function changeTimes(folder: string, within: string): Promise<Map<string, number>> {
   const times = new Map<string, number>();
   const entries = await readdir(join(folder, within), { withFileTypes: true }).catch(() => []);
   for (const entry of entries) {
     const path = join(within, entry.name);
-    if (entry.isFile()) times.set(path, (await stat(join(folder, path))).ctimeMs);
+    // Another stack may have removed it since.
+    if (entry.isFile()) times.set(path, (await stat(join(folder, path)).catch(() => undefined))?.ctimeMs ?? 0);
     if (!entry.isDirectory() || entry.name === ".git" || path === join(".terraform", "providers")) continue;
     for (const [below, time] of await changeTimes(folder, path)) times.set(below, time);
   }
   return times;
+}
+
+/** The files that these names lead to, and that have changed since the stack's steps began. */
+export async function namedFiles(
+  names: Iterable<string>,
+  folders: Folders,
+  began: { steps: number; plan: number },
+): Promise<NamedFile[]> {
+  const files: NamedFile[] = [];
+  const add = (name: string, path: string) => {
+    const stats = statOf(path);
+    if (!stats?.isFile() || stats.ctimeMs < began.steps) return;
+    const [writtenBy, old] = [stats.ctimeMs < began.plan ? "step" : "plan", stats.birthtimeMs < began.steps] as const;
+    files.push({ name, path, writtenBy, old });
+  };
+  for (const name of names) {
+    const stats = name.length < 1024 && name.includes("/") ? statOf(resolve(folders.workDir, name)) : undefined;
+    if (!stats) continue;
+    const path = realpathSync(resolve(folders.workDir, name));
+    if (/^\/(dev|proc|sys)\//.test(path)) continue;
+    if (!stats.isDirectory()) add(name, path);
+    else if (isOwnFolder(path, stats.birthtimeMs >= began.steps, folders))
+      for (const below of (await changeTimes(path, ".")).keys()) add(name, join(path, below));
+  }
+  return files;
+}
+
+/** Other programs write to the temporary folders too, so only a folder that this job made there is its own. */
+const isOwnFolder = (path: string, isNew: boolean, { root, workDir, temp }: Folders) =>
+  isNew && !isWithin(path, workDir) && !isWithin(root, path) && temp.some((folder) => path.startsWith(`${folder}/`));
+
+/** Most strings are no path, and some could not be one. */
+function statOf(path: string) {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }

@@ -13,3 +13,12 @@ export function expand(text: string, env: Readonly<Record<string, string | undef
     );
   });
 }
+
+/** Undefined where the text uses a variable that is not set. */
+export function expandIfSet(text: string, env: Readonly<Record<string, string | undefined>>): string | undefined {
+  try {
+    return expand(text, env);
+  } catch {
+    return undefined;
+  }
+}

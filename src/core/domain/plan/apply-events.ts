@@ -12,6 +12,7 @@ const Event = z.object({
   type: z.string().optional(),
   // `action` is a verb in a resource's event, and the subject of an invocation's.
   hook: z.object({ resource: Addressed.optional(), action: z.union([z.string(), Addressed]).optional() }).optional(),
+  changes: z.object({ operation: z.string() }).optional(),
   diagnostic: z
     .object({
       severity: z.string(),
@@ -38,6 +39,14 @@ function describe({ "@message": message, diagnostic }: Event): string {
   const { address, range, detail } = diagnostic;
   const place = range && `  on ${range.filename} line ${range.start.line}`;
   return [message, address && `  with ${address}`, place, detail].filter(Boolean).join("\n");
+}
+
+/** Whether the engine itself said that the apply is complete. What runs it may hide a failure's exit code. */
+export function hasCompleted(lines: Iterable<string>): boolean {
+  const last = [...lines]
+    .flatMap((line) => readEvent(line) ?? [])
+    .findLast(({ changes, diagnostic }) => changes !== undefined || diagnostic?.severity === "error");
+  return last?.changes !== undefined && last.changes.operation !== "plan";
 }
 
 export interface ApplyProgress {

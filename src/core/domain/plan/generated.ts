@@ -1,10 +1,24 @@
 import { isAbsolute, join, relative } from "node:path/posix";
 import type { Stack } from "../stacks/stack.js";
 
-/** Never carried: caches that `init` makes again, states, and the planning job's own cloud credentials. */
-export const NEVER_CARRIED = [".terraform", ".terragrunt-cache", "*.tfstate", "*.tfstate.backup", "gha-creds-*.json"];
+/** The file by which an empty local state stands in for one that does not exist. Of all overrides it is read last. */
+export const STAND_IN = "zz_planlock_override.tf.json";
 
-const isWithin = (dir: string, path: string) => dir === "." || path === dir || path.startsWith(`${dir}/`);
+/** Never carried: caches that `init` makes again, states, and the planning job's own cloud credentials. */
+export const NEVER_CARRIED = [
+  ".terraform",
+  ".terragrunt-cache",
+  "*.tfstate",
+  "*.tfstate.backup",
+  "gha-creds-*.json",
+  STAND_IN,
+];
+
+/** Terragrunt's and the engine's own records, and configuration: they hold this runner's paths and credentials. */
+export const isBookkeeping = (path: string): boolean =>
+  /(^|\/)\.terragrunt-[^/]*$|^\.terraform\/(terraform\.tfstate|environment|planlock)$|\.(tf|tofu)(\.json)?$/.test(path);
+
+export const isWithin = (dir: string, path: string) => dir === "." || path === dir || path.startsWith(`${dir}/`);
 
 /**
  * Which uncommitted files an apply may need. An apply reads no data source again, so what `archive_file` or a build

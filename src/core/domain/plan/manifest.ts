@@ -1,13 +1,42 @@
 import * as z from "zod";
 import { UserError } from "../user-error.js";
 
-export const BUNDLE_FORMAT = 1;
+export const BUNDLE_FORMAT = 2;
 
-const RelativePath = z.string().refine((path) => !path.startsWith("/") && !path.split("/").includes(".."));
+const isRelative = (path: string) => !path.startsWith("/");
+const staysWithin = (path: string) => !path.split("/").includes("..");
+
+/** Where a file that travels with the plan belongs. */
+const Place = z.discriminatedUnion("from", [
+  // From the repository's root.
+  z.object({ from: z.literal("workspace"), path: z.string().refine(isRelative).refine(staysWithin) }),
+  // From where the engine runs, which Terragrunt chooses.
+  z.object({ from: z.literal("engine"), path: z.string().refine(isRelative) }),
+  // In a temporary folder, by its absolute path. What a step wrote, the apply's own steps may write anew.
+  z.object({ from: z.literal("temp"), path: z.string().refine(staysWithin), byStep: z.boolean().optional() }),
+]);
+export type Place = z.infer<typeof Place>;
+
+/** How the plan was made, as far as its apply depends on that. Format 1 has none. */
+const Making = z.object({
+  /** The plan's arguments, without its variables. */
+  args: z.array(z.string()),
+  /** From where the engine runs, unless they are outside the repository. */
+  varFiles: z.array(z.string()),
+  /** The ephemeral variables that had a value. The plan does not keep those, and the apply needs them. */
+  ephemeral: z.array(z.string()),
+  /** A digest of all the backend's settings, its sign-in too. */
+  backendSettings: z.string(),
+  /** The state did not exist, and an empty one stood in for it. */
+  stateless: z.boolean(),
+  /** For each source that `init` fetched, a digest of the files that the plan does not hold. */
+  fetched: z.record(z.string(), z.string()),
+});
+export type Making = z.infer<typeof Making>;
 
 /** What a plan was made for. The plan file does not say, and OpenTofu would apply it to another workspace. */
 const Manifest = z.object({
-  format: z.literal(BUNDLE_FORMAT),
+  format: z.literal([1, BUNDLE_FORMAT]),
   repository: z.string(),
   holder: z.string(),
   stack: z.string(),
@@ -21,7 +50,8 @@ const Manifest = z.object({
   root: z.string().optional(),
   /** The id of the key that its fingerprint was made with. */
   key: z.string(),
-  files: z.array(z.object({ from: z.enum(["workspace", "engine"]), path: RelativePath, executable: z.boolean() })),
+  making: Making.optional(),
+  files: z.array(Place.and(z.object({ executable: z.boolean() }))),
 });
 export type Manifest = z.infer<typeof Manifest>;
 

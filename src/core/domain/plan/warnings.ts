@@ -29,6 +29,16 @@ const isLocal = (source: string) => /^\.\.?[/\\]/.test(source);
 const isGit = (source: string) => /^(git::|git@|github\.com\/|bitbucket\.org\/)/.test(source);
 const isRegistry = (source: string) => !isGit(source) && /^([\w.:-]+\/)?[\w-]+\/[\w-]+\/\w+(\/\/.*)?$/.test(source);
 
+const hasFixedRef = (source: string) => /[?&]ref=([0-9a-f]{7,64}|[^&]*\d+\.\d+[^&]*)(&|$)/.test(source);
+
+/** Whether a Terragrunt unit's `source` can come to hold other files without any commit here. */
+export function canMove(source: string): boolean {
+  if (isGit(source) || /\.git(\/|\?|$)/.test(source)) return !hasFixedRef(source);
+  return /^(\w+::|\w+:\/\/)/.test(source) && !/^file:|checksum=|\d+\.\d+\.\d+[^/]*$/.test(source);
+}
+
+export const UNPINNED_UNIT = "Nothing pins the unit's `source`. Give it a `ref` that is a commit or a version tag.";
+
 /** What can change between the review and a later run without any commit. */
 export function unpinnedIn(plan: Plan, hasLockFile: boolean): string[] {
   const { data } = Configuration.safeParse(plan.configuration);
@@ -62,7 +72,7 @@ function unpinnedModules({ module_calls }: Module, prefix: string): string[] {
   return Object.entries(module_calls).flatMap(([name, { source, version_constraint, module }]) => {
     const address = `${prefix}module.${name}`;
     if (isLocal(source)) return unpinnedModules(module, `${address}.`);
-    if (isGit(source)) return /[?&]ref=([0-9a-f]{7,64}|[^&]*\d+\.\d+[^&]*)(&|$)/.test(source) ? [] : address;
+    if (isGit(source)) return hasFixedRef(source) ? [] : address;
     return isRegistry(source) && !isExact(version_constraint) ? address : [];
   });
 }
@@ -99,7 +109,16 @@ const VARIABLES: Record<string, Record<string, string> | undefined> = {
   cloud: { token: "TF_TOKEN_hostname" },
 };
 
-/** An apply uses the backend settings that are stored in its plan, whatever its own job was given. */
+/** The ledger keeps planlock's runs apart, and only the backend's lock keeps out a person's. */
+export function lockingWarnings(type: string, settings: Record<string, unknown>): string[] {
+  return type === "s3" && !settings.use_lockfile && !settings.dynamodb_table
+    ? [
+        "The S3 backend takes no lock, so a command run by hand can write the state during an apply. Set `use_lockfile = true`, which needs version 1.10, or `dynamodb_table`.",
+      ]
+    : [];
+}
+
+/** A plan file holds the backend's settings. */
 export function credentialWarnings(type: string, settings: Record<string, unknown>): string[] {
   return Object.entries(settings)
     .filter(([name, value]) => credentialsIn({ [name]: value }).length > 0)

@@ -39,7 +39,7 @@ export async function applyBatch(s: Services, order: BatchOrder, batch: Batch<It
     const ready = opened.filter((each) => "opened" in each);
     const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, order, ready);
     return { outcome, failed: "refusals" in outcome || outcome.some(({ failure }) => failure) };
-  });
+  }).finally(() => s.carrier.tidy());
   if ("refusals" in outcome) return outcome;
   // The result is recorded by now, and a hook cannot undo the apply.
   if (hooks.failure) s.log.warn(hooks.failure.cause);
@@ -55,7 +55,12 @@ async function open(
 ): Promise<Ready | Refusal> {
   const { name, plan, flags } = item.entry;
   if (!plan?.bundle) return { kind: "moved" };
-  const opened = await openPlan(s, keys, { stack: item.stack, holder: look.holder, plan, flags, breakGlass }, hooks);
+  const opened = await openPlan(
+    s,
+    keys,
+    { stack: item.stack, tree: item.tree, holder: look.holder, plan, flags, breakGlass },
+    hooks,
+  );
   if ("session" in opened) return { ...item, opened, sha256: plan.bundle.sha256 };
   const { cause = "", remedy = "", output } = opened.steps.failure ?? {};
   return { kind: "problem", problem: { cause: output ? `${name}: ${cause}\n${output.trim()}` : cause, remedy } };

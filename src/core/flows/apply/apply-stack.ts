@@ -1,8 +1,7 @@
 import { ProgramFailed } from "../../adapters/engine/shell.js";
-import { restoreCarried } from "../../adapters/vault/carried-files.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Unsaved } from "../../domain/ledger/state.js";
-import { applyProgress, describeEvent } from "../../domain/plan/apply-events.js";
+import { applyProgress, describeEvent, hasCompleted } from "../../domain/plan/apply-events.js";
 import { secretsInState } from "../../domain/plan/secrets.js";
 import { heldLockIn, versionOfState } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
@@ -12,12 +11,13 @@ import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
 import { fileNameOf } from "../plan/run-plans.js";
 import type { Services } from "../services.js";
 import type { Opened } from "./open-plan.js";
+import { enterPlannedWorkspace } from "./planned-workspace.js";
 
 /** Applies a claimed plan, and says how far it got. */
 export async function applyStack(
   s: Services,
   keys: Keyring,
-  { session, bundle, summary, rest }: Opened,
+  { session, bundle, summary, rest, variables }: Opened,
   hooksFollow: boolean,
 ): Promise<ApplyResult> {
   const { steps, shell, stack } = session;
@@ -32,17 +32,20 @@ export async function applyStack(
 
   await steps.run(rest, {
     apply: async (options) => {
-      // Again, because a build step that has just run need not give the bytes that were planned.
-      await restoreCarried("workspace", s.workspace.root, bundle.files);
-      await restoreCarried("engine", engine.workDir, bundle.files);
       await assertInSandbox(session, options.env);
+      // A step may have selected another workspace since the plan was opened.
+      await enterPlannedWorkspace(session, options.env);
       session.flush("Apply");
-      const { code, stderr } = await engine.apply(session.planFile, s.rules.apply.lock_timeout, options, stream);
+      // Again, because a build step that has just run need not give the bytes that were planned.
+      const { code, stderr } = await s.carrier.withFiles(bundle.files, engine.workDir, () =>
+        engine.apply(session.planFile, options, { lockTimeout: s.rules.apply.lock_timeout, variables, onLine: stream }),
+      );
+      const failed = code !== 0 || !hasCompleted(events);
       // A password that the apply has generated was still unknown in the plan.
-      if (code !== 0 || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
-        shell.keepSecret(secretsInState(await engine.ask(["show", "-no-color", "-json"], options.env).catch(() => "")));
+      if (failed || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
+        shell.keepSecret(secretsInState(await engine.ask("show", ["-no-color", "-json"], options.env).catch(() => "")));
       }
-      if (code !== 0) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
+      if (failed) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
     },
   });
   const outputs = steps.failure ? undefined : await afterSandbox(session);

@@ -1,8 +1,9 @@
 import { writeFile } from "node:fs/promises";
+import type { ApplyVariables } from "../../adapters/engine/engine.js";
 import { unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
-import { restoreCarried } from "../../adapters/vault/carried-files.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Step } from "../../domain/config/schema.js";
+import type { Tree } from "../../domain/ledger/sightings.js";
 import type { Holder, PlanRecord } from "../../domain/ledger/state.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { fingerprint } from "../../domain/plan/fingerprint.js";
@@ -18,6 +19,10 @@ import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import { judgePolicies } from "../plan/policies.js";
 import type { Services } from "../services.js";
+import { assertSameSources } from "./fetched-sources.js";
+import { assertEphemeralGiven, variablesForApply } from "./planned-variables.js";
+import { enterPlannedWorkspace } from "./planned-workspace.js";
+import { remakePlan, whyRemake } from "./remake-plan.js";
 
 /** A saved plan that has been checked, in an initialised directory. */
 export interface Opened {
@@ -28,10 +33,12 @@ export interface Opened {
   backup: string;
   /** The steps that wait for the claim. */
   rest: Step[];
+  variables: ApplyVariables;
 }
 
 interface Opening {
   stack: Stack;
+  tree: Tree;
   holder: Holder;
   plan: PlanRecord;
   flags?: string[];
@@ -56,10 +63,10 @@ export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
 export async function openPlan(
   s: Services,
   keys: Keyring,
-  { stack, holder, plan, flags, breakGlass }: Opening,
+  { stack, tree, holder, plan, flags, breakGlass }: Opening,
   hooks: Steps,
 ): Promise<Opened | StackSession> {
-  const session = await StackSession.open(s, stack, hooks);
+  const session = await StackSession.open(s, { stack, tree }, "apply", hooks);
   const { steps, shell } = session;
   const [prepare, rest] = splitAtInit(stack.steps.apply);
   const found: Partial<Opened> = {};
@@ -80,8 +87,10 @@ export async function openPlan(
       root,
     });
     await writeFile(session.planFile, bundle.plan);
-    await restoreCarried("workspace", root, bundle.files);
-    session.plannedWith = bundle.manifest.engine;
+    // `init` may need these, and the others go where it leaves room for them.
+    const early = bundle.files.filter(({ from }) => from !== "engine");
+    await s.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
+    session.plannedWith = { engine: bundle.manifest.engine, varFiles: bundle.manifest.making?.varFiles };
     found.bundle = bundle;
   });
   await steps.run(prepare, { init: session.init });
@@ -93,18 +102,29 @@ export async function openPlan(
     const where = await session.whereabouts();
     assertMadeFor(bundle.manifest, { ...where, engine: `${engine.name} ${engine.version}` });
 
-    const { plan: shown, json } = await engine.show(session.planFile, {});
-    const saved = withRefreshAsChanges(shown, flags);
-    shell.keepSecret(secretsIn(saved));
-    const summary = summarise(saved, shell.scrubber);
+    await assertSameSources(session, bundle.manifest);
+    await enterPlannedWorkspace(session);
+    const backup = await engine.pullState();
+
+    const original = await engine.show(session.planFile, {});
+    shell.keepSecret(secretsIn(original.plan));
+    const variables = await variablesForApply(session, bundle.manifest, original.plan);
+    await assertEphemeralGiven(session, bundle.manifest, variables, rest);
+    const remade = whyRemake(bundle.manifest, await engine.backend());
+
     // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
-    await restoreCarried("workspace", s.workspace.root, bundle.files);
-    await restoreCarried("engine", engine.workDir, bundle.files);
-    const context = await fingerprintContext(s, session, where, flags);
+    const { shown, json, context } = await s.carrier.withFiles(bundle.files, engine.workDir, async () => {
+      const { plan: shown, json } = remade ? await remakePlan(session, bundle.manifest, variables, remade) : original;
+      return { shown, json, context: await fingerprintContext(s, session, where, flags) };
+    });
+    const saved = withRefreshAsChanges(shown, flags);
+    const summary = summarise(saved, shell.scrubber);
     const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
     if (digestOfChanges(saved) !== plan.summary || digest !== plan.fingerprint) {
       throw new UserError(
-        `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
+        remade
+          ? `${quote(stack.name)} was planned again because ${remade}, and would now make other changes than those that were published.`
+          : `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
         PLAN_AGAIN,
       );
     }
@@ -115,13 +135,11 @@ export async function openPlan(
         `A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`,
         "Change the code as its message asks, and push.",
       );
-    // OpenTofu refuses a value that is not the planned one, and a step may have fetched another.
-    const planned = s.rules.volatile_variables.filter((name) => name in saved.variables);
-    shell.env = { ...shell.env, ...Object.fromEntries(planned.map((name) => [`TF_VAR_${name}`, undefined])) };
-    Object.assign(found, { summary, backup: await engine.pullState() });
+    Object.assign(found, { summary, backup, variables });
   });
   session.flush("Prepare");
 
-  const { summary, backup } = found;
-  return bundle && summary && backup !== undefined ? { session, bundle, summary, backup, rest } : session;
+  const { summary, backup, variables } = found;
+  if (!bundle || !summary || !variables || backup === undefined) return session;
+  return { session, bundle, summary, backup, rest, variables };
 }

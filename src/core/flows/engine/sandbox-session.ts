@@ -11,8 +11,7 @@ import type { StackSession } from "./stack-session.js";
 
 /** A step or a variable may have chosen another workspace, and a sandbox is applied and destroyed unreviewed. */
 export async function assertInSandbox(session: StackSession, env: Environment): Promise<void> {
-  if (session.stack.sandbox)
-    assertOwn(session.stack, (await (await session.engine()).ask(["workspace", "show"], env)).trim());
+  if (session.stack.sandbox) assertOwn(session.stack, await (await session.engine()).commands.currentWorkspace(env));
 }
 
 /** Terragrunt can choose a workspace for one command alone, which only the plan file shows. */
@@ -39,11 +38,7 @@ function assertOwn({ workspace }: Stack, found: string): void {
 export async function afterSandbox(session: StackSession): Promise<ApplyResult["outputs"]> {
   const { stack, shell } = session;
   const engine = await session.engine();
-  if (stack.sandbox === "down") {
-    // The engine refuses to delete a workspace that has objects, and an empty one that stays does no harm.
-    await engine.check(["workspace", "select", "-no-color", "default"]);
-    await engine.check(["workspace", "delete", "-no-color", stack.workspace]);
-  }
+  if (stack.sandbox === "down") await engine.deleteWorkspace(stack.workspace);
   if (stack.sandbox !== "up" || shell.discreet) return undefined;
-  return shownOutputs(await engine.ask(["output", "-json"], {}).catch(() => ""), shell.scrubber);
+  return shownOutputs(await engine.ask("output", ["-json"]).catch(() => ""), shell.scrubber);
 }

@@ -1,14 +1,26 @@
 import { mkdtemp } from "node:fs/promises";
-import { isAbsolute, join } from "node:path";
-import type { Backend, Engine, StepOptions } from "../../adapters/engine/engine.js";
+import { dirname, isAbsolute, join } from "node:path";
+import type { Backend } from "../../adapters/engine/backend.js";
+import { Commands, DATA_DIR } from "../../adapters/engine/commands.js";
+import { Engine, type StepOptions } from "../../adapters/engine/engine.js";
+import { fetchedModules } from "../../adapters/engine/fetched.js";
 import { findEngine } from "../../adapters/engine/find-engine.js";
+import { DirectLauncher } from "../../adapters/engine/launcher.js";
 import type { Shell } from "../../adapters/engine/shell.js";
+import { Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
+import { changeTimes } from "../../adapters/vault/carried-files.js";
+import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
+import { addedTo, variablesIn } from "../../domain/engine/arguments.js";
+import { dependencyWorkspace } from "../../domain/engine/dependency-workspace.js";
+import type { Placed } from "../../domain/ledger/sightings.js";
+import { isBookkeeping } from "../../domain/plan/generated.js";
 import { quote } from "../../domain/render/prose.js";
 import { backendIdentity } from "../../domain/stacks/backend.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
+import { explainUnstarted } from "./mock-outputs.js";
 import type { Steps } from "./steps.js";
 
 /** Discovery sees the configuration, and these may come from the job. */
@@ -24,22 +36,36 @@ export interface Whereabouts {
 
 /** One stack's steps, its engine and its plan file, from `init` to the end of a plan or an apply. */
 export class StackSession {
-  /** The engine that made the saved plan, which no other version can read. */
-  plannedWith: string | undefined;
+  /** What the saved plan was made with. No other version of the engine can read it. */
+  plannedWith: { engine: string; varFiles?: string[] } | undefined;
+  /** What `init` fetched. */
+  fetched: Record<string, string> = {};
   private found: Engine | undefined;
+  private afterInit = new Map<string, number>();
 
   private constructor(
     private readonly s: Services,
     readonly stack: Stack,
+    private readonly others: Stack[],
+    private readonly purpose: "plan" | "apply",
     readonly steps: Steps,
     readonly planFile: string,
   ) {}
 
-  static async open(s: Services, stack: Stack, hooks: Steps): Promise<StackSession> {
+  static async open(
+    s: Services,
+    { stack, tree }: Pick<Placed, "stack" | "tree">,
+    purpose: "plan" | "apply",
+    hooks: Steps,
+  ): Promise<StackSession> {
     const planFile = join(await mkdtemp(join(s.scratch, "stack-")), "tfplan");
-    const session = new StackSession(s, stack, hooks.forStack(stack, planFile), planFile);
-    session.shell.keepSecretsOf({ settings: stack.backendConfig, ...stack.env });
-    session.keepVariablesSecret();
+    const session = new StackSession(s, stack, tree.layout.stacks, purpose, hooks.forStack(stack, planFile), planFile);
+    const { shell } = session;
+    // The job's `TF_WORKSPACE` has had its say in the stack's workspace, which a variant or a sandbox overrules.
+    if (s.env.TF_WORKSPACE && hooks.shell.env.TF_WORKSPACE === s.env.TF_WORKSPACE)
+      shell.env = { ...shell.env, TF_WORKSPACE: stack.env.TF_WORKSPACE ?? stack.workspace };
+    shell.keepSecretsOf({ settings: stack.backendConfig, ...stack.env });
+    session.settleEnvironment();
     return session;
   }
 
@@ -47,37 +73,80 @@ export class StackSession {
     return this.steps.shell;
   }
 
+  /** A private folder outside the workspace. */
+  get scratch(): string {
+    return dirname(this.planFile);
+  }
+
+  get workspace(): string {
+    return this.shell.env.TF_WORKSPACE || this.stack.workspace;
+  }
+
+  /** The stack's own var files, as arguments. */
+  get varFiles(): string[] {
+    return this.stack.varFiles.map((path) => `-var-file=${path}`);
+  }
+
   /** Found at its first use, since an earlier step may install it. */
   async engine(): Promise<Engine> {
-    this.keepVariablesSecret();
-    return (this.found ??= await findEngine(this.stack, this.shell, this.s.installer, this.plannedWith));
+    this.settleEnvironment();
+    if (this.found) return this.found;
+    const { stack, shell } = this;
+    const { program, ...release } = await findEngine(stack, shell, this.s.installer, this.plannedWith?.engine);
+    const launcher = stack.engine.terragrunt
+      ? await Terragrunt.open(shell, this.scratch, release.name, program)
+      : new DirectLauncher(program, shell);
+    return (this.found = new Engine(new Commands(release, program, shell, launcher)));
   }
 
   readonly init = async (options: StepOptions): Promise<void> => {
-    if (this.stack.missingBackendConfig && !Object.keys(this.shell.env).some((name) => FILLS_BACKEND.test(name))) {
+    const { s, stack, shell, scratch } = this;
+    if (stack.missingBackendConfig && !Object.keys(shell.env).some((name) => FILLS_BACKEND.test(name))) {
       throw new UserError(
-        `The backend block of ${quote(this.stack.name)} is empty, so its state cannot be found.`,
+        `The backend block of ${quote(stack.name)} is empty, so its state cannot be found.`,
         "Give its settings in the `backend-config` input, or under `backend_config` in `.github/planlock.yml`.",
       );
     }
     const engine = await this.engine();
-    await engine.init(
-      { ...options, env: { ...this.s.modulesAccess(this.shell.env), ...options.env } },
-      this.s.providers,
-    );
-    this.shell.keepSecretsOf((await engine.backend())?.config ?? {});
+    const { workspace } = this;
+    if (engine.terragrunt) engine.terragrunt.dependencyWorkspace = dependencyWorkspace(stack, workspace, this.others);
+    engine.commands.learnVariables(this.variablesOfPlan());
+
+    const args = [...stack.backendConfig.map((setting) => `-backend-config=${setting}`), ...options.args];
+    const env = { ...s.modulesAccess(shell.env), ...options.env };
+    try {
+      await engine.init({ workspace, args, env, scratch, mayCreate: this.purpose === "apply" }, s.providers);
+    } catch (error) {
+      throw await explainUnstarted(s, engine.terragrunt, scratch, error);
+    } finally {
+      shell.keepSecretsOf((await engine.backend())?.config ?? {});
+    }
+    this.fetched = await fetchedModules(engine.workDir);
+    this.afterInit = await this.unseenFiles();
   };
+
+  /** Files that have been written since `init` where git does not look, by their paths from where the engine runs. */
+  async writtenUnseen(): Promise<string[]> {
+    return [...(await this.unseenFiles())].flatMap(([path, time]) =>
+      this.afterInit.get(path) === time || isBookkeeping(path) ? [] : path,
+    );
+  }
+
+  /** Removes what `init` put among the stack's files. */
+  async tidy(): Promise<void> {
+    await this.found?.tidy();
+  }
 
   async whereabouts(): Promise<Whereabouts> {
     const engine = await this.engine();
     const backend = await engine.backend();
-    if (!backend || this.wouldBeLost(backend, engine.workspace)) {
+    const { workspace } = this;
+    if (!backend || this.wouldBeLost(backend, workspace)) {
       throw new UserError(
         `${quote(this.stack.name)} keeps its state in a local file, which would be lost with this runner.`,
         "Give it a remote `backend`, and move any existing state there with `init -migrate-state`.",
       );
     }
-    const { workspace } = engine;
     const identity = backendIdentity(backend.type, backend.config, workspace);
     return { workspace, backend: identity ?? backend.type, identity };
   }
@@ -95,8 +164,29 @@ export class StackSession {
     );
   }
 
-  /** Until there is a plan, only the declarations say which values are sensitive. */
-  private keepVariablesSecret(): void {
+  private async unseenFiles(): Promise<Map<string, number>> {
+    const { workDir } = await this.engine();
+    return changeTimes(workDir, workDir === this.shell.cwd ? ".terraform" : ".");
+  }
+
+  /** What the plan is given, as far as that can be told before it runs. `init` may need the same. */
+  private variablesOfPlan(): string[] {
+    const { env } = this.shell;
+    const steps = this.stack.steps.plan.flatMap((step) => (step.type === "plan" ? step.extra_args : []));
+    const saved = this.plannedWith?.varFiles?.map((path) => `-var-file=${path}`) ?? [];
+    const args = [
+      ...addedTo("plan", env),
+      ...this.varFiles,
+      ...variablesIn(steps).flatMap((arg) => expandIfSet(arg, env) ?? []),
+    ];
+    this.shell.keepSecretsOf({ args });
+    return [...saved, ...args];
+  }
+
+  /** Before each use of the engine, since any step may have changed the environment. */
+  private settleEnvironment(): void {
+    if (this.shell.env.TF_DATA_DIR) this.shell.env = { ...this.shell.env, ...DATA_DIR };
+    // Until there is a plan, only the declarations say which values are sensitive.
     const secret = [...this.stack.sensitiveVariables, ...this.s.rules.volatile_variables];
     this.shell.keepSecret(secret.flatMap((name) => this.shell.env[`TF_VAR_${name}`] ?? []));
   }

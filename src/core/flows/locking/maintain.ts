@@ -101,7 +101,7 @@ export async function unlockState(
   if (decision.kind === "refused") return refused(decision.refusal);
 
   const { failure } = await withHooks(s, tree, "apply", async (hooks) => {
-    const session = await StackSession.open(s, stack, hooks);
+    const session = await StackSession.open(s, { stack, tree }, "apply", hooks);
     await session.steps.run(splitAtInit(stack.steps.apply)[0], { init: session.init });
     await session.steps.attempt(async () => (await session.engine()).forceUnlock(lock));
     session.flush("Unlock");

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { ProgramFailed } from "../../adapters/engine/shell.js";
 import { inspectTree } from "../../adapters/git/snapshot.js";
 import type { Finished } from "../../adapters/process.js";
@@ -22,14 +22,22 @@ export async function runChecks(
   const { checks } = s.rules;
   const engine = await session.engine();
   if (checks.fmt) await checkFormat(s, session, changed);
-  if (checks.validate) assertPassed("validate", await engine.check(["validate", "-no-color"]));
+  if (checks.validate) assertPassed("validate", await engine.check("validate", []));
   if (checks.tflint) {
-    const tflint = (args: string[]) =>
-      session.shell.attempt("tflint", ["--no-color", ...args], { cwd: engine.workDir });
+    const config = session.shell.env.TFLINT_CONFIG_FILE ? undefined : nearest(".tflint.hcl", s, session.stack.dir);
+    const common = ["--no-color", ...(config ? [`--config=${config}`] : [])];
+    const tflint = (args: string[]) => session.shell.attempt("tflint", [...common, ...args], { cwd: engine.workDir });
     assertPassed("tflint --init", await tflint(["--init"]));
     assertPassed("tflint", await tflint([]));
   }
   return checks.test || checks.test_files.length > 0 ? runTests(s, session, commit) : [];
+}
+
+/** The file of that name in `dir`, or else in the closest directory above it. */
+function nearest(name: string, s: Services, dir: string): string | undefined {
+  const path = join(s.workspace.root, dir, name);
+  if (existsSync(path)) return path;
+  return dir === "." ? undefined : nearest(name, s, dirname(dir));
 }
 
 /** Only what the pull request touches, so that adopting planlock blocks nobody over old files. */
@@ -39,10 +47,7 @@ async function checkFormat({ workspace: { root } }: Services, session: StackSess
   const files = changed.filter((path) => formattable.test(path) && existsSync(join(root, path)));
   if (files.length === 0) return;
 
-  const { code, stdout, stderr } = await engine.check(
-    ["fmt", "-check", "-no-color", ...files.map((path) => `./${path}`)],
-    root,
-  );
+  const { code, stdout, stderr } = await engine.check("fmt", ["-check", ...files.map((path) => `./${path}`)], root);
   const untidy = stdout.toString().split("\n").filter(Boolean);
   if (code === 0) return;
   if (untidy.length === 0) throw new ProgramFailed("The check `fmt` could not read the code.", stderr);
@@ -60,8 +65,7 @@ async function runTests(s: Services, session: StackSession, commit: string): Pro
   const run = files.filter(({ path, onlyPlans }) => named.includes(path) || (test && onlyPlans));
   if (run.length > 0) {
     const filters = run.map(({ path }) => `-filter=${relative(dir, path)}`);
-    const varFiles = session.stack.varFiles.map((path) => `-var-file=${path}`);
-    assertPassed("test", await (await session.engine()).check(["test", "-no-color", ...varFiles, ...filters]));
+    assertPassed("test", await (await session.engine()).check("test", filters));
   }
   const skipped = files.filter((file) => !run.includes(file)).map(({ path }) => path);
   if (!test || skipped.length === 0) return [];

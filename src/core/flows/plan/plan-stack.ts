@@ -3,14 +3,13 @@ import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Placed } from "../../domain/ledger/sightings.js";
 import type { Holder, StoredFile, Unsaved } from "../../domain/ledger/state.js";
 import { withoutValues } from "../../domain/plan/discreet.js";
-import type { Plan } from "../../domain/plan/parse.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js";
-import { credentialWarnings, unpinnedIn } from "../../domain/plan/warnings.js";
-import { names } from "../../domain/render/prose.js";
+import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
 import { explainStanding } from "../../domain/render/standings.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
+import { restsOnMocks } from "../engine/mock-outputs.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import { verdictOn } from "../rollback/rollback-verdict.js";
@@ -51,7 +50,7 @@ const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type
 
 export async function prepareStack(s: Services, order: PlanOrder, hooks: Steps): Promise<Prepared> {
   const { stack } = order;
-  const session = await StackSession.open(s, stack, hooks);
+  const session = await StackSession.open(s, order, "plan", hooks);
   await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
   return { ...order, session, warnings: [] };
 }
@@ -74,10 +73,11 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
       if (unsaved) await assertRestored(session, unsaved);
       planned.restored = unsaved !== undefined;
       planned.made = await makePlan(s, prepared, where, options);
-      warnings.push(...(await warningsOf(prepared, planned.made.plan)));
+      warnings.push(...(await warningsOf(prepared, planned.made)));
       await weighPast(s, prepared, planned.made);
     },
   });
+  await session.tidy();
   const { made, ...rest } = planned;
   await session.steps.attempt(async () => {
     if (made && made.mocked.length > 0) throw restsOnMocks(made.mocked);
@@ -130,18 +130,13 @@ async function weighPast(
   }
 }
 
-const restsOnMocks = (units: string[]) =>
-  new UserError(
-    `This plan was made on the mock outputs of ${names(units)}, so it cannot be applied.`,
-    "Apply that first. If it is meant to have no outputs, set `skip_outputs = true` in the `dependency` block.",
-  );
-
-async function warningsOf({ session, stack, tree }: Prepared, plan: Plan): Promise<string[]> {
+async function warningsOf({ session, stack, tree }: Prepared, { plan, unpinned }: Made): Promise<string[]> {
   const backend = await (await session.engine()).backend();
   const hasLockFile = tree.layout.files.get(stack.name)?.has(join(stack.dir, ".terraform.lock.hcl")) ?? false;
   const warnings = [
     ...unpinnedIn(plan, hasLockFile),
-    ...(backend ? credentialWarnings(backend.type, backend.config) : []),
+    ...(unpinned ? [UNPINNED_UNIT] : []),
+    ...(backend ? [credentialWarnings, lockingWarnings].flatMap((warn) => warn(backend.type, backend.config)) : []),
   ];
   return warnings.map((warning) => session.shell.scrubber.scrub(warning));
 }

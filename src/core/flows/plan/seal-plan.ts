@@ -1,20 +1,26 @@
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { isAbsolute, relative } from "node:path";
+import type { Launched } from "../../adapters/engine/launcher.js";
+import { ephemeralVariables, givenVariables } from "../../adapters/engine/variables.js";
 import { packBundle } from "../../adapters/vault/bundle.js";
-import { readCarried } from "../../adapters/vault/carried-files.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
-import { filesToCarry, NEVER_CARRIED } from "../../domain/plan/generated.js";
-import { BUNDLE_FORMAT, type Manifest } from "../../domain/plan/manifest.js";
-import { stringsIn, type Plan } from "../../domain/plan/parse.js";
+import { digestOf } from "../../domain/digest.js";
+import { valuesOf, withoutVariables } from "../../domain/engine/arguments.js";
+import { isWithin } from "../../domain/plan/generated.js";
+import { BUNDLE_FORMAT, type Making, type Manifest } from "../../domain/plan/manifest.js";
+import { mentionsIn } from "../../domain/plan/named-files.js";
+import type { Plan } from "../../domain/plan/parse.js";
 import type { StackSession, Whereabouts } from "../engine/stack-session.js";
 import type { Services } from "../services.js";
+import { gatherFiles } from "./gather-files.js";
 
-export interface Sealable {
+export interface Sealable extends Pick<Making, "args" | "fetched"> {
   plan: Plan;
   json: string;
   where: Whereabouts;
-  /** Files that the plan wrote where git does not look. */
-  written: string[];
+  /** When the engine's plan began, by this machine's clock. */
+  began: number;
+  ran: Launched;
 }
 
 type Origin = Pick<Manifest, "holder" | "head" | "base"> & { session: StackSession };
@@ -28,29 +34,34 @@ export async function sealPlan(
   const { stack } = session;
   const { root } = s.workspace;
   const engine = await session.engine();
-  const named = stringsIn(made.plan);
-  const generated = filesToCarry(await s.workspace.uncommitted(NEVER_CARRIED), stack, named, root);
-  const lockFile = await readCarried("workspace", engine.workDir, [".terraform.lock.hcl"]);
-  const files = [
-    ...(await readCarried(
-      "workspace",
-      root,
-      generated.filter((path) => !path.endsWith(".terraform.lock.hcl")),
-    )),
-    ...lockFile.map((file) => ({ ...file, path: join(stack.dir, file.path) })),
-    ...(await readCarried("engine", engine.workDir, made.written)),
-  ];
+  const mentions = mentionsIn(made.plan);
+  const files = await gatherFiles(s, session, mentions, made.began);
   const manifest = {
     format: BUNDLE_FORMAT,
     ...{ repository: s.slug, holder, stack: stack.name, head, base, inputs: stack.inputs },
     workspace: made.where.workspace,
     backend: made.where.backend,
     engine: `${engine.name} ${engine.version}`,
-    root: [...named].some((text) => text.includes(root)) ? root : undefined,
+    root: [...mentions.all].some((text) => text.includes(root)) ? root : undefined,
     key: keys.fingerprintKey().id,
+    making: await makingOf(session, root, made),
   } as const;
   return keys.seal(
     "plan",
     packBundle({ manifest, plan: await readFile(session.planFile), json: Buffer.from(made.json), files }),
   );
+}
+
+async function makingOf(session: StackSession, root: string, { args, fetched, ran }: Sealable): Promise<Making> {
+  const engine = await session.engine();
+  const { workDir, stateless } = engine;
+  const portable = (path: string) => (isAbsolute(path) && isWithin(root, path) ? relative(workDir, path) : path);
+  return {
+    args: withoutVariables(args),
+    varFiles: valuesOf(ran.args, "var-file").map(portable),
+    ephemeral: await givenVariables(await ephemeralVariables(workDir), workDir, ran),
+    backendSettings: digestOf((await engine.backend())?.config ?? {}),
+    stateless,
+    fetched,
+  };
 }

@@ -1,0 +1,18 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { documentIn } from "../../domain/json-document.js";
+
+/** The backend as `init` configured it. Its settings hold secrets. */
+const Backend = z.object({ type: z.string(), config: z.record(z.string(), z.unknown()) });
+export type Backend = z.infer<typeof Backend>;
+
+/** Undefined where the configuration has no backend block. */
+export async function backendIn(workDir: string): Promise<Backend | undefined> {
+  const text = await readFile(join(workDir, ".terraform/terraform.tfstate"), "utf8").catch(() => "");
+  return z.object({ backend: Backend }).safeParse(documentIn(text)).data?.backend;
+}
+
+/** A file that declares the backend, in the engines' JSON syntax. */
+export const declarationOf = ({ type, config }: Backend): string =>
+  JSON.stringify({ terraform: { backend: { [type]: config } } }, (_, value: unknown) => value ?? undefined);

@@ -1,0 +1,49 @@
+// A plan holds its modules' configuration, but not their scripts, charts and templates, which the apply fetches again.
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import * as z from "zod";
+import { digestOf, sha256 } from "../../domain/digest.js";
+import { documentIn } from "../../domain/json-document.js";
+import { changeTimes } from "../vault/carried-files.js";
+
+/** What no apply opens, or what each job writes for itself. */
+const UNREAD = /(^|\/)\.|\.(md|hcl|(tf|tofu|tfvars|hcl)(\.json)?)$/i;
+
+const Modules = z.object({
+  Modules: z.array(z.object({ Key: z.string(), Source: z.string(), Version: z.string().optional(), Dir: z.string() })),
+});
+
+/** A plan writes among these files, so a folder keeps the digest that it had when this job first saw it. */
+const digests = new Map<string, Promise<string>>();
+
+function digestOnce(folder: string, source: unknown, counts: (path: string) => boolean = () => true): Promise<string> {
+  const digest = async () => {
+    const paths = [...(await changeTimes(folder, ".")).keys()].filter((path) => !UNREAD.test(path) && counts(path));
+    const files: string[][] = [];
+    for (const path of paths.sort()) files.push([path, sha256(await readFile(join(folder, path)))]);
+    return digestOf(files);
+  };
+  const key = JSON.stringify([folder, source]);
+  const known = digests.get(key) ?? digest();
+  digests.set(key, known);
+  return known;
+}
+
+/** A digest of each remote module's package, by the module's address. */
+export async function fetchedModules(workDir: string): Promise<Record<string, string>> {
+  const text = await readFile(join(workDir, ".terraform/modules/modules.json"), "utf8").catch(() => "");
+  const fetched: Record<string, string> = {};
+  for (const { Key, Source, Version, Dir } of Modules.safeParse(documentIn(text)).data?.Modules ?? []) {
+    const folder = `.terraform/modules/${Key}`;
+    if (!`${Dir}/`.startsWith(`${folder}/`)) continue;
+    fetched[`module.${Key.replaceAll(".", ".module.")}`] = await digestOnce(join(workDir, folder), [Source, Version]);
+  }
+  return fetched;
+}
+
+/** A digest of a Terragrunt unit's remote source, without the unit's own files, which are copied among it. */
+export function fetchedUnit(workDir: string, unitDir: string, source: string): Promise<string> {
+  const folder = /^.*\/\.terragrunt-cache\/[^/]+\/[^/]+/.exec(workDir)?.[0] ?? workDir;
+  return digestOnce(folder, source, (path) => !existsSync(join(unitDir, relative(workDir, join(folder, path)))));
+}

@@ -1,0 +1,48 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Environment, Finished } from "../process.js";
+import type { CallOptions, Shell } from "./shell.js";
+
+/** What another variant of the directory may have left in it: its backend and its workspace. */
+export const LEFT_BEHIND = [".terraform/terraform.tfstate", ".terraform/environment"];
+
+export interface LaunchOptions extends CallOptions {
+  /** The engine's `TF_WORKSPACE`. Without it the engine uses the selected workspace. */
+  workspace?: string;
+  /** Removes `LEFT_BEHIND` first. */
+  afresh?: boolean;
+}
+
+/** A command that has ended, with the arguments and the environment that the engine really got. */
+export interface Launched extends Finished {
+  args: string[];
+  env: Environment;
+}
+
+/** Starts `init`, `plan` and `apply`: directly, or through Terragrunt. */
+export interface Launcher {
+  /** Where the engine runs. It is certain once a command has run. */
+  readonly workDir: string;
+  /** What the launcher adds to the engine's environment. */
+  readonly added: Environment;
+  launch(args: string[], options: LaunchOptions): Promise<Launched>;
+}
+
+export class DirectLauncher implements Launcher {
+  readonly added = {};
+
+  constructor(
+    private readonly program: string,
+    private readonly shell: Shell,
+  ) {}
+
+  get workDir(): string {
+    return this.shell.cwd;
+  }
+
+  async launch(args: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
+    if (afresh) for (const file of LEFT_BEHIND) await rm(join(this.workDir, file), { force: true });
+    const env = { ...this.shell.env, ...options.env, TF_WORKSPACE: workspace };
+    return { ...(await this.shell.attempt(this.program, args, { ...options, env })), args, env };
+  }
+}

@@ -1,0 +1,108 @@
+import { realpath } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { isAtLeast, OLDEST, tooOld } from "../../../domain/engine/versions.js";
+import { lastDocumentIn } from "../../../domain/json-document.js";
+import type { Environment, Finished } from "../../process.js";
+import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../launcher.js";
+import { ProgramFailed, type CallOptions, type Shell } from "../shell.js";
+import { OWN, Relay, type RelaySettings } from "./relay.js";
+
+/** Whatever the job says. The log then has its warnings, and none of the values that `debug` prints. */
+const SETTINGS = {
+  ...{ TG_NON_INTERACTIVE: "true", TG_NO_COLOR: "true", TG_TF_FORWARD_STDOUT: "true" },
+  ...{ TG_LOG_FORMAT: "bare", TG_LOG_LEVEL: "info", TG_LOG_DISABLE: undefined, TG_LOG_CUSTOM_FORMAT: undefined },
+  ...{ TERRAGRUNT_LOG_LEVEL: undefined, TERRAGRUNT_LOG_DISABLE: undefined, TERRAGRUNT_LOG_CUSTOM_FORMAT: undefined },
+};
+
+/** Without this, older versions create or change the state's bucket, for a plan that nobody has reviewed. */
+const NO_BOOTSTRAP = "require-explicit-bootstrap";
+
+/** Terragrunt ended without starting the engine. */
+export class EngineNotStarted extends ProgramFailed {}
+
+/** Terragrunt, for one unit. */
+export class Terragrunt implements Launcher {
+  workDir: string;
+  added: Environment = {};
+  /** Where the unit's dependencies are read. */
+  dependencyWorkspace = "default";
+  private initialised: string | undefined;
+
+  private constructor(
+    private readonly shell: Shell,
+    private readonly relay: Relay,
+    /** Its list of strict controls, which tells what this version does unasked. */
+    private readonly controls: string,
+  ) {
+    this.workDir = shell.cwd;
+  }
+
+  /** `folder` is private, and outside the workspace. */
+  static async open(shell: Shell, folder: string, name: string, program: string): Promise<Terragrunt> {
+    const ask = async (...args: string[]) =>
+      (await shell.attempt("terragrunt", args, { secret: true })).stdout.toString();
+    const [, version] = /version v?(\d+\.\d+\.\d+)/.exec(await ask("--version")) ?? [];
+    if (version && !isAtLeast(version, OLDEST.terragrunt)) throw tooOld("terragrunt", version);
+    // A build from source calls itself `latest`, and is known by its commands.
+    const help = version ? "" : await ask("--help");
+    if (help && !/^\s+render\s/m.test(help)) throw tooOld("terragrunt");
+    const relay = await Relay.write(join(folder, "relay"), name, program);
+    return new Terragrunt(shell, relay, await ask("info", "strict", "list"));
+  }
+
+  get unitDir(): string {
+    return this.shell.cwd;
+  }
+
+  /** Fetches the unit's source, and learns where to. A failure is left to `init`, which explains it. */
+  async locate(env: Environment): Promise<void> {
+    const { stdout } = await this.ask(["info", "print"], { env });
+    const { data } = z.object({ working_dir: z.string() }).safeParse(lastDocumentIn(stdout.toString()));
+    this.workDir = data?.working_dir ?? this.workDir;
+  }
+
+  async launch([command = "", ...args]: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
+    const env = this.envFor(options.env, { workspace, remove: afresh ? LEFT_BEHIND : [] });
+    const finished = await this.run(["run", "--", command, OWN, ...args], { ...options, env });
+    const call = await this.relay.takeCall();
+    if (!call) {
+      throw new EngineNotStarted(
+        `\`terragrunt\` did not start the engine's \`${command}\`.`,
+        finished.stderr,
+        finished.code === 0
+          ? "Remove the unit's `exclude`, `skip` or `engine`, or have planlock ignore it."
+          : undefined,
+      );
+    }
+    this.initialised = call.dir;
+    // Where the checkout is behind a link, the engine's own name for its folder would seem to be outside it.
+    this.workDir = call.dir.replace(await realpath(this.unitDir), () => this.unitDir);
+    const given = { ...this.shell.env, ...env };
+    this.added = Object.fromEntries(Object.entries(call.env).filter(([name, value]) => given[name] !== value));
+    return { ...finished, code: finished.code === 0 ? call.code : finished.code, args: call.args, env: call.env };
+  }
+
+  /** One of Terragrunt's own commands. What it prints may hold values, and stays out of the log. */
+  ask(args: string[], { env, cwd }: Pick<CallOptions, "env" | "cwd">): Promise<Finished> {
+    return this.run(args, { cwd: cwd ?? this.unitDir, env: this.envFor(env, { remove: [] }), secret: true });
+  }
+
+  private run(args: string[], options: CallOptions): Promise<Finished> {
+    // Terragrunt takes it that the engine got the signal too, and passes its own on only after a cancelled job is gone.
+    return this.shell.attempt("terragrunt", args, { ...options, group: true });
+  }
+
+  private envFor(env: Environment | undefined, settings: RelaySettings): Environment {
+    const { initialised, shell } = this;
+    const dependencyWorkspace = this.dependencyWorkspace === "default" ? undefined : this.dependencyWorkspace;
+    const strict = [{ ...shell.env, ...env }.TG_STRICT_CONTROL || [], NO_BOOTSTRAP].flat().join();
+    return {
+      ...{ ...env, ...SETTINGS, TF_CLI_ARGS: undefined, TF_WORKSPACE: dependencyWorkspace },
+      ...(this.controls.includes(NO_BOOTSTRAP) && { TG_STRICT_CONTROL: strict }),
+      // An older `render` would first read every unit of the repository, to list this one's dependents.
+      ...(!this.controls.includes("disable-dependent-modules") && { TG_RENDER_DISABLE_DEPENDENT_MODULES: "true" }),
+      ...this.relay.envFor({ ...settings, dependencyWorkspace, initialised }),
+    };
+  }
+}

@@ -1,0 +1,45 @@
+// Which of the root module's variables are ephemeral, and which have been given a value.
+import { readdir, readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { valuesOf } from "../../domain/engine/arguments.js";
+import { documentIn } from "../../domain/json-document.js";
+import { argumentOf, blocksOf, type Block } from "../../domain/plan/closure/source.js";
+import { loadGrammar } from "../hcl/grammar.js";
+import { parseJsonSource } from "../plan-source/json-source.js";
+import { parseNativeSource } from "../plan-source/native-source.js";
+import type { Environment } from "../process.js";
+
+const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
+const READ_UNASKED = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
+
+const textOf = (workDir: string, file: string) => readFile(resolve(workDir, file), "utf8").catch(() => "");
+
+export async function ephemeralVariables(workDir: string): Promise<string[]> {
+  const declared: Block[] = [];
+  for (const file of (await readdir(workDir)).filter((name) => CONFIGURATION.test(name))) {
+    const text = await textOf(workDir, file);
+    if (!text.includes("ephemeral")) continue;
+    const parsed = (file.endsWith(".json") ? parseJsonSource : parseNativeSource)(await loadGrammar(), text);
+    declared.push(...blocksOf(parsed?.blocks ?? [], "variable"));
+  }
+  return declared
+    .filter((block) => argumentOf([block], "ephemeral").some(({ text }) => text.includes("true")))
+    .flatMap(({ labels }) => labels);
+}
+
+/** Those of `names` that a command with these arguments and this environment would have a value for. */
+export async function givenVariables(
+  names: string[],
+  workDir: string,
+  { args, env }: { args: string[]; env: Environment },
+): Promise<string[]> {
+  if (names.length === 0) return [];
+  const given = valuesOf(args, "var").map((pair) => pair.replace(/=.*/s, ""));
+  const unasked = (await readdir(workDir)).filter((name) => READ_UNASKED.test(name));
+  for (const file of [...unasked, ...valuesOf(args, "var-file")]) {
+    const text = await textOf(workDir, file);
+    if (file.endsWith(".json")) given.push(...Object.keys(documentIn(text) ?? {}));
+    else given.push(...(parseNativeSource(await loadGrammar(), text)?.attributes.keys() ?? []));
+  }
+  return names.filter((name) => given.includes(name) || env[`TF_VAR_${name}`] !== undefined);
+}

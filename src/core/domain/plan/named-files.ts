@@ -1,0 +1,77 @@
+// What becomes of a file that a plan names by its path, and that was written in the planning job.
+import { basename, isAbsolute, relative } from "node:path/posix";
+import picomatch from "picomatch";
+import * as z from "zod";
+import { resourcesIn } from "./format.js";
+import { isWithin, NEVER_CARRIED } from "./generated.js";
+import type { Place } from "./manifest.js";
+import { stringsIn, type Plan } from "./parse.js";
+import { childOf } from "./values.js";
+
+export interface NamedFile {
+  /** As the plan spells it. */
+  name: string;
+  /** Absolute, and past any links. */
+  path: string;
+  writtenBy: "plan" | "step";
+  /** It was there before the job, as a system log is, so its change need not be the job's doing. */
+  old: boolean;
+}
+
+/** All absolute, and past any links. */
+export interface Folders {
+  root: string;
+  workDir: string;
+  temp: string[];
+}
+
+export type Fate = { kind: "carry"; place: Place } | { kind: "leave" } | { kind: "refuse"; why: "git" | "elsewhere" };
+
+export interface Mentions {
+  /** Every string that may be a path. */
+  all: Set<string>;
+  /** Those that the apply may open, unlike a provider's credentials or what a data source has read already. */
+  forApply: Set<string>;
+  /** The SHA-256 of each archive that a data source wrote, by its name. */
+  archives: Map<string, string>;
+}
+
+const Archive = z.object({ output_path: z.string(), output_sha256: z.string() });
+
+export function mentionsIn(plan: Plan): Mentions {
+  const sources = resourcesIn(plan.prior_state.values.root_module).filter(({ mode }) => mode === "data");
+  const archives = sources.flatMap(({ values }) => Archive.safeParse(values).data ?? []);
+  const changing = plan.resource_changes.filter(({ change }) => change.actions.join() !== "no-op");
+  return {
+    all: stringsIn(plan),
+    forApply: stringsIn({
+      ...plan,
+      resource_changes: changing,
+      prior_state: { values: { outputs: {}, root_module: { resources: [], child_modules: [] } } },
+      configuration: childOf(plan.configuration, "root_module"),
+    }),
+    archives: new Map(archives.map(({ output_path, output_sha256 }) => [output_path, output_sha256])),
+  };
+}
+
+const isPrivate = picomatch(NEVER_CARRIED, { dot: true });
+
+export function fateOf(file: NamedFile, { forApply, archives }: Mentions, { root, workDir, temp }: Folders): Fate {
+  const { name, path, writtenBy } = file;
+  const byPlan = writtenBy === "plan";
+  if (isPrivate(basename(path)) || !(byPlan || forApply.has(name))) return { kind: "leave" };
+
+  if (isWithin(root, path)) {
+    const parts = relative(root, path).split("/");
+    if (parts.includes(".git")) return byPlan ? { kind: "refuse", why: "git" } : { kind: "leave" };
+    // The names of the cache's folders depend on where the checkout is.
+    return parts.includes(".terragrunt-cache")
+      ? { kind: "carry", place: { from: "engine", path: relative(workDir, path) } }
+      : { kind: "carry", place: { from: "workspace", path: parts.join("/") } };
+  }
+  if (isWithin(workDir, path)) return { kind: "carry", place: { from: "engine", path: relative(workDir, path) } };
+  // A relative name would lead elsewhere from another runner's checkout.
+  if (isAbsolute(name) && temp.some((folder) => isWithin(folder, path)))
+    return { kind: "carry", place: { from: "temp", path, ...(!byPlan && { byStep: true }) } };
+  return byPlan && (!file.old || archives.has(name)) ? { kind: "refuse", why: "elsewhere" } : { kind: "leave" };
+}

@@ -1,0 +1,50 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { stringify } from "lossless-json";
+import type { ApplyVariables } from "../../adapters/engine/engine.js";
+import { ephemeralVariables, givenVariables } from "../../adapters/engine/variables.js";
+import type { Step } from "../../domain/config/schema.js";
+import { addedTo } from "../../domain/engine/arguments.js";
+import { rereadsVariables } from "../../domain/engine/versions.js";
+import type { Manifest } from "../../domain/plan/manifest.js";
+import type { Plan } from "../../domain/plan/parse.js";
+import { names, quote } from "../../domain/render/prose.js";
+import { UserError } from "../../domain/user-error.js";
+import type { StackSession } from "../engine/stack-session.js";
+
+export async function variablesForApply(
+  session: StackSession,
+  { making }: Pick<Manifest, "making">,
+  plan: Plan,
+): Promise<ApplyVariables> {
+  const engine = await session.engine();
+  const ephemeral = await ephemeralVariables(engine.workDir);
+  const values = Object.entries(plan.variables).flatMap(([name, { value }]) =>
+    ephemeral.includes(name) ? [] : [[name, value] as const],
+  );
+  const file = join(session.scratch, "planned.tfvars.json");
+  await writeFile(file, stringify(Object.fromEntries(values)) ?? "{}");
+  const first = (making?.ephemeral ?? ephemeral).length > 0 ? engine.commands.variablesFor("apply") : [];
+  return { first, last: [`-var-file=${file}`], needed: first.length > 0 || rereadsVariables(engine) };
+}
+
+/** Otherwise the engine would say so only once the plan has been claimed. */
+export async function assertEphemeralGiven(
+  session: StackSession,
+  { making }: Pick<Manifest, "making">,
+  { first }: ApplyVariables,
+  [step]: Step[],
+): Promise<void> {
+  // Any other step that comes first may yet set them.
+  if (!making || step?.type !== "apply") return;
+  const { workDir, commands } = await session.engine();
+  const env = { ...session.shell.env, ...commands.launcher.added, ...step.env };
+  const args = [...first, ...addedTo("apply", env), ...step.extra_args];
+  const given = await givenVariables(making.ephemeral, workDir, { args, env });
+  const missing = making.ephemeral.filter((name) => !given.includes(name));
+  if (!missing[0]) return;
+  throw new UserError(
+    `The plan was given the ephemeral ${names(missing)}, which it does not keep, and this job has no such value.`,
+    `Set ${quote(`TF_VAR_${missing[0]}`)} in the job that applies, too.`,
+  );
+}

@@ -1,0 +1,38 @@
+// Refuses a plan that is no evidence for its whole stack, or that no saved file holds.
+import { readFile } from "node:fs/promises";
+import { narrowingOf } from "../../adapters/plan-source/destination.js";
+import { isZip } from "../../adapters/plan-source/snapshot.js";
+import type { Environment } from "../../adapters/process.js";
+import { addedTo, partialFlagIn, valuesOf } from "../../domain/engine/arguments.js";
+import { UserError } from "../../domain/user-error.js";
+
+function refusePartial(flag: string | undefined): void {
+  if (!flag) return;
+  throw new UserError(
+    `A plan made with \`-${flag}\` is no evidence for the whole stack.`,
+    "Remove it from `extra_args`, `TF_CLI_ARGS` and Terragrunt's `extra_arguments`.",
+  );
+}
+
+/** By what is known before the plan runs. */
+export const assertWholeBefore = (args: string[], env: Environment): void =>
+  refusePartial(partialFlagIn([...addedTo("plan", env), ...args], []));
+
+/** By the arguments that the engine really got, and by the plan itself. `asked` are those that planlock gave. */
+export async function assertWhole(planFile: string, args: string[], asked: string[]): Promise<void> {
+  refusePartial(partialFlagIn(args, asked));
+  const plan = await readFile(planFile);
+  const flag = isZip(plan) ? narrowingOf(plan) : undefined;
+  if (flag && valuesOf(asked, flag).length === 0) refusePartial(flag);
+}
+
+/** With remote execution the plan stays on the server: the engine saves only its address, or refuses to save at all. */
+export async function assertRanHere(planFile: string, output: string): Promise<void> {
+  const start = (await readFile(planFile).catch(() => undefined))?.toString("latin1", 0, 100) ?? "";
+  if (!start.includes("remote_plan_format") && !output.includes("Saving a generated plan is currently not supported"))
+    return;
+  throw new UserError(
+    "The stack's workspace uses remote execution, which gives no saved plan that planlock can check and apply.",
+    "Set the workspace's execution mode to Local. Its state stays where it is.",
+  );
+}
