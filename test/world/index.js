@@ -3,13 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startFakeGitHub } from "../fake-github/server.js";
 import { PEOPLE, TRIGGERS } from "./defaults.js";
+import { GcsBackend } from "./gcs-backend.js";
+import { HcpBackend } from "./hcp-backend.js";
 import { startOutside } from "./outside.js";
 import { S3Backend } from "./s3-backend.js";
 import { World } from "./world.js";
 
+const BACKENDS = { s3: S3Backend, gcs: GcsBackend, hcp: HcpBackend };
+
 /** See README.md. The caller must `close()` the world. */
 export async function startWorld({ files = {}, people, on, settings, backend, ...defaults } = {}) {
-  const s3 = backend === "s3" ? await S3Backend.start() : undefined;
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "planlock-world-")));
   const github = await startFakeGitHub({
     dir: join(dir, "github"),
@@ -17,7 +20,9 @@ export async function startWorld({ files = {}, people, on, settings, backend, ..
     on: { ...TRIGGERS, ...on },
   });
   Object.assign(github.hub.settings, settings);
-  const world = new World(dir, github, defaults, s3, await startOutside(github.hub.violations));
+  const { violations } = github.hub;
+  const states = await BACKENDS[backend]?.start({ dir, violations });
+  const world = new World(dir, github, defaults, states, await startOutside(violations));
   try {
     world.push("main", { "README.md": "# infra\n", ...world.resolveFiles(files) }, { by: "maya" });
   } catch (error) {

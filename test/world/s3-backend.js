@@ -1,8 +1,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { Worker } from "node:worker_threads";
 import { locateTools } from "../../scripts/tools/locate.js";
 import { awsEndpoints } from "./outside.js";
+import { credentialOf } from "./roles.js";
 
 const BUCKET = "state";
 const REGION = "us-east-1";
@@ -19,6 +21,7 @@ const REQUEST = `
 export class S3Backend {
   type = "s3";
   #server;
+  #front;
   #url;
 
   static async start() {
@@ -34,13 +37,17 @@ export class S3Backend {
       });
       server.once("error", reject).once("exit", () => reject(new Error("moto ended before it listened.")));
     });
-    return new S3Backend(server, url);
+    const workerData = { moto: url, bucket: BUCKET };
+    const front = new Worker(new URL("s3-front.js", import.meta.url), { workerData, execArgv: [] });
+    const [frontUrl] = await once(front, "message");
+    return new S3Backend(server, front, frontUrl);
   }
 
-  constructor(server, url) {
+  constructor(server, front, url) {
     this.#server = server;
+    this.#front = front;
     this.#url = url;
-    this.env = { ...awsEndpoints(url), AWS_ACCESS_KEY_ID: "moto-key-id", AWS_SECRET_ACCESS_KEY: "moto-secret-key" };
+    this.env = this.envOf("writer");
     this.#request("PUT", "");
     this.#request("PUT", "?versioning", "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>");
   }
@@ -50,6 +57,11 @@ export class S3Backend {
     const { status, text } = JSON.parse(execFileSync(process.execPath, ["-e", REQUEST, JSON.stringify(request)]));
     if (status >= 300 && status !== 404) throw new Error(`moto answered ${method} ${path} with ${status}: ${text}`);
     return status === 404 ? undefined : text;
+  }
+
+  envOf(role) {
+    const keys = { AWS_ACCESS_KEY_ID: credentialOf(role), AWS_SECRET_ACCESS_KEY: "moto-secret-key" };
+    return { ...awsEndpoints(this.#url), ...keys };
   }
 
   settings(name) {
@@ -77,6 +89,7 @@ export class S3Backend {
   }
 
   async close() {
+    await this.#front.terminate();
     if (this.#server.kill()) await once(this.#server, "exit");
   }
 }

@@ -6,6 +6,7 @@ import { moveBranch, openPull } from "../fake-github/model/pulls.js";
 import { addDeploymentStatus } from "../fake-github/model/statuses.js";
 import { KEY } from "./defaults.js";
 import { everythingSent } from "./everything-sent.js";
+import { attributeLines } from "./hcl.js";
 import { LEDGER_REF, ledgerLog, readLedger, rewriteLedger } from "./ledger.js";
 import { Job } from "./runner/job.js";
 import { playWorkflow } from "./runner/workflow.js";
@@ -16,20 +17,20 @@ const SETTLE_LIMIT = 50;
 
 export class World {
   #github;
-  #s3;
+  #backend;
   #jobs = [];
   key = KEY;
   /** Every finished run, in the order of finishing. */
   runs = [];
 
-  constructor(dir, github, defaults, s3, outside) {
+  constructor(dir, github, defaults, backend, outside) {
     const { hub, faults, states } = github;
     this.#github = github;
-    Object.assign(this, { dir, hub, faults, outside, stateBackend: s3 ?? states });
+    Object.assign(this, { dir, hub, faults, outside, stateBackend: backend ?? states });
     /** The options of every run, unless it has its own. */
     this.defaults = { engine: "tofu", env: {}, ...defaults, inputs: { "encryption-key": KEY, ...defaults.inputs } };
-    this.#s3 = s3;
-    this.defaults.env = { ...s3?.env, ...this.defaults.env };
+    this.#backend = backend;
+    this.defaults.env = { ...backend?.env, ...this.defaults.env };
     for (const name of ["url", "serverUrl", "settings", "people", "events", "calls", "violations"])
       this[name] = hub[name];
   }
@@ -43,13 +44,10 @@ export class World {
   }
 
   backend(name, settings = {}) {
-    const { type } = this.stateBackend;
-    const attributes = Object.entries({ ...this.stateBackend.settings(name), ...settings }).filter(
-      ([, value]) => value !== undefined,
-    );
-    const width = Math.max(...attributes.map(([key]) => key.length));
-    const lines = attributes.map(([key, value]) => `    ${key.padEnd(width)} = ${JSON.stringify(value)}\n`);
-    return `terraform {\n  backend "${type}" {\n${lines.join("")}  }\n}\n`;
+    const { stateBackend } = this;
+    if (stateBackend.block) return stateBackend.block(name, settings);
+    const lines = attributeLines({ ...stateBackend.settings(name), ...settings }, 4);
+    return `terraform {\n  backend "${stateBackend.type}" {\n${lines}  }\n}\n`;
   }
 
   state(name) {
@@ -215,7 +213,7 @@ export class World {
     this.faults.clear();
     await Promise.allSettled(this.#jobs.map(({ finished }) => finished));
     await this.#github.close();
-    await this.#s3?.close();
+    await this.#backend?.close();
     this.outside.close();
     await rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
     if (this.violations.length > 0) throw new Error(`The world's rules were broken:\n${this.violations.join("\n")}`);

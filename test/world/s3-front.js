@@ -1,0 +1,26 @@
+// Stands before moto, which checks no rights, and refuses what a role may not do to the bucket of states. It runs in a
+// worker thread, so that it answers even while a story waits for a program synchronously.
+import { createServer, request } from "node:http";
+import { pipeline } from "node:stream";
+import { parentPort, workerData } from "node:worker_threads";
+import { mayUse, roleOf } from "./roles.js";
+
+const { moto, bucket } = workerData;
+const DENIED =
+  '<?xml version="1.0" encoding="UTF-8"?><Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>';
+
+const server = createServer((incoming, response) => {
+  const { method, url, headers } = incoming;
+  // Other keys, such as those of an assumed role, may do anything.
+  const role = roleOf(headers.authorization) ?? "writer";
+  if (url.split(/[/?]/)[1] === bucket && !mayUse(role, method)) {
+    incoming.resume().on("end", () => response.writeHead(403, { "content-type": "application/xml" }).end(DENIED));
+    return;
+  }
+  const dropOnError = (error) => error && response.destroy();
+  const passed = request(moto, { method, path: url, headers }, (reply) =>
+    pipeline(reply, response.writeHead(reply.statusCode, reply.headers), dropOnError),
+  );
+  pipeline(incoming, passed.on("error", dropOnError), dropOnError);
+});
+server.listen(0, "127.0.0.1", () => parentPort.postMessage(`http://127.0.0.1:${server.address().port}`));
