@@ -1,7 +1,8 @@
-import { readFile, rm } from "node:fs/promises";
+import { copyFile, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { addedTo, variablesIn, withoutVariables } from "../../domain/engine/arguments.js";
 import { takesVariables } from "../../domain/engine/versions.js";
+import { PLANNED_VALUES } from "../../domain/plan/generated.js";
 import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/parse.js";
 import type { EngineName } from "../../domain/stacks/stack.js";
 import type { Environment, Finished } from "../process.js";
@@ -12,6 +13,7 @@ import type { Launched } from "./launcher.js";
 import { inTurnAtPluginCache } from "./plugin-cache.js";
 import type { ProviderCache } from "./provider-cache.js";
 import { Terragrunt } from "./terragrunt/terragrunt.js";
+import { isEncrypted } from "./variables.js";
 
 export interface StepOptions {
   args: string[];
@@ -87,21 +89,34 @@ export class Engine {
     return { json, plan: parsePlan(json) };
   }
 
-  /**
-   * As an event stream, which says how far the apply got and, unlike the text, prints no outputs.
-   * `variables` go round the step's own, where the engine takes any.
-   */
-  apply(file: string, { args, env }: StepOptions, { lockTimeout, variables, onLine }: ApplyOptions): Promise<Finished> {
+  /** As an event stream, which says how far the apply got and, unlike the text, prints no outputs. */
+  async apply(
+    file: string,
+    { args, env }: StepOptions,
+    { lockTimeout, variables, onLine }: ApplyOptions,
+  ): Promise<Finished> {
     const own = [...this.givenTo("apply", env), ...args];
-    const given =
-      variables.needed || variablesIn(own).length > 0 ? [...variables.first, ...own, ...variables.last] : own;
-    const taken = takesVariables(this, "apply") ? given : withoutVariables(given);
+    const all = variables.needed || variablesIn(own).length > 0 ? withPlanned(own, variables) : own;
+    const takesThem = takesVariables(this, "apply");
+    // An older OpenTofu needs its key to open the plan, and takes a variable only from a file that it finds itself.
+    const found = join(this.workDir, PLANNED_VALUES);
+    const { shell } = this.commands;
+    if (!takesThem && this.name === "tofu" && (await isEncrypted(this.workDir, { ...shell.env, ...env })))
+      await copyFile(variables.planned, found);
+
     const wait = `-lock-timeout=${Math.ceil(lockTimeout / 1000)}s`;
-    return this.commands.launch(["apply", wait, ...taken, ...QUIET, "-json", "-lock=true", file], {
-      env: { ...env, TF_CLI_ARGS_apply: undefined },
-      secret: true,
-      onLine,
-    });
+    const command = [
+      "apply",
+      wait,
+      ...(takesThem ? all : withoutVariables(own)),
+      ...QUIET,
+      "-json",
+      "-lock=true",
+      file,
+    ];
+    return this.commands
+      .launch(command, { env: { ...env, TF_CLI_ARGS_apply: undefined }, secret: true, onLine })
+      .finally(() => rm(found, { force: true }));
   }
 
   /** A command whose failure is the caller's to explain. */
@@ -149,15 +164,21 @@ export class Engine {
   }
 }
 
-/** Arguments that give the engine a saved plan's variables again. */
+/** What gives the engine a saved plan's variables again. */
 export interface ApplyVariables {
-  /** The plan's own, for the ephemeral variables, which it does not keep. */
-  first: string[];
-  /** The planned values, which overrule whatever this job would give. */
-  last: string[];
+  /** The plan's own arguments, for the ephemeral variables, which it does not keep. */
+  given: string[];
+  /** A file of the planned values, which overrule whatever this job would give. */
+  planned: string;
   /** Whether the apply needs them even where its step gives no variables. */
   needed: boolean;
 }
+
+export const withPlanned = (args: string[], { given, planned }: ApplyVariables): string[] => [
+  ...given,
+  ...args,
+  `-var-file=${planned}`,
+];
 
 interface ApplyOptions {
   lockTimeout: number;

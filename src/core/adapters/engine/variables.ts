@@ -1,4 +1,4 @@
-// Which of the root module's variables are ephemeral, and which have been given a value.
+// What the root module's files say about the variables that an apply needs.
 import { readdir, readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { valuesOf } from "../../domain/engine/arguments.js";
@@ -14,15 +14,24 @@ const READ_UNASKED = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
 
 const textOf = (workDir: string, file: string) => readFile(resolve(workDir, file), "utf8").catch(() => "");
 
-export async function ephemeralVariables(workDir: string): Promise<string[]> {
+/** The root module's blocks of one type, from the files that have this word. */
+async function declarations(workDir: string, type: string, word: string): Promise<Block[]> {
   const declared: Block[] = [];
   for (const file of (await readdir(workDir)).filter((name) => CONFIGURATION.test(name))) {
     const text = await textOf(workDir, file);
-    if (!text.includes("ephemeral")) continue;
+    if (!text.includes(word)) continue;
     const parsed = (file.endsWith(".json") ? parseJsonSource : parseNativeSource)(await loadGrammar(), text);
-    declared.push(...blocksOf(parsed?.blocks ?? [], "variable"));
+    declared.push(...blocksOf(parsed?.blocks ?? [], type));
   }
-  return declared
+  return declared;
+}
+
+/** Whether OpenTofu encrypts the state or the plan. Their keys may come from variables. */
+export const isEncrypted = async (workDir: string, env: Environment): Promise<boolean> =>
+  Boolean(env.TF_ENCRYPTION) || (await declarations(workDir, "terraform", "encryption")).length > 0;
+
+export async function ephemeralVariables(workDir: string): Promise<string[]> {
+  return (await declarations(workDir, "variable", "ephemeral"))
     .filter((block) => argumentOf([block], "ephemeral").some(({ text }) => text.includes("true")))
     .flatMap(({ labels }) => labels);
 }

@@ -44,7 +44,7 @@ export async function namedFiles(
     const stats = name.length < 1024 && name.includes("/") ? statOf(resolve(folders.workDir, name)) : undefined;
     if (!stats) continue;
     const path = realpathSync(resolve(folders.workDir, name));
-    if (/^\/(dev|proc|sys)\//.test(path)) continue;
+    if (/^\/(proc|sys)\//.test(path)) continue;
     if (!stats.isDirectory()) add(name, path);
     else if (isOwnFolder(path, stats.birthtimeMs >= began.steps, folders))
       for (const below of (await changeTimes(path, ".")).keys()) add(name, join(path, below));

@@ -4,6 +4,9 @@ import type { Stack } from "../stacks/stack.js";
 /** The file by which an empty local state stands in for one that does not exist. Of all overrides it is read last. */
 export const STAND_IN = "zz_planlock_override.tf.json";
 
+/** The planned values of the variables, where the engine must find them by itself. It is read last too. */
+export const PLANNED_VALUES = "zz_planlock.auto.tfvars.json";
+
 /** Never carried: caches that `init` makes again, states, and the planning job's own cloud credentials. */
 export const NEVER_CARRIED = [
   ".terraform",
@@ -12,6 +15,7 @@ export const NEVER_CARRIED = [
   "*.tfstate.backup",
   "gha-creds-*.json",
   STAND_IN,
+  PLANNED_VALUES,
 ];
 
 /** Terragrunt's and the engine's own records, and configuration: they hold this runner's paths and credentials. */

@@ -24,22 +24,22 @@ export async function variablesForApply(
   );
   const file = join(session.scratch, "planned.tfvars.json");
   await writeFile(file, stringify(Object.fromEntries(values)) ?? "{}");
-  const first = (making?.ephemeral ?? ephemeral).length > 0 ? engine.commands.variablesFor("apply") : [];
-  return { first, last: [`-var-file=${file}`], needed: first.length > 0 || rereadsVariables(engine) };
+  const given = (making?.ephemeral ?? ephemeral).length > 0 ? engine.commands.variablesFor("apply") : [];
+  return { given, planned: file, needed: given.length > 0 || rereadsVariables(engine) };
 }
 
 /** Otherwise the engine would say so only once the plan has been claimed. */
 export async function assertEphemeralGiven(
   session: StackSession,
   { making }: Pick<Manifest, "making">,
-  { first }: ApplyVariables,
+  variables: ApplyVariables,
   [step]: Step[],
 ): Promise<void> {
   // Any other step that comes first may yet set them.
   if (!making || step?.type !== "apply") return;
   const { workDir, commands } = await session.engine();
   const env = { ...session.shell.env, ...commands.launcher.added, ...step.env };
-  const args = [...first, ...addedTo("apply", env), ...step.extra_args];
+  const args = [...variables.given, ...addedTo("apply", env), ...step.extra_args];
   const given = await givenVariables(making.ephemeral, workDir, { args, env });
   const missing = making.ephemeral.filter((name) => !given.includes(name));
   if (!missing[0]) return;

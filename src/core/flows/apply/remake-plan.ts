@@ -2,7 +2,7 @@
 // is made again on this job's, and is applied only if its fingerprint is the reviewed one.
 import { existsSync } from "node:fs";
 import type { Backend } from "../../adapters/engine/backend.js";
-import type { ApplyVariables, Shown } from "../../adapters/engine/engine.js";
+import { withPlanned, type ApplyVariables, type Shown } from "../../adapters/engine/engine.js";
 import { ProgramFailed } from "../../adapters/engine/shell.js";
 import { digestOf } from "../../domain/digest.js";
 import type { Manifest } from "../../domain/plan/manifest.js";
@@ -24,13 +24,13 @@ export function whyRemake({ making }: Pick<Manifest, "making">, backend: Backend
 export async function remakePlan(
   session: StackSession,
   { making }: Pick<Manifest, "making">,
-  { first, last }: ApplyVariables,
+  variables: ApplyVariables,
   why: string,
 ): Promise<Shown> {
   const { planFile, stack, shell } = session;
   const engine = await session.engine();
   const { code, stdout, stderr } = await engine.plan(planFile, {
-    args: [...first, ...(making?.args ?? []), ...last],
+    args: withPlanned(making?.args ?? [], variables),
     env: {},
   });
   await assertRanHere(planFile, stdout.toString() + stderr);

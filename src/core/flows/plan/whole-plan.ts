@@ -26,11 +26,13 @@ export async function assertWhole(planFile: string, args: string[], asked: strin
   if (flag && valuesOf(asked, flag).length === 0) refusePartial(flag);
 }
 
+const RAN_REMOTELY =
+  /^Running plan in .*Output will stream here|^Error: Saving a generated plan is currently not supported/m;
+
 /** With remote execution the plan stays on the server: the engine saves only its address, or refuses to save at all. */
 export async function assertRanHere(planFile: string, output: string): Promise<void> {
   const start = (await readFile(planFile).catch(() => undefined))?.toString("latin1", 0, 100) ?? "";
-  if (!start.includes("remote_plan_format") && !output.includes("Saving a generated plan is currently not supported"))
-    return;
+  if (!start.includes("remote_plan_format") && !RAN_REMOTELY.test(output)) return;
   throw new UserError(
     "The stack's workspace uses remote execution, which gives no saved plan that planlock can check and apply.",
     "Set the workspace's execution mode to Local. Its state stays where it is.",

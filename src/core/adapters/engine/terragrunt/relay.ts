@@ -17,8 +17,14 @@ const { spawn } = require("node:child_process");
 const fs = require("node:fs");
 const { PLANLOCK_RELAY, ...env } = process.env;
 const { engine, record, remove, workspace, dependencyWorkspace, initialised } = JSON.parse(PLANLOCK_RELAY);
-const args = process.argv.slice(2).filter((arg) => arg !== "${OWN}");
-const own = process.argv.includes("${OWN}");
+const given = process.argv.slice(2);
+const own = given.includes("${OWN}");
+// Terragrunt means to give a saved plan no variables, but older versions do. Its arguments come first.
+const isStray = (arg, at) =>
+  given[0] === "apply" &&
+  at < given.indexOf("${OWN}") &&
+  (/^--?var(-file)?(=|$)/.test(arg) || /^--?var(-file)?$/.test(given[at - 1]));
+const args = given.filter((arg, at) => arg !== "${OWN}" && !isStray(arg, at));
 
 if (own) {
   if (env.TF_WORKSPACE === dependencyWorkspace) delete env.TF_WORKSPACE;

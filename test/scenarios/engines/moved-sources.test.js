@@ -1,0 +1,59 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import { expect } from "@jest/globals";
+import { story } from "../../world/story.js";
+import { command } from "../monorepo/turns.js";
+import { parent, unit } from "../monorepo/units.js";
+import { apply, approvedPull } from "../spine/app.js";
+
+/** Another repository, whose branch `main` a source follows. Returns that source, and a way to push to the branch. */
+function library(world) {
+  const cwd = join(world.dir, "library");
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@invalid", ...args], { cwd, env });
+  mkdirSync(cwd);
+  git("init", "-q", "-b", "main");
+  const publish = (files) => {
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    git("add", "-A");
+    git("commit", "-qm", "Publish");
+  };
+  return { source: `git::file://${cwd}?ref=main`, publish };
+}
+
+const RULES =
+  'resource "local_file" "rules" {\n  source   = "${path.module}/rules.txt"\n  filename = "deployed.txt"\n}\n';
+
+story(
+  "a source that has moved since the plan deploys nothing unreviewed",
+  {
+    needs: ["tofu", "terragrunt", "providers"],
+    files: (world) => ({ "live/root.hcl": parent(world), "app/backend.tf": world.backend("root") }),
+  },
+  async (world) => {
+    const { source, publish } = library(world);
+    publish({ "main.tf": RULES, "rules.txt": "first" });
+    const pull = await approvedPull(world, {
+      "app/main.tf": `module "rules" {\n  source = "${source}"\n}\n`,
+      "live/unit/terragrunt.hcl": unit("x").replace("../../modules/x", source),
+    });
+    expect(pull.comment).toMatch(/Nothing pins the unit.*s `source`/);
+
+    publish({ "rules.txt": "second" });
+    expect((await apply(world, pull)).result).toBe("refused");
+    for (const name of ["module.rules", "live/unit"])
+      expect(pull.replies.at(-1)).toContain(`The \`source\` of \`${name}\` has other files`);
+    expect([world.state("root"), world.state("unit")]).toEqual([undefined, undefined]);
+
+    await command(world, pull, "plan");
+    publish({ "README.md": "No apply reads this." });
+    pull.approve("tomas");
+    expect((await apply(world, pull)).result).toBe("applied");
+    const second = createHash("sha256").update("second").digest("hex");
+    expect(world.resources("unit")["local_file.rules"].content_sha256).toBe(second);
+  },
+);
