@@ -25,7 +25,7 @@ const testOf = (command, input) => `run "cache" {
 const files = appWith(
   { checks: { tflint: true, test: true } },
   {
-    "app/.tflint.hcl": TFLINT,
+    ".tflint.hcl": TFLINT,
     "app/untidy.tf": 'resource   "terraform_data" "untouched" {}\n',
     "app/tests/size.tftest.hcl": testOf("plan", "small"),
     "app/tests/live.tftest.hcl": testOf("apply", "never run"),

@@ -1,4 +1,4 @@
-import { applyProgress, describeEvent } from "../../../src/core/domain/plan/apply-events.js";
+import { applyProgress, describeEvent, hasCompleted } from "../../../src/core/domain/plan/apply-events.js";
 import { summarise } from "../../../src/core/domain/plan/summary.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
 import { ENGINES, fixture, planOf, recorded, resource, summaryOf } from "./plans.js";
@@ -13,6 +13,12 @@ describe.each(ENGINES)("%s", (engine) => {
     expect(lines.at(-1)).toContain("VALUE-1");
     expect(log).toContain("terraform_data.first: Creation complete");
     expect(log).not.toContain("VALUE-1");
+  });
+
+  test("an apply is complete only where the engine says so last", () => {
+    const [applied, failed] = [linesOf(engine, "applied"), linesOf(engine, "failed-apply")];
+    expect([applied, [...failed, ...applied]].map(hasCompleted)).toEqual([true, true]);
+    expect([failed, [...applied, ...failed], applied.slice(0, 3), []].map(hasCompleted)).not.toContain(true);
   });
 
   test("a diagnostic has its place and its detail", () => {

@@ -15,6 +15,8 @@ const bundle = {
     file("workspace", "tfplan", "not the plan"),
     file("engine", "tfplan", "nor is this"),
     file("engine", "empty", ""),
+    file("engine", "../beside.zip", "in Terragrunt's cache"),
+    { ...file("temp", "/tmp/build.zip", "a step's"), byStep: true },
   ],
 };
 
@@ -23,6 +25,10 @@ const reopened = (change) => unpackBundle(packBundle({ ...bundle, ...change }));
 
 test("a bundle keeps its manifest, its plan and its files, whatever they are called", () => {
   expect(plain(reopened())).toEqual(plain(bundle));
+});
+
+test("no entry leads out of the folder that a bundle is unpacked into", () => {
+  expect(Object.keys(unzipSync(packBundle(bundle))).filter((name) => /\.\.|\/\//.test(name))).toEqual([]);
 });
 
 test("a newer format is refused", () => {

@@ -123,7 +123,7 @@ export async function openPlan(
     if (digestOfChanges(saved) !== plan.summary || digest !== plan.fingerprint) {
       throw new UserError(
         remade
-          ? `${quote(stack.name)} was planned again because ${remade}, and would now make other changes than those that were published.`
+          ? `${quote(stack.name)} was planned again because ${remade.cause}, and would now make other changes than those that were published.`
           : `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
         PLAN_AGAIN,
       );
