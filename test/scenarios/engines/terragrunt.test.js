@@ -139,15 +139,35 @@ const SELECT_BLUE = `before_hook "workspace" {
     execute  = ["tofu", "workspace", "select", "-or-create", "blue"]
   }`;
 
+const inProd = (world, ...units) => ({
+  ...modules,
+  ".github/planlock.yml": `dirs:\n${units.map((name) => `  live/${name}:\n    workspaces: { prod: {} }\n`).join("")}`,
+  "live/root.hcl": `generate "backend" {\n  path = "backend.tf"\n  if_exists = "overwrite"\n  contents = <<EOT\n${world.backend("${path_relative_to_include()}")}EOT\n}\n`,
+});
+
+story(
+  "two new units in a new workspace are previewed by a reader, and applied in turn",
+  { backend: "s3", needs: ["tofu", "terragrunt", "moto"], files: (world) => inProd(world, "network", "app") },
+  async (world) => {
+    const pull = world.openPull({
+      files: { "live/network/terragrunt.hcl": unit("network"), "live/app/terragrunt.hcl": unit("app", reading(MOCK)) },
+    });
+    await world.last({ env: world.stateBackend.envOf("reader") });
+    expect(pull.comment).toMatch(/input += "mock"/);
+
+    await approveAndApply(world, pull);
+    await approveAndApply(world, pull);
+    expect(markersIn(world, "env:/prod/app")).toEqual({ "terraform_data.app": "real" });
+  },
+);
+
 story(
   "a dependency is read in the unit's workspace where it has one, and a plan is applied where a hook made it",
   {
     backend: "s3",
     needs: ["tofu", "terragrunt", "moto"],
     files: (world) => ({
-      ...modules,
-      ".github/planlock.yml": `dirs:\n${["network", "app", "edge"].map((name) => `  live/${name}:\n    workspaces: { prod: {} }\n`).join("")}`,
-      "live/root.hcl": `generate "backend" {\n  path = "backend.tf"\n  if_exists = "overwrite"\n  contents = <<EOT\n${world.backend("${path_relative_to_include()}")}EOT\n}\n`,
+      ...inProd(world, "network", "app", "edge"),
       "live/network/terragrunt.hcl": unit("network"),
       "live/global/terragrunt.hcl": unit("network"),
     }),

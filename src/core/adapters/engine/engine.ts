@@ -57,9 +57,12 @@ export class Engine {
     await providers.around(this.workDir, () => inTurnAtPluginCache({ ...this.commands.shell.env, ...order.env }, init));
   }
 
-  /** Removes what `init` put among the stack's files. */
-  tidy(): Promise<void> {
-    return removeStandIn(this.commands);
+  /** Ends the stand-in for a missing state. */
+  async tidy(): Promise<void> {
+    if (!this.stateless) return;
+    await removeStandIn(this.commands);
+    // Terragrunt reads a dependency as it finds it initialised.
+    if (this.terragrunt) await rm(join(this.workDir, ".terraform"), { recursive: true, force: true });
   }
 
   /** Undefined where the configuration has no backend block. A step may have run `init` too. */

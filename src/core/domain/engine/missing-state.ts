@@ -4,7 +4,7 @@
 const COULD_NOT_CREATE = [
   /writing "gs:\/\/[^"]+\.tflock" failed: googleapi: Error 403/,
   /failed to lock azure state: .*(\b403\b|AuthorizationPermissionMismatch)/i,
-  /leases\.coordination\.k8s\.io is forbidden: .* cannot create resource/,
+  /leases\.coordination\.k8s\.io (".+?" )?is forbidden/,
 ];
 
 /** The engines wrap their errors at any space. */

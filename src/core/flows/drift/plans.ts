@@ -70,12 +70,14 @@ export async function planForDrift(
         const order = { ...target, ...common, unsaved: ledger.states[target.key]?.unsaved };
         return { ...(await prepareStack(s, order, hooks)), target };
       };
-      await upstreamFirst(s, await sideBySide(s, batch, prepare), async (prepared) => {
+      const ready = await sideBySide(s, batch, prepare);
+      await upstreamFirst(s, ready, async (prepared) => {
         const start = performance.now();
         const { result } = await planStack(s, prepared);
         done.push({ target: prepared.target, result, planMs: performance.now() - start });
         s.log.info(`[${done.length}/${targets.length}] ${prepared.stack.name}: ${kindOf(result, refreshOnly)}`);
       });
+      await sideBySide(s, ready, ({ session }) => session.tidy());
     }
     return { done, failed: done.some(({ result }) => result.failure) };
   });

@@ -132,7 +132,7 @@ export class StackSession {
     );
   }
 
-  /** Removes what `init` put among the stack's files. */
+  /** Once the stacks that may read this one's outputs have been planned too. */
   async tidy(): Promise<void> {
     await this.found?.tidy();
   }

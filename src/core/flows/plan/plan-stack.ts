@@ -77,7 +77,6 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
       await weighPast(s, prepared, planned.made);
     },
   });
-  await session.tidy();
   const { made, ...rest } = planned;
   await session.steps.attempt(async () => {
     if (made && made.mocked.length > 0) throw restsOnMocks(made.mocked);

@@ -88,6 +88,7 @@ async function planTree(s: Services, look: Look, orders: Order[], begin: AfterCh
         done.push({ ...order, ...planned, took: order.took + s.now() - start });
         s.log.info(`[${done.length}/${orders.length}] ${order.stack.name}: ${progressOf(planned.result)}`);
       });
+      await sideBySide(s, prepared, ({ session }) => session.tidy());
     }
     return { done, failed: done.some(({ result }) => result.failure) };
   });
