@@ -30,6 +30,8 @@ export class Hub {
     mergeMethods: ["merge", "squash", "rebase"],
   };
   tokens = new Map();
+  /** Further repositories, by `owner/name`. They serve git and Git LFS, for reading only. */
+  others = new Map();
   /** The organisation's teams: slugs to logins. */
   teams = {};
   /** Pull requests are issues too, and share their numbers. */
@@ -70,6 +72,13 @@ export class Hub {
 
   canWrite(login) {
     return ["write", "maintain", "admin"].includes(this.people[login]);
+  }
+
+  /** `readers` are the tokens that may read it. Without them it is public. */
+  addRepository(name, readers) {
+    const repository = new Repository(this.repository.root, name, MAIN, this.clock);
+    this.others.set(name, { repository, readers });
+    return repository;
   }
 
   issueToken(permissions, job) {

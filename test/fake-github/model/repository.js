@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 
@@ -35,6 +36,7 @@ function fileCommand([path, file]) {
   const quoted = JSON.stringify(path);
   if (file === null) return [`D ${quoted}\n`];
   if (file.symlink) return [`M 120000 inline ${quoted}\n`, ...data(file.symlink)];
+  if (file.submodule) return [`M 160000 ${file.submodule} ${quoted}\n`];
   if (file.executable) return [`M 100755 inline ${quoted}\n`, ...data(file.executable)];
   return [`M 100644 inline ${quoted}\n`, ...data(file)];
 }
@@ -43,6 +45,8 @@ function fileCommand([path, file]) {
 export class Repository {
   #clock;
   #refs = new Map();
+  /** The objects in Git LFS, by id. */
+  lfs = new Map();
 
   constructor(root, name, defaultBranch, clock) {
     this.root = root;
@@ -95,7 +99,7 @@ export class Repository {
     return this.git(["rev-parse", "--quiet", "--verify", `${name}^{commit}`], { orExit: 1 })?.trim();
   }
 
-  /** A file is text, a Buffer, `{ symlink }`, `{ executable }`, or null to delete it. Moves no ref. */
+  /** A file is text, a Buffer, `{ symlink }`, `{ executable }`, `{ submodule: commit }`, or null to delete it. Moves no ref. */
   commit({ parent, files, by, message }) {
     const stream = [
       `commit ${SCRATCH_REF}\nmark :1\ncommitter ${by} <${by}@example.com> ${this.#clock.now() / 1000} +0000\n`,
@@ -106,6 +110,14 @@ export class Repository {
     ];
     const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
     return this.git(["fast-import", "--quiet"], { input }).trim();
+  }
+
+  /** Uploads to Git LFS, and returns the pointer to commit. */
+  storeInLfs(content) {
+    const bytes = Buffer.from(content);
+    const oid = createHash("sha256").update(bytes).digest("hex");
+    this.lfs.set(oid, bytes);
+    return `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${bytes.length}\n`;
   }
 
   commitTree({ tree, parents, by, message }) {

@@ -53,8 +53,20 @@ function operationOf(url, input) {
   return input.includes("command=ls-refs") ? "git/ls-refs" : "git/fetch";
 }
 
+/** The repository that a request's path starts with, if its token may read it. */
+export function openRepository(hub, { url, secret, grant, authorizations }) {
+  if (authorizations > 1) return { refusal: text(400, 'Duplicate header: "Authorization"') };
+  const [, name] = /^\/([^/]+\/[^/]+?)(\.git)?\//.exec(url.pathname);
+  const other = hub.others.get(name);
+  if (other && !other.readers && !secret) return other;
+  if (!grant?.permissions)
+    return { refusal: text(401, "Invalid username or token.", { "www-authenticate": 'Basic realm="GitHub"' }) };
+  if (name === REPO && allows(grant, "contents: read")) return { repository: hub.repository };
+  return other && (other.readers?.includes(secret) ?? true) ? other : { refusal: text(404, "Repository not found.") };
+}
+
 export function gitService(hub, request) {
-  const { url, raw, headers, grant, authorizations } = request;
+  const { url, raw, headers, grant } = request;
   const input = headers["content-encoding"] === "gzip" ? gunzipSync(raw) : raw;
   const operation = operationOf(url, input);
   return {
@@ -63,12 +75,12 @@ export function gitService(hub, request) {
     write: operation === "git/push",
     repeatable: operation === "git/ls-refs",
     async perform() {
-      if (authorizations > 1) return text(400, 'Duplicate header: "Authorization"');
-      if (!grant?.permissions)
-        return text(401, "Invalid username or token.", { "www-authenticate": 'Basic realm="GitHub"' });
-      const ours = [`/${REPO}/`, `/${REPO}.git/`].some((prefix) => url.pathname.startsWith(prefix));
-      if (!ours || !allows(grant, "contents: read")) return text(404, "Repository not found.");
-      if (url.href.endsWith("git-receive-pack") && !allows(grant, "contents: write")) {
+      const { repository, refusal } = openRepository(hub, request);
+      if (refusal) return refusal;
+      if (
+        url.href.endsWith("git-receive-pack") &&
+        !(repository === hub.repository && allows(grant, "contents: write"))
+      ) {
         return text(403, "Write access to repository not granted.");
       }
       const answer = await backendAnswer(hub, request, input);
