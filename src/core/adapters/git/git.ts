@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { run, type Environment, type Finished } from "../process.js";
 
 interface CallOptions {
@@ -6,12 +7,31 @@ interface CallOptions {
   cwd?: string;
 }
 
+export type Setting = [key: string, value: string];
+
+/** Settings as environment variables, which outrank every file. */
+export function gitSettings(settings: Setting[], after = 0): Environment {
+  const variables = settings.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${after + index}`, key],
+    [`GIT_CONFIG_VALUE_${after + index}`, value],
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(after + settings.length) };
+}
+
 /** Git, in one folder and with one environment. */
 export class Git {
   constructor(
     readonly cwd: string,
-    private readonly env: Environment,
+    readonly env: Environment,
   ) {}
+
+  in(folder: string): Git {
+    return new Git(join(this.cwd, folder), this.env);
+  }
+
+  with(settings: Setting[]): Git {
+    return new Git(this.cwd, { ...this.env, ...gitSettings(settings, Number(this.env.GIT_CONFIG_COUNT ?? 0)) });
+  }
 
   /** For commands whose failure means something. */
   attempt(args: readonly string[], { input, env, cwd = this.cwd }: CallOptions = {}): Promise<Finished> {

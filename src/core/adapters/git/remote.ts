@@ -1,7 +1,8 @@
 import pRetry from "p-retry";
+import { urlOnServer } from "../../domain/checkout.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
-import type { Git } from "./git.js";
+import { gitSettings, type Git, type Setting } from "./git.js";
 
 export interface Remote {
   url: string;
@@ -13,19 +14,12 @@ export interface Remote {
 
 export const basicCredentials = (token: string): string => Buffer.from(`x-access-token:${token}`).toString("base64");
 
-/** Settings as environment variables, which outrank every file. */
-function gitSettings(settings: [key: string, value: string][], after = 0): Environment {
-  const variables = settings.flatMap(([key, value], index): [string, string][] => [
-    [`GIT_CONFIG_KEY_${after + index}`, key],
-    [`GIT_CONFIG_VALUE_${after + index}`, value],
-  ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(after + settings.length) };
-}
-
 const SETTINGS: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["core.fsmonitor", "false"],
   ["safe.directory", "*"],
+  // Otherwise a link is written as a file that holds its target's name.
+  ["core.symlinks", "true"],
   // A job's objects need not survive a power cut.
   ["core.fsync", "none"],
 ];
@@ -44,16 +38,36 @@ export const isolatedGit = (env: Environment): Environment => ({
   GIT_COMMITTER_EMAIL: "planlock@invalid",
 });
 
-export function githubRemote(server: string, repository: string, token: string): Remote {
-  const header = `http.${server}/.extraheader`;
+/** Sends the token to addresses below `url`, and nowhere else. */
+export const signIn = (url: string, token: string): Setting[] => [
   // The empty value clears a header that the checkout persisted: GitHub refuses a request with two.
-  const signIn: [string, string][] = [
-    [header, ""],
-    [header, `Authorization: Basic ${basicCredentials(token)}`],
-  ];
+  [`http.${url}/.extraheader`, ""],
+  [`http.${url}/.extraheader`, `Authorization: Basic ${basicCredentials(token)}`],
+];
+
+/** This GitHub, and the tokens for its repositories. */
+export interface Access {
+  server: string;
+  token: string;
+  modulesToken?: string;
+}
+
+export interface Source {
+  url: string;
+  token?: string;
+}
+
+/** The ways to try for a repository. The last is its address as written, with whatever sign-in the job has set up. */
+export function sourcesOf(written: string, { server, token, modulesToken }: Access): Source[] {
+  const url = urlOnServer(written, server);
+  const signedIn = url ? [token, modulesToken].flatMap((token) => (token ? { url, token } : [])) : [];
+  return [...signedIn, { url: written }];
+}
+
+export function githubRemote(server: string, repository: string, token: string): Remote {
   return {
     url: `${server}/${repository}.git`,
-    env: gitSettings([...SETTINGS, ...signIn]),
+    env: gitSettings([...SETTINGS, ...signIn(server, token)]),
     ifDenied: "Add `contents: write` to the job's `permissions`.",
   };
 }
@@ -63,7 +77,13 @@ export const DENIED = /returned error: 40[134]|could not read Username|Authentic
 export class Unreachable extends UserError {}
 
 /** False if the remote has no such ref or commit. No other failure means that. */
-export function fetchFrom(git: Git, remote: Remote, options: string[], refspecs: string[]): Promise<boolean> {
+export function fetchFrom(
+  git: Git,
+  remote: Remote,
+  options: string[],
+  refspecs: string[],
+  retries = 5,
+): Promise<boolean> {
   const args = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", ...options];
   const attempt = async () => {
     const { code, stderr } = await git.attempt([...args, "--", remote.url, ...refspecs], { env: remote.env });
@@ -74,7 +94,7 @@ export function fetchFrom(git: Git, remote: Remote, options: string[], refspecs:
       ? new UserError(problem, remote.ifDenied)
       : new Unreachable(problem, "Run this again once the repository can be reached.");
   };
-  return pRetry(attempt, { retries: 5, minTimeout: 250, shouldRetry: ({ error }) => error instanceof Unreachable });
+  return pRetry(attempt, { retries, minTimeout: 250, shouldRetry: ({ error }) => error instanceof Unreachable });
 }
 
 /** Lets `init` fetch private modules from this GitHub, whether their sources say HTTPS or SSH. */

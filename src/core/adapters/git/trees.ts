@@ -1,6 +1,8 @@
 import type { Entry } from "../../domain/stacks/tree.js";
 import type { Git } from "./git.js";
 
+export const SUBMODULE = "160000";
+
 /** Every file, symbolic link and submodule of a commit, by its path from the repository root. */
 export async function listTree(git: Git, commit: string): Promise<Map<string, Entry>> {
   const rows = await git.fields(["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit]);

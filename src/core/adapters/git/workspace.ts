@@ -1,10 +1,15 @@
 import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import which from "which";
+import { explainMissing, isReadBy, type Missing } from "../../domain/checkout.js";
 import { sha256 } from "../../domain/digest.js";
+import type { Placed } from "../../domain/ledger/sightings.js";
 import { UserError } from "../../domain/user-error.js";
+import { Checkout } from "./checkout.js";
 import type { Git } from "./git.js";
-import { fetchFrom, type Remote } from "./remote.js";
+import { lfsFilter } from "./lfs.js";
+import { fetchFrom, signIn, type Access, type Remote } from "./remote.js";
 
 /** `--unshallow` that also works on a complete repository. A shallow history can name the wrong merge base. */
 const WHOLE_HISTORY = "--depth=2147483647";
@@ -16,17 +21,22 @@ export type Merge = { kind: "merged"; commit: string; tree: string } | { kind: "
 export class Workspace {
   private readonly tips = new Map<string, string | undefined>();
   private readonly fetched = new Set<string>();
+  private checkout: Checkout | undefined;
 
   private constructor(
     readonly git: Git,
     private readonly remote: Remote,
     private readonly emptyFolder: string,
+    private readonly access: Access,
   ) {}
 
-  static async open(git: Git, remote: Remote, scratch: string): Promise<Workspace> {
+  static async open(git: Git, remote: Remote, scratch: string, access: Access): Promise<Workspace> {
     // A job that only keeps locks needs no checkout step.
     if (!existsSync(join(git.cwd, ".git"))) await git.text(["init", "-q", "--template="]);
-    return new Workspace(git, remote, await mkdtemp(join(scratch, "empty-")));
+    // A partial clone fetches blobs in the middle of any command.
+    const isPartial = (await git.attempt(["config", "--get-regexp", "^remote\\..*\\.promisor$"])).code === 0;
+    const ours = isPartial ? git.with(signIn(access.server, access.token)) : git;
+    return new Workspace(ours, remote, await mkdtemp(join(scratch, "empty-")), access);
   }
 
   get root(): string {
@@ -135,34 +145,33 @@ export class Workspace {
     return sha256(await this.git.bytes(["diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", from, head]));
   }
 
-  /** Runs `work` on exactly that commit's files, and undoes its edits to them. Untracked files stay. */
-  async at<T>(commit: string, work: () => Promise<T>): Promise<T> {
-    const { code, stderr } = await this.git.attempt(["checkout", "-q", "--detach", "--no-overwrite-ignore", commit]);
-    if (code !== 0) throw meddled(`The workspace could not be brought to the pull request's tree: ${stderr.trim()}`);
-    await this.assertPristine();
+  /** Runs `work` on exactly that commit's content, less what is `missing`, and undoes its edits. Untracked files stay. */
+  async at<T>(commit: string, work: (missing: Missing[]) => Promise<T>): Promise<T> {
+    const hasLfs = (await which("git-lfs", { path: this.git.env.PATH, nothrow: true })) !== null;
+    const checkout = (this.checkout = new Checkout(this.access, hasLfs));
     try {
-      return await work();
+      await checkout.fill({ git: this.git.with(lfsFilter(hasLfs)), folder: ".", url: this.remote.url }, commit);
+      return await work(checkout.missing);
     } finally {
-      await this.git.text(["reset", "-q", "--hard"]);
+      await checkout.undoEdits();
     }
   }
 
-  /** Digests are made of blob ids, which see neither an edited file nor a missing one. */
-  private async assertPristine(): Promise<void> {
-    const [edits, sparse] = await Promise.all([
-      this.git.fields(["status", "--porcelain", "-z", "-uno", "--no-renames"]),
-      this.git.text(["config", "--type=bool", "--default=false", "core.sparseCheckout"]),
-    ]);
-    if (sparse === "true")
-      throw new UserError("The checkout is sparse.", "Remove `sparse-checkout` from the checkout step.");
-    if (edits[0]) throw meddled(`\`${edits[0].slice(3)}\` in the workspace is not as the pull request has it.`);
+  /** Throws if the stack reads anything whose real content the workspace lacks. */
+  async assertComplete(placed: Pick<Placed, "stack" | "tree">): Promise<void> {
+    const missing = await this.checkout?.firstMissing((path) => isReadBy(placed, path));
+    if (!missing) return;
+    const { cause, remedy } = explainMissing(missing);
+    throw new UserError(cause, remedy);
   }
 
-  /** Files that no commit accounts for: untracked, ignored or edited. */
-  uncommitted(exclude: string[]): Promise<string[]> {
-    return this.git.fields(["ls-files", "-z", "--others", "--modified", ...exclude.map((name) => `--exclude=${name}`)]);
+  /** Files that no commit accounts for, in submodules too: untracked, ignored or edited. */
+  async uncommitted(exclude: string[]): Promise<string[]> {
+    const args = ["ls-files", "-z", "--others", "--modified", ...exclude.map((name) => `--exclude=${name}`)];
+    const { repositories = [{ git: this.git, folder: "." }], missing = [] } = this.checkout ?? {};
+    const paths = [];
+    for (const { git, folder } of repositories) paths.push((await git.fields(args)).map((path) => join(folder, path)));
+    const leftOut = new Set(missing.map(({ path }) => path));
+    return paths.flat().filter((path) => !leftOut.has(path));
   }
 }
-
-const meddled = (problem: string) =>
-  new UserError(problem, "Move the job step that writes this file into a `run` step of the configuration's workflow.");

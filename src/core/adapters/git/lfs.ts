@@ -1,0 +1,43 @@
+import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { isLfsPointer, LFS_POINTER_START } from "../../domain/checkout.js";
+import type { Git, Setting } from "./git.js";
+import { signIn, type Source } from "./remote.js";
+
+const LONGEST_POINTER = 1024;
+
+/** Git writes pointers, whatever the checkout step set up, and recognises a fetched file as unedited. */
+export const lfsFilter = (installed: boolean): Setting[] => [
+  ["filter.lfs.process", installed ? "git-lfs filter-process --skip" : ""],
+  ["filter.lfs.clean", installed ? "git-lfs clean -- %f" : ""],
+  ["filter.lfs.smudge", installed ? "git-lfs smudge --skip -- %f" : ""],
+  ["filter.lfs.required", String(installed)],
+];
+
+/** By content, since a pointer that has lost its attribute is still not the file. */
+export async function lfsPointers(git: Git): Promise<string[]> {
+  const search = ["grep", "--cached", "--no-recurse-submodules", "--no-color", "-lzE", "--text", LFS_POINTER_START];
+  const { code, stdout, stderr } = await git.attempt(search);
+  if (code !== 0 && code !== 1) throw new Error(`git grep failed: ${stderr.trim()}`);
+  const pointers = [];
+  for (const path of stdout.toString().split("\0").slice(0, -1))
+    if (await isPointer(join(git.cwd, path))) pointers.push(path);
+  return pointers;
+}
+
+export const isPointer = async (file: string): Promise<boolean> =>
+  (await stat(file)).size < LONGEST_POINTER && isLfsPointer(await readFile(file, "utf8"));
+
+/** Replaces every pointer that it can. Returns why the first source failed, unless another one served. */
+export async function pullLfs(git: Git, sources: Source[]): Promise<string> {
+  const failures = [];
+  for (const { url, token } of sources) {
+    // For this repository's API alone: `.lfsconfig` may name another, and downloads bring their own credentials.
+    const api = `${url.replace(/\.git$/, "")}.git/info/lfs`;
+    const settings: Setting[] = [["remote.origin.url", url], ...(token ? signIn(api, token) : [])];
+    const { code, stderr } = await git.with(settings).attempt(["lfs", "pull", "origin"]);
+    if (code === 0) return "";
+    failures.push(stderr.trim());
+  }
+  return failures[0] ?? "";
+}
