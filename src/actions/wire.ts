@@ -98,7 +98,8 @@ export function wireAndServe(
     const keys = Keyring.from(keyInput);
     const gitEnv = isolatedGit(basics.env);
     const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token);
-    const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch);
+    const access = { server: v.GITHUB_SERVER_URL, token, modulesToken };
+    const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch, access);
     const defaultBranch = await basics.repository.defaultBranch();
     const defaultCommit = await workspace.tipOf(defaultBranch);
     if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);

@@ -55,7 +55,12 @@ async function open(
 ): Promise<Ready | Refusal> {
   const { name, plan, flags } = item.entry;
   if (!plan?.bundle) return { kind: "moved" };
-  const opened = await openPlan(s, keys, { stack: item.stack, holder: look.holder, plan, flags, breakGlass }, hooks);
+  const opened = await openPlan(
+    s,
+    keys,
+    { stack: item.stack, tree: item.tree, holder: look.holder, plan, flags, breakGlass },
+    hooks,
+  );
   if ("session" in opened) return { ...item, opened, sha256: plan.bundle.sha256 };
   const { cause = "", remedy = "", output } = opened.steps.failure ?? {};
   return { kind: "problem", problem: { cause: output ? `${name}: ${cause}\n${output.trim()}` : cause, remedy } };

@@ -3,6 +3,7 @@ import { unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
 import { restoreCarried } from "../../adapters/vault/carried-files.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Step } from "../../domain/config/schema.js";
+import type { Tree } from "../../domain/ledger/sightings.js";
 import type { Holder, PlanRecord } from "../../domain/ledger/state.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { fingerprint } from "../../domain/plan/fingerprint.js";
@@ -32,6 +33,7 @@ export interface Opened {
 
 interface Opening {
   stack: Stack;
+  tree: Tree;
   holder: Holder;
   plan: PlanRecord;
   flags?: string[];
@@ -56,7 +58,7 @@ export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
 export async function openPlan(
   s: Services,
   keys: Keyring,
-  { stack, holder, plan, flags, breakGlass }: Opening,
+  { stack, tree, holder, plan, flags, breakGlass }: Opening,
   hooks: Steps,
 ): Promise<Opened | StackSession> {
   const session = await StackSession.open(s, stack, hooks);
@@ -64,6 +66,7 @@ export async function openPlan(
   const [prepare, rest] = splitAtInit(stack.steps.apply);
   const found: Partial<Opened> = {};
 
+  await steps.attempt(() => s.workspace.assertComplete({ stack, tree }));
   await steps.attempt(async () => {
     const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
     if (retrieved.kind !== "found")

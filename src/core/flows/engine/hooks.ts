@@ -1,3 +1,4 @@
+import { explainMissing } from "../../domain/checkout.js";
 import type { Tree } from "../../domain/ledger/sightings.js";
 import type { Services } from "../services.js";
 import { Steps } from "./steps.js";
@@ -13,7 +14,8 @@ export function withHooks<T extends { failed: boolean }>(
   work: (hooks: Steps) => Promise<T>,
 ): Promise<T & { hooks: Steps }> {
   const { all, [phase]: own } = layout.config.hooks;
-  return s.workspace.at(commit, async () => {
+  return s.workspace.at(commit, async (missing) => {
+    s.log.section("Missing from the checkout", missing.map((each) => explainMissing(each).cause).join("\n"));
     const hooks = Steps.atRoot(s);
     await hooks.run([...all.pre, ...own.pre]);
     const outcome = await work(hooks);

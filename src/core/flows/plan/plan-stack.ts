@@ -52,6 +52,7 @@ const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type
 export async function prepareStack(s: Services, order: PlanOrder, hooks: Steps): Promise<Prepared> {
   const { stack } = order;
   const session = await StackSession.open(s, stack, hooks);
+  await session.steps.attempt(() => s.workspace.assertComplete(order));
   await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
   return { ...order, session, warnings: [] };
 }
