@@ -16,6 +16,8 @@ test.each([
   ["./apps/web/", {}, [DEV, PROD]],
   ["apps/*", {}, [DEV, PROD, OLD]],
   ["apps/[old]", {}, [OLD]],
+  ["apps/* !apps/web@prod", {}, [DEV, OLD]],
+  ["!apps/web", {}, [NET, OLD]],
   ["91BE07C2", {}, [NET]],
   ["core and not env:prod", {}, [NET]],
   ["env:dev or env:prod", {}, [DEV, PROD]],
@@ -32,6 +34,8 @@ test.each([
   ["not working", {}],
   ["core or nothing", {}],
   ["net", { workspace: "prod" }],
+  ["net apps/web", { dir: "net" }],
+  ["!nett", {}],
 ])("%j with %j is refused, and the stacks are listed", (words, where) => {
   expect(() => chosen(words, where)).toThrow(
     expect.objectContaining({
@@ -45,4 +49,9 @@ test("a stack that only the ledger knows is chosen by its directory, and one in 
   const stacks = selectableByName(["gone@prod", NET], STACKS);
   expect(select({ words: [], dir: "gone" }, stacks)).toEqual(["gone@prod"]);
   expect(select({ words: ["core"] }, stacks)).toEqual([NET]);
+  expect(select({ words: [], workspace: "default" }, stacks)).toEqual([NET]);
+});
+
+test("an empty word chooses nothing", () => {
+  expect(() => select({ words: [""] }, STACKS)).toThrow("No stack here matches");
 });

@@ -1,11 +1,12 @@
 import { parseArgs } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
-import { parseArgsStringToArgv } from "string-argv";
 import type { Problem } from "../ledger/state.js";
 import { isOverride } from "./access.js";
-import type { Selector } from "./selection.js";
+import { chooses, type Selector } from "./selection.js";
+import { splitWords } from "./words.js";
 
 const MAX_COMMAND_BYTES = 4096;
+const FENCE = /^```\w*[ \t]*\r?\n/;
 
 interface Syntax {
   takes: "nothing" | "any stacks" | "some stacks" | "stack and id";
@@ -61,7 +62,7 @@ const invalid = (cause: string, remedy: string): Reading => ({ kind: "invalid", 
 
 /** Splits a comment's first line into its first word, which may be a trigger, and the rest. */
 export function openingOf(body: string): { trigger: string; rest: string } {
-  const unfenced = body.trim().replace(/^```\w*[ \t]*\r?\n/, "");
+  const unfenced = body.trim().replace(FENCE, "");
   const [line = ""] = unfenced.trim().split(/[\r\n]/, 1);
   // Only backticks around the whole line are decoration: "`planlock apply` failed" talks about a command.
   const bare = /^`+([^`]*)`+$/.exec(line.trim())?.[1] ?? line;
@@ -69,40 +70,49 @@ export function openingOf(body: string): { trigger: string; rest: string } {
   return { trigger: first.toLowerCase().replace(/^\//, ""), rest: bare.trim().slice(first.length).trim() };
 }
 
+/** The first line below a comment's first that was meant as a command too, or as more of that one. */
+export function commandBelow(body: string): string | undefined {
+  const { trigger } = openingOf(body);
+  const [, ...below] = body
+    .trim()
+    .replace(FENCE, "")
+    .trim()
+    .split(/[\r\n]/);
+  return below.find((line) => {
+    const opening = openingOf(line);
+    return opening.trigger === trigger ? isName(openingOf(opening.rest).trigger) : KNOWN_OPTION.test(line.trim());
+  });
+}
+
 /** Reads what follows the trigger word. */
 export function readCommand(text: string): Reading {
   if (Buffer.byteLength(text) > MAX_COMMAND_BYTES) {
     return invalid("The command is longer than the limit of 4 KiB.", "Choose stacks with a glob or a tag query.");
   }
-  // Phones and word processors curl quotes and join hyphens.
-  const plain = text
-    .replace(/[“”]/g, '"')
-    .replace(/[‘’]/g, "'")
-    .replace(/(?<=\s)[—–](?=\w)/g, "--")
-    .replace(/\s/g, " ");
-  // A reason is prose, so it runs to the next option without needing quotes.
-  const reason = /\s--reason(?:[ =]+("[^"]*"|.*?))?(?= +--\w| *$)/i.exec(plain);
-  const [word = "help", ...args] = parseArgsStringToArgv(reason ? plain.replace(reason[0], "") : plain);
-  const name = word.toLowerCase();
-
-  if (!isName(name)) {
-    const nearest = closest(name, Object.keys(COMMANDS));
-    const looksMistyped = name.length > 2 && distance(name, nearest) <= 2 && args.length < 3;
-    if (args.length > 0 && !looksMistyped) return { kind: "prose" };
+  const [word = "", ...others] = text.trim().split(/\s+/);
+  const name = word.toLowerCase() || "help";
+  if (!isName(name)) return readUnknown(name, others);
+  if (/[\r\n]/.test(text.trim())) {
     return invalid(
-      "That is not a planlock command.",
-      `Did you mean \`planlock ${nearest}\`? \`planlock help\` lists them all.`,
+      "A further line holds a command or an option, and planlock carries out one line only.",
+      "Write each command on one line, in a comment of its own.",
     );
   }
-  return readArguments(
-    name,
-    args,
-    reason
-      ? (reason[1] ?? "")
-          .trim()
-          .replace(/^(["'])(.*)\1$/, "$2")
-          .trim()
-      : undefined,
+  const split = splitWords(text.trim().slice(word.length), (rest) => /^--\w/.test(rest) || KNOWN_OPTION.test(rest));
+  return split.kind === "words" ? readArguments(name, split.words) : misused(name, "A quote is never closed.");
+}
+
+/** What people know from the engines and from Atlantis, and would wait for in vain. */
+const FOREIGN_COMMANDS = ["import", "state", "taint", "untaint", "refresh", "force-unlock", "approve_policies"];
+
+function readUnknown(name: string, others: string[]): Reading {
+  const nearest = closest(name, Object.keys(COMMANDS));
+  const looksMistyped = name.length > 2 && distance(name, nearest) <= 2 && others.length < 3;
+  const hasOption = [name, ...others].some((word) => KNOWN_OPTION.test(word));
+  if (others.length > 0 && !looksMistyped && !hasOption && !FOREIGN_COMMANDS.includes(name)) return { kind: "prose" };
+  return invalid(
+    "That is not a planlock command.",
+    `Did you mean \`planlock ${others.find(isName) ?? nearest}\`? \`planlock help\` lists them all.`,
   );
 }
 
@@ -115,68 +125,84 @@ const OPTIONS = {
   "refresh-only": { type: "boolean" },
   replace: { type: "string", multiple: true },
   target: { type: "string", multiple: true },
-  dir: { type: "string", short: "d" },
-  workspace: { type: "string", short: "w" },
-  project: { type: "string", short: "p" },
+  reason: { type: "string", multiple: true },
+  dir: { type: "string", multiple: true, short: "d" },
+  workspace: { type: "string", multiple: true, short: "w" },
+  project: { type: "string", multiple: true, short: "p" },
 } as const;
 
-function readArguments(name: CommandName, args: string[], reason: string | undefined): Reading {
-  const { takes, options }: Syntax = COMMANDS[name];
-  const misused = (cause: string) => invalid(cause, `Write it as \`${usageOf(name)}\`.`);
+const CHOOSING = ["dir", "workspace", "project"] as const;
+const LONG_NAMES = Object.keys(OPTIONS).join("|");
+const KNOWN_OPTION = new RegExp(`^(--?|[—–])(${LONG_NAMES}|[dwp])(=|\\s|$)`, "i");
+/** `parseArgs` would read `-destroy` as `-d estroy`. */
+const ONE_HYPHEN = new RegExp(`^-(${LONG_NAMES})(=|$)`, "i");
 
-  let parsed;
+const misused = (name: CommandName, cause: string) => invalid(cause, `Write it as \`${usageOf(name)}\`.`);
+
+/** An option's name may be in any letter case, and `-d=app` means `-d app`. Values stay as they are. */
+const spelled = (arg: string) =>
+  arg.replace(/^--[a-z-]+|^-[a-z]=?/i, (option) => option.toLowerCase().replace("=", ""));
+
+function parse(args: string[]) {
+  // `-d=` must not take the next word for its value.
+  if (args.some((arg) => ONE_HYPHEN.test(arg) || /^-.=$/.test(arg))) return undefined;
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
   try {
-    const lowered = args.map((arg) => arg.replace(/^--?[a-z-]+/i, (option) => option.toLowerCase()));
-    parsed = parseArgs({ args: lowered, options: OPTIONS, allowPositionals: true });
+    const spelt = args.map((arg, index) => (index < end ? spelled(arg) : arg));
+    return parseArgs({ args: spelt, options: OPTIONS, allowPositionals: true });
   } catch {
-    return misused(`\`planlock ${name}\` was given an option that it does not know, or one without its value.`);
+    return undefined;
   }
-  const {
-    next = false,
-    force = false,
-    "break-glass": breakGlass = false,
-    replace,
-    target,
-    leave,
-    destroy,
-    "refresh-only": refreshOnly,
-    ...where
-  } = parsed.values;
-  const words = parsed.positionals;
-  const stray = Object.entries({
-    next,
-    force,
-    "break-glass": breakGlass,
-    replace,
-    target,
-    leave,
-    destroy,
-    reason,
-    "refresh-only": refreshOnly,
-  }).find(([option, given]) => given && !options.includes(option));
-  if (stray) return misused(`\`planlock ${name}\` has no \`--${stray[0]}\`.`);
+}
 
-  const selects = words.length > 0 || Object.keys(where).length > 0;
-  if (takes === "nothing" && selects) return misused(`\`planlock ${name}\` takes no stacks.`);
-  if (takes === "some stacks" && !selects) return misused(`\`planlock ${name}\` needs the stacks to act on.`);
-  if (takes === "stack and id" && words.length !== 2)
-    return misused(`\`planlock ${name}\` needs a stack and a lock id.`);
+function readArguments(name: CommandName, args: string[]): Reading {
+  const parsed = parse(args);
+  if (!parsed)
+    return misused(name, `\`planlock ${name}\` was given an option that it does not know, or one without its value.`);
+  const { values, positionals: words } = parsed;
 
-  const flags = [
-    ...(replace ?? []).map((address) => `-replace=${address}`),
-    ...(target ?? []).map((address) => `-target=${address}`),
-  ];
+  const repeated = [...CHOOSING, "reason" as const].find((option) => new Set(values[option]).size > 1);
+  if (repeated === "reason") return misused(name, "`--reason` is given more than once.");
+  if (repeated) {
+    return invalid(
+      `\`--${repeated}\` (\`-${OPTIONS[repeated].short}\`) takes one value, and is given several.`,
+      `Name the stacks instead, as in \`planlock ${name} east west\`, or give one command for each.`,
+    );
+  }
+
+  const { replace = [], target = [], reason: [reason = ""] = [] } = values;
+  const where = CHOOSING.flatMap(
+    (option) => values[option]?.slice(0, 1).map((value) => [option, value] as const) ?? [],
+  );
   const command = {
     name,
-    selector: { words, ...where },
-    next,
-    force,
-    breakGlass,
-    undo: leave ?? destroy ?? false,
-    refreshOnly,
-    flags,
-    reason: reason ?? "",
+    selector: { words, ...Object.fromEntries(where) },
+    next: values.next ?? false,
+    force: values.force ?? false,
+    breakGlass: values["break-glass"] ?? false,
+    undo: values.leave ?? values.destroy ?? false,
+    refreshOnly: values["refresh-only"],
+    flags: [...replace.map((address) => `-replace=${address}`), ...target.map((address) => `-target=${address}`)],
+    reason,
   };
-  if (isOverride(command) && !reason) return misused("An override is recorded with its reason, and none was given.");
-  return { kind: "command", command };
+  const isBlank = [...words, ...where.map(([, value]) => value), ...replace, ...target].some((value) => !value.trim());
+  const mistake = isBlank ? "A name or an address is empty." : mistakeIn(command, Object.keys(values));
+  return mistake ? misused(name, mistake) : { kind: "command", command };
+}
+
+/** Whatever the command would have to leave out, or lacks. */
+function mistakeIn(command: Command, given: string[]): string | undefined {
+  const { name, selector, reason, breakGlass } = command;
+  const { takes, options }: Syntax = COMMANDS[name];
+  const known = takes === "stack and id" ? options : [...options, ...CHOOSING];
+  const stray = given.find((option) => !known.includes(option));
+  if (stray) return `\`planlock ${name}\` has no \`--${stray}\`.`;
+
+  if (takes === "nothing" && chooses(selector)) return `\`planlock ${name}\` takes no stacks.`;
+  if (takes === "some stacks" && !chooses(selector)) return `\`planlock ${name}\` needs the stacks to act on.`;
+  if (takes === "stack and id" && selector.words.length !== 2)
+    return `\`planlock ${name}\` needs a stack and a lock id.`;
+  if (isOverride(command) && !reason) return "An override is recorded with its reason, and none was given.";
+  if (name === "apply" && reason && !breakGlass) return "An apply records a reason only with `--break-glass`.";
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UserError } from "../user-error.js";
-import { COMMANDS, openingOf, readCommand } from "./commands.js";
+import { commandBelow, COMMANDS, openingOf, readCommand } from "./commands.js";
 
 /** The account behind a dispatch that planlock sent. Only a token with `actions: write` can be it. */
 export const WAKER = "github-actions[bot]";
@@ -137,11 +137,12 @@ function fromComment({ action, issue, comment }: Payload, actor: string): Reques
   // An edit must not run a command again, nor may a bot's echo of one.
   if (action !== "created" || !issue || !comment || comment.user?.type !== "User")
     return nothing("This is no person's new comment.");
-  const { trigger, rest: text } = openingOf(comment.body);
+  const { trigger, rest } = openingOf(comment.body);
   // Other trigger words are in the configuration, which is fetched only for what could be a command.
   const couldBe =
-    trigger === "planlock" ? readCommand(text).kind !== "prose" : Object.hasOwn(COMMANDS, openingOf(text).trigger);
+    trigger === "planlock" ? readCommand(rest).kind !== "prose" : Object.hasOwn(COMMANDS, openingOf(rest).trigger);
   if (!couldBe) return nothing("The comment is not a command.");
+  const text = [rest, commandBelow(comment.body) ?? []].flat().join("\n");
   const at = comment.created_at === undefined ? undefined : Date.parse(comment.created_at);
   const pull = issue.pull_request ? issue.number : undefined;
   return { kind: "command", actor, trigger, text, pull, thread: issue.number, comment: comment.id, at };
@@ -160,7 +161,8 @@ function fromDispatch({ inputs }: Payload, actor: string): Request {
     kind: "command",
     actor,
     trigger: "planlock",
-    text: (trigger === "planlock" ? rest : typed) || "plan",
+    // An input is no comment, so none of its lines is prose.
+    text: (trigger === "planlock" && !/[\r\n]/.test(typed) ? rest : typed.replace(/^\/?planlock\s+/i, "")) || "plan",
     pull,
     thread: pull,
   };

@@ -20,6 +20,8 @@ export interface Selectable {
   planId?: string;
 }
 
+export const chooses = (selector: Selector): boolean => Object.values(selector).flat().length > 0;
+
 const tidy = (path: string) => normalize(path).replace(/(?<=.)\/$/, "");
 
 /** The names of the chosen stacks; all of them for an empty selector. A word that means nothing chooses nothing. */
@@ -37,10 +39,31 @@ export function select({ words, dir, workspace, project }: Selector, stacks: Sel
       : stacks.filter((stack) => matches(stack.name) || matches(stack.dir) || stack.dir === tidy(word));
   };
 
+  const isThere = (stack: Selectable) =>
+    (dir === undefined || stack.dir === tidy(dir)) &&
+    (workspace === undefined || stack.workspace === workspace) &&
+    (project === undefined || stack.name === project || stack.tags.includes(project));
+  const where = [dir ?? [], workspace ?? [], project ?? []].flat();
+
+  // An empty word would be the root's directory, or the query that matches everything.
+  if (words.some((word) => !word.trim())) throw unknown('""');
+
   let chosen = stacks;
   if (words.length > 0 && words.every((word) => named(word).length > 0)) {
-    const all = new Set(words.flatMap(named));
-    chosen = stacks.filter((stack) => all.has(stack));
+    // A glob with `!` takes stacks away. Added to the others, it would bring nearly all.
+    const isException = (word: string) => picomatch.scan(word).negated;
+    const wanted = words.filter((word) => !isException(word));
+    const exceptions = words.filter(isException).map((word) => word.slice(1));
+    const inVain = [
+      ...wanted.filter((word) => !named(word).some(isThere)),
+      ...exceptions.filter((word) => named(word).length === 0),
+    ];
+    if (inVain.length > 0) throw unknown([...inVain, ...where].join(" "));
+    const [all, excepted] = [
+      new Set(wanted.length > 0 ? wanted.flatMap(named) : stacks),
+      new Set(exceptions.flatMap(named)),
+    ];
+    chosen = stacks.filter((stack) => all.has(stack) && !excepted.has(stack));
   } else if (words.length > 0) {
     const query = parseTagQuery(
       words.map((word) => (/\s/.test(word) && words.length > 1 ? JSON.stringify(word) : word)).join(" "),
@@ -49,11 +72,9 @@ export function select({ words, dir, workspace, project }: Selector, stacks: Sel
     const meaningless = termsOf(query).some((term) => !stacks.some((stack) => matchesQuery(term, stack)));
     chosen = meaningless ? [] : stacks.filter((stack) => matchesQuery(query, stack));
   }
-  if (dir !== undefined) chosen = chosen.filter((stack) => stack.dir === tidy(dir));
-  if (workspace !== undefined) chosen = chosen.filter((stack) => stack.workspace === workspace);
-  if (project !== undefined) chosen = chosen.filter((stack) => stack.name === project || stack.tags.includes(project));
+  chosen = chosen.filter(isThere);
 
-  const asked = [...words, dir ?? [], workspace ?? [], project ?? []].flat();
+  const asked = [...words, ...where];
   if (chosen.length === 0 && asked.length > 0) throw unknown(asked.join(" "));
   return chosen.map(({ name }) => name);
 }
@@ -65,7 +86,7 @@ export const selectableByName = (names: string[], layout: Selectable[] = []): Se
       layout.find((stack) => stack.name === name) ?? {
         name,
         dir: name.replace(/@[^/]*$/, ""),
-        workspace: "default",
+        workspace: /@([^/+]+)[^/]*$/.exec(name)?.[1] ?? "default",
         tags: [],
       },
   );
