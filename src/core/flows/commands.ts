@@ -1,5 +1,6 @@
 import { holderOf, partyOf } from "../domain/ledger/holder.js";
 import { refusedFor, type Outcome } from "../domain/rules/outcome.js";
+import { refusalOfUnheeded } from "../domain/rules/unheeded.js";
 import type { Order } from "./admit.js";
 import { applyPull } from "./apply/apply.js";
 import { doctor } from "./doctor/doctor.js";
@@ -81,11 +82,14 @@ const ON_DRIFT = ["plan", "apply", "destroy", "abandon", "rollback"];
 async function onIssue(s: Services, { request, command }: Order): Promise<Outcome> {
   const { thread, actor } = request;
   const { name } = command;
-  if (thread === undefined && name === "apply" && s.rules.mode !== "before-merge") return serveBranches(s);
+  if (thread === undefined && name === "apply" && s.rules.mode !== "before-merge")
+    return refusalOfUnheeded(command, undefined) ?? serveBranches(s);
 
   const holder = thread === undefined ? undefined : await holderAt(s, thread);
   if (holder !== undefined) {
     const party = partyOf(holder);
+    const unheeded = refusalOfUnheeded(command, party);
+    if (unheeded) return unheeded;
     if (name === "unlock") return unlock(s, holder, actor, command);
     if (party.kind === "drift" && ON_DRIFT.includes(name)) return commandOnDrift(s, party, request, command);
     if (name === "rollback") return rollbackCommand(s, holder, actor, command);

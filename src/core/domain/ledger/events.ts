@@ -151,7 +151,7 @@ export type Event =
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "frozen"; reason: string }
-  | { kind: "unfrozen" }
+  | { kind: "unfrozen"; reason?: string }
   | { kind: "examined" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[] }

@@ -34,7 +34,9 @@ export async function status(s: Services): Promise<Outcome> {
 }
 
 export async function setFreeze(s: Services, { name, reason }: Command): Promise<Outcome> {
-  const decision = await s.books.commit(name === "freeze" ? { kind: "frozen", reason } : { kind: "unfrozen" });
+  const decision = await s.books.commit(
+    name === "freeze" ? { kind: "frozen", reason } : { kind: "unfrozen", reason: reason || undefined },
+  );
   if (decision.kind === "refused") return refused(decision.refusal);
   await reconcile(s);
 

@@ -6,11 +6,11 @@ import type { Applying } from "../apply/apply-layers.js";
 import type { Services } from "../services.js";
 import { deniedTo } from "./permissions.js";
 
-/** The entries whose plans a command names by id. Empty unless every word is such an id. */
-export function namedIn({ selector: { words } }: Command, entries: Entry[]): Entry[] {
+/** The entries whose plans a command names by id. Empty unless it chooses by such ids alone. */
+export function namedIn({ selector: { words, ...where } }: Command, entries: Entry[]): Entry[] {
   const byId = new Map(entries.flatMap((entry) => (entry.plan?.fingerprint ? [[planIdOf(entry.plan), entry]] : [])));
   const named = words.flatMap((word) => byId.get(word.toLowerCase()) ?? []);
-  return named.length === words.length ? named : [];
+  return named.length === words.length && Object.keys(where).length === 0 ? named : [];
 }
 
 /** Records the commenter's approval of the plans that the command names, or breaks glass on just those. */

@@ -3,6 +3,7 @@ import { holderFor, holderOf } from "../../domain/ledger/holder.js";
 import { actionFor, type Action } from "../../domain/rules/actions.js";
 import { ignored, NOT_OURS, type Outcome } from "../../domain/rules/outcome.js";
 import type { Actionable, Split } from "../../domain/rules/request.js";
+import { refusalOfUnheeded } from "../../domain/rules/unheeded.js";
 import { admit, commandIn, type CommandRequest } from "../admit.js";
 import { pullWorkOf, REFRESH_ONLY } from "../commands.js";
 import { reconcile } from "../ledger/reconcile.js";
@@ -86,7 +87,8 @@ async function handOutForCommand(s: Services, asked: CommandRequest, split: Spli
   } = order;
   const work = pullWorkOf(order);
   if (!work) {
-    if (thread === undefined && command.name === "apply" && s.rules.mode !== "before-merge") return handOutBranches(s);
+    if (thread === undefined && command.name === "apply" && s.rules.mode !== "before-merge")
+      return refusalOfUnheeded(command, undefined) ?? handOutBranches(s);
     return handOutCommand(s, thread === undefined ? undefined : await holderAt(s, thread), command);
   }
   if (owner === "plan") return command.refreshOnly ? REFRESH_ONLY : handOutPlans(s, work, command, split);
