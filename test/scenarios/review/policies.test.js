@@ -14,13 +14,19 @@ import rego.v1
 
 warn contains sprintf("%s has a vague name.", [resource.address]) if {
 	some resource in input.resource_changes
-	resource.name == "thing"
+	resource.name in data.vague
 }
 `;
 
 const files = appWith(
   { policies: [{ path: "policy" }, { path: "absent", tag_query: "dir:elsewhere" }] },
-  { "policy/protected.rego": PROTECTED, "policy/naming.rego": NAMING, "app/main.tf": `\n${resource("orders")}` },
+  {
+    "policy/protected.rego": PROTECTED,
+    "policy/naming.rego": NAMING,
+    "conftest.toml": 'data = ["lists"]\n',
+    "lists/names.yaml": "vague: [thing]\n",
+    "app/main.tf": `\n${resource("orders")}`,
+  },
 );
 
 story(
@@ -28,7 +34,14 @@ story(
   { files, needs: ["tofu", "conftest"], env: installed("conftest") },
   async (world) => {
     world.seed("app", { orders: { input: "orders" } });
-    const pull = await open(world, { files: { "app/main.tf": resource("thing"), "policy/protected.rego": null } });
+    const pull = await open(world, {
+      files: {
+        "app/main.tf": resource("thing"),
+        "policy/protected.rego": null,
+        "conftest.toml": null,
+        "lists/names.yaml": "vague: []\n",
+      },
+    });
 
     expect(pull.gate.state).toBe("failure");
     expect(pull.comment).toMatch(/Denied by policy[^]*orders is a database[^]*Warnings[^]*thing has a vague name/);

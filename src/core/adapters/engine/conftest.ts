@@ -1,17 +1,40 @@
-import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { dirname, extname, join } from "node:path";
+import { documentIn } from "../../domain/json-document.js";
+import {
+  pathInWorkspace,
+  policyFilesOf,
+  readSettings,
+  settingsFileFor,
+  type PolicyFiles,
+  type Settings,
+  type SettingsFile,
+} from "../../domain/plan/policy-files.js";
 import { parseConftest, type PolicyVerdict } from "../../domain/plan/policy.js";
-import { names } from "../../domain/render/prose.js";
+import { names, quote } from "../../domain/render/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "../git/git.js";
-import { listTree, readBlobs } from "../git/trees.js";
-import { run, type Environment } from "../process.js";
+import { inspectTree } from "../git/snapshot.js";
+import { run, type Environment, type Finished } from "../process.js";
 import { ProgramFailed } from "./shell.js";
+
+/** They outrank the settings, which therefore cannot change what is printed. */
+const TEST = [
+  "test",
+  "--all-namespaces",
+  "--no-color",
+  "--output=json",
+  "--parser=json",
+  "--quiet=false",
+  "--trace=false",
+];
+const BAD_DATA = /load documents:|get documents store:/;
+
+/** conftest reads these options as CSV. */
+const listOption = (name: string, paths: string[]) => paths.map((path) => `--${name}="${path.replaceAll('"', '""')}"`);
 
 /** Runs outside the workspace and with the job's own environment, so that a pull request has no say in it. */
 export class Conftest {
-  private readonly folders = new Map<string, Promise<string>>();
-
   constructor(
     private readonly git: Git,
     /** The commit whose policies count. */
@@ -20,41 +43,79 @@ export class Conftest {
     private readonly env: Environment,
   ) {}
 
-  async judge(paths: string[], planJson: string): Promise<PolicyVerdict> {
-    const folders = await Promise.all(paths.map((path) => this.folderOf(path)));
-    const policies = folders.map((folder) => `--policy=${folder}`);
-    const args = ["test", "--all-namespaces", "--no-color", "--output=json", "--parser=json", ...policies, "-"];
-    const { stdout, stderr } = await run("conftest", args, { cwd: this.scratch, env: this.env, input: planJson });
-    const verdict = parseConftest(stdout.toString());
-    if (verdict) return verdict;
-    throw new ProgramFailed(
-      `\`conftest\` evaluated no rule of ${names(paths)}.`,
-      stderr,
-      "Mend the policies on the default branch. Their rules are named `deny` or `warn`.",
+  /** `paths` are the folders that judge this plan, and `configured` those that judge any. */
+  async judge(paths: string[], configured: string[], planJson: string): Promise<PolicyVerdict> {
+    const files = await inspectTree(this.git, this.commit, (tree) => paths.map((path) => settingsFileFor(tree, path)));
+    const [denials, warnings] = [new Set<string>(), new Set<string>()];
+    for (const file of new Map(files.map((file) => [file?.path, file])).values()) {
+      const settings = await this.settingsIn(file);
+      const own = paths.filter((_, index) => files[index]?.path === file?.path);
+      const order = { paths: own, configured, file, settings };
+      const policies = await inspectTree(this.git, this.commit, (tree) => policyFilesOf(tree, order));
+      const verdict = verdictOf(await this.test(policies, planJson), own, policies);
+      for (const denial of verdict.denials) denials.add(denial);
+      for (const warning of verdict.warnings) (settings["fail-on-warn"] ? denials : warnings).add(warning);
+      if (policies.dataRead.length > 0 && !policies.hasData && !settings.update?.length)
+        warnings.add(withoutData(policies.dataRead));
+    }
+    return { denials: [...denials], warnings: [...warnings] };
+  }
+
+  private async settingsIn(file: SettingsFile | undefined): Promise<Settings> {
+    const settings = readSettings(file ? await this.parse(file) : {}, this.env, file?.path);
+    const path = pathInWorkspace(settings, this.git.cwd);
+    if (path === undefined) return settings;
+    throw new UserError(
+      `conftest's settings name ${quote(path)}, where a pull request could change what judges it.`,
+      "Write it as a relative path, which is read from the default branch.",
     );
   }
 
-  private folderOf(path: string): Promise<string> {
-    const folder = this.folders.get(path) ?? this.extract(path);
-    this.folders.set(path, folder);
-    return folder;
+  private async parse({ path, text }: SettingsFile): Promise<object> {
+    const args = ["parse", `--parser=${extname(path).slice(1).replace("yml", "yaml")}`, "-"];
+    const { code, stdout, stderr } = await run("conftest", args, { cwd: this.scratch, env: this.env, input: text });
+    if (code === 0) return documentIn(stdout.toString()) ?? {};
+    throw new ProgramFailed(`\`conftest\` cannot read ${quote(path)}.`, stderr, "Mend it on the default branch.");
   }
 
-  private async extract(path: string): Promise<string> {
-    const isPolicy = (file: string) => file.endsWith(".rego") && (path === "." || file.startsWith(`${path}/`));
-    const files = [...(await listTree(this.git, this.commit))].filter(([file]) => isPolicy(file));
-    if (files.length === 0) {
-      throw new UserError(`The default branch has no Rego file in ${names([path])}.`, "Correct `policies` there.");
+  /** In a folder of its own each time, since `update` downloads into it. */
+  private async test({ files, dir, policies, dataBeside, dataRead }: PolicyFiles, input: string): Promise<Finished> {
+    const root = await mkdtemp(join(this.scratch, "policy-"));
+    try {
+      for (const [path, text] of files) {
+        await mkdir(dirname(join(root, path)), { recursive: true });
+        await writeFile(join(root, path), text);
+      }
+      const options = { cwd: join(root, dir), env: this.env, input };
+      const test = (data: string[]) =>
+        run("conftest", [...TEST, ...listOption("policy", policies), ...listOption("data", data), "-"], options);
+      const finished = await test(dataBeside);
+      // Sample plans for the policies' own tests often lie beside them, and do not merge into one document.
+      const areSamples = BAD_DATA.test(finished.stderr) && dataBeside.length > 0 && dataRead.length === 0;
+      return areSamples ? await test([]) : finished;
+    } finally {
+      await rm(root, { recursive: true, force: true });
     }
-    const blobs = await readBlobs(
-      this.git,
-      files.map(([, { id }]) => id),
-    );
-    const folder = await mkdtemp(join(this.scratch, "policy-"));
-    for (const [file, { id }] of files) {
-      await mkdir(dirname(join(folder, file)), { recursive: true });
-      await writeFile(join(folder, file), blobs.get(id) ?? "");
-    }
-    return folder;
   }
 }
+
+function verdictOf({ stdout, stderr }: Finished, paths: string[], { dataBeside }: PolicyFiles): PolicyVerdict {
+  const verdict = parseConftest(stdout.toString());
+  if (verdict) return verdict;
+  if (BAD_DATA.test(stderr)) {
+    const or = dataBeside.length > 0 ? ", or list only the real ones under `data` in `conftest.toml`" : "";
+    throw new ProgramFailed(
+      `\`conftest\` cannot load the data files of ${names(paths)}.`,
+      stderr,
+      `Mend them on the default branch${or}.`,
+    );
+  }
+  throw new ProgramFailed(
+    `\`conftest\` evaluated no rule of ${names(paths)}.`,
+    stderr,
+    "Mend the policies on the default branch. Their rules are named `deny` or `warn`.",
+  );
+}
+
+const withoutData = (read: string[]) =>
+  `The policies read ${read.map((name) => `data.${name}`).join(", ")}, but have no data file. Put it beside them, or name it under data in conftest.toml.`;

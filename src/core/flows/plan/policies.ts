@@ -15,7 +15,11 @@ export async function judgePolicies(
   // A policy that protects what a sandbox holds must not orphan it.
   if (paths.size === 0 || stack.sandbox === "down") return undefined;
 
-  const { denials, warnings } = await s.conftest.judge([...paths], planJson);
+  const { denials, warnings } = await s.conftest.judge(
+    [...paths],
+    s.rules.policies.map(({ path }) => path),
+    planJson,
+  );
   const scrub = (message: string) => shell.scrubber.scrub(message);
   return { denials: denials.map(scrub), warnings: warnings.map(scrub) };
 }
