@@ -2,7 +2,7 @@
 import type { Placed } from "./ledger/sightings.js";
 import type { Problem } from "./ledger/state.js";
 import { quote } from "./render/prose.js";
-import { isWithin } from "./stacks/paths.js";
+import type { Tree } from "./stacks/tree.js";
 
 /** Content that the workspace lacks. The path is from the repository's root, and `detail` is what git said. */
 export type Missing = { path: string } & (
@@ -18,12 +18,12 @@ const LFS_POINTER = new RegExp(`${LFS_POINTER_START}\\s+(ext-.*\\s+)*oid sha256:
 
 export const isLfsPointer = (text: string): boolean => LFS_POINTER.test(text);
 
-/** A stack that reads anything in a submodule counts as reading all of it. */
-export function isReadBy({ stack, tree: { layout } }: Pick<Placed, "stack" | "tree">, path: string): boolean {
+/** Where a stack's reads lead, through links. One that reads anything in a submodule counts as reading all of it. */
+export function pathsReadBy({ stack, tree: { layout } }: Pick<Placed, "stack" | "tree">, tree: Tree): string[] {
   // A sandbox has a name of its own, and the files of the stack that it copies.
   const originals = layout.files.has(stack.name) ? [stack] : layout.stacks.filter(({ dir }) => dir === stack.dir);
   const files = originals.flatMap(({ name }) => [...(layout.files.get(name) ?? [])]);
-  return [...files, ...stack.reads].some((read) => isWithin(path, read) || isWithin(read, path));
+  return [...files, ...stack.reads].map((path) => tree.resolve(path) ?? path);
 }
 
 export function explainMissing(missing: Missing): Problem {
@@ -54,7 +54,7 @@ export function explainMissing(missing: Missing): Problem {
     case "filter":
       return {
         cause: `${path} needs the git filter ${quote(missing.filter)}, which this checkout has not set up.`,
-        remedy: `Set it up in a step before planlock's, as \`git-crypt unlock\` does. If the file is right as committed, run ${quote(`git config filter.${missing.filter}.smudge cat`)} there.`,
+        remedy: `Set it up in the checkout's own git configuration, as \`git-crypt unlock\` does, in a step before planlock's or in a \`pre\` hook. If the file is right as committed, run ${quote(`git config filter.${missing.filter}.smudge cat`)} there.`,
       };
   }
 }

@@ -1,6 +1,9 @@
 import { chmodSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@jest/globals";
+import { Authoring } from "../../../src/core/adapters/git/authoring.js";
+import { Git } from "../../../src/core/adapters/git/git.js";
+import { isolatedGit } from "../../../src/core/adapters/git/remote.js";
 import { story } from "../../world/story.js";
 import { commit, gitmodules, LFS, readerOf, startJob, withLfs } from "./job.js";
 
@@ -75,6 +78,30 @@ story("a submodule that cannot be fetched is taken away, and stops only its read
   expect(await job.at(before, () => job.read("open/m.tf"))).toBe("v1");
 });
 
+story("a submodule elsewhere is fetched with the sign-in that the job has set up", gitOnly, async (world) => {
+  const token = world.token({ contents: "read" });
+  const submodule = commit(world.hub.addRepository("acme/closed", [token]), { "m.tf": "v1" });
+  const urls = { vendor: `${world.url}/acme/closed` };
+  const tip = commit(world.hub.repository, { ".gitmodules": gitmodules(urls), vendor: { submodule } });
+  const signedIn = world.url.replace("//", `//x-access-token:${token}@`);
+  writeFileSync(join(world.dir, ".gitconfig"), `[url "${signedIn}"]\n\tinsteadOf = ${world.url}\n`);
+
+  const job = await startJob(world, tip, { env: { PATH: "/usr/bin:/bin", HOME: world.dir } });
+  expect(await job.at(tip, () => job.read("vendor/m.tf"))).toBe("v1");
+});
+
+story("a revert takes a file in a submodule back with the submodule's commit", gitOnly, async (world) => {
+  const { repository } = world.hub;
+  const [good, bad] = ["1", "2"].map((digit) => commit(repository, { vendor: { submodule: digit.repeat(40) } }));
+  const authoring = new Authoring(
+    new Git(repository.dir, isolatedGit({ PATH: "/usr/bin:/bin" })),
+    undefined,
+    world.dir,
+  );
+  const revert = await authoring.restoring(bad, [{ commit: good, paths: ["vendor/rules.json"] }], "Revert");
+  expect(repository.git(["rev-parse", `${revert}:vendor`]).trim()).toBe("1".repeat(40));
+});
+
 story("LFS files have their real bytes after each move, in a private submodule too", lfs, async (world) => {
   const { repository } = world.hub;
   const modulesToken = world.token({ contents: "read" });
@@ -133,7 +160,7 @@ story("an LFS server that `.lfsconfig` names gets no token", lfs, async (world) 
 story("new attributes reach files that did not change, and a filter must be set up", gitOnly, async (world) => {
   const { repository } = world.hub;
   const files = { "a.bat": "a\n", "b.id": "$Id$", "c.ps1": "c", "d.key": "frperg", "old.txt": "crlf\r\n" };
-  const plain = commit(repository, { ...files, link: { symlink: "c.ps1" } });
+  const plain = commit(repository, { ...files, link: { symlink: "d.key" } });
   const attributes = "*.bat eol=crlf\n*.id ident\n*.ps1 working-tree-encoding=UTF-16LE\n*.key filter=rot\n*.txt text\n";
   const marked = commit(repository, { ".gitattributes": attributes });
   const later = commit(repository, { "old.txt": "newer\r\n", other: { symlink: "a.bat" } });
@@ -143,7 +170,8 @@ story("new attributes reach files that did not change, and a filter must be set 
   const contents = () => Object.keys(files).map(job.read);
   await job.at(marked, async ({ workspace }) => {
     expect(contents()).toEqual(["a\r\n", expect.stringMatching(/^\$Id: \w{40} \$$/), "c\0", "frperg", "crlf\r\n"]);
-    await expect(workspace.assertComplete(readerOf("d.key"))).rejects.toThrow("needs the git filter `rot`");
+    for (const path of ["d.key", "link"])
+      await expect(workspace.assertComplete(readerOf(path))).rejects.toThrow("`d.key` needs the git filter `rot`");
     for (const way of ["smudge", "clean"]) await job.git("config", `filter.rot.${way}`, "tr a-z n-za-m");
     await workspace.assertComplete(readerOf("d.key"));
   });
@@ -176,10 +204,21 @@ story("an edit is refused however it is hidden, and so is a sparse checkout", gi
 });
 
 story("a partial clone that has kept no credentials gets the blobs that it lacks", gitOnly, async (world) => {
-  const old = commit(world.hub.repository, { "run.sh": { executable: "old" } });
+  const old = commit(world.hub.repository, {
+    "run.sh": { executable: "old" },
+    ".gitattributes": "*.env filter=env\n",
+    "a.env": "unfiltered",
+  });
   commit(world.hub.repository, { "run.sh": "new" });
-  const job = await startJob(world);
-  await job.git("-c", job.credentials.join("="), "clone", "--filter=blob:none", `${world.serverUrl}/acme/infra`, ".");
-  expect(await job.at(old, () => job.read("run.sh"))).toBe("old");
-  expect(statSync(join(job.root, "run.sh")).mode & 0o100).toBe(0o100);
+  for (const filter of ["blob:none", "tree:0"]) {
+    const job = await startJob(world);
+    await job.git("-c", job.credentials.join("="), "clone", `--filter=${filter}`, `${world.serverUrl}/acme/infra`, ".");
+    await job.git("config", "filter.env.smudge", "env");
+    await job.git("config", "filter.env.clean", "printf unfiltered");
+    const [script, filtersEnv] = await job.at(old, () => ["run.sh", "a.env"].map(job.read));
+    expect(script).toBe("old");
+    expect(filtersEnv).toContain("GIT_CONFIG_COUNT");
+    expect(filtersEnv).not.toContain("Authorization");
+    expect(statSync(join(job.root, "run.sh")).mode & 0o100).toBe(0o100);
+  }
 });

@@ -1,9 +1,10 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { isWithin } from "../../domain/stacks/paths.js";
 import type { Git } from "./git.js";
 import { raceOn } from "./race.js";
 import type { Remote } from "./remote.js";
-import { listTree } from "./trees.js";
+import { listTree, SUBMODULE } from "./trees.js";
 
 /** The commits that planlock makes for others to see. */
 export class Authoring {
@@ -23,7 +24,10 @@ export class Authoring {
     await this.git.text(["read-tree", tip], { env });
     for (const { commit, paths } of sources) {
       const entries = await listTree(this.git, commit);
-      const rows = paths.map(
+      // A file in a submodule goes back with that submodule's commit.
+      const submodules = [...entries].flatMap(([path, { mode }]) => (mode === SUBMODULE ? path : []));
+      const tracked = paths.map((path) => submodules.find((submodule) => isWithin(path, submodule)) ?? path);
+      const rows = tracked.map(
         (path) => `${entries.get(path)?.mode ?? "0"} ${entries.get(path)?.id ?? "0".repeat(tip.length)}\t${path}\0`,
       );
       await this.git.text(["update-index", "-z", "--index-info"], { env, input: rows.join("") });

@@ -27,6 +27,7 @@ export class Checkout {
   private readonly gaps: { missing: Missing; isSupplied: () => Promise<boolean> }[] = [];
 
   constructor(
+    readonly commit: string,
     private readonly access: Access,
     private readonly hasLfs: boolean,
   ) {}

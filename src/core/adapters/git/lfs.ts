@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { isLfsPointer, LFS_POINTER_START } from "../../domain/checkout.js";
 import type { Git, Setting } from "./git.js";
-import { signIn, type Source } from "./remote.js";
+import { gitFor, type Source } from "./remote.js";
 
 const LONGEST_POINTER = 1024;
 
@@ -31,11 +31,11 @@ export const isPointer = async (file: string): Promise<boolean> =>
 /** Replaces every pointer that it can. Returns why the first source failed, unless another one served. */
 export async function pullLfs(git: Git, sources: Source[]): Promise<string> {
   const failures = [];
-  for (const { url, token } of sources) {
+  for (const source of sources) {
     // For this repository's API alone: `.lfsconfig` may name another, and downloads bring their own credentials.
-    const api = `${url.replace(/\.git$/, "")}.git/info/lfs`;
-    const settings: Setting[] = [["remote.origin.url", url], ...(token ? signIn(api, token) : [])];
-    const { code, stderr } = await git.with(settings).attempt(["lfs", "pull", "origin"]);
+    const api = `${source.url.replace(/\.git$/, "")}.git/info/lfs`;
+    const signedIn = gitFor(git, source, api).with([["remote.origin.url", source.url]]);
+    const { code, stderr } = await signedIn.attempt(["lfs", "pull", "origin"]);
     if (code === 0) return "";
     failures.push(stderr.trim());
   }

@@ -2,7 +2,7 @@ import pRetry from "p-retry";
 import { urlOnServer } from "../../domain/checkout.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
-import { gitSettings, type Git, type Setting } from "./git.js";
+import { Git, gitSettings, type Setting } from "./git.js";
 
 export interface Remote {
   url: string;
@@ -56,6 +56,12 @@ export interface Source {
   url: string;
   token?: string;
 }
+
+/** Git for one source. Without a token it reads the runner's own configuration, where the job may have signed in. */
+export const gitFor = (git: Git, { token }: Source, scope: string): Git =>
+  token
+    ? git.with(signIn(scope, token))
+    : new Git(git.cwd, { ...git.env, GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined });
 
 /** The ways to try for a repository. The last is its address as written, with whatever sign-in the job has set up. */
 export function sourcesOf(written: string, { server, token, modulesToken }: Access): Source[] {

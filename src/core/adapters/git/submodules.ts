@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "./git.js";
-import { fetchFrom, signIn, type Source } from "./remote.js";
+import { fetchFrom, gitFor, type Source } from "./remote.js";
 
 export interface Declared {
   name: string;
@@ -58,8 +58,9 @@ export async function fetchSubmodule(
 async function fetchCommit(git: Git, commit: string, sources: Source[]): Promise<string | undefined> {
   if ((await git.attempt(["cat-file", "-e", `${commit}^{commit}`])).code === 0) return undefined;
   const failures = [];
-  for (const { url, token } of sources) {
-    const signedIn = git.with(token ? signIn(url, token) : []);
+  for (const source of sources) {
+    const { url } = source;
+    const signedIn = gitFor(git, source, url);
     try {
       if (await fetchFrom(signedIn, { url, env: {}, ifDenied: "" }, ["--depth=1"], [commit], 2)) return undefined;
       return `${url} has no commit ${commit}`;

@@ -2,14 +2,17 @@ import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import which from "which";
-import { explainMissing, isReadBy, type Missing } from "../../domain/checkout.js";
+import { explainMissing, pathsReadBy, type Missing } from "../../domain/checkout.js";
 import { sha256 } from "../../domain/digest.js";
 import type { Placed } from "../../domain/ledger/sightings.js";
+import { isWithin } from "../../domain/stacks/paths.js";
 import { UserError } from "../../domain/user-error.js";
 import { Checkout } from "./checkout.js";
 import type { Git } from "./git.js";
 import { lfsFilter } from "./lfs.js";
+import { fetchBlobs, promisorsOf } from "./partial-clone.js";
 import { fetchFrom, signIn, type Access, type Remote } from "./remote.js";
+import { inspectTree } from "./snapshot.js";
 
 /** `--unshallow` that also works on a complete repository. A shallow history can name the wrong merge base. */
 const WHOLE_HISTORY = "--depth=2147483647";
@@ -22,21 +25,24 @@ export class Workspace {
   private readonly tips = new Map<string, string | undefined>();
   private readonly fetched = new Set<string>();
   private checkout: Checkout | undefined;
+  readonly git: Git;
 
   private constructor(
-    readonly git: Git,
+    /** For whatever may start a filter's program, which must not get the token. */
+    private readonly signedOut: Git,
+    private readonly promisors: string[],
     private readonly remote: Remote,
     private readonly emptyFolder: string,
     private readonly access: Access,
-  ) {}
+  ) {
+    // A partial clone fetches blobs in the middle of any command.
+    this.git = promisors.length > 0 ? signedOut.with(signIn(access.server, access.token)) : signedOut;
+  }
 
   static async open(git: Git, remote: Remote, scratch: string, access: Access): Promise<Workspace> {
     // A job that only keeps locks needs no checkout step.
     if (!existsSync(join(git.cwd, ".git"))) await git.text(["init", "-q", "--template="]);
-    // A partial clone fetches blobs in the middle of any command.
-    const isPartial = (await git.attempt(["config", "--get-regexp", "^remote\\..*\\.promisor$"])).code === 0;
-    const ours = isPartial ? git.with(signIn(access.server, access.token)) : git;
-    return new Workspace(ours, remote, await mkdtemp(join(scratch, "empty-")), access);
+    return new Workspace(git, await promisorsOf(git), remote, await mkdtemp(join(scratch, "empty-")), access);
   }
 
   get root(): string {
@@ -148,9 +154,10 @@ export class Workspace {
   /** Runs `work` on exactly that commit's content, less what is `missing`, and undoes its edits. Untracked files stay. */
   async at<T>(commit: string, work: (missing: Missing[]) => Promise<T>): Promise<T> {
     const hasLfs = (await which("git-lfs", { path: this.git.env.PATH, nothrow: true })) !== null;
-    const checkout = (this.checkout = new Checkout(this.access, hasLfs));
+    const checkout = (this.checkout = new Checkout(commit, this.access, hasLfs));
     try {
-      await checkout.fill({ git: this.git.with(lfsFilter(hasLfs)), folder: ".", url: this.remote.url }, commit);
+      await fetchBlobs(this.git, this.promisors, commit);
+      await checkout.fill({ git: this.signedOut.with(lfsFilter(hasLfs)), folder: ".", url: this.remote.url }, commit);
       return await work(checkout.missing);
     } finally {
       await checkout.undoEdits();
@@ -159,7 +166,9 @@ export class Workspace {
 
   /** Throws if the stack reads anything whose real content the workspace lacks. */
   async assertComplete(placed: Pick<Placed, "stack" | "tree">): Promise<void> {
-    const missing = await this.checkout?.firstMissing((path) => isReadBy(placed, path));
+    if (!this.checkout?.missing.length) return;
+    const reads = await inspectTree(this.git, this.checkout.commit, (tree) => pathsReadBy(placed, tree));
+    const missing = await this.checkout.firstMissing((path) => reads.some((read) => isWithin(path, read)));
     if (!missing) return;
     const { cause, remedy } = explainMissing(missing);
     throw new UserError(cause, remedy);
@@ -168,7 +177,7 @@ export class Workspace {
   /** Files that no commit accounts for, in submodules too: untracked, ignored or edited. */
   async uncommitted(exclude: string[]): Promise<string[]> {
     const args = ["ls-files", "-z", "--others", "--modified", ...exclude.map((name) => `--exclude=${name}`)];
-    const { repositories = [{ git: this.git, folder: "." }], missing = [] } = this.checkout ?? {};
+    const { repositories = [{ git: this.signedOut, folder: "." }], missing = [] } = this.checkout ?? {};
     const paths = [];
     for (const { git, folder } of repositories) paths.push((await git.fields(args)).map((path) => join(folder, path)));
     const leftOut = new Set(missing.map(({ path }) => path));
