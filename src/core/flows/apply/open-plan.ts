@@ -71,6 +71,7 @@ export async function openPlan(
   const [prepare, rest] = splitAtInit(stack.steps.apply);
   const found: Partial<Opened> = {};
 
+  await steps.attempt(() => s.workspace.assertComplete({ stack, tree }));
   await steps.attempt(async () => {
     const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
     if (retrieved.kind !== "found")
