@@ -121,3 +121,29 @@ story(
     }
   },
 );
+
+story(
+  "a plan whose archive a step removes or replaces is refused",
+  {
+    needs: ["tofu", "providers"],
+    files: (world) => ({
+      ".github/planlock.yml": JSON.stringify({
+        workflows: Object.entries({ removed: ["rm", "code.zip"], replaced: ["cp", "main.tf", "code.zip"] }).map(
+          ([dir, cmd]) => ({
+            tag_query: `dir:${dir}`,
+            plan: [{ type: "init" }, { type: "plan" }, { type: "run", cmd }],
+          }),
+        ),
+      }),
+      ...Object.fromEntries(["removed", "replaced"].map((dir) => [`${dir}/backend.tf`, world.backend(dir)])),
+    }),
+  },
+  async (world) => {
+    const pull = world.openPull({
+      files: { "removed/main.tf": zipping("code.zip"), "replaced/main.tf": zipping("code.zip") },
+    });
+    expect((await world.last()).result).toBe("plan-failed");
+    expect(pull.comment).toMatch(/removed:.*`code.zip` was removed after the plan/);
+    expect(pull.comment).toMatch(/replaced:.*`code.zip` is no longer the one/);
+  },
+);

@@ -21,7 +21,7 @@ const NOISY = `
   }
   extra_arguments "exit" {
     commands  = ["plan"]
-    arguments = ["-detailed-exitcode"]
+    arguments = ["-detailed-exitcode", "-out", "theirs.tfplan"]
   }`;
 
 const INPUTS = `inputs = {
@@ -166,6 +166,7 @@ story(
   {
     backend: "s3",
     needs: ["tofu", "terragrunt", "moto"],
+    env: { TG_SOURCE_UPDATE: "true" },
     files: (world) => ({
       ...inProd(world, "network", "app", "edge"),
       "live/network/terragrunt.hcl": unit("network"),

@@ -98,7 +98,7 @@ story(
     const pull = world.openPull({
       files: {
         "live/app/terragrunt.hcl": dependent(),
-        "live/strict/terragrunt.hcl": dependent('mock_outputs_allowed_terraform_commands = ["init", "plan"]'),
+        "live/strict/terragrunt.hcl": dependent('mock_outputs_allowed_terraform_commands = ["validate", "plan"]'),
         "live/detached/terragrunt.hcl": dependent("skip_outputs = true"),
       },
     });

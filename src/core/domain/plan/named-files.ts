@@ -6,7 +6,7 @@ import { resourcesIn } from "./format.js";
 import { isWithin, NEVER_CARRIED } from "./generated.js";
 import type { Place } from "./manifest.js";
 import { stringsIn, type Plan } from "./parse.js";
-import { childOf } from "./values.js";
+import { childOf, leavesOf } from "./values.js";
 
 export interface NamedFile {
   /** As the plan spells it. */
@@ -34,6 +34,8 @@ export interface Mentions {
   forApply: Set<string>;
   /** The SHA-256 of each archive that a data source wrote, by its name. */
   archives: Map<string, string>;
+  /** The names of the archives that a changing resource deploys. */
+  deployed: string[];
 }
 
 const Archive = z.object({ output_path: z.string(), output_sha256: z.string() });
@@ -42,6 +44,7 @@ export function mentionsIn(plan: Plan): Mentions {
   const sources = resourcesIn(plan.prior_state.values.root_module).filter(({ mode }) => mode === "data");
   const archives = sources.flatMap(({ values }) => Archive.safeParse(values).data ?? []);
   const changing = plan.resource_changes.filter(({ change }) => change.actions.join() !== "no-op");
+  const values = new Set(leavesOf(changing.map(({ change }) => change.after)));
   return {
     all: stringsIn(plan),
     forApply: stringsIn({
@@ -51,6 +54,7 @@ export function mentionsIn(plan: Plan): Mentions {
       configuration: childOf(plan.configuration, "root_module"),
     }),
     archives: new Map(archives.map(({ output_path, output_sha256 }) => [output_path, output_sha256])),
+    deployed: archives.map(({ output_path }) => output_path).filter((name) => values.has(name)),
   };
 }
 

@@ -1,7 +1,7 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { digestContent } from "../../adapters/plan-source/read-files.js";
 import type { CarriedFile } from "../../adapters/vault/bundle.js";
 import { namedFiles, readCarried } from "../../adapters/vault/carried-files.js";
-import { sha256 } from "../../domain/digest.js";
 import { filesToCarry, isBookkeeping, NEVER_CARRIED } from "../../domain/plan/generated.js";
 import type { Place } from "../../domain/plan/manifest.js";
 import { fateOf, type Mentions } from "../../domain/plan/named-files.js";
@@ -34,7 +34,6 @@ export async function gatherFiles(
   ];
 
   const folders = s.carrier.foldersOf(workDir);
-  const archives = new Map<string, string>();
   for (const file of await namedFiles(mentions.all, folders, { steps: performance.timeOrigin, plan: planBegan })) {
     const fate = fateOf(file, mentions, folders);
     if (fate.kind === "refuse") {
@@ -48,24 +47,31 @@ export async function gatherFiles(
     const { from, path } = fate.place;
     const isBuilt = uncommitted.includes(path) || /(^|\/)\.terraform\/(?!modules\/|providers\/)/.test(path);
     if (from === "temp" || file.writtenBy === "plan" || isBuilt) places.push(fate.place);
-    if (mentions.archives.has(file.name)) archives.set(s.carrier.pathOf(fate.place, workDir), file.name);
   }
 
   const files: CarriedFile[] = [];
   for (const [path, place] of new Map(places.map((place) => [s.carrier.pathOf(place, workDir), place]))) {
     const file = await readCarried(place, path);
     if (file) files.push(file);
-    assertAsPlanned(archives.get(path), file, mentions);
   }
+  await assertArchivesKept(mentions, workDir);
   s.carrier.planned(files);
   const lockFile = await readCarried({ from: "workspace", path: join(stack.dir, LOCK_FILE) }, join(workDir, LOCK_FILE));
   return lockFile ? [...files, lockFile] : files;
 }
 
-function assertAsPlanned(archive: string | undefined, file: CarriedFile | undefined, { archives }: Mentions): void {
-  if (!archive || (file && sha256(file.data) === archives.get(archive))) return;
-  throw new UserError(
-    `The archive ${quote(archive)} is no longer the one that the plan wrote: something else writes to that path too.`,
-    "Give each archive of each stack an `output_path` of its own.",
-  );
+async function assertArchivesKept({ archives, deployed }: Mentions, workDir: string): Promise<void> {
+  for (const name of deployed) {
+    const digest = await digestContent(resolve(workDir, name));
+    if (digest === archives.get(name)) continue;
+    throw digest
+      ? new UserError(
+          `The archive ${quote(name)} is no longer the one that the plan wrote: something else writes to that path too.`,
+          "Give each archive of each stack an `output_path` of its own.",
+        )
+      : new UserError(
+          `The archive ${quote(name)} was removed after the plan wrote it, and the apply needs it.`,
+          "Have the hook or step that cleans up run after `apply` only.",
+        );
+  }
 }

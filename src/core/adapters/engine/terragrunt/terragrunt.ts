@@ -99,6 +99,8 @@ export class Terragrunt implements Launcher {
     const strict = [{ ...shell.env, ...env }.TG_STRICT_CONTROL || [], NO_BOOTSTRAP].flat().join();
     return {
       ...{ ...env, ...SETTINGS, TF_CLI_ARGS: undefined, TF_WORKSPACE: dependencyWorkspace },
+      // Fetching the source anew would throw away what `init` has set up, the workspace too.
+      ...(initialised && { TG_SOURCE_UPDATE: undefined, TERRAGRUNT_SOURCE_UPDATE: undefined }),
       ...(this.controls.includes(NO_BOOTSTRAP) && { TG_STRICT_CONTROL: strict }),
       // An older `render` would first read every unit of the repository, to list this one's dependents.
       ...(!this.controls.includes("disable-dependent-modules") && { TG_RENDER_DISABLE_DEPENDENT_MODULES: "true" }),

@@ -42,7 +42,7 @@ export async function readUnit(terragrunt: Terragrunt, env: Environment, scratch
   };
   const folder = await mkdtemp(join(scratch, "probe-"));
   await writeFile(join(folder, "terragrunt.hcl.json"), JSON.stringify(probe));
-  const { inputs } = await render(terragrunt, env, folder);
+  const { inputs } = await render(terragrunt, { ...env, TG_CONFIG: undefined, TG_WORKING_DIR: undefined }, folder);
   const mocked = doubtful.filter(({ block, name }) => isMocked(block, childOf(inputs, name)));
   return { ...unit, mocked: mocked.map(({ dir }) => dir) };
 }
