@@ -3,9 +3,12 @@ import type { Git } from "../core/adapters/git/git.js";
 import { changedPaths } from "../core/adapters/git/trees.js";
 import { checkDestination } from "../core/domain/config/branches.js";
 import { matchesQuery, parseTagQuery } from "../core/domain/config/tag-query.js";
+import { sentence } from "../core/domain/render/prose.js";
+import { explainHiding, noteOn } from "../core/domain/render/unseen.js";
 import { affectedStacks, type Affected } from "../core/domain/stacks/affected.js";
 import { layers } from "../core/domain/stacks/layers.js";
 import type { Layout } from "../core/domain/stacks/stack.js";
+import { unseenIn } from "../core/domain/stacks/unread.js";
 import { UserError } from "../core/domain/user-error.js";
 import { findStacks, type StackSearch } from "../core/flows/looking/find-stacks.js";
 import { readConfig } from "../core/flows/looking/read-config.js";
@@ -42,15 +45,16 @@ export async function stacks(args: string[]): Promise<number> {
 
   const layout = await findStacks(git, head, search);
   layers(layout.stacks);
-  const all: Row[] =
-    since === undefined ? layout.stacks.map((stack) => ({ stack })) : await changed(git, head, layout, search);
+  const change = since === undefined ? undefined : await changed(git, head, layout, search);
+  const all: Row[] = change?.stacks ?? layout.stacks.map((stack) => ({ stack }));
   const rows = all.filter(({ stack }) => matchesQuery(query, stack));
 
   for (const warning of [...layout.config.warnings, ...layout.warnings]) console.error(formatWarning(warning));
+  for (const remark of change?.remarks ?? []) console.error(remark);
   if (options.json) console.log(JSON.stringify(rows.map(asJson), null, 2));
   else if (rows.length > 0) console.log(asTable(rows));
-  else console.error(layout.stacks.length > 0 ? "No stack matches." : NO_STACKS);
-  return 0;
+  else if (!change?.incomplete) console.error(layout.stacks.length > 0 ? "No stack matches." : NO_STACKS);
+  return change?.incomplete ? 1 : 0;
 }
 
 const NO_STACKS = "No stacks. A stack is a directory with a backend block, a Terragrunt unit, or an entry in `dirs`.";
@@ -63,11 +67,20 @@ async function baseOf(git: Git, ref: string): Promise<string> {
   return code === 0 ? stdout.toString().trim() : commit;
 }
 
-async function changed(git: Git, head: string, layout: Layout, search: StackSearch): Promise<Affected[]> {
+/** `incomplete` says that a file may hide a stack, and that none in the list stands for it. */
+async function changed(git: Git, head: string, layout: Layout, search: StackSearch) {
   const base = await findStacks(git, search.defaultCommit, search);
-  const { stacks, unclaimed } = affectedStacks(base, layout, await changedPaths(git, search.defaultCommit, head));
-  for (const file of unclaimed) console.error(formatWarning({ file, message: "It changed, but there is no stack." }));
-  return stacks;
+  const paths = await changedPaths(git, search.defaultCommit, head);
+  const { stacks, unclaimed } = affectedStacks(base, layout, paths);
+  const unseen = unseenIn(base, layout, paths);
+  const { hiding } = unseen;
+  const remarks = [
+    ...unclaimed.map((file) => formatWarning({ file, message: "It changed, but there is no stack." })),
+    unclaimed.length > 0 ? "" : noteOn(unseen),
+    hiding.length > 0 ? `The gate would be held. ${sentence(explainHiding(hiding, search.rules.source))}` : "",
+  ];
+  const incomplete = hiding.some((each) => each.kind === "stack-file" || !each.counted);
+  return { stacks, remarks: remarks.filter(Boolean), incomplete };
 }
 
 /** Backend settings and variables are left out, since they may hold secrets. */

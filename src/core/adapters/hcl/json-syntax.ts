@@ -13,10 +13,11 @@ import { parseNative } from "./native-syntax.js";
 /** JSON does not tell blocks from attributes. These are the blocks that matter here, with their number of labels. */
 const BLOCKS: Record<string, Record<string, number> | undefined> = {
   "": {
-    ...{ terraform: 0, locals: 0, module: 1, variable: 1, data: 2, resource: 2 },
+    ...{ terraform: 0, locals: 0, module: 1, variable: 1, data: 2, resource: 2, provider: 1, language: 0 },
     ...{ include: 0, remote_state: 0, dependencies: 0, dependency: 1, generate: 1 },
   },
   terraform: { backend: 1, cloud: 0 },
+  language: { compatible_with: 0 },
 };
 
 export function parseJson(grammar: Grammar, source: string): HclFile {

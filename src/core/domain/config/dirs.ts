@@ -19,8 +19,8 @@ export const WhenModified = z.strictObject({
     .array(Path)
     .optional()
     .describe(
-      "Globs, from the repository root, of files that affect the stack besides those that its code reads. " +
-        "`${DIR}` and `${WORKSPACE}` are replaced, `!` excludes, and `[]` means that this is no stack.",
+      "Globs, from the repository root, of files that affect the stack besides those below it and those that its code reads. " +
+        "`${DIR}` and `${WORKSPACE}` are replaced, `!` excludes what the code does not name, and `[]` means that this is no stack.",
     ),
   autoplan: z
     .boolean()

@@ -151,7 +151,9 @@ export const Settings = z.strictObject({
   ignore: z
     .array(Directory)
     .default([])
-    .describe("Directories, or globs of them, at and below which nothing is a stack."),
+    .describe(
+      "Directories, files or globs. Nothing at or below one is a stack, holds the gate, or affects a stack that does not read it.",
+    ),
   env: Variables.default({}).describe("Environment variables for every stack's steps."),
   when_modified: WhenModified.prefault({}).describe("For every stack that does not set the same key in `dirs`."),
   create_and_select_workspace: z

@@ -106,3 +106,10 @@ export function handOver(ledger: Ledger, stamp: Stamp): void {
     if (pull) Object.assign(pull, { activeAt: stamp.at, warnedAt: undefined });
   }
 }
+
+/** The stacks that a key is locked for, or blocked for by an unsaved state. Undefined where it is free. */
+export function heldFor({ locks, states, pulls }: Ledger, key: string): string[] | undefined {
+  const lock = locks[key];
+  if (!lock) return states[key]?.unsaved && [];
+  return [lock.stack, ...(pulls[lock.holder]?.stacks ?? []).flatMap((entry) => (entry.key === key ? entry.name : []))];
+}

@@ -1,5 +1,6 @@
 import { groupBy } from "./group-by.js";
 import { layers } from "./layers.js";
+import { ownKeyOf } from "./held-keys.js";
 import type { Layout, Stack } from "./stack.js";
 
 export interface Affected {
@@ -22,33 +23,41 @@ export function affectedStacks(
   tree: Layout,
   changed: string[],
 ): { stacks: Affected[]; unclaimed: string[] } {
-  if (base.stacks.length + tree.stacks.length === 0) {
-    return { stacks: [], unclaimed: changed.filter((path) => TERRAFORM_FILE.test(path)) };
+  if ([base, tree].every(({ stacks, excluded }) => stacks.length + excluded.length === 0)) {
+    const isIgnored = (path: string) => [base, tree].some(({ cover }) => cover(path).kind === "ignored");
+    return { stacks: [], unclaimed: changed.filter((path) => TERRAFORM_FILE.test(path) && !isIgnored(path)) };
   }
   const before = new Map(base.stacks.map((stack) => [stack.name, stack]));
-  const gone = base.stacks.filter(({ name }) => !tree.files.has(name));
-  const goneByKey = groupBy(gone, ({ lockKey }) => [lockKey]);
+  const excluded = new Set(tree.excluded.map(({ name }) => name));
+  const gone = base.stacks.filter(({ name }) => !tree.files.has(name) && !excluded.has(name));
+  const goneByKey = groupBy(gone, (stack) => [ownKeyOf(stack)]);
   const paths = new Set(changed);
+  // Once merged, a change is judged by its own exclusions, which must not hide the files that came with them.
+  const newlyLeftOut = (name: string) =>
+    paths.has(tree.config.source ?? "")
+      ? changed.filter((path) => tree.leavesOut(name, path) && !base.leavesOut(name, path))
+      : [];
 
   const heirs = new Map(
-    tree.stacks.map((stack) => [stack, before.has(stack.name) ? undefined : goneByKey.get(stack.lockKey)?.shift()]),
+    tree.stacks.map((stack) => [stack, before.has(stack.name) ? undefined : goneByKey.get(ownKeyOf(stack))?.shift()]),
   );
 
   const direct = tree.stacks.flatMap((stack): Affected[] => {
     const old = before.get(stack.name);
     const renamedFrom = heirs.get(stack)?.name;
-    const [sharer] = goneByKey.get(stack.lockKey) ?? [];
+    const [sharer] = goneByKey.get(ownKeyOf(stack)) ?? [];
     if (renamedFrom !== undefined)
       return [{ stack, deleted: false, renamedFrom, reason: `renamed from ${renamedFrom}` }];
     if (sharer) return [{ stack, deleted: false, reason: `shared its state with ${sharer.name}` }];
-    if (old?.inputs === stack.inputs) return [];
-    const read = [...(tree.files.get(stack.name) ?? []), ...(base.files.get(stack.name) ?? [])];
+    const hidden = newlyLeftOut(stack.name);
+    if (old?.inputs === stack.inputs && hidden.length === 0) return [];
+    const read = [...hidden, ...(tree.files.get(stack.name) ?? []), ...(base.files.get(stack.name) ?? [])];
     return [{ stack, deleted: false, reason: old ? describe(read.filter((path) => paths.has(path))) : "new" }];
   });
 
   // Destroying a state that another stack still uses would destroy that stack.
-  const kept = new Set(tree.stacks.map(({ lockKey }) => lockKey));
-  const deleted = gone.filter(({ lockKey }) => !kept.has(lockKey));
+  const kept = new Set([...tree.stacks, ...tree.excluded].map(ownKeyOf));
+  const deleted = gone.filter((stack) => !kept.has(ownKeyOf(stack)));
   const live = withDependents(tree, direct, orphans(before, tree, deleted));
   const destroyed = layers(deleted).reverse().flat();
   return {

@@ -42,20 +42,92 @@ const LOCATORS: Record<string, (get: Setting, workspace: string) => string[]> = 
   ],
 };
 
+/** Variables that a backend takes in the place of an optional setting, or that move its state as one would. */
+const VARIABLES: Record<string, Record<string, string>> = {
+  consul: { CONSUL_HTTP_ADDR: "address", CONSUL_NAMESPACE: "namespace", CONSUL_PARTITION: "partition" },
+  gcs: {
+    GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT: "storage_custom_endpoint",
+    GOOGLE_STORAGE_CUSTOM_ENDPOINT: "storage_custom_endpoint",
+  },
+  kubernetes: {
+    ...{ KUBE_HOST: "host", KUBE_CTX: "config_context", KUBE_NAMESPACE: "namespace" },
+    ...{ KUBE_CONFIG_PATH: "config_path", KUBE_CONFIG_PATHS: "config_paths.0" },
+    KUBE_CTX_CLUSTER: "config_context_cluster",
+  },
+  pg: {
+    ...{ PG_SCHEMA_NAME: "schema_name", PG_TABLE_NAME: "table_name" },
+    ...{ PGHOST: "host", PGPORT: "port", PGDATABASE: "dbname" },
+  },
+};
+
+const LOCATING = new Set(Object.values(VARIABLES).flatMap(Object.keys));
+
+export const locatesState = (variable: string): boolean => LOCATING.has(variable);
+
+/** What else tells two states at one address apart. Where none of it is set, the address is all. */
+const QUALIFIERS: Record<string, (get: Setting) => string[]> = {
+  consul: (get) => [get("namespace", ""), get("partition", "")],
+  gcs: (get) => [get("storage_custom_endpoint", "")],
+  kubernetes: (get) => {
+    const file = get("config_path", get("config_paths.0", ""));
+    // A host says which cluster it is, whoever signs in. A relative path means another file in every directory.
+    return get("host", "") ? [] : [/^([/~]|$)/.test(file) ? file : UNKNOWN, get("config_context_cluster", "")];
+  },
+  oci: (get) => [get("region", "")],
+  pg: (get) => {
+    const written = get("conn_str");
+    const [, host, port, dbname] = /^\w+:\/\/(?:[^/]*@)?([^/:?]*)(?::(\d+))?\/?([^?]*)/.exec(written) ?? [];
+    return Object.entries({ host, port, dbname }).map(([name, inUrl]) =>
+      inUrl || written.includes(`${name}=`) ? "" : get(name, ""),
+    );
+  },
+};
+
+/** These keep a workspace's state under the default one's name with a suffix, which readers often write out. */
+const SUFFIXED: Record<string, [setting: string, form: RegExp]> = {
+  azurerm: ["key", /^(.+)env:([^/]+)$/],
+  consul: ["path", /^(.+)-env:([^/]+)$/],
+};
+
+const entryOf = <T>(table: Record<string, T>, type: string) => (Object.hasOwn(table, type) ? table[type] : undefined);
+
 /**
  * Names a state without revealing where it is. Undefined when the settings do not say: an unknown type,
- * or an address that comes from the environment.
+ * or an address that comes from the environment. `env` is the stack's `backendEnv`.
  */
 export function backendIdentity(
   type: string,
   settings: Record<string, unknown>,
   workspace: string,
+  env: Record<string, string> = {},
 ): string | undefined {
-  const get: Setting = (name, fallback = UNKNOWN) => {
+  const written = settingIn(settings);
+  const [setting = "", form] = entryOf(SUFFIXED, type) ?? [];
+  const [, stem, suffix] = (workspace === "default" && form?.exec(written(setting))) || [];
+  if (suffix && suffix !== "default") return backendIdentity(type, { ...settings, [setting]: stem }, suffix, env);
+
+  const variables = Object.entries(entryOf(VARIABLES, type) ?? {});
+  const get: Setting = (name, fallback) => {
+    const [variable = ""] = variables.find(([each, meant]) => meant === name && env[each]) ?? [];
+    return written(name, env[variable] ?? fallback);
+  };
+  const qualifiers = entryOf(QUALIFIERS, type)?.(get) ?? [];
+  return identityOf(type, get, workspace, qualifiers.some(Boolean) ? qualifiers : []);
+}
+
+/** The same from the written address alone. It may name several states, and earlier releases lock by it. */
+export const plainIdentity = (type: string, settings: Record<string, unknown>, workspace: string): string | undefined =>
+  identityOf(type, settingIn(settings), workspace, []);
+
+const settingIn =
+  (settings: Record<string, unknown>): Setting =>
+  (name, fallback = UNKNOWN) => {
     const value = name.split(".").reduce(step, settings as Fields);
     return value === null || value === "" ? fallback : asText(value);
   };
-  const location = Object.hasOwn(LOCATORS, type) ? LOCATORS[type]?.(get, workspace) : undefined;
+
+function identityOf(type: string, get: Setting, workspace: string, qualifiers: string[]): string | undefined {
+  const location = entryOf(LOCATORS, type)?.(get, workspace).concat(qualifiers);
   if (!location?.every(isKnownText)) return undefined;
   // `cloud` and `remote` are two ways to write the same workspace.
   return `${type === "cloud" ? "remote" : type}:${digestOf(location).slice(0, 16)}`;
@@ -70,7 +142,8 @@ export function withoutSignIn(name: string, value: string): string[] {
 
 /** A nested block is recorded as an object or as a list of one. */
 function step(from: Value, name: string): Value {
-  return typeof from === "string" ? UNKNOWN : (field(Array.isArray(from) ? from[0] : from, name) ?? null);
+  if (typeof from === "string") return UNKNOWN;
+  return field(Array.isArray(from) && name !== "0" ? from[0] : from, name) ?? null;
 }
 
 function prefixedKey(get: Setting, workspace: string, prefix: string, key = get("key", "terraform.tfstate")): string[] {

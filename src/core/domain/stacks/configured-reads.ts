@@ -1,12 +1,12 @@
-import picomatch from "picomatch";
-import { allSteps, type Declaration } from "./declaration.js";
-import { escapeGlob, type Finder } from "./footprint.js";
+import type { Step } from "../config/schema.js";
+import type { Declaration } from "./declaration.js";
+import { escapeGlob } from "./finder.js";
 import { UNKNOWN } from "./hcl/value.js";
 import { absolute, locate } from "./paths.js";
 import { readsInCommand, type Read } from "./reads.js";
 
 /** Var files and backend files in arguments, and the scripts that steps run. */
-export function readsOfSteps(declaration: Declaration, file: string): Read[] {
+export function readsOfSteps(declaration: Declaration, steps: Step[], file: string): Read[] {
   const { dir, env } = declaration.stack;
   const expand = (text: string) =>
     text.replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced?: string, bare?: string) => {
@@ -16,7 +16,7 @@ export function readsOfSteps(declaration: Declaration, file: string): Read[] {
       return Object.hasOwn(env, name) ? (env[name] ?? "") : UNKNOWN;
     });
 
-  const words = allSteps(declaration).flatMap((step) => [
+  const words = steps.flatMap((step) => [
     ...("cmd" in step ? step.cmd : "extra_args" in step ? step.extra_args : []),
     ...Object.values("env" in step ? step.env : {}),
   ]);
@@ -29,20 +29,14 @@ export function readsOfSteps(declaration: Declaration, file: string): Read[] {
   });
 }
 
-/** The files that `when_modified.file_patterns` adds. */
-export function matching(finder: Finder, dir: string, patterns: string[]): string[] {
-  const globs = (negated: boolean) =>
-    patterns
-      .filter((pattern) => pattern.startsWith("!") === negated)
-      .flatMap(
-        (pattern) =>
-          locate(
-            ".",
-            pattern.slice(Number(negated)).replaceAll("${DIR}", () => escapeGlob(dir)),
-          ) ?? [],
-      );
-  const excluded = picomatch(globs(true), { dot: true });
-  return globs(false)
-    .flatMap((glob) => finder.glob(glob))
-    .filter((file) => !excluded(file));
-}
+/** The globs of `when_modified.file_patterns` that add files, or those that exclude them. */
+export const globsOf = (dir: string, patterns: string[], negated: boolean): string[] =>
+  patterns
+    .filter((pattern) => pattern.startsWith("!") === negated)
+    .map((pattern) =>
+      pattern
+        .slice(Number(negated))
+        .trim()
+        .replaceAll("${DIR}", () => escapeGlob(dir)),
+    )
+    .flatMap((glob) => locate(".", glob) ?? []);

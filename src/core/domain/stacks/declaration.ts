@@ -27,6 +27,12 @@ export interface Declaration {
   ignored: boolean;
   stateId?: string;
   patterns: string[];
+  /** The patterns that the default branch gives it, where that is another commit. */
+  ruledPatterns?: string[];
+  /** The steps of its workflows under every destination branch. */
+  stepsElsewhere: () => Step[];
+  /** The JSON file of `variants_from`. */
+  variantList?: string;
   dependsOn: WhenModified["depends_on"];
   /** The environments that it is promoted from. */
   promoteFrom?: TagQuery;
@@ -85,6 +91,8 @@ export function declarer(config: Config, branches: Branches, inputs: StackInputs
           () => workspace,
         ),
       ),
+      stepsElsewhere: () => choice.anywhere().flatMap(({ plan, apply }) => [...plan, ...apply]),
+      variantList: variant.list,
       dependsOn: last(modified, "depends_on"),
       promoteFrom: promotionOf(dir, variant, entry),
       recipes: possible.map((other) => ({
@@ -117,5 +125,9 @@ export const allSteps = ({ recipes }: Declaration): Step[] =>
 const last = <T extends object, K extends keyof T>(levels: T[], key: K): T[K] | undefined =>
   levels.findLast((level) => key in level)?.[key];
 
-/** As in Stategraph, a top-level pattern that starts with a wildcard means the stack's own directory. */
-const anchored = (pattern: string): string => pattern.replace(/^(!?)(?:\*\*\/|(?=\*))/, "$1$${DIR}/");
+/**
+ * As in Stategraph, a top-level pattern that starts with a wildcard means the stack's own directory. An exclusion for
+ * any depth keeps its meaning, since files count at any depth.
+ */
+const anchored = (pattern: string): string =>
+  pattern.startsWith("!**/") ? pattern : pattern.replace(/^(!?)(?:\*\*\/|(?=\*))/, "$1$${DIR}/");

@@ -8,14 +8,15 @@ import type { Warning } from "./stack.js";
 /** What a stack says about those that go before it, and what others can know it by. */
 export interface Links extends Tagged {
   name: string;
-  address?: string;
+  /** Names for its state, the most exact first. */
+  addresses: string[];
   /** Its `depends_on`. */
   query?: string;
   promoteFrom?: TagQuery;
   /** The directories of its Terragrunt dependencies. */
   units: string[];
-  /** The addresses of the states that it reads. */
-  states: string[];
+  /** The same for each state that it reads. */
+  states: string[][];
 }
 
 interface Linked {
@@ -26,7 +27,7 @@ interface Linked {
 
 export function linkStacks(stacks: Links[]): Linked {
   const byTag = groupBy(stacks, ({ tags }) => [...tags]);
-  const byAddress = groupBy(stacks, ({ address }) => (address === undefined ? [] : [address]));
+  const byAddress = groupBy(stacks, ({ addresses }) => addresses);
   const inDir = (dir: string | undefined) => byTag.get(`dir:${dir ?? ""}`) ?? [];
 
   /** A superset of the matches, so that most queries need not look at every stack. */
@@ -53,7 +54,7 @@ export function linkStacks(stacks: Links[]): Linked {
   });
 
   const warnings: Warning[] = [];
-  const graph = stacks.map(({ name, dir, query, units, states, address }) => {
+  const graph = stacks.map(({ name, dir, query, units, states, addresses: [own] }) => {
     const queried = query === undefined ? [] : matches(query)(query.includes("relative_dir:") ? dir : ".");
     if (query !== undefined && queried.length === 0) {
       warnings.push({ file: dir, message: `\`depends_on: ${query}\` matches no stack.` });
@@ -61,7 +62,9 @@ export function linkStacks(stacks: Links[]): Linked {
     const declared = new Set(
       [...queried, ...units.flatMap((unit) => counterparts(inDir(unit), name.slice(dir.length)))].map(nameOf),
     );
-    const read = states.filter((state) => state !== address).flatMap((state) => byAddress.get(state) ?? []);
+    const read = states
+      .flatMap((names) => names.map((each) => byAddress.get(each)).find(Boolean) ?? [])
+      .filter(({ addresses }) => addresses[0] !== own);
     return { name, dir, declared, dependsOn: [...new Set([...declared, ...read.map(nameOf)])].sort() };
   });
 

@@ -1,45 +1,23 @@
 import { dirname, relative } from "node:path/posix";
-import picomatch from "picomatch";
+import { isVarFile } from "./file-kinds.js";
+import { afterKnown, couldBe, escapeGlob, knownDir, type Finder } from "./finder.js";
 import { FAILED, isKnownText, UNKNOWN } from "./hcl/value.js";
-import { memo } from "./memo.js";
 import { childOf, isWithin, locate } from "./paths.js";
 import type { Read } from "./reads.js";
 import type { Warning } from "./stack.js";
-import type { Tree } from "./tree.js";
 
-/** Searches of one tree. Many stacks ask the same, so the answers are kept. */
-export class Finder {
-  constructor(
-    readonly tree: Tree,
-    private readonly isRoot: (dir: string) => boolean,
-  ) {}
+type Place = Omit<Warning, "message">;
 
-  /** All below a directory that is not in a nested root. */
-  readonly owned = memo((dir: string) => this.tree.filesUnder(dir, this.isRoot));
-
-  /** Only the directory before the first wildcard is searched. */
-  readonly glob = memo((pattern: string) => {
-    const { base, glob } = picomatch.scan(pattern, { unescape: true });
-    const dir = base || ".";
-    if (!glob) return this.tree.filesUnder(dir);
-    const matches = picomatch(glob, { dot: true });
-    const files = /\/|\*\*/.test(glob) ? this.tree.filesUnder(dir) : this.tree.filesIn(dir);
-    return files.filter((file) => matches(dir === "." ? file : file.slice(dir.length + 1)));
-  });
-
-  /**
-   * Files that a path could name, whatever its unknown parts turn out to be. Nested roots are left out where
-   * only the start of the file's name is unknown, as in `${env}.hcl`.
-   */
-  readonly like = memo((path: string) => {
-    const onlyName = !afterKnown(path).includes("/") && !path.endsWith(UNKNOWN);
-    return (onlyName ? this.owned(knownDir(path)) : this.tree.filesUnder(knownDir(path))).filter(couldBe(path));
-  });
-}
+const WILDCARDS = /\*\*\/|[*?]+|\[[^\]/]+\]|\{[^{}]*,[^{}]*\}/g;
+/** A longer text, or one of several lines, is a script that merely starts with a path. */
+const ONE_PATH = /^.{1,500}$/;
 
 /** The files that one stack reads. */
 export class Footprint {
+  /** Those that its code or its configuration names, outright or by a pattern. */
   readonly files = new Set<string>();
+  /** Those that it may read, by a path that cannot be told. */
+  readonly guessed = new Set<string>();
   /** Paths that the code names outright, whether or not git has them. */
   readonly named = new Set<string>();
   readonly warnings: Warning[] = [];
@@ -51,17 +29,18 @@ export class Footprint {
   }
 
   /** Errs towards affected: counts all in these directories that is not in a nested root. */
-  doubt(dirs: string[], { file, line }: Omit<Warning, "message">, problem: string): void {
-    for (const dir of dirs) this.add(this.finder.owned(dir));
-    this.warnings.push({ file, line, message: `${problem}, so every file in the directory counts as read.` });
+  doubt(dirs: string[], place: Place, problem: string): void {
+    const files = [...new Set(dirs)].flatMap((dir) => this.finder.owned(dir));
+    this.guess(files, place, `${problem}, so every file in the directory counts as read.`);
   }
 
-  /** For a module source that cannot be told: it could be any directory that is not a root. */
-  anyModule({ file, line }: Omit<Warning, "message">): void {
-    this.add(this.finder.owned("."));
+  /** For a module source that cannot be told: it could be any directory that is not a root, or any like `path`. */
+  anyModule(place: Place, path?: string): void {
+    const alike = path === undefined ? [] : this.finder.like(path);
     const message =
       "This source is not known without running the code, so every file outside other roots counts as read.";
-    this.warnings.push({ file, line, message });
+    const inRoots = path !== undefined && knownDir(path) !== "." ? alike : [];
+    this.guess([...this.finder.material("."), ...inRoots], place, message);
   }
 
   /** For a Terragrunt configuration that could not be opened. With no clue to its path, it is taken to be above. */
@@ -77,8 +56,7 @@ export class Footprint {
   read(read: Read, home: string, bases: string[]): void {
     if (read.path === "" || read.path === FAILED) return;
     if (read.path.startsWith(UNKNOWN) || (!isKnownText(read.path) && /\.\./.test(afterKnown(read.path)))) {
-      if (read.kind === "read")
-        this.doubt([home, ...bases], read, "The path read here is not known without running the code");
+      this.readUnknown(read, [home, ...bases]);
       return;
     }
     for (const base of bases) {
@@ -89,14 +67,41 @@ export class Footprint {
     }
   }
 
-  private readKnown({ kind, glob }: Read, path: string, around: string[]): void {
+  private guess(files: string[], { file, line }: Place, message: string): void {
+    for (const each of files) this.guessed.add(each);
+    this.warnings.push({ file, line, message });
+  }
+
+  /** Only how the path ends can be of use, as in `${var.root}/lambda`. */
+  private readUnknown(read: Read, around: string[]): void {
+    const whole = read.glob === undefined ? read.path : `${read.path}/${read.glob}`;
+    const ending = UNKNOWN + widened(whole.replace(/^.*\.\.(?=\/|$)/s, "")).replace(/^\uE000+/, "");
+    const telling = ending.includes("/") && /\w/.test(ending);
+    const isPath = read.kind === "read" || (telling && read.kind === "argument");
+    if (!isPath && (read.kind !== "given" || read.path.startsWith(UNKNOWN))) return;
+
+    const problem = "The path read here is not known without running the code";
+    if (!telling) return this.doubt(around, read, problem);
+    const files = [...around.flatMap((dir) => this.finder.owned(dir)), ...this.finder.endingLike(ending)];
+    const shown = ending.replace(/\uE000+/g, "*");
+    const message = `${problem}, so every file in the directory counts as read, and any outside the roots like \`${shown}\`.`;
+    this.guess(files, read, message);
+  }
+
+  private readKnown(read: Read, path: string, around: string[]): void {
+    const { kind, glob } = read;
     const { tree } = this.finder;
     if (!tree.isDirectory(path)) {
       if (tree.entry(path)) this.files.add(path);
-    } else if (kind === "word" || (kind === "mention" && around.some((dir) => isWithin(dir, path)))) {
+      else if (kind !== "word" && path !== widened(path) && ONE_PATH.test(path)) this.add(this.finder.expand(path));
+    } else if (kind === "word") {
+      return;
+    } else if ((kind === "mention" || kind === "given") && around.some((dir) => isWithin(dir, path))) {
+      if (kind === "given" && !around.includes(path)) this.readAbove(read, path);
       return;
     } else if (glob === undefined) {
-      this.add(this.finder.owned(path));
+      // To pack a directory is not to use the var files in it.
+      for (const file of this.finder.owned(path)) (isVarFile(file) ? this.guessed : this.files).add(file);
     } else {
       const pattern = locate(escapeGlob(path), glob);
       this.add(isKnownText(glob) && pattern ? this.finder.glob(pattern) : tree.filesUnder(path));
@@ -104,13 +109,27 @@ export class Footprint {
     if (kind !== "word") this.named.add(path);
   }
 
-  private readPattern({ kind, glob, file, line }: Read, path: string, around: string[]): void {
-    const dir = knownDir(path);
-    const pattern = glob === undefined ? path : childOf(path, UNKNOWN);
+  private readAbove(read: Read, dir: string): void {
+    const message = `What is read below \`${dir}\` cannot be told, so every file there counts, except in other roots.`;
+    this.guess(this.finder.material(dir), read, message);
+  }
+
+  private readPattern(read: Read, path: string, around: string[]): void {
+    const { kind, glob, file, line } = read;
+    const spelled = knownDir(path);
+    const start = this.finder.tree.isDirectory(spelled) && spelled !== "." ? spelled.length : 0;
+    const loose = kind === "word" ? path : path.slice(0, start) + widened(path.slice(start));
+    const dir = knownDir(loose);
+    const pattern = glob === undefined ? loose : childOf(loose, UNKNOWN);
     const inside = around.some((own) => isWithin(dir, own));
     // Without a known ending, a loose word or a mention that leads elsewhere could be any file at all.
-    if (path.endsWith(UNKNOWN) && (kind === "word" || (kind === "mention" && !inside && dir === "."))) return;
-    this.add(inside ? this.finder.owned(dir).filter(couldBe(pattern)) : this.finder.like(pattern));
+    if (path.endsWith(UNKNOWN) && kind === "word") return;
+    if (path.endsWith(UNKNOWN) && (kind === "mention" || kind === "given") && !inside && dir === ".") {
+      if (kind === "given") this.readAbove(read, dir);
+      return;
+    }
+    const files = inside ? this.finder.owned(dir).filter(couldBe(pattern)) : this.finder.like(pattern);
+    for (const each of files) (isVarFile(each) && !isVarFile(pattern) ? this.guessed : this.files).add(each);
     if (kind !== "read") return;
     const shown = relative(`/${around[0] ?? ""}`, `/${pattern}`).replaceAll(UNKNOWN, "*");
     const message = `The path read here is known only in part, so every file like \`${shown}\` counts as read.`;
@@ -118,20 +137,5 @@ export class Footprint {
   }
 }
 
-export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
-
-const afterKnown = (path: string): string => path.slice(path.indexOf(UNKNOWN));
-
-const knownDir = (path: string): string =>
-  path.slice(0, Math.max(0, path.lastIndexOf("/", path.indexOf(UNKNOWN)))) || ".";
-
-/** The path may also turn out to be a directory, with the file below it. */
-function couldBe(path: string): (file: string) => boolean {
-  const [first = "", ...pieces] = path.split(UNKNOWN);
-  const last = `${pieces.pop() ?? ""}/`;
-  return (file) => {
-    let at = file.startsWith(first) ? first.length : -1;
-    for (const piece of pieces) at = at < 0 || !file.includes(piece, at) ? -1 : file.indexOf(piece, at) + piece.length;
-    return at >= 0 && `${file}/`.includes(last, at);
-  };
-}
+/** A wildcard is one more part that is not known. */
+const widened = (path: string): string => path.replace(WILDCARDS, UNKNOWN);

@@ -1,22 +1,29 @@
 import { basename } from "node:path/posix";
 import { digestOf, sha256 } from "../digest.js";
 import { withoutSignIn } from "./backend.js";
-import type { Code } from "./code.js";
-import { matching, readsOfSteps } from "./configured-reads.js";
-import type { Declaration } from "./declaration.js";
+import { globsOf, readsOfSteps } from "./configured-reads.js";
+import { allSteps, type Declaration } from "./declaration.js";
 import { versionFilesOf } from "./engine-versions.js";
-import { Footprint, type Finder } from "./footprint.js";
+import { exclusionsOf, type Matcher } from "./exclusions.js";
+import { isAutomatic, isVarFile } from "./file-kinds.js";
+import { Footprint } from "./footprint.js";
 import { sourcesAt, type Module } from "./module.js";
-import { locate } from "./paths.js";
+import { isWithin, locate } from "./paths.js";
 import { readsOf } from "./reads.js";
 import type { VersionFile } from "./stack.js";
 import { asSetting } from "./state.js";
-import { localSourcesOf } from "./terragrunt/settings.js";
+import type { Survey } from "./survey.js";
+import { inputsOfUnit, localSourcesOf } from "./terragrunt/settings.js";
 import { traceModules, traceUnit } from "./trace.js";
 import type { Tree } from "./tree.js";
+import { givenToRoot } from "./variables.js";
 
 export interface Inputs {
   footprint: Footprint;
+  /** All that counts: its footprint, and what lies below its root and its modules. */
+  files: Set<string>;
+  /** Whether the configuration keeps a file below its root or its modules from counting unread. */
+  leavesOut: Matcher;
   /** The root module: for a Terragrunt unit, its own directory and that of its source. */
   rootModules: Module[];
   modules: Module[];
@@ -26,38 +33,68 @@ export interface Inputs {
   digest: string;
 }
 
+export interface Surroundings extends Pick<Survey, "code" | "finder"> {
+  configFile: string;
+  /** What `ignore` matches, in the commit and on the default branch alike. */
+  ignores: Matcher;
+  /** The files that the stacks of a directory are each given for themselves. */
+  filesOfVariants: (dir: string) => ReadonlySet<string>;
+}
+
+/** The var files and backend files that the configuration gives a stack. */
+export const filesGivenTo = ({ stack: { dir, varFiles, backendConfig } }: Declaration): string[] =>
+  [...varFiles, ...backendConfig.filter((value) => !asSetting(value))].flatMap((file) => locate(dir, file) ?? []);
+
 /** Everything that one stack reads. */
-export function inputsOf(code: Code, finder: Finder, declaration: Declaration, configFile: string): Inputs {
+export function inputsOf(around: Surroundings, declaration: Declaration): Inputs {
+  const { code, finder } = around;
   const { tree } = code;
   const { dir, workspace, backendConfig, env } = declaration.stack;
   const footprint = new Footprint(finder);
   const unit = code.unit(dir);
-  if (unit) traceUnit(finder, footprint, unit);
   // Terragrunt copies the unit's files over those of its source, and runs there.
   const bases = [...new Set([...(unit ? localSourcesOf(tree, unit) : []), tree.resolve(dir) ?? dir])];
-  const modules = traceModules(code, footprint, bases);
 
   const beside = bases.flatMap((base) => tree.filesIn(base));
-  const named = declaration.stack.varFiles.flatMap((file) => locate(dir, file) ?? []);
+  const automatic = beside.filter(isAutomatic);
   const varFiles = [
-    ...beside.filter(isNamed(/^terraform\.tfvars/)),
-    ...beside.filter(isNamed(/\.auto\.tfvars/)),
-    ...named,
+    ...automatic.filter((file) => !file.includes(".auto.tfvars")),
+    ...automatic.filter((file) => file.includes(".auto.tfvars")),
+    ...declaration.stack.varFiles.flatMap((file) => locate(dir, file) ?? []),
   ];
+  const given = { ...(unit && inputsOfUnit(unit)), ...givenToRoot(tree, env, varFiles) };
+  if (unit) traceUnit(footprint, unit);
+  const modules = traceModules(code, footprint, bases, given);
+
   footprint.add([...varFiles, ...beside.filter((file) => basename(file) === ".terraform.lock.hcl")]);
-  // Where none is named, the job's own environment may be naming one.
-  if (named.length === 0) footprint.add(beside.filter(isNamed(/\.tfvars/)));
-  footprint.add(backendConfig.flatMap((value) => (asSetting(value) ? [] : (locate(dir, value) ?? []))));
   const versionFiles = versionFilesOf(tree, declaration);
   footprint.add(versionFiles.map(({ file }) => file));
-
   const inValues = sourcesAt(tree, varFiles).flatMap(({ file, hcl }) => readsOf(file, hcl, { names: {} }));
-  for (const read of [...inValues, ...readsOfSteps(declaration, configFile)]) footprint.read(read, dir, bases);
-  footprint.add(matching(finder, dir, declaration.patterns));
+  const inSteps = readsOfSteps(declaration, allSteps(declaration), around.configFile);
+  for (const read of [...inValues, ...inSteps]) footprint.read(read, dir, bases);
+  // Where it is given none, the job's own environment may be naming one.
+  const choosesVarFiles = [...footprint.files].some((file) => isVarFile(file) && !isAutomatic(file));
+  footprint.add(filesGivenTo(declaration));
+
+  const excludes = exclusionsOf(declaration);
+  const matched = globsOf(dir, declaration.patterns, false).flatMap((glob) => finder.glob(glob));
+  footprint.add(matched.filter((file) => !excludes(file)));
   footprint.add([...footprint.files].map((file) => tree.resolve(file) ?? file));
 
+  const homes = modules.map((module) => module.dir);
+  // To ignore a directory of modules says that they are no stacks, not that their files do not matter.
+  const isLeftOut = (file: string, home: string) => excludes(file) || (around.ignores(file) && !around.ignores(home));
+  const below = homes.flatMap((home) =>
+    finder.material(home).filter((file) => !isLeftOut(file, home) && file !== declaration.variantList),
+  );
+  const ofVariants = around.filesOfVariants(dir);
+  const unnamed = [...below, ...[...footprint.guessed].filter((file) => !excludes(file))]
+    .filter((file) => !ofVariants.has(file) && !(choosesVarFiles && isVarFile(file) && !footprint.guessed.has(file)))
+    .flatMap((file) => (footprint.files.has(file) ? [] : [file, tree.resolve(file) ?? file]));
+  const files = unnamed.length > 0 ? new Set([...footprint.files, ...unnamed]) : footprint.files;
+
   const digest = digestOf({
-    files: digestOfFiles(tree, footprint.files),
+    files: digestOfFiles(tree, files),
     configuration: { dir, workspace, env, varFiles: declaration.stack.varFiles, entry: declaration.entry },
     backend: backendConfig.flatMap((value) => {
       const setting = asSetting(value);
@@ -65,10 +102,10 @@ export function inputsOf(code: Code, finder: Finder, declaration: Declaration, c
     }),
     recipes: declaration.recipes,
   });
-  return { footprint, rootModules: modules.slice(0, bases.length), modules, varFiles, versionFiles, digest };
+  const leavesOut = (file: string) => homes.some((home) => isWithin(file, home) && isLeftOut(file, home));
+  const rootModules = modules.slice(0, bases.length);
+  return { footprint, files, leavesOut, rootModules, modules, varFiles, versionFiles, digest };
 }
-
-const isNamed = (name: RegExp) => (file: string) => /\.tfvars(\.json)?$/.test(file) && name.test(basename(file));
 
 function digestOfFiles(tree: Tree, files: ReadonlySet<string>): string {
   const lines = [...files].sort().map((file) => {

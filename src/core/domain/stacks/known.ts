@@ -8,18 +8,21 @@ import type { Tree } from "./tree.js";
 export interface Known {
   byName: Map<string, Declaration>;
   byLockKey: Map<string, Declaration>;
+  /** Its configuration. Absent where the commit at hand is the default branch's. */
+  rules?: Config;
 }
 
 export const NONE_KNOWN: Known = { byName: new Map(), byLockKey: new Map() };
 
 /** A `state_id` and a name share one namespace, so a moved stack keeps its lock by giving its old name. */
-export const lockKeyOf = ({ stateId, stack }: Declaration, { identity }: State): string =>
+export const lockKeyOf = ({ stateId, stack }: Declaration, { identity }: Pick<State, "identity">): string =>
   identity ?? stateId ?? stack.name;
 
 export function knownStacks(tree: Tree, rules: Config, viewpoint: Viewpoint): Known {
   const { code, declarations } = survey(tree, rules, viewpoint);
   const live = declarations.filter(({ ignored }) => !ignored);
   return {
+    rules,
     byName: new Map(declarations.map((known) => [known.stack.name, known])),
     byLockKey: new Map(live.map((known) => [lockKeyOf(known, stateOf(code, known)), known])),
   };
@@ -29,5 +32,6 @@ export function underRules(declaration: Declaration, { byName }: Known): Declara
   const known = byName.get(declaration.stack.name);
   if (!known) return declaration;
   const stack = { ...declaration.stack, githubEnvironment: known.stack.githubEnvironment };
-  return { ...declaration, stack, ignored: known.ignored, stateId: known.stateId, promoteFrom: known.promoteFrom };
+  const { ignored, stateId, promoteFrom, patterns: ruledPatterns } = known;
+  return { ...declaration, stack, ignored, stateId, promoteFrom, ruledPatterns };
 }

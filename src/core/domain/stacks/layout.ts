@@ -1,40 +1,62 @@
 import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
+import { coverOf } from "./coverage.js";
 import type { Declaration } from "./declaration.js";
 import { linkStacks, type Links } from "./dependencies.js";
 import { requiredVersionsOf } from "./engine-versions.js";
+import { atOrBelow } from "./exclusions.js";
 import { groupBy } from "./group-by.js";
-import { inputsOf } from "./inputs.js";
+import { filesGivenTo, inputsOf, type Inputs, type Surroundings } from "./inputs.js";
 import { lockKeyOf, underRules, type Known } from "./known.js";
+import { memo } from "./memo.js";
 import { sensitiveVariables } from "./module.js";
 import { remoteStates } from "./remote-states.js";
 import type { Layout, Stack, Warning } from "./stack.js";
-import { stateOf } from "./state.js";
-import { survey, type Survey, type Viewpoint } from "./survey.js";
+import { addressesOf, stateOf } from "./state.js";
+import { survey, workingDirectory, type Viewpoint } from "./survey.js";
 import { dependenciesOf } from "./terragrunt/settings.js";
+import { isExcluded } from "./terragrunt/switches.js";
 import type { Tree } from "./tree.js";
 
 const EMPTY_BACKEND = "The backend block is empty. Give its settings with `backend_config` or `backend-config`.";
+const EXCLUDED = "Terragrunt's `exclude` or `skip` switches this unit off, so it is neither planned nor applied.";
 
 export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known): Layout {
   const knownRoots = new Set([...known.byName.values()].map(({ stack }) => stack.dir));
   const found = survey(tree, config, viewpoint, knownRoots);
-  const drafts = found.declarations
-    .map((declaration) => underRules(declaration, known))
-    .filter(({ ignored }) => !ignored)
-    .map((declaration) => draft(found, declaration, known, config.source ?? ""));
-  const files = new Map(drafts.map(({ stack, files }) => [stack.name, files]));
-  if (files.size < drafts.length) throw sameName(drafts.map(({ stack }) => stack.name));
+  const declarations = found.declarations.map((declaration) => underRules(declaration, known));
+  const rules = known.rules ?? config;
+  const [ownIgnores, ignores] = [atOrBelow(config.ignore), atOrBelow(rules.ignore)];
+  const byDir = groupBy(declarations, ({ stack }) => [stack.dir]);
+  const around: Surroundings = {
+    ...found,
+    configFile: config.source ?? "",
+    ignores: memo((path: string) => ownIgnores(path) && ignores(path)),
+    filesOfVariants: memo((dir: string) => new Set(byDir.get(dir)?.flatMap(filesGivenTo))),
+  };
+  const all = declarations.filter(({ ignored }) => !ignored).map((declaration) => draft(around, declaration, known));
+  const [drafts, excluded] = [all.filter((each) => !each.excluded), all.filter((each) => each.excluded)];
+  const byName = new Map(drafts.map((each) => [each.stack.name, each]));
+  if (byName.size < drafts.length) throw sameName(drafts.map(({ stack }) => stack.name));
 
   const linked = linkStacks(drafts.map(({ links }) => links));
   // A working directory hides the other stacks, so nothing can be said about links to them.
   const aboutLinks = viewpoint.inputs.workingDirectory === undefined ? linked.warnings : [];
-  const warnings = [
+  const warnings: Warning[] = [
     ...found.warnings,
     ...drafts.flatMap(({ warnings }) => warnings),
     ...aboutLinks,
     ...sharedStates(drafts),
+    ...excluded.map(({ stack }) => ({ file: stack.dir, message: EXCLUDED })),
   ];
+  const typed = viewpoint.inputs.workingDirectory;
+  const population = {
+    live: drafts,
+    ignored: declarations.filter(({ ignored, stack }) => ignored && (!known.rules || known.byName.has(stack.name))),
+    ignores,
+    sandbox: config.sandbox,
+    workingDirectory: typed === undefined ? undefined : workingDirectory(typed),
+  };
   return {
     stacks: drafts.map(({ stack }) => ({
       ...stack,
@@ -43,7 +65,10 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     })),
     config,
     warnings: [...new Map(warnings.map((each) => [`${each.file}:${each.line ?? 0}:${each.message}`, each])).values()],
-    files,
+    files: new Map(drafts.map(({ stack, inputs }) => [stack.name, inputs.files])),
+    excluded: excluded.map(({ stack }) => ({ ...stack, dependsOn: [], promotedFrom: [] })),
+    leavesOut: (stack, file) => byName.get(stack)?.inputs.leavesOut(file) ?? false,
+    cover: (file) => coverOf(around, population, file),
     pruned: new Set(drafts.filter(({ pruned }) => pruned).map(({ stack }) => stack.name)),
   };
 }
@@ -51,19 +76,25 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
 interface Draft {
   stack: Omit<Stack, "dependsOn" | "promotedFrom">;
   links: Links;
-  files: ReadonlySet<string>;
+  declaration: Declaration;
+  inputs: Inputs;
+  excluded: boolean;
   pruned: boolean;
   warnings: Warning[];
 }
 
-function draft({ code, finder }: Survey, declaration: Declaration, known: Known, configFile: string): Draft {
+function draft(around: Surroundings, declaration: Declaration, known: Known): Draft {
+  const { code } = around;
   const { name, dir, tags, githubEnvironment } = declaration.stack;
   const state = stateOf(code, declaration);
   const lockKey = lockKeyOf(declaration, state);
-  const inputs = inputsOf(code, finder, declaration, configFile);
+  const plainKey = lockKeyOf(declaration, { identity: state.plainIdentity });
   const unit = code.unit(dir);
+  // First, since it can open files that then count.
+  const excluded = unit !== undefined && isExcluded(unit);
+  const inputs = inputsOf(around, declaration);
   const units = unit ? dependenciesOf(unit) : { dirs: [], read: [], warnings: [] };
-  const states = remoteStates(code.tree, declaration, inputs);
+  const states = remoteStates(code, declaration, inputs, state.env);
   // A new name for a known state does not shake off that state's rules.
   const ruled = (known.byName.get(name) ?? known.byLockKey.get(lockKey))?.stack;
 
@@ -73,6 +104,8 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
       ruleTags: ruled?.tags ?? tags,
       githubEnvironment: ruled?.githubEnvironment ?? githubEnvironment,
       lockKey,
+      keys: plainKey === lockKey ? undefined : { own: lockKey, plain: plainKey },
+      backendEnv: state.env,
       missingBackendConfig: state.missingBackendConfig,
       inputs: inputs.digest,
       versionFiles: inputs.versionFiles,
@@ -86,13 +119,15 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
       name,
       dir,
       tags,
-      address: state.address,
+      addresses: addressesOf(code, declaration, state, inputs.varFiles),
       query: declaration.dependsOn?.tag_query,
       promoteFrom: declaration.promoteFrom,
       units: units.dirs,
       states: states.addresses,
     },
-    files: inputs.footprint.files,
+    declaration,
+    inputs,
+    excluded,
     // What reads another stack's outputs must be planned with it, whatever the configuration says.
     pruned: Boolean(declaration.dependsOn?.prune_on_no_change) && units.dirs.length + states.addresses.length === 0,
     warnings: [
@@ -106,7 +141,9 @@ function draft({ code, finder }: Survey, declaration: Declaration, known: Known,
 
 /** Two stacks on one state undo each other, so it is usually a backend that was copied and not edited. */
 function sharedStates(drafts: Draft[]): Warning[] {
-  const byAddress = groupBy(drafts, ({ stack, links }) => (links.address === stack.lockKey ? [stack.lockKey] : []));
+  const byAddress = groupBy(drafts, ({ stack, links }) =>
+    links.addresses[0] === stack.lockKey ? [stack.lockKey] : [],
+  );
   return [...byAddress.values()].flatMap(([first, second, ...others]) => {
     if (!first || !second) return [];
     const more = others.length > 0 ? `, as do ${others.length} more` : "";

@@ -1,6 +1,6 @@
-import { dirname } from "node:path/posix";
 import picomatch from "picomatch";
 import type { Config, Dir } from "../config/schema.js";
+import { atOrBelow, type Matcher } from "./exclusions.js";
 import type { Tree } from "./tree.js";
 
 export interface Listed {
@@ -12,7 +12,7 @@ export interface Listed {
 /** What a configuration's `dirs` and `ignore` say about the directories of a tree. */
 export class Listing {
   private readonly globs: (Listed & { matches: (file: string) => boolean })[];
-  private readonly ignored: (dir: string) => boolean;
+  readonly ignores: Matcher;
 
   constructor(
     private readonly tree: Tree,
@@ -22,7 +22,7 @@ export class Listing {
       .filter(([key]) => key.includes("*"))
       .sort(([a], [b]) => b.length - a.length)
       .map(([key, entry]) => ({ by: "glob", key, entry, matches: picomatch(key, { dot: true }) }));
-    this.ignored = picomatch(config.ignore, { dot: true });
+    this.ignores = atOrBelow(config.ignore);
   }
 
   /** The exact entry, else the longest glob that matches a file in the directory. */
@@ -31,9 +31,5 @@ export class Listing {
     const entry = Object.hasOwn(this.config.dirs, dir) ? this.config.dirs[dir] : undefined;
     if (entry && files.length > 0) return { by: "name", key: dir, entry };
     return this.globs.find(({ matches }) => files.some((file) => matches(file)));
-  }
-
-  ignores(dir: string): boolean {
-    return this.ignored(dir) || (dir !== "." && this.ignores(dirname(dir)));
   }
 }

@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import { evaluate, scopeOf, type Scope } from "./hcl/evaluate.js";
+import { evaluate, fieldsOf, scopeOf, type Scope } from "./hcl/evaluate.js";
 import { blocksOf, isBackend, type Block, type HclFile } from "./hcl/syntax.js";
 import { asText, UNKNOWN, type Fields } from "./hcl/value.js";
 import { absolute } from "./paths.js";
@@ -22,7 +22,7 @@ export interface Module {
   dir: string;
   sources: Source[];
   scope: Scope;
-  calls: { source: string; file: string; line: number }[];
+  calls: { source: string; passed: Fields; file: string; line: number }[];
   reads: Read[];
 }
 
@@ -49,14 +49,21 @@ export function moduleScope(sources: Source[], dir: string, root: string, names:
   );
 }
 
-/** Variables stay unknown: a default says nothing about what a caller or the environment passes. */
-export function readModule(tree: Tree, dir: string, root: string): Module {
+/** Variables stay unknown, except for `paths`: a default says little about what the environment passes. */
+export function readModule(tree: Tree, dir: string, root: string, paths?: Fields): Module {
   const sources = sourcesAt(tree, tree.filesIn(dir).filter(isCode));
   const scope = moduleScope(sources, dir, root);
-  const calls = findBlocks(sources, "module").flatMap(({ attributes, file, line }) =>
-    attributes.has("source") ? [{ source: asText(evaluate(attributes.get("source"), scope)), file, line }] : [],
-  );
-  return { dir, sources, scope, calls, reads: sources.flatMap(({ file, hcl }) => readsOf(file, hcl, scope)) };
+  const inUse = paths ? moduleScope(sources, dir, root, { var: paths }) : scope;
+  const calls = findBlocks(sources, "module").flatMap(({ attributes, file, line }) => {
+    const passed = fieldsOf(
+      [...attributes].filter(([name]) => name !== "source"),
+      inUse,
+    );
+    return attributes.has("source")
+      ? [{ source: asText(evaluate(attributes.get("source"), scope)), passed, file, line }]
+      : [];
+  });
+  return { dir, sources, scope, calls, reads: sources.flatMap(({ file, hcl }) => readsOf(file, hcl, inUse)) };
 }
 
 export const isOverride = ({ file }: { file: string }): boolean => /(^|[/_])override\.[^/]+$/.test(file);

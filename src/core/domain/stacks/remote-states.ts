@@ -1,49 +1,63 @@
+import type { Code } from "./code.js";
 import type { Declaration } from "./declaration.js";
-import { evaluate, fieldsOf, settingsOf } from "./hcl/evaluate.js";
+import { settingsOf, type Scope } from "./hcl/evaluate.js";
 import { asText, isRecord, type Fields } from "./hcl/value.js";
 import type { Inputs } from "./inputs.js";
-import { findBlocks, moduleScope, sourcesAt, type Module } from "./module.js";
+import { findBlocks, moduleScope, type Found, type Module } from "./module.js";
 import type { Warning } from "./stack.js";
-import { addressOf } from "./state.js";
-import type { Tree } from "./tree.js";
+import { namesOf, type Backend, type State } from "./state.js";
+import { givenToRoot } from "./variables.js";
 
 const UNRESOLVED = "The state read here is not known without running the code. Name its stack in `depends_on`.";
 
-/** The addresses of the states that a stack reads with `terraform_remote_state`. */
-export function remoteStates(tree: Tree, { stack }: Declaration, { modules, varFiles }: Inputs) {
-  const addresses: string[] = [];
+const readsState = ({ labels: [type] }: Found) => type === "terraform_remote_state" || type === "tfe_outputs";
+
+/** The names of each state that a stack reads with `terraform_remote_state` or `tfe_outputs`. */
+export function remoteStates(code: Code, { stack }: Declaration, inputs: Inputs, backendEnv: State["env"]) {
+  const addresses: string[][] = [];
   const warnings: Warning[] = [];
-  for (const module of modules) {
-    const blocks = findBlocks(module.sources, "data").filter(({ labels }) => labels[0] === "terraform_remote_state");
-    if (blocks.length === 0) continue;
+
+  function scopeFor({ dir, sources }: Module): Scope {
     // Terragrunt's inputs and a caller's arguments are not followed, so only a plain root's variables are known.
-    const isPlainRoot = module.dir === stack.dir && !stack.engine.terragrunt;
-    const names = {
-      var: isPlainRoot ? variables(tree, module, stack.env, varFiles) : {},
-      terraform: { workspace: stack.workspace },
+    const isPlainRoot = dir === stack.dir && !stack.engine.terragrunt;
+    const known = isPlainRoot ? { ...code.defaults(dir), ...givenToRoot(code.tree, stack.env, inputs.varFiles) } : {};
+    return moduleScope(sources, dir, stack.dir, { var: known, terraform: { workspace: stack.workspace } });
+  }
+
+  /** What `tfe_outputs` leaves out comes from the provider, and then from the environment. */
+  function inCloud({ organization, workspace }: Fields): Backend {
+    const [provider = {}] = inputs.rootModules.flatMap((root) =>
+      findBlocks(root.sources, "provider")
+        .filter(({ labels, attributes }) => labels[0] === "tfe" && !attributes.has("alias"))
+        .map((block) => settingsOf(block, scopeFor(root))),
+    );
+    const settings = {
+      hostname: provider.hostname ?? stack.env.TFE_HOSTNAME ?? null,
+      organization: organization ?? provider.organization ?? stack.env.TFE_ORGANIZATION ?? null,
+      workspaces: { name: asText(workspace) },
     };
-    const scope = moduleScope(module.sources, module.dir, stack.dir, names);
+    return { type: "cloud", settings };
+  }
+
+  function namesIn(type: string | undefined, settings: Fields): string[] {
+    if (type === "tfe_outputs") return namesOf(inCloud(settings), stack.dir, "default", {}).all;
+    const { backend, config = {}, workspace } = settings;
+    if (!isRecord(config)) return [];
+    return namesOf({ type: asText(backend), settings: config }, stack.dir, asText(workspace ?? "default"), backendEnv)
+      .all;
+  }
+
+  for (const module of inputs.modules) {
+    const blocks = ["data", "ephemeral"].flatMap((type) => findBlocks(module.sources, type)).filter(readsState);
+    if (blocks.length === 0) continue;
+    const scope = scopeFor(module);
     for (const block of blocks) {
-      const { backend, config = {}, workspace, count } = settingsOf(block, scope);
-      if (count === 0) continue;
-      const address = isRecord(config)
-        ? addressOf({ type: asText(backend), settings: config }, stack.dir, asText(workspace ?? "default"))
-        : undefined;
-      if (address) addresses.push(address);
+      const settings = settingsOf(block, scope);
+      if (settings.count === 0) continue;
+      const names = namesIn(block.labels[0], settings);
+      if (names.length > 0) addresses.push(names);
       else warnings.push({ file: block.file, line: block.line, message: UNRESOLVED });
     }
   }
   return { addresses, warnings };
-}
-
-/** In the engines' order of precedence: defaults, the environment, var files. */
-function variables(tree: Tree, { sources, scope }: Module, env: Record<string, string>, varFiles: string[]): Fields {
-  const defaults = findBlocks(sources, "variable").map(({ labels: [name = ""], attributes }) => {
-    return [name, evaluate(attributes.get("default"), scope)] as const;
-  });
-  const fromEnv = Object.entries(env)
-    .filter(([name]) => name.startsWith("TF_VAR_"))
-    .map(([name, value]) => [name.slice("TF_VAR_".length), value] as const);
-  const fromFiles = sourcesAt(tree, varFiles).flatMap(({ hcl }) => Object.entries(fieldsOf(hcl.attributes, scope)));
-  return Object.fromEntries([...defaults, ...fromEnv, ...fromFiles]);
 }

@@ -110,7 +110,8 @@ function hasPlaceholder(tree: Tree, { file }: Pick<Found, "file">): boolean {
 }
 
 function generatedUnits(tree: Tree, dir: string): Warning[] {
-  const message = "The units of a Terragrunt stack file are generated, so they are not stacks here.";
+  const message =
+    "The units of a Terragrunt stack file are generated, so they are not stacks here, and a change to it holds the gate.";
   return tree
     .filesIn(dir)
     .filter((file) => file.endsWith("terragrunt.stack.hcl"))

@@ -1,4 +1,5 @@
 import type { Config, Step } from "../config/schema.js";
+import type { Cover } from "./coverage.js";
 
 export const ENGINES = ["terraform", "tofu"] as const;
 export type EngineName = (typeof ENGINES)[number];
@@ -15,6 +16,8 @@ export interface EngineChoice {
   name?: EngineName;
   version?: string;
   terragrunt: boolean;
+  /** The unit's `terraform_binary`. */
+  binary?: string;
 }
 
 /** One state: a root directory, a workspace, var files and backend settings. */
@@ -31,7 +34,10 @@ export interface Stack {
   engine: EngineChoice;
   versionFiles: VersionFile[];
   /** The `required_version` of each of its local modules, in the files that each engine reads. */
-  requiredVersions: Record<EngineName, string[]>;
+  requiredVersions: Record<EngineName, string[]> & {
+    /** What OpenTofu heeds from 1.12 on: `.tofu` files, and `language` blocks. */
+    laterTofu: string[];
+  };
   env: Record<string, string>;
   steps: { plan: Step[]; apply: Step[] };
   tags: string[];
@@ -49,6 +55,14 @@ export interface Stack {
   sandbox?: "up" | "down";
   /** Stacks on one state share it. It reveals no backend setting. */
   lockKey: string;
+  /** Set where it takes more than the backend's address to tell its state from others. */
+  keys?: {
+    own: string;
+    /** Made from the address alone. Earlier releases lock the stack under this one. */
+    plain: string;
+  };
+  /** The variables that its configuration sets and that say where a state is. A value may be unknown. */
+  backendEnv: Record<string, string>;
   /** Its backend block is empty, and nothing in the inputs or the configuration could fill it. */
   missingBackendConfig: boolean;
   /** The inputs digest: the blob ids of every file that the stack reads, and its resolved configuration. */
@@ -88,4 +102,9 @@ export interface Layout {
   files: Map<string, ReadonlySet<string>>;
   /** Names of the stacks that are not planned merely because a dependency is. */
   pruned: Set<string>;
+  /** The Terragrunt units that `exclude` or `skip` switches off. They are neither run nor gone. */
+  excluded: Stack[];
+  /** Whether the configuration keeps a file from counting for a stack that does not name it. */
+  leavesOut: (stack: string, file: string) => boolean;
+  cover: (file: string) => Cover;
 }

@@ -1,12 +1,14 @@
-import { backendIdentity } from "./backend.js";
+import { backendIdentity, locatesState, plainIdentity } from "./backend.js";
 import type { Code } from "./code.js";
 import { allSteps, type Declaration } from "./declaration.js";
 import { evaluate, settingsOf } from "./hcl/evaluate.js";
 import { asText, isKnownText, UNKNOWN, type Fields } from "./hcl/value.js";
-import { backendBlock, backendType } from "./module.js";
+import { backendBlock, backendType, moduleScope } from "./module.js";
 import { absolute, locate } from "./paths.js";
-import { backendOf, localSourcesOf, steersState } from "./terragrunt/settings.js";
+import { backendOf, envOfUnit, localSourcesOf, steersState } from "./terragrunt/settings.js";
+import type { Unit } from "./terragrunt/unit.js";
 import type { Tree } from "./tree.js";
+import { givenToRoot } from "./variables.js";
 
 export interface Backend {
   type: string;
@@ -14,33 +16,40 @@ export interface Backend {
 }
 
 export interface State {
-  /** Where the code says that the state is. Others who read it there depend on this stack. */
-  address?: string;
-  /** The address, if nothing that runs could move it. */
+  /** Names for where the code says that the state is, the most exact first. Whoever reads it there depends on this stack. */
+  addresses: string[];
+  /** The exact name, if nothing that runs could move the state. */
   identity?: string;
+  /** The same, from the backend's address alone. */
+  plainIdentity?: string;
+  /** The configured variables that say where a state is. */
+  env: Record<string, string>;
   missingBackendConfig: boolean;
 }
 
 /** Variables that choose a state, or fill in a backend. */
 const STEERING = /^(TF_CLI_ARGS(_init)?|TF_WORKSPACE|TF_CLOUD_\w+|AWS_(ENDPOINT_URL\w*|S3_ENDPOINT))$/;
 
-export function stateOf(code: Code, declaration: Declaration): State {
+export function stateOf(code: Code, declaration: Declaration, variables?: Fields): State {
   const { dir, workspace, backendConfig, env, engine } = declaration.stack;
   const unit = code.unit(dir);
-  const { sources, scope } = code.module((unit && localSourcesOf(code.tree, unit)[0]) ?? dir, dir);
+  const { sources, scope: plain } = code.module((unit && localSourcesOf(code.tree, unit)[0]) ?? dir, dir);
+  const scope = variables ? moduleScope(sources, dir, dir, { var: variables }) : plain;
+  const backendEnv = backendEnvOf(declaration, unit);
   const block = backendBlock(sources, engine.name);
   const written =
     (unit && backendOf(code.tree, unit)) ?? (block && { type: backendType(block), settings: settingsOf(block, scope) });
   if (!written) {
     return {
-      address: unit ? undefined : addressOf({ type: "local", settings: {} }, dir, workspace),
+      addresses: unit ? [] : namesOf({ type: "local", settings: {} }, dir, workspace, {}).all,
+      env: backendEnv,
       missingBackendConfig: false,
     };
   }
 
   const given = backendConfig.map((value) => settingsIn(code.tree, dir, value));
   const settings = given.reduce<Fields>((all, more) => ({ ...all, ...more }), written.settings);
-  const address = given.includes(undefined) ? undefined : addressOf({ ...written, settings }, dir, workspace);
+  const names = given.includes(undefined) ? { all: [] } : namesOf({ ...written, settings }, dir, workspace, backendEnv);
 
   const steps = allSteps(declaration);
   const steered = mayBeSteered(declaration) || (unit !== undefined && steersState(unit));
@@ -51,16 +60,51 @@ export function stateOf(code: Code, declaration: Declaration): State {
     steps.some((step) => step.type === "env" || (step.type === "init" && Object.keys(step.env).length > 0)) ||
     Object.keys(env).some((name) => /^(TF_HTTP_|PG)/.test(name));
   const isEmpty = Object.keys(written.settings).length === 0 && written.type !== "local" && isKnownText(written.type);
-  return { address, identity: steered ? undefined : address, missingBackendConfig: isEmpty && !fillable };
+  return {
+    addresses: names.all,
+    ...(!steered && { identity: names.exact, plainIdentity: names.plain }),
+    env: backendEnv,
+    missingBackendConfig: isEmpty && !fillable,
+  };
+}
+
+/**
+ * A backend that uses variables has no identity, since the job may set them. Their configured values are still the
+ * best clue to who reads its state.
+ */
+export function addressesOf(code: Code, declaration: Declaration, state: State, varFiles: string[]): string[] {
+  const { dir, env, engine } = declaration.stack;
+  if (state.addresses.length > 0 || engine.terragrunt) return state.addresses;
+  return stateOf(code, declaration, { ...code.defaults(dir), ...givenToRoot(code.tree, env, varFiles) }).addresses;
 }
 
 /** A local path is made absolute, so that two directories can be seen to mean one file. */
-export function addressOf({ type, settings }: Backend, dir: string, workspace: string): string | undefined {
-  if (type !== "local") return backendIdentity(type, settings, workspace);
-  const inWorkspace = `${asText(settings.workspace_dir ?? "terraform.tfstate.d")}/${workspace}/terraform.tfstate`;
-  const path = workspace === "default" ? asText(settings.path ?? "terraform.tfstate") : inWorkspace;
-  const inside = locate(dir, path);
-  return backendIdentity(type, { path: inside === undefined ? path : absolute(inside) }, "default");
+export function namesOf(
+  { type, settings }: Backend,
+  dir: string,
+  workspace: string,
+  env: State["env"],
+): { exact?: string; plain?: string; all: string[] } {
+  if (type === "local") {
+    const inWorkspace = `${asText(settings.workspace_dir ?? "terraform.tfstate.d")}/${workspace}/terraform.tfstate`;
+    const path = workspace === "default" ? asText(settings.path ?? "terraform.tfstate") : inWorkspace;
+    const inside = locate(dir, path);
+    const exact = backendIdentity(type, { path: inside === undefined ? path : absolute(inside) }, "default");
+    return { exact, plain: exact, all: exact ? [exact] : [] };
+  }
+  const [exact, plain] = [backendIdentity(type, settings, workspace, env), plainIdentity(type, settings, workspace)];
+  return { exact, plain, all: [...new Set([exact, plain])].filter((name) => name !== undefined) };
+}
+
+/** What only a running step can tell is unknown. */
+function backendEnvOf(declaration: Declaration, unit: Unit | undefined): State["env"] {
+  const ofSteps = allSteps(declaration).flatMap((step): [string, string][] => {
+    if (step.type === "env") return step.method === "source" ? [] : [[step.name, UNKNOWN]];
+    if (step.type !== "init") return [];
+    return Object.entries(step.env).map(([name, value]) => [name, value.includes("$") ? UNKNOWN : value]);
+  });
+  const all = [...Object.entries(declaration.stack.env), ...ofSteps, ...(unit ? envOfUnit(unit) : [])];
+  return Object.fromEntries(all.filter(([name]) => locatesState(name)));
 }
 
 /** Splits `name=value`. As for the engines, anything without `=` is a file. */

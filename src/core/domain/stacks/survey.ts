@@ -2,16 +2,17 @@ import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
 import { Code } from "./code.js";
 import { declarer, type Declaration } from "./declaration.js";
-import { Finder } from "./footprint.js";
+import { Finder } from "./finder.js";
 import { Listing } from "./listing.js";
 import { memo } from "./memo.js";
 import { cleanPath, locate } from "./paths.js";
 import { evidentRoots, findRoots } from "./roots.js";
 import type { StackInputs, Warning } from "./stack.js";
+import { binaryOf } from "./terragrunt/switches.js";
 import { unitFile } from "./terragrunt/unit.js";
 import type { Tree } from "./tree.js";
 import { SOLE, variantsOf } from "./variants.js";
-import type { Branches } from "./workflow.js";
+import { withBinary, type Branches } from "./workflow.js";
 
 export interface Viewpoint {
   branches: Branches;
@@ -51,10 +52,17 @@ export function survey(
     };
   };
 
+  const withEngine = (declaration: Declaration): Declaration => {
+    const { stack } = declaration;
+    const unit = code.unit(stack.dir);
+    const binary = unit && binaryOf(unit);
+    return binary ? { ...declaration, stack: { ...stack, engine: withBinary(stack.engine, binary) } } : declaration;
+  };
+
   if (inputs.workingDirectory !== undefined) {
     const dir = workingDirectory(inputs.workingDirectory);
     const declarations = tree.isDirectory(dir) ? [{ ...declare(rootAt(dir), SOLE), ignored: false }] : [];
-    return { code, finder, declarations, warnings: [] };
+    return { code, finder, declarations: declarations.map(withEngine), warnings: [] };
   }
 
   function declareAll(dirs: Iterable<string>): Declaration[] {
@@ -76,7 +84,7 @@ export function survey(
   if (evident.length > MAX_STACKS) declareAll(evident);
 
   const { dirs, warnings } = roots(code);
-  const declarations = declareAll(dirs);
+  const declarations = declareAll(dirs).map(withEngine);
 
   const used = new Set(declarations.map(({ stack }) => listing.find(stack.dir)?.key));
   const unused = Object.entries(config.dirs)
@@ -86,7 +94,7 @@ export function survey(
   return { code, finder, declarations, warnings: [...relevant, ...unused] };
 }
 
-function workingDirectory(typed: string): string {
+export function workingDirectory(typed: string): string {
   const dir = locate(".", cleanPath(typed));
   if (dir !== undefined) return dir;
   throw new UserError(

@@ -1,17 +1,20 @@
 import { dirname } from "node:path/posix";
 import type { Code } from "./code.js";
-import type { Finder, Footprint } from "./footprint.js";
-import { UNKNOWN } from "./hcl/value.js";
+import type { Footprint } from "./footprint.js";
+import { isRecord, UNKNOWN, type Fields } from "./hcl/value.js";
 import { isCode, isLocalSource, type Module } from "./module.js";
 import { locate } from "./paths.js";
-import { readsOf } from "./reads.js";
-import { sourcesOf } from "./terragrunt/settings.js";
+import { isExplicit, readsOf } from "./reads.js";
+import { inputsOfUnit, sourcesOf } from "./terragrunt/settings.js";
 import type { Unit } from "./terragrunt/unit.js";
+import { pathsAmong, textsIn } from "./variables.js";
 
 const BROKEN = "This file could not be parsed in full";
+// A module that calls itself with a longer path each time would never end.
+const MAX_CALLS = 1000;
 
 /** Adds what a unit's configuration reads. */
-export function traceUnit(finder: Finder, footprint: Footprint, unit: Unit): void {
+export function traceUnit(footprint: Footprint, unit: Unit): void {
   footprint.add([unit.file]);
   // Evaluating one part can open more, which this loop then reaches.
   for (const { file, hcl, scope } of unit.opened) {
@@ -21,19 +24,29 @@ export function traceUnit(finder: Finder, footprint: Footprint, unit: Unit): voi
   }
   for (const read of unit.unopened) footprint.unopened(read, unit.dir);
   for (const source of sourcesOf(unit)) {
-    // Code that cannot be seen may read whatever lies beside the unit.
-    if (source.kind === "remote") footprint.add(finder.owned(unit.dir).filter((file) => !/\.md$/i.test(file)));
     if (source.kind === "unknown") footprint.anyModule(source);
+    if (source.kind !== "remote") continue;
+    // Code that cannot be seen may read whatever it is pointed at.
+    for (const path of textsIn(pathsAmong(inputsOfUnit(unit))).filter(isExplicit))
+      footprint.read({ kind: "given", path, file: unit.file }, unit.dir, [unit.dir]);
   }
 }
 
-/** Adds the modules at `bases`, where relative paths start, and all that they call and read. */
-export function traceModules(code: Code, footprint: Footprint, bases: string[]): Module[] {
-  const dirs = new Set(bases);
-  const modules: Module[] = [];
-  for (const dir of dirs) {
-    const module = code.module(dir, bases[0] ?? dir);
-    modules.push(module);
+/**
+ * Adds the modules at `bases`, where relative paths start, and all that they call and read. A module is read once
+ * for each set of paths that it is passed.
+ */
+export function traceModules(code: Code, footprint: Footprint, bases: string[], given: Fields): Module[] {
+  const root = bases[0] ?? ".";
+  const reached = new Set<Module>();
+  const reach = (dir: string, values: Fields) => {
+    const paths = reached.size < MAX_CALLS ? pathsAmong({ ...code.defaults(dir), ...values }) : undefined;
+    reached.add(code.module(dir, root, isRecord(paths) ? paths : undefined));
+  };
+  for (const base of bases) reach(base, given);
+
+  for (const module of reached) {
+    const { dir } = module;
     // A module in a submodule is that submodule's commit.
     footprint.add(code.tree.isDirectory(dir) ? code.tree.filesIn(dir).filter(isCode) : [dir]);
     for (const { file, hcl } of module.sources) if (hcl.broken) footprint.doubt([dir], { file }, BROKEN);
@@ -41,9 +54,9 @@ export function traceModules(code: Code, footprint: Footprint, bases: string[]):
     for (const call of module.calls) {
       const local = isLocalSource(call.source);
       const target = local ? locate(dir, call.source.replaceAll("\\", "/")) : undefined;
-      if (call.source.startsWith(UNKNOWN) || target?.includes(UNKNOWN)) footprint.anyModule(call);
-      else if (target !== undefined) dirs.add(code.tree.resolve(target) ?? target);
+      if (call.source.startsWith(UNKNOWN) || target?.includes(UNKNOWN)) footprint.anyModule(call, target);
+      else if (target !== undefined) reach(code.tree.resolve(target) ?? target, call.passed);
     }
   }
-  return modules;
+  return [...new Map([...reached].map(({ dir }) => [dir, code.module(dir, root)])).values()];
 }

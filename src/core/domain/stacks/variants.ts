@@ -2,7 +2,7 @@ import { basename, relative } from "node:path/posix";
 import type { Config, Dir, StackSettings, VariantsFrom } from "../config/schema.js";
 import { VariantName } from "../config/values.js";
 import { UserError } from "../user-error.js";
-import { escapeGlob, type Finder } from "./footprint.js";
+import { escapeGlob, type Finder } from "./finder.js";
 import { callPure } from "./hcl/functions.js";
 import { field, isRecord } from "./hcl/value.js";
 import { locate } from "./paths.js";
@@ -20,6 +20,8 @@ export interface Variant {
   after?: string;
   /** Its entry in a JSON list, which the code may well read. */
   entry?: unknown;
+  /** The file that holds that list. */
+  list?: string;
 }
 
 export const SOLE: Variant = { workspace: "default", selected: true, tags: [], varFiles: [] };
@@ -66,7 +68,8 @@ function fromVarFiles(finder: Finder, dir: string, glob: string): Generated[] {
 }
 
 function fromList({ tree }: Finder, dir: string, { json = "", name_key }: VariantsFrom): Generated[] | undefined {
-  const list = callPure("jsondecode", [tree.text(locate(dir, json) ?? "") ?? ""]);
+  const file = locate(dir, json) ?? "";
+  const list = callPure("jsondecode", [tree.text(file) ?? ""]);
   if (!Array.isArray(list)) return undefined;
-  return list.map((entry) => ({ name: isRecord(entry) ? field(entry, name_key) : entry, entry }));
+  return list.map((entry) => ({ name: isRecord(entry) ? field(entry, name_key) : entry, entry, list: file }));
 }

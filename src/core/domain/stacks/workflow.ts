@@ -2,7 +2,7 @@ import { branchTags } from "../config/branches.js";
 import type { Config, Workflow } from "../config/schema.js";
 import { phaseSteps } from "../config/steps.js";
 import { matchesQuery, parseTagQuery, type Tagged, type TagQuery } from "../config/tag-query.js";
-import type { EngineChoice, EngineName, Stack } from "./stack.js";
+import { ENGINES, type EngineChoice, type EngineName, type Stack } from "./stack.js";
 
 export interface Branches {
   base: string;
@@ -17,6 +17,8 @@ export interface Choice {
   destination?: string;
   /** The workflow for each head branch that there could be. What must not depend on the head is made from these. */
   possible: (Workflow | undefined)[];
+  /** The workflows that it has under any destination branch. */
+  anywhere: () => Workflow[];
 }
 
 const DEFAULT_STEPS = { plan: phaseSteps("plan").parse(undefined), apply: phaseSteps("apply").parse(undefined) };
@@ -29,6 +31,7 @@ export function workflowChooser(config: Config, branches: Branches): (stack: Tag
   const tags = branchTags(config, branches);
   const destinations = tags.filter((tag) => tag.startsWith("dest_branch:"));
   const heads = [[], ...Object.keys(config.tags.branch).map((label) => [`branch:${label}`])];
+  const bases = [[], ...Object.keys(config.tags.dest_branch).map((label) => [`dest_branch:${label}`])];
 
   return (stack) => {
     const choose = (added: string[]) =>
@@ -36,7 +39,8 @@ export function workflowChooser(config: Config, branches: Branches): (stack: Tag
     const possible = heads.map((head) => choose([...destinations, ...head]));
     const decides = heads.some((head, index) => choose(head) !== possible[index]);
     const destination = decides ? destinations[0]?.slice("dest_branch:".length) : undefined;
-    return { workflow: choose(tags), tags, destination, possible: [...new Set(possible)] };
+    const anywhere = () => bases.flatMap((base) => heads.flatMap((head) => choose([...base, ...head]) ?? []));
+    return { workflow: choose(tags), tags, destination, anywhere, possible: [...new Set(possible)] };
   };
 }
 
@@ -63,3 +67,14 @@ export function engineOf(
     terragrunt: isUnit,
   };
 }
+
+/** The engine that a Terragrunt unit's `terraform_binary` means, wherever it is installed. */
+export const engineCalled = (binary: string): EngineName | undefined =>
+  ENGINES.find((name) => binary.replace(/^.*[/\\]|\.exe$/g, "") === name);
+
+/** Where the inputs or the configuration name another engine, `engineNameOf` refuses the stack. */
+export const withBinary = (engine: EngineChoice, binary: string): EngineChoice => ({
+  ...engine,
+  name: engine.name ?? engineCalled(binary),
+  binary,
+});

@@ -2,15 +2,19 @@ import { changedPaths } from "../../adapters/git/trees.js";
 import type { PullRequest } from "../../adapters/github/pulls.js";
 import { checkDestination } from "../../domain/config/branches.js";
 import type { PullFacts, Survey } from "../../domain/ledger/events.js";
-import { locksOf } from "../../domain/ledger/locks.js";
+import { heldFor, locksOf } from "../../domain/ledger/locks.js";
 import { sightingsOf, type DirtyStack, type Placed, type Tree } from "../../domain/ledger/sightings.js";
 import type { Dirty, Holder, Problem, Scope } from "../../domain/ledger/state.js";
 import { names, quote } from "../../domain/render/prose.js";
+import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
+import { underHeldKeys } from "../../domain/stacks/held-keys.js";
 import type { Layout } from "../../domain/stacks/stack.js";
+import { isNamedByJob, unseenIn } from "../../domain/stacks/unread.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
 import { findStacks } from "./find-stacks.js";
+import { keepNote } from "./notes.js";
 
 /** One head of a pull request, on one tip of its base. */
 export interface Subject {
@@ -46,19 +50,18 @@ export const factsOf = (s: Services, { version, author, draft, headRef }: PullRe
   mode: modeOf(s),
 });
 
-export function layoutAt(
+export async function layoutAt(
   s: Services,
   commit: string,
   { baseRef, headRef, scope }: Omit<Subject, "base">,
 ): Promise<Layout> {
   const inputs = { ...s.inputs, workingDirectory: scope.workingDirectory, workspace: scope.workspace };
   const { rules, defaultCommit } = s;
-  return findStacks(s.workspace.git, commit, {
-    rules,
-    defaultCommit,
-    inputs,
-    branches: { base: baseRef, head: headRef },
-  });
+  const branches = { base: baseRef, head: headRef };
+  const layout = await findStacks(s.workspace.git, commit, { rules, defaultCommit, inputs, branches });
+  if (!layout.stacks.some(({ keys }) => keys)) return layout;
+  const ledger = await s.books.current();
+  return underHeldKeys(layout, (key) => heldFor(ledger, key));
 }
 
 function blocked(
@@ -130,7 +133,7 @@ export async function surveyTrees(
   { before, tree, deployed, carried = [] }: Trees,
 ): Promise<Surveyed> {
   const { holder, head, base, baseRef, scope } = subject;
-  const all = [...before.layout.stacks, ...tree.layout.stacks];
+  const all = [before, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
   if (all.length === 0 && scope.workingDirectory !== undefined) {
     throw new UserError(
       `The \`working-directory\` ${quote(scope.workingDirectory)} has no Terraform files.`,
@@ -140,7 +143,22 @@ export async function surveyTrees(
 
   const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
+  const unseen = unseenIn(before.layout, tree.layout, changed);
+  keepNote(s, subject, s.scrubber.scrub(noteOn(unseen)));
+  const hiding = unseen.hiding.filter((each) => !isNamedByJob(each, s.env));
+  if (hiding.length > 0) {
+    const { cause, remedy } = explainHiding(hiding, s.rules.source, scope.workingDirectory !== undefined);
+    throw new UserError(cause, s.scrubber.scrub(remedy));
+  }
+
   const held = locksOf(await s.books.current(), holder).filter(([, { dirty }]) => dirty);
+  const halfway = held.filter(([key]) => isSwitchedOff(tree.layout, key)).map(([, { stack }]) => stack);
+  if (halfway.length > 0) {
+    throw new UserError(
+      `${names(halfway)} has applied changes that the base lacks, and Terragrunt's \`exclude\` or \`skip\` now switches it off.`,
+      "Switch it on again until this change is through, and exclude it in a later pull request.",
+    );
+  }
   if (unclaimed.length > 0 && held.length === 0) {
     throw new UserError(
       `${names(unclaimed)} changed, but the repository has no stack: no directory has a \`backend\` or \`cloud\` block.`,
@@ -149,7 +167,7 @@ export async function surveyTrees(
   }
 
   const known = new Set(all.map(({ lockKey }) => lockKey));
-  const kept = new Map(carried.map((stack) => [stack.key, stack]));
+  const kept = new Map(carried.flatMap((stack) => (isSwitchedOff(tree.layout, stack.key) ? [] : [[stack.key, stack]])));
   for (const [key, lock] of held) {
     if (!lock.dirty) continue;
     const builtFrom =
@@ -171,10 +189,13 @@ export async function surveyTrees(
   };
 }
 
+const isSwitchedOff = ({ stacks, excluded }: Layout, key: string): boolean =>
+  excluded.some(({ lockKey }) => lockKey === key) && !stacks.some(({ lockKey }) => lockKey === key);
+
 /** The tree that built a stack which no branch has any more. */
 export async function treeOf(
   s: Services,
-  { base, head }: Dirty,
+  { base, head }: Pick<Dirty, "base" | "head">,
   subject: Omit<Subject, "base">,
 ): Promise<Tree | undefined> {
   const merge = (await s.workspace.fetchCommits(base, head)) ? await s.workspace.merge(base, head) : undefined;

@@ -41,6 +41,10 @@ const FUNCTIONS: Record<string, Pure> = {
   chomp: (text) => (typeof text === "string" ? text.replace(/\n+$/, "") : text),
   coalesce: (...choices) => choices.find((choice) => choice !== null && choice !== ""),
   concat: (...lists) => (lists.every(Array.isArray) ? lists.flat(1) : undefined),
+  contains: (list, value) => {
+    const found = Array.isArray(list) ? list.map((each) => equal(each, value)) : [undefined];
+    return found.includes(true) || (found.includes(undefined) ? undefined : false);
+  },
   dirname: ofText(dirname),
   element: (list, index) => field(list, asText(index)),
   format: (pattern, ...args) =>

@@ -1,6 +1,6 @@
 import { evaluate, possibleValues, settingsOf } from "../hcl/evaluate.js";
 import { blocksOf } from "../hcl/syntax.js";
-import { asText, field, isKnownText, isRecord, UNKNOWN } from "../hcl/value.js";
+import { asText, field, isKnownText, isRecord, UNKNOWN, type Fields } from "../hcl/value.js";
 import { backendBlock, backendType } from "../module.js";
 import { CHECKOUT, locate } from "../paths.js";
 import type { Warning } from "../stack.js";
@@ -30,6 +30,20 @@ export function sourcesOf(unit: Unit): UnitSource[] {
 
 export const localSourcesOf = (tree: Tree, unit: Unit): string[] =>
   sourcesOf(unit).flatMap((source) => (source.kind === "local" ? [tree.resolve(source.dir) ?? source.dir] : []));
+
+/** The variables that the unit sets, as far as they can be told. */
+export const inputsOfUnit = (unit: Unit): Fields =>
+  Object.fromEntries(unit.blocks("inputs").flatMap((inputs) => (isRecord(inputs) ? Object.entries(inputs) : [])));
+
+/** The variables that `extra_arguments` put into the engine's environment. */
+export const envOfUnit = ({ merged }: Unit): [name: string, value: string][] =>
+  merged.flatMap(({ hcl, scope }) =>
+    blocksOf(hcl, "terraform")
+      .flatMap((block) => blocksOf(block, "extra_arguments"))
+      .map(({ attributes }) => evaluate(attributes.get("env_vars"), scope))
+      .flatMap((env) => Object.entries(isRecord(env) ? env : {}))
+      .map(([name, value]): [string, string] => [name, asText(value)]),
+  );
 
 /** From `remote_state`, or from a generated file with a backend block. */
 export function backendOf(tree: Tree, unit: Unit): Backend | undefined {

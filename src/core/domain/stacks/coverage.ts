@@ -1,0 +1,69 @@
+import { dirname } from "node:path/posix";
+import type { Config } from "../config/schema.js";
+import { readsOfSteps } from "./configured-reads.js";
+import type { Declaration } from "./declaration.js";
+import type { Matcher } from "./exclusions.js";
+import { isStackFile, isVarFile } from "./file-kinds.js";
+import { Footprint } from "./footprint.js";
+import { filesGivenTo, type Inputs, type Surroundings } from "./inputs.js";
+import { isWithin, locate } from "./paths.js";
+
+/** How a commit's stacks stand to one of its Terraform or Terragrunt files. */
+export type Cover =
+  | { kind: "absent" | "read" | "ignored" | "unread" | "stack-file" }
+  /** It lies below `root`, and no stack is given it. `counted` says that it affects a stack all the same. */
+  | { kind: "var-file"; root: string; counted: boolean };
+
+export interface Population {
+  live: { declaration: Declaration; inputs: Inputs }[];
+  /** The stacks that the default branch ignores. */
+  ignored: Declaration[];
+  /** What the default branch's `ignore` matches. */
+  ignores: Matcher;
+  sandbox: Config["sandbox"];
+  /** Set where the run sees one root only. */
+  workingDirectory?: string;
+}
+
+export function coverOf(around: Surroundings, population: Population, file: string): Cover {
+  const { live, ignored, ignores, workingDirectory } = population;
+  const { tree } = around.code;
+  if (!tree.entry(file)) return { kind: "absent" };
+  const isRead = live.some(({ inputs }) => inputs.footprint.files.has(file));
+  if (isRead && !isStackFile(file)) return { kind: "read" };
+  if (ignores(file) || ignored.some((each) => filesGivenTo(each).includes(file))) return { kind: "ignored" };
+
+  const isLive = (dir: string) => live.some(({ declaration }) => declaration.stack.dir === dir);
+  const isIgnored = (dir: string) => ignored.some(({ stack }) => stack.dir === dir);
+  // A root that only this change ignores is passed over, or any file could be hidden in one.
+  const root = above(file).find(
+    (dir) => isLive(dir) || isIgnored(dir) || (workingDirectory !== undefined && around.finder.isRoot(dir)),
+  );
+  if (root !== undefined && !isLive(root)) return { kind: "ignored" };
+  if (isStackFile(file)) return { kind: isWithin(file, workingDirectory ?? ".") ? "stack-file" : "unread" };
+
+  const counted = live.some(({ inputs }) => inputs.files.has(file));
+  if (!counted && live.some(({ inputs }) => inputs.leavesOut(file))) return { kind: "ignored" };
+  if (root !== undefined && isVarFile(file))
+    return isUsedElsewhere(around, population, root, file) ? { kind: "read" } : { kind: "var-file", root, counted };
+  // Code that merely lies below a root is run by nothing, but any tool may take an `.hcl` file for its data.
+  const mayBeRead = live.some(({ inputs }) => inputs.footprint.guessed.has(file)) || (counted && isData(file));
+  return { kind: mayBeRead ? "read" : "unread" };
+}
+
+const isData = (file: string): boolean => /\.hcl(\.json)?$/i.test(file);
+
+const above = (path: string): string[] => (path === "." ? [] : [dirname(path), ...above(dirname(path))]);
+
+/** By a root's tests, by its sandboxes, or by the workflow of another destination branch. */
+function isUsedElsewhere({ finder }: Surroundings, { live, sandbox }: Population, root: string, file: string): boolean {
+  const folder = dirname(file);
+  if (folder !== root && finder.tree.filesIn(folder).some((each) => /\.(tf|tofu)test\.(hcl|json)$/.test(each)))
+    return true;
+  const footprint = new Footprint(finder);
+  footprint.add(sandbox.var_files.flatMap((each) => locate(root, each) ?? []));
+  for (const { declaration } of live.filter(({ declaration }) => declaration.stack.dir === root)) {
+    for (const read of readsOfSteps(declaration, declaration.stepsElsewhere(), "")) footprint.read(read, root, [root]);
+  }
+  return footprint.files.has(file);
+}

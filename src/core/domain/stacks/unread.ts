@@ -1,0 +1,41 @@
+import { isAbsolute } from "node:path/posix";
+import type { Cover } from "./coverage.js";
+import { isInfrastructure } from "./file-kinds.js";
+import { locate } from "./paths.js";
+import type { Layout } from "./stack.js";
+
+export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file" };
+
+/** What a change touches that no plan will show. */
+export interface Unseen {
+  /** Terraform and Terragrunt files that no stack reads. */
+  unread: string[];
+  /** The units that it would affect, were they not switched off. */
+  excluded: string[];
+  /** The files that may describe a stack which planlock does not know. They hold the gate. */
+  hiding: (Hiding & { file: string })[];
+}
+
+export function unseenIn(base: Layout, tree: Layout, changed: string[]): Unseen {
+  const before = new Map([...base.stacks, ...base.excluded].map(({ name, inputs }) => [name, inputs]));
+  const excluded = tree.excluded.filter(({ name, inputs }) => before.get(name) !== inputs).map(({ name }) => name);
+  const unseen: Unseen = { unread: [], excluded, hiding: [] };
+  for (const file of changed.filter(isInfrastructure)) {
+    const now = tree.cover(file);
+    const cover = now.kind === "absent" ? base.cover(file) : now;
+    if (cover.kind === "stack-file") unseen.hiding.push({ kind: "stack-file", file });
+    // Deleting a var file that nothing uses is one way to be rid of the doubt.
+    else if (cover.kind === "var-file" && cover === now) unseen.hiding.push({ ...cover, file });
+    else if (cover.kind === "var-file" || cover.kind === "unread") unseen.unread.push(file);
+  }
+  return unseen;
+}
+
+/** A job can give the engine a var file through `TF_CLI_ARGS`, which discovery does not see. */
+export function isNamedByJob(hiding: Unseen["hiding"][number], env: Record<string, string | undefined>): boolean {
+  if (hiding.kind !== "var-file" || !hiding.counted) return false;
+  const words = [env.TF_CLI_ARGS, env.TF_CLI_ARGS_plan, env.TF_CLI_ARGS_init].join(" ").split(/[\s="']+/);
+  return words.some(
+    (word) => locate(hiding.root, word) === hiding.file || (isAbsolute(word) && word.endsWith(`/${hiding.file}`)),
+  );
+}

@@ -1,0 +1,45 @@
+import { evaluate, fieldsOf } from "./hcl/evaluate.js";
+import { isRecord, UNKNOWN, type Fields, type Value } from "./hcl/value.js";
+import { findBlocks, sourcesAt, type Module } from "./module.js";
+import { isExplicit } from "./reads.js";
+import type { Tree } from "./tree.js";
+
+// Locals can nest one another without end.
+const MAX_DEPTH = 4;
+
+export function defaultsOf({ sources, scope }: Module): Fields {
+  return Object.fromEntries(
+    findBlocks(sources, "variable").map(({ labels: [name = ""], attributes }) => [
+      name,
+      attributes.has("default") ? evaluate(attributes.get("default"), scope) : UNKNOWN,
+    ]),
+  );
+}
+
+/** What a root is given, in the engines' order of precedence: the environment, then var files. */
+export function givenToRoot(tree: Tree, env: Record<string, string>, varFiles: string[]): Fields {
+  const fromEnv = Object.entries(env)
+    .filter(([name]) => name.startsWith("TF_VAR_"))
+    .map(([name, value]) => [name.slice("TF_VAR_".length), value] as const);
+  const fromFiles = sourcesAt(tree, varFiles).flatMap(({ hcl }) =>
+    Object.entries(fieldsOf(hcl.attributes, { names: {} })),
+  );
+  return Object.fromEntries([...fromEnv, ...fromFiles]);
+}
+
+/** The values that look like paths, in their places. Undefined where there is none. */
+export function pathsAmong(value: Value, depth = 0): Value | undefined {
+  if (typeof value === "string") return isExplicit(value) || value === "." ? value : undefined;
+  if (typeof value !== "object" || value === null || depth === MAX_DEPTH) return undefined;
+  const entries = Object.entries(value).map(([key, each]) => [key, pathsAmong(each, depth + 1)] as const);
+  if (entries.every(([, each]) => each === undefined)) return undefined;
+  if (!isRecord(value)) return entries.map(([, each]) => each ?? UNKNOWN);
+  return Object.fromEntries(entries.filter((entry): entry is [string, Value] => entry[1] !== undefined));
+}
+
+export const textsIn = (value: Value | undefined): string[] =>
+  typeof value === "object" && value !== null
+    ? Object.values(value).flatMap(textsIn)
+    : typeof value === "string"
+      ? [value]
+      : [];
