@@ -21,6 +21,8 @@ export interface Page {
   /** By stack name. A result is missing once its artifact has expired. */
   results: Map<string, StackResult>;
   runUrl: (run: number) => string;
+  /** What the change touches that no plan shows. */
+  note?: string;
 }
 
 interface Shown extends StackView, Partial<StackResult> {
@@ -28,7 +30,7 @@ interface Shown extends StackView, Partial<StackResult> {
 }
 
 /** What a reviewer reads: what cannot be undone, who acts next, then each stack. Diffs get the room that is left. */
-export function renderComment({ view, results, runUrl }: Page, maxBytes: number): string {
+export function renderComment({ view, results, runUrl, note }: Page, maxBytes: number): string {
   const stacks = view.stacks.map((stack): Shown => ({
     ...stack,
     ...results.get(stack.entry.name),
@@ -53,6 +55,7 @@ export function renderComment({ view, results, runUrl }: Page, maxBytes: number)
       "reason",
       "\n",
     ),
+    note && `> [!NOTE]\n> ${prose(note)}`,
     renderFindings(stacks, maxBytes / 12),
     undoWarning(listed),
     stackTable(listed, maxBytes / 7),

@@ -10,6 +10,7 @@ import { COMMENT_BYTES, renderComment, type Page } from "../../domain/render/com
 import { titleOf } from "../../domain/render/errands.js";
 import { explainVerdict } from "../../domain/render/verdict.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
+import { noteFor, noteIn, withNote } from "../looking/notes.js";
 import type { Services } from "../services.js";
 import { issueOf, topicOf, unlessIssuesOff } from "./threads.js";
 
@@ -27,7 +28,7 @@ export async function pageOf(s: Services, view: PullView): Promise<Page> {
     const result = entry.plan && (await resultAt(s, entry.plan.report));
     if (result) results.set(entry.name, result);
   }
-  return { view, results, runUrl: s.runUrl };
+  return { view, results, runUrl: s.runUrl, note: noteFor(s, view) };
 }
 
 function gateOf(s: Services, view: PullView): Gate {
@@ -101,16 +102,17 @@ async function publishOnIssue(s: Services, view: PullView): Promise<Publication 
 
 /** Returns the fingerprints of the plans whose diffs the comment now has. */
 async function showComment(s: Services, thread: number, view: PullView): Promise<string[]> {
-  const looks = looksOf(view).slice(0, 16);
   const shown = await s.comments.planShown(thread);
+  const note = noteFor(s, view) ?? noteIn(shown);
+  const looks = withNote(looksOf(view).slice(0, 16), note);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
     view.stacks.flatMap(({ entry }) => (isShown(entry.name) ? (entry.plan?.fingerprint ?? []) : []));
   if (shown === looks) return fingerprintsIf(() => true);
   // A pull request that touches no infrastructure gets its gate and no comment.
-  if (shown === undefined && view.stacks.length === 0 && !view.problem && !view.clash) return [];
+  if (shown === undefined && view.stacks.length === 0 && !view.problem && !view.clash && !note) return [];
 
-  const page = await pageOf(s, view);
+  const page = { ...(await pageOf(s, view)), note };
   const whole = view.stacks.every(({ entry }) => !entry.plan || page.results.has(entry.name));
-  await s.comments.showPlan(thread, whole ? looks : "partial", renderComment(page, COMMENT_BYTES));
+  await s.comments.showPlan(thread, whole ? looks : withNote("partial", note), renderComment(page, COMMENT_BYTES));
   return fingerprintsIf((name) => page.results.has(name));
 }
