@@ -7,6 +7,7 @@ import { holderOf, type Sighting } from "../../domain/ledger/state.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
+import { recordedAsMerged } from "../looking/recorded-inputs.js";
 import { factsOf, layoutAt, scopeOf, type Subject } from "../looking/survey.js";
 import type { Services } from "../services.js";
 
@@ -30,9 +31,11 @@ export async function closePull(s: Services, pull: PullRequest): Promise<void> {
 
   // Later merges answer for their own changes, so matching the merge commit is as good as matching the tip.
   const baseInputs = inputsByKey([atMerge, atTip].filter((layout) => layout !== undefined));
+  const asMerged = known && atMerge && (await readable(recordedAsMerged(s, known, subject, atMerge)));
   const stacks = all.map((stack): Sighting => {
     const { name, key, dependsOn, upstream, presence, autoplan } = stack;
-    const inputs = mergeCommit && presence === "present" ? mergedInputs(atMerge, stack) : stack.inputs;
+    const same = asMerged?.includes(stack) ? [stack.inputs] : [];
+    const inputs = same[0] ?? (mergeCommit && presence === "present" ? mergedInputs(atMerge, stack) : stack.inputs);
     return {
       name,
       key,
@@ -41,7 +44,7 @@ export async function closePull(s: Services, pull: PullRequest): Promise<void> {
       presence,
       autoplan,
       inputs,
-      baseInputs: presence === "stranded" ? [] : baseInputs(key),
+      baseInputs: presence === "stranded" ? [] : [...baseInputs(key), ...same],
     };
   });
   await s.books.commit({
