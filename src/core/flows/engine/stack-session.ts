@@ -78,7 +78,7 @@ export class StackSession {
       );
     }
     const { workspace } = engine;
-    const identity = backendIdentity(backend.type, backend.config, workspace);
+    const identity = backendIdentity(backend.type, backend.config, workspace, this.stack.backendEnv);
     return { workspace, backend: identity ?? backend.type, identity };
   }
 
