@@ -58,6 +58,39 @@ describe("terraform_remote_state", () => {
     expect([stacks["app@dev"].dependsOn, stacks["app@prod"].dependsOn]).toEqual([["net/dev"], ["net/prod"]]);
   });
 
+  const block = (type, name, ...lines) => `${type} ${name} {\n${lines.join("\n")}\n}\n`;
+  const backend = (type, ...lines) => block("terraform", "", block("backend", `"${type}"`, ...lines));
+  const reading = (type, config) =>
+    block("data", '"terraform_remote_state" "x"', `backend = "${type}"`, `config = { ${config} }`);
+  const AZURE = ['storage_account_name = "a"', 'container_name = "c"'];
+
+  test.each([
+    [
+      "an Azure workspace by its blob's name",
+      backend("azurerm", ...AZURE, 'key = "x.tfstate"'),
+      reading("azurerm", [...AZURE, 'key = "x.tfstateenv:prod"'].join()),
+    ],
+    [
+      "`tfe_outputs`",
+      block("terraform", "", block("cloud", "", 'organization = "o"', 'workspaces { tags = ["net"] }')),
+      block("data", '"tfe_outputs" "x"', 'workspace = "prod"') + block("provider", '"tfe"', 'organization = "o"'),
+    ],
+    [
+      "a cluster that the reader signs in to another way",
+      backend("kubernetes", 'secret_suffix = "s"', 'config_path = "~/a"'),
+      reading("kubernetes", 'secret_suffix = "s"').replace("backend =", 'workspace = "prod"\nbackend ='),
+    ],
+    [
+      "a backend that uses a variable",
+      s3("${var.key}") + block("variable", '"key"', 'default = "net"'),
+      readsState("env:/prod/net"),
+    ],
+  ])("links %s", (_, upstream, reader) => {
+    const config = "dirs: { net: { workspaces: { dev: {}, prod: {} } } }";
+    const files = { ...roots("app"), "app/x.tf": reader, "net/main.tf": upstream, [CONFIG]: config };
+    expect(stacksOf(files).app.dependsOn).toEqual(["net@prod"]);
+  });
+
   test("that cannot be resolved is reported", () => {
     expect(warnings({ ...roots("a"), "a/x.tf": readsState("${var.key}") })).toEqual([
       expect.stringMatching(/^a\/x.tf:1 .*depends_on/),

@@ -5,6 +5,7 @@ import { affectedStacks } from "../../../src/core/domain/stacks/affected.js";
 import { knownStacks, NONE_KNOWN } from "../../../src/core/domain/stacks/known.js";
 import { layoutOf } from "../../../src/core/domain/stacks/layout.js";
 import { Tree } from "../../../src/core/domain/stacks/tree.js";
+import { unseenIn } from "../../../src/core/domain/stacks/unread.js";
 
 export const CONFIG = ".github/planlock.yml";
 const parse = await loadHclParser();
@@ -48,6 +49,12 @@ export const warnings = (files, options) =>
 export function change(files, edits, options) {
   const merged = layout({ ...files, ...edits }, { ...options, onDefault: files });
   return affectedStacks(layout(files, options), merged, Object.keys(edits));
+}
+
+/** What it touches that no plan shows. */
+export function unseen(files, edits, options) {
+  const merged = layout({ ...files, ...edits }, { ...options, onDefault: files });
+  return unseenIn(layout(files, options), merged, Object.keys(edits));
 }
 
 export const affected = (...args) => change(...args).stacks.map(({ stack }) => stack.name);

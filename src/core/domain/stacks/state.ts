@@ -2,7 +2,7 @@ import { backendIdentity, locatesState, plainIdentity } from "./backend.js";
 import type { Code } from "./code.js";
 import { allSteps, type Declaration } from "./declaration.js";
 import { evaluate, settingsOf } from "./hcl/evaluate.js";
-import { asText, isKnownText, UNKNOWN, type Fields } from "./hcl/value.js";
+import { asText, field, isKnownText, UNKNOWN, type Fields } from "./hcl/value.js";
 import { backendBlock, backendType, moduleScope } from "./module.js";
 import { absolute, locate } from "./paths.js";
 import { backendOf, envOfUnit, localSourcesOf, steersState } from "./terragrunt/settings.js";
@@ -92,7 +92,11 @@ export function namesOf(
     const exact = backendIdentity(type, { path: inside === undefined ? path : absolute(inside) }, "default");
     return { exact, plain: exact, all: exact ? [exact] : [] };
   }
-  const [exact, plain] = [backendIdentity(type, settings, workspace, env), plainIdentity(type, settings, workspace)];
+  // HCP Terraform has no default workspace: where only tags or nothing name one, the job chooses.
+  const isNamed = ["name", "prefix"].some((name) => field(settings.workspaces, name));
+  const isOpen = type === "cloud" && workspace === "default" && !isNamed;
+  const exact = isOpen ? undefined : backendIdentity(type, settings, workspace, env);
+  const plain = plainIdentity(type, settings, workspace);
   return { exact, plain, all: [...new Set([exact, plain])].filter((name) => name !== undefined) };
 }
 
