@@ -63,6 +63,12 @@ describe("a directory that is passed on", () => {
     }
   });
 
+  test("from a var file that a step names counts whole", () => {
+    const files = { "a/b/main.tf": s3("a"), "a/b/x.tfvars": 'top = ".."' };
+    const config = "env: { TF_CLI_ARGS_plan: -var-file=x.tfvars }";
+    expect(touching({ ...files, [CONFIG]: config }, "a/lambda/main.py")).toEqual(["a/b"]);
+  });
+
   test.each([
     { "a/b/main.tf": s3("a") + passing("acme/fn/aws", '"${path.module}/.."') },
     {

@@ -5,8 +5,9 @@ import type { Declaration } from "./declaration.js";
 import type { Matcher } from "./exclusions.js";
 import { isStackFile, isVarFile } from "./file-kinds.js";
 import { Footprint } from "./footprint.js";
-import { filesGivenTo, type Inputs, type Surroundings } from "./inputs.js";
+import type { Inputs } from "./inputs.js";
 import { isWithin, locate } from "./paths.js";
+import { filesGivenTo, type Surroundings } from "./surroundings.js";
 
 /** How a commit's stacks stand to one of its Terraform or Terragrunt files. */
 export type Cover =

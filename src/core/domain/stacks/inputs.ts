@@ -12,11 +12,11 @@ import { isWithin, locate } from "./paths.js";
 import { readsOf } from "./reads.js";
 import type { VersionFile } from "./stack.js";
 import { asSetting } from "./state.js";
-import type { Survey } from "./survey.js";
+import { filesGivenTo, type Surroundings } from "./surroundings.js";
 import { inputsOfUnit, localSourcesOf } from "./terragrunt/settings.js";
 import { traceModules, traceUnit } from "./trace.js";
 import type { Tree } from "./tree.js";
-import { givenToRoot } from "./variables.js";
+import { givenToRoot, pathsGiven } from "./variables.js";
 
 export interface Inputs {
   footprint: Footprint;
@@ -32,18 +32,6 @@ export interface Inputs {
   versionFiles: VersionFile[];
   digest: string;
 }
-
-export interface Surroundings extends Pick<Survey, "code" | "finder"> {
-  configFile: string;
-  /** What `ignore` matches, in the commit and on the default branch alike. */
-  ignores: Matcher;
-  /** The files that the stacks of a directory are each given for themselves. */
-  filesOfVariants: (dir: string) => ReadonlySet<string>;
-}
-
-/** The var files and backend files that the configuration gives a stack. */
-export const filesGivenTo = ({ stack: { dir, varFiles, backendConfig } }: Declaration): string[] =>
-  [...varFiles, ...backendConfig.filter((value) => !asSetting(value))].flatMap((file) => locate(dir, file) ?? []);
 
 /** Everything that one stack reads. */
 export function inputsOf(around: Surroundings, declaration: Declaration): Inputs {
@@ -72,8 +60,13 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   const inValues = sourcesAt(tree, varFiles).flatMap(({ file, hcl }) => readsOf(file, hcl, { names: {} }));
   const inSteps = readsOfSteps(declaration, allSteps(declaration), around.configFile);
   for (const read of [...inValues, ...inSteps]) footprint.read(read, dir, bases);
+  const allVarFiles = [...footprint.files].filter(isVarFile);
+  // Those that only steps or Terragrunt name come in no order that can be told.
+  for (const file of allVarFiles.filter((each) => !varFiles.includes(each))) {
+    for (const read of pathsGiven(givenToRoot(tree, {}, [file]), file)) footprint.read(read, dir, bases);
+  }
   // Where it is given none, the job's own environment may be naming one.
-  const choosesVarFiles = [...footprint.files].some((file) => isVarFile(file) && !isAutomatic(file));
+  const choosesVarFiles = !allVarFiles.every(isAutomatic);
   footprint.add(filesGivenTo(declaration));
 
   const excludes = exclusionsOf(declaration);
@@ -82,15 +75,11 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   footprint.add([...footprint.files].map((file) => tree.resolve(file) ?? file));
 
   const homes = modules.map((module) => module.dir);
-  // To ignore a directory of modules says that they are no stacks, not that their files do not matter.
-  const isLeftOut = (file: string, home: string) => excludes(file) || (around.ignores(file) && !around.ignores(home));
-  const below = homes.flatMap((home) =>
-    finder.material(home).filter((file) => !isLeftOut(file, home) && file !== declaration.variantList),
-  );
   const ofVariants = around.filesOfVariants(dir);
-  const unnamed = [...below, ...[...footprint.guessed].filter((file) => !excludes(file))]
-    .filter((file) => !ofVariants.has(file) && !(choosesVarFiles && isVarFile(file) && !footprint.guessed.has(file)))
-    .flatMap((file) => (footprint.files.has(file) ? [] : [file, tree.resolve(file) ?? file]));
+  const unnamed = [
+    ...homes.flatMap((home) => around.below(dir, home)).filter((file) => !(choosesVarFiles && isVarFile(file))),
+    ...[...footprint.guessed].filter((file) => !ofVariants.has(file) || file === declaration.variantList),
+  ].flatMap((file) => (footprint.files.has(file) || excludes(file) ? [] : [file, tree.resolve(file) ?? file]));
   const files = unnamed.length > 0 ? new Set([...footprint.files, ...unnamed]) : footprint.files;
 
   const digest = digestOf({
@@ -102,7 +91,8 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
     }),
     recipes: declaration.recipes,
   });
-  const leavesOut = (file: string) => homes.some((home) => isWithin(file, home) && isLeftOut(file, home));
+  const leavesOut = (file: string) =>
+    homes.some((home) => isWithin(file, home) && (excludes(file) || around.isIgnored(file, home)));
   const rootModules = modules.slice(0, bases.length);
   return { footprint, files, leavesOut, rootModules, modules, varFiles, versionFiles, digest };
 }

@@ -6,13 +6,13 @@ import { linkStacks, type Links } from "./dependencies.js";
 import { requiredVersionsOf } from "./engine-versions.js";
 import { atOrBelow } from "./exclusions.js";
 import { groupBy } from "./group-by.js";
-import { filesGivenTo, inputsOf, type Inputs, type Surroundings } from "./inputs.js";
+import { inputsOf, type Inputs } from "./inputs.js";
 import { lockKeyOf, underRules, type Known } from "./known.js";
-import { memo } from "./memo.js";
 import { sensitiveVariables } from "./module.js";
 import { remoteStates } from "./remote-states.js";
 import type { Layout, Stack, Warning } from "./stack.js";
 import { addressesOf, stateOf } from "./state.js";
+import { Surroundings } from "./surroundings.js";
 import { survey, workingDirectory, type Viewpoint } from "./survey.js";
 import { dependenciesOf } from "./terragrunt/settings.js";
 import { isExcluded } from "./terragrunt/switches.js";
@@ -27,13 +27,8 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
   const declarations = found.declarations.map((declaration) => underRules(declaration, known));
   const rules = known.rules ?? config;
   const [ownIgnores, ignores] = [atOrBelow(config.ignore), atOrBelow(rules.ignore)];
-  const byDir = groupBy(declarations, ({ stack }) => [stack.dir]);
-  const around: Surroundings = {
-    ...found,
-    configFile: config.source ?? "",
-    ignores: memo((path: string) => ownIgnores(path) && ignores(path)),
-    filesOfVariants: memo((dir: string) => new Set(byDir.get(dir)?.flatMap(filesGivenTo))),
-  };
+  const both = (path: string) => ownIgnores(path) && ignores(path);
+  const around = new Surroundings(found.code, found.finder, declarations, config.source ?? "", both);
   const all = declarations.filter(({ ignored }) => !ignored).map((declaration) => draft(around, declaration, known));
   const [drafts, excluded] = [all.filter((each) => !each.excluded), all.filter((each) => each.excluded)];
   const byName = new Map(drafts.map((each) => [each.stack.name, each]));

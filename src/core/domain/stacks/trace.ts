@@ -4,14 +4,14 @@ import type { Footprint } from "./footprint.js";
 import { isRecord, UNKNOWN, type Fields } from "./hcl/value.js";
 import { isCode, isLocalSource, type Module } from "./module.js";
 import { locate } from "./paths.js";
-import { isExplicit, readsOf } from "./reads.js";
+import { readsOf } from "./reads.js";
 import { inputsOfUnit, sourcesOf } from "./terragrunt/settings.js";
 import type { Unit } from "./terragrunt/unit.js";
-import { pathsAmong, textsIn } from "./variables.js";
+import { pathsAmong, pathsGiven } from "./variables.js";
 
 const BROKEN = "This file could not be parsed in full";
 // A module that calls itself with a longer path each time would never end.
-const MAX_CALLS = 1000;
+const MAX_CALLS = 200;
 
 /** Adds what a unit's configuration reads. */
 export function traceUnit(footprint: Footprint, unit: Unit): void {
@@ -27,8 +27,7 @@ export function traceUnit(footprint: Footprint, unit: Unit): void {
     if (source.kind === "unknown") footprint.anyModule(source);
     if (source.kind !== "remote") continue;
     // Code that cannot be seen may read whatever it is pointed at.
-    for (const path of textsIn(pathsAmong(inputsOfUnit(unit))).filter(isExplicit))
-      footprint.read({ kind: "given", path, file: unit.file }, unit.dir, [unit.dir]);
+    for (const read of pathsGiven(inputsOfUnit(unit), unit.file)) footprint.read(read, unit.dir, [unit.dir]);
   }
 }
 

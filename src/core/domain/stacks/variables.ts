@@ -1,7 +1,7 @@
 import { evaluate, fieldsOf } from "./hcl/evaluate.js";
 import { isRecord, UNKNOWN, type Fields, type Value } from "./hcl/value.js";
 import { findBlocks, sourcesAt, type Module } from "./module.js";
-import { isExplicit } from "./reads.js";
+import { isExplicit, type Read } from "./reads.js";
 import type { Tree } from "./tree.js";
 
 // Locals can nest one another without end.
@@ -27,17 +27,21 @@ export function givenToRoot(tree: Tree, env: Record<string, string>, varFiles: s
   return Object.fromEntries([...fromEnv, ...fromFiles]);
 }
 
-/** The values that look like paths, in their places. Undefined where there is none. */
+/** The values that look like paths, in their places, with the rest unknown. Undefined where there is none. */
 export function pathsAmong(value: Value, depth = 0): Value | undefined {
   if (typeof value === "string") return isExplicit(value) || value === "." ? value : undefined;
   if (typeof value !== "object" || value === null || depth === MAX_DEPTH) return undefined;
   const entries = Object.entries(value).map(([key, each]) => [key, pathsAmong(each, depth + 1)] as const);
   if (entries.every(([, each]) => each === undefined)) return undefined;
-  if (!isRecord(value)) return entries.map(([, each]) => each ?? UNKNOWN);
-  return Object.fromEntries(entries.filter((entry): entry is [string, Value] => entry[1] !== undefined));
+  const filled = entries.map(([key, each = UNKNOWN]) => [key, each] as const);
+  return isRecord(value) ? Object.fromEntries(filled) : filled.map(([, each]) => each);
 }
 
-export const textsIn = (value: Value | undefined): string[] =>
+/** For values whose use is not followed. */
+export const pathsGiven = (values: Fields, file: string): Read[] =>
+  textsIn(pathsAmong(values)).flatMap((path) => (isExplicit(path) ? { kind: "given" as const, path, file } : []));
+
+const textsIn = (value: Value | undefined): string[] =>
   typeof value === "object" && value !== null
     ? Object.values(value).flatMap(textsIn)
     : typeof value === "string"
