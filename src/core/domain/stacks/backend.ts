@@ -115,6 +115,10 @@ export function backendIdentity(
   return identityOf(type, get, workspace, qualifiers.some(Boolean) ? qualifiers : []);
 }
 
+/** Whether a type has settings or variables that `plainIdentity` passes over. */
+export const isRefined = (type: string): boolean =>
+  [VARIABLES, QUALIFIERS, SUFFIXED].some((table) => Object.hasOwn(table, type));
+
 /** The same from the written address alone. It may name several states, and earlier releases lock by it. */
 export const plainIdentity = (type: string, settings: Record<string, unknown>, workspace: string): string | undefined =>
   identityOf(type, settingIn(settings), workspace, []);

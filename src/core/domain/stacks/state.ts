@@ -1,4 +1,4 @@
-import { backendIdentity, locatesState, plainIdentity } from "./backend.js";
+import { backendIdentity, isRefined, locatesState, plainIdentity } from "./backend.js";
 import type { Code } from "./code.js";
 import { allSteps, type Declaration } from "./declaration.js";
 import { evaluate, settingsOf } from "./hcl/evaluate.js";
@@ -96,7 +96,7 @@ export function namesOf(
   const isNamed = ["name", "prefix"].some((name) => field(settings.workspaces, name));
   const isOpen = type === "cloud" && workspace === "default" && !isNamed;
   const exact = isOpen ? undefined : backendIdentity(type, settings, workspace, env);
-  const plain = plainIdentity(type, settings, workspace);
+  const plain = isOpen || isRefined(type) ? plainIdentity(type, settings, workspace) : exact;
   return { exact, plain, all: [...new Set([exact, plain])].filter((name) => name !== undefined) };
 }
 

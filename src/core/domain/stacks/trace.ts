@@ -39,7 +39,9 @@ export function traceModules(code: Code, footprint: Footprint, bases: string[], 
   const root = bases[0] ?? ".";
   const reached = new Set<Module>();
   const reach = (dir: string, values: Fields) => {
-    const paths = reached.size < MAX_CALLS ? pathsAmong({ ...code.defaults(dir), ...values }) : undefined;
+    // The directory of a Terragrunt unit often has no code.
+    const follows = reached.size < MAX_CALLS && code.tree.filesIn(dir).some(isCode);
+    const paths = follows ? pathsAmong({ ...code.defaults(dir), ...values }) : undefined;
     reached.add(code.module(dir, root, isRecord(paths) ? paths : undefined));
   };
   for (const base of bases) reach(base, given);
