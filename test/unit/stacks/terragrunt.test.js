@@ -43,6 +43,20 @@ test.each([
   ["modules/unused/main.tf", []],
 ])("%s affects %j", (path, stacks) => expect(touching(LIVE, path)).toEqual(stacks));
 
+test("a script that configures the units may read what lies above each", () => {
+  const running = (...words) => ({
+    "live/terragrunt.hcl": locals(`all = jsondecode(run_cmd(${words.join()}))`),
+    "live/locals.py": "",
+    "live/dev/app/terragrunt.hcl": INCLUDE,
+    "live/prod/app/terragrunt.hcl": INCLUDE,
+  });
+  const files = running('"${get_parent_terragrunt_dir()}/locals.py"', "get_original_terragrunt_dir()");
+  expect(touching(files, "live/dev/account.json")).toEqual(["live/dev/app"]);
+  for (const path of ["live/dev/README.md", "package.json"]) expect(touching(files, path)).toEqual([]);
+  expect(warnings(files)).toEqual([expect.stringMatching(/^live\/terragrunt.hcl:2 What this script reads/)]);
+  expect(touching(running('"whoami"'), "live/dev/account.json")).toEqual([]);
+});
+
 describe("the lock key", () => {
   const keyUnder = (parent) => stacksOf({ "terragrunt.hcl": parent, "a/terragrunt.hcl": INCLUDE }).a.lockKey;
 

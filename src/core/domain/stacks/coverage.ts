@@ -6,7 +6,7 @@ import type { Matcher } from "./exclusions.js";
 import { isStackFile, isVarFile } from "./file-kinds.js";
 import { Footprint } from "./footprint.js";
 import type { Inputs } from "./inputs.js";
-import { isWithin, locate } from "./paths.js";
+import { above, isWithin, locate } from "./paths.js";
 import { filesGivenTo, type Surroundings } from "./surroundings.js";
 
 /** How a commit's stacks stand to one of its Terraform or Terragrunt files. */
@@ -53,8 +53,6 @@ export function coverOf(around: Surroundings, population: Population, file: stri
 }
 
 const isData = (file: string): boolean => /\.hcl(\.json)?$/i.test(file);
-
-const above = (path: string): string[] => (path === "." ? [] : [dirname(path), ...above(dirname(path))]);
 
 /** By a root's tests, by its sandboxes, or by the workflow of another destination branch. */
 function isUsedElsewhere({ finder }: Surroundings, { live, sandbox }: Population, root: string, file: string): boolean {

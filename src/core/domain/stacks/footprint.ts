@@ -1,8 +1,8 @@
 import { dirname, relative } from "node:path/posix";
-import { isVarFile } from "./file-kinds.js";
+import { isDocumentation, isVarFile } from "./file-kinds.js";
 import { afterKnown, couldBe, escapeGlob, knownDir, type Finder } from "./finder.js";
 import { FAILED, isKnownText, UNKNOWN } from "./hcl/value.js";
-import { childOf, isWithin, locate } from "./paths.js";
+import { above, childOf, isWithin, locate } from "./paths.js";
 import type { Read } from "./reads.js";
 import type { Warning } from "./stack.js";
 
@@ -50,6 +50,20 @@ export class Footprint {
       dir = dirname(dir);
       this.add(this.finder.tree.filesIn(dir).filter((file) => /\.(hcl|json|ya?ml)$/.test(file)));
     }
+  }
+
+  /** Such a script usually looks for settings above the unit, as far up as the configuration that runs it. */
+  script(read: Read, unit: string): void {
+    const { tree } = this.finder;
+    const top = dirname(read.file);
+    const scripts = [unit, top].flatMap((dir) => locate(dir, read.path) ?? []).filter((path) => tree.isFile(path));
+    if (scripts.length === 0) return;
+    this.add(scripts);
+    const dirs = above(unit).filter((dir) => isWithin(dir, top));
+    const files = dirs.flatMap((dir) => tree.filesIn(dir)).filter((file) => !isDocumentation(file));
+    const message =
+      "What this script reads cannot be told, so the files in each directory from here down to the unit count.";
+    if (dirs.length > 0) this.guess(files, read, message);
   }
 
   /** `home` is the directory of the code that reads; a relative path starts at any of `bases`. */

@@ -1,4 +1,4 @@
-import { isAbsolute, join, normalize } from "node:path/posix";
+import { dirname, isAbsolute, join, normalize } from "node:path/posix";
 
 /** Where evaluated code believes the repository to be. No real path or text starts like this. */
 export const CHECKOUT = "/\uE001";
@@ -18,6 +18,9 @@ export function locate(dir: string, path: string): string | undefined {
 }
 
 export const childOf = (dir: string, name: string): string => (dir === "." ? name : `${dir}/${name}`);
+
+/** The directories that a path lies in, the nearest first. */
+export const above = (path: string): string[] => (path === "." ? [] : [dirname(path), ...above(dirname(path))]);
 
 export const isWithin = (path: string, dir: string): boolean =>
   dir === "." || path === dir || path.startsWith(`${dir}/`);

@@ -11,8 +11,9 @@ export interface Read {
    * - `given`: looks like a path, and goes to a provider, a command or a remote module, whose use of it is not seen.
    * - `mention`: merely looks like a path. The directories above the code do not count.
    * - `word`: counts if there is such a file.
+   * - `script`: a word of Terragrunt's `run_cmd`. If there is such a file, it has a say in the unit's configuration.
    */
-  kind: "read" | "argument" | "given" | "mention" | "word";
+  kind: "read" | "argument" | "given" | "mention" | "word" | "script";
   path: string;
   /** What `fileset` takes from the directory. */
   glob?: string;
@@ -89,6 +90,8 @@ function sitesIn({ attributes, blocks }: Body, block: string, line: number): Sit
       // Evaluating the call is what opens its file.
       sites.push({ kind: "mention", path: expression, line });
     }
+    if (expression.kind === "call" && expression.name === "run_cmd")
+      sites.push(...expression.parts.map((path) => ({ kind: "script" as const, path, line: expression.line })));
     if (expression.kind === "get") {
       for (const part of [expression.from, expression.key]) visit(part, undefined);
     } else if (expression.kind === "object") {

@@ -20,7 +20,10 @@ export function traceUnit(footprint: Footprint, unit: Unit): void {
   for (const { file, hcl, scope } of unit.opened) {
     footprint.add([file]);
     if (hcl.broken) footprint.doubt([unit.dir], { file }, BROKEN);
-    for (const read of readsOf(file, hcl, scope)) footprint.read(read, unit.dir, [unit.dir, dirname(file)]);
+    for (const read of readsOf(file, hcl, scope)) {
+      if (read.kind === "script") footprint.script(read, unit.dir);
+      else footprint.read(read, unit.dir, [unit.dir, dirname(file)]);
+    }
   }
   for (const read of unit.unopened) footprint.unopened(read, unit.dir);
   for (const source of sourcesOf(unit)) {
