@@ -147,7 +147,7 @@ export class StackSession {
         "Give it a remote `backend`, and move any existing state there with `init -migrate-state`.",
       );
     }
-    const identity = backendIdentity(backend.type, backend.config, workspace);
+    const identity = backendIdentity(backend.type, backend.config, workspace, this.stack.backendEnv);
     return { workspace, backend: identity ?? backend.type, identity };
   }
 
