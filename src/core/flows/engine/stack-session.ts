@@ -16,7 +16,7 @@ import { dependencyWorkspace } from "../../domain/engine/dependency-workspace.js
 import type { Placed } from "../../domain/ledger/sightings.js";
 import { isBookkeeping } from "../../domain/plan/generated.js";
 import { quote } from "../../domain/render/prose.js";
-import { backendIdentity } from "../../domain/stacks/backend.js";
+import { backendIdentity, plainIdentity } from "../../domain/stacks/backend.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
@@ -29,7 +29,7 @@ const FILLS_BACKEND = /^(TF_CLI_ARGS(_init)?|TF_HTTP_ADDRESS|PG_CONN_STR|TF_CLOU
 /** Where a stack's state turned out to be. */
 export interface Whereabouts {
   workspace: string;
-  /** The backend identity, or just its type where the settings do not locate the state. */
+  /** As saved plans and fingerprints name it: its plain identity, or its type where the settings do not locate the state. */
   backend: string;
   identity?: string;
 }
@@ -148,7 +148,7 @@ export class StackSession {
       );
     }
     const identity = backendIdentity(backend.type, backend.config, workspace, this.stack.backendEnv);
-    return { workspace, backend: identity ?? backend.type, identity };
+    return { workspace, backend: plainIdentity(backend.type, backend.config, workspace) ?? backend.type, identity };
   }
 
   /** Prints what the stack's programs said, now that its secrets are known. */
