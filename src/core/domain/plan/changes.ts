@@ -45,6 +45,8 @@ export function changedOutputs(plan: Plan): { address: string; action: Action; c
 function actionOf(resource: ResourceChange): Action | undefined {
   const actions = resource.change.actions.join();
   const isData = resource.mode === "data";
+  // OpenTofu 1.11 lists each ephemeral resource. Every plan and apply opens it, and nothing of it is kept.
+  if (resource.mode === "ephemeral" && actions === "open") return undefined;
   switch (actions) {
     case "no-op":
       if (resource.change.importing !== null) return "import";
@@ -61,6 +63,8 @@ function actionOf(resource: ResourceChange): Action | undefined {
       return actions;
     case "delete,create":
     case "create,delete":
+    case "forget,create":
+    case "create,forget":
       return "replace";
     default:
       return "unknown";

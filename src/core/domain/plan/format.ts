@@ -40,7 +40,17 @@ const Invocation = z.object({
 });
 export type Invocation = z.infer<typeof Invocation>;
 
-const StateResource = z.object({ mode: z.string().default("managed"), values: value, sensitive_values: value });
+const Checked = z.object({ address: z.object({ to_display: z.string() }), status: z.string() });
+const Check = Checked.extend({
+  instances: listOf(Checked.extend({ problems: listOf(z.object({ message: z.string().default("") })) })),
+});
+
+const StateResource = z.object({
+  address: z.string().default(""),
+  mode: z.string().default("managed"),
+  values: value,
+  sensitive_values: value,
+});
 export type StateResource = z.infer<typeof StateResource>;
 
 interface StateModule {
@@ -67,6 +77,7 @@ export const PlanFormat = z.object({
   action_invocations: listOf(Invocation),
   deferred_changes: listOf(z.object({ resource_change: ResourceChange.optional() })),
   deferred_action_invocations: listOf(value),
+  checks: listOf(Check),
   planned_values: StateValues.prefault({}),
   prior_state: z.object({ values: StateValues.prefault({}) }).prefault({}),
   configuration: value,

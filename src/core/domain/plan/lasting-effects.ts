@@ -18,6 +18,7 @@ export function lastingEffects(applied: Plan[], rollback: Plan | undefined): Las
     const doing = (...actions: string[]) => changes.filter(({ action }) => actions.includes(action));
     return [
       ...doing("delete", "replace")
+        .filter(({ change }) => change.actions.includes("delete"))
         .filter((resource) => rollback && !living.has(identityOf(resource)))
         .map((resource) => ({ kind: "destroyed" as const, address: objectName(resource) })),
       ...doing("create", "delete", "replace")

@@ -11,6 +11,7 @@ import {
   type ChangedResource,
 } from "./changes.js";
 import { Counts } from "./counts.js";
+import { FailedCheck, failedChecks } from "./failed-checks.js";
 import type { Plan } from "./parse.js";
 import { secretsIn } from "./secrets.js";
 import { Why, whyOf } from "./why.js";
@@ -22,6 +23,8 @@ const PlannedChange = z.object({
   why: Why.optional(),
   /** On a replacement under `create_before_destroy`. */
   createsFirst: z.literal(true).optional(),
+  /** On a replacement under `destroy = false`: the old object leaves the state, and lives on. */
+  keepsOld: z.literal(true).optional(),
   imported: z.literal(true).optional(),
   movedFrom: z.string().optional(),
   /** On an invocation: the resource whose change sets it off. */
@@ -38,6 +41,8 @@ export const PlanSummary = z.object({
   hasChanges: z.boolean(),
   /** What planlock does not understand, and so cannot have reviewed. Such a plan must not be applied. */
   unsupported: z.array(z.string()),
+  /** Absent where there is none. */
+  failedChecks: z.array(FailedCheck).optional(),
 });
 export type PlanSummary = z.infer<typeof PlanSummary>;
 
@@ -66,7 +71,9 @@ export function summarise(plan: Plan, known: Scrubber): PlanSummary {
   ].map((problem) => scrubAddress(problem, scrubber));
 
   const hasChanges = changes.length > 0 || unsupported.length > 0;
-  return { counts: count(changes), changes, errored: plan.errored, hasChanges, unsupported };
+  const summary = { counts: count(changes), changes, errored: plan.errored, hasChanges, unsupported };
+  const failed = failedChecks(plan, scrubber);
+  return failed.length > 0 ? { ...summary, failedChecks: failed } : summary;
 }
 
 function describeResource(resource: ChangedResource, scrubber: Scrubber): PlannedChange {
@@ -79,6 +86,7 @@ function describeResource(resource: ChangedResource, scrubber: Scrubber): Planne
     ...(deposed && { deposed }),
     ...(why && { why }),
     ...(action === "replace" && change.actions[0] === "create" && { createsFirst: true }),
+    ...(action === "replace" && change.actions.includes("forget") && { keepsOld: true }),
     ...(change.importing !== null && { imported: true }),
     ...(previous && { movedFrom: scrubAddress(previous, scrubber) }),
   };

@@ -27,6 +27,8 @@ const Cause = z.enum([
   "key-gone",
   "repetition-changed",
   "move-target-missing",
+  "disabled",
+  "kept",
 ]);
 export type Cause = z.infer<typeof Cause>;
 
@@ -47,6 +49,9 @@ const CAUSES = new Map<string | undefined, Cause>([
   ["delete_because_each_key", "key-gone"],
   ["delete_because_wrong_repetition", "repetition-changed"],
   ["delete_because_no_move_target", "move-target-missing"],
+  ["delete_because_enabled_false", "disabled"],
+  ["forgot_because_lifecycle_destroy_in_config", "kept"],
+  ["forgot_because_lifecycle_destroy_in_state", "kept"],
 ]);
 
 export function whyOf({ change, deposed, action_reason }: ResourceChange, scrubber: Scrubber): Why | undefined {

@@ -37,6 +37,8 @@ const CAUSES: Record<Cause, Record<Tense, string>> = {
   "key-gone": both("its key", "no longer in `for_each`"),
   "repetition-changed": both("its use of `count` or `for_each`", "changed"),
   "move-target-missing": both("the address it moves to", "not in the configuration"),
+  disabled: both("its `enabled`", "false"),
+  kept: both("its `lifecycle`", "set to `destroy = false`"),
 };
 
 function both(subject: string, state: string): Record<Tense, string> {
@@ -49,7 +51,8 @@ export const subjectOf = (change: PlannedChange): string => name(objectName(chan
 
 /** "will be destroyed" */
 export function fateOf(change: PlannedChange, tense: Tense): string {
-  const fate = change.createsFirst ? "replaced, the new one first" : FATES[change.action];
+  const usual = change.createsFirst ? "replaced, the new one first" : FATES[change.action];
+  const fate = change.keepsOld ? "replaced, with the old one left running outside the state" : usual;
   return `${tense === "future" ? "will be" : "was"} ${fate}`;
 }
 

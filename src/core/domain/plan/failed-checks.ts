@@ -1,0 +1,28 @@
+// The `check` blocks that fail. The engines only warn of them, and end the plan as a success.
+import * as z from "zod";
+import type { Scrubber } from "../scrubber.js";
+import { scrubAddress } from "./changes.js";
+import type { Plan } from "./parse.js";
+
+const MOST_CHECKS = 200;
+
+export const FailedCheck = z.object({ address: z.string(), messages: z.array(z.string()) });
+export type FailedCheck = z.infer<typeof FailedCheck>;
+
+/** `unknown` waits for the apply. `error` is a check that could not be judged, which must not pass for one that holds. */
+const hasFailed = ({ status }: { status: string }): boolean => status !== "pass" && status !== "unknown";
+
+/** `scrubber` must know the plan's own secrets: a message is a template, and can quote any value. */
+export function failedChecks({ checks }: Plan, scrubber: Scrubber): FailedCheck[] {
+  return checks
+    .filter(hasFailed)
+    .flatMap((check) => {
+      const instances = check.instances.filter(hasFailed);
+      return instances.length > 0 ? instances : { ...check, problems: [] };
+    })
+    .slice(0, MOST_CHECKS)
+    .map(({ address, problems }) => ({
+      address: scrubAddress(address.to_display, scrubber),
+      messages: problems.map(({ message }) => scrubber.scrub(message).trim()).filter(Boolean),
+    }));
+}
