@@ -76,8 +76,8 @@ export function applyProgress(lines: Iterable<string>, summary: PlanSummary, scr
 /** By address alone, since events do not tell a deposed object from the current one. */
 function plannedSteps({ changes }: PlanSummary): Map<string, string[]> {
   const planned = new Map<string, string[]>();
-  for (const { address, action } of changes) {
-    const steps = STEPS[action];
+  for (const { address, action, keepsOld } of changes) {
+    const steps = STEPS[keepsOld ? "create" : action];
     if (steps) planned.set(address, (planned.get(address) ?? []).concat(steps));
   }
   return planned;
