@@ -62,7 +62,8 @@ test("imports and moves count beside the object's action", () => {
 });
 
 test.each([
-  [{ resource_changes: [resource("a.b", "create,forget")] }, "a.b has the unknown action [create, forget]"],
+  [{ resource_changes: [resource("a.b", "update,forget")] }, "a.b has the unknown action [update, forget]"],
+  [{ resource_changes: [resource("a.b", "open")] }, "a.b has the unknown action [open]"],
   [{ output_changes: { o: { actions: ["defer"] } } }, "output.o has the unknown action [defer]"],
   [{ deferred_changes: [{ resource_change: resource("a.b", "create") }] }, "a.b is deferred"],
   [{ deferred_action_invocations: [{}] }, "an action is deferred"],

@@ -1,4 +1,4 @@
-import { decideApply } from "../../../src/core/domain/rules/requirements.js";
+import { decideApply, hasLapsed } from "../../../src/core/domain/rules/requirements.js";
 
 const APPROVED = { approvers: ["tomas"], refusals: [] };
 const UNAPPROVED = { approvers: [], refusals: [{ kind: "review-required" }] };
@@ -22,6 +22,15 @@ test("a volatile variable forces one new plan", () => {
   const staleHere = () => "volatile";
   expect(decide("ready", { staleHere })).toBe("replan");
   expect(decide("ready", { staleHere, replanned: new Set(["app"]) })).toBe("apply");
+});
+
+test("a short-lived value serves only the job that read it, and only for minutes", () => {
+  const [minute, maxAge] = [60_000, 3_600_000];
+  const plan = { volatile: true, expires: maxAge };
+  expect(hasLapsed(plan, true, maxAge, minute)).toBe(false);
+  expect(hasLapsed(plan, false, maxAge, minute)).toBe(true);
+  expect(hasLapsed(plan, true, maxAge, 10 * minute)).toBe(true);
+  expect(hasLapsed({ expires: maxAge }, false, maxAge, 10 * minute)).toBe(false);
 });
 
 test("every obstacle is given at once", () => {

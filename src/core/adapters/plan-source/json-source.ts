@@ -1,7 +1,9 @@
 import { parse, stringify } from "lossless-json";
 import { COMPUTED, type Block, type Code } from "../../domain/plan/closure/source.js";
 import { childrenOf, isMap, type Value, type ValueMap } from "../../domain/plan/values.js";
+import { OPAQUE, type Expression } from "../../domain/stacks/hcl/syntax.js";
 import type { Grammar } from "../hcl/grammar.js";
+import { parseJson } from "../hcl/json-syntax.js";
 import { parseNativeSource } from "./native-source.js";
 
 const CONNECTION = { connection: 0 };
@@ -36,8 +38,11 @@ export function parseJsonSource(grammar: Grammar, source: string): Block | undef
     const strings = stringsIn(value);
     const parts = isBare ? strings.map(expression) : strings.filter((text) => /[$%]\{/.test(text)).map(template);
     const isWord = typeof value === "boolean" || (typeof value === "string" && parts.length === 0);
+    const text = stringify(value) ?? "";
+    let parsed: Expression | undefined;
     return {
-      text: stringify(value) ?? "",
+      text,
+      expression: () => (parsed ??= parseJson(grammar, `{"x":${text}}`).attributes.get("x") ?? OPAQUE),
       template: [isWord ? String(value) : COMPUTED],
       references: parts.flatMap(({ references }) => references),
       reads: parts.flatMap(({ reads }) => reads),

@@ -7,7 +7,9 @@ import {
   type Reference,
   type Template,
 } from "../../domain/plan/closure/source.js";
+import { OPAQUE, type Expression } from "../../domain/stacks/hcl/syntax.js";
 import type { Grammar, Node } from "../hcl/grammar.js";
+import { parseNative } from "../hcl/native-syntax.js";
 
 /** Between the children of these stands a template's own text, where every space counts. */
 const PROSE = /^(quoted_template|heredoc_template|template_(directive|if|for))$/;
@@ -18,11 +20,20 @@ const SAME_PATH = /^(abspath|pathexpand)$/;
 /** The file as one block without a type, or undefined where the grammar stumbled. */
 export function parseNativeSource(grammar: Grammar, source: string): Block | undefined {
   const { root, broken } = grammar(source);
-  return broken ? undefined : new Reader(source).block("", [], root);
+  return broken ? undefined : new Reader(grammar, source).block("", [], root);
+}
+
+/** Apart from the reader, so that it keeps no syntax tree alive. */
+function parseLater(grammar: Grammar, text: string): () => Expression {
+  let parsed: Expression | undefined;
+  return () => (parsed ??= parseNative(grammar, `x = ${text}\n`).attributes.get("x") ?? OPAQUE);
 }
 
 class Reader {
-  constructor(private readonly source: string) {}
+  constructor(
+    private readonly grammar: Grammar,
+    private readonly source: string,
+  ) {}
 
   block(type: string, labels: string[], { children }: Node): Block {
     const block: Block = { type, labels, attributes: new Map(), blocks: [] };
@@ -40,7 +51,8 @@ class Reader {
 
   private code(nodes: Node[]): Code {
     const text = JSON.stringify(nodes.map((node) => this.tokens(node)));
-    const code: Code = { text, template: this.template(nodes), references: [], reads: [] };
+    const expression = parseLater(this.grammar, this.source.slice(nodes[0]?.start, nodes.at(-1)?.end));
+    const code: Code = { text, template: this.template(nodes), references: [], reads: [], expression };
     const visit = (node: Node, index: number, siblings: Node[]) => {
       if (node.type === "variable_expr") code.references.push(this.reference(node, siblings.slice(index + 1)));
       if (node.type === "function_call") code.reads.push(...this.reads(node));

@@ -35,7 +35,7 @@ export const PlanRecord = z.object({
   denied: z.boolean().optional(),
   /** Set on a rollback that only undoes what its holder applied. */
   safe: z.boolean().optional(),
-  /** It holds the value of a volatile variable, which is of no use to another job. */
+  /** It holds a volatile variable or a credential from a data source, which is of no use to another job. */
   volatile: z.boolean().optional(),
   /** The approvals that it needs, in words, unless that is the default of any one. */
   needs: z.array(z.string()).optional(),

@@ -19,7 +19,10 @@ export interface Subject extends Pick<Sighting, "key" | "inputs"> {
 }
 
 export type Finding =
-  { kind: "clean" } | { kind: "failed" } | ({ kind: DriftClass } & Pick<Found, "marks" | "report" | "fingerprint">);
+  | { kind: "clean" }
+  | { kind: "failed" }
+  /** `matches` where the plan has nothing to apply, and only a `check` block fails. */
+  | ({ kind: DriftClass; matches?: boolean } & Pick<Found, "marks" | "report" | "fingerprint">);
 
 export interface DriftChecked {
   kind: "drift-checked";
@@ -36,11 +39,12 @@ export interface DriftChecked {
 
 export const attributeMark = (address: string, path = ""): string => markOf(`${address} ${path}`);
 
-export const marksOf = (drift: Drift | undefined): string[] =>
+export const marksOf = (drift: Drift | undefined, failedChecks: { address: string }[] = []): string[] =>
   (drift?.objects ?? [])
     .flatMap(({ address, kind, attributes }) =>
       kind === "deleted" ? attributeMark(address) : attributes.map(({ path }) => attributeMark(address, path)),
     )
+    .concat(failedChecks.map(({ address }) => attributeMark(address)))
     .slice(0, MOST_MARKS);
 
 /**
@@ -69,7 +73,8 @@ export function recordChecks(ledger: Ledger, event: EventOf<"drift-checked">): u
     const isBlank = !known.found && !known.failingSince && Object.keys(known.mended).length === 0;
     if (isBlank) all.delete(check.holder);
     else all.set(check.holder, known);
-    if (check.finding.kind === "clean" && !event.refreshOnly) noteMatch(ledger, check, event.head);
+    const matches = check.finding.kind === "clean" || ("matches" in check.finding && check.finding.matches);
+    if (matches && !event.refreshOnly) noteMatch(ledger, check, event.head);
   }
   ledger.drift = all.size > 0 ? Object.fromEntries(all) : undefined;
 }

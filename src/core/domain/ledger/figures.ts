@@ -11,6 +11,10 @@ export const isRefreshOnly = (entry: Pick<Entry, "flags"> | undefined): boolean 
 
 export const figuresOf = (ledger: Ledger, key: string): Figures => ((ledger.figures ??= {})[key] ??= {});
 
+/** Whether a stack's files are those that an apply or a clean check last showed its state to match. */
+export const matchesCode = ({ figures }: Ledger, { key, inputs }: Pick<Entry, "key" | "inputs">): boolean =>
+  figures?.[key]?.matched?.inputs === inputs;
+
 /** Notes the applies and the waits that one step of the ledger has ended. */
 export function keepFigures(before: Ledger, ledger: Ledger, event: Event & Stamp): void {
   const { at } = event;

@@ -1,6 +1,7 @@
 import { changedOutputs, changedResources, movedFrom, objectName, type Action } from "./changes.js";
 import type { Item, Items } from "./closure/items.js";
 import { unshownOfInvocation, unshownOfResource } from "./closure/unshown.js";
+import type { Invocation } from "./format.js";
 import type { Plan } from "./parse.js";
 import { changedAttributes, changesOf, courseOf } from "./shown.js";
 import { hasMark } from "./values.js";
@@ -9,7 +10,7 @@ import { hasMark } from "./values.js";
 export interface ChangedObject {
   name: string;
   /** Tells apart the invocations of one action. */
-  trigger?: object;
+  trigger?: Invocation["lifecycle_action_trigger"];
   action: Action;
   course: object;
   attributes: Map<string, object>;

@@ -78,6 +78,10 @@ export const movedFrom = ({ address, previous_address }: ResourceChange): string
 export const objectName = ({ address, deposed }: { address: string; deposed?: string }): string =>
   deposed ? `${address} (deposed object ${deposed})` : address;
 
+/** One action can be invoked for several resources. */
+export const invocationName = (address: string, triggeredBy?: string): string =>
+  triggeredBy ? `${address} (for ${triggeredBy})` : address;
+
 /**
  * Only an address's keys come from values. Its names are source code, and a sensitive parameter that happens to be
  * "main" must not hide which database is destroyed.

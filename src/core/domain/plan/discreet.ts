@@ -3,7 +3,7 @@ import type { PlanReport } from "./report.js";
 
 const HIDDEN = { kind: "sensitive" } as const;
 
-export function withoutValues({ summary, fingerprint }: PlanReport): PlanReport {
+export function withoutValues({ summary, fingerprint, volatile }: PlanReport): PlanReport {
   const changes = summary.changes.map((change) => {
     const { why } = change;
     if (why?.kind !== "attributes") return change;
@@ -13,7 +13,8 @@ export function withoutValues({ summary, fingerprint }: PlanReport): PlanReport 
     };
   });
   const blocks = changes.map(({ action, address }) => ({ action, text: `  # ${address}: ${action}` }));
-  return { summary: { ...summary, changes }, diffs: { kind: "cut", blocks }, fingerprint };
+  const failedChecks = summary.failedChecks?.map(({ address }) => ({ address, messages: [] }));
+  return { summary: { ...summary, changes, failedChecks }, diffs: { kind: "cut", blocks }, fingerprint, volatile };
 }
 
 /** A provider's headline may quote a value after its first colon, bracket or quote. */

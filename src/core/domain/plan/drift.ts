@@ -4,6 +4,7 @@ import type { Scrubber } from "../scrubber.js";
 import { Action, changedResources, objectName, scrubAddress, type ChangedResource } from "./changes.js";
 import type { Change } from "./format.js";
 import type { Plan } from "./parse.js";
+import { onlyRoutine } from "./recurring/recurs.js";
 import type { PlanSummary } from "./summary.js";
 import { changedPaths, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "./values.js";
 import { describe, Shown, spell, upToFirstMark } from "./why.js";
@@ -69,8 +70,14 @@ export function driftIn(plan: Plan, reading: Reading): Drift | undefined {
   return objects.length + causes.length > 0 ? { objects, causes } : undefined;
 }
 
-export function classOf(summary: PlanSummary, drift: Drift | undefined, refreshOnly: boolean): DriftClass | "clean" {
-  if (!summary.hasChanges) return "clean";
+/** By its changes alone. `isApplied` says that the stack's files are the ones that its state last matched. */
+export function classOf(
+  summary: PlanSummary,
+  drift: Drift | undefined,
+  refreshOnly: boolean,
+  isApplied = false,
+): DriftClass | "clean" {
+  if (!summary.hasChanges || (onlyRoutine(summary, isApplied) && !drift?.objects.length)) return "clean";
   if (drift) return "drifted";
   // All that is left of a refresh is outputs, and empty values that a provider has spelled differently.
   return refreshOnly && summary.counts.outputs === 0 ? "clean" : "unapplied";

@@ -4,11 +4,17 @@ import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
 import { groupBy } from "../stacks/group-by.js";
 import { changedObjects } from "./changed-objects.js";
-import { Action, scrubAddress } from "./changes.js";
+import { Action, invocationName, scrubAddress } from "./changes.js";
 import { closures } from "./closure/closure.js";
 import { Items } from "./closure/items.js";
+import { nestedIn, placeOf } from "./closure/place.js";
+import { dataOf } from "./closure/planned-values.js";
+import type { Scope } from "./closure/scope.js";
+import { signsInWithData } from "./closure/sign-in.js";
 import type { PlanSource } from "./closure/source.js";
 import type { Plan } from "./parse.js";
+import { recurringIn } from "./recurring/recurring.js";
+import { isOnlyInState, type Hides } from "./recurring/recurs.js";
 import { secretsIn } from "./secrets.js";
 
 const Digests = z.record(z.string(), z.string());
@@ -28,6 +34,10 @@ const Entry = z.object({
   attributes: Digests,
   /** Its place in `closures`, which the instances of one block share. */
   closure: z.string(),
+  /** Every plan has this change. One that is `idle` reaches nothing outside the state. */
+  recurs: z.enum(["acts", "idle"]).optional(),
+  /** See `Fingerprint`. */
+  exact: z.string().optional(),
 });
 type Entry = z.infer<typeof Entry>;
 
@@ -36,6 +46,11 @@ export const Fingerprint = z.object({
   /** The id of the key. Fingerprints under different keys cannot be compared. */
   key: z.string(),
   digest: z.string(),
+  /**
+   * The digest with credentials and ever-changing values counted, where that is another. Earlier versions knew no
+   * other, so their plans and approvals are matched by it.
+   */
+  exact: z.string().optional(),
   envelope: z.record(EnvelopeField, z.string()),
   entries: z.array(Entry),
   closures: z.record(z.string(), Digests),
@@ -51,7 +66,7 @@ export interface FingerprintContext {
   source: PlanSource;
   /** Without the state's lineage: any first apply gives it one, whether that failed or was another's. */
   envelope: { stack: string; workspace: string; backend: string; engine: string; flags: string[] };
-  /** Root variables whose values count nowhere but in the diff. */
+  /** Root variables whose values count nowhere but in the diff, and data sources that are credentials to a provider. */
   volatileVariables: string[];
 }
 
@@ -71,14 +86,44 @@ export function fingerprint(
   known: Scrubber,
   context: FingerprintContext,
 ): Fingerprint {
+  const { source, volatileVariables } = context;
   const scrubber = known.with(secretsIn(plan));
+  const exact = digestsOf(plan, new Items(plan, source, volatileVariables, "counted"), key, scrubber, context);
+  const { steady, changes } = recurringIn(plan, source);
+  const signsIn = signsInWithData(source.modules, volatileVariables);
+  if (steady === plan && !signsIn) return exact;
+
+  // Otherwise each data source of an encrypted plan would stand for the one with the credential too.
+  const data = source.data ?? (signsIn ? dataOf(plan) : undefined);
+  const items = new Items(steady, { ...source, data }, volatileVariables, "left-out");
+  const lasting = digestsOf(steady, items, key, scrubber, context, changes);
+  const unless = (digest: string, other?: { digest: string }) => other?.digest !== digest && { exact: other?.digest };
+  const entries = lasting.entries.map((entry, index) => ({ ...entry, ...unless(entry.digest, exact.entries[index]) }));
+  return { ...lasting, ...unless(lasting.digest, exact), entries };
+}
+
+/** Whether a digest that was recorded, by this version or an earlier one, is this plan's. */
+export const answersTo = ({ digest, exact }: { digest: string; exact?: string }, recorded?: string): boolean =>
+  recorded !== undefined && (digest === recorded || exact === recorded);
+
+/** The digest to record. A plan keeps the one under which it is being reviewed, and so its id and its approvals. */
+export const digestToRecord = (print: Fingerprint | undefined, shown?: string): string | undefined =>
+  print && answersTo(print, shown) ? shown : print?.digest;
+
+function digestsOf(
+  plan: Plan,
+  items: Items,
+  key: FingerprintKey,
+  scrubber: Scrubber,
+  context: FingerprintContext,
+  recurring = new Map<string, Hides>(),
+): Fingerprint {
   const sign = (facts: object) =>
     createHmac("sha256", key.secret).update("planlock fingerprint 2\n").update(stringify(facts)).digest("hex");
   const signPart = (facts: object) => sign(facts).slice(0, 32);
   const closureOf = closures(signPart);
   const shared: Record<string, Digests> = {};
 
-  const items = new Items(plan, context.source, context.volatileVariables);
   const entries = changedObjects(plan, items).map(({ name, trigger, action, course, unshown, ...changed }): Entry => {
     const object = signPart({ name, trigger });
     // With the object in it, a digest does not show that two attributes hold the same value.
@@ -88,7 +133,9 @@ export function fingerprint(
     const { digest: closure, parts } = closureOf(unshown);
     shared[closure] ??= Object.fromEntries(parts.map(([label, part]) => [scrubAddress(label, scrubber), part]));
     const digest = sign({ object, course, attributes, closure });
-    return { address: scrubAddress(name, scrubber), object, action, digest, attributes, closure };
+    const entry = { address: scrubAddress(name, scrubber), object, action, digest, attributes, closure };
+    const hides = recurring.get(invocationName(name, trigger?.triggering_resource_address));
+    return hides ? { ...entry, recurs: hides === "nothing" && isIdle(items.root, name) ? "idle" : "acts" } : entry;
   });
 
   const fields = { ...context.envelope, lockFile: context.source.lockFile };
@@ -99,6 +146,11 @@ export function fingerprint(
   return { key: key.id, digest, envelope, entries, closures: shared };
 }
 
+function isIdle(root: Scope, address: string): boolean {
+  const { name, blocks } = placeOf(root, address);
+  return name.startsWith("output.") || (isOnlyInState(name) && nestedIn(blocks, "provisioner").length === 0);
+}
+
 /** Empty when `next` makes exactly the changes of the reviewed plans taken together. */
 export function differences(next: Fingerprint, reviewed: Fingerprint[]): Difference[] {
   if (reviewed.some(({ key }) => key !== next.key)) return [{ kind: "key" }];
@@ -107,7 +159,9 @@ export function differences(next: Fingerprint, reviewed: Fingerprint[]): Differe
   );
   const claims = groupBy(reviewed.flatMap(changesIn), ({ object }) => [object]);
   const made = new Set(next.entries.map(({ object }) => object));
-  const unmade = [...claims].flatMap(([object, changes]) => (made.has(object) ? [] : changes.slice(0, 1)));
+  const unmade = [...claims].flatMap(([object, changes]) =>
+    made.has(object) ? [] : changes.filter(({ recurs }) => !recurs).slice(0, 1),
+  );
   return [
     ...fields.map((field) => ({ kind: "envelope" as const, field })),
     ...changesIn(next).flatMap((change) => differenceOf(change, claims.get(change.object) ?? []) ?? []),
@@ -124,11 +178,14 @@ type Change = Entry & { source: Digests };
 const changesIn = ({ entries, closures }: Fingerprint): Change[] =>
   entries.map((entry) => ({ ...entry, source: closures[entry.closure] ?? {} }));
 
-function differenceOf(next: Change, [reviewed, another]: Change[]): Difference | undefined {
+/** What every plan has is no plan's own, so any number of them may have it, and one that does more goes first. */
+function differenceOf(next: Change, claims: Change[]): Difference | undefined {
   const { address, action } = next;
-  if (!reviewed) return { kind: "added", address, action };
+  const isNext = ({ digest }: Change) => answersTo(next, digest);
+  const [reviewed = claims.find(isNext) ?? claims[0], another] = claims.filter(({ recurs }) => !recurs);
+  if (!reviewed) return next.recurs === "idle" ? undefined : { kind: "added", address, action };
   if (another) return { kind: "claimed-twice", address };
-  if (next.digest === reviewed.digest) return undefined;
+  if (isNext(reviewed)) return undefined;
   if (action !== reviewed.action) return { kind: "action", address, action, reviewed: reviewed.action };
 
   const source = differing(next.source, reviewed.source);

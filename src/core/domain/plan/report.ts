@@ -2,14 +2,22 @@ import * as z from "zod";
 import { digestOf } from "../digest.js";
 import { Scrubber } from "../scrubber.js";
 import { objectName } from "./changes.js";
+import { signsInWithData } from "./closure/sign-in.js";
 import { Fingerprint, fingerprint, type FingerprintContext, type FingerprintKey } from "./fingerprint.js";
 import type { Plan } from "./parse.js";
+import { recurringIn } from "./recurring/recurring.js";
 import { secretsIn } from "./secrets.js";
 import { PlanSummary, summarise } from "./summary.js";
 import { cutDiffs, Diffs } from "./text.js";
 
 /** All that is published of a plan. It holds no secret, so it travels unsealed. */
-export const PlanReport = z.object({ summary: PlanSummary, diffs: Diffs, fingerprint: Fingerprint.optional() });
+export const PlanReport = z.object({
+  summary: PlanSummary,
+  diffs: Diffs,
+  fingerprint: Fingerprint.optional(),
+  /** The saved plan holds a value that does not last, so the job that applies must plan again. */
+  volatile: z.literal(true).optional(),
+});
 export type PlanReport = z.infer<typeof PlanReport>;
 
 /** `text` is what `plan -no-color` printed, not yet scrubbed: a masked address could not be found in it. */
@@ -17,14 +25,19 @@ export function buildReport(
   plan: Plan,
   text: string,
   scrubber: Scrubber,
-  keyed?: { key: FingerprintKey; context: FingerprintContext },
+  { key, context }: { key?: FingerprintKey; context?: FingerprintContext } = {},
 ): PlanReport {
   return {
-    summary: summarise(plan, scrubber),
+    summary: summarise(plan, scrubber, context && recurringIn(plan, context.source).changes),
     diffs: scrubDiffs(cutDiffs(plan, text), scrubber.with(secretsIn(plan))),
-    ...(keyed && { fingerprint: fingerprint(plan, keyed.key, scrubber, keyed.context) }),
+    ...(key && context && { fingerprint: fingerprint(plan, key, scrubber, context) }),
+    ...(context && isVolatile(plan, context) && { volatile: true }),
   };
 }
+
+const isVolatile = ({ variables }: Plan, { source, volatileVariables }: FingerprintContext): boolean =>
+  volatileVariables.some((name) => Object.hasOwn(variables, name)) ||
+  signsInWithData(source.modules, volatileVariables);
 
 function scrubDiffs(diffs: Diffs, scrubber: Scrubber): Diffs {
   if (diffs.kind === "whole") return { ...diffs, text: scrubber.scrub(diffs.text) };

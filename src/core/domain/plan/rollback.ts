@@ -18,12 +18,13 @@ import { parseAddress } from "./closure/scope.js";
 import type { ResourceChange } from "./format.js";
 import { Lasting, lastingEffects } from "./lasting-effects.js";
 import type { Plan } from "./parse.js";
+import { isOnlyInState, type Hides } from "./recurring/recurs.js";
 import { restores } from "./restores.js";
 import { secretsIn } from "./secrets.js";
 import { summarise } from "./summary.js";
 import { childOf, childrenOf } from "./values.js";
 
-const Safe = z.enum(["removes-new", "restores-values", "moves-back", "restores-output"]);
+const Safe = z.enum(["removes-new", "restores-values", "moves-back", "restores-output", "recurs"]);
 const Unsafe = z.enum([
   "data-lost",
   "duplicates-forgotten",
@@ -65,16 +66,25 @@ export interface RollbackFacts {
   applied: Plan[];
   /** The lines of `state list`, for the state that the rollback was planned against. */
   stateList: string[];
+  /** The changes of the rollback that every plan of that commit has. */
+  recurring?: Map<string, Hides>;
 }
 
-export function judgeRollback({ rollback, applied, stateList }: RollbackFacts, known: Scrubber): RollbackVerdict {
+export function judgeRollback(
+  { rollback, applied, stateList, recurring }: RollbackFacts,
+  known: Scrubber,
+): RollbackVerdict {
   const scrubber = known.with([...applied, rollback].flatMap((plan) => (plan ? secretsIn(plan) : [])));
   const scrub = <T extends { address: string }>(it: T): T => ({ ...it, address: scrubAddress(it.address, scrubber) });
   const planned = rollback && !rollback.errored && summarise(rollback, scrubber).unsupported.length === 0;
   const lasting = lastingEffects(applied, planned ? rollback : undefined).map(scrub);
   if (!planned) return { safe: false, planned: false, changes: [], orphaned: [], lasting };
 
+  // A real object can lose its data, or be another one under other provider settings, however often it changes.
+  const recurs = ({ address, action }: { address: string; action: Action }) =>
+    recurring?.get(address) === "nothing" && (action === "output" || isOnlyInState(parseAddress(address).name));
   const changes = reasonsFor(rollback, applied)
+    .map((change) => (recurs(change) ? { ...change, reason: "recurs" as const } : change))
     .map((change) => scrub({ ...change, safe: isSafe(change.reason) }))
     .sort((a, b) => Number(a.safe) - Number(b.safe) || riskiestFirst(a, b));
   const orphaned = orphansIn(stateList, rollback).map((address) => scrubAddress(address, scrubber));

@@ -4,6 +4,7 @@ import {
   Action,
   changedOutputs,
   changedResources,
+  invocationName,
   movedFrom,
   objectName,
   riskiestFirst,
@@ -13,6 +14,7 @@ import {
 import { Counts } from "./counts.js";
 import { FailedCheck, failedChecks } from "./failed-checks.js";
 import type { Plan } from "./parse.js";
+import { Hides } from "./recurring/recurs.js";
 import { secretsIn } from "./secrets.js";
 import { Why, whyOf } from "./why.js";
 
@@ -29,6 +31,8 @@ const PlannedChange = z.object({
   movedFrom: z.string().optional(),
   /** On an invocation: the resource whose change sets it off. */
   triggeredBy: z.string().optional(),
+  /** On a change that every plan has. Only a plan's source tells. */
+  recurs: Hides.optional(),
 });
 export type PlannedChange = z.infer<typeof PlannedChange>;
 
@@ -47,19 +51,21 @@ export const PlanSummary = z.object({
 export type PlanSummary = z.infer<typeof PlanSummary>;
 
 /** What the plan does, free of the scrubber's secrets and of its own. */
-export function summarise(plan: Plan, known: Scrubber): PlanSummary {
+export function summarise(plan: Plan, known: Scrubber, recurring = new Map<string, Hides>()): PlanSummary {
   const scrubber = known.with(secretsIn(plan));
   const resources = changedResources(plan);
   const outputs = changedOutputs(plan);
+  const recurs = (name: string) => recurring.has(name) && { recurs: recurring.get(name) };
 
   const changes: PlannedChange[] = [
-    ...resources.map((resource) => describeResource(resource, scrubber)),
+    ...resources.map((resource) => ({ ...describeResource(resource, scrubber), ...recurs(objectName(resource)) })),
     ...plan.action_invocations.map(({ address, lifecycle_action_trigger: trigger }) => ({
       address: scrubAddress(address, scrubber),
       action: "invoke" as const,
       ...(trigger && { triggeredBy: scrubAddress(trigger.triggering_resource_address, scrubber) }),
+      ...recurs(invocationName(address, trigger?.triggering_resource_address)),
     })),
-    ...outputs.map(({ address, action }) => ({ address, action })),
+    ...outputs.map(({ address, action }) => ({ address, action, ...recurs(address) })),
   ].sort(riskiestFirst);
 
   const unsupported = [

@@ -40,7 +40,7 @@ export function describeDifference(difference: Difference): string {
     case "action":
       return `${quote(difference.address)} will be ${FATES[difference.action]}, not ${FATES[difference.reviewed]} as reviewed.`;
     case "changed":
-      return `${quote(difference.address)} ${howItDiffers(difference.attributes, difference.source)}.`;
+      return `${quote(difference.address)} ${howItDiffers(difference.attributes, difference.source)}.${hintFor(difference.source)}`;
   }
 }
 
@@ -53,3 +53,9 @@ function howItDiffers(attributes: string[], source: string[]): string {
     ways.join(", and ") || "is another object than the reviewed one, or is moved, imported or replaced in another way"
   );
 }
+
+/** No new approval would help with a value that is new at every read. */
+const hintFor = (source: string[]): string =>
+  source.some((label) => /(^|\.)data\.[^.]+\./.test(label))
+    ? " If a provider signs in with a value that is new at each read, name its data source in `volatile_variables`."
+    : "";

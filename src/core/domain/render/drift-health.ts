@@ -23,10 +23,14 @@ export function duration(ms: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-function statusOf({ status, obstacle, counts, since }: Health): string {
+function statusOf({ status, obstacle, counts, failing, since }: Health): string {
   if (obstacle) return `${LABELS[status]}: ${prose(`${nameOf(obstacle)} is changing it, or a stack that it reads`)}`;
-  return `${LABELS[status]}${since ? ` since ${moment(since)}` : ""}${counts ? ` (${describeCounts(counts)})` : ""}`;
+  const found = describeFound({ counts, failing });
+  return `${LABELS[status]}${since ? ` since ${moment(since)}` : ""}${found && ` (${found})`}`;
 }
+
+export const describeFound = ({ counts, failing }: Pick<Health, "counts" | "failing">): string =>
+  [counts && describeCounts(counts), failing && plural(failing, "failing check")].filter(Boolean).join(", ");
 
 /** The check in a line of plain text, as a chat message would have it. */
 export function summariseHealth(all: Health[], branch: string): string {

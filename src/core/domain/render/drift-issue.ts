@@ -1,6 +1,7 @@
 import { attributeMark } from "../ledger/drift.js";
 import type { Found, KnownDrift } from "../ledger/drift-state.js";
-import type { Drift, DriftedObject } from "../plan/drift.js";
+import { classOf, type Drift, type DriftedObject } from "../plan/drift.js";
+import { isRoutine } from "../plan/recurring/recurs.js";
 import type { PlanReport } from "../plan/report.js";
 import type { Failure, StackResult } from "../plan/results.js";
 import type { Shown } from "../plan/why.js";
@@ -25,9 +26,18 @@ export interface DriftPage {
   logUrl: string;
 }
 
-function driftTitle({ stack, branch, known: { found } }: Pick<DriftPage, "stack" | "branch" | "known">): string {
+/** Whether the issue is open for nothing but `check` blocks. */
+function hasNothingToApply({ known: { found }, result }: DriftPage): boolean {
+  if (!found || !result?.report?.summary.failedChecks) return false;
+  return classOf(result.report.summary, result.drift, found.refreshOnly, found.sameCode) === "clean";
+}
+
+function driftTitle(page: DriftPage): string {
+  const { stack, branch, known } = page;
+  const { found } = known;
   const subject = branch === undefined ? stack : `${stack} on ${branch}`;
   if (!found) return `The drift check of ${subject} failed`;
+  if (hasNothingToApply(page)) return `Failing checks in ${subject}`;
   return found.class === "drifted" ? `Drift in ${subject}` : `Unapplied changes in ${subject}`;
 }
 
@@ -35,14 +45,15 @@ function driftTitle({ stack, branch, known: { found } }: Pick<DriftPage, "stack"
 export function renderDriftIssue(page: DriftPage): { title: string; body: string } {
   const { stack, known, result, failure, owners, logUrl } = page;
   const { found } = known;
-  const report = result?.report;
+  const onlyChecks = hasNothingToApply(page);
+  const report = onlyChecks ? undefined : result?.report;
   const above = [
     failure && renderFailedCheck(page, failure),
-    found && headline(stack, found),
-    found && !report && "The details of that plan are no longer stored.",
-    ...(found && report ? renderFound(page, found, report, result.drift) : []),
+    ...(found ? (onlyChecks ? renderOnlyChecks(page, found) : [headline(stack, found)]) : []),
+    found && !result?.report && "The details of that plan are no longer stored.",
+    ...(found && report ? renderFound(page, found, report, result?.drift) : []),
     owners.length > 0 && `**Owner:** ${owners.slice(0, 20).map(mention).join(", ")}`,
-    found && report && waysOut(stack, found, result.drift),
+    found && report && waysOut(stack, found, result?.drift),
   ].filter(Boolean);
   const commit = found && !failure ? ` at commit ${code(shortCommit(found.head))}` : "";
   const footer = `<sub>last checked ${moment(known.checkedAt)}${commit} · [full plan and log](${logUrl})</sub>`;
@@ -63,6 +74,12 @@ function renderFailedCheck({ stack, known }: DriftPage, failure: Failure): strin
   ].join("\n\n");
 }
 
+const renderOnlyChecks = ({ stack, result }: DriftPage, { since }: Found): string[] => [
+  `### ${prose(`${quote(stack)} does not pass its checks`)}\n\nFirst seen ${moment(since)}.`,
+  renderFindings([{ ...result, name: stack }], COMMENT_BYTES / 2),
+  "No apply would mend this. Put right what the checks found, or change them in a pull request. Then comment `planlock plan`.",
+];
+
 function headline(stack: string, found: Found): string {
   const [name, since] = [quote(stack), `First seen ${moment(found.since)}.`];
   if (found.class === "drifted") return `### ${prose(`${name} was changed outside its code`)}\n\n${since}`;
@@ -75,7 +92,9 @@ function headline(stack: string, found: Found): string {
 function renderFound({ stack, known, result }: DriftPage, found: Found, report: PlanReport, drift?: Drift): string[] {
   const objects = drift?.objects ?? [];
   const drifted = new Set(objects.map(({ address }) => address));
-  const others = report.summary.changes.map(({ address }) => address).filter((address) => !drifted.has(address));
+  const others = report.summary.changes
+    .filter((change) => !drifted.has(change.address) && !isRoutine(change, found.sameCode))
+    .map(({ address }) => address);
   const origin = drift?.causes.length
     ? `That may follow from ${names(drift.causes)}, which changed outside.`
     : "No outside change explains that.";

@@ -1,8 +1,10 @@
 // One change, told in words.
 import { objectName, type Action } from "../plan/changes.js";
+import type { FailedCheck } from "../plan/failed-checks.js";
 import type { PlannedChange } from "../plan/summary.js";
 import type { Cause, ForcingAttribute, Shown, Why } from "../plan/why.js";
 import { code, fitBytes, plural } from "./markdown.js";
+import { names, quote } from "./prose.js";
 
 export type Tense = "future" | "past";
 
@@ -58,13 +60,14 @@ export function fateOf(change: PlannedChange, tense: Tense): string {
 
 /** What follows the fate: ", because it is tainted". Empty where the plan gives no reason. */
 export function circumstancesOf(
-  { action, imported, movedFrom, triggeredBy, why }: PlannedChange,
+  { action, imported, movedFrom, triggeredBy, why, recurs }: PlannedChange,
   tense: Tense,
 ): string {
   return [
     imported && action !== "import" && " after its import",
     movedFrom && (action === "move" ? ` from ${name(movedFrom)}` : ` (moved from ${name(movedFrom)})`),
     triggeredBy && ` by the change to ${name(triggeredBy)}`,
+    recurs && " as in every apply",
     why && `, because ${reason(why, tense)}`,
   ]
     .filter(Boolean)
@@ -86,3 +89,7 @@ function attributeChange({ path, before, after }: ForcingAttribute, tense: Tense
 }
 
 const shown = (value: Shown): string => (value.kind === "value" ? code(value.text) : "a value known only after apply");
+
+/** As a message for `prose`. */
+export const describeCheck = ({ address, messages }: FailedCheck): string =>
+  `${quote(address)} fails${messages.length > 0 ? `, with ${names(messages)}` : ""}.`;

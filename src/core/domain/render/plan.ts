@@ -2,7 +2,8 @@ import type { PlanSummary } from "../plan/summary.js";
 import { code } from "./markdown.js";
 import { describeCounts, riskOf } from "./plan-counts.js";
 import { isDanger, renderDangers } from "./plan-dangers.js";
-import { circumstancesOf, fateOf, subjectOf } from "./plan-sentences.js";
+import { circumstancesOf, describeCheck, fateOf, subjectOf } from "./plan-sentences.js";
+import { prose } from "./prose.js";
 
 export { describeCounts, renderDangers, riskOf };
 export { renderDiffs, type StackReport } from "./plan-diffs.js";
@@ -19,6 +20,7 @@ export function renderSummary(summary: PlanSummary): string {
     summary.unsupported.map((problem) => `- Unsupported: ${code(problem)}`).join("\n"),
     renderDangers([{ report: { summary } }], Infinity),
     others.join("\n"),
+    summary.failedChecks?.map((check) => `- ${prose(describeCheck(check))}`).join("\n"),
   ];
   return sections.filter(Boolean).join("\n\n");
 }

@@ -10,6 +10,7 @@ const REASONS: Record<RollbackReason, string> = {
   "restores-values": "It gets back the values that it had before the apply.",
   "moves-back": "It gets back its earlier address.",
   "restores-output": "It follows the last good commit again.",
+  recurs: "Every apply of the last good commit does this.",
   "data-lost": "The apply destroyed it, so it comes back without its data.",
   "duplicates-forgotten": "The apply only forgot it, so this duplicates a live object.",
   "duplicates-moved": "The apply only renamed it, so this makes a new object without its data.",

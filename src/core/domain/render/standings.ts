@@ -14,7 +14,7 @@ const STALE: Record<Staleness, string> = {
   "applied-since": "its state, or one that it reads, has been applied to since",
   age: "it is older than `plan.max_age`",
   variables: "this job's `TF_VAR_` values are not those that it was made with",
-  volatile: "it holds the value of a volatile variable",
+  volatile: "it holds a short-lived value, such as a token",
 };
 
 const LABELS: Record<Standing["kind"], string> = {

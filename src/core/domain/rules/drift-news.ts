@@ -11,6 +11,8 @@ export interface Health {
   /** For whom it was skipped. */
   obstacle?: Holder;
   counts?: Counts;
+  /** How many of its `check` blocks fail. */
+  failing?: number;
   since?: number;
   /** It needs attention for a reason that the check before this one did not find. */
   isNew?: boolean;

@@ -1,5 +1,5 @@
 import { isSettled, type Staleness, type Standing } from "../ledger/standing.js";
-import type { Entry } from "../ledger/state.js";
+import type { Entry, PlanRecord } from "../ledger/state.js";
 import type { PullView, StackView } from "../ledger/view.js";
 import { problemOf } from "./gate.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
@@ -32,6 +32,13 @@ export interface ApplyFacts {
   reviewOf: (entry: Entry) => Review;
   breakGlass: boolean;
 }
+
+/** A token for EKS lasts 15 minutes, and the apply needs most of them. */
+const VOLATILE_FOR = 5 * 60_000;
+
+/** A short-lived value is of no use to another job, nor to this one after the long apply of another stack. */
+export const hasLapsed = ({ volatile, expires }: PlanRecord, madeHere: boolean, maxAge: number, now: number): boolean =>
+  volatile === true && (!madeHere || now - (expires - maxAge) > VOLATILE_FOR);
 
 /** Clears the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough. */
 export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {

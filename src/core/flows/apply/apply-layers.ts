@@ -7,7 +7,7 @@ import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { CREATE_KEY } from "../../domain/render/standings.js";
 import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
-import { decideApply, type ApplyDecision } from "../../domain/rules/requirements.js";
+import { decideApply, hasLapsed, type ApplyDecision } from "../../domain/rules/requirements.js";
 import { batchesOf } from "../engine/side-by-side.js";
 import { variablesOf } from "../engine/stack-session.js";
 import { ownStacks, type Look } from "../looking/look.js";
@@ -109,7 +109,7 @@ export async function requirements(
   if (!pull || view?.head !== look.survey.head) return MOVED;
 
   const staleHere = ({ plan }: Entry): Staleness | undefined => {
-    if (plan?.volatile && !s.artifacts.madeHere(plan.report)) return "volatile";
+    if (plan && hasLapsed(plan, s.artifacts.madeHere(plan.report), s.rules.plan.max_age, s.now())) return "volatile";
     // A digest made with another key proves nothing, and opening the plan will name that key.
     return s.keys?.verifies(variablesOf(s), plan?.variables ?? "") === false ? "variables" : undefined;
   };

@@ -19,7 +19,7 @@ import { planAgain } from "../plan/planning.js";
 import { namedReviewer, type Reviewer } from "../review/review.js";
 import type { Services } from "../services.js";
 import { lookAtDrift } from "./look.js";
-import { planForDrift } from "./plans.js";
+import { changesOf, planForDrift } from "./plans.js";
 import { publishCheck, stackOn, type OnIssue } from "./recheck.js";
 
 /** Takes the lock, plans again, and applies only if that is the plan which the comment named. */
@@ -119,7 +119,7 @@ async function showInstead(
   if (!result || s.cancel.aborted) return refused({ kind: "moved" });
   const stack = target.stack.name;
   const usual = deployed.ledger.drift?.[target.holder]?.refreshOnly ?? false;
-  if (plan.outcome === "empty") {
+  if (plan.outcome === "empty" || changesOf({ target, result }, false) === "clean") {
     await (found.refreshOnly === usual
       ? publishCheck(s, deployed, [{ target, result }], usual)
       : confirm(s, { deployed, target }));

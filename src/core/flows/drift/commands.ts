@@ -1,6 +1,6 @@
 import { obstacleTo } from "../../domain/ledger/drift.js";
 import { driftHolder } from "../../domain/ledger/holder.js";
-import { describeCounts } from "../../domain/render/plan.js";
+import { describeFound } from "../../domain/render/drift-health.js";
 import { prose, quote } from "../../domain/render/prose.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, refusedFor, type Done, type Outcome } from "../../domain/rules/outcome.js";
@@ -48,7 +48,7 @@ async function checkAgain(s: Services, on: OnIssue, { refreshOnly = false }: Com
   if (obstacle) return refused({ kind: "taken", stack: stack.name, holder: obstacle });
 
   const planned = await planForDrift(s, deployed, [target], refreshOnly);
-  const isClean = planned.every(({ result }) => kindOf(result, refreshOnly) === "clean");
+  const isClean = planned.every((each) => kindOf(each, refreshOnly) === "clean");
   // It is blind to what a normal plan found, and must not close the issue on that.
   if (isClean && refreshOnly && !deployed.ledger.drift?.[holder]?.refreshOnly) {
     const summary = `The state of ${quote(stack.name)} has the live values already, so there is nothing to record.`;
@@ -58,10 +58,11 @@ async function checkAgain(s: Services, on: OnIssue, { refreshOnly = false }: Com
   return checked ? tell(checked) : refused({ kind: "moved" });
 }
 
-function tell({ stack, status, counts }: Checked): Done {
+function tell({ stack, status, counts, failing }: Checked): Done {
   const say = (result: Done["result"], summary: string) => ({ result, summary, reply: prose(summary) });
   if (status === "clean") return { result: "no-drift", summary: `${quote(stack)} is clean.` };
   if (status === "failed") return say("check-failed", `The check of ${quote(stack)} failed. The issue shows why.`);
-  if (!counts) return say("superseded", "An apply or a newer check overtook this plan. Comment `planlock plan` again.");
-  return say("drifted", `The issue now shows a new plan of ${quote(stack)}: ${describeCounts(counts)}.`);
+  if (!counts && !failing)
+    return say("superseded", "An apply or a newer check overtook this plan. Comment `planlock plan` again.");
+  return say("drifted", `The issue now shows a new plan of ${quote(stack)}: ${describeFound({ counts, failing })}.`);
 }

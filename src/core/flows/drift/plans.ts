@@ -1,10 +1,12 @@
 import { digestOf } from "../../domain/digest.js";
 import { isOvertaken, marksOf, type Finding, type Subject } from "../../domain/ledger/drift.js";
+import { matchesCode } from "../../domain/ledger/figures.js";
 import { driftHolder } from "../../domain/ledger/holder.js";
 import type { Placed, Tree } from "../../domain/ledger/sightings.js";
 import { appliesOf } from "../../domain/ledger/standing.js";
 import type { Ledger, StoredFile } from "../../domain/ledger/state.js";
 import { classOf, REFRESH_ONLY } from "../../domain/plan/drift.js";
+import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { quote } from "../../domain/render/prose.js";
 import type { Health } from "../../domain/rules/drift-news.js";
@@ -16,7 +18,8 @@ import { planStack, prepareStack } from "../plan/plan-stack.js";
 import { fileNameOf } from "../plan/run-plans.js";
 import type { Services } from "../services.js";
 
-export type Target = Placed & Subject;
+/** `isApplied` says that its files are the ones that its state last matched. */
+export type Target = Placed & Subject & { isApplied: boolean };
 
 /** A branch's tip, and the ledger from just before it was fetched. */
 export interface Deployed {
@@ -48,7 +51,8 @@ export async function lookAtDeployed(s: Services, branch: string): Promise<Deplo
     const { name, lockKey: key, inputs, dependsOn } = stack;
     const read = [key, ...dependsOn.flatMap((upstream) => keys.get(upstream) ?? [])];
     const counters = Object.fromEntries(read.map((key) => [key, appliesOf(ledger, key)]));
-    return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters };
+    const isApplied = matchesCode(ledger, { key, inputs });
+    return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters, isApplied };
   });
   return { branch, tree, ledger, began, targets };
 }
@@ -73,8 +77,9 @@ export async function planForDrift(
       await upstreamFirst(s, await sideBySide(s, batch, prepare), async (prepared) => {
         const start = performance.now();
         const { result } = await planStack(s, prepared);
-        done.push({ target: prepared.target, result, planMs: performance.now() - start });
-        s.log.info(`[${done.length}/${targets.length}] ${prepared.stack.name}: ${kindOf(result, refreshOnly)}`);
+        const planned = { target: prepared.target, result, planMs: performance.now() - start };
+        done.push(planned);
+        s.log.info(`[${done.length}/${targets.length}] ${prepared.stack.name}: ${kindOf(planned, refreshOnly)}`);
       });
     }
     return { done, failed: done.some(({ result }) => result.failure) };
@@ -85,8 +90,15 @@ export async function planForDrift(
   return done;
 }
 
-export const kindOf = ({ failure, report, drift }: StackResult, refreshOnly: boolean): Finding["kind"] =>
-  failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly);
+/** What its changes alone come to. */
+export const changesOf = ({ target, result: { failure, report, drift } }: Planned, refreshOnly: boolean) =>
+  failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly, target.isApplied);
+
+/** A `check` block that fails says that what is live is not as the code wants it, though no apply would mend that. */
+export function kindOf(planned: Planned, refreshOnly: boolean): Finding["kind"] {
+  const kind = changesOf(planned, refreshOnly);
+  return kind === "clean" && planned.result.report?.summary.failedChecks ? "drifted" : kind;
+}
 
 export interface Manner {
   refreshOnly: boolean;
@@ -104,16 +116,21 @@ export async function recordDrift(
   const { refreshOnly, scheduled, gone = [] } = manner;
   const { began, tree } = deployed;
   const reportOf = await storeReports(s, planned, refreshOnly);
-  const checks = planned.map(({ target: { holder, key, inputs, counters, stack }, result }) => {
-    const kind = kindOf(result, refreshOnly);
+  const checks = planned.map((each) => {
+    const { holder, key, inputs, counters, stack } = each.target;
+    const { drift, report } = each.result;
+    const kind = kindOf(each, refreshOnly);
+    const matches = changesOf(each, refreshOnly) === "clean";
+    const shown = deployed.ledger.drift?.[holder]?.found?.fingerprint;
     const finding: Finding =
       kind === "clean" || kind === "failed"
         ? { kind }
         : {
             kind,
-            marks: marksOf(result.drift),
+            matches,
+            marks: marksOf(drift, report?.summary.failedChecks),
             report: reportOf(stack.name),
-            fingerprint: result.report?.fingerprint?.digest,
+            fingerprint: matches ? undefined : digestToRecord(report?.fingerprint, shown),
           };
     return { holder, key, inputs, counters, finding };
   });
@@ -124,7 +141,7 @@ export async function recordDrift(
   return planned.map((each): Checked => {
     const { holder, key, stack } = each.target;
     const common = { ...each, holder, stack: stack.name, figures: ledger.figures?.[key] };
-    const status = isOvertaken(ledger, each.target, began) ? "overtaken" : kindOf(each.result, refreshOnly);
+    const status = isOvertaken(ledger, each.target, began) ? "overtaken" : kindOf(each, refreshOnly);
     if (status === "overtaken" || status === "clean") return { ...common, status };
 
     const [before, known] = [deployed.ledger.drift?.[holder], ledger.drift?.[holder]];
@@ -132,7 +149,9 @@ export async function recordDrift(
     const [was, { since, marks = [] } = {}] = [before?.found, known?.found];
     const isNew =
       !was || was.since !== since || was.class !== status || marks.some((mark) => !was.marks.includes(mark));
-    return { ...common, status, since, isNew, counts: each.result.report?.summary.counts };
+    const { counts, failedChecks } = each.result.report?.summary ?? {};
+    const onlyChecks = changesOf(each, refreshOnly) === "clean";
+    return { ...common, status, since, isNew, counts: onlyChecks ? undefined : counts, failing: failedChecks?.length };
   });
 }
 
@@ -143,7 +162,7 @@ async function storeReports(
 ): Promise<(stack: string) => StoredFile> {
   const fileOf = (stack: string) => `${fileNameOf(stack)}.json`;
   const files = planned
-    .filter(({ result }) => !["clean", "failed"].includes(kindOf(result, refreshOnly)))
+    .filter((each) => !["clean", "failed"].includes(kindOf(each, refreshOnly)))
     .map(({ target, result }) => [fileOf(target.stack.name), Buffer.from(JSON.stringify(result))] as const);
   const stored = await s.artifacts.store("drift", new Map(files));
   return (stack) => stored(fileOf(stack));

@@ -1,7 +1,9 @@
 import type { PlanResult } from "../../domain/ledger/events.js";
+import { matchesCode } from "../../domain/ledger/figures.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { mergesInto } from "../../domain/ledger/merges.js";
 import type { Entry, PlanRecord, Pull } from "../../domain/ledger/state.js";
+import { onlyRoutine } from "../../domain/plan/recurring/recurs.js";
 import { describeDifference } from "../../domain/render/differences.js";
 import { some } from "../../domain/render/markdown.js";
 import { prose, quote } from "../../domain/render/prose.js";
@@ -113,8 +115,11 @@ async function faultsOf(
   const { report, failure } = (plan && (await resultAt(s, plan.report))) ?? {};
   if (!plan || failure || !report) return [failure?.cause ?? "It was not planned."];
   if (plan.denied) return ["A policy denies its plan."];
-  if (s.rules.mode !== "after-merge")
-    return plan.outcome === "empty" ? [] : ["It has changes that have not been applied."];
+  if (s.rules.mode !== "after-merge") {
+    const isApplied = matchesCode(await s.books.current(), entry);
+    const isSettled = plan.outcome === "empty" || onlyRoutine(report.summary, isApplied);
+    return isSettled ? [] : ["It has changes that have not been applied."];
+  }
   if (!report.fingerprint) return ["Its plan cannot be compared without the encryption key."];
 
   const { touched = [] } = (await s.books.current()).locks[entry.key]?.dirty ?? {};

@@ -4,6 +4,7 @@ import { ownerOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
 import { waiterOf } from "../../domain/ledger/locks.js";
 import { countersOf } from "../../domain/ledger/standing.js";
 import type { Entry, Ledger, PlanRecord, StoredFile } from "../../domain/ledger/state.js";
+import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { describeCounts } from "../../domain/render/plan.js";
 import { describeQuorum } from "../../domain/render/refusals.js";
@@ -129,12 +130,13 @@ async function record(s: Services, look: Look, ledger: Ledger, done: Done[]): Pr
     const { report, policy } = result;
     const outcome = outcomeOf(result);
     const needs = demandsOf(s.rules, stack, report?.summary.counts, owned(entry.name)).quorums.map(describeQuorum);
+    const shown = entry.shown?.fingerprint ?? ledger.drift?.[look.holder]?.found?.fingerprint;
     const plan: PlanRecord = {
       ...{ ...common, ...stored(entry.name), outcome, identity, inputs: entry.inputs },
       counters: countersOf(ledger, entry),
       counts: report?.summary.counts,
       summary,
-      fingerprint: report?.fingerprint?.digest,
+      fingerprint: digestToRecord(report?.fingerprint, shown),
       speculative: outcome === "changes" ? whySpeculative(s, look, ledger) : undefined,
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,

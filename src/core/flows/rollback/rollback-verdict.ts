@@ -1,6 +1,8 @@
+import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
 import { unpackBundle } from "../../adapters/vault/bundle.js";
 import type { StoredFile } from "../../domain/ledger/state.js";
 import { parsePlan, type Plan } from "../../domain/plan/parse.js";
+import { recurringIn } from "../../domain/plan/recurring/recurring.js";
 import { judgeRollback, type RollbackVerdict } from "../../domain/plan/rollback.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
 import { UserError } from "../../domain/user-error.js";
@@ -17,8 +19,10 @@ export async function verdictOn(
   // With one of them gone, nothing is known to be the applies' doing.
   const applied = found.every((plan) => plan !== undefined) ? found : [];
   session.shell.keepSecret(applied.flatMap(secretsIn));
-  const stateList = await (await session.engine()).listState();
-  return judgeRollback({ rollback, applied, stateList }, session.shell.scrubber);
+  const engine = await session.engine();
+  const stateList = await engine.listState();
+  const { changes: recurring } = recurringIn(rollback, await readPlanSource(session.planFile, engine.workDir));
+  return judgeRollback({ rollback, applied, stateList, recurring }, session.shell.scrubber);
 }
 
 async function planIn({ artifacts, keys }: Services, stored: StoredFile): Promise<Plan | undefined> {

@@ -7,7 +7,7 @@ import { decodeMessage, encodeMessage, pack, UNKNOWN, unpack } from "./wire.js";
 // The numbers here and below are those of the fields in tfplugin6.proto.
 const [REQUIRED, OPTIONAL, COMPUTED, SENSITIVE, WRITE_ONLY] = [4, 5, 6, 7, 11].map((field) => ({ [field]: 1 }));
 
-const SETTINGS = { region: ["string", OPTIONAL] };
+const SETTINGS = { region: ["string", OPTIONAL], token: ["string", OPTIONAL, SENSITIVE] };
 const LOOKUP = { key: ["string", REQUIRED], value: ["string", COMPUTED] };
 const SERVER = {
   id: ["string", COMPUTED],
@@ -32,7 +32,7 @@ const write = (value) => ({ 1: pack(value) });
 
 /** The engine opens a connection for each provider block, so the region belongs to the connection. */
 function connect(cloud) {
-  let region;
+  let region, token;
   const place = ({ name }) => `${region}/${name}`;
   const withoutPassword = (server) => (server ? { ...server, password: null } : null);
   return {
@@ -41,12 +41,16 @@ function connect(cloud) {
       2: { 1: "cloud_server", 2: schema(SERVER) },
       3: { 1: "cloud_lookup", 2: schema(LOOKUP) },
     }),
-    ConfigureProvider: (request) => void (region = read(request[2]).region ?? "home"),
+    ConfigureProvider(request) {
+      ({ region, token } = read(request[2]));
+      region ??= "home";
+    },
     UpgradeResourceState: (request) => ({ 1: write(JSON.parse(decodeMessage(request[3])[1])) }),
     ReadResource: (request) => ({ 1: write(withoutPassword(cloud.servers[place(read(request[2]))])) }),
     ReadDataSource(request) {
       const { key } = read(request[2]);
-      return { 1: write({ key, value: cloud.lookups[key] ?? key }) };
+      const value = cloud.lookups[key] ?? key;
+      return { 1: write({ key, value: typeof value === "function" ? value() : value }) };
     },
     PlanResourceChange(request) {
       const [before, after] = [read(request[2]), withoutPassword(read(request[3]))];
@@ -60,6 +64,7 @@ function connect(cloud) {
     },
     ApplyResourceChange(request) {
       const [before, planned, config] = [2, 3, 4].map((field) => read(request[field]));
+      if (token && cloud.expired.has(token)) return { 1: write(before), 3: { 1: 1, 2: "The token has expired" } };
       if (!planned) {
         delete cloud.servers[place(before)];
         return { 1: write(null) };
@@ -89,9 +94,12 @@ async function answer(calls, stream, method) {
   stream.end(Buffer.concat([frame, reply]));
 }
 
-/** Serves the provider from this process. An engine with `env` attaches to it, and has nothing to install or start. */
+/**
+ * Serves the provider from this process. An engine with `env` attaches to it, and has nothing to install or start.
+ * A lookup is a value, or a function that gives one at each read.
+ */
 export async function startCloud() {
-  const cloud = { servers: {}, lookups: {} };
+  const cloud = { servers: {}, lookups: {}, expired: new Set() };
   const server = createServer().on("session", (session) => {
     const calls = connect(cloud);
     session.on("stream", (stream, headers) => answer(calls, stream, headers[":path"].split("/").at(-1)));

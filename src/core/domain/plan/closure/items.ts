@@ -1,20 +1,13 @@
 // The things that an expression can depend on, and what each of them depends on in turn.
 import type { Plan } from "../parse.js";
-import { attributeOf, PlannedValues } from "./planned-values.js";
+import { constantSteps, type Read } from "./origins.js";
+import { callOf, select, type Place } from "./place.js";
+import { attributeOf, partOf, PlannedValues } from "./planned-values.js";
 import { providerBlocks } from "./providers.js";
 import { allPatternsOf, patternsOf } from "./read-paths.js";
 import { Scope } from "./scope.js";
-import {
-  argumentOf,
-  codeIn,
-  spell,
-  SPLAT,
-  wordOf,
-  type Block,
-  type Code,
-  type PlanSource,
-  type Reference,
-} from "./source.js";
+import { labelOf, signInOf } from "./sign-in.js";
+import { argumentOf, codeIn, spell, wordOf, type Block, type Code, type PlanSource, type Reference } from "./source.js";
 
 export interface Item {
   /** Two items with one id are the same. */
@@ -22,14 +15,10 @@ export interface Item {
   /** How a person is told of it. It holds names from the source, and no value. */
   label: string;
   open: () => { facts: unknown; uses: Item[] };
-}
-
-/** Where an expression stands: in which module, and in which block, since that says what `each` is. */
-export interface Place {
-  scope: Scope;
-  /** Such as `aws_vpc.main` or `module.network`. */
-  name: string;
-  blocks: Block[];
+  /** The resource or data source whose value it is. */
+  object?: string;
+  /** No credential is left out of it for the sake of whatever uses it. */
+  isExact?: true;
 }
 
 /** What a variable's declaration does to its value. */
@@ -44,11 +33,13 @@ const item = (scope: Scope, kind: string, name: string, open: Item["open"], labe
 export class Items {
   readonly root: Scope;
   private readonly values: PlannedValues;
+  private readonly settings = new Map<string, Item>();
 
   constructor(
     private readonly plan: Plan,
     private readonly source: PlanSource,
     private readonly volatileVariables: string[],
+    private readonly credentials: "counted" | "left-out",
   ) {
     this.root = new Scope(source.modules);
     this.values = new PlannedValues(plan, source);
@@ -67,7 +58,9 @@ export class Items {
     return providerBlocks(this.plan, scope, name, providerName).flatMap((provider) => {
       if (!provider.scope.isParsed) return this.wholeModule(provider.scope);
       if (provider.blocks.length === 0) return [];
-      const settings = this.code(provider, "", [], provider.blocks);
+      const id = provider.scope.prefix + provider.name;
+      const settings = this.settings.get(id) ?? { ...this.settingsOf(provider), isExact: true };
+      this.settings.set(id, settings);
       if (argumentOf(provider.blocks, "for_each").length === 0) return settings;
       // OpenTofu repeats providers too, and then an expression picks the instance.
       const passed = scope.chain.flatMap((inner) => this.callArgument(inner, "providers"));
@@ -75,9 +68,32 @@ export class Items {
     });
   }
 
+  /** A credential does not count. What its data source asks for, of whom, and whatever else is read of it, do. */
+  private settingsOf(provider: Place): Item {
+    const code = (place: Place) => this.code(place, "", [], place.blocks);
+    if (this.credentials === "counted") return code(provider);
+    const { issuers, counted } = signInOf(provider, this.volatileVariables);
+    if (issuers.length === 0) return code(provider);
+
+    return item(provider.scope, "sign-in", provider.name, () => ({
+      facts: null,
+      uses: [
+        ...without(new Set(issuers.map(labelOf)), labelOf(provider), [provider, ...issuers].map(code)),
+        ...issuers.flatMap((issuer) => this.providers(issuer)),
+        ...counted.map((read) => this.part(read)),
+      ],
+    }));
+  }
+
+  private part({ place: { scope, name }, key, path }: Read): Item {
+    const steps = constantSteps(path);
+    const open = () => ({ facts: this.values.of(scope, name, key).map((it) => partOf(it, steps)), uses: [] });
+    return item(scope, "part", JSON.stringify([name, key, steps]), open, [name, ...steps.slice(0, 1)].join("."));
+  }
+
   /** The fallback where a name cannot be followed: all of the module's source, inputs, values and children. */
   wholeModule(scope: Scope): Item {
-    return item(scope, "module", "*", () => {
+    const whole = item(scope, "module", "*", () => {
       const { blocks, unparsed } = scope.module;
       return {
         facts: [spell(blocks), unparsed, this.values.within(scope)],
@@ -88,6 +104,7 @@ export class Items {
         ],
       };
     });
+    return { ...whole, isExact: true };
   }
 
   private inputsOf(scope: Scope): Item[] {
@@ -185,13 +202,8 @@ export class Items {
     if (blocks.length === 0) return undefined;
     const { key, attribute } = select(blocks, steps);
     const open = () => ({ facts: this.values.of(scope, name, key).map((it) => attributeOf(it, attribute)), uses: [] });
-    return item(
-      scope,
-      "value",
-      JSON.stringify([name, key, attribute]),
-      open,
-      attribute ? `${name}.${attribute}` : name,
-    );
+    const label = attribute ? `${name}.${attribute}` : name;
+    return { ...item(scope, "value", JSON.stringify([name, key, attribute]), open, label), object: scope.label + name };
   }
 
   /** No plan holds its values, so its source stands for them. */
@@ -205,20 +217,15 @@ export class Items {
   }
 }
 
-const callOf = ({ name }: Scope, parent: Scope): Place => ({
-  scope: parent,
-  name: `module.${name}`,
-  blocks: parent.declared(`module.${name}`),
-});
-
-/** Which instance and which attribute the steps after an object's name pick, as far as they are constant. */
-function select(blocks: Block[], steps: Reference): { key?: string | number; attribute?: string } {
-  const has = (name: string) => argumentOf(blocks, name).length > 0;
-  const [key, attribute] = has("count") || has("for_each") ? steps : [undefined, ...steps];
-  // A splat wraps a map in a list, so the step after it is a key.
-  if (key === SPLAT && has("for_each")) return {};
-  return {
-    key: key === SPLAT ? undefined : (key ?? undefined),
-    attribute: typeof attribute === "string" && attribute !== SPLAT ? attribute : undefined,
-  };
+/** The same items and all that they use, but for the values of some data sources. */
+function without(labels: Set<string>, view: string, items: Item[]): Item[] {
+  return items.flatMap((it) => {
+    if (it.isExact) return it;
+    if (it.object !== undefined && labels.has(it.object)) return [];
+    const open = () => {
+      const { facts, uses } = it.open();
+      return { facts, uses: without(labels, view, uses) };
+    };
+    return { id: `${view} ${it.id}`, label: it.label, open };
+  });
 }

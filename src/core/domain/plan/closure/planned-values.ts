@@ -1,8 +1,9 @@
 // What the objects that an expression refers to are going to hold.
+import { documentIn } from "../../json-document.js";
 import { groupBy } from "../../stacks/group-by.js";
 import { resourcesIn } from "../format.js";
 import type { Plan } from "../parse.js";
-import { childOf, hasMark, maskAt, type Mask, type Value } from "../values.js";
+import { childOf, hasMark, isMap, maskAt, type Mask, type Path, type Value } from "../values.js";
 import { parseAddress, type Scope } from "./scope.js";
 import type { PlanSource } from "./source.js";
 
@@ -63,3 +64,21 @@ export const attributeOf = (instance: Instance, name: string | undefined): objec
   name === undefined || hasMark(maskAt(instance.unknown, [name]))
     ? instance
     : { address: instance.address, value: childOf(instance.value, name) };
+
+/** As `attributeOf`, to any depth, and into a string that holds JSON. */
+export function partOf(instance: Instance, steps: Path): object {
+  if (hasMark(maskAt(instance.unknown, steps))) return instance;
+  const value = steps.reduce<Value>((parent, step) => {
+    const decoded = typeof parent === "string" ? ((documentIn(parent) as Value | undefined) ?? null) : parent;
+    // The language converts a key to what its collection takes.
+    if (Array.isArray(decoded)) return childOf(decoded, Number(step));
+    return isMap(decoded) ? childOf(decoded, String(step)) : parent;
+  }, instance.value);
+  return { address: instance.address, value };
+}
+
+/** What the data sources gave, as the plan's JSON has it. */
+export function dataOf(plan: Plan): Map<string, Value> {
+  const sources = resourcesIn(plan.prior_state.values.root_module).filter(({ mode }) => mode === "data");
+  return new Map(sources.map(({ address, values }) => [address, values]));
+}

@@ -1,4 +1,5 @@
 // The source that a plan was made from. Unlike the syntax that discovery evaluates, it loses nothing but layout.
+import type { Expression } from "../../stacks/hcl/syntax.js";
 import type { Value } from "../values.js";
 
 /** An index that is computed, such as `[each.key]`. */
@@ -18,6 +19,8 @@ export interface Code {
   template: Template;
   /** The paths that it gives to `file()` and its kin. */
   reads: Template[];
+  /** Its structure. Few are ever asked for it, so it is parsed then. */
+  expression: () => Expression;
 }
 
 export interface Block {

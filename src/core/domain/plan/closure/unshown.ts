@@ -3,9 +3,9 @@ import { groupBy } from "../../stacks/group-by.js";
 import type { ChangedResource } from "../changes.js";
 import type { Invocation } from "../format.js";
 import { childOf, hasMark, isMap, leavesOf, maskAt, type Mask, type Value } from "../values.js";
-import type { Item, Items, Place } from "./items.js";
+import type { Item, Items } from "./items.js";
+import { nameOf, nestedIn, placeOf, type Place } from "./place.js";
 import { attributeOf } from "./planned-values.js";
-import { parseAddress } from "./scope.js";
 import { argumentOf, blocksOf, codeIn, wordOf, type Block } from "./source.js";
 
 /** These decide whether and when an object changes, which the diff shows, or are followed on their own. */
@@ -15,7 +15,7 @@ export function unshownOfResource(items: Items, resource: ChangedResource): Item
   const { address, action, change, provider_name } = resource;
   // The state alone changes.
   if (action === "move" || action === "forget") return [];
-  const place = placeOf(items, address);
+  const place = placeOf(items.root, address);
   const providers = items.providers(place, provider_name);
   const isConfigured = place.blocks.length > 0 || action === "delete";
   if (!place.scope.isParsed || !isConfigured) return [items.wholeModule(place.scope), ...providers];
@@ -27,55 +27,44 @@ export function unshownOfResource(items: Items, resource: ChangedResource): Item
 }
 
 export function unshownOfInvocation(items: Items, invocation: Invocation): Item[] {
-  const place = placeOf(items, invocation.address);
+  const place = placeOf(items.root, invocation.address);
   const providers = items.providers(place, invocation.provider_name);
   if (!place.scope.isParsed || place.blocks.length === 0) return [items.wholeModule(place.scope), ...providers];
   const config = place.blocks.flatMap(({ blocks }) => blocksOf(blocks, "config"));
   return [...providers, ...unshownArguments(items, place, config, invocation.config_values, invocation.config_unknown)];
 }
 
-function placeOf(items: Items, text: string): Place {
-  const address = parseAddress(text);
-  const scope = items.root.enter(address);
-  return { scope, name: address.name, blocks: scope.object(address.name) };
-}
-
 function unshownArguments(items: Items, place: Place, bodies: Block[], planned: Value, unknown: Mask): Item[] {
   return namesIn(bodies)
     .filter((name) => !META.has(name))
     .filter((name) => hasMark(maskAt(unknown, [name])) || isWithheld(bodies, name, planned))
-    .map((name) => items.code(place, name, argumentOf(bodies, name), nestedBlocks(bodies, name)));
+    .map((name) => items.code(place, name, argumentOf(bodies, name), nestedIn(bodies, name)));
 }
 
 /** A write-only argument is set in the source and null in the plan. Nothing else there tells it apart. */
 function isWithheld(bodies: Block[], name: string, parent: Value): boolean {
   const planned = childOf(parent, name);
   if (argumentOf(bodies, name).length > 0) return leavesOf(planned).includes(null);
-  const contents = nestedBlocks(bodies, name).flatMap((block) => (block.type === "dynamic" ? block.blocks : block));
+  const contents = nestedIn(bodies, name).flatMap((block) => (block.type === "dynamic" ? block.blocks : block));
   const elements = Array.isArray(planned) ? planned : [planned];
   return elements.some(
     (element) => !isMap(element) || namesIn(contents).some((inner) => isWithheld(contents, inner, element)),
   );
 }
 
-const nameOf = ({ type, labels: [label] }: Block): string => (type === "dynamic" && label ? label : type);
-
 const namesIn = (bodies: Block[]): string[] => [
   ...new Set(bodies.flatMap(({ attributes, blocks }) => [...attributes.keys(), ...blocks.map(nameOf)])),
 ];
 
-const nestedBlocks = (bodies: Block[], name: string): Block[] =>
-  bodies.flatMap(({ blocks }) => blocks).filter((block) => nameOf(block) === name);
-
 /** Those that this change sets off, with their connection and what they read of the object itself. */
 function provisioners(items: Items, place: Place, { address, change }: ChangedResource): Item[] {
   const isDestroying = (block: Block) => wordOf([block], "when") === "destroy";
-  const running = nestedBlocks(place.blocks, "provisioner").filter((block) =>
+  const running = nestedIn(place.blocks, "provisioner").filter((block) =>
     change.actions.includes(isDestroying(block) ? "delete" : "create"),
   );
   if (running.length === 0) return [];
 
-  const connection = nestedBlocks(place.blocks, "connection");
+  const connection = nestedIn(place.blocks, "connection");
   const read = codeIn([...running, ...connection]).flatMap(({ references }) =>
     references.filter(([name]) => name === "self").map(([, step]) => (typeof step === "string" ? step : undefined)),
   );
