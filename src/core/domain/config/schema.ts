@@ -136,7 +136,7 @@ export const Settings = z.strictObject({
     .array(Name)
     .default([])
     .describe(
-      "Variables that differ in every job, such as short-lived tokens. A plan that has one is made again at apply.",
+      "Variables that differ in every job, and data sources (`data.TYPE.NAME`) that give a provider a credential. A plan that has one is made again at apply.",
     ),
   automerge: Automerge.prefault(false).describe("Merging after the last apply. `true` is short for `enabled: true`."),
   train: Train.prefault({}).describe("For `mode: train`."),

@@ -5,7 +5,7 @@ import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Step } from "../../domain/config/schema.js";
 import type { Holder, PlanRecord } from "../../domain/ledger/state.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
-import { fingerprint } from "../../domain/plan/fingerprint.js";
+import { answersTo, fingerprint } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
@@ -101,8 +101,8 @@ export async function openPlan(
     await restoreCarried("workspace", s.workspace.root, bundle.files);
     await restoreCarried("engine", engine.workDir, bundle.files);
     const context = await fingerprintContext(s, session, where, flags);
-    const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
-    if (digestOfChanges(saved) !== plan.summary || digest !== plan.fingerprint) {
+    const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
+    if (digestOfChanges(saved) !== plan.summary || !answersTo(print, plan.fingerprint)) {
       throw new UserError(
         `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
         PLAN_AGAIN,

@@ -66,7 +66,7 @@ export async function makePlan(
   await assertPlannedInSandbox(session);
   shell.note(stdout.toString());
 
-  const keyed = s.keys && { key: s.keys.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
+  const keyed = { key: s.keys?.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
   const reviewed = withRefreshAsChanges(plan, flags);
   const report = buildReport(reviewed, stdout.toString(), shell.scrubber, keyed);
   const { scrubber, discreet } = shell;

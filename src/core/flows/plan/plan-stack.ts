@@ -90,7 +90,7 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
   return {
     ...rest,
     summary: made?.summary,
-    volatile: s.rules.volatile_variables.some((name) => made && name in made.plan.variables),
+    volatile: report?.volatile ?? false,
     result: {
       format: 1,
       report,
