@@ -34,6 +34,10 @@ story(
     cloud.servers["north/web"].size = 1;
     expect((await check(world)).result).toBe("no-drift");
     expect(world.issues[0].state).toBe("closed");
+
+    world.push("main", { "app/always.tf": ALWAYS.replace('"true"', '"echo never applied"') });
+    expect((await check(world)).result).toBe("drifted");
+    expect(world.issues[0].title).toBe("Unapplied changes in app");
   }),
 );
 

@@ -1,4 +1,5 @@
 import { REFRESH_ONLY } from "../plan/drift.js";
+import type { CodeStanding } from "../plan/recurring/recurs.js";
 import type { Figures } from "./drift-state.js";
 import type { Event, Stamp } from "./events.js";
 import { partyOf } from "./holder.js";
@@ -11,9 +12,12 @@ export const isRefreshOnly = (entry: Pick<Entry, "flags"> | undefined): boolean 
 
 export const figuresOf = (ledger: Ledger, key: string): Figures => ((ledger.figures ??= {})[key] ??= {});
 
-/** Whether a stack's files are those that an apply or a clean check last showed its state to match. */
-export const matchesCode = ({ figures }: Ledger, { key, inputs }: Pick<Entry, "key" | "inputs">): boolean =>
-  figures?.[key]?.matched?.inputs === inputs;
+/** By what an apply or a clean check last showed the state to match. */
+export function codeStandingOf({ figures }: Ledger, { key, inputs }: Pick<Entry, "key" | "inputs">): CodeStanding {
+  const matched = figures?.[key]?.matched;
+  if (!matched) return "unrecorded";
+  return matched.inputs === inputs ? "applied" : "changed";
+}
 
 /** Notes the applies and the waits that one step of the ledger has ended. */
 export function keepFigures(before: Ledger, ledger: Ledger, event: Event & Stamp): void {

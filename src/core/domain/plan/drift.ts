@@ -4,7 +4,7 @@ import type { Scrubber } from "../scrubber.js";
 import { Action, changedResources, objectName, scrubAddress, type ChangedResource } from "./changes.js";
 import type { Change } from "./format.js";
 import type { Plan } from "./parse.js";
-import { onlyRoutine } from "./recurring/recurs.js";
+import { onlyRoutine, type CodeStanding } from "./recurring/recurs.js";
 import type { PlanSummary } from "./summary.js";
 import { changedPaths, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "./values.js";
 import { describe, Shown, spell, upToFirstMark } from "./why.js";
@@ -70,14 +70,14 @@ export function driftIn(plan: Plan, reading: Reading): Drift | undefined {
   return objects.length + causes.length > 0 ? { objects, causes } : undefined;
 }
 
-/** By its changes alone. `isApplied` says that the stack's files are the ones that its state last matched. */
+/** By its changes alone. */
 export function classOf(
   summary: PlanSummary,
   drift: Drift | undefined,
   refreshOnly: boolean,
-  isApplied = false,
+  code: CodeStanding = "unrecorded",
 ): DriftClass | "clean" {
-  if (!summary.hasChanges || (onlyRoutine(summary, isApplied) && !drift?.objects.length)) return "clean";
+  if (!summary.hasChanges || (onlyRoutine(summary, code) && !drift?.objects.length)) return "clean";
   if (drift) return "drifted";
   // All that is left of a refresh is outputs, and empty values that a provider has spelled differently.
   return refreshOnly && summary.counts.outputs === 0 ? "clean" : "unapplied";

@@ -7,14 +7,12 @@ import { changedObjects } from "./changed-objects.js";
 import { Action, invocationName, scrubAddress } from "./changes.js";
 import { closures } from "./closure/closure.js";
 import { Items } from "./closure/items.js";
-import { nestedIn, placeOf } from "./closure/place.js";
 import { dataOf } from "./closure/planned-values.js";
-import type { Scope } from "./closure/scope.js";
 import { signsInWithData } from "./closure/sign-in.js";
 import type { PlanSource } from "./closure/source.js";
 import type { Plan } from "./parse.js";
 import { recurringIn } from "./recurring/recurring.js";
-import { isOnlyInState, type Hides } from "./recurring/recurs.js";
+import { Hides } from "./recurring/recurs.js";
 import { secretsIn } from "./secrets.js";
 
 const Digests = z.record(z.string(), z.string());
@@ -34,8 +32,8 @@ const Entry = z.object({
   attributes: Digests,
   /** Its place in `closures`, which the instances of one block share. */
   closure: z.string(),
-  /** Every plan has this change. One that is `idle` reaches nothing outside the state. */
-  recurs: z.enum(["acts", "idle"]).optional(),
+  /** On a change that every plan has. */
+  recurs: Hides.optional(),
   /** See `Fingerprint`. */
   exact: z.string().optional(),
 });
@@ -134,8 +132,8 @@ function digestsOf(
     shared[closure] ??= Object.fromEntries(parts.map(([label, part]) => [scrubAddress(label, scrubber), part]));
     const digest = sign({ object, course, attributes, closure });
     const entry = { address: scrubAddress(name, scrubber), object, action, digest, attributes, closure };
-    const hides = recurring.get(invocationName(name, trigger?.triggering_resource_address));
-    return hides ? { ...entry, recurs: hides === "nothing" && isIdle(items.root, name) ? "idle" : "acts" } : entry;
+    const recurs = recurring.get(invocationName(name, trigger?.triggering_resource_address));
+    return recurs ? { ...entry, recurs } : entry;
   });
 
   const fields = { ...context.envelope, lockFile: context.source.lockFile };
@@ -144,11 +142,6 @@ function digestsOf(
   );
   const digest = sign([key.id, envelope, entries.map((entry) => entry.digest).sort()]);
   return { key: key.id, digest, envelope, entries, closures: shared };
-}
-
-function isIdle(root: Scope, address: string): boolean {
-  const { name, blocks } = placeOf(root, address);
-  return name.startsWith("output.") || (isOnlyInState(name) && nestedIn(blocks, "provisioner").length === 0);
 }
 
 /** Empty when `next` makes exactly the changes of the reviewed plans taken together. */
@@ -183,7 +176,7 @@ function differenceOf(next: Change, claims: Change[]): Difference | undefined {
   const { address, action } = next;
   const isNext = ({ digest }: Change) => answersTo(next, digest);
   const [reviewed = claims.find(isNext) ?? claims[0], another] = claims.filter(({ recurs }) => !recurs);
-  if (!reviewed) return next.recurs === "idle" ? undefined : { kind: "added", address, action };
+  if (!reviewed) return next.recurs === "nothing" ? undefined : { kind: "added", address, action };
   if (another) return { kind: "claimed-twice", address };
   if (isNext(reviewed)) return undefined;
   if (action !== reviewed.action) return { kind: "action", address, action, reviewed: reviewed.action };

@@ -18,7 +18,7 @@ import { parseAddress } from "./closure/scope.js";
 import type { ResourceChange } from "./format.js";
 import { Lasting, lastingEffects } from "./lasting-effects.js";
 import type { Plan } from "./parse.js";
-import { isOnlyInState, type Hides } from "./recurring/recurs.js";
+import { isOnlyInState, isRoutine, type Hides } from "./recurring/recurs.js";
 import { restores } from "./restores.js";
 import { secretsIn } from "./secrets.js";
 import { summarise } from "./summary.js";
@@ -82,7 +82,8 @@ export function judgeRollback(
 
   // A real object can lose its data, or be another one under other provider settings, however often it changes.
   const recurs = ({ address, action }: { address: string; action: Action }) =>
-    recurring?.get(address) === "nothing" && (action === "output" || isOnlyInState(parseAddress(address).name));
+    isRoutine(recurring?.get(address), "unrecorded") &&
+    (action === "output" || isOnlyInState(parseAddress(address).name));
   const changes = reasonsFor(rollback, applied)
     .map((change) => (recurs(change) ? { ...change, reason: "recurs" as const } : change))
     .map((change) => scrub({ ...change, safe: isSafe(change.reason) }))

@@ -26,10 +26,12 @@ export interface DriftPage {
   logUrl: string;
 }
 
+const codeOf = ({ sameCode }: Found) => (sameCode ? "applied" : "unrecorded");
+
 /** Whether the issue is open for nothing but `check` blocks. */
 function hasNothingToApply({ known: { found }, result }: DriftPage): boolean {
-  if (!found || !result?.report?.summary.failedChecks) return false;
-  return classOf(result.report.summary, result.drift, found.refreshOnly, found.sameCode) === "clean";
+  if (found?.class !== "drifted" || !result?.report?.summary.failedChecks) return false;
+  return classOf(result.report.summary, result.drift, found.refreshOnly, codeOf(found)) === "clean";
 }
 
 function driftTitle(page: DriftPage): string {
@@ -93,7 +95,7 @@ function renderFound({ stack, known, result }: DriftPage, found: Found, report: 
   const objects = drift?.objects ?? [];
   const drifted = new Set(objects.map(({ address }) => address));
   const others = report.summary.changes
-    .filter((change) => !drifted.has(change.address) && !isRoutine(change, found.sameCode))
+    .filter((change) => !drifted.has(change.address) && !isRoutine(change.recurs, codeOf(found)))
     .map(({ address }) => address);
   const origin = drift?.causes.length
     ? `That may follow from ${names(drift.causes)}, which changed outside.`

@@ -1,12 +1,13 @@
 import { digestOf } from "../../domain/digest.js";
 import { isOvertaken, marksOf, type Finding, type Subject } from "../../domain/ledger/drift.js";
-import { matchesCode } from "../../domain/ledger/figures.js";
+import { codeStandingOf } from "../../domain/ledger/figures.js";
 import { driftHolder } from "../../domain/ledger/holder.js";
 import type { Placed, Tree } from "../../domain/ledger/sightings.js";
 import { appliesOf } from "../../domain/ledger/standing.js";
 import type { Ledger, StoredFile } from "../../domain/ledger/state.js";
 import { classOf, REFRESH_ONLY } from "../../domain/plan/drift.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
+import type { CodeStanding } from "../../domain/plan/recurring/recurs.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { quote } from "../../domain/render/prose.js";
 import type { Health } from "../../domain/rules/drift-news.js";
@@ -18,8 +19,7 @@ import { planStack, prepareStack } from "../plan/plan-stack.js";
 import { fileNameOf } from "../plan/run-plans.js";
 import type { Services } from "../services.js";
 
-/** `isApplied` says that its files are the ones that its state last matched. */
-export type Target = Placed & Subject & { isApplied: boolean };
+export type Target = Placed & Subject & { code: CodeStanding };
 
 /** A branch's tip, and the ledger from just before it was fetched. */
 export interface Deployed {
@@ -51,8 +51,8 @@ export async function lookAtDeployed(s: Services, branch: string): Promise<Deplo
     const { name, lockKey: key, inputs, dependsOn } = stack;
     const read = [key, ...dependsOn.flatMap((upstream) => keys.get(upstream) ?? [])];
     const counters = Object.fromEntries(read.map((key) => [key, appliesOf(ledger, key)]));
-    const isApplied = matchesCode(ledger, { key, inputs });
-    return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters, isApplied };
+    const code = codeStandingOf(ledger, { key, inputs });
+    return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters, code };
   });
   return { branch, tree, ledger, began, targets };
 }
@@ -92,7 +92,7 @@ export async function planForDrift(
 
 /** What its changes alone come to. */
 export const changesOf = ({ target, result: { failure, report, drift } }: Planned, refreshOnly: boolean) =>
-  failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly, target.isApplied);
+  failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly, target.code);
 
 /** A `check` block that fails says that what is live is not as the code wants it, though no apply would mend that. */
 export function kindOf(planned: Planned, refreshOnly: boolean): Finding["kind"] {

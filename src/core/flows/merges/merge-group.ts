@@ -1,5 +1,5 @@
 import type { PlanResult } from "../../domain/ledger/events.js";
-import { matchesCode } from "../../domain/ledger/figures.js";
+import { codeStandingOf } from "../../domain/ledger/figures.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { mergesInto } from "../../domain/ledger/merges.js";
 import type { Entry, PlanRecord, Pull } from "../../domain/ledger/state.js";
@@ -116,8 +116,8 @@ async function faultsOf(
   if (!plan || failure || !report) return [failure?.cause ?? "It was not planned."];
   if (plan.denied) return ["A policy denies its plan."];
   if (s.rules.mode !== "after-merge") {
-    const isApplied = matchesCode(await s.books.current(), entry);
-    const isSettled = plan.outcome === "empty" || onlyRoutine(report.summary, isApplied);
+    const code = codeStandingOf(await s.books.current(), entry);
+    const isSettled = plan.outcome === "empty" || onlyRoutine(report.summary, code);
     return isSettled ? [] : ["It has changes that have not been applied."];
   }
   if (!report.fingerprint) return ["Its plan cannot be compared without the encryption key."];

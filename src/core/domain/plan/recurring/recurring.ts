@@ -18,7 +18,7 @@ import type { Plan } from "../parse.js";
 import { changedPaths, childrenOf, isMap, markedPaths, maskAt, valueAt, type Path, type Value } from "../values.js";
 import { originsIn } from "./body.js";
 import { blankAt, changedLeaves } from "./leaves.js";
-import { most, type Hides } from "./recurs.js";
+import { isOnlyInState, most, type Hides } from "./recurs.js";
 import { Unknowns, type Feed } from "./unknowns.js";
 
 export interface Recurring {
@@ -52,7 +52,7 @@ export function recurringIn(plan: Plan, source: PlanSource): Recurring {
   const changes = new Map([...verdicts].flatMap(([name, { hides }]) => (hides ? [[name, hides] as const] : [])));
   for (const { address, lifecycle_action_trigger: trigger } of plan.action_invocations) {
     const cause = trigger && changes.get(trigger.triggering_resource_address);
-    if (cause) changes.set(invocationName(address, trigger.triggering_resource_address), cause);
+    if (cause) changes.set(invocationName(address, trigger.triggering_resource_address), most([cause, "effect"]));
   }
   const steadied = (name: string, change: Change): Change => ({
     ...change,
@@ -141,7 +141,9 @@ class Judge {
     const drift = this.drift.get(resource.address);
     const hasDrifted = (path: Path) =>
       drift && changedPaths(valueAt(drift.before, path), valueAt(drift.after, path), false).length > 0;
-    return { feeds: ["clock"], passing, hides: clocked.some(hasDrifted) ? "values" : hides };
+    const acts = !isOnlyInState(place.name) || nestedIn(place.blocks, "provisioner").length > 0;
+    const least = clocked.some(hasDrifted) ? "values" : acts ? "effect" : "nothing";
+    return { feeds: ["clock"], passing, hides: most([hides, least]) };
   }
 
   /** A data source waits for the apply if what it refers to is changing, or what its module depends on. */
