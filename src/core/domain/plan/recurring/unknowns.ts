@@ -3,13 +3,16 @@ import type { Expression } from "../../stacks/hcl/syntax.js";
 import type { ChangedResource } from "../changes.js";
 import { constantSteps, originsOf, partsOf, type Origin, type Read, type Site } from "../closure/origins.js";
 import type { PlannedValues } from "../closure/planned-values.js";
+import { COMPUTED } from "../closure/source.js";
 import type { Plan } from "../parse.js";
-import { hasMark, maskAt, valueAt, type Value } from "../values.js";
+import { childOf, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "../values.js";
 import { ANYTHING, EVER_NEW, fits, textOf, type Pattern } from "./pattern.js";
 import type { Hides } from "./recurs.js";
 
 /** `clock` is new at every apply, `change` waits for a change of another kind, and `value` comes from outside the code. */
 export type Feed = "clock" | "change" | "value";
+
+type Field = [key: string, pattern: Pattern | undefined];
 
 interface Facts {
   plan: Plan;
@@ -24,6 +27,11 @@ const OF_TIME = /^(formatdate|timeadd)$/;
 
 const functionOf = (expression: Expression): string =>
   expression.kind === "call" ? expression.name.replace(/^core::/, "") : "";
+
+function onlyOrigin(site: Site, expression: Expression): Origin | undefined {
+  const [origin, another] = originsOf(site, expression);
+  return another ? undefined : origin;
+}
 
 export class Unknowns {
   private readonly known = new Map<Expression, Map<string, Feed[]>>();
@@ -42,9 +50,9 @@ export class Unknowns {
   /** For a value that only the clock makes unknown. Undefined where `before` shows that something else has changed. */
   hidden(origins: Origin[], before: Value): Hides | undefined {
     const candidates = origins.filter((origin) => this.feeds([origin]).includes("clock"));
-    const patterns = candidates.map((origin) => this.patterns(origin));
-    if (patterns.some((some) => some?.some((pattern) => fits(before, pattern)))) return "nothing";
-    if (!patterns.includes(undefined)) return undefined;
+    const fitting = candidates.map((origin) => this.fits(origin, before));
+    if (fitting.includes(true)) return "nothing";
+    if (!fitting.includes(undefined)) return undefined;
     return this.feeds(origins).includes("value") ? "values" : "code";
   }
 
@@ -72,15 +80,50 @@ export class Unknowns {
     });
   }
 
-  /** Undefined where it cannot be told. */
+  /** Undefined where it cannot be told, here and below. */
+  private fits(origin: Origin, before: Value): boolean | undefined {
+    // Many providers plan all of a map as unknown where one of its values is.
+    const fields = isMap(before) ? this.fields(origin) : undefined;
+    if (!fields) return this.patterns(origin)?.some((pattern) => fits(before, pattern));
+    const fitting = [...new Map(fields)].map(([key, pattern]) => pattern && fits(childOf(before, key), pattern));
+    if (fitting.includes(false) || fitting.length !== childrenOf(before).length) return false;
+    return fitting.includes(undefined) ? undefined : true;
+  }
+
+  /** A later field overrides an earlier one. */
+  private fields(origin: Origin): Field[] | undefined {
+    if (origin.kind === "input" && !origin.path.includes(COMPUTED))
+      return childrenOf(this.input(origin.name, constantSteps(origin.path))).map(([key, it]) => [
+        `${key}`,
+        [textOf(it)],
+      ]);
+    if (origin.kind !== "code") return undefined;
+    const { site, expression } = origin;
+    if (expression.kind === "object") {
+      const fields = expression.entries.flatMap(([key, value]): Field[] =>
+        key.kind === "literal" ? [[String(key.value), this.onlyPattern(site, value)]] : [],
+      );
+      return fields.length === expression.entries.length ? fields : undefined;
+    }
+    if (functionOf(expression) !== "merge") return undefined;
+    const merged = partsOf(expression).map((part) => {
+      const only = onlyOrigin(site, part);
+      return only && this.fields(only);
+    });
+    return merged.every((fields) => fields !== undefined) ? merged.flat() : undefined;
+  }
+
+  private input(name: string, path: Path): Value {
+    return valueAt(this.facts.plan.variables[name]?.value ?? null, path);
+  }
+
   private patterns(origin: Origin): Pattern[] | undefined {
     if (origin.kind === "fixed") return [[ANYTHING]];
     if (origin.kind === "code") return this.patternsOfCode(origin.site, origin.expression);
     if (!("path" in origin)) return undefined;
     const path = constantSteps(origin.path);
     if (path.length < origin.path.length) return undefined;
-    if (origin.kind === "input")
-      return [[textOf(valueAt(this.facts.plan.variables[origin.name]?.value ?? null, path))]];
+    if (origin.kind === "input") return [[textOf(this.input(origin.name, path))]];
 
     const instances = this.facts.values.of(origin.place.scope, origin.place.name, origin.key);
     const patterns = instances.flatMap(({ address, value, unknown }): Pattern[] => {
@@ -107,8 +150,8 @@ export class Unknowns {
   }
 
   private onlyPattern(site: Site, expression: Expression): Pattern | undefined {
-    const [origin, another] = originsOf(site, expression);
-    const patterns = origin && !another ? this.patterns(origin) : undefined;
+    const origin = onlyOrigin(site, expression);
+    const patterns = origin && this.patterns(origin);
     return patterns?.length === 1 ? patterns[0] : undefined;
   }
 }
