@@ -4,6 +4,7 @@ import {
   Action,
   changedOutputs,
   changedResources,
+  invocationName,
   movedFrom,
   objectName,
   riskiestFirst,
@@ -11,7 +12,9 @@ import {
   type ChangedResource,
 } from "./changes.js";
 import { Counts } from "./counts.js";
+import { FailedCheck, failedChecks } from "./failed-checks.js";
 import type { Plan } from "./parse.js";
+import { Hides } from "./recurring/recurs.js";
 import { secretsIn } from "./secrets.js";
 import { Why, whyOf } from "./why.js";
 
@@ -22,10 +25,14 @@ const PlannedChange = z.object({
   why: Why.optional(),
   /** On a replacement under `create_before_destroy`. */
   createsFirst: z.literal(true).optional(),
+  /** On a replacement under `destroy = false`: the old object leaves the state, and lives on. */
+  keepsOld: z.literal(true).optional(),
   imported: z.literal(true).optional(),
   movedFrom: z.string().optional(),
   /** On an invocation: the resource whose change sets it off. */
   triggeredBy: z.string().optional(),
+  /** On a change that every plan has. Only a plan's source tells. */
+  recurs: Hides.optional(),
 });
 export type PlannedChange = z.infer<typeof PlannedChange>;
 
@@ -38,23 +45,27 @@ export const PlanSummary = z.object({
   hasChanges: z.boolean(),
   /** What planlock does not understand, and so cannot have reviewed. Such a plan must not be applied. */
   unsupported: z.array(z.string()),
+  /** Absent where there is none. */
+  failedChecks: z.array(FailedCheck).optional(),
 });
 export type PlanSummary = z.infer<typeof PlanSummary>;
 
 /** What the plan does, free of the scrubber's secrets and of its own. */
-export function summarise(plan: Plan, known: Scrubber): PlanSummary {
+export function summarise(plan: Plan, known: Scrubber, recurring = new Map<string, Hides>()): PlanSummary {
   const scrubber = known.with(secretsIn(plan));
   const resources = changedResources(plan);
   const outputs = changedOutputs(plan);
+  const recurs = (name: string) => recurring.has(name) && { recurs: recurring.get(name) };
 
   const changes: PlannedChange[] = [
-    ...resources.map((resource) => describeResource(resource, scrubber)),
+    ...resources.map((resource) => ({ ...describeResource(resource, scrubber), ...recurs(objectName(resource)) })),
     ...plan.action_invocations.map(({ address, lifecycle_action_trigger: trigger }) => ({
       address: scrubAddress(address, scrubber),
       action: "invoke" as const,
       ...(trigger && { triggeredBy: scrubAddress(trigger.triggering_resource_address, scrubber) }),
+      ...recurs(invocationName(address, trigger?.triggering_resource_address)),
     })),
-    ...outputs.map(({ address, action }) => ({ address, action })),
+    ...outputs.map(({ address, action }) => ({ address, action, ...recurs(address) })),
   ].sort(riskiestFirst);
 
   const unsupported = [
@@ -66,7 +77,9 @@ export function summarise(plan: Plan, known: Scrubber): PlanSummary {
   ].map((problem) => scrubAddress(problem, scrubber));
 
   const hasChanges = changes.length > 0 || unsupported.length > 0;
-  return { counts: count(changes), changes, errored: plan.errored, hasChanges, unsupported };
+  const summary = { counts: count(changes), changes, errored: plan.errored, hasChanges, unsupported };
+  const failed = failedChecks(plan, scrubber);
+  return failed.length > 0 ? { ...summary, failedChecks: failed } : summary;
 }
 
 function describeResource(resource: ChangedResource, scrubber: Scrubber): PlannedChange {
@@ -79,6 +92,7 @@ function describeResource(resource: ChangedResource, scrubber: Scrubber): Planne
     ...(deposed && { deposed }),
     ...(why && { why }),
     ...(action === "replace" && change.actions[0] === "create" && { createsFirst: true }),
+    ...(action === "replace" && change.actions.includes("forget") && { keepsOld: true }),
     ...(change.importing !== null && { imported: true }),
     ...(previous && { movedFrom: scrubAddress(previous, scrubber) }),
   };

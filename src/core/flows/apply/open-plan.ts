@@ -6,7 +6,7 @@ import type { Step } from "../../domain/config/schema.js";
 import type { Tree } from "../../domain/ledger/sightings.js";
 import type { Holder, PlanRecord } from "../../domain/ledger/state.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
-import { fingerprint } from "../../domain/plan/fingerprint.js";
+import { answersTo, fingerprint } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
@@ -120,8 +120,8 @@ export async function openPlan(
     });
     const saved = withRefreshAsChanges(shown, flags);
     const summary = summarise(saved, shell.scrubber);
-    const { digest } = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
-    if (digestOfChanges(saved) !== plan.summary || digest !== plan.fingerprint) {
+    const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
+    if (digestOfChanges(saved) !== plan.summary || !answersTo(print, plan.fingerprint)) {
       throw new UserError(
         remade
           ? `${quote(stack.name)} was planned again because ${remade.cause}, and would now make other changes than those that were published.`
