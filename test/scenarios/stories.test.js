@@ -1,3 +1,3 @@
-import { playStories } from "../world/play-stories.js";
+import { playStories, QUICK_STORIES } from "../world/play-stories.js";
 
-await playStories({ long: false });
+await playStories(QUICK_STORIES);

@@ -1,14 +1,16 @@
-import { loadStory, storyNames } from "../../scripts/demo/catalog.js";
+import { loadStory } from "../../scripts/demo/catalog.js";
 import { Stage } from "../../scripts/demo/stage.js";
 import { story } from "./story.js";
 
-const LONG = ["gitflow", "queue-issues", "split", "train"];
+/** The stories that `npm test` plays. */
+export const QUICK_STORIES = ["main", "after-merge", "drift", "monorepo", "promote", "queue", "rollback", "sandbox"];
 
-/** Declares a test for each of the demo's long stories, or for each of the others. */
-export async function playStories({ long }) {
-  for (const name of storyNames().filter((name) => LONG.includes(name) === long)) {
+/** Declares a test for each of those stories of the demo, which plays them on OpenTofu. */
+export async function playStories(names, engine = "tofu") {
+  for (const name of names) {
     const { play, needs, files, options } = await loadStory(name);
-    story(`the story "${name}" ends as it should`, { ...options, needs, files }, (world) =>
+    const tools = needs.map((tool) => (tool === "tofu" ? engine : tool));
+    story(`the story "${name}" ends as it should (${engine})`, { ...options, engine, needs: tools, files }, (world) =>
       play(world, new Stage(world)),
     );
   }

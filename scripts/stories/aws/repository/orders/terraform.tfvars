@@ -1,0 +1,2 @@
+memory_size = 256
+log_level   = "info"

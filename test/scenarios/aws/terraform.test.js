@@ -1,0 +1,3 @@
+import { playStories } from "../../world/play-stories.js";
+
+await playStories(["aws"], "terraform");
