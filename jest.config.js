@@ -1,4 +1,4 @@
-import { THOROUGH } from "./test/thorough.js";
+import { QUICK } from "./test/quick.js";
 
 const common = {
   testEnvironment: "node",
@@ -15,15 +15,16 @@ const common = {
 const scenarios = { ...common, testEnvironment: "<rootDir>/test/world/jest-environment.js" };
 
 export default {
-  testTimeout: 240_000,
+  // A busy machine must fail no test, so this is a last resort. A story that hangs ends sooner: see test/world/stall.js.
+  testTimeout: 3_600_000,
   testSequencer: "<rootDir>/test/sequencer.js",
   projects: [
     { ...common, displayName: "unit", testMatch: ["<rootDir>/test/unit/**/*.test.js"] },
+    { ...scenarios, displayName: "scenarios", testMatch: QUICK.map((glob) => `<rootDir>/${glob}`) },
     {
       ...scenarios,
-      displayName: "scenarios",
-      testMatch: ["<rootDir>/test/scenarios/**/*.test.js", ...THOROUGH.map((glob) => `!**/${glob}`)],
+      displayName: "thorough",
+      testMatch: ["<rootDir>/test/scenarios/**/*.test.js", ...QUICK.map((glob) => `!**/${glob}`)],
     },
-    { ...scenarios, displayName: "thorough", testMatch: THOROUGH.map((glob) => `<rootDir>/${glob}`) },
   ],
 };

@@ -1,10 +1,19 @@
 import sequencer from "@jest/test-sequencer";
 
-const isStories = ({ path }) => Number(path.endsWith("stories.test.js"));
+// The first that matches decides: files that take minutes, then the other scenarios, and last the unit tests.
+const ORDER = [
+  /\/scenarios\/aws\//,
+  /stories\.test\.js$/,
+  /\/scenarios\/(engines|volatile|train)\//,
+  /\/scenarios\//,
+  /./,
+];
 
-/** The stories are the longest file by far. Started last, they would leave the other workers idle for minutes. */
-export default class StoriesFirst extends (sequencer.default ?? sequencer) {
+const rankOf = ({ path }) => ORDER.findIndex((pattern) => pattern.test(path));
+
+/** A long file that starts last leaves the other workers idle. Jest knows the times only of an earlier run. */
+export default class LongestFirst extends (sequencer.default ?? sequencer) {
   async sort(tests) {
-    return (await super.sort(tests)).toSorted((a, b) => isStories(b) - isStories(a));
+    return (await super.sort(tests)).toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 }

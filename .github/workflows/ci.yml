@@ -16,10 +16,7 @@ concurrency:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix: { suite: [checks, thorough] }
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
         with:
@@ -28,14 +25,11 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      # Only the program, on PATH: npm test creates the environments.
+      # Only the program, on PATH: .ci/run creates the environments.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      # act runs under `unshare -rn`, which Ubuntu 24.04 denies to unprivileged users.
+      # The tests run under `unshare -rn`, which Ubuntu 24.04 denies to unprivileged users.
       - name: Allow user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - if: matrix.suite == 'checks'
-        run: .ci/run
-      - if: matrix.suite == 'thorough'
-        run: npm run test:thorough
+      - run: .ci/run

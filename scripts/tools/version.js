@@ -33,7 +33,7 @@ export function versionOf(program, path, env) {
     cwd: home,
     env: { PATH: env.PATH, HOME: home, CHECKPOINT_DISABLE: "1" },
     encoding: "utf8",
-    timeout: 20_000,
+    timeout: 120_000,
   });
   rmSync(home, { recursive: true, force: true });
   return status === 0 ? pattern.exec(stdout)?.[1] : undefined;

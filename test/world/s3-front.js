@@ -9,7 +9,7 @@ const { moto, bucket } = workerData;
 const DENIED =
   '<?xml version="1.0" encoding="UTF-8"?><Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>';
 
-const server = createServer((incoming, response) => {
+const server = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
   const { method, url, headers } = incoming;
   // Other keys, such as those of an assumed role, may do anything.
   const role = roleOf(headers.authorization) ?? "writer";

@@ -7,7 +7,8 @@ import { buffer } from "node:stream/consumers";
  * nothing for a request that it does not know. That, or an error, goes into `violations`.
  */
 export async function serve(violations, answer) {
-  const server = createServer(async (request, response) => {
+  // Story steps block the event loop, and an idle timeout that fires late would race with the next request.
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { method, headers } = request;
     // A killed job leaves its request unfinished.
     const body = await buffer(request).catch(() => undefined);

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, test } from "@jest/globals";
 import { locateTools } from "../../scripts/tools/locate.js";
 import { startWorld } from "./index.js";
+import { unlessStalled } from "./stall.js";
 
 function transcript(world) {
   const runs = world.runs.map(
@@ -11,7 +12,7 @@ function transcript(world) {
 
 async function explained(world, tell) {
   try {
-    return await tell(world);
+    return await unlessStalled(() => world.progress, tell(world));
   } catch (error) {
     // A failed expectation rarely says why the run went as it did; the last logs do.
     process.stderr.write(`${transcript(world)}\n`);
@@ -41,8 +42,8 @@ export function lacksTools(name, needs) {
 }
 
 /** A jest test with a world of its own. `needs` defaults to the world's engine; pass `[]` if no engine runs. */
-export function story(name, { needs, timeout, ...options }, tell) {
-  if (!lacksTools(name, needs ?? [options.engine ?? "tofu"])) test(name, () => play(options, tell), timeout);
+export function story(name, { needs, ...options }, tell) {
+  if (!lacksTools(name, needs ?? [options.engine ?? "tofu"])) test(name, () => play(options, tell));
 }
 
 /** Tests that share a world, to spare the runs that `prepare` it. Each gets the world and what `prepare` returned. */

@@ -39,6 +39,11 @@ export class World {
     return this.defaults.engine;
   }
 
+  /** Grows with every request to GitHub and every line that a job prints. */
+  get progress() {
+    return this.#jobs.reduce((sum, job) => sum + job.linesPrinted, this.calls.length);
+  }
+
   advance(ms) {
     this.hub.clock.advance(ms);
   }

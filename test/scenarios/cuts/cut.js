@@ -82,5 +82,5 @@ export function cuts(flow) {
     });
   }
   const title = `the ${flow.name} flow converges after a cut at each write`;
-  if (process.env.CUTS === "all" && !lacksTools(title, ["tofu"])) test(title, () => cutEverywhere(flow), HOUR);
+  if (process.env.CUTS === "all" && !lacksTools(title, ["tofu"])) test(title, () => cutEverywhere(flow));
 }

@@ -8,7 +8,7 @@ export async function startWitness(moto) {
   const witness = { assumed: [], requests: [] };
   const roles = new Map();
 
-  const server = createServer(async (incoming, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
     const { method, url, headers } = incoming;
     const body = await buffer(incoming);
     const [reply] = await once(request(moto, { method, path: url, headers }).end(body), "response");

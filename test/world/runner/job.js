@@ -48,6 +48,10 @@ export class Job {
     this.finished = this.#run();
   }
 
+  get linesPrinted() {
+    return this.#lines.length;
+  }
+
   /** Signals the step's entry process alone, as the runner does on a cancel. */
   signal(name = "SIGINT") {
     if (!this.#child) throw new Error("No step is running. Wait for a line of its log or a paused request first.");
