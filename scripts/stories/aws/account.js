@@ -7,8 +7,10 @@ export function accountOf(world) {
       ...{ method, body: JSON.stringify(body) },
       headers: { authorization, "content-type": "application/json", ...headers },
     });
-    if (!reply.ok) throw new Error(`moto answered ${method} ${path} with ${reply.status}: ${await reply.text()}`);
-    return reply.json();
+    const text = await reply.text();
+    if (!reply.ok) throw new Error(`moto answered ${method} ${path} with ${reply.status}: ${text}`);
+    // Under jest, `reply.json()` gives objects of another realm, which equal none of a story's.
+    return JSON.parse(text);
   }
   const lambda = (method, name, body) => call("lambda", method, `/2015-03-31/functions/${name}/configuration`, body);
   const ssm = (action, body) =>
