@@ -8,6 +8,10 @@ const CONFIG = `dirs:
   tagged: { workspaces: { web-prod: {} } }
   prefixed: { workspaces: { prod: {} } }
   open: { env: { TF_WORKSPACE: chosen } }
+workflows:
+  - tag_query: dir:stepwise
+    plan: [{ type: init, env: &web { TF_WORKSPACE: web-test } }, { type: plan, env: *web }]
+    apply: [{ type: init, env: *web }, { type: apply, env: *web }]
 `;
 
 onBothEngines(
@@ -18,15 +22,16 @@ onBothEngines(
       ".github/planlock.yml": CONFIG,
       "named/backend.tf": world.backend("named"),
       "tagged/backend.tf": world.backend("", { workspaces: { tags: ["web"] } }),
+      "stepwise/backend.tf": world.backend("", { workspaces: { tags: ["web"] } }),
       "prefixed/backend.tf": world.backend("", { type: "remote", workspaces: { prefix: "db-" } }),
       "open/backend.tf": world.backend("", { workspaces: undefined }),
     }),
   },
   async (world) => {
     const hcp = world.stateBackend;
-    for (const name of ["web-dev", "web-prod"]) hcp.addWorkspace(name, { tags: ["web"] });
+    for (const name of ["web-dev", "web-test", "web-prod"]) hcp.addWorkspace(name, { tags: ["web"] });
     for (const name of ["named", "db-dev", "db-prod", "chosen"]) hcp.addWorkspace(name);
-    const states = { named: "named", tagged: "web-prod", prefixed: "db-prod", open: "chosen" };
+    const states = { named: "named", tagged: "web-prod", stepwise: "web-test", prefixed: "db-prod", open: "chosen" };
     const changed = Object.fromEntries(Object.keys(states).map((dir) => [`${dir}/main.tf`, marker(dir)]));
 
     const pull = await approvedPull(world, changed, { env: hcp.envOf("reader") });

@@ -76,6 +76,21 @@ onBothEngines(
   },
 );
 
+onBothEngines(
+  "on S3, a workspace that a role may not list is not taken for a new one",
+  {
+    backend: "s3",
+    needs: ["moto"],
+    files: (world) => ({ ".github/planlock.yml": IN_PROD, "app/backend.tf": world.backend("app") }),
+  },
+  async (world) => {
+    for (const key of ["app", "env:/prod/app"]) world.seed(key, { app: { input: "live" } });
+    const pull = world.openPull({ files: { "app/main.tf": MAIN } });
+    expect((await world.last(as(world, "fetcher"))).result).toBe("plan-failed");
+    expect(pull.comment).toMatch(/does not list the workspace `prod`.*read `env:\/prod\/app`/);
+  },
+);
+
 story(
   "a plan that was made with one sign-in to the backend is applied with the apply's own",
   { files: (world) => ({ "app/backend.tf": world.backend("app") }) },

@@ -109,7 +109,7 @@ story(
     expect(stackTable(pull)).toEqual({ ...failed, "live/real": "Saved" });
     expect(pull.comment).toMatch(/live\/computed:.*mock outputs of `live\/network`/);
     expect(pull.comment).toMatch(/live\/indirect:.*mock outputs of `live\/network`/);
-    expect(pull.comment).toMatch(/live\/merged:.*mock outputs of `live\/older`/);
+    expect(pull.comment).toMatch(/live\/merged:.*mock outputs of `live\/older`.*lack `id`/);
     expect(pull.comment).toMatch(/live\/partial:.*`-target` is no evidence/);
   },
 );

@@ -1,5 +1,5 @@
 import { dependencyWorkspace } from "../../../src/core/domain/engine/dependency-workspace.js";
-import { isMocked, mayBeMocked, warnedOf } from "../../../src/core/domain/engine/mocks.js";
+import { mayBeMocked, mockingOf, warnedOf } from "../../../src/core/domain/engine/mocks.js";
 import { lastDocumentIn } from "../../../src/core/domain/json-document.js";
 import { canMove } from "../../../src/core/domain/plan/warnings.js";
 
@@ -7,15 +7,20 @@ const block = (settings) => ({ config_path: "../vpc", mock_outputs: { id: "mock"
 const merging = (strategy) => block({ mock_outputs_merge_strategy_with_state: strategy });
 
 test.each([
-  [block(), {}, true],
-  [block(), { other: 1 }, false],
-  [merging("shallow"), { id: "real" }, true],
-  [block({ mock_outputs_merge_with_state: true }), { id: "real" }, true],
-  [merging("shallow"), { id: null, tags: {} }, false],
-  [merging("deep_map_only"), { id: "real", tags: {} }, true],
-  [merging("deep_map_only"), { id: "real", tags: { a: 2 } }, false],
-])("%j with the real outputs %j is mocked: %s", (dependency, real, expected) => {
-  expect(isMocked(dependency, real)).toBe(expected);
+  [block(), {}, {}],
+  [block(), { other: 1 }, undefined],
+  [merging("shallow"), { id: "real" }, { lacks: ["tags"] }],
+  [block({ mock_outputs_merge_with_state: true }), { other: 1 }, { lacks: ["id", "tags"] }],
+  [merging("shallow"), { id: null, tags: {} }, undefined],
+  [merging("deep_map_only"), { id: "real", tags: {} }, { lacks: ["tags.a"] }],
+  [merging("deep_map_only"), { id: "real", tags: { a: 2 } }, undefined],
+])("%j with the real outputs %j is mocked: %j", (dependency, real, expected) => {
+  expect(mockingOf(dependency, real)).toEqual(expected);
+});
+
+test("mocks for other commands are in no plan", () => {
+  const allowing = (commands) => block({ mock_outputs_allowed_terraform_commands: commands });
+  expect([["validate"], ["validate", "plan"], []].map(allowing).map(mayBeMocked)).toEqual([false, true, true]);
 });
 
 test("a dependency that is meant to have no outputs is never mocked", () => {

@@ -37,15 +37,15 @@ export async function initialise(commands: Commands, order: InitOrder): Promise<
   const given = argumentsIn({ ...commands.shell.env, ...env }, "TF_CLI_ARGS");
   const args = ["init", ...given, ...QUIET, ...commands.variablesFor("init"), ...order.args];
 
-  let init = await commands.launch(args, { env, workspace: undefined, afresh: true });
+  let init = await commands.launch(args, { env, workspace: env.TF_WORKSPACE, afresh: true });
   commands.learnVariables([...addedTo("init", init.env), ...init.args]);
   // Some backends need the workspace at `init`, and others refuse there one that they do not have yet.
   if (init.code !== 0 && workspace !== "default") {
     commands.workspace = workspace;
     init = await commands.launch(args, { env });
   }
-  // Terragrunt may have chosen one.
-  commands.workspace = init.env.TF_WORKSPACE;
+  // Terragrunt may have chosen one. The step's own is for that step alone.
+  if (init.env.TF_WORKSPACE !== env.TF_WORKSPACE) commands.workspace = init.env.TF_WORKSPACE;
   const backend = await backendIn(commands.launcher.workDir);
 
   if (init.code !== 0) {

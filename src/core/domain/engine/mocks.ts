@@ -9,27 +9,41 @@ export const Dependency = z.object({
   enabled: z.boolean().nullish(),
   skip: z.boolean().nullish(),
   mock_outputs: z.custom<Value>().default(null),
+  mock_outputs_allowed_terraform_commands: z.array(z.string()).nullish(),
   mock_outputs_merge_strategy_with_state: z.string().nullish(),
   mock_outputs_merge_with_state: z.boolean().nullish(),
 });
 export type Dependency = z.infer<typeof Dependency>;
 
-/** A dependency that is switched off, or whose outputs are skipped, is meant to have no real ones. */
-export const mayBeMocked = ({ mock_outputs, enabled, skip }: Dependency): boolean =>
-  childrenOf(mock_outputs).length > 0 && enabled !== false && skip !== true;
-
-export function isMocked(dependency: Dependency, real: Value): boolean {
-  if (childrenOf(real).length === 0) return true;
-  const { mock_outputs_merge_strategy_with_state: strategy, mock_outputs_merge_with_state: merges } = dependency;
-  const merging = strategy ?? (merges ? "shallow" : "no_merge");
-  return merging !== "no_merge" && fillsGap(dependency.mock_outputs, real, merging !== "shallow");
+/** A dependency whose mock outputs stand in for real ones. */
+export interface Mocked {
+  dir: string;
+  /** Where it has outputs, those that it lacks. */
+  lacks?: string[];
 }
 
-function fillsGap(mock: Value, real: Value, deep: boolean): boolean {
-  if (!isMap(mock) || !isMap(real)) return false;
-  return Object.keys(mock).some(
-    (key) => !Object.hasOwn(real, key) || (deep && fillsGap(childOf(mock, key), childOf(real, key), deep)),
-  );
+/** A dependency that is switched off, or whose outputs are skipped, is meant to have no real ones. */
+export function mayBeMocked({ mock_outputs, enabled, skip, ...block }: Dependency): boolean {
+  const commands = block.mock_outputs_allowed_terraform_commands ?? [];
+  const inPlans = commands.length === 0 || commands.includes("plan");
+  return childrenOf(mock_outputs).length > 0 && inPlans && enabled !== false && skip !== true;
+}
+
+/** Undefined where every output is real. */
+export function mockingOf(dependency: Dependency, real: Value): Omit<Mocked, "dir"> | undefined {
+  if (childrenOf(real).length === 0) return {};
+  const { mock_outputs_merge_strategy_with_state: strategy, mock_outputs_merge_with_state: merges } = dependency;
+  const merging = strategy ?? (merges ? "shallow" : "no_merge");
+  const lacks = merging === "no_merge" ? [] : gapsIn(real, dependency.mock_outputs, merging !== "shallow");
+  return lacks.length > 0 ? { lacks } : undefined;
+}
+
+function gapsIn(real: Value, mock: Value, deep: boolean): string[] {
+  if (!isMap(mock) || !isMap(real)) return [];
+  return Object.keys(mock).flatMap((key) => {
+    if (!Object.hasOwn(real, key)) return key;
+    return deep ? gapsIn(childOf(real, key), childOf(mock, key), deep).map((below) => `${key}.${below}`) : [];
+  });
 }
 
 /**

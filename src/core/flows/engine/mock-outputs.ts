@@ -1,21 +1,30 @@
 import { relative } from "node:path";
 import { EngineNotStarted, type Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
 import { readUnit, type Unit } from "../../adapters/engine/terragrunt/unit.js";
-import { warnedOf } from "../../domain/engine/mocks.js";
+import { warnedOf, type Mocked } from "../../domain/engine/mocks.js";
 import { names } from "../../domain/render/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
 
 /** The units whose mock outputs stood in for real ones. `log` is what Terragrunt said during the plan. */
-export function mockedBy({ workspace }: Services, { mocked, rendered }: Unit, log: string): string[] {
-  return [...new Set([...mocked, ...warnedOf(log, rendered)])].map((dir) => relative(workspace.root, dir) || ".");
+export function mockedBy({ workspace }: Services, { mocked, rendered }: Unit, log: string): Mocked[] {
+  const all = [...warnedOf(log, rendered).map((dir) => ({ dir })), ...mocked];
+  return [
+    ...new Map(all.map((each) => [each.dir, { ...each, dir: relative(workspace.root, each.dir) || "." }])).values(),
+  ];
 }
 
-export const restsOnMocks = (units: string[]): UserError =>
-  new UserError(
-    `This plan was made on the mock outputs of ${names(units)}, so it cannot be applied.`,
-    "Apply that first, with every output that is mocked. If it is meant to have no outputs, set `skip_outputs = true` in the `dependency` block.",
+const dirsOf = (mocked: Mocked[]) => names(mocked.map(({ dir }) => dir));
+
+export function restsOnMocks(mocked: Mocked[]): UserError {
+  const lacking = mocked.flatMap(({ lacks = [] }) => lacks);
+  return new UserError(
+    `This plan was made on the mock outputs of ${dirsOf(mocked)}, so it cannot be applied.`,
+    lacking.length > 0
+      ? `Its real outputs lack ${names(lacking)}. Apply that first, or take what is no longer used out of \`mock_outputs\`.`
+      : "Apply that first. If it is meant to have no outputs, set `skip_outputs = true` in the `dependency` block.",
   );
+}
 
 /** `init` stops in Terragrunt where a dependency has no outputs, and its mocks are for other commands only. */
 export async function explainUnstarted(
@@ -28,7 +37,7 @@ export async function explainUnstarted(
   const unit = await readUnit(terragrunt, {}, scratch).catch(() => undefined);
   if (!unit?.mocked.length) return error;
   return new UserError(
-    `\`terragrunt\` could not read the outputs of the unit's dependencies: ${names(mockedBy(s, unit, ""))}.`,
+    `\`terragrunt\` could not read the outputs of the unit's dependencies: ${dirsOf(mockedBy(s, unit, ""))}.`,
     "Apply them first. For a preview until then, add `init` to `mock_outputs_allowed_terraform_commands`: planlock applies no plan that was made on mock outputs.",
   );
 }

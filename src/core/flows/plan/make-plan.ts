@@ -3,6 +3,7 @@ import type { StepOptions } from "../../adapters/engine/engine.js";
 import { fetchedUnit } from "../../adapters/engine/fetched.js";
 import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
 import { digestOf } from "../../domain/digest.js";
+import type { Mocked } from "../../domain/engine/mocks.js";
 import { partyOf, type Holder } from "../../domain/ledger/holder.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
@@ -28,7 +29,7 @@ export interface Made extends Sealable {
   policy?: PolicyVerdict;
   rollback?: RollbackVerdict;
   /** The units whose mock outputs stood in for real ones. */
-  mocked: string[];
+  mocked: Mocked[];
   /** A Terragrunt unit's source can change without a commit. */
   unpinned: boolean;
 }

@@ -2,7 +2,7 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { Dependency, isMocked, mayBeMocked } from "../../../domain/engine/mocks.js";
+import { Dependency, mayBeMocked, mockingOf, type Mocked } from "../../../domain/engine/mocks.js";
 import { lastDocumentIn } from "../../../domain/json-document.js";
 import { childOf, type Value } from "../../../domain/plan/values.js";
 import type { Environment } from "../../process.js";
@@ -18,8 +18,8 @@ const Rendered = z.object({
 
 export interface Unit {
   source?: string;
-  /** The absolute directories of the dependencies whose mock outputs stand in for real ones. */
-  mocked: string[];
+  /** With their absolute directories. */
+  mocked: Mocked[];
   /** All of the configuration. It holds secrets in clear. */
   rendered: Value;
 }
@@ -43,8 +43,11 @@ export async function readUnit(terragrunt: Terragrunt, env: Environment, scratch
   const folder = await mkdtemp(join(scratch, "probe-"));
   await writeFile(join(folder, "terragrunt.hcl.json"), JSON.stringify(probe));
   const { inputs } = await render(terragrunt, { ...env, TG_CONFIG: undefined, TG_WORKING_DIR: undefined }, folder);
-  const mocked = doubtful.filter(({ block, name }) => isMocked(block, childOf(inputs, name)));
-  return { ...unit, mocked: mocked.map(({ dir }) => dir) };
+  const mocked = doubtful.flatMap(({ block, name, dir }) => {
+    const mocking = mockingOf(block, childOf(inputs, name));
+    return mocking ? { dir, ...mocking } : [];
+  });
+  return { ...unit, mocked };
 }
 
 const literal = (text: string) => text.replace(/([$%])\{/g, "$1$1{");
