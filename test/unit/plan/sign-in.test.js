@@ -106,6 +106,12 @@ test.each([
   ["a test for its presence", provider('token = data.d.lease.value != "" ? data.d.lease.value : null'), ["role"]],
   ["a condition", provider('token = data.d.far.value == "far" ? data.d.lease.value : null'), ["role", "far"]],
   ["an index", provider("token = data.d.lease.data[data.d.far.value]"), ["role", "far"]],
+  [
+    "a map, of which another computed key picks the region",
+    'locals {\n  a = "a"\n}\n' +
+      provider("token = data.d.lease.data[local.a]\nregion = { h1 = 1 }[data.d.lease.data[lower(local.a)]]"),
+    ["host", "login", "role"],
+  ],
   ["a region too", provider("token = data.d.lease.value\nregion = sensitive(data.d.lease.value)"), ["value", "role"]],
   [
     "the JSON syntax",

@@ -2,9 +2,9 @@
 import type { Expression } from "../../stacks/hcl/syntax.js";
 import { isSecretName, takesCredential, takesLabels } from "./credential-names.js";
 import { constantSteps, originsOf, partsOf, type Read, type Site } from "./origins.js";
-import { nameOf, type Place } from "./place.js";
+import { isRepeated, nameOf, type Place } from "./place.js";
 import { Scope } from "./scope.js";
-import { argumentOf, wordOf, type Block, type Modules } from "./source.js";
+import { argumentOf, COMPUTED, wordOf, type Block, type Modules } from "./source.js";
 
 export interface SignIn {
   /** The data sources that give it a credential, each with the part of its block that says what it asks for. */
@@ -24,15 +24,19 @@ export function signInOf(provider: Place, volatile: string[]): SignIn {
   walk.blocks(provider, provider.blocks, "setting");
   if (walk.isLost) return { issuers: [], counted: [] };
 
-  const spell = ({ place, path }: Read) => JSON.stringify([labelOf(place), path]);
+  const spell = ({ place, key, path }: Read) => JSON.stringify([labelOf(place), key, path]);
   const credentials = new Set(walk.reads.filter(({ use }) => use === "credential").map(spell));
   // A condition may ask whether the credential, or its data source, is there.
-  const isPresence = (read: Read) => read.path.length === 0 || credentials.has(spell(read));
+  const isPresence = (read: Read) => read.path.length === 0 || (isCertain(read) && credentials.has(spell(read)));
   const counted = walk.reads
     .filter(({ place, use }) => use !== "credential" && walk.issuers.has(labelOf(place)))
     .filter((read) => read.use !== "choice" || !isPresence(read));
   return { issuers: [...walk.issuers.values()], counted };
 }
+
+/** Two reads with computed steps may be spelled alike, and differ. */
+const isCertain = ({ place, key, path }: Read): boolean =>
+  isSecretName(String(path.at(-1))) || (!path.includes(COMPUTED) && (key !== undefined || !isRepeated(place.blocks)));
 
 /** Whether a saved plan would hand a provider a credential that was read when the plan was made. */
 export function signsInWithData(modules: Modules, volatile: string[]): boolean {
