@@ -1,5 +1,6 @@
 // Which changes every plan has, because of `timestamp()` or `uuid()`, and which only look like them.
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { readPlanSource } from "../../../src/core/adapters/plan-source/read-plan-source.js";
 import { differences } from "../../../src/core/domain/plan/fingerprint.js";
 import { parsePlan } from "../../../src/core/domain/plan/parse.js";
@@ -39,6 +40,8 @@ const files = (version) => ({
     trigger("follows_map", "terraform_data.map.id"),
     server("triggered", after("terraform_data.follows")),
     server("sized", `size = length(local.version)\n${after("terraform_data.plain")}`),
+    trigger("plan_time", '"at ${plantimestamp()}"'),
+    trigger("plan_time_text", '"${local.version} ${plantimestamp()}"'),
     server("tagged", "tags = { at = timestamp() }"),
     'data "cloud_lookup" "late" {\nkey = "late"\ndepends_on = [terraform_data.plain]\n}\n',
     data("reads", "input = data.cloud_lookup.late.value"),
@@ -52,6 +55,8 @@ const files = (version) => ({
 const short = (address) => address.replace(/^(terraform_data|cloud_server)\./, "");
 
 async function plan(root, file, ...layers) {
+  // Within the second of the last apply, `plantimestamp()` would be no change.
+  await setTimeout(1000);
   await root.plan(file, ...layers);
   const shown = parsePlan(await root.show(file));
   const { changes } = recurringIn(shown, await readPlanSource(join(root.dir, file), root.dir));
@@ -66,7 +71,7 @@ onEachEngine((engine) => {
     inRoot(engine, async (root) => {
       await root.apply(files("v1"));
       const first = await plan(root, "first", files("v1"));
-      expect(first.print.entries).toHaveLength(24);
+      expect(first.print.entries).toHaveLength(26);
       expect(first).toMatchObject({ real: [], code: ["hashed_code", "reads"], values: ["hashed_value"] });
 
       await root.apply(files("v1"));
@@ -76,7 +81,7 @@ onEachEngine((engine) => {
       expect(second.print.exact).not.toBe(first.print.exact);
 
       const edited = await plan(root, "edited", files("v10"));
-      expect(edited.real).toEqual(["follows_map", "input", "list", "map", "sized", "text"]);
+      expect(edited.real).toEqual(["follows_map", "input", "list", "map", "plan_time_text", "sized", "text"]);
       expect(
         differences(edited.print, [first.print])
           .map(({ address }) => short(address))
@@ -90,6 +95,7 @@ onEachEngine((engine) => {
         "input",
         "list",
         "map",
+        "plan_time_text",
         "sized",
         "text",
       ]);

@@ -37,6 +37,35 @@ story(
   }),
 );
 
+const REPEATED = `data "cloud_lookup" "setting" {
+  for_each = toset(["region", "token"])
+  key      = each.key
+}
+
+provider "cloud" {
+  alias  = "cluster"
+  region = { north = "n1", south = "s1" }[data.cloud_lookup.setting["region"].value]
+  token  = data.cloud_lookup.setting["token"].value
+}
+`;
+
+story(
+  "another instance of the token's data source counts, and the plan's own time does not",
+  { files: (world) => ({ ...files(world), "app/provider.tf": REPEATED }) },
+  withCloud(async (world, cloud) => {
+    const stamped = server("web")["app/web.tf"].replace("}", "  tags     = { deployed = plantimestamp() }\n}");
+    const pull = await approvedPull(world, { "app/web.tf": stamped });
+    cloud.lookups.region = "south";
+    expect((await apply(world, pull)).result).toBe("refused");
+
+    cloud.lookups.region = "north";
+    await command(world, pull, "plan");
+    pull.approve("tomas");
+    expect((await apply(world, pull)).result).toBe("applied");
+    expect(Object.keys(cloud.servers)).toEqual(["n1/web"]);
+  }),
+);
+
 story(
   "a sensitive value that chooses the region is part of what was reviewed",
   { files },

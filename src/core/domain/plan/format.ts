@@ -68,6 +68,7 @@ const StateValues = z.object({
 
 export const PlanFormat = z.object({
   terraform_version: z.string().default("unknown"),
+  timestamp: z.string().optional().catch(undefined),
   errored: z.boolean().default(false),
   variables: mapOf(z.object({ value })),
   resource_changes: listOf(ResourceChange),

@@ -2,6 +2,14 @@
 // gets its `edit`, and is planned again. `differs` is how that plan differs from the reviewed one.
 import { block, command, grant, local, provider, server, value } from "./layers.js";
 
+// A plan's time counts whole seconds.
+const aSecond = () => new Promise((resolve) => setTimeout(resolve, 1000));
+const FORMATS = JSON.stringify([
+  "YYYYMMDDhhmmss",
+  "EEE, DD MMM YYYY hh:mm:ss ZZZ",
+  "EEEE, MMMM D YY 'at' H:mm:s aa AA ZZZZ ZZZZZ 'o''clock'",
+]);
+
 export const REPLANS = {
   unrelated: {
     base: { a: value("a", 1), z: value("z", 1) },
@@ -60,8 +68,25 @@ export const REPLANS = {
   plantimestamp: {
     base: { a: value("a", 1) },
     change: { a: value("a", "plantimestamp()") },
-    // It counts whole seconds.
-    outside: () => new Promise((resolve) => setTimeout(resolve, 1000)),
+    outside: aSecond,
+    differs: [],
+  },
+  "plantimestamp-formats": {
+    change: {
+      a: value("a", `[for f in ${FORMATS} : formatdate(f, timeadd(plantimestamp(), "-1h30m"))]`),
+      grant: grant("terraform_data.@a.input[0]"),
+    },
+    outside: aSecond,
+    differs: [],
+  },
+  "plantimestamp-duration": {
+    change: { a: value("a", 'timeadd(plantimestamp(), "24h")') },
+    edit: { a: value("a", 'timeadd(plantimestamp(), "48h")') },
+    differs: ["changed terraform_data.a input"],
+  },
+  "plantimestamp-computed": {
+    change: { a: value("a", "md5(plantimestamp())") },
+    outside: aSecond,
     differs: ["changed terraform_data.a input"],
   },
   sensitive: {

@@ -1,4 +1,4 @@
-// The changes that every plan of a stack has, because `timestamp()` or `uuid()` is new at every apply.
+// The changes that every plan of a stack has, because `timestamp()`, `plantimestamp()` or `uuid()` is always new.
 import { groupBy } from "../../stacks/group-by.js";
 import {
   changedOutputs,
@@ -18,6 +18,8 @@ import type { Plan } from "../parse.js";
 import { changedPaths, childrenOf, isMap, markedPaths, maskAt, valueAt, type Path, type Value } from "../values.js";
 import { originsIn } from "./body.js";
 import { blankAt, changedLeaves } from "./leaves.js";
+import { fits } from "./pattern.js";
+import { patternOfStamped, withStamps } from "./plan-time.js";
 import { isOnlyInState, most, type Hides } from "./recurs.js";
 import { Unknowns, type Feed } from "./unknowns.js";
 
@@ -40,9 +42,10 @@ interface Verdict {
 const OTHER: Verdict = { feeds: ["change"], passing: [] };
 const USUAL_REASONS = [undefined, "replace_because_cannot_update", "replace_by_triggers"];
 
-export function recurringIn(plan: Plan, source: PlanSource): Recurring {
+export function recurringIn(given: Plan, source: PlanSource): Recurring {
   const code = [...source.modules.values()].flatMap(({ blocks }) => codeIn(blocks));
-  if (!code.some(({ text }) => /\b(timestamp|uuid)\b/.test(text))) return { changes: new Map(), steady: plan };
+  if (!code.some(({ text }) => /\b((plan)?timestamp|uuid)\b/.test(text))) return { changes: new Map(), steady: given };
+  const plan = withStamps(given, code);
 
   const judge = new Judge(plan, source);
   const verdicts = new Map<string, Verdict>([
@@ -135,7 +138,7 @@ class Judge {
     const isRenewed = triggered.includes("clock") || clocked.some(forces);
     if (!isRenewed && (clocked.length === 0 || action === "replace")) return { ...OTHER, passing: clocked };
 
-    const passing = isRenewed ? markedPaths(change.after_unknown) : clocked;
+    const passing = isRenewed ? [...markedPaths(change.after_unknown), ...clocked] : clocked;
     const isUsual = USUAL_REASONS.includes(reason) && change.importing === null && !movedFrom(resource);
     if (!hides || !isUsual || triggered.includes("change")) return { feeds: ["clock", "change"], passing };
     const drift = this.drift.get(resource.address);
@@ -177,6 +180,11 @@ class Judge {
   ): { clocked: Path[]; hides?: Hides } {
     const clocked: Path[] = [];
     const found = paths.map((path): Hides | undefined => {
+      const stamped = patternOfStamped(valueAt(change.after, path));
+      if (stamped && fits(valueAt(change.before, path), stamped)) {
+        clocked.push(path);
+        return "nothing";
+      }
       if (maskAt(change.after_unknown, path) !== true) return undefined;
       const origins = originsAt(path);
       const feeds = this.unknowns.feeds(origins);
