@@ -72,6 +72,13 @@ test.each(["app/v/prod.tfvars", "app/v [old]/{a,b} (1).tfvars"])("the remedies f
   expect(verdict({ ...APP, [CONFIG]: ignore }, { [file]: "" })).toBe("quiet");
 });
 
+test("a new environment's var file is not offered to the environments that exist", () => {
+  const config = "dirs: { app: { environments: { dev: {}, prod: {} } } }";
+  const { remedy } = explainHiding(unseen({ ...APP, [CONFIG]: config }, { "app/stage.tfvars": "" }).hiding);
+  expect(remedy).toContain("`environments: { stage: { var_files: [stage.tfvars] } }`");
+  expect(remedy).not.toContain("dirs:");
+});
+
 test("the job's own arguments excuse a var file only where it counts", () => {
   const env = { TF_CLI_ARGS_plan: '-lock=false -var-file="./v/prod.tfvars"' };
   const isExcused = (file, options) => isNamedByJob(unseen(APP, { [file]: "" }, options).hiding[0], env);

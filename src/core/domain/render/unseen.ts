@@ -5,6 +5,8 @@ import type { Unseen } from "../stacks/unread.js";
 import { fitBytes } from "./markdown.js";
 import { names, quote } from "./prose.js";
 
+type VarFile = Extract<Unseen["hiding"][number], { kind: "var-file" }>;
+
 /** What `quote` shows whole. */
 const QUOTED_BYTES = 290;
 /** A comment's marker holds a copy, within the room that is left for the marker. */
@@ -29,7 +31,7 @@ export function explainHiding(hiding: Unseen["hiding"], config = OWN_CONFIG_PATH
       stackFiles.length > 0 && `planlock does not plan the units that ${names(stackFiles)} would generate.`,
     ),
     remedy: sentences(
-      varFiles[0] && howToUse(varFiles[0].root, varFiles[0].file, config, oneRoot),
+      varFiles[0] && howToUse(varFiles[0], config, oneRoot),
       stackFiles.length > 0 && "To have them planned, commit each unit as a directory with a `terragrunt.hcl`.",
       howToIgnore(
         hiding.map(({ file }) => file),
@@ -39,7 +41,7 @@ export function explainHiding(hiding: Unseen["hiding"], config = OWN_CONFIG_PATH
   };
 }
 
-function howToUse(root: string, file: string, config: string, oneRoot: boolean): string {
+function howToUse({ root, file, hasVariants }: VarFile, config: string, oneRoot: boolean): string {
   const path = relative(`/${root}`, `/${file}`);
   const stem = basename(file).replace(/\.tfvars(\.json)?$/i, "");
   const isBackend = /backend/i.test(stem);
@@ -48,6 +50,13 @@ function howToUse(root: string, file: string, config: string, oneRoot: boolean):
   const given = `{ ${isBackend ? "backend_config" : "var_files"}: [${scalar(path)}] }`;
   const name = /^(terraform|backend)$/.test(stem) && path.includes("/") ? basename(dirname(path)) : stem;
   const environment = `environments: { ${scalar(name.replace(/[\s@]/g, "-"))}: ${given} }`;
+  // Under the directory itself, it would be given to every one of its stacks.
+  if (hasVariants) {
+    return (
+      `To use it, give it to one of the stacks of ${quote(root)} in ${quote(config)}, or add one beside them, ` +
+      `as in ${quote(environment)}, with its own \`workspace\` or \`backend_config\`.`
+    );
+  }
   return (
     `To use it, write ${quote(`dirs: { ${scalar(root)}: ${given} }`)} in ${quote(config)}. ` +
     `If the directory has several states, list each there instead, as in ${quote(environment)}, ` +

@@ -13,7 +13,7 @@ import { filesGivenTo, type Surroundings } from "./surroundings.js";
 export type Cover =
   | { kind: "absent" | "read" | "ignored" | "unread" | "stack-file" }
   /** It lies below `root`, and no stack is given it. `counted` says that it affects a stack all the same. */
-  | { kind: "var-file"; root: string; counted: boolean };
+  | { kind: "var-file"; root: string; counted: boolean; hasVariants: boolean };
 
 export interface Population {
   live: { declaration: Declaration; inputs: Inputs }[];
@@ -45,8 +45,11 @@ export function coverOf(around: Surroundings, population: Population, file: stri
 
   const counted = live.some(({ inputs }) => inputs.files.has(file));
   if (!counted && live.some(({ inputs }) => inputs.leavesOut(file))) return { kind: "ignored" };
-  if (root !== undefined && isVarFile(file))
-    return isUsedElsewhere(around, population, root, file) ? { kind: "read" } : { kind: "var-file", root, counted };
+  if (root !== undefined && isVarFile(file)) {
+    if (isUsedElsewhere(around, population, root, file)) return { kind: "read" };
+    const hasVariants = live.some(({ declaration: { stack } }) => stack.dir === root && stack.name !== root);
+    return { kind: "var-file", root, counted, hasVariants };
+  }
   // Code that merely lies below a root is run by nothing, but any tool may take an `.hcl` file for its data.
   const mayBeRead = live.some(({ inputs }) => inputs.footprint.guessed.has(file)) || (counted && isData(file));
   return { kind: mayBeRead ? "read" : "unread" };
