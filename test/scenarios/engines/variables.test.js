@@ -11,7 +11,7 @@ const withVarFile = "checks: { fmt: false }\ndirs:\n  app:\n    var_files: [prod
 const SHAPES = `${declare("tier")}${declare("id", "type = number")}${declare("note", "default = null")}
 ${declare("zones", "type = set(string)")}
 ${declare("disk", 'type = object({ size = number, kind = optional(string, "ssd") })')}
-${declare("build", "type = string")}${declare("untouched", "type = map(list(string))", "default = { a = [] }")}
+${declare("picked", "type = any")}${declare("build", "type = string")}${declare("untouched", "type = map(list(string))", "default = { a = [] }")}
 ${marker("app", 'join(" ", concat([var.tier, var.id, var.disk.kind, var.build], tolist(var.zones)))')}`;
 
 onBothEngines(
@@ -28,7 +28,8 @@ onBothEngines(
       "app/backend.tf": world.backend("app"),
       "app/terraform.tfvars": 'tier = "basic"\nid = 1\nbuild = "none"\nzones = []\n',
       "app/more.auto.tfvars": 'disk = { size = 1, kind = "tape" }\n',
-      "app/prod.tfvars": 'tier = "$${gold}"\nid = 12345678901234567890\nzones = ["b", "a", "b"]\ndisk = { size = 9 }\n',
+      "app/prod.tfvars":
+        'tier = "$${gold}"\nid = 12345678901234567890\nzones = ["b", "a", "b"]\ndisk = { size = 9 }\npicked = true ? ["a"] : []\n',
     }),
   },
   async (world) => {

@@ -169,7 +169,7 @@ export class Engine {
 
 /** What gives the engine a saved plan's variables again. */
 export interface ApplyVariables {
-  /** The plan's own arguments, for the ephemeral variables, which it does not keep. */
+  /** The plan's own arguments, for the variables that it does not keep as they were given. */
   given: string[];
   /** A file of the planned values, which overrule whatever this job would give. */
   planned: string;

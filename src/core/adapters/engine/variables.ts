@@ -3,7 +3,9 @@ import { readdir, readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { valuesOf } from "../../domain/engine/arguments.js";
 import { documentIn } from "../../domain/json-document.js";
+import { partsOf } from "../../domain/plan/closure/origins.js";
 import { argumentOf, blocksOf, type Block } from "../../domain/plan/closure/source.js";
+import type { Expression } from "../../domain/stacks/hcl/syntax.js";
 import { loadGrammar } from "../hcl/grammar.js";
 import { parseJsonSource } from "../plan-source/json-source.js";
 import { parseNativeSource } from "../plan-source/native-source.js";
@@ -44,11 +46,28 @@ export async function givenVariables(
 ): Promise<string[]> {
   if (names.length === 0) return [];
   const given = valuesOf(args, "var").map((pair) => pair.replace(/=.*/s, ""));
-  const unasked = (await readdir(workDir)).filter((name) => READ_UNASKED.test(name));
-  for (const file of [...unasked, ...valuesOf(args, "var-file")]) {
+  for (const file of await varFilesOf(workDir, args)) {
     const text = await textOf(workDir, file);
     if (file.endsWith(".json")) given.push(...Object.keys(documentIn(text) ?? {}));
     else given.push(...(parseNativeSource(await loadGrammar(), text)?.attributes.keys() ?? []));
   }
   return names.filter((name) => given.includes(name) || env[`TF_VAR_${name}`] !== undefined);
 }
+
+/** The variables that a var file sets with a condition. It turns a tuple into a list, which JSON cannot say. */
+export async function conditionalVariables(workDir: string, args: string[]): Promise<string[]> {
+  const hasCondition = (it: Expression): boolean =>
+    (it.kind === "call" && it.name === "?") || partsOf(it).some(hasCondition);
+  const names: string[] = [];
+  for (const file of await varFilesOf(workDir, args)) {
+    const text = await textOf(workDir, file);
+    const parsed = text.includes("?") ? parseNativeSource(await loadGrammar(), text) : undefined;
+    for (const [name, { expression }] of parsed?.attributes ?? []) if (hasCondition(expression())) names.push(name);
+  }
+  return names;
+}
+
+const varFilesOf = async (workDir: string, args: string[]): Promise<string[]> => [
+  ...(await readdir(workDir)).filter((name) => READ_UNASKED.test(name)),
+  ...valuesOf(args, "var-file"),
+];

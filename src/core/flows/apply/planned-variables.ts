@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "lossless-json";
 import type { ApplyVariables } from "../../adapters/engine/engine.js";
-import { ephemeralVariables, givenVariables } from "../../adapters/engine/variables.js";
+import { conditionalVariables, ephemeralVariables, givenVariables } from "../../adapters/engine/variables.js";
 import type { Step } from "../../domain/config/schema.js";
 import { addedTo } from "../../domain/engine/arguments.js";
 import { rereadsVariables } from "../../domain/engine/versions.js";
@@ -19,12 +19,14 @@ export async function variablesForApply(
 ): Promise<ApplyVariables> {
   const engine = await session.engine();
   const ephemeral = await ephemeralVariables(engine.workDir);
+  const args = engine.commands.variablesFor("apply");
+  const conditional = rereadsVariables(engine) ? await conditionalVariables(engine.workDir, args) : [];
   const values = Object.entries(plan.variables).flatMap(([name, { value }]) =>
-    ephemeral.includes(name) ? [] : [[name, value] as const],
+    [...ephemeral, ...conditional].includes(name) ? [] : [[name, value] as const],
   );
   const file = join(session.scratch, "planned.tfvars.json");
   await writeFile(file, stringify(Object.fromEntries(values)) ?? "{}");
-  const given = (making?.ephemeral ?? ephemeral).length > 0 ? engine.commands.variablesFor("apply") : [];
+  const given = [...(making?.ephemeral ?? ephemeral), ...conditional].length > 0 ? args : [];
   return { given, planned: file, needed: given.length > 0 || rereadsVariables(engine) };
 }
 
