@@ -22,7 +22,8 @@ onBothEngines(
     }),
   },
   async (world) => {
-    const pull = world.openPull({ files: { "app/main.tf": MAIN, "web/main.tf": MAIN } });
+    const web = { "web/main.tf": marker("app", 'join(" ", fileset(path.module, "*.json"))'), "web/a.json": "{}" };
+    const pull = world.openPull({ files: { "app/main.tf": MAIN, ...web } });
     const denied = await world.last(as(world, "stranger"));
     expect(Object.values(stackTable(pull))).toEqual(["Plan failed", "Plan failed"]);
 
@@ -32,7 +33,7 @@ onBothEngines(
     pull.approve("tomas");
     expect((await apply(world, pull)).result).toBe("applied");
     expect(markersIn(world, "app/prod.tfstate")).toEqual({ "terraform_data.app": "prod" });
-    expect(markersIn(world, "web")).toEqual({ "terraform_data.app": "default" });
+    expect(markersIn(world, "web")).toEqual({ "terraform_data.app": "a.json" });
 
     pull.push({ "app/main.tf": MAIN + marker("more") });
     await world.last(as(world, "reader"));
@@ -55,6 +56,33 @@ story(
     const pull = await approvedPull(world, changed, as(world, "reader"));
     expect((await apply(world, pull)).result).toBe("applied");
     expect(markersIn(world, "app")).toEqual({ "terraform_data.app": "gold" });
+  },
+);
+
+story(
+  "a step can run Terragrunt on the plan of a unit that has no state",
+  {
+    backend: "s3",
+    needs: ["tofu", "terragrunt", "moto"],
+    files: (world) => ({
+      ".github/planlock.yml": `${IN_PROD.replace("app", "live/app")}workflows:
+  - tag_query: ""
+    plan:
+      - type: init
+      - type: plan
+      - { type: run, cmd: [terragrunt, show, $PLANLOCK_PLAN_FILE] }
+`,
+      "live/root.hcl": `remote_state {\n  backend = "s3"\n  config = ${JSON.stringify(world.stateBackend.settings("app"))}\n}\n`,
+    }),
+  },
+  async (world) => {
+    const changed = {
+      "live/app/terragrunt.hcl": unit("app"),
+      "modules/app/main.tf": `terraform {\n  backend "s3" {}\n}\n${MAIN}`,
+    };
+    const pull = await approvedPull(world, changed, as(world, "reader"));
+    expect((await apply(world, pull)).result).toBe("applied");
+    expect(markersIn(world, "env:/prod/app")).toEqual({ "terraform_data.app": "prod" });
   },
 );
 

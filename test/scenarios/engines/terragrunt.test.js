@@ -22,6 +22,15 @@ const NOISY = `
   extra_arguments "exit" {
     commands  = ["plan"]
     arguments = ["-detailed-exitcode", "-out", "theirs.tfplan"]
+  }
+  after_hook "read" {
+    commands     = ["plan"]
+    execute      = ["tofu", "show", "theirs.tfplan"]
+    run_on_error = true
+  }
+  extra_arguments "split" {
+    commands  = ["plan", "apply"]
+    arguments = ["-var", "owner=sales", "-parallelism", "2"]
   }`;
 
 const INPUTS = `inputs = {
@@ -51,7 +60,7 @@ for (const oldest of [false, true]) {
       const changed = { "live/app/terragrunt.hcl": unitWith("app", NOISY, INPUTS) };
       const pull = await approvedPull(world, changed, { env: { BUILD: "reviewed" } });
       expect((await apply(world, pull, { env: { BUILD: "later" } })).result).toBe("applied");
-      expect(markersIn(world, "prod-app-eu")).toEqual({ "terraform_data.app": "payments gold reviewed" });
+      expect(markersIn(world, "prod-app-eu")).toEqual({ "terraform_data.app": "sales gold reviewed" });
     },
   );
 }
@@ -179,14 +188,20 @@ story(
     const pull = world.openPull({
       files: {
         "live/app/terragrunt.hcl": unit("app", reading(MOCK)),
-        "live/edge/terragrunt.hcl": unit("app", reading("", '"../global"')),
+        "live/edge/terragrunt.hcl": unit(
+          "app",
+          reading("", '"../global"').replace(
+            "dependency.network.outputs.id",
+            '"${get_env("TF_WORKSPACE", "dev")} ${$&}"',
+          ),
+        ),
         "live/hooked/terragrunt.hcl": unitWith("app", SELECT_BLUE, 'inputs = { network = "given" }\n'),
       },
     });
     await runNewest(world);
     expect((await approveAndApply(world, pull)).result).toBe("applied");
     expect(markersIn(world, "env:/prod/app")).toEqual({ "terraform_data.app": "env:/prod/network" });
-    expect(markersIn(world, "env:/prod/edge")).toEqual({ "terraform_data.app": "global" });
+    expect(markersIn(world, "env:/prod/edge")).toEqual({ "terraform_data.app": "prod global" });
     expect(markersIn(world, "env:/blue/hooked")).toEqual({ "terraform_data.app": "given" });
   },
 );

@@ -16,3 +16,12 @@ export async function backendIn(workDir: string): Promise<Backend | undefined> {
 /** A file that declares the backend, in the engines' JSON syntax. */
 export const declarationOf = ({ type, config }: Backend): string =>
   JSON.stringify({ terraform: { backend: { [type]: config } } }, (_, value: unknown) => value ?? undefined);
+
+/** In the native syntax, since configurations look for their own data with patterns such as `*.json`. */
+export const localBackendIn = (folder: string): string => `terraform {
+  backend "local" {
+    path          = ${JSON.stringify(join(folder, "default.tfstate"))}
+    workspace_dir = ${JSON.stringify(folder)}
+  }
+}
+`;

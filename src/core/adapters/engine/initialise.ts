@@ -6,7 +6,7 @@ import { couldNotCreateState, lacksWorkspace } from "../../domain/engine/missing
 import { STAND_IN } from "../../domain/plan/generated.js";
 import { quote } from "../../domain/render/prose.js";
 import type { Environment } from "../process.js";
-import { backendIn, declarationOf, type Backend } from "./backend.js";
+import { backendIn, declarationOf, localBackendIn, type Backend } from "./backend.js";
 import type { Commands } from "./commands.js";
 import { LEFT_BEHIND, type Launched } from "./launcher.js";
 import { ProgramFailed } from "./shell.js";
@@ -94,8 +94,7 @@ async function standIn(commands: Commands, order: InitOrder, init: Launched): Pr
   const { workDir } = commands.launcher;
   const workspace = commands.workspace ?? order.workspace;
   const folder = await mkdtemp(join(order.scratch, "state-"));
-  const config = { path: join(folder, "default.tfstate"), workspace_dir: folder };
-  await writeFile(join(workDir, STAND_IN), declarationOf({ type: "local", config }));
+  await writeFile(join(workDir, STAND_IN), localBackendIn(folder));
   for (const file of LEFT_BEHIND) await rm(join(workDir, file), { force: true });
 
   commands.workspace = undefined;

@@ -2,7 +2,7 @@ import { isAbsolute, join, relative } from "node:path/posix";
 import type { Stack } from "../stacks/stack.js";
 
 /** The file by which an empty local state stands in for one that does not exist. Of all overrides it is read last. */
-export const STAND_IN = "zz_planlock_override.tf.json";
+export const STAND_IN = "zz_planlock_override.tf";
 
 /** The planned values of the variables, where the engine must find them by itself. It is read last too. */
 export const PLANNED_VALUES = "zz_planlock.auto.tfvars.json";

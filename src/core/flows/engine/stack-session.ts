@@ -109,7 +109,11 @@ export class StackSession {
     }
     const engine = await this.engine();
     const { workspace } = this;
-    if (engine.terragrunt) engine.terragrunt.dependencyWorkspace = dependencyWorkspace(stack, workspace, this.others);
+    if (engine.terragrunt)
+      engine.terragrunt.workspaces = {
+        unit: workspace,
+        dependencies: dependencyWorkspace(stack, workspace, this.others),
+      };
     engine.commands.learnVariables(this.variablesOfPlan());
 
     const args = [...stack.backendConfig.map((setting) => `-backend-config=${setting}`), ...options.args];
@@ -121,6 +125,8 @@ export class StackSession {
     } finally {
       shell.keepSecretsOf((await engine.backend())?.config ?? {});
     }
+    // Terragrunt would give the real backend's settings to the one that stands in for it.
+    if (engine.stateless) shell.env = { ...shell.env, ...engine.terragrunt?.envOfSteps };
     this.fetched = await fetchedModules(engine.workDir);
     this.afterInit = await this.unseenFiles();
   };

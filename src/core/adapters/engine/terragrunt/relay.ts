@@ -16,18 +16,21 @@ const SCRIPT = `
 const { spawn } = require("node:child_process");
 const fs = require("node:fs");
 const { PLANLOCK_RELAY, ...env } = process.env;
-const { engine, record, remove, workspace, dependencyWorkspace, initialised } = JSON.parse(PLANLOCK_RELAY);
+const { engine, record, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
 const given = process.argv.slice(2);
 const own = given.includes("${OWN}");
-// Terragrunt means to give a saved plan no variables, but older versions do. Its arguments come first.
-const isStray = (arg, at) =>
-  given[0] === "apply" &&
-  at < given.indexOf("${OWN}") &&
-  (/^--?var(-file)?(=|$)/.test(arg) || /^--?var(-file)?$/.test(given[at - 1]));
-const args = given.filter((arg, at) => arg !== "${OWN}" && !isStray(arg, at));
+let args = given.filter((arg) => arg !== "${OWN}");
+
+if (own && args[0] === "apply") {
+  // Terragrunt means to give a saved plan no variables, but leaves whole ones, or the value of a "-var" that it removed.
+  const added = given.slice(1, given.indexOf("${OWN}"));
+  const isValue = (at) => /^--?(parallelism|lock-timeout|state|state-out|backup|target|exclude|replace)$/.test(added[at - 1]);
+  const isOption = (arg, at) => (arg.startsWith("-") ? !/^--?var(-file)?(=|$)/.test(arg) : isValue(at));
+  args = ["apply", ...added.filter(isOption), ...ownArgs];
+}
 
 if (own) {
-  if (env.TF_WORKSPACE === dependencyWorkspace) delete env.TF_WORKSPACE;
+  if (env.TF_WORKSPACE === workspaces.unit) delete env.TF_WORKSPACE;
   if (workspace) env.TF_WORKSPACE = workspace;
   env.TF_DATA_DIR = ".terraform";
   for (const file of remove) fs.rmSync(file, { force: true });
@@ -35,8 +38,16 @@ if (own) {
   fs.writeFileSync("${MARK}", "");
 } else if (process.cwd() === initialised) {
   if (args[0] === "init") process.exit(0);
-} else if (fs.existsSync("${MARK}")) {
-  env.TF_WORKSPACE ||= "default";
+} else {
+  if (env.TF_WORKSPACE === workspaces.unit && workspaces.dependencies !== workspaces.unit) delete env.TF_WORKSPACE;
+  if (fs.existsSync("${MARK}")) env.TF_WORKSPACE ||= "default";
+}
+
+// The engine writes only the last "-out", which is planlock's, and the unit's hooks may read the unit's own.
+function copyPlan() {
+  const files = args.flatMap((arg, at) => (/^--?out$/.test(args[at - 1]) ? arg : (/^--?out=(.+)/s.exec(arg)?.[1] ?? [])));
+  const plan = files.pop();
+  if (plan && fs.existsSync(plan)) for (const file of files) fs.cpSync(plan, file);
 }
 
 const note = (code) => own && fs.writeFileSync(record, JSON.stringify({ dir: process.cwd(), args, env, code }));
@@ -47,6 +58,7 @@ process.on("SIGINT", () => {});
 process.on("SIGTERM", () => child.kill());
 child.on("exit", (code) => {
   note(code);
+  if (own) copyPlan();
   process.exit(code ?? 1);
 });
 `;
@@ -60,13 +72,21 @@ const Call = z.object({
 });
 export type Call = z.infer<typeof Call>;
 
+export interface Workspaces {
+  /** Terragrunt's own `TF_WORKSPACE`, which the unit's configuration and hooks may read. */
+  unit: string;
+  /** Where the dependencies are read: the unit's, or the default one. */
+  dependencies: string;
+}
+
 export interface RelaySettings {
   /** Files to remove before planlock's own command. */
   remove: string[];
+  /** What planlock gave that command. */
+  ownArgs?: string[];
   /** The `TF_WORKSPACE` of that command. */
   workspace?: string;
-  /** The `TF_WORKSPACE` that Terragrunt is given, which is meant for the dependencies alone. */
-  dependencyWorkspace?: string;
+  workspaces: Workspaces;
   /** The folder that planlock has initialised, where Terragrunt's own `init` would undo that. */
   initialised?: string;
 }

@@ -6,7 +6,7 @@ import { lastDocumentIn } from "../../../domain/json-document.js";
 import type { Environment, Finished } from "../../process.js";
 import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../launcher.js";
 import { ProgramFailed, type CallOptions, type Shell } from "../shell.js";
-import { OWN, Relay, type RelaySettings } from "./relay.js";
+import { OWN, Relay, type RelaySettings, type Workspaces } from "./relay.js";
 
 /** Whatever the job says. The log then has its warnings, and none of the values that `debug` prints. */
 const SETTINGS = {
@@ -25,8 +25,7 @@ export class EngineNotStarted extends ProgramFailed {}
 export class Terragrunt implements Launcher {
   workDir: string;
   added: Environment = {};
-  /** Where the unit's dependencies are read. */
-  dependencyWorkspace = "default";
+  workspaces: Workspaces = { unit: "default", dependencies: "default" };
   private initialised: string | undefined;
 
   private constructor(
@@ -63,7 +62,7 @@ export class Terragrunt implements Launcher {
   }
 
   async launch([command = "", ...args]: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
-    const env = this.envFor(options.env, { workspace, remove: afresh ? LEFT_BEHIND : [] });
+    const env = this.envFor(options.env, { workspace, ownArgs: args, remove: afresh ? LEFT_BEHIND : [] });
     const finished = await this.run(["run", "--", command, OWN, ...args], { ...options, env });
     const call = await this.relay.takeCall();
     if (!call) {
@@ -88,23 +87,29 @@ export class Terragrunt implements Launcher {
     return this.run(args, { cwd: cwd ?? this.unitDir, env: this.envFor(env, { remove: [] }), secret: true });
   }
 
+  /** Keeps a `terragrunt` that a step runs from initialising the unit anew. */
+  get envOfSteps(): Environment {
+    const { initialised, workspaces } = this;
+    return this.relay.envFor({ remove: [], workspaces, initialised });
+  }
+
   private run(args: string[], options: CallOptions): Promise<Finished> {
     // Terragrunt takes it that the engine got the signal too, and passes its own on only after a cancelled job is gone.
     return this.shell.attempt("terragrunt", args, { ...options, group: true });
   }
 
-  private envFor(env: Environment | undefined, settings: RelaySettings): Environment {
-    const { initialised, shell } = this;
-    const dependencyWorkspace = this.dependencyWorkspace === "default" ? undefined : this.dependencyWorkspace;
+  private envFor(env: Environment | undefined, settings: Omit<RelaySettings, "workspaces">): Environment {
+    const { initialised, workspaces, shell } = this;
     const strict = [{ ...shell.env, ...env }.TG_STRICT_CONTROL || [], NO_BOOTSTRAP].flat().join();
     return {
-      ...{ ...env, ...SETTINGS, TF_CLI_ARGS: undefined, TF_WORKSPACE: dependencyWorkspace },
+      ...{ ...env, ...SETTINGS, TF_CLI_ARGS: undefined },
+      TF_WORKSPACE: workspaces.unit === "default" ? undefined : workspaces.unit,
       // Fetching the source anew would throw away what `init` has set up, the workspace too.
       ...(initialised && { TG_SOURCE_UPDATE: undefined, TERRAGRUNT_SOURCE_UPDATE: undefined }),
       ...(this.controls.includes(NO_BOOTSTRAP) && { TG_STRICT_CONTROL: strict }),
       // An older `render` would first read every unit of the repository, to list this one's dependents.
       ...(!this.controls.includes("disable-dependent-modules") && { TG_RENDER_DISABLE_DEPENDENT_MODULES: "true" }),
-      ...this.relay.envFor({ ...settings, dependencyWorkspace, initialised }),
+      ...this.relay.envFor({ ...settings, workspaces, initialised }),
     };
   }
 }
