@@ -119,3 +119,13 @@ describe.each([
 test("the files of a module in an ignored directory still count", () => {
   expect(touching(under("ignore: [modules]"), "modules/web/files/site.conf")).toEqual(["app"]);
 });
+
+test.each([
+  ["locals {\n  a = file(local.c.path)\n}", "path: ../policies/a.json", "policies/a.json"],
+  ['data "archive_file" "a" {\n  source_dir = local.c.dir\n}', '{ "dir": "../src/a" }', "src/a/main.py"],
+])("a path that a data file gives to `%s` counts outside the root", (code, data, path) => {
+  const reading = 'locals {\n  c = yamldecode(file("c.yaml"))\n}\n';
+  const files = { ...REPOSITORY, "app/c.tf": reading, "app/c.yaml": data };
+  expect(touching({ ...files, "app/x.tf": code }, path)).toEqual(["app"]);
+  expect(touching(files, path)).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { backendIdentity } from "../../../src/core/domain/stacks/backend.js";
-import { EMPTY_BACKEND, names, s3, stacksOf, touching, warnings } from "./in-memory.js";
+import { calls, EMPTY_BACKEND, names, s3, stacksOf, touching, warnings } from "./in-memory.js";
 
 const INCLUDE = 'include "root" {\n  path = find_in_parent_folders()\n  expose = true\n}\n';
 const source = (expression) => `terraform {\n  source = ${expression}\n}\n`;
@@ -140,4 +140,28 @@ test("configurations that read each other do not loop", () => {
   const reads = (file) => locals(`x = read_terragrunt_config("${file}").locals.x`);
   const files = { "a/terragrunt.hcl": source("local.x") + reads("b.hcl"), "a/b.hcl": reads("terragrunt.hcl") };
   expect(touching(files, "a/b.hcl")).toEqual(["a"]);
+});
+
+test("a unit's own code calls its modules from the source", () => {
+  const files = { ...LIVE, "live/dev/app/more.tf": calls("../more"), "modules/more/main.tf": "" };
+  expect(touching(files, "modules/more/main.tf")).toEqual(["live/dev/app"]);
+});
+
+test("a file that is marked as read counts", () => {
+  const unit =
+    LIVE["live/dev/app/terragrunt.hcl"] + "\n" + locals('f = mark_as_read("${get_repo_root()}/conf/a.yaml")');
+  expect(touching({ ...LIVE, "live/dev/app/terragrunt.hcl": unit }, "conf/a.yaml")).toEqual(["live/dev/app"]);
+});
+
+test("a dependency in a configuration that is read starts at that file", () => {
+  const stacks = stacksOf({
+    ...LIVE,
+    "live/dev/shared.hcl": 'dependency "net" {\n  config_path = "net"\n  mock_outputs_merge_with_state = true\n}',
+    "live/dev/db/terragrunt.hcl":
+      INCLUDE + source('"tfr:///a/b/c"') + locals('s = read_terragrunt_config("../shared.hcl")'),
+  });
+  expect(stacks["live/dev/db"]).toMatchObject({
+    dependsOn: ["live/dev/net"],
+    readsMergedMocks: ["live/dev/shared.hcl"],
+  });
 });

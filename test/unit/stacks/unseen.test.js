@@ -1,6 +1,6 @@
 // Changed files that no plan shows.
 import { explainHiding } from "../../../src/core/domain/render/unseen.js";
-import { isNamedByJob } from "../../../src/core/domain/stacks/unread.js";
+import { hidingInJob } from "../../../src/core/domain/stacks/unread.js";
 import { affected, calls, CONFIG, s3, unseen } from "./in-memory.js";
 
 const APP = { "app/main.tf": s3("app") + calls("../modules/web"), "modules/web/main.tf": "" };
@@ -81,10 +81,20 @@ test("a new environment's var file is not offered to the environments that exist
 
 test("the job's own arguments excuse a var file only where it counts", () => {
   const env = { TF_CLI_ARGS_plan: '-lock=false -var-file="./v/prod.tfvars"' };
-  const isExcused = (file, options) => isNamedByJob(unseen(APP, { [file]: "" }, options).hiding[0], env);
+  const isExcused = (file, options) => hidingInJob(unseen(APP, { [file]: "" }, options), [], env).length === 0;
   expect(isExcused("app/v/prod.tfvars")).toBe(true);
   expect(isExcused("app/v/dev.tfvars")).toBe(false);
   expect(isExcused("app/v/prod.tfvars", { varFiles: ["common.tfvars"] })).toBe(false);
+});
+
+test("a var file outside the root holds the gate where the job's arguments name it", () => {
+  const held = (file) =>
+    hidingInJob(unseen(APP, { [file]: "" }), [{ name: "app", dir: "app" }], {
+      TF_CLI_ARGS_plan: "-var-file=../env/prod.tfvars",
+    });
+  expect(held("env/dev.tfvars")).toEqual([]);
+  const [, dirs] = /`(dirs: .*?)`/.exec(explainHiding(held("env/prod.tfvars")).remedy);
+  expect(affected({ ...APP, [CONFIG]: dirs }, { "env/prod.tfvars": "" })).toEqual(["app"]);
 });
 
 test("with a working directory, other roots are none of the run's business", () => {

@@ -11,6 +11,7 @@ type Place = Omit<Warning, "message">;
 const WILDCARDS = /\*\*\/|[*?]+|\[[^\]/]+\]|\{[^{}]*,[^{}]*\}/g;
 /** A longer text, or one of several lines, is a script that merely starts with a path. */
 const ONE_PATH = /^.{1,500}$/;
+const UPWARD_PATH = /\.\.\/[^\s"',\]}]+/g;
 
 /** The files that one stack reads. */
 export class Footprint {
@@ -21,6 +22,7 @@ export class Footprint {
   /** Paths that the code names outright, whether or not git has them. */
   readonly named = new Set<string>();
   readonly warnings: Warning[] = [];
+  private readsUnknown = false;
 
   constructor(private readonly finder: Finder) {}
 
@@ -81,6 +83,15 @@ export class Footprint {
     }
   }
 
+  /** A path that the code does not tell often stands in a YAML or JSON file that it reads. Call this last. */
+  followDataFiles(home: string, bases: string[]): void {
+    if (!this.readsUnknown) return;
+    for (const file of [...this.files].filter((each) => /\.(ya?ml|json)$/.test(each))) {
+      for (const path of new Set(this.finder.tree.text(file)?.match(UPWARD_PATH)))
+        this.read({ kind: "mention", path, file }, home, [...bases, dirname(file)]);
+    }
+  }
+
   private guess(files: string[], { file, line }: Place, message: string): void {
     for (const each of files) this.guessed.add(each);
     this.warnings.push({ file, line, message });
@@ -94,6 +105,7 @@ export class Footprint {
     const isPath = read.kind === "read" || (telling && read.kind === "argument");
     if (!isPath && (read.kind !== "given" || read.path.startsWith(UNKNOWN))) return;
 
+    this.readsUnknown = true;
     const problem = "The path read here is not known without running the code";
     if (!telling) return this.doubt(around, read, problem);
     const files = [...around.flatMap((dir) => this.finder.owned(dir)), ...this.finder.endingLike(ending)];

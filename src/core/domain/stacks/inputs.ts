@@ -65,6 +65,7 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   for (const file of allVarFiles.filter((each) => !varFiles.includes(each))) {
     for (const read of pathsGiven(givenToRoot(tree, {}, [file]), file)) footprint.read(read, dir, bases);
   }
+  footprint.followDataFiles(dir, bases);
   // Where it is given none, the job's own environment may be naming one.
   const choosesVarFiles = !allVarFiles.every(isAutomatic);
   footprint.add(filesGivenTo(declaration));

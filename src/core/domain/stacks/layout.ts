@@ -14,7 +14,7 @@ import type { Layout, Stack, Warning } from "./stack.js";
 import { addressesOf, stateOf } from "./state.js";
 import { Surroundings } from "./surroundings.js";
 import { survey, workingDirectory, type Viewpoint } from "./survey.js";
-import { dependenciesOf } from "./terragrunt/settings.js";
+import { dependenciesOf, readsMergedMocks } from "./terragrunt/settings.js";
 import { isExcluded } from "./terragrunt/switches.js";
 import type { Tree } from "./tree.js";
 
@@ -108,6 +108,7 @@ function draft(around: Surroundings, declaration: Declaration, known: Known): Dr
       sourceDirs: [...new Set([dir, ...inputs.modules.map((module) => module.dir)])],
       reads: [...inputs.footprint.named].sort(),
       readsOutputsOf: units.read,
+      readsMergedMocks: unit ? readsMergedMocks(unit) : [],
       sensitiveVariables: [...new Set(inputs.rootModules.flatMap(sensitiveVariables))],
     },
     links: {

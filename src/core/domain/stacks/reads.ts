@@ -28,7 +28,8 @@ interface Site {
   line: number;
 }
 
-const READS_FILE = /^(file(base64)?(md5|sha\d+)?|fileexists|fileset|templatefile|sops_decrypt_file|read_tfvars_file)$/;
+const READS_FILE =
+  /^(file(base64)?(md5|sha\d+)?|fileexists|fileset|templatefile|sops_decrypt_file|read_tfvars_file|mark_as_read)$/;
 const BUILDS_PATH =
   /^(abspath|dirname|format|join|find_in_parent_folders|mark_as_read|get_(repo_root|parent_terragrunt_dir))$/;
 const READS_PATH = /^source_(dir|file|path)$/;

@@ -73,6 +73,8 @@ export interface Stack {
   reads: string[];
   /** The directories of the Terragrunt units whose real outputs it needs. */
   readsOutputsOf: string[];
+  /** The files that it gives to `read_terragrunt_config`, where a dependency adds mock outputs to its real ones. */
+  readsMergedMocks: string[];
   /** Root variables declared `sensitive` or `ephemeral`. */
   sensitiveVariables: string[];
 }

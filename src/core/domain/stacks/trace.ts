@@ -56,10 +56,14 @@ export function traceModules(code: Code, footprint: Footprint, bases: string[], 
     for (const { file, hcl } of module.sources) if (hcl.broken) footprint.doubt([dir], { file }, BROKEN);
     for (const read of module.reads) footprint.read(read, dir, bases);
     for (const call of module.calls) {
-      const local = isLocalSource(call.source);
-      const target = local ? locate(dir, call.source.replaceAll("\\", "/")) : undefined;
-      if (call.source.startsWith(UNKNOWN) || target?.includes(UNKNOWN)) footprint.anyModule(call, target);
-      else if (target !== undefined) reach(code.tree.resolve(target) ?? target, call.passed);
+      if (call.source.startsWith(UNKNOWN)) footprint.anyModule(call);
+      if (!isLocalSource(call.source)) continue;
+      // A unit's own code is copied among that of its source, and calls its modules from there.
+      for (const from of dir === bases.at(-1) ? bases : [dir]) {
+        const target = locate(from, call.source.replaceAll("\\", "/"));
+        if (target?.includes(UNKNOWN)) footprint.anyModule(call, target);
+        else if (target !== undefined) reach(code.tree.resolve(target) ?? target, call.passed);
+      }
     }
   }
   return [...new Map([...reached].map(({ dir }) => [dir, code.module(dir, root)])).values()];

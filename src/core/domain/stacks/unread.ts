@@ -2,7 +2,7 @@ import { isAbsolute } from "node:path/posix";
 import type { Cover } from "./coverage.js";
 import { isInfrastructure } from "./file-kinds.js";
 import { locate } from "./paths.js";
-import type { Layout } from "./stack.js";
+import type { Layout, Stack } from "./stack.js";
 
 export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file" };
 
@@ -31,11 +31,22 @@ export function unseenIn(base: Layout, tree: Layout, changed: string[]): Unseen 
   return unseen;
 }
 
+type Environment = Record<string, string | undefined>;
+
 /** A job can give the engine a var file through `TF_CLI_ARGS`, which discovery does not see. */
-export function isNamedByJob(hiding: Unseen["hiding"][number], env: Record<string, string | undefined>): boolean {
-  if (hiding.kind !== "var-file" || !hiding.counted) return false;
+function isGivenByJob(root: string, file: string, env: Environment): boolean {
   const words = [env.TF_CLI_ARGS, env.TF_CLI_ARGS_plan, env.TF_CLI_ARGS_init].join(" ").split(/[\s="']+/);
-  return words.some(
-    (word) => locate(hiding.root, word) === hiding.file || (isAbsolute(word) && word.endsWith(`/${hiding.file}`)),
-  );
+  return words.some((word) => locate(root, word) === file || (isAbsolute(word) && word.endsWith(`/${file}`)));
+}
+
+/** The files that hold the gate in this job. One that the job gives is planned only if it affects its stack anyway. */
+export function hidingInJob({ hiding, unread }: Unseen, stacks: Stack[], env: Environment): Unseen["hiding"] {
+  const isPlanned = (it: Unseen["hiding"][number]) =>
+    it.kind === "var-file" && it.counted && isGivenByJob(it.root, it.file, env);
+  const given = unread.flatMap((file) => {
+    const stack = stacks.find(({ dir }) => isGivenByJob(dir, file, env));
+    if (!stack) return [];
+    return { kind: "var-file", file, root: stack.dir, counted: false, hasVariants: stack.name !== stack.dir } as const;
+  });
+  return [...hiding.filter((it) => !isPlanned(it)), ...given];
 }

@@ -10,7 +10,7 @@ import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import { underHeldKeys } from "../../domain/stacks/held-keys.js";
 import type { Layout } from "../../domain/stacks/stack.js";
-import { isNamedByJob, unseenIn } from "../../domain/stacks/unread.js";
+import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
 import { findStacks } from "./find-stacks.js";
@@ -145,7 +145,7 @@ export async function surveyTrees(
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
   const unseen = unseenIn(before.layout, tree.layout, changed);
   keepNote(s, subject, s.scrubber.scrub(noteOn(unseen)));
-  const hiding = unseen.hiding.filter((each) => !isNamedByJob(each, s.env));
+  const hiding = hidingInJob(unseen, tree.layout.stacks, s.env);
   if (hiding.length > 0) {
     const { cause, remedy } = explainHiding(hiding, s.rules.source, scope.workingDirectory !== undefined);
     throw new UserError(cause, s.scrubber.scrub(remedy));

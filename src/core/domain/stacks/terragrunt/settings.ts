@@ -75,13 +75,13 @@ export function dependenciesOf(unit: Unit): { dirs: string[]; read: string[]; wa
   const read: string[] = [];
   const warnings: Warning[] = [];
   // A configuration that is only read can declare dependencies too, and lend their outputs.
-  for (const { file, hcl, scope } of unit.opened) {
+  for (const { file, dir: from, hcl, scope } of unit.opened) {
     for (const { type, attributes, line } of hcl.blocks) {
       const paths = attributes.get(type === "dependency" ? "config_path" : "paths");
       if (!paths || !type.startsWith("dependenc") || evaluate(attributes.get("enabled"), scope) === false) continue;
       const reads = type === "dependency" && evaluate(attributes.get("skip_outputs"), scope) !== true;
       for (const path of possibleValues(paths, scope).flat()) {
-        const dir = isKnownText(path) ? locate(unit.dir, path.replace(/\/[^/]*\.hcl$/, "")) : undefined;
+        const dir = isKnownText(path) ? locate(from, path.replace(/\/[^/]*\.hcl$/, "")) : undefined;
         if (dir !== undefined) dirs.push(dir);
         else warnings.push({ file, line, message: UNKNOWN_DEPENDENCY });
         if (dir !== undefined && reads) read.push(dir);
@@ -90,5 +90,12 @@ export function dependenciesOf(unit: Unit): { dirs: string[]; read: string[]; wa
   }
   return { dirs, read, warnings };
 }
+
+/** The configurations that the unit reads, where a dependency adds mock outputs to its real ones. */
+export const readsMergedMocks = (unit: Unit): string[] =>
+  unit.readConfigs.flatMap(([file, parts]) => {
+    const settings = parts.flatMap(({ hcl }) => blocksOf(hcl, "dependency")).flatMap((it) => [...it.attributes.keys()]);
+    return settings.some((name) => name.startsWith("mock_outputs_merge")) ? file : [];
+  });
 
 const UNKNOWN_DEPENDENCY = "This dependency is not known without running the code. Name it in `depends_on`.";

@@ -10,6 +10,8 @@ import { terragruntFunctions } from "./functions.js";
 /** One file of a unit's configuration, ready to be evaluated for that unit. */
 export interface Part {
   file: string;
+  /** Where its relative paths start: the directory of the unit, or of the configuration that is read. */
+  dir: string;
   hcl: HclFile;
   scope: Scope;
 }
@@ -43,6 +45,11 @@ export class Unit {
         ? [evaluate(hcl.attributes.get(type), scope)]
         : blocksOf(hcl, type).map((block) => settingsOf(block, scope)),
     );
+  }
+
+  /** The configurations that `read_terragrunt_config` has opened so far, each with what it includes. */
+  get readConfigs(): [file: string, parts: Part[]][] {
+    return [...this.configs].filter(([file]) => file !== this.file);
   }
 
   /** Each configuration is opened once, which also ends any cycle of them. */
@@ -81,7 +88,7 @@ export class Unit {
       return found === undefined ? (isKnownText(path) ? undefined : UNKNOWN) : exposed(this.open(found));
     };
     const call = terragruntFunctions(this.tree, { unit: this.dir, dir, file, includeDir, readConfig });
-    const part = { file, hcl, scope: scopeOf([hcl], {}, call) };
+    const part = { file, dir, hcl, scope: scopeOf([hcl], {}, call) };
     this.opened.push(part);
     return part;
   }
