@@ -1,7 +1,8 @@
 import { expect } from "@jest/globals";
-import { onBothEngines } from "../../world/story.js";
+import { onBothEngines, story } from "../../world/story.js";
 import { check } from "../drift/servers.js";
-import { command } from "../train/station.js";
+import { apply, approvedPull } from "../spine/app.js";
+import { command, planned, runTrain, seat, station } from "../train/station.js";
 import { withCloud } from "./cluster.js";
 
 const CHECKS = `variable "password" {
@@ -44,4 +45,39 @@ onBothEngines(
     expect((await command(world, issue, "plan")).result).toBe("no-drift");
     expect(issue.state).toBe("closed");
   }),
+);
+
+const LATE = `resource "terraform_data" "service" {
+  input = "down"
+}
+
+check "up" {
+  assert {
+    condition     = terraform_data.service.output == "up"
+    error_message = "It is \${terraform_data.service.output}"
+  }
+}
+`;
+
+onBothEngines(
+  "a check that only the apply can judge is told after it",
+  { files: (world) => ({ "app/backend.tf": world.backend("app") }) },
+  async (world) => {
+    const pull = await approvedPull(world, { "app/main.tf": LATE });
+    expect(pull.comment).not.toContain("Failing checks");
+    expect((await apply(world, pull)).result).toBe("applied");
+    expect(pull.replies.at(-1)).toContain("`app`: `check.up` fails, with `It is down`.");
+  },
+);
+
+story(
+  "a train lands with such a check, and tells its riders as much as the repository allows",
+  station({}, "plan: { show: addresses }\n"),
+  async (world) => {
+    const [pull] = await planned(world, { "app/late.tf": LATE });
+    seat(world, pull);
+    await runTrain(world);
+    expect(pull.state).toBe("merged");
+    expect(pull.replies.join()).toContain("`app`: `check.up` fails.");
+  },
 );

@@ -1,6 +1,6 @@
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { packBundle, unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
-import { BUNDLE_FORMAT } from "../../../src/core/domain/plan/manifest.js";
+import { assertMadeFor, BUNDLE_FORMAT } from "../../../src/core/domain/plan/manifest.js";
 
 const file = (from, path, text, executable = false) => ({ from, path, executable, data: strToU8(text) });
 
@@ -48,4 +48,9 @@ test.each(["manifest.json", "tfplan", "engine/empty"])("a bundle without its %s 
 
 test("a truncated bundle is refused", () => {
   expect(() => unpackBundle(packBundle(bundle).subarray(0, -30))).toThrow("invalid zip data");
+});
+
+test("a plan that holds another checkout's path is refused with more than a new plan, which would hold it too", () => {
+  const check = () => assertMadeFor({ root: "/runner-1/infra" }, { root: "/runner-2/infra" });
+  expect(check).toThrow(expect.objectContaining({ remedy: expect.stringContaining("relative paths") }));
 });

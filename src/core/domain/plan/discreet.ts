@@ -1,7 +1,10 @@
 // What is left of a plan and of the engine's words when only addresses may be shown.
+import type { FailedCheck } from "./failed-checks.js";
 import type { PlanReport } from "./report.js";
 
 const HIDDEN = { kind: "sensitive" } as const;
+
+export const withoutMessages = ({ address }: FailedCheck): FailedCheck => ({ address, messages: [] });
 
 export function withoutValues({ summary, fingerprint, volatile }: PlanReport): PlanReport {
   const changes = summary.changes.map((change) => {
@@ -13,7 +16,7 @@ export function withoutValues({ summary, fingerprint, volatile }: PlanReport): P
     };
   });
   const blocks = changes.map(({ action, address }) => ({ action, text: `  # ${address}: ${action}` }));
-  const failedChecks = summary.failedChecks?.map(({ address }) => ({ address, messages: [] }));
+  const failedChecks = summary.failedChecks?.map(withoutMessages);
   return { summary: { ...summary, changes, failedChecks }, diffs: { kind: "cut", blocks }, fingerprint, volatile };
 }
 

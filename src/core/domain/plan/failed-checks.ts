@@ -1,7 +1,9 @@
 // The `check` blocks that fail. The engines only warn of them, and end the plan as a success.
 import * as z from "zod";
+import { documentIn } from "../json-document.js";
 import type { Scrubber } from "../scrubber.js";
 import { scrubAddress } from "./changes.js";
+import { PlanFormat } from "./format.js";
 import type { Plan } from "./parse.js";
 
 const MOST_CHECKS = 200;
@@ -13,7 +15,7 @@ export type FailedCheck = z.infer<typeof FailedCheck>;
 const hasFailed = ({ status }: { status: string }): boolean => status !== "pass" && status !== "unknown";
 
 /** `scrubber` must know the plan's own secrets: a message is a template, and can quote any value. */
-export function failedChecks({ checks }: Plan, scrubber: Scrubber): FailedCheck[] {
+export function failedChecks({ checks }: Pick<Plan, "checks">, scrubber: Scrubber): FailedCheck[] {
   return checks
     .filter(hasFailed)
     .flatMap((check) => {
@@ -25,4 +27,14 @@ export function failedChecks({ checks }: Plan, scrubber: Scrubber): FailedCheck[
       address: scrubAddress(address.to_display, scrubber),
       messages: problems.map(({ message }) => scrubber.scrub(message).trim()).filter(Boolean),
     }));
+}
+
+/** Unlike a condition, whose failure stops the apply. */
+export const hasCheckBlocks = ({ checks }: Plan): boolean =>
+  checks.some(({ address }) => /(^|\.)check\.[^.]+$/.test(address.to_display));
+
+/** The checks that an apply has left failing. `json` is the state as `show -json` gives it. */
+export function failedChecksInState(json: string, scrubber: Scrubber): FailedCheck[] {
+  const { data } = PlanFormat.pick({ checks: true }).safeParse(documentIn(json));
+  return data ? failedChecks(data, scrubber) : [];
 }

@@ -76,6 +76,9 @@ const SUBJECTS = {
   root: "checkout path, which its values contain",
 } as const;
 
+const RELATIVE_PATHS =
+  "Plan and apply on runners that check out to one path, or give relative paths in the place of `path.cwd`, `abspath` and the like. Then comment `planlock plan`.";
+
 type Expected = Partial<Pick<Manifest, keyof typeof SUBJECTS>>;
 
 export function assertMadeFor(manifest: Expected, expected: Expected): void {
@@ -84,7 +87,7 @@ export function assertMadeFor(manifest: Expected, expected: Expected): void {
     if (made === undefined || here === undefined || made === here) continue;
     throw new UserError(
       `The saved plan was made for another ${SUBJECTS[field]}: \`${made}\`, where this job has \`${here}\`.`,
-      PLAN_AGAIN,
+      field === "root" ? RELATIVE_PATHS : PLAN_AGAIN,
     );
   }
 }

@@ -1,9 +1,11 @@
 import type { ApplyOutcome, Unsaved } from "../ledger/state.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
+import type { FailedCheck } from "../plan/failed-checks.js";
 import type { Failure, Note } from "../plan/results.js";
 import { COMMENT_BYTES, renderFailure, renderNote } from "./comment.js";
 import { code, fence, some } from "./markdown.js";
-import { names, prose } from "./prose.js";
+import { describeCheck } from "./plan-sentences.js";
+import { names, prose, quote } from "./prose.js";
 
 export interface ApplyResult {
   stack: string;
@@ -11,16 +13,21 @@ export interface ApplyResult {
   progress: ApplyProgress;
   failure?: Failure;
   notes: Note[];
+  /** The `check` blocks that fail now that it is applied. */
+  failedChecks?: FailedCheck[];
   unsaved?: Unsaved;
   /** A sandbox's outputs that may be shown. */
   outputs?: [name: string, value: string][];
 }
 
-/** What an apply has to say beyond the plan comment: how far a failed one got, and what its steps printed. */
+/** What an apply has to say beyond the plan comment: how far a failed one got, failing checks, and what its steps printed. */
 export function renderApplyReport(results: ApplyResult[], skipped: string[], runUrl: string): string | undefined {
   const failed = results.filter(({ outcome }) => outcome !== "applied");
   const notes = results.flatMap(({ stack, notes }) => notes.map((note) => renderNote(stack, note, 8000)));
-  if (failed.length === 0 && notes.length === 0) return undefined;
+  const checks = results.flatMap(({ stack, failedChecks = [] }) =>
+    failedChecks.map((check) => `- ${prose(`${quote(stack)}: ${describeCheck(check).replace(/\s+/g, " ")}`)}`),
+  );
+  if (failed.length + notes.length + checks.length === 0) return undefined;
 
   const applied = results.filter(({ outcome }) => outcome === "applied").map(({ stack }) => stack);
   const interrupted = failed.some(({ outcome }) => outcome === "interrupted");
@@ -33,7 +40,8 @@ export function renderApplyReport(results: ApplyResult[], skipped: string[], run
     ),
     applied.length > 0 && prose(`Applied in full: ${names(applied)}.`),
     skipped.length > 0 && prose(`Not started: ${names(skipped)}.`),
-    some(notes, COMMENT_BYTES * 0.2, "output"),
+    checks.length > 0 && `**Failing checks**\n\n${some(checks, COMMENT_BYTES * 0.05, "check", "\n")}`,
+    some(notes, COMMENT_BYTES * 0.15, "output"),
     `<sub>[log and state backup](${runUrl})</sub>`,
   ];
   return sections.filter(Boolean).join("\n\n");

@@ -2,6 +2,8 @@ import { ProgramFailed } from "../../adapters/engine/shell.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Unsaved } from "../../domain/ledger/state.js";
 import { applyProgress, describeEvent, hasCompleted } from "../../domain/plan/apply-events.js";
+import { withoutMessages } from "../../domain/plan/discreet.js";
+import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
 import { secretsInState } from "../../domain/plan/secrets.js";
 import { heldLockIn, versionOfState } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
@@ -17,12 +19,13 @@ import { enterPlannedWorkspace } from "./planned-workspace.js";
 export async function applyStack(
   s: Services,
   keys: Keyring,
-  { session, bundle, summary, rest, variables }: Opened,
+  { session, bundle, summary, rest, variables, hasChecks }: Opened,
   hooksFollow: boolean,
 ): Promise<ApplyResult> {
   const { steps, shell, stack } = session;
   const engine = await session.engine();
   const events: string[] = [];
+  let failing: FailedCheck[] = [];
   const stream = (line: string) => {
     events.push(line);
     const text = describeEvent(line);
@@ -42,8 +45,10 @@ export async function applyStack(
       );
       const failed = code !== 0 || !hasCompleted(events);
       // A password that the apply has generated was still unknown in the plan.
-      if (failed || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
-        shell.keepSecret(secretsInState(await engine.ask("show", ["-no-color", "-json"], options.env).catch(() => "")));
+      if (failed || hasChecks || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
+        const state = await engine.ask("show", ["-no-color", "-json"], options.env).catch(() => "");
+        shell.keepSecret(secretsInState(state));
+        if (!failed) failing = failedChecksInState(state, shell.scrubber);
       }
       if (failed) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
     },
@@ -60,6 +65,7 @@ export async function applyStack(
     unsaved: erroredState && (await rescue(s, keys, stack.name, erroredState)),
     failure,
     notes,
+    failedChecks: shell.discreet ? failing.map(withoutMessages) : failing,
     outputs,
   };
 }

@@ -7,6 +7,7 @@ import type { Tree } from "../../domain/ledger/sightings.js";
 import type { Holder, PlanRecord } from "../../domain/ledger/state.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { answersTo, fingerprint } from "../../domain/plan/fingerprint.js";
+import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
@@ -34,6 +35,8 @@ export interface Opened {
   /** The steps that wait for the claim. */
   rest: Step[];
   variables: ApplyVariables;
+  /** The apply judges the plan's `check` blocks again. */
+  hasChecks: boolean;
 }
 
 interface Opening {
@@ -121,12 +124,14 @@ export async function openPlan(
     const saved = withRefreshAsChanges(shown, flags);
     const summary = summarise(saved, shell.scrubber);
     const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
-    if (digestOfChanges(saved) !== plan.summary || !answersTo(print, plan.fingerprint)) {
+    // Nobody reviews a sandbox's plan, so its values may be new ones.
+    const isSame = answersTo(print, plan.fingerprint) || (remade !== undefined && stack.sandbox !== undefined);
+    if (digestOfChanges(saved) !== plan.summary || !isSame) {
       throw new UserError(
         remade
           ? `${quote(stack.name)} was planned again because ${remade.cause}, and would now make other changes than those that were published.`
           : `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
-        PLAN_AGAIN,
+        remade?.remedy ?? PLAN_AGAIN,
       );
     }
     // The policies may have changed since the plan.
@@ -136,11 +141,11 @@ export async function openPlan(
         `A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`,
         "Change the code as its message asks, and push.",
       );
-    Object.assign(found, { summary, backup, variables });
+    Object.assign(found, { summary, backup, variables, hasChecks: hasCheckBlocks(shown) });
   });
   session.flush("Prepare");
 
-  const { summary, backup, variables } = found;
+  const { summary, backup, variables, hasChecks = false } = found;
   if (!bundle || !summary || !variables || backup === undefined) return session;
-  return { session, bundle, summary, backup, rest, variables };
+  return { session, bundle, summary, backup, rest, variables, hasChecks };
 }

@@ -108,12 +108,19 @@ async function resume(s: Services, journey: Journey): Promise<void> {
   journey.merged.push(...(await arrive(s, look, progress)));
 }
 
-const applyTrain = (s: Services, look: Look): Promise<Progress> =>
-  applyCleared(
+async function applyTrain(s: Services, look: Look): Promise<Progress> {
+  const progress = await applyCleared(
     s,
     { look, isCurrent: () => isStillValid(s, look), reviewer: (pull) => mergeReviewer(s, look, pull) },
     true,
   );
+  // A failing check stops no train, and may be any rider's.
+  const failing = progress.results.filter(({ failure, failedChecks }) => !failure && failedChecks?.length);
+  const report = renderApplyReport(failing, [], s.runUrl(s.job.run));
+  for (const { holder } of look.facts.riders ?? [])
+    if (report) await s.comments.reply(pullOf(holder) ?? 0, `checks-${look.survey.head}`, report);
+  return progress;
+}
 
 /** Where the apply fails and can be undone, each half rides again, down to the pull request that is to blame. */
 async function ride(s: Services, journey: Journey, asked: Rider[], retries = 2): Promise<void> {
