@@ -84,7 +84,7 @@ story(
   async (world) => {
     const call = (name) => `module "function" {\n  source = "../modules/function"\n  name   = "${name}"\n}\n`;
     const changed = { "east/main.tf": call("east"), "west/main.tf": call("west") };
-    const pull = await approvedPull(world, changed, { inputs: { parallelism: "1" } });
+    const pull = await approvedPull(world, changed, { inputs: { parallelism: "2" } });
     expect((await apply(world, pull, { inputs: { parallelism: "2" } })).result).toBe("applied");
     for (const state of ["east", "west"]) {
       const resources = world.resources(state);
@@ -122,28 +122,43 @@ story(
   },
 );
 
+const REPLACE = ["cp", "main.tf", "code.zip"];
+const UPLOAD = `resource "terraform_data" "upload" {
+  provisioner "local-exec" {
+    command = "cp \${data.archive_file.code.output_path} uploaded.zip"
+  }
+}
+`;
+
 story(
   "a plan whose archive a step removes or replaces is refused",
   {
     needs: ["tofu", "providers"],
     files: (world) => ({
       ".github/planlock.yml": JSON.stringify({
-        workflows: Object.entries({ removed: ["rm", "code.zip"], replaced: ["cp", "main.tf", "code.zip"] }).map(
+        workflows: Object.entries({ removed: ["rm", "code.zip"], replaced: REPLACE, scripted: REPLACE }).map(
           ([dir, cmd]) => ({
             tag_query: `dir:${dir}`,
             plan: [{ type: "init" }, { type: "plan" }, { type: "run", cmd }],
           }),
         ),
       }),
-      ...Object.fromEntries(["removed", "replaced"].map((dir) => [`${dir}/backend.tf`, world.backend(dir)])),
+      ...Object.fromEntries(
+        ["removed", "replaced", "scripted"].map((dir) => [`${dir}/backend.tf`, world.backend(dir)]),
+      ),
     }),
   },
   async (world) => {
     const pull = world.openPull({
-      files: { "removed/main.tf": zipping("code.zip"), "replaced/main.tf": zipping("code.zip") },
+      files: {
+        "removed/main.tf": zipping("code.zip"),
+        "replaced/main.tf": zipping("code.zip"),
+        "scripted/main.tf": zipping("code.zip").replace(/resource .*/s, () => UPLOAD),
+      },
     });
     expect((await world.last()).result).toBe("plan-failed");
     expect(pull.comment).toMatch(/removed:.*`code.zip` was removed after the plan/);
-    expect(pull.comment).toMatch(/replaced:.*`code.zip` is no longer the one/);
+    for (const stack of ["replaced", "scripted"])
+      expect(pull.comment).toMatch(new RegExp(`${stack}:.*\`code.zip\` is no longer the one`));
   },
 );

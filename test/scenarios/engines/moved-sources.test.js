@@ -28,6 +28,12 @@ function library(world) {
 const RULES =
   'resource "local_file" "rules" {\n  source   = "${path.module}/rules.txt"\n  filename = "deployed.txt"\n}\n';
 
+/** What a hook writes among the source's files is not the source. */
+const SIGN_IN = `after_hook "sign_in" {
+  commands = ["init"]
+  execute  = ["sh", "-c", "echo $GITHUB_RUN_ID > kubeconfig"]
+}`;
+
 story(
   "a source that has moved since the plan deploys nothing unreviewed",
   {
@@ -39,7 +45,7 @@ story(
     publish({ "main.tf": RULES, "rules.txt": "first" });
     const pull = await approvedPull(world, {
       "app/main.tf": `module "rules" {\n  source = "${source}"\n}\n`,
-      "live/unit/terragrunt.hcl": unit("x").replace("../../modules/x", source),
+      "live/unit/terragrunt.hcl": unit("x").replace('../../modules/x"', () => `${source}"\n${SIGN_IN}`),
     });
     expect(pull.comment).toMatch(/Nothing pins the unit.*s `source`/);
 

@@ -4,11 +4,8 @@ import { story } from "../../world/story.js";
 import { marker, markersIn } from "../monorepo/marker.js";
 import { stackTable } from "../monorepo/stack-table.js";
 import { approveAndApply, runNewest } from "../monorepo/turns.js";
-import { parent, unit } from "../monorepo/units.js";
+import { parent, unit, unitWith } from "../monorepo/units.js";
 import { apply, approvedPull } from "../spine/app.js";
-
-/** A unit with these lines in its `terraform` block. */
-const unitWith = (module, lines, rest) => unit(module, rest).replace(/(source = .*\n)/, `$1${lines}\n`);
 
 const NOISY = `
   before_hook "greet" {
@@ -88,6 +85,8 @@ story(
       ...modules,
       "live/root.hcl": parent(world),
       "live/shared.hcl": `dependency "network" {\n  config_path = "\${get_repo_root()}/live/network"\n  ${MOCK}\n}\n`,
+      "live/on-older.hcl": reading(MERGED, '"older"'),
+      "live/on-ready.hcl": reading(MERGED, '"${get_original_terragrunt_dir()}/../ready"'),
       ...Object.fromEntries(
         ["network", "older", "ready"].map((name) => [`live/${name}/terragrunt.hcl`, unit("network")]),
       ),
@@ -107,18 +106,21 @@ story(
         ),
         "live/merged/terragrunt.hcl": unit("app", reading(MERGED, '"../older"')),
         "live/indirect/terragrunt.hcl": unit("app", indirect),
+        "live/lent/terragrunt.hcl": unit("app", indirect.replace("shared", "on-older")),
+        "live/lent-real/terragrunt.hcl": unit("app", indirect.replace("shared", "on-ready")),
         "live/real/terragrunt.hcl": unit("app", reading(MERGED, '"../ready"')),
         "live/partial/terragrunt.hcl": unitWith("app", target, 'inputs = { network = "given" }\n'),
       },
     });
     await runNewest(world);
     const failed = Object.fromEntries(
-      ["computed", "merged", "indirect", "partial"].map((name) => [`live/${name}`, "Plan failed"]),
+      ["computed", "merged", "indirect", "lent", "partial"].map((name) => [`live/${name}`, "Plan failed"]),
     );
-    expect(stackTable(pull)).toEqual({ ...failed, "live/real": "Saved" });
+    expect(stackTable(pull)).toEqual({ ...failed, "live/real": "Saved", "live/lent-real": "Saved" });
     expect(pull.comment).toMatch(/live\/computed:.*mock outputs of `live\/network`/);
     expect(pull.comment).toMatch(/live\/indirect:.*mock outputs of `live\/network`/);
     expect(pull.comment).toMatch(/live\/merged:.*mock outputs of `live\/older`.*lack `id`/);
+    expect(pull.comment).toMatch(/live\/lent:.*mock outputs of `live\/older`.*lack `id`/);
     expect(pull.comment).toMatch(/live\/partial:.*`-target` is no evidence/);
   },
 );

@@ -2,6 +2,7 @@
 import { expect } from "@jest/globals";
 import { onBothEngines, story } from "../../world/story.js";
 import { marker, markersIn } from "../monorepo/marker.js";
+import { parent, unit } from "../monorepo/units.js";
 import { apply, approvedPull } from "../spine/app.js";
 import { expectRefusedApply } from "../spine/refusal.js";
 
@@ -116,3 +117,26 @@ for (const [engine, type] of Object.entries(EARLY)) {
     },
   );
 }
+
+story(
+  "a sensitive `-var` stays out of Terragrunt's account of a failed command",
+  {
+    needs: ["tofu", "terragrunt"],
+    env: { TF_CLI_ARGS_plan: "-var webhook=hunter2-zebra" },
+    files: (world) => ({ "live/root.hcl": parent(world) }),
+  },
+  async (world) => {
+    const secret = declare("webhook", "sensitive = true");
+    const pull = world.openPull({
+      files: {
+        "modules/init/main.tf": `${secret}module "typo" {\n  source = "./nowhere"\n}\n`,
+        "modules/plan/main.tf": secret + declare("forgotten", "type = string"),
+        ...Object.fromEntries(["init", "plan"].map((name) => [`live/${name}/terragrunt.hcl`, unit(name)])),
+      },
+    });
+    const { result, log } = await world.last();
+    expect(result).toBe("plan-failed");
+    for (const cause of ["nowhere", "forgotten"]) expect(pull.comment).toContain(cause);
+    expect(world.everythingSent() + log.replace(/^::add-mask::.*/gm, "")).not.toContain("zebra");
+  },
+);

@@ -14,3 +14,7 @@ terraform {
   source = "../../modules/${module}"
 }
 ${rest}`;
+
+/** A unit with these lines in its `terraform` block. */
+export const unitWith = (module, lines, rest) =>
+  unit(module, rest).replace(/source = .*\n/, (line) => `${line}${lines}\n`);

@@ -2,6 +2,8 @@
 import { expect } from "@jest/globals";
 import { story } from "../../world/story.js";
 import { check } from "../drift/servers.js";
+import { marker, markersIn } from "../monorepo/marker.js";
+import { parent, unit } from "../monorepo/units.js";
 import { apply, approvedPull } from "../spine/app.js";
 import { planned, runTrain, seat, station } from "../train/station.js";
 import { ALWAYS, PROVIDER, server, withCloud } from "./cluster.js";
@@ -62,6 +64,29 @@ story(
     expect(Object.keys(cloud.servers)).toEqual(["north/web", "north/db"]);
     expect(world.issues).toEqual([]);
   }),
+);
+
+story(
+  "after the merge: Terragrunt's `timestamp()` in an input holds nothing up, and is not drift",
+  {
+    needs: ["tofu", "terragrunt"],
+    files: (world) => ({
+      ".github/planlock.yml": "mode: after-merge\n",
+      "live/root.hcl": parent(world),
+      "modules/app/main.tf": `variable "deployed" {}\n${marker("app", "var.deployed")}`,
+    }),
+  },
+  async (world) => {
+    const inputs = 'inputs = { deployed = "at ${timestamp()}" }\n';
+    const pull = await approvedPull(world, { "live/app/terragrunt.hcl": unit("app", inputs) });
+    pull.merge("mira");
+    await world.settle();
+    expect(markersIn(world, "app")).toEqual({ "terraform_data.app": expect.stringMatching(/^at \d{4}-/) });
+    expect((await check(world)).result).toBe("no-drift");
+
+    world.push("main", { "live/app/terragrunt.hcl": unit("app", inputs.replace("at", "on")) });
+    expect((await check(world)).result).toBe("drifted");
+  },
 );
 
 const BROKEN = 'resource "terraform_data" "broken" {\n  provisioner "local-exec" {\n    command = "false"\n  }\n}\n';

@@ -1,9 +1,9 @@
-import { fateOf } from "../../../src/core/domain/plan/named-files.js";
+import { fateOf, maySharePath } from "../../../src/core/domain/plan/named-files.js";
 
 const folders = { root: "/work/repo", workDir: "/work/repo/app", temp: ["/tmp"] };
 const mentions = (name, { forApply = true, archive = false } = {}) => ({
   forApply: new Set(forApply ? [name] : []),
-  archives: new Map(archive ? [[name, "digest"]] : []),
+  archives: new Map(archive ? [[name, ["digest"]]] : []),
 });
 const carry = (from, path, more) => ({ kind: "carry", place: { from, path, ...more } });
 const refuse = (why) => ({ kind: "refuse", why });
@@ -27,4 +27,17 @@ test.each([
 ])("%j, mentioned as %j", (given, how, fate) => {
   const file = { name: given.path, writtenBy: "plan", old: false, ...given };
   expect(fateOf(file, mentions(file.name, how), folders)).toEqual(fate);
+});
+
+test.each([
+  ['output_path = "${path.module}/a.zip"', "a module", true],
+  ['output_path = "${path.module}/a.zip"', "the root", false],
+  ['output_path = "${path.root}/build/a.zip"', "a module", false],
+  ['output_path = "a.zip"', "a module", false],
+  ['"output_path": "../a.zip"', "the root", true],
+  ['output_path = "/tmp/a.zip"', "the root", true],
+  ["output_path = var.zip", "the root", true],
+  ["filename = data.archive_file.a.output_path", "a module", false],
+])("`%s` in %s may be another stack's path too: %s", (source, where, expected) => {
+  expect(maySharePath(source, where === "the root")).toBe(expected);
 });

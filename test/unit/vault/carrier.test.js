@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Carrier } from "../../../src/core/adapters/vault/carrier.js";
 
 let top, root, temp, carrier;
@@ -22,10 +23,22 @@ test("a file outside this runner's temporary folders is never written", async ()
 
 test("what the apply's own step wrote stays, where the plan's was a step's too", async () => {
   const path = join(temp, "kubeconfig");
+  carrier.plansEnded();
+  await sleep(20);
   writeFileSync(path, "the apply's");
   expect(await seen(file(path, "the plan's", { byStep: true }))).toBe("the apply's");
   await carrier.tidy();
   expect(existsSync(path)).toBe(true);
+});
+
+test("what an earlier job's step left is refused, and another plan's of this job is replaced", async () => {
+  const path = join(temp, "build.txt");
+  writeFileSync(path, "prod");
+  await sleep(20);
+  carrier.plansEnded();
+  await expect(seen(file(path, "dev", { byStep: true }))).rejects.toThrow("another file there");
+  carrier.planned([file(path, "prod", { byStep: true })]);
+  expect(await seen(file(path, "dev", { byStep: true }))).toBe("dev");
 });
 
 test("an archive that a later plan of this job wrote over is put back", async () => {

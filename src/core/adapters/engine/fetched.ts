@@ -42,8 +42,20 @@ export async function fetchedModules(workDir: string): Promise<Record<string, st
   return fetched;
 }
 
+/** The folder to which Terragrunt has fetched the source that `workDir` is in. */
+const packageOf = (workDir: string): string => /^.*\/\.terragrunt-cache\/[^/]+\/[^/]+/.exec(workDir)?.[0] ?? workDir;
+
+const asFetched = new Map<string, Map<string, unknown>>();
+
+/** Lists a unit's source before its hooks write among those files. */
+export async function noteFetchedUnit(workDir: string): Promise<void> {
+  const folder = packageOf(workDir);
+  if (!asFetched.has(folder)) asFetched.set(folder, await changeTimes(folder, "."));
+}
+
 /** A digest of a Terragrunt unit's remote source, without the unit's own files, which are copied among it. */
 export function fetchedUnit(workDir: string, unitDir: string, source: string): Promise<string> {
-  const folder = /^.*\/\.terragrunt-cache\/[^/]+\/[^/]+/.exec(workDir)?.[0] ?? workDir;
-  return digestOnce(folder, source, (path) => !existsSync(join(unitDir, relative(workDir, join(folder, path)))));
+  const folder = packageOf(workDir);
+  const isUnits = (path: string) => existsSync(join(unitDir, relative(workDir, join(folder, path))));
+  return digestOnce(folder, source, (path) => (asFetched.get(folder)?.has(path) ?? true) && !isUnits(path));
 }

@@ -17,6 +17,13 @@ export interface LaunchOptions extends CallOptions {
 export interface Launched extends Finished {
   args: string[];
   env: Environment;
+  /** When the engine itself ran, by this machine's clock. Terragrunt's hooks come before and after. */
+  span: Span;
+}
+
+export interface Span {
+  began: number;
+  ended: number;
 }
 
 /** Starts `init`, `plan` and `apply`: directly, or through Terragrunt. */
@@ -43,6 +50,8 @@ export class DirectLauncher implements Launcher {
   async launch(args: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
     if (afresh) for (const file of LEFT_BEHIND) await rm(join(this.workDir, file), { force: true });
     const env = { ...this.shell.env, ...options.env, TF_WORKSPACE: workspace };
-    return { ...(await this.shell.attempt(this.program, args, { ...options, env })), args, env };
+    const began = Date.now();
+    const finished = await this.shell.attempt(this.program, args, { ...options, env });
+    return { ...finished, args, env, span: { began, ended: Date.now() } };
   }
 }

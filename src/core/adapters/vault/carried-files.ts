@@ -31,14 +31,15 @@ export async function changeTimes(folder: string, within: string): Promise<Map<s
 export async function namedFiles(
   names: Iterable<string>,
   folders: Folders,
-  began: { steps: number; plan: number },
+  stepsBegan: number,
+  plan: { began: number; ended: number },
 ): Promise<NamedFile[]> {
   const files: NamedFile[] = [];
   const add = (name: string, path: string) => {
     const stats = statOf(path);
-    if (!stats?.isFile() || stats.ctimeMs < began.steps) return;
-    const [writtenBy, old] = [stats.ctimeMs < began.plan ? "step" : "plan", stats.birthtimeMs < began.steps] as const;
-    files.push({ name, path, writtenBy, old });
+    if (!stats?.isFile() || stats.ctimeMs < stepsBegan) return;
+    const byPlan = stats.ctimeMs >= plan.began && stats.ctimeMs <= plan.ended + 1;
+    files.push({ name, path, writtenBy: byPlan ? "plan" : "step", old: stats.birthtimeMs < stepsBegan });
   };
   for (const name of names) {
     const stats = name.length < 1024 && name.includes("/") ? statOf(resolve(folders.workDir, name)) : undefined;
@@ -46,7 +47,7 @@ export async function namedFiles(
     const path = realpathSync(resolve(folders.workDir, name));
     if (/^\/(proc|sys)\//.test(path)) continue;
     if (!stats.isDirectory()) add(name, path);
-    else if (isOwnFolder(path, stats.birthtimeMs >= began.steps, folders))
+    else if (isOwnFolder(path, stats.birthtimeMs >= stepsBegan, folders))
       for (const below of (await changeTimes(path, ".")).keys()) add(name, join(path, below));
   }
   return files;

@@ -17,6 +17,7 @@ export class Carrier {
   /** The digest of each file outside the workspace that this job's plans wrote, or that it put there. */
   private readonly own = new Map<string, string>();
   private readonly created = new Set<string>();
+  private sincePlans = performance.timeOrigin;
   private readonly turns = new Set<{ digests: Map<string, string>; ended: Promise<unknown> }>();
 
   constructor(
@@ -36,7 +37,12 @@ export class Carrier {
 
   /** Notes what a plan of this job wrote outside the workspace. An apply in this job may replace those. */
   planned(files: CarriedFile[]): void {
-    for (const file of files) if (file.from === "temp" && !file.byStep) this.own.set(file.path, sha256(file.data));
+    for (const file of files) if (file.from === "temp") this.own.set(file.path, sha256(file.data));
+  }
+
+  /** Whatever is written from now on is no plan's. */
+  plansEnded(): void {
+    this.sincePlans = Date.now();
   }
 
   /** Runs `work` with the files in place. Stacks that need different files at one path take turns. */
@@ -78,7 +84,9 @@ export class Carrier {
 
   private async putOutside(file: CarriedFile & { from: "temp" }, present: string | undefined): Promise<void> {
     const { path, data, byStep } = file;
-    if (present === sha256(data) || (present && byStep && present !== this.own.get(path))) return;
+    if (present === sha256(data)) return;
+    // The apply's own steps have written it anew, as they do a credential.
+    if (present && byStep && present !== this.own.get(path) && (await stat(path)).ctimeMs > this.sincePlans) return;
     if (!this.temp.some((folder) => isWithin(folder, path))) {
       throw new UserError(
         `The plan needs ${quote(path)}, which is in none of this runner's temporary folders.`,

@@ -60,7 +60,8 @@ export function warnedOf(log: string, rendered: Value): string[] {
   );
 }
 
-function blocksIn(value: Value): Dependency[] {
+/** The `dependency` blocks at any depth of a rendered configuration. */
+export function blocksIn(value: Value): Dependency[] {
   const block = childOf(value, "config_path") === null ? undefined : Dependency.safeParse(value).data;
   return block ? [block] : childrenOf(value).flatMap(([, child]) => blocksIn(child));
 }

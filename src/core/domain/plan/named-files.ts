@@ -2,6 +2,7 @@
 import { basename, isAbsolute, relative } from "node:path/posix";
 import picomatch from "picomatch";
 import * as z from "zod";
+import { groupBy } from "../stacks/group-by.js";
 import { resourcesIn } from "./format.js";
 import { isWithin, NEVER_CARRIED } from "./generated.js";
 import type { Place } from "./manifest.js";
@@ -32,8 +33,8 @@ export interface Mentions {
   all: Set<string>;
   /** Those that the apply may open, unlike a provider's credentials or what a data source has read already. */
   forApply: Set<string>;
-  /** The SHA-256 of each archive that a data source wrote, by its name. */
-  archives: Map<string, string>;
+  /** The SHA-256 of each archive that data sources wrote, by its name. */
+  archives: Map<string, string[]>;
   /** The names of the archives that a changing resource deploys. */
   deployed: string[];
 }
@@ -43,6 +44,7 @@ const Archive = z.object({ output_path: z.string(), output_sha256: z.string() })
 export function mentionsIn(plan: Plan): Mentions {
   const sources = resourcesIn(plan.prior_state.values.root_module).filter(({ mode }) => mode === "data");
   const archives = sources.flatMap(({ values }) => Archive.safeParse(values).data ?? []);
+  const byName = groupBy(archives, ({ output_path }) => [output_path]);
   const changing = plan.resource_changes.filter(({ change }) => change.actions.join() !== "no-op");
   const values = new Set(leavesOf(changing.map(({ change }) => change.after)));
   return {
@@ -53,8 +55,8 @@ export function mentionsIn(plan: Plan): Mentions {
       prior_state: { values: { outputs: {}, root_module: { resources: [], child_modules: [] } } },
       configuration: childOf(plan.configuration, "root_module"),
     }),
-    archives: new Map(archives.map(({ output_path, output_sha256 }) => [output_path, output_sha256])),
-    deployed: archives.map(({ output_path }) => output_path).filter((name) => values.has(name)),
+    archives: new Map([...byName].map(([name, alike]) => [name, alike.map(({ output_sha256 }) => output_sha256)])),
+    deployed: [...byName.keys()].filter((name) => values.has(name)),
   };
 }
 
@@ -78,4 +80,12 @@ export function fateOf(file: NamedFile, { forApply, archives }: Mentions, { root
   if (isAbsolute(name) && temp.some((folder) => isWithin(folder, path)))
     return { kind: "carry", place: { from: "temp", path, ...(!byPlan && { byStep: true }) } };
   return byPlan && (!file.old || archives.has(name)) ? { kind: "refuse", why: "elsewhere" } : { kind: "leave" };
+}
+
+/** Whether a module's source writes an archive that is not plainly below the root, where no other stack writes. */
+export function maySharePath(source: string, isRoot: boolean): boolean {
+  const own = new RegExp(`^"(\\$\\{path\\.(root|cwd${isRoot ? "|module" : ""})\\}/|\\./|\\w)`);
+  return [...source.matchAll(/(?<!\.)\boutput_path"?\s*[=:]\s*(.*)/g)].some(
+    ([, path = ""]) => !own.test(path) || path.includes(".."),
+  );
 }

@@ -1,4 +1,3 @@
-import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
 import type { FingerprintContext } from "../../domain/plan/fingerprint.js";
 import type { Services } from "../services.js";
 import type { StackSession, Whereabouts } from "./stack-session.js";
@@ -10,11 +9,11 @@ export async function fingerprintContext(
   where: Whereabouts,
   asked: string[] = [],
 ): Promise<FingerprintContext> {
-  const { stack, planFile } = session;
-  const { name, version, workDir } = await session.engine();
+  const { stack } = session;
+  const { name, version } = await session.engine();
   const flags = stack.steps.plan.flatMap((step) => (step.type === "plan" ? step.extra_args : []));
   return {
-    source: await readPlanSource(planFile, workDir),
+    source: await session.planSource(),
     envelope: {
       stack: stack.name,
       workspace: where.workspace,

@@ -1,10 +1,15 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { EngineNotStarted, type Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
 import { readUnit, type Unit } from "../../adapters/engine/terragrunt/unit.js";
 import { warnedOf, type Mocked } from "../../domain/engine/mocks.js";
 import { names } from "../../domain/render/prose.js";
+import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
+
+/** The files that `readUnit` must look into for this stack. */
+export const configsReadBy = ({ workspace }: Services, stack: Stack): string[] =>
+  stack.readsMergedMocks.map((file) => join(workspace.root, file));
 
 /** The units whose mock outputs stood in for real ones. `log` is what Terragrunt said during the plan. */
 export function mockedBy({ workspace }: Services, { mocked, rendered }: Unit, log: string): Mocked[] {
@@ -22,19 +27,20 @@ export function restsOnMocks(mocked: Mocked[]): UserError {
     `This plan was made on the mock outputs of ${dirsOf(mocked)}, so it cannot be applied.`,
     lacking.length > 0
       ? `Its real outputs lack ${names(lacking)}. Apply that first, or take what is no longer used out of \`mock_outputs\`.`
-      : "Apply that first. If it is meant to have no outputs, set `skip_outputs = true` in the `dependency` block.",
+      : "Apply that first. If it is applied, have the `dependency` block read its outputs for `plan`. If it is meant to have no outputs, set `skip_outputs = true` there.",
   );
 }
 
 /** `init` stops in Terragrunt where a dependency has no outputs, and its mocks are for other commands only. */
 export async function explainUnstarted(
   s: Services,
+  stack: Stack,
   terragrunt: Terragrunt | undefined,
   scratch: string,
   error: unknown,
 ): Promise<unknown> {
   if (!terragrunt || !(error instanceof EngineNotStarted)) return error;
-  const unit = await readUnit(terragrunt, {}, scratch).catch(() => undefined);
+  const unit = await readUnit(terragrunt, {}, scratch, configsReadBy(s, stack)).catch(() => undefined);
   if (!unit?.mocked.length) return error;
   return new UserError(
     `\`terragrunt\` could not read the outputs of the unit's dependencies: ${dirsOf(mockedBy(s, unit, ""))}.`,

@@ -1,4 +1,4 @@
-import { mkdtemp } from "node:fs/promises";
+import { mkdtemp, readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import type { Backend } from "../../adapters/engine/backend.js";
 import { Commands, DATA_DIR } from "../../adapters/engine/commands.js";
@@ -8,16 +8,18 @@ import { findEngine } from "../../adapters/engine/find-engine.js";
 import { DirectLauncher } from "../../adapters/engine/launcher.js";
 import type { Shell } from "../../adapters/engine/shell.js";
 import { Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
+import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
 import { changeTimes } from "../../adapters/vault/carried-files.js";
 import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
-import { addedTo, variablesIn } from "../../domain/engine/arguments.js";
+import { addedTo, valuesOf, variablesIn } from "../../domain/engine/arguments.js";
 import { dependencyWorkspace } from "../../domain/engine/dependency-workspace.js";
 import type { Placed } from "../../domain/ledger/sightings.js";
+import type { PlanSource } from "../../domain/plan/closure/source.js";
 import { isBookkeeping } from "../../domain/plan/generated.js";
 import { quote } from "../../domain/render/prose.js";
 import { backendIdentity, plainIdentity } from "../../domain/stacks/backend.js";
-import type { Stack } from "../../domain/stacks/stack.js";
+import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Services } from "../services.js";
 import { explainUnstarted } from "./mock-outputs.js";
@@ -46,7 +48,7 @@ export class StackSession {
   private constructor(
     private readonly s: Services,
     readonly stack: Stack,
-    private readonly others: Stack[],
+    private readonly layout: Layout,
     private readonly purpose: "plan" | "apply",
     readonly steps: Steps,
     readonly planFile: string,
@@ -59,7 +61,7 @@ export class StackSession {
     hooks: Steps,
   ): Promise<StackSession> {
     const planFile = join(await mkdtemp(join(s.scratch, "stack-")), "tfplan");
-    const session = new StackSession(s, stack, tree.layout.stacks, purpose, hooks.forStack(stack, planFile), planFile);
+    const session = new StackSession(s, stack, tree.layout, purpose, hooks.forStack(stack, planFile), planFile);
     const { shell } = session;
     // The job's `TF_WORKSPACE` has had its say in the stack's workspace, which a variant or a sandbox overrules.
     if (s.env.TF_WORKSPACE && hooks.shell.env.TF_WORKSPACE === s.env.TF_WORKSPACE)
@@ -112,7 +114,7 @@ export class StackSession {
     if (engine.terragrunt)
       engine.terragrunt.workspaces = {
         unit: workspace,
-        dependencies: dependencyWorkspace(stack, workspace, this.others),
+        dependencies: dependencyWorkspace(stack, workspace, this.layout.stacks),
       };
     engine.commands.learnVariables(this.variablesOfPlan());
 
@@ -121,7 +123,7 @@ export class StackSession {
     try {
       await engine.init({ workspace, args, env, scratch, mayCreate: this.purpose === "apply" }, s.providers);
     } catch (error) {
-      throw await explainUnstarted(s, engine.terragrunt, scratch, error);
+      throw await explainUnstarted(s, stack, engine.terragrunt, scratch, error);
     } finally {
       shell.keepSecretsOf((await engine.backend())?.config ?? {});
     }
@@ -157,6 +159,29 @@ export class StackSession {
     return { workspace, backend: plainIdentity(backend.type, backend.config, workspace) ?? backend.type, identity };
   }
 
+  /** Masks the values that these arguments and the environment give. Without a plan, only declarations mark them. */
+  keepSecretVariables(args: string[]): void {
+    const given = valuesOf(args, "var");
+    for (const name of [...this.stack.sensitiveVariables, ...this.s.rules.volatile_variables]) {
+      const values = given.flatMap((pair) => (pair.startsWith(`${name}=`) ? pair.slice(name.length + 1) : []));
+      this.shell.keepSecret(values.concat(this.shell.env[`TF_VAR_${name}`] ?? []));
+    }
+  }
+
+  /** The source of the plan in `planFile`. */
+  async planSource(): Promise<PlanSource> {
+    const source = await readPlanSource(this.planFile, (await this.engine()).workDir);
+    return { ...source, inputsTellTime: await this.unitMentions(/\btimestamp\(/) };
+  }
+
+  /** Whether any file of a Terragrunt unit's configuration has such a text. */
+  async unitMentions(pattern: RegExp): Promise<boolean> {
+    const read = (path: string) => readFile(join(this.s.workspace.root, path), "utf8").catch(() => "");
+    const files = this.stack.engine.terragrunt ? [...(this.layout.files.get(this.stack.name) ?? [])] : [];
+    const texts = await Promise.all(files.filter((path) => /\.hcl(\.json)?$/.test(path)).map(read));
+    return texts.some((text) => pattern.test(text));
+  }
+
   /** Prints what the stack's programs said, now that its secrets are known. */
   flush(phase: string): void {
     this.s.log.section(`${phase} ${this.stack.name}`, this.shell.takeTranscript());
@@ -186,15 +211,14 @@ export class StackSession {
       ...variablesIn(steps).flatMap((arg) => expandIfSet(arg, env) ?? []),
     ];
     this.shell.keepSecretsOf({ args });
+    this.keepSecretVariables(args);
     return [...saved, ...args];
   }
 
   /** Before each use of the engine, since any step may have changed the environment. */
   private settleEnvironment(): void {
     if (this.shell.env.TF_DATA_DIR) this.shell.env = { ...this.shell.env, ...DATA_DIR };
-    // Until there is a plan, only the declarations say which values are sensitive.
-    const secret = [...this.stack.sensitiveVariables, ...this.s.rules.volatile_variables];
-    this.shell.keepSecret(secret.flatMap((name) => this.shell.env[`TF_VAR_${name}`] ?? []));
+    this.keepSecretVariables([]);
   }
 }
 

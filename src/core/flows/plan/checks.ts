@@ -22,7 +22,9 @@ export async function runChecks(
   const { checks } = s.rules;
   const engine = await session.engine();
   if (checks.fmt) await checkFormat(s, session, changed);
-  if (checks.validate) assertPassed("validate", await engine.check("validate", []));
+  // The plan's hooks may build a file that the code reads. The plan itself then finds what `validate` would.
+  if (checks.validate && !(await session.unitMentions(/\bbefore_hook\b/)))
+    assertPassed("validate", await engine.check("validate", []));
   if (checks.tflint) {
     const config = session.shell.env.TFLINT_CONFIG_FILE ? undefined : nearest(".tflint.hcl", s, session.stack.dir);
     const common = ["--no-color", ...(config ? [`--config=${config}`] : [])];

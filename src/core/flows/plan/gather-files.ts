@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import type { Span } from "../../adapters/engine/launcher.js";
 import { digestContent } from "../../adapters/plan-source/read-files.js";
 import type { CarriedFile } from "../../adapters/vault/bundle.js";
 import { namedFiles, readCarried } from "../../adapters/vault/carried-files.js";
@@ -22,7 +23,7 @@ export async function gatherFiles(
   s: Services,
   session: StackSession,
   mentions: Mentions,
-  planBegan: number,
+  planRan: Span,
 ): Promise<CarriedFile[]> {
   const { stack } = session;
   const { workDir } = await session.engine();
@@ -34,7 +35,7 @@ export async function gatherFiles(
   ];
 
   const folders = s.carrier.foldersOf(workDir);
-  for (const file of await namedFiles(mentions.all, folders, { steps: performance.timeOrigin, plan: planBegan })) {
+  for (const file of await namedFiles(mentions.all, folders, performance.timeOrigin, planRan)) {
     const fate = fateOf(file, mentions, folders);
     if (fate.kind === "refuse") {
       throw new UserError(
@@ -61,9 +62,13 @@ export async function gatherFiles(
 }
 
 async function assertArchivesKept({ archives, deployed }: Mentions, workDir: string): Promise<void> {
-  for (const name of deployed) {
+  for (const [name, digests] of archives) {
     const digest = await digestContent(resolve(workDir, name));
-    if (digest === archives.get(name)) continue;
+    // One that no changing resource names may be left for a provisioner, or be of no more use.
+    const isKept = deployed.includes(name)
+      ? digests.every((each) => each === digest)
+      : !digest || digests.includes(digest);
+    if (isKept) continue;
     throw digest
       ? new UserError(
           `The archive ${quote(name)} is no longer the one that the plan wrote: something else writes to that path too.`,

@@ -14,7 +14,7 @@ import { canMove } from "../../domain/plan/warnings.js";
 import { names, quote } from "../../domain/render/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
-import { mockedBy } from "../engine/mock-outputs.js";
+import { configsReadBy, mockedBy } from "../engine/mock-outputs.js";
 import { assertInSandbox, assertPlannedInSandbox } from "../engine/sandbox-session.js";
 import type { StackSession, Whereabouts } from "../engine/stack-session.js";
 import type { Services } from "../services.js";
@@ -56,16 +56,18 @@ export async function makePlan(
   const engine = await session.engine();
   // A destroy uses no inputs, and its upstream may be gone already.
   const unit =
-    engine.terragrunt && !deleted ? await readUnit(engine.terragrunt, options.env, session.scratch) : undefined;
+    engine.terragrunt && !deleted
+      ? await readUnit(engine.terragrunt, options.env, session.scratch, configsReadBy(s, stack))
+      : undefined;
   const fetched = { ...session.fetched };
   const source = unit?.source && canMove(unit.source) ? `source:${digestOf([unit.source])}` : undefined;
   if (source) fetched[source] = await fetchedUnit(engine.workDir, shell.cwd, source);
 
   // Only a refresh can see drift, whatever the team's plans are given.
   const args = [...options.args, ...asked, ...(partyOf(holder).kind === "drift" ? ["-refresh=true"] : [])];
-  const began = Date.now();
   const ran = await engine.plan(planFile, { ...options, args: [...session.varFiles, ...args] });
   const { code, stdout, stderr } = ran;
+  session.keepSecretVariables(ran.args);
   await assertRanHere(planFile, stdout.toString() + stderr);
 
   // A failed plan may leave a file, which tells the secrets that its errors could quote.
@@ -96,7 +98,7 @@ export async function makePlan(
     drift,
     policy,
     where,
-    ...{ began, fetched, ran, args },
+    ...{ fetched, ran, args },
     mocked: unit ? mockedBy(s, unit, stderr) : [],
     unpinned: source !== undefined,
   };

@@ -19,6 +19,7 @@ import { ownersFor } from "../review/review.js";
 import type { Services } from "../services.js";
 import { annotate } from "./annotate.js";
 import { checkStack, planStack, prepareStack, type PlannedStack, type PlanOrder } from "./plan-stack.js";
+import { inTurnAtArchives } from "./shared-archives.js";
 
 /** A name that any stack can have in an artifact. */
 export const fileNameOf = (stack: string): string =>
@@ -84,7 +85,8 @@ async function planTree(s: Services, look: Look, orders: Order[], begin: AfterCh
 
       await upstreamFirst(s, prepared, async (order) => {
         const start = s.now();
-        const planned = await planStack(s, order, whySpeculative(s, look, ledger) ? undefined : s.keys);
+        const keys = whySpeculative(s, look, ledger) ? undefined : s.keys;
+        const planned = await inTurnAtArchives(s.workspace.root, order.stack, () => planStack(s, order, keys));
         planned.result.warnings.push(...(await undoneDrift(s, look, order.stack.name, planned.result)));
         done.push({ ...order, ...planned, took: order.took + s.now() - start });
         s.log.info(`[${done.length}/${orders.length}] ${order.stack.name}: ${progressOf(planned.result)}`);
@@ -93,6 +95,7 @@ async function planTree(s: Services, look: Look, orders: Order[], begin: AfterCh
     }
     return { done, failed: done.some(({ result }) => result.failure) };
   });
+  s.carrier.plansEnded();
   done[0]?.result.notes.push(...hooks.notes);
   for (const { result } of done) result.failure ??= hooks.failure;
   return done;

@@ -18,8 +18,6 @@ export interface Sealable extends Pick<Making, "args" | "fetched"> {
   plan: Plan;
   json: string;
   where: Whereabouts;
-  /** When the engine's plan began, by this machine's clock. */
-  began: number;
   ran: Launched;
 }
 
@@ -35,7 +33,7 @@ export async function sealPlan(
   const { root } = s.workspace;
   const engine = await session.engine();
   const mentions = mentionsIn(made.plan);
-  const files = await gatherFiles(s, session, mentions, made.began);
+  const files = await gatherFiles(s, session, mentions, made.ran.span);
   const manifest = {
     format: BUNDLE_FORMAT,
     ...{ repository: s.slug, holder, stack: stack.name, head, base, inputs: stack.inputs },

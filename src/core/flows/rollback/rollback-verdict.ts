@@ -1,4 +1,3 @@
-import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
 import { unpackBundle } from "../../adapters/vault/bundle.js";
 import type { StoredFile } from "../../domain/ledger/state.js";
 import { parsePlan, type Plan } from "../../domain/plan/parse.js";
@@ -21,7 +20,7 @@ export async function verdictOn(
   session.shell.keepSecret(applied.flatMap(secretsIn));
   const engine = await session.engine();
   const stateList = await engine.listState();
-  const { changes: recurring } = recurringIn(rollback, await readPlanSource(session.planFile, engine.workDir));
+  const { changes: recurring } = recurringIn(rollback, await session.planSource());
   return judgeRollback({ rollback, applied, stateList, recurring }, session.shell.scrubber);
 }
 

@@ -9,6 +9,12 @@ import type { Environment } from "../../process.js";
 /** Tells planlock's own command from those that Terragrunt runs for itself. The engine never sees it. */
 export const OWN = "-planlock=own";
 
+const HIDDEN = "-planlock-argument=";
+
+/** Terragrunt quotes a command that fails. So a `-var` goes past it by its number, and the relay puts it back. */
+export const hidingVariables = (args: string[]): string[] =>
+  args.map((arg, at) => (/^--?var(=|$)/.test(arg) || /^--?var$/.test(args[at - 1] ?? "") ? HIDDEN + String(at) : arg));
+
 /** Marks a folder in which planlock has selected a workspace, which is no dependent's business. */
 const MARK = ".terraform/planlock";
 
@@ -19,7 +25,8 @@ const { PLANLOCK_RELAY, ...env } = process.env;
 const { engine, record, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
 const given = process.argv.slice(2);
 const own = given.includes("${OWN}");
-let args = given.filter((arg) => arg !== "${OWN}");
+const unhide = (arg) => (arg.startsWith("${HIDDEN}") ? ownArgs[arg.slice("${HIDDEN}".length)] : arg);
+let args = given.filter((arg) => arg !== "${OWN}").map(unhide);
 
 if (own && args[0] === "apply") {
   // Terragrunt means to give a saved plan no variables, but leaves whole ones, or the value of a "-var" that it removed.
@@ -50,7 +57,9 @@ function copyPlan() {
   if (plan && fs.existsSync(plan)) for (const file of files) fs.cpSync(plan, file);
 }
 
-const note = (code) => own && fs.writeFileSync(record, JSON.stringify({ dir: process.cwd(), args, env, code }));
+const began = Date.now();
+const note = (code) =>
+  own && fs.writeFileSync(record, JSON.stringify({ dir: process.cwd(), args, env, code, span: { began, ended: Date.now() } }));
 note(null);
 const child = spawn(engine, args, { env, stdio: "inherit" });
 // The engine gets the interrupt from its process group, and a second one would make it stop without saving.
@@ -69,6 +78,7 @@ const Call = z.object({
   args: z.array(z.string()),
   env: z.record(z.string(), z.string()),
   code: z.number().nullable(),
+  span: z.object({ began: z.number(), ended: z.number() }),
 });
 export type Call = z.infer<typeof Call>;
 

@@ -4,9 +4,10 @@ import * as z from "zod";
 import { isAtLeast, OLDEST, tooOld } from "../../../domain/engine/versions.js";
 import { lastDocumentIn } from "../../../domain/json-document.js";
 import type { Environment, Finished } from "../../process.js";
+import { noteFetchedUnit } from "../fetched.js";
 import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../launcher.js";
 import { ProgramFailed, type CallOptions, type Shell } from "../shell.js";
-import { OWN, Relay, type RelaySettings, type Workspaces } from "./relay.js";
+import { hidingVariables, OWN, Relay, type RelaySettings, type Workspaces } from "./relay.js";
 
 /** Whatever the job says. The log then has its warnings, and none of the values that `debug` prints. */
 const SETTINGS = {
@@ -59,11 +60,12 @@ export class Terragrunt implements Launcher {
     const { stdout } = await this.ask(["info", "print"], { env });
     const { data } = z.object({ working_dir: z.string() }).safeParse(lastDocumentIn(stdout.toString()));
     this.workDir = data?.working_dir ?? this.workDir;
+    if (data) await noteFetchedUnit(data.working_dir);
   }
 
   async launch([command = "", ...args]: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
     const env = this.envFor(options.env, { workspace, ownArgs: args, remove: afresh ? LEFT_BEHIND : [] });
-    const finished = await this.run(["run", "--", command, OWN, ...args], { ...options, env });
+    const finished = await this.run(["run", "--", command, OWN, ...hidingVariables(args)], { ...options, env });
     const call = await this.relay.takeCall();
     if (!call) {
       throw new EngineNotStarted(
@@ -79,7 +81,7 @@ export class Terragrunt implements Launcher {
     this.workDir = call.dir.replace(await realpath(this.unitDir), () => this.unitDir);
     const given = { ...this.shell.env, ...env };
     this.added = Object.fromEntries(Object.entries(call.env).filter(([name, value]) => given[name] !== value));
-    return { ...finished, code: finished.code === 0 ? call.code : finished.code, args: call.args, env: call.env };
+    return { ...finished, ...call, code: finished.code === 0 ? call.code : finished.code };
   }
 
   /** One of Terragrunt's own commands. What it prints may hold values, and stays out of the log. */

@@ -1,10 +1,10 @@
 // Asks Terragrunt what a unit's configuration comes to, since only running it can tell.
-import { mkdtemp, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
-import { Dependency, mayBeMocked, mockingOf, type Mocked } from "../../../domain/engine/mocks.js";
+import { blocksIn, Dependency, mayBeMocked, mockingOf, type Mocked } from "../../../domain/engine/mocks.js";
 import { lastDocumentIn } from "../../../domain/json-document.js";
-import { childOf, type Value } from "../../../domain/plan/values.js";
+import { childOf, childrenOf, type Value } from "../../../domain/plan/values.js";
 import type { Environment } from "../../process.js";
 import { ProgramFailed } from "../shell.js";
 import type { Terragrunt } from "./terragrunt.js";
@@ -13,6 +13,7 @@ const Rendered = z.object({
   terraform: z.object({ source: z.string().nullish() }).nullish(),
   dependency: z.record(z.string(), Dependency).nullish(),
   inputs: z.custom<Value>().default(null),
+  locals: z.custom<Value>().default(null),
   ...{ iam_role: z.string().nullish(), iam_web_identity_token: z.string().nullish() },
 });
 
@@ -24,23 +25,37 @@ export interface Unit {
   rendered: Value;
 }
 
-export async function readUnit(terragrunt: Terragrunt, env: Environment, scratch: string): Promise<Unit> {
-  const { whole, terraform, dependency, iam_role, iam_web_identity_token } = await render(terragrunt, env);
+/** `configs` are files that the unit reads with `read_terragrunt_config`, whose dependencies count as its own. */
+export async function readUnit(
+  terragrunt: Terragrunt,
+  env: Environment,
+  scratch: string,
+  configs: string[],
+): Promise<Unit> {
+  const { whole, terraform, dependency, locals, iam_role, iam_web_identity_token } = await render(terragrunt, env);
   const unit = { source: terraform?.source ?? undefined, rendered: whole };
-  const doubtful = Object.values(dependency ?? {})
+  const role = iam_role
+    ? { iam_role: literal(iam_role), iam_web_identity_token: literal(iam_web_identity_token ?? "") }
+    : {};
+  const folder = await mkdtemp(join(scratch, "probe-"));
+  const doubtful = [
+    ...placed(Object.values(dependency ?? {}), terragrunt.unitDir),
+    // From a configuration whose path only running the code tells.
+    ...blocksIn(locals).filter(({ config_path }) => isAbsolute(config_path)),
+    ...(await dependenciesIn(terragrunt, env, configs, role, basename(folder))),
+  ]
     .filter(mayBeMocked)
-    .map((block, index) => ({ block, name: `d${index}`, dir: resolve(terragrunt.unitDir, block.config_path) }));
+    .map((block, index) => ({ block, name: `d${index}`, dir: resolve(block.config_path) }));
   if (doubtful.length === 0) return { ...unit, mocked: [] };
 
   // A unit with the same dependencies and empty mocks gets their real outputs, in the way that this one does.
   const probe = {
-    ...(iam_role && { iam_role: literal(iam_role), iam_web_identity_token: literal(iam_web_identity_token ?? "") }),
+    ...role,
     dependency: Object.fromEntries(
       doubtful.map(({ name, dir }) => [name, { config_path: literal(dir), mock_outputs: {} }]),
     ),
     inputs: Object.fromEntries(doubtful.map(({ name }) => [name, `\${dependency.${name}.outputs}`])),
   };
-  const folder = await mkdtemp(join(scratch, "probe-"));
   await writeFile(join(folder, "terragrunt.hcl.json"), JSON.stringify(probe));
   const { inputs } = await render(terragrunt, { ...env, TG_CONFIG: undefined, TG_WORKING_DIR: undefined }, folder);
   const mocked = doubtful.flatMap(({ block, name, dir }) => {
@@ -48,6 +63,30 @@ export async function readUnit(terragrunt: Terragrunt, env: Environment, scratch
     return mocking ? { dir, ...mocking } : [];
   });
   return { ...unit, mocked };
+}
+
+const placed = (blocks: Dependency[], from: string): Dependency[] =>
+  blocks.map((block) => ({ ...block, config_path: resolve(from, block.config_path) }));
+
+/** The files are read from the unit's own directory, since they may ask where that is. */
+async function dependenciesIn(
+  terragrunt: Terragrunt,
+  env: Environment,
+  configs: string[],
+  role: object,
+  name: string,
+): Promise<Dependency[]> {
+  if (configs.length === 0) return [];
+  const reader = join(terragrunt.unitDir, `.planlock-${name}.hcl.json`);
+  const reads = configs.map((file) => `\${read_terragrunt_config(${literal(JSON.stringify(file))}).dependency}`);
+  await writeFile(reader, JSON.stringify({ ...role, inputs: { reads } }));
+  try {
+    const { inputs } = await render(terragrunt, { ...env, TG_CONFIG: reader });
+    const read = childrenOf(childOf(inputs, "reads"));
+    return read.flatMap(([, blocks], index) => placed(blocksIn(blocks), dirname(configs[index] ?? "")));
+  } finally {
+    await rm(reader);
+  }
 }
 
 const literal = (text: string) => text.replace(/([$%])\{/g, "$1$1{");

@@ -50,6 +50,8 @@ export interface PlanSource {
   files: ReadonlyMap<string, string>;
   /** What the data sources gave during the plan, by address. An encrypted plan does not tell. */
   data?: ReadonlyMap<string, Value>;
+  /** The unit's Terragrunt files call `timestamp()`, so a variable may hold the time at which the plan began. */
+  inputsTellTime?: boolean;
 }
 
 export const blocksOf = (blocks: Block[], type: string, ...labels: unknown[]): Block[] =>

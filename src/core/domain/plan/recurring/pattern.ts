@@ -7,9 +7,11 @@ export const ANYTHING = Symbol("anything");
 /** Texts that follow one another. A regular expression must be sticky. */
 export type Pattern = (string | RegExp | typeof ANYTHING)[];
 
+export const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/y;
+
 /** The functions that give another value at every apply, and what that looks like. */
 export const EVER_NEW = new Map([
-  ["timestamp", /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/y],
+  ["timestamp", TIMESTAMP],
   ["uuid", /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/y],
 ]);
 

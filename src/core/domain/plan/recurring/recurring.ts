@@ -44,8 +44,9 @@ const USUAL_REASONS = [undefined, "replace_because_cannot_update", "replace_by_t
 
 export function recurringIn(given: Plan, source: PlanSource): Recurring {
   const code = [...source.modules.values()].flatMap(({ blocks }) => codeIn(blocks));
-  if (!code.some(({ text }) => /\b((plan)?timestamp|uuid)\b/.test(text))) return { changes: new Map(), steady: given };
-  const plan = withStamps(given, code);
+  const plan = withStamps(given, code, source.inputsTellTime);
+  if (plan === given && !code.some(({ text }) => /\b(timestamp|uuid)\b/.test(text)))
+    return { changes: new Map(), steady: plan };
 
   const judge = new Judge(plan, source);
   const verdicts = new Map<string, Verdict>([

@@ -1,0 +1,26 @@
+// A plan writes its archives. Two that write one path would each hash, and carry, a mixture of both.
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { maySharePath } from "../../domain/plan/named-files.js";
+import type { Stack } from "../../domain/stacks/stack.js";
+
+let last: Promise<unknown> = Promise.resolve();
+
+/** Where a stack's archive may have another's path, its plan waits for the last such plan. */
+export async function inTurnAtArchives<T>(root: string, stack: Stack, plan: () => Promise<T>): Promise<T> {
+  if (!(await sharesArchives(root, stack))) return plan();
+  const turn = last.then(plan, plan);
+  last = turn;
+  return turn;
+}
+
+async function sharesArchives(root: string, stack: Stack): Promise<boolean> {
+  for (const dir of stack.sourceDirs) {
+    const names = await readdir(join(root, dir)).catch(() => []);
+    for (const name of names.filter((each) => /\.(tf|tofu)(\.json)?$/.test(each))) {
+      const text = await readFile(join(root, dir, name), "utf8").catch(() => "");
+      if (maySharePath(text, dir === stack.dir)) return true;
+    }
+  }
+  return false;
+}
