@@ -3,9 +3,9 @@ import { parseArgsStringToArgv } from "string-argv";
 import * as z from "zod";
 import { documentIn } from "../core/domain/json-document.js";
 import type { Action } from "../core/domain/rules/actions.js";
+import { JobScope } from "../core/domain/rules/job-scope.js";
 import { MOST_JOBS } from "../core/domain/rules/matrix.js";
 import { Request } from "../core/domain/rules/request.js";
-import { Share } from "../core/domain/rules/share.js";
 import { UserError } from "../core/domain/user-error.js";
 
 const optional = z.string().transform((value) => value || undefined);
@@ -62,7 +62,7 @@ const sharing = {
   batch: z
     .string()
     .transform((json) => (json ? (documentIn(json) ?? json) : undefined))
-    .pipe(z.union([z.undefined(), Share], "is not a `batch` of one of planlock's matrices")),
+    .pipe(z.union([z.undefined(), JobScope], "is not a `batch` of one of planlock's matrices")),
 };
 
 const checking = {

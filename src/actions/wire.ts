@@ -32,10 +32,10 @@ import type { Action } from "../core/domain/rules/actions.js";
 import type { Done } from "../core/domain/rules/outcome.js";
 import type { Actionable } from "../core/domain/rules/request.js";
 import type { Scrubber } from "../core/domain/scrubber.js";
-import { Books } from "../core/flows/ledger/books.js";
-import { readConfig } from "../core/flows/looking/read-config.js";
-import { serve } from "../core/flows/serve.js";
-import type { GitHub, Runner, Services } from "../core/flows/services.js";
+import { serve } from "../core/flows/dispatch/serve.js";
+import type { GitHub, Runner, Services } from "../core/flows/ports.js";
+import { readConfig } from "../core/flows/stacks/read-config.js";
+import { LedgerStore } from "../core/flows/sync/ledger-store.js";
 import type { Inputs } from "./inputs.js";
 import { childEnvironment, type JobVariables } from "./job.js";
 
@@ -109,7 +109,7 @@ export function wireAndServe(
     const lockStore =
       rules.locks.store === "issues" ? new LockIssues(client, basics.comments) : new LockDeployments(client);
     const ledger = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
-    const books = new Books(ledger, lockStore, () => ({ at: client.now(), by: request.actor, job }));
+    const books = new LedgerStore(ledger, lockStore, () => ({ at: client.now(), by: request.actor, job }));
     const redacting = scrubber.redacting(rules.redact);
     const stackInputs = {
       engine: inputs.engine,

@@ -6,13 +6,13 @@ import which from "which";
 import { readEarlierPlan } from "../core/adapters/plan-source/earlier-plan.js";
 import { run } from "../core/adapters/process.js";
 import { differences, fingerprint, type FingerprintKey } from "../core/domain/plan/fingerprint.js";
-import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../core/domain/plan/parse.js";
+import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../core/domain/plan/json/parse.js";
 import { secretsIn } from "../core/domain/plan/secrets.js";
 import { summarise } from "../core/domain/plan/summary.js";
 import { describeDifference } from "../core/domain/render/differences.js";
-import { plural } from "../core/domain/render/markdown.js";
-import { names, quote } from "../core/domain/render/prose.js";
 import { Scrubber } from "../core/domain/scrubber.js";
+import { plural } from "../core/domain/text/markdown.js";
+import { names, quote } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 
 const ENGINES = ["tofu", "terraform"];

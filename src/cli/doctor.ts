@@ -5,7 +5,7 @@ import { findingLines, summariseFindings } from "../core/domain/render/diagnosis
 import { namedDestinations, triggerProblems, type Finding } from "../core/domain/setup/diagnosis.js";
 import { WORKFLOW_PATHS } from "../core/domain/setup/github-workflow.js";
 import { UserError } from "../core/domain/user-error.js";
-import { examine } from "../core/flows/doctor/examine.js";
+import { examine } from "../core/flows/maintenance/examine.js";
 import { openRepository, originOf } from "./repository.js";
 import { configOnDisk, readFirst } from "./working-tree.js";
 

@@ -7,7 +7,7 @@ import { checklist } from "../core/domain/setup/checklist.js";
 import { renderWorkflow, WORKFLOW_PATHS } from "../core/domain/setup/github-workflow.js";
 import { proposeConfig } from "../core/domain/setup/proposal.js";
 import { UserError } from "../core/domain/user-error.js";
-import { findStacks } from "../core/flows/looking/find-stacks.js";
+import { findStacks } from "../core/flows/stacks/find-stacks.js";
 import { NO_INPUTS, openRepository } from "./repository.js";
 import { createFile, readFirst } from "./working-tree.js";
 

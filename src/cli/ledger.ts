@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
 import { UserError } from "../core/domain/user-error.js";
-import { readConfig } from "../core/flows/looking/read-config.js";
+import { readConfig } from "../core/flows/stacks/read-config.js";
 import { commitOf, openRepository, originOf } from "./repository.js";
 
 /** Reads from the ledger of `origin`, with the user's own git credentials, and leaves their clone as it is. */

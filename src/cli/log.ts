@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import parseDuration from "parse-duration";
 import { parseAuditBody, type AuditEntry } from "../core/domain/ledger/audit.js";
-import { nameOf, quote, shortCommit } from "../core/domain/render/prose.js";
+import { nameOf } from "../core/domain/render/holder-name.js";
+import { quote, shortCommit } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 import { fromLedger } from "./ledger.js";
 

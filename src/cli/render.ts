@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { parseArgs } from "node:util";
-import { MAX_PLAN_BYTES, parsePlan, planTooLarge } from "../core/domain/plan/parse.js";
+import { MAX_PLAN_BYTES, parsePlan, planTooLarge } from "../core/domain/plan/json/parse.js";
 import { summarise } from "../core/domain/plan/summary.js";
 import { renderSummary } from "../core/domain/render/plan.js";
 import { Scrubber } from "../core/domain/scrubber.js";

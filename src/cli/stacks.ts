@@ -3,15 +3,15 @@ import type { Git } from "../core/adapters/git/git.js";
 import { changedPaths } from "../core/adapters/git/trees.js";
 import { checkDestination } from "../core/domain/config/branches.js";
 import { matchesQuery, parseTagQuery } from "../core/domain/config/tag-query.js";
-import { sentence } from "../core/domain/render/prose.js";
 import { explainHiding, noteOn } from "../core/domain/render/unseen.js";
 import { affectedStacks, type Affected } from "../core/domain/stacks/affected.js";
 import { layers } from "../core/domain/stacks/layers.js";
 import type { Layout } from "../core/domain/stacks/stack.js";
 import { unseenIn } from "../core/domain/stacks/unread.js";
+import { sentence } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
-import { findStacks, type StackSearch } from "../core/flows/looking/find-stacks.js";
-import { readConfig } from "../core/flows/looking/read-config.js";
+import { findStacks, type StackSearch } from "../core/flows/stacks/find-stacks.js";
+import { readConfig } from "../core/flows/stacks/read-config.js";
 import { commitOf, formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 
 type Row = Pick<Affected, "stack"> & Partial<Affected>;

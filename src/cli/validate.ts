@@ -3,7 +3,7 @@ import { inspectTree } from "../core/adapters/git/snapshot.js";
 import { isVarFile } from "../core/domain/stacks/file-kinds.js";
 import { layers } from "../core/domain/stacks/layers.js";
 import { assertApart } from "../core/domain/stacks/promotion.js";
-import { findStacks } from "../core/flows/looking/find-stacks.js";
+import { findStacks } from "../core/flows/stacks/find-stacks.js";
 import { formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 import { configOnDisk } from "./working-tree.js";
 

@@ -1,8 +1,8 @@
 import { mkdtemp, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as core from "@actions/core";
-import { audienceOf, signInFor } from "../domain/cloud-sign-in.js";
 import type { OidcStep } from "../domain/config/oidc.js";
+import { audienceOf, signInFor } from "../domain/engine/cloud-sign-in.js";
 import { UserError } from "../domain/user-error.js";
 import type { Environment } from "./process.js";
 

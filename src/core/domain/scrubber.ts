@@ -1,7 +1,5 @@
 import { printedForms, SHORTEST_SECRET } from "./printed-forms.js";
 
-export { credentialsIn } from "./credentials.js";
-
 const MASK = "***";
 
 /** Masks secrets by value. All text that leaves the process passes through one, before it is escaped or shortened. */

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { classOf, driftIn, withRefreshAsChanges } from "../../../src/core/domain/plan/drift.js";
-import { parsePlan } from "../../../src/core/domain/plan/parse.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { secretsIn } from "../../../src/core/domain/plan/secrets.js";
 import { summarise } from "../../../src/core/domain/plan/summary.js";
 import { ignoreSnippet } from "../../../src/core/domain/render/drift-remedies.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readPlanSource } from "../../../src/core/adapters/plan-source/read-plan-source.js";
 import { fingerprint } from "../../../src/core/domain/plan/fingerprint.js";
-import { parsePlan } from "../../../src/core/domain/plan/parse.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
 
 const KEY = { id: "k1", secret: new Uint8Array(32).fill(1) };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { readPlanSource } from "../../../src/core/adapters/plan-source/read-plan-source.js";
 import { differences } from "../../../src/core/domain/plan/fingerprint.js";
-import { parsePlan } from "../../../src/core/domain/plan/parse.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { recurringIn } from "../../../src/core/domain/plan/recurring/recurring.js";
 import { printOf } from "./print.js";
 import { inRoot, onEachEngine } from "./root.js";

@@ -1,4 +1,4 @@
-import { parsePlan } from "../../../src/core/domain/plan/parse.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { judgeRollback } from "../../../src/core/domain/plan/rollback.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
 import { about, batches, layer } from "./cases/layers.js";

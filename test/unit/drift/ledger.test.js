@@ -45,7 +45,7 @@ function books() {
     it.commit({ kind: "finished", claim: "c", results: [{ stack: "app", outcome }] });
   };
   it.applyOnIssue = (outcome) => {
-    const stack = make.sighting("app", { inputs: "app-base" });
+    const stack = make.affected("app", { inputs: "app-base" });
     it.commit({
       kind: "drift-begun",
       holder: HOLDER,
@@ -92,7 +92,7 @@ test("a result is discarded if an apply, or a check that began later, overtook i
 
 test("what a pull request has applied and not merged is no drift", () => {
   const it = books();
-  it.commit(make.observed("#1", [make.sighting("app")]));
+  it.commit(make.observed("#1", [make.affected("app")]));
   it.apply("#1", "applied");
   expect(it.check(drifted()).kind).toBe("unchanged");
 });
@@ -132,7 +132,7 @@ test("a failed apply keeps the lock, until a pull request adopts it or a plan is
     it.applyOnIssue("failed");
     expect(it.ledger.locks[KEY]).toMatchObject({ holder: HOLDER, dirty: {} });
   }
-  adopting.commit(make.observed("#1", [make.sighting("app")]));
+  adopting.commit(make.observed("#1", [make.affected("app")]));
   adopting.commit({ kind: "adopted", holder: "#1", stacks: ["app"] });
   expect(adopting.ledger.locks[KEY]).toMatchObject({ holder: "#1", dirty: {} });
   replanning.check({ kind: "clean" });
@@ -141,8 +141,8 @@ test("a failed apply keeps the lock, until a pull request adopts it or a plan is
 
 test("a wait counts against the stack that was contended, not those that came with it", () => {
   const it = books();
-  it.commit(make.observed("#1", [make.sighting("app")]));
-  it.commit(make.observed("#2", [make.sighting("app"), make.sighting("dns")]));
-  it.commit(make.closed("#1", [make.sighting("app")]));
+  it.commit(make.observed("#1", [make.affected("app")]));
+  it.commit(make.observed("#2", [make.affected("app"), make.affected("dns")]));
+  it.commit(make.closed("#1", [make.affected("app")]));
   expect(it.ledger.figures).toEqual({ [KEY]: { waits: [{ at: it.now, ms: make.HOUR }] } });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { INPUTS } from "../../../src/actions/inputs.js";
 import { driftIn } from "../../../src/core/domain/plan/drift.js";
-import { parsePlan } from "../../../src/core/domain/plan/parse.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { buildReport } from "../../../src/core/domain/plan/report.js";
 import { COMMENT_BYTES } from "../../../src/core/domain/render/comment.js";
 import { renderHealth } from "../../../src/core/domain/render/drift-health.js";
@@ -22,7 +22,7 @@ function resultOf(objects) {
     }),
   );
   const scrubber = new Scrubber();
-  const drift = driftIn(plan, { scrubber, refreshOnly: false, discreet: false });
+  const drift = driftIn(plan, { scrubber, refreshOnly: false, addressesOnly: false });
   return { report: buildReport(plan, "", scrubber), drift, warnings: [] };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { bestOf, engineNameOf, wantedBy } from "../../../src/core/domain/version-choice.js";
+import { bestOf, engineNameOf, wantedBy } from "../../../src/core/domain/engine/version-choice.js";
 import { affected, calls, CONFIG, s3, stacksOf } from "../stacks/in-memory.js";
 
 const RELEASES = ["1.10.0", "1.5.7", "1.9.0", "1.9.8", "1.10.3", "2.0.0", "2.1.0-rc1", "../../x"];

@@ -1,5 +1,5 @@
 // The one place where tests spell out the ledger's events, so that a new field is added once.
-import { countersOf } from "../../../src/core/domain/ledger/standing.js";
+import { countersOf } from "../../../src/core/domain/ledger/stack-status.js";
 
 export const HOUR = 3_600_000;
 export const START = Date.UTC(2030, 0, 1);
@@ -13,7 +13,7 @@ export const stamp = (run, at, by = "mira") => ({
   job: { run, attempt: 1, job: "planlock", runner: `runner ${run}` },
 });
 
-export const sighting = (name, { after = [], ...more } = {}) => ({
+export const affected = (name, { after = [], ...more } = {}) => ({
   ...{ name, key: keyOf(name), inputs: `${name}-changed`, baseInputs: [`${name}-base`] },
   ...{ dependsOn: after, upstream: after.map(keyOf), presence: "present", autoplan: true },
   ...more,

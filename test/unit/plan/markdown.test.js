@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { code, fence, fitBytes, table, text } from "../../../src/core/domain/render/markdown.js";
+import { code, fence, fitBytes, table, text } from "../../../src/core/domain/text/markdown.js";
 import { SEEDED } from "./plans.js";
 
 test.each([

@@ -1,6 +1,6 @@
 // Shapes of the plan's JSON that only some versions have, as their `jsonplan` packages write them.
 import { applyProgress } from "../../../src/core/domain/plan/apply-events.js";
-import { withoutValues } from "../../../src/core/domain/plan/discreet.js";
+import { withoutValues } from "../../../src/core/domain/plan/addresses-only.js";
 import { lastingEffects } from "../../../src/core/domain/plan/lasting-effects.js";
 import { renderSummary } from "../../../src/core/domain/render/plan.js";
 import { planOf, planWith, resource, summaryOf } from "./plans.js";

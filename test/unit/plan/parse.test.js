@@ -1,4 +1,4 @@
-import { MAX_PLAN_BYTES, parsePlan, stringsIn } from "../../../src/core/domain/plan/parse.js";
+import { MAX_PLAN_BYTES, parsePlan, stringsIn } from "../../../src/core/domain/plan/json/parse.js";
 import { UserError } from "../../../src/core/domain/user-error.js";
 import { ENGINES, fixture, planJson, planWith, recorded, resource } from "./plans.js";
 

@@ -1,7 +1,7 @@
 // Plans for the tests: those recorded from the real engines, and made-up ones for what the engines cannot produce.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { parsePlan } from "../../../src/core/domain/plan/parse.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { buildReport } from "../../../src/core/domain/plan/report.js";
 import { summarise } from "../../../src/core/domain/plan/summary.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { MAX_PLAN_BYTES } from "../../../src/core/domain/plan/parse.js";
+import { MAX_PLAN_BYTES } from "../../../src/core/domain/plan/json/parse.js";
 import { UserError } from "../../../src/core/domain/user-error.js";
 import { fixturePath, planJson, resource } from "./plans.js";
 import { runRender } from "./run-render.js";

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { credentialsIn, Scrubber } from "../../../src/core/domain/scrubber.js";
+import { credentialsIn } from "../../../src/core/domain/credentials.js";
+import { Scrubber } from "../../../src/core/domain/scrubber.js";
 import { SEEDED } from "./plans.js";
 
 const scrub = (secrets, text) => new Scrubber(secrets).scrub(text);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { readCommand } from "../../../src/core/domain/rules/commands.js";
 import { requestFrom } from "../../../src/core/domain/rules/request.js";
-import { refusalOfUnheeded } from "../../../src/core/domain/rules/unheeded.js";
+import { refuseUnusedOptions } from "../../../src/core/domain/rules/issue-commands.js";
 
 const SEEDED = { seed: 1, numRuns: 1000 };
 const commandOf = (text) => readCommand(text).command;
@@ -136,15 +136,15 @@ describe("further lines", () => {
 
 describe("away from a pull request", () => {
   const [drift, branch] = [{ kind: "drift", stack: "app@prod" }, { kind: "branch" }];
-  const refusalOf = (text, party) => refusalOfUnheeded(commandOf(text), party);
+  const refusalOf = (text, changeId) => refuseUnusedOptions(commandOf(text), changeId);
 
   test.each([
     ["apply", undefined],
     ["plan app", branch],
     ["plan -d app -w prod", drift],
     ["apply 91be07c2", drift],
-  ])("%s is carried out at %j", (text, party) => {
-    expect(refusalOf(text, party)).toBeUndefined();
+  ])("%s is carried out at %j", (text, changeId) => {
+    expect(refusalOf(text, changeId)).toBeUndefined();
   });
 
   test.each([
@@ -152,8 +152,8 @@ describe("away from a pull request", () => {
     ["apply --break-glass --reason outage", undefined],
     ["plan --target a.b", branch],
     ["plan --replace a.b", { kind: "train" }],
-  ])("%s is refused at %j", (text, party) => {
-    expect(refusalOf(text, party).refusals).toHaveLength(1);
+  ])("%s is refused at %j", (text, changeId) => {
+    expect(refusalOf(text, changeId).refusals).toHaveLength(1);
   });
 
   test.each(["plan db", "apply 91be07c2 -w dev"])("%s is refused on another stack's drift issue", (text) => {

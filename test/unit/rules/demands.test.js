@@ -1,10 +1,10 @@
-import { demandsOf, unmet } from "../../../src/core/domain/rules/demands.js";
+import { requirementsOf, unmet } from "../../../src/core/domain/rules/requirements.js";
 import { people, rulesOf, stack } from "./rulebook.js";
 
 function lacking(checks, { on = stack(), counts, owned, ...evidence } = {}) {
   const rules = rulesOf(checks ? { apply_requirements: { checks } } : {});
   const none = { approvers: [], discounted: [], people: people(), checks: [], awaited: [] };
-  return unmet("app", demandsOf(rules, on, counts, owned), { ...none, ...evidence });
+  return unmet("app", requirementsOf(rules, on, counts, owned), { ...none, ...evidence });
 }
 const kinds = (...args) => lacking(...args).map(({ kind }) => kind);
 const failed = (...names) => names.map((name) => ({ name, state: "failed" }));

@@ -2,7 +2,7 @@ import { gateName, gateStateOf, verdictOf } from "../../../src/core/domain/rules
 
 const viewOf = (kinds, more) => ({
   state: "open",
-  stacks: kinds.map((kind, index) => ({ entry: { name: `stack${index}` }, standing: { kind } })),
+  stacks: kinds.map((kind, index) => ({ entry: { name: `stack${index}` }, status: { kind } })),
   ...more,
 });
 const gateOf = (kinds, more) => gateStateOf(verdictOf(viewOf(kinds, more)));
@@ -33,7 +33,7 @@ test("an empty list of stacks is no evidence where they could not be worked out,
 test("the verdict names what must happen first, with every stack that it concerns", () => {
   expect(verdictOf(viewOf(["ready", "stale", "upstream", "stale"]))).toEqual({
     kind: "stacks",
-    standing: { kind: "stale" },
+    status: { kind: "stale" },
     stacks: ["stack1", "stack3"],
   });
   expect(verdictOf(viewOf(["speculative"], { wait }))).toEqual({ kind: "waiting", wait });

@@ -2,8 +2,8 @@ import { denials } from "../../../src/core/domain/rules/permissions.js";
 import { people, rulesOf, stack } from "./rulebook.js";
 
 const known = people({ roles: { maya: "maintain", ada: "admin", mira: "write" }, teams: { sre: ["tomas"] } });
-const against = (access_control, deed, actor, on = stack()) =>
-  denials(rulesOf({ access_control }), deed, actor, [on], known).map(({ kind }) => kind);
+const against = (access_control, permission, actor, on = stack()) =>
+  denials(rulesOf({ access_control }), permission, actor, [on], known).map(({ kind }) => kind);
 const allowed = (...args) =>
   ["mira", "Tomas", "maya", "ada"].filter((actor) => against(args[0], args[1], actor, args[2]).length === 0);
 const policy = (lists) => ({ policies: [{ tag_query: "", ...lists }] });

@@ -1,10 +1,10 @@
-import { decideApply, hasLapsed } from "../../../src/core/domain/rules/requirements.js";
+import { decideApply, hasLapsed } from "../../../src/core/domain/rules/apply-decision.js";
 
 const APPROVED = { approvers: ["tomas"], refusals: [] };
 const UNAPPROVED = { approvers: [], refusals: [{ kind: "review-required" }] };
 
 function decide(kind, { view, review = APPROVED, ...facts } = {}) {
-  const stacks = [{ entry: { name: "app", plan: { outcome: "changes", bundle: {} } }, standing: { kind } }];
+  const stacks = [{ entry: { name: "app", plan: { outcome: "changes", bundle: {} } }, status: { kind } }];
   const decision = decideApply({
     ...{ view: { state: "open", diff: {}, stacks, ...view }, chosen: ["app"], replanned: new Set() },
     ...{ staleHere: () => undefined, reviewOf: () => review, breakGlass: false, ...facts },

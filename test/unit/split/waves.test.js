@@ -16,8 +16,8 @@ function firstWave({ stacks = ALL, preview = "changes" } = {}) {
     return decision;
   };
   const pull = () => ledger.pulls[HOLDER];
-  const sightings = ALL.map((name) => make.sighting(name, { after: name === "app" ? ["network"] : [] }));
-  commit(make.observed(HOLDER, sightings, { replan: make.replan("t") }));
+  const affectedStacks = ALL.map((name) => make.affected(name, { after: name === "app" ? ["network"] : [] }));
+  commit(make.observed(HOLDER, affectedStacks, { replan: make.replan("t") }));
   const planOf = (entry) => make.planResult(ledger, HOLDER, entry, entry.name === "app" ? { outcome: preview } : {});
   commit(make.planned(HOLDER, "t", pull().stacks.map(planOf)));
   commit({ kind: "ordered", holder: HOLDER, head: HEAD, stacks, wave: ["network", "dns"] });
@@ -32,7 +32,7 @@ function firstWave({ stacks = ALL, preview = "changes" } = {}) {
     commit({ kind: "wave-ended", holder: HOLDER }, run);
     return { left: pull().order?.stacks, tasks: ledger.errands.map(({ task }) => task) };
   };
-  return { commit, end, sightings };
+  return { commit, end, affectedStacks };
 }
 
 const BOTH = { network: "applied", dns: "applied" };
@@ -60,8 +60,8 @@ test("another run's end does not move the order on", () => {
 });
 
 test("a push ends the order, and no order is taken for the old head", () => {
-  const { commit, sightings } = firstWave();
-  const { ledger } = commit(make.observed(HOLDER, sightings, { head: "pushed", version: 2 }));
+  const { commit, affectedStacks } = firstWave();
+  const { ledger } = commit(make.observed(HOLDER, affectedStacks, { head: "pushed", version: 2 }));
   expect(ledger.pulls[HOLDER]).toMatchObject({ head: "pushed" });
   expect(ledger.pulls[HOLDER].order).toBeUndefined();
   expect(commit({ kind: "ordered", holder: HOLDER, head: HEAD, stacks: ALL, wave: ALL }).refusal).toEqual({

@@ -1,8 +1,8 @@
 import { loadHclParser } from "../../../src/core/adapters/hcl/parser.js";
 import { DEFAULT_CONFIG } from "../../../src/core/domain/config/parse.js";
 import { evidentRoots } from "../../../src/core/domain/stacks/roots.js";
-import { survey } from "../../../src/core/domain/stacks/survey.js";
-import { Tree } from "../../../src/core/domain/stacks/tree.js";
+import { declareStacks } from "../../../src/core/domain/stacks/declared.js";
+import { Tree } from "../../../src/core/domain/stacks/files/tree.js";
 import { calls, names, s3 } from "./in-memory.js";
 
 const VIEWPOINT = { branches: { base: "main", head: "feature" }, inputs: { varFiles: [], backendConfig: [] } };
@@ -23,12 +23,12 @@ test.each([
   ["main.tf", s3("a")],
   ["terragrunt.hcl", UNIT],
 ])("10,001 directories with a %s are refused without parsing", (file, text) => {
-  expect(() => survey(treeOf(many(file, text), noParser), DEFAULT_CONFIG, VIEWPOINT)).toThrow("limit of 10,000");
+  expect(() => declareStacks(treeOf(many(file, text), noParser), DEFAULT_CONFIG, VIEWPOINT)).toThrow("limit of 10,000");
 });
 
 test("an ignored directory does not count towards that", async () => {
   const tree = treeOf(many("main.tf", s3("a")), await loadHclParser());
-  const { declarations } = survey(tree, { ...DEFAULT_CONFIG, ignore: ["s7"] }, VIEWPOINT);
+  const { declarations } = declareStacks(tree, { ...DEFAULT_CONFIG, ignore: ["s7"] }, VIEWPOINT);
   expect(declarations.filter(({ ignored }) => !ignored)).toHaveLength(10_000);
 });
 

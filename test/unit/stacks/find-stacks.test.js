@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { Git } from "../../../src/core/adapters/git/git.js";
 import { changedPaths, readFirstAt } from "../../../src/core/adapters/git/trees.js";
 import { backendIdentity } from "../../../src/core/domain/stacks/backend.js";
-import { findStacks } from "../../../src/core/flows/looking/find-stacks.js";
-import { readConfig } from "../../../src/core/flows/looking/read-config.js";
+import { findStacks } from "../../../src/core/flows/stacks/find-stacks.js";
+import { readConfig } from "../../../src/core/flows/stacks/read-config.js";
 import { CONFIG, EMPTY_BACKEND } from "./in-memory.js";
 
 const root = mkdtempSync(join(tmpdir(), "planlock-stacks-"));

@@ -4,7 +4,7 @@ import { sha256 } from "../../../src/core/domain/digest.js";
 import { affectedStacks } from "../../../src/core/domain/stacks/affected.js";
 import { knownStacks, NONE_KNOWN } from "../../../src/core/domain/stacks/known.js";
 import { layoutOf } from "../../../src/core/domain/stacks/layout.js";
-import { Tree } from "../../../src/core/domain/stacks/tree.js";
+import { Tree } from "../../../src/core/domain/stacks/files/tree.js";
 import { unseenIn } from "../../../src/core/domain/stacks/unread.js";
 
 export const CONFIG = ".github/planlock.yml";

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { sightingsOf } from "../../../src/core/domain/ledger/sightings.js";
+import { sightingsOf } from "../../../src/core/domain/ledger/affected-stacks.js";
 import { assertApart } from "../../../src/core/domain/stacks/promotion.js";
 import { change, CONFIG, EMPTY_BACKEND, layout, s3 } from "./in-memory.js";
 

@@ -1,4 +1,4 @@
-import { engineNameOf } from "../../../src/core/domain/version-choice.js";
+import { engineNameOf } from "../../../src/core/domain/engine/version-choice.js";
 import { affected, names, stacksOf, unseen } from "./in-memory.js";
 
 const unit = (rest = "") => `include {\n  path = find_in_parent_folders("root.hcl")\n}\n${rest}\n`;

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import { documentIn } from "../../domain/json-document.js";
+import { parseConftest, type PolicyVerdict } from "../../domain/plan/policy.js";
 import {
   pathInWorkspace,
   policyFilesOf,
@@ -10,8 +11,7 @@ import {
   type Settings,
   type SettingsFile,
 } from "../../domain/plan/policy-files.js";
-import { parseConftest, type PolicyVerdict } from "../../domain/plan/policy.js";
-import { names, quote } from "../../domain/render/prose.js";
+import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "../git/git.js";
 import { inspectTree } from "../git/snapshot.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { addedTo, variablesIn, withoutVariables } from "../../domain/engine/arguments.js";
 import { takesVariables } from "../../domain/engine/versions.js";
 import { PLANNED_VALUES } from "../../domain/plan/generated.js";
-import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/parse.js";
+import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/json/parse.js";
 import type { EngineName } from "../../domain/stacks/stack.js";
 import type { Environment, Finished } from "../process.js";
 import { backendIn, type Backend } from "./backend.js";

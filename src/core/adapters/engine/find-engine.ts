@@ -1,11 +1,11 @@
 import { delimiter } from "node:path";
 import which from "which";
 import * as z from "zod";
+import { engineNameOf, exactly, wantedBy, type Wanted } from "../../domain/engine/version-choice.js";
 import { isAtLeast, OLDEST, tooOld, type Release } from "../../domain/engine/versions.js";
 import { documentIn } from "../../domain/json-document.js";
 import { ENGINES, type EngineName, type Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
-import { engineNameOf, exactly, wantedBy, type Wanted } from "../../domain/version-choice.js";
 import type { Installer } from "./installer.js";
 import { ProgramFailed, type Shell } from "./shell.js";
 

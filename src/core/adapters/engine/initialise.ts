@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { addedTo, argumentsIn, without } from "../../domain/engine/arguments.js";
 import { couldNotCreateState, lacksWorkspace } from "../../domain/engine/missing-state.js";
 import { STAND_IN } from "../../domain/plan/generated.js";
-import { quote } from "../../domain/render/prose.js";
+import { quote } from "../../domain/text/prose.js";
 import type { Environment } from "../process.js";
 import { backendIn, declarationOf, localBackendIn, type Backend } from "./backend.js";
 import type { Commands } from "./commands.js";

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import * as z from "zod";
 import { sha256 } from "../../domain/digest.js";
+import { bestOf, type Wanted } from "../../domain/engine/version-choice.js";
 import { documentIn } from "../../domain/json-document.js";
 import { memo } from "../../domain/stacks/memo.js";
 import type { EngineName } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
-import { bestOf, type Wanted } from "../../domain/version-choice.js";
 import type { Log } from "../log.js";
 import { PLATFORM } from "./platform.js";
 

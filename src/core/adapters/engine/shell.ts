@@ -1,5 +1,6 @@
-import { headlinesOf } from "../../domain/plan/discreet.js";
-import { credentialsIn, type Scrubber } from "../../domain/scrubber.js";
+import { credentialsIn } from "../../domain/credentials.js";
+import { headlinesOf } from "../../domain/plan/addresses-only.js";
+import type { Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
 import type { Secrets } from "./secrets.js";
@@ -33,7 +34,7 @@ export class Shell {
     readonly secrets: Secrets,
     readonly cancel: AbortSignal,
     /** Only addresses may be shown. */
-    readonly discreet: boolean,
+    readonly addressesOnly: boolean,
   ) {}
 
   get scrubber(): Scrubber {
@@ -42,7 +43,7 @@ export class Shell {
 
   /** What may be shown of a program's output. */
   printable(output: string): string {
-    return this.scrubber.scrub(this.discreet ? headlinesOf(output) : output);
+    return this.scrubber.scrub(this.addressesOnly ? headlinesOf(output) : output);
   }
 
   keepSecret(secrets: Iterable<string>): void {

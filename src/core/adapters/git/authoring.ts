@@ -1,6 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { isWithin } from "../../domain/stacks/paths.js";
+import { isWithin } from "../../domain/stacks/files/paths.js";
 import type { Git } from "./git.js";
 import { raceOn } from "./race.js";
 import type { Remote } from "./remote.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { submoduleUrl, type Missing } from "../../domain/checkout.js";
+import { submoduleUrl, type Missing } from "../../domain/stacks/checkout.js";
 import { filteredFiles, filtersSetUp } from "./filters.js";
 import type { Git } from "./git.js";
 import { isPointer, lfsPointers, pullLfs } from "./lfs.js";

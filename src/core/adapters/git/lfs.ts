@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { isLfsPointer, LFS_POINTER_START } from "../../domain/checkout.js";
+import { isLfsPointer, LFS_POINTER_START } from "../../domain/stacks/checkout.js";
 import type { Git, Setting } from "./git.js";
 import { gitFor, type Source } from "./remote.js";
 

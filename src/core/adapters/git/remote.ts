@@ -1,5 +1,5 @@
 import pRetry from "p-retry";
-import { urlOnServer } from "../../domain/checkout.js";
+import { urlOnServer } from "../../domain/stacks/checkout.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
 import { Git, gitSettings, type Setting } from "./git.js";

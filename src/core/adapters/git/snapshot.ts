@@ -1,4 +1,4 @@
-import { Tree } from "../../domain/stacks/tree.js";
+import { Tree } from "../../domain/stacks/files/tree.js";
 import { loadHclParser } from "../hcl/parser.js";
 import type { Git } from "./git.js";
 import { remember } from "./remember.js";

@@ -1,4 +1,4 @@
-import type { Entry } from "../../domain/stacks/tree.js";
+import type { Entry } from "../../domain/stacks/files/tree.js";
 import type { Git } from "./git.js";
 
 export const SUBMODULE = "160000";

@@ -1,8 +1,8 @@
 // The files of one repository: the job's own, or a submodule.
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Entry } from "../../domain/stacks/tree.js";
-import { quote } from "../../domain/render/prose.js";
+import type { Entry } from "../../domain/stacks/files/tree.js";
+import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "./git.js";
 import { listTree, SUBMODULE } from "./trees.js";

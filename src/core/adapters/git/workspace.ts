@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import which from "which";
-import { explainMissing, pathsReadBy, type Missing } from "../../domain/checkout.js";
 import { sha256 } from "../../domain/digest.js";
-import type { Placed } from "../../domain/ledger/sightings.js";
-import { isWithin } from "../../domain/stacks/paths.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { explainMissing, pathsReadBy, type Missing } from "../../domain/stacks/checkout.js";
+import { isWithin } from "../../domain/stacks/files/paths.js";
 import { UserError } from "../../domain/user-error.js";
 import { Checkout } from "./checkout.js";
 import type { Git } from "./git.js";
@@ -165,7 +165,7 @@ export class Workspace {
   }
 
   /** Throws if the stack reads anything whose real content the workspace lacks. */
-  async assertComplete(placed: Pick<Placed, "stack" | "tree">): Promise<void> {
+  async assertComplete(placed: Pick<StackAtCommit, "stack" | "tree">): Promise<void> {
     if (!this.checkout?.missing.length) return;
     const reads = await inspectTree(this.git, this.checkout.commit, (tree) => pathsReadBy(placed, tree));
     const missing = await this.checkout.firstMissing((path) => reads.some((read) => isWithin(path, read)));

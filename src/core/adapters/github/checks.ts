@@ -1,7 +1,7 @@
 import type { Annotation } from "../../domain/plan/annotations.js";
-import { fitBytes } from "../../domain/render/markdown.js";
-import type { OtherCheck } from "../../domain/rules/demands.js";
 import type { GateState } from "../../domain/rules/gate.js";
+import type { OtherCheck } from "../../domain/rules/requirements.js";
+import { fitBytes } from "../../domain/text/markdown.js";
 import type { Client } from "./client.js";
 
 export interface Gate {

@@ -1,5 +1,5 @@
-import { fitBytes } from "../../domain/render/markdown.js";
 import { marked, markerIn, type MarkerKind } from "../../domain/render/markers.js";
+import { fitBytes } from "../../domain/text/markdown.js";
 import { UserError } from "../../domain/user-error.js";
 import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
 

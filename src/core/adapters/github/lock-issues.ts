@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { decodeHolding, encodeHolding, type Holding, type LockRecord } from "../../domain/ledger/records.js";
 import { lockBody, lockTitle } from "../../domain/render/lock-record.js";
-import { prose } from "../../domain/render/prose.js";
+import { prose } from "../../domain/text/prose.js";
 import type { Client } from "./client.js";
 import type { Comments } from "./comments.js";
 import { LabelledIssues } from "./issues.js";

@@ -1,4 +1,4 @@
-import type { Job } from "../../domain/ledger/state.js";
+import type { Job } from "../../domain/ledger/references.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "./client.js";
 

@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { digestOf, sha256 } from "../../domain/digest.js";
 import type { PlanSource } from "../../domain/plan/closure/source.js";
-import type { Plan } from "../../domain/plan/parse.js";
+import type { Plan } from "../../domain/plan/json/parse.js";
 import { destinationOf, type Destination } from "./destination.js";
 import { digestContent } from "./read-files.js";
 import { lacksModules, sourceOf, unknowable } from "./read-plan-source.js";

@@ -1,6 +1,6 @@
 import { parse, stringify } from "lossless-json";
 import { COMPUTED, type Block, type Code } from "../../domain/plan/closure/source.js";
-import { childrenOf, isMap, type Value, type ValueMap } from "../../domain/plan/values.js";
+import { childrenOf, isMap, type Value, type ValueMap } from "../../domain/plan/json/values.js";
 import { OPAQUE, type Expression } from "../../domain/stacks/hcl/syntax.js";
 import type { Grammar } from "../hcl/grammar.js";
 import { parseJson } from "../hcl/json-syntax.js";

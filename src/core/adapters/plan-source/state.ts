@@ -1,6 +1,6 @@
 import { isSafeNumber, parse } from "lossless-json";
 import * as z from "zod";
-import type { Value } from "../../domain/plan/values.js";
+import type { Value } from "../../domain/plan/json/values.js";
 
 const Resource = z.object({
   module: z.string().optional(),

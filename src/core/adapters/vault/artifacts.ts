@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
-import type { Job, StoredFile } from "../../domain/ledger/state.js";
+import type { Job, StoredFile } from "../../domain/ledger/references.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "../github/client.js";
 

@@ -1,5 +1,5 @@
-import { names, quote } from "../render/prose.js";
 import type { Stack } from "../stacks/stack.js";
+import { names, quote } from "../text/prose.js";
 import { UserError } from "../user-error.js";
 
 type Unit = Pick<Stack, "name" | "dir" | "workspace" | "readsOutputsOf" | "sandbox">;

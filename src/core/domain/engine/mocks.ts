@@ -1,7 +1,7 @@
 // Which dependencies of a Terragrunt unit give mock outputs in the place of real ones.
 import { dirname, resolve } from "node:path/posix";
 import * as z from "zod";
-import { childOf, childrenOf, isMap, type Value } from "../plan/values.js";
+import { childOf, childrenOf, isMap, type Value } from "../plan/json/values.js";
 
 /** A `dependency` block as `terragrunt render` gives it. */
 export const Dependency = z.object({

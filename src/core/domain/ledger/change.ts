@@ -1,11 +1,9 @@
 // What the ledger keeps of one holder's change: its stacks, their plans, and its applies.
 import * as z from "zod";
 import { Counts } from "../plan/counts.js";
-import { Worker } from "./drift-state.js";
+import { Problem } from "../problem.js";
+import { Lease } from "./drift-state.js";
 import { HolderText, Job, StoredFile, Time } from "./references.js";
-
-export const Problem = z.object({ cause: z.string(), remedy: z.string() });
-export type Problem = z.infer<typeof Problem>;
 
 export const Outcome = z.enum(["applied", "failed", "interrupted"]);
 export type ApplyOutcome = z.infer<typeof Outcome>;
@@ -44,7 +42,7 @@ export const PlanRecord = z.object({
 export type PlanRecord = z.infer<typeof PlanRecord>;
 
 /** An affected stack, as git shows it. */
-const Sighting = z.object({
+const AffectedStack = z.object({
   name: z.string(),
   key: z.string(),
   inputs: z.string(),
@@ -65,9 +63,9 @@ const Sighting = z.object({
   /** The commit that it is changed from. */
   from: z.string().optional(),
 });
-export type Sighting = z.infer<typeof Sighting>;
+export type AffectedStack = z.infer<typeof AffectedStack>;
 
-const Entry = Sighting.extend({
+const StackRecord = AffectedStack.extend({
   /** The run whose plan is awaited. A result with another ticket has been superseded. */
   planning: z.object({ ticket: z.string(), job: Job }).optional(),
   plan: PlanRecord.optional(),
@@ -87,7 +85,7 @@ const Entry = Sighting.extend({
   /** The `-replace` and `-target` that a command asked for. */
   flags: z.array(z.string()).optional(),
 });
-export type Entry = z.infer<typeof Entry>;
+export type StackRecord = z.infer<typeof StackRecord>;
 
 export const Attempt = z.object({
   stack: z.string(),
@@ -107,7 +105,7 @@ const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.s
 export type Scope = z.infer<typeof Scope>;
 
 /** A pull request's place in the line for the train. It is for one head, and for the plans that it had then. */
-const Seat = z.object({
+const Ticket = z.object({
   state: z.enum(["waiting", "held", "applied"]),
   place: z.number(),
   by: z.string(),
@@ -130,7 +128,7 @@ export const Pull = z.object({
   scope: Scope,
   /** Set where the pull request is reviewed, and something else applies it. */
   mode: z.enum(["after-merge", "train"]).optional(),
-  seat: Seat.optional(),
+  seat: Ticket.optional(),
   /** With split jobs: an apply command that goes on, a run for each layer. `wave` is what `run` was given. */
   order: z
     .object({ by: z.string(), stacks: z.array(z.string()), wave: z.array(z.string()), run: z.number() })
@@ -156,7 +154,7 @@ export const Pull = z.object({
       from: z.string().optional(),
     })
     .optional(),
-  worker: Worker.optional(),
+  worker: Lease.optional(),
   /** Set when two jobs with different scopes ran on this head. */
   clash: z.boolean().optional(),
   /** The pull request's own diff: who last changed it, and when it was first published. */
@@ -164,7 +162,7 @@ export const Pull = z.object({
   /** Why its stacks could not be worked out. */
   problem: Problem.optional(),
   /** In dependency order. */
-  stacks: z.array(Entry),
+  stacks: z.array(StackRecord),
   history: z.array(Attempt.extend({ outcome: Outcome, undoes: z.literal(true).optional() })),
   activeAt: Time,
   warnedAt: Time.optional(),

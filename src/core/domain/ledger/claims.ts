@@ -1,11 +1,12 @@
 import type { Refusal } from "../rules/refusal.js";
+import type { PlanRecord, StackRecord } from "./change.js";
 import type { Claimed, EventOf } from "./events.js";
 import { ownerOf } from "./holder.js";
 import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
-import { isTargeted, judge } from "./standing.js";
-import type { Entry, Ledger, PlanRecord } from "./state.js";
-import { lacksRider } from "./trains.js";
+import { isTargeted, statusesOf } from "./stack-status.js";
+import type { Ledger } from "./state.js";
+import { lacksMember } from "./trains.js";
 
 const APPLIED_KEPT = 10;
 
@@ -17,15 +18,15 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): Refusal | unde
   const { holder, head, by, job, at } = event;
   const pull = ledger.pulls[holder];
   if (pull?.state !== "open") return { kind: "closed" };
-  if (pull.head !== head || pull.problem || pull.clash || lacksRider(ledger, holder)) return { kind: "moved" };
+  if (pull.head !== head || pull.problem || pull.clash || lacksMember(ledger, holder)) return { kind: "moved" };
   if (ledger.freeze) return { kind: "frozen", freeze: ledger.freeze };
 
   const owner = ownerOf(holder);
-  const judged = judge(ledger, holder, at);
+  const statuses = statusesOf(ledger, holder, at);
   for (const { stack, bundle, approvers, touched } of event.plans) {
-    const { entry, standing } = judged.find(({ entry }) => entry.name === stack) ?? {};
-    const excused = standing?.kind === "denied" && event.breakGlass;
-    if (entry && standing && standing.kind !== "ready" && !excused) return { kind: "not-ready", stack, standing };
+    const { entry, status } = statuses.find(({ entry }) => entry.name === stack) ?? {};
+    const excused = status?.kind === "denied" && event.breakGlass;
+    if (entry && status && status.kind !== "ready" && !excused) return { kind: "not-ready", stack, status };
     if (entry?.plan?.bundle?.sha256 !== bundle) return { kind: "moved" };
 
     const { plan, key } = entry;
@@ -68,7 +69,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): Refusal | unde
 }
 
 /** Two lock keys on one state would let two holders write to it. */
-function bind(ledger: Ledger, entry: Entry, { identity }: PlanRecord, event: Claimed): Refusal | undefined {
+function bind(ledger: Ledger, entry: StackRecord, { identity }: PlanRecord, event: Claimed): Refusal | undefined {
   for (const [key, other] of Object.entries(ledger.states)) {
     if (key === entry.key || identity === undefined || other.identity !== identity) continue;
     if (key in ledger.locks || event.keysInUse.includes(key)) {

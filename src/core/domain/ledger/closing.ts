@@ -1,11 +1,12 @@
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake, owe, wakeSandbox } from "./errands.js";
+import type { Pull } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { pullOf } from "./holder.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
-import { mergeSightings } from "./observing.js";
-import type { Ledger, Pull } from "./state.js";
+import { updateRecords } from "./observing.js";
+import { cancelWake, enqueue, wakeSandbox } from "./outbox.js";
+import type { Ledger } from "./state.js";
 
 /** Releases all but the dirty stacks. Seen again, it can find that the base has caught up with those too. */
 export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undefined {
@@ -20,7 +21,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): Refusal | undef
   const rode = known?.head === head && known.seat?.state === "applied";
   const stage = rode ? "done" : mode === "after-merge" ? "queued" : undefined;
 
-  const stacks = mergeSightings(ledger, holder, known?.stacks ?? [], event.stacks);
+  const stacks = updateRecords(ledger, holder, known?.stacks ?? [], event.stacks);
   ledger.pulls[holder] = {
     state: event.merged ? "merged" : "closed",
     ...{ version, author, draft, head, headRef, base, baseRef, scope, mode },
@@ -44,7 +45,7 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: Pull, stam
   const locks = locksOf(ledger, holder);
 
   if (pull.left?.dirty && (pull.state === "open" || locks.length === 0)) {
-    owe(ledger, holder, { kind: "resolve-dirty" }, stamp);
+    enqueue(ledger, holder, { kind: "resolve-dirty" }, stamp);
     pull.left = pull.state === "open" ? undefined : { ...pull.left, dirty: false };
   }
   // An apply that outlives its pull request decides what is left.
@@ -54,7 +55,7 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: Pull, stam
   const dirty = locks.map(([, { stack }]) => stack);
   const unsettled = merged && !pull.delivery ? unsettledOf(ledger, holder, stamp.at).map(({ name }) => name) : [];
   const outstanding = unsettled.filter((name) => !dirty.includes(name));
-  if (dirty.length > 0) owe(ledger, holder, { kind: "report-dirty", stacks: dirty, merged }, stamp);
-  if (outstanding.length > 0) owe(ledger, holder, { kind: "report-outstanding", stacks: outstanding }, stamp);
+  if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-dirty", stacks: dirty, merged }, stamp);
+  if (outstanding.length > 0) enqueue(ledger, holder, { kind: "report-outstanding", stacks: outstanding }, stamp);
   pull.left = { dirty: dirty.length > 0, outstanding };
 }

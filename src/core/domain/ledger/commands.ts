@@ -1,11 +1,11 @@
 import type { Refusal } from "../rules/refusal.js";
-import { owe } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
-import { holderFor, ownerOf } from "./holder.js";
+import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { askedBy, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
-import { mergeSightings } from "./observing.js";
-import { ABSENT, type Holder, type Ledger, type Lock } from "./state.js";
+import { updateRecords } from "./observing.js";
+import { enqueue } from "./outbox.js";
+import { ABSENT, type Ledger, type Lock } from "./state.js";
 import { lineFor } from "./trains.js";
 
 const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
@@ -28,7 +28,7 @@ export function lock(ledger: Ledger, event: EventOf<"locked">): Refusal | undefi
   const waited = waiterOf(ledger, holder) !== undefined;
   const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...wantsOf(entries) }, event, event.next);
   if (cycle) return { kind: "cycle", holders: cycle };
-  if (waited && !waiterOf(ledger, holder)) owe(ledger, holder, { kind: "wake" }, event);
+  if (waited && !waiterOf(ledger, holder)) enqueue(ledger, holder, { kind: "wake" }, event);
   pull.cycle = undefined;
   return undefined;
 }
@@ -55,12 +55,12 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | un
     const state = (ledger.states[key] ??= { applies: 0 });
     Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
   }
-  if (dirty.length > 0) owe(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
+  if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
 
   const waited = waiterOf(ledger, holder) !== undefined;
   const rest = asked.filter(([, stack]) => !isChosen(stack));
   const cycle = want(ledger, holder, Object.fromEntries(rest), event);
-  if (waited && rest.length > 0 && !waiterOf(ledger, holder)) owe(ledger, holder, { kind: "wake" }, event);
+  if (waited && rest.length > 0 && !waiterOf(ledger, holder)) enqueue(ledger, holder, { kind: "wake" }, event);
   const pull = ledger.pulls[holder];
   if (pull) pull.cycle = cycle;
   return undefined;
@@ -86,12 +86,12 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | unde
     if (dirty.baseRef !== pull.baseRef) return { kind: "other-base", stack, baseRef: dirty.baseRef };
     Object.assign(lock, { holder, since: event.at });
   }
-  pull.stacks = mergeSightings(ledger, holder, pull.stacks, pull.stacks);
+  pull.stacks = updateRecords(ledger, holder, pull.stacks, pull.stacks);
 
   // The stacks that read an adopted one have to be planned with it, and their waiters wait for the repair anyway.
   const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...event.dependents }, event, true);
   if (cycle) return { kind: "cycle", holders: cycle };
-  owe(ledger, holder, { kind: "wake" }, event);
+  enqueue(ledger, holder, { kind: "wake" }, event);
   return liveClaimIn(chosen);
 }
 
@@ -125,7 +125,7 @@ export function unfreeze(ledger: Ledger, stamp: Stamp): Refusal | undefined {
     const holder = holderFor("branch", branch);
     const heldUp =
       holder in ledger.pulls || holderFor("train", branch) in ledger.pulls || lineFor(ledger, branch).length > 0;
-    if (heldUp) owe(ledger, holder, { kind: "wake" }, stamp);
+    if (heldUp) enqueue(ledger, holder, { kind: "wake" }, stamp);
   }
   return undefined;
 }

@@ -6,17 +6,17 @@ import { abandon, adopt, freeze, lock, unfreeze, unlock, unlockState } from "./c
 import { recordChecks } from "./drift.js";
 import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import type { Event, Stamp } from "./events.js";
-import { keepFigures } from "./figures.js";
 import { finish, interrupt } from "./finishing.js";
 import { handOver, heldBy } from "./locks.js";
-import { deliver, discard, endTurn, takeTurn } from "./merges.js";
+import { deliver, discard, endLease, takeLease } from "./merges.js";
 import { followBase, lockChecked, observe, replan } from "./observing.js";
-import { approve, recordPlans, settle } from "./recording.js";
+import { approve, recordPlans, recordPublished } from "./recording.js";
 import { rebuild, sweep } from "./repairs.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
+import { endLayer, order } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
-import { checkSeats, joinLine, leaveLine, reseat } from "./trains.js";
-import { endWave, order } from "./waves.js";
+import { keepStats } from "./stats.js";
+import { checkTickets, joinLine, leaveLine, updateTickets } from "./trains.js";
 
 const RECENT_KEPT = 500;
 
@@ -32,9 +32,9 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   if (refusal) return { kind: "refused", ledger: before, refusal };
 
   dropIdleRollbacks(ledger);
-  checkSeats(before, ledger, event);
+  checkTickets(before, ledger, event);
   handOver(ledger, event);
-  keepFigures(before, ledger, event);
+  keepStats(before, ledger, event);
   for (const [holder, pull] of Object.entries(ledger.pulls)) reportLeftovers(ledger, holder, pull, event);
 
   // These leave no trace in the state, but must reach the log before anyone acts on them.
@@ -56,20 +56,20 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "planned":        return recordPlans(ledger, event);
     case "checked":        return lockChecked(ledger, event);
     case "approved":       return approve(ledger, event);
-    case "turn-taken":     return takeTurn(ledger, event);
-    case "turn-ended":     return endTurn(ledger, event);
+    case "turn-taken":     return takeLease(ledger, event);
+    case "turn-ended":     return endLease(ledger, event);
     case "delivered":      return deliver(ledger, event);
     case "discarded":      return discard(ledger, event);
     case "queued":         return joinLine(ledger, event);
     case "dequeued":       return leaveLine(ledger, event);
-    case "seated":         return reseat(ledger, event);
+    case "seated":         return updateTickets(ledger, event);
     case "drift-checked":  return recordChecks(ledger, event);
     case "drift-approved": return approveDrift(ledger, event);
     case "drift-begun":    return beginDrift(ledger, event);
     case "drift-ended":    return endDrift(ledger, event);
     case "ordered":        return order(ledger, event);
-    case "wave-ended":     return endWave(ledger, event);
-    case "settled":        return settle(ledger, event);
+    case "wave-ended":     return endLayer(ledger, event);
+    case "settled":        return recordPublished(ledger, event);
     case "claimed":        return claim(ledger, event);
     case "finished":       return finish(ledger, event);
     case "interrupted":    return interrupt(ledger, event);

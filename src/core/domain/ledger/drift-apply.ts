@@ -1,16 +1,18 @@
 // A drift issue as a holder. It is open only while a job works for it, and it never queues.
 import { REFRESH_ONLY } from "../plan/drift.js";
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake } from "./errands.js";
+import type { AffectedStack, Pull } from "./change.js";
 import type { EventOf } from "./events.js";
 import type { Holder } from "./holder.js";
 import { locksOf, want } from "./locks.js";
 import { sameJob } from "./merges.js";
-import type { Job, Ledger, Pull, Sighting } from "./state.js";
+import { cancelWake } from "./outbox.js";
+import type { Job } from "./references.js";
+import type { Ledger } from "./state.js";
 
 export type DriftApplyEvent =
   | { kind: "drift-approved"; holder: Holder; stack: string; fingerprint: string }
-  | ({ kind: "drift-begun"; holder: Holder; fingerprint: string; stack: Sighting } & Pick<
+  | ({ kind: "drift-begun"; holder: Holder; fingerprint: string; stack: AffectedStack } & Pick<
       Pull,
       "head" | "baseRef" | "scope" | "authors"
     >)

@@ -33,10 +33,10 @@ export type KnownDrift = z.infer<typeof KnownDrift>;
 export type Found = NonNullable<KnownDrift["found"]>;
 
 /** The job that is applying from a drift issue. */
-export const Worker = z.object({ job: Job, since: Time });
+export const Lease = z.object({ job: Job, since: Time });
 
 /** What the health table says of one state. */
-export const Figures = z.object({
+export const Stats = z.object({
   /** The last apply of the whole stack's code. */
   appliedAt: Time.optional(),
   /** The inputs digest that an apply or a clean check last showed the state to match. */
@@ -44,4 +44,4 @@ export const Figures = z.object({
   /** The latest waits for its lock. */
   waits: z.array(z.object({ at: Time, ms: z.number() })).optional(),
 });
-export type Figures = z.infer<typeof Figures>;
+export type Stats = z.infer<typeof Stats>;

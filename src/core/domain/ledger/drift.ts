@@ -1,19 +1,20 @@
 // What the ledger keeps of drift checks.
 import type { Drift, DriftClass } from "../plan/drift.js";
+import type { AffectedStack } from "./change.js";
 import type { Found, KnownDrift } from "./drift-state.js";
 import type { EventOf } from "./events.js";
-import { figuresOf } from "./figures.js";
-import { partyOf, type Holder } from "./holder.js";
+import { changeIdOf, type Holder } from "./holder.js";
 import { release } from "./locks.js";
-import { appliesOf } from "./standing.js";
-import type { Ledger, Sighting } from "./state.js";
+import { appliesOf } from "./stack-status.js";
+import type { Ledger } from "./state.js";
+import { statsOf } from "./stats.js";
 import { markOf } from "./view.js";
 
 const MOST_MARKS = 200;
 const MENDED_KEPT_FOR = 90 * 86_400_000;
 
 /** A stack as a check saw it, with the apply counters of its own and its upstream states from before the plan. */
-export interface Subject extends Pick<Sighting, "key" | "inputs"> {
+export interface Subject extends Pick<AffectedStack, "key" | "inputs"> {
   holder: Holder;
   counters: Record<string, number>;
 }
@@ -54,7 +55,7 @@ export const marksOf = (drift: Drift | undefined, failedChecks: { address: strin
 export function obstacleTo(ledger: Ledger, { counters }: Subject, own?: Holder): Holder | undefined {
   return Object.keys(counters)
     .flatMap((key) => ledger.locks[key] ?? [])
-    .find(({ holder, dirty, claim }) => claim ?? (holder !== own && (dirty ?? partyOf(holder).kind === "branch")))
+    .find(({ holder, dirty, claim }) => claim ?? (holder !== own && (dirty ?? changeIdOf(holder).kind === "branch")))
     ?.holder;
 }
 
@@ -80,7 +81,7 @@ export function recordChecks(ledger: Ledger, event: EventOf<"drift-checked">): u
 }
 
 function noteMatch(ledger: Ledger, { holder, key, inputs }: Subject, commit: string): void {
-  const figures = figuresOf(ledger, key);
+  const figures = statsOf(ledger, key);
   if (figures.matched?.inputs !== inputs || !figures.matched.commit) figures.matched = { inputs, commit };
   // An empty plan shows that a failed apply from the issue has left nothing to do.
   if (ledger.locks[key]?.holder === holder && ledger.pulls[holder]?.state === "closed") release(ledger, key);
@@ -92,8 +93,8 @@ function nextKnown(
   { began, head, scope, refreshOnly, scheduled, at }: EventOf<"drift-checked">,
 ): KnownDrift {
   const before = ledger.drift?.[holder];
-  const manner = scheduled || !before ? { scope, refreshOnly: scheduled && refreshOnly } : before;
-  const common = { checkedAt: began, scope: manner.scope, refreshOnly: manner.refreshOnly };
+  const options = scheduled || !before ? { scope, refreshOnly: scheduled && refreshOnly } : before;
+  const common = { checkedAt: began, scope: options.scope, refreshOnly: options.refreshOnly };
   if (finding.kind === "failed") return { mended: {}, ...before, ...common, failingSince: before?.failingSince ?? at };
 
   const { appliedAt = 0, matched } = ledger.figures?.[key] ?? {};

@@ -1,6 +1,10 @@
+import type { Problem } from "../problem.js";
+import type { AffectedStack, ApplyOutcome, PlanRecord, Pull } from "./change.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
-import type { ApplyOutcome, Holder, Job, PlanRecord, Problem, Pull, Sighting, Unsaved, Wants } from "./state.js";
+import type { Holder } from "./holder.js";
+import type { Job } from "./references.js";
+import type { Unsaved, Wants } from "./state.js";
 
 /** What every event carries. */
 export interface Stamp {
@@ -12,13 +16,13 @@ export interface Stamp {
 }
 
 /** What git shows of a pull request, merged into one tip of its base. */
-export interface Survey {
+export interface AffectedStacks {
   holder: Holder;
   head: string;
   base: string;
   baseRef: string;
   /** Absent where a problem hides them. */
-  stacks?: Sighting[];
+  stacks?: AffectedStack[];
   problem?: Problem;
 }
 
@@ -47,7 +51,7 @@ export interface Replan {
   variables?: string;
 }
 
-export interface Observed extends Survey, PullFacts {
+export interface Observed extends AffectedStacks, PullFacts {
   kind: "observed";
   /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
   diff: { digest: string; by: string; sameAs?: string };
@@ -79,9 +83,9 @@ export interface Planned {
   })[];
 }
 
-export interface Closed extends Omit<Survey, "problem">, PullFacts {
+export interface Closed extends Omit<AffectedStacks, "problem">, PullFacts {
   kind: "closed";
-  stacks: Sighting[];
+  stacks: AffectedStack[];
   merged: boolean;
   merge?: { commit: string; by: string };
   closedAt: number;
@@ -108,7 +112,7 @@ export interface Finished {
 }
 
 /** What a train decided about one rider, and what to tell it. */
-export interface SeatChange {
+export interface TicketUpdate {
   holder: Holder;
   head: string;
   state: "held" | "applied" | "off";
@@ -126,7 +130,7 @@ export interface Publication {
 
 export type Event =
   | Observed
-  | { kind: "base-moved"; surveys: Survey[]; mode?: Pull["mode"] }
+  | { kind: "base-moved"; surveys: AffectedStacks[]; mode?: Pull["mode"] }
   | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
   | { kind: "checked"; holder: Holder; ticket: string }
   | Planned
@@ -145,7 +149,7 @@ export type Event =
   | { kind: "discarded"; holder: Holder }
   | { kind: "queued"; holder: Holder; head: string }
   | { kind: "dequeued"; holder: Holder }
-  | { kind: "seated"; changes: SeatChange[] }
+  | { kind: "seated"; changes: TicketUpdate[] }
   | { kind: "locked"; holder: Holder; stacks?: string[]; next?: boolean; reason?: string }
   | { kind: "unlocked"; holder: Holder; stacks?: string[]; force?: boolean; reason?: string; record?: number }
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }

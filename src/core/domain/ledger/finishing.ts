@@ -1,11 +1,12 @@
 import { groupBy } from "../stacks/group-by.js";
-import { owe } from "./errands.js";
+import type { ApplyOutcome } from "./change.js";
 import type { EventOf, Finished, Stamp } from "./events.js";
-import { passengersOf } from "./merges.js";
+import { sourcePullsOf } from "./merges.js";
 import { adjustLocks, targetOf } from "./needs.js";
+import { enqueue } from "./outbox.js";
 import { noteRolledBack } from "./rollbacks.js";
-import { isTargeted } from "./standing.js";
-import type { ApplyOutcome, Claim, Ledger, Lock, Unsaved } from "./state.js";
+import { isTargeted } from "./stack-status.js";
+import type { Claim, Ledger, Lock, Unsaved } from "./state.js";
 
 const HISTORY_KEPT = 50;
 
@@ -19,7 +20,7 @@ export function interrupt(ledger: Ledger, event: EventOf<"interrupted">): undefi
   const [first] = locks;
   if (!first?.claim) return;
   const stacks = locks.map(({ stack }) => stack);
-  owe(ledger, first.holder, { kind: "tell-interrupted", stacks, run: first.claim.job.run }, event);
+  enqueue(ledger, first.holder, { kind: "tell-interrupted", stacks, run: first.claim.job.run }, event);
   endClaims(ledger, event.claim, [], event);
 }
 
@@ -67,10 +68,10 @@ function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, enviro
 function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stamp: Stamp): void {
   const { inputs, id: _, holder, ...attempt } = claim;
   const undoes = holder !== lock.holder || undefined;
-  const passengers = passengersOf(ledger, lock.holder).filter(([, { stacks }]) =>
+  const sources = sourcePullsOf(ledger, lock.holder).filter(([, { stacks }]) =>
     stacks.some((entry) => entry.key === key),
   );
-  for (const each of new Set([holder, lock.holder, ...passengers.map(([passenger]) => passenger)])) {
+  for (const each of new Set([holder, lock.holder, ...sources.map(([source]) => source)])) {
     const pull = ledger.pulls[each];
     if (pull) pull.history = [...pull.history, { ...attempt, outcome, undoes }].slice(-HISTORY_KEPT);
   }
@@ -83,7 +84,7 @@ function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stam
   if (entry.shown) entry.shown.tried = outcome !== "applied";
   // A push during the apply could not plan this stack.
   const pushedSince = !isTargeted(entry) && targetOf(entry) !== inputs;
-  if (pushedSince && pull?.state === "open") owe(ledger, lock.holder, { kind: "wake" }, stamp);
+  if (pushedSince && pull?.state === "open") enqueue(ledger, lock.holder, { kind: "wake" }, stamp);
 }
 
 function recordDeployments(ledger: Ledger, endings: Ending[], stamp: Stamp): void {
@@ -94,7 +95,7 @@ function recordDeployments(ledger: Ledger, endings: Ending[], stamp: Stamp): voi
     if (!worst) continue;
     const { claim, lock, outcome } = worst;
     const stacks = group.map(({ claim }) => claim.stack);
-    owe(
+    enqueue(
       ledger,
       lock.holder,
       { kind: "record-deployment", environment, commit: claim.head, stacks, outcome, run: claim.job.run },

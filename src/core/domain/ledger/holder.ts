@@ -1,5 +1,5 @@
 /** Who can hold a lock. A holder is never a person. */
-export type Party =
+export type ChangeId =
   | { kind: "pull"; pull: number }
   /** The drift issue of one stack of a branch. */
   | { kind: "drift"; branch: string; stack: string }
@@ -15,7 +15,7 @@ export type Holder = string;
 
 export const holderOf = (pull: number): Holder => `#${pull}`;
 
-export const holderFor = (kind: Exclude<Party["kind"], "pull">, subject: string): Holder => `${kind}:${subject}`;
+export const holderFor = (kind: Exclude<ChangeId["kind"], "pull">, subject: string): Holder => `${kind}:${subject}`;
 
 /** No branch has a colon in its name. */
 export const driftHolder = (branch: string, stack: string): Holder => holderFor("drift", `${branch}:${stack}`);
@@ -24,7 +24,7 @@ export const driftHolder = (branch: string, stack: string): Holder => holderFor(
 export const pullOf = (holder: Holder): number | undefined =>
   holder.startsWith("#") ? Number(holder.slice(1)) : undefined;
 
-export function partyOf(holder: Holder): Party {
+export function changeIdOf(holder: Holder): ChangeId {
   const subject = holder.slice(holder.indexOf(":") + 1);
   const [, branch, stack] = /^drift:([^:]+):(.+)/s.exec(holder) ?? [];
   if (branch && stack) return { kind: "drift", branch, stack };
@@ -37,6 +37,6 @@ export function partyOf(holder: Holder): Party {
 
 /** The holder whose locks these are. */
 export function ownerOf(holder: Holder): Holder {
-  const party = partyOf(holder);
-  return party.kind === "rollback" ? party.of : holder;
+  const changeId = changeIdOf(holder);
+  return changeId.kind === "rollback" ? changeId.of : holder;
 }

@@ -1,6 +1,7 @@
-import { owe } from "./errands.js";
 import type { Stamp } from "./events.js";
-import type { Holder, Ledger, Lock, Waiter, Wants } from "./state.js";
+import type { Holder } from "./holder.js";
+import { enqueue } from "./outbox.js";
+import type { Ledger, Lock, Waiter, Wants } from "./state.js";
 
 export const locksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
   Object.entries(ledger.locks).filter(([, lock]) => lock.holder === holder);
@@ -51,7 +52,7 @@ export function want(ledger: Ledger, holder: Holder, asked: Wants, stamp: Stamp,
     else lock.stack = stack;
   }
 
-  const waiter = enqueue(ledger, holder, wants, stamp.at, first);
+  const waiter = joinQueue(ledger, holder, wants, stamp.at, first);
   if (grant(ledger, waiter, stamp.at)) return undefined;
 
   for (const [key, lock] of locksOf(ledger, holder)) if (!lock.dirty) release(ledger, key);
@@ -61,7 +62,7 @@ export function want(ledger: Ledger, holder: Holder, asked: Wants, stamp: Stamp,
 }
 
 /** A waiter keeps its place, except that it falls behind whoever already waits for a stack that it now adds. */
-function enqueue(ledger: Ledger, holder: Holder, wants: Wants, now: number, first: boolean): Waiter {
+function joinQueue(ledger: Ledger, holder: Holder, wants: Wants, now: number, first: boolean): Waiter {
   const earlier = waiterOf(ledger, holder);
   const kept = earlier ? ledger.queue.indexOf(earlier) : ledger.queue.length;
   const added = Object.keys(wants).filter((key) => earlier?.wants[key] === undefined);
@@ -100,7 +101,7 @@ function cycleFrom(ledger: Ledger, path: Holder[], seen: Set<Holder>): Holder[] 
 export function handOver(ledger: Ledger, stamp: Stamp): void {
   for (const waiter of [...ledger.queue]) {
     if (!grant(ledger, waiter, stamp.at)) continue;
-    owe(ledger, waiter.holder, { kind: "wake" }, stamp);
+    enqueue(ledger, waiter.holder, { kind: "wake" }, stamp);
     // Time spent waiting is not time spent idle.
     const pull = ledger.pulls[waiter.holder];
     if (pull) Object.assign(pull, { activeAt: stamp.at, warnedAt: undefined });

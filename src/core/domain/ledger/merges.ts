@@ -1,13 +1,15 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake, owe } from "./errands.js";
+import type { Pull } from "./change.js";
 import type { EventOf, Observed, Stamp } from "./events.js";
-import { holderFor, partyOf, type Holder } from "./holder.js";
+import { changeIdOf, holderFor, type Holder } from "./holder.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
-import type { Job, Ledger, Pull } from "./state.js";
+import { cancelWake, enqueue } from "./outbox.js";
+import type { Job } from "./references.js";
+import { visit } from "./split-jobs.js";
+import type { Ledger } from "./state.js";
 import { lineFor } from "./trains.js";
-import { visit } from "./waves.js";
 
 export const sameJob = (a: Job | undefined, b: Job | undefined): boolean => digestOf([a]) === digestOf([b]);
 
@@ -18,7 +20,7 @@ export const mergesInto = (ledger: Ledger, branch: string, stage: "queued" | "re
     .sort(([, a], [, b]) => (a.closedAt ?? 0) - (b.closedAt ?? 0));
 
 /** A job that comes second does not fail: it leaves word for the one at work. */
-export function takeTurn(ledger: Ledger, { branch, from, dead, job, at }: EventOf<"turn-taken">): undefined {
+export function takeLease(ledger: Ledger, { branch, from, dead, job, at }: EventOf<"turn-taken">): undefined {
   const known = (ledger.branches[branch] ??= { at: from });
   const free = !known.worker || sameJob(known.worker.job, job) || sameJob(known.worker.job, dead);
   Object.assign(
@@ -29,11 +31,11 @@ export function takeTurn(ledger: Ledger, { branch, from, dead, job, at }: EventO
   if (free) for (const kind of ["branch", "train"] as const) cancelWake(ledger, holderFor(kind, branch));
 }
 
-export function endTurn(ledger: Ledger, event: EventOf<"turn-ended">): undefined {
+export function endLease(ledger: Ledger, event: EventOf<"turn-ended">): undefined {
   const known = ledger.branches[event.branch];
   if (!known || !sameJob(known.worker?.job, event.job)) return;
-  if (known.again) owe(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
-  for (const [held] of lineFor(ledger, event.branch, "held")) owe(ledger, held, { kind: "wake" }, event);
+  if (known.again) enqueue(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
+  for (const [held] of lineFor(ledger, event.branch, "held")) enqueue(ledger, held, { kind: "wake" }, event);
   // `called` goes too: planning a train cancels its wake-up, and a call that stayed would silence the next.
   ledger.branches[event.branch] = { at: known.at };
 }
@@ -64,12 +66,12 @@ export function inherit(ledger: Ledger, pull: Pull, from: Holder[]): void {
 }
 
 /** The pull requests whose changes a holder applies for them. */
-export function passengersOf(ledger: Ledger, holder: Holder): [Holder, Pull][] {
+export function sourcePullsOf(ledger: Ledger, holder: Holder): [Holder, Pull][] {
   const pull = ledger.pulls[holder];
-  if (pull && partyOf(holder).kind === "branch") return mergesInto(ledger, pull.baseRef, "reached");
+  if (pull && changeIdOf(holder).kind === "branch") return mergesInto(ledger, pull.baseRef, "reached");
   return (pull?.riders ?? []).flatMap(({ holder, head }): [Holder, Pull][] => {
-    const rider = ledger.pulls[holder];
-    return rider?.head === head ? [[holder, rider]] : [];
+    const member = ledger.pulls[holder];
+    return member?.head === head ? [[holder, member]] : [];
   });
 }
 
@@ -89,7 +91,7 @@ export function deliver(ledger: Ledger, event: EventOf<"delivered">): undefined 
   const pull = ledger.pulls[holder];
   if (!pull) return;
   const left = new Set(unsettledOf(ledger, holder, at).map(({ key }) => key));
-  for (const [, { delivery, stacks }] of passengersOf(ledger, holder)) {
+  for (const [, { delivery, stacks }] of sourcePullsOf(ledger, holder)) {
     if (delivery && !pull.problem && !stacks.some(({ key }) => left.has(key))) delivery.stage = "done";
   }
   if (left.size > 0 || pull.problem || locksOf(ledger, holder).length > 0)

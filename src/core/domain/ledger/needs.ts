@@ -1,18 +1,20 @@
+import type { StackRecord } from "./change.js";
 import type { Locking, Stamp } from "./events.js";
-import { isRefreshOnly } from "./figures.js";
-import { ownerOf } from "./holder.js";
+import { ownerOf, type Holder } from "./holder.js";
 import { askedBy, want } from "./locks.js";
-import { isSettled, judge } from "./standing.js";
-import { ABSENT, type Entry, type Holder, type Ledger, type Wants } from "./state.js";
+import { isSettled, statusesOf } from "./stack-status.js";
+import { ABSENT, type Ledger, type Wants } from "./state.js";
+import { isRefreshOnly } from "./stats.js";
 
 /** The inputs digest that a stack's state matches once the pull request is applied. */
-export const targetOf = (entry: Entry): string => (entry.presence === "present" ? entry.inputs : ABSENT);
+export const targetOf = (entry: StackRecord): string => (entry.presence === "present" ? entry.inputs : ABSENT);
 
-export const wantsOf = (entries: Entry[]): Wants => Object.fromEntries(entries.map(({ key, name }) => [key, name]));
+export const wantsOf = (entries: StackRecord[]): Wants =>
+  Object.fromEntries(entries.map(({ key, name }) => [key, name]));
 
 /** The stacks that a pull request may yet have to apply. */
-export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): Entry[] =>
-  judge(ledger, holder, now).flatMap(({ entry, standing }) => (isSettled(standing) ? [] : entry));
+export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): StackRecord[] =>
+  statusesOf(ledger, holder, now).flatMap(({ entry, status }) => (isSettled(status) ? [] : entry));
 
 /** Brings a holder's locks in line with what its pull request needs now. */
 export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, stamp: Stamp): void {
@@ -21,7 +23,7 @@ export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, st
   cleanUp(ledger, holder);
 
   const asked = askedBy(ledger, holder);
-  const mayTake = (entry: Entry) => locking === "take" && (entry.autoplan || (entry.planning ?? entry.plan));
+  const mayTake = (entry: StackRecord) => locking === "take" && (entry.autoplan || (entry.planning ?? entry.plan));
   const needed =
     pull.state === "open" && !pull.draft
       ? unsettledOf(ledger, holder, stamp.at).filter((entry) => entry.key in asked || mayTake(entry))

@@ -1,13 +1,14 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../rules/refusal.js";
-import { cancelWake, owe, wakeSandbox } from "./errands.js";
-import type { EventOf, Replan, Stamp, Survey } from "./events.js";
-import { partyOf } from "./holder.js";
+import type { AffectedStack, Pull, StackRecord } from "./change.js";
+import type { AffectedStacks, EventOf, Replan, Stamp } from "./events.js";
+import { changeIdOf, type Holder } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { advance, inherit, mayAdvance } from "./merges.js";
 import { adjustLocks } from "./needs.js";
-import { isTargeted, stalenessOf } from "./standing.js";
-import type { Entry, Holder, Ledger, Pull, Sighting } from "./state.js";
+import { cancelWake, enqueue, wakeSandbox } from "./outbox.js";
+import { isTargeted, stalenessOf } from "./stack-status.js";
+import type { Ledger } from "./state.js";
 
 /** A run saw an open pull request: record it, adjust its locks, and say which stacks that run is to plan. */
 export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | undefined {
@@ -16,7 +17,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
   const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
   if (version < newest || known?.state === "merged") return { kind: "superseded" };
 
-  const isBranch = partyOf(holder).kind === "branch";
+  const isBranch = changeIdOf(holder).kind === "branch";
   const late = isBranch || riders ? mayAdvance(ledger, event) : undefined;
   if (late) return late;
 
@@ -50,7 +51,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | u
     inherit(
       ledger,
       pull,
-      riders.map((rider) => rider.holder),
+      riders.map((member) => member.holder),
     );
   if (known?.head !== head) wakeSandbox(ledger, holder, event);
   // Whatever is merged from here on has to be applied.
@@ -86,7 +87,7 @@ export function followBase(ledger: Ledger, event: EventOf<"base-moved">): undefi
       // Its plans were made to be applied in another way.
       Object.assign(pull, { mode: event.mode, seat: undefined });
       if (event.mode === "after-merge") ledger.branches[pull.baseRef] ??= { at: survey.base };
-      if (!event.mode && pull.stacks.length > 0) owe(ledger, survey.holder, { kind: "wake" }, event);
+      if (!event.mode && pull.stacks.length > 0) enqueue(ledger, survey.holder, { kind: "wake" }, event);
     }
     resurvey(ledger, pull, survey);
     adjustLocks(ledger, survey.holder, "keep", event);
@@ -101,27 +102,32 @@ export function replan(ledger: Ledger, event: EventOf<"replanning">): Refusal | 
   return undefined;
 }
 
-function resurvey(ledger: Ledger, pull: Pull, { holder, stacks, problem }: Survey): void {
+function resurvey(ledger: Ledger, pull: Pull, { holder, stacks, problem }: AffectedStacks): void {
   pull.problem = problem;
   // A conflict hides which stacks are affected. It is no reason to forget their plans or give up their locks.
-  if (stacks) pull.stacks = mergeSightings(ledger, holder, pull.stacks, stacks);
+  if (stacks) pull.stacks = updateRecords(ledger, holder, pull.stacks, stacks);
 }
 
 /** What is known of a stack carries over, and a dirty stack stays even where the survey missed it. */
-export function mergeSightings(ledger: Ledger, holder: Holder, known: Entry[], sightings: Sighting[]): Entry[] {
+export function updateRecords(
+  ledger: Ledger,
+  holder: Holder,
+  known: StackRecord[],
+  affectedStacks: AffectedStack[],
+): StackRecord[] {
   const byName = new Map(known.map((entry) => [entry.name, entry]));
-  const entries = sightings.map((sighting): Entry => {
-    const entry = byName.get(sighting.name);
-    const same = entry?.key === sighting.key && entry.presence === sighting.presence;
-    return same ? { ...entry, ...sighting } : sighting;
+  const entries = affectedStacks.map((affected): StackRecord => {
+    const entry = byName.get(affected.name);
+    const same = entry?.key === affected.key && entry.presence === affected.presence;
+    return same ? { ...entry, ...affected } : affected;
   });
-  const seen = new Set(sightings.map(({ key }) => key));
+  const seen = new Set(affectedStacks.map(({ key }) => key));
   const missed = locksOf(ledger, holder).filter(([key, { dirty }]) => dirty && !seen.has(key));
   return [...entries, ...missed.map(([key, { stack }]) => unseen(stack, key))];
 }
 
 /** A stack of which only the lock is known. No plan matches it, so it holds the gate until a survey sees it. */
-export const unseen = (name: string, key: string): Entry => ({
+export const unseen = (name: string, key: string): StackRecord => ({
   ...{ name, key, inputs: "", baseInputs: [], dependsOn: [], upstream: [] },
   presence: "present",
   autoplan: true,
@@ -135,7 +141,7 @@ function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, sta
   // With no runner named, only the end of the whole run says that no plan is coming.
   const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
 
-  const isUsable = (entry: Entry): boolean => {
+  const isUsable = (entry: StackRecord): boolean => {
     const { plan } = entry;
     if (!plan || stalenessOf(ledger, entry, plan, stamp.at)) return false;
     if (replan.variables !== undefined && plan.variables !== replan.variables) return false;

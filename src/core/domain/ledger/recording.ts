@@ -1,13 +1,14 @@
 import type { Refusal } from "../rules/refusal.js";
+import type { StackRecord } from "./change.js";
 import { planIdOf } from "./claims.js";
-import { owe } from "./errands.js";
 import type { EventOf, Planned } from "./events.js";
 import { ownerOf } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks, targetOf } from "./needs.js";
+import { enqueue } from "./outbox.js";
 import { noteRolledBack } from "./rollbacks.js";
-import { isUndelivered, judge } from "./standing.js";
-import type { Entry, Ledger } from "./state.js";
+import { isMergeUnapplied, statusesOf } from "./stack-status.js";
+import type { Ledger } from "./state.js";
 import { rejoin } from "./trains.js";
 
 const GONE_KEPT = 200;
@@ -29,9 +30,9 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): Refusal 
   }
 
   const owner = ownerOf(holder);
-  for (const { entry, standing } of judge(ledger, holder, event.at)) {
+  for (const { entry, status } of statusesOf(ledger, holder, event.at)) {
     const lock = ledger.locks[entry.key];
-    if (standing.kind !== "unchanged" || lock?.holder !== owner || !lock.dirty) continue;
+    if (status.kind !== "unchanged" || lock?.holder !== owner || !lock.dirty) continue;
     lock.dirty.matches = targetOf(entry);
     if (owner !== holder) noteRolledBack(ledger, owner, entry.key, event);
   }
@@ -42,11 +43,11 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): Refusal 
   // Its empty plans freed it from the stacks that it waited for, so the other plans can now be saved.
   const served = waited && !waiterOf(ledger, holder) && !ledger.pulls[holder]?.cycle;
   if (served && awaited.some(({ plan }) => plan?.speculative === "waiting"))
-    owe(ledger, holder, { kind: "wake" }, event);
+    enqueue(ledger, holder, { kind: "wake" }, event);
   return undefined;
 }
 
-function show(entry: Entry, { plan, remainder }: Planned["plans"][number]): void {
+function show(entry: StackRecord, { plan, remainder }: Planned["plans"][number]): void {
   const { fingerprint, report } = plan;
   if (plan.outcome !== "changes" || fingerprint === undefined) return;
   const before = entry.shown;
@@ -69,7 +70,7 @@ export function approve(ledger: Ledger, { holder, plans, by }: EventOf<"approved
 }
 
 /** A run has made GitHub match the ledger. From now on, approvals of what it published count. */
-export function settle(ledger: Ledger, { errands, publications }: EventOf<"settled">): undefined {
+export function recordPublished(ledger: Ledger, { errands, publications }: EventOf<"settled">): undefined {
   ledger.errands = ledger.errands.filter(({ id }) => !errands.includes(id));
 
   for (const { holder, head, fingerprints, closed, at } of publications) {
@@ -78,7 +79,7 @@ export function settle(ledger: Ledger, { errands, publications }: EventOf<"settl
     if (pull.state === "open") pull.diff.since ??= at;
     for (const { shown } of pull.stacks) if (shown && fingerprints.includes(shown.fingerprint)) shown.since ??= at;
 
-    if (closed && pull.state !== "open" && !isUndelivered(pull) && locksOf(ledger, holder).length === 0) {
+    if (closed && pull.state !== "open" && !isMergeUnapplied(pull) && locksOf(ledger, holder).length === 0) {
       Reflect.deleteProperty(ledger.pulls, holder);
       ledger.gone = [...ledger.gone, { holder, version: pull.version }].slice(-GONE_KEPT);
     }

@@ -1,10 +1,10 @@
 import type { Refusal } from "../rules/refusal.js";
-import { owe } from "./errands.js";
 import type { EventOf, Stamp } from "./events.js";
-import { pullOf } from "./holder.js";
+import { pullOf, type Holder } from "./holder.js";
 import { blockersOf, heldBy, locksOf, release, want } from "./locks.js";
 import { unseen } from "./observing.js";
-import type { Holder, Ledger } from "./state.js";
+import { enqueue } from "./outbox.js";
+import type { Ledger } from "./state.js";
 
 /** The longest that an idle holder has between its warning and the loss of its turn. */
 const IDLE_GRACE = 12 * 3_600_000;
@@ -17,7 +17,7 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   }
   for (const holder of event.wake) {
     if (ledger.pulls[holder]?.state === "open" || pullOf(holder) === undefined)
-      owe(ledger, holder, { kind: "wake" }, event);
+      enqueue(ledger, holder, { kind: "wake" }, event);
   }
 }
 
@@ -30,13 +30,13 @@ function hurry(ledger: Ledger, holder: Holder, timeout: number, stamp: Stamp): v
   const grace = Math.min(timeout, IDLE_GRACE);
   if (pull.warnedAt === undefined) {
     pull.warnedAt = stamp.at;
-    owe(ledger, holder, { kind: "warn-idle", until: stamp.at + grace }, stamp);
+    enqueue(ledger, holder, { kind: "warn-idle", until: stamp.at + grace }, stamp);
   } else if (stamp.at - pull.warnedAt >= grace) {
     const wants = heldBy(ledger, holder);
     for (const [key] of locks) release(ledger, key);
     want(ledger, holder, wants, stamp);
     pull.warnedAt = undefined;
-    owe(ledger, holder, { kind: "tell-requeued" }, stamp);
+    enqueue(ledger, holder, { kind: "tell-requeued" }, stamp);
   }
 }
 
@@ -53,7 +53,7 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): Refusal | un
   }
   for (const [holder, pull] of Object.entries(ledger.pulls)) {
     pull.stacks = locksOf(ledger, holder).map(([key, { stack }]) => unseen(stack, key));
-    owe(ledger, holder, { kind: "wake" }, event);
+    enqueue(ledger, holder, { kind: "wake" }, event);
   }
   return undefined;
 }

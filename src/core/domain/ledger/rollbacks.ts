@@ -1,5 +1,5 @@
 import type { Stamp } from "./events.js";
-import { ownerOf, partyOf, type Holder } from "./holder.js";
+import { ownerOf, changeIdOf, type Holder } from "./holder.js";
 import { askedBy, locksOf, want } from "./locks.js";
 import { adjustLocks } from "./needs.js";
 import type { Ledger } from "./state.js";
@@ -12,7 +12,7 @@ export function noteRolledBack(ledger: Ledger, owner: Holder, key: string, stamp
     if (plan?.used) plan.used = "rolled-back";
   }
   adjustLocks(ledger, owner, "keep", stamp);
-  if (partyOf(owner).kind === "branch" || ledger.locks[key]?.dirty) return;
+  if (changeIdOf(owner).kind === "branch" || ledger.locks[key]?.dirty) return;
   want(
     ledger,
     owner,

@@ -1,25 +1,14 @@
 import * as z from "zod";
+import { Problem } from "../problem.js";
 import { UserError } from "../user-error.js";
-import { Attempt, Outcome, Problem, Pull } from "./change.js";
-import { Figures, KnownDrift } from "./drift-state.js";
+import { Attempt, Outcome, Pull } from "./change.js";
+import { KnownDrift, Stats } from "./drift-state.js";
 import { HolderText, Job, StoredFile, Time } from "./references.js";
 
 const LEDGER_FORMAT = 1;
 
 /** Stands in for the inputs digest of a stack that a tree does not have. */
 export const ABSENT = "absent";
-
-export {
-  PlanRecord,
-  type ApplyOutcome,
-  type Entry,
-  type Problem,
-  type Pull,
-  type Scope,
-  type Sighting,
-} from "./change.js";
-export { holderOf, type Holder } from "./holder.js";
-export type { Job, StoredFile };
 
 const Override = z.object({ by: z.string(), reason: z.string(), at: Time });
 export type Override = z.infer<typeof Override>;
@@ -111,8 +100,8 @@ const Task = z.discriminatedUnion("kind", [
 export type Task = z.infer<typeof Task>;
 
 /** Something owed to the outside world. It stays in the ledger until a run has done it, so no crash loses it. */
-const Errand = z.object({ id: z.string(), holder: HolderText, run: z.number(), at: Time, task: Task });
-export type Errand = z.infer<typeof Errand>;
+const OutboxTask = z.object({ id: z.string(), holder: HolderText, run: z.number(), at: Time, task: Task });
+export type OutboxTask = z.infer<typeof OutboxTask>;
 
 const Ledger = z.object({
   format: z.literal(LEDGER_FORMAT),
@@ -126,13 +115,13 @@ const Ledger = z.object({
   /** The serial of each holder's current lock record: the sequence at which its stacks last changed. */
   records: z.record(HolderText, z.number()),
   states: z.record(z.string(), State),
-  figures: z.record(z.string(), Figures).optional(),
+  figures: z.record(z.string(), Stats).optional(),
   drift: z.record(HolderText, KnownDrift).optional(),
   branches: z.record(z.string(), Branch),
   pulls: z.record(HolderText, Pull),
   /** Pull requests that were closed and forgotten lately, so that a late event cannot bring one back. */
   gone: z.array(z.object({ holder: HolderText, version: Time })),
-  errands: z.array(Errand),
+  errands: z.array(OutboxTask),
 });
 export type Ledger = z.infer<typeof Ledger>;
 

@@ -1,11 +1,13 @@
 import { digestOf } from "../digest.js";
+import type { Problem } from "../problem.js";
 import type { Refusal } from "../rules/refusal.js";
-import { owe } from "./errands.js";
+import type { Pull } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { holderFor, type Holder } from "./holder.js";
 import { locksOf } from "./locks.js";
 import { unsettledOf } from "./needs.js";
-import type { Ledger, Problem, Pull } from "./state.js";
+import { enqueue } from "./outbox.js";
+import type { Ledger } from "./state.js";
 
 /** A plan that keeps fitting alone and not in the train would otherwise go round for ever. */
 const MOST_HOLDS = 3;
@@ -22,7 +24,7 @@ export const lineFor = (ledger: Ledger, branch: string, state: "waiting" | "held
 /** Asks for one run, however many pull requests arrive before it starts. */
 function callTrain(ledger: Ledger, { baseRef, base }: Pick<Pull, "baseRef" | "base">, stamp: Stamp): void {
   const branch = (ledger.branches[baseRef] ??= { at: base });
-  if (!branch.called) owe(ledger, holderFor("train", baseRef), { kind: "wake" }, stamp);
+  if (!branch.called) enqueue(ledger, holderFor("train", baseRef), { kind: "wake" }, stamp);
   branch.called = true;
 }
 
@@ -48,7 +50,9 @@ export function joinLine(ledger: Ledger, event: EventOf<"queued">): Refusal | un
 const trainWith = (ledger: Ledger, holder: Holder, { baseRef, head }: Pull): Holder | undefined => {
   const train = holderFor("train", baseRef);
   const { state, riders = [] } = ledger.pulls[train] ?? {};
-  return state === "open" && riders.some((rider) => rider.holder === holder && rider.head === head) ? train : undefined;
+  return state === "open" && riders.some((member) => member.holder === holder && member.head === head)
+    ? train
+    : undefined;
 };
 
 export function leaveLine(ledger: Ledger, { holder }: EventOf<"dequeued">): Refusal | undefined {
@@ -60,7 +64,7 @@ export function leaveLine(ledger: Ledger, { holder }: EventOf<"dequeued">): Refu
   return undefined;
 }
 
-export function reseat(ledger: Ledger, event: EventOf<"seated">): undefined {
+export function updateTickets(ledger: Ledger, event: EventOf<"seated">): undefined {
   for (const { holder, head, state, problems = [] } of event.changes) {
     const pull = ledger.pulls[holder];
     if (!pull?.seat || pull.head !== head) continue;
@@ -70,7 +74,7 @@ export function reseat(ledger: Ledger, event: EventOf<"seated">): undefined {
       pull.seat = { ...pull.seat, state, holds: pull.seat.holds + 1 };
       const remedy =
         "It is planned again after this train, and rejoins by itself if its plan is still the approved one.";
-      owe(
+      enqueue(
         ledger,
         holder,
         { kind: "tell-rider", heading: "Held back", problems: [...problems, { cause: remedy, remedy: "" }] },
@@ -83,7 +87,7 @@ export function reseat(ledger: Ledger, event: EventOf<"seated">): undefined {
 function putOff(ledger: Ledger, holder: Holder, pull: Pull, problems: Problem[], stamp: Stamp): void {
   pull.seat = undefined;
   const again = { cause: "When that is dealt with, comment `planlock queue` again.", remedy: "" };
-  owe(ledger, holder, { kind: "tell-rider", heading: "Out of the train", problems: [...problems, again] }, stamp);
+  enqueue(ledger, holder, { kind: "tell-rider", heading: "Out of the train", problems: [...problems, again] }, stamp);
 }
 
 /** A pull request that was held back has its new plans. */
@@ -106,18 +110,18 @@ export function rejoin(ledger: Ledger, holder: Holder, stamp: Stamp): void {
 const isDirty = (ledger: Ledger, train: Holder): boolean => locksOf(ledger, train).some(([, { dirty }]) => dirty);
 
 /** A train may not begin to apply what somebody has been told is out of the line. */
-export const lacksRider = (ledger: Ledger, train: Holder): boolean =>
+export const lacksMember = (ledger: Ledger, train: Holder): boolean =>
   !isDirty(ledger, train) &&
   (ledger.pulls[train]?.riders ?? []).some(
     ({ holder, head }) => ledger.pulls[holder]?.head !== head || !ledger.pulls[holder].seat,
   );
 
 /** The only ground on which a train merges a pull request. */
-export const mayMerge = (ledger: Ledger, { holder, head }: { holder: Holder; head: string }): boolean =>
+export const mayMergeMember = (ledger: Ledger, { holder, head }: { holder: Holder; head: string }): boolean =>
   ledger.pulls[holder]?.head === head && ledger.pulls[holder].seat?.state === "applied";
 
 /** Keeps every seat true to what has become of its pull request and its train. */
-export function checkSeats(before: Ledger, ledger: Ledger, stamp: Stamp): void {
+export function checkTickets(before: Ledger, ledger: Ledger, stamp: Stamp): void {
   for (const [holder, pull] of Object.entries(ledger.pulls)) {
     if (pull.state !== "open") continue;
     // The stacks of a train that stopped have been freed, so the line can move again.

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { documentIn } from "../json-document.js";
 import { Scrubber } from "../scrubber.js";
-import { scrubAddress, type Action } from "./changes.js";
+import { scrubAddress, type Action } from "./json/changes.js";
 import type { PlanSummary } from "./summary.js";
 
 const Addressed = z.object({ addr: z.string() });

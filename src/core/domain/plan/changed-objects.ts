@@ -1,10 +1,10 @@
-import { changedOutputs, changedResources, movedFrom, objectName, type Action } from "./changes.js";
 import type { Item, Items } from "./closure/items.js";
 import { unshownOfInvocation, unshownOfResource } from "./closure/unshown.js";
-import type { Invocation } from "./format.js";
-import type { Plan } from "./parse.js";
+import { changedOutputs, changedResources, movedFrom, objectName, type Action } from "./json/changes.js";
+import type { Invocation } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
+import { hasMark } from "./json/values.js";
 import { changedAttributes, changesOf, courseOf } from "./shown.js";
-import { hasMark } from "./values.js";
 
 /** All that makes one change what it is. It holds values in clear. */
 export interface ChangedObject {

@@ -1,12 +1,12 @@
 // Tells what changed outside the engine from what changed in the code, by one plan's JSON.
 import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
-import { Action, changedResources, objectName, scrubAddress, type ChangedResource } from "./changes.js";
-import type { Change } from "./format.js";
-import type { Plan } from "./parse.js";
-import { onlyRoutine, type CodeStanding } from "./recurring/recurs.js";
+import { Action, changedResources, objectName, scrubAddress, type ChangedResource } from "./json/changes.js";
+import type { Change } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
+import { changedPaths, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "./json/values.js";
+import { onlyRoutine, type CodeStatus } from "./recurring/recurs.js";
 import type { PlanSummary } from "./summary.js";
-import { changedPaths, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "./values.js";
 import { describe, Shown, spell, upToFirstMark } from "./why.js";
 
 export const REFRESH_ONLY = "-refresh-only";
@@ -46,7 +46,7 @@ export interface Reading {
   scrubber: Scrubber;
   refreshOnly: boolean;
   /** Only addresses and paths may be shown. */
-  discreet: boolean;
+  addressesOnly: boolean;
 }
 
 /** A refresh-only plan lists no changes, yet its apply writes the drift to the state. That is what gets reviewed. */
@@ -75,7 +75,7 @@ export function classOf(
   summary: PlanSummary,
   drift: Drift | undefined,
   refreshOnly: boolean,
-  code: CodeStanding = "unrecorded",
+  code: CodeStatus = "unrecorded",
 ): DriftClass | "clean" {
   if (!summary.hasChanges || (onlyRoutine(summary, code) && !drift?.objects.length)) return "clean";
   if (drift) return "drifted";
@@ -116,7 +116,8 @@ function driftedObject(resource: ChangedResource, drift: Change, reading: Readin
 
 function driftedAttribute(change: Change, drift: Change, at: Path, reading: Reading): DriftedAttribute {
   const { path, before, after } = describe(change, at, reading.scrubber);
-  const hidden = reading.discreet || hasMark([maskAt(drift.before_sensitive, at), maskAt(drift.after_sensitive, at)]);
+  const hidden =
+    reading.addressesOnly || hasMark([maskAt(drift.before_sensitive, at), maskAt(drift.after_sensitive, at)]);
   const show = (value: Shown): Shown => (hidden ? { kind: "sensitive" } : value);
   const [declared, live] = reading.refreshOnly ? [before, after] : [after, before];
   const forces = change.replace_paths.some((steps) =>

@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { documentIn } from "../json-document.js";
 import type { Scrubber } from "../scrubber.js";
-import { scrubAddress } from "./changes.js";
-import { PlanFormat } from "./format.js";
-import type { Plan } from "./parse.js";
+import { scrubAddress } from "./json/changes.js";
+import { PlanFormat } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
 
 const MOST_CHECKS = 200;
 

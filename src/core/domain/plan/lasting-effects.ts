@@ -1,11 +1,11 @@
 // What an apply may have done that no later plan takes back.
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
-import { changedResources, objectName } from "./changes.js";
 import { parseAddress } from "./closure/scope.js";
-import type { ResourceChange } from "./format.js";
-import type { Plan } from "./parse.js";
-import { childOf, childrenOf, valueAt } from "./values.js";
+import { changedResources, objectName } from "./json/changes.js";
+import type { ResourceChange } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
+import { childOf, childrenOf, valueAt } from "./json/values.js";
 
 export const Lasting = z.object({ kind: z.enum(["destroyed", "provisioner", "action"]), address: z.string() });
 export type Lasting = z.infer<typeof Lasting>;

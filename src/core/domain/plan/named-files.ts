@@ -3,11 +3,11 @@ import { basename, isAbsolute, relative } from "node:path/posix";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { groupBy } from "../stacks/group-by.js";
-import { resourcesIn } from "./format.js";
 import { isWithin, NEVER_CARRIED } from "./generated.js";
+import { resourcesIn } from "./json/format.js";
+import { stringsIn, type Plan } from "./json/parse.js";
+import { childOf, leavesOf } from "./json/values.js";
 import type { Place } from "./manifest.js";
-import { stringsIn, type Plan } from "./parse.js";
-import { childOf, leavesOf } from "./values.js";
 
 export interface NamedFile {
   /** As the plan spells it. */

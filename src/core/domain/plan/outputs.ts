@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { documentIn } from "../json-document.js";
 import type { Scrubber } from "../scrubber.js";
-import { leavesOf, type Value } from "./values.js";
+import { leavesOf, type Value } from "./json/values.js";
 
 const Outputs = z.record(z.string(), z.object({ sensitive: z.boolean(), value: z.custom<Value>() }));
 

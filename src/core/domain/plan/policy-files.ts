@@ -1,10 +1,10 @@
 // What conftest needs from the default branch, to judge as it does in a checkout of that branch.
 import { basename, dirname, isAbsolute, relative } from "node:path/posix";
 import * as z from "zod";
-import { isLfsPointer } from "../checkout.js";
-import { names, quote } from "../render/prose.js";
-import { childOf, isWithin, locate } from "../stacks/paths.js";
-import type { Tree } from "../stacks/tree.js";
+import { isLfsPointer } from "../stacks/checkout.js";
+import { childOf, isWithin, locate } from "../stacks/files/paths.js";
+import type { Tree } from "../stacks/files/tree.js";
+import { names, quote } from "../text/prose.js";
 import { UserError } from "../user-error.js";
 
 /** In the order in which conftest looks for them. */

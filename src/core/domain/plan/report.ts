@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { digestOf } from "../digest.js";
 import { Scrubber } from "../scrubber.js";
-import { objectName } from "./changes.js";
 import { signsInWithData } from "./closure/sign-in.js";
 import { Fingerprint, fingerprint, type FingerprintContext, type FingerprintKey } from "./fingerprint.js";
-import type { Plan } from "./parse.js";
+import { objectName } from "./json/changes.js";
+import type { Plan } from "./json/parse.js";
 import { recurringIn } from "./recurring/recurring.js";
 import { secretsIn } from "./secrets.js";
 import { PlanSummary, summarise } from "./summary.js";

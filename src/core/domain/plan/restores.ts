@@ -1,4 +1,4 @@
-import type { Change } from "./format.js";
+import type { Change } from "./json/format.js";
 import {
   changedPaths,
   childOf,
@@ -9,7 +9,7 @@ import {
   type Mask,
   type Path,
   type Value,
-} from "./values.js";
+} from "./json/values.js";
 
 /** Whether an update takes back `updates`, which are the same object's and in order, and does nothing else. */
 export function restores(

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
 import { groupBy } from "../stacks/group-by.js";
 import { memo } from "../stacks/memo.js";
+import { parseAddress } from "./closure/scope.js";
 import {
   Action,
   changedOutputs,
@@ -13,16 +14,15 @@ import {
   riskiestFirst,
   scrubAddress,
   type ChangedResource,
-} from "./changes.js";
-import { parseAddress } from "./closure/scope.js";
-import type { ResourceChange } from "./format.js";
+} from "./json/changes.js";
+import type { ResourceChange } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
+import { childOf, childrenOf } from "./json/values.js";
 import { Lasting, lastingEffects } from "./lasting-effects.js";
-import type { Plan } from "./parse.js";
 import { isOnlyInState, isRoutine, type Hides } from "./recurring/recurs.js";
 import { restores } from "./restores.js";
 import { secretsIn } from "./secrets.js";
 import { summarise } from "./summary.js";
-import { childOf, childrenOf } from "./values.js";
 
 const Safe = z.enum(["removes-new", "restores-values", "moves-back", "restores-output", "recurs"]);
 const Unsafe = z.enum([

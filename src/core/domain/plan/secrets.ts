@@ -1,8 +1,17 @@
 import { LosslessNumber } from "lossless-json";
 import { documentIn } from "../json-document.js";
-import { PlanFormat, resourcesIn, type Change } from "./format.js";
-import type { Plan } from "./parse.js";
-import { childOf, childrenOf, leavesOf, markedPaths, valueAt, type Mask, type Value, type ValueMap } from "./values.js";
+import { PlanFormat, resourcesIn, type Change } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
+import {
+  childOf,
+  childrenOf,
+  leavesOf,
+  markedPaths,
+  valueAt,
+  type Mask,
+  type Value,
+  type ValueMap,
+} from "./json/values.js";
 
 /**
  * Every value that is marked sensitive anywhere in the plan. The engine hides these where they are marked, but a

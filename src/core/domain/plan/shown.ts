@@ -1,6 +1,6 @@
 // The diff's part of a fingerprint. Unchanged attributes are left out, so another's change to them keeps an approval.
 import { stringify } from "safe-stable-stringify";
-import type { Change } from "./format.js";
+import type { Change } from "./json/format.js";
 import {
   changedPaths,
   childOf,
@@ -12,7 +12,7 @@ import {
   type Mask,
   type Path,
   type Value,
-} from "./values.js";
+} from "./json/values.js";
 
 /** What is done to the object as a whole. */
 export const courseOf = (change: Change): object => ({

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
+import { Counts } from "./counts.js";
+import { FailedCheck, failedChecks } from "./failed-checks.js";
 import {
   Action,
   changedOutputs,
@@ -10,10 +12,8 @@ import {
   riskiestFirst,
   scrubAddress,
   type ChangedResource,
-} from "./changes.js";
-import { Counts } from "./counts.js";
-import { FailedCheck, failedChecks } from "./failed-checks.js";
-import type { Plan } from "./parse.js";
+} from "./json/changes.js";
+import type { Plan } from "./json/parse.js";
 import { Hides } from "./recurring/recurs.js";
 import { secretsIn } from "./secrets.js";
 import { Why, whyOf } from "./why.js";

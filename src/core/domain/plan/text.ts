@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Action, changedOutputs, changedResources, objectName, riskiestFirst } from "./changes.js";
-import type { Plan } from "./parse.js";
+import { Action, changedOutputs, changedResources, objectName, riskiestFirst } from "./json/changes.js";
+import type { Plan } from "./json/parse.js";
 
 /** The engine's own words for each change, riskiest first; or all of them, where they could not be told apart. */
 export const Diffs = z.discriminatedUnion("kind", [

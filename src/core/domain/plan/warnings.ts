@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { credentialsIn } from "../credentials.js";
-import { names, quote } from "../render/prose.js";
-import type { Plan } from "./parse.js";
+import { names, quote } from "../text/prose.js";
+import type { Plan } from "./json/parse.js";
 
 interface Module {
   module_calls: Record<string, { source: string; version_constraint?: string; module: Module }>;

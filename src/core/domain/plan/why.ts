@@ -1,8 +1,8 @@
 import { stringify } from "lossless-json";
 import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
-import type { Change, ResourceChange } from "./format.js";
-import { changedPaths, hasMark, maskAt, valueAt, type Path, type Value } from "./values.js";
+import type { Change, ResourceChange } from "./json/format.js";
+import { changedPaths, hasMark, maskAt, valueAt, type Path, type Value } from "./json/values.js";
 
 const MOST_ATTRIBUTES = 5;
 const LONGEST_VALUE = 60;

@@ -1,11 +1,12 @@
-import type { ApplyOutcome, Unsaved } from "../ledger/state.js";
+import type { ApplyOutcome } from "../ledger/change.js";
+import type { Unsaved } from "../ledger/state.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
 import type { FailedCheck } from "../plan/failed-checks.js";
 import type { Failure, Note } from "../plan/results.js";
+import { code, fence, some } from "../text/markdown.js";
+import { names, prose, quote } from "../text/prose.js";
 import { COMMENT_BYTES, renderFailure, renderNote } from "./comment.js";
-import { code, fence, some } from "./markdown.js";
 import { describeCheck } from "./plan-sentences.js";
-import { names, prose, quote } from "./prose.js";
 
 export interface ApplyResult {
   stack: string;

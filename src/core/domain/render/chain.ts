@@ -1,8 +1,8 @@
 import type { StackView } from "../ledger/view.js";
 import type { StackResult } from "../plan/results.js";
-import { code, some } from "./markdown.js";
-import { names, prose, quote } from "./prose.js";
-import { labelOf } from "./standings.js";
+import { code, some } from "../text/markdown.js";
+import { names, prose, quote } from "../text/prose.js";
+import { labelOf } from "./stack-status.js";
 
 type Link = StackView & Partial<StackResult>;
 
@@ -17,8 +17,8 @@ export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBy
     .map((last) => [...(last.entry.after ?? []).toReversed().flatMap((name) => byName.get(name) ?? []), last])
     .map((chain) =>
       chain.map(
-        ({ entry, standing }) =>
-          `${code(entry.name)} (${standing.kind === "promotion" ? "waits" : labelOf(standing).toLowerCase()})`,
+        ({ entry, status }) =>
+          `${code(entry.name)} (${status.kind === "promotion" ? "waits" : labelOf(status).toLowerCase()})`,
       ),
     )
     .map((links) => `**Promotion:** ${links.join(" → ")}`);

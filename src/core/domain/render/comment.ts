@@ -1,15 +1,16 @@
 import { planIdOf } from "../ledger/claims.js";
-import { markOf, type PullView, type StackView } from "../ledger/view.js";
+import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
 import { verdictOf } from "../rules/gate.js";
+import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
+import { moment, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
 import { renderChains } from "./chain.js";
 import { renderFindings } from "./findings.js";
-import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "./markdown.js";
+import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
-import { moment, nameOf, names, problemProse, prose, quote, shortCommit } from "./prose.js";
 import { renderRollback } from "./rollback.js";
-import { labelOf } from "./standings.js";
+import { labelOf } from "./stack-status.js";
 import { explainVerdict } from "./verdict.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
@@ -17,7 +18,7 @@ export const COMMENT_BYTES = 64_000;
 export const JOB_SUMMARY_BYTES = 1_000_000;
 
 export interface Page {
-  view: PullView;
+  view: ChangeView;
   /** By stack name. A result is missing once its artifact has expired. */
   results: Map<string, StackResult>;
   runUrl: (run: number) => string;
@@ -36,9 +37,9 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     ...results.get(stack.entry.name),
     name: stack.entry.name,
   }));
-  const listed = stacks.filter(({ standing }) => standing.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
-  const planned = listed.flatMap(({ name, report, entry: { plan }, standing }) =>
-    report && (plan?.outcome === "changes" || (standing.kind === "upstream" && report.summary.hasChanges))
+  const listed = stacks.filter(({ status }) => status.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
+  const planned = listed.flatMap(({ name, report, entry: { plan }, status }) =>
+    report && (plan?.outcome === "changes" || (status.kind === "upstream" && report.summary.hasChanges))
       ? { name, report, applied: plan?.used === "applied" }
       : [],
   );
@@ -118,9 +119,9 @@ function stackTable(stacks: Shown[], maxBytes: number): string {
   if (stacks.length === 0) return "";
   const cell = (count = 0, loud = false) => (count === 0 ? "" : loud ? `**${count}**` : String(count));
   const other = (counts: Counts) => counts.import + counts.move + counts.forget + counts.outputs + counts.invoke;
-  const rows = stacks.map(({ name, entry: { plan }, standing, report }) => {
+  const rows = stacks.map(({ name, entry: { plan }, status, report }) => {
     const counts = plan?.outcome === "changes" ? plan.counts : undefined;
-    const id = plan && standing.kind === "ready" ? ` as ${code(planIdOf(plan))}` : "";
+    const id = plan && status.kind === "ready" ? ` as ${code(planIdOf(plan))}` : "";
     const lost = counts && !report ? " (its diff is no longer stored)" : "";
     const numbers = [
       cell(counts?.delete, true),
@@ -128,7 +129,7 @@ function stackTable(stacks: Shown[], maxBytes: number): string {
       cell(counts?.update),
       cell(counts?.create),
     ];
-    return [code(name), ...numbers, cell(counts && other(counts)), labelOf(standing) + id + lost];
+    return [code(name), ...numbers, cell(counts && other(counts)), labelOf(status) + id + lost];
   });
   const numeric = ["Destroy", "Replace", "Update", "Add", "Other"].map((title) => ({ title, align: "right" as const }));
   const draft = (shown: number) =>
@@ -140,18 +141,18 @@ export const renderFailure = (name: string, failure: Failure, maxBytes: number):
   `**${text(name)}:** ${problemProse(failure)}${failure.output && `\n\n${fence(fitBytes(failure.output.trim(), maxBytes))}`}`;
 
 function failures(stacks: Shown[], maxBytes: number): string {
-  const sections = stacks.flatMap(({ name, failure, report, standing }) => {
+  const sections = stacks.flatMap(({ name, failure, report, status }) => {
     if (!failure) return [];
     const section = renderFailure(name, failure, maxBytes / 2);
     // A preview often fails only because the outputs that it reads do not exist yet.
-    return standing.kind === "upstream"
+    return status.kind === "upstream"
       ? details(`${text(name)}: ${report ? "only a preview" : "no preview"} until its upstream is applied`, section)
       : section;
   });
   return some(sections, maxBytes, "failure");
 }
 
-function history({ history }: PullView, runUrl: Page["runUrl"], maxBytes: number): string {
+function history({ history }: ChangeView, runUrl: Page["runUrl"], maxBytes: number): string {
   const verbs = { applied: "Applied", failed: "Failed to apply", interrupted: "Interrupted while applying" };
   const people = (logins: string[]) => logins.map((login) => `@${text(login)}`).join(", ");
   const lines = history
@@ -175,7 +176,7 @@ const notes = (stacks: Shown[], maxBytes: number): string =>
     "output",
   );
 
-function footerOf({ head, held, state }: PullView, unchanged: number, logUrl: string | undefined): string {
+function footerOf({ head, held, state }: ChangeView, unchanged: number, logUrl: string | undefined): string {
   const parts = [
     unchanged > 0 && `${plural(unchanged, "stack")} unchanged`,
     held.length > 0 && state === "open" && prose(`holds the lock on ${names(held)}`),

@@ -1,6 +1,6 @@
 import type { Finding } from "../setup/diagnosis.js";
-import { plural, table, text } from "./markdown.js";
-import { problemProse, prose, sentence } from "./prose.js";
+import { plural, table, text } from "../text/markdown.js";
+import { problemProse, prose, sentence } from "../text/prose.js";
 
 const statusOf = ({ problems, skipped }: Finding) => (problems.length > 0 ? "FAILED" : skipped ? "skipped" : "ok");
 

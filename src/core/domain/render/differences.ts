@@ -1,6 +1,6 @@
-import type { Action } from "../plan/changes.js";
 import type { Difference, EnvelopeField } from "../plan/fingerprint.js";
-import { names, quote } from "./prose.js";
+import type { Action } from "../plan/json/changes.js";
+import { names, quote } from "../text/prose.js";
 
 const FATES: Record<Action, string> = {
   unknown: "changed in an unknown way",

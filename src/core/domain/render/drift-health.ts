@@ -1,8 +1,9 @@
 import { mostUrgentFirst, type Health } from "../rules/drift-news.js";
+import { andMore, code, fullestDraft, plural, some, table } from "../text/markdown.js";
+import { moment, names, prose, quote } from "../text/prose.js";
 import { COMMENT_BYTES, JOB_SUMMARY_BYTES } from "./comment.js";
-import { andMore, code, fullestDraft, plural, some, table } from "./markdown.js";
+import { nameOf } from "./holder-name.js";
 import { describeCounts } from "./plan.js";
-import { moment, nameOf, names, prose, quote } from "./prose.js";
 
 const SLOW_PLAN = 60_000;
 const WAITS_COUNT_FOR = 30 * 86_400_000;

@@ -5,12 +5,12 @@ import { isRoutine } from "../plan/recurring/recurs.js";
 import type { PlanReport } from "../plan/report.js";
 import type { Failure, StackResult } from "../plan/results.js";
 import type { Shown } from "../plan/why.js";
+import { andMore, code, fullestDraft, table } from "../text/markdown.js";
+import { moment, names, prose, quote, shortCommit } from "../text/prose.js";
 import { COMMENT_BYTES, renderFailure } from "./comment.js";
 import { waysOut } from "./drift-remedies.js";
 import { renderFindings } from "./findings.js";
-import { andMore, code, fullestDraft, table } from "./markdown.js";
 import { describeCounts, renderDangers, renderDiffs } from "./plan.js";
-import { moment, names, prose, quote, shortCommit } from "./prose.js";
 
 export interface DriftPage {
   stack: string;

@@ -2,8 +2,8 @@ import { driftPlanId } from "../ledger/drift.js";
 import type { Found } from "../ledger/drift-state.js";
 import type { Drift } from "../plan/drift.js";
 import { groupBy } from "../stacks/group-by.js";
-import { fence, fitBytes } from "./markdown.js";
-import { commandFor, prose, quote } from "./prose.js";
+import { fence, fitBytes } from "../text/markdown.js";
+import { commandFor, prose, quote } from "../text/prose.js";
 
 const BLOCKS_LISTED = 10;
 const NO_ID = "This check had no `encryption-key`, so its plan has no id. Comment `planlock plan` for one that has.";

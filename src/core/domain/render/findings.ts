@@ -1,8 +1,8 @@
 import type { StackResult } from "../plan/results.js";
 import { groupBy } from "../stacks/group-by.js";
-import { some } from "./markdown.js";
+import { some } from "../text/markdown.js";
+import { names, prose } from "../text/prose.js";
 import { describeCheck } from "./plan-sentences.js";
-import { names, prose } from "./prose.js";
 
 type Found = Partial<StackResult> & { name: string };
 

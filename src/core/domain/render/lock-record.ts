@@ -1,6 +1,7 @@
 import type { Holding } from "../ledger/records.js";
-import { code, fullestDraft } from "./markdown.js";
-import { nameOf, prose } from "./prose.js";
+import { code, fullestDraft } from "../text/markdown.js";
+import { prose } from "../text/prose.js";
+import { nameOf } from "./holder-name.js";
 
 export const lockTitle = ({ holder, stacks }: Holding): string =>
   `${nameOf(holder).replaceAll("`", "")} holds the lock on ${Object.values(stacks).join(", ")}`;

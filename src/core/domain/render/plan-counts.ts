@@ -1,5 +1,5 @@
 import type { Counts } from "../plan/counts.js";
-import { plural } from "./markdown.js";
+import { plural } from "../text/markdown.js";
 
 /** Riskiest first. */
 const PHRASES: [keyof Counts, (count: number) => string][] = [

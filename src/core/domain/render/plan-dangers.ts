@@ -1,6 +1,6 @@
-import { riskiestFirst, type Action } from "../plan/changes.js";
+import { riskiestFirst, type Action } from "../plan/json/changes.js";
 import type { PlannedChange, PlanSummary } from "../plan/summary.js";
-import { fullestDraft, text } from "./markdown.js";
+import { fullestDraft, text } from "../text/markdown.js";
 import { circumstancesOf, fateOf, subjectOf, type Tense } from "./plan-sentences.js";
 
 const DANGERS = new Map<Action, string>([

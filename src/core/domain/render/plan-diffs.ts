@@ -1,10 +1,10 @@
 import { digestOf } from "../digest.js";
-import { riskiestFirst, type Action } from "../plan/changes.js";
+import { riskiestFirst, type Action } from "../plan/json/changes.js";
 import type { PlanReport } from "../plan/report.js";
 import { groupBy } from "../stacks/group-by.js";
-import { details, fence, fullestDraft, plural, text } from "./markdown.js";
+import { details, fence, fullestDraft, plural, text } from "../text/markdown.js";
+import { joined } from "../text/prose.js";
 import { describeCounts, riskOf } from "./plan-counts.js";
-import { joined } from "./prose.js";
 
 export interface StackReport {
   name: string;

@@ -1,10 +1,10 @@
 // One change, told in words.
-import { objectName, type Action } from "../plan/changes.js";
 import type { FailedCheck } from "../plan/failed-checks.js";
+import { objectName, type Action } from "../plan/json/changes.js";
 import type { PlannedChange } from "../plan/summary.js";
 import type { Cause, ForcingAttribute, Shown, Why } from "../plan/why.js";
-import { code, fitBytes, plural } from "./markdown.js";
-import { names, quote } from "./prose.js";
+import { code, fitBytes, plural } from "../text/markdown.js";
+import { names, quote } from "../text/prose.js";
 
 export type Tense = "future" | "past";
 

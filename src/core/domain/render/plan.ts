@@ -1,9 +1,9 @@
 import type { PlanSummary } from "../plan/summary.js";
-import { code } from "./markdown.js";
+import { code } from "../text/markdown.js";
+import { prose } from "../text/prose.js";
 import { describeCounts, riskOf } from "./plan-counts.js";
 import { isDanger, renderDangers } from "./plan-dangers.js";
 import { circumstancesOf, describeCheck, fateOf, subjectOf } from "./plan-sentences.js";
-import { prose } from "./prose.js";
 
 export { describeCounts, renderDangers, riskOf };
 export { renderDiffs, type StackReport } from "./plan-diffs.js";

@@ -1,9 +1,11 @@
-import type { Override, Problem } from "../ledger/state.js";
-import type { Deed } from "../rules/access.js";
+import type { Override } from "../ledger/state.js";
+import type { Problem } from "../problem.js";
+import type { Permission } from "../rules/access.js";
 import type { Discounted, Quorum, Refusal } from "../rules/refusal.js";
-import { fullestDraft, plural } from "./markdown.js";
-import { commandFor, joined, moment, nameOf, names, problemProse, prose, quote } from "./prose.js";
-import { explainCycle, explainStanding, explainWait } from "./standings.js";
+import { fullestDraft, plural } from "../text/markdown.js";
+import { commandFor, joined, moment, names, problemProse, prose, quote } from "../text/prose.js";
+import { nameOf } from "./holder-name.js";
+import { explainCycle, explainStatus, explainWait } from "./stack-status.js";
 
 const DISCOUNTED: Record<Discounted["why"], string> = {
   author: "wrote the change",
@@ -11,7 +13,12 @@ const DISCOUNTED: Record<Discounted["why"], string> = {
   early: "approved before this diff and plan were shown",
 };
 
-const DEEDS: Record<Deed, string> = { plan: "plan", apply: "apply", apply_force: "break glass on", unlock: "unlock" };
+const PERMISSIONS: Record<Permission, string> = {
+  plan: "plan",
+  apply: "apply",
+  apply_force: "break glass on",
+  unlock: "unlock",
+};
 
 export function describeQuorum({ count, from, because }: Quorum): string {
   const approvals = count === 1 ? "an approval" : `${count} approvals`;
@@ -138,7 +145,7 @@ export function explain(refusal: Refusal): Problem {
       );
     case "not-permitted":
       return say(
-        `\`access_control\` does not let ${quote(refusal.actor)} ${DEEDS[refusal.deed]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
+        `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
         refusal.allowed.length > 0
           ? `Ask one of ${names(refusal.allowed)}.`
           : "It lets nobody: change it on the default branch.",
@@ -159,7 +166,7 @@ export function explain(refusal: Refusal): Problem {
         "It takes each of them in turn. Give any command again once it has ended.",
       );
     case "not-ready":
-      return explainStanding(refusal.standing, [refusal.stack]);
+      return explainStatus(refusal.status, [refusal.stack]);
     case "nothing-to-apply":
       return say(
         "Nothing is left to apply: each plan is empty or has already been used.",

@@ -1,7 +1,7 @@
-import type { Action } from "../plan/changes.js";
+import type { Action } from "../plan/json/changes.js";
 import type { Lasting } from "../plan/lasting-effects.js";
 import type { RollbackReason, RollbackVerdict } from "../plan/rollback.js";
-import { code, fitBytes, fullestDraft, plural, table } from "./markdown.js";
+import { code, fitBytes, fullestDraft, plural, table } from "../text/markdown.js";
 
 const LONGEST_NAME = 500;
 

@@ -1,11 +1,11 @@
 import type { StackView } from "../ledger/view.js";
 import type { Failure } from "../plan/results.js";
+import { code, fitBytes, fullestDraft, table, text } from "../text/markdown.js";
+import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { renderFailure } from "./comment.js";
-import { code, fitBytes, fullestDraft, table, text } from "./markdown.js";
-import { moment, prose, problemProse, shortCommit } from "./prose.js";
-import { explainStanding } from "./standings.js";
+import { explainStatus } from "./stack-status.js";
 
-export interface SandboxPage extends Pick<StackView, "entry" | "standing"> {
+export interface SandboxPage extends Pick<StackView, "entry" | "status"> {
   head: string;
   expires: number;
   outputs?: [name: string, value: string][];
@@ -15,7 +15,7 @@ export interface SandboxPage extends Pick<StackView, "entry" | "standing"> {
 
 export function renderSandbox({
   entry,
-  standing,
+  status,
   head,
   expires,
   outputs = [],
@@ -24,10 +24,10 @@ export function renderSandbox({
 }: SandboxPage): string {
   const heading = (state: string) => `### The sandbox ${text(entry.name)} ${state}`;
   const down = entry.presence === "deleted";
-  if (standing.kind !== "applied" && standing.kind !== "unchanged") {
+  if (status.kind !== "applied" && status.kind !== "unchanged") {
     const why = failure
       ? renderFailure(entry.name, failure, 20_000)
-      : prose([explainStanding(standing, [entry.name]).cause, ...denials].join(" "));
+      : prose([explainStatus(status, [entry.name]).cause, ...denials].join(" "));
     const next = {
       cause: down ? "The sweep tries again." : "A push tries again.",
       remedy: `So does \`planlock sandbox${down ? " --destroy" : ""}\`.`,

@@ -3,8 +3,9 @@ import type { Ledger, Lock } from "../ledger/state.js";
 import { lineFor } from "../ledger/trains.js";
 import { waitOf } from "../ledger/view.js";
 import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
-import { code, table } from "./markdown.js";
-import { joined, moment, nameOf, names, quote, sentence, shortCommit } from "./prose.js";
+import { code, table } from "../text/markdown.js";
+import { joined, moment, names, quote, sentence, shortCommit } from "../text/prose.js";
+import { nameOf } from "./holder-name.js";
 import { explainFreeze } from "./refusals.js";
 
 /** The freeze, the holders and the queue, a message each. */

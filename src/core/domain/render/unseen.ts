@@ -1,9 +1,9 @@
 import { basename, dirname, relative } from "node:path/posix";
 import { OWN_CONFIG_PATH } from "../config/parse.js";
-import type { Problem } from "../ledger/state.js";
+import type { Problem } from "../problem.js";
 import type { Unseen } from "../stacks/unread.js";
-import { fitBytes } from "./markdown.js";
-import { names, quote } from "./prose.js";
+import { fitBytes } from "../text/markdown.js";
+import { names, quote } from "../text/prose.js";
 
 type VarFile = Extract<Unseen["hiding"][number], { kind: "var-file" }>;
 

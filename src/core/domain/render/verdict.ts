@@ -1,16 +1,17 @@
 import { planIdOf } from "../ledger/claims.js";
 import { pullOf } from "../ledger/holder.js";
-import type { Problem } from "../ledger/state.js";
-import type { PullView, StackView } from "../ledger/view.js";
+import type { ChangeView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
+import type { Problem } from "../problem.js";
 import type { Verdict } from "../rules/gate.js";
+import { commandFor, joined, names, quote } from "../text/prose.js";
+import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
-import { commandFor, joined, nameOf, names, quote } from "./prose.js";
 import { explainFreeze } from "./refusals.js";
-import { explainCycle, explainStanding, explainWait } from "./standings.js";
+import { explainCycle, explainStatus, explainWait } from "./stack-status.js";
 
 /** What the pull request's state is, and who acts next. */
-export function explainVerdict(verdict: Verdict, view: PullView): Problem {
+export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
   switch (verdict.kind) {
     case "closed":
       return explainClosed(view);
@@ -21,11 +22,11 @@ export function explainVerdict(verdict: Verdict, view: PullView): Problem {
     case "waiting":
       return explainWait(verdict.wait);
     case "stacks":
-      return verdict.standing.kind === "ready" ? explainReady(view) : explainStanding(verdict.standing, verdict.stacks);
+      return verdict.status.kind === "ready" ? explainReady(view) : explainStatus(verdict.status, verdict.stacks);
     case "on-merge":
       return explainOnMerge(view);
     case "train":
-      return explainSeat(view);
+      return explainTicket(view);
     case "settled":
       return explainSettled(view);
   }
@@ -38,8 +39,8 @@ function totalOf(stacks: StackView[]): string {
   return riskOf(counts) > 0 ? describeCounts(counts) : "no object changes";
 }
 
-function explainReady(view: PullView): Problem {
-  const due = view.stacks.filter(({ standing }) => standing.kind === "ready" || "on" in standing);
+function explainReady(view: ChangeView): Problem {
+  const due = view.stacks.filter(({ status }) => status.kind === "ready" || "on" in status);
   const cause = `Plan: ${totalOf(due)}.`;
   if (view.freeze) {
     const freeze = explainFreeze(view.freeze);
@@ -51,8 +52,8 @@ function explainReady(view: PullView): Problem {
   return { cause, remedy: `${whoApproves(view, due, "any writer comments `planlock apply`")}${queues}` };
 }
 
-function explainOnMerge(view: PullView): Problem {
-  const due = view.stacks.filter(({ standing }) => standing.kind === "on-merge");
+function explainOnMerge(view: ChangeView): Problem {
+  const due = view.stacks.filter(({ status }) => status.kind === "on-merge");
   const changes = due.some(({ entry }) => entry.plan?.outcome === "changes");
   const then =
     view.mode === "train" ? "any writer comments `planlock queue`" : "the merge applies it, if a new plan is the same";
@@ -62,7 +63,7 @@ function explainOnMerge(view: PullView): Problem {
   };
 }
 
-function explainSeat(view: PullView): Problem {
+function explainTicket(view: ChangeView): Problem {
   switch (view.seat?.state) {
     case undefined:
       return explainOnMerge(view);
@@ -84,7 +85,7 @@ function explainSeat(view: PullView): Problem {
   }
 }
 
-function whoApproves({ author, diff }: PullView, due: StackView[], then: string): string {
+function whoApproves({ author, diff }: ChangeView, due: StackView[], then: string): string {
   const excluded = joined([...new Set([author, diff.by])].map(quote));
   const plans = due.flatMap(({ entry: { plan } }) => (plan?.outcome === "changes" ? plan : []));
   if (plans.every(({ needs }) => !needs)) return `A writer other than ${excluded} approves this plan, then ${then}.`;
@@ -95,17 +96,15 @@ function whoApproves({ author, diff }: PullView, due: StackView[], then: string)
   return `It needs ${joined(needs.slice(0, 6))}, not counting ${excluded}. Then ${then}.`;
 }
 
-function howToApproveById({ stacks, authors = [] }: PullView): string {
-  const ids = stacks.flatMap(({ entry: { plan }, standing }) =>
-    plan && standing.kind === "ready" ? planIdOf(plan) : [],
-  );
+function howToApproveById({ stacks, authors = [] }: ChangeView): string {
+  const ids = stacks.flatMap(({ entry: { plan }, status }) => (plan && status.kind === "ready" ? planIdOf(plan) : []));
   const who = authors.length > 0 ? `A writer other than ${names(authors)}` : "A writer";
   return `${who} reads the plan and comments ${commandFor("apply", ids)}, which approves and applies exactly that.`;
 }
 
-function explainSettled({ stacks, held, history }: PullView): Problem {
+function explainSettled({ stacks, held, history }: ChangeView): Problem {
   const remedy = held.length > 0 ? "Merge, which releases the lock." : "Merge when ready.";
-  const applied = stacks.filter(({ standing }) => standing.kind === "applied");
+  const applied = stacks.filter(({ status }) => status.kind === "applied");
   if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ entry }) => entry.name))}.`, remedy };
   if (stacks.length === 0) return { cause: "No stack is affected.", remedy };
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
@@ -119,12 +118,12 @@ const DELIVERY = {
   },
 };
 
-function explainClosed({ holder, state, held, left, delivery, stacks }: PullView): Problem {
+function explainClosed({ holder, state, held, left, delivery, stacks }: ChangeView): Problem {
   if (pullOf(holder) === undefined) return { cause: "Nothing is left to apply.", remedy: "" };
   if (delivery && delivery.stage !== "done") return DELIVERY[delivery.stage];
-  const undone = stacks.flatMap(({ entry, standing }) => (standing.kind === "rolled-back" ? entry.name : []));
+  const undone = stacks.flatMap(({ entry, status }) => (status.kind === "rolled-back" ? entry.name : []));
   if (delivery && undone.length > 0) return { cause: `Merged, and rolled back: ${names(undone)}.`, remedy: "" };
-  const applied = stacks.flatMap(({ entry, standing }) => (standing.kind === "applied" ? entry.name : []));
+  const applied = stacks.flatMap(({ entry, status }) => (status.kind === "applied" ? entry.name : []));
   if (delivery && applied.length > 0) return { cause: `Merged, and applied: ${names(applied)}.`, remedy: "" };
   const ended = state === "merged" ? "Merged" : "Closed";
   if (held.length > 0) {

@@ -4,7 +4,7 @@ const ROLES = ["none", "read", "write", "maintain", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
 /** What `access_control` can restrict. */
-export type Deed = "plan" | "apply" | "apply_force" | "unlock";
+export type Permission = "plan" | "apply" | "apply_force" | "unlock";
 
 export const isAtLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role) >= ROLES.indexOf(needed);
 

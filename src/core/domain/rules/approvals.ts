@@ -1,4 +1,4 @@
-import type { Entry, Pull } from "../ledger/state.js";
+import type { Pull, StackRecord } from "../ledger/change.js";
 import type { Discounted, Refusal } from "./refusal.js";
 
 export interface Reviews {
@@ -44,12 +44,12 @@ export function countNamed(given: string[], authors: string[]): { approvers: str
 }
 
 /** A merge by planlock needs a person's approval of the diff, even where no plan had changes. */
-export const mayMerge = (pull: Pick<Pull, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
+export const mayAutomerge = (pull: Pick<Pull, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
   !pull.draft && objections(reviews).length === 0 && countApprovals(reviews, pull, 0).approvers.length > 0;
 
 /** A comment's time is cut to the second. */
 const SECOND = 1000;
 
 /** Whether somebody who wrote a comment at that time could have seen this diff and this plan. */
-export const wasShownBy = (at: number, { diff }: Pick<Pull, "diff">, { plan, shown }: Entry): boolean =>
+export const wasShownBy = (at: number, { diff }: Pick<Pull, "diff">, { plan, shown }: StackRecord): boolean =>
   plan?.outcome !== "changes" || Math.max(diff.since ?? Infinity, shown?.since ?? Infinity) < at + SECOND;

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
-import type { Problem } from "../ledger/state.js";
+import type { Problem } from "../problem.js";
 import { isOverride } from "./access.js";
 import { chooses, type Selector } from "./selection.js";
 import { splitWords } from "./words.js";

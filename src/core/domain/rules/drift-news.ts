@@ -1,4 +1,4 @@
-import type { Figures } from "../ledger/drift-state.js";
+import type { Stats } from "../ledger/drift-state.js";
 import type { Holder } from "../ledger/holder.js";
 import type { Counts } from "../plan/counts.js";
 import type { DriftClass } from "../plan/drift.js";
@@ -17,7 +17,7 @@ export interface Health {
   /** It needs attention for a reason that the check before this one did not find. */
   isNew?: boolean;
   planMs?: number;
-  figures?: Figures;
+  figures?: Stats;
   issue?: number;
 }
 

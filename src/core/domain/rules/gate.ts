@@ -1,6 +1,7 @@
-import { isSettled, type Standing } from "../ledger/standing.js";
-import type { Holder, Problem } from "../ledger/state.js";
-import type { PullView, Wait } from "../ledger/view.js";
+import type { Holder } from "../ledger/holder.js";
+import { isSettled, type StackStatus } from "../ledger/stack-status.js";
+import type { ChangeView, Wait } from "../ledger/view.js";
+import type { Problem } from "../problem.js";
 
 /** The one thing that a pull request's gate and heading say. */
 export type Verdict =
@@ -8,16 +9,16 @@ export type Verdict =
   | { kind: "problem"; problem: Problem }
   | { kind: "cycle"; holders: Holder[] }
   | { kind: "waiting"; wait: Wait }
-  | { kind: "stacks"; standing: Standing; stacks: string[] }
+  | { kind: "stacks"; status: StackStatus; stacks: string[] }
   | { kind: "on-merge" }
   | { kind: "train"; applied: boolean }
   | { kind: "settled" };
 
 export type GateState = "success" | "pending" | "failure";
 
-const FAILURES: Standing["kind"][] = ["unsaved", "failed", "interrupted", "errored", "denied", "stranded"];
-const BEFORE_THE_QUEUE: Standing["kind"][] = [...FAILURES, "applying"];
-const AFTER_THE_QUEUE: Standing["kind"][] = [
+const FAILURES: StackStatus["kind"][] = ["unsaved", "failed", "interrupted", "errored", "denied", "stranded"];
+const BEFORE_THE_QUEUE: StackStatus["kind"][] = [...FAILURES, "applying"];
+const AFTER_THE_QUEUE: StackStatus["kind"][] = [
   "planning",
   "rolled-back",
   "stale",
@@ -33,29 +34,29 @@ const CLASH: Problem = {
   remedy: "Keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`, and push again.",
 };
 
-export const problemOf = (view: Pick<PullView, "problem" | "clash">): Problem | undefined =>
+export const problemOf = (view: Pick<ChangeView, "problem" | "clash">): Problem | undefined =>
   view.clash ? CLASH : view.problem;
 
-export function verdictOf(view: PullView): Verdict {
+export function verdictOf(view: ChangeView): Verdict {
   if (view.state !== "open") return { kind: "closed" };
   const problem = problemOf(view);
   if (problem) return { kind: "problem", problem };
 
-  const unsettled = view.stacks.filter(({ standing }) => !isSettled(standing) && standing.kind !== "on-merge");
+  const unsettled = view.stacks.filter(({ status }) => !isSettled(status) && status.kind !== "on-merge");
   const [first] = unsettled;
-  if (!first && view.stacks.every(({ standing }) => isSettled(standing))) return { kind: "settled" };
+  if (!first && view.stacks.every(({ status }) => isSettled(status))) return { kind: "settled" };
   if (!first)
     return view.mode === "train" ? { kind: "train", applied: view.seat?.state === "applied" } : { kind: "on-merge" };
 
-  const worstOf = (kinds: Standing["kind"][]) =>
-    kinds.map((kind) => unsettled.find(({ standing }) => standing.kind === kind)).find(Boolean);
+  const worstOf = (kinds: StackStatus["kind"][]) =>
+    kinds.map((kind) => unsettled.find(({ status }) => status.kind === kind)).find(Boolean);
   const urgent = worstOf(BEFORE_THE_QUEUE);
   if (!urgent && view.cycle) return { kind: "cycle", holders: view.cycle };
   if (!urgent && view.wait) return { kind: "waiting", wait: view.wait };
 
-  const { standing } = urgent ?? worstOf(AFTER_THE_QUEUE) ?? first;
-  const alike = unsettled.filter((stack) => stack.standing.kind === standing.kind);
-  return { kind: "stacks", standing, stacks: alike.map(({ entry }) => entry.name) };
+  const { status } = urgent ?? worstOf(AFTER_THE_QUEUE) ?? first;
+  const alike = unsettled.filter((stack) => stack.status.kind === status.kind);
+  return { kind: "stacks", status, stacks: alike.map(({ entry }) => entry.name) };
 }
 
 /** It passes on current evidence for every affected stack or, where the merge applies, on a sound plan for each. */
@@ -63,7 +64,7 @@ export function gateStateOf(verdict: Verdict): GateState {
   if (verdict.kind === "settled" || verdict.kind === "on-merge") return "success";
   if (verdict.kind === "train") return verdict.applied ? "success" : "pending";
   if (verdict.kind === "problem" || verdict.kind === "cycle") return "failure";
-  return verdict.kind === "stacks" && FAILURES.includes(verdict.standing.kind) ? "failure" : "pending";
+  return verdict.kind === "stacks" && FAILURES.includes(verdict.status.kind) ? "failure" : "pending";
 }
 
 /** A status belongs to a commit, which may be proposed to several branches at once. */

@@ -1,7 +1,7 @@
 import { groupBy } from "../stacks/group-by.js";
 import type { Stack } from "../stacks/stack.js";
 import { UserError } from "../user-error.js";
-import { jobEnvironmentOf, type Share } from "./share.js";
+import { jobEnvironmentOf, type JobScope } from "./job-scope.js";
 
 /** GitHub's limit for one matrix. */
 export const MOST_JOBS = 256;
@@ -18,7 +18,7 @@ export interface Row {
   runner: string | string[];
 }
 
-export const rowFor = (share: Share, environment: string, labels: string[] = ["ubuntu-latest"]): Row => ({
+export const rowFor = (share: JobScope, environment: string, labels: string[] = ["ubuntu-latest"]): Row => ({
   batch: JSON.stringify(share),
   environment,
   runner: labels.length === 1 ? labels.join() : labels,

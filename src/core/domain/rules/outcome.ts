@@ -1,4 +1,4 @@
-import type { Problem } from "../ledger/state.js";
+import type { Problem } from "../problem.js";
 import type { Row } from "./matrix.js";
 import type { Refusal } from "./refusal.js";
 import type { Split } from "./request.js";

@@ -1,33 +1,37 @@
 import type { Config } from "../config/schema.js";
 import type { Stack } from "../stacks/stack.js";
-import type { Deed } from "./access.js";
-import { entriesFor } from "./demands.js";
+import type { Permission } from "./access.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
+import { entriesFor } from "./requirements.js";
 
 /** The lists on each of which somebody must be, to do this to a stack. Undefined if no policy covers it. */
-export function permitted({ access_control }: Config, deed: Deed, stack: Stack | undefined): string[][] | undefined {
+export function permitted(
+  { access_control }: Config,
+  permission: Permission,
+  stack: Stack | undefined,
+): string[][] | undefined {
   if (!access_control.enabled) return [];
-  if (deed === "unlock" || !stack) return [access_control.unlock];
-  return entriesFor(access_control.policies, stack)?.map((policy) => policy[deed] ?? policy.apply);
+  if (permission === "unlock" || !stack) return [access_control.unlock];
+  return entriesFor(access_control.policies, stack)?.map((policy) => policy[permission] ?? policy.apply);
 }
 
 /** `access_control` only narrows: every command needs write access first. */
 export function denials(
   rules: Config,
-  deed: Deed,
+  permission: Permission,
   actor: string,
   stacks: (Stack | undefined)[],
   people: People,
 ): Refusal[] {
   const refusals = stacks.flatMap((stack): Refusal[] => {
     const names = stack ? [stack.name] : [];
-    const lists = permitted(rules, deed, stack);
+    const lists = permitted(rules, permission, stack);
     if (!lists) return [{ kind: "unmatched", stacks: names, section: "access_control.policies" }];
     return lists
       .filter((allowed) => !isAmong(allowed, actor, people))
       .flatMap((allowed) => [
-        { kind: "not-permitted", actor, deed, stacks: names, allowed },
+        { kind: "not-permitted", actor, permission, stacks: names, allowed },
         ...unreadableIn(allowed, people).map((team) => ({ kind: "unreadable-team" as const, team })),
       ]);
   });

@@ -1,8 +1,11 @@
 import { digestOf } from "../digest.js";
-import type { Standing } from "../ledger/standing.js";
-import type { Holder, Override, Problem, Scope } from "../ledger/state.js";
+import type { Scope } from "../ledger/change.js";
+import type { Holder } from "../ledger/holder.js";
+import type { StackStatus } from "../ledger/stack-status.js";
+import type { Override } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
-import type { Deed, Role } from "./access.js";
+import type { Problem } from "../problem.js";
+import type { Permission, Role } from "./access.js";
 
 /** Why an approval was not counted. */
 export interface Discounted {
@@ -23,7 +26,7 @@ export type Refusal =
   // Who asks, and where
   | { kind: "fork" }
   | { kind: "no-access"; actor: string; needs: Role }
-  | { kind: "not-permitted"; actor: string; deed: Deed; stacks: string[]; allowed: string[] }
+  | { kind: "not-permitted"; actor: string; permission: Permission; stacks: string[]; allowed: string[] }
   | { kind: "unmatched"; stacks: string[]; section: string }
   | { kind: "unreadable-team"; team: string }
   | { kind: "closed" }
@@ -53,7 +56,7 @@ export type Refusal =
   | { kind: "nothing-to-roll-back" }
   | { kind: "no-sandbox"; stacks: string[] }
   | { kind: "needs-plan-id" }
-  | { kind: "not-ready"; stack: string; standing: Standing }
+  | { kind: "not-ready"; stack: string; status: StackStatus }
   | { kind: "nothing-to-apply" }
   | { kind: "state-shared"; stack: string; other: string }
   // Locks

@@ -1,87 +1,123 @@
-import { isSettled, type Staleness, type Standing } from "../ledger/standing.js";
-import type { Entry, PlanRecord } from "../ledger/state.js";
-import type { PullView, StackView } from "../ledger/view.js";
-import { problemOf } from "./gate.js";
-import { mergeRefusals, type Refusal } from "./refusal.js";
+import { compileLuaPattern } from "../config/lua-pattern.js";
+import type { Requirement } from "../config/requirements.js";
+import type { Config } from "../config/schema.js";
+import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
+import type { Counts } from "../plan/counts.js";
+import type { Stack } from "../stacks/stack.js";
+import { isAmong, unreadableIn, type People } from "./people.js";
+import type { Discounted, Quorum, Refusal } from "./refusal.js";
 
-export interface Cleared {
-  entry: Entry;
-  approvers: string[];
+type Tagged = Pick<Stack, "dir" | "tags" | "ruleTags">;
+
+/**
+ * The first entry that matches a stack under each of its sets of tags, so that a pull request cannot shed a rule by
+ * editing tags. Undefined if either set matches none.
+ */
+export function entriesFor<T extends { tag_query: string }>(
+  entries: T[],
+  { dir, tags, ruleTags }: Tagged,
+): T[] | undefined {
+  const found = [ruleTags, tags].map((tags) =>
+    entries.find(({ tag_query }) => matchesQuery(parseTagQuery(tag_query), { dir, tags })),
+  );
+  return found.every((entry) => entry !== undefined) ? [...new Set(found)] : undefined;
 }
 
-export type ApplyDecision =
-  | { kind: "apply"; stacks: Cleared[] }
-  /** Their plans are approved but stale. New ones may be applied if they turn out the same. */
-  | { kind: "replan"; stacks: string[] }
-  | { kind: "refuse"; refusals: Refusal[] };
-
-/** Whether a stack's plan has been reviewed as the rules ask. */
-export interface Review {
-  approvers: string[];
-  refusals: Refusal[];
+/** All that the rules ask of one stack's plan. */
+export interface Requirements {
+  quorums: Quorum[];
+  /** For each requirement that minds other checks, the names that it ignores. */
+  checks: string[][];
+  completedReviews: boolean;
+  /** Requirements that cannot be met at all. */
+  impossible: Refusal[];
 }
 
-export interface ApplyFacts {
-  view: PullView;
-  /** The names of the stacks that the command chose. */
-  chosen: string[];
-  /** What only a job with the key can tell: why a plan that the ledger thinks fresh is not. */
-  staleHere: (entry: Entry) => Staleness | undefined;
-  /** The stacks that this run has planned again already. */
-  replanned: ReadonlySet<string>;
-  reviewOf: (entry: Entry) => Review;
-  breakGlass: boolean;
-}
+export const needsOwners = ({ apply_requirements }: Config): boolean =>
+  apply_requirements.checks.some(({ approved }) => approved.codeowners);
 
-/** A token for EKS lasts 15 minutes, and the apply needs most of them. */
-const VOLATILE_FOR = 5 * 60_000;
+/** `owned` has the owners of the changed files that the stack reads; it is undefined without a CODEOWNERS file. */
+export function requirementsOf(
+  rules: Config,
+  stack: Tagged & { name: string },
+  counts: Counts | undefined,
+  owned: Map<string, string[]> | undefined,
+): Requirements {
+  const requirements = entriesFor(rules.apply_requirements.checks, stack);
+  const approvals = (requirements ?? []).map(({ approved }) => approved).filter(({ enabled }) => enabled);
+  const impossible: Refusal[] = requirements
+    ? []
+    : [{ kind: "unmatched", stacks: [stack.name], section: "apply_requirements.checks" }];
+  if (!owned && approvals.some(({ codeowners }) => codeowners)) impossible.push({ kind: "no-codeowners" });
 
-/** A short-lived value is of no use to another job, nor to this one after the long apply of another stack. */
-export const hasLapsed = ({ volatile, expires }: PlanRecord, madeHere: boolean, maxAge: number, now: number): boolean =>
-  volatile === true && (!madeHere || now - (expires - maxAge) > VOLATILE_FOR);
-
-/** Clears the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough. */
-export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
-  const problem = problemOf(view);
-  if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
-  if (view.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: view.mode }] };
-  if (problem) return { kind: "refuse", refusals: [{ kind: "problem", problem }] };
-
-  const standingOf = ({ entry, standing }: StackView): Standing => {
-    const saved = standing.kind === "ready" || (standing.kind === "denied" && breakGlass && entry.plan?.bundle);
-    const why = saved && !replanned.has(entry.name) ? staleHere(entry) : undefined;
-    return why ? { kind: "stale", why } : saved ? { kind: "ready" } : standing;
+  return {
+    quorums: approvals.flatMap((approved) => quorumsOf(approved, counts, owned)),
+    checks: (requirements ?? []).flatMap(({ status_checks }) =>
+      // A train must not apply what a required check will keep it from merging.
+      status_checks.enabled || rules.mode === "train" ? [status_checks.ignore_matching] : [],
+    ),
+    completedReviews: approvals.some(({ require_completed_reviews }) => require_completed_reviews),
+    impossible,
   };
-  const due = view.stacks
-    .filter(({ entry, standing }) => chosen.includes(entry.name) && !isSettled(standing))
-    .map((stack) => ({ entry: stack.entry, standing: standingOf(stack) }));
-  if (due.length === 0) return { kind: "refuse", refusals: [{ kind: "nothing-to-apply" }] };
+}
 
-  const refusals: Refusal[] = [];
-  if (view.freeze) refusals.push({ kind: "frozen", freeze: view.freeze });
-  if (view.draft) refusals.push({ kind: "draft" });
-  if (view.wait) refusals.push({ kind: "waiting", wait: view.wait });
+function quorumsOf(
+  approved: Requirement["approved"],
+  counts: Counts | undefined,
+  owned = new Map<string, string[]>(),
+): Quorum[] {
+  const { count, any_of, all_of, codeowners, destroy_threshold = Infinity } = approved;
+  const destroys = (counts?.delete ?? 0) + (counts?.replace ?? 0);
+  const main: Quorum =
+    destroys > 0 && destroys >= destroy_threshold
+      ? { count: count + 1, from: any_of, because: { kind: "destroys", count: destroys } }
+      : { count, from: any_of };
 
-  const ready: Cleared[] = [];
-  const stale: string[] = [];
-  for (const { entry, standing } of due) {
-    // Where no plan had changes, nothing was put up for approval.
-    const reviewable =
-      entry.plan?.outcome === "changes" || (entry.plan?.outcome === "empty" && view.diff.since !== undefined);
-    const again = standing.kind === "stale" && !replanned.has(entry.name) && reviewable;
-    const comesLater = "on" in standing && standing.on.every((name) => chosen.includes(name));
-    const alreadySaid = standing.kind === "speculative" && standing.why !== "no-key" && (view.draft || view.wait);
-    if (comesLater || alreadySaid) continue;
-    if (standing.kind !== "ready" && !again) refusals.push({ kind: "not-ready", stack: entry.name, standing });
-    if (standing.kind !== "ready" && standing.kind !== "denied" && !again) continue;
+  const byOwners = new Map(
+    [...owned]
+      .filter(([, owners]) => codeowners && owners.length > 0)
+      .map(([file, from]) => [from.join(), { file, from }]),
+  );
+  return [
+    ...(main.count > 0 ? [main] : []),
+    ...all_of.map((who) => ({ count: 1, from: [who] })),
+    ...[...byOwners.values()].map(({ file, from }): Quorum => ({ count: 1, from, because: { kind: "owns", file } })),
+  ];
+}
 
-    // Planning again runs the pull request's code with the apply's credentials, so that too needs the review.
-    const { approvers, refusals: lacking } = reviewOf(entry);
-    refusals.push(...lacking);
-    if (again) stale.push(entry.name);
-    else ready.push({ entry, approvers });
+export interface OtherCheck {
+  name: string;
+  state: "passed" | "pending" | "failed";
+}
+
+export interface Evidence {
+  approvers: string[];
+  discounted: Discounted[];
+  people: People;
+  checks: OtherCheck[];
+  /** Those whose review has been requested and not given. */
+  awaited: string[];
+}
+
+export function unmet(
+  stack: string,
+  demands: Requirements,
+  { approvers, discounted, people, checks, awaited }: Evidence,
+): Refusal[] {
+  const refusals = [...demands.impossible];
+  for (const quorum of demands.quorums) {
+    const have = approvers.filter((login) => quorum.from.length === 0 || isAmong(quorum.from, login, people)).length;
+    if (have >= quorum.count) continue;
+    refusals.push({ kind: "needs-approval", stacks: [stack], quorum, have, discounted });
+    refusals.push(...unreadableIn(quorum.from, people).map((team) => ({ kind: "unreadable-team" as const, team })));
   }
 
-  if (refusals.length > 0) return { kind: "refuse", refusals: mergeRefusals(refusals) };
-  return stale.length > 0 ? { kind: "replan", stacks: stale } : { kind: "apply", stacks: ready };
+  const counts = (name: string) =>
+    demands.checks.some((ignored) => !ignored.some((pattern) => pattern === name || compileLuaPattern(pattern)(name)));
+  const named = (state: OtherCheck["state"]) =>
+    checks.flatMap((check) => (check.state === state && counts(check.name) ? check.name : []));
+  const [failed, pending] = [named("failed"), named("pending")];
+  if (failed.length + pending.length > 0) refusals.push({ kind: "checks", failed, pending });
+  if (demands.completedReviews && awaited.length > 0) refusals.push({ kind: "reviews-awaited", from: awaited });
+  return refusals;
 }

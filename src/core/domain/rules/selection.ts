@@ -1,7 +1,7 @@
 import { normalize } from "node:path/posix";
 import picomatch from "picomatch";
 import { matchesQuery, parseTagQuery, type TagQuery } from "../config/tag-query.js";
-import { names, quote } from "../render/prose.js";
+import { names, quote } from "../text/prose.js";
 import { UserError } from "../user-error.js";
 
 /** How a command names stacks. */

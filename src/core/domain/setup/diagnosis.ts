@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Config } from "../config/schema.js";
 import { readYaml } from "../config/yaml-file.js";
-import type { Problem } from "../ledger/state.js";
-import { names, quote } from "../render/prose.js";
+import type { Problem } from "../problem.js";
+import { names, quote } from "../text/prose.js";
 
 /** One of the doctor's checks. It has passed if it has neither a problem nor a reason for being left out. */
 export interface Finding {

@@ -1,6 +1,6 @@
 import { basename, dirname, relative } from "node:path/posix";
+import { compact, type Contents, type DirDraft } from "../config/draft.js";
 import { groupBy } from "../stacks/group-by.js";
-import { compact, type Contents, type DirDraft } from "./draft.js";
 
 /** Words that name an environment, in the order in which a change usually passes through them. */
 const STAGES = [

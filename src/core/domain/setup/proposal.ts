@@ -1,6 +1,6 @@
+import { renderDraft, type Contents } from "../config/draft.js";
 import { formatProblem } from "../config/problem.js";
 import { convertAtlantis } from "./atlantis/convert.js";
-import { renderDraft, type Contents } from "./draft.js";
 import { proposeEnvironments } from "./environments.js";
 
 export interface FileBytes {

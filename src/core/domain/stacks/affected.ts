@@ -1,6 +1,6 @@
 import { groupBy } from "./group-by.js";
-import { layers } from "./layers.js";
 import { ownKeyOf } from "./held-keys.js";
+import { layers } from "./layers.js";
 import type { Layout, Stack } from "./stack.js";
 
 export interface Affected {

@@ -1,8 +1,8 @@
+import type { Tree } from "./files/tree.js";
 import type { Fields } from "./hcl/value.js";
 import { memo } from "./memo.js";
 import { isCode, readModule, type Module } from "./module.js";
 import { Unit, unitFile } from "./terragrunt/unit.js";
-import type { Tree } from "./tree.js";
 import { defaultsOf } from "./variables.js";
 
 /** The modules and Terragrunt units of one tree, each read once. */

@@ -1,9 +1,9 @@
 import type { Step } from "../config/schema.js";
 import type { Declaration } from "./declaration.js";
+import { absolute, locate } from "./files/paths.js";
+import { readsInCommand, type Read } from "./files/reads.js";
 import { escapeGlob } from "./finder.js";
 import { UNKNOWN } from "./hcl/value.js";
-import { absolute, locate } from "./paths.js";
-import { readsInCommand, type Read } from "./reads.js";
 
 /** Var files and backend files in arguments, and the scripts that steps run. */
 export function readsOfSteps(declaration: Declaration, steps: Step[], file: string): Read[] {

@@ -4,9 +4,9 @@ import { readsOfSteps } from "./configured-reads.js";
 import type { Declaration } from "./declaration.js";
 import type { Matcher } from "./exclusions.js";
 import { isStackFile, isVarFile } from "./file-kinds.js";
+import { above, isWithin, locate } from "./files/paths.js";
 import { Footprint } from "./footprint.js";
 import type { Inputs } from "./inputs.js";
-import { above, isWithin, locate } from "./paths.js";
 import { filesGivenTo, type Surroundings } from "./surroundings.js";
 
 /** How a commit's stacks stand to one of its Terraform or Terragrunt files. */

@@ -1,6 +1,6 @@
 import type { Config, Dir, Step, WhenModified } from "../config/schema.js";
 import { parseTagQuery, type TagQuery } from "../config/tag-query.js";
-import { cleanPath } from "./paths.js";
+import { cleanPath } from "./files/paths.js";
 import type { EngineChoice, Stack, StackInputs } from "./stack.js";
 import type { Variant } from "./variants.js";
 import { engineOf, stepsOf, workflowChooser, type Branches } from "./workflow.js";

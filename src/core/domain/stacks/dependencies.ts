@@ -1,8 +1,8 @@
 import { matchesQuery, parseTagQuery, type Tagged, type TagQuery } from "../config/tag-query.js";
+import { locate } from "./files/paths.js";
 import { groupBy } from "./group-by.js";
 import { findCycle } from "./layers.js";
 import { memo } from "./memo.js";
-import { locate } from "./paths.js";
 import type { Warning } from "./stack.js";
 
 /** What a stack says about those that go before it, and what others can know it by. */

@@ -1,12 +1,12 @@
 import { dirname } from "node:path/posix";
 import type { Declaration } from "./declaration.js";
+import { childOf } from "./files/paths.js";
+import type { Tree } from "./files/tree.js";
 import { evaluate } from "./hcl/evaluate.js";
 import { blocksOf } from "./hcl/syntax.js";
 import { asText, isKnownText } from "./hcl/value.js";
 import { findBlocks, isOverride, sourcesInForce, type Module } from "./module.js";
-import { childOf } from "./paths.js";
 import { ENGINES, type EngineName, type Stack, type VersionFile } from "./stack.js";
-import type { Tree } from "./tree.js";
 
 const WHOLE_LINE = /^[ \t]*([^\s#][^\n#]*)/m;
 

@@ -1,10 +1,10 @@
 import { dirname } from "node:path/posix";
 import picomatch from "picomatch";
 import { isDocumentation } from "./file-kinds.js";
+import { childOf } from "./files/paths.js";
+import type { Tree } from "./files/tree.js";
 import { UNKNOWN } from "./hcl/value.js";
 import { memo } from "./memo.js";
-import { childOf } from "./paths.js";
-import type { Tree } from "./tree.js";
 
 /** What belongs to GitHub and to planlock, though it lies below a root at the top of the repository. */
 const HOUSEKEEPING = /^\.(github|stategraph|terrateam)\//;

@@ -1,9 +1,9 @@
 import { dirname, relative } from "node:path/posix";
 import { isDocumentation, isVarFile } from "./file-kinds.js";
+import { above, childOf, isWithin, locate } from "./files/paths.js";
+import type { Read } from "./files/reads.js";
 import { afterKnown, couldBe, escapeGlob, knownDir, type Finder } from "./finder.js";
 import { FAILED, isKnownText, UNKNOWN } from "./hcl/value.js";
-import { above, childOf, isWithin, locate } from "./paths.js";
-import type { Read } from "./reads.js";
 import type { Warning } from "./stack.js";
 
 type Place = Omit<Warning, "message">;

@@ -6,16 +6,16 @@ import { allSteps, type Declaration } from "./declaration.js";
 import { versionFilesOf } from "./engine-versions.js";
 import { exclusionsOf, type Matcher } from "./exclusions.js";
 import { isAutomatic, isVarFile } from "./file-kinds.js";
+import { isWithin, locate } from "./files/paths.js";
+import { readsOf } from "./files/reads.js";
+import type { Tree } from "./files/tree.js";
 import { Footprint } from "./footprint.js";
 import { sourcesAt, type Module } from "./module.js";
-import { isWithin, locate } from "./paths.js";
-import { readsOf } from "./reads.js";
 import type { VersionFile } from "./stack.js";
 import { asSetting } from "./state.js";
 import { filesGivenTo, type Surroundings } from "./surroundings.js";
-import { inputsOfUnit, localSourcesOf } from "./terragrunt/settings.js";
 import { traceModules, traceUnit } from "./trace.js";
-import type { Tree } from "./tree.js";
+import { inputsOfUnit, localSourcesOf } from "./unit-settings.js";
 import { givenToRoot, pathsGiven } from "./variables.js";
 
 export interface Inputs {

@@ -1,8 +1,8 @@
 import type { Config } from "../config/schema.js";
 import type { Declaration } from "./declaration.js";
+import { declareStacks, type Viewpoint } from "./declared.js";
+import type { Tree } from "./files/tree.js";
 import { stateOf, type State } from "./state.js";
-import { survey, type Viewpoint } from "./survey.js";
-import type { Tree } from "./tree.js";
 
 /** The stacks of the default branch, whose rules a change cannot edit for itself. */
 export interface Known {
@@ -19,7 +19,7 @@ export const lockKeyOf = ({ stateId, stack }: Declaration, { identity }: Pick<St
   identity ?? stateId ?? stack.name;
 
 export function knownStacks(tree: Tree, rules: Config, viewpoint: Viewpoint): Known {
-  const { code, declarations } = survey(tree, rules, viewpoint);
+  const { code, declarations } = declareStacks(tree, rules, viewpoint);
   const live = declarations.filter(({ ignored }) => !ignored);
   return {
     rules,

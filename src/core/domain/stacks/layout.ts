@@ -2,9 +2,11 @@ import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
 import { coverOf } from "./coverage.js";
 import type { Declaration } from "./declaration.js";
+import { declareStacks, workingDirectory, type Viewpoint } from "./declared.js";
 import { linkStacks, type Links } from "./dependencies.js";
 import { requiredVersionsOf } from "./engine-versions.js";
 import { atOrBelow } from "./exclusions.js";
+import type { Tree } from "./files/tree.js";
 import { groupBy } from "./group-by.js";
 import { inputsOf, type Inputs } from "./inputs.js";
 import { lockKeyOf, underRules, type Known } from "./known.js";
@@ -13,17 +15,15 @@ import { remoteStates } from "./remote-states.js";
 import type { Layout, Stack, Warning } from "./stack.js";
 import { addressesOf, stateOf } from "./state.js";
 import { Surroundings } from "./surroundings.js";
-import { survey, workingDirectory, type Viewpoint } from "./survey.js";
-import { dependenciesOf, readsMergedMocks } from "./terragrunt/settings.js";
 import { isExcluded } from "./terragrunt/switches.js";
-import type { Tree } from "./tree.js";
+import { dependenciesOf, readsMergedMocks } from "./unit-settings.js";
 
 const EMPTY_BACKEND = "The backend block is empty. Give its settings with `backend_config` or `backend-config`.";
 const EXCLUDED = "Terragrunt's `exclude` or `skip` switches this unit off, so it is neither planned nor applied.";
 
 export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known): Layout {
   const knownRoots = new Set([...known.byName.values()].map(({ stack }) => stack.dir));
-  const found = survey(tree, config, viewpoint, knownRoots);
+  const found = declareStacks(tree, config, viewpoint, knownRoots);
   const declarations = found.declarations.map((declaration) => underRules(declaration, known));
   const rules = known.rules ?? config;
   const [ownIgnores, ignores] = [atOrBelow(config.ignore), atOrBelow(rules.ignore)];

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import type { Config, Dir } from "../config/schema.js";
 import { atOrBelow, type Matcher } from "./exclusions.js";
-import type { Tree } from "./tree.js";
+import type { Tree } from "./files/tree.js";
 
 export interface Listed {
   by: "name" | "glob";

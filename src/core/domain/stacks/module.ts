@@ -1,11 +1,11 @@
 import { basename } from "node:path/posix";
+import { absolute } from "./files/paths.js";
+import { readsOf, type Read } from "./files/reads.js";
+import type { Tree } from "./files/tree.js";
 import { evaluate, fieldsOf, scopeOf, type Scope } from "./hcl/evaluate.js";
 import { blocksOf, isBackend, type Block, type HclFile } from "./hcl/syntax.js";
 import { asText, UNKNOWN, type Fields } from "./hcl/value.js";
-import { absolute } from "./paths.js";
-import { readsOf, type Read } from "./reads.js";
 import type { EngineName } from "./stack.js";
-import type { Tree } from "./tree.js";
 
 export interface Source {
   file: string;

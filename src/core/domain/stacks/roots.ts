@@ -1,12 +1,12 @@
 import { dirname } from "node:path/posix";
 import type { Code } from "./code.js";
+import { locate } from "./files/paths.js";
+import type { Tree } from "./files/tree.js";
 import type { Listing } from "./listing.js";
 import { backendBlock, findBlocks, isCode, isLocalSource, sourcesAt, type Found } from "./module.js";
-import { locate } from "./paths.js";
 import type { Warning } from "./stack.js";
-import { localSourcesOf, sourcesOf } from "./terragrunt/settings.js";
 import { unitFile, type Unit } from "./terragrunt/unit.js";
-import type { Tree } from "./tree.js";
+import { localSourcesOf, sourcesOf } from "./unit-settings.js";
 
 export interface Hints {
   listing: Listing;

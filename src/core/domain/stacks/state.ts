@@ -1,13 +1,13 @@
 import { backendIdentity, isRefined, locatesState, plainIdentity } from "./backend.js";
 import type { Code } from "./code.js";
 import { allSteps, type Declaration } from "./declaration.js";
+import { absolute, locate } from "./files/paths.js";
+import type { Tree } from "./files/tree.js";
 import { evaluate, settingsOf } from "./hcl/evaluate.js";
 import { asText, field, isKnownText, UNKNOWN, type Fields } from "./hcl/value.js";
 import { backendBlock, backendType, moduleScope } from "./module.js";
-import { absolute, locate } from "./paths.js";
-import { backendOf, envOfUnit, localSourcesOf, steersState } from "./terragrunt/settings.js";
 import type { Unit } from "./terragrunt/unit.js";
-import type { Tree } from "./tree.js";
+import { backendOf, envOfUnit, localSourcesOf, steersState } from "./unit-settings.js";
 import { givenToRoot } from "./variables.js";
 
 export interface Backend {

@@ -1,10 +1,10 @@
 import type { Code } from "./code.js";
 import type { Declaration } from "./declaration.js";
 import type { Matcher } from "./exclusions.js";
+import { locate } from "./files/paths.js";
 import type { Finder } from "./finder.js";
 import { groupBy } from "./group-by.js";
 import { memo } from "./memo.js";
-import { locate } from "./paths.js";
 import { asSetting } from "./state.js";
 
 /** The var files and backend files that the configuration gives a stack. */

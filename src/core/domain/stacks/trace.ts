@@ -1,12 +1,12 @@
 import { dirname } from "node:path/posix";
 import type { Code } from "./code.js";
+import { locate } from "./files/paths.js";
+import { readsOf } from "./files/reads.js";
 import type { Footprint } from "./footprint.js";
 import { isRecord, UNKNOWN, type Fields } from "./hcl/value.js";
 import { isCode, isLocalSource, type Module } from "./module.js";
-import { locate } from "./paths.js";
-import { readsOf } from "./reads.js";
-import { inputsOfUnit, sourcesOf } from "./terragrunt/settings.js";
 import type { Unit } from "./terragrunt/unit.js";
+import { inputsOfUnit, sourcesOf } from "./unit-settings.js";
 import { pathsAmong, pathsGiven } from "./variables.js";
 
 const BROKEN = "This file could not be parsed in full";

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path/posix";
 import type { Cover } from "./coverage.js";
 import { isInfrastructure } from "./file-kinds.js";
-import { locate } from "./paths.js";
+import { locate } from "./files/paths.js";
 import type { Layout, Stack } from "./stack.js";
 
 export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file" };

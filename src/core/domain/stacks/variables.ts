@@ -1,8 +1,8 @@
+import { isExplicit, type Read } from "./files/reads.js";
+import type { Tree } from "./files/tree.js";
 import { evaluate, fieldsOf } from "./hcl/evaluate.js";
 import { isRecord, UNKNOWN, type Fields, type Value } from "./hcl/value.js";
 import { findBlocks, sourcesAt, type Module } from "./module.js";
-import { isExplicit, type Read } from "./reads.js";
-import type { Tree } from "./tree.js";
 
 // Locals can nest one another without end.
 const MAX_DEPTH = 4;

@@ -2,10 +2,10 @@ import { basename, relative } from "node:path/posix";
 import type { Config, Dir, StackSettings, VariantsFrom } from "../config/schema.js";
 import { VariantName } from "../config/values.js";
 import { UserError } from "../user-error.js";
+import { locate } from "./files/paths.js";
 import { escapeGlob, type Finder } from "./finder.js";
 import { callPure } from "./hcl/functions.js";
 import { field, isRecord } from "./hcl/value.js";
-import { locate } from "./paths.js";
 
 /** One of a directory's stacks, as `dirs` describes it. */
 export interface Variant {

@@ -1,12 +1,12 @@
 import type { FingerprintContext } from "../../domain/plan/fingerprint.js";
-import type { Services } from "../services.js";
-import type { StackSession, Whereabouts } from "./stack-session.js";
+import type { Services } from "../ports.js";
+import type { StackSession, StateLocation } from "./stack-session.js";
 
 /** The job that plans and the job that applies must arrive at the same, so the flags are the configured ones. */
 export async function fingerprintContext(
   { rules }: Services,
   session: StackSession,
-  where: Whereabouts,
+  where: StateLocation,
   asked: string[] = [],
 ): Promise<FingerprintContext> {
   const { stack } = session;

@@ -1,6 +1,6 @@
-import { explainMissing } from "../../domain/checkout.js";
-import type { Tree } from "../../domain/ledger/sightings.js";
-import type { Services } from "../services.js";
+import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
+import { explainMissing } from "../../domain/stacks/checkout.js";
+import type { Services } from "../ports.js";
 import { Steps } from "./steps.js";
 
 /**
@@ -9,7 +9,7 @@ import { Steps } from "./steps.js";
  */
 export function withHooks<T extends { failed: boolean }>(
   s: Services,
-  { commit, layout }: Tree,
+  { commit, layout }: LayoutAtCommit,
   phase: "plan" | "apply",
   work: (hooks: Steps) => Promise<T>,
 ): Promise<T & { hooks: Steps }> {

@@ -2,10 +2,10 @@ import { join, relative } from "node:path";
 import { EngineNotStarted, type Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
 import { readUnit, type Unit } from "../../adapters/engine/terragrunt/unit.js";
 import { warnedOf, type Mocked } from "../../domain/engine/mocks.js";
-import { names } from "../../domain/render/prose.js";
 import type { Stack } from "../../domain/stacks/stack.js";
+import { names } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../services.js";
+import type { Services } from "../ports.js";
 
 /** The files that `readUnit` must look into for this stack. */
 export const configsReadBy = ({ workspace }: Services, stack: Stack): string[] =>

@@ -4,8 +4,8 @@ import { isZip } from "../../adapters/plan-source/snapshot.js";
 import type { Environment } from "../../adapters/process.js";
 import { shownOutputs } from "../../domain/plan/outputs.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
-import { quote } from "../../domain/render/prose.js";
 import type { Stack } from "../../domain/stacks/stack.js";
+import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "./stack-session.js";
 
@@ -39,6 +39,6 @@ export async function afterSandbox(session: StackSession): Promise<ApplyResult["
   const { stack, shell } = session;
   const engine = await session.engine();
   if (stack.sandbox === "down") await engine.deleteWorkspace(stack.workspace);
-  if (stack.sandbox !== "up" || shell.discreet) return undefined;
+  if (stack.sandbox !== "up" || shell.addressesOnly) return undefined;
   return shownOutputs(await engine.ask("output", ["-json"]).catch(() => ""), shell.scrubber);
 }

@@ -1,12 +1,12 @@
 import pMap from "p-map";
-import type { Placed } from "../../domain/ledger/sightings.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { layers } from "../../domain/stacks/layers.js";
-import type { Services } from "../services.js";
+import type { Services } from "../ports.js";
 
 export type Batch<Item> = [Item, ...Item[]];
 
 /** Stacks that share a directory or a state, or come from different trees, cannot be prepared side by side. */
-export function batchesOf<Item extends Placed>(stacks: Item[]): Batch<Item>[] {
+export function batchesOf<Item extends StackAtCommit>(stacks: Item[]): Batch<Item>[] {
   const batches: { items: Batch<Item>; taken: Set<string> }[] = [];
   for (const item of stacks) {
     const needs = [`dir ${item.stack.dir}`, `key ${item.stack.lockKey}`];
@@ -21,7 +21,7 @@ export function batchesOf<Item extends Placed>(stacks: Item[]): Batch<Item>[] {
 }
 
 /** Works on one batch's stacks. All of the work has ended by the time an error is thrown. */
-export function sideBySide<Item extends Pick<Placed, "stack">, Result>(
+export function sideBySide<Item extends Pick<StackAtCommit, "stack">, Result>(
   s: Services,
   items: Item[],
   work: (item: Item) => Promise<Result>,
@@ -34,7 +34,7 @@ export function sideBySide<Item extends Pick<Placed, "stack">, Result>(
 }
 
 /** An output loses its sensitive mark in the stack that reads it, so the plan that has the mark goes first. */
-export async function upstreamFirst<Item extends Pick<Placed, "stack">>(
+export async function upstreamFirst<Item extends Pick<StackAtCommit, "stack">>(
   s: Services,
   items: Item[],
   work: (item: Item) => Promise<void>,

@@ -14,14 +14,14 @@ import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { addedTo, valuesOf, variablesIn } from "../../domain/engine/arguments.js";
 import { dependencyWorkspace } from "../../domain/engine/dependency-workspace.js";
-import type { Placed } from "../../domain/ledger/sightings.js";
 import type { PlanSource } from "../../domain/plan/closure/source.js";
 import { isBookkeeping } from "../../domain/plan/generated.js";
-import { quote } from "../../domain/render/prose.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { backendIdentity, plainIdentity } from "../../domain/stacks/backend.js";
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
+import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../services.js";
+import type { Services } from "../ports.js";
 import { explainUnstarted } from "./mock-outputs.js";
 import type { Steps } from "./steps.js";
 
@@ -29,7 +29,7 @@ import type { Steps } from "./steps.js";
 const FILLS_BACKEND = /^(TF_CLI_ARGS(_init)?|TF_HTTP_ADDRESS|PG_CONN_STR|TF_CLOUD_ORGANIZATION)$/;
 
 /** Where a stack's state turned out to be. */
-export interface Whereabouts {
+export interface StateLocation {
   workspace: string;
   /** As saved plans and fingerprints name it: its plain identity, or its type where the settings do not locate the state. */
   backend: string;
@@ -56,7 +56,7 @@ export class StackSession {
 
   static async open(
     s: Services,
-    { stack, tree }: Pick<Placed, "stack" | "tree">,
+    { stack, tree }: Pick<StackAtCommit, "stack" | "tree">,
     purpose: "plan" | "apply",
     hooks: Steps,
   ): Promise<StackSession> {
@@ -67,7 +67,7 @@ export class StackSession {
     if (s.env.TF_WORKSPACE && hooks.shell.env.TF_WORKSPACE === s.env.TF_WORKSPACE)
       shell.env = { ...shell.env, TF_WORKSPACE: stack.env.TF_WORKSPACE ?? stack.workspace };
     shell.keepSecretsOf({ settings: stack.backendConfig, ...stack.env });
-    session.settleEnvironment();
+    session.normaliseEnvironment();
     return session;
   }
 
@@ -91,7 +91,7 @@ export class StackSession {
 
   /** Found at its first use, since an earlier step may install it. */
   async engine(): Promise<Engine> {
-    this.settleEnvironment();
+    this.normaliseEnvironment();
     if (this.found) return this.found;
     const { stack, shell } = this;
     const { program, ...release } = await findEngine(stack, shell, this.s.installer, this.plannedWith?.engine);
@@ -145,7 +145,7 @@ export class StackSession {
     await this.found?.tidy();
   }
 
-  async whereabouts(): Promise<Whereabouts> {
+  async stateLocation(): Promise<StateLocation> {
     const engine = await this.engine();
     const backend = await engine.backend();
     const { workspace } = this;
@@ -216,7 +216,7 @@ export class StackSession {
   }
 
   /** Before each use of the engine, since any step may have changed the environment. */
-  private settleEnvironment(): void {
+  private normaliseEnvironment(): void {
     if (this.shell.env.TF_DATA_DIR) this.shell.env = { ...this.shell.env, ...DATA_DIR };
     this.keepSecretVariables([]);
   }

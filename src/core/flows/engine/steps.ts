@@ -7,9 +7,9 @@ import { expand } from "../../domain/config/expand.js";
 import type { OidcStep } from "../../domain/config/oidc.js";
 import type { HookStep, Step } from "../../domain/config/schema.js";
 import type { Failure, Note } from "../../domain/plan/results.js";
-import { quote } from "../../domain/render/prose.js";
+import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../services.js";
+import type { Services } from "../ports.js";
 
 export type EngineSteps = Partial<Record<"init" | "plan" | "apply", (options: StepOptions) => Promise<void>>>;
 
@@ -29,8 +29,8 @@ export class Steps {
 
   /** In the repository's root, as hooks run. */
   static atRoot({ env, secrets, cancel, rules, oidc, workspace: { root } }: Services): Steps {
-    const discreet = rules.plan.show === "addresses";
-    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, secrets, cancel, discreet), oidc);
+    const addressesOnly = rules.plan.show === "addresses";
+    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, secrets, cancel, addressesOnly), oidc);
   }
 
   /** In a stack's directory, with all that these steps have set so far. A failure so far is the stack's too. */
@@ -38,7 +38,13 @@ export class Steps {
     const { shell } = this;
     const own = variables({ DIR: dir, WORKSPACE: workspace, PLAN_FILE: planFile, TMPDIR: join(planFile, "..") });
     const steps = new Steps(
-      new Shell(join(shell.cwd, dir), { ...shell.env, ...own, ...env }, shell.secrets, shell.cancel, shell.discreet),
+      new Shell(
+        join(shell.cwd, dir),
+        { ...shell.env, ...own, ...env },
+        shell.secrets,
+        shell.cancel,
+        shell.addressesOnly,
+      ),
       this.oidc,
     );
     steps.error = this.error;

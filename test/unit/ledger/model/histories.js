@@ -15,7 +15,7 @@ function edit({ stack, n }) {
 
 const stateOf = (sim, holder) => sim.repository.pulls.get(holder).state;
 const announce = (sim, holder, { fates, n }) =>
-  sim.look(holder, { replan: {}, locking: n % 7 === 6 ? "keep" : "take" }, fates);
+  sim.change(holder, { replan: {}, locking: n % 7 === 6 ? "keep" : "take" }, fates);
 
 /** Each is `[weight, play]`. */
 const STEPS = {
@@ -62,7 +62,7 @@ const STEPS = {
   plan: [
     5,
     (sim, holder, { n, fates }) =>
-      sim.look(
+      sim.change(
         holder,
         { replan: { stacks: STACKS, destroy: n % 2 === 0 }, errored: rarely(n), restored: n < 30 },
         fates,

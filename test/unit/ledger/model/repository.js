@@ -1,5 +1,5 @@
 import { ABSENT } from "../../../../src/core/domain/ledger/state.js";
-import { sighting, survey } from "../events.js";
+import { affected, survey } from "../events.js";
 
 /** In dependency order. `new` is not on the base at first. */
 export const STACKS = ["net", "app", "db", "new"];
@@ -59,7 +59,7 @@ export class Repository {
     const stacks = names.map((name) => {
       const after = UPSTREAM[name] ? [UPSTREAM[name]] : [];
       const deleted = tree[name] === ABSENT;
-      return sighting(name, {
+      return affected(name, {
         ...{ after, dependsOn: after.filter((other) => names.includes(other)) },
         ...{ inputs: deleted ? `last ${this.base[name]}` : tree[name], baseInputs: [this.base[name]] },
         presence: deleted ? "deleted" : "present",
@@ -73,7 +73,7 @@ export class Repository {
     const { atMerge, changed = [] } = this.pulls.get(holder);
     const all = [...known, ...changed.filter(({ name }) => !known.some((entry) => entry.name === name))];
     return all.map(({ name, dependsOn, upstream, presence, inputs }) =>
-      sighting(name, {
+      affected(name, {
         ...{ dependsOn, upstream, presence, inputs: atMerge && presence === "present" ? atMerge[name] : inputs },
         baseInputs: [...new Set([atMerge ?? this.base, this.base].map((tree) => tree[name]))],
       }),

@@ -78,7 +78,7 @@ export class Simulation {
   }
 
   /** A run looks at a pull request. Without `replan` it plans nothing. */
-  look(holder, { locking = "take", replan, ...how } = {}, [first, ...rest] = []) {
+  change(holder, { locking = "take", replan, ...how } = {}, [first, ...rest] = []) {
     if (this.repository.pulls.get(holder).state !== "open") return this.#close(holder, first);
     const seen = { ...this.survey(holder), ...this.repository.facts(holder), locking };
     return this.post(() => {
@@ -91,7 +91,7 @@ export class Simulation {
 
   replanStale(holder, [first, ...rest]) {
     const { head, stacks = [] } = this.view(holder) ?? {};
-    const stale = stacks.filter(({ standing }) => standing.kind === "stale").map(({ entry }) => entry.name);
+    const stale = stacks.filter(({ status }) => status.kind === "stale").map(({ entry }) => entry.name);
     this.post(() => {
       const order = events.replan(`ticket${this.#runs}`, { stacks: stale });
       this.commit(events.replanning(holder, head, order));
@@ -103,7 +103,7 @@ export class Simulation {
   apply(holder, { careless } = {}, fate) {
     const locking = careless ? undefined : this.commit(events.locked(holder));
     const { head, stacks = [] } = this.view(holder) ?? {};
-    const chosen = stacks.filter(({ entry, standing }) => (careless ? entry.plan?.bundle : standing.kind === "ready"));
+    const chosen = stacks.filter(({ entry, status }) => (careless ? entry.plan?.bundle : status.kind === "ready"));
     if (chosen.length === 0 || locking?.refusal) return locking;
     const entries = chosen.map(({ entry }) => entry);
     return this.post(() => this.commit(events.claimed(holder, head, `claim${this.#runs}`, entries)), fate);
@@ -150,7 +150,7 @@ export class Simulation {
       ),
       fate,
     );
-    for (const { holder, task } of errands) if (task.kind === "wake") this.look(holder, { replan: {} }, [fate]);
+    for (const { holder, task } of errands) if (task.kind === "wake") this.change(holder, { replan: {} }, [fate]);
   }
 
   /** No lock record says that an apply is running, so the rebuild waits until none is. */

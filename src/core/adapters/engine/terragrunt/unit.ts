@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
 import { blocksIn, Dependency, mayBeMocked, mockingOf, type Mocked } from "../../../domain/engine/mocks.js";
 import { lastDocumentIn } from "../../../domain/json-document.js";
-import { childOf, childrenOf, type Value } from "../../../domain/plan/values.js";
+import { childOf, childrenOf, type Value } from "../../../domain/plan/json/values.js";
 import type { Environment } from "../../process.js";
 import { ProgramFailed } from "../shell.js";
 import type { Terragrunt } from "./terragrunt.js";

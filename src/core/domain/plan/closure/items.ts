@@ -1,5 +1,5 @@
 // The things that an expression can depend on, and what each of them depends on in turn.
-import type { Plan } from "../parse.js";
+import type { Plan } from "../json/parse.js";
 import { constantSteps, type Read } from "./origins.js";
 import { callOf, select, type Place } from "./place.js";
 import { attributeOf, partOf, PlannedValues } from "./planned-values.js";

@@ -1,9 +1,9 @@
 // What the objects that an expression refers to are going to hold.
 import { documentIn } from "../../json-document.js";
 import { groupBy } from "../../stacks/group-by.js";
-import { resourcesIn } from "../format.js";
-import type { Plan } from "../parse.js";
-import { childOf, hasMark, isMap, maskAt, type Mask, type Path, type Value } from "../values.js";
+import { resourcesIn } from "../json/format.js";
+import type { Plan } from "../json/parse.js";
+import { childOf, hasMark, isMap, maskAt, type Mask, type Path, type Value } from "../json/values.js";
 import { parseAddress, type Scope } from "./scope.js";
 import type { PlanSource } from "./source.js";
 

@@ -1,5 +1,5 @@
-import type { Plan } from "../parse.js";
-import { childOf, childrenOf, valueAt, type Value } from "../values.js";
+import type { Plan } from "../json/parse.js";
+import { childOf, childrenOf, valueAt, type Value } from "../json/values.js";
 import type { Scope } from "./scope.js";
 import { codeIn, wordOf, type Block } from "./source.js";
 

@@ -1,6 +1,6 @@
 // The source that a plan was made from. Unlike the syntax that discovery evaluates, it loses nothing but layout.
 import type { Expression } from "../../stacks/hcl/syntax.js";
-import type { Value } from "../values.js";
+import type { Value } from "../json/values.js";
 
 /** An index that is computed, such as `[each.key]`. */
 export const COMPUTED = null;

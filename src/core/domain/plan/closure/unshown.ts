@@ -1,8 +1,8 @@
 // The parts of an object's source that shape its change and that the diff does not show.
 import { groupBy } from "../../stacks/group-by.js";
-import type { ChangedResource } from "../changes.js";
-import type { Invocation } from "../format.js";
-import { childOf, hasMark, isMap, leavesOf, maskAt, type Mask, type Value } from "../values.js";
+import type { ChangedResource } from "../json/changes.js";
+import type { Invocation } from "../json/format.js";
+import { childOf, hasMark, isMap, leavesOf, maskAt, type Mask, type Value } from "../json/values.js";
 import type { Item, Items } from "./items.js";
 import { nameOf, nestedIn, placeOf, type Place } from "./place.js";
 import { attributeOf } from "./planned-values.js";

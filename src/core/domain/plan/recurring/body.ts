@@ -1,7 +1,7 @@
 import { originsOfArgument, type Origin } from "../closure/origins.js";
 import { nestedIn, type Place } from "../closure/place.js";
 import { argumentOf, codeIn, type Block } from "../closure/source.js";
-import type { Path } from "../values.js";
+import type { Path } from "../json/values.js";
 
 /** Where a planned attribute is set. A nested block's place in the plan need not be its place in the source. */
 export function originsIn(place: Place, bodies: Block[], [name, ...path]: Path): Origin[] {

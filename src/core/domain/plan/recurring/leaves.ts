@@ -1,5 +1,5 @@
-import type { Change } from "../format.js";
-import { changedPaths, childOf, childrenOf, hasMark, isMap, type Mask, type Path, type Value } from "../values.js";
+import type { Change } from "../json/format.js";
+import { changedPaths, childOf, childrenOf, hasMark, isMap, type Mask, type Path, type Value } from "../json/values.js";
 
 /** The smallest parts in which a change differs, or may yet. Unlike `changedPaths`, it descends into lists. */
 export function changedLeaves({ before, after, after_unknown }: Change): Path[] {

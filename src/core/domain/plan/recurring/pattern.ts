@@ -1,6 +1,6 @@
 // What an earlier value of an expression looks like, if only the time has changed since.
 import { stringify } from "lossless-json";
-import type { Value } from "../values.js";
+import type { Value } from "../json/values.js";
 
 export const ANYTHING = Symbol("anything");
 

@@ -3,9 +3,9 @@
 import type { Expression } from "../../stacks/hcl/syntax.js";
 import { partsOf } from "../closure/origins.js";
 import type { Code } from "../closure/source.js";
-import type { Change } from "../format.js";
-import type { Plan } from "../parse.js";
-import { isMap, leavesOf, type Value } from "../values.js";
+import type { Change } from "../json/format.js";
+import type { Plan } from "../json/parse.js";
+import { isMap, leavesOf, type Value } from "../json/values.js";
 import { ANYTHING, TIMESTAMP, type Pattern } from "./pattern.js";
 import { addDuration, formatDate, isDuration, RFC_3339 } from "./time-functions.js";
 

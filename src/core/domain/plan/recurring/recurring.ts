@@ -1,5 +1,10 @@
 // The changes that every plan of a stack has, because `timestamp()`, `plantimestamp()` or `uuid()` is always new.
 import { groupBy } from "../../stacks/group-by.js";
+import { originsOfArgument, type Origin } from "../closure/origins.js";
+import { callOf, nestedIn, placeOf, type Place } from "../closure/place.js";
+import { dataOf, PlannedValues } from "../closure/planned-values.js";
+import { parseAddress, Scope } from "../closure/scope.js";
+import { argumentOf, codeIn, type Code, type PlanSource } from "../closure/source.js";
 import {
   changedOutputs,
   changedResources,
@@ -7,15 +12,19 @@ import {
   movedFrom,
   objectName,
   type ChangedResource,
-} from "../changes.js";
-import { originsOfArgument, type Origin } from "../closure/origins.js";
-import { callOf, nestedIn, placeOf, type Place } from "../closure/place.js";
-import { dataOf, PlannedValues } from "../closure/planned-values.js";
-import { parseAddress, Scope } from "../closure/scope.js";
-import { argumentOf, codeIn, type Code, type PlanSource } from "../closure/source.js";
-import type { Change } from "../format.js";
-import type { Plan } from "../parse.js";
-import { changedPaths, childrenOf, isMap, markedPaths, maskAt, valueAt, type Path, type Value } from "../values.js";
+} from "../json/changes.js";
+import type { Change } from "../json/format.js";
+import type { Plan } from "../json/parse.js";
+import {
+  changedPaths,
+  childrenOf,
+  isMap,
+  markedPaths,
+  maskAt,
+  valueAt,
+  type Path,
+  type Value,
+} from "../json/values.js";
 import { originsIn } from "./body.js";
 import { blankAt, changedLeaves } from "./leaves.js";
 import { fits } from "./pattern.js";

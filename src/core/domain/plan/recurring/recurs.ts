@@ -12,19 +12,19 @@ export type Hides = z.infer<typeof Hides>;
 export const most = (all: Hides[]): Hides => Hides.options.findLast((hides) => all.includes(hides)) ?? "nothing";
 
 /** Whether a stack's files are the ones that its state last matched. */
-export type CodeStanding = "applied" | "changed" | "unrecorded";
+export type CodeStatus = "applied" | "changed" | "unrecorded";
 
-const HARMLESS: Record<CodeStanding, Hides[]> = {
+const HARMLESS: Record<CodeStatus, Hides[]> = {
   changed: ["nothing"],
   unrecorded: ["nothing", "effect"],
   applied: ["nothing", "effect", "code"],
 };
 
-export const isRoutine = (hides: Hides | undefined, code: CodeStanding): boolean =>
+export const isRoutine = (hides: Hides | undefined, code: CodeStatus): boolean =>
   hides !== undefined && HARMLESS[code].includes(hides);
 
 /** Whether a plan has nothing but what it would have just after an apply. */
-export const onlyRoutine = ({ changes }: { changes: { recurs?: Hides }[] }, code: CodeStanding): boolean =>
+export const onlyRoutine = ({ changes }: { changes: { recurs?: Hides }[] }, code: CodeStatus): boolean =>
   changes.length > 0 && changes.every(({ recurs }) => isRoutine(recurs, code));
 
 /** These stand for nothing outside the state, so to replace one destroys nothing. */

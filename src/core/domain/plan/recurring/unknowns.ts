@@ -1,11 +1,11 @@
 // Why a value is unknown in a plan, and whether the old one was made in the same way.
 import type { Expression } from "../../stacks/hcl/syntax.js";
-import type { ChangedResource } from "../changes.js";
 import { constantSteps, originsOf, partsOf, type Origin, type Read, type Site } from "../closure/origins.js";
 import type { PlannedValues } from "../closure/planned-values.js";
 import { COMPUTED } from "../closure/source.js";
-import type { Plan } from "../parse.js";
-import { childOf, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "../values.js";
+import type { ChangedResource } from "../json/changes.js";
+import type { Plan } from "../json/parse.js";
+import { childOf, childrenOf, hasMark, isMap, maskAt, valueAt, type Path, type Value } from "../json/values.js";
 import { ANYTHING, EVER_NEW, fits, textOf, type Pattern } from "./pattern.js";
 import type { Hides } from "./recurs.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path/posix";
+import { compact, type DirDraft, type WorkflowDraft } from "../../config/draft.js";
 import type { KeyPath } from "../../config/problem.js";
 import type { EngineName } from "../../stacks/stack.js";
-import { compact, type DirDraft, type WorkflowDraft } from "../draft.js";
 import { noteOtherKeys, Project, type AtlantisFile, type Note } from "./file.js";
 import { convertWorkflow } from "./workflow.js";
 

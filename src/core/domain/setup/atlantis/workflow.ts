@@ -1,5 +1,5 @@
+import { compact, type StepDraft } from "../../config/draft.js";
 import type { KeyPath } from "../../config/problem.js";
-import { compact, type StepDraft } from "../draft.js";
 import { noteOtherKeys, type AtlantisStep, type AtlantisWorkflow, type Note, type Project } from "./file.js";
 
 /** An Atlantis workflow for one project. What says which state and which variables has moved out of the steps. */

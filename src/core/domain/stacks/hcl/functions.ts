@@ -1,7 +1,6 @@
 import { basename, dirname, normalize } from "node:path/posix";
 import { parse as parseYaml } from "yaml";
-import { CHECKOUT } from "../paths.js";
-import { asText, FAILED, field, isKnownText, isRecord, lazyFields, UNKNOWN, type Value } from "./value.js";
+import { asText, CHECKOUT, FAILED, field, isKnownText, isRecord, lazyFields, UNKNOWN, type Value } from "./value.js";
 
 type Pure = (...args: Value[]) => Value | undefined;
 

@@ -44,3 +44,6 @@ export function lazyFields(entries: Iterable<readonly [string, () => Value]>): F
   }
   return fields;
 }
+
+/** Where evaluated code believes the repository to be. No real path or text starts like this. */
+export const CHECKOUT = "/\uE001";

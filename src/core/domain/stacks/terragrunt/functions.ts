@@ -1,8 +1,8 @@
 import { dirname, relative } from "node:path/posix";
+import { absolute, childOf, locate } from "../files/paths.js";
+import type { Tree } from "../files/tree.js";
 import type { Scope } from "../hcl/evaluate.js";
 import { asText, FAILED, isKnownText, UNKNOWN, type Value } from "../hcl/value.js";
-import { absolute, childOf, locate } from "../paths.js";
-import type { Tree } from "../tree.js";
 
 /** Where a file is being evaluated. */
 export interface Place {

@@ -1,10 +1,10 @@
 import { dirname } from "node:path/posix";
+import { childOf, locate } from "../files/paths.js";
+import type { Read } from "../files/reads.js";
+import type { Tree } from "../files/tree.js";
 import { evaluate, scopeOf, settingsOf, type Scope } from "../hcl/evaluate.js";
 import { blocksOf, type HclFile } from "../hcl/syntax.js";
 import { asText, isKnownText, lazyFields, UNKNOWN, type Value } from "../hcl/value.js";
-import { childOf, locate } from "../paths.js";
-import type { Read } from "../reads.js";
-import type { Tree } from "../tree.js";
 import { terragruntFunctions } from "./functions.js";
 
 /** One file of a unit's configuration, ready to be evaluated for that unit. */

@@ -17,7 +17,7 @@ export function* drive(sim, run, { holds }) {
   for (let more = true; more && sim.dirty.length === 0 && !sim.ledger.freeze; more = hasTurn) {
     const line = sim.product.lineFor(sim.ledger, "main").map(([holder, { head }]) => ({ holder, head }));
     if (line.length === 0) break;
-    if (holds && hasTurn && line.length > 1) reseat(sim, run, [line.pop()], "held");
+    if (holds && hasTurn && line.length > 1) updateTickets(sim, run, [line.pop()], "held");
     yield* ride(sim, run, line);
   }
   if (hasTurn) sim.commit({ kind: "discarded", holder: TRAIN }, run);
@@ -25,8 +25,8 @@ export function* drive(sim, run, { holds }) {
   sim.commit({ kind: "turn-ended", ...BRANCH }, run);
 }
 
-function reseat(sim, run, riders, state) {
-  sim.commit({ kind: "seated", changes: riders.map((rider) => ({ ...rider, state })) }, run);
+function updateTickets(sim, run, riders, state) {
+  sim.commit({ kind: "seated", changes: riders.map((member) => ({ ...member, state })) }, run);
 }
 
 function reap(sim) {
@@ -39,14 +39,17 @@ function* resume(sim, run) {
   const train = sim.ledger.pulls[TRAIN];
   if (train?.state !== "open") return;
   if (sim.dirty.length > 0) return yield* arrive(sim, run, train);
-  if (train.outstanding) reseat(sim, run, train.riders, "off");
+  if (train.outstanding) updateTickets(sim, run, train.riders, "off");
   sim.commit({ kind: "discarded", holder: TRAIN }, run);
 }
 
 function surveyOf(sim, riders) {
   const heads = riders.map(({ head }) => head);
   const stacks = STACKS.filter((name) => heads.some((head) => sim.heads.get(head).stacks.includes(name)));
-  return [sim.sightings(stacks, heads), { head: heads.join(), riders, version: sim.ledger.sequence, locking: "take" }];
+  return [
+    sim.affectedStacks(stacks, heads),
+    { head: heads.join(), riders, version: sim.ledger.sequence, locking: "take" },
+  ];
 }
 
 function* ride(sim, run, riders) {
@@ -58,7 +61,7 @@ function* ride(sim, run, riders) {
   if (sim.dirty.length > 0 || outcome === "applied") return yield* arrive(sim, run, sim.ledger.pulls[TRAIN]);
 
   sim.commit({ kind: "discarded", holder: TRAIN }, run);
-  if (outcome === "failed") reseat(sim, run, riders.slice(-1), "off");
+  if (outcome === "failed") updateTickets(sim, run, riders.slice(-1), "off");
   yield;
 }
 
@@ -85,23 +88,23 @@ function* apply(sim, run, holder, fails) {
 export function* rollBack(sim, run) {
   reap(sim);
   if (sim.dirty.length === 0 || Object.values(sim.ledger.locks).some(({ claim }) => claim)) return;
-  const stacks = sim.sightings(sim.dirty, []).map((stack) => ({ ...stack, baseInputs: [] }));
+  const stacks = sim.affectedStacks(sim.dirty, []).map((stack) => ({ ...stack, baseInputs: [] }));
   sim.plan(ROLLBACK, stacks, { head: "tip", version: sim.ledger.sequence, locking: "keep" }, { run });
   yield* apply(sim, run, ROLLBACK, () => false);
 }
 
 function* arrive(sim, run, { riders, stacks }) {
-  reseat(sim, run, riders, "applied");
-  for (const rider of riders) {
+  updateTickets(sim, run, riders, "applied");
+  for (const member of riders) {
     yield;
-    const isDeclined = sim.heads.get(rider.head).unmergeable;
-    if (sim.product.mayMerge(sim.ledger, rider) && !isDeclined) sim.merge(rider.holder, rider.head);
+    const isDeclined = sim.heads.get(member.head).unmergeable;
+    if (sim.product.mayAutomerge(sim.ledger, member) && !isDeclined) sim.merge(member.holder, member.head);
     yield;
-    if (sim.pulls.get(rider.holder).state === "merged") sim.look(rider.holder);
-    else if (isDeclined && sim.dirty.length === 0) reseat(sim, run, [rider], "off");
+    if (sim.pulls.get(member.holder).state === "merged") sim.change(member.holder);
+    else if (isDeclined && sim.dirty.length === 0) updateTickets(sim, run, [member], "off");
   }
   const [, facts] = surveyOf(sim, riders);
-  const after = stacks.map(({ name, inputs }) => events.sighting(name, { inputs, baseInputs: [sim.codeAt(name)] }));
+  const after = stacks.map(({ name, inputs }) => events.affected(name, { inputs, baseInputs: [sim.codeAt(name)] }));
   sim.commit(events.observed(TRAIN, after, { ...facts, locking: "keep" }), run);
   sim.commit({ kind: "delivered", holder: TRAIN, outstanding: [] }, run);
 }

@@ -23,7 +23,7 @@ export function reconcile(sim, { holds, drift } = {}) {
   const done = errands.map(({ id }) => id);
   sim.commit(events.settled(done, publications));
   for (const { holder } of errands.filter(({ task }) => task.kind === "wake")) {
-    if (sim.pulls.has(holder)) sim.look(holder, drift);
+    if (sim.pulls.has(holder)) sim.change(holder, drift);
     else start(sim, drive, { holds });
   }
 }
@@ -31,7 +31,7 @@ export function reconcile(sim, { holds, drift } = {}) {
 function push(sim, holder, n) {
   const stacks = pick([["app"], ["db"], STACKS], n);
   sim.push(holder, { stacks, flaw: { 0: "safe", 1: "safe", 2: "unsafe" }[n % 19], unmergeable: n % 17 === 3 });
-  sim.look(holder);
+  sim.change(holder);
 }
 
 /** Each is `[weight, play]`. */
@@ -39,13 +39,13 @@ const STEPS = {
   push: [2, push],
   queue: [8, (sim, holder) => sim.commit({ kind: "queued", holder, head: sim.pulls.get(holder).head })],
   leave: [2, (sim, holder) => sim.commit({ kind: "dequeued", holder })],
-  plan: [1, (sim, holder) => sim.look(holder)],
+  plan: [1, (sim, holder) => sim.change(holder)],
   mergeIfGreen: [
     3,
     (sim, holder) => {
       if (!sim.isGreen(holder)) return;
       sim.merge(holder, sim.ledger.pulls[holder].head);
-      sim.look(holder);
+      sim.change(holder);
     },
   ],
   reconcile: [6, (sim, _, n) => reconcile(sim, { holds: n % 3 > 0, drift: n % 2 === 0 ? " and drift" : "" })],

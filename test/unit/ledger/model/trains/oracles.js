@@ -51,7 +51,7 @@ export class ReviewedIsApplied extends Oracle {
     if (event.kind === "queued") this.#asked.set(event.holder, { head: event.head, plan: planOf(event.holder) });
     if (event.kind === "dequeued") {
       const { head } = before.pulls[event.holder];
-      if (begun && riders.some((rider) => rider.head === head))
+      if (begun && riders.some((member) => member.head === head))
         this.fail(`${event.holder} left a train that applies it`);
       this.#asked.delete(event.holder);
     }
@@ -89,7 +89,7 @@ export class NoDeadEnd extends Oracle {
     sim.commit(events.unfrozen());
     if (sim.kills > 0) {
       this.#rest(sim);
-      for (const holder of sim.pulls.keys()) if (sim.ledger.pulls[holder]) sim.look(holder);
+      for (const holder of sim.pulls.keys()) if (sim.ledger.pulls[holder]) sim.change(holder);
       start(sim, drive);
     }
     this.#rest(sim);

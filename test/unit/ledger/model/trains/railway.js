@@ -79,18 +79,18 @@ export class Railway {
     Object.assign(pull, { state: "merged", version: this.nextId() });
   }
 
-  sightings(stacks, heads) {
+  affectedStacks(stacks, heads) {
     return stacks.map((name) =>
-      events.sighting(name, { inputs: this.codeAt(name, heads), baseInputs: [this.codeAt(name)] }),
+      events.affected(name, { inputs: this.codeAt(name, heads), baseInputs: [this.codeAt(name)] }),
     );
   }
 
   /** A run looks at a pull request and plans it. `drift` is what the plan shows beside its own change. */
-  look(holder, drift = "") {
+  change(holder, drift = "") {
     const { state, head, version } = this.pulls.get(holder);
     const { stacks } = this.heads.get(head);
     const facts = { head, version, mode: "train" };
-    const seen = this.sightings(stacks, [head]);
+    const seen = this.affectedStacks(stacks, [head]);
     if (state === "open") return this.plan(holder, seen, { ...facts, locking: "keep" }, { drift });
     const merge = state === "merged" ? { commit: head, by: "mira" } : undefined;
     return this.commit(events.closed(holder, seen, { ...facts, merged: !!merge, merge, closedAt: this.now }));

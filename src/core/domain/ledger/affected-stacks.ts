@@ -1,0 +1,129 @@
+import type { Affected } from "../stacks/affected.js";
+import type { LayoutAtCommit, StackAtCommit } from "../stacks/at-commit.js";
+import { groupBy } from "../stacks/group-by.js";
+import { layers } from "../stacks/layers.js";
+import { assertApart, earlierThan, environmentOf } from "../stacks/promotion.js";
+import type { Layout, Stack } from "../stacks/stack.js";
+import type { AffectedStack } from "./change.js";
+import { unseen } from "./observing.js";
+import { ABSENT } from "./state.js";
+
+export interface DirtyStack {
+  key: string;
+  name: string;
+  /** Where neither the base nor the pull request has the stack any more: the tree that was applied. */
+  builtFrom?: LayoutAtCommit;
+  /** Where its change began, if that was before this base. */
+  from?: string;
+}
+
+/** The inputs digests that each state has in these layouts. */
+export function inputsByKey(layouts: Layout[]): (key: string) => string[] {
+  const indexes = layouts.map(({ stacks }) => groupBy(stacks, ({ lockKey }) => [lockKey]));
+  return (key) => [...new Set(indexes.flatMap((index) => index.get(key)?.map(({ inputs }) => inputs) ?? ABSENT))];
+}
+
+/**
+ * The affected stacks and, whatever the diff says, the dirty ones with their dependents, in the order to apply them.
+ * `deployed` is the tree that a stack must match to be clean.
+ */
+export function listAffected(
+  base: LayoutAtCommit,
+  tree: LayoutAtCommit,
+  affected: Affected[],
+  dirty: DirtyStack[],
+  deployed = base,
+) {
+  const placed = new Map<string, StackAtCommit>(
+    affected.map(({ stack, deleted }) => [stack.name, { stack, deleted, tree: deleted ? base : tree }]),
+  );
+  const stranded = dirty.filter((stack) => !placeDirty(placed, stack, base, tree));
+
+  const byName = new Map(tree.layout.stacks.map((stack) => [stack.name, stack]));
+  // Only a plan can show that the environments before it have this code.
+  for (const { stack, deleted } of [...placed.values()]) {
+    for (const earlier of deleted ? [] : earlierThan(stack, byName)) {
+      if (!placed.has(earlier.name)) placed.set(earlier.name, { stack: earlier, tree, deleted: false });
+    }
+  }
+  assertApart(
+    [...placed.values()].flatMap(({ stack, deleted }) => (deleted ? [] : stack)),
+    tree.layout.stacks,
+  );
+
+  const inOrder = inApplyOrder(placed, base.layout.stacks, tree.layout.stacks, inputsByKey([deployed.layout])).map(
+    (affected) => ({
+      ...affected,
+      from: dirty.find(({ key }) => key === affected.key)?.from ?? base.commit,
+    }),
+  );
+  const lost = stranded.map(({ key, name }): AffectedStack => ({
+    ...unseen(unusedName(placed, name), key),
+    presence: "stranded",
+  }));
+  return { affected: [...inOrder, ...lost], placed };
+}
+
+/** In the order to apply them. `before` and `after` are all the stacks that the change starts from and ends with. */
+export function inApplyOrder(
+  placed: Map<string, StackAtCommit>,
+  before: Stack[],
+  after: Stack[],
+  baseInputs: (key: string) => string[],
+): AffectedStack[] {
+  const byName = new Map([...before, ...after].map((stack) => [stack.name, stack]));
+  const usersOf = groupBy(before, ({ dependsOn }) => dependsOn);
+  const promoted = new Set(after.flatMap(({ promotedFrom }) => promotedFrom));
+
+  const ordered = [...placed].map(([name, { stack, deleted }]) => {
+    // A stack is destroyed after those that used it have let go.
+    const first = deleted ? (usersOf.get(name) ?? []).map((user) => user.name) : stack.dependsOn;
+    const earlier = deleted
+      ? []
+      : earlierThan(stack, byName).flatMap((other) => (placed.has(other.name) ? other.name : []));
+    const affected: AffectedStack = {
+      name,
+      key: stack.lockKey,
+      inputs: stack.inputs,
+      baseInputs: baseInputs(stack.lockKey),
+      dependsOn: first.filter((other) => placed.has(other) && (deleted || !placed.get(other)?.deleted)),
+      upstream: [...new Set(stack.dependsOn.flatMap((other) => byName.get(other)?.lockKey ?? []))],
+      presence: deleted ? "deleted" : "present",
+      autoplan: stack.autoplan,
+      after: earlier.length > 0 ? earlier : undefined,
+      job: stack.githubEnvironment,
+      environment: environmentOf(stack, promoted.has(name)),
+    };
+    return { name, affected, dependsOn: [...affected.dependsOn, ...earlier] };
+  });
+  return layers(ordered).flatMap((layer) => layer.map(({ affected }) => affected));
+}
+
+/** False if no tree has the stack. */
+function placeDirty(
+  placed: Map<string, StackAtCommit>,
+  { key, builtFrom }: DirtyStack,
+  base: LayoutAtCommit,
+  tree: LayoutAtCommit,
+): boolean {
+  if ([...placed.values()].some(({ stack }) => stack.lockKey === key)) return true;
+  const within = (where?: LayoutAtCommit) => where?.layout.stacks.find(({ lockKey }) => lockKey === key);
+  const source = [tree, base, builtFrom].find(within);
+  const stack = within(source);
+  if (!source || !stack) return false;
+
+  const name = unusedName(placed, stack.name);
+  placed.set(name, { stack: { ...stack, name }, tree: source, deleted: source !== tree });
+  const reached = new Set(source === tree ? [name] : []);
+  for (const upstream of reached) {
+    for (const dependent of tree.layout.stacks.filter(({ dependsOn }) => dependsOn.includes(upstream))) {
+      reached.add(dependent.name);
+      if (!placed.has(dependent.name)) placed.set(dependent.name, { stack: dependent, tree, deleted: false });
+    }
+  }
+  return true;
+}
+
+/** A directory that was pointed at another state after an apply has two stacks for a while. */
+const unusedName = (placed: Map<string, StackAtCommit>, name: string): string =>
+  placed.has(name) ? `${name}@earlier` : name;

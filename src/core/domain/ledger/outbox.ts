@@ -1,0 +1,32 @@
+import { digestOf } from "../digest.js";
+import type { Stamp } from "./events.js";
+import { holderFor, type Holder } from "./holder.js";
+import type { Ledger, OutboxTask, Task } from "./state.js";
+
+/** How long a run has for the errands that it caused, before any other run takes them on. */
+const HEAD_START = 2 * 60_000;
+
+export function enqueue(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): undefined {
+  if (task.kind === "wake") cancelWake(ledger, holder);
+  ledger.errands.push({
+    id: `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`,
+    holder,
+    run: job.run,
+    at,
+    task,
+  });
+}
+
+export function cancelWake(ledger: Ledger, holder: Holder): void {
+  ledger.errands = ledger.errands.filter((errand) => errand.holder !== holder || errand.task.kind !== "wake");
+}
+
+/** Runs leave each other's new errands alone, so that two do not open the same issue. */
+export const tasksDue = (ledger: Ledger, run: number, now: number): OutboxTask[] =>
+  ledger.errands.filter((errand) => errand.run === run || now - errand.at > HEAD_START);
+
+/** A pull request's sandbox follows its pushes, and goes when it closes. */
+export function wakeSandbox(ledger: Ledger, holder: Holder, stamp: Stamp): void {
+  const sandbox = holderFor("sandbox", holder);
+  if (ledger.pulls[sandbox]?.state === "open") enqueue(ledger, sandbox, { kind: "wake" }, stamp);
+}

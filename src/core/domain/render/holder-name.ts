@@ -1,0 +1,20 @@
+import { changeIdOf, type Holder } from "../ledger/holder.js";
+import { quote } from "../text/prose.js";
+
+export function nameOf(holder: Holder): string {
+  const changeId = changeIdOf(holder);
+  switch (changeId.kind) {
+    case "pull":
+      return holder;
+    case "train":
+      return `the train into ${quote(changeId.branch)}`;
+    case "sandbox":
+      return `the sandbox of #${changeId.pull}`;
+    case "rollback":
+      return `the rollback of ${nameOf(changeId.of)}`;
+    case "drift":
+      return `the drift issue of ${quote(changeId.stack)}`;
+    case "branch":
+      return `the apply of ${quote(changeId.branch)}`;
+  }
+}

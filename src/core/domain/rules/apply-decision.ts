@@ -1,0 +1,87 @@
+import type { PlanRecord, StackRecord } from "../ledger/change.js";
+import { isSettled, type StackStatus, type Staleness } from "../ledger/stack-status.js";
+import type { ChangeView, StackView } from "../ledger/view.js";
+import { problemOf } from "./gate.js";
+import { mergeRefusals, type Refusal } from "./refusal.js";
+
+export interface Cleared {
+  entry: StackRecord;
+  approvers: string[];
+}
+
+export type ApplyDecision =
+  | { kind: "apply"; stacks: Cleared[] }
+  /** Their plans are approved but stale. New ones may be applied if they turn out the same. */
+  | { kind: "replan"; stacks: string[] }
+  | { kind: "refuse"; refusals: Refusal[] };
+
+/** Whether a stack's plan has been reviewed as the rules ask. */
+export interface Review {
+  approvers: string[];
+  refusals: Refusal[];
+}
+
+export interface ApplyFacts {
+  view: ChangeView;
+  /** The names of the stacks that the command chose. */
+  chosen: string[];
+  /** What only a job with the key can tell: why a plan that the ledger thinks fresh is not. */
+  staleHere: (entry: StackRecord) => Staleness | undefined;
+  /** The stacks that this run has planned again already. */
+  replanned: ReadonlySet<string>;
+  reviewOf: (entry: StackRecord) => Review;
+  breakGlass: boolean;
+}
+
+/** A token for EKS lasts 15 minutes, and the apply needs most of them. */
+const VOLATILE_FOR = 5 * 60_000;
+
+/** A short-lived value is of no use to another job, nor to this one after the long apply of another stack. */
+export const hasLapsed = ({ volatile, expires }: PlanRecord, madeHere: boolean, maxAge: number, now: number): boolean =>
+  volatile === true && (!madeHere || now - (expires - maxAge) > VOLATILE_FOR);
+
+/** Clears the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough. */
+export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
+  const problem = problemOf(view);
+  if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
+  if (view.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: view.mode }] };
+  if (problem) return { kind: "refuse", refusals: [{ kind: "problem", problem }] };
+
+  const statusOf = ({ entry, status }: StackView): StackStatus => {
+    const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && entry.plan?.bundle);
+    const why = saved && !replanned.has(entry.name) ? staleHere(entry) : undefined;
+    return why ? { kind: "stale", why } : saved ? { kind: "ready" } : status;
+  };
+  const due = view.stacks
+    .filter(({ entry, status }) => chosen.includes(entry.name) && !isSettled(status))
+    .map((stack) => ({ entry: stack.entry, status: statusOf(stack) }));
+  if (due.length === 0) return { kind: "refuse", refusals: [{ kind: "nothing-to-apply" }] };
+
+  const refusals: Refusal[] = [];
+  if (view.freeze) refusals.push({ kind: "frozen", freeze: view.freeze });
+  if (view.draft) refusals.push({ kind: "draft" });
+  if (view.wait) refusals.push({ kind: "waiting", wait: view.wait });
+
+  const ready: Cleared[] = [];
+  const stale: string[] = [];
+  for (const { entry, status } of due) {
+    // Where no plan had changes, nothing was put up for approval.
+    const reviewable =
+      entry.plan?.outcome === "changes" || (entry.plan?.outcome === "empty" && view.diff.since !== undefined);
+    const again = status.kind === "stale" && !replanned.has(entry.name) && reviewable;
+    const comesLater = "on" in status && status.on.every((name) => chosen.includes(name));
+    const alreadySaid = status.kind === "speculative" && status.why !== "no-key" && (view.draft || view.wait);
+    if (comesLater || alreadySaid) continue;
+    if (status.kind !== "ready" && !again) refusals.push({ kind: "not-ready", stack: entry.name, status });
+    if (status.kind !== "ready" && status.kind !== "denied" && !again) continue;
+
+    // Planning again runs the pull request's code with the apply's credentials, so that too needs the review.
+    const { approvers, refusals: lacking } = reviewOf(entry);
+    refusals.push(...lacking);
+    if (again) stale.push(entry.name);
+    else ready.push({ entry, approvers });
+  }
+
+  if (refusals.length > 0) return { kind: "refuse", refusals: mergeRefusals(refusals) };
+  return stale.length > 0 ? { kind: "replan", stacks: stale } : { kind: "apply", stacks: ready };
+}

@@ -1,0 +1,29 @@
+import type { ChangeId } from "../ledger/holder.js";
+import type { Command } from "./commands.js";
+import { refusedFor, type Refused } from "./outcome.js";
+import { chooses, select, selectableByName } from "./selection.js";
+
+/**
+ * Away from a pull request, `plan` and `apply` take less. This refuses one of which a part would go unheeded.
+ * `party` is the one whose issue it was given on. There is none when the workflow is run by hand.
+ */
+export function refuseUnusedOptions(command: Command, changeId: ChangeId | undefined): Refused | undefined {
+  const { name, selector, flags, breakGlass } = command;
+  if (!changeId && (chooses(selector) || breakGlass)) {
+    return refusedFor({
+      cause: "Without a pull request, `apply` applies all that is merged and approved. It takes no stacks or options.",
+      remedy: "Give `apply` alone, or comment `planlock apply PLAN_ID` on the issue that shows the plan.",
+    });
+  }
+  if ((changeId?.kind === "branch" || changeId?.kind === "train") && flags.length > 0) {
+    return refusedFor({
+      cause: "This issue plans whole stacks as they were merged, and takes no `--target` or `--replace`.",
+      remedy: "Comment `planlock plan` without them, or open a pull request and use them there.",
+    });
+  }
+  // It throws unless the choice is the issue's own stack.
+  if (changeId?.kind === "drift" && name === "plan") select(selector, selectableByName([changeId.stack]));
+  if (changeId?.kind === "drift" && name === "apply")
+    select({ ...selector, words: [] }, selectableByName([changeId.stack]));
+  return undefined;
+}

@@ -1,0 +1,23 @@
+import * as z from "zod";
+import type { Stack } from "../stacks/stack.js";
+import { select } from "./selection.js";
+
+/** The stacks that one of several jobs is for: as a person selects them, by exact name, or by GitHub environment. */
+export const JobScope = z.union([
+  z.strictObject({ words: z.array(z.string()) }),
+  z.strictObject({ stacks: z.array(z.string()) }),
+  z.strictObject({ environment: z.string() }),
+]);
+export type JobScope = z.infer<typeof JobScope>;
+
+export const jobEnvironmentOf = ({ githubEnvironment }: Stack): string => githubEnvironment ?? "default";
+
+/** Which of `stacks` are in the share. A selection that matches none of `others` either is a typo, and throws. */
+export function stacksInScope(share: JobScope | undefined, stacks: Stack[], others: Stack[]): string[] {
+  const names = stacks.map(({ name }) => name);
+  if (!share || names.length === 0) return names;
+  if ("environment" in share)
+    return stacks.filter((stack) => jobEnvironmentOf(stack) === share.environment).map(({ name }) => name);
+  const chosen = new Set("stacks" in share ? share.stacks : select(share, [...stacks, ...others]));
+  return names.filter((name) => chosen.has(name));
+}

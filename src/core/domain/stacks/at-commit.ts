@@ -1,0 +1,13 @@
+import type { Layout, Stack } from "./stack.js";
+
+export interface LayoutAtCommit {
+  commit: string;
+  layout: Layout;
+}
+
+/** A stack, and the tree that it is planned from. */
+export interface StackAtCommit {
+  stack: Stack;
+  tree: LayoutAtCommit;
+  deleted: boolean;
+}

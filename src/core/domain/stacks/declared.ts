@@ -1,0 +1,110 @@
+import type { Config } from "../config/schema.js";
+import { UserError } from "../user-error.js";
+import { Code } from "./code.js";
+import { declarer, type Declaration } from "./declaration.js";
+import { cleanPath, locate } from "./files/paths.js";
+import type { Tree } from "./files/tree.js";
+import { Finder } from "./finder.js";
+import { Listing } from "./listing.js";
+import { memo } from "./memo.js";
+import { evidentRoots, findRoots } from "./roots.js";
+import type { StackInputs, Warning } from "./stack.js";
+import { binaryOf } from "./terragrunt/switches.js";
+import { unitFile } from "./terragrunt/unit.js";
+import { SOLE, variantsOf } from "./variants.js";
+import { withBinary, type Branches } from "./workflow.js";
+
+export interface Viewpoint {
+  branches: Branches;
+  inputs: StackInputs;
+}
+
+/** What a tree and a configuration declare, ignored stacks included. */
+export interface Declared {
+  code: Code;
+  finder: Finder;
+  declarations: Declaration[];
+  warnings: Warning[];
+}
+
+const MAX_STACKS = 10_000;
+
+export function declareStacks(
+  tree: Tree,
+  config: Config,
+  { branches, inputs }: Viewpoint,
+  knownRoots = new Set<string>(),
+): Declared {
+  const code = new Code(tree);
+  const listing = new Listing(tree, config);
+  // With a working directory, the other roots matter only if a read cannot be resolved.
+  const roots = memo((of: Code) =>
+    findRoots(of, { listing, knownRoots, backendGiven: inputs.backendConfig.length > 0 }),
+  );
+  const finder = new Finder(tree, (dir) => roots(code).dirs.has(dir));
+  const declare = declarer(config, branches, inputs);
+  const rootAt = (dir: string) => {
+    return {
+      dir,
+      entry: listing.find(dir)?.entry,
+      isUnit: unitFile(tree, dir) !== undefined,
+      ignored: listing.ignores(dir),
+    };
+  };
+
+  const withEngine = (declaration: Declaration): Declaration => {
+    const { stack } = declaration;
+    const unit = code.unit(stack.dir);
+    const binary = unit && binaryOf(unit);
+    return binary ? { ...declaration, stack: { ...stack, engine: withBinary(stack.engine, binary) } } : declaration;
+  };
+
+  if (inputs.workingDirectory !== undefined) {
+    const dir = workingDirectory(inputs.workingDirectory);
+    const declarations = tree.isDirectory(dir) ? [{ ...declare(rootAt(dir), SOLE), ignored: false }] : [];
+    return { code, finder, declarations: declarations.map(withEngine), warnings: [] };
+  }
+
+  function declareAll(dirs: Iterable<string>): Declaration[] {
+    const declarations: Declaration[] = [];
+    let count = 0;
+    for (const dir of dirs) {
+      const root = rootAt(dir);
+      for (const variant of variantsOf(finder, config, dir, root.entry)) {
+        const declaration = declare(root, variant);
+        if (!declaration.ignored && ++count > MAX_STACKS) throw tooManyStacks();
+        declarations.push(declaration);
+      }
+    }
+    return declarations;
+  }
+
+  // A repository that is plainly too large is refused before any of it is parsed.
+  const evident = tree.dirs.length > MAX_STACKS ? evidentRoots(tree) : [];
+  if (evident.length > MAX_STACKS) declareAll(evident);
+
+  const { dirs, warnings } = roots(code);
+  const declarations = declareAll(dirs).map(withEngine);
+
+  const used = new Set(declarations.map(({ stack }) => listing.find(stack.dir)?.key));
+  const unused = Object.entries(config.dirs)
+    .filter(([key, entry]) => !used.has(key) && !entry.ignore && entry.when_modified.file_patterns?.length !== 0)
+    .map(([key]) => ({ file: config.source ?? "", message: `The entry \`${key}\` in \`dirs\` applies to no stack.` }));
+  const relevant = warnings.filter(({ file }) => !listing.ignores(file));
+  return { code, finder, declarations, warnings: [...relevant, ...unused] };
+}
+
+export function workingDirectory(typed: string): string {
+  const dir = locate(".", cleanPath(typed));
+  if (dir !== undefined) return dir;
+  throw new UserError(
+    `The working directory \`${typed}\` is not inside the repository.`,
+    "Give `working-directory` as a path from the repository's root.",
+  );
+}
+
+const tooManyStacks = () =>
+  new UserError(
+    "This repository has more than the limit of 10,000 stacks.",
+    "Leave some out with `ignore`, or name one with `working-directory`.",
+  );

@@ -1,0 +1,113 @@
+import { isDestination } from "../../../domain/config/branches.js";
+import { matchesQuery, parseTagQuery } from "../../../domain/config/tag-query.js";
+import { digestOf } from "../../../domain/digest.js";
+import { obstacleTo } from "../../../domain/ledger/drift.js";
+import { changeIdOf } from "../../../domain/ledger/holder.js";
+import { renderHealth, renderOverflow, summariseHealth } from "../../../domain/render/drift-health.js";
+import { renderGone } from "../../../domain/render/drift-issue.js";
+import { needsAttention, type Health } from "../../../domain/rules/drift-news.js";
+import type { Done } from "../../../domain/rules/outcome.js";
+import type { DriftRequest } from "../../../domain/rules/request.js";
+import { shareOf } from "../../../domain/stacks/shard.js";
+import { quote } from "../../../domain/text/prose.js";
+import { UserError } from "../../../domain/user-error.js";
+import type { Services } from "../../ports.js";
+import { scopeOf } from "../../stacks/discover.js";
+import { topicOf, unlessIssuesOff } from "../../sync/threads.js";
+import { closeDriftIssue, keepDriftIssues } from "./issues.js";
+import { planForDrift, recordDrift, resolveDeployed, type Deployed, type Target } from "./plans.js";
+
+/**
+ * Plans a deployed branch and keeps the drift issues. It runs no errands: a wake-up goes to the workflow that sends
+ * it, and this one cannot plan a pull request.
+ */
+export async function checkDrift(s: Services, request: DriftRequest): Promise<Done> {
+  const { branch = s.defaultBranch, refreshOnly, cap, query, shard } = request;
+  if (!isDestination(s.rules, branch, s.defaultBranch)) {
+    throw new UserError(
+      `${quote(branch)} is not a deployed branch.`,
+      "Give the `branch` input one that `destination_branches` lists.",
+    );
+  }
+  const deployed = await resolveDeployed(s, branch);
+  const due: Target[] = [];
+  const skipped: Health[] = [];
+  for (const target of choose(deployed, request)) {
+    const { holder, key, stack } = target;
+    const obstacle = obstacleTo(deployed.ledger, target);
+    if (!obstacle) due.push(target);
+    else
+      skipped.push({ stack: stack.name, holder, status: "skipped", obstacle, figures: deployed.ledger.figures?.[key] });
+  }
+
+  const planned = await planForDrift(s, deployed, due, refreshOnly);
+  const issues = await s.issues.list().catch(unlessIssuesOff);
+  const gone = shard.index === 1 ? goneFrom(s, deployed) : [];
+  // Before the ledger forgets them, or a run that died here would leave their issues open for good.
+  for (const { holder, stack } of gone)
+    await closeDriftIssue(
+      s,
+      issues?.findLast(({ marker }) => marker === topicOf(holder)),
+      renderGone(stack),
+    );
+  const options = { refreshOnly, scheduled: true, gone: gone.map(({ holder }) => holder) };
+  const checked = await recordDrift(s, deployed, planned, options);
+
+  if (issues) {
+    const rest = await keepDriftIssues(s, deployed, checked, issues, cap);
+    const topic = `drift-rest-${digestOf([branch, query, shard, scopeOf(s)]).slice(0, 16)}`;
+    const listing = rest.length > 0 && (await s.issues.keep(topic, renderOverflow(rest, cap, s.runUrl(s.job.run))));
+    if (listing) for (const health of rest) health.issue = listing;
+    else
+      await closeDriftIssue(
+        s,
+        issues.findLast(({ marker }) => marker === topic),
+        "No stack is left without an issue of its own.",
+      );
+  } else s.log.warn("This repository has issues switched off, so drift is reported only in the job's summary.");
+  return sumUp(s, branch, [...checked, ...skipped]);
+}
+
+function choose({ targets, branch }: Deployed, { query, shard }: DriftRequest): Target[] {
+  const parsed = parseTagQuery(query);
+  const matching = targets.filter(({ stack }) => matchesQuery(parsed, stack));
+  // A check of nothing must not pass for a clean one.
+  if (matching.length === 0) {
+    throw targets.length > 0
+      ? new UserError(`No stack of ${quote(branch)} matches ${quote(query)}.`, "Correct the `tag-query` input.")
+      : new UserError(`${quote(branch)} has no stack to check.`, "Give the inputs with which it is planned.");
+  }
+  return shareOf(
+    matching.map((target) => ({ ...target, name: target.stack.name })),
+    shard,
+  );
+}
+
+/** The stacks that earlier checks with these inputs saw, and that the branch has lost. */
+function goneFrom(s: Services, { ledger, branch, targets }: Deployed): { holder: string; stack: string }[] {
+  const present = new Set(targets.map(({ holder }) => holder));
+  return Object.entries(ledger.drift ?? {}).flatMap(([holder, { scope }]) => {
+    const changeId = changeIdOf(holder);
+    const isOurs = changeId.kind === "drift" && changeId.branch === branch && scope === digestOf(scopeOf(s));
+    return isOurs && !present.has(holder) && !(holder in ledger.records) ? { holder, stack: changeId.stack } : [];
+  });
+}
+
+function sumUp(s: Services, branch: string, all: Health[]): Done {
+  const named = (...statuses: Health["status"][]) =>
+    all.flatMap(({ status, stack }) => (statuses.includes(status) ? stack : [])).sort();
+  const [drifted, failed] = [named("drifted", "unapplied"), named("failed")];
+  const issues = new Set(all.filter(needsAttention).flatMap(({ issue }) => issue ?? []));
+  return {
+    result: failed.length > 0 ? "check-failed" : drifted.length > 0 ? "drifted" : "no-drift",
+    summary: summariseHealth(all, branch),
+    page: renderHealth(all, branch, s.now(), s.issueUrl),
+    outputs: {
+      drifted: JSON.stringify(drifted),
+      failed: JSON.stringify(failed),
+      skipped: JSON.stringify(named("skipped", "overtaken")),
+      issues: JSON.stringify([...issues].sort((a, b) => a - b).map(s.issueUrl)),
+      news: String(all.some(({ isNew }) => isNew)),
+    },
+  };
+}

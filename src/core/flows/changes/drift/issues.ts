@@ -1,0 +1,57 @@
+import { dirname } from "node:path/posix";
+import type { Issue, IssueText } from "../../../adapters/github/issues.js";
+import { renderDriftIssue, renderMended } from "../../../domain/render/drift-issue.js";
+import type { OwnersOf } from "../../../domain/rules/codeowners.js";
+import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
+import { readCodeowners } from "../../pipeline/review.js";
+import type { Services } from "../../ports.js";
+import { resultAt } from "../../sync/publish.js";
+import { topicOf } from "../../sync/threads.js";
+import type { Checked, Deployed, Target } from "./plans.js";
+
+/** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
+export async function keepDriftIssues(
+  s: Services,
+  deployed: Deployed,
+  checked: Checked[],
+  issues: Issue[],
+  cap: number,
+): Promise<Health[]> {
+  const byTopic = new Map(issues.map((issue) => [issue.marker, issue]));
+  const issueOf = ({ holder }: Health) => byTopic.get(topicOf(holder));
+  const work = issueWork(checked, (health) => issueOf(health)?.open ?? false, cap);
+  const ownersOf = await readCodeowners(s);
+
+  for (const each of work.open)
+    each.issue = await s.issues.keep(topicOf(each.holder), await textOf(s, deployed, each, ownersOf));
+  for (const each of work.update) {
+    each.issue = issueOf(each)?.number;
+    if (each.issue) await s.issues.rewrite(each.issue, topicOf(each.holder), await textOf(s, deployed, each, ownersOf));
+  }
+  for (const each of work.close)
+    await closeDriftIssue(s, issueOf(each), renderMended(each.stack, deployed.tree.commit));
+  return work.list;
+}
+
+export async function closeDriftIssue(s: Services, issue: Issue | undefined, why: string): Promise<void> {
+  if (!issue?.open) return;
+  await s.comments.reply(issue.number, `${s.job.run}-${s.job.attempt}-closed`, why);
+  await s.issues.setState(issue.number, "closed");
+}
+
+async function textOf(s: Services, { branch }: Deployed, checked: Checked, ownersOf?: OwnersOf): Promise<IssueText> {
+  const { stack, holder, target, result } = checked;
+  const known = (await s.books.current()).drift?.[holder];
+  if (!known) throw new Error(`the ledger has lost the check of ${stack}`);
+  const { failure } = result;
+  return renderDriftIssue({
+    ...{ stack, known, failure, logUrl: s.runUrl(s.job.run) },
+    branch: branch === s.defaultBranch ? undefined : branch,
+    result: failure ? known.found && (await resultAt(s, known.found.report)) : result,
+    owners: ownersOf ? [...new Set(ownFiles(target).flatMap(ownersOf))] : [],
+  });
+}
+
+/** Without its modules, whose owners do not answer for every stack that uses them. */
+const ownFiles = ({ stack, tree }: Target): string[] =>
+  [...(tree.layout.files.get(stack.name) ?? [])].filter((path) => dirname(path) === stack.dir);

@@ -1,0 +1,33 @@
+import { quote } from "../../../domain/text/prose.js";
+import { UserError } from "../../../domain/user-error.js";
+import type { Services } from "../../ports.js";
+import { keepDriftIssues } from "./issues.js";
+import { resolveDeployed, recordDrift, type Checked, type Deployed, type Planned, type Target } from "./plans.js";
+
+/** The stack that a drift issue is about, as its branch has it now. */
+export interface OnIssue {
+  deployed: Deployed;
+  target: Target;
+}
+
+export async function stackOn(s: Services, branch: string, name: string): Promise<OnIssue> {
+  const deployed = await resolveDeployed(s, branch);
+  const target = deployed.targets.find(({ stack }) => stack.name === name);
+  if (target) return { deployed, target };
+  throw new UserError(
+    `This job finds no stack ${quote(name)} on ${quote(branch)}.`,
+    "If the stack is gone, the next drift check closes this issue. Otherwise give both workflows the same inputs.",
+  );
+}
+
+/** Records a check that a comment led to, and brings the issue up to date. */
+export async function publishCheck(
+  s: Services,
+  deployed: Deployed,
+  planned: Planned[],
+  refreshOnly: boolean,
+): Promise<Checked[]> {
+  const checked = await recordDrift(s, deployed, planned, { refreshOnly, scheduled: false });
+  await keepDriftIssues(s, deployed, checked, await s.issues.list(), Infinity);
+  return checked;
+}

@@ -1,0 +1,34 @@
+import { pullOf } from "../../../domain/ledger/holder.js";
+import type { ChangeView } from "../../../domain/ledger/view.js";
+import { mayAutomerge } from "../../../domain/rules/approvals.js";
+import { prose, quote } from "../../../domain/text/prose.js";
+import type { Services } from "../../ports.js";
+import { closePull } from "../../sync/close.js";
+import { followBase } from "../../sync/follow-base.js";
+import { reconcile } from "../../sync/reconcile.js";
+
+/** Merges a pull request whose gate is green. A merge by the job's token fires no event, so it also does what those would. */
+export async function automerge(s: Services, view: ChangeView): Promise<{ summary: string } | undefined> {
+  const { enabled, method } = s.rules.automerge;
+  const number = pullOf(view.holder);
+  if (
+    !enabled ||
+    !number ||
+    view.mode ||
+    view.stacks.length === 0 ||
+    !mayAutomerge(view, await s.pulls.reviews(number))
+  )
+    return undefined;
+
+  const pull = await s.pulls.get(number);
+  const merge = await s.pulls.merge(number, view.head, method);
+  if (merge.kind === "declined") {
+    const summary = `The gate is green, but GitHub declined the merge: ${quote(merge.why)}. Merge by hand, or comment \`planlock apply\` to try again.`;
+    await s.comments.reply(number, `declined-${s.job.run}-${s.job.attempt}`, prose(summary));
+    return { summary };
+  }
+  await closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() });
+  await followBase(s, view.baseRef);
+  await reconcile(s, view.holder);
+  return { summary: "The gate is green, and the pull request is merged." };
+}

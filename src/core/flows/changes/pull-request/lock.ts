@@ -1,0 +1,93 @@
+import type { Event } from "../../../domain/ledger/events.js";
+import { explainWait } from "../../../domain/render/stack-status.js";
+import type { Command } from "../../../domain/rules/commands.js";
+import { problemOf } from "../../../domain/rules/gate.js";
+import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { select, selectableByName } from "../../../domain/rules/selection.js";
+import { dependentsOf } from "../../../domain/stacks/layers.js";
+import { names, sentence } from "../../../domain/text/prose.js";
+import { deniedTo } from "../../access/permissions.js";
+import {
+  choose,
+  observe,
+  resolvePullRequest,
+  type PullWork,
+  type ResolvedPullRequest,
+} from "../../pipeline/resolved.js";
+import type { Services } from "../../ports.js";
+import { reconcile } from "../../sync/reconcile.js";
+import { repairBlockers } from "../../sync/repair.js";
+import { isElsewhere, lockingFor } from "./plan.js";
+
+/** Takes or queues for a pull request's locks, without planning. Also the commands `lock`, `adopt` and `abandon`. */
+export async function lockPull(s: Services, request: PullWork, command?: Command): Promise<Outcome> {
+  const change = await resolvePullRequest(s, request);
+  if ("refusals" in change) return change;
+  if (await isElsewhere(s, change)) return { result: "ignored", summary: change.survey.problem?.cause ?? "" };
+
+  if (change.facts.mode && command?.name === "lock")
+    return refused({ kind: "applies-on-merge", mode: change.facts.mode });
+  const denied =
+    command && command.name !== "plan"
+      ? await deniedTo(s, request.actor, command.name === "abandon" ? "apply" : "plan", change)
+      : [];
+  if (denied.length > 0) return refused(...denied);
+
+  const event = command && (await eventFor(s, change, command));
+  const observed = await observe(s, change, event ? "keep" : lockingFor(s, change));
+  if (observed.kind === "refused") return refused(observed.refusal);
+  const decision = event && !change.survey.problem ? await s.books.commit(event) : undefined;
+
+  const view = await reconcile(s, change.holder);
+  const problem = view && problemOf(view);
+  if (problem) return { ...refusedFor(problem), shown: request.kind === "change" };
+  if (decision?.kind === "refused") return refused(decision.refusal);
+  if (view?.cycle) return refused({ kind: "cycle", holders: view.cycle });
+
+  const pinned = { head: change.survey.head, base: change.survey.base };
+  if (event?.kind === "abandoned") return { result: "done", summary: `Abandoned ${names(event.stacks)}.` };
+  if (view?.wait) return { result: "waiting", summary: sentence(explainWait(view.wait)), pinned };
+  return {
+    result: "locked",
+    summary: view?.held.length ? `${change.holder} holds ${names(view.held)}.` : "No lock is needed yet.",
+    pinned,
+  };
+}
+
+async function eventFor(
+  s: Services,
+  change: ResolvedPullRequest,
+  { name, selector, next, reason }: Command,
+): Promise<Event | undefined> {
+  const { holder } = change;
+  if (name === "adopt") {
+    const { locks } = await s.books.current();
+    const others = Object.entries(locks).filter(([, lock]) => lock.holder !== holder);
+    const stacks = select(
+      selector,
+      selectableByName(
+        others.map(([, { stack }]) => stack),
+        change.tree?.layout.stacks,
+      ),
+    );
+    await repairBlockers(
+      s,
+      holder,
+      others.flatMap(([key, { stack }]) => (stacks.includes(stack) ? key : [])),
+    );
+    const dependents = dependentsOf(change.tree?.layout.stacks ?? [], stacks).map(
+      ({ lockKey, name }) => [lockKey, name] as const,
+    );
+    return { kind: "adopted", holder, stacks, dependents: Object.fromEntries(dependents) };
+  }
+  const stacks = await choose(s, change, selector);
+  if (name === "abandon") return { kind: "abandoned", holder, stacks, reason };
+  if (name !== "lock") return undefined;
+  return {
+    kind: "locked",
+    holder,
+    stacks: stacks.length < change.stacks.size ? stacks : undefined,
+    next,
+    reason: reason || undefined,
+  };
+}

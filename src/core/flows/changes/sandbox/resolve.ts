@@ -1,0 +1,80 @@
+import type { PullRequest } from "../../../adapters/github/pulls.js";
+import type { Config } from "../../../domain/config/schema.js";
+import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
+import { holderFor, holderOf } from "../../../domain/ledger/holder.js";
+import { locksOf } from "../../../domain/ledger/locks.js";
+import { ABSENT } from "../../../domain/ledger/state.js";
+import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
+import { sandboxOf } from "../../../domain/stacks/sandbox.js";
+import { names } from "../../../domain/text/prose.js";
+import { lookOf, type ResolvedChange } from "../../pipeline/resolved.js";
+import type { Services } from "../../ports.js";
+import { scopeOf, treeOf } from "../../stacks/discover.js";
+import { readConfig } from "../../stacks/read-config.js";
+
+export interface SandboxSpec {
+  /** The stacks to copy, by their own names. Any other copy is destroyed. */
+  stacks: string[];
+  expires: number;
+  /** The pull request's tree, where there is anything to copy. */
+  tree?: LayoutAtCommit;
+  base?: string;
+}
+
+/** Copies come from the pull request's tree, and each is destroyed from the tree that built it. */
+export async function resolveSandbox(
+  s: Services,
+  pull: PullRequest,
+  { stacks, expires, tree, base = s.defaultCommit }: SandboxSpec,
+): Promise<ResolvedChange> {
+  const { number, head, headRef, baseRef, version } = pull;
+  const holder = holderFor("sandbox", holderOf(number));
+  // A teardown has not looked at the pull request, whose head may be newer than the code that it destroys from.
+  if (!tree) await s.workspace.fetchCommits(head);
+  const placed = new Map<string, StackAtCommit>();
+  const place = (
+    from: LayoutAtCommit | undefined,
+    deleted: boolean,
+    rules: Config,
+    isIt: (name: string, key: string) => boolean,
+  ) => {
+    for (const original of from?.layout.stacks ?? []) {
+      const stack = sandboxOf(original, number, rules, deleted ? "down" : "up");
+      // A copy whose backend the pull request has changed has two states for a while.
+      const name = placed.has(stack.name) ? `${stack.name}@earlier` : stack.name;
+      if (from && isIt(original.name, stack.lockKey))
+        placed.set(name, { stack: { ...stack, name }, tree: from, deleted });
+    }
+  };
+  place(tree, false, s.rules, (name) => stacks.includes(name));
+
+  const isPlaced = (key: string) => [...placed.values()].some(({ stack }) => stack.lockKey === key);
+  const lost = [];
+  for (const [key, { dirty, stack }] of locksOf(await s.books.current(), holder)) {
+    if (!dirty || isPlaced(key)) continue;
+    const builtFrom = await treeOf(s, dirty, { holder, head, headRef, baseRef: dirty.baseRef, scope: scopeOf(s) });
+    // Its var files and variables are those that it was built with, which that tree is sure to have.
+    const then =
+      dirty.good !== undefined && (await s.workspace.fetchCommits(dirty.good)) ? dirty.good : s.defaultCommit;
+    place(builtFrom, true, await readConfig(s.workspace.git, then), (_, other) => other === key && !isPlaced(key));
+    if (!isPlaced(key)) lost.push(stack);
+  }
+  const problem = {
+    cause: `The code that built ${names(lost)} cannot be fetched.`,
+    remedy: "Destroy that workspace by hand, then comment `planlock unlock --force --reason WHY` here.",
+  };
+  const survey = {
+    holder,
+    head,
+    base,
+    baseRef,
+    stacks: inApplyOrder(placed, [], [], () => [ABSENT]).map((affected) => ({ ...affected, from: s.defaultCommit })),
+    problem: lost.length > 0 ? problem : undefined,
+  };
+  const keysInUse = [...placed.values()].flatMap(({ tree }) => tree.layout.stacks.map(({ lockKey }) => lockKey));
+  return lookOf(
+    s,
+    { survey, stacks: placed, keysInUse, changedIn: () => [] },
+    { version, headRef, sandbox: { stacks, expires } },
+  );
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import { markOf } from "../../domain/ledger/view.js";
+import type { ApplyResult } from "../../domain/render/apply-report.js";
+import type { ApplyDecision, Cleared } from "../../domain/rules/apply-decision.js";
+import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
+import type { Refusal } from "../../domain/rules/refusal.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { fileNameOf } from "../engine/file-name.js";
+import { withHooks } from "../engine/hooks.js";
+import { sideBySide, type Batch } from "../engine/side-by-side.js";
+import type { Steps } from "../engine/steps.js";
+import type { Services } from "../ports.js";
+import { applyStack } from "../stack-apply/apply-stack.js";
+import { openPlan, type Opened } from "../stack-apply/open-plan.js";
+import { reconcile } from "../sync/reconcile.js";
+import type { ResolvedChange } from "./resolved.js";
+
+export interface BatchOptions {
+  change: ResolvedChange;
+  keys: Keyring;
+  /** Judges the requirements again, from fresh facts. */
+  recheck: (stacks: string[]) => Promise<ApplyDecision>;
+  /** Who gave the command, where that is not who started the run. */
+  by?: string;
+  /** Why it needs no approval. */
+  exception?: string;
+  breakGlass?: boolean;
+}
+
+type Item = Cleared & StackAtCommit;
+type Ready = Item & { opened: Opened; sha256: string };
+
+/** Opens the plans, claims them in one write, applies them, and records the results in another. */
+export async function applyBatch(
+  s: Services,
+  order: BatchOptions,
+  batch: Batch<Item>,
+): Promise<ApplyResult[] | Refused> {
+  const { outcome, hooks } = await withHooks(s, batch[0].tree, "apply", async (hooks) => {
+    const opened = await sideBySide(s, batch, (item) => open(s, order, item, hooks));
+    const refusals = opened.filter((each) => "kind" in each);
+    const ready = opened.filter((each) => "opened" in each);
+    const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, order, ready);
+    return { outcome, failed: "refusals" in outcome || outcome.some(({ failure }) => failure) };
+  }).finally(() => s.carrier.tidy());
+  if ("refusals" in outcome) return outcome;
+  // The result is recorded by now, and a hook cannot undo the apply.
+  if (hooks.failure) s.log.warn(hooks.failure.cause);
+  outcome[0]?.notes.push(...hooks.notes);
+  return outcome;
+}
+
+async function open(
+  s: Services,
+  { change, keys, breakGlass }: BatchOptions,
+  item: Item,
+  hooks: Steps,
+): Promise<Ready | Refusal> {
+  const { name, plan, flags } = item.entry;
+  if (!plan?.bundle) return { kind: "moved" };
+  const opened = await openPlan(
+    s,
+    keys,
+    { stack: item.stack, tree: item.tree, holder: change.holder, plan, flags, breakGlass },
+    hooks,
+  );
+  if ("session" in opened) return { ...item, opened, sha256: plan.bundle.sha256 };
+  const { cause = "", remedy = "", output } = opened.steps.failure ?? {};
+  return { kind: "problem", problem: { cause: output ? `${name}: ${cause}\n${output.trim()}` : cause, remedy } };
+}
+
+async function claimAndApply(s: Services, order: BatchOptions, ready: Ready[]): Promise<ApplyResult[] | Refused> {
+  const { change, keys, recheck, exception: reason, breakGlass } = order;
+  const backups = ready.filter(({ opened }) => opened.backup.trim());
+  await s.artifacts.store(
+    "state-backup",
+    new Map(
+      backups.map(({ entry, opened }) => [
+        `${fileNameOf(entry.name)}.sealed`,
+        keys.seal("state", Buffer.from(opened.backup)),
+      ]),
+    ),
+  );
+
+  const decision = await recheck(ready.map(({ entry }) => entry.name));
+  if (decision.kind !== "apply")
+    return decision.kind === "refuse" ? refused(...decision.refusals) : refused({ kind: "moved" });
+  if (s.cancel.aborted)
+    return refusedFor({
+      cause: "The job was cancelled before the apply began.",
+      remedy: "Comment `planlock apply` again.",
+    });
+
+  const claim = randomUUID();
+  const plans = ready.map(({ entry: { name }, sha256, opened }) => ({
+    stack: name,
+    bundle: sha256,
+    approvers: decision.stacks.find(({ entry }) => entry.name === name)?.approvers ?? [],
+    touched: opened.summary.changes.map(({ address }) => markOf(address)),
+  }));
+  const {
+    holder,
+    keysInUse,
+    survey: { head },
+  } = change;
+  const claimed = await s.books.commit(
+    { kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass },
+    order.by,
+  );
+  if (claimed.kind === "refused") return refused(claimed.refusal);
+
+  const results: ApplyResult[] = [];
+  try {
+    // The plans are used up either way, so a failure to say so must not stop the apply.
+    await reconcile(s, holder).catch((error: unknown) =>
+      s.log.warn(`The start of the apply could not be shown: ${String(error)}`),
+    );
+    await sideBySide(s, ready, async ({ opened, tree }) => {
+      const { all, apply } = tree.layout.config.hooks;
+      const result = await applyStack(s, keys, opened, all.post.length + apply.post.length > 0);
+      s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
+    });
+  } finally {
+    await s.books.commit({
+      kind: "finished",
+      claim,
+      results: results.map(({ stack, outcome, unsaved }) => ({ stack, outcome, unsaved })),
+    });
+  }
+  return results.sort((a, b) => a.stack.localeCompare(b.stack));
+}

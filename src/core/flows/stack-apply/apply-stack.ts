@@ -1,0 +1,100 @@
+import { ProgramFailed } from "../../adapters/engine/shell.js";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { Unsaved } from "../../domain/ledger/state.js";
+import { withoutMessages } from "../../domain/plan/addresses-only.js";
+import { applyProgress, describeEvent, hasCompleted } from "../../domain/plan/apply-events.js";
+import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
+import { secretsInState } from "../../domain/plan/secrets.js";
+import { heldLockIn, versionOfState } from "../../domain/plan/state-version.js";
+import type { ApplyResult } from "../../domain/render/apply-report.js";
+import { commandFor, quote } from "../../domain/text/prose.js";
+import type { UserError } from "../../domain/user-error.js";
+import { fileNameOf } from "../engine/file-name.js";
+import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
+import type { Services } from "../ports.js";
+import type { Opened } from "./open-plan.js";
+import { enterPlannedWorkspace } from "./planned-workspace.js";
+
+/** Applies a claimed plan, and says how far it got. */
+export async function applyStack(
+  s: Services,
+  keys: Keyring,
+  { session, bundle, summary, rest, variables, hasChecks }: Opened,
+  hooksFollow: boolean,
+): Promise<ApplyResult> {
+  const { steps, shell, stack } = session;
+  const engine = await session.engine();
+  const events: string[] = [];
+  let failing: FailedCheck[] = [];
+  const stream = (line: string) => {
+    events.push(line);
+    const text = describeEvent(line);
+    const shown = text && shell.printable(text);
+    if (shown) s.log.info(`${stack.name} | ${shown}`);
+  };
+
+  await steps.run(rest, {
+    apply: async (options) => {
+      await assertInSandbox(session, options.env);
+      // A step may have selected another workspace since the plan was opened.
+      await enterPlannedWorkspace(session, options.env);
+      session.flush("Apply");
+      // Again, because a build step that has just run need not give the bytes that were planned.
+      const { code, stderr } = await s.carrier.withFiles(bundle.files, engine.workDir, () =>
+        engine.apply(session.planFile, options, { lockTimeout: s.rules.apply.lock_timeout, variables, onLine: stream }),
+      );
+      const failed = code !== 0 || !hasCompleted(events);
+      // A password that the apply has generated was still unknown in the plan.
+      if (failed || hasChecks || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
+        const state = await engine.ask("show", ["-no-color", "-json"], options.env).catch(() => "");
+        shell.keepSecret(secretsInState(state));
+        if (!failed) failing = failedChecksInState(state, shell.scrubber);
+      }
+      if (failed) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
+    },
+  });
+  const outputs = steps.failure ? undefined : await afterSandbox(session);
+  session.flush("Apply");
+
+  const { failure, notes } = steps;
+  const erroredState = failure && (await engine.erroredState());
+  return {
+    stack: stack.name,
+    outcome: failure ? (s.cancel.aborted ? "interrupted" : "failed") : "applied",
+    progress: applyProgress(events, summary, shell.scrubber),
+    unsaved: erroredState && (await rescue(s, keys, stack.name, erroredState)),
+    failure,
+    notes,
+    failedChecks: shell.addressesOnly ? failing.map(withoutMessages) : failing,
+    outputs,
+  };
+}
+
+function applyError(stack: string, errors: string): UserError {
+  const lock = heldLockIn(errors);
+  if (!lock) {
+    return new ProgramFailed(
+      "The engine stopped at an error.",
+      errors,
+      "Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
+    );
+  }
+  return new ProgramFailed(
+    `The backend's own lock ${quote(lock)} stayed held, so nothing was changed.`,
+    errors,
+    `If its owner is gone, a maintainer comments ${commandFor("unlock-state", [stack, lock], "--reason WHY")}. Then comment \`planlock plan\`.`,
+  );
+}
+
+/** The runner is about to go, and with it the only record of what the apply did. */
+async function rescue(s: Services, keys: Keyring, stack: string, state: Buffer): Promise<Unsaved> {
+  const sealed = keys.seal("state", state);
+  const version = versionOfState(state.toString()) ?? { lineage: "", serial: 0 };
+  const file = `${fileNameOf(stack)}.errored.sealed`;
+  try {
+    return { ...version, stored: (await s.artifacts.store("errored-state", new Map([[file, sealed]])))(file) };
+  } catch {
+    s.log.info(`Sealed errored.tfstate of ${stack}:\n${sealed.toString("base64")}`);
+    return version;
+  }
+}

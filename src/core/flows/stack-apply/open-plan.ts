@@ -1,0 +1,152 @@
+import { writeFile } from "node:fs/promises";
+import type { ApplyVariables } from "../../adapters/engine/engine.js";
+import { unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { Step } from "../../domain/config/schema.js";
+import type { PlanRecord } from "../../domain/ledger/change.js";
+import type { Holder } from "../../domain/ledger/holder.js";
+import { withRefreshAsChanges } from "../../domain/plan/drift.js";
+import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
+import { answersTo, fingerprint } from "../../domain/plan/fingerprint.js";
+import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
+import { digestOfChanges } from "../../domain/plan/report.js";
+import { secretsIn } from "../../domain/plan/secrets.js";
+import { summarise, type PlanSummary } from "../../domain/plan/summary.js";
+import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
+import type { Stack } from "../../domain/stacks/stack.js";
+import { names, quote } from "../../domain/text/prose.js";
+import { UserError } from "../../domain/user-error.js";
+import { fingerprintContext } from "../engine/fingerprint-context.js";
+import { StackSession } from "../engine/stack-session.js";
+import type { Steps } from "../engine/steps.js";
+import type { Services } from "../ports.js";
+import { judgePolicies } from "../stack-plan/policies.js";
+import { assertSameSources } from "./fetched-sources.js";
+import { assertEphemeralGiven, variablesForApply } from "./planned-variables.js";
+import { enterPlannedWorkspace } from "./planned-workspace.js";
+import { remakePlan, whyRemake } from "./remake-plan.js";
+
+/** A saved plan that has been checked, in an initialised directory. */
+export interface Opened {
+  session: StackSession;
+  bundle: Bundle;
+  summary: PlanSummary;
+  /** The state before the apply. Empty before the first. */
+  backup: string;
+  /** The steps that wait for the claim. */
+  rest: Step[];
+  variables: ApplyVariables;
+  /** The apply judges the plan's `check` blocks again. */
+  hasChecks: boolean;
+}
+
+interface Opening {
+  stack: Stack;
+  tree: LayoutAtCommit;
+  holder: Holder;
+  plan: PlanRecord;
+  flags?: string[];
+  breakGlass?: boolean;
+}
+
+const UNAVAILABLE = {
+  missing: "is missing: its artifact has been deleted",
+  expired: "has expired with its artifact",
+  altered: "has been altered since it was recorded",
+  foreign: "is in an artifact that another run made",
+};
+
+/** Steps up to the last `init` only prepare. Any later one might write to the state. */
+export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
+  const apply = steps.findIndex(({ type }) => type === "apply");
+  const end = steps.findLastIndex(({ type }, index) => type === "init" && index < apply) + 1 || apply;
+  return [steps.slice(0, end), steps.slice(end)];
+}
+
+/** Does all that can fail before the plan is claimed. Any failure is left in the session's steps. */
+export async function openPlan(
+  s: Services,
+  keys: Keyring,
+  { stack, tree, holder, plan, flags, breakGlass }: Opening,
+  hooks: Steps,
+): Promise<Opened | StackSession> {
+  const session = await StackSession.open(s, { stack, tree }, "apply", hooks);
+  const { steps, shell } = session;
+  const [prepare, rest] = splitAtInit(stack.steps.apply);
+  const found: Partial<Opened> = {};
+
+  await steps.attempt(() => s.workspace.assertComplete({ stack, tree }));
+  await steps.attempt(async () => {
+    const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
+    if (retrieved.kind !== "found")
+      throw new UserError(`The saved plan of ${quote(stack.name)} ${UNAVAILABLE[retrieved.kind]}.`, PLAN_AGAIN);
+    const bundle = unpackBundle(keys.unseal(retrieved.data).data);
+    const { root } = s.workspace;
+    assertMadeFor(bundle.manifest, {
+      repository: s.slug,
+      holder,
+      stack: stack.name,
+      head: plan.head,
+      base: plan.base,
+      inputs: stack.inputs,
+      root,
+    });
+    await writeFile(session.planFile, bundle.plan);
+    // `init` may need these, and the others go where it leaves room for them.
+    const early = bundle.files.filter(({ from }) => from !== "engine");
+    await s.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
+    session.plannedWith = { engine: bundle.manifest.engine, varFiles: bundle.manifest.making?.varFiles };
+    found.bundle = bundle;
+  });
+  await steps.run(prepare, { init: session.init });
+
+  const { bundle } = found;
+  await steps.attempt(async () => {
+    if (!bundle) return;
+    const engine = await session.engine();
+    const where = await session.stateLocation();
+    assertMadeFor(bundle.manifest, { ...where, engine: `${engine.name} ${engine.version}` });
+
+    await assertSameSources(session, bundle.manifest);
+    await enterPlannedWorkspace(session);
+    const backup = await engine.pullState();
+
+    const original = await engine.show(session.planFile, {});
+    shell.keepSecret(secretsIn(original.plan));
+    const variables = await variablesForApply(session, bundle.manifest, original.plan);
+    await assertEphemeralGiven(session, bundle.manifest, variables, rest);
+    const remade = whyRemake(bundle.manifest, await engine.backend());
+
+    // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
+    const { shown, json, context } = await s.carrier.withFiles(bundle.files, engine.workDir, async () => {
+      const { plan: shown, json } = remade ? await remakePlan(session, bundle.manifest, variables, remade) : original;
+      return { shown, json, context: await fingerprintContext(s, session, where, flags) };
+    });
+    const saved = withRefreshAsChanges(shown, flags);
+    const summary = summarise(saved, shell.scrubber);
+    const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
+    // Nobody reviews a sandbox's plan, so its values may be new ones.
+    const isSame = answersTo(print, plan.fingerprint) || (remade !== undefined && stack.sandbox !== undefined);
+    if (digestOfChanges(saved) !== plan.summary || !isSame) {
+      throw new UserError(
+        remade
+          ? `${quote(stack.name)} was planned again because ${remade.cause}, and would now make other changes than those that were published.`
+          : `The saved plan of ${quote(stack.name)} makes other changes than those that were published.`,
+        remade?.remedy ?? PLAN_AGAIN,
+      );
+    }
+    // The policies may have changed since the plan.
+    const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, json)) ?? {};
+    if (denials.length > 0)
+      throw new UserError(
+        `A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`,
+        "Change the code as its message asks, and push.",
+      );
+    Object.assign(found, { summary, backup, variables, hasChecks: hasCheckBlocks(shown) });
+  });
+  session.flush("Prepare");
+
+  const { summary, backup, variables, hasChecks = false } = found;
+  if (!bundle || !summary || !variables || backup === undefined) return session;
+  return { session, bundle, summary, backup, rest, variables, hasChecks };
+}

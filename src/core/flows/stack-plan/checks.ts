@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { ProgramFailed } from "../../adapters/engine/shell.js";
+import { inspectTree } from "../../adapters/git/snapshot.js";
+import type { Finished } from "../../adapters/process.js";
+import { testFilesOf } from "../../domain/plan/source-lines.js";
+import { names } from "../../domain/text/prose.js";
+import type { StackSession } from "../engine/stack-session.js";
+import type { Services } from "../ports.js";
+
+function assertPassed(check: string, { code, stdout, stderr }: Finished): void {
+  if (code !== 0) throw new ProgramFailed(`The check \`${check}\` failed.`, stdout.toString() + stderr);
+}
+
+/** Checks an initialised stack, and throws at the first failure. Returns warnings. */
+export async function runChecks(
+  s: Services,
+  session: StackSession,
+  commit: string,
+  changed: string[],
+): Promise<string[]> {
+  const { checks } = s.rules;
+  const engine = await session.engine();
+  if (checks.fmt) await checkFormat(s, session, changed);
+  // The plan's hooks may build a file that the code reads. The plan itself then finds what `validate` would.
+  if (checks.validate && !(await session.unitMentions(/\bbefore_hook\b/)))
+    assertPassed("validate", await engine.check("validate", []));
+  if (checks.tflint) {
+    const config = session.shell.env.TFLINT_CONFIG_FILE ? undefined : nearest(".tflint.hcl", s, session.stack.dir);
+    const common = ["--no-color", ...(config ? [`--config=${config}`] : [])];
+    const tflint = (args: string[]) => session.shell.attempt("tflint", [...common, ...args], { cwd: engine.workDir });
+    assertPassed("tflint --init", await tflint(["--init"]));
+    assertPassed("tflint", await tflint([]));
+  }
+  return checks.test || checks.test_files.length > 0 ? runTests(s, session, commit) : [];
+}
+
+/** The file of that name in `dir`, or else in the closest directory above it. */
+function nearest(name: string, s: Services, dir: string): string | undefined {
+  const path = join(s.workspace.root, dir, name);
+  if (existsSync(path)) return path;
+  return dir === "." ? undefined : nearest(name, s, dirname(dir));
+}
+
+/** Only what the pull request touches, so that adopting planlock blocks nobody over old files. */
+async function checkFormat({ workspace: { root } }: Services, session: StackSession, changed: string[]): Promise<void> {
+  const engine = await session.engine();
+  const formattable = engine.name === "tofu" ? /\.(tf|tofu|tfvars)$/ : /\.(tf|tfvars)$/;
+  const files = changed.filter((path) => formattable.test(path) && existsSync(join(root, path)));
+  if (files.length === 0) return;
+
+  const { code, stdout, stderr } = await engine.check("fmt", ["-check", ...files.map((path) => `./${path}`)], root);
+  const untidy = stdout.toString().split("\n").filter(Boolean);
+  if (code === 0) return;
+  if (untidy.length === 0) throw new ProgramFailed("The check `fmt` could not read the code.", stderr);
+  throw new ProgramFailed(
+    `The check \`fmt\` failed on ${names(untidy)}.`,
+    stderr,
+    `Run \`${engine.name} fmt -recursive\`, and push.`,
+  );
+}
+
+async function runTests(s: Services, session: StackSession, commit: string): Promise<string[]> {
+  const { test, test_files: named } = s.rules.checks;
+  const { dir } = session.stack;
+  const files = await inspectTree(s.workspace.git, commit, (tree) => testFilesOf(tree, dir));
+  const run = files.filter(({ path, onlyPlans }) => named.includes(path) || (test && onlyPlans));
+  if (run.length > 0) {
+    const filters = run.map(({ path }) => `-filter=${relative(dir, path)}`);
+    assertPassed("test", await (await session.engine()).check("test", filters));
+  }
+  const skipped = files.filter((file) => !run.includes(file)).map(({ path }) => path);
+  if (!test || skipped.length === 0) return [];
+  return [`${names(skipped)} could create real resources, and runs only if \`checks.test_files\` names it.`];
+}

@@ -1,0 +1,82 @@
+import { join, resolve } from "node:path";
+import type { Span } from "../../adapters/engine/launcher.js";
+import { digestContent } from "../../adapters/plan-source/read-files.js";
+import type { CarriedFile } from "../../adapters/vault/bundle.js";
+import { namedFiles, readCarried } from "../../adapters/vault/carried-files.js";
+import { filesToCarry, isBookkeeping, NEVER_CARRIED } from "../../domain/plan/generated.js";
+import type { Place } from "../../domain/plan/manifest.js";
+import { fateOf, type Mentions } from "../../domain/plan/named-files.js";
+import { quote } from "../../domain/text/prose.js";
+import { UserError } from "../../domain/user-error.js";
+import type { StackSession } from "../engine/stack-session.js";
+import type { Services } from "../ports.js";
+
+const LOCK_FILE = ".terraform.lock.hcl";
+
+const WHY_NOT = {
+  git: "is in git's own folder",
+  elsewhere: "is neither in the workspace nor, by an absolute path, in the temporary folder",
+};
+
+/** The files that travel with a plan: no commit has them, and the apply may run on another machine. */
+export async function gatherFiles(
+  s: Services,
+  session: StackSession,
+  mentions: Mentions,
+  planRan: Span,
+): Promise<CarriedFile[]> {
+  const { stack } = session;
+  const { workDir } = await session.engine();
+  const uncommitted = await s.workspace.uncommitted(NEVER_CARRIED);
+  const generated = filesToCarry(uncommitted, stack, mentions.all, s.workspace.root);
+  const places: Place[] = [
+    ...generated.flatMap((path) => (path.endsWith(LOCK_FILE) ? [] : ({ from: "workspace", path } as const))),
+    ...(await session.writtenUnseen()).map((path) => ({ from: "engine", path }) as const),
+  ];
+
+  const folders = s.carrier.foldersOf(workDir);
+  for (const file of await namedFiles(mentions.all, folders, performance.timeOrigin, planRan)) {
+    const fate = fateOf(file, mentions, folders);
+    if (fate.kind === "refuse") {
+      throw new UserError(
+        `The plan wrote ${quote(file.name)}, which ${WHY_NOT[fate.why]}, so it cannot travel to the apply.`,
+        "Have the configuration write it below `path.root`.",
+      );
+    }
+    if (fate.kind === "leave" || isBookkeeping(fate.place.path)) continue;
+    // What this job's checkout or `init` wrote, the apply's will write too.
+    const { from, path } = fate.place;
+    const isBuilt = uncommitted.includes(path) || /(^|\/)\.terraform\/(?!modules\/|providers\/)/.test(path);
+    if (from === "temp" || file.writtenBy === "plan" || isBuilt) places.push(fate.place);
+  }
+
+  const files: CarriedFile[] = [];
+  for (const [path, place] of new Map(places.map((place) => [s.carrier.pathOf(place, workDir), place]))) {
+    const file = await readCarried(place, path);
+    if (file) files.push(file);
+  }
+  await assertArchivesKept(mentions, workDir);
+  s.carrier.planned(files);
+  const lockFile = await readCarried({ from: "workspace", path: join(stack.dir, LOCK_FILE) }, join(workDir, LOCK_FILE));
+  return lockFile ? [...files, lockFile] : files;
+}
+
+async function assertArchivesKept({ archives, deployed }: Mentions, workDir: string): Promise<void> {
+  for (const [name, digests] of archives) {
+    const digest = await digestContent(resolve(workDir, name));
+    // One that no changing resource names may be left for a provisioner, or be of no more use.
+    const isKept = deployed.includes(name)
+      ? digests.every((each) => each === digest)
+      : !digest || digests.includes(digest);
+    if (isKept) continue;
+    throw digest
+      ? new UserError(
+          `The archive ${quote(name)} is no longer the one that the plan wrote: something else writes to that path too.`,
+          "Give each archive of each stack an `output_path` of its own.",
+        )
+      : new UserError(
+          `The archive ${quote(name)} was removed after the plan wrote it, and the apply needs it.`,
+          "Have the hook or step that cleans up run after `apply` only.",
+        );
+  }
+}

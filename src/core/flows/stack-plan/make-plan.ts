@@ -1,0 +1,105 @@
+import { existsSync } from "node:fs";
+import type { StepOptions } from "../../adapters/engine/engine.js";
+import { fetchedUnit } from "../../adapters/engine/fetched.js";
+import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
+import { digestOf } from "../../domain/digest.js";
+import type { Mocked } from "../../domain/engine/mocks.js";
+import { changeIdOf, type Holder } from "../../domain/ledger/holder.js";
+import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";
+import type { PolicyVerdict } from "../../domain/plan/policy.js";
+import { buildReport, digestOfChanges, type PlanReport } from "../../domain/plan/report.js";
+import type { RollbackVerdict } from "../../domain/plan/rollback.js";
+import { secretsIn } from "../../domain/plan/secrets.js";
+import { canMove } from "../../domain/plan/warnings.js";
+import { names, quote } from "../../domain/text/prose.js";
+import { UserError } from "../../domain/user-error.js";
+import { fingerprintContext } from "../engine/fingerprint-context.js";
+import { configsReadBy, mockedBy } from "../engine/mock-outputs.js";
+import { assertInSandbox, assertPlannedInSandbox } from "../engine/sandbox-session.js";
+import type { StackSession, StateLocation } from "../engine/stack-session.js";
+import type { Services } from "../ports.js";
+import { judgePolicies } from "./policies.js";
+import type { Sealable } from "./seal-plan.js";
+import { assertRanHere, assertWhole, assertWholeBefore } from "./whole-plan.js";
+
+export interface Made extends Sealable {
+  report: PlanReport;
+  summary: string;
+  drift?: Drift;
+  policy?: PolicyVerdict;
+  rollback?: RollbackVerdict;
+  /** The units whose mock outputs stood in for real ones. */
+  mocked: Mocked[];
+  /** A Terragrunt unit's source can change without a commit. */
+  unpinned: boolean;
+}
+
+interface Order {
+  session: StackSession;
+  holder: Holder;
+  deleted: boolean;
+  flags: string[];
+}
+
+/** Runs the engine's plan, and reads it. */
+export async function makePlan(
+  s: Services,
+  { session, holder, deleted, flags }: Order,
+  where: StateLocation,
+  options: StepOptions,
+): Promise<Made> {
+  const { shell, planFile, stack } = session;
+  const asked = [...flags, ...(deleted ? ["-destroy"] : [])];
+  assertWholeBefore(options.args, { ...shell.env, ...options.env });
+  await assertInSandbox(session, options.env);
+
+  const engine = await session.engine();
+  // A destroy uses no inputs, and its upstream may be gone already.
+  const unit =
+    engine.terragrunt && !deleted
+      ? await readUnit(engine.terragrunt, options.env, session.scratch, configsReadBy(s, stack))
+      : undefined;
+  const fetched = { ...session.fetched };
+  const source = unit?.source && canMove(unit.source) ? `source:${digestOf([unit.source])}` : undefined;
+  if (source) fetched[source] = await fetchedUnit(engine.workDir, shell.cwd, source);
+
+  // Only a refresh can see drift, whatever the team's plans are given.
+  const args = [...options.args, ...asked, ...(changeIdOf(holder).kind === "drift" ? ["-refresh=true"] : [])];
+  const ran = await engine.plan(planFile, { ...options, args: [...session.varFiles, ...args] });
+  const { code, stdout, stderr } = ran;
+  session.keepSecretVariables(ran.args);
+  await assertRanHere(planFile, stdout.toString() + stderr);
+
+  // A failed plan may leave a file, which tells the secrets that its errors could quote.
+  const { plan, json = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
+  if (plan) shell.keepSecret(secretsIn(plan));
+  if (code !== 0 || !plan || plan.errored) throw engine.commands.failed("plan", stderr);
+  await assertWhole(planFile, ran.args, asked);
+  await assertPlannedInSandbox(session);
+  shell.note(stdout.toString());
+
+  const keyed = { key: s.keys?.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
+  const reviewed = withRefreshAsChanges(plan, flags);
+  const report = buildReport(reviewed, stdout.toString(), shell.scrubber, keyed);
+  const { scrubber, addressesOnly } = shell;
+  const drift = driftIn(reviewed, { scrubber, addressesOnly, refreshOnly: flags.includes(REFRESH_ONLY) });
+  if (report.summary.unsupported.length > 0) {
+    throw new UserError(
+      `The plan of ${quote(stack.name)} has changes that planlock cannot show for review: ${names(report.summary.unsupported)}.`,
+      "Upgrade planlock, or use a version of the engine that it knows.",
+    );
+  }
+  const policy = report.summary.hasChanges ? await judgePolicies(s, session, json) : undefined;
+  return {
+    plan,
+    json,
+    report,
+    summary: digestOfChanges(reviewed),
+    drift,
+    policy,
+    where,
+    ...{ fetched, ran, args },
+    mocked: unit ? mockedBy(s, unit, stderr) : [],
+    unpinned: source !== undefined,
+  };
+}

@@ -1,0 +1,151 @@
+import { join } from "node:path";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { Holder } from "../../domain/ledger/holder.js";
+import type { StoredFile } from "../../domain/ledger/references.js";
+import type { Unsaved } from "../../domain/ledger/state.js";
+import { withoutValues } from "../../domain/plan/addresses-only.js";
+import type { StackResult } from "../../domain/plan/results.js";
+import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js";
+import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
+import { explainStatus } from "../../domain/render/stack-status.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import type { Stack } from "../../domain/stacks/stack.js";
+import { UserError } from "../../domain/user-error.js";
+import { restsOnMocks } from "../engine/mock-outputs.js";
+import { StackSession } from "../engine/stack-session.js";
+import type { Steps } from "../engine/steps.js";
+import type { Services } from "../ports.js";
+import { runChecks } from "./checks.js";
+import { makePlan, type Made } from "./make-plan.js";
+import { verdictOn } from "./rollback-verdict.js";
+import { sealPlan } from "./seal-plan.js";
+
+export interface PlanTask extends StackAtCommit {
+  holder: Holder;
+  head: string;
+  base: string;
+  flags: string[];
+  /** The changed files that it reads. Absent where the code is merged, and past its checks. */
+  toCheck?: string[];
+  unsaved?: Unsaved;
+  unproven?: boolean;
+  /** For a rollback: the plans whose applies it is to undo. */
+  undoes?: StoredFile[];
+}
+
+/** A stack that has been through its checks, and every step before the plan. */
+export interface Prepared extends PlanTask {
+  session: StackSession;
+  warnings: string[];
+}
+
+export interface PlannedStack {
+  result: StackResult;
+  identity?: string;
+  sealed?: Buffer;
+  restored: boolean;
+  volatile: boolean;
+  summary?: string;
+}
+
+const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
+
+export async function prepareStack(s: Services, order: PlanTask, hooks: Steps): Promise<Prepared> {
+  const { stack } = order;
+  const session = await StackSession.open(s, order, "plan", hooks);
+  await session.steps.attempt(() => s.workspace.assertComplete(order));
+  await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
+  return { ...order, session, warnings: [] };
+}
+
+export async function checkStack(s: Services, { session, tree, toCheck, deleted, warnings }: Prepared): Promise<void> {
+  if (!toCheck || deleted) return;
+  await session.steps.attempt(async () => void warnings.push(...(await runChecks(s, session, tree.commit, toCheck))));
+}
+
+/** Without `sealWith` the plan is speculative. */
+export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyring): Promise<PlannedStack> {
+  const { session, stack, unsaved, warnings } = prepared;
+  const planned: Pick<PlannedStack, "identity" | "restored" | "sealed"> & { made?: Made } = { restored: false };
+
+  await session.steps.run(stack.steps.plan.slice(planStepOf(stack)), {
+    init: session.init,
+    plan: async (options) => {
+      const where = await session.stateLocation();
+      planned.identity = where.identity;
+      if (unsaved) await assertRestored(session, unsaved);
+      planned.restored = unsaved !== undefined;
+      planned.made = await makePlan(s, prepared, where, options);
+      warnings.push(...(await warningsOf(prepared, planned.made)));
+      await weighPast(s, prepared, planned.made);
+    },
+  });
+  const { made, ...rest } = planned;
+  await session.steps.attempt(async () => {
+    if (made && made.mocked.length > 0) throw restsOnMocks(made.mocked);
+    if (made?.report.summary.hasChanges && sealWith) rest.sealed = await sealPlan(s, prepared, made, sealWith);
+  });
+  session.flush("Plan");
+
+  const { failure, notes } = session.steps;
+  const report = made && session.shell.addressesOnly ? withoutValues(made.report) : made?.report;
+  return {
+    ...rest,
+    summary: made?.summary,
+    volatile: report?.volatile ?? false,
+    result: {
+      format: 1,
+      report,
+      drift: made?.drift,
+      failure,
+      notes,
+      warnings,
+      policy: made?.policy,
+      rollback: made?.rollback,
+      annotations: [],
+    },
+  };
+}
+
+/** An empty plan is not always the end of the matter. */
+async function weighPast(
+  s: Services,
+  { session, stack, deleted, unproven, undoes, warnings }: Prepared,
+  made: Made,
+): Promise<void> {
+  const { summary } = made.report;
+  if (undoes) {
+    made.rollback = await verdictOn(s, session, made.plan, undoes);
+    summary.hasChanges ||= !made.rollback.safe;
+  }
+  const afterApply = stack.steps.apply.slice(stack.steps.apply.findIndex(({ type }) => type === "apply"));
+  if (
+    !summary.hasChanges &&
+    unproven &&
+    !deleted &&
+    afterApply.some((step) => step.type === "run" && step.run_on !== "failure")
+  ) {
+    summary.hasChanges = true;
+    warnings.push(
+      "Its last apply did not pass all of its steps. Applying this plan changes nothing, and runs them again.",
+    );
+  }
+}
+
+async function warningsOf({ session, stack, tree }: Prepared, { plan, unpinned }: Made): Promise<string[]> {
+  const backend = await (await session.engine()).backend();
+  const hasLockFile = tree.layout.files.get(stack.name)?.has(join(stack.dir, ".terraform.lock.hcl")) ?? false;
+  const warnings = [
+    ...unpinnedIn(plan, hasLockFile),
+    ...(unpinned ? [UNPINNED_UNIT] : []),
+    ...(backend ? [credentialWarnings, lockingWarnings].flatMap((warn) => warn(backend.type, backend.config)) : []),
+  ];
+  return warnings.map((warning) => session.shell.scrubber.scrub(warning));
+}
+
+async function assertRestored(session: StackSession, unsaved: Unsaved): Promise<void> {
+  const engine = await session.engine();
+  if (hasCaughtUp(versionOfState(await engine.pullState()), unsaved)) return;
+  const { cause, remedy } = explainStatus({ kind: "unsaved", unsaved }, [session.stack.name]);
+  throw new UserError(cause, remedy);
+}

@@ -1,0 +1,36 @@
+import { unpackBundle } from "../../adapters/vault/bundle.js";
+import type { StoredFile } from "../../domain/ledger/references.js";
+import { parsePlan, type Plan } from "../../domain/plan/json/parse.js";
+import { recurringIn } from "../../domain/plan/recurring/recurring.js";
+import { judgeRollback, type RollbackVerdict } from "../../domain/plan/rollback.js";
+import { secretsIn } from "../../domain/plan/secrets.js";
+import { UserError } from "../../domain/user-error.js";
+import type { StackSession } from "../engine/stack-session.js";
+import type { Services } from "../ports.js";
+
+export async function verdictOn(
+  s: Services,
+  session: StackSession,
+  rollback: Plan,
+  bundles: StoredFile[],
+): Promise<RollbackVerdict> {
+  const found = await Promise.all(bundles.map((stored) => planIn(s, stored)));
+  // With one of them gone, nothing is known to be the applies' doing.
+  const applied = found.every((plan) => plan !== undefined) ? found : [];
+  session.shell.keepSecret(applied.flatMap(secretsIn));
+  const engine = await session.engine();
+  const stateList = await engine.listState();
+  const { changes: recurring } = recurringIn(rollback, await session.planSource());
+  return judgeRollback({ rollback, applied, stateList, recurring }, session.shell.scrubber);
+}
+
+async function planIn({ artifacts, keys }: Services, stored: StoredFile): Promise<Plan | undefined> {
+  const retrieved = await artifacts.retrieve(stored);
+  try {
+    const json = keys && retrieved.kind === "found" ? unpackBundle(keys.unseal(retrieved.data).data).json : undefined;
+    return json && parsePlan(Buffer.from(json).toString());
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,65 @@
+import { readFile } from "node:fs/promises";
+import { isAbsolute, relative } from "node:path";
+import type { Launched } from "../../adapters/engine/launcher.js";
+import { ephemeralVariables, givenVariables } from "../../adapters/engine/variables.js";
+import { packBundle } from "../../adapters/vault/bundle.js";
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import { digestOf } from "../../domain/digest.js";
+import { valuesOf, withoutVariables } from "../../domain/engine/arguments.js";
+import { isWithin } from "../../domain/plan/generated.js";
+import type { Plan } from "../../domain/plan/json/parse.js";
+import { BUNDLE_FORMAT, type Making, type Manifest } from "../../domain/plan/manifest.js";
+import { mentionsIn } from "../../domain/plan/named-files.js";
+import type { StackSession, StateLocation } from "../engine/stack-session.js";
+import type { Services } from "../ports.js";
+import { gatherFiles } from "./gather-files.js";
+
+export interface Sealable extends Pick<Making, "args" | "fetched"> {
+  plan: Plan;
+  json: string;
+  where: StateLocation;
+  ran: Launched;
+}
+
+type Origin = Pick<Manifest, "holder" | "head" | "base"> & { session: StackSession };
+
+export async function sealPlan(
+  s: Services,
+  { session, holder, head, base }: Origin,
+  made: Sealable,
+  keys: Keyring,
+): Promise<Buffer> {
+  const { stack } = session;
+  const { root } = s.workspace;
+  const engine = await session.engine();
+  const mentions = mentionsIn(made.plan);
+  const files = await gatherFiles(s, session, mentions, made.ran.span);
+  const manifest = {
+    format: BUNDLE_FORMAT,
+    ...{ repository: s.slug, holder, stack: stack.name, head, base, inputs: stack.inputs },
+    workspace: made.where.workspace,
+    backend: made.where.backend,
+    engine: `${engine.name} ${engine.version}`,
+    root: [...mentions.all].some((text) => text.includes(root)) ? root : undefined,
+    key: keys.fingerprintKey().id,
+    making: await makingOf(session, root, made),
+  } as const;
+  return keys.seal(
+    "plan",
+    packBundle({ manifest, plan: await readFile(session.planFile), json: Buffer.from(made.json), files }),
+  );
+}
+
+async function makingOf(session: StackSession, root: string, { args, fetched, ran }: Sealable): Promise<Making> {
+  const engine = await session.engine();
+  const { workDir, stateless } = engine;
+  const portable = (path: string) => (isAbsolute(path) && isWithin(root, path) ? relative(workDir, path) : path);
+  return {
+    args: withoutVariables(args),
+    varFiles: valuesOf(ran.args, "var-file").map(portable),
+    ephemeral: await givenVariables(await ephemeralVariables(workDir), workDir, ran),
+    backendSettings: digestOf((await engine.backend())?.config ?? {}),
+    stateless,
+    fetched,
+  };
+}

@@ -1,0 +1,36 @@
+import type { Git } from "../../adapters/git/git.js";
+import { remember } from "../../adapters/git/remember.js";
+import { inspectTree } from "../../adapters/git/snapshot.js";
+import type { Config } from "../../domain/config/schema.js";
+import type { Viewpoint } from "../../domain/stacks/declared.js";
+import { knownStacks, NONE_KNOWN, type Known } from "../../domain/stacks/known.js";
+import { layoutOf } from "../../domain/stacks/layout.js";
+import type { Layout } from "../../domain/stacks/stack.js";
+import { readConfig } from "./read-config.js";
+
+export interface StackSearch extends Viewpoint {
+  /** The configuration at `defaultCommit`, the tip of the default branch. */
+  rules: Config;
+  defaultCommit: string;
+}
+
+const layouts = remember<Layout>();
+const knowns = remember<Known>();
+
+/**
+ * The stacks of a commit, from git's objects alone: none of the repository's code is run.
+ * With a working directory, the layout is empty exactly when the commit lacks that directory.
+ */
+export function findStacks(git: Git, commit: string, search: StackSearch): Promise<Layout> {
+  const { rules, defaultCommit, branches, inputs } = search;
+  const viewpoint = JSON.stringify([branches, inputs]);
+  const findKnown = () => inspectTree(git, defaultCommit, (tree) => knownStacks(tree, rules, search));
+
+  return layouts(rules, [commit, defaultCommit], viewpoint, async () => {
+    const [config, known] =
+      commit === defaultCommit
+        ? [rules, NONE_KNOWN]
+        : await Promise.all([readConfig(git, commit), knowns(rules, [defaultCommit], viewpoint, findKnown)]);
+    return inspectTree(git, commit, (tree) => layoutOf(tree, config, search, known));
+  });
+}
