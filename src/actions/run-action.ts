@@ -8,7 +8,7 @@ import { credentialsIn } from "../core/domain/credentials.js";
 import { explain } from "../core/domain/render/refusals.js";
 import type { Action } from "../core/domain/rules/actions.js";
 import { RESULTS, type Done } from "../core/domain/rules/outcome.js";
-import { requestFrom, type Request } from "../core/domain/rules/request.js";
+import { requestFrom, splitOf, type Request } from "../core/domain/rules/request.js";
 import { Scrubber } from "../core/domain/scrubber.js";
 import { fitBytes } from "../core/domain/text/markdown.js";
 import { prose, sentence } from "../core/domain/text/prose.js";
@@ -45,7 +45,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   const variables = readJobVariables();
   const request =
     action === "drift-check" ? driftRequest(inputs, variables) : (inputs.request ?? (await requestOfEvent(variables)));
-  const handOn = (request: Request) => action === "lock-acquire" && core.setOutput("request", JSON.stringify(request));
+  const handOn = (request: object) => action === "lock-acquire" && core.setOutput("request", JSON.stringify(request));
   handOn(request);
   if (request.kind === "nothing") return { result: "ignored", summary: request.why };
   // A fork's token can write nothing, so the job's log and summary are all that can tell it.
@@ -56,7 +56,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
     // Most comments are not commands, and are dismissed before the bulk of the code is loaded.
     const { wireAndServe } = await import("./wire.js");
     const done = await wireAndServe({ inputs, variables, scrubber, scratch }, action, request);
-    const split = "split" in request && request.split ? { split: { ...request.split, ...done.jobs?.split } } : {};
+    const split = splitOf(request) && { split: { ...splitOf(request), ...done.jobs?.split } };
     handOn({ ...request, ...split, ...(done.pinned && { pinned: done.pinned }) });
     if (done.jobs) setMatrices(done.jobs);
     return done;
@@ -98,8 +98,7 @@ function jobScrubber(): Scrubber {
 }
 
 function failure(error: unknown, scrubber: Scrubber): Done {
-  if (error instanceof UserError)
-    return { result: "error", summary: sentence({ cause: error.message, remedy: error.remedy }) };
+  if (error instanceof UserError) return { result: "error", summary: sentence(error.problem) };
   new Log(scrubber).info(error instanceof Error ? (error.stack ?? error.message) : String(error));
   return { result: "error", summary: `planlock stopped at an unexpected error: ${String(error)}` };
 }

@@ -4,7 +4,6 @@ import { watchForCancellation } from "../core/adapters/cancellation.js";
 import { Conftest } from "../core/adapters/engine/conftest.js";
 import { Installer } from "../core/adapters/engine/installer.js";
 import { ProviderCache } from "../core/adapters/engine/provider-cache.js";
-import { Secrets } from "../core/adapters/engine/secrets.js";
 import { pastWrappers } from "../core/adapters/engine/wrappers.js";
 import { Authoring } from "../core/adapters/git/authoring.js";
 import { Git } from "../core/adapters/git/git.js";
@@ -30,12 +29,12 @@ import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
 import type { Action } from "../core/domain/rules/actions.js";
 import type { Done } from "../core/domain/rules/outcome.js";
-import type { Actionable } from "../core/domain/rules/request.js";
+import { splitOf, type Actionable } from "../core/domain/rules/request.js";
 import type { Scrubber } from "../core/domain/scrubber.js";
 import { serve } from "../core/flows/dispatch/serve.js";
-import type { GitHub, Runner, Services } from "../core/flows/ports.js";
+import type { AllPorts } from "../core/flows/ports.js";
 import { readConfig } from "../core/flows/stacks/read-config.js";
-import { LedgerStore } from "../core/flows/sync/ledger-store.js";
+import { GitLedger } from "../core/flows/sync/ledger-store.js";
 import type { Inputs } from "./inputs.js";
 import { childEnvironment, type JobVariables } from "./job.js";
 
@@ -48,9 +47,10 @@ export interface Setting {
   scratch: string;
 }
 
-function defersOf(action: Action, request: Actionable): Services["defers"] {
-  if (!("split" in request) || !request.split || action === "lock-release") return undefined;
-  return action === "report" ? "records and errands" : "wake-ups";
+/** With split jobs, only the last job may dispatch a run, and the report job may not write deployments or issues. */
+function tokenOf(action: Action, request: Actionable): AllPorts["token"] {
+  const isWhole = !splitOf(request) || action === "lock-release";
+  return { dispatches: isWhole, keepsRecords: isWhole || action !== "report" };
 }
 
 /** Builds the adapters, and hands the request to the core. */
@@ -70,67 +70,67 @@ export function wireAndServe(
   const clientFor = (token: string) => new Client({ token, apiUrl: v.GITHUB_API_URL, owner, repo }, scrubber);
   const client = clientFor(token);
 
-  const basics: Runner & GitHub = {
-    ...{ job, scratch, scrubber },
-    slug: v.GITHUB_REPOSITORY,
-    runUrl: (run) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/actions/runs/${run}`,
-    issueUrl: (issue) => `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}/issues/${issue}`,
-    env: pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch),
-    parallelism: inputs.parallelism ?? availableParallelism(),
-    modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
-    deployments: new Deployments(client),
-    probes: new Probes(client),
-    oidc: new Oidc(scratch),
-    teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),
-    ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted",
-    cancel: watchForCancellation(),
-    log: new Log(scrubber),
-    now: () => client.now(),
+  const repositoryUrl = `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}`;
+  const runUrl = (run: number) => `${repositoryUrl}/actions/runs/${run}`;
+  const early = {
+    ...{ job, scrubber, cancel: watchForCancellation() },
+    links: { log: runUrl(job.run), run: runUrl, issue: (issue: number) => `${repositoryUrl}/issues/${issue}` },
     repository: new Repository(client),
     pulls: new Pulls(client),
     comments: new Comments(client),
     checks: new Checks(client),
-    issues: new LabelledIssues(client, ISSUE_LABEL, "issue"),
-    runs: new Runs(client, basename(v.GITHUB_WORKFLOW_REF.replace(/@.*/, ""))),
-    artifacts: new Artifacts(client, job, scratch),
   };
 
-  const connect = async (): Promise<Services> => {
+  const connect = async (): Promise<AllPorts> => {
     const keys = Keyring.from(keyInput);
-    const gitEnv = isolatedGit(basics.env);
+    const log = new Log(scrubber);
+    const env = pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch);
+    const gitEnv = isolatedGit(env);
     const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token);
     const access = { server: v.GITHUB_SERVER_URL, token, modulesToken };
     const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch, access);
-    const defaultBranch = await basics.repository.defaultBranch();
+
+    const defaultBranch = await early.repository.defaultBranch();
     const defaultCommit = await workspace.tipOf(defaultBranch);
     if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);
     const rules = await readConfig(workspace.git, defaultCommit);
+    scrubber.redact(rules.redact);
 
     const lockStore =
-      rules.locks.store === "issues" ? new LockIssues(client, basics.comments) : new LockDeployments(client);
-    const ledger = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
-    const books = new LedgerStore(ledger, lockStore, () => ({ at: client.now(), by: request.actor, job }));
-    const redacting = scrubber.redacting(rules.redact);
-    const stackInputs = {
-      engine: inputs.engine,
-      workingDirectory: inputs["working-directory"],
-      workspace: inputs.workspace ?? (v.TF_WORKSPACE || undefined),
-      varFiles: inputs["var-files"],
-      backendConfig: inputs["backend-config"],
-    };
+      rules.locks.store === "issues" ? new LockIssues(client, early.comments) : new LockDeployments(client);
+    const ledgerRef = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
     return {
-      ...{ ...basics, workspace, books, lockStore, keys, defaultBranch, defaultCommit, rules },
-      inputs: stackInputs,
-      defers: defersOf(action, request),
-      share: inputs.batch ?? inputs.stacks,
+      ...{ ...early, keys, log, env, workspace, lockStore, defaultBranch, defaultCommit, rules, notes: new Map() },
+      inputs: {
+        engine: inputs.engine,
+        workingDirectory: inputs["working-directory"],
+        workspace: inputs.workspace ?? (v.TF_WORKSPACE || undefined),
+        varFiles: inputs["var-files"],
+        backendConfig: inputs["backend-config"],
+      },
+      jobScope: inputs.batch ?? inputs.stacks,
+      token: tokenOf(action, request),
+      runner: {
+        ...{ slug: v.GITHUB_REPOSITORY, scratch, ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted" },
+        parallelism: inputs.parallelism ?? availableParallelism(),
+        modulesAccess: (env) => (modulesToken ? modulesAccess(v.GITHUB_SERVER_URL, modulesToken, env) : {}),
+        oidc: new Oidc(scratch),
+        installer: new Installer(inputs["engine-mirror"], scratch, log),
+        providers: new ProviderCache(workspace.root, scratch, log),
+        carrier: new Carrier(workspace.root, [tmpdir(), "/tmp", "/var/tmp", v.RUNNER_TEMP]),
+        conftest: new Conftest(workspace.git, defaultCommit, scratch, env),
+      },
       authoring: new Authoring(workspace.git, remote, scratch),
-      scrubber: redacting,
-      secrets: new Secrets(redacting),
-      installer: new Installer(inputs["engine-mirror"], scratch, basics.log),
-      providers: new ProviderCache(workspace.root, scratch, basics.log),
-      carrier: new Carrier(workspace.root, [tmpdir(), "/tmp", "/var/tmp", v.RUNNER_TEMP]),
-      conftest: new Conftest(workspace.git, defaultCommit, scratch, basics.env),
+      ledger: new GitLedger(ledgerRef, lockStore, () => ({ at: client.now(), by: request.actor, job })),
+      now: () => client.now(),
+      issues: new LabelledIssues(client, ISSUE_LABEL, "issue"),
+      runs: new Runs(client, basename(v.GITHUB_WORKFLOW_REF.replace(/@.*/, ""))),
+      probes: new Probes(client),
+      deployments: new Deployments(client),
+      teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),
+      artifacts: new Artifacts(client, job, scratch),
     };
   };
-  return serve(basics, connect, inputs.publish === false ? "plan-only" : action, request);
+
+  return serve(early, connect, inputs.publish === false ? "plan-only" : action, request);
 }

@@ -2,51 +2,77 @@ import { printedForms, SHORTEST_SECRET } from "./printed-forms.js";
 
 const MASK = "***";
 
-/** Masks secrets by value. All text that leaves the process passes through one, before it is escaped or shortened. */
+/** A run of the characters that make up a stack's name or a resource's address. */
+const NAME = /[\w./@+-]*[\w+-]/g;
+const LONGEST_NAME = 300;
+
+/**
+ * Masks secrets by value. A job has one, which learns each secret as the job meets it, since one stack's secret can
+ * turn up unmarked in another stack or in a hook. All text passes through it before it is escaped or shortened, and
+ * again as it leaves the process.
+ */
 export class Scrubber {
-  readonly #secrets: ReadonlySet<string>;
-  readonly #forms: ReadonlySet<string>;
+  readonly #secrets = new Set<string>();
+  readonly #forms = new Set<string>();
   /** The forms' lengths by how they open, longest first: most places in a text then cost one look-up. */
   readonly #lengths = new Map<string, number[]>();
+  readonly #patterns: RegExp[] = [];
+  readonly #publicNames = new Set<string>();
 
-  constructor(
-    secrets: Iterable<string> = [],
-    private readonly patterns: readonly RegExp[] = [],
-  ) {
-    this.#secrets = new Set(secrets);
-    this.#forms = new Set([...this.#secrets].flatMap(printedForms));
-    for (const form of [...this.#forms].sort((a, b) => b.length - a.length)) {
-      const opening = form.slice(0, SHORTEST_SECRET);
-      const lengths = this.#lengths.get(opening) ?? [];
-      if (lengths.at(-1) !== form.length) lengths.push(form.length);
-      this.#lengths.set(opening, lengths);
+  constructor(secrets: Iterable<string> = []) {
+    this.learn(secrets);
+  }
+
+  learn(secrets: Iterable<string>): void {
+    for (const secret of secrets) {
+      if (this.#secrets.has(secret)) continue;
+      this.#secrets.add(secret);
+      for (const form of printedForms(secret)) this.#index(form);
     }
   }
 
-  with(secrets: Iterable<string>): Scrubber {
-    return new Scrubber([...this.#secrets, ...secrets], this.patterns);
+  /** From now on, also masks whatever these regular expressions match. */
+  redact(sources: readonly string[]): void {
+    this.#patterns.push(...sources.map((source) => new RegExp(source, "gm")));
   }
 
-  /** Also masks whatever these regular expressions match. */
-  redacting(sources: readonly string[]): Scrubber {
-    return new Scrubber(this.#secrets, [...this.patterns, ...sources.map((source) => new RegExp(source, "gm"))]);
+  /** Keeps names that stand in the repository readable, although a sensitive value such as `prod` is part of them. */
+  spare(names: Iterable<string>): void {
+    for (const name of names) for (const part of name.match(NAME) ?? []) this.#publicNames.add(part);
+  }
+
+  /** For a pure function that reads a plan's values: a copy that also knows these secrets, and spares no name. */
+  with(secrets: Iterable<string>): Scrubber {
+    const copy = new Scrubber([...this.#secrets, ...secrets]);
+    copy.#patterns.push(...this.#patterns);
+    return copy;
   }
 
   scrub(text: string): string {
     // Matches are masked as values, since masking one secret first could hide the start of another that overlaps it.
-    const matches = this.patterns.flatMap((pattern) => text.match(pattern) ?? []);
-    const scrubbed = (matches.length > 0 ? new Scrubber([...this.#secrets, ...matches]) : this).#maskValues(text);
-    return this.patterns.reduce((rest, pattern) => rest.replace(pattern, MASK), scrubbed);
+    const matches = this.#patterns.flatMap((pattern) => text.match(pattern) ?? []);
+    const scrubbed = (matches.length > 0 ? this.with(matches) : this).#maskValues(text, this.#publicNames);
+    return this.#patterns.reduce((rest, pattern) => rest.replace(pattern, MASK), scrubbed);
   }
 
-  #maskValues(text: string): string {
+  #index(form: string): void {
+    this.#forms.add(form);
+    const opening = form.slice(0, SHORTEST_SECRET);
+    const lengths = new Set(this.#lengths.get(opening)).add(form.length);
+    this.#lengths.set(
+      opening,
+      [...lengths].sort((a, b) => b - a),
+    );
+  }
+
+  #maskValues(text: string, spared: ReadonlySet<string>): string {
     if (this.#forms.size === 0) return text;
     let scrubbed = "";
     let consumed = 0;
     // The search goes on inside a match, since another secret may start there and reach further.
     for (let start = 0; start < text.length; start++) {
       const length = this.#longestAt(text, start);
-      if (length === undefined) continue;
+      if (length === undefined || (spared.size > 0 && spared.has(nameAround(text, start, start + length)))) continue;
       if (start >= consumed) scrubbed += text.slice(consumed, start) + MASK;
       consumed = Math.max(consumed, start + length);
     }
@@ -58,4 +84,11 @@ export class Scrubber {
       .get(text.slice(start, start + SHORTEST_SECRET))
       ?.find((length) => start + length <= text.length && this.#forms.has(text.slice(start, start + length)));
   }
+}
+
+/** The name in a text that holds all from `start` to `end`. Empty if there is none. */
+function nameAround(text: string, start: number, end: number): string {
+  const from = Math.max(0, start - LONGEST_NAME);
+  const names = [...text.slice(from, end + LONGEST_NAME).matchAll(NAME)];
+  return names.find(({ index, 0: name }) => from + index <= start && from + index + name.length >= end)?.[0] ?? "";
 }

@@ -1,3 +1,5 @@
+import type { Problem } from "./problem.js";
+
 /** A problem that a user can fix, with the fix. Any other error is our bug, and prints a stack. */
 export class UserError extends Error {
   constructor(
@@ -6,5 +8,13 @@ export class UserError extends Error {
     options?: ErrorOptions,
   ) {
     super(problem, options);
+  }
+
+  static of({ cause, remedy = "" }: Problem): UserError {
+    return new UserError(cause, remedy);
+  }
+
+  get problem(): Problem {
+    return { cause: this.message, remedy: this.remedy };
   }
 }

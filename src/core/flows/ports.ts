@@ -1,7 +1,7 @@
+// What flows work with. The entry builds all the ports, and each function names only those that it needs.
 import type { Conftest } from "../adapters/engine/conftest.js";
 import type { Installer } from "../adapters/engine/installer.js";
 import type { ProviderCache } from "../adapters/engine/provider-cache.js";
-import type { Secrets } from "../adapters/engine/secrets.js";
 import type { Authoring } from "../adapters/git/authoring.js";
 import type { Workspace } from "../adapters/git/workspace.js";
 import type { Checks } from "../adapters/github/checks.js";
@@ -21,21 +21,33 @@ import type { Artifacts } from "../adapters/vault/artifacts.js";
 import type { Carrier } from "../adapters/vault/carrier.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
 import type { Config } from "../domain/config/schema.js";
+import type { Decision } from "../domain/ledger/decide.js";
+import type { Event } from "../domain/ledger/events.js";
+import type { Holder } from "../domain/ledger/holder.js";
 import type { Job } from "../domain/ledger/references.js";
+import type { Ledger } from "../domain/ledger/state.js";
 import type { JobScope } from "../domain/rules/job-scope.js";
 import type { Scrubber } from "../domain/scrubber.js";
 import type { StackInputs } from "../domain/stacks/stack.js";
-import type { LedgerStore } from "./sync/ledger-store.js";
 
-/** The job that planlock runs in. */
+/** An adapter's public side, so that anything of the same shape can stand in for it. */
+type Port<Adapter> = Pick<Adapter, keyof Adapter>;
+
+/** The ledger, wherever it is stored. */
+export interface LedgerStore {
+  /** The newest ledger that this run has seen. */
+  current(): Promise<Ledger>;
+  read(): Promise<Ledger>;
+  /** Decides on an event and stores the result. `by` is for what somebody other than this run's actor asked. */
+  commit(event: Event, by?: string): Promise<Decision>;
+  /** The holders whose gate or comment this run's commits have outdated since the last call. */
+  takeOutdated(): Holder[];
+}
+
+/** The machine on which engines and users' steps run. */
 export interface Runner {
-  job: Job;
-  /** `owner/name`. */
+  /** The repository, as `owner/name`. */
   slug: string;
-  runUrl: (run: number) => string;
-  issueUrl: (issue: number) => string;
-  /** For the engine and users' steps: the job's environment, without the token or the key. */
-  env: Environment;
   /** A private folder outside the workspace. */
   scratch: string;
   /** Whether the machine is thrown away after the job. */
@@ -45,45 +57,104 @@ export interface Runner {
   /** What `init` alone gets, to fetch private modules. */
   modulesAccess: (env: Environment) => Environment;
   oidc: Oidc;
-  cancel: AbortSignal;
-  scrubber: Scrubber;
-  log: Log;
-}
-
-export interface GitHub {
-  /** GitHub's clock. */
-  now: () => number;
-  repository: Repository;
-  pulls: Pulls;
-  comments: Comments;
-  checks: Checks;
-  issues: LabelledIssues;
-  runs: Runs;
-  probes: Probes;
-  deployments: Deployments;
-  teams: Teams;
-  artifacts: Artifacts;
-}
-
-/** What a flow works with. */
-export interface Services extends Runner, GitHub {
-  workspace: Workspace;
-  authoring: Authoring;
-  books: LedgerStore;
-  secrets: Secrets;
-  conftest: Conftest;
   installer: Installer;
   providers: ProviderCache;
   carrier: Carrier;
-  lockStore: LockStore;
-  keys: Keyring | undefined;
+  conftest: Conftest;
+}
+
+export interface AllPorts {
+  // The job
+  job: Job;
+  links: { log: string; run: (run: number) => string; issue: (issue: number) => string };
+  /** The job's environment, without the token or the key. */
+  env: Environment;
   inputs: StackInputs;
-  /** Set where this job is for some of the stacks only. */
-  share?: JobScope;
-  /** With split jobs: what this job's token cannot do, and leaves to `actions/lock-release`. */
-  defers?: "wake-ups" | "records and errands";
+  /** Set where the job is for some of the stacks only. */
+  jobScope: JobScope | undefined;
+  /** What the job's token may do. With split jobs, the rest is left to `actions/lock-release`. */
+  token: { keepsRecords: boolean; dispatches: boolean };
+  keys: Keyring | undefined;
+  cancel: AbortSignal;
+  scrubber: Scrubber;
+  log: Port<Log>;
+  runner: Runner;
+
+  // The repository
   defaultBranch: string;
   defaultCommit: string;
   /** The default branch's configuration: a change cannot judge itself. */
   rules: Config;
+  workspace: Port<Workspace>;
+  authoring: Port<Authoring>;
+  ledger: LedgerStore;
+  lockStore: LockStore;
+  /** What discovery has noted for each head's comment. The ledger has no place for it. */
+  notes: Map<string, string>;
+
+  // GitHub
+  /** GitHub's clock. */
+  now: () => number;
+  repository: Port<Repository>;
+  pulls: Port<Pulls>;
+  comments: Port<Comments>;
+  checks: Port<Checks>;
+  issues: Port<LabelledIssues>;
+  runs: Port<Runs>;
+  probes: Port<Probes>;
+  deployments: Port<Deployments>;
+  teams: Port<Teams>;
+  artifacts: Port<Artifacts>;
 }
+
+export type Ports<Name extends keyof AllPorts> = Pick<AllPorts, Name>;
+
+// The sets that many functions need.
+
+/** To list the stacks of a commit. */
+export type LayoutPorts = Ports<"defaultCommit" | "inputs" | "ledger" | "rules" | "scrubber" | "workspace">;
+
+/** To work out which stacks a change affects. */
+export type DiscoveryPorts = LayoutPorts & Ports<"env" | "notes">;
+
+/** To check `access_control`. */
+export type AccessPorts = Ports<"repository" | "rules" | "teams">;
+
+/** To clear dead claims and closed pull requests out of the ledger. */
+export type RepairPorts = LayoutPorts & Ports<"defaultBranch" | "job" | "now" | "pulls" | "runs">;
+
+/** To make GitHub show what the ledger says. */
+export type SyncPorts = Ports<
+  | "artifacts"
+  | "checks"
+  | "comments"
+  | "defaultBranch"
+  | "defaultCommit"
+  | "deployments"
+  | "issues"
+  | "job"
+  | "ledger"
+  | "links"
+  | "lockStore"
+  | "log"
+  | "notes"
+  | "now"
+  | "repository"
+  | "rules"
+  | "runs"
+  | "scrubber"
+  | "teams"
+  | "token"
+>;
+
+/** To run the engine on stacks. */
+export type EnginePorts = Ports<
+  "artifacts" | "cancel" | "env" | "keys" | "log" | "rules" | "runner" | "scrubber" | "workspace"
+>;
+
+/** To gather the evidence for an approval rule. */
+export type ReviewPorts = LayoutPorts &
+  Ports<"artifacts" | "checks" | "defaultBranch" | "pulls" | "repository" | "runs" | "teams">;
+
+/** To plan and apply a change. */
+export type PipelinePorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;

@@ -1,6 +1,7 @@
 // What the train's scenarios share. Events that need no run are dropped: runs are slow.
 import { randomUUID } from "node:crypto";
 import { decide } from "../../../src/core/domain/ledger/decide.js";
+import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format-v1.js";
 
 export const resource = (name, input = `"${name}"`) => `resource "terraform_data" "${name}" {\n  input = ${input}\n}\n`;
 
@@ -36,8 +37,8 @@ export function seat(world, ...pulls) {
     pull.approve("tomas");
     const job = { run: 1, attempt: 1, job: "planlock", runner: "none" };
     const stamp = { id: randomUUID(), at: world.hub.clock.now(), by: "mira", job };
-    const event = { kind: "queued", holder: `#${pull.number}`, head: pull.head, ...stamp };
-    world.rewriteLedger((ledger) => decide(ledger, event).ledger);
+    const event = { kind: "train-joined", holder: `#${pull.number}`, head: pull.head, ...stamp };
+    world.rewriteLedger((ledger) => serialiseLedger(decide(parseLedger(JSON.stringify(ledger)), event).ledger));
   }
 }
 

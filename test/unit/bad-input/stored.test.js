@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { Keyring } from "../../../src/core/adapters/vault/keyring.js";
-import { decodeHolding, encodeHolding } from "../../../src/core/domain/ledger/records.js";
-import { parseLedger } from "../../../src/core/domain/ledger/state.js";
+import { parseLedger } from "../../../src/core/domain/ledger/format-v1.js";
+import { decodeHolding, encodeHolding } from "../../../src/core/domain/ledger/lock-records.js";
 import { UserError } from "../../../src/core/domain/user-error.js";
 import { stored } from "../compatibility/formats.js";
 

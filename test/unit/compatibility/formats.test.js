@@ -1,9 +1,9 @@
 import { strFromU8, unzipSync } from "fflate";
 import { unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { Keyring } from "../../../src/core/adapters/vault/keyring.js";
+import { parseLedger } from "../../../src/core/domain/ledger/format-v1.js";
 import { partyOf } from "../../../src/core/domain/ledger/holder.js";
-import { decodeHolding } from "../../../src/core/domain/ledger/records.js";
-import { parseLedger } from "../../../src/core/domain/ledger/state.js";
+import { decodeHolding } from "../../../src/core/domain/ledger/lock-records.js";
 import { parseResult } from "../../../src/core/domain/plan/results.js";
 import { markerIn } from "../../../src/core/domain/render/markers.js";
 import { stored, storedAs } from "./formats.js";

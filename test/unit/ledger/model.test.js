@@ -1,6 +1,6 @@
 // For a longer search, set MODEL_RUNS and MODEL_SEED.
 import { readFileSync } from "node:fs";
-import { parseLedger } from "../../../src/core/domain/ledger/state.js";
+import { parseLedger } from "../../../src/core/domain/ledger/format-v1.js";
 import { check } from "./model/check.js";
 import { FairTurn } from "./model/fair-turn.js";
 import { NoDeadEnd } from "./model/no-dead-end.js";

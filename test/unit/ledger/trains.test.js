@@ -1,5 +1,5 @@
 // The model in `train` mode, and its mutants. For a longer search, set MODEL_RUNS and MODEL_SEED.
-import { parseLedger } from "../../../src/core/domain/ledger/state.js";
+import { parseLedger } from "../../../src/core/domain/ledger/format-v1.js";
 import { check } from "./model/check.js";
 import { mutant } from "./model/mutant.js";
 import * as product from "./model/product.js";

@@ -3,7 +3,6 @@ import { headlinesOf } from "../../domain/plan/addresses-only.js";
 import type { Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
-import type { Secrets } from "./secrets.js";
 
 /** A program of the user's, or the engine, failed. `output` is what it said, not yet scrubbed. */
 export class ProgramFailed extends UserError {
@@ -31,15 +30,11 @@ export class Shell {
   constructor(
     readonly cwd: string,
     public env: Environment,
-    readonly secrets: Secrets,
+    readonly scrubber: Scrubber,
     readonly cancel: AbortSignal,
     /** Only addresses may be shown. */
     readonly addressesOnly: boolean,
   ) {}
-
-  get scrubber(): Scrubber {
-    return this.secrets.scrubber;
-  }
 
   /** What may be shown of a program's output. */
   printable(output: string): string {
@@ -47,7 +42,7 @@ export class Shell {
   }
 
   keepSecret(secrets: Iterable<string>): void {
-    this.secrets.add(secrets);
+    this.scrubber.learn(secrets);
   }
 
   /** Those that look like credentials, or with `all` every one. */

@@ -1,6 +1,7 @@
 import { mkdtemp, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parseLedger, type Ledger } from "../../domain/ledger/state.js";
+import { parseLedger, serialiseLedger } from "../../domain/ledger/format-v1.js";
+import type { Ledger } from "../../domain/ledger/state.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
 import { Git } from "./git.js";
@@ -77,7 +78,7 @@ export class LedgerRef {
   /** Pushes one child of `parent`. It lands only if the ref still is `parent`, so of two racing pushes one does. */
   async append(parent: string | undefined, ledger: Ledger, message: string): Promise<Push> {
     const { git, remote } = this;
-    const state = `${JSON.stringify(ledger)}\n`;
+    const state = serialiseLedger(ledger);
     const commit = await git.text(IMPORT, { input: commitStream(parent, state, message) });
 
     // The lease forces nothing, as the commit is a child. It also refuses a ref that was deleted or wound back.

@@ -171,7 +171,7 @@ export class Workspace {
     const missing = await this.checkout.firstMissing((path) => reads.some((read) => isWithin(path, read)));
     if (!missing) return;
     const { cause, remedy } = explainMissing(missing);
-    throw new UserError(cause, remedy);
+    throw UserError.of({ cause, remedy });
   }
 
   /** Files that no commit accounts for, in submodules too: untracked, ignored or edited. */

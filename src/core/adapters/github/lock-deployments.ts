@@ -1,4 +1,4 @@
-import { decodeHolding, encodeHolding, type Holding, type LockRecord } from "../../domain/ledger/records.js";
+import { decodeHolding, encodeHolding, type Holding, type LockRecord } from "../../domain/ledger/lock-records.js";
 import { lockTitle } from "../../domain/render/lock-record.js";
 import { marker, markerIn } from "../../domain/render/markers.js";
 import { shortLine } from "./checks.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { decodeHolding, encodeHolding, type Holding, type LockRecord } from "../../domain/ledger/records.js";
+import { decodeHolding, encodeHolding, type Holding, type LockRecord } from "../../domain/ledger/lock-records.js";
 import { lockBody, lockTitle } from "../../domain/render/lock-record.js";
 import { prose } from "../../domain/text/prose.js";
 import type { Client } from "./client.js";

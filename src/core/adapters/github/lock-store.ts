@@ -1,4 +1,4 @@
-import type { Holding, LockRecord } from "../../domain/ledger/records.js";
+import type { Holding, LockRecord } from "../../domain/ledger/lock-records.js";
 
 /** Where people see a lock. It decides nothing: neither store has compare-and-set, so the ledger does. */
 export interface LockStore {

@@ -4,8 +4,8 @@ import { groupBy } from "../stacks/group-by.js";
 import { layers } from "../stacks/layers.js";
 import { assertApart, earlierThan, environmentOf } from "../stacks/promotion.js";
 import type { Layout, Stack } from "../stacks/stack.js";
-import type { AffectedStack } from "./change.js";
-import { unseen } from "./observing.js";
+import { undiscovered } from "./observing.js";
+import type { AffectedStack } from "./stack-record.js";
 import { ABSENT } from "./state.js";
 
 export interface DirtyStack {
@@ -58,7 +58,7 @@ export function listAffected(
     }),
   );
   const lost = stranded.map(({ key, name }): AffectedStack => ({
-    ...unseen(unusedName(placed, name), key),
+    ...undiscovered(unusedName(placed, name), key),
     presence: "stranded",
   }));
   return { affected: [...inOrder, ...lost], placed };

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { planIdOf } from "./claims.js";
 import type { Event, Stamp } from "./events.js";
+import { LOGGED_AS } from "./format-v1.js";
 import { pullOf, type Holder } from "./holder.js";
+import { planIdOf } from "./stack-record.js";
 import type { Ledger } from "./state.js";
 
 const Line = z.object({
@@ -46,7 +47,7 @@ export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger
 
 function nameOf(event: Event): string {
   if (event.kind === "unlocked" && event.force) return "force-unlocked";
-  return event.kind === "claimed" && event.breakGlass ? "break-glass" : event.kind;
+  return event.kind === "claimed" && event.breakGlass ? "break-glass" : (LOGGED_AS[event.kind] ?? event.kind);
 }
 
 /** Undefined for a commit that planlock did not write. */
@@ -75,7 +76,7 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
     case "interrupted":
       return claimLines(before, event.claim, () => undefined);
     case "approved":
-      return (after.pulls[event.holder]?.stacks ?? []).flatMap(({ name: stack, plan }) =>
+      return (after.changes[event.holder]?.stacks ?? []).flatMap(({ name: stack, plan }) =>
         plan && event.plans.includes(planIdOf(plan))
           ? { stack, what: "approved", plan: planIdOf(plan), ...whose(event.holder) }
           : [],

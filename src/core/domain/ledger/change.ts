@@ -1,175 +1,168 @@
-// What the ledger keeps of one holder's change: its stacks, their plans, and its applies.
-import * as z from "zod";
-import { Counts } from "../plan/counts.js";
-import { Problem } from "../problem.js";
-import { Lease } from "./drift-state.js";
-import { HolderText, Job, StoredFile, Time } from "./references.js";
-
-export const Outcome = z.enum(["applied", "failed", "interrupted"]);
-export type ApplyOutcome = z.infer<typeof Outcome>;
-
-export const PlanRecord = z.object({
-  outcome: z.enum(["changes", "empty", "errored"]),
-  head: z.string(),
-  base: z.string(),
-  inputs: z.string(),
-  /** A keyed digest of the `TF_VAR_*` values. */
-  variables: z.string().optional(),
-  /** The apply counters of its own and its upstream states when it began. */
-  counters: z.record(z.string(), z.number()),
-  expires: Time,
-  counts: Counts.optional(),
-  /** A digest of the summary that reviewers are shown. */
-  summary: z.string().optional(),
-  fingerprint: z.string().optional(),
-  /** The backend identity seen after `init`. */
-  identity: z.string().optional(),
-  report: StoredFile,
-  bundle: StoredFile.optional(),
-  /** Why a plan with changes has no bundle. */
-  speculative: z.enum(["no-key", "draft", "waiting", "on-merge"]).optional(),
-  /** The newest head whose own files it was fresh for. After that, only the base can have made it stale. */
-  vouches: z.string().optional(),
-  denied: z.boolean().optional(),
-  /** Set on a rollback that only undoes what its holder applied. */
-  safe: z.boolean().optional(),
-  /** It holds a volatile variable or a credential from a data source, which is of no use to another job. */
-  volatile: z.boolean().optional(),
-  /** The approvals that it needs, in words, unless that is the default of any one. */
-  needs: z.array(z.string()).optional(),
-  used: z.enum(["claimed", "rolled-back", ...Outcome.options]).optional(),
-});
-export type PlanRecord = z.infer<typeof PlanRecord>;
-
-/** An affected stack, as git shows it. */
-const AffectedStack = z.object({
-  name: z.string(),
-  key: z.string(),
-  inputs: z.string(),
-  /** The inputs digests at which the base branch agrees with the state. */
-  baseInputs: z.array(z.string()),
-  dependsOn: z.array(z.string()),
-  /** The lock keys of every stack that it depends on, affected or not. */
-  upstream: z.array(z.string()),
-  /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
-  presence: z.enum(["present", "deleted", "stranded"]),
-  autoplan: z.boolean(),
-  /** The environments that come before it. */
-  after: z.array(z.string()).optional(),
-  /** The GitHub environment of its jobs, where they are split. */
-  job: z.string().optional(),
-  /** The name of its GitHub deployments. */
-  environment: z.string().optional(),
-  /** The commit that it is changed from. */
-  from: z.string().optional(),
-});
-export type AffectedStack = z.infer<typeof AffectedStack>;
-
-const StackRecord = AffectedStack.extend({
-  /** The run whose plan is awaited. A result with another ticket has been superseded. */
-  planning: z.object({ ticket: z.string(), job: Job }).optional(),
-  plan: PlanRecord.optional(),
-  /** What reviewers are being shown, and since when. It outlives the plan, so an equal one keeps its approvals. */
-  shown: z
-    .object({
-      fingerprint: z.string(),
-      report: StoredFile,
-      since: Time.optional(),
-      tried: z.boolean(),
-      /** Those who approved it by its id, where there is no pull request to review. */
-      approvers: z.array(z.string()).optional(),
-    })
-    .optional(),
-  /** What was decided for a deleted stack. */
-  fate: z.enum(["destroy", "abandon"]).optional(),
-  /** The `-replace` and `-target` that a command asked for. */
-  flags: z.array(z.string()).optional(),
-});
-export type StackRecord = z.infer<typeof StackRecord>;
-
-export const Attempt = z.object({
-  stack: z.string(),
-  plan: z.string(),
-  counts: Counts.optional(),
-  head: z.string(),
-  by: z.string(),
-  approvers: z.array(z.string()),
-  /** Why it needed no approval. */
-  exception: z.string().optional(),
-  job: Job,
-  at: Time,
-});
+// The six reasons for which planlock changes infrastructure. The ledger keeps one change for each holder.
+import type { Problem } from "../problem.js";
+import type { Holder } from "./holder.js";
+import type { Lease } from "./references.js";
+import type { PastAttempt, StackRecord } from "./stack-record.js";
 
 /** The action inputs that decide which stacks a run sees. */
-const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
-export type Scope = z.infer<typeof Scope>;
+export interface Scope {
+  workingDirectory?: string;
+  workspace?: string;
+}
 
-/** A pull request's place in the line for the train. It is for one head, and for the plans that it had then. */
-const Ticket = z.object({
-  state: z.enum(["waiting", "held", "applied"]),
-  place: z.number(),
-  by: z.string(),
-  plans: z.string(),
-  /** How often it has been held back. */
-  holds: z.number(),
-});
-
-/** What a holder is changing. Most holders are pull requests, and the others are kept in the same shape. */
-export const Pull = z.object({
-  state: z.enum(["open", "closed", "merged"]),
-  /** GitHub's `updated_at`, which orders what racing runs saw. */
-  version: Time,
-  author: z.string(),
-  draft: z.boolean(),
-  head: z.string(),
-  headRef: z.string(),
-  base: z.string(),
-  baseRef: z.string(),
-  scope: Scope,
-  /** Set where the pull request is reviewed, and something else applies it. */
-  mode: z.enum(["after-merge", "train"]).optional(),
-  seat: Ticket.optional(),
-  /** With split jobs: an apply command that goes on, a run for each layer. `wave` is what `run` was given. */
-  order: z
-    .object({ by: z.string(), stacks: z.array(z.string()), wave: z.array(z.string()), run: z.number() })
-    .optional(),
-  /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
-  visited: z.array(z.string()).optional(),
-  /** The pull requests of a train, in order. */
-  riders: z.array(z.object({ holder: HolderText, head: z.string() })).optional(),
-  /** The stacks that a sandbox is to copy, and until when. */
-  sandbox: z.object({ stacks: z.array(z.string()), expires: Time }).optional(),
-  /** The last commit of a branch whose stacks could be worked out. */
-  surveyed: z.string().optional(),
-  /** Who wrote the changes of a holder that is no pull request. */
-  authors: z.array(z.string()).optional(),
-  /** Why a branch's merges could not all be applied. While it is set, an issue says so. */
-  outstanding: z.array(Problem).optional(),
-  /** How far a merge has got in `after-merge` mode. `reached` means that the branch's holder has taken it on. */
-  delivery: z
-    .object({
-      commit: z.string(),
-      by: z.string(),
-      stage: z.enum(["queued", "reached", "done"]),
-      from: z.string().optional(),
-    })
-    .optional(),
-  worker: Lease.optional(),
-  /** Set when two jobs with different scopes ran on this head. */
-  clash: z.boolean().optional(),
-  /** The pull request's own diff: who last changed it, and when it was first published. */
-  diff: z.object({ digest: z.string(), by: z.string(), since: Time.optional() }),
-  /** Why its stacks could not be worked out. */
-  problem: Problem.optional(),
+/** What every kind of change has. */
+export interface ChangeBase {
+  /** Only a pull request is ever `merged`. */
+  state: "open" | "closed" | "merged";
+  /** Orders what racing runs saw: GitHub's `updated_at` where there is a pull request, or else the ledger's sequence. */
+  version: number;
+  head: string;
+  headRef: string;
+  base: string;
+  baseRef: string;
+  scope: Scope;
+  /** Why the affected stacks could not be worked out. */
+  problem?: Problem;
   /** In dependency order. */
-  stacks: z.array(StackRecord),
-  history: z.array(Attempt.extend({ outcome: Outcome, undoes: z.literal(true).optional() })),
-  activeAt: Time,
-  warnedAt: Time.optional(),
-  /** The wait cycle that its last request for locks would have closed. */
-  cycle: z.array(HolderText).optional(),
-  closedAt: Time.optional(),
-  /** What it left behind when it closed, once that has been reported. */
-  left: z.object({ dirty: z.boolean(), outstanding: z.array(z.string()) }).optional(),
-});
-export type Pull = z.infer<typeof Pull>;
+  stacks: StackRecord[];
+  history: PastAttempt[];
+  activeAt: number;
+  /** The wait cycle that the last request for locks would have closed. */
+  cycle?: Holder[];
+  closedAt?: number;
+}
+
+/** A pull request's place in the line for the train. It is for one head, and for the plans of that head. */
+export interface TrainEntry {
+  state: "waiting" | "held" | "applied";
+  place: number;
+  by: string;
+  /** A digest of the plans that were approved. */
+  plans: string;
+  /** How often the pull request has been held back. */
+  holds: number;
+}
+
+/** How far the apply of a merged pull request has got. */
+export interface Merge {
+  commit: string;
+  by: string;
+  /** `taken` means that the branch's change includes the merge. */
+  stage: "waiting" | "taken" | "done";
+  /** The commit at which the branch's change stood before it took the merge. */
+  from?: string;
+}
+
+export interface PullRequestChange extends ChangeBase {
+  kind: "pull-request";
+  author: string;
+  draft: boolean;
+  /** The pull request's own diff: who last changed it, and when it was first published. */
+  diff: { digest: string; by: string; since?: number };
+  /** Set where the pull request is only reviewed, and its merge or a train applies it. */
+  mode?: "after-merge" | "train";
+  trainEntry?: TrainEntry;
+  merge?: Merge;
+  /** With split jobs, an apply command takes a run for each layer. `run` was given the stacks of `layer`. */
+  layeredApply?: { by: string; stacks: string[]; layer: string[]; run: number };
+  /** Set when two jobs with different scopes ran on this head. */
+  clash?: boolean;
+  /** When the pull request was warned that it is idle while others wait. */
+  warnedAt?: number;
+  /** What the pull request left behind when it closed, once that has been reported. */
+  leftovers?: { dirty: boolean; outstanding: string[] };
+}
+
+interface Authored {
+  /** Who wrote the code, and so may not approve it. Absent where that is not known, or nothing is approved. */
+  authors?: string[];
+}
+
+interface WithIssue {
+  /** Why the change could not be applied in full. While this is set, an issue says so. */
+  outstanding?: Problem[];
+}
+
+/** What has been merged into a branch and is not applied yet. */
+export interface BranchChange extends ChangeBase, Authored, WithIssue {
+  kind: "branch";
+  /** While the head has a problem: the last commit whose stacks could be worked out. */
+  lastDiscovered?: string;
+  /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
+  environmentsDone?: string[];
+}
+
+export interface Member {
+  holder: Holder;
+  head: string;
+}
+
+/** Pull requests that are applied together, and then merged. */
+export interface TrainChange extends ChangeBase, Authored, WithIssue {
+  kind: "train";
+  /** In the order of merging. Empty in a ledger that was rebuilt. */
+  members: Member[];
+}
+
+/** Undoes another holder's applies, under that holder's locks. */
+export interface RollbackChange extends ChangeBase, Authored {
+  kind: "rollback";
+}
+
+export interface SandboxSpec {
+  /** The stacks to copy, by their own names. Any other copy is destroyed. */
+  stacks: string[];
+  expires: number;
+}
+
+/** A pull request's own copies of stacks. */
+export interface SandboxChange extends ChangeBase, Authored, WithIssue {
+  kind: "sandbox";
+  /** Absent in a ledger that was rebuilt. */
+  spec?: SandboxSpec;
+}
+
+/** The apply of the plan on a drift issue. It is open only while a job works on it, and it never queues. */
+export interface DriftChange extends ChangeBase, Authored {
+  kind: "drift";
+  lease?: Lease;
+}
+
+export type Change = PullRequestChange | BranchChange | TrainChange | RollbackChange | SandboxChange | DriftChange;
+
+/** `change` if it is of that kind. */
+export const ofKind = <Any extends { kind: string }, Kind extends Any["kind"]>(change: Any | undefined, kind: Kind) =>
+  change?.kind === kind ? (change as Extract<Any, { kind: Kind }>) : undefined;
+
+type Changes = Readonly<{ changes: Record<Holder, Change> }>;
+
+export const pullAt = ({ changes }: Changes, holder: Holder): PullRequestChange | undefined =>
+  ofKind(changes[holder], "pull-request");
+
+export const pullsIn = ({ changes }: Changes): [Holder, PullRequestChange][] =>
+  Object.entries(changes).flatMap(([holder, change]) => (change.kind === "pull-request" ? [[holder, change]] : []));
+
+/** Whether an issue speaks for the change while something is outstanding. */
+export const hasIssue = <Any extends Pick<Change, "kind">>(
+  change: Any,
+): change is Extract<Any, { kind: "branch" | "train" | "sandbox" }> =>
+  change.kind === "branch" || change.kind === "train" || change.kind === "sandbox";
+
+/** Those whose approval of the change does not count. */
+export function authorsOf(change: Change): string[] {
+  if (change.kind === "pull-request") return [...new Set([change.author, change.diff.by])];
+  return change.authors ?? [];
+}
+
+const CLASH: Problem = {
+  cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
+  remedy: "Keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`, and push again.",
+};
+
+/** Why nothing of a change can be planned or applied. */
+export const problemOf = (change: Pick<PullRequestChange, "problem" | "clash">): Problem | undefined =>
+  change.clash ? CLASH : change.problem;
+
+/** A pull request's `mode` under the configured one. */
+export const pullModeOf = (mode: "before-merge" | "after-merge" | "train"): PullRequestChange["mode"] =>
+  mode === "before-merge" ? undefined : mode;

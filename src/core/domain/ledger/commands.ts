@@ -1,42 +1,44 @@
-import type { Refusal } from "../rules/refusal.js";
+import { pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { askedBy, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { enqueue } from "./outbox.js";
+import type { LedgerRefusal } from "./refusal.js";
 import { ABSENT, type Ledger, type Lock } from "./state.js";
 import { lineFor } from "./trains.js";
 
 const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
 
-function liveClaimIn(locks: [string, Lock][]): Refusal | undefined {
+/** The refusal for anything that would disturb an apply that is running under one of these locks. */
+export function liveClaimIn(locks: [string, Lock][]): LedgerRefusal | undefined {
   const claim = locks.find(([, lock]) => lock.claim)?.[1].claim;
   return claim && { kind: "live-claim", stack: claim.stack, run: claim.job.run };
 }
 
-export function lock(ledger: Ledger, event: EventOf<"locked">): Refusal | undefined {
+export function lock(ledger: Ledger, event: EventOf<"locked">): LedgerRefusal | undefined {
   const { holder, stacks } = event;
-  const pull = ledger.pulls[holder];
-  if (pull?.state !== "open") return { kind: "closed" };
-  if (pull.draft) return { kind: "draft" };
+  const change = ledger.changes[holder];
+  if (change?.state !== "open") return { kind: "closed" };
+  if (pullAt(ledger, holder)?.draft) return { kind: "draft" };
   if (ownerOf(holder) !== holder) return undefined;
 
-  const entries = stacks
-    ? pull.stacks.filter(({ name }) => stacks.includes(name))
+  const records = stacks
+    ? change.stacks.filter(({ name }) => stacks.includes(name))
     : unsettledOf(ledger, holder, event.at);
   const waited = waiterOf(ledger, holder) !== undefined;
-  const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...wantsOf(entries) }, event, event.next);
+  const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...wantsOf(records) }, event, event.next);
   if (cycle) return { kind: "cycle", holders: cycle };
   if (waited && !waiterOf(ledger, holder)) enqueue(ledger, holder, { kind: "wake" }, event);
-  pull.cycle = undefined;
+  change.cycle = undefined;
   return undefined;
 }
 
-export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | undefined {
+export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusal | undefined {
   const { holder, stacks, force, by, reason = "" } = event;
-  // A closed record speaks only for the locks that it showed.
-  if (event.record !== undefined && ledger.records[holder] !== event.record) return { kind: "superseded" };
+  // A closed lock record speaks only for the locks that it showed.
+  if (event.record !== undefined && ledger.lockRecords[holder] !== event.record) return { kind: "superseded" };
 
   const isChosen = (stack: string) => stacks?.includes(stack) ?? true;
   const asked = Object.entries(askedBy(ledger, holder));
@@ -46,12 +48,12 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | un
   const dirty = chosen.filter(([, lock]) => lock.dirty);
   const refusal = liveClaimIn(chosen);
   if (refusal) return refusal;
-  const open = ledger.pulls[holder]?.state === "open";
+  const open = ledger.changes[holder]?.state === "open";
   if (dirty.length > 0 && !force) return { kind: "dirty", stacks: namesOf(dirty), open };
 
   for (const [key] of dirty) {
     release(ledger, key);
-    // Whatever was planned or applied before, the state is now nobody's evidence.
+    // Whatever was planned or applied before, no earlier plan may count as evidence for this state.
     const state = (ledger.states[key] ??= { applies: 0 });
     Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
   }
@@ -61,20 +63,21 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): Refusal | un
   const rest = asked.filter(([, stack]) => !isChosen(stack));
   const cycle = want(ledger, holder, Object.fromEntries(rest), event);
   if (waited && rest.length > 0 && !waiterOf(ledger, holder)) enqueue(ledger, holder, { kind: "wake" }, event);
-  const pull = ledger.pulls[holder];
-  if (pull) pull.cycle = cycle;
+  const change = ledger.changes[holder];
+  if (change) change.cycle = cycle;
   return undefined;
 }
 
+/** Whether no run will finish a holder's applies: its change is closed, or is a train that has stopped. */
 function isLeftBehind(ledger: Ledger, holder: Holder): boolean {
-  const pull = ledger.pulls[holder];
-  return pull?.state !== "open" || (pull.riders !== undefined && pull.outstanding !== undefined);
+  const change = ledger.changes[holder];
+  return change?.state !== "open" || (change.kind === "train" && change.outstanding !== undefined);
 }
 
 /** Moves dirty stacks from a closed or merged holder to the pull request that will repair them. */
-export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | undefined {
+export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal | undefined {
   const { holder } = event;
-  const pull = ledger.pulls[holder];
+  const pull = pullAt(ledger, holder);
   if (pull?.state !== "open") return { kind: "closed" };
   if (pull.draft) return { kind: "draft" };
 
@@ -95,19 +98,19 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): Refusal | unde
   return liveClaimIn(chosen);
 }
 
-/** Lets a deleted stack pass the gate while what it built lives on, unmanaged. */
-export function abandon(ledger: Ledger, event: EventOf<"abandoned">): Refusal | undefined {
+/** Lets a deleted stack pass the gate while its resources live on, unmanaged. */
+export function abandon(ledger: Ledger, event: EventOf<"abandoned">): LedgerRefusal | undefined {
   const { holder } = event;
-  const pull = ledger.pulls[holder];
-  if (pull?.state !== "open") return { kind: "closed" };
+  const change = ledger.changes[holder];
+  if (change?.state !== "open") return { kind: "closed" };
 
   for (const stack of event.stacks) {
-    const entry = pull.stacks.find(({ name }) => name === stack);
-    if (entry?.presence !== "deleted") return { kind: "not-deleted", stack };
-    const own = locksOf(ledger, holder).filter(([key]) => key === entry.key);
+    const record = change.stacks.find(({ name }) => name === stack);
+    if (record?.presence !== "deleted") return { kind: "not-deleted", stack };
+    const own = locksOf(ledger, holder).filter(([key]) => key === record.key);
     const refusal = liveClaimIn(own);
     if (refusal) return refusal;
-    Object.assign(entry, { fate: "abandon", plan: undefined, planning: undefined });
+    Object.assign(record, { fate: "abandon", plan: undefined, planning: undefined });
     for (const [, { dirty }] of own) if (dirty) dirty.matches = ABSENT;
   }
   adjustLocks(ledger, holder, "keep", event);
@@ -118,18 +121,18 @@ export function freeze(ledger: Ledger, { by, reason, at }: EventOf<"frozen">): u
   ledger.freeze = { by, reason, at };
 }
 
-export function unfreeze(ledger: Ledger, stamp: Stamp): Refusal | undefined {
+export function unfreeze(ledger: Ledger, stamp: Stamp): LedgerRefusal | undefined {
   if (!ledger.freeze) return { kind: "not-frozen" };
   ledger.freeze = undefined;
   for (const branch of Object.keys(ledger.branches)) {
     const holder = holderFor("branch", branch);
     const heldUp =
-      holder in ledger.pulls || holderFor("train", branch) in ledger.pulls || lineFor(ledger, branch).length > 0;
+      holder in ledger.changes || holderFor("train", branch) in ledger.changes || lineFor(ledger, branch).length > 0;
     if (heldUp) enqueue(ledger, holder, { kind: "wake" }, stamp);
   }
   return undefined;
 }
 
 /** Permits `force-unlock` on the backend, which would be a second writer's way in while an apply runs. */
-export const unlockState = (ledger: Ledger, { key }: EventOf<"state-unlocked">): Refusal | undefined =>
+export const unlockState = (ledger: Ledger, { key }: EventOf<"state-unlocked">): LedgerRefusal | undefined =>
   liveClaimIn(Object.entries(ledger.locks).filter(([other]) => other === key));

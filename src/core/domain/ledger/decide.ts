@@ -1,29 +1,32 @@
 import { digestOf } from "../digest.js";
-import type { Refusal } from "../rules/refusal.js";
+import { replan } from "./assigning.js";
+import { endLease, takeLease } from "./branches.js";
+import { pullsIn } from "./change.js";
 import { claim } from "./claims.js";
 import { close, reportLeftovers } from "./closing.js";
 import { abandon, adopt, freeze, lock, unfreeze, unlock, unlockState } from "./commands.js";
+import { conclude, discard } from "./concluding.js";
 import { recordChecks } from "./drift.js";
 import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import type { Event, Stamp } from "./events.js";
 import { finish, interrupt } from "./finishing.js";
 import { handOver, heldBy } from "./locks.js";
-import { deliver, discard, endLease, takeLease } from "./merges.js";
-import { followBase, lockChecked, observe, replan } from "./observing.js";
+import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
+import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
-import { endLayer, order } from "./split-jobs.js";
+import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
 import { keepStats } from "./stats.js";
-import { checkTickets, joinLine, leaveLine, updateTickets } from "./trains.js";
+import { checkTrainEntries, joinLine, leaveLine, updateLine } from "./trains.js";
 
 const RECENT_KEPT = 500;
 
 export type Decision =
   | { kind: "accepted"; ledger: Ledger }
   | { kind: "unchanged"; ledger: Ledger }
-  | { kind: "refused"; ledger: Ledger; refusal: Refusal };
+  | { kind: "refused"; ledger: Ledger; refusal: LedgerRefusal };
 
 /** The only way in which the ledger changes. Transitions edit a copy, which a refusal throws away. */
 export function decide(before: Ledger, event: Event & Stamp): Decision {
@@ -32,44 +35,44 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   if (refusal) return { kind: "refused", ledger: before, refusal };
 
   dropIdleRollbacks(ledger);
-  checkTickets(before, ledger, event);
+  checkTrainEntries(before, ledger, event);
   handOver(ledger, event);
   keepStats(before, ledger, event);
-  for (const [holder, pull] of Object.entries(ledger.pulls)) reportLeftovers(ledger, holder, pull, event);
+  for (const [holder, pull] of pullsIn(ledger)) reportLeftovers(ledger, holder, pull, event);
 
-  // These leave no trace in the state, but must reach the log before anyone acts on them.
-  const permits = ["state-unlocked", "rebuilt", "examined"].includes(event.kind);
+  // These events leave no trace in the state, but must reach the log before anyone acts on them.
+  const permits = ["state-unlocked", "rebuilt", "write-tested"].includes(event.kind);
   if (!permits && digestOf(ledger) === digestOf(before)) return { kind: "unchanged", ledger: before };
 
   ledger.sequence += 1;
   ledger.recent = [...ledger.recent, event.id].slice(-RECENT_KEPT);
-  ledger.records = numberRecords(before, ledger);
+  ledger.lockRecords = numberRecords(before, ledger);
   return { kind: "accepted", ledger };
 }
 
-function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
+function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undefined {
   // prettier-ignore
   switch (event.kind) {
     case "observed":       return observe(ledger, event);
-    case "base-moved":     return followBase(ledger, event);
+    case "base-moved":     return recordNewBase(ledger, event);
     case "replanning":     return replan(ledger, event);
     case "planned":        return recordPlans(ledger, event);
     case "checked":        return lockChecked(ledger, event);
     case "approved":       return approve(ledger, event);
-    case "turn-taken":     return takeLease(ledger, event);
-    case "turn-ended":     return endLease(ledger, event);
-    case "delivered":      return deliver(ledger, event);
+    case "lease-taken":    return takeLease(ledger, event);
+    case "lease-ended":    return endLease(ledger, event);
+    case "concluded":      return conclude(ledger, event);
     case "discarded":      return discard(ledger, event);
-    case "queued":         return joinLine(ledger, event);
-    case "dequeued":       return leaveLine(ledger, event);
-    case "seated":         return updateTickets(ledger, event);
+    case "train-joined":   return joinLine(ledger, event);
+    case "train-left":     return leaveLine(ledger, event);
+    case "train-updated":  return updateLine(ledger, event);
     case "drift-checked":  return recordChecks(ledger, event);
     case "drift-approved": return approveDrift(ledger, event);
     case "drift-begun":    return beginDrift(ledger, event);
     case "drift-ended":    return endDrift(ledger, event);
-    case "ordered":        return order(ledger, event);
-    case "wave-ended":     return endLayer(ledger, event);
-    case "settled":        return recordPublished(ledger, event);
+    case "layer-begun":    return beginLayer(ledger, event);
+    case "layer-ended":    return endLayer(ledger, event);
+    case "published":      return recordPublished(ledger, event);
     case "claimed":        return claim(ledger, event);
     case "finished":       return finish(ledger, event);
     case "interrupted":    return interrupt(ledger, event);
@@ -81,18 +84,18 @@ function transition(ledger: Ledger, event: Event & Stamp): Refusal | undefined {
     case "frozen":         return freeze(ledger, event);
     case "unfrozen":       return unfreeze(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
-    case "examined":       return undefined;
+    case "write-tested":   return undefined;
     case "swept":          return sweep(ledger, event);
     case "rebuilt":        return rebuild(ledger, event);
   }
 }
 
 /** A holder whose stacks changed needs a new lock record. */
-function numberRecords(before: Ledger, after: Ledger): Ledger["records"] {
+function numberRecords(before: Ledger, after: Ledger): Ledger["lockRecords"] {
   const holders = new Set(Object.values(after.locks).map(({ holder }) => holder));
   const serialOf = (holder: string) => {
     const same = digestOf(heldBy(before, holder)) === digestOf(heldBy(after, holder));
-    return (same ? before.records[holder] : undefined) ?? after.sequence;
+    return (same ? before.lockRecords[holder] : undefined) ?? after.sequence;
   };
   return Object.fromEntries([...holders].map((holder) => [holder, serialOf(holder)]));
 }

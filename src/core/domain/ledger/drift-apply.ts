@@ -1,38 +1,38 @@
-// A drift issue as a holder. It is open only while a job works for it, and it never queues.
+// The approvals of the plan on a drift issue, and the change that applies that plan.
 import { REFRESH_ONLY } from "../plan/drift.js";
-import type { Refusal } from "../rules/refusal.js";
-import type { AffectedStack, Pull } from "./change.js";
+import { ofKind, type DriftChange } from "./change.js";
 import type { EventOf } from "./events.js";
 import type { Holder } from "./holder.js";
 import { locksOf, want } from "./locks.js";
-import { sameJob } from "./merges.js";
 import { cancelWake } from "./outbox.js";
-import type { Job } from "./references.js";
+import { sameJob, type Job } from "./references.js";
+import type { LedgerRefusal } from "./refusal.js";
+import type { AffectedStack } from "./stack-record.js";
 import type { Ledger } from "./state.js";
 
 export type DriftApplyEvent =
   | { kind: "drift-approved"; holder: Holder; stack: string; fingerprint: string }
   | ({ kind: "drift-begun"; holder: Holder; fingerprint: string; stack: AffectedStack } & Pick<
-      Pull,
+      DriftChange,
       "head" | "baseRef" | "scope" | "authors"
     >)
-  /** `worker` is the job whose work is over, if the holder has one. */
-  | { kind: "drift-ended"; holder: Holder; worker?: Job };
+  /** `lessee` is the job whose work is over, if the change has a lease. */
+  | { kind: "drift-ended"; holder: Holder; lessee?: Job };
 
 /** Approvals add up over several comments, for as long as checks find the same plan. */
 export function approveDrift(
   ledger: Ledger,
   { holder, fingerprint, by }: EventOf<"drift-approved">,
-): Refusal | undefined {
+): LedgerRefusal | undefined {
   const found = ledger.drift?.[holder]?.found;
   if (found?.fingerprint !== fingerprint) return { kind: "needs-plan-id" };
   found.approvers = [...new Set([...found.approvers, by])];
   return undefined;
 }
 
-export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): Refusal | undefined {
+export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): LedgerRefusal | undefined {
   const { holder, stack, head, baseRef, scope, authors, job, at } = event;
-  const [known, found] = [ledger.pulls[holder], ledger.drift?.[holder]?.found];
+  const [known, found] = [ledger.changes[holder], ledger.drift?.[holder]?.found];
   if (found?.fingerprint !== event.fingerprint) return { kind: "needs-plan-id" };
   if (ledger.freeze) return { kind: "frozen", freeze: ledger.freeze };
   if (known?.state === "open") return { kind: "taken", stack: stack.name, holder };
@@ -45,10 +45,10 @@ export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): Refus
     .find((lock) => lock.dirty && lock.holder !== holder);
   if (upstream) return { kind: "taken", stack: upstream.stack, holder: upstream.holder };
 
-  ledger.pulls[holder] = {
-    ...{ state: "open", version: 0, author: "", draft: false, head, headRef: baseRef, base: head, baseRef },
-    ...{ scope, authors, worker: { job, since: at }, activeAt: at },
-    diff: { digest: "", by: "" },
+  ledger.changes[holder] = {
+    ...{ kind: "drift", state: "open", version: 0, head, headRef: baseRef, base: head, baseRef },
+    ...{ scope, authors, lease: { job, since: at }, activeAt: at },
+
     stacks: [{ ...stack, flags: found.refreshOnly ? [REFRESH_ONLY] : undefined }],
     history: known?.history ?? [],
   };
@@ -58,13 +58,13 @@ export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): Refus
 
 /** A stack that a failed apply has left dirty stays locked, for another try or for a pull request to adopt. */
 export function endDrift(ledger: Ledger, event: EventOf<"drift-ended">): undefined {
-  const { holder, worker, at } = event;
-  const pull = ledger.pulls[holder];
-  if (pull?.state !== "open" || !sameJob(pull.worker?.job, worker)) return;
-  // The claim is reaped first, so that the interruption is on record.
+  const { holder, lessee, at } = event;
+  const change = ofKind(ledger.changes[holder], "drift");
+  if (change?.state !== "open" || !sameJob(change.lease?.job, lessee)) return;
+  // The claim is ended first, so that the interruption is on record.
   if (locksOf(ledger, holder).some(([, { claim }]) => claim)) return;
-  Object.assign(pull, { state: "closed", closedAt: at, worker: undefined });
-  for (const entry of pull.stacks) entry.planning = undefined;
+  Object.assign(change, { state: "closed", closedAt: at, lease: undefined });
+  for (const record of change.stacks) record.planning = undefined;
   cancelWake(ledger, holder);
   want(ledger, holder, {}, event);
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { DriftClass } from "../plan/drift.js";
-import { Job, StoredFile, Time } from "./references.js";
+import { StoredFile, Time } from "./references.js";
 
 /** What the latest check of one stack found. It holds marks of attributes, never their values. */
 export const KnownDrift = z.object({
@@ -31,9 +31,6 @@ export const KnownDrift = z.object({
 });
 export type KnownDrift = z.infer<typeof KnownDrift>;
 export type Found = NonNullable<KnownDrift["found"]>;
-
-/** The job that is applying from a drift issue. */
-export const Lease = z.object({ job: Job, since: Time });
 
 /** What the health table says of one state. */
 export const Stats = z.object({

@@ -1,10 +1,10 @@
 // What the ledger keeps of drift checks.
 import type { Drift, DriftClass } from "../plan/drift.js";
-import type { AffectedStack } from "./change.js";
 import type { Found, KnownDrift } from "./drift-state.js";
 import type { EventOf } from "./events.js";
 import { changeIdOf, type Holder } from "./holder.js";
 import { release } from "./locks.js";
+import type { AffectedStack } from "./stack-record.js";
 import { appliesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { statsOf } from "./stats.js";
@@ -14,7 +14,7 @@ const MOST_MARKS = 200;
 const MENDED_KEPT_FOR = 90 * 86_400_000;
 
 /** A stack as a check saw it, with the apply counters of its own and its upstream states from before the plan. */
-export interface Subject extends Pick<AffectedStack, "key" | "inputs"> {
+export interface CheckedStack extends Pick<AffectedStack, "key" | "inputs"> {
   holder: Holder;
   counters: Record<string, number>;
 }
@@ -33,7 +33,7 @@ export interface DriftChecked {
   refreshOnly: boolean;
   /** A check that a comment asked for does not say how the schedule checks. */
   scheduled: boolean;
-  checks: (Subject & { finding: Finding })[];
+  checks: (CheckedStack & { finding: Finding })[];
   /** Stacks that the branch no longer has. */
   gone: Holder[];
 }
@@ -52,15 +52,15 @@ export const marksOf = (drift: Drift | undefined, failedChecks: { address: strin
  * The holder whose work a plan of the branch would mistake for drift: one that has applied to these states what the
  * branch may lack, or the branch's own apply, which reports what it has outstanding. `own` does not count.
  */
-export function obstacleTo(ledger: Ledger, { counters }: Subject, own?: Holder): Holder | undefined {
+export function obstacleTo(ledger: Ledger, { counters }: CheckedStack, own?: Holder): Holder | undefined {
   return Object.keys(counters)
     .flatMap((key) => ledger.locks[key] ?? [])
-    .find(({ holder, dirty, claim }) => claim ?? (holder !== own && (dirty ?? changeIdOf(holder).kind === "branch")))
+    .find(({ holder, dirty, claim }) => claim ?? (holder !== own && (dirty ?? changeIdOf(holder)?.kind === "branch")))
     ?.holder;
 }
 
 /** Whether an apply, or a check that began later, has made a result worthless. */
-export function isOvertaken(ledger: Ledger, subject: Subject, began: number): boolean {
+export function isOvertaken(ledger: Ledger, subject: CheckedStack, began: number): boolean {
   const applied = Object.entries(subject.counters).some(([key, count]) => appliesOf(ledger, key) !== count);
   const checked = (ledger.drift?.[subject.holder]?.checkedAt ?? 0) > began;
   return applied || checked || obstacleTo(ledger, subject, subject.holder) !== undefined;
@@ -80,11 +80,11 @@ export function recordChecks(ledger: Ledger, event: EventOf<"drift-checked">): u
   ledger.drift = all.size > 0 ? Object.fromEntries(all) : undefined;
 }
 
-function noteMatch(ledger: Ledger, { holder, key, inputs }: Subject, commit: string): void {
-  const figures = statsOf(ledger, key);
-  if (figures.matched?.inputs !== inputs || !figures.matched.commit) figures.matched = { inputs, commit };
+function noteMatch(ledger: Ledger, { holder, key, inputs }: CheckedStack, commit: string): void {
+  const stats = statsOf(ledger, key);
+  if (stats.matched?.inputs !== inputs || !stats.matched.commit) stats.matched = { inputs, commit };
   // An empty plan shows that a failed apply from the issue has left nothing to do.
-  if (ledger.locks[key]?.holder === holder && ledger.pulls[holder]?.state === "closed") release(ledger, key);
+  if (ledger.locks[key]?.holder === holder && ledger.changes[holder]?.state === "closed") release(ledger, key);
 }
 
 function nextKnown(
@@ -97,7 +97,7 @@ function nextKnown(
   const common = { checkedAt: began, scope: options.scope, refreshOnly: options.refreshOnly };
   if (finding.kind === "failed") return { mended: {}, ...before, ...common, failingSince: before?.failingSince ?? at };
 
-  const { appliedAt = 0, matched } = ledger.figures?.[key] ?? {};
+  const { appliedAt = 0, matched } = ledger.stats?.[key] ?? {};
   const earlier = before?.found;
   const marks = finding.kind === "clean" ? [] : finding.marks;
   // An apply between two checks has put back even what has drifted again since.

@@ -1,9 +1,10 @@
 import type { Problem } from "../problem.js";
-import type { AffectedStack, ApplyOutcome, PlanRecord, Pull } from "./change.js";
+import type { Change, ChangeBase, Member, Merge, PullRequestChange, SandboxSpec } from "./change.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
 import type { Job } from "./references.js";
+import type { AffectedStack, ApplyOutcome, PlanRecord } from "./stack-record.js";
 import type { Unsaved, Wants } from "./state.js";
 
 /** What every event carries. */
@@ -15,26 +16,44 @@ export interface Stamp {
   job: Job;
 }
 
-/** What git shows of a pull request, merged into one tip of its base. */
+/** The stacks that a change affects, as git shows them for one head on one base. */
 export interface AffectedStacks {
   holder: Holder;
   head: string;
   base: string;
   baseRef: string;
-  /** Absent where a problem hides them. */
-  stacks?: AffectedStack[];
+  /** Absent where a problem hides the stacks. */
+  affected?: AffectedStack[];
   problem?: Problem;
 }
 
-export type PullFacts = Pick<
-  Pull,
-  "version" | "author" | "draft" | "headRef" | "scope" | "mode" | "authors" | "riders" | "sandbox"
->;
+export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" | "draft" | "mode"> {
+  /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
+  diff: { digest: string; by: string; sameAs?: string };
+  /** Whether GitHub started this run for the pull request itself, as opposed to a command. */
+  automatic: boolean;
+}
 
-/** `take` asks for every lock that the pull request needs; `keep` asks for none that it has not asked for yet. */
+/** What a run finds out about a change beside its stacks. */
+export type Details =
+  | PullDetails
+  /** `merges` are the merged pull requests that the branch's change takes on with this head. */
+  | { kind: "branch"; authors: string[]; merges: Holder[] }
+  | { kind: "train"; authors: string[]; members: Member[] }
+  | { kind: "rollback"; authors: string[] }
+  | { kind: "sandbox"; spec: SandboxSpec }
+  | { kind: "drift"; authors: string[] }
+  | { kind: "merge-group" };
+
+/** A drift issue's change begins with an event of its own, and a merge group is never stored. */
+export type ObservedDetails = Exclude<Details, { kind: "drift" | "merge-group" }>;
+
+/** `take` asks for every lock that the change needs; `keep` asks for none that the change has not asked for yet. */
 export type Locking = "take" | "keep";
 
+/** Which stacks a run asks to plan. */
 export interface Replan {
+  /** Random. The run gives it back with its plans. */
   ticket: string;
   /** These are planned however fresh their plans are. Without it, only stacks that have no usable plan. */
   stacks?: string[];
@@ -51,16 +70,11 @@ export interface Replan {
   variables?: string;
 }
 
-export interface Observed extends AffectedStacks, PullFacts {
+export interface Observed extends AffectedStacks, Pick<ChangeBase, "version" | "headRef" | "scope"> {
   kind: "observed";
-  /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
-  diff: { digest: string; by: string; sameAs?: string };
-  /** Whether GitHub started this run for the pull request itself, as opposed to a command. */
-  automatic: boolean;
+  details: ObservedDetails;
   locking: Locking;
   replan?: Replan;
-  /** The merged pull requests that a branch's holder takes on with this commit. */
-  merges?: Holder[];
 }
 
 export interface PlanResult {
@@ -68,7 +82,7 @@ export interface PlanResult {
   plan: PlanRecord;
   /** The backend now has the state that an earlier apply could not save. */
   restored: boolean;
-  /** In milliseconds. */
+  /** How long the plan took, in milliseconds. */
   took?: number;
 }
 
@@ -78,16 +92,20 @@ export interface Planned {
   ticket: string;
   locking: Locking;
   plans: (PlanResult & {
-    /** It holds only what a failed apply of the plan shown before left undone. */
+    /** The plan holds only what a failed apply of the plan shown before left undone. */
     remainder: boolean;
   })[];
 }
 
-export interface Closed extends Omit<AffectedStacks, "problem">, PullFacts {
+export interface Closed extends Pick<
+  PullRequestChange,
+  "version" | "author" | "draft" | "head" | "headRef" | "base" | "baseRef" | "scope" | "mode"
+> {
   kind: "closed";
-  stacks: AffectedStack[];
+  holder: Holder;
+  affected: AffectedStack[];
   merged: boolean;
-  merge?: { commit: string; by: string };
+  merge?: Pick<Merge, "commit" | "by">;
   closedAt: number;
 }
 
@@ -98,7 +116,7 @@ export interface Claimed {
   claim: string;
   /** Lock keys that some stack has today. A state bound to any other may be bound anew. */
   keysInUse: string[];
-  /** Why it needs no approval, such as the reason for breaking glass. */
+  /** Why the apply needs no approval, such as the reason for breaking glass. */
   reason?: string;
   /** Sets a policy's denial aside. */
   breakGlass?: boolean;
@@ -111,14 +129,15 @@ export interface Finished {
   results: { stack: string; outcome: ApplyOutcome; unsaved?: Unsaved }[];
 }
 
-/** What a train decided about one rider, and what to tell it. */
-export interface TicketUpdate {
-  holder: Holder;
-  head: string;
-  state: "held" | "applied" | "off";
-  problems?: Problem[];
+/** What a train decided about some of its members, and what to tell them. */
+export interface TrainUpdated {
+  kind: "train-updated";
+  members: Member[];
+  state: "held" | "applied" | "removed";
+  problems: Problem[];
 }
 
+/** What a run has shown of a change. */
 export interface Publication {
   holder: Holder;
   head: string;
@@ -130,7 +149,7 @@ export interface Publication {
 
 export type Event =
   | Observed
-  | { kind: "base-moved"; surveys: AffectedStacks[]; mode?: Pull["mode"] }
+  | { kind: "base-moved"; pulls: AffectedStacks[]; mode?: PullRequestChange["mode"] }
   | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
   | { kind: "checked"; holder: Holder; ticket: string }
   | Planned
@@ -141,25 +160,25 @@ export type Event =
   | Finished
   | { kind: "interrupted"; claim: string }
   | Closed
-  | { kind: "turn-taken"; branch: string; from: string; dead?: Job }
-  | { kind: "turn-ended"; branch: string }
-  | { kind: "delivered"; holder: Holder; outstanding?: Problem[]; environment?: string }
-  | { kind: "ordered"; holder: Holder; head: string; stacks: string[]; wave: string[] }
-  | { kind: "wave-ended"; holder: Holder }
+  | { kind: "lease-taken"; branch: string; from: string; dead?: Job }
+  | { kind: "lease-ended"; branch: string }
+  | { kind: "concluded"; holder: Holder; outstanding?: Problem[]; environment?: string }
+  | { kind: "layer-begun"; holder: Holder; head: string; stacks: string[]; layer: string[] }
+  | { kind: "layer-ended"; holder: Holder }
   | { kind: "discarded"; holder: Holder }
-  | { kind: "queued"; holder: Holder; head: string }
-  | { kind: "dequeued"; holder: Holder }
-  | { kind: "seated"; changes: TicketUpdate[] }
+  | { kind: "train-joined"; holder: Holder; head: string }
+  | { kind: "train-left"; holder: Holder }
+  | TrainUpdated
   | { kind: "locked"; holder: Holder; stacks?: string[]; next?: boolean; reason?: string }
   | { kind: "unlocked"; holder: Holder; stacks?: string[]; force?: boolean; reason?: string; record?: number }
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "frozen"; reason: string }
   | { kind: "unfrozen"; reason?: string }
-  | { kind: "examined" }
+  | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[] }
-  | { kind: "rebuilt"; reason: string; holders: { holder: Holder; serial: number; stacks: Wants; pull: Pull }[] }
-  | { kind: "settled"; errands: string[]; publications: Publication[] };
+  | { kind: "rebuilt"; reason: string; holders: { holder: Holder; serial: number; stacks: Wants; change: Change }[] }
+  | { kind: "published"; tasks: string[]; publications: Publication[] };
 
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }> & Stamp;

@@ -1,11 +1,10 @@
 import { groupBy } from "../stacks/group-by.js";
-import type { ApplyOutcome } from "./change.js";
+import { sourcePullsOf } from "./branches.js";
 import type { EventOf, Finished, Stamp } from "./events.js";
-import { sourcePullsOf } from "./merges.js";
 import { adjustLocks, targetOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import { noteRolledBack } from "./rollbacks.js";
-import { isTargeted } from "./stack-status.js";
+import { isTargeted, type ApplyOutcome } from "./stack-record.js";
 import type { Claim, Ledger, Lock, Unsaved } from "./state.js";
 
 const HISTORY_KEPT = 50;
@@ -39,7 +38,7 @@ function endClaims(ledger: Ledger, id: string, results: Finished["results"], sta
     const { claim } = lock;
     if (claim?.id !== id) return [];
     const { outcome = "interrupted", unsaved } = results.find(({ stack }) => stack === claim.stack) ?? {};
-    const environment = ledger.pulls[claim.holder]?.stacks.find((entry) => entry.key === key)?.environment;
+    const environment = ledger.changes[claim.holder]?.stacks.find((record) => record.key === key)?.environment;
     return [{ key, lock, claim, outcome, unsaved, environment }];
   });
   for (const ending of endings) {
@@ -61,7 +60,7 @@ function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, enviro
   const state = (ledger.states[key] ??= { applies: 0 });
   state.applies += 1;
   state.unsaved = unsaved;
-  state.unproven = outcome === "applied" ? undefined : true;
+  state.lastApplyIncomplete = outcome === "applied" ? undefined : true;
   if (environment !== undefined) state.runs = { stack: claim.stack, commit: claim.head, at, outcome };
 }
 
@@ -69,22 +68,22 @@ function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stam
   const { inputs, id: _, holder, ...attempt } = claim;
   const undoes = holder !== lock.holder || undefined;
   const sources = sourcePullsOf(ledger, lock.holder).filter(([, { stacks }]) =>
-    stacks.some((entry) => entry.key === key),
+    stacks.some((record) => record.key === key),
   );
   for (const each of new Set([holder, lock.holder, ...sources.map(([source]) => source)])) {
-    const pull = ledger.pulls[each];
-    if (pull) pull.history = [...pull.history, { ...attempt, outcome, undoes }].slice(-HISTORY_KEPT);
+    const change = ledger.changes[each];
+    if (change) change.history = [...change.history, { ...attempt, outcome, undoes }].slice(-HISTORY_KEPT);
   }
 
-  const pull = ledger.pulls[holder];
-  const entry = pull?.stacks.find((entry) => entry.key === key && entry.plan?.used === "claimed");
-  if (!entry?.plan) return;
-  const counters = { ...entry.plan.counters, [key]: ledger.states[key]?.applies ?? 0 };
-  entry.plan = { ...entry.plan, used: outcome, counters };
-  if (entry.shown) entry.shown.tried = outcome !== "applied";
+  const change = ledger.changes[holder];
+  const record = change?.stacks.find((record) => record.key === key && record.plan?.used === "claimed");
+  if (!record?.plan) return;
+  const counters = { ...record.plan.counters, [key]: ledger.states[key]?.applies ?? 0 };
+  record.plan = { ...record.plan, used: outcome, counters };
+  if (record.shown) record.shown.tried = outcome !== "applied";
   // A push during the apply could not plan this stack.
-  const pushedSince = !isTargeted(entry) && targetOf(entry) !== inputs;
-  if (pushedSince && pull?.state === "open") enqueue(ledger, lock.holder, { kind: "wake" }, stamp);
+  const pushedSince = !isTargeted(record) && targetOf(record) !== inputs;
+  if (pushedSince && change?.state === "open") enqueue(ledger, lock.holder, { kind: "wake" }, stamp);
 }
 
 function recordDeployments(ledger: Ledger, endings: Ending[], stamp: Stamp): void {

@@ -1,42 +1,50 @@
-/** Who can hold a lock. A holder is never a person. */
+/** Which change this is. */
 export type ChangeId =
-  | { kind: "pull"; pull: number }
-  /** The drift issue of one stack of a branch. */
-  | { kind: "drift"; branch: string; stack: string }
-  /** What has been merged into a branch and is not applied yet. */
+  | { kind: "pull-request"; pull: number }
   | { kind: "branch"; branch: string }
   | { kind: "train"; branch: string }
+  | { kind: "rollback"; of: Holder }
   | { kind: "sandbox"; pull: number }
-  /** It holds no lock itself, and acts under those of the holder whose applies it undoes. */
-  | { kind: "rollback"; of: Holder };
+  | { kind: "drift"; branch: string; stack: string };
 
-/** A party as the ledger writes it: `#12`, or a kind and its subject, such as `branch:main`. */
+/** A change's id as text, under which it holds locks: `#12`, or a kind and its subject, such as `branch:main`. */
 export type Holder = string;
 
 export const holderOf = (pull: number): Holder => `#${pull}`;
 
-export const holderFor = (kind: Exclude<ChangeId["kind"], "pull">, subject: string): Holder => `${kind}:${subject}`;
+export const holderFor = (kind: Exclude<ChangeId["kind"], "pull-request">, subject: string): Holder =>
+  `${kind}:${subject}`;
+
+export const sandboxHolder = (pull: number): Holder => holderFor("sandbox", holderOf(pull));
 
 /** No branch has a colon in its name. */
 export const driftHolder = (branch: string, stack: string): Holder => holderFor("drift", `${branch}:${stack}`);
 
 /** Undefined for a holder that is no pull request. */
 export const pullOf = (holder: Holder): number | undefined =>
-  holder.startsWith("#") ? Number(holder.slice(1)) : undefined;
+  /^#\d+$/.test(holder) ? Number(holder.slice(1)) : undefined;
 
-export function changeIdOf(holder: Holder): ChangeId {
-  const subject = holder.slice(holder.indexOf(":") + 1);
-  const [, branch, stack] = /^drift:([^:]+):(.+)/s.exec(holder) ?? [];
-  if (branch && stack) return { kind: "drift", branch, stack };
-  if (holder.startsWith("branch:")) return { kind: "branch", branch: subject };
-  if (holder.startsWith("train:")) return { kind: "train", branch: subject };
-  if (holder.startsWith("sandbox:")) return { kind: "sandbox", pull: Number(subject.slice(1)) };
-  if (holder.startsWith("rollback:")) return { kind: "rollback", of: subject };
-  return { kind: "pull", pull: Number(holder.slice(1)) };
+/** Undefined for a text that names no change, such as the holder of the doctor's trial lock record. */
+export function changeIdOf(holder: Holder): ChangeId | undefined {
+  const [, kind, subject = holder] = /^(\w+):(.+)/s.exec(holder) ?? [];
+  const pull = pullOf(subject);
+  const [, branch, stack] = /^([^:]+):(.+)/s.exec(subject) ?? [];
+  if (kind === undefined && pull !== undefined) return { kind: "pull-request", pull };
+  if (kind === "sandbox" && pull !== undefined) return { kind, pull };
+  if (kind === "branch" || kind === "train") return { kind, branch: subject };
+  if (kind === "drift" && branch && stack) return { kind, branch, stack };
+  return kind === "rollback" ? { kind, of: subject } : undefined;
 }
 
-/** The holder whose locks these are. */
+/** The number of a holder that is known to be a pull request. */
+export function numberOf(holder: Holder): number {
+  const pull = pullOf(holder);
+  if (pull === undefined) throw new Error(`${holder} is no pull request`);
+  return pull;
+}
+
+/** The holder whose locks a change works under. That is the change's own, unless it is a rollback. */
 export function ownerOf(holder: Holder): Holder {
-  const changeId = changeIdOf(holder);
-  return changeId.kind === "rollback" ? changeId.of : holder;
+  const id = changeIdOf(holder);
+  return id?.kind === "rollback" ? id.of : holder;
 }

@@ -41,11 +41,11 @@ export function leaveQueue(ledger: Ledger, holder: Holder): void {
 }
 
 /**
- * Makes `asked` all that a holder has or waits for, beside its dirty stacks. It gets all or none.
+ * Makes `asked` all that a holder has or waits for, beside its dirty stacks. The holder gets all or none.
  * Returns the wait cycle that this would close; the holder then keeps its dirty stacks and does not wait.
  */
 export function want(ledger: Ledger, holder: Holder, asked: Wants, stamp: Stamp, first = false): Holder[] | undefined {
-  const wants = { ...namesOf(locksOf(ledger, holder).filter(([, lock]) => lock.dirty)), ...asked };
+  const wants = { ...namesOf(dirtyLocksOf(ledger, holder)), ...asked };
   for (const [key, lock] of locksOf(ledger, holder)) {
     const stack = wants[key];
     if (stack === undefined) release(ledger, key);
@@ -103,14 +103,24 @@ export function handOver(ledger: Ledger, stamp: Stamp): void {
     if (!grant(ledger, waiter, stamp.at)) continue;
     enqueue(ledger, waiter.holder, { kind: "wake" }, stamp);
     // Time spent waiting is not time spent idle.
-    const pull = ledger.pulls[waiter.holder];
-    if (pull) Object.assign(pull, { activeAt: stamp.at, warnedAt: undefined });
+    const change = ledger.changes[waiter.holder];
+    if (change) change.activeAt = stamp.at;
+    if (change?.kind === "pull-request") change.warnedAt = undefined;
   }
 }
 
 /** The stacks that a key is locked for, or blocked for by an unsaved state. Undefined where it is free. */
-export function heldFor({ locks, states, pulls }: Ledger, key: string): string[] | undefined {
+export function heldFor({ locks, states, changes }: Ledger, key: string): string[] | undefined {
   const lock = locks[key];
   if (!lock) return states[key]?.unsaved && [];
-  return [lock.stack, ...(pulls[lock.holder]?.stacks ?? []).flatMap((entry) => (entry.key === key ? entry.name : []))];
+  return [
+    lock.stack,
+    ...(changes[lock.holder]?.stacks ?? []).flatMap((record) => (record.key === key ? record.name : [])),
+  ];
 }
+
+export const dirtyLocksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
+  locksOf(ledger, holder).filter(([, { dirty }]) => dirty);
+
+/** Whether a holder has applied anything that its base lacks. */
+export const isDirty = (ledger: Ledger, holder: Holder): boolean => dirtyLocksOf(ledger, holder).length > 0;

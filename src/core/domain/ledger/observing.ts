@@ -1,163 +1,163 @@
+// What runs tell the ledger of open changes: their commits and their affected stacks.
 import { digestOf } from "../digest.js";
-import type { Refusal } from "../rules/refusal.js";
-import type { AffectedStack, Pull, StackRecord } from "./change.js";
-import type { AffectedStacks, EventOf, Replan, Stamp } from "./events.js";
-import { changeIdOf, type Holder } from "./holder.js";
-import { locksOf, waiterOf } from "./locks.js";
-import { advance, inherit, mayAdvance } from "./merges.js";
+import { assignPlans, awaiting } from "./assigning.js";
+import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
+import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
+import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
+import type { Holder } from "./holder.js";
+import { dirtyLocksOf, locksOf } from "./locks.js";
 import { adjustLocks } from "./needs.js";
-import { cancelWake, enqueue, wakeSandbox } from "./outbox.js";
-import { isTargeted, stalenessOf } from "./stack-status.js";
-import type { Ledger } from "./state.js";
+import { enqueue, wakeSandbox } from "./outbox.js";
+import type { LedgerRefusal } from "./refusal.js";
+import type { AffectedStack, StackRecord } from "./stack-record.js";
+import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
-/** A run saw an open pull request: record it, adjust its locks, and say which stacks that run is to plan. */
-export function observe(ledger: Ledger, event: EventOf<"observed">): Refusal | undefined {
-  const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, authors, riders, sandbox } = event;
-  const known = ledger.pulls[holder];
-  const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
-  if (version < newest || known?.state === "merged") return { kind: "superseded" };
+/** A run saw an open change: record it, adjust its locks, and say which stacks that run is to plan. */
+export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefusal | undefined {
+  const { holder, head, details, replan } = event;
+  const known = ledger.changes[holder];
+  const refusal = whyNotRecorded(ledger, event, known);
+  if (refusal) return refusal;
 
-  const isBranch = changeIdOf(holder).kind === "branch";
-  const late = isBranch || riders ? mayAdvance(ledger, event) : undefined;
-  if (late) return late;
-
-  const rescoped = known?.head === head && digestOf(known.scope) !== digestOf(scope);
-  if (rescoped && !event.automatic) return { kind: "other-scope", scope: known.scope };
-
-  const { digest, by, sameAs } = event.diff;
-  const sameDiff = known && [digest, sameAs].includes(known.diff.digest);
-  const pull: Pull = {
-    state: "open",
-    ...{ version, author, draft, head, headRef, base, baseRef, scope, mode, authors, riders, sandbox },
-    seat:
-      known?.state === "open" && known.head === head && known.baseRef === baseRef && !draft ? known.seat : undefined,
-    outstanding: known?.outstanding,
-    ...(known?.head === head && { order: known.order, visited: known.visited }),
-    surveyed: known?.surveyed,
-    clash: rescoped || (known?.head === head && known.clash) || undefined,
-    diff: sameDiff ? { ...known.diff, digest } : { digest, by },
-    stacks: known?.stacks ?? [],
-    history: known?.history ?? [],
-    cycle: known?.cycle,
-    left: known?.left?.dirty ? known.left : undefined,
-    activeAt: event.at,
-  };
-  ledger.pulls[holder] = pull;
+  const change = (ledger.changes[holder] = changeFrom(event, known));
   ledger.gone = ledger.gone.filter((gone) => gone.holder !== holder);
-
-  resurvey(ledger, pull, event);
-  if (isBranch) advance(ledger, pull, event);
-  if (riders)
-    inherit(
+  updateStacks(ledger, change, event);
+  if (change.kind === "branch" && details.kind === "branch") advanceBranch(ledger, change, details.merges);
+  if (change.kind === "train")
+    inheritDecisions(
       ledger,
-      pull,
-      riders.map((member) => member.holder),
+      change,
+      change.members.map((member) => member.holder),
     );
-  if (known?.head !== head) wakeSandbox(ledger, holder, event);
-  // Whatever is merged from here on has to be applied.
-  if (mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
-  for (const { plan, inputs } of pull.problem ? [] : pull.stacks) if (plan?.inputs === inputs) plan.vouches = head;
+  if (change.kind === "pull-request") {
+    if (known?.head !== head) wakeSandbox(ledger, holder, event);
+    // Whatever is merged from here on has to be applied.
+    if (change.mode === "after-merge") ledger.branches[change.baseRef] ??= { at: change.base };
+  }
+  for (const { plan, inputs } of change.problem ? [] : change.stacks)
+    if (plan?.inputs === inputs) plan.freshAtHead = head;
 
-  const { replan } = event;
-  const locking = pull.problem ? "keep" : event.locking;
+  const locking = change.problem ? "keep" : event.locking;
   adjustLocks(ledger, holder, replan?.checksFirst ? "keep" : locking, event);
-  if (replan) handOut(ledger, holder, pull, replan, event);
-  if (replan?.checksFirst && !isAwaited(pull, replan.ticket)) adjustLocks(ledger, holder, locking, event);
+  if (replan) assignPlans(ledger, holder, change, replan, event);
+  if (replan?.checksFirst && awaiting(ledger, holder, replan.ticket).length === 0)
+    adjustLocks(ledger, holder, locking, event);
   return undefined;
 }
 
-const isAwaited = (pull: Pull | undefined, ticket: string) =>
-  pull?.stacks.some(({ planning }) => planning?.ticket === ticket);
+const isRescoped = (known: Change | undefined, { head, scope }: Observed): known is Change =>
+  known?.head === head && digestOf(known.scope) !== digestOf(scope);
 
-/** The stacks have passed their checks, so the pull request may now stand in others' way. */
-export function lockChecked(ledger: Ledger, event: EventOf<"checked">): Refusal | undefined {
-  if (!isAwaited(ledger.pulls[event.holder], event.ticket)) return { kind: "superseded" };
+function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Change): LedgerRefusal | undefined {
+  const { holder, version, baseRef, details, job } = event;
+  const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
+  if (version < newest || known?.state === "merged") return { kind: "superseded" };
+  // Only the job with the lease moves a branch on, so an older commit is never applied over a newer one.
+  const needsLease = details.kind === "branch" || details.kind === "train";
+  if (needsLease && !hasLease(ledger, baseRef, job)) return { kind: "superseded" };
+  const isAutomatic = details.kind === "pull-request" && details.automatic;
+  return isRescoped(known, event) && !isAutomatic ? { kind: "other-scope", scope: known.scope } : undefined;
+}
+
+/** The change as the run saw it, with what still holds of the one that the ledger knew. */
+function changeFrom(event: EventOf<"observed">, known: Change | undefined): Change {
+  const { version, head, headRef, base, baseRef, scope, details } = event;
+  const { stacks = [], history = [], cycle } = known ?? {};
+  const common: ChangeBase = {
+    ...{ state: "open", version, head, headRef, base, baseRef, scope },
+    ...{ stacks, history, cycle, activeAt: event.at },
+  };
+  const outstanding = known && hasIssue(known) ? known.outstanding : undefined;
+  switch (details.kind) {
+    case "pull-request":
+      return pullFrom(common, details, ofKind(known, "pull-request"), isRescoped(known, event));
+    case "branch": {
+      const { lastDiscovered, environmentsDone } = ofKind(known, "branch") ?? {};
+      return {
+        ...{ ...common, kind: "branch", authors: details.authors, outstanding, lastDiscovered },
+        environmentsDone: known?.head === head ? environmentsDone : undefined,
+      };
+    }
+    case "train":
+    case "sandbox":
+      return { ...common, ...details, outstanding };
+    case "rollback":
+      return { ...common, ...details };
+  }
+}
+
+function pullFrom(
+  common: ChangeBase,
+  { author, draft, mode, diff: { digest, by, sameAs } }: PullDetails,
+  known: PullRequestChange | undefined,
+  rescoped: boolean,
+): PullRequestChange {
+  const atSameHead = known?.head === common.head ? known : undefined;
+  const keepsItsPlace = atSameHead?.state === "open" && atSameHead.baseRef === common.baseRef && !draft;
+  return {
+    ...{ ...common, kind: "pull-request", author, draft, mode },
+    diff: known && [digest, sameAs].includes(known.diff.digest) ? { ...known.diff, digest } : { digest, by },
+    trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
+    layeredApply: atSameHead?.layeredApply,
+    clash: rescoped || atSameHead?.clash || undefined,
+    leftovers: known?.leftovers?.dirty ? known.leftovers : undefined,
+  };
+}
+
+/** The stacks have passed their checks, so the pull request may now take locks that others wait for. */
+export function lockChecked(ledger: Ledger, event: EventOf<"checked">): LedgerRefusal | undefined {
+  if (awaiting(ledger, event.holder, event.ticket).length === 0) return { kind: "superseded" };
   adjustLocks(ledger, event.holder, "take", event);
   return undefined;
 }
 
-export function followBase(ledger: Ledger, event: EventOf<"base-moved">): undefined {
-  for (const survey of event.surveys) {
-    const pull = ledger.pulls[survey.holder];
-    if (pull?.state !== "open" || pull.head !== survey.head || pull.baseRef !== survey.baseRef) continue;
-    pull.base = survey.base;
-    // One that holds locks applies by itself, since a train would wait for them for ever.
-    const staysOff = event.mode === "train" && !pull.mode && locksOf(ledger, survey.holder).length > 0;
-    if (pull.mode !== event.mode && !staysOff) {
-      // Its plans were made to be applied in another way.
-      Object.assign(pull, { mode: event.mode, seat: undefined });
-      if (event.mode === "after-merge") ledger.branches[pull.baseRef] ??= { at: survey.base };
-      if (!event.mode && pull.stacks.length > 0) enqueue(ledger, survey.holder, { kind: "wake" }, event);
+/** A branch has moved, and these open pull requests have been merged into its new tip. */
+export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): undefined {
+  for (const found of event.pulls) {
+    const { holder, head, base, baseRef } = found;
+    const pull = pullAt(ledger, holder);
+    if (pull?.state !== "open" || pull.head !== head || pull.baseRef !== baseRef) continue;
+    pull.base = base;
+    // A pull request that holds locks applies by itself, since a train would wait for those locks for ever.
+    const appliesItself = event.mode === "train" && !pull.mode && locksOf(ledger, holder).length > 0;
+    if (pull.mode !== event.mode && !appliesItself) {
+      // The pull request's plans were made to be applied in another way.
+      pull.mode = event.mode;
+      pull.trainEntry = undefined;
+      if (event.mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
+      if (!event.mode && pull.stacks.length > 0) enqueue(ledger, holder, { kind: "wake" }, event);
     }
-    resurvey(ledger, pull, survey);
-    adjustLocks(ledger, survey.holder, "keep", event);
+    updateStacks(ledger, pull, found);
+    adjustLocks(ledger, holder, "keep", event);
   }
 }
 
-/** An apply hands itself the stacks that it has made stale. */
-export function replan(ledger: Ledger, event: EventOf<"replanning">): Refusal | undefined {
-  const pull = ledger.pulls[event.holder];
-  if (pull?.state !== "open" || pull.head !== event.head) return { kind: "moved" };
-  handOut(ledger, event.holder, pull, event.replan, event);
-  return undefined;
+function updateStacks(ledger: Ledger, change: Change, { holder, affected, problem }: AffectedStacks): void {
+  change.problem = problem;
+  // A conflict hides which stacks are affected. That is no reason to forget their plans or give up their locks.
+  if (affected) change.stacks = updateRecords(ledger, holder, change.stacks, affected);
 }
 
-function resurvey(ledger: Ledger, pull: Pull, { holder, stacks, problem }: AffectedStacks): void {
-  pull.problem = problem;
-  // A conflict hides which stacks are affected. It is no reason to forget their plans or give up their locks.
-  if (stacks) pull.stacks = updateRecords(ledger, holder, pull.stacks, stacks);
-}
-
-/** What is known of a stack carries over, and a dirty stack stays even where the survey missed it. */
+/** What is known of a stack carries over, and a dirty stack stays even where discovery missed it. */
 export function updateRecords(
   ledger: Ledger,
   holder: Holder,
   known: StackRecord[],
-  affectedStacks: AffectedStack[],
+  affected: AffectedStack[],
 ): StackRecord[] {
-  const byName = new Map(known.map((entry) => [entry.name, entry]));
-  const entries = affectedStacks.map((affected): StackRecord => {
-    const entry = byName.get(affected.name);
-    const same = entry?.key === affected.key && entry.presence === affected.presence;
-    return same ? { ...entry, ...affected } : affected;
+  const byName = new Map(known.map((record) => [record.name, record]));
+  const records = affected.map((stack): StackRecord => {
+    const record = byName.get(stack.name);
+    return record?.key === stack.key && record.presence === stack.presence ? { ...record, ...stack } : stack;
   });
-  const seen = new Set(affectedStacks.map(({ key }) => key));
-  const missed = locksOf(ledger, holder).filter(([key, { dirty }]) => dirty && !seen.has(key));
-  return [...entries, ...missed.map(([key, { stack }]) => unseen(stack, key))];
+  const seen = new Set(affected.map(({ key }) => key));
+  const missed = dirtyLocksOf(ledger, holder).filter(([key]) => !seen.has(key));
+  return [...records, ...missed.map(([key, { stack }]) => undiscovered(stack, key))];
 }
 
-/** A stack of which only the lock is known. No plan matches it, so it holds the gate until a survey sees it. */
-export const unseen = (name: string, key: string): StackRecord => ({
-  ...{ name, key, inputs: "", baseInputs: [], dependsOn: [], upstream: [] },
+/** A stack of which only the lock is known. No plan matches it, so it holds the gate until discovery finds it. */
+export const undiscovered = (name: string, key: string): StackRecord => ({
+  ...{ name, key, inputs: UNKNOWN_INPUTS, baseInputs: [], dependsOn: [], upstream: [] },
   presence: "present",
   autoplan: true,
 });
-
-function handOut(ledger: Ledger, holder: Holder, pull: Pull, replan: Replan, stamp: Stamp): void {
-  if (pull.problem || pull.clash) return;
-  const couldSave =
-    (replan.variables !== undefined || replan.elsewhere) && !pull.draft && !pull.mode && !waiterOf(ledger, holder);
-
-  // With no runner named, only the end of the whole run says that no plan is coming.
-  const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
-
-  const isUsable = (entry: StackRecord): boolean => {
-    const { plan } = entry;
-    if (!plan || stalenessOf(ledger, entry, plan, stamp.at)) return false;
-    if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
-    if (isTargeted(entry) || plan.denied) return false;
-    if (plan.used) return plan.used === "applied";
-    return plan.outcome !== "errored" && !(plan.speculative && couldSave);
-  };
-
-  for (const entry of pull.stacks) {
-    const due = replan.stacks ? replan.stacks.includes(entry.name) : entry.autoplan && !isUsable(entry);
-    if (!due || replan.among?.includes(entry.name) === false || entry.plan?.used === "claimed") continue;
-    if (replan.destroy && entry.presence === "deleted") entry.fate = "destroy";
-    if (entry.presence !== "present" && entry.fate !== "destroy") continue;
-    if (replan.flags !== "kept") entry.flags = replan.flags?.length ? replan.flags : undefined;
-    entry.plan = undefined;
-    entry.planning = { ticket: replan.ticket, job };
-  }
-  if (!pull.stacks.some(({ plan }) => plan?.speculative === "waiting")) cancelWake(ledger, holder);
-}

@@ -3,12 +3,12 @@ import type { Stamp } from "./events.js";
 import { holderFor, type Holder } from "./holder.js";
 import type { Ledger, OutboxTask, Task } from "./state.js";
 
-/** How long a run has for the errands that it caused, before any other run takes them on. */
+/** How long a run has for the tasks that it caused, before any other run takes them on. */
 const HEAD_START = 2 * 60_000;
 
 export function enqueue(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): undefined {
   if (task.kind === "wake") cancelWake(ledger, holder);
-  ledger.errands.push({
+  ledger.outbox.push({
     id: `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`,
     holder,
     run: job.run,
@@ -18,15 +18,15 @@ export function enqueue(ledger: Ledger, holder: Holder, task: Task, { id, job, a
 }
 
 export function cancelWake(ledger: Ledger, holder: Holder): void {
-  ledger.errands = ledger.errands.filter((errand) => errand.holder !== holder || errand.task.kind !== "wake");
+  ledger.outbox = ledger.outbox.filter((due) => due.holder !== holder || due.task.kind !== "wake");
 }
 
-/** Runs leave each other's new errands alone, so that two do not open the same issue. */
+/** Runs leave each other's new tasks alone, so that two do not open the same issue. */
 export const tasksDue = (ledger: Ledger, run: number, now: number): OutboxTask[] =>
-  ledger.errands.filter((errand) => errand.run === run || now - errand.at > HEAD_START);
+  ledger.outbox.filter((due) => due.run === run || now - due.at > HEAD_START);
 
-/** A pull request's sandbox follows its pushes, and goes when it closes. */
+/** A pull request's sandbox follows its pushes, and is destroyed when the pull request closes. */
 export function wakeSandbox(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   const sandbox = holderFor("sandbox", holder);
-  if (ledger.pulls[sandbox]?.state === "open") enqueue(ledger, sandbox, { kind: "wake" }, stamp);
+  if (ledger.changes[sandbox]?.state === "open") enqueue(ledger, sandbox, { kind: "wake" }, stamp);
 }

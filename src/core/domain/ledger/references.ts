@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { digestOf } from "../digest.js";
 
 /** Milliseconds since the epoch, by GitHub's clock. */
 export const Time = z.number();
@@ -11,3 +12,9 @@ export type Job = z.infer<typeof Job>;
 /** One file of a workflow artifact. */
 export const StoredFile = z.object({ run: z.number(), artifact: z.number(), file: z.string(), sha256: z.string() });
 export type StoredFile = z.infer<typeof StoredFile>;
+
+/** A job's sole right to some work. It lapses when that job ends. */
+export const Lease = z.object({ job: Job, since: Time });
+export type Lease = z.infer<typeof Lease>;
+
+export const sameJob = (a: Job | undefined, b: Job | undefined): boolean => digestOf([a]) === digestOf([b]);

@@ -1,9 +1,10 @@
-import type { Refusal } from "../rules/refusal.js";
+import { pullsIn, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
-import { pullOf, type Holder } from "./holder.js";
-import { blockersOf, heldBy, locksOf, release, want } from "./locks.js";
-import { unseen } from "./observing.js";
+import { pullOf, type ChangeId, type Holder } from "./holder.js";
+import { blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
+import { undiscovered } from "./observing.js";
 import { enqueue } from "./outbox.js";
+import type { LedgerRefusal } from "./refusal.js";
 import type { Ledger } from "./state.js";
 
 /** The longest that an idle holder has between its warning and the loss of its turn. */
@@ -11,21 +12,20 @@ const IDLE_GRACE = 12 * 3_600_000;
 
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
-  for (const [holder, pull] of Object.entries(ledger.pulls)) {
-    if (awaited.has(holder) && pullOf(holder) !== undefined) hurry(ledger, holder, event.idleTimeout, event);
+  for (const [holder, pull] of pullsIn(ledger)) {
+    if (awaited.has(holder)) hurry(ledger, holder, pull, event.idleTimeout, event);
     else pull.warnedAt = undefined;
   }
   for (const holder of event.wake) {
-    if (ledger.pulls[holder]?.state === "open" || pullOf(holder) === undefined)
+    if (ledger.changes[holder]?.state === "open" || pullOf(holder) === undefined)
       enqueue(ledger, holder, { kind: "wake" }, event);
   }
 }
 
-/** A holder that never applied, and is idle while others wait, is warned and then sent to the back. */
-function hurry(ledger: Ledger, holder: Holder, timeout: number, stamp: Stamp): void {
-  const pull = ledger.pulls[holder];
+/** A pull request that never applied, and is idle while others wait, is warned and then sent to the back. */
+function hurry(ledger: Ledger, holder: Holder, pull: PullRequestChange, timeout: number, stamp: Stamp): void {
   const locks = locksOf(ledger, holder);
-  if (!pull || locks.some(([, { dirty }]) => dirty) || stamp.at - pull.activeAt < timeout) return;
+  if (isDirty(ledger, holder) || stamp.at - pull.activeAt < timeout) return;
 
   const grace = Math.min(timeout, IDLE_GRACE);
   if (pull.warnedAt === undefined) {
@@ -41,19 +41,26 @@ function hurry(ledger: Ledger, holder: Holder, timeout: number, stamp: Stamp): v
 }
 
 /** Starts a lost ledger again from the lock records. Nobody knows what was applied, so every stack is dirty. */
-export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): Refusal | undefined {
+export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusal | undefined {
   if (ledger.sequence > 0) return { kind: "ledger-exists" };
 
   // Where a crash left two records for one stack, the newer is right.
-  for (const { holder, serial, stacks, pull } of event.holders.toSorted((a, b) => a.serial - b.serial)) {
-    const dirty = { head: pull.head, base: pull.base, baseRef: pull.baseRef, touched: [] };
+  for (const { holder, serial, stacks, change } of event.holders.toSorted((a, b) => a.serial - b.serial)) {
+    const dirty = { head: change.head, base: change.base, baseRef: change.baseRef, touched: [] };
     for (const [key, stack] of Object.entries(stacks)) ledger.locks[key] = { holder, stack, since: event.at, dirty };
-    ledger.pulls[holder] = pull;
+    ledger.changes[holder] = change;
     ledger.sequence = serial;
   }
-  for (const [holder, pull] of Object.entries(ledger.pulls)) {
-    pull.stacks = locksOf(ledger, holder).map(([key, { stack }]) => unseen(stack, key));
+  for (const [holder, change] of Object.entries(ledger.changes)) {
+    change.stacks = locksOf(ledger, holder).map(([key, { stack }]) => undiscovered(stack, key));
     enqueue(ledger, holder, { kind: "wake" }, event);
   }
   return undefined;
+}
+
+/** The change of a lock record's holder, as far as it can be told without the ledger. */
+export function rebuiltChange(id: ChangeId, base: ChangeBase, pull?: { author: string; draft: boolean }): Change {
+  const { author = "", draft = false } = pull ?? {};
+  if (id.kind === "pull-request") return { kind: id.kind, ...base, author, draft, diff: { digest: "", by: author } };
+  return id.kind === "train" ? { kind: id.kind, ...base, members: [] } : { kind: id.kind, ...base };
 }

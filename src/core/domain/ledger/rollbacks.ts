@@ -1,18 +1,18 @@
 import type { Stamp } from "./events.js";
-import { ownerOf, changeIdOf, type Holder } from "./holder.js";
-import { askedBy, locksOf, want } from "./locks.js";
+import { changeIdOf, ownerOf, type Holder } from "./holder.js";
+import { askedBy, isDirty, want } from "./locks.js";
 import { adjustLocks } from "./needs.js";
 import type { Ledger } from "./state.js";
 
-/** A state is back at its last good commit. If that makes it clean, its lock goes to the next in line. */
+/** A state is back at its last good commit. If that makes the stack clean, its lock goes to the next in line. */
 export function noteRolledBack(ledger: Ledger, owner: Holder, key: string, stamp: Stamp): void {
   const dirty = ledger.locks[key]?.dirty;
   if (dirty) dirty.rolledBack = stamp.at;
-  for (const { plan } of ledger.pulls[owner]?.stacks.filter((entry) => entry.key === key) ?? []) {
+  for (const { plan } of ledger.changes[owner]?.stacks.filter((record) => record.key === key) ?? []) {
     if (plan?.used) plan.used = "rolled-back";
   }
   adjustLocks(ledger, owner, "keep", stamp);
-  if (changeIdOf(owner).kind === "branch" || ledger.locks[key]?.dirty) return;
+  if (changeIdOf(owner)?.kind === "branch" || ledger.locks[key]?.dirty) return;
   want(
     ledger,
     owner,
@@ -23,9 +23,8 @@ export function noteRolledBack(ledger: Ledger, owner: Holder, key: string, stamp
 
 /** A rollback that nobody approved has nothing left to undo once its holder's stacks are clean or gone. */
 export function dropIdleRollbacks(ledger: Ledger): void {
-  for (const holder of Object.keys(ledger.pulls)) {
+  for (const holder of Object.keys(ledger.changes)) {
     const owner = ownerOf(holder);
-    if (owner !== holder && !locksOf(ledger, owner).some(([, { dirty }]) => dirty))
-      Reflect.deleteProperty(ledger.pulls, holder);
+    if (owner !== holder && !isDirty(ledger, owner)) Reflect.deleteProperty(ledger.changes, holder);
   }
 }

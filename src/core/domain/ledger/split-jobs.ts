@@ -1,52 +1,55 @@
-// With split jobs, one run does one wave of the work, and asks for a run to do the next.
-import type { Refusal } from "../rules/refusal.js";
-import type { StackRecord } from "./change.js";
+// With split jobs, one run applies one layer of a pull request, or one GitHub environment of a branch's merges.
+// It then asks for a run to do the next.
+import { ofKind, pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
+import type { LedgerRefusal } from "./refusal.js";
+import type { StackRecord } from "./stack-record.js";
 import { isSettled, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
-export function order(
-  ledger: Ledger,
-  { holder, head, stacks, wave, by, job }: EventOf<"ordered">,
-): Refusal | undefined {
-  const pull = ledger.pulls[holder];
+export function beginLayer(ledger: Ledger, event: EventOf<"layer-begun">): LedgerRefusal | undefined {
+  const { holder, head, stacks, layer, by, job } = event;
+  const pull = pullAt(ledger, holder);
   if (pull?.state !== "open" || pull.head !== head) return { kind: "moved" };
-  pull.order = { by, stacks, wave, run: job.run };
+  pull.layeredApply = { by, stacks, layer, run: job.run };
   return undefined;
 }
 
 /**
- * An order goes on only if its whole wave is settled, so a job that failed, or was cancelled, rejected or lost, ends it.
- * No stack is in two waves, so it always comes to an end.
+ * The apply goes on only if the whole layer is settled, so a job that failed, or was cancelled, rejected or lost, ends
+ * it. No stack is in two layers, so the apply always comes to an end.
  */
-export function endLayer(ledger: Ledger, event: EventOf<"wave-ended">): undefined {
+export function endLayer(ledger: Ledger, event: EventOf<"layer-ended">): undefined {
   const { holder, job, at } = event;
-  const pull = ledger.pulls[holder];
-  if (pull?.order?.run !== job.run) return;
-  const { stacks, wave } = pull.order;
+  const pull = pullAt(ledger, holder);
+  if (pull?.layeredApply?.run !== job.run) return;
+  const { stacks, layer } = pull.layeredApply;
   const statuses = statusesOf(ledger, holder, at);
   const wentWell =
-    wave.length > 0 && statuses.every(({ entry, status }) => !wave.includes(entry.name) || isSettled(status));
-
+    layer.length > 0 && statuses.every(({ record, status }) => !layer.includes(record.name) || isSettled(status));
   const due = statuses.filter(({ status }) => status.kind === "ready" || status.kind === "stale");
-  const next = due.filter(({ entry }) => stacks.includes(entry.name));
-  // A preview that failed has nothing to compare with, so it needs a plan job first.
-  const goesOn = wentWell && next.length > 0 && next.every(({ entry }) => entry.plan?.outcome !== "errored");
-  pull.order = goesOn ? { ...pull.order, stacks: stacks.filter((name) => !wave.includes(name)) } : undefined;
+  const next = due.filter(({ record }) => stacks.includes(record.name));
+  // A preview that failed has nothing to compare with, so its stack needs a plan job first.
+  const goesOn = wentWell && next.length > 0 && next.every(({ record }) => record.plan?.outcome !== "errored");
+
+  pull.layeredApply = goesOn
+    ? { ...pull.layeredApply, stacks: stacks.filter((name) => !layer.includes(name)) }
+    : undefined;
   if (goesOn) return enqueue(ledger, holder, { kind: "wake", next: "layer" }, event);
   if (wentWell && due.some(({ status }) => status.kind === "stale")) enqueue(ledger, holder, { kind: "wake" }, event);
 }
 
+/** The GitHub environment of a stack's jobs. */
 export const jobOf = ({ job }: Pick<StackRecord, "job">): string => job ?? "default";
 
 /** Each GitHub environment gets a job for a branch's merges, and another whenever something has been applied since. */
-export function visit(ledger: Ledger, holder: Holder, environment: string, stamp: Stamp): void {
-  const pull = ledger.pulls[holder];
-  if (pull?.state !== "open") return;
-  const visited = (pull.visited = [...new Set([...(pull.visited ?? []), environment])]);
-  const waiting = unsettledOf(ledger, holder, stamp.at).some((entry) => !visited.includes(jobOf(entry)));
+export function endEnvironment(ledger: Ledger, holder: Holder, environment: string, stamp: Stamp): void {
+  const change = ofKind(ledger.changes[holder], "branch");
+  if (change?.state !== "open") return;
+  const done = (change.environmentsDone = [...new Set([...(change.environmentsDone ?? []), environment])]);
+  const waiting = unsettledOf(ledger, holder, stamp.at).some((record) => !done.includes(jobOf(record)));
   if (waiting) enqueue(ledger, holder, { kind: "wake" }, stamp);
 }

@@ -1,10 +1,11 @@
-import type { PlanRecord, Pull, StackRecord } from "./change.js";
+import { pullAt, type Change, type Merge } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
+import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
 import type { Ledger, Unsaved } from "./state.js";
 
 export type Staleness = "inputs" | "applied-since" | "age" | "variables" | "volatile";
 
-/** Where one stack of a pull request stands. The gate, the comment and the apply all judge by this. */
+/** The status of one stack of a change. The gate, the comment and the apply all judge by this. */
 export type StackStatus =
   | { kind: "unplanned" }
   | { kind: "planning" }
@@ -18,7 +19,7 @@ export type StackStatus =
   | { kind: "denied" }
   /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
   | { kind: "partial" }
-  /** Its plan is there to be reviewed, and is made again and compared by whatever applies it. */
+  /** The plan is for review. The merge or the train makes it again, and compares the two. */
   | { kind: "on-merge" }
   | { kind: "ready" }
   | { kind: "applying"; run: number }
@@ -32,7 +33,7 @@ export type StackStatus =
   | { kind: "abandoned" };
 
 export interface StackWithStatus {
-  entry: StackRecord;
+  record: StackRecord;
   status: StackStatus;
 }
 
@@ -40,62 +41,63 @@ export interface StackWithStatus {
 export const isSettled = ({ kind }: StackStatus): boolean =>
   kind === "unchanged" || kind === "applied" || kind === "abandoned";
 
-export const isTargeted = ({ flags = [] }: StackRecord): boolean => flags.some((flag) => flag.startsWith("-target="));
-
-export const isMergeUnapplied = ({ delivery }: Pick<Pull, "delivery">): boolean =>
-  delivery !== undefined && delivery.stage !== "done";
+/** Whether this is a merged pull request whose apply is yet to come. */
+export const isMergeUnapplied = (change: { kind: Change["kind"]; merge?: Merge }): boolean =>
+  change.merge !== undefined && change.merge.stage !== "done";
 
 export const appliesOf = (ledger: Ledger, key: string): number => ledger.states[key]?.applies ?? 0;
 
-export const countersOf = (ledger: Ledger, entry: StackRecord): Record<string, number> =>
-  Object.fromEntries([entry.key, ...entry.upstream].map((key) => [key, appliesOf(ledger, key)]));
+export const countersOf = (ledger: Ledger, record: StackRecord): Record<string, number> =>
+  Object.fromEntries([record.key, ...record.upstream].map((key) => [key, appliesOf(ledger, key)]));
 
-/** Everything but the variables, which only a job with the key can judge. */
-export function stalenessOf(ledger: Ledger, entry: StackRecord, plan: PlanRecord, now: number): Staleness | undefined {
-  if (plan.inputs !== entry.inputs) return "inputs";
+/** Why a plan is stale. Its variables are left out, since only a job with the key can judge them. */
+export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecord, now: number): Staleness | undefined {
+  if (plan.inputs !== record.inputs) return "inputs";
   const moved = (key: string) => plan.counters[key] !== appliesOf(ledger, key) || ledger.locks[key]?.claim;
-  if ([entry.key, ...entry.upstream].some(moved)) return "applied-since";
+  if ([record.key, ...record.upstream].some(moved)) return "applied-since";
   return now >= plan.expires && plan.used === undefined ? "age" : undefined;
 }
 
 export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWithStatus[] {
-  const pull = ledger.pulls[holder];
+  const change = ledger.changes[holder];
   const unsettled = new Set<string>();
-  return (pull?.stacks ?? []).map((entry) => {
-    const waitsFor = entry.dependsOn.filter((name) => unsettled.has(name));
+  return (change?.stacks ?? []).map((record) => {
+    const waitsFor = record.dependsOn.filter((name) => unsettled.has(name));
     // What counts for a closed pull request is how its plans stood when it closed.
-    const own = statusOf(ledger, holder, entry, waitsFor, pull?.closedAt ?? now);
-    const on = entry.after?.filter((name) => unsettled.has(name)) ?? [];
-    const isDue = own.kind === "ready" || (own.kind === "stale" && entry.plan?.outcome === "changes" && !pull?.mode);
+    const own = statusOf(ledger, holder, record, waitsFor, change?.closedAt ?? now);
+    const on = record.after?.filter((name) => unsettled.has(name)) ?? [];
+    const isDue =
+      own.kind === "ready" ||
+      (own.kind === "stale" && record.plan?.outcome === "changes" && !pullAt(ledger, holder)?.mode);
     const status: StackStatus = isDue && on.length > 0 ? { kind: "promotion", on } : own;
-    if (!isSettled(status)) unsettled.add(entry.name);
-    return { entry, status };
+    if (!isSettled(status)) unsettled.add(record.name);
+    return { record, status };
   });
 }
 
-function statusOf(ledger: Ledger, holder: Holder, entry: StackRecord, waitsFor: string[], now: number): StackStatus {
-  const lock = ledger.locks[entry.key]?.holder === ownerOf(holder) ? ledger.locks[entry.key] : undefined;
-  const unsaved = ledger.states[entry.key]?.unsaved;
-  const { plan } = entry;
-  const pull = ledger.pulls[holder];
+function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor: string[], now: number): StackStatus {
+  const lock = ledger.locks[record.key]?.holder === ownerOf(holder) ? ledger.locks[record.key] : undefined;
+  const unsaved = ledger.states[record.key]?.unsaved;
+  const { plan } = record;
+  const pull = pullAt(ledger, holder);
 
-  if (pull?.delivery?.stage === "done" && entry.fate !== "abandon") {
-    if (pull.history.findLast(({ stack }) => stack === entry.name)?.undoes) return { kind: "rolled-back" };
-    const applied = pull.history.some(({ stack, outcome }) => stack === entry.name && outcome === "applied");
+  if (pull?.merge?.stage === "done" && record.fate !== "abandon") {
+    if (pull.history.findLast(({ stack }) => stack === record.name)?.undoes) return { kind: "rolled-back" };
+    const applied = pull.history.some(({ stack, outcome }) => stack === record.name && outcome === "applied");
     return { kind: applied ? "applied" : "unchanged" };
   }
   if (lock?.claim) return { kind: "applying", run: lock.claim.job.run };
-  if (entry.planning) return { kind: "planning" };
+  if (record.planning) return { kind: "planning" };
   if (unsaved) return { kind: "unsaved", unsaved };
-  if (entry.presence === "stranded") return { kind: "stranded", baseRef: lock?.dirty?.baseRef ?? "" };
-  if (entry.fate === "abandon") return { kind: "abandoned" };
-  if (!plan) return { kind: entry.presence === "deleted" && !entry.fate ? "deleted" : "unplanned" };
+  if (record.presence === "stranded") return { kind: "stranded", baseRef: lock?.dirty?.baseRef ?? "" };
+  if (record.fate === "abandon") return { kind: "abandoned" };
+  if (!plan) return { kind: record.presence === "deleted" && !record.fate ? "deleted" : "unplanned" };
   if (plan.used === "failed" || plan.used === "interrupted" || plan.used === "rolled-back") return { kind: plan.used };
 
-  const why = stalenessOf(ledger, entry, plan, now);
-  if (pull?.mode && plan.vouches === pull.head && !plan.used) {
+  const why = stalenessOf(ledger, record, plan, now);
+  if (pull?.mode && plan.freshAtHead === pull.head && !plan.used) {
     const settled = plan.outcome === "empty" && !why && waitsFor.length === 0;
-    return faultOf(entry, plan) ?? { kind: settled ? "unchanged" : "on-merge" };
+    return faultOf(record, plan) ?? { kind: settled ? "unchanged" : "on-merge" };
   }
   // Until its upstream applies, a plan rests on old or mock outputs, even when it is empty or errored.
   if (waitsFor.length > 0) return { kind: "upstream", on: waitsFor };
@@ -105,15 +107,19 @@ function statusOf(ledger: Ledger, holder: Holder, entry: StackRecord, waitsFor: 
   if (plan.outcome === "errored") return { kind: "errored" };
   if (plan.denied && !plan.used) return { kind: "denied" };
   if (plan.used || plan.outcome === "empty") {
-    return { kind: isTargeted(entry) ? "partial" : plan.used ? "applied" : "unchanged" };
+    return { kind: isTargeted(record) ? "partial" : plan.used ? "applied" : "unchanged" };
   }
   return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
 }
 
-/** What keeps a plan from standing for its stack in a later comparison. */
-function faultOf(entry: StackRecord, { outcome, denied, fingerprint }: PlanRecord): StackStatus | undefined {
+/** Why a plan cannot serve as the reviewed one when the merge or the train plans again. */
+function faultOf(record: StackRecord, { outcome, denied, fingerprint }: PlanRecord): StackStatus | undefined {
   if (outcome === "errored") return { kind: "errored" };
   if (denied) return { kind: "denied" };
-  if (isTargeted(entry)) return { kind: "partial" };
+  if (isTargeted(record)) return { kind: "partial" };
   return outcome === "changes" && !fingerprint ? { kind: "speculative", why: "no-key" } : undefined;
 }
+
+/** Whether a stack waits for other stacks of its change to be applied first. */
+export const waitsForOthers = (status: StackStatus): status is Extract<StackStatus, { on: string[] }> =>
+  status.kind === "upstream" || status.kind === "promotion";

@@ -1,21 +1,17 @@
-import { REFRESH_ONLY } from "../plan/drift.js";
 import type { CodeStatus } from "../plan/recurring/recurs.js";
-import type { StackRecord } from "./change.js";
 import type { Stats } from "./drift-state.js";
 import type { Event, Stamp } from "./events.js";
 import { changeIdOf } from "./holder.js";
-import type { Ledger } from "./state.js";
+import { isRefreshOnly, type StackRecord } from "./stack-record.js";
+import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
 const WAITS_KEPT = 10;
 
-export const isRefreshOnly = (entry: Pick<StackRecord, "flags"> | undefined): boolean =>
-  entry?.flags?.includes(REFRESH_ONLY) ?? false;
+export const statsOf = (ledger: Ledger, key: string): Stats => ((ledger.stats ??= {})[key] ??= {});
 
-export const statsOf = (ledger: Ledger, key: string): Stats => ((ledger.figures ??= {})[key] ??= {});
-
-/** By what an apply or a clean check last showed the state to match. */
-export function codeStatusOf({ figures }: Ledger, { key, inputs }: Pick<StackRecord, "key" | "inputs">): CodeStatus {
-  const matched = figures?.[key]?.matched;
+/** Whether a stack's code is what an apply or a clean drift check last showed its state to match. */
+export function codeStatusOf({ stats }: Ledger, { key, inputs }: Pick<StackRecord, "key" | "inputs">): CodeStatus {
+  const matched = stats?.[key]?.matched;
   if (!matched) return "unrecorded";
   return matched.inputs === inputs ? "applied" : "changed";
 }
@@ -27,18 +23,19 @@ export function keepStats(before: Ledger, ledger: Ledger, event: Event & Stamp):
     // A waiter gets all its stacks at once, and only those that another had were contended.
     const contended = Object.keys(wants).filter((key) => (before.locks[key]?.holder ?? holder) !== holder);
     for (const key of contended.filter((key) => ledger.locks[key]?.holder === holder)) {
-      const figures = statsOf(ledger, key);
-      figures.waits = [...(figures.waits ?? []), { at, ms: at - since }].slice(-WAITS_KEPT);
+      const stats = statsOf(ledger, key);
+      stats.waits = [...(stats.waits ?? []), { at, ms: at - since }].slice(-WAITS_KEPT);
     }
   }
 
   if (event.kind !== "finished") return;
   for (const [key, { claim }] of Object.entries(before.locks)) {
     // A targeted apply claims no inputs, and a sandbox has no row in the health table.
-    if (claim?.id !== event.claim || !claim.inputs || changeIdOf(claim.holder).kind === "sandbox") continue;
+    if (claim?.id !== event.claim || claim.inputs === UNKNOWN_INPUTS || changeIdOf(claim.holder)?.kind === "sandbox")
+      continue;
     const applied = event.results.some(({ stack, outcome }) => stack === claim.stack && outcome === "applied");
-    const entry = before.pulls[claim.holder]?.stacks.find((entry) => entry.key === key);
-    if (applied && !isRefreshOnly(entry))
+    const record = before.changes[claim.holder]?.stacks.find((record) => record.key === key);
+    if (applied && !isRefreshOnly(record ?? {}))
       Object.assign(statsOf(ledger, key), { appliedAt: at, matched: { inputs: claim.inputs } });
   }
 }

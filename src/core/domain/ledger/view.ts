@@ -1,5 +1,5 @@
 import { digestOf, sha256 } from "../digest.js";
-import type { Pull } from "./change.js";
+import { ofKind, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, locksOf, waiterOf } from "./locks.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
@@ -18,37 +18,42 @@ export interface Wait {
   ahead: Holder[];
 }
 
-/** All that the ledger has to say about one pull request. The gate and the comment are functions of it. */
-export interface ChangeView extends Omit<Pull, "stacks" | "base" | "version" | "activeAt" | "warnedAt"> {
+/** The fields of each kind of change that a reader can see. */
+type Visible<Each> = Each extends Change ? Omit<Each, "stacks" | "base" | "version" | "activeAt" | "warnedAt"> : never;
+
+/** All that the ledger has to say about one change. The gate and the comment are functions of it. */
+export type ChangeView = Visible<Change> & {
   holder: Holder;
   stacks: StackView[];
   held: string[];
   wait?: Wait;
-  /** Its place in the line for the train. 1 is next. */
+  /** A pull request's place in the line for the train. 1 is next. */
   position?: number;
   freeze?: Override;
-}
+};
+
+export type PullView = Extract<ChangeView, { kind: "pull-request" }>;
 
 /** How the ledger remembers an address without growing with its length. */
 export const markOf = (address: string): string => sha256(address).slice(0, 10);
 
 export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView | undefined {
-  const pull = ledger.pulls[holder];
-  if (!pull) return undefined;
-  const { base: _base, version: _version, activeAt: _activeAt, warnedAt: _warnedAt, ...shown } = pull;
+  const change = ledger.changes[holder];
+  if (!change) return undefined;
+  const pull = ofKind(change, "pull-request");
 
-  const stacks = statusesOf(ledger, holder, now).map((statuses): StackView => {
-    const lock = ledger.locks[statuses.entry.key];
-    if (!lock || lock.holder === ownerOf(holder) || pull.mode || pull.state !== "open") return statuses;
-    return { ...statuses, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
+  const stacks = statusesOf(ledger, holder, now).map((stack): StackView => {
+    const lock = ledger.locks[stack.record.key];
+    if (!lock || lock.holder === ownerOf(holder) || pull?.mode || change.state !== "open") return stack;
+    return { ...stack, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
   });
   const held = locksOf(ledger, holder).map(([, { stack }]) => stack);
   const freeze = stacks.some(({ status }) => status.kind === "ready") ? ledger.freeze : undefined;
   const position =
-    pull.seat?.state === "waiting"
-      ? lineFor(ledger, pull.baseRef).findIndex(([other]) => other === holder) + 1
+    pull?.trainEntry?.state === "waiting"
+      ? lineFor(ledger, change.baseRef).findIndex(([other]) => other === holder) + 1
       : undefined;
-  return { ...shown, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position };
+  return { ...change, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position };
 }
 
 export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
@@ -61,7 +66,7 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
     holders: holders.map((other) => ({
       holder: other,
       stacks: locksOf(ledger, other).flatMap(([key, { stack }]) => (key in waiter.wants ? stack : [])),
-      closed: ledger.pulls[other]?.state !== "open",
+      closed: ledger.changes[other]?.state !== "open",
     })),
   };
 }
@@ -69,12 +74,13 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
 /** Equal for two views that read alike. It leaves out what only the ledger cares about. */
 export function digestOfView(view: ChangeView | undefined): string {
   if (!view) return "";
-  const stacks = view.stacks.map(({ entry, status, rival }) => [entry.name, entry.plan?.report, status, rival]);
-  return digestOf({ ...view, stacks, diff: view.diff.by });
+  const stacks = view.stacks.map(({ record, status, rival }) => [record.name, record.plan?.report, status, rival]);
+  const unseen = { base: undefined, version: undefined, activeAt: undefined, warnedAt: undefined };
+  return digestOf({ ...view, ...unseen, stacks, diff: ofKind(view, "pull-request")?.diff.by });
 }
 
-/** The pull requests whose gate or comment one step of the ledger outdates. */
+/** The holders whose gate or comment one step of the ledger outdates. */
 export const outdatedBy = (before: Ledger, after: Ledger, now: number): Holder[] =>
-  Object.keys(after.pulls).filter(
+  Object.keys(after.changes).filter(
     (holder) => digestOfView(viewOf(before, holder, now)) !== digestOfView(viewOf(after, holder, now)),
   );

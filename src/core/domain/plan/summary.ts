@@ -112,3 +112,7 @@ function count(changes: PlannedChange[]): Counts {
     invoke: doing("invoke"),
   };
 }
+
+/** The addresses that a plan changes, without their keys. These stand in the code, so they are no secret. */
+export const publicNamesIn = ({ changes }: PlanSummary): string[] =>
+  changes.map(({ address }) => address.replace(/\[.*?\](?=\.|$)/g, " "));

@@ -1,4 +1,4 @@
-import type { ApplyOutcome } from "../ledger/change.js";
+import type { ApplyOutcome } from "../ledger/stack-record.js";
 import type { Unsaved } from "../ledger/state.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
 import type { FailedCheck } from "../plan/failed-checks.js";
@@ -17,6 +17,8 @@ export interface ApplyResult {
   /** The `check` blocks that fail now that it is applied. */
   failedChecks?: FailedCheck[];
   unsaved?: Unsaved;
+  /** The backend's own lock stayed held, so nothing was changed. */
+  backendLocked?: boolean;
   /** A sandbox's outputs that may be shown. */
   outputs?: [name: string, value: string][];
 }

@@ -10,28 +10,28 @@ const changesOf = ({ report }: Link) => report?.summary.changes ?? [];
 
 /** Each promotion's environments in order, and the changes that an earlier one gives no evidence for. */
 export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBytes: number): string {
-  const byName = new Map(stacks.map((stack) => [stack.entry.name, stack]));
-  const passed = new Set(stacks.flatMap(({ entry }) => entry.after ?? []));
+  const byName = new Map(stacks.map((stack) => [stack.record.name, stack]));
+  const passed = new Set(stacks.flatMap(({ record }) => record.after ?? []));
   const chains = stacks
-    .filter(({ entry }) => entry.after && !passed.has(entry.name))
-    .map((last) => [...(last.entry.after ?? []).toReversed().flatMap((name) => byName.get(name) ?? []), last])
+    .filter(({ record }) => record.after && !passed.has(record.name))
+    .map((last) => [...(last.record.after ?? []).toReversed().flatMap((name) => byName.get(name) ?? []), last])
     .map((chain) =>
       chain.map(
-        ({ entry, status }) =>
-          `${code(entry.name)} (${status.kind === "promotion" ? "waits" : labelOf(status).toLowerCase()})`,
+        ({ record, status }) =>
+          `${code(record.name)} (${status.kind === "promotion" ? "waits" : labelOf(status).toLowerCase()})`,
       ),
     )
     .map((links) => `**Promotion:** ${links.join(" → ")}`);
 
   const news = stacks.flatMap((later) => {
-    const earlier = byName.get(later.entry.after?.[0] ?? "");
+    const earlier = byName.get(later.record.after?.[0] ?? "");
     // Once it has been applied and planned again, its report no longer says what it went through.
-    if (!earlier?.report || (applied.has(earlier.entry.name) && !earlier.entry.plan?.used)) return [];
+    if (!earlier?.report || (applied.has(earlier.record.name) && !earlier.record.plan?.used)) return [];
     const tried = new Set(changesOf(earlier).map(({ action, address }) => `${action} ${address}`));
     const untried = changesOf(later).filter(({ action, address }) => !tried.has(`${action} ${address}`));
     if (untried.length === 0) return [];
     const what = names(untried.map(({ action, address }) => `${action} ${address}`));
-    return prose(`${quote(later.entry.name)} has changes that ${quote(earlier.entry.name)} had not: ${what}.`);
+    return prose(`${quote(later.record.name)} has changes that ${quote(earlier.record.name)} had not: ${what}.`);
   });
   // Not a list, which Markdown would join to the list of applies below it.
   return some([...chains, ...news], maxBytes, "line");

@@ -1,4 +1,5 @@
-import { planIdOf } from "../ledger/claims.js";
+import { hasIssue } from "../ledger/change.js";
+import { planIdOf } from "../ledger/stack-record.js";
 import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
@@ -34,16 +35,16 @@ interface Shown extends StackView, Partial<StackResult> {
 export function renderComment({ view, results, runUrl, note }: Page, maxBytes: number): string {
   const stacks = view.stacks.map((stack): Shown => ({
     ...stack,
-    ...results.get(stack.entry.name),
-    name: stack.entry.name,
+    ...results.get(stack.record.name),
+    name: stack.record.name,
   }));
   const listed = stacks.filter(({ status }) => status.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
-  const planned = listed.flatMap(({ name, report, entry: { plan }, status }) =>
+  const planned = listed.flatMap(({ name, report, record: { plan }, status }) =>
     report && (plan?.outcome === "changes" || (status.kind === "upstream" && report.summary.hasChanges))
       ? { name, report, applied: plan?.used === "applied" }
       : [],
   );
-  const runs = stacks.flatMap(({ entry }) => entry.planning?.job.run ?? entry.plan?.report.run ?? []);
+  const runs = stacks.flatMap(({ record }) => record.planning?.job.run ?? record.plan?.report.run ?? []);
   const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
 
   const { cause, remedy } = explainVerdict(verdictOf(view), view);
@@ -51,7 +52,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const middle = [
     remedy && `**Next:** ${prose(remedy)}`,
     some(
-      (view.outstanding ?? []).map((problem) => `- ${problemProse(problem)}`),
+      ((hasIssue(view) && view.outstanding) || []).map((problem) => `- ${problemProse(problem)}`),
       maxBytes / 16,
       "reason",
       "\n",
@@ -98,7 +99,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   return [heading, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
 }
 
-function risk({ entry: { plan } }: Shown): number {
+function risk({ record: { plan } }: Shown): number {
   return plan?.counts && plan.outcome === "changes" ? riskOf(plan.counts) : Number.MAX_SAFE_INTEGER;
 }
 
@@ -119,7 +120,7 @@ function stackTable(stacks: Shown[], maxBytes: number): string {
   if (stacks.length === 0) return "";
   const cell = (count = 0, loud = false) => (count === 0 ? "" : loud ? `**${count}**` : String(count));
   const other = (counts: Counts) => counts.import + counts.move + counts.forget + counts.outputs + counts.invoke;
-  const rows = stacks.map(({ name, entry: { plan }, status, report }) => {
+  const rows = stacks.map(({ name, record: { plan }, status, report }) => {
     const counts = plan?.outcome === "changes" ? plan.counts : undefined;
     const id = plan && status.kind === "ready" ? ` as ${code(planIdOf(plan))}` : "";
     const lost = counts && !report ? " (its diff is no longer stored)" : "";

@@ -52,14 +52,14 @@ export function summariseHealth(all: Health[], branch: string): string {
 }
 
 export function renderHealth(all: Health[], branch: string, now: number, issueUrl: (issue: number) => string): string {
-  const waitsOf = ({ figures }: Health) => (figures?.waits ?? []).filter(({ at }) => now - at < WAITS_COUNT_FOR);
+  const waitsOf = ({ stats }: Health) => (stats?.waits ?? []).filter(({ at }) => now - at < WAITS_COUNT_FOR);
   const rows = all.toSorted(mostUrgentFirst).map((health) => {
-    const { stack, issue, planMs, figures } = health;
+    const { stack, issue, planMs, stats } = health;
     const waits = waitsOf(health);
     return [
       code(stack),
       statusOf(health) + (issue ? ` [#${issue}](${issueUrl(issue)})` : ""),
-      figures?.appliedAt ? moment(figures.appliedAt) : "",
+      stats?.appliedAt ? moment(stats.appliedAt) : "",
       planMs === undefined ? "" : duration(planMs),
       waits.length > 0
         ? `${duration(waits.reduce((sum, { ms }) => sum + ms, 0))} in ${plural(waits.length, "wait")}`

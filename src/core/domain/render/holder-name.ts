@@ -3,8 +3,9 @@ import { quote } from "../text/prose.js";
 
 export function nameOf(holder: Holder): string {
   const changeId = changeIdOf(holder);
-  switch (changeId.kind) {
-    case "pull":
+  switch (changeId?.kind) {
+    case undefined:
+    case "pull-request":
       return holder;
     case "train":
       return `the train into ${quote(changeId.branch)}`;

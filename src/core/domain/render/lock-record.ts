@@ -1,4 +1,4 @@
-import type { Holding } from "../ledger/records.js";
+import type { Holding } from "../ledger/lock-records.js";
 import { code, fullestDraft } from "../text/markdown.js";
 import { prose } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";

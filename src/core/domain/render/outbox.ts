@@ -13,7 +13,7 @@ export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string): str
       return prose(
         `Others are waiting for a lock that this idle pull request holds. Push or comment \`planlock plan\` before ${moment(task.until)} to keep it, or comment \`planlock unlock\` to hand it over now.`,
       );
-    case "tell-rider":
+    case "tell-member":
       return renderProblems(task.heading, task.problems, runUrl);
     case "tell-requeued":
       return "This pull request stayed idle, so its lock went to the next in line. It is queued, and is planned again when its turn comes.";
@@ -60,9 +60,9 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
 }
 
 /** For the issue of a holder that has something outstanding. */
-export function titleOf({ holder, baseRef }: Pick<ChangeView, "holder" | "baseRef">): string {
+export function titleOf({ holder, baseRef }: ChangeView): string {
   const changeId = changeIdOf(holder);
-  if (changeId.kind === "train") return `The train into ${baseRef} has stopped`;
-  if (changeId.kind === "sandbox") return `The sandbox of #${changeId.pull} could not be destroyed`;
+  if (changeId?.kind === "train") return `The train into ${baseRef} has stopped`;
+  if (changeId?.kind === "sandbox") return `The sandbox of #${changeId.pull} could not be destroyed`;
   return `Changes merged into ${baseRef} are not applied`;
 }

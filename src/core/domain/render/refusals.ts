@@ -1,11 +1,13 @@
-import type { Override } from "../ledger/state.js";
 import type { Problem } from "../problem.js";
 import type { Permission } from "../rules/access.js";
+import { verdictOf } from "../rules/gate.js";
 import type { Discounted, Quorum, Refusal } from "../rules/refusal.js";
 import { fullestDraft, plural } from "../text/markdown.js";
-import { commandFor, joined, moment, names, problemProse, prose, quote } from "../text/prose.js";
+import { commandFor, joined, names, problemProse, prose, quote } from "../text/prose.js";
+import { describeDifference } from "./differences.js";
 import { nameOf } from "./holder-name.js";
-import { explainCycle, explainStatus, explainWait } from "./stack-status.js";
+import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
+import { explainVerdict } from "./verdict.js";
 
 const DISCOUNTED: Record<Discounted["why"], string> = {
   author: "wrote the change",
@@ -27,11 +29,6 @@ export function describeQuorum({ count, from, because }: Quorum): string {
   if (!because) return approvals + whose;
   return `${approvals}${whose} (${because.kind === "owns" ? `for ${quote(because.file)}` : `it destroys ${plural(because.count, "object")}`})`;
 }
-
-export const explainFreeze = ({ by, reason, at }: Override): Problem => ({
-  cause: `${quote(by)} froze all applies at ${moment(at)}: ${quote(reason)}.`,
-  remedy: "A maintainer lifts the freeze with `planlock unfreeze`.",
-});
 
 export function explain(refusal: Refusal): Problem {
   const say = (cause: string, remedy: string) => ({ cause, remedy });
@@ -103,7 +100,7 @@ export function explain(refusal: Refusal): Problem {
       );
     case "differs":
       return say(
-        `The new plan of ${quote(refusal.stack)} is not the reviewed one. ${refusal.differences.slice(0, 8).join(" ")}${refusal.differences.length > 8 ? ` And ${refusal.differences.length - 8} more.` : ""}`,
+        `The new plan of ${quote(refusal.stack)} is not the reviewed one. ${refusal.differences.slice(0, 8).map(describeDifference).join(" ")}${refusal.differences.length > 8 ? ` And ${refusal.differences.length - 8} more.` : ""}`,
         "It needs a new approval before it is applied.",
       );
     case "shown-later":
@@ -122,6 +119,10 @@ export function explain(refusal: Refusal): Problem {
         : say("This repository applies after the merge.", "Get the plan approved, and merge the pull request.");
     case "no-train":
       return say("This repository runs no trains.", "Set `mode: train` on the default branch to have them.");
+    case "needs-no-train":
+      return say("Nothing here needs an apply, and the gate is green.", "Merge it.");
+    case "gate-shut":
+      return explainVerdict(verdictOf(refusal.view), refusal.view);
     case "not-queued":
       return say("This pull request is not in line for the train.", "`planlock queue` puts it there.");
     case "under-way":

@@ -5,7 +5,7 @@ import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { renderFailure } from "./comment.js";
 import { explainStatus } from "./stack-status.js";
 
-export interface SandboxPage extends Pick<StackView, "entry" | "status"> {
+export interface SandboxPage extends Pick<StackView, "record" | "status"> {
   head: string;
   expires: number;
   outputs?: [name: string, value: string][];
@@ -14,7 +14,7 @@ export interface SandboxPage extends Pick<StackView, "entry" | "status"> {
 }
 
 export function renderSandbox({
-  entry,
+  record,
   status,
   head,
   expires,
@@ -22,12 +22,12 @@ export function renderSandbox({
   failure,
   denials = [],
 }: SandboxPage): string {
-  const heading = (state: string) => `### The sandbox ${text(entry.name)} ${state}`;
-  const down = entry.presence === "deleted";
+  const heading = (state: string) => `### The sandbox ${text(record.name)} ${state}`;
+  const down = record.presence === "deleted";
   if (status.kind !== "applied" && status.kind !== "unchanged") {
     const why = failure
-      ? renderFailure(entry.name, failure, 20_000)
-      : prose([explainStatus(status, [entry.name]).cause, ...denials].join(" "));
+      ? renderFailure(record.name, failure, 20_000)
+      : prose([explainStatus(status, [record.name]).cause, ...denials].join(" "));
     const next = {
       cause: down ? "The sweep tries again." : "A push tries again.",
       remedy: `So does \`planlock sandbox${down ? " --destroy" : ""}\`.`,

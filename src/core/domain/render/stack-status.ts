@@ -1,9 +1,10 @@
-import type { PlanRecord } from "../ledger/change.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
+import type { PlanRecord } from "../ledger/stack-record.js";
 import type { StackStatus, Staleness } from "../ledger/stack-status.js";
+import type { Override } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
-import { commandFor, joined, names, quote } from "../text/prose.js";
+import { commandFor, joined, moment, names, quote } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 
 const PLAN = "Comment `planlock plan`.";
@@ -143,4 +144,9 @@ export const explainCycle = ([holder = "", ...others]: Holder[]): Problem => ({
   cause: `${holder} and ${joined(others)} would wait for each other for ever, so ${holder} was not queued.`,
   remedy:
     "Take the added stacks out of this pull request, or free them: `planlock unlock` on the other, or a maintainer's `planlock lock --next --reason WHY` here.",
+});
+
+export const explainFreeze = ({ by, reason, at }: Override): Problem => ({
+  cause: `${quote(by)} froze all applies at ${moment(at)}: ${quote(reason)}.`,
+  remedy: "A maintainer lifts the freeze with `planlock unfreeze`.",
 });

@@ -6,7 +6,7 @@ import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "../text/markdown.js";
 import { joined, moment, names, quote, sentence, shortCommit } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
-import { explainFreeze } from "./refusals.js";
+import { explainFreeze } from "./stack-status.js";
 
 /** The freeze, the holders and the queue, a message each. */
 export function statusLines(ledger: Ledger): string[] {
@@ -15,8 +15,8 @@ export function statusLines(ledger: Ledger): string[] {
     if (ledger.states[key]?.unsaved) return "blocked by an unsaved state";
     return dirty ? "dirty" : "nothing applied";
   };
-  const holders = Object.keys(ledger.records).flatMap((holder) => {
-    const state = ledger.pulls[holder]?.state ?? "open";
+  const holders = Object.keys(ledger.lockRecords).flatMap((holder) => {
+    const state = ledger.changes[holder]?.state ?? "open";
     return locksOf(ledger, holder).map(
       ([key, lock]) =>
         `${nameOf(holder)}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,

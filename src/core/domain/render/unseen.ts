@@ -65,11 +65,11 @@ function howToUse({ root, file, hasVariants }: VarFile, config: string, oneRoot:
 }
 
 function howToIgnore(files: string[], config: string): string {
-  const entries = files.map((file) => scalar(asGlob(file)));
-  const ignoring = (count: number) => `ignore: [${entries.slice(0, count).join(", ")}]`;
+  const records = files.map((file) => scalar(asGlob(file)));
+  const ignoring = (count: number) => `ignore: [${records.slice(0, count).join(", ")}]`;
   let count = 1;
-  while (count < entries.length && Buffer.byteLength(ignoring(count + 1)) <= QUOTED_BYTES) count++;
-  const others = count < entries.length ? ", with the others or a glob for all," : "";
+  while (count < records.length && Buffer.byteLength(ignoring(count + 1)) <= QUOTED_BYTES) count++;
+  const others = count < records.length ? ", with the others or a glob for all," : "";
   return `To go on without a plan, first merge a pull request that only adds ${quote(ignoring(count))}${others} to ${quote(config)}.`;
 }
 

@@ -1,20 +1,19 @@
-import { planIdOf } from "../ledger/claims.js";
-import { pullOf } from "../ledger/holder.js";
-import type { ChangeView, StackView } from "../ledger/view.js";
+import { planIdOf } from "../ledger/stack-record.js";
+import { waitsForOthers } from "../ledger/stack-status.js";
+import type { ChangeView, PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
 import type { Problem } from "../problem.js";
 import type { Verdict } from "../rules/gate.js";
-import { commandFor, joined, names, quote } from "../text/prose.js";
+import { commandFor, joined, names, quote, sentence } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
-import { explainFreeze } from "./refusals.js";
-import { explainCycle, explainStatus, explainWait } from "./stack-status.js";
+import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
 
-/** What the pull request's state is, and who acts next. */
+/** What a change's state is, and who acts next. */
 export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
   switch (verdict.kind) {
     case "closed":
-      return explainClosed(view);
+      return view.kind === "pull-request" ? explainClosed(view) : { cause: "Nothing is left to apply." };
     case "problem":
       return verdict.problem;
     case "cycle":
@@ -24,9 +23,8 @@ export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
     case "stacks":
       return verdict.status.kind === "ready" ? explainReady(view) : explainStatus(verdict.status, verdict.stacks);
     case "on-merge":
-      return explainOnMerge(view);
     case "train":
-      return explainTicket(view);
+      return view.kind === "pull-request" ? explainAppliedLater(view) : explainStatus({ kind: "on-merge" }, []);
     case "settled":
       return explainSettled(view);
   }
@@ -34,27 +32,26 @@ export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
 
 function totalOf(stacks: StackView[]): string {
   const sum = (action: keyof Counts) =>
-    stacks.reduce((total, { entry }) => total + (entry.plan?.counts?.[action] ?? 0), 0);
+    stacks.reduce((total, { record }) => total + (record.plan?.counts?.[action] ?? 0), 0);
   const counts = Counts.parse(Object.fromEntries(Counts.keyof().options.map((action) => [action, sum(action)])));
   return riskOf(counts) > 0 ? describeCounts(counts) : "no object changes";
 }
 
 function explainReady(view: ChangeView): Problem {
-  const due = view.stacks.filter(({ status }) => status.kind === "ready" || "on" in status);
+  const due = view.stacks.filter(({ status }) => status.kind === "ready" || waitsForOthers(status));
   const cause = `Plan: ${totalOf(due)}.`;
   if (view.freeze) {
-    const freeze = explainFreeze(view.freeze);
-    return { cause: `Frozen. ${cause}`, remedy: `${freeze.cause} ${freeze.remedy}` };
+    return { cause: `Frozen. ${cause}`, remedy: sentence(explainFreeze(view.freeze)) };
   }
-  if (pullOf(view.holder) === undefined) return { cause, remedy: howToApproveById(view) };
+  if (view.kind !== "pull-request") return { cause, remedy: howToApproveById(view) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const queues = rivals.length > 0 ? ` That queues behind ${joined(rivals.map(nameOf))}, which has the lock.` : "";
   return { cause, remedy: `${whoApproves(view, due, "any writer comments `planlock apply`")}${queues}` };
 }
 
-function explainOnMerge(view: ChangeView): Problem {
+function explainOnMerge(view: PullView): Problem {
   const due = view.stacks.filter(({ status }) => status.kind === "on-merge");
-  const changes = due.some(({ entry }) => entry.plan?.outcome === "changes");
+  const changes = due.some(({ record }) => record.plan?.outcome === "changes");
   const then =
     view.mode === "train" ? "any writer comments `planlock queue`" : "the merge applies it, if a new plan is the same";
   return {
@@ -63,8 +60,9 @@ function explainOnMerge(view: ChangeView): Problem {
   };
 }
 
-function explainTicket(view: ChangeView): Problem {
-  switch (view.seat?.state) {
+/** A pull request that its merge or a train applies. */
+function explainAppliedLater(view: PullView): Problem {
+  switch (view.trainEntry?.state) {
     case undefined:
       return explainOnMerge(view);
     case "waiting":
@@ -85,9 +83,9 @@ function explainTicket(view: ChangeView): Problem {
   }
 }
 
-function whoApproves({ author, diff }: ChangeView, due: StackView[], then: string): string {
+function whoApproves({ author, diff }: PullView, due: StackView[], then: string): string {
   const excluded = joined([...new Set([author, diff.by])].map(quote));
-  const plans = due.flatMap(({ entry: { plan } }) => (plan?.outcome === "changes" ? plan : []));
+  const plans = due.flatMap(({ record: { plan } }) => (plan?.outcome === "changes" ? plan : []));
   if (plans.every(({ needs }) => !needs)) return `A writer other than ${excluded} approves this plan, then ${then}.`;
   const needs = [...new Set(plans.flatMap(({ needs = ["an approval"] }) => needs))];
   // Whatever meets another quorum meets this one.
@@ -96,8 +94,8 @@ function whoApproves({ author, diff }: ChangeView, due: StackView[], then: strin
   return `It needs ${joined(needs.slice(0, 6))}, not counting ${excluded}. Then ${then}.`;
 }
 
-function howToApproveById({ stacks, authors = [] }: ChangeView): string {
-  const ids = stacks.flatMap(({ entry: { plan }, status }) => (plan && status.kind === "ready" ? planIdOf(plan) : []));
+function howToApproveById({ stacks, authors = [] }: Exclude<ChangeView, PullView>): string {
+  const ids = stacks.flatMap(({ record: { plan }, status }) => (plan && status.kind === "ready" ? planIdOf(plan) : []));
   const who = authors.length > 0 ? `A writer other than ${names(authors)}` : "A writer";
   return `${who} reads the plan and comments ${commandFor("apply", ids)}, which approves and applies exactly that.`;
 }
@@ -105,26 +103,25 @@ function howToApproveById({ stacks, authors = [] }: ChangeView): string {
 function explainSettled({ stacks, held, history }: ChangeView): Problem {
   const remedy = held.length > 0 ? "Merge, which releases the lock." : "Merge when ready.";
   const applied = stacks.filter(({ status }) => status.kind === "applied");
-  if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ entry }) => entry.name))}.`, remedy };
+  if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ record }) => record.name))}.`, remedy };
   if (stacks.length === 0) return { cause: "No stack is affected.", remedy };
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
 }
 
-const DELIVERY = {
-  queued: { cause: "Merged. Its apply is queued.", remedy: "" },
-  reached: {
+const MERGE_STAGES = {
+  waiting: { cause: "Merged. Its apply is queued." },
+  taken: {
     cause: "Merged, and not yet applied.",
     remedy: "If its apply cannot finish, an issue with the `planlock` label says what it needs.",
   },
 };
 
-function explainClosed({ holder, state, held, left, delivery, stacks }: ChangeView): Problem {
-  if (pullOf(holder) === undefined) return { cause: "Nothing is left to apply.", remedy: "" };
-  if (delivery && delivery.stage !== "done") return DELIVERY[delivery.stage];
-  const undone = stacks.flatMap(({ entry, status }) => (status.kind === "rolled-back" ? entry.name : []));
-  if (delivery && undone.length > 0) return { cause: `Merged, and rolled back: ${names(undone)}.`, remedy: "" };
-  const applied = stacks.flatMap(({ entry, status }) => (status.kind === "applied" ? entry.name : []));
-  if (delivery && applied.length > 0) return { cause: `Merged, and applied: ${names(applied)}.`, remedy: "" };
+function explainClosed({ state, held, leftovers: left, merge, stacks }: PullView): Problem {
+  if (merge && merge.stage !== "done") return MERGE_STAGES[merge.stage];
+  const undone = stacks.flatMap(({ record, status }) => (status.kind === "rolled-back" ? record.name : []));
+  if (merge && undone.length > 0) return { cause: `Merged, and rolled back: ${names(undone)}.` };
+  const applied = stacks.flatMap(({ record, status }) => (status.kind === "applied" ? record.name : []));
+  if (merge && applied.length > 0) return { cause: `Merged, and applied: ${names(applied)}.` };
   const ended = state === "merged" ? "Merged" : "Closed";
   if (held.length > 0) {
     return {
@@ -138,5 +135,5 @@ function explainClosed({ holder, state, held, left, delivery, stacks }: ChangeVi
       remedy: "Apply it from a new pull request. An issue keeps track.",
     };
   }
-  return { cause: `${ended}. It holds no lock.`, remedy: "" };
+  return { cause: `${ended}. It holds no lock.` };
 }

@@ -1,28 +1,26 @@
-import type { CommandName } from "./commands.js";
+// The actions that a workflow can name, and how they share an operation.
 
 /** The root action does the work of all the others but `drift-check`, in one step. */
 export type Action =
   "root" | "discover" | "lock-acquire" | "plan" | "report" | "apply-saved-plan" | "lock-release" | "drift-check";
 
-/** The single-step action that carries a command out. `plan` begins in `lock-acquire`, where there is one. */
-export function actionFor(command: CommandName, onPull: boolean): Action {
-  switch (command) {
-    // Away from a pull request, a new plan may be applied at once.
-    case "plan":
-    case "destroy":
-      return onPull ? "plan" : "apply-saved-plan";
-    case "abandon":
-      return onPull ? "lock-acquire" : "apply-saved-plan";
-    case "apply":
-    case "rollback":
-    case "sandbox":
-    case "unlock-state":
-      return "apply-saved-plan";
-    case "unlock":
-    case "sweep":
-    case "doctor":
-      return "lock-release";
-    default:
-      return "lock-acquire";
-  }
+/** `plan-only` is `actions/plan` with `publish: false`. */
+export type Step = Action | "plan-only";
+
+/**
+ * What one step of a workflow does about an operation:
+ * - `run`: carries it out.
+ * - `matrix`: outputs the jobs that will carry it out.
+ * - `lock`: takes the pull request's locks, before another step plans.
+ * - `release`: cleans up after the step that planned or applied.
+ */
+export type Part = "run" | "matrix" | "lock" | "release" | "none";
+
+/** `owner` is the action whose operation it is. */
+export function partOf(step: Step, owner: Action, { onPull, split }: { onPull: boolean; split: boolean }): Part {
+  if (step === owner || (step === "root" && owner !== "drift-check")) return "run";
+  if (owner !== "plan" && owner !== "apply-saved-plan") return "none";
+  if (step === "lock-acquire" && split) return "matrix";
+  if (step === "lock-acquire" && owner === "plan" && onPull) return "lock";
+  return step === "lock-release" && onPull ? "release" : "none";
 }

@@ -1,35 +1,30 @@
-import type { PlanRecord, StackRecord } from "../ledger/change.js";
-import { isSettled, type StackStatus, type Staleness } from "../ledger/stack-status.js";
+import { ofKind, problemOf } from "../ledger/change.js";
+import type { PlanRecord, StackRecord } from "../ledger/stack-record.js";
+import { isSettled, waitsForOthers, type StackStatus, type Staleness } from "../ledger/stack-status.js";
 import type { ChangeView, StackView } from "../ledger/view.js";
-import { problemOf } from "./gate.js";
+import type { Review } from "./approval-rule.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
 
 export interface Cleared {
-  entry: StackRecord;
+  record: StackRecord;
   approvers: string[];
 }
 
 export type ApplyDecision =
   | { kind: "apply"; stacks: Cleared[] }
-  /** Their plans are approved but stale. New ones may be applied if they turn out the same. */
+  /** These stacks' plans are approved but stale. New plans may be applied if they turn out the same. */
   | { kind: "replan"; stacks: string[] }
   | { kind: "refuse"; refusals: Refusal[] };
-
-/** Whether a stack's plan has been reviewed as the rules ask. */
-export interface Review {
-  approvers: string[];
-  refusals: Refusal[];
-}
 
 export interface ApplyFacts {
   view: ChangeView;
   /** The names of the stacks that the command chose. */
   chosen: string[];
   /** What only a job with the key can tell: why a plan that the ledger thinks fresh is not. */
-  staleHere: (entry: StackRecord) => Staleness | undefined;
+  staleHere: (record: StackRecord) => Staleness | undefined;
   /** The stacks that this run has planned again already. */
   replanned: ReadonlySet<string>;
-  reviewOf: (entry: StackRecord) => Review;
+  reviewOf: (record: StackRecord) => Review;
   breakGlass: boolean;
 }
 
@@ -43,43 +38,44 @@ export const hasLapsed = ({ volatile, expires }: PlanRecord, madeHere: boolean, 
 /** Clears the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough. */
 export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
   const problem = problemOf(view);
+  const pull = ofKind(view, "pull-request");
   if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
-  if (view.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: view.mode }] };
+  if (pull?.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: pull.mode }] };
   if (problem) return { kind: "refuse", refusals: [{ kind: "problem", problem }] };
 
-  const statusOf = ({ entry, status }: StackView): StackStatus => {
-    const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && entry.plan?.bundle);
-    const why = saved && !replanned.has(entry.name) ? staleHere(entry) : undefined;
+  const statusOf = ({ record, status }: StackView): StackStatus => {
+    const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && record.plan?.bundle);
+    const why = saved && !replanned.has(record.name) ? staleHere(record) : undefined;
     return why ? { kind: "stale", why } : saved ? { kind: "ready" } : status;
   };
   const due = view.stacks
-    .filter(({ entry, status }) => chosen.includes(entry.name) && !isSettled(status))
-    .map((stack) => ({ entry: stack.entry, status: statusOf(stack) }));
+    .filter(({ record, status }) => chosen.includes(record.name) && !isSettled(status))
+    .map((stack) => ({ record: stack.record, status: statusOf(stack) }));
   if (due.length === 0) return { kind: "refuse", refusals: [{ kind: "nothing-to-apply" }] };
 
   const refusals: Refusal[] = [];
   if (view.freeze) refusals.push({ kind: "frozen", freeze: view.freeze });
-  if (view.draft) refusals.push({ kind: "draft" });
+  if (pull?.draft) refusals.push({ kind: "draft" });
   if (view.wait) refusals.push({ kind: "waiting", wait: view.wait });
 
   const ready: Cleared[] = [];
   const stale: string[] = [];
-  for (const { entry, status } of due) {
+  for (const { record, status } of due) {
     // Where no plan had changes, nothing was put up for approval.
     const reviewable =
-      entry.plan?.outcome === "changes" || (entry.plan?.outcome === "empty" && view.diff.since !== undefined);
-    const again = status.kind === "stale" && !replanned.has(entry.name) && reviewable;
-    const comesLater = "on" in status && status.on.every((name) => chosen.includes(name));
-    const alreadySaid = status.kind === "speculative" && status.why !== "no-key" && (view.draft || view.wait);
+      record.plan?.outcome === "changes" || (record.plan?.outcome === "empty" && pull?.diff.since !== undefined);
+    const again = status.kind === "stale" && !replanned.has(record.name) && reviewable;
+    const comesLater = waitsForOthers(status) && status.on.every((name) => chosen.includes(name));
+    const alreadySaid = status.kind === "speculative" && status.why !== "no-key" && (pull?.draft || view.wait);
     if (comesLater || alreadySaid) continue;
-    if (status.kind !== "ready" && !again) refusals.push({ kind: "not-ready", stack: entry.name, status });
+    if (status.kind !== "ready" && !again) refusals.push({ kind: "not-ready", stack: record.name, status });
     if (status.kind !== "ready" && status.kind !== "denied" && !again) continue;
 
     // Planning again runs the pull request's code with the apply's credentials, so that too needs the review.
-    const { approvers, refusals: lacking } = reviewOf(entry);
+    const { approvers, refusals: lacking } = reviewOf(record);
     refusals.push(...lacking);
-    if (again) stale.push(entry.name);
-    else ready.push({ entry, approvers });
+    if (again) stale.push(record.name);
+    else ready.push({ record, approvers });
   }
 
   if (refusals.length > 0) return { kind: "refuse", refusals: mergeRefusals(refusals) };

@@ -1,4 +1,5 @@
-import type { Pull, StackRecord } from "../ledger/change.js";
+import type { PullRequestChange } from "../ledger/change.js";
+import type { StackRecord } from "../ledger/stack-record.js";
 import type { Discounted, Refusal } from "./refusal.js";
 
 export interface Reviews {
@@ -13,7 +14,7 @@ const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 /** `shownSince` is when the thing to approve was first published; what nobody has been shown, nobody has approved. */
 export function countApprovals(
   reviews: Reviews,
-  { author, diff }: Pick<Pull, "author" | "diff">,
+  { author, diff }: Pick<PullRequestChange, "author" | "diff">,
   shownSince: number | undefined,
 ): { approvers: string[]; discounted: Discounted[] } {
   const since = Math.max(diff.since ?? Infinity, shownSince ?? Infinity);
@@ -44,12 +45,15 @@ export function countNamed(given: string[], authors: string[]): { approvers: str
 }
 
 /** A merge by planlock needs a person's approval of the diff, even where no plan had changes. */
-export const mayAutomerge = (pull: Pick<Pull, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
+export const mayAutomerge = (pull: Pick<PullRequestChange, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
   !pull.draft && objections(reviews).length === 0 && countApprovals(reviews, pull, 0).approvers.length > 0;
 
 /** A comment's time is cut to the second. */
 const SECOND = 1000;
 
 /** Whether somebody who wrote a comment at that time could have seen this diff and this plan. */
-export const wasShownBy = (at: number, { diff }: Pick<Pull, "diff">, { plan, shown }: StackRecord): boolean =>
-  plan?.outcome !== "changes" || Math.max(diff.since ?? Infinity, shown?.since ?? Infinity) < at + SECOND;
+export const wasShownBy = (
+  at: number,
+  { diff }: Pick<PullRequestChange, "diff">,
+  { plan, shown }: StackRecord,
+): boolean => plan?.outcome !== "changes" || Math.max(diff.since ?? Infinity, shown?.since ?? Infinity) < at + SECOND;

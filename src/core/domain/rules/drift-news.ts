@@ -17,7 +17,7 @@ export interface Health {
   /** It needs attention for a reason that the check before this one did not find. */
   isNew?: boolean;
   planMs?: number;
-  figures?: Stats;
+  stats?: Stats;
   issue?: number;
 }
 

@@ -1,9 +1,10 @@
+import { problemOf } from "../ledger/change.js";
 import type { Holder } from "../ledger/holder.js";
 import { isSettled, type StackStatus } from "../ledger/stack-status.js";
 import type { ChangeView, Wait } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
 
-/** The one thing that a pull request's gate and heading say. */
+/** The one thing that a change's gate and heading say. */
 export type Verdict =
   | { kind: "closed" }
   | { kind: "problem"; problem: Problem }
@@ -29,14 +30,6 @@ const AFTER_THE_QUEUE: StackStatus["kind"][] = [
   "partial",
 ];
 
-const CLASH: Problem = {
-  cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
-  remedy: "Keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`, and push again.",
-};
-
-export const problemOf = (view: Pick<ChangeView, "problem" | "clash">): Problem | undefined =>
-  view.clash ? CLASH : view.problem;
-
 export function verdictOf(view: ChangeView): Verdict {
   if (view.state !== "open") return { kind: "closed" };
   const problem = problemOf(view);
@@ -46,7 +39,9 @@ export function verdictOf(view: ChangeView): Verdict {
   const [first] = unsettled;
   if (!first && view.stacks.every(({ status }) => isSettled(status))) return { kind: "settled" };
   if (!first)
-    return view.mode === "train" ? { kind: "train", applied: view.seat?.state === "applied" } : { kind: "on-merge" };
+    return view.kind === "pull-request" && view.mode === "train"
+      ? { kind: "train", applied: view.trainEntry?.state === "applied" }
+      : { kind: "on-merge" };
 
   const worstOf = (kinds: StackStatus["kind"][]) =>
     kinds.map((kind) => unsettled.find(({ status }) => status.kind === kind)).find(Boolean);
@@ -56,10 +51,10 @@ export function verdictOf(view: ChangeView): Verdict {
 
   const { status } = urgent ?? worstOf(AFTER_THE_QUEUE) ?? first;
   const alike = unsettled.filter((stack) => stack.status.kind === status.kind);
-  return { kind: "stacks", status, stacks: alike.map(({ entry }) => entry.name) };
+  return { kind: "stacks", status, stacks: alike.map(({ record }) => record.name) };
 }
 
-/** It passes on current evidence for every affected stack or, where the merge applies, on a sound plan for each. */
+/** The gate passes on current evidence for every affected stack or, where the merge applies, on a sound plan for each. */
 export function gateStateOf(verdict: Verdict): GateState {
   if (verdict.kind === "settled" || verdict.kind === "on-merge") return "success";
   if (verdict.kind === "train") return verdict.applied ? "success" : "pending";

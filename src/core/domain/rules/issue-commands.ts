@@ -4,8 +4,8 @@ import { refusedFor, type Refused } from "./outcome.js";
 import { chooses, select, selectableByName } from "./selection.js";
 
 /**
- * Away from a pull request, `plan` and `apply` take less. This refuses one of which a part would go unheeded.
- * `party` is the one whose issue it was given on. There is none when the workflow is run by hand.
+ * Away from a pull request, `plan` and `apply` take less. This refuses a command with a part that would go unused.
+ * `changeId` names the change on whose issue the command was given. There is none when the workflow is run by hand.
  */
 export function refuseUnusedOptions(command: Command, changeId: ChangeId | undefined): Refused | undefined {
   const { name, selector, flags, breakGlass } = command;

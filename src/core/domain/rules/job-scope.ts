@@ -21,3 +21,10 @@ export function stacksInScope(share: JobScope | undefined, stacks: Stack[], othe
   const chosen = new Set("stacks" in share ? share.stacks : select(share, [...stacks, ...others]));
   return names.filter((name) => chosen.has(name));
 }
+
+/** The GitHub environment that a job was started for, if its scope is one. */
+export const environmentOfScope = (scope: JobScope | undefined): string | undefined =>
+  scope && "environment" in scope ? scope.environment : undefined;
+
+/** For a job that may run no engine: no stack has this GitHub environment. */
+export const NO_ENVIRONMENT: JobScope = { environment: "" };

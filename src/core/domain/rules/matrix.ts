@@ -1,7 +1,10 @@
+import type { StackRecord } from "../ledger/stack-record.js";
 import { groupBy } from "../stacks/group-by.js";
 import type { Stack } from "../stacks/stack.js";
 import { UserError } from "../user-error.js";
+import type { Command } from "./commands.js";
 import { jobEnvironmentOf, type JobScope } from "./job-scope.js";
+import { namedById, select } from "./selection.js";
 
 /** GitHub's limit for one matrix. */
 export const MOST_JOBS = 256;
@@ -67,4 +70,22 @@ function balance(stacks: Stack[], count: number, costOf: (stack: Stack) => numbe
     const [first] = members;
     return first ? rowFor({ stacks: members.map(({ name }) => name) }, jobEnvironmentOf(first), first.runner) : [];
   });
+}
+
+interface Candidates {
+  /** The stacks of the holder's change and of its rollback. */
+  records: StackRecord[];
+  /** The names of those that the command concerns if it names none. */
+  own: string[];
+  /** All the stacks of the branch. */
+  stacks: Stack[];
+}
+
+/** The first stack that a command concerns, which decides the GitHub environment of the command's one job. */
+export function firstStackOf({ name, selector }: Command, { records, own, stacks }: Candidates): string | undefined {
+  const words = name === "unlock-state" ? selector.words.slice(0, 1) : selector.words;
+  const asTyped = name === "apply" || words.every((word) => own.includes(word));
+  const chosen = asTyped ? words : select({ ...selector, words }, stacks);
+  const known = chosen.filter((word) => own.includes(word) || stacks.some((stack) => stack.name === word));
+  return namedById(selector, records)[0]?.name ?? known[0] ?? own[0];
 }

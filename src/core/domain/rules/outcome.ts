@@ -54,19 +54,25 @@ export interface Done {
   pinned?: { head: string; base: string };
 }
 
-export interface Refused {
+export interface Refused extends Pick<Done, "page" | "jobs"> {
+  kind: "refused";
   refusals: Refusal[];
-  page?: string;
   /** The plan comment gives the reason already, so it needs no reply. */
   shown?: boolean;
 }
 
 export type Outcome = Done | Refused;
 
-export const refused = (...refusals: Refusal[]): Refused => ({ refusals });
+export const refused = (...refusals: Refusal[]): Refused => ({ kind: "refused", refusals });
+
+export const isRefused = (value: object | undefined): value is Refused =>
+  value !== undefined && "kind" in value && value.kind === "refused";
 
 export const refusedFor = (problem: Problem): Refused => refused({ kind: "problem", problem });
 
 export const ignored = (summary: string): Done => ({ result: "ignored", summary });
 
 export const NOT_OURS = ignored("This event is another planlock action's job.");
+
+/** For a flow that gives either its outcome or the work that is to follow, which has a `kind` of its own. */
+export const isOutcome = (value: Outcome | { kind: string }): value is Outcome => isRefused(value) || "result" in value;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UserError } from "../user-error.js";
-import { commandBelow, COMMANDS, openingOf, readCommand } from "./commands.js";
+import { commandBelow, COMMANDS, openingOf, readCommand, type Command } from "./commands.js";
 
 /** The account behind a dispatch that planlock sent. Only a token with `actions: write` can be it. */
 export const WAKER = "github-actions[bot]";
@@ -17,6 +17,8 @@ const split = z
     maxJobs: z.number(),
     ticket: z.string().optional(),
     locking: z.enum(["take", "keep"]).optional(),
+    /** No stack needs a plan job, so `actions/lock-release` does what `actions/report` would. */
+    nothingToPlan: z.boolean().optional(),
     /** A merge group's base, and its pull requests. */
     group: z.object({ base: Commit, pulls: z.array(pull) }).optional(),
   })
@@ -60,6 +62,11 @@ export const Request = z.discriminatedUnion("kind", [
 ]);
 export type Request = z.infer<typeof Request>;
 export type Actionable = Extract<Request, { actor: string }>;
+export type CommandRequest = Extract<Request, { kind: "command" }>;
+export type PushRequest = Extract<Request, { kind: "push" }>;
+export type GroupRequest = Extract<Request, { kind: "merge-group" }>;
+/** An event or a command on a pull request. */
+export type PullWork = Extract<Request, { kind: "change" | "command" }> & { pull: number };
 export type DriftRequest = Extract<Request, { kind: "drift" }>;
 
 const Repo = z.object({ id: z.number() }).nullish();
@@ -167,3 +174,15 @@ function fromDispatch({ inputs }: Payload, actor: string): Request {
     thread: pull,
   };
 }
+
+/** A command, and the request that carried it. */
+export interface GivenCommand {
+  request: CommandRequest;
+  command: Command;
+}
+
+/** The pull request that a request is about, if any. */
+export const pullIn = (request: Request): number | undefined => ("pull" in request ? request.pull : undefined);
+
+/** Set where the request came from `actions/discover`, and the work is shared among the jobs of a run. */
+export const splitOf = (request: Request): Split | undefined => ("split" in request ? request.split : undefined);

@@ -43,16 +43,16 @@ export function requirementsOf(
   counts: Counts | undefined,
   owned: Map<string, string[]> | undefined,
 ): Requirements {
-  const requirements = entriesFor(rules.apply_requirements.checks, stack);
-  const approvals = (requirements ?? []).map(({ approved }) => approved).filter(({ enabled }) => enabled);
-  const impossible: Refusal[] = requirements
+  const entries = entriesFor(rules.apply_requirements.checks, stack);
+  const approvals = (entries ?? []).map(({ approved }) => approved).filter(({ enabled }) => enabled);
+  const impossible: Refusal[] = entries
     ? []
     : [{ kind: "unmatched", stacks: [stack.name], section: "apply_requirements.checks" }];
   if (!owned && approvals.some(({ codeowners }) => codeowners)) impossible.push({ kind: "no-codeowners" });
 
   return {
     quorums: approvals.flatMap((approved) => quorumsOf(approved, counts, owned)),
-    checks: (requirements ?? []).flatMap(({ status_checks }) =>
+    checks: (entries ?? []).flatMap(({ status_checks }) =>
       // A train must not apply what a required check will keep it from merging.
       status_checks.enabled || rules.mode === "train" ? [status_checks.ignore_matching] : [],
     ),
@@ -101,11 +101,11 @@ export interface Evidence {
 
 export function unmet(
   stack: string,
-  demands: Requirements,
+  requirements: Requirements,
   { approvers, discounted, people, checks, awaited }: Evidence,
 ): Refusal[] {
-  const refusals = [...demands.impossible];
-  for (const quorum of demands.quorums) {
+  const refusals = [...requirements.impossible];
+  for (const quorum of requirements.quorums) {
     const have = approvers.filter((login) => quorum.from.length === 0 || isAmong(quorum.from, login, people)).length;
     if (have >= quorum.count) continue;
     refusals.push({ kind: "needs-approval", stacks: [stack], quorum, have, discounted });
@@ -113,11 +113,13 @@ export function unmet(
   }
 
   const counts = (name: string) =>
-    demands.checks.some((ignored) => !ignored.some((pattern) => pattern === name || compileLuaPattern(pattern)(name)));
+    requirements.checks.some(
+      (ignored) => !ignored.some((pattern) => pattern === name || compileLuaPattern(pattern)(name)),
+    );
   const named = (state: OtherCheck["state"]) =>
     checks.flatMap((check) => (check.state === state && counts(check.name) ? check.name : []));
   const [failed, pending] = [named("failed"), named("pending")];
   if (failed.length + pending.length > 0) refusals.push({ kind: "checks", failed, pending });
-  if (demands.completedReviews && awaited.length > 0) refusals.push({ kind: "reviews-awaited", from: awaited });
+  if (requirements.completedReviews && awaited.length > 0) refusals.push({ kind: "reviews-awaited", from: awaited });
   return refusals;
 }

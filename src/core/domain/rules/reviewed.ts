@@ -1,3 +1,4 @@
+// The one test of whether a new plan is the reviewed one.
 import { markOf } from "../ledger/view.js";
 import { differences, type Difference, type Fingerprint } from "../plan/fingerprint.js";
 
@@ -7,25 +8,35 @@ export interface ReviewedPlan {
 
 export type Match<Plan> = { kind: "same"; plans: Plan[] } | { kind: "differs"; differences: Difference[] };
 
-/**
- * The reviewed plans, oldest first, that account for a new one: all of them together, or the newest alone, which has
- * the others' changes if it was made after they merged. `touched` is what a failed apply may have done already.
- */
+export interface MatchOptions {
+  /** Marks of the addresses that a failed apply may have changed already. The new plan may lack those. */
+  touched?: string[];
+  /** The newest plan may account for the new one by itself. It has the others' changes if it was made after they merged. */
+  newestAlone?: boolean;
+}
+
+/** Which of the reviewed plans, given oldest first, account for a new plan. */
 export function matchReviewed<Plan extends ReviewedPlan>(
   next: Fingerprint,
   plans: Plan[],
-  touched: string[],
-  merged = true,
+  { touched = [], newestAlone = false }: MatchOptions = {},
 ): Match<Plan> {
   const unexplained = (some: Plan[]) =>
     differences(
       next,
       some.map(({ fingerprint }) => fingerprint),
     ).filter((difference) => difference.kind !== "missing" || !touched.includes(markOf(difference.address)));
+
   const together = unexplained(plans);
   if (together.length === 0) return { kind: "same", plans };
   const newest = plans.slice(-1);
-  return merged && unexplained(newest).length === 0
+  return newestAlone && unexplained(newest).length === 0
     ? { kind: "same", plans: newest }
     : { kind: "differs", differences: together };
+}
+
+/** Empty if the new plan is exactly the reviewed ones together. */
+export function differencesFrom(next: Fingerprint, plans: ReviewedPlan[], options?: MatchOptions): Difference[] {
+  const match = matchReviewed(next, plans, options);
+  return match.kind === "same" ? [] : match.differences;
 }

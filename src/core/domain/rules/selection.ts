@@ -1,6 +1,7 @@
 import { normalize } from "node:path/posix";
 import picomatch from "picomatch";
 import { matchesQuery, parseTagQuery, type TagQuery } from "../config/tag-query.js";
+import { planIdOf, type StackRecord } from "../ledger/stack-record.js";
 import { names, quote } from "../text/prose.js";
 import { UserError } from "../user-error.js";
 
@@ -94,4 +95,13 @@ export const selectableByName = (names: string[], layout: Selectable[] = []): Se
 function termsOf(query: TagQuery): TagQuery[] {
   if (query.kind === "not") return termsOf(query.query);
   return "left" in query ? [...termsOf(query.left), ...termsOf(query.right)] : [query];
+}
+
+/** The stacks whose plans a selector names by id. Empty unless it chooses by such ids alone. */
+export function namedById({ words, ...where }: Selector, records: StackRecord[]): StackRecord[] {
+  const byId = new Map(
+    records.flatMap((record) => (record.plan?.fingerprint ? [[planIdOf(record.plan), record]] : [])),
+  );
+  const named = words.flatMap((word) => byId.get(word.toLowerCase()) ?? []);
+  return named.length === words.length && Object.keys(where).length === 0 ? named : [];
 }

@@ -21,7 +21,8 @@ export function commandFor(verb: string, stacks: string[], options = ""): string
   return quote(["planlock", verb, ...words, options].join(" ").trim());
 }
 
-export const sentence = ({ cause, remedy }: Problem): string => `${cause}${cause.includes("\n") ? "\n" : " "}${remedy}`;
+export const sentence = ({ cause, remedy }: Problem): string =>
+  remedy ? `${cause}${cause.includes("\n") ? "\n" : " "}${remedy}` : cause;
 
 /** A message as Markdown. Backticks make code and `#12` links to a pull request; nothing else in it is markup. */
 export function prose(message: string): string {
@@ -37,7 +38,8 @@ export function prose(message: string): string {
     .join("");
 }
 
-export const problemProse = ({ cause, remedy }: Problem): string => `${prose(cause)} ${prose(remedy)}`;
+export const problemProse = ({ cause, remedy }: Problem): string =>
+  remedy ? `${prose(cause)} ${prose(remedy)}` : prose(cause);
 
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 

@@ -1,12 +1,14 @@
+import { readFirstAt } from "../../adapters/git/trees.js";
 import type { Permission } from "../../domain/rules/access.js";
+import { CODEOWNERS_PATHS, parseCodeowners, type OwnersOf } from "../../domain/rules/codeowners.js";
 import { namesRoles, teamsIn, type People } from "../../domain/rules/people.js";
 import { denials, permitted } from "../../domain/rules/permissions.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 /** Asks GitHub only what these rules need to know of these people. */
-export async function peopleFor(s: Services, rules: string[], logins: string[]): Promise<People> {
+export async function peopleFor(s: Ports<"repository" | "teams">, rules: string[], logins: string[]): Promise<People> {
   const people: People = { roles: new Map(), teams: new Map() };
   for (const team of teamsIn(rules)) people.teams.set(team, await s.teams.membersOf(team));
   for (const login of namesRoles(rules) ? logins : [])
@@ -14,9 +16,9 @@ export async function peopleFor(s: Services, rules: string[], logins: string[]):
   return people;
 }
 
-/** What `access_control` has against a deed on the named stacks, or on all that were found. */
+/** What `access_control` has against somebody doing this to the named stacks, or to all of a change's. */
 export async function deniedTo(
-  s: Services,
+  s: Ports<"repository" | "rules" | "teams">,
   actor: string,
   permission: Permission,
   change?: { stacks: Map<string, StackAtCommit> },
@@ -28,4 +30,12 @@ export async function deniedTo(
   const stacks = change ? found : [undefined];
   const lists = stacks.flatMap((stack) => permitted(s.rules, permission, stack) ?? []);
   return denials(s.rules, permission, actor, stacks, await peopleFor(s, lists.flat(), [actor]));
+}
+
+export async function readCodeowners({
+  workspace,
+  defaultCommit,
+}: Ports<"defaultCommit" | "workspace">): Promise<OwnersOf | undefined> {
+  const file = await readFirstAt(workspace.git, defaultCommit, CODEOWNERS_PATHS);
+  return file && parseCodeowners(new TextDecoder().decode(file.bytes));
 }

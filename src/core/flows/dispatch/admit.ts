@@ -1,23 +1,21 @@
-import { holderOf } from "../../domain/ledger/holder.js";
-import { isAtLeast, roleFor } from "../../domain/rules/access.js";
+// Reads the command in a comment or a dispatch, and checks who gave it.
+import { pullAt } from "../../domain/ledger/change.js";
+import { holderFor, holderOf } from "../../domain/ledger/holder.js";
+import { asksForNextLayer, asNextLayer, isAtLeast, roleNeeded } from "../../domain/rules/access.js";
 import { readCommand, type Command } from "../../domain/rules/commands.js";
-import { refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
-import { WAKER, type Actionable } from "../../domain/rules/request.js";
-import type { Services } from "../ports.js";
+import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
+import type { CommandRequest, GivenCommand } from "../../domain/rules/request.js";
+import { worksAnywhere, type CommandFacts } from "../../domain/rules/router.js";
+import { namedById } from "../../domain/rules/selection.js";
+import type { Ports } from "../ports.js";
+import { holderAt } from "../sync/threads.js";
 
-export type CommandRequest = Extract<Actionable, { kind: "command" }>;
-
-export interface GivenCommand {
-  request: CommandRequest;
-  command: Command;
-}
-
-/** Undefined for a comment that is no command. */
+/** Undefined for a comment that is no command. A mistyped one is refused only if this step `answers`. */
 export async function commandIn(
-  s: Services,
+  s: Ports<"comments" | "rules" | "scrubber">,
   request: CommandRequest,
   answers: boolean,
-): Promise<Command | Outcome | undefined> {
+): Promise<Command | Refused | undefined> {
   const triggers = ["planlock", ...s.rules.commands.triggers.map((word) => word.replace(/^\//, ""))];
   const reading = triggers.includes(request.trigger) ? readCommand(request.text) : undefined;
   if (reading?.kind === "command") return { ...reading.command, reason: s.scrubber.scrub(reading.command.reason) };
@@ -32,28 +30,36 @@ export async function commandIn(
 }
 
 /** Checks the role of whoever gave the command, and acknowledges it. */
-export async function admit(s: Services, asked: GivenCommand): Promise<GivenCommand | Outcome> {
-  const { request, command } = await withStandingOrder(s, asked);
-  const { actor, comment, thread } = request;
-  // These only bring about what somebody has been allowed to ask for already.
-  const carriesOn =
-    ["plan", "sweep", "sandbox", "status"].includes(command.name) || (command.name === "apply" && thread === undefined);
-  const needs = roleFor(command, s.rules.commands.override_role);
-  if (!(actor === WAKER && !comment && carriesOn) && !isAtLeast(await s.repository.roleOf(actor), needs)) {
+export async function admit(
+  s: Ports<"comments" | "ledger" | "repository" | "rules">,
+  asked: GivenCommand,
+): Promise<GivenCommand | Refused> {
+  const { pull } = asked.request;
+  const begun =
+    pull !== undefined && asksForNextLayer(asked) ? pullAt(await s.ledger.current(), holderOf(pull)) : undefined;
+  const given = asNextLayer(asked, begun?.layeredApply);
+  const { actor, comment } = given.request;
+
+  const needs = roleNeeded(given, s.rules.commands.override_role);
+  if (needs !== "none" && !isAtLeast(await s.repository.roleOf(actor), needs))
     return refused({ kind: "no-access", actor, needs });
-  }
   if (comment) await s.comments.react(comment, "eyes");
-  return { request, command };
+  return given;
 }
 
-/** With split jobs, each further layer of an apply is a new run, on the authority of the first one's command. */
-async function withStandingOrder(s: Services, { request, command }: GivenCommand): Promise<GivenCommand> {
-  const isNextLayer =
-    request.actor === WAKER && !request.comment && command.name === "apply" && request.pull !== undefined;
-  const order = isNextLayer ? (await s.books.current()).pulls[holderOf(request.pull ?? 0)]?.order : undefined;
-  if (!order?.stacks.length) return { request, command };
-  return {
-    request: { ...request, actor: order.by },
-    command: { ...command, breakGlass: false, selector: { words: order.stacks } },
-  };
+/** What the router needs to know of the place where a command was given. */
+export async function commandFacts(
+  s: Ports<"issues" | "jobScope" | "ledger" | "rules">,
+  { request: { pull, thread }, command }: GivenCommand,
+): Promise<CommandFacts> {
+  const { mode } = s.rules;
+  if (worksAnywhere(command.name)) return { mode, namesRollback: false };
+  const issueOf = pull === undefined && thread !== undefined ? await holderAt(s, thread) : undefined;
+  const owner = pull === undefined ? issueOf : holderOf(pull);
+  if (owner === undefined || command.name !== "apply") return { mode, issueOf, namesRollback: false };
+
+  const rollback = (await s.ledger.current()).changes[holderFor("rollback", owner)];
+  // Where jobs share the stacks, another job may have applied the rollback a moment ago.
+  const counts = rollback && (rollback.state === "open" || s.jobScope !== undefined);
+  return { mode, issueOf, namesRollback: !!counts && namedById(command.selector, rollback.stacks).length > 0 };
 }

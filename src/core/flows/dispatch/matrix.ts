@@ -1,181 +1,202 @@
-// What `actions/lock-acquire` gives the matrix jobs to do. It runs none of the pull request's code.
-import { changeIdOf, holderFor, type Holder } from "../../domain/ledger/holder.js";
-import { locksOf } from "../../domain/ledger/locks.js";
+// With split jobs, `actions/lock-acquire` turns an operation into a matrix of jobs. It runs none of the repository's code.
+import { awaiting } from "../../domain/ledger/assigning.js";
+import { ofKind, problemOf, pullAt } from "../../domain/ledger/change.js";
+import { changeIdOf, holderFor, holderOf, type Holder } from "../../domain/ledger/holder.js";
+import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import { jobOf } from "../../domain/ledger/split-jobs.js";
-import { isSettled, statusesOf } from "../../domain/ledger/stack-status.js";
+import type { StackRecord } from "../../domain/ledger/stack-record.js";
+import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
 import { explainVerdict } from "../../domain/render/verdict.js";
 import type { Command } from "../../domain/rules/commands.js";
-import { problemOf, verdictOf } from "../../domain/rules/gate.js";
-import { jobEnvironmentOf } from "../../domain/rules/job-scope.js";
-import { matrixOf, rowFor, type Row } from "../../domain/rules/matrix.js";
-import { refused, refusedFor, type Done, type Outcome } from "../../domain/rules/outcome.js";
-import type { Request, Split } from "../../domain/rules/request.js";
-import { select } from "../../domain/rules/selection.js";
+import { verdictOf } from "../../domain/rules/gate.js";
+import { jobEnvironmentOf, NO_ENVIRONMENT } from "../../domain/rules/job-scope.js";
+import { firstStackOf, matrixOf, rowFor, type Row } from "../../domain/rules/matrix.js";
+import { isOutcome, NOT_OURS, refused, refusedFor, type Done, type Outcome } from "../../domain/rules/outcome.js";
+import type { GroupRequest, Split } from "../../domain/rules/request.js";
+import { planResultOf } from "../../domain/rules/result.js";
+import type { Operation } from "../../domain/rules/router.js";
+import type { Stack } from "../../domain/stacks/stack.js";
 import { plural } from "../../domain/text/markdown.js";
 import { sentence } from "../../domain/text/prose.js";
-import { deliver } from "../changes/branch/apply-merges.js";
-import { nextRange, resolveBranch, type Push } from "../changes/branch/resolve.js";
-import { judgeGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
-import { whatToApply } from "../changes/pull-request/apply.js";
-import { lockingFor, whatToPlan } from "../changes/pull-request/plan.js";
-import { requirements, takeLocks } from "../pipeline/apply-layers.js";
-import { namedIn } from "../pipeline/approve.js";
-import { awaiting } from "../pipeline/plan.js";
-import { observe, type PullWork, type ResolvedChange } from "../pipeline/resolved.js";
-import type { Services } from "../ports.js";
-import { layoutAt, scopeOf } from "../stacks/discover.js";
+import { applyMerges } from "../changes/branch/apply-merges.js";
+import { nextRange, resolveBranch } from "../changes/branch/resolve.js";
+import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
+import { prepareApply, type PullApply } from "../changes/pull-request/apply.js";
+import { preparePlan, type PullPlan } from "../changes/pull-request/plan.js";
+import { decideOn, takeLocks } from "../pipeline/apply-layers.js";
+import { recordChange } from "../pipeline/plan.js";
+import type { ResolvedChange } from "../pipeline/resolved.js";
+import type { DiscoveryPorts, LayoutPorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import { layoutAt, refsOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
+import { holderAt } from "../sync/threads.js";
+import { branchesDue, NO_BRANCH_IS_DUE, type BranchOperation } from "./branches.js";
 
-function handedOut(jobs: NonNullable<Done["jobs"]>): Done {
-  const [plan, apply] = [jobs.plan?.length ?? 0, jobs.apply?.length ?? 0];
-  return {
-    result: "dispatched",
-    summary: `${plan > 0 ? plural(plan, "plan job") : plural(apply, "apply job")} to follow.`,
-    jobs,
-  };
+export async function buildMatrix(
+  s: PipelinePorts & Ports<"authoring">,
+  operation: Operation,
+  split: Split,
+): Promise<Outcome> {
+  switch (operation.kind) {
+    case "plan": {
+      const prepared = await preparePlan(s, operation.request, operation.command, true);
+      return isOutcome(prepared) ? prepared : planMatrix(s, prepared, split);
+    }
+    case "apply": {
+      const prepared = await prepareApply(s, operation.request, operation.command);
+      return isOutcome(prepared) ? prepared : layerMatrix(s, prepared, split);
+    }
+    case "merge-group":
+      return groupMatrix(s, operation.request, split);
+    case "apply-merges":
+      return mergesMatrix(s, operation);
+    case "run-trains":
+      return (await branchesDue(s, operation)).length > 0 ? wholeJob("train") : NO_BRANCH_IS_DUE;
+    case "sandbox":
+      return wholeJob("sandbox");
+    case "rollback":
+    case "apply-rollback":
+    case "branch-command":
+    case "drift-command":
+      return commandJob(s, operation.holder, operation.command);
+    case "unlock-state": {
+      const { pull, thread } = operation.request;
+      const holder = pull !== undefined ? holderOf(pull) : thread === undefined ? undefined : await holderAt(s, thread);
+      return commandJob(s, holder, operation.command);
+    }
+    // These run no engine, so the action that `ACTIONS` names carries them out in its own job.
+    case "lock":
+    case "queue":
+    case "unlock":
+    case "close":
+    case "follow-base":
+    case "help":
+    case "status":
+    case "doctor":
+    case "sweep":
+    case "freeze":
+    case "rebuild":
+    case "check-drift":
+      return NOT_OURS;
+  }
 }
 
-async function rowsFor(s: Services, change: ResolvedChange, names: string[], { maxJobs }: Split): Promise<Row[]> {
-  const { states } = await s.books.current();
-  const stacks = names.flatMap((name) => change.stacks.get(name)?.stack ?? []);
+function dispatched(jobs: NonNullable<Done["jobs"]>, pinned?: Done["pinned"]): Done {
+  const [plan, apply] = [jobs.plan?.length ?? 0, jobs.apply?.length ?? 0];
+  const summary = `${plan > 0 ? plural(plan, "plan job") : plural(apply, "apply job")} to follow.`;
+  return { result: "dispatched", summary, jobs, pinned: pinned && { head: pinned.head, base: pinned.base } };
+}
+
+async function rowsFor(
+  s: Ports<"ledger">,
+  change: ResolvedChange,
+  due: Pick<StackRecord, "name">[],
+  { maxJobs }: Split,
+): Promise<Row[]> {
+  const { states } = await s.ledger.current();
+  const stacks = due.flatMap(({ name }) => change.stacks.get(name)?.stack ?? []);
   return matrixOf(stacks, ({ lockKey }) => states[lockKey]?.planTime, maxJobs);
 }
 
-export async function handOutPlans(
-  s: Services,
-  request: PullWork,
-  command: Command | undefined,
+async function planMatrix(
+  s: SyncPorts & RepairPorts,
+  { change, plan: { locking, replan } }: PullPlan,
   split: Split,
 ): Promise<Outcome> {
-  const order = await whatToPlan(s, request, command);
-  if (!("change" in order)) return order;
-  const { change, replan } = order;
-  const locking = lockingFor(s, change);
-  const observed = await observe(s, change, locking, { ...replan, elsewhere: true });
-  if (observed.kind === "refused") return refused(observed.refusal);
-
+  const recorded = await recordChange(s, change, locking, { ...replan, elsewhere: true });
+  if (recorded.kind === "refused") return refused(recorded.refusal);
   const view = await reconcile(s, change.holder);
-  const due = awaiting(observed.ledger, change.holder, replan.ticket).map(({ name }) => name);
-  const { head, base } = change.survey;
+  if (!view) return refused({ kind: "closed" });
+
+  const { ticket } = replan;
+  const due = awaiting(recorded.ledger, change.holder, ticket);
   if (due.length > 0)
-    return {
-      ...handedOut({ plan: await rowsFor(s, change, due, split), split: { ticket: replan.ticket, locking } }),
-      pinned: { head, base },
-    };
+    return dispatched({ plan: await rowsFor(s, change, due, split), split: { ticket, locking } }, change);
 
-  const problem = view && problemOf(view);
-  if (!view || problem)
-    return problem ? { ...refusedFor(problem), shown: change.automatic } : refused({ kind: "closed" });
-  const verdict = verdictOf(view);
-  const result = verdict.kind === "settled" ? "no-changes" : verdict.kind === "waiting" ? "waiting" : "planned";
-  return { result, summary: sentence(explainVerdict(verdict, view)) };
+  const jobs = { split: { nothingToPlan: true } };
+  const problem = problemOf(view);
+  if (problem) return { ...refusedFor(problem), shown: change.details.automatic, jobs };
+  return { result: planResultOf(view), summary: sentence(explainVerdict(verdictOf(view), view)), jobs };
 }
 
-/** One layer. A job's credentials are not touched unless the requirements are met. */
-export async function handOutApplies(s: Services, request: PullWork, command: Command, split: Split): Promise<Outcome> {
-  const order = await whatToApply(s, request, command);
-  if (!("change" in order)) return order;
-  const { change, chosen } = order;
-  const {
-    holder,
-    survey: { head, base },
-  } = change;
+/** One layer of a pull request's apply. No job gets credentials unless the requirements are met. */
+async function layerMatrix(
+  s: SyncPorts & DiscoveryPorts & Ports<"keys" | "pulls">,
+  { change, apply }: PullApply,
+  split: Split,
+): Promise<Outcome> {
+  const { holder, head } = change;
+  const decision = await decideOn(s, change, apply, apply.stacks);
+  const refusals = decision.kind === "refuse" ? decision.refusals : [(await takeLocks(s, holder)) ?? []].flat();
+  const goesAhead = refusals.length === 0;
 
-  const decision = await requirements(s, order, chosen, new Set());
-  const refusal = decision.kind === "refuse" ? undefined : await takeLocks(s, change);
-  const goesAhead = decision.kind !== "refuse" && !refusal;
-  const due = statusesOf(await s.books.current(), holder, s.now())
-    .filter(({ entry, status }) => chosen.includes(entry.name) && !isSettled(status) && !("on" in status))
-    .map(({ entry }) => entry.name);
-  // Breaking glass is for one layer, which somebody has looked at.
-  const stacks = goesAhead && !command.breakGlass ? chosen : [];
-  if (goesAhead || (await s.books.current()).pulls[holder]?.order)
-    await s.books.commit({ kind: "ordered", holder, head, stacks, wave: goesAhead ? due : [] }, request.actor);
+  const ledger = await s.ledger.current();
+  const due = statusesOf(ledger, holder, s.now()).flatMap(({ record, status }) =>
+    goesAhead && apply.stacks.includes(record.name) && !isSettled(status) && !waitsForOthers(status) ? record : [],
+  );
+  // Breaking glass covers one layer only: the one that somebody has looked at.
+  const stacks = goesAhead && apply.rule.kind !== "break-glass" ? apply.stacks : [];
+  if (goesAhead || pullAt(ledger, holder)?.layeredApply)
+    await s.ledger.commit({ kind: "layer-begun", holder, head, stacks, layer: due.map(({ name }) => name) }, apply.by);
   await reconcile(s, holder);
-  if (decision.kind === "refuse") return refused(...decision.refusals);
-  if (refusal) return refused(refusal);
-
-  return { ...handedOut({ apply: await rowsFor(s, change, due, split) }), pinned: { head, base } };
+  return goesAhead ? dispatched({ apply: await rowsFor(s, change, due, split) }, change) : refused(...refusals);
 }
 
-export async function handOutGroup(
-  s: Services,
-  request: Extract<Request, { kind: "merge-group" }>,
+async function groupMatrix(
+  s: DiscoveryPorts & Ports<"artifacts" | "checks" | "defaultBranch" | "links" | "now" | "pulls" | "runs">,
+  request: GroupRequest,
   split: Split,
 ): Promise<Outcome> {
   const group = await resolveGroup(s, request);
-  if (group.entries.length === 0) return judgeGroup(s, group, []);
-  const plan = await rowsFor(
-    s,
-    group.change,
-    group.entries.map(({ name }) => name),
-    split,
-  );
-  return handedOut({ plan, split: { group: group.pinned } });
+  if (group.records.length === 0) return reportGroup(s, group, []);
+  return dispatched({ plan: await rowsFor(s, group.change, group.records, split), split: { group: group.pinned } });
 }
 
-/** A train plans and applies all its stacks in one job, and so does a sandbox: each has an environment of its own. */
-export const handOutWhole = (environment: "train" | "sandbox"): Done =>
-  handedOut({ apply: [rowFor({ words: [] }, environment)] });
+/** A train plans and applies all its stacks in one job, and so does a sandbox. Each has a GitHub environment of its own. */
+const wholeJob = (environment: "train" | "sandbox"): Done =>
+  dispatched({ apply: [rowFor({ words: [] }, environment)] });
 
-/** The next GitHub environment that has merges to apply. Undefined if none has. */
-export async function handOutMerges(s: Services, branch: string, push?: Push): Promise<Outcome | undefined> {
-  const tip = await s.workspace.tipOf(branch);
-  if (tip === undefined) return undefined;
-  const range = await nextRange(s, branch, push);
-  const change = await resolveBranch(s, range);
-  const known = (await s.books.current()).pulls[change.holder];
-  const visited = known?.head === range.to && range.merges.length === 0 ? (known.visited ?? []) : [];
+const jobIn = (environment: string, stack?: Stack): Done =>
+  dispatched({ apply: [rowFor({ environment }, environment, stack?.runner)] });
 
-  const next = change.survey.stacks?.find((stack) => !visited.includes(jobOf(stack)));
-  if (next)
-    return handedOut({
-      apply: [rowFor({ environment: jobOf(next) }, jobOf(next), change.stacks.get(next.name)?.stack.runner)],
-    });
-  if (range.from === range.to && range.merges.length === 0) return undefined;
-  // With no stack to run, moving the branch on needs no job of its own.
-  return deliver({ ...s, share: { environment: "" } }, branch, push);
+/** A job for the next GitHub environment that has merges to apply, on the first branch that has one. */
+async function mergesMatrix(s: PipelinePorts & Ports<"authoring">, operation: BranchOperation): Promise<Outcome> {
+  const { push } = operation;
+  for (const branch of await branchesDue(s, operation)) {
+    if ((await s.workspace.tipOf(branch)) === undefined) continue;
+    const range = await nextRange(s, branch, push);
+    const change = await resolveBranch(s, range);
+    const known = ofKind((await s.ledger.current()).changes[change.holder], "branch");
+    const done = known?.head === range.to && range.merges.length === 0 ? (known.environmentsDone ?? []) : [];
+
+    const next = change.affected?.find((stack) => !done.includes(jobOf(stack)));
+    if (next) return jobIn(jobOf(next), change.stacks.get(next.name)?.stack);
+    // With no stack to run, this job moves the branch on by itself.
+    if (range.from !== range.to || range.merges.length > 0)
+      return applyMerges({ ...s, jobScope: NO_ENVIRONMENT }, branch, push);
+  }
+  return NO_BRANCH_IS_DUE;
 }
 
-/** A command that runs an engine for one holder's stacks, in the environment of the first that it concerns. */
-export async function handOutCommand(s: Services, holder: Holder | undefined, command: Command): Promise<Outcome> {
-  const ledger = await s.books.current();
-  const changeId = holder === undefined ? undefined : changeIdOf(holder);
-  if (changeId?.kind === "train" || changeId?.kind === "sandbox") return handOutWhole(changeId.kind);
+/** One job for a command that runs an engine, in the GitHub environment of the first stack that the command concerns. */
+async function commandJob(
+  s: LayoutPorts & Ports<"defaultBranch">,
+  holder: Holder | undefined,
+  command: Command,
+): Promise<Outcome> {
+  const id = holder === undefined ? undefined : changeIdOf(holder);
+  if (id?.kind === "train" || id?.kind === "sandbox") return wholeJob(id.kind);
 
-  const entries =
-    holder === undefined
-      ? []
-      : [holderFor("rollback", holder), holder].flatMap((each) => ledger.pulls[each]?.stacks ?? []);
-  const own =
-    command.name === "rollback" && holder
-      ? locksOf(ledger, holder).flatMap(([, { dirty, stack }]) => (dirty ? stack : []))
-      : entries.map(({ name }) => name);
-  const branch = (holder && ledger.pulls[holder]?.baseRef) ?? s.defaultBranch;
-  const viewpoint = {
-    holder: holder ?? "",
-    head: s.defaultCommit,
-    headRef: branch,
-    baseRef: branch,
-    scope: scopeOf(s),
-  };
-  const { stacks } = await layoutAt(s, (await s.workspace.tipOf(branch)) ?? s.defaultCommit, viewpoint);
+  const ledger = await s.ledger.current();
+  const changes =
+    holder === undefined ? [] : [holderFor("rollback", holder), holder].flatMap((each) => ledger.changes[each] ?? []);
+  const records = changes.flatMap(({ stacks }) => stacks);
+  const dirty = holder === undefined ? [] : dirtyLocksOf(ledger, holder).map(([, { stack }]) => stack);
+  const own = command.name === "rollback" ? dirty : records.map(({ name }) => name);
+  const branch = (holder && ledger.changes[holder]?.baseRef) ?? s.defaultBranch;
+  const { stacks } = await layoutAt(s, (await s.workspace.tipOf(branch)) ?? s.defaultCommit, refsOf(s, branch));
 
-  const words = command.name === "unlock-state" ? command.selector.words.slice(0, 1) : command.selector.words;
-  const byId = namedIn(command, entries).map(({ name }) => name);
-  const chosen = () =>
-    command.name === "apply" || words.length === 0 || words.every((word) => own.includes(word))
-      ? words
-      : select({ ...command.selector, words }, stacks);
-  const [name] =
-    changeId && "stack" in changeId
-      ? [changeId.stack]
-      : [
-          ...byId,
-          ...chosen().filter((word) => own.includes(word) || stacks.some((stack) => stack.name === word)),
-          ...own,
-        ];
-  const stack = stacks.find((stack) => stack.name === name);
-  const environment = stack ? jobEnvironmentOf(stack) : jobOf(entries.find((entry) => entry.name === name) ?? {});
-  return handedOut({ apply: [rowFor({ environment }, environment, stack?.runner)] });
+  const name = id?.kind === "drift" ? id.stack : firstStackOf(command, { records, own, stacks });
+  const stack = stacks.find((each) => each.name === name);
+  return jobIn(stack ? jobEnvironmentOf(stack) : jobOf(records.find((record) => record.name === name) ?? {}), stack);
 }

@@ -1,46 +1,73 @@
-// A plan job may have nothing but `contents: read`, so its results reach the ledger through an artifact and a later job.
+// The plan jobs of a matrix, and the job that reports for them. A plan job may have nothing but `contents: read`, so
+// its results reach the ledger through an artifact.
 import * as z from "zod";
 import { documentIn } from "../../domain/json-document.js";
-import { PlanRecord, type StackRecord } from "../../domain/ledger/change.js";
-import type { PlanResult } from "../../domain/ledger/events.js";
+import { awaiting } from "../../domain/ledger/assigning.js";
+import { pullAt } from "../../domain/ledger/change.js";
+import type { Locking, PlanResult } from "../../domain/ledger/events.js";
+import { decodePlan, encodePlan, StoredPlan } from "../../domain/ledger/format-v1.js";
 import { holderOf } from "../../domain/ledger/holder.js";
+import { waiterOf } from "../../domain/ledger/locks.js";
+import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
+import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
 import type { StackResult } from "../../domain/plan/results.js";
-import { refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
-import type { Request, Split } from "../../domain/rules/request.js";
+import { NOT_OURS, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
+import { splitOf, type Actionable, type GroupRequest, type PullWork } from "../../domain/rules/request.js";
 import { plural } from "../../domain/text/markdown.js";
 import { names } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import { judgeGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
-import { concludePlan } from "../changes/pull-request/plan.js";
-import { awaiting, recordPlans } from "../pipeline/plan.js";
-import { ownStacks, type PullWork, type ResolvedChange } from "../pipeline/resolved.js";
+import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
+import { reportPlans } from "../changes/pull-request/plan.js";
+import { recordPlans } from "../pipeline/plan.js";
+import { ownStacks, type ResolvedChange } from "../pipeline/resolved.js";
 import { runPlans } from "../pipeline/run-plans.js";
-import type { Services } from "../ports.js";
-import { survey } from "../stacks/discover.js";
+import type { DiscoveryPorts, EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import { discoverStacks } from "../stacks/discover.js";
 
-export type PlanWork = PullWork | Extract<Request, { kind: "merge-group" }>;
+type PlanWork = PullWork | GroupRequest;
 
 const FILE = "results.json";
-
 const Results = z.object({
   format: z.literal(1),
   ticket: z.string(),
   results: z.array(
-    z.object({ stack: z.string(), plan: PlanRecord, restored: z.boolean(), took: z.number().optional() }),
+    z.object({ stack: z.string(), plan: StoredPlan, restored: z.boolean(), took: z.number().optional() }),
   ),
+  passedChecks: z.boolean().default(true),
 });
 
-const ticketOf = (request: PlanWork, { ticket = "" }: Split): string =>
-  request.kind === "merge-group" ? request.head : ticket;
+export async function planJobStep(
+  s: PipelinePorts,
+  step: "plan-only" | "report",
+  request: Actionable,
+): Promise<Outcome> {
+  const split = splitOf(request);
+  if (!split) {
+    throw new UserError(
+      "`publish: false` and `actions/report` work only in split jobs.",
+      "Give `lock-acquire` the `request` of `actions/discover`, and this step the `request` of `lock-acquire`.",
+    );
+  }
+  const carryOut = (work: PlanWork, ticket: string) =>
+    step === "report" ? reportBatches(s, work, ticket, split.locking) : planBatch(s, work, ticket);
+  if (request.kind === "merge-group") return split.group ? carryOut(request, request.head) : NOT_OURS;
+  const isOnPull = request.kind === "change" || request.kind === "command";
+  return isOnPull && request.pull !== undefined && split.ticket !== undefined
+    ? carryOut({ ...request, pull: request.pull }, split.ticket)
+    : NOT_OURS;
+}
 
-export async function planBatch(s: Services, request: PlanWork, split: Split): Promise<Outcome> {
-  const ticket = ticketOf(request, split);
+async function planBatch(
+  s: RepairPorts & EnginePorts & Ports<"issues" | "jobScope" | "notes">,
+  request: PlanWork,
+  ticket: string,
+): Promise<Outcome> {
   const found =
-    request.kind === "merge-group" ? await resolveGroup(s, request) : await lookAtHandedOut(s, request, ticket);
+    request.kind === "merge-group" ? await resolveGroup(s, request) : await resolveFromLedger(s, request, ticket);
   const own = found ? ownStacks(s, found.change) : [];
-  const entries = found?.entries.filter(({ name }) => own.includes(name)) ?? [];
-  if (!found || entries.length === 0) {
+  const records = found?.records.filter(({ name }) => own.includes(name)) ?? [];
+  if (!found || records.length === 0) {
     // A job that is run again on its own must not look as if it had put its batch right.
     const problem = {
       cause: "This job's plans are no longer awaited.",
@@ -49,60 +76,76 @@ export async function planBatch(s: Services, request: PlanWork, split: Split): P
     return s.job.attempt > 1 ? { ...refusedFor(problem), shown: true } : refused({ kind: "superseded" });
   }
 
-  const results = await runPlans(s, found.change, entries, () => s.books.current());
-  await s.artifacts.store("results", new Map([[FILE, Buffer.from(JSON.stringify({ format: 1, ticket, results }))]]));
+  const { results, passedChecks } = await runPlans(s, found.change, records);
+  const stored = results.map((result) => ({ ...result, plan: encodePlan(result.plan) }));
+  const file: z.infer<typeof Results> = { format: 1, ticket, results: stored, passedChecks };
+  await s.artifacts.store("results", new Map([[FILE, Buffer.from(JSON.stringify(file))]]));
   if (s.cancel.aborted) return { result: "interrupted", summary: "The job was cancelled." };
+
   const failed = results.filter(({ plan }) => plan.outcome === "errored" || plan.denied).map(({ stack }) => stack);
-  // Whether a failed preview matters is for the report to say.
+  // This job passes either way: only the report job can tell whether a failed preview matters.
   const summary = `Planned ${plural(results.length, "stack")}${failed.length > 0 ? `, of which ${names(failed)} failed` : ""}.`;
   return { result: "dispatched", summary };
 }
 
-/** From the ledger alone, since this job's token cannot read the pull request. */
-async function lookAtHandedOut(
-  s: Services,
+/** A plan job's token cannot read the pull request, so the ledger tells what it is. */
+async function resolveFromLedger(
+  s: DiscoveryPorts & Ports<"defaultBranch">,
   request: PullWork,
   ticket: string,
-): Promise<{ change: ResolvedChange; entries: StackRecord[] } | undefined> {
+): Promise<{ change: ResolvedChange; records: StackRecord[] } | undefined> {
   const holder = holderOf(request.pull);
-  const ledger = await s.books.current();
-  const pull = ledger.pulls[holder];
+  const ledger = await s.ledger.current();
+  const pull = pullAt(ledger, holder);
   const { head, base } = request.pinned ?? {};
   if (!pull || pull.head !== head || base === undefined) return undefined;
   if (!(await s.workspace.fetchCommits(head, base)))
     throw new UserError("The pull request's commits could not be fetched.", "Comment `planlock plan`.");
 
-  const surveyed = await survey(s, { ...pull, holder, base });
+  const found = await discoverStacks(s, { ...pull, holder, base });
   // The base may have moved since, and a plan must not claim inputs that it was not made from.
-  const entries = awaiting(ledger, holder, ticket).map((entry) => ({
-    ...entry,
-    inputs: surveyed.stacks.get(entry.name)?.stack.inputs ?? "",
+  const records = awaiting(ledger, holder, ticket).map((record) => ({
+    ...record,
+    inputs: found.stacks.get(record.name)?.stack.inputs ?? UNKNOWN_INPUTS,
   }));
-  return { change: { ...surveyed, holder, facts: pull, diff: pull.diff, automatic: false }, entries };
+  const { kind, version, author, draft, mode, diff } = pull;
+  return { change: { ...found, version, details: { kind, author, draft, mode, diff, automatic: false } }, records };
 }
 
 /** Records and publishes what the plan jobs found. A stack that none of them reported has failed. */
-export async function report(s: Services, request: PlanWork, split: Split): Promise<Outcome> {
-  const ticket = ticketOf(request, split);
-  const files = (await s.artifacts.collect("results", FILE)).map(
-    (data) => Results.safeParse(documentIn(data.toString())).data,
-  );
+async function reportBatches(
+  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls">,
+  request: PlanWork,
+  ticket: string,
+  locking: Locking = "keep",
+): Promise<Outcome> {
+  const files = (await s.artifacts.collect("results", FILE))
+    .flatMap((data) => Results.safeParse(documentIn(data.toString())).data ?? [])
+    .filter((file) => file.ticket === ticket);
   const found = new Map(
-    files.flatMap((file) => (file?.ticket === ticket ? file.results : [])).map((result) => [result.stack, result]),
+    files.flatMap(({ results }) => results).map((each) => [each.stack, { ...each, plan: decodePlan(each.plan) }]),
   );
-  if (request.kind === "merge-group") return judgeGroup(s, await resolveGroup(s, request), [...found.values()]);
+  if (request.kind === "merge-group") return reportGroup(s, await resolveGroup(s, request), [...found.values()]);
 
   const holder = holderOf(request.pull);
-  const entries = awaiting(await s.books.current(), holder, ticket);
-  const missing = await asLost(
-    s,
-    request,
-    entries.filter(({ name }) => !found.has(name)),
-  );
-  const recorded = await recordPlans(s, holder, ticket, split.locking ?? "keep", [...found.values(), ...missing]);
+  const lost = awaiting(await s.ledger.current(), holder, ticket).filter(({ name }) => !found.has(name));
+  const takesLocks = locking === "take" && lost.length === 0 && files.every(({ passedChecks }) => passedChecks);
+  if (takesLocks) await s.ledger.commit({ kind: "checked", holder, ticket });
+
+  const isWaiting = waiterOf(await s.ledger.current(), holder) !== undefined;
+  const results = [...found.values()].map((each) => (isWaiting ? { ...each, plan: asMadeInQueue(each.plan) } : each));
+  const recorded = await recordPlans(s, holder, ticket, takesLocks ? "take" : "keep", [
+    ...results,
+    ...(await asLost(s, request, lost)),
+  ]);
   if (recorded.kind === "refused") return refused(recorded.refusal);
-  return concludePlan(s, holder, recorded.ledger.pulls[holder]?.baseRef ?? s.defaultBranch, request.kind === "change");
+  const baseRef = recorded.ledger.changes[holder]?.baseRef ?? s.defaultBranch;
+  return reportPlans(s, { holder, baseRef }, request.kind === "change");
 }
+
+/** A plan job cannot know that the pull request is about to queue, and a plan from the queue is never applied. */
+const asMadeInQueue = (plan: PlanRecord): PlanRecord =>
+  plan.bundle ? { ...plan, bundle: undefined, speculative: "waiting" } : plan;
 
 const LOST: StackResult = {
   format: 1,
@@ -116,23 +159,25 @@ const LOST: StackResult = {
   annotations: [],
 };
 
-async function asLost(s: Services, { pinned }: PullWork, entries: StackRecord[]): Promise<PlanResult[]> {
-  if (entries.length === 0) return [];
-  const report = (await s.artifacts.store("reports", new Map([["lost.json", Buffer.from(JSON.stringify(LOST))]])))(
-    "lost.json",
-  );
+async function asLost(
+  s: Ports<"artifacts" | "ledger" | "now" | "rules">,
+  { pinned }: PullWork,
+  records: StackRecord[],
+): Promise<PlanResult[]> {
+  if (records.length === 0) return [];
+  const stored = await s.artifacts.store("reports", new Map([["lost.json", Buffer.from(JSON.stringify(LOST))]]));
   const { head = "", base = "" } = pinned ?? {};
-  const ledger = await s.books.current();
-  return entries.map((entry) => {
-    const fresh = {
-      inputs: entry.inputs,
-      counters: countersOf(ledger, entry),
-      expires: s.now() + s.rules.plan.max_age,
-    };
-    return {
-      stack: entry.name,
-      restored: false,
-      plan: { outcome: "errored", head, base, vouches: head, report, ...fresh },
-    };
-  });
+  const ledger = await s.ledger.current();
+  const common = {
+    head,
+    base,
+    freshAtHead: head,
+    report: stored("lost.json"),
+    expires: s.now() + s.rules.plan.max_age,
+  };
+  return records.map((record) => ({
+    stack: record.name,
+    restored: false,
+    plan: { ...common, outcome: "errored", inputs: record.inputs, counters: countersOf(ledger, record) },
+  }));
 }

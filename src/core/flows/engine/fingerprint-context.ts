@@ -1,10 +1,10 @@
 import type { FingerprintContext } from "../../domain/plan/fingerprint.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import type { StackSession, StateLocation } from "./stack-session.js";
 
 /** The job that plans and the job that applies must arrive at the same, so the flags are the configured ones. */
 export async function fingerprintContext(
-  { rules }: Services,
+  { rules }: Ports<"rules">,
   session: StackSession,
   where: StateLocation,
   asked: string[] = [],

@@ -1,6 +1,6 @@
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import { explainMissing } from "../../domain/stacks/checkout.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { Steps } from "./steps.js";
 
 /**
@@ -8,7 +8,7 @@ import { Steps } from "./steps.js";
  * failure. `work` says whether it succeeded, for the `post` hooks' `run_on`.
  */
 export function withHooks<T extends { failed: boolean }>(
-  s: Services,
+  s: Ports<"cancel" | "env" | "log" | "rules" | "runner" | "scrubber" | "workspace">,
   { commit, layout }: LayoutAtCommit,
   phase: "plan" | "apply",
   work: (hooks: Steps) => Promise<T>,

@@ -5,14 +5,14 @@ import { warnedOf, type Mocked } from "../../domain/engine/mocks.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { names } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 /** The files that `readUnit` must look into for this stack. */
-export const configsReadBy = ({ workspace }: Services, stack: Stack): string[] =>
+export const configsReadBy = ({ workspace }: Ports<"workspace">, stack: Stack): string[] =>
   stack.readsMergedMocks.map((file) => join(workspace.root, file));
 
 /** The units whose mock outputs stood in for real ones. `log` is what Terragrunt said during the plan. */
-export function mockedBy({ workspace }: Services, { mocked, rendered }: Unit, log: string): Mocked[] {
+export function mockedBy({ workspace }: Ports<"workspace">, { mocked, rendered }: Unit, log: string): Mocked[] {
   const all = [...warnedOf(log, rendered).map((dir) => ({ dir })), ...mocked];
   return [
     ...new Map(all.map((each) => [each.dir, { ...each, dir: relative(workspace.root, each.dir) || "." }])).values(),
@@ -33,7 +33,7 @@ export function restsOnMocks(mocked: Mocked[]): UserError {
 
 /** `init` stops in Terragrunt where a dependency has no outputs, and its mocks are for other commands only. */
 export async function explainUnstarted(
-  s: Services,
+  s: Ports<"workspace">,
   stack: Stack,
   terragrunt: Terragrunt | undefined,
   scratch: string,

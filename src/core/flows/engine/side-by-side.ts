@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { layers } from "../../domain/stacks/layers.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 export type Batch<Item> = [Item, ...Item[]];
 
@@ -22,20 +22,22 @@ export function batchesOf<Item extends StackAtCommit>(stacks: Item[]): Batch<Ite
 
 /** Works on one batch's stacks. All of the work has ended by the time an error is thrown. */
 export function sideBySide<Item extends Pick<StackAtCommit, "stack">, Result>(
-  s: Services,
+  s: Ports<"runner">,
   items: Item[],
   work: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   // Terragrunt runs the engine in its dependencies' folders too.
   const alone = items.some(({ stack }) => stack.engine.terragrunt);
-  return pMap(items, work, { concurrency: alone ? 1 : s.parallelism, stopOnError: false }).catch((error: unknown) => {
-    throw error instanceof AggregateError ? error.errors[0] : error;
-  });
+  return pMap(items, work, { concurrency: alone ? 1 : s.runner.parallelism, stopOnError: false }).catch(
+    (error: unknown) => {
+      throw error instanceof AggregateError ? error.errors[0] : error;
+    },
+  );
 }
 
 /** An output loses its sensitive mark in the stack that reads it, so the plan that has the mark goes first. */
 export async function upstreamFirst<Item extends Pick<StackAtCommit, "stack">>(
-  s: Services,
+  s: Ports<"runner">,
   items: Item[],
   work: (item: Item) => Promise<void>,
 ): Promise<void> {

@@ -21,7 +21,7 @@ import { backendIdentity, plainIdentity } from "../../domain/stacks/backend.js";
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { explainUnstarted } from "./mock-outputs.js";
 import type { Steps } from "./steps.js";
 
@@ -36,6 +36,8 @@ export interface StateLocation {
   identity?: string;
 }
 
+export type SessionPorts = Ports<"env" | "log" | "rules" | "runner" | "workspace">;
+
 /** One stack's steps, its engine and its plan file, from `init` to the end of a plan or an apply. */
 export class StackSession {
   /** What the saved plan was made with. No other version of the engine can read it. */
@@ -46,7 +48,7 @@ export class StackSession {
   private afterInit = new Map<string, number>();
 
   private constructor(
-    private readonly s: Services,
+    private readonly s: SessionPorts,
     readonly stack: Stack,
     private readonly layout: Layout,
     private readonly purpose: "plan" | "apply",
@@ -55,12 +57,12 @@ export class StackSession {
   ) {}
 
   static async open(
-    s: Services,
+    s: SessionPorts,
     { stack, tree }: Pick<StackAtCommit, "stack" | "tree">,
     purpose: "plan" | "apply",
     hooks: Steps,
   ): Promise<StackSession> {
-    const planFile = join(await mkdtemp(join(s.scratch, "stack-")), "tfplan");
+    const planFile = join(await mkdtemp(join(s.runner.scratch, "stack-")), "tfplan");
     const session = new StackSession(s, stack, tree.layout, purpose, hooks.forStack(stack, planFile), planFile);
     const { shell } = session;
     // The job's `TF_WORKSPACE` has had its say in the stack's workspace, which a variant or a sandbox overrules.
@@ -94,7 +96,7 @@ export class StackSession {
     this.normaliseEnvironment();
     if (this.found) return this.found;
     const { stack, shell } = this;
-    const { program, ...release } = await findEngine(stack, shell, this.s.installer, this.plannedWith?.engine);
+    const { program, ...release } = await findEngine(stack, shell, this.s.runner.installer, this.plannedWith?.engine);
     const launcher = stack.engine.terragrunt
       ? await Terragrunt.open(shell, this.scratch, release.name, program)
       : new DirectLauncher(program, shell);
@@ -119,9 +121,9 @@ export class StackSession {
     engine.commands.learnVariables(this.variablesOfPlan());
 
     const args = [...stack.backendConfig.map((setting) => `-backend-config=${setting}`), ...options.args];
-    const env = { ...s.modulesAccess(shell.env), ...options.env };
+    const env = { ...s.runner.modulesAccess(shell.env), ...options.env };
     try {
-      await engine.init({ workspace, args, env, scratch, mayCreate: this.purpose === "apply" }, s.providers);
+      await engine.init({ workspace, args, env, scratch, mayCreate: this.purpose === "apply" }, s.runner.providers);
     } catch (error) {
       throw await explainUnstarted(s, stack, engine.terragrunt, scratch, error);
     } finally {
@@ -191,7 +193,10 @@ export class StackSession {
     if (type !== "local") return false;
     const path = workspace === "default" ? config.path : config.workspace_dir;
     return (
-      this.s.ephemeral || typeof path !== "string" || !isAbsolute(path) || path.startsWith(`${this.s.workspace.root}/`)
+      this.s.runner.ephemeral ||
+      typeof path !== "string" ||
+      !isAbsolute(path) ||
+      path.startsWith(`${this.s.workspace.root}/`)
     );
   }
 
@@ -223,7 +228,7 @@ export class StackSession {
 }
 
 /** The job's variables that shape a plan, as a text to be digested with the key. */
-export function variablesOf({ env, rules }: Services): string {
+export function variablesOf({ env, rules }: Ports<"env" | "rules">): string {
   const volatile = rules.volatile_variables.map((name) => `TF_VAR_${name}`);
   const shapes = (name: string) => /^TF_(VAR_|CLI_ARGS(_plan)?$)/.test(name) && !volatile.includes(name);
   return digestOf(Object.fromEntries(Object.entries(env).filter(([name]) => shapes(name))));

@@ -9,7 +9,7 @@ import type { HookStep, Step } from "../../domain/config/schema.js";
 import type { Failure, Note } from "../../domain/plan/results.js";
 import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 export type EngineSteps = Partial<Record<"init" | "plan" | "apply", (options: StepOptions) => Promise<void>>>;
 
@@ -28,9 +28,16 @@ export class Steps {
   ) {}
 
   /** In the repository's root, as hooks run. */
-  static atRoot({ env, secrets, cancel, rules, oidc, workspace: { root } }: Services): Steps {
+  static atRoot({
+    env,
+    scrubber,
+    cancel,
+    rules,
+    runner: { oidc },
+    workspace: { root },
+  }: Ports<"cancel" | "env" | "rules" | "runner" | "scrubber" | "workspace">): Steps {
     const addressesOnly = rules.plan.show === "addresses";
-    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, secrets, cancel, addressesOnly), oidc);
+    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, scrubber, cancel, addressesOnly), oidc);
   }
 
   /** In a stack's directory, with all that these steps have set so far. A failure so far is the stack's too. */
@@ -41,7 +48,7 @@ export class Steps {
       new Shell(
         join(shell.cwd, dir),
         { ...shell.env, ...own, ...env },
-        shell.secrets,
+        shell.scrubber,
         shell.cancel,
         shell.addressesOnly,
       ),
@@ -69,6 +76,11 @@ export class Steps {
   /** Work that counts as a step: skipped after a failure, and a failure if it throws one. */
   async attempt(work: () => Promise<void>): Promise<void> {
     if (!this.error) await this.guard(work);
+  }
+
+  /** Whether the first failure is of this class. */
+  failedWith(kind: abstract new (...args: never[]) => Error): boolean {
+    return this.error instanceof kind;
   }
 
   /** The first failure, scrubbed of every secret that is known by now. */

@@ -8,18 +8,35 @@ import type { Outcome } from "../../domain/rules/outcome.js";
 import { namedDestinations, triggerProblems, type Finding } from "../../domain/setup/diagnosis.js";
 import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { examine } from "./examine.js";
 
 /** Tries on the real GitHub what planlock takes for granted there. */
-export async function doctor(s: Services, takesKey: boolean): Promise<Outcome> {
+export async function doctor(
+  s: Ports<
+    | "artifacts"
+    | "authoring"
+    | "defaultBranch"
+    | "defaultCommit"
+    | "job"
+    | "keys"
+    | "ledger"
+    | "lockStore"
+    | "log"
+    | "probes"
+    | "rules"
+    | "runs"
+    | "workspace"
+  >,
+  takesKey: boolean,
+): Promise<Outcome> {
   const branches = namedDestinations(s.rules, s.defaultBranch);
   const checks: [string, () => unknown][] = [
     ...s.probes
       .permissions(s.defaultCommit)
       .map(([permission, probe]): [string, () => unknown] => [`The token has ${permission}`, probe]),
     ["The token can start this workflow", () => s.runs.dispatch("status", undefined, s.defaultBranch)],
-    ["The ledger can be written", () => s.books.commit({ kind: "examined" })],
+    ["The ledger can be written", () => s.ledger.commit({ kind: "write-tested" })],
     ["A losing push is refused", () => s.authoring.race(s.rules.locks.ledger_ref)],
     [`Locks can be shown as ${s.rules.locks.store}`, () => checkLockStore(s)],
     ["An artifact comes back as it was stored", () => checkArtifact(s)],
@@ -43,14 +60,19 @@ export async function doctor(s: Services, takesKey: boolean): Promise<Outcome> {
   return { result: failed.length > 0 ? "unhealthy" : "done", summary, reply: renderFindingsTable(findings) };
 }
 
-function checkKey({ keys }: Services): void {
+function checkKey({ keys }: Ports<"keys">): void {
   if (!keys) throw new UserError("This job has no encryption key, so no plan can be applied.", CREATE_KEY);
   keys.unseal(keys.seal("plan", randomBytes(32)));
 }
 
-async function checkLockStore({ books, lockStore, job, defaultCommit }: Services): Promise<void> {
+async function checkLockStore({
+  ledger,
+  lockStore,
+  job,
+  defaultCommit,
+}: Ports<"defaultCommit" | "job" | "ledger" | "lockStore">): Promise<void> {
   // Lock records without a ledger would read as a lost ledger. With a serial from the future, other runs leave it alone.
-  const { sequence } = await books.current();
+  const { sequence } = await ledger.current();
   if (sequence === 0) throw new UserError("There is no ledger yet.", "Mend the check of the ledger first.");
   const holder = `doctor:${job.run}`;
   await lockStore.show({ holder, serial: sequence + 100, stacks: { none: "no stack" } }, defaultCommit);
@@ -63,7 +85,7 @@ async function checkLockStore({ books, lockStore, job, defaultCommit }: Services
     );
 }
 
-async function checkArtifact({ artifacts }: Services): Promise<void> {
+async function checkArtifact({ artifacts }: Ports<"artifacts">): Promise<void> {
   const remedy = "Check the repository's artifact storage and retention.";
   const stored = (await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])))("random");
   artifacts.forget(stored);
@@ -71,7 +93,10 @@ async function checkArtifact({ artifacts }: Services): Promise<void> {
   if (kind !== "found") throw new UserError(`An artifact of this run came back as ${kind}.`, remedy);
 }
 
-async function checkTriggers({ workspace, defaultCommit, runs }: Services, branches: string[]): Promise<Problem[]> {
+async function checkTriggers(
+  { workspace, defaultCommit, runs }: Ports<"defaultCommit" | "runs" | "workspace">,
+  branches: string[],
+): Promise<Problem[]> {
   const path = `.github/workflows/${runs.workflow}`;
   const file = await readFirstAt(workspace.git, defaultCommit, [path]);
   if (!file)
@@ -82,7 +107,7 @@ async function checkTriggers({ workspace, defaultCommit, runs }: Services, branc
   return triggerProblems(path, file.bytes, branches);
 }
 
-async function checkGate({ probes, defaultBranch }: Services, branch: string): Promise<void> {
+async function checkGate({ probes, defaultBranch }: Ports<"defaultBranch" | "probes">, branch: string): Promise<void> {
   const gate = gateName(branch, defaultBranch);
   const required = await probes.requiredChecks(branch);
   if (!required)

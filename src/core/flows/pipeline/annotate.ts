@@ -4,7 +4,7 @@ import type { StackResult } from "../../domain/plan/results.js";
 import { placeOf } from "../../domain/plan/source-lines.js";
 import { Code } from "../../domain/stacks/code.js";
 import type { Stack } from "../../domain/stacks/stack.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import type { ResolvedChange } from "./resolved.js";
 
 const MOST_PER_STACK = 50;
@@ -35,8 +35,8 @@ function remarksOn({ name }: Stack, { report, policy }: StackResult): Remark[] {
 
 /** Puts errors, policy failures and what cannot be undone on their source lines. */
 export async function annotate(
-  s: Services,
-  { survey }: ResolvedChange,
+  s: Ports<"workspace">,
+  { head, base }: ResolvedChange,
   planned: { stack: Stack; result: StackResult }[],
 ): Promise<void> {
   let left = planned.flatMap(({ stack, result }) => {
@@ -44,7 +44,7 @@ export async function annotate(
     return remarksOn(stack, result).map((remark) => ({ remark, stack, result }));
   });
   // A block that the pull request removes is marked where the base had it.
-  for (const commit of [survey.head, survey.base]) {
+  for (const commit of [head, base]) {
     if (left.length === 0) return;
     const places = await inspectTree(s.workspace.git, commit, (tree) => {
       const code = new Code(tree);

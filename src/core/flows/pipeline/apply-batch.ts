@@ -3,14 +3,15 @@ import type { Keyring } from "../../adapters/vault/keyring.js";
 import { markOf } from "../../domain/ledger/view.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import type { ApplyDecision, Cleared } from "../../domain/rules/apply-decision.js";
-import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
+import { exceptionOf, type ApprovalRule } from "../../domain/rules/approval-rule.js";
+import { isRefused, refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { withHooks } from "../engine/hooks.js";
 import { sideBySide, type Batch } from "../engine/side-by-side.js";
 import type { Steps } from "../engine/steps.js";
-import type { Services } from "../ports.js";
+import type { Ports, SyncPorts } from "../ports.js";
 import { applyStack } from "../stack-apply/apply-stack.js";
 import { openPlan, type Opened } from "../stack-apply/open-plan.js";
 import { reconcile } from "../sync/reconcile.js";
@@ -23,9 +24,7 @@ export interface BatchOptions {
   recheck: (stacks: string[]) => Promise<ApplyDecision>;
   /** Who gave the command, where that is not who started the run. */
   by?: string;
-  /** Why it needs no approval. */
-  exception?: string;
-  breakGlass?: boolean;
+  rule: ApprovalRule;
 }
 
 type Item = Cleared & StackAtCommit;
@@ -33,18 +32,18 @@ type Ready = Item & { opened: Opened; sha256: string };
 
 /** Opens the plans, claims them in one write, applies them, and records the results in another. */
 export async function applyBatch(
-  s: Services,
-  order: BatchOptions,
+  s: SyncPorts & Ports<"cancel" | "env" | "runner" | "workspace">,
+  options: BatchOptions,
   batch: Batch<Item>,
 ): Promise<ApplyResult[] | Refused> {
   const { outcome, hooks } = await withHooks(s, batch[0].tree, "apply", async (hooks) => {
-    const opened = await sideBySide(s, batch, (item) => open(s, order, item, hooks));
+    const opened = await sideBySide(s, batch, (item) => open(s, options, item, hooks));
     const refusals = opened.filter((each) => "kind" in each);
     const ready = opened.filter((each) => "opened" in each);
-    const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, order, ready);
-    return { outcome, failed: "refusals" in outcome || outcome.some(({ failure }) => failure) };
-  }).finally(() => s.carrier.tidy());
-  if ("refusals" in outcome) return outcome;
+    const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, options, ready);
+    return { outcome, failed: isRefused(outcome) || outcome.some(({ failure }) => failure) };
+  }).finally(() => s.runner.carrier.tidy());
+  if (isRefused(outcome)) return outcome;
   // The result is recorded by now, and a hook cannot undo the apply.
   if (hooks.failure) s.log.warn(hooks.failure.cause);
   outcome[0]?.notes.push(...hooks.notes);
@@ -52,38 +51,42 @@ export async function applyBatch(
 }
 
 async function open(
-  s: Services,
-  { change, keys, breakGlass }: BatchOptions,
+  s: Ports<"artifacts" | "env" | "log" | "rules" | "runner" | "workspace">,
+  { change, keys, rule }: BatchOptions,
   item: Item,
   hooks: Steps,
 ): Promise<Ready | Refusal> {
-  const { name, plan, flags } = item.entry;
+  const { name, plan, flags } = item.record;
   if (!plan?.bundle) return { kind: "moved" };
   const opened = await openPlan(
     s,
     keys,
-    { stack: item.stack, tree: item.tree, holder: change.holder, plan, flags, breakGlass },
+    { stack: item.stack, tree: item.tree, holder: change.holder, plan, flags, breakGlass: rule.kind === "break-glass" },
     hooks,
   );
   if ("session" in opened) return { ...item, opened, sha256: plan.bundle.sha256 };
-  const { cause = "", remedy = "", output } = opened.steps.failure ?? {};
+  const { cause = "", remedy, output } = opened.steps.failure ?? {};
   return { kind: "problem", problem: { cause: output ? `${name}: ${cause}\n${output.trim()}` : cause, remedy } };
 }
 
-async function claimAndApply(s: Services, order: BatchOptions, ready: Ready[]): Promise<ApplyResult[] | Refused> {
-  const { change, keys, recheck, exception: reason, breakGlass } = order;
+async function claimAndApply(
+  s: SyncPorts & Ports<"cancel" | "runner">,
+  options: BatchOptions,
+  ready: Ready[],
+): Promise<ApplyResult[] | Refused> {
+  const { change, keys, recheck, rule } = options;
   const backups = ready.filter(({ opened }) => opened.backup.trim());
   await s.artifacts.store(
     "state-backup",
     new Map(
-      backups.map(({ entry, opened }) => [
-        `${fileNameOf(entry.name)}.sealed`,
+      backups.map(({ record, opened }) => [
+        `${fileNameOf(record.name)}.sealed`,
         keys.seal("state", Buffer.from(opened.backup)),
       ]),
     ),
   );
 
-  const decision = await recheck(ready.map(({ entry }) => entry.name));
+  const decision = await recheck(ready.map(({ record }) => record.name));
   if (decision.kind !== "apply")
     return decision.kind === "refuse" ? refused(...decision.refusals) : refused({ kind: "moved" });
   if (s.cancel.aborted)
@@ -93,20 +96,17 @@ async function claimAndApply(s: Services, order: BatchOptions, ready: Ready[]): 
     });
 
   const claim = randomUUID();
-  const plans = ready.map(({ entry: { name }, sha256, opened }) => ({
+  const plans = ready.map(({ record: { name }, sha256, opened }) => ({
     stack: name,
     bundle: sha256,
-    approvers: decision.stacks.find(({ entry }) => entry.name === name)?.approvers ?? [],
+    approvers: decision.stacks.find(({ record }) => record.name === name)?.approvers ?? [],
     touched: opened.summary.changes.map(({ address }) => markOf(address)),
   }));
-  const {
-    holder,
-    keysInUse,
-    survey: { head },
-  } = change;
-  const claimed = await s.books.commit(
+  const { holder, head, keysInUse, details } = change;
+  const [reason, breakGlass] = [exceptionOf(rule, details.kind), rule.kind === "break-glass"];
+  const claimed = await s.ledger.commit(
     { kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass },
-    order.by,
+    options.by,
   );
   if (claimed.kind === "refused") return refused(claimed.refusal);
 
@@ -122,7 +122,7 @@ async function claimAndApply(s: Services, order: BatchOptions, ready: Ready[]): 
       s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
     });
   } finally {
-    await s.books.commit({
+    await s.ledger.commit({
       kind: "finished",
       claim,
       results: results.map(({ stack, outcome, unsaved }) => ({ stack, outcome, unsaved })),

@@ -1,54 +1,57 @@
+// The apply stage: which of a change's stacks are applied.
 import { statusesOf } from "../../domain/ledger/stack-status.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { mergeRefusals, type Refusal } from "../../domain/rules/refusal.js";
-import type { Services } from "../ports.js";
-import { applyLayers, type Applying } from "./apply-layers.js";
-import { ownStacks } from "./resolved.js";
+import type { PipelinePorts, Ports, ReviewPorts } from "../ports.js";
+import { applyLayers, type Applied, type ApplyOptions } from "./apply-layers.js";
+import { reviewerFor } from "./approve.js";
+import { ownStacks, type ResolvedChange } from "./resolved.js";
 
-export interface Progress {
-  results: ApplyResult[];
-  /** Why the rest was not applied. */
-  reasons: Refusal[];
+export async function applyChange(s: PipelinePorts, change: ResolvedChange, options: ApplyOptions): Promise<Applied> {
+  return options.stacks ? applyLayers(s, change, options, options.stacks) : applyApproved(s, change, options);
 }
 
-/** Applies every stack that may be applied. With `allOrStop`, nothing more begins once one has failed. */
-export async function applyCleared(s: Services, applying: Applying, allOrStop = false): Promise<Progress> {
+/** Applies every stack whose plan is approved, and says why the others were not applied. */
+async function applyApproved(s: PipelinePorts, change: ResolvedChange, options: ApplyOptions): Promise<Applied> {
   const results: ApplyResult[] = [];
   const stopped: Refusal[] = [];
   const tried = new Set<string>();
-  const goesOn = ({ refusals }: { refusals: Refusal[] }) =>
-    !s.cancel.aborted &&
-    !(allOrStop && (stopped.length + refusals.length > 0 || results.some(({ failure }) => failure)));
+  const hasProblem = (refusals: Refusal[]) =>
+    stopped.length + refusals.length > 0 || results.some(({ failure }) => failure);
 
-  let due = await sortOut(s, applying, tried);
-  while (due.cleared.length > 0 && goesOn(due)) {
-    const applied = await applyLayers(s, applying, due.cleared);
+  let due = await sortOut(s, change, options, tried);
+  while (due.approved.length > 0 && !s.cancel.aborted && !(options.stopAtFirstProblem && hasProblem(due.refusals))) {
+    const applied = await applyLayers(s, change, options, due.approved);
     results.push(...applied.results);
-    stopped.push(...(applied.stopped?.refusals.filter(({ kind }) => kind !== "nothing-to-apply") ?? []));
-    for (const name of applied.results.length > 0 ? applied.results.map(({ stack }) => stack) : due.cleared)
+    stopped.push(...applied.refusals.filter(({ kind }) => kind !== "nothing-to-apply"));
+    for (const name of applied.results.length > 0 ? applied.results.map(({ stack }) => stack) : due.approved)
       tried.add(name);
-    due = await sortOut(s, applying, tried);
+    due = await sortOut(s, change, options, tried);
   }
-  return { results, reasons: mergeRefusals([...stopped, ...due.refusals]) };
+  return { results, refusals: mergeRefusals([...stopped, ...due.refusals]) };
 }
 
+/** Divides this job's plans that have not been tried into those that are approved, and the refusals of the rest. */
 async function sortOut(
-  s: Services,
-  { change, reviewer, breakGlass }: Applying,
+  s: ReviewPorts & Ports<"jobScope" | "now">,
+  change: ResolvedChange,
+  options: ApplyOptions,
   tried: Set<string>,
-): Promise<{ cleared: string[]; refusals: Refusal[] }> {
-  const ledger = await s.books.current();
-  const pull = ledger.pulls[change.holder];
+): Promise<{ approved: string[]; refusals: Refusal[] }> {
+  const ledger = await s.ledger.current();
+  const stored = ledger.changes[change.holder];
   const own = ownStacks(s, change).filter((name) => !tried.has(name));
-  const kinds = ["ready", "stale", ...(breakGlass ? ["denied"] : [])];
+  const kinds = ["ready", "stale", ...(options.rule.kind === "break-glass" ? ["denied"] : [])];
   const due = statusesOf(ledger, change.holder, s.now()).filter(
-    ({ entry, status }) => own.includes(entry.name) && entry.plan?.outcome === "changes" && kinds.includes(status.kind),
+    ({ record, status }) =>
+      own.includes(record.name) && record.plan?.outcome === "changes" && kinds.includes(status.kind),
   );
-  if (!pull || due.length === 0) return { cleared: [], refusals: [] };
-  const reviewOf = await reviewer(pull);
-  const reviews = due.map(({ entry }) => ({ name: entry.name, ...reviewOf(entry) }));
+  if (!stored || due.length === 0) return { approved: [], refusals: [] };
+
+  const reviewOf = await reviewerFor(s, change, stored, options);
+  const reviews = due.map(({ record }) => ({ name: record.name, ...reviewOf(record) }));
   return {
-    cleared: reviews.flatMap(({ name, refusals }) => (refusals.length === 0 ? name : [])),
+    approved: reviews.flatMap(({ name, refusals }) => (refusals.length === 0 ? name : [])),
     refusals: reviews.flatMap(({ refusals }) => refusals),
   };
 }

@@ -1,28 +1,33 @@
-import type { StackRecord } from "../../domain/ledger/change.js";
-import { planIdOf } from "../../domain/ledger/claims.js";
+import { authorsOf, type Change } from "../../domain/ledger/change.js";
+import { planIdOf, type StackRecord } from "../../domain/ledger/stack-record.js";
+import {
+  judgeApproval,
+  withinCommand,
+  type Approval,
+  type ApprovalRule,
+  type CommandLimits,
+  type Review,
+} from "../../domain/rules/approval-rule.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Refused } from "../../domain/rules/outcome.js";
+import { differencesFrom } from "../../domain/rules/reviewed.js";
+import { namedById } from "../../domain/rules/selection.js";
 import { deniedTo } from "../access/permissions.js";
-import type { Services } from "../ports.js";
-import type { Applying } from "./apply-layers.js";
+import type { Ports, ReviewPorts } from "../ports.js";
+import { fingerprintAt } from "../sync/reports.js";
+import { planIdEvidence, pullEvidence } from "./evidence.js";
+import type { ResolvedChange } from "./resolved.js";
+import { sourceEvidence } from "./source-evidence.js";
 
-/** The entries whose plans a command names by id. Empty unless it chooses by such ids alone. */
-export function namedIn({ selector: { words, ...where } }: Command, entries: StackRecord[]): StackRecord[] {
-  const byId = new Map(entries.flatMap((entry) => (entry.plan?.fingerprint ? [[planIdOf(entry.plan), entry]] : [])));
-  const named = words.flatMap((word) => byId.get(word.toLowerCase()) ?? []);
-  return named.length === words.length && Object.keys(where).length === 0 ? named : [];
-}
-
-/** Records the commenter's approval of the plans that the command names, or breaks glass on just those. */
-export async function approve(
-  s: Services,
-  applying: Applying,
-  actor: string,
-  command: Command,
-): Promise<Applying | Refused> {
-  const { change } = applying;
-  const { breakGlass, reason } = command;
-  const named = namedIn(command, (await s.books.current()).pulls[change.holder]?.stacks ?? []);
+/** Records the commenter's approval of the plans that a command names by id, or breaks glass on just those plans. */
+export async function approveById(
+  s: Ports<"ledger" | "repository" | "rules" | "teams">,
+  change: ResolvedChange,
+  usual: ApprovalRule,
+  { actor, command: { selector, breakGlass, reason } }: { actor: string; command: Command },
+): Promise<ApprovalRule | Refused> {
+  const { holder } = change;
+  const named = namedById(selector, (await s.ledger.current()).changes[holder]?.stacks ?? []);
   if (named.length === 0) return refused({ kind: "needs-plan-id" });
   const denied = await deniedTo(
     s,
@@ -33,14 +38,72 @@ export async function approve(
   );
   if (denied.length > 0) return refused(...denied);
 
-  if (breakGlass) {
-    const reviewOf = ({ name, plan }: StackRecord) => {
-      const isNamed = named.some((entry) => entry.plan?.fingerprint === plan?.fingerprint);
-      return { approvers: [], refusals: isNamed ? [] : [{ kind: "unreviewed" as const, stacks: [name] }] };
-    };
-    return { change, breakGlass, exception: `break-glass: ${reason}`, reviewer: () => Promise.resolve(reviewOf) };
+  const plans = named.flatMap(({ plan }) => plan ?? []);
+  if (breakGlass)
+    return { kind: "break-glass", reason, fingerprints: plans.flatMap(({ fingerprint }) => fingerprint ?? []) };
+  const decision = await s.ledger.commit({ kind: "approved", holder, plans: plans.map(planIdOf) });
+  return decision.kind === "refused" ? refused(decision.refusal) : usual;
+}
+
+/** A pull request's `planlock apply`, with what the commenter could have seen. */
+export interface ApplyCommand extends Omit<CommandLimits, "changed"> {
+  /** The pull request's stacks as they stood when the command began. */
+  stacks: StackRecord[];
+}
+
+/** Gathers fresh evidence for a rule. The function that it returns judges one stack's plan by that evidence. */
+export async function reviewerFor(
+  s: ReviewPorts,
+  change: ResolvedChange,
+  stored: Change,
+  { rule, command }: { rule: ApprovalRule; command?: ApplyCommand },
+): Promise<(record: StackRecord) => Review> {
+  const approval = await evidenceFor(s, change, stored, rule);
+  if (!command) return (record) => judgeApproval(approval, record);
+  const limits = { ...command, changed: await changedSince(s, command.stacks, stored.stacks) };
+  return (record) => withinCommand(judgeApproval(approval, record), record, limits);
+}
+
+async function evidenceFor(
+  s: ReviewPorts,
+  change: ResolvedChange,
+  stored: Change,
+  rule: ApprovalRule,
+): Promise<Approval> {
+  switch (rule.kind) {
+    case "reviews":
+      if (stored.kind !== "pull-request") throw new Error(`${change.holder} has no reviews`);
+      return { ...rule, evidence: await pullEvidence(s, change, change.holder, stored) };
+    case "source-pull-requests":
+      return { ...rule, ...(await sourceEvidence(s, change, stored)) };
+    case "plan-id":
+      return {
+        ...rule,
+        evidence: await planIdEvidence(s, change, { ...stored, authors: authorsOf(stored) }, rule.only?.approvers),
+      };
+    case "break-glass":
+      return rule;
+    case "exempt":
+      return { ...rule, stacks: stored.stacks };
   }
-  const plans = named.flatMap(({ plan }) => (plan ? planIdOf(plan) : []));
-  const decision = await s.books.commit({ kind: "approved", holder: change.holder, plans });
-  return decision.kind === "refused" ? refused(decision.refusal) : applying;
+}
+
+/** A command is for the plans that were shown when it was given, even where those plans need no approval. */
+async function changedSince(
+  s: Ports<"artifacts" | "scrubber">,
+  then: StackRecord[],
+  now: StackRecord[],
+): Promise<CommandLimits["changed"]> {
+  const changed: CommandLimits["changed"] = new Map();
+  for (const { name, shown, plan } of now) {
+    const was = then.find((record) => record.name === name);
+    const before = was?.plan?.outcome === "changes" ? was.shown : undefined;
+    if (!shown || plan?.outcome !== "changes" || shown.fingerprint === before?.fingerprint) continue;
+    const [next, fingerprint] = [
+      await fingerprintAt(s, shown.report),
+      before && (await fingerprintAt(s, before.report)),
+    ];
+    changed.set(name, next ? differencesFrom(next, fingerprint ? [{ fingerprint }] : []) : []);
+  }
+  return changed;
 }

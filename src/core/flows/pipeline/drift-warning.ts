@@ -1,27 +1,27 @@
 import { marksOf } from "../../domain/ledger/drift.js";
-import { driftHolder, pullOf } from "../../domain/ledger/holder.js";
+import { driftHolder } from "../../domain/ledger/holder.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { names } from "../../domain/text/prose.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { issueOf } from "../sync/threads.js";
 import type { ResolvedChange } from "./resolved.js";
 
 /** What to tell a pull request whose plan would put back drift that a check has reported. */
 export async function undoneDrift(
-  s: Services,
-  { holder, survey }: ResolvedChange,
+  s: Ports<"issues" | "ledger">,
+  { baseRef, details }: ResolvedChange,
   stack: string,
   { drift }: StackResult,
 ): Promise<string[]> {
-  if (!drift || pullOf(holder) === undefined) return [];
-  const keeper = driftHolder(survey.baseRef, stack);
-  const known = new Set((await s.books.current()).drift?.[keeper]?.found?.marks);
+  if (!drift || details.kind !== "pull-request") return [];
+  const holder = driftHolder(baseRef, stack);
+  const known = new Set((await s.ledger.current()).drift?.[holder]?.found?.marks);
   const undone = drift.objects.filter((object) =>
     marksOf({ objects: [object], causes: [] }).some((mark) => known.has(mark)),
   );
   if (undone.length === 0) return [];
 
-  const issue = await issueOf(s, keeper);
+  const issue = await issueOf(s, holder);
   const where = issue?.open ? `, which #${issue.number} reports` : "";
   return [`This plan would undo the drift in ${names(undone.map(({ address }) => address))}${where}.`];
 }

@@ -1,78 +1,112 @@
+// The plan stage: records a change in the ledger, plans the stacks that the ledger assigns, and records their plans.
 import { randomUUID } from "node:crypto";
-import type { StackRecord } from "../../domain/ledger/change.js";
+import { awaiting } from "../../domain/ledger/assigning.js";
 import type { Decision } from "../../domain/ledger/decide.js";
 import type { Locking, PlanResult, Replan } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
-import type { Ledger } from "../../domain/ledger/state.js";
 import { onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
+import { gateName } from "../../domain/rules/gate.js";
 import { variablesOf } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
-import { fingerprintAt } from "../sync/publish.js";
+import type { EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
-import { observe, ownStacks, type ResolvedChange } from "./resolved.js";
+import { repairBlockers } from "../sync/repair.js";
+import { fingerprintAt } from "../sync/reports.js";
+import { ownStacks, type ResolvedChange } from "./resolved.js";
 import { runPlans } from "./run-plans.js";
 
-export const replanOf = (s: Services, options: Omit<Replan, "ticket" | "variables"> = {}): Replan => ({
+export interface PlanOptions {
+  locking: Locking;
+  /** Absent where the change is only recorded. */
+  replan?: Replan;
+}
+
+/** Asks for plans under a new ticket. */
+export const replanOf = (
+  s: Ports<"env" | "keys" | "rules">,
+  options: Omit<Replan, "ticket" | "variables"> = {},
+): Replan => ({
   ticket: randomUUID(),
   variables: s.keys?.digest(variablesOf(s)),
   ...options,
 });
 
-export const awaiting = (ledger: Ledger, holder: Holder, ticket: string): StackRecord[] =>
-  ledger.pulls[holder]?.stacks.filter(({ planning }) => planning?.ticket === ticket) ?? [];
-
-/** Tells the ledger what the run found, plans the stacks that it hands out, and records the plans. */
-export async function observeAndPlan(
-  s: Services,
+export async function planChange(
+  s: PipelinePorts,
   change: ResolvedChange,
-  locking: Locking,
-  replan: Replan,
+  { locking, replan }: PlanOptions,
 ): Promise<Decision> {
-  const { holder } = change;
+  if (!replan) return recordChange(s, change, locking);
+  const { holder, head, details } = change;
   const { ticket, checksFirst } = replan;
-  const observed = await observe(s, change, locking, { ...replan, among: s.share && ownStacks(s, change) });
-  const entries = awaiting(observed.ledger, holder, ticket);
-  if (observed.kind === "refused" || entries.length === 0) return observed;
+  // A drift issue's change was recorded when it took its lock, and stays at that commit.
+  const recorded =
+    details.kind === "drift"
+      ? await s.ledger.commit({ kind: "replanning", holder, head, replan })
+      : await recordChange(s, change, locking, { ...replan, among: s.jobScope && ownStacks(s, change) });
+  const records = awaiting(recorded.ledger, holder, ticket);
+  if (recorded.kind === "refused" || records.length === 0) return recorded;
 
-  let taking = locking;
   if (!checksFirst) await reconcile(s, holder);
-  const results = await runPlans(s, change, entries, async (passed) => {
-    if (checksFirst && passed) {
-      await s.books.commit({ kind: "checked", holder, ticket });
-      await reconcile(s, holder);
-    } else if (checksFirst) taking = "keep";
-    return s.books.current();
+  const { results, passedChecks } = await runPlans(s, change, records, async () => {
+    if (checksFirst) await lockAfterChecks(s, holder, ticket);
   });
-  return recordPlans(s, holder, ticket, taking, results);
+  return recordPlans(s, holder, ticket, checksFirst && !passedChecks ? "keep" : locking, results);
 }
 
-/** For a run that has told the ledger of this head already. */
-export async function planAgain(s: Services, change: ResolvedChange, stacks: string[]): Promise<Decision> {
-  const { holder, survey } = change;
-  const replan = replanOf(s, { stacks, flags: "kept" });
-  const handed = await s.books.commit({ kind: "replanning", holder, head: survey.head, replan });
-  if (handed.kind !== "accepted") return handed;
-  const results = await runPlans(s, change, awaiting(handed.ledger, holder, replan.ticket), () => s.books.current());
-  const recorded = await recordPlans(s, holder, replan.ticket, "keep", results);
+/** Takes a pull request's locks, now that its stacks have passed their checks. */
+async function lockAfterChecks(s: SyncPorts, holder: Holder, ticket: string): Promise<void> {
+  await s.ledger.commit({ kind: "checked", holder, ticket });
   await reconcile(s, holder);
-  return recorded;
+}
+
+/** Tells the ledger what the run found, after clearing closed holders and dead claims off the change's stacks. */
+export async function recordChange(
+  s: RepairPorts & Ports<"checks" | "links">,
+  change: ResolvedChange,
+  locking: Locking,
+  replan?: Replan,
+): Promise<Decision> {
+  const { holder, head, headRef, base, baseRef, scope, version, affected, problem, details } = change;
+  if (details.kind === "merge-group" || details.kind === "drift") throw new Error(`${holder} is never observed`);
+  await repairBlockers(s, holder, affected?.map(({ key }) => key) ?? []);
+
+  const earlier = (await s.ledger.current()).changes[holder]?.baseRef ?? baseRef;
+  if (earlier !== baseRef) {
+    // Otherwise the earlier base's gate would be green the moment the pull request is pointed back at it.
+    const gate = { name: gateName(earlier, s.defaultBranch), commit: head, url: s.links.log };
+    await s.checks.setGate({ ...gate, state: "pending", description: "The pull request now targets another branch." });
+  }
+  const found = { holder, head, headRef, base, baseRef, scope, version, affected, problem, details };
+  return s.ledger.commit({ kind: "observed", ...found, locking, replan });
+}
+
+/** Plans stacks of a change that this run has recorded already. */
+export async function planAgain(s: SyncPorts & EnginePorts, change: ResolvedChange, stacks: string[]): Promise<void> {
+  const { holder, head } = change;
+  const replan = replanOf(s, { stacks, flags: "kept" });
+  const assigned = await s.ledger.commit({ kind: "replanning", holder, head, replan });
+  if (assigned.kind !== "accepted") return;
+
+  const { results } = await runPlans(s, change, awaiting(assigned.ledger, holder, replan.ticket));
+  await recordPlans(s, holder, replan.ticket, "keep", results);
+  await reconcile(s, holder);
 }
 
 export async function recordPlans(
-  s: Services,
+  s: Ports<"artifacts" | "ledger" | "scrubber">,
   holder: Holder,
   ticket: string,
   locking: Locking,
   results: PlanResult[],
 ): Promise<Decision> {
-  const entries = awaiting(await s.books.current(), holder, ticket);
+  const records = awaiting(await s.ledger.current(), holder, ticket);
   const plans = [];
   for (const result of results) {
-    const shown = entries.find(({ name }) => name === result.stack)?.shown;
-    // The retry of a failed apply keeps its approvals if it has only reviewed changes left.
+    const shown = records.find(({ name }) => name === result.stack)?.shown;
+    // The retry of a failed apply keeps its approvals if the new plan has only reviewed changes left.
     const reviewed = shown?.tried ? await fingerprintAt(s, shown.report) : undefined;
     const next = reviewed && (await fingerprintAt(s, result.plan.report));
     plans.push({ ...result, remainder: !!reviewed && !!next && onlyReviewedLeft(next, reviewed) });
   }
-  return s.books.commit({ kind: "planned", holder, ticket, locking, plans });
+  return s.ledger.commit({ kind: "planned", holder, ticket, locking, plans });
 }

@@ -1,6 +1,8 @@
-import { pullOf, type Holder } from "../../domain/ledger/holder.js";
-import { sourcePullsOf } from "../../domain/ledger/merges.js";
-import { isSettled, statusesOf } from "../../domain/ledger/stack-status.js";
+// The report stage of a merge or a train, which an issue speaks for while anything is outstanding.
+import { sourcePullsOf } from "../../domain/ledger/branches.js";
+import { hasIssue } from "../../domain/ledger/change.js";
+import { numberOf, type Holder } from "../../domain/ledger/holder.js";
+import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
 import { viewOf } from "../../domain/ledger/view.js";
 import type { Problem } from "../../domain/problem.js";
 import { renderApplyReport, type ApplyResult } from "../../domain/render/apply-report.js";
@@ -8,77 +10,87 @@ import { JOB_SUMMARY_BYTES, renderComment } from "../../domain/render/comment.js
 import { explain } from "../../domain/render/refusals.js";
 import { explainVerdict } from "../../domain/render/verdict.js";
 import { verdictOf } from "../../domain/rules/gate.js";
+import { environmentOfScope } from "../../domain/rules/job-scope.js";
 import type { Done } from "../../domain/rules/outcome.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
+import { failureOf } from "../../domain/rules/result.js";
 import { names, sentence } from "../../domain/text/prose.js";
-import type { Services } from "../ports.js";
-import { pageOf } from "../sync/publish.js";
+import type { Ports, SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
+import { pageOf } from "../sync/reports.js";
 import { issueOf } from "../sync/threads.js";
-import type { Progress } from "./apply.js";
+import type { Applied } from "./apply-layers.js";
 import { ownStacks, type ResolvedChange } from "./resolved.js";
 
-/** Its history is for ever, so it gets planlock's own first line and none of what a program printed below that. */
-export const forTheLedger = ({ secrets }: Services, cause: string): string =>
-  secrets.scrubber.scrub(cause.split("\n", 1).join()).slice(0, 3000);
+/** The ledger's history is for ever, so it gets planlock's own first line and none of a program's output below that. */
+export const forTheLedger = ({ scrubber }: Ports<"scrubber">, cause: string): string =>
+  scrubber.scrub(cause.split("\n", 1).join()).slice(0, 3000);
 
-/** As the ledger keeps them. A remedy that is written for a pull request would mislead on an issue. */
-export const causesOf = (s: Services, reasons: Refusal[]): Problem[] =>
-  reasons.slice(0, 20).map((reason) => ({
-    cause: forTheLedger(s, explain(reason).cause),
-    remedy: reason.kind === "problem" ? reason.problem.remedy : "",
+/** Refusals as the ledger keeps them. A remedy that is written for a pull request would mislead on an issue. */
+export const causesOf = (s: Ports<"scrubber">, refusals: Refusal[]): Problem[] =>
+  refusals.slice(0, 20).map((refusal) => ({
+    cause: forTheLedger(s, explain(refusal).cause),
+    remedy: refusal.kind === "problem" ? refusal.problem.remedy : undefined,
   }));
 
 /** Whether this is one of several jobs, and has done all that it can. */
-async function isLeftToOthers(s: Services, change: ResolvedChange): Promise<boolean> {
-  if (!s.share || change.survey.problem) return false;
+async function isLeftToOthers(s: Ports<"jobScope" | "ledger" | "now">, change: ResolvedChange): Promise<boolean> {
+  if (!s.jobScope || change.problem) return false;
   const own = ownStacks(s, change);
-  return statusesOf(await s.books.current(), change.holder, s.now()).every(
-    ({ entry, status }) => !own.includes(entry.name) || isSettled(status) || "on" in status,
+  return statusesOf(await s.ledger.current(), change.holder, s.now()).every(
+    ({ record, status }) => !own.includes(record.name) || isSettled(status) || waitsForOthers(status),
   );
 }
 
-/** Closes a holder's change if all of it is applied. Otherwise an issue says what is outstanding. */
+/** Closes a change if all of it is applied. Otherwise an issue says what is outstanding. */
 export async function reportOutstanding(
-  s: Services,
+  s: SyncPorts & Ports<"jobScope">,
   change: ResolvedChange,
-  { results, reasons }: Progress,
+  { results, refusals }: Applied,
 ): Promise<void> {
-  const { holder, survey } = change;
-  const ledger = await s.books.current();
-  // What belongs to another job is not outstanding yet.
-  const outstanding = (await isLeftToOthers(s, change)) ? undefined : causesOf(s, reasons);
-  const environment = s.share && "environment" in s.share ? s.share.environment : undefined;
-  await s.books.commit({ kind: "delivered", holder, outstanding, environment });
+  const { holder, head } = change;
+  const sources = sourcePullsOf(await s.ledger.current(), holder);
+  // Another job's stacks are not outstanding yet.
+  const outstanding = (await isLeftToOthers(s, change)) ? undefined : causesOf(s, refusals);
+  await s.ledger.commit({ kind: "concluded", holder, outstanding, environment: environmentOfScope(s.jobScope) });
   await reconcile(s, holder);
 
-  const report = renderApplyReport(results, [], s.runUrl(s.job.run));
+  const report = renderApplyReport(results, [], s.links.log);
   if (!report) return;
   const issue = results.some(({ failure }) => failure) ? await issueOf(s, holder) : undefined;
-  const threads = issue ? [issue.number] : sourcePullsOf(ledger, holder).flatMap(([source]) => pullOf(source) ?? []);
-  for (const thread of threads) await s.comments.reply(thread, `${s.job.run}-${s.job.attempt}-${survey.head}`, report);
+  for (const thread of issue ? [issue.number] : sources.map(([source]) => numberOf(source)))
+    await s.comments.reply(thread, `${s.job.run}-${s.job.attempt}-${head}`, report);
 }
 
-/** The result of a run that worked for a holder that is no pull request. */
-export async function sumUp(
-  s: Services,
+/** The result of a run that left a change outstanding. Undefined if nothing is. */
+export async function resultIfOutstanding(
+  s: Ports<"artifacts" | "cancel" | "ledger" | "links" | "notes" | "now" | "scrubber">,
   holder: Holder,
   results: ApplyResult[],
-  change?: ResolvedChange,
+): Promise<Done | undefined> {
+  const view = viewOf(await s.ledger.current(), holder, s.now());
+  if (view?.state !== "open" || !hasIssue(view) || !view.outstanding) return undefined;
+  return {
+    result: failureOf(results, s.cancel.aborted) ?? (view.wait ? "waiting" : "outstanding"),
+    summary: [...view.outstanding, explainVerdict(verdictOf(view), view)].map(sentence).join(" "),
+    page: renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES),
+  };
+}
+
+export const NOTHING_LEFT: Done = { result: "no-changes", summary: "Nothing is left for this job to apply." };
+
+/** The result of a run that applied a merge, or worked on the issue of a merge or a train. */
+export async function sumUp(
+  s: Ports<"artifacts" | "cancel" | "jobScope" | "ledger" | "links" | "notes" | "now" | "scrubber">,
+  change: ResolvedChange,
+  results: ApplyResult[],
 ): Promise<Done> {
-  const view = viewOf(await s.books.current(), holder, s.now());
+  // A job that failed for a later environment's sake would keep that environment's job from starting.
+  const outstanding = (await isLeftToOthers(s, change))
+    ? undefined
+    : await resultIfOutstanding(s, change.holder, results);
   const applied = [...new Set(results.flatMap(({ stack, failure }) => (failure ? [] : stack)))];
-  // A job that failed for a later environment's sake would keep that one's job from starting.
-  if (view?.state !== "open" || !view.outstanding || (change && (await isLeftToOthers(s, change)))) {
-    return applied.length > 0
-      ? { result: "applied", summary: `Applied: ${names(applied)}.` }
-      : { result: "no-changes", summary: "Nothing is left for this job to apply." };
-  }
-  const summary = [...view.outstanding, explainVerdict(verdictOf(view), view)]
-    .map((problem) => sentence(problem).trim())
-    .join(" ");
-  const page = renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES);
-  if (s.cancel.aborted) return { result: "interrupted", summary, page };
-  if (results.some(({ failure }) => failure)) return { result: "apply-failed", summary, page };
-  return { result: view.wait ? "waiting" : "outstanding", summary, page };
+  return (
+    outstanding ?? (applied.length > 0 ? { result: "applied", summary: `Applied: ${names(applied)}.` } : NOTHING_LEFT)
+  );
 }

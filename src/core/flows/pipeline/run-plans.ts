@@ -1,106 +1,83 @@
-import type { PlanRecord, StackRecord } from "../../domain/ledger/change.js";
+import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
-import { ownerOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
-import { waiterOf } from "../../domain/ledger/locks.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
+import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import type { StackResult } from "../../domain/plan/results.js";
-import { describeCounts } from "../../domain/render/plan.js";
+import { describeCounts } from "../../domain/render/plan-counts.js";
 import { describeQuorum } from "../../domain/render/refusals.js";
 import { requirementsOf } from "../../domain/rules/requirements.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { fileNameOf } from "../engine/file-name.js";
-import { withHooks } from "../engine/hooks.js";
-import { batchesOf, sideBySide, upstreamFirst } from "../engine/side-by-side.js";
 import { variablesOf } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
-import { checkStack, planStack, prepareStack, type PlannedStack, type PlanTask } from "../stack-plan/plan-stack.js";
-import { inTurnAtArchives } from "../stack-plan/shared-archives.js";
+import type { EnginePorts, Ports } from "../ports.js";
+import type { PlanTask } from "../stack-plan/plan-stack.js";
+import { planStacks, type Planned } from "../stack-plan/plan-stacks.js";
 import { annotate } from "./annotate.js";
 import { undoneDrift } from "./drift-warning.js";
+import { ownersFor } from "./evidence.js";
 import type { ResolvedChange } from "./resolved.js";
-import { ownersFor } from "./review.js";
 
-type Order = PlanTask & { entry: StackRecord };
-type Done = Order & PlannedStack & { took: number };
+type Task = PlanTask & { record: StackRecord };
 
-/** Called once, between the first stacks' checks and their plans. It gives the ledger on which the plans rest. */
-export type AfterChecks = (passed: boolean) => Promise<Ledger>;
+export interface Plans {
+  results: PlanResult[];
+  /** Whether the first stacks passed their checks. Later ones share a directory with these, or come from another tree. */
+  passedChecks: boolean;
+}
 
-/** Checks, plans, seals and uploads. It only reads the ledger. */
+/**
+ * Checks, plans, seals and uploads. It only reads the ledger. `onceChecked` runs between the first stacks' checks and
+ * their plans, if those checks pass.
+ */
 export async function runPlans(
-  s: Services,
+  s: EnginePorts & Ports<"defaultCommit" | "issues" | "ledger" | "now">,
   change: ResolvedChange,
-  entries: StackRecord[],
-  afterChecks: AfterChecks,
-): Promise<PlanResult[]> {
-  let begun: Promise<Ledger> | undefined;
-  const begin = (passed: boolean) => (begun ??= afterChecks(passed));
-  const orders = ordersFor(change, await s.books.current(), entries);
+  records: StackRecord[],
+  onceChecked?: () => Promise<void>,
+): Promise<Plans> {
+  // The plans rest on the ledger as it is when the first of them begins.
+  let begun: { ledger: Ledger; passedChecks: boolean } | undefined;
+  const begin = async (passedChecks: boolean) => {
+    if (!begun && passedChecks) await onceChecked?.();
+    return (begun ??= { ledger: await s.ledger.current(), passedChecks });
+  };
+  const afterChecks = async (passed: boolean) => {
+    const { ledger } = await begin(passed);
+    return whySpeculative(ledger, change.holder, change.details, s.keys !== undefined) ? undefined : s.keys;
+  };
 
-  const done: Done[] = [];
-  for (const group of groupBy(orders, ({ tree }) => [tree.commit]).values()) {
-    done.push(...(await planTree(s, change, group, begin)));
+  const tasks = tasksFor(change, await s.ledger.current(), records);
+  const done: Planned<Task>[] = [];
+  for (const group of groupBy(tasks, ({ tree }) => [tree.commit]).values()) {
+    const progress = { done: done.length, of: tasks.length };
+    const { planned, notes } = await planStacks(s, group, {
+      afterChecks,
+      progress,
+      describe: ({ result }) => progressOf(result),
+    });
+    planned[0]?.result.notes.push(...notes);
+    done.push(...planned);
   }
+  for (const { stack, result } of done) result.warnings.push(...(await undoneDrift(s, change, stack.name, result)));
   await annotate(s, change, done);
-  return record(s, change, await begin(true), done);
+  const { ledger, passedChecks } = await begin(true);
+  return { results: await resultsOf(s, change, ledger, done), passedChecks };
 }
 
-function ordersFor(
-  { holder, survey, stacks, changedIn }: ResolvedChange,
-  ledger: Ledger,
-  entries: StackRecord[],
-): Order[] {
-  return entries.flatMap((entry) => {
-    const placed = stacks.get(entry.name);
-    const { flags = [], key, name } = entry;
-    const toCheck = pullOf(holder) === undefined ? undefined : changedIn(name);
-    const { head, base } = survey;
-    return placed ? { ...placed, entry, holder, head, base, flags, toCheck, ...pastOf(ledger, holder, key) } : [];
+function tasksFor(change: ResolvedChange, { states, locks }: Ledger, records: StackRecord[]): Task[] {
+  const { holder, head, base, details } = change;
+  return records.flatMap((record) => {
+    const { flags = [], key, name } = record;
+    const placed = change.stacks.get(name);
+    const { unsaved, lastApplyIncomplete } = states[key] ?? {};
+    const past = details.kind === "rollback" ? { undoes: locks[key]?.dirty?.applied ?? [] } : { lastApplyIncomplete };
+    const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
+    const findsDrift = details.kind === "drift";
+    return placed ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, ...past } : [];
   });
-}
-
-function pastOf(
-  { states, locks }: Ledger,
-  holder: Holder,
-  key: string,
-): Pick<PlanTask, "unsaved" | "unproven" | "undoes"> {
-  const { unsaved, unproven } = states[key] ?? {};
-  return ownerOf(holder) === holder ? { unsaved, unproven } : { unsaved, undoes: locks[key]?.dirty?.applied ?? [] };
-}
-
-async function planTree(s: Services, change: ResolvedChange, orders: Order[], begin: AfterChecks): Promise<Done[]> {
-  if (!orders[0]) return [];
-  const { done, hooks } = await withHooks(s, orders[0].tree, "plan", async (hooks) => {
-    const done: Done[] = [];
-    for (const batch of batchesOf(orders)) {
-      if (s.cancel.aborted) break;
-      const prepare = async (order: Order) => {
-        const start = s.now();
-        return { ...order, ...(await prepareStack(s, order, hooks)), took: s.now() - start };
-      };
-      const prepared = await sideBySide(s, batch, prepare);
-      await sideBySide(s, prepared, (stack) => checkStack(s, stack));
-      const ledger = await begin(prepared.every(({ session }) => !session.steps.failure));
-
-      await upstreamFirst(s, prepared, async (order) => {
-        const start = s.now();
-        const keys = whySpeculative(s, change, ledger) ? undefined : s.keys;
-        const planned = await inTurnAtArchives(s.workspace.root, order.stack, () => planStack(s, order, keys));
-        planned.result.warnings.push(...(await undoneDrift(s, change, order.stack.name, planned.result)));
-        done.push({ ...order, ...planned, took: order.took + s.now() - start });
-        s.log.info(`[${done.length}/${orders.length}] ${order.stack.name}: ${progressOf(planned.result)}`);
-      });
-      await sideBySide(s, prepared, ({ session }) => session.tidy());
-    }
-    return { done, failed: done.some(({ result }) => result.failure) };
-  });
-  s.carrier.plansEnded();
-  done[0]?.result.notes.push(...hooks.notes);
-  for (const { result } of done) result.failure ??= hooks.failure;
-  return done;
 }
 
 function progressOf(result: StackResult): string {
@@ -109,60 +86,60 @@ function progressOf(result: StackResult): string {
   return outcome === "empty" ? "no changes" : "failed";
 }
 
-function whySpeculative(s: Services, { facts, holder }: ResolvedChange, ledger: Ledger): PlanRecord["speculative"] {
-  if (!s.keys) return "no-key";
-  if (facts.mode) return "on-merge";
-  if (facts.draft) return "draft";
-  return waiterOf(ledger, holder) && "waiting";
-}
-
 function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
   if (failure || !report) return "errored";
   return report.summary.hasChanges ? "changes" : "empty";
 }
 
-async function record(s: Services, change: ResolvedChange, ledger: Ledger, done: Done[]): Promise<PlanResult[]> {
+async function resultsOf(
+  s: Ports<"artifacts" | "defaultCommit" | "env" | "keys" | "now" | "rules" | "workspace">,
+  change: ResolvedChange,
+  ledger: Ledger,
+  done: Planned<Task>[],
+): Promise<PlanResult[]> {
   const [stored, owned] = await Promise.all([store(s, done), ownersFor(s, change)]);
-  const { head, base } = change.survey;
+  const { holder, head, base, details } = change;
   const common = {
     head,
     base,
-    vouches: head,
+    freshAtHead: head,
     variables: s.keys?.digest(variablesOf(s)),
     expires: s.now() + s.rules.plan.max_age,
   };
 
-  return done.map(({ entry, stack, result, identity, restored, summary, volatile, took }) => {
+  return done.map(({ record, stack, result, identity, restored, summary, volatile, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
-    const needs = requirementsOf(s.rules, stack, report?.summary.counts, owned(entry.name)).quorums.map(describeQuorum);
-    const shown = entry.shown?.fingerprint ?? ledger.drift?.[change.holder]?.found?.fingerprint;
+    const needs = requirementsOf(s.rules, stack, report?.summary.counts, owned(record.name)).quorums.map(
+      describeQuorum,
+    );
+    const shown = record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint;
     const plan: PlanRecord = {
-      ...{ ...common, ...stored(entry.name), outcome, identity, inputs: entry.inputs },
-      counters: countersOf(ledger, entry),
+      ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },
+      counters: countersOf(ledger, record),
       counts: report?.summary.counts,
       summary,
       fingerprint: digestToRecord(report?.fingerprint, shown),
-      speculative: outcome === "changes" ? whySpeculative(s, change, ledger) : undefined,
+      speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,
       needs: needs.join() === describeQuorum({ count: 1, from: [] }) ? undefined : [...new Set(needs)].slice(0, 6),
     };
-    return { stack: entry.name, plan, restored, took };
+    return { stack: record.name, plan, restored, took };
   });
 }
 
 /** Reports go in an artifact of their own, which any run can afford to fetch for the comment. */
 async function store(
-  s: Services,
-  done: Done[],
+  s: Ports<"artifacts">,
+  done: Planned<Task>[],
 ): Promise<(name: string) => { report: StoredFile; bundle?: StoredFile }> {
   const reports = new Map<string, Buffer>();
   const bundles = new Map<string, Buffer>();
-  for (const { entry, result, sealed } of done) {
-    reports.set(`${fileNameOf(entry.name)}.json`, Buffer.from(JSON.stringify(result)));
-    if (sealed && !result.failure) bundles.set(`${fileNameOf(entry.name)}.sealed`, sealed);
+  for (const { record, result, sealed } of done) {
+    reports.set(`${fileNameOf(record.name)}.json`, Buffer.from(JSON.stringify(result)));
+    if (sealed && !result.failure) bundles.set(`${fileNameOf(record.name)}.sealed`, sealed);
   }
   const report = await s.artifacts.store("reports", reports);
   const bundle = await s.artifacts.store("plans", bundles);

@@ -11,13 +11,15 @@ import { commandFor, quote } from "../../domain/text/prose.js";
 import type { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import type { Opened } from "./open-plan.js";
 import { enterPlannedWorkspace } from "./planned-workspace.js";
 
+class BackendLocked extends ProgramFailed {}
+
 /** Applies a claimed plan, and says how far it got. */
 export async function applyStack(
-  s: Services,
+  s: Ports<"artifacts" | "cancel" | "log" | "rules" | "runner">,
   keys: Keyring,
   { session, bundle, summary, rest, variables, hasChecks }: Opened,
   hooksFollow: boolean,
@@ -40,7 +42,7 @@ export async function applyStack(
       await enterPlannedWorkspace(session, options.env);
       session.flush("Apply");
       // Again, because a build step that has just run need not give the bytes that were planned.
-      const { code, stderr } = await s.carrier.withFiles(bundle.files, engine.workDir, () =>
+      const { code, stderr } = await s.runner.carrier.withFiles(bundle.files, engine.workDir, () =>
         engine.apply(session.planFile, options, { lockTimeout: s.rules.apply.lock_timeout, variables, onLine: stream }),
       );
       const failed = code !== 0 || !hasCompleted(events);
@@ -64,6 +66,7 @@ export async function applyStack(
     progress: applyProgress(events, summary, shell.scrubber),
     unsaved: erroredState && (await rescue(s, keys, stack.name, erroredState)),
     failure,
+    backendLocked: steps.failedWith(BackendLocked),
     notes,
     failedChecks: shell.addressesOnly ? failing.map(withoutMessages) : failing,
     outputs,
@@ -79,7 +82,7 @@ function applyError(stack: string, errors: string): UserError {
       "Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
     );
   }
-  return new ProgramFailed(
+  return new BackendLocked(
     `The backend's own lock ${quote(lock)} stayed held, so nothing was changed.`,
     errors,
     `If its owner is gone, a maintainer comments ${commandFor("unlock-state", [stack, lock], "--reason WHY")}. Then comment \`planlock plan\`.`,
@@ -87,7 +90,7 @@ function applyError(stack: string, errors: string): UserError {
 }
 
 /** The runner is about to go, and with it the only record of what the apply did. */
-async function rescue(s: Services, keys: Keyring, stack: string, state: Buffer): Promise<Unsaved> {
+async function rescue(s: Ports<"artifacts" | "log">, keys: Keyring, stack: string, state: Buffer): Promise<Unsaved> {
   const sealed = keys.seal("state", state);
   const version = versionOfState(state.toString()) ?? { lineage: "", serial: 0 };
   const file = `${fileNameOf(stack)}.errored.sealed`;

@@ -3,15 +3,15 @@ import type { ApplyVariables } from "../../adapters/engine/engine.js";
 import { unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Step } from "../../domain/config/schema.js";
-import type { PlanRecord } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import type { PlanRecord } from "../../domain/ledger/stack-record.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
 import { answersTo, fingerprint } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
-import { summarise, type PlanSummary } from "../../domain/plan/summary.js";
+import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { names, quote } from "../../domain/text/prose.js";
@@ -19,7 +19,7 @@ import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { judgePolicies } from "../stack-plan/policies.js";
 import { assertSameSources } from "./fetched-sources.js";
 import { assertEphemeralGiven, variablesForApply } from "./planned-variables.js";
@@ -65,7 +65,7 @@ export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
 
 /** Does all that can fail before the plan is claimed. Any failure is left in the session's steps. */
 export async function openPlan(
-  s: Services,
+  s: Ports<"artifacts" | "env" | "log" | "rules" | "runner" | "workspace">,
   keys: Keyring,
   { stack, tree, holder, plan, flags, breakGlass }: Opening,
   hooks: Steps,
@@ -83,7 +83,7 @@ export async function openPlan(
     const bundle = unpackBundle(keys.unseal(retrieved.data).data);
     const { root } = s.workspace;
     assertMadeFor(bundle.manifest, {
-      repository: s.slug,
+      repository: s.runner.slug,
       holder,
       stack: stack.name,
       head: plan.head,
@@ -94,7 +94,7 @@ export async function openPlan(
     await writeFile(session.planFile, bundle.plan);
     // `init` may need these, and the others go where it leaves room for them.
     const early = bundle.files.filter(({ from }) => from !== "engine");
-    await s.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
+    await s.runner.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
     session.plannedWith = { engine: bundle.manifest.engine, varFiles: bundle.manifest.making?.varFiles };
     found.bundle = bundle;
   });
@@ -118,12 +118,13 @@ export async function openPlan(
     const remade = whyRemake(bundle.manifest, await engine.backend());
 
     // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
-    const { shown, json, context } = await s.carrier.withFiles(bundle.files, engine.workDir, async () => {
+    const { shown, json, context } = await s.runner.carrier.withFiles(bundle.files, engine.workDir, async () => {
       const { plan: shown, json } = remade ? await remakePlan(session, bundle.manifest, variables, remade) : original;
       return { shown, json, context: await fingerprintContext(s, session, where, flags) };
     });
     const saved = withRefreshAsChanges(shown, flags);
     const summary = summarise(saved, shell.scrubber);
+    shell.scrubber.spare(publicNamesIn(summary));
     const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
     // Nobody reviews a sandbox's plan, so its values may be new ones.
     const isSame = answersTo(print, plan.fingerprint) || (remade !== undefined && stack.sandbox !== undefined);

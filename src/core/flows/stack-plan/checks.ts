@@ -6,7 +6,7 @@ import type { Finished } from "../../adapters/process.js";
 import { testFilesOf } from "../../domain/plan/source-lines.js";
 import { names } from "../../domain/text/prose.js";
 import type { StackSession } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 function assertPassed(check: string, { code, stdout, stderr }: Finished): void {
   if (code !== 0) throw new ProgramFailed(`The check \`${check}\` failed.`, stdout.toString() + stderr);
@@ -14,7 +14,7 @@ function assertPassed(check: string, { code, stdout, stderr }: Finished): void {
 
 /** Checks an initialised stack, and throws at the first failure. Returns warnings. */
 export async function runChecks(
-  s: Services,
+  s: Ports<"rules" | "workspace">,
   session: StackSession,
   commit: string,
   changed: string[],
@@ -36,14 +36,18 @@ export async function runChecks(
 }
 
 /** The file of that name in `dir`, or else in the closest directory above it. */
-function nearest(name: string, s: Services, dir: string): string | undefined {
+function nearest(name: string, s: Ports<"workspace">, dir: string): string | undefined {
   const path = join(s.workspace.root, dir, name);
   if (existsSync(path)) return path;
   return dir === "." ? undefined : nearest(name, s, dirname(dir));
 }
 
 /** Only what the pull request touches, so that adopting planlock blocks nobody over old files. */
-async function checkFormat({ workspace: { root } }: Services, session: StackSession, changed: string[]): Promise<void> {
+async function checkFormat(
+  { workspace: { root } }: Ports<"workspace">,
+  session: StackSession,
+  changed: string[],
+): Promise<void> {
   const engine = await session.engine();
   const formattable = engine.name === "tofu" ? /\.(tf|tofu|tfvars)$/ : /\.(tf|tfvars)$/;
   const files = changed.filter((path) => formattable.test(path) && existsSync(join(root, path)));
@@ -60,7 +64,7 @@ async function checkFormat({ workspace: { root } }: Services, session: StackSess
   );
 }
 
-async function runTests(s: Services, session: StackSession, commit: string): Promise<string[]> {
+async function runTests(s: Ports<"rules" | "workspace">, session: StackSession, commit: string): Promise<string[]> {
   const { test, test_files: named } = s.rules.checks;
   const { dir } = session.stack;
   const files = await inspectTree(s.workspace.git, commit, (tree) => testFilesOf(tree, dir));

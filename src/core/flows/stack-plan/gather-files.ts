@@ -9,7 +9,7 @@ import { fateOf, type Mentions } from "../../domain/plan/named-files.js";
 import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 const LOCK_FILE = ".terraform.lock.hcl";
 
@@ -20,7 +20,7 @@ const WHY_NOT = {
 
 /** The files that travel with a plan: no commit has them, and the apply may run on another machine. */
 export async function gatherFiles(
-  s: Services,
+  s: Ports<"runner" | "workspace">,
   session: StackSession,
   mentions: Mentions,
   planRan: Span,
@@ -34,7 +34,7 @@ export async function gatherFiles(
     ...(await session.writtenUnseen()).map((path) => ({ from: "engine", path }) as const),
   ];
 
-  const folders = s.carrier.foldersOf(workDir);
+  const folders = s.runner.carrier.foldersOf(workDir);
   for (const file of await namedFiles(mentions.all, folders, performance.timeOrigin, planRan)) {
     const fate = fateOf(file, mentions, folders);
     if (fate.kind === "refuse") {
@@ -51,12 +51,12 @@ export async function gatherFiles(
   }
 
   const files: CarriedFile[] = [];
-  for (const [path, place] of new Map(places.map((place) => [s.carrier.pathOf(place, workDir), place]))) {
+  for (const [path, place] of new Map(places.map((place) => [s.runner.carrier.pathOf(place, workDir), place]))) {
     const file = await readCarried(place, path);
     if (file) files.push(file);
   }
   await assertArchivesKept(mentions, workDir);
-  s.carrier.planned(files);
+  s.runner.carrier.planned(files);
   const lockFile = await readCarried({ from: "workspace", path: join(stack.dir, LOCK_FILE) }, join(workDir, LOCK_FILE));
   return lockFile ? [...files, lockFile] : files;
 }

@@ -4,12 +4,12 @@ import { fetchedUnit } from "../../adapters/engine/fetched.js";
 import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
 import { digestOf } from "../../domain/digest.js";
 import type { Mocked } from "../../domain/engine/mocks.js";
-import { changeIdOf, type Holder } from "../../domain/ledger/holder.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
 import { buildReport, digestOfChanges, type PlanReport } from "../../domain/plan/report.js";
 import type { RollbackVerdict } from "../../domain/plan/rollback.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
+import { publicNamesIn } from "../../domain/plan/summary.js";
 import { canMove } from "../../domain/plan/warnings.js";
 import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
@@ -17,7 +17,7 @@ import { fingerprintContext } from "../engine/fingerprint-context.js";
 import { configsReadBy, mockedBy } from "../engine/mock-outputs.js";
 import { assertInSandbox, assertPlannedInSandbox } from "../engine/sandbox-session.js";
 import type { StackSession, StateLocation } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { judgePolicies } from "./policies.js";
 import type { Sealable } from "./seal-plan.js";
 import { assertRanHere, assertWhole, assertWholeBefore } from "./whole-plan.js";
@@ -34,17 +34,17 @@ export interface Made extends Sealable {
   unpinned: boolean;
 }
 
-interface Order {
+interface PlanCall {
   session: StackSession;
-  holder: Holder;
+  findsDrift?: boolean;
   deleted: boolean;
   flags: string[];
 }
 
 /** Runs the engine's plan, and reads it. */
 export async function makePlan(
-  s: Services,
-  { session, holder, deleted, flags }: Order,
+  s: Ports<"keys" | "rules" | "runner" | "workspace">,
+  { session, findsDrift, deleted, flags }: PlanCall,
   where: StateLocation,
   options: StepOptions,
 ): Promise<Made> {
@@ -64,7 +64,7 @@ export async function makePlan(
   if (source) fetched[source] = await fetchedUnit(engine.workDir, shell.cwd, source);
 
   // Only a refresh can see drift, whatever the team's plans are given.
-  const args = [...options.args, ...asked, ...(changeIdOf(holder).kind === "drift" ? ["-refresh=true"] : [])];
+  const args = [...options.args, ...asked, ...(findsDrift ? ["-refresh=true"] : [])];
   const ran = await engine.plan(planFile, { ...options, args: [...session.varFiles, ...args] });
   const { code, stdout, stderr } = ran;
   session.keepSecretVariables(ran.args);
@@ -82,6 +82,7 @@ export async function makePlan(
   const reviewed = withRefreshAsChanges(plan, flags);
   const report = buildReport(reviewed, stdout.toString(), shell.scrubber, keyed);
   const { scrubber, addressesOnly } = shell;
+  scrubber.spare(publicNamesIn(report.summary));
   const drift = driftIn(reviewed, { scrubber, addressesOnly, refreshOnly: flags.includes(REFRESH_ONLY) });
   if (report.summary.unsupported.length > 0) {
     throw new UserError(

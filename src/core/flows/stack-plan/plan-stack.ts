@@ -14,7 +14,7 @@ import { UserError } from "../../domain/user-error.js";
 import { restsOnMocks } from "../engine/mock-outputs.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { runChecks } from "./checks.js";
 import { makePlan, type Made } from "./make-plan.js";
 import { verdictOn } from "./rollback-verdict.js";
@@ -25,10 +25,12 @@ export interface PlanTask extends StackAtCommit {
   head: string;
   base: string;
   flags: string[];
-  /** The changed files that it reads. Absent where the code is merged, and past its checks. */
+  /** The changed files that the stack reads. Absent where the code is merged, and past its checks. */
   toCheck?: string[];
+  /** The plan must refresh, whatever the team's arguments say. */
+  findsDrift?: boolean;
   unsaved?: Unsaved;
-  unproven?: boolean;
+  lastApplyIncomplete?: boolean;
   /** For a rollback: the plans whose applies it is to undo. */
   undoes?: StoredFile[];
 }
@@ -50,21 +52,32 @@ export interface PlannedStack {
 
 const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
 
-export async function prepareStack(s: Services, order: PlanTask, hooks: Steps): Promise<Prepared> {
-  const { stack } = order;
-  const session = await StackSession.open(s, order, "plan", hooks);
-  await session.steps.attempt(() => s.workspace.assertComplete(order));
+export async function prepareStack(
+  s: Ports<"env" | "log" | "rules" | "runner" | "workspace">,
+  task: PlanTask,
+  hooks: Steps,
+): Promise<Prepared> {
+  const { stack } = task;
+  const session = await StackSession.open(s, task, "plan", hooks);
+  await session.steps.attempt(() => s.workspace.assertComplete(task));
   await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
-  return { ...order, session, warnings: [] };
+  return { ...task, session, warnings: [] };
 }
 
-export async function checkStack(s: Services, { session, tree, toCheck, deleted, warnings }: Prepared): Promise<void> {
+export async function checkStack(
+  s: Ports<"rules" | "workspace">,
+  { session, tree, toCheck, deleted, warnings }: Prepared,
+): Promise<void> {
   if (!toCheck || deleted) return;
   await session.steps.attempt(async () => void warnings.push(...(await runChecks(s, session, tree.commit, toCheck))));
 }
 
 /** Without `sealWith` the plan is speculative. */
-export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyring): Promise<PlannedStack> {
+export async function planStack(
+  s: Ports<"artifacts" | "keys" | "rules" | "runner" | "workspace">,
+  prepared: Prepared,
+  sealWith?: Keyring,
+): Promise<PlannedStack> {
   const { session, stack, unsaved, warnings } = prepared;
   const planned: Pick<PlannedStack, "identity" | "restored" | "sealed"> & { made?: Made } = { restored: false };
 
@@ -107,10 +120,10 @@ export async function planStack(s: Services, prepared: Prepared, sealWith?: Keyr
   };
 }
 
-/** An empty plan is not always the end of the matter. */
+/** An empty plan still needs an apply if it is an unsafe rollback, or if the last apply left steps undone. */
 async function weighPast(
-  s: Services,
-  { session, stack, deleted, unproven, undoes, warnings }: Prepared,
+  s: Ports<"artifacts" | "keys">,
+  { session, stack, deleted, lastApplyIncomplete, undoes, warnings }: Prepared,
   made: Made,
 ): Promise<void> {
   const { summary } = made.report;
@@ -121,7 +134,7 @@ async function weighPast(
   const afterApply = stack.steps.apply.slice(stack.steps.apply.findIndex(({ type }) => type === "apply"));
   if (
     !summary.hasChanges &&
-    unproven &&
+    lastApplyIncomplete &&
     !deleted &&
     afterApply.some((step) => step.type === "run" && step.run_on !== "failure")
   ) {
@@ -146,6 +159,5 @@ async function warningsOf({ session, stack, tree }: Prepared, { plan, unpinned }
 async function assertRestored(session: StackSession, unsaved: Unsaved): Promise<void> {
   const engine = await session.engine();
   if (hasCaughtUp(versionOfState(await engine.pullState()), unsaved)) return;
-  const { cause, remedy } = explainStatus({ kind: "unsaved", unsaved }, [session.stack.name]);
-  throw new UserError(cause, remedy);
+  throw UserError.of(explainStatus({ kind: "unsaved", unsaved }, [session.stack.name]));
 }

@@ -1,11 +1,11 @@
 import { matchesQuery, parseTagQuery } from "../../domain/config/tag-query.js";
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
 import type { StackSession } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 /** Undefined where no policy is for this stack. */
 export async function judgePolicies(
-  s: Services,
+  s: Ports<"rules" | "runner">,
   { stack, shell }: StackSession,
   planJson: string,
 ): Promise<PolicyVerdict | undefined> {
@@ -15,7 +15,7 @@ export async function judgePolicies(
   // A policy that protects what a sandbox holds must not orphan it.
   if (paths.size === 0 || stack.sandbox === "down") return undefined;
 
-  const { denials, warnings } = await s.conftest.judge(
+  const { denials, warnings } = await s.runner.conftest.judge(
     [...paths],
     s.rules.policies.map(({ path }) => path),
     planJson,

@@ -6,10 +6,10 @@ import { judgeRollback, type RollbackVerdict } from "../../domain/plan/rollback.
 import { secretsIn } from "../../domain/plan/secrets.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 export async function verdictOn(
-  s: Services,
+  s: Ports<"artifacts" | "keys">,
   session: StackSession,
   rollback: Plan,
   bundles: StoredFile[],
@@ -24,7 +24,7 @@ export async function verdictOn(
   return judgeRollback({ rollback, applied, stateList, recurring }, session.shell.scrubber);
 }
 
-async function planIn({ artifacts, keys }: Services, stored: StoredFile): Promise<Plan | undefined> {
+async function planIn({ artifacts, keys }: Ports<"artifacts" | "keys">, stored: StoredFile): Promise<Plan | undefined> {
   const retrieved = await artifacts.retrieve(stored);
   try {
     const json = keys && retrieved.kind === "found" ? unpackBundle(keys.unseal(retrieved.data).data).json : undefined;

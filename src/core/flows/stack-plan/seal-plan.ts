@@ -11,7 +11,7 @@ import type { Plan } from "../../domain/plan/json/parse.js";
 import { BUNDLE_FORMAT, type Making, type Manifest } from "../../domain/plan/manifest.js";
 import { mentionsIn } from "../../domain/plan/named-files.js";
 import type { StackSession, StateLocation } from "../engine/stack-session.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { gatherFiles } from "./gather-files.js";
 
 export interface Sealable extends Pick<Making, "args" | "fetched"> {
@@ -24,7 +24,7 @@ export interface Sealable extends Pick<Making, "args" | "fetched"> {
 type Origin = Pick<Manifest, "holder" | "head" | "base"> & { session: StackSession };
 
 export async function sealPlan(
-  s: Services,
+  s: Ports<"runner" | "workspace">,
   { session, holder, head, base }: Origin,
   made: Sealable,
   keys: Keyring,
@@ -36,7 +36,7 @@ export async function sealPlan(
   const files = await gatherFiles(s, session, mentions, made.ran.span);
   const manifest = {
     format: BUNDLE_FORMAT,
-    ...{ repository: s.slug, holder, stack: stack.name, head, base, inputs: stack.inputs },
+    ...{ repository: s.runner.slug, holder, stack: stack.name, head, base, inputs: stack.inputs },
     workspace: made.where.workspace,
     backend: made.where.backend,
     engine: `${engine.name} ${engine.version}`,

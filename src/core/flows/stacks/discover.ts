@@ -1,102 +1,70 @@
 import { changedPaths } from "../../adapters/git/trees.js";
-import type { PullRequest } from "../../adapters/github/pulls.js";
 import { checkDestination } from "../../domain/config/branches.js";
 import { listAffected, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
-import type { Scope } from "../../domain/ledger/change.js";
-import type { AffectedStacks, PullFacts } from "../../domain/ledger/events.js";
+import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
-import { heldFor, locksOf } from "../../domain/ledger/locks.js";
-import type { Dirty } from "../../domain/ledger/state.js";
+import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import type { Problem } from "../../domain/problem.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
-import { underHeldKeys } from "../../domain/stacks/held-keys.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
-import { findStacks } from "./find-stacks.js";
+import type { DiscoveryPorts, Ports } from "../ports.js";
+import { mergedTreeOf, treeAt, type Refs } from "./layouts.js";
 import { keepNote } from "./notes.js";
 
-/** One head of a pull request, on one tip of its base. */
-export interface Subject {
+/** One head of a change, on one commit of its base. */
+export interface Subject extends Refs {
   holder: Holder;
   head: string;
-  headRef: string;
   base: string;
-  baseRef: string;
-  scope: Scope;
 }
 
-export interface Discovered {
-  survey: AffectedStacks;
+export interface Discovered extends Subject, AffectedStacks {
   /** The affected stacks by name, each with the commit whose files it is planned from. */
   stacks: Map<string, StackAtCommit>;
-  /** The merged tree's, where there is one. */
+  /** The head merged into the base, where there is such a tree. */
   tree?: LayoutAtCommit;
+  /** The lock keys of all the stacks that the trees have, affected or not. */
   keysInUse: string[];
   /** The changed files that a stack reads, or used to read. */
   changedIn: (stack: string) => string[];
 }
 
-export const scopeOf = ({ inputs: { workingDirectory, workspace } }: Services): Scope => ({
-  workingDirectory,
-  workspace,
+/** Drops whatever else the caller's object has. */
+const subjectOf = ({ holder, head, headRef, base, baseRef, scope }: Subject): Subject => ({
+  holder,
+  head,
+  headRef,
+  base,
+  baseRef,
+  scope,
 });
 
-export const modeOf = ({ rules }: Services): PullFacts["mode"] =>
-  rules.mode === "before-merge" ? undefined : rules.mode;
-
-export const factsOf = (s: Services, { version, author, draft, headRef }: PullRequest, scope: Scope): PullFacts => ({
-  ...{ version, author, draft, headRef, scope },
-  mode: modeOf(s),
-});
-
-export async function layoutAt(
-  s: Services,
-  commit: string,
-  { baseRef, headRef, scope }: Omit<Subject, "base">,
-): Promise<Layout> {
-  const inputs = { ...s.inputs, workingDirectory: scope.workingDirectory, workspace: scope.workspace };
-  const { rules, defaultCommit } = s;
-  const branches = { base: baseRef, head: headRef };
-  const layout = await findStacks(s.workspace.git, commit, { rules, defaultCommit, inputs, branches });
-  if (!layout.stacks.some(({ keys }) => keys)) return layout;
-  const ledger = await s.books.current();
-  return underHeldKeys(layout, (key) => heldFor(ledger, key));
-}
-
-function blocked(
-  s: Services,
-  { holder, head, base, baseRef }: Subject,
-  { cause, remedy }: Problem,
-  stacks?: [],
-): Discovered {
+function blocked(s: Ports<"scrubber">, subject: Subject, { cause, remedy }: Problem, affected?: []): Discovered {
   const problem = { cause: s.scrubber.scrub(cause).slice(0, 3000), remedy };
-  return {
-    survey: { holder, head, base, baseRef, stacks, problem },
-    stacks: new Map(),
-    keysInUse: [],
-    changedIn: () => [],
-  };
+  return { ...subjectOf(subject), affected, problem, stacks: new Map(), keysInUse: [], changedIn: () => [] };
 }
 
-/** What keeps a survey from its answer is part of the answer. */
-export const orBlocked = (s: Services, subject: Subject, surveying: Promise<Discovered>): Promise<Discovered> =>
-  surveying.catch((error: unknown) => {
-    if (error instanceof UserError) return blocked(s, subject, { cause: error.message, remedy: error.remedy });
+/** A `UserError` becomes the change's `problem`, so that the gate can show it. */
+export const orBlocked = (
+  s: Ports<"scrubber">,
+  subject: Subject,
+  discovering: Promise<Discovered>,
+): Promise<Discovered> =>
+  discovering.catch((error: unknown) => {
+    if (error instanceof UserError) return blocked(s, subject, error.problem);
     throw error;
   });
 
-export const treeAt = async (s: Services, commit: string, subject: Omit<Subject, "base">): Promise<LayoutAtCommit> => ({
-  commit,
-  layout: await layoutAt(s, commit, subject),
-});
-
-/** Works out a pull request's stacks from git's objects. */
-export async function survey(s: Services, subject: Subject): Promise<Discovered> {
+/** Works out a pull request's affected stacks from git's objects. */
+export async function discoverStacks(
+  s: DiscoveryPorts & Ports<"defaultBranch">,
+  subject: Subject,
+): Promise<Discovered> {
   const destination = checkDestination(s.rules, {
     base: subject.baseRef,
     head: subject.headRef,
@@ -107,7 +75,7 @@ export async function survey(s: Services, subject: Subject): Promise<Discovered>
   return blocked(s, subject, { cause: destination.reason, remedy }, []);
 }
 
-async function discoverInMerge(s: Services, subject: Subject): Promise<Discovered> {
+async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Discovered> {
   const { head, base, baseRef } = subject;
   const merge = await s.workspace.merge(base, head);
   if (merge.kind === "conflict") {
@@ -131,12 +99,13 @@ export interface Trees {
   carried?: DirtyStack[];
 }
 
+/** The stacks that differ between two trees, and those that the holder has left dirty. */
 export async function compareTrees(
-  s: Services,
+  s: DiscoveryPorts,
   subject: Subject,
   { before, tree, deployed, carried = [] }: Trees,
 ): Promise<Discovered> {
-  const { holder, head, base, baseRef, scope } = subject;
+  const { holder, baseRef, scope } = subject;
   const all = [before, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
   if (all.length === 0 && scope.workingDirectory !== undefined) {
     throw new UserError(
@@ -151,11 +120,11 @@ export async function compareTrees(
   keepNote(s, subject, s.scrubber.scrub(noteOn(unseen)));
   const hiding = hidingInJob(unseen, tree.layout.stacks, s.env);
   if (hiding.length > 0) {
-    const { cause, remedy } = explainHiding(hiding, s.rules.source, scope.workingDirectory !== undefined);
+    const { cause, remedy = "" } = explainHiding(hiding, s.rules.source, scope.workingDirectory !== undefined);
     throw new UserError(cause, s.scrubber.scrub(remedy));
   }
 
-  const held = locksOf(await s.books.current(), holder).filter(([, { dirty }]) => dirty);
+  const held = dirtyLocksOf(await s.ledger.current(), holder);
   const halfway = held.filter(([key]) => isSwitchedOff(tree.layout, key)).map(([, { stack }]) => stack);
   if (halfway.length > 0) {
     throw new UserError(
@@ -175,7 +144,7 @@ export async function compareTrees(
   for (const [key, lock] of held) {
     if (!lock.dirty) continue;
     const builtFrom =
-      known.has(key) || lock.dirty.baseRef !== baseRef ? undefined : await treeOf(s, lock.dirty, subject);
+      known.has(key) || lock.dirty.baseRef !== baseRef ? undefined : await mergedTreeOf(s, lock.dirty, subject);
     kept.set(key, { ...kept.get(key), key, name: lock.stack, builtFrom });
   }
   const { affected: ordered, placed } = listAffected(before, tree, affected, [...kept.values()], deployed);
@@ -185,7 +154,8 @@ export async function compareTrees(
   const changedIn = (name: string) =>
     [...new Set(changed)].filter((path) => [before, tree].some(({ layout }) => layout.files.get(name)?.has(path)));
   return {
-    survey: { holder, head, base, baseRef, stacks: ordered },
+    ...subjectOf(subject),
+    affected: ordered,
     stacks: placed,
     tree,
     keysInUse: [...known],
@@ -195,13 +165,3 @@ export async function compareTrees(
 
 const isSwitchedOff = ({ stacks, excluded }: Layout, key: string): boolean =>
   excluded.some(({ lockKey }) => lockKey === key) && !stacks.some(({ lockKey }) => lockKey === key);
-
-/** The tree that built a stack which no branch has any more. */
-export async function treeOf(
-  s: Services,
-  { base, head }: Pick<Dirty, "base" | "head">,
-  subject: Omit<Subject, "base">,
-): Promise<LayoutAtCommit | undefined> {
-  const merge = (await s.workspace.fetchCommits(base, head)) ? await s.workspace.merge(base, head) : undefined;
-  return merge?.kind === "merged" ? treeAt(s, merge.commit, subject) : undefined;
-}

@@ -2,20 +2,23 @@ import { changedPaths } from "../../adapters/git/trees.js";
 import type { PullRequest } from "../../adapters/github/pulls.js";
 import { isDestination } from "../../domain/config/branches.js";
 import { inputsByKey, listAffected } from "../../domain/ledger/affected-stacks.js";
-import type { AffectedStack } from "../../domain/ledger/change.js";
-import { holderFor, holderOf } from "../../domain/ledger/holder.js";
+import { pullAt, pullModeOf } from "../../domain/ledger/change.js";
+import { holderOf, sandboxHolder } from "../../domain/ledger/holder.js";
+import type { AffectedStack } from "../../domain/ledger/stack-record.js";
+import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
-import { factsOf, layoutAt, scopeOf, type Subject } from "../stacks/discover.js";
+import type { LayoutPorts, Ports } from "../ports.js";
+import { layoutAt, scopeOf, type Refs } from "../stacks/layouts.js";
 import { recordedAsMerged } from "../stacks/recorded-inputs.js";
 
 /** Tells the ledger that a pull request is closed, and how its stacks now stand on the base. */
-export async function closePull(s: Services, pull: PullRequest): Promise<void> {
+export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">, pull: PullRequest): Promise<void> {
   const holder = holderOf(pull.number);
-  const { head, headRef, baseRef, mergeCommit, mergedBy = pull.author } = pull;
-  const { [holder]: known, [holderFor("sandbox", holder)]: sandbox } = (await s.books.current()).pulls;
+  const { version, author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
+  const ledger = await s.ledger.current();
+  const [known, sandbox] = [pullAt(ledger, holder), ledger.changes[sandboxHolder(pull.number)]];
   if (!known && !sandbox && !(mergeCommit && isDestination(s.rules, baseRef, s.defaultBranch))) return;
 
   const subject = { holder, head, headRef, baseRef, scope: known?.scope ?? scopeOf(s) };
@@ -27,7 +30,7 @@ export async function closePull(s: Services, pull: PullRequest): Promise<void> {
   // What was merged may be a head that planlock never saw.
   const changed = fetched && known?.head !== head ? await readable(changedBy(s, mergeCommit, subject)) : undefined;
   const before = known?.stacks ?? [];
-  const all = [...before, ...(changed ?? []).filter(({ name }) => !before.some((entry) => entry.name === name))];
+  const all = [...before, ...(changed ?? []).filter(({ name }) => !before.some((record) => record.name === name))];
 
   // Later merges answer for their own changes, so matching the merge commit is as good as matching the tip.
   const baseInputs = inputsByKey([atMerge, atTip].filter((layout) => layout !== undefined));
@@ -47,9 +50,9 @@ export async function closePull(s: Services, pull: PullRequest): Promise<void> {
       baseInputs: presence === "stranded" ? [] : [...baseInputs(key), ...same],
     };
   });
-  await s.books.commit({
+  await s.ledger.commit({
     kind: "closed",
-    ...{ ...subject, ...factsOf(s, pull, subject.scope), stacks },
+    ...{ ...subject, version, author, draft, mode: pullModeOf(s.rules.mode), affected: stacks },
     merge: mergeCommit === undefined ? undefined : { commit: mergeCommit, by: mergedBy },
     base: tip ?? known?.base ?? head,
     merged: pull.state === "merged",
@@ -58,16 +61,20 @@ export async function closePull(s: Services, pull: PullRequest): Promise<void> {
 }
 
 const mergedInputs = (layout: Layout | undefined, { name, key }: AffectedStack): string =>
-  layout?.stacks.find((stack) => stack.name === name && stack.lockKey === key)?.inputs ?? "";
+  layout?.stacks.find((stack) => stack.name === name && stack.lockKey === key)?.inputs ?? UNKNOWN_INPUTS;
 
-/** A broken configuration on the base must not keep clean locks from being released. What it hides stays dirty. */
+/** A broken configuration on the base must not keep clean locks from being released. A dirty stack that it hides stays dirty. */
 const readable = <T>(work: Promise<T>): Promise<T | undefined> =>
   work.catch((error: unknown) => {
     if (error instanceof UserError) return undefined;
     throw error;
   });
 
-async function changedBy(s: Services, mergeCommit: string, subject: Omit<Subject, "base">): Promise<AffectedStack[]> {
+async function changedBy(
+  s: LayoutPorts,
+  mergeCommit: string,
+  subject: Refs & { head: string },
+): Promise<AffectedStack[]> {
   const fork = await s.workspace.forkPoint(`${mergeCommit}^`, subject.head);
   const base = { commit: fork, layout: await layoutAt(s, fork, subject) };
   const tree = { commit: subject.head, layout: await layoutAt(s, subject.head, subject) };

@@ -1,32 +1,35 @@
+import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
-import { pullOf, type Holder } from "../../domain/ledger/holder.js";
-import type { Services } from "../ports.js";
-import { modeOf, survey } from "../stacks/discover.js";
+import type { Holder } from "../../domain/ledger/holder.js";
+import type { DiscoveryPorts, Ports } from "../ports.js";
+import { discoverStacks } from "../stacks/discover.js";
 
 const MOST_ROUNDS = 3;
 
-/** Surveys the open pull requests into a branch again on its tip, or just one of them, in one write. */
-export async function followBase(s: Services, branch: string, only?: Holder): Promise<void> {
-  const mode = modeOf(s);
+/** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
+export async function followBase(
+  s: DiscoveryPorts & Ports<"defaultBranch">,
+  branch: string,
+  only?: Holder,
+): Promise<void> {
+  const mode = pullModeOf(s.rules.mode);
   // A slower run may record an older tip after this one, so each run looks again after its own write.
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const base = await s.workspace.fetchTip(branch);
     if (base === undefined) return;
-    const behind = Object.entries((await s.books.current()).pulls).filter(
+    const behind = pullsIn(await s.ledger.current()).filter(
       ([holder, pull]) =>
         holder === (only ?? holder) &&
-        pullOf(holder) !== undefined &&
         pull.state === "open" &&
         pull.baseRef === branch &&
         (pull.base !== base || pull.mode !== mode),
     );
     if (behind.length === 0) return;
 
-    const surveys: AffectedStacks[] = [];
-    for (const [holder, { head, headRef, scope }] of behind) {
-      if (await s.workspace.fetchCommits(head))
-        surveys.push((await survey(s, { holder, head, headRef, base, baseRef: branch, scope })).survey);
+    const pulls: AffectedStacks[] = [];
+    for (const [holder, pull] of behind) {
+      if (await s.workspace.fetchCommits(pull.head)) pulls.push(await discoverStacks(s, { ...pull, holder, base }));
     }
-    await s.books.commit({ kind: "base-moved", surveys, mode });
+    await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }
 }

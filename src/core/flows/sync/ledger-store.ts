@@ -10,6 +10,7 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import { emptyLedger, type Ledger } from "../../domain/ledger/state.js";
 import { outdatedBy } from "../../domain/ledger/view.js";
 import { UserError } from "../../domain/user-error.js";
+import type { LedgerStore } from "../ports.js";
 
 const CONTENTION = {
   retries: Infinity,
@@ -26,7 +27,7 @@ class Unsure extends UserError {
 }
 
 /** Keeps the ledger: reads its tip, asks for a decision, and pushes the result until it is known to have landed. */
-export class LedgerStore {
+export class GitLedger implements LedgerStore {
   private latest: Ledger | undefined;
   private readonly outdated = new Set<Holder>();
 
@@ -36,7 +37,6 @@ export class LedgerStore {
     private readonly stamp: () => Omit<Stamp, "id">,
   ) {}
 
-  /** The newest state that this run has seen. */
   async current(): Promise<Ledger> {
     return this.latest ?? this.read();
   }
@@ -45,7 +45,6 @@ export class LedgerStore {
     return this.saw((await this.tip())?.ledger ?? emptyLedger());
   }
 
-  /** `by` is for what somebody other than this run's actor asked. */
   async commit(event: Event, by?: string): Promise<Decision> {
     const id = randomUUID().replaceAll("-", "").slice(0, 16);
     let decidedOn: Ledger | undefined;
@@ -70,7 +69,7 @@ export class LedgerStore {
       return this.landed(before, decision.ledger);
     };
 
-    // The tip has rarely moved since this run saw it, and a push that lands proves it. Anything else needs a read.
+    // The tip has rarely moved since this run saw it, and a push that lands proves that it has not. Any other outcome needs a read.
     if (this.latest && event.kind !== "rebuilt") {
       const guess = await attempt(this.ref.lastSeen()).catch((error: unknown) => {
         if (!(error instanceof Unsure)) throw error;
@@ -85,7 +84,6 @@ export class LedgerStore {
     });
   }
 
-  /** The pull requests whose gate or comment this run's commits have outdated since the last call. */
   takeOutdated(): Holder[] {
     const holders = [...this.outdated];
     this.outdated.clear();

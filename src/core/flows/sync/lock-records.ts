@@ -1,34 +1,36 @@
-import { recordSteps, unlocksAsked } from "../../domain/ledger/records.js";
+import { recordSteps, unlocksAsked } from "../../domain/ledger/lock-records.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { explain } from "../../domain/render/refusals.js";
 import { isAtLeast } from "../../domain/rules/access.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
 import { sentence } from "../../domain/text/prose.js";
 import { deniedTo } from "../access/permissions.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 
 /** Carries out the unlocks that closed records ask for, then makes the records match the ledger that it returns. */
-export async function keepLockRecords(s: Services): Promise<Ledger> {
+export async function keepLockRecords(
+  s: Ports<"defaultCommit" | "ledger" | "lockStore" | "repository" | "rules" | "teams">,
+): Promise<Ledger> {
   const records = await s.lockStore.list();
 
-  for (const record of unlocksAsked(await s.books.current(), records)) {
+  for (const record of unlocksAsked(await s.ledger.current(), records)) {
     const { holder, serial, closedBy } = record;
-    // Triage can close an issue.
+    // The triage role can close an issue, and may not unlock.
     let refusal: Refusal | undefined = { kind: "no-access", actor: closedBy, needs: "write" };
     if (isAtLeast(await s.repository.roleOf(closedBy), "write")) [refusal] = await deniedTo(s, closedBy, "unlock");
     if (!refusal) {
-      const decision = await s.books.commit({ kind: "unlocked", holder, record: serial }, closedBy);
+      const decision = await s.ledger.commit({ kind: "unlocked", holder, record: serial }, closedBy);
       refusal = decision.kind === "refused" ? decision.refusal : undefined;
     }
     if (refusal && refusal.kind !== "superseded")
       await s.lockStore.restore(record, `Still locked. ${sentence(explain(refusal))}`);
   }
 
-  const ledger = await s.books.current();
+  const ledger = await s.ledger.current();
   for (const step of recordSteps(ledger, records)) {
     if (step.kind === "retire") await s.lockStore.retire(step.record);
     else
-      await s.lockStore.show(step.holding, ledger.pulls[step.holding.holder]?.head ?? s.defaultCommit, step.outdated);
+      await s.lockStore.show(step.holding, ledger.changes[step.holding.holder]?.head ?? s.defaultCommit, step.outdated);
   }
   return ledger;
 }

@@ -1,12 +1,15 @@
-import { changeIdOf, pullOf, type ChangeId } from "../../domain/ledger/holder.js";
+import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
 import type { OutboxTask } from "../../domain/ledger/state.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { threadFor, unlessIssuesOff } from "./threads.js";
 
-/** Every errand can be done twice without harm, since a run may die before it records having done it. */
-export async function runTask(s: Services, { id, holder, task, run }: OutboxTask): Promise<void> {
+/** Every task can be done twice without harm, since a run may die before it records having done it. */
+export async function runTask(
+  s: Ports<"comments" | "defaultBranch" | "deployments" | "issues" | "links" | "runs">,
+  { id, holder, task, run }: OutboxTask,
+): Promise<void> {
   const pull = pullOf(holder);
   const reply = async (topic: string, text: string) => {
     const thread = await threadFor(s, holder);
@@ -17,37 +20,54 @@ export async function runTask(s: Services, { id, holder, task, run }: OutboxTask
   };
   switch (task.kind) {
     case "wake":
-      return task.next ? s.runs.dispatch("apply", pull, s.defaultBranch) : wake(s, changeIdOf(holder));
+      return task.next ? s.runs.dispatch("apply", pull, s.defaultBranch) : wake(s, holder);
     case "record-deployment":
-      return s.deployments.record(id, task, s.runUrl(task.run));
-    case "tell-rider":
+      return s.deployments.record(id, task, s.links.run(task.run));
+    case "tell-member":
     case "warn-idle":
     case "tell-requeued":
     case "tell-interrupted":
-      return reply(id, renderNotice(task, s.runUrl(run)));
+      return reply(id, renderNotice(task, s.links.run(run)));
     case "report-dirty":
-      return openIssue(`dirty-${pull ?? 0}`, renderIssue(task, holder));
+      return openIssue(`dirty-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-outstanding":
-      return openIssue(`outstanding-${pull ?? 0}`, renderIssue(task, holder));
+      return openIssue(`outstanding-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-forced":
       return openIssue(id, renderIssue(task, nameOf(holder)));
     case "resolve-dirty":
       return closeIssue(
         s,
-        `dirty-${pull ?? 0}`,
+        `dirty-${numberOf(holder)}`,
         id,
         `${holder} was reopened, or its stacks are no longer locked to it.`,
       );
   }
 }
 
-async function wake({ runs, defaultBranch }: Services, changeId: ChangeId): Promise<void> {
-  if ("pull" in changeId)
-    await runs.dispatch(changeId.kind === "pull" ? "plan" : "sandbox", changeId.pull, defaultBranch);
-  if ("branch" in changeId) await runs.dispatch("apply", undefined, defaultBranch);
+/** Starts a run that carries on with a holder's change. */
+async function wake({ runs, defaultBranch }: Ports<"defaultBranch" | "runs">, holder: Holder): Promise<void> {
+  const id = changeIdOf(holder);
+  switch (id?.kind) {
+    case "pull-request":
+      return runs.dispatch("plan", id.pull, defaultBranch);
+    case "sandbox":
+      return runs.dispatch("sandbox", id.pull, defaultBranch);
+    case "branch":
+    case "train":
+    case "drift":
+      return runs.dispatch("apply", undefined, defaultBranch);
+    case "rollback":
+    case undefined:
+      return;
+  }
 }
 
-async function closeIssue({ issues, comments }: Services, topic: string, id: string, why: string): Promise<void> {
+async function closeIssue(
+  { issues, comments }: Ports<"comments" | "issues">,
+  topic: string,
+  id: string,
+  why: string,
+): Promise<void> {
   const issue = await issues.find(topic).catch(unlessIssuesOff);
   if (!issue?.open) return;
   await comments.reply(issue.number, id, why);

@@ -1,44 +1,26 @@
 import type { Gate } from "../../adapters/github/checks.js";
+import { hasIssue, problemOf } from "../../domain/ledger/change.js";
 import type { Publication } from "../../domain/ledger/events.js";
-import { pullOf } from "../../domain/ledger/holder.js";
-import type { StoredFile } from "../../domain/ledger/references.js";
+import { numberOf } from "../../domain/ledger/holder.js";
 import { isMergeUnapplied } from "../../domain/ledger/stack-status.js";
-import { digestOfView, type ChangeView } from "../../domain/ledger/view.js";
-import type { Fingerprint } from "../../domain/plan/fingerprint.js";
-import { parseResult, type StackResult } from "../../domain/plan/results.js";
-import { COMMENT_BYTES, renderComment, type Page } from "../../domain/render/comment.js";
+import { digestOfView, type ChangeView, type PullView } from "../../domain/ledger/view.js";
+import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
 import { titleOf } from "../../domain/render/outbox.js";
 import { explainVerdict } from "../../domain/render/verdict.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
-import type { Services } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { noteFor, noteIn, withNote } from "../stacks/notes.js";
+import { pageOf } from "./reports.js";
 import { issueOf, topicOf, unlessIssuesOff } from "./threads.js";
 
-export async function resultAt(s: Services, stored: StoredFile): Promise<StackResult | undefined> {
-  const retrieved = await s.artifacts.retrieve(stored);
-  return retrieved.kind === "found" ? parseResult(retrieved.data.toString()) : undefined;
-}
-
-export const fingerprintAt = async (s: Services, stored: StoredFile): Promise<Fingerprint | undefined> =>
-  (await resultAt(s, stored))?.report?.fingerprint;
-
-export async function pageOf(s: Services, view: ChangeView): Promise<Page> {
-  const results = new Map<string, StackResult>();
-  for (const { entry } of view.stacks) {
-    const result = entry.plan && (await resultAt(s, entry.plan.report));
-    if (result) results.set(entry.name, result);
-  }
-  return { view, results, runUrl: s.runUrl, note: noteFor(s, view) };
-}
-
-function gateOf(s: Services, view: ChangeView): Gate {
+function gateOf(s: Ports<"defaultBranch" | "links">, view: ChangeView): Gate {
   const verdict = verdictOf(view);
   return {
     name: gateName(view.baseRef, s.defaultBranch),
     commit: view.head,
     state: gateStateOf(verdict),
     description: explainVerdict(verdict, view).cause.replaceAll("`", ""),
-    url: s.runUrl(s.job.run),
+    url: s.links.log,
   };
 }
 
@@ -49,14 +31,16 @@ export interface Publishing {
   more?: () => Promise<void>;
 }
 
-/** Makes a pull request's gate and comment match its view. Returns what the ledger has yet to hear was published. */
+/** Makes a change's gate and comment, or its issue, match its view. Returns what the ledger has yet to record as published. */
 export async function publish(
-  s: Services,
+  s: Ports<
+    "artifacts" | "checks" | "comments" | "defaultBranch" | "issues" | "links" | "notes" | "now" | "rules" | "scrubber"
+  >,
   view: ChangeView,
   { sparingly, more }: Publishing = {},
 ): Promise<Publication | undefined> {
-  const thread = pullOf(view.holder);
-  if (thread === undefined) return publishOnIssue(s, view);
+  if (view.kind !== "pull-request") return publishOnIssue(s, view);
+  const thread = numberOf(view.holder);
   const gate = gateOf(s, view);
   const setGate = async () => {
     // A merged commit keeps the gate that it was merged with.
@@ -71,24 +55,28 @@ export async function publish(
 
   const closed = view.state !== "open";
   const isNew = view.stacks.some(
-    ({ entry: { shown } }) => shown && fingerprints.includes(shown.fingerprint) && !(shown.since && view.diff.since),
+    ({ record: { shown } }) => shown && fingerprints.includes(shown.fingerprint) && !(shown.since && view.diff.since),
   );
-  const settledDiff =
+  // A train and automerge need an approval of the diff itself, even where no plan has changes.
+  const showsDiff =
     !view.diff.since &&
     view.stacks.length > 0 &&
     !closed &&
     (view.mode === "train" || (s.rules.automerge.enabled && gate.state === "success"));
   const forgettable = closed && view.held.length === 0 && !isMergeUnapplied(view);
-  return isNew || settledDiff || forgettable
+  return isNew || showsDiff || forgettable
     ? { holder: view.holder, head: view.head, fingerprints, closed, at }
     : undefined;
 }
 
 /** A holder that is no pull request has an issue while something is outstanding, and is otherwise not seen. */
-async function publishOnIssue(s: Services, view: ChangeView): Promise<Publication | undefined> {
-  const { holder, head, state, outstanding } = view;
+async function publishOnIssue(
+  s: Ports<"artifacts" | "issues" | "links" | "notes" | "now" | "scrubber">,
+  view: ChangeView,
+): Promise<Publication | undefined> {
+  const { holder, head, state } = view;
   const closed = state !== "open";
-  if (outstanding) {
+  if (hasIssue(view) && view.outstanding) {
     const text = { title: titleOf(view), body: renderComment(await pageOf(s, view), COMMENT_BYTES) };
     const issue = closed ? await issueOf(s, holder) : undefined;
     if (!closed) await s.issues.keep(topicOf(holder), text).catch(unlessIssuesOff);
@@ -101,18 +89,22 @@ async function publishOnIssue(s: Services, view: ChangeView): Promise<Publicatio
 }
 
 /** Returns the fingerprints of the plans whose diffs the comment now has. */
-async function showComment(s: Services, thread: number, view: ChangeView): Promise<string[]> {
+async function showComment(
+  s: Ports<"artifacts" | "comments" | "links" | "notes" | "scrubber">,
+  thread: number,
+  view: PullView,
+): Promise<string[]> {
   const shown = await s.comments.planShown(thread);
   const note = noteFor(s, view) ?? noteIn(shown);
-  const looks = withNote(digestOfView(view).slice(0, 16), note);
+  const marker = withNote(digestOfView(view).slice(0, 16), note);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
-    view.stacks.flatMap(({ entry }) => (isShown(entry.name) ? (entry.plan?.fingerprint ?? []) : []));
-  if (shown === looks) return fingerprintsIf(() => true);
+    view.stacks.flatMap(({ record }) => (isShown(record.name) ? (record.plan?.fingerprint ?? []) : []));
+  if (shown === marker) return fingerprintsIf(() => true);
   // A pull request that touches no infrastructure gets its gate and no comment.
-  if (shown === undefined && view.stacks.length === 0 && !view.problem && !view.clash && !note) return [];
+  if (shown === undefined && view.stacks.length === 0 && !problemOf(view) && !note) return [];
 
   const page = { ...(await pageOf(s, view)), note };
-  const whole = view.stacks.every(({ entry }) => !entry.plan || page.results.has(entry.name));
-  await s.comments.showPlan(thread, whole ? looks : withNote("partial", note), renderComment(page, COMMENT_BYTES));
+  const whole = view.stacks.every(({ record }) => !record.plan || page.results.has(record.name));
+  await s.comments.showPlan(thread, whole ? marker : withNote("partial", note), renderComment(page, COMMENT_BYTES));
   return fingerprintsIf((name) => page.results.has(name));
 }

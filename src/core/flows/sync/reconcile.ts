@@ -8,57 +8,59 @@ import { explainVerdict } from "../../domain/render/verdict.js";
 import { gateStateOf, verdictOf } from "../../domain/rules/gate.js";
 import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
-import type { Services } from "../ports.js";
+import type { Ports, SyncPorts } from "../ports.js";
 import { keepLockRecords } from "./lock-records.js";
 import { runTask } from "./outbox.js";
-import { pageOf, publish } from "./publish.js";
+import { publish } from "./publish.js";
+import { pageOf } from "./reports.js";
 
 const MOST_ROUNDS = 5;
 const CONCLUSIONS = { success: "success", pending: "neutral", failure: "failure" } as const;
 
 interface ReconcileOptions {
-  /** The pull request that this run is for. Failing to publish it fails the run. */
+  /** The change that this run is for. Failing to publish that one fails the run. */
   own?: Holder;
   /** Also publishes its check run. */
   check?: boolean;
-  /** Looks at every pull request and errand, whoever changed it. */
+  /** Looks at every change and outbox task, whichever run caused it. */
   everything?: boolean;
   /** Failing to publish anything fails the run. */
   strict?: boolean;
 }
 
-export async function reconcile(s: Services, own?: Holder): Promise<ChangeView | undefined> {
-  return (await converge(s, { own })).get(own ?? "");
+export async function reconcile(s: SyncPorts, own?: Holder): Promise<ChangeView | undefined> {
+  const published = await converge(s, { own });
+  return own === undefined ? undefined : published.get(own);
 }
 
-export async function reconcileAll(s: Services): Promise<void> {
+export async function reconcileAll(s: SyncPorts): Promise<void> {
   await converge(s, { everything: true, strict: true });
 }
 
 /** For a run whose whole job is other pull requests' gates. */
-export async function reconcileOthers(s: Services, everything: boolean): Promise<void> {
+export async function reconcileOthers(s: SyncPorts, everything: boolean): Promise<void> {
   await converge(s, { everything, strict: true });
 }
 
 /** The end of a plan or an apply: reconciles, adds the check run, and sums the pull request up. */
-export async function conclude(s: Services, own: Holder) {
+export async function reconcileWithCheck(s: SyncPorts, own: Holder) {
   const view = (await converge(s, { own, check: true })).get(own);
-  if (!view)
+  if (view?.kind !== "pull-request")
     throw new UserError(
       "The pull request was closed while this run worked on it.",
       "See its comment for what it left.",
     );
   const verdict = verdictOf(view);
   const page = renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES);
-  return { view, verdict, page, summary: sentence(explainVerdict(verdict, view)).trim() };
+  return { view, verdict, page, summary: sentence(explainVerdict(verdict, view)) };
 }
 
 /**
- * Makes lock records, gates, comments and errands match the ledger. A slower run may overwrite what a faster one
+ * Makes lock records, gates, comments and the outbox's side effects match the ledger. A slower run may overwrite what a faster one
  * published, so each reads the ledger once more afterwards, and goes on until what it published is current.
  */
 async function converge(
-  s: Services,
+  s: SyncPorts,
   { own, check, everything, strict }: ReconcileOptions,
 ): Promise<Map<Holder, ChangeView>> {
   const published = new Map<Holder, ChangeView>();
@@ -68,18 +70,16 @@ async function converge(
     problems.push(error);
     s.log.warn(error instanceof UserError ? `${error.message} ${error.remedy}` : String(error));
   };
-  let due = everything ? Object.keys((await s.books.current()).pulls) : own ? [own] : [];
+  let holders = everything ? Object.keys((await s.ledger.current()).changes) : own ? [own] : [];
   let recorded: string | undefined;
 
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    if (recorded !== digestOf((await s.books.current()).records))
-      recorded = digestOf(
-        (await (s.defers === "records and errands" ? s.books.current() : keepLockRecords(s))).records,
-      );
-    const ledger = await s.books.current();
+    if (recorded !== digestOf((await s.ledger.current()).lockRecords))
+      recorded = digestOf((await (s.token.keepsRecords ? keepLockRecords(s) : s.ledger.current())).lockRecords);
+    const ledger = await s.ledger.current();
 
     const publications: Publication[] = [];
-    for (const holder of new Set([...due, ...s.books.takeOutdated()])) {
+    for (const holder of new Set([...holders, ...s.ledger.takeOutdated()])) {
       const view = viewOf(ledger, holder, s.now());
       if (!view) continue;
       published.set(holder, view);
@@ -89,29 +89,32 @@ async function converge(
       if (publication) publications.push(publication);
     }
 
-    const errands: string[] = [];
-    for (const errand of everything ? ledger.errands : tasksDue(ledger, s.job.run, s.now())) {
-      const deferred = s.defers === "records and errands" || (s.defers && errand.task.kind === "wake");
-      if (deferred || tried.has(errand.id)) continue;
-      tried.add(errand.id);
-      await runTask(s, errand).then(() => errands.push(errand.id), elsewhere);
+    const tasks: string[] = [];
+    for (const due of everything ? ledger.outbox : tasksDue(ledger, s.job.run, s.now())) {
+      const isAllowed = due.task.kind === "wake" ? s.token.dispatches : s.token.keepsRecords;
+      if (!isAllowed || tried.has(due.id)) continue;
+      tried.add(due.id);
+      await runTask(s, due).then(() => tasks.push(due.id), elsewhere);
     }
 
-    if (errands.length + publications.length > 0) await s.books.commit({ kind: "settled", errands, publications });
-    else await s.books.read();
+    if (tasks.length + publications.length > 0) await s.ledger.commit({ kind: "published", tasks, publications });
+    else await s.ledger.read();
 
-    const latest = await s.books.current();
-    due = [...published].flatMap(([holder, view]) => {
+    const latest = await s.ledger.current();
+    holders = [...published].flatMap(([holder, view]) => {
       const now = viewOf(latest, holder, s.now());
       return now && digestOfView(now) !== digestOfView(view) ? holder : [];
     });
-    if (due.length === 0 && recorded === digestOf(latest.records)) break;
+    if (holders.length === 0 && recorded === digestOf(latest.lockRecords)) break;
   }
   if (strict && problems.length > 0) throw problems[0];
   return published;
 }
 
-async function showCheck(s: Services, view: ChangeView): Promise<void> {
+async function showCheck(
+  s: Ports<"artifacts" | "checks" | "links" | "notes" | "scrubber">,
+  view: ChangeView,
+): Promise<void> {
   const [verdict, page] = [verdictOf(view), await pageOf(s, view)];
   const annotations = [...page.results.values()].flatMap(({ annotations }) => annotations);
   await s.checks.showPlan({

@@ -1,6 +1,6 @@
 import { IssuesOff, type Issue } from "../../adapters/github/issues.js";
-import { holderOf, changeIdOf, type Holder } from "../../domain/ledger/holder.js";
-import type { Services } from "../ports.js";
+import { changeIdOf, holderOf, type Holder } from "../../domain/ledger/holder.js";
+import type { Ports } from "../ports.js";
 
 /** The marker of the issue that speaks for a holder. */
 export const topicOf = (holder: Holder): string => `holder-${encodeURIComponent(holder)}`;
@@ -9,17 +9,17 @@ export const unlessIssuesOff = (error: unknown): undefined => {
   if (!(error instanceof IssuesOff)) throw error;
 };
 
-export const issueOf = ({ issues }: Services, holder: Holder): Promise<Issue | undefined> =>
+export const issueOf = ({ issues }: Ports<"issues">, holder: Holder): Promise<Issue | undefined> =>
   issues.find(topicOf(holder)).catch(unlessIssuesOff);
 
 /** Where people talk about a holder, if anywhere. */
-export async function threadFor(s: Services, holder: Holder): Promise<number | undefined> {
-  const changeId = changeIdOf(holder);
-  return "pull" in changeId ? changeId.pull : (await issueOf(s, holder))?.number;
+export async function threadFor(s: Ports<"issues">, holder: Holder): Promise<number | undefined> {
+  const id = changeIdOf(holder);
+  return id?.kind === "pull-request" || id?.kind === "sandbox" ? id.pull : (await issueOf(s, holder))?.number;
 }
 
 /** The holder that a command on one of planlock's issues is for. */
-export async function holderAt({ issues }: Services, issue: number): Promise<Holder | undefined> {
+export async function holderAt({ issues }: Ports<"issues">, issue: number): Promise<Holder | undefined> {
   const topic = (await issues.list()).find(({ number }) => number === issue)?.marker ?? "";
   const [, kind, subject = ""] = /^(holder|dirty)-(.+)/.exec(topic) ?? [];
   if (kind === "dirty") return holderOf(Number(subject));

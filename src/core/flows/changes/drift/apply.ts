@@ -1,29 +1,36 @@
-import type { AffectedStack, StackRecord } from "../../../domain/ledger/change.js";
 import { driftPlanId } from "../../../domain/ledger/drift.js";
 import type { Found } from "../../../domain/ledger/drift-state.js";
-import { differences } from "../../../domain/plan/fingerprint.js";
+import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
-import { describeDifference } from "../../../domain/render/differences.js";
 import { explain } from "../../../domain/render/refusals.js";
 import { CREATE_KEY } from "../../../domain/render/stack-status.js";
+import { judgeApproval } from "../../../domain/rules/approval-rule.js";
 import type { Command } from "../../../domain/rules/commands.js";
-import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import type { Refusal } from "../../../domain/rules/refusal.js";
 import type { Actionable } from "../../../domain/rules/request.js";
+import { failureOf } from "../../../domain/rules/result.js";
+import { differencesFrom } from "../../../domain/rules/reviewed.js";
 import { prose, quote } from "../../../domain/text/prose.js";
-import { applyLayers, unreviewed, type Applied, type Applying } from "../../pipeline/apply-layers.js";
-import { planAgain } from "../../pipeline/plan.js";
-import { namedReviewer, type Reviewer } from "../../pipeline/review.js";
-import type { Services } from "../../ports.js";
+import type { Applied } from "../../pipeline/apply-layers.js";
+import { planIdEvidence } from "../../pipeline/evidence.js";
+import { runPipeline } from "../../pipeline/pipeline.js";
+import { replanOf } from "../../pipeline/plan.js";
+import type { EnginePorts, LayoutPorts, PipelinePorts, Ports } from "../../ports.js";
 import { answer } from "../../sync/answer.js";
-import { fingerprintAt, resultAt } from "../../sync/publish.js";
 import { repairBlockers } from "../../sync/repair.js";
+import { fingerprintAt, resultAt } from "../../sync/reports.js";
 import { changesOf, planForDrift } from "./plans.js";
 import { publishCheck, stackOn, type OnIssue } from "./recheck.js";
 import { resolveDrift } from "./resolve.js";
 
 /** Takes the lock, plans again, and applies only if that is the plan which the comment named. */
-export async function applyDrift(s: Services, on: OnIssue, request: Actionable, command: Command): Promise<Outcome> {
+export async function applyDrift(
+  s: PipelinePorts,
+  on: OnIssue,
+  request: Actionable,
+  command: Command,
+): Promise<Outcome> {
   const { selector, breakGlass, reason } = command;
   const { holder, key, stack } = on.target;
   const found = on.deployed.ledger.drift?.[holder]?.found;
@@ -39,32 +46,26 @@ export async function applyDrift(s: Services, on: OnIssue, request: Actionable, 
 
   const approved = breakGlass
     ? undefined
-    : await s.books.commit({ kind: "drift-approved", holder, stack: stack.name, fingerprint });
+    : await s.ledger.commit({ kind: "drift-approved", holder, stack: stack.name, fingerprint });
   if (approved?.kind === "refused") return refused(approved.refusal);
-  const approvers = approved?.ledger.drift?.[holder]?.found?.approvers;
+  const approvers = approved?.ledger.drift?.[holder]?.found?.approvers ?? [];
 
-  const seen = await resolveDrift(s, on, found);
-  if ("refusals" in seen) return seen;
-  const { change, affected } = seen;
-  const { head, baseRef } = change.survey;
-  const { scope, authors } = change.facts;
+  const change = await resolveDrift(s, on, found);
+  if (isRefused(change)) return change;
+  const { head, baseRef, scope, details, affected: [affected] = [] } = change;
+  if (!affected) return refused({ kind: "moved" });
+
   // The approvals are those of the plan that the issue shows, and of no other.
-  const asShown = (entry: StackRecord): StackRecord => ({
-    ...entry,
-    shown: { fingerprint, report: found.report, tried: false, approvers },
-  });
-  const reviewerOf = async (entry: StackRecord): Promise<Reviewer> => {
-    const reviewOf = await (breakGlass
-      ? unreviewed()
-      : namedReviewer(s, change, { head, authors, stacks: [asShown(entry)] }));
-    return (entry) => reviewOf(asShown(entry));
-  };
+  const byId = { kind: "plan-id", only: { fingerprint, approvers } } as const;
+  if (!breakGlass) {
+    // No lock is taken for a plan that still lacks an approval.
+    const evidence = await planIdEvidence(s, change, { head, stacks: [affected], authors: details.authors }, approvers);
+    const { refusals } = judgeApproval({ ...byId, evidence }, affected);
+    if (refusals.length > 0) return refused(...refusals.map((refusal) => onIssue(refusal, found)));
+  }
 
-  // Nobody's lock is taken for a plan that still lacks an approval.
-  const { refusals } = (await reviewerOf(affected))(affected);
-  if (refusals.length > 0) return refused(...refusals.map((refusal) => onIssue(refusal, found)));
   await repairBlockers(s, holder, [key]);
-  const begun = await s.books.commit({
+  const begun = await s.ledger.commit({
     kind: "drift-begun",
     holder,
     fingerprint,
@@ -72,45 +73,29 @@ export async function applyDrift(s: Services, on: OnIssue, request: Actionable, 
     head,
     baseRef,
     scope,
-    authors,
+    authors: details.authors,
   });
   if (begun.kind === "refused") return refused(begun.refusal);
 
-  const applying: Applying = {
-    ...{ change, breakGlass, exception: breakGlass ? `break-glass: ${reason}` : undefined },
-    reviewer: async ({ stacks: [entry] }) =>
-      entry?.plan?.fingerprint === fingerprint
-        ? reviewerOf(entry)
-        : () => ({ approvers: [], refusals: [{ kind: "needs-plan-id" }] }),
-  };
-  let attempt: Attempt;
-  try {
-    attempt = await planAndApply(s, applying, affected, fingerprint);
-  } finally {
-    await s.books.commit({ kind: "drift-ended", holder, worker: s.job });
-  }
-  return "results" in attempt ? afterApply(s, on, request, found, attempt) : showInstead(s, on, found, attempt.other);
+  const end = () => s.ledger.commit({ kind: "drift-ended", holder, lessee: s.job });
+  return runPipeline(s, {
+    change,
+    plan: { locking: "keep", replan: replanOf(s, { stacks: [stack.name], flags: "kept" }) },
+    apply: {
+      rule: breakGlass ? { kind: "break-glass", reason, fingerprints: [fingerprint] } : byId,
+      stacks: [stack.name],
+    },
+    report: async (applied, [{ plan } = { plan: undefined }]) => {
+      await end();
+      const isNamed = plan?.outcome === "changes" && plan.fingerprint === fingerprint;
+      return isNamed ? afterApply(s, on, request, found, applied) : showInstead(s, on, found, plan);
+    },
+  }).finally(end);
 }
 
-type Attempt = Applied | { other: StackRecord["plan"] };
-
-async function planAndApply(
-  s: Services,
-  applying: Applying,
-  { name }: AffectedStack,
-  fingerprint: string,
-): Promise<Attempt> {
-  const { change } = applying;
-  const { ledger } = await planAgain(s, change, [name]);
-  const plan = ledger.pulls[change.holder]?.stacks[0]?.plan;
-  return plan?.outcome === "changes" && plan.fingerprint === fingerprint
-    ? applyLayers(s, applying, [name])
-    : { other: plan };
-}
-
-/** The new plan is as good as a check, so the issue shows it in the place of the one that was named. */
+/** The new plan is as good as a check, so the issue shows it in the place of the named plan. */
 async function showInstead(
-  s: Services,
+  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
   { deployed, target }: OnIssue,
   found: Found,
   plan: StackRecord["plan"],
@@ -136,30 +121,32 @@ async function showInstead(
   return refused({
     kind: "differs",
     stack,
-    differences: next && named ? differences(next, [named]).map(describeDifference) : [],
+    differences: next && named ? differencesFrom(next, [{ fingerprint: named }]) : [],
   });
 }
 
 async function afterApply(
-  s: Services,
+  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
   on: OnIssue,
   request: Actionable,
   found: Found,
-  { results, stopped }: Applied,
+  { results, refusals }: Applied,
 ): Promise<Outcome> {
   if (results.length === 0)
-    return refused(...(stopped?.refusals ?? [{ kind: "moved" }]).map((refusal) => onIssue(refusal, found)));
-  const report = renderApplyReport(results, [], s.runUrl(s.job.run));
+    return refused(
+      ...(refusals.length > 0 ? refusals : [{ kind: "moved" } as const]).map((refusal) => onIssue(refusal, found)),
+    );
+  const report = renderApplyReport(results, [], s.links.log);
   if (report) await answer(s, request, report);
   const stack = quote(on.target.stack.name);
   if (results.some(({ failure }) => failure)) {
     const summary = `The apply of ${stack} failed, and the lock is kept. Comment \`planlock plan\` on the issue to see what is left.`;
-    return { result: s.cancel.aborted ? "interrupted" : "apply-failed", summary, page: report };
+    return { result: failureOf(results, s.cancel.aborted) ?? "apply-failed", summary, page: report };
   }
 
   const summary = `Applied plan ${quote(driftPlanId(found))} to ${stack}.`;
-  await answer(s, request, `${prose(summary)} [Log and state backup](${s.runUrl(s.job.run)}).`);
-  // The apply stands whatever becomes of this, and the next scheduled check does the same.
+  await answer(s, request, `${prose(summary)} [Log and state backup](${s.links.log}).`);
+  // The apply stands even if this check fails, and the next scheduled check will close the issue.
   await confirm(s, on).catch((error: unknown) =>
     s.log.warn(`The issue could not be brought up to date: ${String(error)}`),
   );
@@ -167,7 +154,10 @@ async function afterApply(
 }
 
 /** Only a clean plan of the scheduled kind closes the issue. */
-async function confirm(s: Services, earlier: OnIssue): Promise<void> {
+async function confirm(
+  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
+  earlier: OnIssue,
+): Promise<void> {
   const { deployed, target } = await stackOn(s, earlier.deployed.branch, earlier.target.stack.name);
   const refreshOnly = deployed.ledger.drift?.[target.holder]?.refreshOnly ?? false;
   await publishCheck(s, deployed, await planForDrift(s, deployed, [target], refreshOnly), refreshOnly);

@@ -11,17 +11,20 @@ import type { DriftRequest } from "../../../domain/rules/request.js";
 import { shareOf } from "../../../domain/stacks/shard.js";
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
-import type { Services } from "../../ports.js";
-import { scopeOf } from "../../stacks/discover.js";
+import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
+import { scopeOf } from "../../stacks/layouts.js";
 import { topicOf, unlessIssuesOff } from "../../sync/threads.js";
 import { closeDriftIssue, keepDriftIssues } from "./issues.js";
 import { planForDrift, recordDrift, resolveDeployed, type Deployed, type Target } from "./plans.js";
 
 /**
- * Plans a deployed branch and keeps the drift issues. It runs no errands: a wake-up goes to the workflow that sends
- * it, and this one cannot plan a pull request.
+ * Plans a deployed branch and keeps the drift issues. It leaves the outbox alone: a wake-up goes to the workflow that
+ * sends it, and the drift workflow cannot plan a pull request.
  */
-export async function checkDrift(s: Services, request: DriftRequest): Promise<Done> {
+export async function checkDrift(
+  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
+  request: DriftRequest,
+): Promise<Done> {
   const { branch = s.defaultBranch, refreshOnly, cap, query, shard } = request;
   if (!isDestination(s.rules, branch, s.defaultBranch)) {
     throw new UserError(
@@ -36,14 +39,13 @@ export async function checkDrift(s: Services, request: DriftRequest): Promise<Do
     const { holder, key, stack } = target;
     const obstacle = obstacleTo(deployed.ledger, target);
     if (!obstacle) due.push(target);
-    else
-      skipped.push({ stack: stack.name, holder, status: "skipped", obstacle, figures: deployed.ledger.figures?.[key] });
+    else skipped.push({ stack: stack.name, holder, status: "skipped", obstacle, stats: deployed.ledger.stats?.[key] });
   }
 
   const planned = await planForDrift(s, deployed, due, refreshOnly);
   const issues = await s.issues.list().catch(unlessIssuesOff);
   const gone = shard.index === 1 ? goneFrom(s, deployed) : [];
-  // Before the ledger forgets them, or a run that died here would leave their issues open for good.
+  // The issues close before the ledger forgets their stacks, or a run that died here would leave them open for good.
   for (const { holder, stack } of gone)
     await closeDriftIssue(
       s,
@@ -56,7 +58,7 @@ export async function checkDrift(s: Services, request: DriftRequest): Promise<Do
   if (issues) {
     const rest = await keepDriftIssues(s, deployed, checked, issues, cap);
     const topic = `drift-rest-${digestOf([branch, query, shard, scopeOf(s)]).slice(0, 16)}`;
-    const listing = rest.length > 0 && (await s.issues.keep(topic, renderOverflow(rest, cap, s.runUrl(s.job.run))));
+    const listing = rest.length > 0 && (await s.issues.keep(topic, renderOverflow(rest, cap, s.links.log)));
     if (listing) for (const health of rest) health.issue = listing;
     else
       await closeDriftIssue(
@@ -65,7 +67,7 @@ export async function checkDrift(s: Services, request: DriftRequest): Promise<Do
         "No stack is left without an issue of its own.",
       );
   } else s.log.warn("This repository has issues switched off, so drift is reported only in the job's summary.");
-  return sumUp(s, branch, [...checked, ...skipped]);
+  return resultOfCheck(s, branch, [...checked, ...skipped]);
 }
 
 function choose({ targets, branch }: Deployed, { query, shard }: DriftRequest): Target[] {
@@ -84,16 +86,16 @@ function choose({ targets, branch }: Deployed, { query, shard }: DriftRequest): 
 }
 
 /** The stacks that earlier checks with these inputs saw, and that the branch has lost. */
-function goneFrom(s: Services, { ledger, branch, targets }: Deployed): { holder: string; stack: string }[] {
+function goneFrom(s: Ports<"inputs">, { ledger, branch, targets }: Deployed): { holder: string; stack: string }[] {
   const present = new Set(targets.map(({ holder }) => holder));
   return Object.entries(ledger.drift ?? {}).flatMap(([holder, { scope }]) => {
     const changeId = changeIdOf(holder);
-    const isOurs = changeId.kind === "drift" && changeId.branch === branch && scope === digestOf(scopeOf(s));
-    return isOurs && !present.has(holder) && !(holder in ledger.records) ? { holder, stack: changeId.stack } : [];
+    const isOurs = changeId?.kind === "drift" && changeId.branch === branch && scope === digestOf(scopeOf(s));
+    return isOurs && !present.has(holder) && !(holder in ledger.lockRecords) ? { holder, stack: changeId.stack } : [];
   });
 }
 
-function sumUp(s: Services, branch: string, all: Health[]): Done {
+function resultOfCheck(s: Ports<"links" | "now">, branch: string, all: Health[]): Done {
   const named = (...statuses: Health["status"][]) =>
     all.flatMap(({ status, stack }) => (statuses.includes(status) ? stack : [])).sort();
   const [drifted, failed] = [named("drifted", "unapplied"), named("failed")];
@@ -101,12 +103,12 @@ function sumUp(s: Services, branch: string, all: Health[]): Done {
   return {
     result: failed.length > 0 ? "check-failed" : drifted.length > 0 ? "drifted" : "no-drift",
     summary: summariseHealth(all, branch),
-    page: renderHealth(all, branch, s.now(), s.issueUrl),
+    page: renderHealth(all, branch, s.now(), s.links.issue),
     outputs: {
       drifted: JSON.stringify(drifted),
       failed: JSON.stringify(failed),
       skipped: JSON.stringify(named("skipped", "overtaken")),
-      issues: JSON.stringify([...issues].sort((a, b) => a - b).map(s.issueUrl)),
+      issues: JSON.stringify([...issues].sort((a, b) => a - b).map(s.links.issue)),
       news: String(all.some(({ isNew }) => isNew)),
     },
   };

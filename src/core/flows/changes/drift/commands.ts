@@ -1,12 +1,13 @@
+import { ofKind } from "../../../domain/ledger/change.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
-import { driftHolder } from "../../../domain/ledger/holder.js";
+import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
 import { describeFound } from "../../../domain/render/drift-health.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { refused, refusedFor, type Done, type Outcome } from "../../../domain/rules/outcome.js";
 import type { Actionable } from "../../../domain/rules/request.js";
 import { prose, quote } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
-import type { Services } from "../../ports.js";
+import type { EnginePorts, LayoutPorts, PipelinePorts, Ports } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../../sync/repair.js";
 import { applyDrift } from "./apply.js";
@@ -15,8 +16,8 @@ import { publishCheck, stackOn, type OnIssue } from "./recheck.js";
 
 /** `plan` and `apply` on a stack's drift issue. */
 export async function commandOnDrift(
-  s: Services,
-  { branch, stack }: { branch: string; stack: string },
+  s: PipelinePorts,
+  holder: Holder,
   request: Actionable,
   command: Command,
 ): Promise<Outcome> {
@@ -26,7 +27,9 @@ export async function commandOnDrift(
       remedy: "Open a pull request for anything else.",
     });
   }
-  const holder = driftHolder(branch, stack);
+  const id = ofKind(changeIdOf(holder), "drift");
+  if (!id) throw new Error(`${holder} has no drift issue`);
+  const { branch, stack } = id;
   await endDeadClaims(s, (_, owner) => owner === holder);
   await recordClosed(s, [holder]);
 
@@ -41,7 +44,11 @@ export async function commandOnDrift(
   }
 }
 
-async function checkAgain(s: Services, on: OnIssue, { refreshOnly = false }: Command): Promise<Outcome> {
+async function checkAgain(
+  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links">,
+  on: OnIssue,
+  { refreshOnly = false }: Command,
+): Promise<Outcome> {
   const { deployed, target } = on;
   const { holder, stack } = target;
   const obstacle = obstacleTo(deployed.ledger, target, holder);
@@ -49,7 +56,7 @@ async function checkAgain(s: Services, on: OnIssue, { refreshOnly = false }: Com
 
   const planned = await planForDrift(s, deployed, [target], refreshOnly);
   const isClean = planned.every((each) => kindOf(each, refreshOnly) === "clean");
-  // It is blind to what a normal plan found, and must not close the issue on that.
+  // A refresh-only plan cannot see all that a normal plan found, so it must not close the issue.
   if (isClean && refreshOnly && !deployed.ledger.drift?.[holder]?.refreshOnly) {
     const summary = `The state of ${quote(stack.name)} has the live values already, so there is nothing to record.`;
     return { result: "done", summary, reply: prose(summary) };

@@ -3,15 +3,26 @@ import type { Issue, IssueText } from "../../../adapters/github/issues.js";
 import { renderDriftIssue, renderMended } from "../../../domain/render/drift-issue.js";
 import type { OwnersOf } from "../../../domain/rules/codeowners.js";
 import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
-import { readCodeowners } from "../../pipeline/review.js";
-import type { Services } from "../../ports.js";
-import { resultAt } from "../../sync/publish.js";
+import { readCodeowners } from "../../access/permissions.js";
+import type { Ports } from "../../ports.js";
+import { resultAt } from "../../sync/reports.js";
 import { topicOf } from "../../sync/threads.js";
 import type { Checked, Deployed, Target } from "./plans.js";
 
 /** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
 export async function keepDriftIssues(
-  s: Services,
+  s: Ports<
+    | "artifacts"
+    | "comments"
+    | "defaultBranch"
+    | "defaultCommit"
+    | "issues"
+    | "job"
+    | "ledger"
+    | "links"
+    | "scrubber"
+    | "workspace"
+  >,
   deployed: Deployed,
   checked: Checked[],
   issues: Issue[],
@@ -33,19 +44,28 @@ export async function keepDriftIssues(
   return work.list;
 }
 
-export async function closeDriftIssue(s: Services, issue: Issue | undefined, why: string): Promise<void> {
+export async function closeDriftIssue(
+  s: Ports<"comments" | "issues" | "job">,
+  issue: Issue | undefined,
+  why: string,
+): Promise<void> {
   if (!issue?.open) return;
   await s.comments.reply(issue.number, `${s.job.run}-${s.job.attempt}-closed`, why);
   await s.issues.setState(issue.number, "closed");
 }
 
-async function textOf(s: Services, { branch }: Deployed, checked: Checked, ownersOf?: OwnersOf): Promise<IssueText> {
+async function textOf(
+  s: Ports<"artifacts" | "defaultBranch" | "ledger" | "links" | "scrubber">,
+  { branch }: Deployed,
+  checked: Checked,
+  ownersOf?: OwnersOf,
+): Promise<IssueText> {
   const { stack, holder, target, result } = checked;
-  const known = (await s.books.current()).drift?.[holder];
+  const known = (await s.ledger.current()).drift?.[holder];
   if (!known) throw new Error(`the ledger has lost the check of ${stack}`);
   const { failure } = result;
   return renderDriftIssue({
-    ...{ stack, known, failure, logUrl: s.runUrl(s.job.run) },
+    ...{ stack, known, failure, logUrl: s.links.log },
     branch: branch === s.defaultBranch ? undefined : branch,
     result: failure ? known.found && (await resultAt(s, known.found.report)) : result,
     owners: ownersOf ? [...new Set(ownFiles(target).flatMap(ownersOf))] : [],

@@ -1,5 +1,5 @@
 import { digestOf } from "../../../domain/digest.js";
-import { isOvertaken, marksOf, type Finding, type Subject } from "../../../domain/ledger/drift.js";
+import { isOvertaken, marksOf, type CheckedStack, type Finding } from "../../../domain/ledger/drift.js";
 import { driftHolder } from "../../../domain/ledger/holder.js";
 import type { StoredFile } from "../../../domain/ledger/references.js";
 import { appliesOf } from "../../../domain/ledger/stack-status.js";
@@ -14,13 +14,11 @@ import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-co
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { fileNameOf } from "../../engine/file-name.js";
-import { withHooks } from "../../engine/hooks.js";
-import { batchesOf, sideBySide, upstreamFirst } from "../../engine/side-by-side.js";
-import type { Services } from "../../ports.js";
-import { planStack, prepareStack } from "../../stack-plan/plan-stack.js";
-import { scopeOf, treeAt } from "../../stacks/discover.js";
+import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
+import { planStacks } from "../../stack-plan/plan-stacks.js";
+import { refsOf, scopeOf, treeAt } from "../../stacks/layouts.js";
 
-export type Target = StackAtCommit & Subject & { code: CodeStatus };
+export type Target = StackAtCommit & CheckedStack & { code: CodeStatus };
 
 /** A branch's tip, and the ledger from just before it was fetched. */
 export interface Deployed {
@@ -31,21 +29,21 @@ export interface Deployed {
   targets: Target[];
 }
 
-export interface Planned {
+export interface DriftPlan {
   target: Target;
   result: StackResult;
   planMs?: number;
 }
 
-export type Checked = Health & Planned;
+export type Checked = Health & DriftPlan;
 
-export async function resolveDeployed(s: Services, branch: string): Promise<Deployed> {
+export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: string): Promise<Deployed> {
   const began = s.now();
   // In this order, an apply that was merged in between moves a counter and does not pass for drift.
-  const ledger = await s.books.read();
+  const ledger = await s.ledger.read();
   const head = await s.workspace.fetchTip(branch);
   if (!head) throw new UserError(`There is no branch ${quote(branch)}.`, "Check a branch that is deployed.");
-  const tree = await treeAt(s, head, { holder: "", head, headRef: branch, baseRef: branch, scope: scopeOf(s) });
+  const tree = await treeAt(s, head, refsOf(s, branch));
 
   const keys = new Map(tree.layout.stacks.map(({ name, lockKey }) => [name, lockKey]));
   const targets = tree.layout.stacks.map((stack): Target => {
@@ -60,45 +58,30 @@ export async function resolveDeployed(s: Services, branch: string): Promise<Depl
 
 /** One speculative plan for each stack, whatever becomes of the others. It takes no lock. */
 export async function planForDrift(
-  s: Services,
+  s: EnginePorts,
   { tree, ledger }: Deployed,
   targets: Target[],
   refreshOnly: boolean,
-): Promise<Planned[]> {
-  if (targets.length === 0) return [];
-  const common = { head: tree.commit, base: tree.commit, flags: refreshOnly ? [REFRESH_ONLY] : [] };
-  const { done, hooks } = await withHooks(s, tree, "plan", async (hooks) => {
-    const done: Planned[] = [];
-    for (const batch of batchesOf(targets)) {
-      if (s.cancel.aborted) break;
-      const prepare = async (target: Target) => {
-        const order = { ...target, ...common, unsaved: ledger.states[target.key]?.unsaved };
-        return { ...(await prepareStack(s, order, hooks)), target };
-      };
-      const ready = await sideBySide(s, batch, prepare);
-      await upstreamFirst(s, ready, async (prepared) => {
-        const start = performance.now();
-        const { result } = await planStack(s, prepared);
-        const planned = { target: prepared.target, result, planMs: performance.now() - start };
-        done.push(planned);
-        s.log.info(`[${done.length}/${targets.length}] ${prepared.stack.name}: ${kindOf(planned, refreshOnly)}`);
-      });
-      await sideBySide(s, ready, ({ session }) => session.tidy());
-    }
-    return { done, failed: done.some(({ result }) => result.failure) };
-  });
-  // Its plans were stopped, which says nothing of their stacks.
+): Promise<DriftPlan[]> {
+  const common = { head: tree.commit, base: tree.commit, flags: refreshOnly ? [REFRESH_ONLY] : [], findsDrift: true };
+  const tasks = targets.map((target) => ({
+    ...target,
+    ...common,
+    target,
+    unsaved: ledger.states[target.key]?.unsaved,
+  }));
+  const { planned } = await planStacks(s, tasks, { describe: (each) => kindOf(each, refreshOnly) });
+  // The plans were stopped, which says nothing of their stacks.
   if (s.cancel.aborted) throw new UserError("The job was cancelled, so its check was dropped.", "Run it again.");
-  for (const { result } of done) result.failure ??= hooks.failure;
-  return done;
+  return planned.map(({ target, result, took }) => ({ target, result, planMs: took }));
 }
 
-/** What its changes alone come to. */
-export const changesOf = ({ target, result: { failure, report, drift } }: Planned, refreshOnly: boolean) =>
+/** What a plan's changes come to, leaving its `check` blocks aside. */
+export const changesOf = ({ target, result: { failure, report, drift } }: DriftPlan, refreshOnly: boolean) =>
   failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly, target.code);
 
 /** A `check` block that fails says that what is live is not as the code wants it, though no apply would mend that. */
-export function kindOf(planned: Planned, refreshOnly: boolean): Finding["kind"] {
+export function kindOf(planned: DriftPlan, refreshOnly: boolean): Finding["kind"] {
   const kind = changesOf(planned, refreshOnly);
   return kind === "clean" && planned.result.report?.summary.failedChecks ? "drifted" : kind;
 }
@@ -111,9 +94,9 @@ export interface CheckOptions {
 
 /** Tells the ledger of all results in one write, and says how each stack stands after it. */
 export async function recordDrift(
-  s: Services,
+  s: Ports<"artifacts" | "inputs" | "ledger">,
   deployed: Deployed,
-  planned: Planned[],
+  planned: DriftPlan[],
   options: CheckOptions,
 ): Promise<Checked[]> {
   const { refreshOnly, scheduled, gone = [] } = options;
@@ -139,11 +122,11 @@ export async function recordDrift(
   });
   const [head, scope] = [tree.commit, digestOf(scopeOf(s))];
   const event = { kind: "drift-checked", began, head, scope, refreshOnly, scheduled, checks, gone } as const;
-  const { ledger } = await s.books.commit(event);
+  const { ledger } = await s.ledger.commit(event);
 
   return planned.map((each): Checked => {
     const { holder, key, stack } = each.target;
-    const common = { ...each, holder, stack: stack.name, figures: ledger.figures?.[key] };
+    const common = { ...each, holder, stack: stack.name, stats: ledger.stats?.[key] };
     const status = isOvertaken(ledger, each.target, began) ? "overtaken" : kindOf(each, refreshOnly);
     if (status === "overtaken" || status === "clean") return { ...common, status };
 
@@ -159,8 +142,8 @@ export async function recordDrift(
 }
 
 async function storeReports(
-  s: Services,
-  planned: Planned[],
+  s: Ports<"artifacts">,
+  planned: DriftPlan[],
   refreshOnly: boolean,
 ): Promise<(stack: string) => StoredFile> {
   const fileOf = (stack: string) => `${fileNameOf(stack)}.json`;

@@ -1,8 +1,8 @@
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
-import type { Services } from "../../ports.js";
+import type { LayoutPorts, Ports } from "../../ports.js";
 import { keepDriftIssues } from "./issues.js";
-import { resolveDeployed, recordDrift, type Checked, type Deployed, type Planned, type Target } from "./plans.js";
+import { recordDrift, resolveDeployed, type Checked, type Deployed, type DriftPlan, type Target } from "./plans.js";
 
 /** The stack that a drift issue is about, as its branch has it now. */
 export interface OnIssue {
@@ -10,7 +10,7 @@ export interface OnIssue {
   target: Target;
 }
 
-export async function stackOn(s: Services, branch: string, name: string): Promise<OnIssue> {
+export async function stackOn(s: LayoutPorts & Ports<"now">, branch: string, name: string): Promise<OnIssue> {
   const deployed = await resolveDeployed(s, branch);
   const target = deployed.targets.find(({ stack }) => stack.name === name);
   if (target) return { deployed, target };
@@ -22,9 +22,21 @@ export async function stackOn(s: Services, branch: string, name: string): Promis
 
 /** Records a check that a comment led to, and brings the issue up to date. */
 export async function publishCheck(
-  s: Services,
+  s: Ports<
+    | "artifacts"
+    | "comments"
+    | "defaultBranch"
+    | "defaultCommit"
+    | "inputs"
+    | "issues"
+    | "job"
+    | "ledger"
+    | "links"
+    | "scrubber"
+    | "workspace"
+  >,
   deployed: Deployed,
-  planned: Planned[],
+  planned: DriftPlan[],
   refreshOnly: boolean,
 ): Promise<Checked[]> {
   const checked = await recordDrift(s, deployed, planned, { refreshOnly, scheduled: false });

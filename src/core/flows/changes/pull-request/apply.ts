@@ -1,127 +1,102 @@
-import type { Pull, StackRecord } from "../../../domain/ledger/change.js";
+import { pullAt } from "../../../domain/ledger/change.js";
 import { isSettled } from "../../../domain/ledger/stack-status.js";
-import { differences } from "../../../domain/plan/fingerprint.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
-import { describeDifference } from "../../../domain/render/differences.js";
 import { explain, renderProblems } from "../../../domain/render/refusals.js";
+import type { ApprovalRule } from "../../../domain/rules/approval-rule.js";
 import { wasShownBy } from "../../../domain/rules/approvals.js";
 import type { Command } from "../../../domain/rules/commands.js";
-import { refused, type Outcome } from "../../../domain/rules/outcome.js";
-import type { Refusal } from "../../../domain/rules/refusal.js";
+import { ignored, isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
+import type { PullWork } from "../../../domain/rules/request.js";
+import { failureOf } from "../../../domain/rules/result.js";
+import { isUnmoved } from "../../../domain/rules/train.js";
 import { names, sentence } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
-import { applyLayers, unreviewed, type Applied, type Applying } from "../../pipeline/apply-layers.js";
-import {
-  choose,
-  observe,
-  ownStacks,
-  resolvePullRequest,
-  type PullWork,
-  type ResolvedPullRequest,
-} from "../../pipeline/resolved.js";
-import { pullReviewer, type Reviewer } from "../../pipeline/review.js";
-import type { Services } from "../../ports.js";
+import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
+import { runPipeline } from "../../pipeline/pipeline.js";
+import { recordChange } from "../../pipeline/plan.js";
+import { choose, ownStacks } from "../../pipeline/resolved.js";
+import type { DiscoveryPorts, PipelinePorts, Ports, RepairPorts } from "../../ports.js";
 import { answer } from "../../sync/answer.js";
 import { followBase } from "../../sync/follow-base.js";
-import { fingerprintAt } from "../../sync/publish.js";
-import { conclude } from "../../sync/reconcile.js";
+import { reconcileWithCheck } from "../../sync/reconcile.js";
 import { rollBackFailed } from "../rollback/rollback.js";
 import { automerge } from "./automerge.js";
+import { resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
-export async function applyPull(s: Services, request: PullWork, command: Command): Promise<Outcome> {
-  const order = await whatToApply(s, request, command);
-  if (!("change" in order)) return order;
-  // A token that cannot report an apply should find that out before it starts one.
-  await conclude(s, order.change.holder);
-  return report(s, order.change, order.chosen, await applyLayers(s, order, order.chosen));
+export interface PullApply {
+  kind: "apply";
+  change: ResolvedPullRequest;
+  apply: ApplyOptions & { stacks: string[] };
 }
 
-export async function whatToApply(
-  s: Services,
+/** Resolves and records a pull request, and works out what its `planlock apply` is for. */
+export async function prepareApply(
+  s: RepairPorts & Ports<"checks" | "env" | "jobScope" | "links" | "notes" | "repository" | "teams">,
   request: PullWork,
   { selector, breakGlass, reason }: Command,
-): Promise<(Applying & { change: ResolvedPullRequest; chosen: string[] }) | Outcome> {
+): Promise<PullApply | Outcome> {
   const change = await resolvePullRequest(s, request);
-  if ("refusals" in change) return change;
+  if (isRefused(change)) return change;
   const [asked, own] = [await choose(s, change, selector), ownStacks(s, change)];
-  const chosen = asked.filter((name) => own.includes(name));
-  if (asked.length > 0 && chosen.length === 0)
-    return { result: "ignored", summary: "None of this job's stacks is chosen." };
-  const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", change, chosen);
-  const observed = await observe(s, change, "keep");
-  if (observed.kind === "refused")
-    return refused(observed.refusal.kind === "superseded" ? { kind: "moved" } : observed.refusal);
+  const stacks = asked.filter((name) => own.includes(name));
+  if (asked.length > 0 && stacks.length === 0) return ignored("None of this job's stacks is chosen.");
+  const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", change, stacks);
 
-  const known = observed.ledger.pulls[change.holder];
-  const commanded = known?.stacks ?? [];
+  const recorded = await recordChange(s, change, "keep");
+  if (recorded.kind === "refused")
+    return refused(recorded.refusal.kind === "superseded" ? { kind: "moved" } : recorded.refusal);
+
+  const pull = pullAt(recorded.ledger, change.holder);
+  const records = pull?.stacks ?? [];
   // A job can wait long for a runner, or be run again days later.
   const at = request.kind === "command" ? request.at : undefined;
-  const unseen = commanded.flatMap((entry) =>
-    known && at !== undefined && !wasShownBy(at, known, entry) ? entry.name : [],
+  const shownLater = records.flatMap((record) =>
+    pull && at !== undefined && !wasShownBy(at, pull, record) ? record.name : [],
   );
-  const reviewer = async (pull: Pull): Promise<Reviewer> => {
-    const reviewOf = await (breakGlass ? unreviewed() : pullReviewer(s, change, change.holder, pull));
-    const changed = await changedSince(s, commanded, pull.stacks);
-    return (entry) => {
-      const { approvers, refusals } = reviewOf(entry);
-      const differs = changed.get(entry.name);
-      const late: Refusal[] = unseen.includes(entry.name) ? [{ kind: "shown-later", stacks: [entry.name] }] : [];
-      return { approvers, refusals: [...denied, ...(differs ? [differs] : refusals.length > 0 ? refusals : late)] };
-    };
-  };
+  const rule: ApprovalRule = breakGlass ? { kind: "break-glass", reason } : { kind: "reviews" };
+  const command = { denied, shownLater, stacks: records };
   return {
+    kind: "apply",
     change,
-    chosen,
-    by: request.actor,
-    reviewer,
-    breakGlass,
-    exception: breakGlass ? `break-glass: ${reason}` : undefined,
-    isCurrent: () => isCurrent(s, change),
+    apply: { rule, command, stacks, by: request.actor, isCurrent: () => isCurrent(s, change) },
   };
+}
+
+async function isCurrent(
+  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls">,
+  { pull, holder }: ResolvedPullRequest,
+): Promise<boolean> {
+  await followBase(s, pull.baseRef, holder);
+  return isUnmoved(await s.pulls.get(pull.number), pull);
+}
+
+export async function applyPull(s: PipelinePorts & Ports<"authoring">, { change, apply }: PullApply): Promise<Outcome> {
+  // A token that cannot report an apply should find that out before it starts one.
+  await reconcileWithCheck(s, change.holder);
+  return runPipeline(s, { change, apply, report: (applied) => report(s, change, apply.stacks, applied) });
 }
 
 async function report(
-  s: Services,
+  s: PipelinePorts & Ports<"authoring">,
   { holder, request }: ResolvedPullRequest,
   chosen: string[],
-  { results, stopped }: Applied,
+  { results, refusals }: Applied,
 ): Promise<Outcome> {
-  const { view, verdict, ...outcome } = await conclude(s, holder);
-  const failed = results.filter((result) => result.outcome !== "applied");
-
-  const left = view.stacks.filter(({ entry, status }) => chosen.includes(entry.name) && !isSettled(status));
-  const skipped = left.map(({ entry }) => entry.name).filter((name) => !results.some(({ stack }) => stack === name));
-  const text = renderApplyReport(results, skipped, s.runUrl(s.job.run));
+  const { view, verdict, ...shown } = await reconcileWithCheck(s, holder);
+  const left = view.stacks.filter(({ record, status }) => chosen.includes(record.name) && !isSettled(status));
+  const skipped = left.map(({ record }) => record.name).filter((name) => !results.some(({ stack }) => stack === name));
+  const text = renderApplyReport(results, skipped, s.links.log);
   if (text) await answer(s, request, text);
   await rollBackFailed(s, holder, results);
-  if (failed.length > 0) return { ...outcome, result: s.cancel.aborted ? "interrupted" : "apply-failed" };
+  const failure = results.some(({ outcome }) => outcome !== "applied") && failureOf(results, s.cancel.aborted);
+  if (failure) return { ...shown, result: failure };
 
   const merged = verdict.kind === "settled" ? await automerge(s, view) : undefined;
-  if (results.length === 0 && stopped && !merged) return { ...stopped, page: outcome.page };
-  if (left.length === 0 || !stopped) return { ...outcome, ...merged, result: "applied" };
+  if (results.length === 0 && refusals.length > 0 && !merged) return { ...refused(...refusals), page: shown.page };
+  if (left.length === 0 || refusals.length === 0) return { ...shown, ...merged, result: "applied" };
 
-  const problems = stopped.refusals.map(explain);
+  const problems = refusals.map(explain);
   const heading = `Applied ${names(results.map(({ stack }) => stack))}, and stopped there`;
-  await answer(s, request, renderProblems(heading, problems, s.runUrl(s.job.run)));
-  return { ...outcome, result: "partly-applied", summary: `${heading}. ${problems.map(sentence).join(" ")}` };
-}
-
-/** A command is for the plans that were shown when it was given, even where they need no approval. */
-async function changedSince(s: Services, commanded: StackRecord[], now: StackRecord[]): Promise<Map<string, Refusal>> {
-  const changed = new Map<string, Refusal>();
-  for (const { name: stack, shown, plan } of now) {
-    const was = commanded.find(({ name }) => name === stack);
-    const before = was?.plan?.outcome === "changes" ? was.shown : undefined;
-    if (!shown || plan?.outcome !== "changes" || shown.fingerprint === before?.fingerprint) continue;
-    const [next, reviewed] = [await fingerprintAt(s, shown.report), before && (await fingerprintAt(s, before.report))];
-    const found = next ? differences(next, reviewed ? [reviewed] : []) : [];
-    changed.set(stack, { kind: "differs", stack, differences: found.map(describeDifference) });
-  }
-  return changed;
-}
-
-async function isCurrent(s: Services, { pull, holder }: ResolvedPullRequest): Promise<boolean> {
-  await followBase(s, pull.baseRef, holder);
-  const { state, head, baseRef, draft } = await s.pulls.get(pull.number);
-  return state === "open" && !draft && head === pull.head && baseRef === pull.baseRef;
+  await answer(s, request, renderProblems(heading, problems, s.links.log));
+  return { ...shown, result: "partly-applied", summary: `${heading}. ${problems.map(sentence).join(" ")}` };
 }

@@ -1,23 +1,20 @@
-import { pullOf } from "../../../domain/ledger/holder.js";
-import type { ChangeView } from "../../../domain/ledger/view.js";
+import { numberOf } from "../../../domain/ledger/holder.js";
+import type { PullView } from "../../../domain/ledger/view.js";
 import { mayAutomerge } from "../../../domain/rules/approvals.js";
 import { prose, quote } from "../../../domain/text/prose.js";
-import type { Services } from "../../ports.js";
+import type { DiscoveryPorts, Ports, SyncPorts } from "../../ports.js";
 import { closePull } from "../../sync/close.js";
 import { followBase } from "../../sync/follow-base.js";
 import { reconcile } from "../../sync/reconcile.js";
 
-/** Merges a pull request whose gate is green. A merge by the job's token fires no event, so it also does what those would. */
-export async function automerge(s: Services, view: ChangeView): Promise<{ summary: string } | undefined> {
+/** Merges a pull request whose gate is green. A merge by the job's token fires no event, so this also does what the close and the push would. */
+export async function automerge(
+  s: SyncPorts & DiscoveryPorts & Ports<"pulls">,
+  view: PullView,
+): Promise<{ summary: string } | undefined> {
   const { enabled, method } = s.rules.automerge;
-  const number = pullOf(view.holder);
-  if (
-    !enabled ||
-    !number ||
-    view.mode ||
-    view.stacks.length === 0 ||
-    !mayAutomerge(view, await s.pulls.reviews(number))
-  )
+  const number = numberOf(view.holder);
+  if (!enabled || view.mode || view.stacks.length === 0 || !mayAutomerge(view, await s.pulls.reviews(number)))
     return undefined;
 
   const pull = await s.pulls.get(number);

@@ -1,32 +1,33 @@
+import { problemOf } from "../../../domain/ledger/change.js";
 import type { Event } from "../../../domain/ledger/events.js";
 import { explainWait } from "../../../domain/render/stack-status.js";
 import type { Command } from "../../../domain/rules/commands.js";
-import { problemOf } from "../../../domain/rules/gate.js";
-import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import type { PullWork } from "../../../domain/rules/request.js";
 import { select, selectableByName } from "../../../domain/rules/selection.js";
 import { dependentsOf } from "../../../domain/stacks/layers.js";
 import { names, sentence } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
-import {
-  choose,
-  observe,
-  resolvePullRequest,
-  type PullWork,
-  type ResolvedPullRequest,
-} from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
+import { recordChange } from "../../pipeline/plan.js";
+import { choose } from "../../pipeline/resolved.js";
+import type { DiscoveryPorts, Ports, RepairPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { repairBlockers } from "../../sync/repair.js";
-import { isElsewhere, lockingFor } from "./plan.js";
+import { ignoredIfElsewhere, lockingFor, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
 /** Takes or queues for a pull request's locks, without planning. Also the commands `lock`, `adopt` and `abandon`. */
-export async function lockPull(s: Services, request: PullWork, command?: Command): Promise<Outcome> {
+export async function lockPull(
+  s: SyncPorts & DiscoveryPorts & Ports<"pulls">,
+  request: PullWork,
+  command?: Command,
+): Promise<Outcome> {
   const change = await resolvePullRequest(s, request);
-  if ("refusals" in change) return change;
-  if (await isElsewhere(s, change)) return { result: "ignored", summary: change.survey.problem?.cause ?? "" };
+  if (isRefused(change)) return change;
+  const elsewhere = await ignoredIfElsewhere(s, change);
+  if (elsewhere) return elsewhere;
 
-  if (change.facts.mode && command?.name === "lock")
-    return refused({ kind: "applies-on-merge", mode: change.facts.mode });
+  if (change.details.mode && command?.name === "lock")
+    return refused({ kind: "applies-on-merge", mode: change.details.mode });
   const denied =
     command && command.name !== "plan"
       ? await deniedTo(s, request.actor, command.name === "abandon" ? "apply" : "plan", change)
@@ -34,9 +35,9 @@ export async function lockPull(s: Services, request: PullWork, command?: Command
   if (denied.length > 0) return refused(...denied);
 
   const event = command && (await eventFor(s, change, command));
-  const observed = await observe(s, change, event ? "keep" : lockingFor(s, change));
-  if (observed.kind === "refused") return refused(observed.refusal);
-  const decision = event && !change.survey.problem ? await s.books.commit(event) : undefined;
+  const recorded = await recordChange(s, change, event ? "keep" : lockingFor(s, change));
+  if (recorded.kind === "refused") return refused(recorded.refusal);
+  const decision = event && !change.problem ? await s.ledger.commit(event) : undefined;
 
   const view = await reconcile(s, change.holder);
   const problem = view && problemOf(view);
@@ -44,7 +45,7 @@ export async function lockPull(s: Services, request: PullWork, command?: Command
   if (decision?.kind === "refused") return refused(decision.refusal);
   if (view?.cycle) return refused({ kind: "cycle", holders: view.cycle });
 
-  const pinned = { head: change.survey.head, base: change.survey.base };
+  const pinned = { head: change.head, base: change.base };
   if (event?.kind === "abandoned") return { result: "done", summary: `Abandoned ${names(event.stacks)}.` };
   if (view?.wait) return { result: "waiting", summary: sentence(explainWait(view.wait)), pinned };
   return {
@@ -55,13 +56,13 @@ export async function lockPull(s: Services, request: PullWork, command?: Command
 }
 
 async function eventFor(
-  s: Services,
+  s: RepairPorts,
   change: ResolvedPullRequest,
   { name, selector, next, reason }: Command,
 ): Promise<Event | undefined> {
   const { holder } = change;
   if (name === "adopt") {
-    const { locks } = await s.books.current();
+    const { locks } = await s.ledger.current();
     const others = Object.entries(locks).filter(([, lock]) => lock.holder !== holder);
     const stacks = select(
       selector,

@@ -1,59 +1,36 @@
-import { isDestination } from "../../../domain/config/branches.js";
-import type { Locking, Replan } from "../../../domain/ledger/events.js";
-import type { Holder } from "../../../domain/ledger/holder.js";
 import type { Command } from "../../../domain/rules/commands.js";
-import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
-import { WAKER } from "../../../domain/rules/request.js";
+import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { WAKER, type PullWork } from "../../../domain/rules/request.js";
+import { planResultOf } from "../../../domain/rules/result.js";
 import { quote } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
-import { observeAndPlan, replanOf } from "../../pipeline/plan.js";
-import {
-  choose,
-  observe,
-  resolvePullRequest,
-  type PullWork,
-  type ResolvedPullRequest,
-} from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
+import { runPipeline } from "../../pipeline/pipeline.js";
+import { recordChange, replanOf, type PlanOptions } from "../../pipeline/plan.js";
+import { choose } from "../../pipeline/resolved.js";
+import type { DiscoveryPorts, PipelinePorts, Ports, SyncPorts } from "../../ports.js";
+import type { Subject } from "../../stacks/discover.js";
 import { followBase } from "../../sync/follow-base.js";
-import { conclude, reconcile } from "../../sync/reconcile.js";
+import { reconcile, reconcileWithCheck } from "../../sync/reconcile.js";
 import { automerge } from "./automerge.js";
+import { ignoredIfElsewhere, lockingFor, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
-/** Bots open pull requests that may sit for weeks, so they lock at apply. */
-export const lockingFor = ({ rules }: Services, { pull, facts }: ResolvedPullRequest): Locking =>
-  rules.locks.take === "on-plan" && !pull.byBot && !facts.mode ? "take" : "keep";
-
-/** A pull request between two feature branches is none of planlock's business, unless it once was. */
-export async function isElsewhere(s: Services, { request, pull, holder }: ResolvedPullRequest): Promise<boolean> {
-  if (request.kind !== "change" || isDestination(s.rules, pull.baseRef, s.defaultBranch)) return false;
-  return !(await s.books.current()).pulls[holder];
+export interface PullPlan {
+  kind: "plan";
+  change: ResolvedPullRequest;
+  plan: Required<PlanOptions>;
 }
 
-/** Locks, plans and publishes. `mayLock` is false where taking locks is another step's job. */
-export async function planPull(
-  s: Services,
+/** Resolves a pull request, and works out which of its stacks to plan. `mayLock` is false where another step locks. */
+export async function preparePlan(
+  s: SyncPorts & DiscoveryPorts & Ports<"keys" | "pulls">,
   request: PullWork,
   command: Command | undefined,
   mayLock: boolean,
-): Promise<Outcome> {
-  const order = await whatToPlan(s, request, command);
-  if (!("change" in order)) return order;
-  const { change, replan } = order;
-  const locking = mayLock ? lockingFor(s, change) : "keep";
-  const planned = await observeAndPlan(s, change, locking, { ...replan, checksFirst: locking === "take" });
-  return planned.kind === "refused"
-    ? refused(planned.refusal)
-    : concludePlan(s, change.holder, change.survey.baseRef, change.automatic);
-}
-
-export async function whatToPlan(
-  s: Services,
-  request: PullWork,
-  command: Command | undefined,
-): Promise<{ change: ResolvedPullRequest; replan: Replan } | Outcome> {
+): Promise<PullPlan | Outcome> {
   const change = await resolvePullRequest(s, request);
-  if ("refusals" in change) return change;
-  if (await isElsewhere(s, change)) return { result: "ignored", summary: change.survey.problem?.cause ?? "" };
+  if (isRefused(change)) return change;
+  const elsewhere = await ignoredIfElsewhere(s, change);
+  if (elsewhere) return elsewhere;
 
   // A push keeps fresh plans. A command, a hand-over and a re-run never do.
   const everything = s.job.attempt > 1 ? [...change.stacks.keys()] : undefined;
@@ -61,33 +38,44 @@ export async function whatToPlan(
   const destroy = command?.name === "destroy";
   const kept = stacks?.find((name) => destroy && !change.stacks.get(name)?.deleted);
   if (kept !== undefined) return refused({ kind: "not-deleted", stack: kept });
+
   for (const { file, line, message } of [...s.rules.warnings, ...(change.tree?.layout.warnings ?? [])].slice(0, 10)) {
     s.log.info(`Note on ${quote(line ? `${file}:${line}` : file)}: ${message}`);
   }
-
-  const denied = await deniedTo(s, request.actor === WAKER ? change.diff.by : request.actor, "plan", change, stacks);
+  const denied = await deniedTo(
+    s,
+    request.actor === WAKER ? change.details.diff.by : request.actor,
+    "plan",
+    change,
+    stacks,
+  );
   if (denied.length > 0) {
-    // Recorded all the same, so that the gate says that this head has no plan.
-    await observe(s, change, "keep");
+    // The head is recorded all the same, so that the gate says that it has no plan.
+    await recordChange(s, change, "keep");
     await reconcile(s, change.holder);
     return refused(...denied);
   }
-
-  return { change, replan: replanOf(s, { stacks, destroy, flags: command?.flags }) };
+  const locking = mayLock ? lockingFor(s, change) : "keep";
+  const replan = replanOf(s, { stacks, destroy, flags: command?.flags, checksFirst: locking === "take" });
+  return { kind: "plan", change, plan: { locking, replan } };
 }
 
-export async function concludePlan(s: Services, holder: Holder, baseRef: string, automatic: boolean): Promise<Outcome> {
+export async function planPull(s: PipelinePorts, { change, plan }: PullPlan): Promise<Outcome> {
+  return runPipeline(s, { change, plan, report: () => reportPlans(s, change, change.details.automatic) });
+}
+
+/** Publishes a pull request's plans, and merges it if it needs no apply and `automerge` is on. */
+export async function reportPlans(
+  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls">,
+  { holder, baseRef }: Pick<Subject, "holder" | "baseRef">,
+  automatic: boolean,
+): Promise<Outcome> {
   // The base may have moved meanwhile, and the run of that push may have come too early to see this pull request.
   await followBase(s, baseRef, holder);
-  const { view, verdict, ...outcome } = await conclude(s, holder);
-  if (s.cancel.aborted) return { ...outcome, result: "interrupted" };
-  if (verdict.kind === "problem") return { ...refusedFor(verdict.problem), page: outcome.page, shown: automatic };
+  const { view, verdict, ...shown } = await reconcileWithCheck(s, holder);
 
-  const failed = view.stacks.some(
-    ({ status, entry: { plan } }) =>
-      status.kind !== "upstream" && (plan?.outcome === "errored" || status.kind === "denied"),
-  );
-  if (failed) return { ...outcome, result: "plan-failed" };
-  if (verdict.kind === "settled") return { ...outcome, ...(await automerge(s, view)), result: "no-changes" };
-  return { ...outcome, result: verdict.kind === "waiting" ? "waiting" : "planned" };
+  if (s.cancel.aborted) return { ...shown, result: "interrupted" };
+  if (verdict.kind === "problem") return { ...refusedFor(verdict.problem), page: shown.page, shown: automatic };
+  const result = planResultOf(view);
+  return { ...shown, ...(result === "no-changes" && (await automerge(s, view))), result };
 }

@@ -4,29 +4,25 @@ import type { Lock } from "../../../domain/ledger/state.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
-import { lookOf, type ResolvedChange } from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
-import { scopeOf, treeAt, treeOf } from "../../stacks/discover.js";
+import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
+import type { LayoutPorts, Ports } from "../../ports.js";
+import { mergedTreeOf, scopeOf, treeAt } from "../../stacks/layouts.js";
 
-/** Places each dirty stack at its last good commit. One that did not exist then is destroyed from the tree that built it. */
+export type ResolvedRollback = ResolvedChange<"rollback">;
+
+/** Places each dirty stack at its last good commit. A stack that did not exist then is destroyed from the tree that built it. */
 export async function resolveRollback(
-  s: Services,
+  s: LayoutPorts & Ports<"defaultBranch">,
   owner: Holder,
   locks: [string, Lock][],
   authors: string[],
-): Promise<ResolvedChange> {
+): Promise<ResolvedRollback> {
   const holder = holderFor("rollback", owner);
-  const known = (await s.books.current()).pulls[owner];
+  const known = (await s.ledger.current()).changes[owner];
   const baseRef = locks[0]?.[1].dirty?.baseRef ?? s.defaultBranch;
-  const viewpoint = {
-    holder,
-    head: "",
-    baseRef,
-    headRef: known?.headRef ?? baseRef,
-    scope: known?.scope ?? scopeOf(s),
-  };
-  // The base of a train has only what was applied, and by now that may include some of its riders.
-  const tip = changeIdOf(owner).kind === "train" ? await s.workspace.fetchTip(baseRef) : undefined;
+  const refs = { baseRef, headRef: known?.headRef ?? baseRef, scope: known?.scope ?? scopeOf(s) };
+  // The base of a train has only what was applied, and by now that may include some of its members.
+  const tip = changeIdOf(owner)?.kind === "train" ? await s.workspace.fetchTip(baseRef) : undefined;
 
   const trees = new Map<string, LayoutAtCommit>();
   const placed = new Map<string, StackAtCommit>();
@@ -34,14 +30,14 @@ export async function resolveRollback(
     const commit = tip ?? dirty?.good;
     if (!dirty || commit === undefined || !(await s.workspace.fetchCommits(commit)))
       throw unknown(name, "its last good commit");
-    const good = trees.get(commit) ?? (await treeAt(s, commit, viewpoint));
+    const good = trees.get(commit) ?? (await treeAt(s, commit, refs));
     trees.set(commit, good);
 
     const within = (tree?: LayoutAtCommit) =>
       tree?.layout.stacks
         .filter(({ lockKey }) => lockKey === key)
         .sort((a, b) => Number(b.name === name) - Number(a.name === name))[0];
-    const tree = within(good) ? good : await treeOf(s, dirty, viewpoint);
+    const tree = within(good) ? good : await mergedTreeOf(s, dirty, refs);
     const stack = within(tree);
     if (!tree || !stack) throw unknown(name, "the code that built it");
     // An earlier environment has nothing to prove about code that this one has already run.
@@ -50,11 +46,15 @@ export async function resolveRollback(
 
   const all = [...new Set([...placed.values()].flatMap(({ tree }) => tree.layout.stacks))];
   const [head = s.defaultCommit] = trees.keys();
-  const survey = { holder, head, base: head, baseRef, stacks: inApplyOrder(placed, all, all, () => []) };
-  const surveyed = { survey, stacks: placed, keysInUse: all.map(({ lockKey }) => lockKey), changedIn: () => [] };
-  // A job's `stacks` input may name others than these, and is looked up there.
+  const subject = { holder, head, base: head, headRef: baseRef, baseRef, scope: refs.scope };
+  const found = { ...subject, affected: inApplyOrder(placed, all, all, () => []), stacks: placed, changedIn: () => [] };
+  // A job's `stacks` input may name other stacks than these, so it is looked up in a whole tree.
   const tree = [...placed.values()][0]?.tree;
-  return lookOf(s, { ...surveyed, tree }, { authors, scope: viewpoint.scope });
+  return resolveUnattended(
+    s,
+    { ...found, tree, keysInUse: all.map(({ lockKey }) => lockKey) },
+    { kind: "rollback", authors },
+  );
 }
 
 const unknown = (stack: string, what: string) =>

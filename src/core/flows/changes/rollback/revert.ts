@@ -1,23 +1,23 @@
-import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
+import { changeIdOf, ownerOf } from "../../../domain/ledger/holder.js";
 import { commandFor, names, prose, quote, shortCommit } from "../../../domain/text/prose.js";
-import type { ResolvedChange } from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
-import { treeAt } from "../../stacks/discover.js";
+import type { LayoutPorts, Ports } from "../../ports.js";
+import { treeAt } from "../../stacks/layouts.js";
+import type { ResolvedRollback } from "./resolve.js";
 
 /** After a merge, a stack that is rolled back stays dirty until its base agrees again. Returns what was done about that. */
 export async function proposeRevert(
-  s: Services,
-  owner: Holder,
-  { stacks, survey, facts }: ResolvedChange,
+  s: LayoutPorts & Ports<"authoring" | "defaultBranch" | "pulls" | "runs" | "token">,
+  change: ResolvedRollback,
 ): Promise<string> {
-  const { locks, pulls } = await s.books.current();
+  const { stacks, head, baseRef } = change;
+  const owner = ownerOf(change.holder);
+  const { locks, changes } = await s.ledger.current();
   const dirty = [...stacks.values()].filter(
     ({ stack }) => locks[stack.lockKey]?.holder === owner && locks[stack.lockKey]?.dirty,
   );
-  const merged = changeIdOf(owner).kind === "branch" || pulls[owner]?.state === "merged";
+  const merged = changeIdOf(owner)?.kind === "branch" || changes[owner]?.state === "merged";
   if (dirty.length === 0) return "The lock is handed on.";
 
-  const { baseRef } = survey;
   const these = names(dirty.map(({ stack }) => stack.name));
   const stays = `The lock stays until ${quote(baseRef)} agrees.`;
   const tip = merged ? await s.workspace.fetchTip(baseRef) : undefined;
@@ -27,18 +27,18 @@ export async function proposeRevert(
       dirty.map(({ stack }) => stack.name),
     )}.`;
 
-  const now = (await treeAt(s, tip, { ...survey, ...facts })).layout;
+  const now = (await treeAt(s, tip, change)).layout;
   const sources = dirty.map(({ stack, tree }) => ({
     commit: locks[stack.lockKey]?.dirty?.good ?? tree.commit,
     paths: [tree.layout, now].flatMap(({ files }) => [...(files.get(stack.name) ?? [])]),
   }));
-  const title = `Revert ${these.replaceAll("`", "")} to ${shortCommit(survey.head)}`;
+  const title = `Revert ${these.replaceAll("`", "")} to ${shortCommit(head)}`;
   const commit = await s.authoring.restoring(tip, sources, title);
   const couldNot = (why: string) => `${stays} No revert pull request could be opened: ${why}`;
   if (commit === undefined)
     return couldNot("the files are the same, so the difference is in the configuration. Revert that by hand.");
 
-  const branch = `planlock/revert-${shortCommit(tip)}-${shortCommit(survey.head)}`;
+  const branch = `planlock/revert-${shortCommit(tip)}-${shortCommit(head)}`;
   const failure = await s.authoring.publish(commit, `refs/heads/${branch}`);
   if (failure) return couldNot(`${quote(failure)}. Revert by hand.`);
   const body = prose(
@@ -47,8 +47,8 @@ export async function proposeRevert(
   const proposed = await s.pulls.propose(branch, baseRef, { title: title.slice(0, 200), body });
   if ("declined" in proposed)
     return couldNot(`${quote(proposed.declined)}. Open one from the branch ${quote(branch)}.`);
-  // What the job's token opens starts no run by itself, and an apply job among split jobs may not start one.
-  if (s.defers) return `${stays} For that, comment \`planlock plan\` on #${proposed.number}, and merge it.`;
+  // A pull request that the job's token opens starts no run, and an apply job among split jobs may not dispatch one.
+  if (!s.token.dispatches) return `${stays} For that, comment \`planlock plan\` on #${proposed.number}, and merge it.`;
   await s.runs.dispatch("plan", proposed.number, s.defaultBranch);
   return `${stays} Merge #${proposed.number} for that.`;
 }

@@ -1,21 +1,20 @@
 import type { PullRequest } from "../../../adapters/github/pulls.js";
 import type { Config } from "../../../domain/config/schema.js";
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
-import { holderFor, holderOf } from "../../../domain/ledger/holder.js";
+import type { SandboxSpec } from "../../../domain/ledger/change.js";
+import { sandboxHolder } from "../../../domain/ledger/holder.js";
 import { locksOf } from "../../../domain/ledger/locks.js";
 import { ABSENT } from "../../../domain/ledger/state.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { sandboxOf } from "../../../domain/stacks/sandbox.js";
 import { names } from "../../../domain/text/prose.js";
-import { lookOf, type ResolvedChange } from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
-import { scopeOf, treeOf } from "../../stacks/discover.js";
+import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
+import type { LayoutPorts } from "../../ports.js";
+import type { Discovered } from "../../stacks/discover.js";
+import { mergedTreeOf, scopeOf } from "../../stacks/layouts.js";
 import { readConfig } from "../../stacks/read-config.js";
 
-export interface SandboxSpec {
-  /** The stacks to copy, by their own names. Any other copy is destroyed. */
-  stacks: string[];
-  expires: number;
+export interface SandboxSource extends SandboxSpec {
   /** The pull request's tree, where there is anything to copy. */
   tree?: LayoutAtCommit;
   base?: string;
@@ -23,12 +22,12 @@ export interface SandboxSpec {
 
 /** Copies come from the pull request's tree, and each is destroyed from the tree that built it. */
 export async function resolveSandbox(
-  s: Services,
+  s: LayoutPorts,
   pull: PullRequest,
-  { stacks, expires, tree, base = s.defaultCommit }: SandboxSpec,
-): Promise<ResolvedChange> {
+  { stacks, expires, tree, base = s.defaultCommit }: SandboxSource,
+): Promise<ResolvedChange<"sandbox">> {
   const { number, head, headRef, baseRef, version } = pull;
-  const holder = holderFor("sandbox", holderOf(number));
+  const holder = sandboxHolder(number);
   // A teardown has not looked at the pull request, whose head may be newer than the code that it destroys from.
   if (!tree) await s.workspace.fetchCommits(head);
   const placed = new Map<string, StackAtCommit>();
@@ -50,10 +49,10 @@ export async function resolveSandbox(
 
   const isPlaced = (key: string) => [...placed.values()].some(({ stack }) => stack.lockKey === key);
   const lost = [];
-  for (const [key, { dirty, stack }] of locksOf(await s.books.current(), holder)) {
+  for (const [key, { dirty, stack }] of locksOf(await s.ledger.current(), holder)) {
     if (!dirty || isPlaced(key)) continue;
-    const builtFrom = await treeOf(s, dirty, { holder, head, headRef, baseRef: dirty.baseRef, scope: scopeOf(s) });
-    // Its var files and variables are those that it was built with, which that tree is sure to have.
+    const builtFrom = await mergedTreeOf(s, dirty, { headRef, baseRef: dirty.baseRef, scope: scopeOf(s) });
+    // The copy is destroyed with the var files and variables that it was built with, which that tree is sure to have.
     const then =
       dirty.good !== undefined && (await s.workspace.fetchCommits(dirty.good)) ? dirty.good : s.defaultCommit;
     place(builtFrom, true, await readConfig(s.workspace.git, then), (_, other) => other === key && !isPlaced(key));
@@ -63,18 +62,12 @@ export async function resolveSandbox(
     cause: `The code that built ${names(lost)} cannot be fetched.`,
     remedy: "Destroy that workspace by hand, then comment `planlock unlock --force --reason WHY` here.",
   };
-  const survey = {
-    holder,
-    head,
-    base,
-    baseRef,
-    stacks: inApplyOrder(placed, [], [], () => [ABSENT]).map((affected) => ({ ...affected, from: s.defaultCommit })),
+  const found: Discovered = {
+    ...{ holder, head, headRef, base, baseRef, scope: scopeOf(s), stacks: placed, changedIn: () => [] },
+    affected: inApplyOrder(placed, [], [], () => [ABSENT]).map((stack) => ({ ...stack, from: s.defaultCommit })),
     problem: lost.length > 0 ? problem : undefined,
+    keysInUse: [...placed.values()].flatMap(({ tree }) => tree.layout.stacks.map(({ lockKey }) => lockKey)),
   };
-  const keysInUse = [...placed.values()].flatMap(({ tree }) => tree.layout.stacks.map(({ lockKey }) => lockKey));
-  return lookOf(
-    s,
-    { survey, stacks: placed, keysInUse, changedIn: () => [] },
-    { version, headRef, sandbox: { stacks, expires } },
-  );
+  // Pushes to the pull request order a sandbox's runs, so it takes the pull request's version.
+  return { ...(await resolveUnattended(s, found, { kind: "sandbox", spec: { stacks, expires } })), version };
 }

@@ -1,161 +1,164 @@
-import type { TicketUpdate } from "../../../domain/ledger/events.js";
-import { pullOf } from "../../../domain/ledger/holder.js";
-import { sourcePullsOf } from "../../../domain/ledger/merges.js";
-import { isSettled } from "../../../domain/ledger/stack-status.js";
-import { viewOf, type StackView } from "../../../domain/ledger/view.js";
-import { differences } from "../../../domain/plan/fingerprint.js";
+// Builds a train of the pull requests whose joint plan is exactly the union of their reviewed plans.
+import { sourcePullsOf } from "../../../domain/ledger/branches.js";
+import type { Member } from "../../../domain/ledger/change.js";
+import type { TrainUpdated } from "../../../domain/ledger/events.js";
+import { numberOf } from "../../../domain/ledger/holder.js";
+import { viewOf } from "../../../domain/ledger/view.js";
 import type { Problem } from "../../../domain/problem.js";
-import { describeDifference } from "../../../domain/render/differences.js";
+import { describeMismatch } from "../../../domain/render/mismatch.js";
 import { explain } from "../../../domain/render/refusals.js";
-import { explainStatus } from "../../../domain/render/stack-status.js";
+import { trainMismatches } from "../../../domain/rules/joint-plan.js";
+import { isRefused } from "../../../domain/rules/outcome.js";
 import { WAKER } from "../../../domain/rules/request.js";
 import { joined, names, quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
-import { reviewedPlans } from "../../pipeline/merge-review.js";
-import { observeAndPlan, replanOf } from "../../pipeline/plan.js";
+import { planChange, replanOf } from "../../pipeline/plan.js";
 import { forTheLedger } from "../../pipeline/report.js";
-import { resolvePullRequest, type ResolvedChange } from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
-import { resultAt } from "../../sync/publish.js";
+import { sourcePlans } from "../../pipeline/source-evidence.js";
+import type { PipelinePorts, Ports, ReviewPorts } from "../../ports.js";
+import { resultAt } from "../../sync/reports.js";
+import { resolvePullRequest } from "../pull-request/resolve.js";
 import { obstaclesTo } from "./queue.js";
-import { resolveTrain, type Member } from "./resolve.js";
+import { resolveTrain, type ResolvedTrain } from "./resolve.js";
 
-/** A rider, with the tree of the train up to and including it. */
-interface Car extends Member {
-  joint: string;
+/** A pull request that meets the requirements for the train. */
+interface Candidate extends Member {
   stacks: string[];
   files: string[];
   authors: string[];
 }
 
-export async function updateTickets(
-  s: Services,
-  riders: Member[],
-  state: TicketUpdate["state"],
+/** `mergeCommit` is the train up to and including this pull request. */
+type Merged = Candidate & { mergeCommit: string };
+
+/** Records what the train decided about some members, which tells them too. */
+export async function updateMembers(
+  s: Ports<"ledger" | "scrubber">,
+  members: Member[],
+  state: TrainUpdated["state"],
   problems: Problem[] = [],
 ): Promise<void> {
-  const kept = problems.slice(0, 10).map(({ cause, remedy }) => ({ cause: forTheLedger(s, cause), remedy }));
-  await s.books.commit({
-    kind: "seated",
-    changes: riders.map(({ holder, head }) => ({ holder, head, state, problems: kept })),
+  await s.ledger.commit({
+    ...{ kind: "train-updated", state },
+    members: members.map(({ holder, head }) => ({ holder, head })),
+    problems: problems.slice(0, 10).map(({ cause, remedy }) => ({ cause: forTheLedger(s, cause), remedy })),
   });
 }
 
-/** Makes up a train of those riders whose joint plan is exactly the union of their reviewed ones, and tells the rest. */
-export async function makeUp(s: Services, branch: string, riders: Member[]): Promise<ResolvedChange | undefined> {
+/** Returns the train, planned and recorded. Those that are left out are told why. */
+export async function buildTrain(
+  s: PipelinePorts & Ports<"authoring">,
+  branch: string,
+  members: Member[],
+): Promise<ResolvedTrain | undefined> {
   const base = await s.workspace.fetchTip(branch);
   if (base === undefined) return undefined;
-  const boarded: Omit<Car, "joint">[] = [];
-  for (const member of riders) boarded.push(...(await board(s, member)));
+  const candidates: Candidate[] = [];
+  for (const member of members) candidates.push(...(await admitMember(s, member)));
 
-  let cars = await couple(s, base, boarded);
+  let merged = await mergeInOrder(s, base, candidates);
   const isCancelled = () => s.cancel.aborted;
-  while (cars.length > 0 && !isCancelled()) {
-    const { change, misfits } = await tryOut(s, branch, base, cars);
-    if (misfits.length === 0) return change;
+  while (merged.length > 0 && !isCancelled()) {
+    const { train, mismatches } = await planTrain(s, branch, base, merged);
+    if (mismatches.length === 0) return train;
 
-    // The shortest train that does not fit ends in the later of two that interact.
-    let [fits, fails, problems] = [0, cars.length, misfits];
+    // The shortest train that does not fit ends in the later of two pull requests that interact.
+    let [fits, fails, problems] = [0, merged.length, mismatches];
     while (fails - fits > 1) {
       const middle = Math.floor((fits + fails) / 2);
-      const found = (await tryOut(s, branch, base, cars.slice(0, middle))).misfits;
+      const found = (await planTrain(s, branch, base, merged.slice(0, middle))).mismatches;
       if (found.length === 0) fits = middle;
       else [fails, problems] = [middle, found];
     }
-    const [ahead, [misfit, ...behind]] = [cars.slice(0, fits), cars.slice(fits)];
-    if (!misfit || isCancelled()) break;
-    const rivals = ahead.filter(({ stacks }) => stacks.some((name) => misfit.stacks.includes(name)));
+    const [ahead, [culprit, ...behind]] = [merged.slice(0, fits), merged.slice(fits)];
+    if (!culprit || isCancelled()) break;
+
+    const rivals = ahead.filter(({ stacks }) => stacks.some((name) => culprit.stacks.includes(name)));
     const cause =
       ahead.length > 0
-        ? `Its changes interact with those of ${joined((rivals.length > 0 ? rivals : ahead).map(({ holder }) => holder))}, ahead of it.`
+        ? `Its changes interact with those of ${holdersOf(rivals.length > 0 ? rivals : ahead)}, ahead of it.`
         : `Its plan on the tip of ${quote(branch)} is not the reviewed one.`;
-    await updateTickets(s, [misfit], "held", [{ cause, remedy: "" }, ...problems]);
-    cars = await couple(s, base, [...ahead, ...behind]);
+    await updateMembers(s, [culprit], "held", [{ cause }, ...problems]);
+    merged = await mergeInOrder(s, base, [...ahead, ...behind]);
   }
   return undefined;
 }
 
-async function board(s: Services, member: Member): Promise<Omit<Car, "joint">[]> {
-  const change = await resolvePullRequest(s, { kind: "change", actor: WAKER, pull: pullOf(member.holder) ?? 0 });
-  const moved = "refusals" in change || change.pull.head !== member.head;
+const holdersOf = (members: Member[]): string => joined(members.map(({ holder }) => holder));
+
+/** Checks a member's requirements again. One that fails them is taken out of the line. */
+async function admitMember(s: ReviewPorts & Ports<"env" | "notes" | "now">, member: Member): Promise<Candidate[]> {
+  const change = await resolvePullRequest(s, { kind: "change", actor: WAKER, pull: numberOf(member.holder) });
+  const moved = isRefused(change) || change.head !== member.head;
   const obstacles = moved ? [{ kind: "moved" as const }] : await obstaclesTo(s, change);
   if (moved || obstacles.length > 0) {
-    await updateTickets(s, [member], "off", obstacles.map(explain));
+    await updateMembers(s, [member], "removed", obstacles.map(explain));
     return [];
   }
   const stacks = [...change.stacks.keys()];
-  return [
-    { ...member, stacks, files: stacks.flatMap(change.changedIn), authors: [change.pull.author, change.diff.by] },
-  ];
+  const { author, diff } = change.details;
+  return [{ ...member, stacks, files: stacks.flatMap(change.changedIn), authors: [author, diff.by] }];
 }
 
-async function couple(s: Services, base: string, riders: Omit<Car, "joint">[]): Promise<Car[]> {
-  const cars: Car[] = [];
-  for (const member of riders) {
-    const merge = await s.workspace.merge(cars.at(-1)?.joint ?? base, member.head);
+/** A pull request that conflicts with those ahead of it is held back. */
+async function mergeInOrder(
+  s: Ports<"ledger" | "scrubber" | "workspace">,
+  base: string,
+  candidates: Candidate[],
+): Promise<Merged[]> {
+  const merged: Merged[] = [];
+  for (const candidate of candidates) {
+    const merge = await s.workspace.merge(merged.at(-1)?.mergeCommit ?? base, candidate.head);
     if (merge.kind === "merged") {
-      cars.push({ ...member, joint: merge.commit });
+      merged.push({ ...candidate, mergeCommit: merge.commit });
       continue;
     }
-    const rivals = cars.filter(({ files }) => files.some((file) => merge.paths.includes(file)));
-    const whom = joined((rivals.length > 0 ? rivals : cars).map(({ holder }) => holder));
-    await updateTickets(s, [member], "held", [
-      { cause: `It conflicts with ${whom}, ahead of it, in ${names(merge.paths)}.`, remedy: "" },
-    ]);
+    const rivals = merged.filter(({ files }) => files.some((file) => merge.paths.includes(file)));
+    const cause = `It conflicts with ${holdersOf(rivals.length > 0 ? rivals : merged)}, ahead of it, in ${names(merge.paths)}.`;
+    await updateMembers(s, [candidate], "held", [{ cause }]);
   }
-  return cars;
+  return merged;
 }
 
-async function tryOut(
-  s: Services,
+async function planTrain(
+  s: PipelinePorts & Ports<"authoring">,
   baseRef: string,
   base: string,
-  cars: Car[],
-): Promise<{ change: ResolvedChange; misfits: Problem[] }> {
-  const head = cars.at(-1)?.joint ?? base;
-  // Lock records and deployments name this commit, and a later run may have to roll back from it.
-  const failure = await s.authoring.publish(head, `refs/planlock/train/${baseRef}`);
-  if (failure)
-    throw new UserError(
-      `The train's commit could not be pushed: ${failure}`,
-      failure.includes("without `workflows`")
-        ? "A job's token may not push changes to `.github/workflows`. Take that pull request out of the queue."
-        : "Let the job write refs under `refs/planlock/`.",
-    );
+  merged: Merged[],
+): Promise<{ train: ResolvedTrain; mismatches: Problem[] }> {
+  const head = merged.at(-1)?.mergeCommit ?? base;
+  await pushTrain(s, baseRef, head);
+  const members = merged.map(({ holder, head }) => ({ holder, head }));
+  const authors = [...new Set(merged.flatMap((each) => each.authors))];
+  const train = await resolveTrain(s, { base, baseRef, head, members, authors });
 
-  const riders = cars.map(({ holder, head }) => ({ holder, head }));
-  const change = await resolveTrain(s, {
-    base,
-    baseRef,
-    head,
-    riders,
-    authors: [...new Set(cars.flatMap(({ authors }) => authors))],
-  });
-  const { kind, ledger } = await observeAndPlan(s, change, "take", replanOf(s, { flags: "kept" }));
+  const { kind, ledger } = await planChange(s, train, { locking: "take", replan: replanOf(s, { flags: "kept" }) });
   // The ledger would still show an earlier train, whose plans say nothing of this one.
   if (kind === "refused") throw new UserError("Another run has taken over the train.", "Leave it to that run.");
-  const view = viewOf(ledger, change.holder, s.now());
-  if (change.survey.problem) return { change, misfits: [change.survey.problem] };
+  if (train.problem) return { train, mismatches: [train.problem] };
 
-  const misfits: Problem[] = [];
-  for (const stack of view?.wait ? [] : (view?.stacks ?? [])) misfits.push(...(await misfitsOf(s, change, stack)));
-  return { change, misfits };
+  const view = viewOf(ledger, train.holder, s.now());
+  const mismatches: Problem[] = [];
+  for (const { record, status } of view?.wait ? [] : (view?.stacks ?? [])) {
+    const result = record.plan && (await resultAt(s, record.plan.report));
+    const reviewed = await sourcePlans(s, sourcePullsOf(ledger, train.holder), record);
+    mismatches.push(
+      ...trainMismatches(status, result ?? {}, reviewed).map((each) => ({
+        cause: describeMismatch(record.name, each),
+      })),
+    );
+  }
+  return { train, mismatches };
 }
 
-async function misfitsOf(s: Services, { holder }: ResolvedChange, { entry, status }: StackView): Promise<Problem[]> {
-  const { report, failure } = (entry.plan && (await resultAt(s, entry.plan.report))) ?? {};
-  const within = (cause: string) => ({ cause: `${quote(entry.name)}: ${cause}`, remedy: "" });
-  // A preview may fail for want of outputs. Its real plan is compared before it is applied.
-  if (status.kind === "abandoned" || (status.kind === "upstream" && failure)) return [];
-  if (failure) return [within(`${failure.cause} The log has its output.`)];
-  const sound = isSettled(status) || status.kind === "ready" || "on" in status;
-  if (!sound || !report?.fingerprint) return [{ cause: explainStatus(status, [entry.name]).cause, remedy: "" }];
-
-  const reviewed = await reviewedPlans(s, sourcePullsOf(await s.books.current(), holder), entry);
-  return differences(
-    report.fingerprint,
-    reviewed.map(({ fingerprint }) => fingerprint),
-  )
-    .map(describeDifference)
-    .map(within);
+/** Lock records and deployments name the train's commit, and a later run may have to roll back from it. */
+async function pushTrain(s: Ports<"authoring">, branch: string, head: string): Promise<void> {
+  const failure = await s.authoring.publish(head, `refs/planlock/train/${branch}`);
+  if (!failure) return;
+  throw new UserError(
+    `The train's commit could not be pushed: ${failure}`,
+    failure.includes("without `workflows`")
+      ? "A job's token may not push changes to `.github/workflows`. Take that pull request out of the queue."
+      : "Let the job write refs under `refs/planlock/`.",
+  );
 }

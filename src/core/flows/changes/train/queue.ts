@@ -1,22 +1,31 @@
+import { ofKind, pullAt } from "../../../domain/ledger/change.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
+import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import type { Problem } from "../../../domain/problem.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { gateName, verdictOf } from "../../../domain/rules/gate.js";
-import { refused, type Outcome } from "../../../domain/rules/outcome.js";
-import { mergeRefusals, type Refusal } from "../../../domain/rules/refusal.js";
+import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
+import type { Refusal } from "../../../domain/rules/refusal.js";
+import type { PullWork } from "../../../domain/rules/request.js";
+import { trainObstacles } from "../../../domain/rules/train.js";
 import { names, quote, sentence } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
-import { observe, resolvePullRequest, type PullWork, type ResolvedPullRequest } from "../../pipeline/resolved.js";
-import { pullReviewer } from "../../pipeline/review.js";
-import type { Services } from "../../ports.js";
+import { reviewerFor } from "../../pipeline/approve.js";
+import { recordChange } from "../../pipeline/plan.js";
+import type { DiscoveryPorts, Ports, ReviewPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
+import { resolvePullRequest, type ResolvedPullRequest } from "../pull-request/resolve.js";
 
-export async function queueCommand(s: Services, request: PullWork, { undo }: Command): Promise<Outcome> {
+export async function queueCommand(
+  s: SyncPorts & DiscoveryPorts & Ports<"probes" | "pulls">,
+  request: PullWork,
+  { undo }: Command,
+): Promise<Outcome> {
   const holder = holderOf(request.pull);
   if (undo) {
-    const left = await s.books.commit({ kind: "dequeued", holder });
+    const left = await s.ledger.commit({ kind: "train-left", holder });
     await reconcile(s, holder);
     return left.kind === "refused"
       ? refused(left.refusal)
@@ -25,15 +34,15 @@ export async function queueCommand(s: Services, request: PullWork, { undo }: Com
   if (s.rules.mode !== "train") return refused({ kind: "no-train" });
 
   const change = await resolvePullRequest(s, request);
-  if ("refusals" in change) return change;
-  await observe(s, change, "keep");
+  if (isRefused(change)) return change;
+  await recordChange(s, change, "keep");
   const refusals = [
     ...(await deniedTo(s, request.actor, "apply", change)),
     ...(await obstaclesTo(s, change)),
     ...(await unmergeable(s, change)),
   ];
   const queued =
-    refusals.length === 0 ? await s.books.commit({ kind: "queued", holder, head: change.pull.head }) : undefined;
+    refusals.length === 0 ? await s.ledger.commit({ kind: "train-joined", holder, head: change.pull.head }) : undefined;
   const view = await reconcile(s, holder);
   if (queued?.kind === "refused") refusals.push(queued.refusal);
   if (refusals.length > 0 || !view) return refused(...refusals);
@@ -41,33 +50,25 @@ export async function queueCommand(s: Services, request: PullWork, { undo }: Com
 }
 
 /** All that would keep a pull request from being applied and then merged. */
-export async function obstaclesTo(s: Services, change: ResolvedPullRequest): Promise<Refusal[]> {
-  const { holder, survey } = change;
-  const ledger = await s.books.current();
-  const [pull, view] = [ledger.pulls[holder], viewOf(ledger, holder, s.now())];
-  if (survey.problem) return [{ kind: "problem", problem: survey.problem }];
-  if (!pull || view?.head !== survey.head || pull.baseRef !== survey.baseRef) return [{ kind: "moved" }];
+export async function obstaclesTo(s: ReviewPorts & Ports<"now">, change: ResolvedPullRequest): Promise<Refusal[]> {
+  const { holder, head, baseRef, problem } = change;
+  const ledger = await s.ledger.current();
+  const [pull, view] = [pullAt(ledger, holder), ofKind(viewOf(ledger, holder, s.now()), "pull-request")];
+  if (problem) return [{ kind: "problem", problem }];
+  if (!pull || view?.head !== head || pull.baseRef !== baseRef) return [{ kind: "moved" }];
 
-  const verdict = verdictOf(view);
-  if (verdict.kind === "settled")
-    return [
-      {
-        kind: "problem",
-        problem: { cause: "Nothing here needs an apply, and the gate is green.", remedy: "Merge it." },
-      },
-    ];
-  const reviewOf = await pullReviewer(s, change, holder, pull);
-  return mergeRefusals([
-    ...(change.pull.draft ? [{ kind: "draft" as const }] : []),
-    ...(verdict.kind === "train" ? [] : [{ kind: "problem" as const, problem: explainVerdict(verdict, view) }]),
-    ...view.stacks.flatMap(({ entry, status }) =>
-      status.kind === "on-merge" && change.stacks.has(entry.name) ? reviewOf(entry).refusals : [],
-    ),
-  ]);
+  const reviewOf = await reviewerFor(s, change, pull, { rule: { kind: "reviews" } });
+  // A stack that the base has since taken out of the change needs no review.
+  const review = (record: StackRecord) =>
+    change.stacks.has(record.name) ? reviewOf(record) : { approvers: [], refusals: [] };
+  return trainObstacles(view, review, change.details.draft);
 }
 
-/** What the repository's own settings would have against the train, once it had applied. */
-async function unmergeable(s: Services, { pull, stacks }: ResolvedPullRequest): Promise<Refusal[]> {
+/** What the repository's own settings would have against the train, once the train had applied. */
+async function unmergeable(
+  s: Ports<"checks" | "defaultBranch" | "probes" | "repository" | "rules">,
+  { pull, stacks, request }: ResolvedPullRequest,
+): Promise<Refusal[]> {
   const { method } = s.rules.train;
   const problems: Problem[] = [];
   if (await s.repository.forbids(method)) {
@@ -91,7 +92,7 @@ async function unmergeable(s: Services, { pull, stacks }: ResolvedPullRequest): 
 
   // With split jobs a train is one job, which only one GitHub environment can guard.
   const guarded = [...stacks.values()].flatMap(({ stack }) =>
-    s.defers && (stack.githubEnvironment ?? "train") !== "train" ? stack.name : [],
+    request.split && (stack.githubEnvironment ?? "train") !== "train" ? stack.name : [],
   );
   if (guarded.length > 0) {
     problems.push({

@@ -1,30 +1,45 @@
-import type { Pull } from "../../../domain/ledger/change.js";
-import { holderFor } from "../../../domain/ledger/holder.js";
+import { inputsByKey } from "../../../domain/ledger/affected-stacks.js";
+import { pullAt, type TrainChange } from "../../../domain/ledger/change.js";
+import { holderFor, numberOf } from "../../../domain/ledger/holder.js";
+import { isUnmoved } from "../../../domain/rules/train.js";
 import { UserError } from "../../../domain/user-error.js";
-import { lookOf, type ResolvedChange } from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
-import { compareTrees, orBlocked, scopeOf, treeAt } from "../../stacks/discover.js";
+import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
+import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
+import { compareTrees, orBlocked } from "../../stacks/discover.js";
+import { layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 
-export type Member = NonNullable<Pull["riders"]>[number];
+export type ResolvedTrain = ResolvedChange<"train">;
 
-/** `head` is the riders merged, one after another, into `base`. */
-export interface Train extends Pick<Pull, "base" | "baseRef" | "head" | "authors"> {
-  riders: Member[];
-}
+/** `head` is the members merged, one after another, into `base`. */
+type Train = Pick<TrainChange, "base" | "baseRef" | "head" | "members" | "authors">;
 
-/** Its stacks are clean once the branch's tip, whatever that is by now, matches what was applied. */
+/** A train's stacks are clean once the branch's tip, whatever that is by now, matches what was applied. */
 export async function resolveTrain(
-  s: Services,
-  { base, baseRef, head, riders, authors }: Train,
-): Promise<ResolvedChange> {
-  const subject = { holder: holderFor("train", baseRef), head, base, baseRef, headRef: baseRef, scope: scopeOf(s) };
-  const surveying = async () => {
+  s: DiscoveryPorts,
+  { base, baseRef, head, members, authors = [] }: Train,
+): Promise<ResolvedTrain> {
+  const subject = { ...refsOf(s, baseRef), holder: holderFor("train", baseRef), head, base };
+  const discover = async () => {
     const tip = await s.workspace.tipOf(baseRef);
-    const at = (await s.workspace.has(head)) || (await s.workspace.fetchCommits(head));
-    if (tip === undefined || !at)
+    const hasHead = (await s.workspace.has(head)) || (await s.workspace.fetchCommits(head));
+    if (tip === undefined || !hasHead)
       throw new UserError("The train's commit cannot be fetched.", "Comment `planlock rollback`.");
     const [before, tree] = [await treeAt(s, base, subject), await treeAt(s, head, subject)];
     return compareTrees(s, subject, { before, tree, deployed: tip === base ? before : await treeAt(s, tip, subject) });
   };
-  return lookOf(s, await orBlocked(s, subject, surveying()), { riders, authors });
+  return resolveUnattended(s, await orBlocked(s, subject, discover()), { kind: "train", members, authors });
+}
+
+/** Whether every member is still in line and unmoved, and the base still has what the plans were made on. */
+export async function isTrainCurrent(s: LayoutPorts & Ports<"pulls">, train: ResolvedTrain): Promise<boolean> {
+  const { base, baseRef, details, affected = [] } = train;
+  const ledger = await s.ledger.read();
+  for (const { holder, head } of details.members) {
+    const now = await s.pulls.get(numberOf(holder));
+    if (!pullAt(ledger, holder)?.trainEntry || !isUnmoved(now, { head, baseRef })) return false;
+  }
+  const tip = await s.workspace.fetchTip(baseRef);
+  if (tip === undefined || tip === base) return tip !== undefined;
+  const inputs = inputsByKey([await layoutAt(s, tip, train)]);
+  return affected.every(({ key, baseInputs }) => inputs(key).join() === baseInputs.join());
 }

@@ -1,195 +1,208 @@
 import { digestOf } from "../../../domain/digest.js";
-import { inputsByKey } from "../../../domain/ledger/affected-stacks.js";
-import { holderFor, pullOf, type Holder } from "../../../domain/ledger/holder.js";
-import { waiterOf } from "../../../domain/ledger/locks.js";
-import { sameJob } from "../../../domain/ledger/merges.js";
+import { ofKind, type Member } from "../../../domain/ledger/change.js";
+import { holderFor, numberOf, type Holder } from "../../../domain/ledger/holder.js";
+import { dirtyLocksOf, isDirty, waiterOf } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { lineFor } from "../../../domain/ledger/trains.js";
 import { renderApplyReport, type ApplyResult } from "../../../domain/render/apply-report.js";
 import { explain } from "../../../domain/render/refusals.js";
 import { CREATE_KEY } from "../../../domain/render/stack-status.js";
-import { refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { isRefused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { afterUndo, isMembersFault, mayStartTrain } from "../../../domain/rules/train.js";
 import { joined, quote } from "../../../domain/text/prose.js";
-import { applyCleared, type Progress } from "../../pipeline/apply.js";
-import { mergeReviewer } from "../../pipeline/merge-review.js";
-import { sumUp } from "../../pipeline/report.js";
-import { observe, type ResolvedChange } from "../../pipeline/resolved.js";
-import type { Services } from "../../ports.js";
-import { layoutAt } from "../../stacks/discover.js";
+import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
+import { runPipeline } from "../../pipeline/pipeline.js";
+import { recordChange } from "../../pipeline/plan.js";
+import { resultIfOutstanding } from "../../pipeline/report.js";
+import type { LayoutPorts, PipelinePorts, Ports, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { endDeadClaims } from "../../sync/repair.js";
 import { threadFor } from "../../sync/threads.js";
 import { withLease } from "../branch/lease.js";
-import { dirtyOf, rollBackUnasked } from "../rollback/rollback.js";
-import { makeUp, updateTickets } from "./build-train.js";
-import { arrive } from "./merge-members.js";
-import { resolveTrain, type Member } from "./resolve.js";
+import { rollBackUnasked } from "../rollback/rollback.js";
+import { buildTrain, updateMembers } from "./build-train.js";
+import { mergeMembers } from "./merge-members.js";
+import { isTrainCurrent, resolveTrain, type ResolvedTrain } from "./resolve.js";
 
-interface Journey {
+/** What one job's trains have done. */
+interface TrainRun {
   branch: string;
   holder: Holder;
   merged: Holder[];
   results: ApplyResult[];
 }
 
-/** Runs one train after another, until nobody is in line or one has to stop. */
-export async function runTrains(s: Services, branch: string): Promise<Outcome> {
+/** Runs one train after another, until nobody is in line or a train has to stop. */
+export async function runTrains(s: PipelinePorts & Ports<"authoring">, branch: string): Promise<Outcome> {
   if (!s.keys)
     return refusedFor({ cause: "This job has no encryption key, so it cannot run the train.", remedy: CREATE_KEY });
-  const journey: Journey = { branch, holder: holderFor("train", branch), merged: [], results: [] };
+  const run: TrainRun = { branch, holder: holderFor("train", branch), merged: [], results: [] };
 
   return withLease(s, branch, s.defaultCommit, async () => {
-    await resume(s, journey);
-    await serveLine(s, journey);
-    const { length: inLine } = lineFor(await s.books.current(), branch);
-    if (inLine > 0 && (await isWaiting(s, journey)))
+    await resume(s, run);
+    await serveLine(s, run);
+    const inLine = lineFor(await s.ledger.current(), branch);
+    if (inLine.length > 0 && (await isWaiting(s, run)))
       return { result: "waiting", summary: "The train waits for a lock." };
-    await s.books.commit({ kind: "discarded", holder: journey.holder });
-    return outcomeOf(s, journey);
+    await s.ledger.commit({ kind: "discarded", holder: run.holder });
+    return outcomeOf(s, run);
   });
 }
 
-async function serveLine(s: Services, journey: Journey): Promise<void> {
+async function serveLine(s: PipelinePorts & Ports<"authoring">, run: TrainRun): Promise<void> {
   const tried = new Set<string>();
   for (;;) {
-    const line = lineFor(await s.books.read(), journey.branch).slice(0, s.rules.train.max_size);
-    // A ride that leaves the line as it found it would do so again, as when the branch has been deleted.
-    const seats = digestOf(line.map(([holder, { head, seat }]) => [holder, head, seat]));
-    if (line.length === 0 || tried.has(seats) || !(await mayLeave(s, journey))) return;
-    tried.add(seats);
-    await ride(
+    const line = lineFor(await s.ledger.read(), run.branch).slice(0, s.rules.train.max_size);
+    // A train that leaves the line as it found it would do so again, as when the branch has been deleted.
+    const digest = digestOf(line.map(([holder, { head, trainEntry }]) => [holder, head, trainEntry]));
+    if (line.length === 0 || tried.has(digest) || !(await mayStart(s, run))) return;
+    tried.add(digest);
+    await runTrain(
       s,
-      journey,
+      run,
       line.map(([holder, { head }]) => ({ holder, head })),
     );
-    if (await isWaiting(s, journey)) return;
+    if (await isWaiting(s, run)) return;
   }
 }
 
-async function outcomeOf(s: Services, { holder, merged, results }: Journey): Promise<Outcome> {
-  const outcome = await sumUp(s, holder, results);
-  if (outcome.page) return outcome;
+async function outcomeOf(
+  s: Ports<"artifacts" | "cancel" | "ledger" | "links" | "notes" | "now" | "scrubber">,
+  { holder, merged, results }: TrainRun,
+): Promise<Outcome> {
+  const outstanding = await resultIfOutstanding(s, holder, results);
+  if (outstanding) return outstanding;
   if (merged.length > 0) return { result: "applied", summary: `The train applied and merged ${joined(merged)}.` };
   if (results.length > 0) return { result: "rolled-back", summary: "The apply failed, and was rolled back." };
-  return (await s.books.current()).freeze
+  return (await s.ledger.current()).freeze
     ? { result: "waiting", summary: "The train waits for the freeze to end." }
     : { result: "done", summary: "No pull request could ride." };
 }
 
-async function mayLeave(s: Services, { branch, holder }: Journey): Promise<boolean> {
-  const { freeze, branches } = await s.books.current();
-  const hasTurn = sameJob(branches[branch]?.worker?.job, s.job);
-  return hasTurn && !s.cancel.aborted && !freeze && (await dirtyOf(s, holder)).length === 0;
-}
+const mayStart = async (s: Ports<"cancel" | "job" | "ledger">, { branch }: TrainRun): Promise<boolean> =>
+  !s.cancel.aborted && mayStartTrain(await s.ledger.current(), branch, s.job);
 
-const isWaiting = async (s: Services, { holder }: Journey): Promise<boolean> =>
-  waiterOf(await s.books.current(), holder) !== undefined;
+const isWaiting = async (s: Ports<"ledger">, { holder }: TrainRun): Promise<boolean> =>
+  waiterOf(await s.ledger.current(), holder) !== undefined;
 
 /** Takes up a train that a dead run left, or that stopped and may have been put right since. */
-async function resume(s: Services, journey: Journey): Promise<void> {
-  const { holder } = journey;
+async function resume(s: PipelinePorts, run: TrainRun): Promise<void> {
+  const { holder } = run;
   await endDeadClaims(s, (_, owner) => owner === holder);
-  const known = (await s.books.current()).pulls[holder];
-  if (known?.state !== "open" || !known.riders) return;
+  const ledger = await s.ledger.current();
+  const known = ofKind(ledger.changes[holder], "train");
+  if (known?.state !== "open" || known.members.length === 0) return;
 
-  if ((await dirtyOf(s, holder)).length === 0) {
-    // Its riders would only stop the next train in the same way.
+  if (!isDirty(ledger, holder)) {
+    // The same members would only stop the next train in the same way.
     if (known.outstanding)
-      await updateTickets(s, known.riders, "off", [{ cause: "Its train stopped, and has been undone.", remedy: "" }]);
-    // A train that waits for a lock keeps its place.
-    return (await isWaiting(s, journey)) ? undefined : discard(s, holder);
+      await updateMembers(s, known.members, "removed", [{ cause: "Its train stopped, and has been undone." }]);
+    // A train that waits for a lock keeps its place in the queue.
+    return (await isWaiting(s, run)) ? undefined : discardTrain(s, holder);
   }
-  const change = await resolveTrain(s, { ...known, riders: known.riders });
-  await observe(s, change, "keep");
+
+  const train = await resolveTrain(s, known);
+  await recordChange(s, train, "keep");
   // After an apply that went wrong, only a person may ask for more.
   const wentWrong = known.stacks.some(({ plan }) => plan?.used && plan.used !== "applied");
-  const progress = wentWrong ? { results: [], reasons: [] } : await applyTrain(s, change);
-  journey.results.push(...progress.results);
-  journey.merged.push(...(await arrive(s, change, progress)));
+  await runPipeline(s, {
+    change: train,
+    apply: wentWrong ? undefined : applyOf(s, train),
+    report: async (applied) => {
+      await noteResults(s, run, train, applied);
+      run.merged.push(...(await mergeMembers(s, train, applied)));
+    },
+  });
 }
 
-async function applyTrain(s: Services, change: ResolvedChange): Promise<Progress> {
-  const progress = await applyCleared(
-    s,
-    { change, isCurrent: () => isStillValid(s, change), reviewer: (pull) => mergeReviewer(s, change, pull) },
-    true,
-  );
-  // A failing check stops no train, and may be any rider's.
-  const failing = progress.results.filter(({ failure, failedChecks }) => !failure && failedChecks?.length);
-  const report = renderApplyReport(failing, [], s.runUrl(s.job.run));
-  for (const { holder } of change.facts.riders ?? [])
-    if (report) await s.comments.reply(pullOf(holder) ?? 0, `checks-${change.survey.head}`, report);
-  return progress;
+const applyOf = (s: LayoutPorts & Ports<"pulls">, train: ResolvedTrain): ApplyOptions => ({
+  rule: { kind: "source-pull-requests" },
+  stopAtFirstProblem: true,
+  isCurrent: () => isTrainCurrent(s, train),
+});
+
+/** Where the apply fails and can be undone, each half runs again, down to the pull request that is to blame. */
+async function runTrain(
+  s: PipelinePorts & Ports<"authoring">,
+  run: TrainRun,
+  asked: Member[],
+  retries = 2,
+): Promise<void> {
+  const line = new Map(lineFor(await s.ledger.current(), run.branch));
+  const inLine = asked.filter(({ holder, head }) => line.get(holder)?.head === head);
+  const train = (await mayStart(s, run)) && (await buildTrain(s, run.branch, inLine));
+  if (!train) return (await mayStart(s, run)) ? discardTrain(s, run.holder) : undefined;
+  if (await isWaiting(s, run)) return;
+
+  const undone = await runPipeline(s, {
+    change: train,
+    apply: applyOf(s, train),
+    report: (applied) => mergeOrUndo(s, run, train, applied),
+  });
+  if (!undone || isRefused(undone) || !(await mayStart(s, run))) return;
+
+  const { members } = train.details;
+  const next = afterUndo(members, isMembersFault(undone.results), undone.refusals, retries);
+  if (next.kind === "retry") return runTrain(s, run, members, retries - 1);
+  if (next.kind === "blame") return blame(s, next.member, undone);
+  await runTrain(s, run, next.halves[0]);
+  if (!(await isWaiting(s, run))) await runTrain(s, run, next.halves[1]);
 }
 
-/** Where the apply fails and can be undone, each half rides again, down to the pull request that is to blame. */
-async function ride(s: Services, journey: Journey, asked: Member[], retries = 2): Promise<void> {
-  const { branch, holder } = journey;
-  const line = new Map(lineFor(await s.books.current(), branch));
-  const seated = asked.filter((member) => line.get(member.holder)?.head === member.head);
-  const change = (await mayLeave(s, journey)) && (await makeUp(s, branch, seated));
-  if (!change) return (await mayLeave(s, journey)) ? discard(s, holder) : undefined;
-  if (await isWaiting(s, journey)) return;
+/** Returns `applied` where the train was given up with nothing left dirty, and so may be tried again. */
+async function mergeOrUndo(
+  s: PipelinePorts & Ports<"authoring">,
+  run: TrainRun,
+  train: ResolvedTrain,
+  applied: Applied,
+): Promise<Applied | undefined> {
+  const { holder, head, details } = train;
+  await noteResults(s, run, train, applied);
+  const dirty = dirtyLocksOf(await s.ledger.current(), holder);
+  const rollback = isMembersFault(applied.results) ? await rollBackUnasked(s, holder, dirty) : undefined;
+  const tell = async (thread: number | undefined) =>
+    rollback && thread && s.comments.reply(thread, `rollback-${head}`, rollback);
 
-  const { riders = [] } = change.facts;
-  const progress = await applyTrain(s, change);
-  journey.results.push(...progress.results);
-
-  // The backend's own lock is no rider's fault. The train stops, and its issue says how to free it.
-  const failed = progress.results.some(
-    ({ outcome, failure }) => outcome === "failed" && !failure?.remedy.includes("unlock-state"),
-  );
-  const undone = failed ? await rollBackUnasked(s, holder, await dirtyOf(s, holder)) : undefined;
-  if ((await dirtyOf(s, holder)).length > 0 || unsettledOf(await s.books.current(), holder, s.now()).length === 0) {
-    journey.merged.push(...(await arrive(s, change, progress)));
-    const thread = undone && (await threadFor(s, holder));
-    if (undone && thread) await s.comments.reply(thread, `rollback-${change.survey.head}`, undone);
-    return;
+  const ledger = await s.ledger.current();
+  if (isDirty(ledger, holder) || unsettledOf(ledger, holder, s.now()).length === 0) {
+    run.merged.push(...(await mergeMembers(s, train, applied)));
+    if (rollback) await tell(await threadFor(s, holder));
+    return undefined;
   }
-
-  await discard(s, holder);
-  // It says what no rollback undoes, which may be any rider's.
-  for (const member of riders)
-    if (undone) await s.comments.reply(pullOf(member.holder) ?? 0, `rollback-${change.survey.head}`, undone);
-  if (!(await mayLeave(s, journey))) return;
-  if (!failed && retries > 0 && progress.reasons.some(({ kind }) => kind === "moved"))
-    return ride(s, journey, riders, retries - 1);
-  if (riders[0] && riders.length === 1) return blame(s, riders[0], progress);
-  const half = Math.ceil(riders.length / 2);
-  await ride(s, journey, riders.slice(0, half));
-  if (!(await isWaiting(s, journey))) await ride(s, journey, riders.slice(half));
+  await discardTrain(s, holder);
+  // The rollback's report says what it could not undo, which may be any member's.
+  for (const member of details.members) await tell(numberOf(member.holder));
+  return applied;
 }
 
-async function discard(s: Services, holder: Holder): Promise<void> {
-  await s.books.commit({ kind: "discarded", holder });
+/** A failing check stops no train, and may be any member's. */
+async function noteResults(
+  s: Ports<"comments" | "links">,
+  run: TrainRun,
+  { head, details }: ResolvedTrain,
+  { results }: Applied,
+): Promise<void> {
+  run.results.push(...results);
+  const failing = results.filter(({ failure, failedChecks }) => !failure && failedChecks?.length);
+  const report = renderApplyReport(failing, [], s.links.log);
+  if (report)
+    for (const { holder } of details.members) await s.comments.reply(numberOf(holder), `checks-${head}`, report);
+}
+
+async function discardTrain(s: SyncPorts, holder: Holder): Promise<void> {
+  await s.ledger.commit({ kind: "discarded", holder });
   await reconcile(s, holder);
 }
 
-async function blame(s: Services, member: Member, { results, reasons }: Progress): Promise<void> {
+async function blame(
+  s: Ports<"comments" | "job" | "ledger" | "links" | "scrubber">,
+  member: Member,
+  { results, refusals }: Applied,
+): Promise<void> {
   const failed = results.flatMap(({ stack, failure }) =>
-    failure ? { cause: `Its apply of ${quote(stack)} failed, and was rolled back.`, remedy: "" } : [],
+    failure ? { cause: `Its apply of ${quote(stack)} failed, and was rolled back.` } : [],
   );
-  const report = failed.length > 0 && renderApplyReport(results, [], s.runUrl(s.job.run));
-  if (report) await s.comments.reply(pullOf(member.holder) ?? 0, `failed-${s.job.run}-${s.job.attempt}`, report);
-  await updateTickets(s, [member], "off", [...failed, ...reasons.map(explain)]);
-}
-
-/** Whether every rider still wants to ride, and the base still has what the plans were made on. */
-async function isStillValid(s: Services, { survey, facts }: ResolvedChange): Promise<boolean> {
-  const { pulls } = await s.books.read();
-  for (const { holder, head } of facts.riders ?? []) {
-    const pull = await s.pulls.get(pullOf(holder) ?? 0);
-    if (
-      !pulls[holder]?.seat ||
-      pull.state !== "open" ||
-      pull.draft ||
-      pull.head !== head ||
-      pull.baseRef !== survey.baseRef
-    )
-      return false;
-  }
-  const tip = await s.workspace.fetchTip(survey.baseRef);
-  if (tip === undefined || tip === survey.base) return tip !== undefined;
-  const inputs = inputsByKey([await layoutAt(s, tip, { ...survey, ...facts })]);
-  return (survey.stacks ?? []).every(({ key, baseInputs }) => inputs(key).join() === baseInputs.join());
+  const report = failed.length > 0 && renderApplyReport(results, [], s.links.log);
+  if (report) await s.comments.reply(numberOf(member.holder), `failed-${s.job.run}-${s.job.attempt}`, report);
+  await updateMembers(s, [member], "removed", [...failed, ...refusals.map(explain)]);
 }

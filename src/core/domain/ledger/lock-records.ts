@@ -28,11 +28,11 @@ export function encodeHolding({ holder, serial, stacks }: Holding): string {
 export const decodeHolding = (encoded: string): Holding | undefined =>
   Holding.safeParse(documentIn(Buffer.from(encoded, "base64url").toString())).data;
 
-const isCurrent = (ledger: Ledger, { holder, serial }: Holding) => ledger.records[holder] === serial;
+const isCurrent = (ledger: Ledger, { holder, serial }: Holding) => ledger.lockRecords[holder] === serial;
 
 /** The records by which somebody has asked for an unlock. */
-export const unlocksAsked = (ledger: Ledger, records: LockRecord[]) =>
-  records.filter((record) => record.state === "closed").filter((record) => isCurrent(ledger, record));
+export const unlocksAsked = (ledger: Ledger, lockRecords: LockRecord[]) =>
+  lockRecords.filter((record) => record.state === "closed").filter((record) => isCurrent(ledger, record));
 
 export type RecordStep =
   { kind: "show"; holding: Holding; outdated?: LockRecord } | { kind: "retire"; record: LockRecord };
@@ -44,7 +44,7 @@ export function recordSteps(ledger: Ledger, listed: LockRecord[]): RecordStep[] 
   const spare = new Set(listed.filter(({ holder }) => !ahead.has(holder)).toSorted((a, b) => a.id - b.id));
 
   const steps: RecordStep[] = [];
-  for (const [holder, serial] of Object.entries(ledger.records)) {
+  for (const [holder, serial] of Object.entries(ledger.lockRecords)) {
     if (ahead.has(holder)) continue;
     const own = [...spare].filter((record) => record.holder === holder && record.state !== "retired");
     const current = own.find((record) => isCurrent(ledger, record));

@@ -1,0 +1,66 @@
+// Which stacks a run is to plan.
+import { ofKind, problemOf, type Change } from "./change.js";
+import type { Details, EventOf, Replan, Stamp } from "./events.js";
+import type { Holder } from "./holder.js";
+import { waiterOf } from "./locks.js";
+import { cancelWake } from "./outbox.js";
+import type { LedgerRefusal } from "./refusal.js";
+import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
+import { stalenessOf } from "./stack-status.js";
+import type { Ledger } from "./state.js";
+
+/** The stacks whose plans are awaited from the run with this ticket. */
+export const awaiting = (ledger: Ledger, holder: Holder, ticket: string): StackRecord[] =>
+  ledger.changes[holder]?.stacks.filter(({ planning }) => planning?.ticket === ticket) ?? [];
+
+/** A run that has recorded its change already asks to plan stacks again, such as those that its apply made stale. */
+export function replan(ledger: Ledger, event: EventOf<"replanning">): LedgerRefusal | undefined {
+  const change = ledger.changes[event.holder];
+  if (change?.state !== "open" || change.head !== event.head) return { kind: "moved" };
+  assignPlans(ledger, event.holder, change, event.replan, event);
+  return undefined;
+}
+
+/** Drops the plans of the stacks that are due, and marks those stacks as awaited from the run that asks. */
+export function assignPlans(ledger: Ledger, holder: Holder, change: Change, replan: Replan, stamp: Stamp): void {
+  if (problemOf(change)) return;
+  const { draft, mode } = ofKind(change, "pull-request") ?? {};
+  const hasKey = replan.variables !== undefined || replan.elsewhere;
+  const couldSave = hasKey && !draft && !mode && !waiterOf(ledger, holder);
+  // With no runner named, only the end of the whole run says that no plan is coming.
+  const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
+
+  const hasUsablePlan = (record: StackRecord): boolean => {
+    const { plan } = record;
+    if (!plan || stalenessOf(ledger, record, plan, stamp.at)) return false;
+    if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
+    if (isTargeted(record) || plan.denied) return false;
+    if (plan.used) return plan.used === "applied";
+    return plan.outcome !== "errored" && !(plan.speculative && couldSave);
+  };
+
+  for (const record of change.stacks) {
+    const due = replan.stacks ? replan.stacks.includes(record.name) : record.autoplan && !hasUsablePlan(record);
+    if (!due || replan.among?.includes(record.name) === false || record.plan?.used === "claimed") continue;
+    if (replan.destroy && record.presence === "deleted") record.fate = "destroy";
+    if (record.presence !== "present" && record.fate !== "destroy") continue;
+    if (replan.flags !== "kept") record.flags = replan.flags?.length ? replan.flags : undefined;
+    record.plan = undefined;
+    record.planning = { ticket: replan.ticket, job };
+  }
+  if (!change.stacks.some(({ plan }) => plan?.speculative === "waiting")) cancelWake(ledger, holder);
+}
+
+/** Why a plan that is made now cannot be saved for an apply. Undefined if it can. */
+export function whySpeculative(
+  ledger: Ledger,
+  holder: Holder,
+  details: Details,
+  hasKey: boolean,
+): PlanRecord["speculative"] {
+  const pull = ofKind(details, "pull-request");
+  if (!hasKey) return "no-key";
+  if (pull?.mode || details.kind === "merge-group") return "on-merge";
+  if (pull?.draft) return "draft";
+  return waiterOf(ledger, holder) && "waiting";
+}

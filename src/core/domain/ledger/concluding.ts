@@ -1,0 +1,35 @@
+// How a change ends that has no pull request of its own to be closed.
+import { sourcePullsOf } from "./branches.js";
+import { hasIssue } from "./change.js";
+import type { EventOf } from "./events.js";
+import { dirtyLocksOf, locksOf } from "./locks.js";
+import { adjustLocks, unsettledOf } from "./needs.js";
+import type { LedgerRefusal } from "./refusal.js";
+import { endEnvironment } from "./split-jobs.js";
+import type { Ledger } from "./state.js";
+
+/** Gives up a change that has left nothing dirty. */
+export function discard(ledger: Ledger, event: EventOf<"discarded">): LedgerRefusal | undefined {
+  const change = ledger.changes[event.holder];
+  const dirty = dirtyLocksOf(ledger, event.holder).map(([, { stack }]) => stack);
+  if (dirty.length > 0) return { kind: "dirty", stacks: dirty, open: false };
+  if (change?.state === "open") Object.assign(change, { state: "closed", closedAt: event.at });
+  adjustLocks(ledger, event.holder, "keep", event);
+  return undefined;
+}
+
+/** A job has applied all that it may at this commit. The change closes, or what is left of it is outstanding. */
+export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined {
+  const { holder, outstanding, environment, at } = event;
+  const change = ledger.changes[holder];
+  if (!change) return;
+  const left = new Set(unsettledOf(ledger, holder, at).map(({ key }) => key));
+  for (const [, { merge, stacks }] of sourcePullsOf(ledger, holder)) {
+    if (merge && !change.problem && !stacks.some(({ key }) => left.has(key))) merge.stage = "done";
+  }
+  const isOver = left.size === 0 && !change.problem && locksOf(ledger, holder).length === 0;
+  if (isOver) Object.assign(change, { state: "closed", closedAt: at });
+  // An empty list says that there is an issue to close.
+  if (hasIssue(change)) change.outstanding = isOver ? change.outstanding && [] : (outstanding ?? change.outstanding);
+  if (environment !== undefined) endEnvironment(ledger, holder, environment, event);
+}

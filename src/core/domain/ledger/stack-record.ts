@@ -1,0 +1,118 @@
+// What the ledger keeps of one stack of a change: how git shows it, its plan, and its applies.
+import * as z from "zod";
+import { Counts } from "../plan/counts.js";
+import { REFRESH_ONLY } from "../plan/drift.js";
+import { Job, StoredFile, Time } from "./references.js";
+
+export const ApplyOutcome = z.enum(["applied", "failed", "interrupted"]);
+export type ApplyOutcome = z.infer<typeof ApplyOutcome>;
+
+export const PlanRecord = z.object({
+  outcome: z.enum(["changes", "empty", "errored"]),
+  head: z.string(),
+  base: z.string(),
+  inputs: z.string(),
+  /** A keyed digest of the `TF_VAR_*` values. */
+  variables: z.string().optional(),
+  /** The apply counters of the stack's state and of its upstream states, from when the plan began. */
+  counters: z.record(z.string(), z.number()),
+  expires: Time,
+  counts: Counts.optional(),
+  /** A digest of the summary that reviewers are shown. */
+  summary: z.string().optional(),
+  fingerprint: z.string().optional(),
+  /** The backend identity seen after `init`. */
+  identity: z.string().optional(),
+  report: StoredFile,
+  bundle: StoredFile.optional(),
+  /** Why a plan with changes has no bundle. */
+  speculative: z.enum(["no-key", "draft", "waiting", "on-merge"]).optional(),
+  /** The newest head at which the plan was fresh. While that is the head, only the base can have made the plan stale. */
+  freshAtHead: z.string().optional(),
+  denied: z.boolean().optional(),
+  /** Set on a rollback's plan that only undoes what the lock's holder applied. */
+  safe: z.boolean().optional(),
+  /** The plan holds a volatile variable or a credential from a data source, which is of no use to another job. */
+  volatile: z.boolean().optional(),
+  /** The approvals that the plan needs, in words. Absent for the default, which is any one approval. */
+  needs: z.array(z.string()).optional(),
+  used: z.enum(["claimed", "rolled-back", ...ApplyOutcome.options]).optional(),
+});
+export type PlanRecord = z.infer<typeof PlanRecord>;
+
+/** A stack that a change affects, as git shows it. */
+const AffectedStack = z.object({
+  name: z.string(),
+  /** The lock key. */
+  key: z.string(),
+  inputs: z.string(),
+  /** The inputs digests at which the base branch agrees with the state. */
+  baseInputs: z.array(z.string()),
+  dependsOn: z.array(z.string()),
+  /** The lock keys of every stack that this one depends on, affected or not. */
+  upstream: z.array(z.string()),
+  /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
+  presence: z.enum(["present", "deleted", "stranded"]),
+  autoplan: z.boolean(),
+  /** The stacks that come before this one in a promotion. */
+  after: z.array(z.string()).optional(),
+  /** The GitHub environment of the stack's jobs, where jobs are split. */
+  job: z.string().optional(),
+  /** The name of the stack's GitHub deployments. */
+  environment: z.string().optional(),
+  /** The commit from which the stack is changed. */
+  from: z.string().optional(),
+});
+export type AffectedStack = z.infer<typeof AffectedStack>;
+
+export const StackRecord = AffectedStack.extend({
+  /** The run whose plan is awaited. A result with another ticket has been superseded. */
+  planning: z.object({ ticket: z.string(), job: Job }).optional(),
+  plan: PlanRecord.optional(),
+  /** What reviewers are being shown, and since when. This outlives the plan, so an equal plan keeps its approvals. */
+  shown: z
+    .object({
+      fingerprint: z.string(),
+      report: StoredFile,
+      since: Time.optional(),
+      /** An apply of the shown plan has failed or was interrupted. */
+      tried: z.boolean(),
+      /** Those who approved the plan by its id, where there is no pull request to review. */
+      approvers: z.array(z.string()).optional(),
+    })
+    .optional(),
+  /** What was decided for a deleted stack. */
+  fate: z.enum(["destroy", "abandon"]).optional(),
+  /** The `-replace`, `-target` and `-refresh-only` that a command asked for, as the engine takes them. */
+  flags: z.array(z.string()).optional(),
+});
+export type StackRecord = z.infer<typeof StackRecord>;
+
+/** One apply of one stack. */
+export const Attempt = z.object({
+  stack: z.string(),
+  plan: z.string(),
+  counts: Counts.optional(),
+  head: z.string(),
+  by: z.string(),
+  approvers: z.array(z.string()),
+  /** Why the apply needed no approval. */
+  exception: z.string().optional(),
+  job: Job,
+  at: Time,
+});
+
+export const PastAttempt = Attempt.extend({ outcome: ApplyOutcome, undoes: z.literal(true).optional() });
+export type PastAttempt = z.infer<typeof PastAttempt>;
+
+/** The short fingerprint that is shown beside a plan. */
+export const planIdOf = (plan: PlanRecord): string => plan.fingerprint?.slice(0, 8) ?? "";
+
+type Flagged = Pick<StackRecord, "flags">;
+
+export const isTargeted = ({ flags = [] }: Flagged): boolean => flags.some((flag) => flag.startsWith("-target="));
+
+export const isRefreshOnly = ({ flags = [] }: Flagged): boolean => flags.includes(REFRESH_ONLY);
+
+export const replacementsIn = ({ flags = [] }: Flagged): string[] =>
+  flags.filter((flag) => flag.startsWith("-replace="));

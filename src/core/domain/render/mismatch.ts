@@ -1,0 +1,25 @@
+import type { Mismatch } from "../rules/joint-plan.js";
+import { quote } from "../text/prose.js";
+import { describeDifference } from "./differences.js";
+import { explainStatus } from "./stack-status.js";
+
+/** Why a stack's plan in a merge group or a train is not what was reviewed. */
+export function describeMismatch(stack: string, mismatch: Mismatch): string {
+  const say = (text: string) => `${quote(stack)}: ${text}`;
+  switch (mismatch.kind) {
+    case "not-planned":
+      return say("It was not planned.");
+    case "failed":
+      return say(`${mismatch.cause} The log has its output.`);
+    case "denied":
+      return say("A policy denies its plan.");
+    case "unapplied":
+      return say("It has changes that have not been applied.");
+    case "no-key":
+      return say("Its plan cannot be compared without the encryption key.");
+    case "not-ready":
+      return explainStatus(mismatch.status, [stack]).cause;
+    case "differs":
+      return say(describeDifference(mismatch.difference));
+  }
+}

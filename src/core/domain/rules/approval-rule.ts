@@ -1,0 +1,195 @@
+// Whether a plan may be applied. Each kind of change names its rule, and `judgeApproval` judges them all.
+import type { Config } from "../config/schema.js";
+import type { Change, PullRequestChange } from "../ledger/change.js";
+import type { Details } from "../ledger/events.js";
+import type { Holder } from "../ledger/holder.js";
+import type { StackRecord } from "../ledger/stack-record.js";
+import type { Dirty } from "../ledger/state.js";
+import type { Difference, Fingerprint } from "../plan/fingerprint.js";
+import { countApprovals, countNamed, objections, type Reviews } from "./approvals.js";
+import type { Refusal } from "./refusal.js";
+import { unmet, type Evidence, type Requirements } from "./requirements.js";
+import { matchReviewed, type Match, type ReviewedPlan } from "./reviewed.js";
+
+export type ApprovalRule =
+  /** The reviews on the pull request itself. */
+  | { kind: "reviews" }
+  /** The reviews on the pull requests that showed the same plan before their merge or their train, or else the plan's id. */
+  | { kind: "source-pull-requests" }
+  /** Comments that name the plan's id. A drift issue collects those before its change begins, and gives them as `only`. */
+  | { kind: "plan-id"; only?: { fingerprint: string; approvers: string[] } }
+  /** `fingerprints` limits it to the plans that the command named. */
+  | { kind: "break-glass"; reason: string; fingerprints?: string[] }
+  | { kind: "exempt"; reason: "sandbox" | "safe rollback" };
+
+type RuleOf<Kind> = Extract<ApprovalRule, { kind: Kind }>;
+
+/** What the ledger records of an apply that is outside the usual review. */
+export function exceptionOf(rule: ApprovalRule, kind: Details["kind"]): string | undefined {
+  if (rule.kind === "break-glass") return `break-glass: ${rule.reason}`;
+  if (rule.kind === "exempt") return rule.reason;
+  return kind === "rollback" ? "rollback" : undefined;
+}
+
+/** What the rules ask of some stacks' plans, and the facts beside the approvals that they ask about. */
+export interface RuleFacts extends Omit<Evidence, "approvers" | "discounted"> {
+  /** By stack name. A stack is missing if this job does not find it. */
+  requirements: Map<string, Requirements>;
+  mode: Config["mode"];
+}
+
+export interface PullEvidence extends RuleFacts {
+  pull: Pick<PullRequestChange, "author" | "diff">;
+  reviews: Reviews;
+}
+
+export interface PlanIdEvidence extends RuleFacts {
+  authors: string[];
+}
+
+/** A source pull request's plan of one stack. */
+export interface SourcePlan extends ReviewedPlan {
+  holder: Holder;
+  pull: PullRequestChange;
+  record: StackRecord;
+}
+
+/** The evidence for a merge or a train under one version of the rules. */
+export interface SourceEvidence {
+  /** `denied` is what `access_control` has against whoever merged or queued the pull request, by stack name. */
+  pulls: Map<Holder, PullEvidence & { denied: Map<string, Refusal[]> }>;
+  /** Absent while nobody has named a plan's id. */
+  byId?: PlanIdEvidence;
+}
+
+/** A rule, with the evidence that it needs. */
+export type Approval =
+  | (RuleOf<"reviews"> & { evidence: PullEvidence })
+  /** Every version of the rules must be met, since a merged change may have loosened them. */
+  | (RuleOf<"source-pull-requests"> & {
+      matches: Map<string, Match<SourcePlan>>;
+      evidence: [SourceEvidence, ...SourceEvidence[]];
+    })
+  | (RuleOf<"plan-id"> & { evidence: PlanIdEvidence })
+  | RuleOf<"break-glass">
+  | (RuleOf<"exempt"> & { stacks: StackRecord[] });
+
+/** A stack's plan may be applied if there are no refusals. */
+export interface Review {
+  approvers: string[];
+  refusals: Refusal[];
+}
+
+const refuse = (refusal: Refusal): Review => ({ approvers: [], refusals: [refusal] });
+const unreviewed = ({ name }: StackRecord): Review => refuse({ kind: "unreviewed", stacks: [name] });
+const WAIVED: Review = { approvers: [], refusals: [] };
+
+const allOf = (reviews: Review[]): Review => ({
+  approvers: [...new Set(reviews.flatMap(({ approvers }) => approvers))],
+  refusals: reviews.flatMap(({ refusals }) => refusals),
+});
+
+export function judgeApproval(approval: Approval, record: StackRecord): Review {
+  switch (approval.kind) {
+    case "reviews":
+      return byReviews(approval.evidence, record);
+    case "source-pull-requests":
+      return allOf(approval.evidence.map((each) => bySources(each, approval.matches.get(record.name), record)));
+    case "plan-id": {
+      const { only, evidence } = approval;
+      if (only && record.plan && record.plan.fingerprint !== only.fingerprint) return refuse({ kind: "needs-plan-id" });
+      return byPlanId(evidence, record, only?.approvers ?? record.shown?.approvers);
+    }
+    case "break-glass": {
+      const isNamed = approval.fingerprints?.some((fingerprint) => fingerprint === record.plan?.fingerprint) ?? true;
+      return isNamed ? WAIVED : unreviewed(record);
+    }
+    case "exempt":
+      // No part of an unsafe rollback is applied unasked.
+      return approval.reason === "sandbox" || approval.stacks.every(({ plan }) => plan?.safe)
+        ? WAIVED
+        : unreviewed(record);
+  }
+}
+
+function byReviews(evidence: PullEvidence, record: StackRecord): Review {
+  const { reviews, pull } = evidence;
+  const given = countApprovals(reviews, pull, record.plan?.outcome === "empty" ? 0 : record.shown?.since);
+  return againstRequirements(evidence, record, given, objections(reviews));
+}
+
+const byPlanId = (evidence: PlanIdEvidence, record: StackRecord, named: string[] = []): Review =>
+  againstRequirements(evidence, record, countNamed(named, evidence.authors), []);
+
+function againstRequirements(
+  facts: RuleFacts,
+  { name }: StackRecord,
+  given: Pick<Evidence, "approvers" | "discounted">,
+  objected: Refusal[],
+): Review {
+  const requirements = facts.requirements.get(name);
+  if (!requirements) return refuse({ kind: "moved" });
+  // Where planlock asks for no approval, GitHub's own rule matters only if planlock is to merge.
+  const needsReview = requirements.quorums.length > 0 || facts.mode === "train";
+  const against = objected.filter(({ kind }) => kind === "changes-requested" || needsReview);
+  return { approvers: given.approvers, refusals: [...against, ...unmet(name, requirements, { ...facts, ...given })] };
+}
+
+function bySources({ pulls, byId }: SourceEvidence, match: Match<SourcePlan> | undefined, record: StackRecord): Review {
+  if (record.plan?.outcome !== "changes" || record.plan.used) return unreviewed(record);
+  const review = byMatch(pulls, match, record);
+  const named = record.shown?.approvers;
+  return review.refusals.length > 0 && byId && named ? byPlanId(byId, record, named) : review;
+}
+
+function byMatch(pulls: SourceEvidence["pulls"], match: Match<SourcePlan> | undefined, record: StackRecord): Review {
+  const stack = record.name;
+  if (match?.kind === "differs") return refuse({ kind: "differs", stack, differences: match.differences });
+  if (!match?.plans.length) return unreviewed(record);
+  return allOf(
+    match.plans.map(({ holder, record: reviewed }) => {
+      const evidence = pulls.get(holder);
+      if (!evidence) return unreviewed(record);
+      const { approvers, refusals } = byReviews(evidence, reviewed);
+      // The merge may have taken away the policy that denied the plan.
+      const byPolicy: Refusal[] = reviewed.plan?.denied
+        ? [{ kind: "not-ready", stack, status: { kind: "denied" } }]
+        : [];
+      return { approvers, refusals: [...byPolicy, ...refusals, ...(evidence.denied.get(stack) ?? [])] };
+    }),
+  );
+}
+
+/** Which source pull requests' plans account for a new plan of a merge or a train. Undefined if none showed one. */
+export function matchSources(
+  next: Fingerprint | undefined,
+  plans: SourcePlan[],
+  { touched = [], rolledBack = 0 }: Partial<Pick<Dirty, "touched" | "rolledBack">>,
+  kind: Change["kind"],
+): Match<SourcePlan> | undefined {
+  // What has been rolled back needs a new decision.
+  const standing = plans.filter(({ pull: { closedAt = Infinity } }) => closedAt > rolledBack);
+  if (!next || standing.length === 0) return undefined;
+  return matchReviewed(next, standing, { touched, newestAlone: kind === "branch" });
+}
+
+/** What limits `planlock apply` on a pull request, whatever the rule: who typed it, and what they could have seen. */
+export interface CommandLimits {
+  /** What `access_control` has against the commenter. */
+  denied: Refusal[];
+  /** The stacks whose plans were first shown after the comment was written. */
+  shownLater: string[];
+  /** By stack name: how the plan differs from the one that was shown when the command began. */
+  changed: Map<string, Difference[]>;
+}
+
+export function withinCommand({ approvers, refusals }: Review, { name }: StackRecord, limits: CommandLimits): Review {
+  const differences = limits.changed.get(name);
+  const late: Refusal[] = limits.shownLater.includes(name) ? [{ kind: "shown-later", stacks: [name] }] : [];
+  const own: Refusal[] = differences
+    ? [{ kind: "differs", stack: name, differences }]
+    : refusals.length > 0
+      ? refusals
+      : late;
+  return { approvers, refusals: [...limits.denied, ...own] };
+}

@@ -1,0 +1,62 @@
+// Whether a plan of several pull requests together, in a merge group or a train, is what their reviewers saw.
+import type { Config } from "../config/schema.js";
+import type { PullRequestChange } from "../ledger/change.js";
+import type { PlanRecord } from "../ledger/stack-record.js";
+import { isSettled, waitsForOthers, type StackStatus } from "../ledger/stack-status.js";
+import type { Difference } from "../plan/fingerprint.js";
+import { onlyRoutine, type CodeStatus } from "../plan/recurring/recurs.js";
+import type { StackResult } from "../plan/results.js";
+import { differencesFrom, matchReviewed, type ReviewedPlan } from "./reviewed.js";
+
+export type Mismatch =
+  | { kind: "not-planned" }
+  | { kind: "failed"; cause: string }
+  | { kind: "denied" }
+  | { kind: "unapplied" }
+  | { kind: "no-key" }
+  | { kind: "not-ready"; status: StackStatus }
+  | { kind: "differs"; difference: Difference };
+
+type Result = Pick<StackResult, "report" | "failure">;
+
+const asMismatches = (found: Difference[]): Mismatch[] => found.map((difference) => ({ kind: "differs", difference }));
+
+export interface GroupPlan {
+  mode: Config["mode"];
+  plan?: Pick<PlanRecord, "outcome" | "denied">;
+  result?: Result;
+  code: CodeStatus;
+  /** The plans of the group's pull requests, after those of merges that are not applied yet. */
+  reviewed: (ReviewedPlan & { pull: Pick<PullRequestChange, "merge"> })[];
+  touched: string[];
+}
+
+/** Where the merge applies, a group's plan must be the union of the reviewed plans. In other modes it must be empty. */
+export function groupMismatches({ mode, plan, result = {}, code, reviewed, touched }: GroupPlan): Mismatch[] {
+  const { report, failure } = result;
+  if (failure) return [{ kind: "failed", cause: failure.cause }];
+  if (!plan || !report) return [{ kind: "not-planned" }];
+  if (plan.denied) return [{ kind: "denied" }];
+  if (mode !== "after-merge")
+    return plan.outcome === "empty" || onlyRoutine(report.summary, code) ? [] : [{ kind: "unapplied" }];
+  if (!report.fingerprint) return [{ kind: "no-key" }];
+
+  // A pull request that repairs an outstanding merge was planned on top of that merge, and so accounts for it.
+  const unmerged = reviewed.filter(({ pull }) => !pull.merge);
+  if (matchReviewed(report.fingerprint, unmerged).kind === "same") return [];
+  return asMismatches(differencesFrom(report.fingerprint, reviewed, { touched }));
+}
+
+/** A train's plan of a stack must be exactly the union of its members' reviewed plans. */
+export function trainMismatches(
+  status: StackStatus,
+  { report, failure }: Result,
+  reviewed: ReviewedPlan[],
+): Mismatch[] {
+  // A preview may fail for want of its upstream's outputs. The real plan is compared before it is applied.
+  if (status.kind === "abandoned" || (status.kind === "upstream" && failure)) return [];
+  if (failure) return [{ kind: "failed", cause: failure.cause }];
+  const isSound = isSettled(status) || status.kind === "ready" || waitsForOthers(status);
+  if (!isSound || !report?.fingerprint) return [{ kind: "not-ready", status }];
+  return asMismatches(differencesFrom(report.fingerprint, reviewed));
+}

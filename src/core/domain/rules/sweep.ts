@@ -1,0 +1,93 @@
+// Which changes have work that no run is going to do, because a run died or an event was lost.
+import type { Config } from "../config/schema.js";
+import { mergesInto } from "../ledger/branches.js";
+import { problemOf, pullsIn, type PullRequestChange } from "../ledger/change.js";
+import { changeIdOf, holderFor, holderOf, type Holder } from "../ledger/holder.js";
+import { waiterOf } from "../ledger/locks.js";
+import { sameJob, type Job, type Lease } from "../ledger/references.js";
+import type { Ledger } from "../ledger/state.js";
+import { lineFor } from "../ledger/trains.js";
+import type { PullNow } from "./train.js";
+
+export interface SweepFacts {
+  ledger: Ledger;
+  mode: Config["mode"];
+  now: number;
+  /** The open pull requests, as GitHub lists them. */
+  open: Map<Holder, Omit<PullNow, "state">>;
+  /** The tips of the ledger's branches. They matter only in `after-merge` mode. */
+  tips: Map<string, string | undefined>;
+  /** Those of `leasesIn` whose jobs have ended. */
+  ended: Job[];
+}
+
+/** The job that is making a pull request's plans. */
+function plannerOf({ stacks, activeAt }: PullRequestChange): Lease | undefined {
+  const planning = stacks.find((record) => record.planning)?.planning;
+  return planning && { job: planning.job, since: activeAt };
+}
+
+/** The jobs that the ledger takes to be planning a pull request or applying a branch. */
+export const leasesIn = (ledger: Ledger): Lease[] => [
+  ...pullsIn(ledger).flatMap(([, pull]) => plannerOf(pull) ?? []),
+  ...Object.values(ledger.branches).flatMap(({ lease }) => lease ?? []),
+];
+
+export const holdersToWake = (facts: SweepFacts): Holder[] => [
+  ...pullsBehind(facts),
+  ...branchesBehind(facts),
+  ...sandboxesDue(facts),
+];
+
+const hasEnded = ({ ended }: SweepFacts, { job }: Lease): boolean => ended.some((each) => sameJob(each, job));
+
+function pullsBehind(facts: SweepFacts): Holder[] {
+  return pullsIn(facts.ledger).flatMap(([holder, pull]) => {
+    const now = facts.open.get(holder);
+    if (!now) return [];
+    const missedEvent =
+      pull.state !== "open" || now.head !== pull.head || now.baseRef !== pull.baseRef || now.draft !== pull.draft;
+    return missedEvent || lacksPlans(facts, holder, pull) ? holder : [];
+  });
+}
+
+/** Whether a plan is due that no run is making. */
+function lacksPlans(facts: SweepFacts, holder: Holder, pull: PullRequestChange): boolean {
+  const { ledger } = facts;
+  if (problemOf(pull)) return false;
+  const planner = plannerOf(pull);
+  if (planner) return hasEnded(facts, planner);
+  const hasItsLocks = !waiterOf(ledger, holder) && !pull.cycle && holder in ledger.lockRecords;
+  return pull.stacks.some(({ plan, autoplan, presence }) =>
+    plan ? plan.speculative === "waiting" && hasItsLocks : autoplan && presence === "present",
+  );
+}
+
+/** The branches with merges or a train that no job is working on, and the pull requests that a train held back. */
+function branchesBehind(facts: SweepFacts): Holder[] {
+  const { ledger, mode, tips } = facts;
+  if (mode === "before-merge") return [];
+  return Object.entries(ledger.branches).flatMap(([branch, { at, lease }]) => {
+    const holder = holderFor(mode === "train" ? "train" : "branch", branch);
+    if (lease) return hasEnded(facts, lease) ? holder : [];
+    const change = ledger.changes[holder];
+    const hasWork =
+      mode === "train"
+        ? change?.state === "open" || lineFor(ledger, branch).length > 0
+        : (tips.get(branch) ?? at) !== at ||
+          mergesInto(ledger, branch, "waiting").length > 0 ||
+          (change?.kind === "branch" && change.state === "open" && !change.outstanding);
+    return [...(hasWork ? [holder] : []), ...lineFor(ledger, branch, "held").map(([held]) => held)];
+  });
+}
+
+/** The sandboxes that have outlived their pull request or their time, or have missed a push. */
+function sandboxesDue({ ledger, open, now }: SweepFacts): Holder[] {
+  return Object.entries(ledger.changes).flatMap(([holder, change]) => {
+    const id = changeIdOf(holder);
+    if (id?.kind !== "sandbox" || change.kind !== "sandbox" || change.state !== "open") return [];
+    const { spec, outstanding, head } = change;
+    const isOver = !spec || spec.expires <= now || spec.stacks.length === 0 || outstanding !== undefined;
+    return isOver || open.get(holderOf(id.pull))?.head !== head ? holder : [];
+  });
+}

@@ -1,0 +1,77 @@
+// `plan`, `destroy`, `abandon` and `apply` on the issue of a branch's outstanding merges, or of its stopped train.
+import type { BranchChange, TrainChange } from "../../domain/ledger/change.js";
+import type { Holder } from "../../domain/ledger/holder.js";
+import type { Command } from "../../domain/rules/commands.js";
+import { ignored, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
+import { deniedTo } from "../access/permissions.js";
+import type { Applied } from "../pipeline/apply-layers.js";
+import { runPipeline } from "../pipeline/pipeline.js";
+import { planChange, replanOf } from "../pipeline/plan.js";
+import { sumUp } from "../pipeline/report.js";
+import { choose, type ResolvedChange } from "../pipeline/resolved.js";
+import type { PipelinePorts, Ports } from "../ports.js";
+import { reportMerges } from "./branch/apply-merges.js";
+import { withLease } from "./branch/lease.js";
+import { resolveOutstanding } from "./branch/resolve.js";
+import { mergeMembers } from "./train/merge-members.js";
+import { resolveTrain } from "./train/resolve.js";
+
+export async function commandOnBranch(
+  s: PipelinePorts & Ports<"authoring">,
+  holder: Holder,
+  actor: string,
+  command: Command,
+): Promise<Outcome> {
+  const seen = (await s.ledger.current()).changes[holder];
+  if (seen?.state !== "open")
+    return s.jobScope ? ignored("Nothing is outstanding.") : refused({ kind: "nothing-to-apply" });
+
+  return withLease(s, seen.baseRef, seen.head, async () => {
+    const known = (await s.ledger.current()).changes[holder];
+    if (known?.state !== "open" || (known.kind !== "branch" && known.kind !== "train"))
+      return refused({ kind: "nothing-to-apply" });
+    const { change, finish } = await resolveAgain(s, known);
+
+    const isApply = command.name === "apply";
+    const amended = isApply ? undefined : await amend(s, change, actor, command);
+    if (amended) return amended;
+    return runPipeline(s, {
+      change,
+      ...(isApply && { plan: { locking: "take" }, approvedBy: { actor, command } }),
+      apply: { rule: { kind: "source-pull-requests" } },
+      report: async (applied): Promise<Outcome> => {
+        await finish(applied);
+        const inVain = isApply && applied.results.length === 0 && applied.refusals.length > 0;
+        return inVain ? refused(...applied.refusals) : sumUp(s, change, applied.results);
+      },
+    });
+  });
+}
+
+/** The change where it stopped, and what follows its next apply. */
+async function resolveAgain(s: PipelinePorts & Ports<"authoring">, known: BranchChange | TrainChange) {
+  if (known.kind === "train") {
+    const change = await resolveTrain(s, known);
+    return { change, finish: (applied: Applied) => mergeMembers(s, change, applied) };
+  }
+  const change = await resolveOutstanding(s, known);
+  return { change, finish: (applied: Applied) => reportMerges(s, change, applied) };
+}
+
+/** Plans stacks again, or decides the fate of deleted ones. */
+async function amend(
+  s: PipelinePorts,
+  change: ResolvedChange,
+  actor: string,
+  { name, selector, reason }: Command,
+): Promise<Refused | undefined> {
+  const stacks = await choose(s, change, selector);
+  const denied = await deniedTo(s, actor, name === "abandon" ? "apply" : "plan", change, stacks);
+  if (denied.length > 0) return refused(...denied);
+
+  const replan = replanOf(s, { stacks: name === "abandon" ? [] : stacks, destroy: name === "destroy", flags: "kept" });
+  const planned = await planChange(s, change, { locking: "take", replan });
+  const decision =
+    name === "abandon" ? await s.ledger.commit({ kind: "abandoned", holder: change.holder, stacks, reason }) : planned;
+  return decision.kind === "refused" ? refused(decision.refusal) : undefined;
+}

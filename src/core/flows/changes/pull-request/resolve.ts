@@ -1,0 +1,88 @@
+import type { PullRequest } from "../../../adapters/github/pulls.js";
+import { isDestination } from "../../../domain/config/branches.js";
+import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.js";
+import type { Locking, PullDetails } from "../../../domain/ledger/events.js";
+import { holderOf } from "../../../domain/ledger/holder.js";
+import { locksOf } from "../../../domain/ledger/locks.js";
+import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
+import type { PullWork } from "../../../domain/rules/request.js";
+import { quote } from "../../../domain/text/prose.js";
+import { UserError } from "../../../domain/user-error.js";
+import type { ResolvedChange } from "../../pipeline/resolved.js";
+import type { DiscoveryPorts, Ports } from "../../ports.js";
+import { discoverStacks } from "../../stacks/discover.js";
+import { scopeOf } from "../../stacks/layouts.js";
+
+export interface ResolvedPullRequest extends ResolvedChange<"pull-request"> {
+  pull: PullRequest;
+  request: PullWork;
+}
+
+/** The event only says which pull request to look at, since the event may be old. */
+export async function resolvePullRequest(
+  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository">,
+  request: PullWork,
+): Promise<ResolvedPullRequest | Refused> {
+  const pull = await s.pulls.get(request.pull);
+  const { head, headRef, baseRef, version, author, draft } = pull;
+  const automatic = request.kind === "change";
+  if (pull.fork) return refused({ kind: "fork" });
+  if (pull.state !== "open") return refused({ kind: automatic ? "superseded" : "closed" });
+  if (request.pinned && request.pinned.head !== head) return refused({ kind: automatic ? "superseded" : "moved" });
+
+  const base = request.pinned?.base ?? (await s.workspace.tipOf(baseRef));
+  if (!base || !(await s.workspace.fetchCommits(head, base))) {
+    throw new UserError(
+      `The head of #${pull.number} or its base ${quote(baseRef)} could not be fetched.`,
+      "Comment `planlock plan` to try again.",
+    );
+  }
+  const holder = holderOf(pull.number);
+  const found = await discoverStacks(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
+  const diff = await diffOf(s, request, pull, base);
+  // A train would wait for ever for the locks that this pull request has adopted, so the pull request applies by itself.
+  const appliesItself = s.rules.mode === "train" && locksOf(await s.ledger.current(), holder).length > 0;
+  const mode = appliesItself ? undefined : pullModeOf(s.rules.mode);
+  return { ...found, pull, request, version, details: { kind: "pull-request", author, draft, mode, diff, automatic } };
+}
+
+async function diffOf(
+  s: Ports<"ledger" | "repository" | "workspace">,
+  request: PullWork,
+  pull: PullRequest,
+  base: string,
+): Promise<PullDetails["diff"]> {
+  const known = pullAt(await s.ledger.current(), holderOf(pull.number));
+  const digest = await s.workspace.ownDiff(base, pull.head);
+  if (known && (known.diff.digest === digest || (await mergesAlike(s, known, pull, base)))) {
+    return { digest, by: known.diff.by, sameAs: known.diff.digest };
+  }
+  const actorPushed = request.kind === "change" && request.pushed === pull.head;
+  const [by = request.actor] = actorPushed ? [] : await s.repository.pushersOf(pull.headRef, [pull.head]);
+  return { digest, by };
+}
+
+/** A rebase over a nearby edit changes the digest of a diff that still comes to the same tree. */
+async function mergesAlike(
+  { workspace }: Ports<"workspace">,
+  known: Change,
+  pull: PullRequest,
+  base: string,
+): Promise<boolean> {
+  if (known.baseRef !== pull.baseRef || !(await workspace.fetchCommits(known.head))) return false;
+  const [before, now] = [await workspace.merge(base, known.head), await workspace.merge(base, pull.head)];
+  return before.kind === "merged" && now.kind === "merged" && before.tree === now.tree;
+}
+
+/** A pull request between two feature branches is ignored, unless the ledger knows it from an earlier base. */
+export async function ignoredIfElsewhere(
+  s: Ports<"defaultBranch" | "ledger" | "rules">,
+  change: ResolvedPullRequest,
+): Promise<Done | undefined> {
+  if (!change.details.automatic || isDestination(s.rules, change.baseRef, s.defaultBranch)) return undefined;
+  return (await s.ledger.current()).changes[change.holder] ? undefined : ignored(change.problem?.cause ?? "");
+}
+
+/** Bots open pull requests that may sit for weeks, so those lock at the apply. */
+export const lockingFor = ({ rules }: Ports<"rules">, { pull, details }: ResolvedPullRequest): Locking =>
+  rules.locks.take === "on-plan" && !pull.byBot && !details.mode ? "take" : "keep";

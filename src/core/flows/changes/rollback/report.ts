@@ -1,0 +1,65 @@
+import { ownerOf } from "../../../domain/ledger/holder.js";
+import type { StackRecord } from "../../../domain/ledger/stack-record.js";
+import { viewOf } from "../../../domain/ledger/view.js";
+import { renderApplyReport } from "../../../domain/render/apply-report.js";
+import { COMMENT_BYTES, renderComment } from "../../../domain/render/comment.js";
+import { explain } from "../../../domain/render/refusals.js";
+import { renderRollback } from "../../../domain/render/rollback.js";
+import { explainVerdict } from "../../../domain/render/verdict.js";
+import { verdictOf } from "../../../domain/rules/gate.js";
+import type { Done } from "../../../domain/rules/outcome.js";
+import { failureOf } from "../../../domain/rules/result.js";
+import { commandFor, names, prose, quote, sentence, shortCommit } from "../../../domain/text/prose.js";
+import type { Applied } from "../../pipeline/apply-layers.js";
+import type { Ports, RepairPorts, SyncPorts } from "../../ports.js";
+import { reconcile } from "../../sync/reconcile.js";
+import { pageOf, resultAt } from "../../sync/reports.js";
+import type { ResolvedRollback } from "./resolve.js";
+import { proposeRevert } from "./revert.js";
+
+/** `planned` are the rollback's stacks from before its apply: the ledger forgets a rollback once its stacks are clean. */
+export async function reportRollback(
+  s: SyncPorts & RepairPorts & Ports<"authoring" | "cancel">,
+  change: ResolvedRollback,
+  { results, refusals }: Applied,
+  planned: StackRecord[],
+): Promise<Done> {
+  const { holder, head } = change;
+  const { ledger } = await s.ledger.commit({ kind: "concluded", holder });
+  const view = viewOf(ledger, holder, s.now());
+  await reconcile(s, ownerOf(holder));
+
+  if (view?.state === "open") {
+    const why = refusals.map((refusal) => sentence(explain(refusal)));
+    const summary = ["The rollback is not applied.", ...why, sentence(explainVerdict(verdictOf(view), view))].join(" ");
+    const shown = results.some(({ failure }) => failure)
+      ? renderApplyReport(results, [], s.links.log)
+      : renderComment(await pageOf(s, view), COMMENT_BYTES / 2);
+    const errored = view.stacks.some(({ status }) => status.kind === "errored");
+    const result = failureOf(results, s.cancel.aborted) ?? (errored ? "plan-failed" : "planned");
+    return { result, summary, reply: ["## Rollback", ...why.map(prose), shown].join("\n\n") };
+  }
+
+  const summary = `Rolled back ${names([...change.stacks.keys()])} to ${quote(shortCommit(head))}. ${await proposeRevert(s, change)}`;
+  return {
+    result: "rolled-back",
+    summary,
+    reply: ["### Rolled back", prose(summary), ...(await verdictsIn(s, planned))].join("\n\n"),
+  };
+}
+
+async function verdictsIn(s: Ports<"artifacts" | "scrubber">, planned: StackRecord[]): Promise<string[]> {
+  const reports = planned.flatMap(({ plan }) => plan?.report ?? []).slice(0, 20);
+  const results = await Promise.all(reports.map((stored) => resultAt(s, stored)));
+  return results.flatMap((result) =>
+    result?.rollback ? renderRollback(result.rollback, 50_000 / results.length) : [],
+  );
+}
+
+/** Adds the stacks that a command asked for, and that this job's GitHub environment does not cover. */
+export function withStacksLeft(done: Done, left: string[]): Done {
+  if (left.length === 0) return done;
+  const note = `Not rolled back, since another GitHub environment applies it: ${names(left)}. Once this rollback is through, comment ${commandFor("rollback", left)}.`;
+  const result = done.result === "rolled-back" ? "partly-applied" : done.result;
+  return { result, summary: `${done.summary} ${note}`, reply: [done.reply, prose(note)].join("\n\n") };
+}

@@ -1,0 +1,66 @@
+import { sha256 } from "../../../domain/digest.js";
+import { isSettled } from "../../../domain/ledger/stack-status.js";
+import { viewOf } from "../../../domain/ledger/view.js";
+import { renderSandbox } from "../../../domain/render/sandbox.js";
+import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { failureOf } from "../../../domain/rules/result.js";
+import { moment, names } from "../../../domain/text/prose.js";
+import type { Applied } from "../../pipeline/apply-layers.js";
+import { causesOf } from "../../pipeline/report.js";
+import type { ResolvedChange } from "../../pipeline/resolved.js";
+import type { Ports, SyncPorts } from "../../ports.js";
+import { reconcile } from "../../sync/reconcile.js";
+import { resultAt } from "../../sync/reports.js";
+
+const RETRY = { cause: "The sweep tries again, and so does `planlock sandbox --destroy` on the pull request." };
+
+/** Each copy has a comment on the pull request. A copy that could not be destroyed gets an issue too. */
+export async function reportSandbox(
+  s: SyncPorts & Ports<"cancel">,
+  change: ResolvedChange<"sandbox">,
+  pull: number,
+  { results, refusals }: Applied,
+): Promise<Outcome> {
+  const { holder, head, problem } = change;
+  const { expires } = change.details.spec;
+  const stacks = viewOf(await s.ledger.current(), holder, s.now())?.stacks ?? [];
+  const left = stacks.filter(({ status }) => !isSettled(status));
+  const orphaned = problem !== undefined || left.some(({ record }) => record.presence === "deleted");
+  const failures = results.flatMap(({ stack, failure }) =>
+    failure ? { cause: `${stack}: ${failure.cause}`, remedy: `#${pull} has the details.` } : [],
+  );
+  const outstanding = orphaned ? [...causesOf(s, refusals), ...failures.slice(0, 3), RETRY] : undefined;
+  await s.ledger.commit({ kind: "concluded", holder, outstanding });
+  await reconcile(s, holder);
+
+  for (const { record, status } of stacks) {
+    const applied = results.find(({ stack }) => stack === record.name);
+    if (!applied && isSettled(status) && record.presence !== "deleted") continue;
+    const planned = record.plan && (await resultAt(s, record.plan.report));
+    const failure = applied?.failure ?? planned?.failure;
+    const page = {
+      record,
+      status,
+      expires,
+      head,
+      failure,
+      outputs: applied?.outputs,
+      denials: planned?.policy?.denials,
+    };
+    await s.comments.keep(pull, `sandbox-${sha256(record.name).slice(0, 8)}`, renderSandbox(page));
+  }
+
+  if (problem) return refusedFor(problem);
+  if (refusals.length > 0) return refused(...refusals);
+  if (left.length > 0) {
+    const what = orphaned ? "destroyed, and still exists" : "brought up to date";
+    const summary = `The sandbox ${names(left.map(({ record }) => record.name))} could not be ${what}.`;
+    return { result: failureOf(results, s.cancel.aborted) ?? "plan-failed", summary };
+  }
+  if (stacks.every(({ record }) => record.presence === "deleted"))
+    return { result: "done", summary: "The sandbox is destroyed." };
+  return {
+    result: results.length > 0 ? "applied" : "no-changes",
+    summary: `The sandbox is up to date, and lives until ${moment(expires)}.`,
+  };
+}

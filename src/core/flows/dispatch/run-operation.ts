@@ -1,0 +1,84 @@
+import { isOutcome, type Outcome } from "../../domain/rules/outcome.js";
+import type { Operation } from "../../domain/rules/router.js";
+import { checkDrift } from "../changes/drift/check.js";
+import { commandOnDrift } from "../changes/drift/commands.js";
+import { commandOnBranch } from "../changes/issue-commands.js";
+import { verifyGroup } from "../changes/merge-group/merge-group.js";
+import { applyPull, prepareApply } from "../changes/pull-request/apply.js";
+import { lockPull } from "../changes/pull-request/lock.js";
+import { planPull, preparePlan } from "../changes/pull-request/plan.js";
+import { applyRollback, rollbackCommand } from "../changes/rollback/rollback.js";
+import { sandboxCommand } from "../changes/sandbox/sandbox.js";
+import { queueCommand } from "../changes/train/queue.js";
+import { doctor } from "../maintenance/doctor.js";
+import { setFreeze } from "../maintenance/freeze.js";
+import { rebuildLedger } from "../maintenance/rebuild.js";
+import { baseMoved, releaseDue } from "../maintenance/release.js";
+import { listCommands, showStatus } from "../maintenance/status.js";
+import { sweepAll } from "../maintenance/sweep.js";
+import { unlockCommand } from "../maintenance/unlock.js";
+import { unlockStateCommand } from "../maintenance/unlock-state.js";
+import type { PipelinePorts, Ports } from "../ports.js";
+import { serveBranches } from "./branches.js";
+
+/** Carries an operation out in this job. `alone` says that this is the root action, with no other step beside it. */
+export async function runOperation(
+  s: PipelinePorts & Ports<"authoring" | "probes">,
+  operation: Operation,
+  alone: boolean,
+): Promise<Outcome> {
+  switch (operation.kind) {
+    case "plan": {
+      const prepared = await preparePlan(s, operation.request, operation.command, alone);
+      return isOutcome(prepared) ? prepared : planPull(s, prepared);
+    }
+    case "apply": {
+      const prepared = await prepareApply(s, operation.request, operation.command);
+      return isOutcome(prepared) ? prepared : applyPull(s, prepared);
+    }
+    case "lock":
+      return lockPull(s, operation.request, operation.command);
+    case "queue":
+      return queueCommand(s, operation.request, operation.command);
+    case "sandbox":
+      return sandboxCommand(s, operation.request, operation.command);
+
+    case "unlock":
+      return unlockCommand(s, operation.holder, operation.request.actor, operation.command);
+    case "rollback":
+      return rollbackCommand(s, operation.holder, operation.request.actor, operation.command);
+    case "apply-rollback":
+      return applyRollback(s, operation.holder, operation.request.actor, operation.command);
+    case "branch-command":
+      return commandOnBranch(s, operation.holder, operation.request.actor, operation.command);
+    case "drift-command":
+      return commandOnDrift(s, operation.holder, operation.request, operation.command);
+
+    case "apply-merges":
+    case "run-trains":
+      return serveBranches(s, operation);
+    case "follow-base":
+      return baseMoved(s, operation.branch);
+    case "close":
+      return releaseDue(s, operation.pull);
+    case "merge-group":
+      return verifyGroup(s, operation.request);
+    case "check-drift":
+      return checkDrift(s, operation.request);
+
+    case "help":
+      return listCommands();
+    case "status":
+      return showStatus(s);
+    case "doctor":
+      return doctor(s, alone);
+    case "sweep":
+      return sweepAll(s);
+    case "freeze":
+      return setFreeze(s, operation.command);
+    case "rebuild":
+      return rebuildLedger(s, operation.command);
+    case "unlock-state":
+      return unlockStateCommand(s, operation.request, operation.command);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Command } from "../../domain/rules/commands.js";
+import { isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
+import type { CommandRequest } from "../../domain/rules/request.js";
+import { select } from "../../domain/rules/selection.js";
+import { prose, quote } from "../../domain/text/prose.js";
+import { resolvePullRequest } from "../changes/pull-request/resolve.js";
+import { withHooks } from "../engine/hooks.js";
+import { StackSession } from "../engine/stack-session.js";
+import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
+import { splitAtInit } from "../stack-apply/open-plan.js";
+import { refsOf, treeAt } from "../stacks/layouts.js";
+import { reconcile } from "../sync/reconcile.js";
+import { endDeadClaims } from "../sync/repair.js";
+
+/** Frees the backend's own lock. On an open pull request it uses that tree, which may be the only one with the stack. */
+export async function unlockStateCommand(
+  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls" | "runner">,
+  request: CommandRequest,
+  { selector, reason }: Command,
+): Promise<Outcome> {
+  const [name = "", lock = ""] = selector.words;
+  const change =
+    request.pull === undefined ? undefined : await resolvePullRequest(s, { ...request, pull: request.pull });
+  const tree =
+    (isRefused(change) ? undefined : change?.tree) ?? (await treeAt(s, s.defaultCommit, refsOf(s, s.defaultBranch)));
+  const chosen = select({ words: [name] }, tree.layout.stacks);
+  const stack = tree.layout.stacks.find((stack) => stack.name === chosen[0]);
+  if (!stack || chosen.length > 1)
+    return refusedFor({ cause: `${quote(name)} names several stacks.`, remedy: "Name one." });
+
+  await endDeadClaims(s, (key) => key === stack.lockKey);
+  const decision = await s.ledger.commit({
+    kind: "state-unlocked",
+    stack: stack.name,
+    key: stack.lockKey,
+    lock,
+    reason,
+  });
+  await reconcile(s);
+  if (decision.kind === "refused") return refused(decision.refusal);
+
+  const { failure } = await withHooks(s, tree, "apply", async (hooks) => {
+    const session = await StackSession.open(s, { stack, tree }, "apply", hooks);
+    await session.steps.run(splitAtInit(stack.steps.apply)[0], { init: session.init });
+    await session.steps.attempt(async () => (await session.engine()).forceUnlock(lock));
+    session.flush("Unlock");
+    // No apply took place, so the hooks that follow a successful one must not run.
+    return { failure: session.steps.failure, failed: true };
+  });
+  if (failure)
+    return refusedFor({
+      cause: `${failure.cause}\n${failure.output.trim()}`,
+      remedy: "Check the lock's id against the failed apply's report.",
+    });
+  const summary = `The backend's lock ${quote(lock)} on ${quote(stack.name)} is freed.`;
+  return { result: "done", summary, reply: prose(summary) };
+}

@@ -1,0 +1,36 @@
+import type { Holder } from "../../domain/ledger/holder.js";
+import { askedBy } from "../../domain/ledger/locks.js";
+import { nameOf } from "../../domain/render/holder-name.js";
+import type { Command } from "../../domain/rules/commands.js";
+import { refused, type Outcome } from "../../domain/rules/outcome.js";
+import { select, selectableByName } from "../../domain/rules/selection.js";
+import { names } from "../../domain/text/prose.js";
+import { deniedTo } from "../access/permissions.js";
+import type { RepairPorts, SyncPorts } from "../ports.js";
+import { layoutAt } from "../stacks/layouts.js";
+import { reconcile } from "../sync/reconcile.js";
+import { endDeadClaims, recordClosed } from "../sync/repair.js";
+
+export async function unlockCommand(
+  s: SyncPorts & RepairPorts,
+  holder: Holder,
+  actor: string,
+  { selector, force, reason }: Command,
+): Promise<Outcome> {
+  const denied = await deniedTo(s, actor, "unlock");
+  if (denied.length > 0) return refused(...denied);
+  await endDeadClaims(s, (_, owner) => owner === holder);
+  await recordClosed(s, [holder]);
+
+  const ledger = await s.ledger.current();
+  const known = ledger.changes[holder];
+  const asked = Object.values(askedBy(ledger, holder));
+  // Unlocking must work on a pull request that is closed or conflicted, so tags come from the default branch.
+  const layout = known && (await layoutAt(s, s.defaultCommit, known));
+  const stacks = asked.length > 0 ? select(selector, selectableByName(asked, layout?.stacks)) : [];
+  const decision = await s.ledger.commit({ kind: "unlocked", holder, stacks, force, reason: reason || undefined });
+  await reconcile(s, holder);
+  return decision.kind === "refused"
+    ? refused(decision.refusal)
+    : { result: "released", summary: `${nameOf(holder)} gave up ${names(stacks)}.` };
+}

@@ -1,0 +1,56 @@
+// The one loop that plans many stacks: for a change of any kind, and for a drift check.
+import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { Note } from "../../domain/plan/results.js";
+import { withHooks } from "../engine/hooks.js";
+import { batchesOf, sideBySide, upstreamFirst } from "../engine/side-by-side.js";
+import type { EnginePorts } from "../ports.js";
+import { checkStack, planStack, prepareStack, type PlannedStack, type PlanTask } from "./plan-stack.js";
+import { inTurnAtArchives } from "./shared-archives.js";
+
+export interface PlanLoop<Task> {
+  /** Runs between each batch's checks and its plans. Returns the keys to seal the plans with, if they are to be saved. */
+  afterChecks?: (passed: boolean) => Promise<Keyring | undefined>;
+  /** For the log's line of progress. */
+  describe: (planned: Task & PlannedStack) => string;
+  /** How many stacks the job has planned before these, and how many it plans in all. */
+  progress?: { done: number; of: number };
+}
+
+/** `took` is in milliseconds. */
+export type Planned<Task> = Task & PlannedStack & { took: number };
+
+/** Plans stacks of one commit between that commit's hooks, whatever becomes of the others. `notes` are the hooks' output. */
+export async function planStacks<Task extends PlanTask>(
+  s: EnginePorts,
+  tasks: Task[],
+  { afterChecks, describe, progress = { done: 0, of: tasks.length } }: PlanLoop<Task>,
+): Promise<{ planned: Planned<Task>[]; notes: Note[] }> {
+  const planned: Planned<Task>[] = [];
+  if (!tasks[0]) return { planned, notes: [] };
+
+  const { hooks } = await withHooks(s, tasks[0].tree, "plan", async (hooks) => {
+    for (const batch of batchesOf(tasks)) {
+      if (s.cancel.aborted) break;
+      const ready = await sideBySide(s, batch, async (task) => {
+        const start = performance.now();
+        return { ...(await prepareStack(s, task, hooks)), task, took: performance.now() - start };
+      });
+      await sideBySide(s, ready, (prepared) => checkStack(s, prepared));
+      const keys = await afterChecks?.(ready.every(({ session }) => !session.steps.failure));
+
+      await upstreamFirst(s, ready, async (prepared) => {
+        const { task, stack } = prepared;
+        const start = performance.now();
+        const made = await inTurnAtArchives(s.workspace.root, stack, () => planStack(s, prepared, keys));
+        const done = { ...task, ...made, took: Math.round(prepared.took + performance.now() - start) };
+        s.log.info(`[${progress.done + planned.push(done)}/${progress.of}] ${stack.name}: ${describe(done)}`);
+      });
+      await sideBySide(s, ready, ({ session }) => session.tidy());
+    }
+    return { failed: planned.some(({ result }) => result.failure) };
+  });
+  s.runner.carrier.plansEnded();
+
+  for (const { result } of planned) result.failure ??= hooks.failure;
+  return { planned, notes: hooks.notes };
+}
