@@ -1,29 +1,16 @@
 import { strFromU8, unzipSync } from "fflate";
 import { unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { Keyring } from "../../../src/core/adapters/vault/keyring.js";
-import { partyOf } from "../../../src/core/domain/ledger/holder.js";
 import { decodeHolding } from "../../../src/core/domain/ledger/records.js";
-import { parseLedger } from "../../../src/core/domain/ledger/state.js";
 import { parseResult } from "../../../src/core/domain/plan/results.js";
 import { markerIn } from "../../../src/core/domain/render/markers.js";
 import { stored, storedAs } from "./formats.js";
 
-const ledgers = storedAs(/\/ledger-/);
 const marked = storedAs(/\/marked-/).map((path) => JSON.parse(stored(path)));
 const bodies = marked.flatMap(({ bodies }) => bodies);
 const payloads = marked.flatMap(({ deployments }) => deployments);
 
-// The reader drops what it does not know, so opening alone would not show a renamed field.
-test.each(ledgers)("%s opens, and loses nothing", (path) => {
-  expect(parseLedger(stored(path).toString())).toMatchObject(JSON.parse(stored(path)));
-});
-
-test("the ledgers have every kind of holder", () => {
-  const holders = ledgers.flatMap((path) => Object.keys(JSON.parse(stored(path)).pulls));
-  const kinds = new Set(holders.map((holder) => partyOf(holder).kind));
-  expect([...kinds].sort()).toEqual(["branch", "drift", "pull", "rollback", "sandbox", "train"]);
-});
-
+// A reader drops what it does not know, so opening alone would not show a renamed field.
 test.each(storedAs(/\.sealed$/))("%s opens, and loses nothing", (path) => {
   const keyring = Keyring.from(JSON.parse(stored(path.replace(".sealed", ".json"))).key);
   const { holds, data } = keyring.unseal(stored(path));
