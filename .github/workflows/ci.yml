@@ -21,6 +21,8 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          # The upgrade scenarios take the released bundles from history.
+          fetch-depth: 0
       - uses: actions/setup-node@v6
         with:
           node-version: 20
