@@ -4,7 +4,6 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { licencesOf } from "./build/licences.js";
-import { quickStart } from "./build/quick-start.js";
 
 const root = resolve(import.meta.dirname, "..");
 const { home } = parseArgs({ options: { home: { type: "string", default: root } } }).values;
@@ -28,7 +27,6 @@ const { metafile } = await build({
   // Names are kept for stack traces. `keepNames` would do that with a call per function at every start.
   minifySyntax: true,
   minifyWhitespace: true,
-  plugins: [quickStart],
   // Modules' paths are among those names, and must not depend on where node_modules really is.
   preserveSymlinks: true,
   platform: "node",

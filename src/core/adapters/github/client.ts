@@ -5,8 +5,7 @@ import Bottleneck from "bottleneck";
 import pRetry from "p-retry";
 import type { Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
-import { fetch } from "./fetch.js";
-import { inWords } from "./outage.js";
+import { failOnLostBody, inWords } from "./outage.js";
 
 const LONGEST_WAIT_SECONDS = 15 * 60;
 const ACTIONS_BOT = "github-actions";
@@ -53,7 +52,7 @@ export class Client {
       notifications: unpaced,
     };
     this.repo = { owner, repo };
-    this.octokit = getOctokit(token, { baseUrl: apiUrl, request: { fetch }, throttle }, retry, throttling);
+    this.octokit = getOctokit(token, { baseUrl: apiUrl, throttle }, failOnLostBody, retry, throttling);
     this.octokit.hook.before("request", (request) => {
       request.headers["x-github-api-version"] = "2022-11-28";
     });

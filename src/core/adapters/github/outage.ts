@@ -1,3 +1,5 @@
+import type { getOctokit } from "@actions/github";
+import { RequestError } from "@octokit/request-error";
 import { UserError } from "../../domain/user-error.js";
 
 /** What Octokit and its plugins add to an error. A failed connection has the status 500 and no response. */
@@ -14,6 +16,18 @@ class Outage extends UserError {
     super(problem, remedy, { cause });
     this.status = cause.status;
   }
+}
+
+/**
+ * If the connection breaks or stalls after a reply's headers, Octokit reports success with an empty body, which
+ * `paginate` reads as an empty list. This plugin makes that a failed connection. It must come before the retry plugin.
+ */
+export function failOnLostBody({ hook }: Pick<ReturnType<typeof getOctokit>, "hook">): void {
+  hook.after("request", ({ status, headers, data }, request) => {
+    const hasBody = (status === 200 || status === 201) && String(headers["content-length"]) !== "0";
+    const isEmpty = data === "" || (data as Partial<ArrayBuffer> | null)?.byteLength === 0;
+    if (hasBody && isEmpty) throw new RequestError("The reply's body was lost.", 500, { request });
+  });
 }
 
 /** Puts a failure that outlasted the retries into words. GitHub's own can be a page of HTML, or a signed address. */
