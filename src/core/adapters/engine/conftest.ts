@@ -15,7 +15,7 @@ import { names, quote } from "../../domain/render/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "../git/git.js";
 import { inspectTree } from "../git/snapshot.js";
-import { run, type Environment, type Finished } from "../process.js";
+import { runShort, type Environment, type Finished } from "../process.js";
 import { ProgramFailed } from "./shell.js";
 
 /** They outrank the settings, which therefore cannot change what is printed. */
@@ -73,7 +73,11 @@ export class Conftest {
 
   private async parse({ path, text }: SettingsFile): Promise<object> {
     const args = ["parse", `--parser=${extname(path).slice(1).replace("yml", "yaml")}`, "-"];
-    const { code, stdout, stderr } = await run("conftest", args, { cwd: this.scratch, env: this.env, input: text });
+    const { code, stdout, stderr } = await runShort("conftest", args, {
+      cwd: this.scratch,
+      env: this.env,
+      input: text,
+    });
     if (code === 0) return documentIn(stdout.toString()) ?? {};
     throw new ProgramFailed(`\`conftest\` cannot read ${quote(path)}.`, stderr, "Mend it on the default branch.");
   }
@@ -88,7 +92,7 @@ export class Conftest {
       }
       const options = { cwd: join(root, dir), env: this.env, input };
       const test = (data: string[]) =>
-        run("conftest", [...TEST, ...listOption("policy", policies), ...listOption("data", data), "-"], options);
+        runShort("conftest", [...TEST, ...listOption("policy", policies), ...listOption("data", data), "-"], options);
       const finished = await test(dataBeside);
       // Sample plans for the policies' own tests often lie beside them, and do not merge into one document.
       const areSamples = BAD_DATA.test(finished.stderr) && dataBeside.length > 0 && dataRead.length === 0;

@@ -1,6 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { run } from "../process.js";
+import { runShort } from "../process.js";
 import { packageIn, place, type Package } from "./provider-package.js";
 
 /** An entry is found only under the path that saved it. This one is the same on every runner, and no commit has it. */
@@ -58,6 +58,6 @@ async function load(cwd: string) {
   if (!isFeatureAvailable()) return undefined;
   // The one that the library will run.
   const tar = process.platform === "darwin" ? "gtar" : "tar";
-  const said = await run(tar, ["--version"], { cwd, env: { PATH: process.env.PATH } }).catch(() => undefined);
+  const said = await runShort(tar, ["--version"], { cwd, env: { PATH: process.env.PATH } }).catch(() => undefined);
   return said?.stdout.includes("GNU tar") ? { restoreCache, saveCache } : undefined;
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { run, type Environment, type Finished } from "../process.js";
+import { runShort, type Environment, type Finished } from "../process.js";
 
 interface CallOptions {
   input?: string;
@@ -36,7 +36,7 @@ export class Git {
   /** For commands whose failure means something. */
   attempt(args: readonly string[], { input, env, cwd = this.cwd }: CallOptions = {}): Promise<Finished> {
     // Some of git's messages are matched, so they must be in English.
-    return run("git", args, { cwd, input, env: { ...this.env, LC_ALL: "C", ...env } });
+    return runShort("git", args, { cwd, input, env: { ...this.env, LC_ALL: "C", ...env } });
   }
 
   async bytes(args: readonly string[], options?: CallOptions): Promise<Buffer> {
