@@ -1,10 +1,13 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import pRetry from "p-retry";
 import { isWithin } from "../../domain/stacks/paths.js";
 import type { Git } from "./git.js";
 import { raceOn } from "./race.js";
 import type { Remote } from "./remote.js";
 import { listTree, SUBMODULE } from "./trees.js";
+
+class PushFailed extends Error {}
 
 /** The commits that planlock makes for others to see. */
 export class Authoring {
@@ -47,12 +50,17 @@ export class Authoring {
 
   /** Overwrites a ref of planlock's own. Returns what git said if it could not. */
   async publish(commit: string, ref: string): Promise<string | undefined> {
-    const push = () =>
-      this.git.attempt(["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`], {
-        env: this.remote.env,
-      });
-    const first = await push();
-    const { code, stderr } = first.code === 0 ? first : await push();
-    return code === 0 ? undefined : stderr.trim();
+    const args = ["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`];
+    const push = async () => {
+      const { code, stderr } = await this.git.attempt(args, { env: this.remote.env });
+      if (code !== 0) throw new PushFailed(stderr.trim());
+    };
+    try {
+      await pRetry(push, { retries: 1, minTimeout: 0 });
+      return undefined;
+    } catch (error) {
+      if (error instanceof PushFailed) return error.message;
+      throw error;
+    }
   }
 }

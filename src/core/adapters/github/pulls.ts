@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import type { Reviews } from "../../domain/rules/approvals.js";
 import { UserError } from "../../domain/user-error.js";
 import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
@@ -27,7 +27,9 @@ export type Merged = { kind: "merged"; commit: string } | { kind: "declined"; wh
 /** For some seconds after its base or its gate has changed, GitHub declines a merge that it will then accept. */
 const NOT_YET =
   /base branch was modified|not mergeable|already in progress|"planlock\/gate[^"]*" is (expected|pending)/i;
-const MERGE_PAUSES = [1000, 2000, 4000, 8000];
+const MERGE_RETRIES = 4;
+
+class MergeLater extends Error {}
 
 const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) {
@@ -127,7 +129,7 @@ export class Pulls {
   async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {
     const { octokit, repo } = this.client;
     const merge = () => octokit.rest.pulls.merge({ ...repo, pull_number: number, sha, merge_method, ...ONCE });
-    for (const pauses = [...MERGE_PAUSES]; ; await sleep(pauses.shift())) {
+    const attempt = async (count: number): Promise<Merged> => {
       try {
         return { kind: "merged", commit: (await this.client.needing("contents: write", merge)).data.sha };
       } catch (error) {
@@ -136,10 +138,16 @@ export class Pulls {
         // The merge may have happened, and only its reply been lost.
         const { mergeCommit, state } = await this.get(number);
         if (mergeCommit) return { kind: "merged", commit: mergeCommit };
-        const mayPass = state === "open" && (status >= 500 || NOT_YET.test(error.message));
-        if (!mayPass || pauses.length === 0) return { kind: "declined", why: error.message };
+        const isTransient = state === "open" && (status >= 500 || NOT_YET.test(error.message));
+        if (isTransient && count <= MERGE_RETRIES) throw new MergeLater();
+        return { kind: "declined", why: error.message };
       }
-    }
+    };
+    return pRetry(attempt, {
+      retries: MERGE_RETRIES,
+      minTimeout: 1000,
+      shouldRetry: ({ error }) => error instanceof MergeLater,
+    });
   }
 
   /** Finds the branch's open pull request, or opens one. */
