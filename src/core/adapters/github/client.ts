@@ -1,4 +1,5 @@
 import { getOctokit } from "@actions/github";
+import { paginateGraphQL, type paginateGraphQLInterface } from "@octokit/plugin-paginate-graphql";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import Bottleneck from "bottleneck";
@@ -32,7 +33,7 @@ export const ONCE = { request: { retries: 0 } };
 
 /** What the GitHub adapters share: the connection, its retries, GitHub's clock and the scrubber. */
 export class Client {
-  readonly octokit: ReturnType<typeof getOctokit>;
+  readonly octokit: ReturnType<typeof getOctokit> & paginateGraphQLInterface;
   readonly repo: { owner: string; repo: string };
   private skew: number | undefined;
   private viewer: Promise<string> | undefined;
@@ -52,7 +53,9 @@ export class Client {
       notifications: unpaced,
     };
     this.repo = { owner, repo };
-    this.octokit = getOctokit(token, { baseUrl: apiUrl, throttle }, failOnLostBody, retry, throttling);
+    const plugins = [failOnLostBody, retry, throttling, paginateGraphQL];
+    // The type that `getOctokit` returns leaves out what plugins add.
+    this.octokit = getOctokit(token, { baseUrl: apiUrl, throttle }, ...plugins) as Client["octokit"];
     this.octokit.hook.before("request", (request) => {
       request.headers["x-github-api-version"] = "2022-11-28";
     });

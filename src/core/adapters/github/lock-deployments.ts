@@ -4,14 +4,14 @@ import { marker, markerIn } from "../../domain/render/markers.js";
 import { shortLine } from "./checks.js";
 import { ONCE, undefinedOn, type Client } from "./client.js";
 import type { LockStore } from "./lock-store.js";
-import { loginOf, type Actor, type Page } from "./pulls.js";
+import { loginOf, type Actor } from "./pulls.js";
 
 const ENVIRONMENT = "planlock";
 const RETIRED = "Released by planlock";
 
-const DEPLOYMENTS = `query ($owner: String!, $repo: String!, $after: String) {
+const DEPLOYMENTS = `query ($owner: String!, $repo: String!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
-    deployments(environments: ["${ENVIRONMENT}"], first: 100, after: $after) {
+    deployments(environments: ["${ENVIRONMENT}"], first: 100, after: $cursor) {
       pageInfo { hasNextPage endCursor }
       nodes { databaseId payload latestStatus { state description creator { login __typename } } }
     }
@@ -28,13 +28,12 @@ interface Deployment {
 export class LockDeployments implements LockStore {
   constructor(private readonly client: Client) {}
 
-  async list(after: string | null = null): Promise<LockRecord[]> {
+  async list(): Promise<LockRecord[]> {
     const { octokit, repo } = this.client;
     const { repository } = await this.writing(() =>
-      octokit.graphql<{ repository: { deployments: Page<Deployment> } }>(DEPLOYMENTS, { ...repo, after }),
+      octokit.graphql.paginate<{ repository: { deployments: { nodes: Deployment[] } } }>(DEPLOYMENTS, repo),
     );
-    const { nodes, pageInfo } = repository.deployments;
-    return [...nodes.flatMap(toRecord), ...(pageInfo.hasNextPage ? await this.list(pageInfo.endCursor) : [])];
+    return repository.deployments.nodes.flatMap(toRecord);
   }
 
   async show(holding: Holding, ref: string, outdated?: LockRecord): Promise<void> {

@@ -31,22 +31,17 @@ const MERGE_RETRIES = 4;
 
 class MergeLater extends Error {}
 
-const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
+const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $number) {
       reviewDecision
-      latestOpinionatedReviews(writersOnly: true, first: 100, after: $after) {
+      latestOpinionatedReviews(writersOnly: true, first: 100, after: $cursor) {
         pageInfo { hasNextPage endCursor }
         nodes { state submittedAt author { login __typename } }
       }
     }
   }
 }`;
-
-export interface Page<Node> {
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-  nodes: Node[];
-}
 
 /** GraphQL leaves off the suffix that a bot's login has everywhere else. */
 export interface Actor {
@@ -59,7 +54,7 @@ interface ReviewsReply {
   repository: {
     pullRequest: {
       reviewDecision: Reviews["decision"];
-      latestOpinionatedReviews: Page<{ state: string; submittedAt: string | null; author: Actor | null }>;
+      latestOpinionatedReviews: { nodes: { state: string; submittedAt: string | null; author: Actor | null }[] };
     };
   };
 }
@@ -113,17 +108,18 @@ export class Pulls {
     return pulls.map(({ number, head, base, draft = false }) => ({ number, head: head.sha, baseRef: base.ref, draft }));
   }
 
-  async reviews(number: number, after: string | null = null): Promise<Reviews> {
+  async reviews(number: number): Promise<Reviews> {
     const { octokit, repo } = this.client;
-    const { repository } = await this.reading(() => octokit.graphql<ReviewsReply>(REVIEWS, { ...repo, number, after }));
-    const { reviewDecision, latestOpinionatedReviews: page } = repository.pullRequest;
-    const latest = page.nodes.flatMap(({ state, submittedAt, author }) =>
+    const { repository } = await this.reading(() =>
+      octokit.graphql.paginate<ReviewsReply>(REVIEWS, { ...repo, number }),
+    );
+    const { reviewDecision, latestOpinionatedReviews } = repository.pullRequest;
+    const latest = latestOpinionatedReviews.nodes.flatMap(({ state, submittedAt, author }) =>
       author && submittedAt && (state === "APPROVED" || state === "CHANGES_REQUESTED")
         ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt) }
         : [],
     );
-    const rest = page.pageInfo.hasNextPage ? (await this.reviews(number, page.pageInfo.endCursor)).latest : [];
-    return { decision: reviewDecision, latest: [...latest, ...rest] };
+    return { decision: reviewDecision, latest };
   }
 
   async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {
