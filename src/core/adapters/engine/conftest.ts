@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
+import { stringify } from "csv-stringify/sync";
 import { documentIn } from "../../domain/json-document.js";
 import {
   pathInWorkspace,
@@ -31,7 +32,8 @@ const TEST = [
 const BAD_DATA = /load documents:|get documents store:/;
 
 /** conftest reads these options as CSV. */
-const listOption = (name: string, paths: string[]) => paths.map((path) => `--${name}="${path.replaceAll('"', '""')}"`);
+const listOption = (name: string, paths: string[]) =>
+  paths.map((path) => `--${name}=${stringify([[path]], { quoted: true, eof: false })}`);
 
 /** Runs outside the workspace and with the job's own environment, so that a pull request has no say in it. */
 export class Conftest {

@@ -1,4 +1,5 @@
 // Which state a plan is for, and how much of it. `show -json` leaves that out, so it is read from the plan's protocol buffer.
+import { BinaryReader, WireType } from "@protobuf-ts/runtime";
 import { unzipSync } from "fflate";
 import { digestOf } from "../../domain/digest.js";
 
@@ -30,18 +31,13 @@ export function narrowingOf(plan: Buffer): "target" | "exclude" | undefined {
 const messageOf = (plan: Buffer) =>
   Buffer.from(unzipSync(plan, { filter: ({ name }) => name === "tfplan" }).tfplan ?? []);
 
-/** Empty where it is absent. A plan's messages hold only varints and fields that state their length. */
+/** The first string or nested message with this field number. Empty if there is none. */
 function fieldOf(message: Buffer, wanted: number): Buffer {
-  let at = 0;
-  const varint = (): number => {
-    const byte = message.readUInt8(at++);
-    return byte < 128 ? byte : byte - 128 + 128 * varint();
-  };
-  while (at < message.length) {
-    const [tag, size] = [varint(), varint()];
-    if (tag % 8 === 0) continue;
-    if (tag >> 3 === wanted) return message.subarray(at, at + size);
-    at += size;
+  const reader = new BinaryReader(message);
+  while (reader.pos < reader.len) {
+    const [field, type] = reader.tag();
+    if (field === wanted && type === WireType.LengthDelimited) return Buffer.from(reader.bytes());
+    reader.skip(type);
   }
   return Buffer.alloc(0);
 }
