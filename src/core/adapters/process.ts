@@ -47,6 +47,12 @@ export async function runShort(program: string, args: readonly string[], options
   const { cwd, env, input = "" } = options;
   const stdout: Buffer[] = [];
   const stderr: Buffer[] = [];
+  const keepOutput = (chunk: Buffer) => {
+    stdout.push(chunk);
+    // `exec` goes on to split the chunk's text into lines, in quadratic time where there is no line break, as with
+    // git's `-z`: seconds for 10 MB. Nothing reads those lines, so it is given no text.
+    chunk.toString = () => "";
+  };
   try {
     // `exec` would search this process's PATH, not the child's.
     const folders = env.PATH?.split(delimiter).map((folder) => resolve(cwd, folder));
@@ -61,7 +67,7 @@ export async function runShort(program: string, args: readonly string[], options
       ignoreReturnCode: true,
       // By default `exec` stops reading 10 seconds after the exit, and returns the partial output as if it were whole.
       delay: LONGEST_TIMER,
-      listeners: { stdout: (chunk) => stdout.push(chunk), stderr: (chunk) => stderr.push(chunk) },
+      listeners: { stdout: keepOutput, stderr: (chunk) => stderr.push(chunk) },
     });
     return { code, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
   } catch (cause) {
