@@ -77,7 +77,7 @@ async function enginesOnPath(): Promise<string[]> {
   throw new UserError("Neither `terraform` nor `tofu` is on PATH.", "Install the one that made the plans.");
 }
 
-/** An engine reads only plans of its own version, and `show` changes nothing, so each can be tried in turn. */
+/** An engine reads only plans of its own version, and `show` changes nothing, so each engine is tried in turn. */
 async function show(file: string, engines: string[]): Promise<Shown> {
   const { mtimeMs } = await stat(file).catch((cause: unknown) => {
     throw new UserError(`Cannot read ${file}.`, USAGE, { cause });
@@ -93,7 +93,7 @@ async function show(file: string, engines: string[]): Promise<Shown> {
   throw new UserError(complaints.join("\n"), USAGE);
 }
 
-/** A copy of a plan file is younger than the plan, which knows its own time to the second. */
+/** The end of the second in the plan's `timestamp`. A copied plan file's mtime is later than the time of planning. */
 function endOfSecondIn(json: string): number {
   const { timestamp = "" } = JSON.parse(json) as { timestamp?: string };
   return Date.parse(timestamp) + 1000 || Infinity;
@@ -105,7 +105,7 @@ async function digest({ file, plan, madeAt }: Shown, key: FingerprintKey, scrubb
   return { touched, print: fingerprint(plan, key, scrubber, { source, envelope, volatileVariables: [] }) };
 }
 
-/** A plan that does not list all its changes equals nothing. */
+/** The reasons why a plan does not list all its changes. Such a plan matches no other. */
 function gapsIn({ file, plan }: Shown, scrubber: Scrubber) {
   const { errored, unsupported } = summarise(plan, scrubber);
   return [...(errored ? ["planning failed part of the way"] : []), ...unsupported].map((gap) => ({

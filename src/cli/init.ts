@@ -23,7 +23,7 @@ export async function init(args: string[]): Promise<number> {
     return proposeConfig({ files, roots }, await readFirst(git.cwd, ATLANTIS_PATHS));
   };
 
-  // All that can be refused comes before the first write, so that a refusal leaves nothing behind.
+  // Every check comes before the first write, so that a failed `init` leaves no file behind.
   const existing = await readFirst(git.cwd, CONFIG_PATHS);
   const proposal = existing ? undefined : await propose();
   const file = proposal ? { path: OWN_CONFIG_PATH, bytes: Buffer.from(proposal.text) } : existing;

@@ -5,7 +5,7 @@ import { nameOf, quote, shortCommit } from "../core/domain/render/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 import { fromLedger } from "./ledger.js";
 
-/** Without a stack to name, these are only bookkeeping. */
+/** These events are bookkeeping, and are hidden unless they name a stack or a reason. */
 const ROUTINE = [
   "observed",
   "base-moved",

@@ -29,7 +29,7 @@ export async function openRepository(): Promise<{ git: Git; head: string; branch
   return { git, head, branch, defaultBranch: remoteHead?.replace("origin/", "") ?? usual ?? branch };
 }
 
-/** With the user's own git credentials. */
+/** The remote `origin`, which git reaches with the user's own credentials. */
 export async function originOf(git: Git): Promise<Remote> {
   const url = await answer(git, ["remote", "get-url", "origin"]);
   if (!url) throw new UserError("This repository has no remote named `origin`.", "Run the command in a clone.");

@@ -59,7 +59,7 @@ export async function stacks(args: string[]): Promise<number> {
 
 const NO_STACKS = "No stacks. A stack is a directory with a backend block, a Terragrunt unit, or an entry in `dirs`.";
 
-/** Where the two histories part, so that what has happened on `ref` since is not taken for this branch's doing. */
+/** The merge base of `ref` and HEAD, so that later commits on `ref` do not count as this branch's changes. */
 async function baseOf(git: Git, ref: string): Promise<string> {
   const commit = await commitOf(git, ref);
   if (!commit) throw new UserError(`\`${ref}\` is not a commit here.`, "Name a branch, tag or commit, or fetch it.");
@@ -67,7 +67,7 @@ async function baseOf(git: Git, ref: string): Promise<string> {
   return code === 0 ? stdout.toString().trim() : commit;
 }
 
-/** `incomplete` says that a file may hide a stack, and that none in the list stands for it. */
+/** `incomplete` means that a changed file may belong to a stack that is missing from the list. */
 async function changed(git: Git, head: string, layout: Layout, search: StackSearch) {
   const base = await findStacks(git, search.defaultCommit, search);
   const paths = await changedPaths(git, search.defaultCommit, head);

@@ -24,7 +24,7 @@ export async function readFirst(root: string, paths: readonly string[]): Promise
   return undefined;
 }
 
-/** Fails rather than overwrite. */
+/** Creates a file, and fails if it already exists. */
 export async function createFile(root: string, path: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(join(root, path)), { recursive: true });

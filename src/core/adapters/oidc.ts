@@ -38,7 +38,7 @@ export class Oidc {
         cause,
       });
     });
-    // If a renewal fails, the next may not, and the provider reports a token that has run out.
+    // A failed renewal is ignored: the next one may succeed, and otherwise the provider reports the expired token.
     setInterval(() => void renew().catch(() => undefined), RENEWAL).unref();
     return file;
   }

@@ -7,7 +7,10 @@ import type { Environment, Finished } from "../process.js";
 import type { Launched, Launcher, LaunchOptions } from "./launcher.js";
 import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
 
-/** A team's own checks, which keep the arguments that it gave them in `TF_CLI_ARGS_validate` and the like. */
+/**
+ * These commands keep the user's arguments from `TF_CLI_ARGS_validate` and the like.
+ * `attempt` clears them for others.
+ */
 const CHECKS = ["fmt", "validate", "test"];
 
 /** Stacks run side by side, so each keeps the engine's data in its own directory, whatever the job says. */
@@ -15,7 +18,10 @@ export const DATA_DIR = { TF_DATA_DIR: ".terraform" };
 
 /** Gives each of the engine's commands the variables, the workspace and the environment that it needs. */
 export class Commands {
-  /** The `TF_WORKSPACE` of every command. Without it they follow the steps' own, or use the selected workspace. */
+  /**
+   * The `TF_WORKSPACE` of every command.
+   * If unset, a command uses the steps' `TF_WORKSPACE` or the selected workspace.
+   */
   workspace: string | undefined;
   private variables: string[] = [];
 
@@ -26,13 +32,16 @@ export class Commands {
     readonly launcher: Launcher,
   ) {}
 
-  /** Takes the `-var` and `-var-file` among these. A backend, a module's source or a state's key can depend on them. */
+  /**
+   * Keeps each `-var` and `-var-file` for later commands:
+   * a backend, a module's source or a state's key can need them.
+   */
   learnVariables(args: string[]): void {
     const learned = variablesIn(args);
     this.variables = [...this.variables.filter((known) => !learned.includes(known)), ...learned];
   }
 
-  /** Without the files that are not there: a later step may write them. */
+  /** The kept variable arguments, without var files that do not exist yet: a later step may write them. */
   variablesFor(command: string): string[] {
     const isThere = (file: string) => existsSync(resolve(this.launcher.workDir, file));
     return takesVariables(this.release, command)
@@ -40,13 +49,13 @@ export class Commands {
       : [];
   }
 
-  /** `init`, `plan` or `apply`. The caller puts `TF_CLI_ARGS` among the arguments. */
+  /** Runs `init`, `plan` or `apply`. The caller puts `TF_CLI_ARGS` among the arguments. */
   launch(args: string[], options: LaunchOptions): Promise<Launched> {
     const env = { ...options.env, ...DATA_DIR, TF_CLI_ARGS: undefined };
     return this.launcher.launch(args, { workspace: this.workspaceIn(options.env), ...options, env });
   }
 
-  /** Any other command. It runs without Terragrunt, so its output and its exit code are the engine's own. */
+  /** Runs any other command, without Terragrunt, so that the output and the exit code are the engine's own. */
   attempt(command: string, args: string[], options: CallOptions = {}): Promise<Finished> {
     const env: Environment = { ...this.shell.env, ...this.launcher.added, ...options.env };
     const kept = CHECKS.includes(command) ? `TF_CLI_ARGS_${command}` : "";

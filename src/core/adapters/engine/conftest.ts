@@ -19,7 +19,7 @@ import { inspectTree } from "../git/snapshot.js";
 import { runShort, type Environment, type Finished } from "../process.js";
 import { ProgramFailed } from "./shell.js";
 
-/** They outrank the settings, which therefore cannot change what is printed. */
+/** These flags override conftest's settings file, so that the file cannot change the output's format. */
 const TEST = [
   "test",
   "--all-namespaces",
@@ -35,17 +35,17 @@ const BAD_DATA = /load documents:|get documents store:/;
 const listOption = (name: string, paths: string[]) =>
   paths.map((path) => `--${name}=${stringify([[path]], { quoted: true, eof: false })}`);
 
-/** Runs outside the workspace and with the job's own environment, so that a pull request has no say in it. */
+/** Runs outside the workspace and with the job's own environment, so that a pull request cannot affect it. */
 export class Conftest {
   constructor(
     private readonly git: Git,
-    /** The commit whose policies count. */
+    /** The commit from which the policies are read. */
     private readonly commit: string,
     private readonly scratch: string,
     private readonly env: Environment,
   ) {}
 
-  /** `paths` are the folders that judge this plan, and `configured` those that judge any. */
+  /** `paths` are the policy folders for this plan. `configured` are all policy folders in the configuration. */
   async judge(paths: string[], configured: string[], planJson: string): Promise<PolicyVerdict> {
     const files = await inspectTree(this.git, this.commit, (tree) => paths.map((path) => settingsFileFor(tree, path)));
     const [denials, warnings] = [new Set<string>(), new Set<string>()];
@@ -84,7 +84,7 @@ export class Conftest {
     throw new ProgramFailed(`\`conftest\` cannot read ${quote(path)}.`, stderr, "Mend it on the default branch.");
   }
 
-  /** In a folder of its own each time, since `update` downloads into it. */
+  /** Runs `conftest test` in a new folder each time, since conftest's `update` setting downloads into that folder. */
   private async test({ files, dir, policies, dataBeside, dataRead }: PolicyFiles, input: string): Promise<Finished> {
     const root = await mkdtemp(join(this.scratch, "policy-"));
     try {
@@ -96,7 +96,7 @@ export class Conftest {
       const test = (data: string[]) =>
         runShort("conftest", [...TEST, ...listOption("policy", policies), ...listOption("data", data), "-"], options);
       const finished = await test(dataBeside);
-      // Sample plans for the policies' own tests often lie beside them, and do not merge into one document.
+      // Files beside the policies are often sample plans for their tests, which conftest cannot merge as data.
       const areSamples = BAD_DATA.test(finished.stderr) && dataBeside.length > 0 && dataRead.length === 0;
       return areSamples ? await test([]) : finished;
     } finally {

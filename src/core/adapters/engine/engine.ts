@@ -46,7 +46,7 @@ export class Engine {
     return launcher instanceof Terragrunt ? launcher : undefined;
   }
 
-  /** The state does not exist, and an empty one stands in for it. Such a plan is made again for its apply. */
+  /** The state does not exist, and an empty one stands in for it. A plan made on that is made again for its apply. */
   get stateless(): boolean {
     return this.initialised?.stateless ?? false;
   }
@@ -57,11 +57,11 @@ export class Engine {
     await providers.around(this.workDir, () => inTurnAtPluginCache({ ...this.commands.shell.env, ...order.env }, init));
   }
 
-  /** Ends the stand-in for a missing state. */
+  /** Removes the empty local state's backend override, if one stood in for a missing state. */
   async tidy(): Promise<void> {
     if (!this.stateless) return;
     await removeStandIn(this.commands);
-    // Terragrunt reads a dependency as it finds it initialised.
+    // Otherwise Terragrunt would read this unit's outputs for its dependents from the stand-in.
     if (this.terragrunt) await rm(join(this.workDir, ".terraform"), { recursive: true, force: true });
   }
 
@@ -71,7 +71,7 @@ export class Engine {
   }
 
   /**
-   * Without the backend's lock, so that a read-only role suffices and a cancelled plan leaves nothing behind.
+   * Plans without the backend's lock, so that a read-only role suffices and a cancelled plan leaves nothing behind.
    * The result's arguments include those from the environment.
    */
   async plan(file: string, { args, env }: StepOptions): Promise<Launched> {
@@ -92,7 +92,7 @@ export class Engine {
     return { json, plan: parsePlan(json) };
   }
 
-  /** As an event stream, which says how far the apply got and, unlike the text, prints no outputs. */
+  /** Applies with `-json`. Its events say how far the apply got and, unlike the plain text, print no output values. */
   async apply(
     file: string,
     { args, env }: StepOptions,
@@ -101,7 +101,8 @@ export class Engine {
     const own = [...this.givenTo("apply", env), ...args];
     const all = variables.needed || variablesIn(own).length > 0 ? withPlanned(own, variables) : own;
     const takesThem = takesVariables(this, "apply");
-    // An older OpenTofu needs its key to open the plan, and takes a variable only from a file that it finds itself.
+    // An encrypted plan's key may come from a variable.
+    // An older OpenTofu's apply takes variables only from a file that it loads automatically.
     const found = join(this.workDir, PLANNED_VALUES);
     const { shell } = this.commands;
     if (!takesThem && this.name === "tofu" && (await isEncrypted(this.workDir, { ...shell.env, ...env })))
@@ -122,12 +123,12 @@ export class Engine {
       .finally(() => rm(found, { force: true }));
   }
 
-  /** A command whose failure is the caller's to explain. */
+  /** Runs a check such as `fmt` or `validate`. A failure is returned, for the caller to explain. */
   check(command: string, args: string[], cwd?: string): Promise<Finished> {
     return this.commands.attempt(command, ["-no-color", ...args], cwd ? { cwd } : {});
   }
 
-  /** What a command that changes nothing prints. It stays out of the log. */
+  /** Runs a read-only command and returns its output, which is kept out of the log. */
   ask(command: string, args: string[], env: Environment = {}): Promise<string> {
     return this.commands.succeed(command, args, { env, secret: true });
   }
@@ -154,7 +155,10 @@ export class Engine {
     await this.commands.succeed("force-unlock", ["-no-color", "-force", "--", id]);
   }
 
-  /** The engine refuses to delete a workspace that has objects, and an empty one that stays does no harm. */
+  /**
+   * Ignores failures:
+   * the engine refuses to delete a workspace that has objects, and a leftover empty one is harmless.
+   */
   async deleteWorkspace(name: string): Promise<void> {
     this.commands.workspace = undefined;
     const options = { env: { TF_WORKSPACE: undefined } };
@@ -167,13 +171,13 @@ export class Engine {
   }
 }
 
-/** What gives the engine a saved plan's variables again. */
+/** The arguments and the file that pass a saved plan's variables to its apply. */
 export interface ApplyVariables {
-  /** The plan's own arguments, for the variables that it does not keep as they were given. */
+  /** The plan command's variable arguments, for values that the plan file does not store as they were given. */
   given: string[];
   /** A file of the planned values, which overrule whatever this job would give. */
   planned: string;
-  /** Whether the apply needs them even where its step gives no variables. */
+  /** Whether the apply needs these variables even if its step passes none. */
   needed: boolean;
 }
 

@@ -7,14 +7,14 @@ import { digestOf, sha256 } from "../../domain/digest.js";
 import { documentIn } from "../../domain/json-document.js";
 import { changeTimes } from "../vault/carried-files.js";
 
-/** What no apply opens, or what each job writes for itself. */
+/** Files left out of the digest: an apply does not read them, or each job writes its own. */
 const UNREAD = /(^|\/)\.|\.(md|hcl|(tf|tofu|tfvars|hcl)(\.json)?)$/i;
 
 const Modules = z.object({
   Modules: z.array(z.object({ Key: z.string(), Source: z.string(), Version: z.string().optional(), Dir: z.string() })),
 });
 
-/** A plan writes among these files, so a folder keeps the digest that it had when this job first saw it. */
+/** A plan may write into a fetched folder, so each folder's digest is computed once, when this job first sees it. */
 const digests = new Map<string, Promise<string>>();
 
 function digestOnce(folder: string, source: unknown, counts: (path: string) => boolean = () => true): Promise<string> {
@@ -47,13 +47,13 @@ const packageOf = (workDir: string): string => /^.*\/\.terragrunt-cache\/[^/]+\/
 
 const asFetched = new Map<string, Map<string, unknown>>();
 
-/** Lists a unit's source before its hooks write among those files. */
+/** Records which files a unit's source has, before the unit's hooks add any. */
 export async function noteFetchedUnit(workDir: string): Promise<void> {
   const folder = packageOf(workDir);
   if (!asFetched.has(folder)) asFetched.set(folder, await changeTimes(folder, "."));
 }
 
-/** A digest of a Terragrunt unit's remote source, without the unit's own files, which are copied among it. */
+/** A digest of a Terragrunt unit's remote source, without the unit's own files, which Terragrunt copies into it. */
 export function fetchedUnit(workDir: string, unitDir: string, source: string): Promise<string> {
   const folder = packageOf(workDir);
   const isUnits = (path: string) => existsSync(join(unitDir, relative(workDir, join(folder, path))));

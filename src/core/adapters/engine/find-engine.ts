@@ -14,7 +14,7 @@ export interface Found extends Release {
 }
 
 /**
- * The engine on PATH if its version will do. Otherwise one is installed, and goes first on the stack's PATH.
+ * Returns the engine on PATH if its version suits the stack. Otherwise installs one, first on the stack's PATH.
  * `planned` is the engine of a saved plan, as its manifest has it. That plan is applied however old its engine is.
  */
 export async function findEngine(stack: Stack, shell: Shell, installer: Installer, planned?: string): Promise<Found> {
@@ -52,7 +52,10 @@ async function ofStack(stack: Stack, shell: Shell): Promise<{ name: EngineName; 
 
 const locate = (name: EngineName, shell: Shell) => which(name, { path: shell.env.PATH, nothrow: true });
 
-/** The error is returned: a version manager's shim fails for a version that it lacks, which can then be installed. */
+/**
+ * Returns its error rather than throw:
+ * a version manager's shim fails for a missing version, which planlock can install.
+ */
 async function probe(shell: Shell, name: EngineName): Promise<Found | UserError> {
   const program = await locate(name, shell);
   if (!program) {

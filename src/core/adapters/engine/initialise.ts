@@ -39,12 +39,13 @@ export async function initialise(commands: Commands, order: InitOrder): Promise<
 
   let init = await commands.launch(args, { env, workspace: env.TF_WORKSPACE, afresh: true });
   commands.learnVariables([...addedTo("init", init.env), ...init.args]);
-  // Some backends need the workspace at `init`, and others refuse there one that they do not have yet.
+  // Some backends need `TF_WORKSPACE` at `init`, and others refuse a workspace that they lack.
+  // So the variable is set only for a second try.
   if (init.code !== 0 && workspace !== "default") {
     commands.workspace = workspace;
     init = await commands.launch(args, { env });
   }
-  // Terragrunt may have chosen one. The step's own is for that step alone.
+  // Later commands keep a workspace that Terragrunt chose. A step's own `TF_WORKSPACE` holds for that step alone.
   if (init.env.TF_WORKSPACE !== env.TF_WORKSPACE) commands.workspace = init.env.TF_WORKSPACE;
   const backend = await backendIn(commands.launcher.workDir);
 
@@ -62,7 +63,7 @@ export async function initialise(commands: Commands, order: InitOrder): Promise<
   return { backend, stateless: true };
 }
 
-/** False where the backend does not list the workspace. */
+/** Selects the workspace. Returns false if the backend does not list it. */
 async function select(commands: Commands, { workspace, env }: InitOrder): Promise<boolean> {
   const options = { env: { ...env, TF_WORKSPACE: undefined } };
   const { code, stdout, stderr } = await commands.attempt("workspace select", ["-no-color", workspace], options);
@@ -71,7 +72,10 @@ async function select(commands: Commands, { workspace, env }: InitOrder): Promis
   throw commands.failed("workspace select", stderr);
 }
 
-/** Where S3 denies the listing, the engines list no workspace and say nothing. So the state itself is asked for. */
+/**
+ * If S3 denies the listing, the engines list no workspace and report no error.
+ * So this reads the state's key directly.
+ */
 async function assertAbsentFromS3(commands: Commands, order: InitOrder, { type, config }: Backend): Promise<void> {
   const workspace = commands.workspace ?? order.workspace;
   const key = [config.workspace_key_prefix ?? "env:", workspace, config.key].filter(Boolean).join("/");

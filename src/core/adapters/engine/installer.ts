@@ -39,7 +39,7 @@ export class Installer {
     private readonly log: Log,
   ) {}
 
-  /** The folder that holds the program. */
+  /** Returns the folder that holds the installed program. */
   async install(name: EngineName, wanted: Wanted): Promise<string> {
     try {
       const version = wanted.exact ?? bestOf(await this.releases(name), wanted);
@@ -63,7 +63,7 @@ export class Installer {
 
   private async cache(name: EngineName, version: string): Promise<string> {
     const { cacheFile, find } = await import("@actions/tool-cache");
-    // Under the engine's own name, setup-opentofu may have left its wrapper.
+    // The name has a prefix because setup-opentofu may have cached its wrapper script under the engine's own name.
     const tool = `planlock-${name}`;
     const cached = find(tool, version);
     if (cached) return cached;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Environment, Finished } from "../process.js";
 import type { CallOptions, Shell } from "./shell.js";
 
-/** What another variant of the directory may have left in it: its backend and its workspace. */
+/** The files in which another stack of the same directory may have left its backend and its selected workspace. */
 export const LEFT_BEHIND = [".terraform/terraform.tfstate", ".terraform/environment"];
 
 export interface LaunchOptions extends CallOptions {
@@ -28,7 +28,7 @@ export interface Span {
 
 /** Starts `init`, `plan` and `apply`: directly, or through Terragrunt. */
 export interface Launcher {
-  /** Where the engine runs. It is certain once a command has run. */
+  /** The engine's working directory. With Terragrunt it is certain only after the first command. */
   readonly workDir: string;
   /** What the launcher adds to the engine's environment. */
   readonly added: Environment;

@@ -12,7 +12,7 @@ async function sharesCache(env: Environment): Promise<boolean> {
   return Boolean(env.TF_PLUGIN_CACHE_DIR) || settings.some((text) => text.includes("plugin_cache_dir"));
 }
 
-/** The engine's own plugin cache takes one writer at a time, so where one is set, each `init` waits for the last. */
+/** The engine's own plugin cache takes one writer at a time, so if one is configured, `init`s run one by one. */
 export async function inTurnAtPluginCache<T>(env: Environment, init: () => Promise<T>): Promise<T> {
   if (!(await sharesCache(env))) return init();
   const turn = last.then(init, init);

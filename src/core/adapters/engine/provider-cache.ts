@@ -33,7 +33,7 @@ export class ProviderCache {
     const missing = (await lockedIn(dir)).filter((provider) => !existsSync(folderOf(dir, provider)));
     const saving: Promise<unknown>[] = [];
 
-    // All turns are taken in one tick, so a stack waits only for earlier ones and never in a circle.
+    // A stack registers all its providers in one tick, so it waits only for earlier stacks and cannot deadlock.
     const supplied = missing.map((provider) => {
       const key = keyOf(provider);
       const earlier = this.packages.get(key);
@@ -60,14 +60,14 @@ export class ProviderCache {
     const files = await source;
     const folder = folderOf(dir, provider);
     if (!files || (await this.tolerate(provider, () => place(files, folder)))) return;
-    // The engine would write through the links that were made.
+    // Placing failed part-way. The engine would overwrite the shared files through the hard links made so far.
     await this.tolerate(provider, () => rm(folder, { recursive: true, force: true }));
   }
 
   private restore(provider: Locked): Promise<Package | undefined> {
     return this.entries.restore(keyOf(provider), async (files) => {
       if (!provider.hashes.includes(await hashOf(files))) throw new Error("its entry does not match the lock file");
-      // The hash does not cover modes.
+      // The hash does not cover file modes, so the entry's modes are not trusted.
       for (const path of files.values()) await chmod(path, 0o755);
       return this.store(files);
     });
@@ -76,7 +76,7 @@ export class ProviderCache {
   private keep(dir: string, provider: Locked): Promise<Package | undefined> {
     return this.tolerate(provider, async () => {
       const folder = folderOf(dir, provider);
-      // A link leads to a mirror or a plugin cache on this machine, which is faster than any download.
+      // A symbolic link is not cached: it leads to a mirror or a plugin cache on this machine, which is faster.
       if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return undefined;
       const files = await packageIn(folder);
       if (provider.hashes.includes(await hashOf(files))) return this.store(files);
@@ -89,7 +89,7 @@ export class ProviderCache {
     return place(files, await mkdtemp(join(this.scratch, "provider-")));
   }
 
-  /** `init` can do without any of this. */
+  /** Turns a failure of the cache into a warning, since `init` can download the provider itself. */
   private tolerate<T>({ address }: Locked, work: () => Promise<T>): Promise<T | undefined> {
     return work().catch((error: unknown) => {
       this.log.warn(

@@ -3,23 +3,26 @@ import { join } from "node:path";
 import { runShort } from "../process.js";
 import { packageIn, place, type Package } from "./provider-package.js";
 
-/** An entry is found only under the path that saved it. This one is the same on every runner, and no commit has it. */
+/**
+ * A cache entry is found only by the path that it was saved from.
+ * This path is the same on every runner, and in no commit.
+ */
 const STAGE = ".git/planlock-provider";
 
 /**
  * The library unpacks with `tar -P`, by which an entry could write any file, a lock file too. This makes GNU tar put
- * every member directly in the stage, under a name that cannot be `..`.
+ * every member directly in `STAGE`, under a name that cannot be `..`.
  */
 const CONFINED = `--transform=s,.*/,,;s,^,${STAGE}/_,`;
 
-/** Providers in GitHub's cache, one at a time, since they share the stage and this process's environment. */
+/** Saves and restores providers in GitHub's cache, one at a time, since all use `STAGE` and `TAR_OPTIONS`. */
 export class ProviderEntries {
   private queue: Promise<unknown> = Promise.resolve();
   private library: ReturnType<typeof load> | undefined;
 
   constructor(private readonly root: string) {}
 
-  /** `take` gets the entry's files, which nobody has vouched for and which are gone afterwards. */
+  /** `take` gets the entry's files. They are not verified yet, and are deleted when `take` returns. */
   restore<T>(key: string, take: (files: Package) => Promise<T>): Promise<T | undefined> {
     return this.staged(async ({ restoreCache }, stage) => {
       const before = process.env.TAR_OPTIONS ?? "";
@@ -56,7 +59,7 @@ type Library = NonNullable<Awaited<ReturnType<typeof load>>>;
 async function load(cwd: string) {
   const { isFeatureAvailable, restoreCache, saveCache } = await import("@actions/cache");
   if (!isFeatureAvailable()) return undefined;
-  // The one that the library will run.
+  // The tar program that `@actions/cache` will run.
   const tar = process.platform === "darwin" ? "gtar" : "tar";
   const said = await runShort(tar, ["--version"], { cwd, env: { PATH: process.env.PATH } }).catch(() => undefined);
   return said?.stdout.includes("GNU tar") ? { restoreCache, saveCache } : undefined;

@@ -8,7 +8,7 @@ import { evaluate, scopeOf } from "../../domain/stacks/hcl/evaluate.js";
 import { blocksOf } from "../../domain/stacks/hcl/syntax.js";
 import { loadHclParser } from "../hcl/parser.js";
 
-/** The address and the version become a path. Of the hashes, only `h1:` can vouch for unpacked files. */
+/** The address and the version are checked because they become a path. Only an `h1:` hash can verify unpacked files. */
 const Locked = z.object({
   address: z.string().regex(/^\w[\w.:-]*(\/\w[\w-]*){2}$/),
   version: z.string().regex(/^\d[\w.+-]*$/),
@@ -16,10 +16,10 @@ const Locked = z.object({
 });
 export type Locked = z.infer<typeof Locked>;
 
-/** A provider's files: by name, where each is. */
+/** The path of each of a provider's files, by its name. */
 export type Package = Map<string, string>;
 
-/** The providers that a directory's lock file pins to unpacked contents. */
+/** The providers for which a directory's lock file has an `h1:` hash. */
 export async function lockedIn(dir: string): Promise<Locked[]> {
   const text = await readFile(join(dir, ".terraform.lock.hcl"), "utf8").catch(() => "");
   if (!text) return [];
@@ -48,7 +48,10 @@ export async function hashOf(files: Package): Promise<string> {
   return `h1:${listing.digest("base64")}`;
 }
 
-/** By hard links where it can: one provider may take most of a gigabyte, and hundreds of stacks may use it. */
+/**
+ * Hard-links the files into `folder`, or else copies them:
+ * a provider can be most of a gigabyte, in hundreds of stacks.
+ */
 export async function place(files: Package, folder: string): Promise<Package> {
   await mkdir(folder, { recursive: true });
   for (const [name, path] of files)

@@ -4,7 +4,7 @@ import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
 import type { Secrets } from "./secrets.js";
 
-/** A program of the user's, or the engine, failed. `output` is what it said, not yet scrubbed. */
+/** A program of the user's, or the engine, failed. `output` is what it printed, not yet scrubbed. */
 export class ProgramFailed extends UserError {
   constructor(
     problem: string,
@@ -32,7 +32,7 @@ export class Shell {
     public env: Environment,
     readonly secrets: Secrets,
     readonly cancel: AbortSignal,
-    /** Only addresses may be shown. */
+    /** Whether only resource addresses may be shown, and no values. */
     readonly discreet: boolean,
   ) {}
 
@@ -49,7 +49,7 @@ export class Shell {
     this.secrets.add(secrets);
   }
 
-  /** Those that look like credentials, or with `all` every one. */
+  /** Marks as secret the settings' values that look like credentials, or with `all` every string among them. */
   keepSecretsOf(settings: Record<string, unknown>, all = false): void {
     this.keepSecret(
       all ? Object.values(settings).filter((value) => typeof value === "string") : credentialsIn(settings),

@@ -16,7 +16,7 @@ const READ_UNASKED = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
 
 const textOf = (workDir: string, file: string) => readFile(resolve(workDir, file), "utf8").catch(() => "");
 
-/** The root module's blocks of one type, from the files that have this word. */
+/** The root module's blocks of one type, from the files whose text contains `word`. */
 async function declarations(workDir: string, type: string, word: string): Promise<Block[]> {
   const declared: Block[] = [];
   for (const file of (await readdir(workDir)).filter((name) => CONFIGURATION.test(name))) {
@@ -54,7 +54,10 @@ export async function givenVariables(
   return names.filter((name) => given.includes(name) || env[`TF_VAR_${name}`] !== undefined);
 }
 
-/** The variables that a var file sets with a condition. It turns a tuple into a list, which JSON cannot say. */
+/**
+ * The variables that a var file sets with a conditional.
+ * That turns a tuple into a list, a type that JSON cannot express.
+ */
 export async function conditionalVariables(workDir: string, args: string[]): Promise<string[]> {
   const hasCondition = (it: Expression): boolean =>
     (it.kind === "call" && it.name === "?") || partsOf(it).some(hasCondition);

@@ -9,7 +9,7 @@ import { listTree, SUBMODULE } from "./trees.js";
 
 class PushFailed extends Error {}
 
-/** The commits that planlock makes for others to see. */
+/** Makes and pushes planlock's own commits, such as a revert or a train's head. */
 export class Authoring {
   constructor(
     private readonly git: Git,
@@ -17,7 +17,10 @@ export class Authoring {
     private readonly scratch: string,
   ) {}
 
-  /** A child of `tip` in which each path is as its commit has it. Undefined if that changes nothing. */
+  /**
+   * Makes a child of `tip` that restores each source's paths from that source's commit.
+   * Undefined if no file changes.
+   */
   async restoring(
     tip: string,
     sources: { commit: string; paths: string[] }[],
@@ -27,7 +30,7 @@ export class Authoring {
     await this.git.text(["read-tree", tip], { env });
     for (const { commit, paths } of sources) {
       const entries = await listTree(this.git, commit);
-      // A file in a submodule goes back with that submodule's commit.
+      // A file in a submodule is restored by restoring the submodule's commit.
       const submodules = [...entries].flatMap(([path, { mode }]) => (mode === SUBMODULE ? path : []));
       const tracked = paths.map((path) => submodules.find((submodule) => isWithin(path, submodule)) ?? path);
       const rows = tracked.map(
@@ -48,7 +51,7 @@ export class Authoring {
     return raceOn(this.git, this.remote, ledgerRef);
   }
 
-  /** Overwrites a ref of planlock's own. Returns what git said if it could not. */
+  /** Force-pushes a commit to one of planlock's own refs. Returns git's error if the push fails. */
   async publish(commit: string, ref: string): Promise<string | undefined> {
     const args = ["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`];
     const push = async () => {

@@ -11,19 +11,19 @@ import { moveTo, remove, rewrite, undoEdits } from "./working-tree.js";
 
 interface Repository {
   git: Git;
-  /** From the workspace's root. */
+  /** The repository's path from the workspace's root. */
   folder: string;
   url: string;
 }
 
 /**
- * One commit's real content in the workspace. A submodule or an LFS file that cannot be had is taken away, so that
+ * Checks one commit out in the workspace. A submodule or an LFS file that cannot be fetched is deleted, so that
  * nothing can read an older commit or a pointer in its place.
  */
 export class Checkout {
-  /** The job's own, and each submodule that is at its commit. */
+  /** The job's repository, and each submodule that was checked out at its pinned commit. */
   readonly repositories: Repository[] = [];
-  /** A hook may yet supply what planlock could not. */
+  /** The paths whose content planlock could not get. A user's hook may still supply them. */
   private readonly gaps: { missing: Missing; isSupplied: () => Promise<boolean> }[] = [];
 
   constructor(
@@ -46,7 +46,7 @@ export class Checkout {
     );
   }
 
-  /** The first path of those that `matter` whose content is missing now. */
+  /** The first path that `matter` accepts and whose content is still missing. */
   async firstMissing(matter: (path: string) => boolean): Promise<Missing | undefined> {
     for (const { missing, isSupplied } of this.gaps) if (matter(missing.path) && !(await isSupplied())) return missing;
     return undefined;
@@ -63,7 +63,7 @@ export class Checkout {
   private async applyFilters({ git, folder }: Repository, paths: string[]): Promise<void> {
     const filtered = await filteredFiles(git, paths);
     if (filtered.size === 0) return;
-    // The checkout step wrote them before any later step could set a filter up.
+    // The checkout step wrote these files before a later step could set their filter up, so they are written again.
     await rewrite(git, [...filtered.keys()]);
     const setUp = await filtersSetUp(git);
     for (const [path, filter] of filtered) {

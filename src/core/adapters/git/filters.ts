@@ -12,7 +12,7 @@ export async function filteredFiles(git: Git, paths: string[]): Promise<Map<stri
   );
 }
 
-/** The filters that the repository's own configuration gives a program. */
+/** The names of the filters for which git's configuration names a program. */
 export async function filtersSetUp(git: Git): Promise<Set<string>> {
   const keys = await git.fields(["config", "-z", "--list", "--name-only"]);
   return new Set(keys.flatMap((key) => /^filter\.(.+)\.(smudge|clean|process)$/.exec(key)?.[1] ?? []));

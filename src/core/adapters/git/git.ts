@@ -9,7 +9,7 @@ interface CallOptions {
 
 export type Setting = [key: string, value: string];
 
-/** Settings as environment variables, which outrank every file. */
+/** Git settings as environment variables, which override every configuration file. */
 export function gitSettings(settings: Setting[], after = 0): Environment {
   const variables = settings.flatMap(([key, value], index): [string, string][] => [
     [`GIT_CONFIG_KEY_${after + index}`, key],
@@ -33,7 +33,7 @@ export class Git {
     return new Git(this.cwd, { ...this.env, ...gitSettings(settings, Number(this.env.GIT_CONFIG_COUNT ?? 0)) });
   }
 
-  /** For commands whose failure means something. */
+  /** Returns a failing exit code to the caller, where `bytes`, `text` and `fields` throw. */
   attempt(args: readonly string[], { input, env, cwd = this.cwd }: CallOptions = {}): Promise<Finished> {
     // Some of git's messages are matched, so they must be in English.
     return runShort("git", args, { cwd, input, env: { ...this.env, LC_ALL: "C", ...env } });

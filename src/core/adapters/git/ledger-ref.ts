@@ -11,12 +11,12 @@ export interface Tip {
   ledger: Ledger;
 }
 
-/** `unsure` is a lost race or a lost reply. Only the ledger's recent event ids tell which. */
+/** `unsure`: the push lost a race, or it landed and its reply was lost. The ledger's recent event ids tell which. */
 export type Push = { kind: "landed" } | { kind: "unsure"; detail: string };
 
 const IMPORT = ["-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--force", "--date-format=now"];
 
-/** Makes the blob, the tree and the commit in one process, and prints the commit's id. */
+/** Input for `git fast-import`, which makes the blob, tree and commit in one process, and prints the commit's id. */
 function commitStream(parent: string | undefined, state: string, message: string): string {
   const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}`;
   return [
@@ -47,14 +47,14 @@ export class LedgerRef {
     return new LedgerRef(git, remote, name);
   }
 
-  /** One at a time, since fetches share FETCH_HEAD. */
+  /** Reads run one at a time, since their fetches share FETCH_HEAD. */
   read(): Promise<Tip | undefined> {
     const tip = this.reading.then(() => this.fetch());
     this.reading = tip.catch(() => undefined);
     return tip;
   }
 
-  /** What the last read or landed push showed. It may have moved since. */
+  /** The ledger's tip as of the last read or successful push. The ref may have moved since. */
   lastSeen(): Tip | undefined {
     return this.seen && { commit: this.seen.commit, ledger: parseLedger(this.seen.state) };
   }
@@ -74,13 +74,16 @@ export class LedgerRef {
     return this.lastSeen();
   }
 
-  /** Pushes one child of `parent`. It lands only if the ref still is `parent`, so of two racing pushes one does. */
+  /**
+   * Pushes one child of `parent`.
+   * The push lands only if the ref is still at `parent`, so only one of two racing pushes lands.
+   */
   async append(parent: string | undefined, ledger: Ledger, message: string): Promise<Push> {
     const { git, remote } = this;
     const state = `${JSON.stringify(ledger)}\n`;
     const commit = await git.text(IMPORT, { input: commitStream(parent, state, message) });
 
-    // The lease forces nothing, as the commit is a child. It also refuses a ref that was deleted or wound back.
+    // The commit is a child of `parent`, so nothing is forced. The lease makes git refuse a deleted or rewound ref too.
     const lease = `--force-with-lease=${this.name}:${parent ?? ""}`;
     const push = await git.attempt(["push", "--porcelain", lease, "--", remote.url, `${commit}:${this.name}`], {
       env: remote.env,

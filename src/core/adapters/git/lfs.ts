@@ -6,7 +6,7 @@ import { gitFor, type Source } from "./remote.js";
 
 const LONGEST_POINTER = 1024;
 
-/** Git writes pointers, whatever the checkout step set up, and recognises a fetched file as unedited. */
+/** Makes git check LFS files out as pointers, whatever the checkout step set up, and see a pulled file as unedited. */
 export const lfsFilter = (installed: boolean): Setting[] => [
   ["filter.lfs.process", installed ? "git-lfs filter-process --skip" : ""],
   ["filter.lfs.clean", installed ? "git-lfs clean -- %f" : ""],
@@ -14,7 +14,7 @@ export const lfsFilter = (installed: boolean): Setting[] => [
   ["filter.lfs.required", String(installed)],
 ];
 
-/** By content, since a pointer that has lost its attribute is still not the file. */
+/** Finds LFS pointers by their content, since a file can be a pointer without having the `filter=lfs` attribute. */
 export async function lfsPointers(git: Git): Promise<string[]> {
   const search = ["grep", "--cached", "--no-recurse-submodules", "--no-color", "-lzE", "--text", LFS_POINTER_START];
   const { code, stdout, stderr } = await git.attempt(search);
@@ -28,11 +28,15 @@ export async function lfsPointers(git: Git): Promise<string[]> {
 export const isPointer = async (file: string): Promise<boolean> =>
   (await stat(file)).size < LONGEST_POINTER && isLfsPointer(await readFile(file, "utf8"));
 
-/** Replaces every pointer that it can. Returns why the first source failed, unless another one served. */
+/**
+ * Replaces LFS pointers with their files, trying each source in turn.
+ * Returns the first error if all fail, or else "".
+ */
 export async function pullLfs(git: Git, sources: Source[]): Promise<string> {
   const failures = [];
   for (const source of sources) {
-    // For this repository's API alone: `.lfsconfig` may name another, and downloads bring their own credentials.
+    // The token goes only to this repository's LFS API:
+    // `.lfsconfig` may name another, and downloads have their own credentials.
     const api = `${source.url.replace(/\.git$/, "")}.git/info/lfs`;
     const signedIn = gitFor(git, source, api).with([["remote.origin.url", source.url]]);
     const { code, stderr } = await signedIn.attempt(["lfs", "pull", "origin"]);

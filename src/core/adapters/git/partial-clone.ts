@@ -1,7 +1,7 @@
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "./git.js";
 
-/** The remotes from which a partial clone gets what it has left out. A whole clone has none. */
+/** The remotes from which a partial clone fetches its missing objects. A full clone has none. */
 export async function promisorsOf(git: Git): Promise<string[]> {
   const { stdout } = await git.attempt(["config", "--type=bool", "--get-regexp", "^remote\\..*\\.promisor$"]);
   return [...stdout.toString().matchAll(/^remote\.(.+)\.promisor true$/gm)].map(([, name = ""]) => name);
@@ -10,7 +10,7 @@ export async function promisorsOf(git: Git): Promise<string[]> {
 /** Gets all of a commit's blobs at once, as git itself would, so that writing its files needs no token. */
 export async function fetchBlobs(git: Git, promisors: string[], commit: string): Promise<void> {
   for (const remote of promisors) {
-    // `--missing` keeps git from fetching trees, which this clone may have left out too.
+    // The clone may lack trees too. `ls-tree` fetches them, which `rev-list --missing` would not do.
     await git.text(["ls-tree", "-r", "-d", commit]);
     const listed = await git.text(["rev-list", "--objects", "--missing=print", `${commit}^{tree}`]);
     const input = [...listed.matchAll(/^\?(\w+)$/gm)].map(([, id = ""]) => `${id}\n`).join("");

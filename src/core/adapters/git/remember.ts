@@ -3,7 +3,10 @@ const COMMIT_ID = /^[0-9a-f]{40,64}$/;
 
 type Remembered<T> = (owner: object, commits: string[], detail: string, compute: () => Promise<T>) => Promise<T>;
 
-/** Keeps the last few answers about commits, which never change. A name such as `HEAD` may, so it is not kept. */
+/**
+ * Caches the last few results by commit id.
+ * A result for a name such as `HEAD` is not cached, since the name can move.
+ */
 export function remember<T>(): Remembered<T> {
   const owners = new WeakMap<object, Map<string, Promise<T>>>();
   return (owner, commits, detail, compute) => {

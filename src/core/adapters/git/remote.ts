@@ -6,9 +6,9 @@ import { Git, gitSettings, type Setting } from "./git.js";
 
 export interface Remote {
   url: string;
-  /** How to sign in. It reaches git through its environment only, never an argument or a file. */
+  /** The credentials. They reach git only through its environment, never through an argument or a file. */
   env: Environment;
-  /** The remedy when it refuses that sign-in. */
+  /** The remedy to show when the remote refuses those credentials. */
   ifDenied: string;
 }
 
@@ -24,7 +24,7 @@ const SETTINGS: [string, string][] = [
   ["core.fsync", "none"],
 ];
 
-/** Git as planlock's own tool: no prompts, no hooks, and nobody else's configuration. */
+/** The environment for planlock's own git commands: no prompts, no hooks, and no global or system configuration. */
 export const isolatedGit = (env: Environment): Environment => ({
   ...env,
   ...gitSettings(SETTINGS),
@@ -45,7 +45,7 @@ export const signIn = (url: string, token: string): Setting[] => [
   [`http.${url}/.extraheader`, `Authorization: Basic ${basicCredentials(token)}`],
 ];
 
-/** This GitHub, and the tokens for its repositories. */
+/** The GitHub server that runs the job, and the tokens for its repositories. */
 export interface Access {
   server: string;
   token: string;
@@ -57,13 +57,13 @@ export interface Source {
   token?: string;
 }
 
-/** Git for one source. Without a token it reads the runner's own configuration, where the job may have signed in. */
+/** Git with the source's token. Without a token, git reads the runner's configuration, which may hold credentials. */
 export const gitFor = (git: Git, { token }: Source, scope: string): Git =>
   token
     ? git.with(signIn(scope, token))
     : new Git(git.cwd, { ...git.env, GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined });
 
-/** The ways to try for a repository. The last is its address as written, with whatever sign-in the job has set up. */
+/** The sources to try for a repository: each token if it is on this server, then its URL as written, with no token. */
 export function sourcesOf(written: string, { server, token, modulesToken }: Access): Source[] {
   const url = urlOnServer(written, server);
   const signedIn = url ? [token, modulesToken].flatMap((token) => (token ? { url, token } : [])) : [];
@@ -82,7 +82,7 @@ export const DENIED = /returned error: 40[134]|could not read Username|Authentic
 
 export class Unreachable extends UserError {}
 
-/** False if the remote has no such ref or commit. No other failure means that. */
+/** Returns false if the remote has no such ref or commit. Every other failure throws. */
 export function fetchFrom(
   git: Git,
   remote: Remote,

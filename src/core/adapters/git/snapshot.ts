@@ -4,13 +4,13 @@ import type { Git } from "./git.js";
 import { remember } from "./remember.js";
 import { listTree, readBlobs } from "./trees.js";
 
-/** By blob id, which means the same text in every commit. */
+/** The files' texts by blob id, so that all commits share them. */
 const texts = new Map<string, string>();
 const trees = remember<Tree>();
 
 /**
- * Runs a pure function on a commit's files. Which texts it needs shows only as it runs, so it is run again
- * with those that it asked for in vain, until it lacks none.
+ * Runs a pure function on a commit's files. The texts that it needs are known only once it has run, so those that it
+ * asked for are loaded and the function is run again, until no text is missing.
  */
 export async function inspectTree<T>(git: Git, commit: string, inspect: (tree: Tree) => T): Promise<T> {
   const tree = await trees(git, [commit], "", async () => {

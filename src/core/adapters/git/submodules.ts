@@ -26,7 +26,7 @@ export async function declaredSubmodules(git: Git): Promise<Map<string, Declared
 
 export const isInitialised = ({ cwd }: Git): boolean => existsSync(join(cwd, ".git"));
 
-/** Gives a submodule's folder a repository that has the commit. Returns what git said if it could not. */
+/** Fetches the commit into the submodule's repository, which is created if needed. Returns git's error on failure. */
 export async function fetchSubmodule(
   parent: Git,
   git: Git,
@@ -36,7 +36,7 @@ export async function fetchSubmodule(
 ): Promise<string | undefined> {
   if (isInitialised(git)) return fetchCommit(git, commit, sources);
 
-  // Where `git submodule` keeps it, which outlasts a commit without this submodule.
+  // `git submodule` keeps the repository here too, where it survives the checkout of a commit without this submodule.
   const gitDir = join(await parent.text(["rev-parse", "--absolute-git-dir"]), "modules", name);
   const isNew = !existsSync(gitDir);
   const configure = (...setting: string[]) => parent.text(["config", `--file=${gitDir}/config`, "--", ...setting]);

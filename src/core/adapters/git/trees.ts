@@ -39,7 +39,7 @@ export async function readFirstAt(
   const reply = await git.text(["cat-file", "--batch-check=%(objecttype) %(objectname)", "--follow-symlinks"], {
     input,
   });
-  // A link that leads nowhere is answered in two lines.
+  // For a link that it cannot follow, git prints two lines. They are folded into one.
   const [root, ...found] = reply.replace(/^(symlink|dangling|loop|notdir) \d+\n.*/gm, "$1").split("\n");
   if (!root?.startsWith("tree ")) throw new Error(`git has no commit ${commit}.`);
   const index = found.findIndex((line) => line.startsWith("blob "));

@@ -52,7 +52,7 @@ async function write(git: Git, args: string[]): Promise<void> {
   if (code !== 0) throw meddled(`The workspace could not be brought to the pull request's tree: ${stderr.trim()}`);
 }
 
-/** It also clears `skip-worktree` and `assume-unchanged`, which hide a file's edits from git. */
+/** Lists the index, and clears `skip-worktree` and `assume-unchanged`, which hide a file's edits from git. */
 async function readIndex(git: Git): Promise<Map<string, Entry>> {
   const rows = (await git.fields(["ls-files", "-z", "-v", "--stage"])).map((row) => {
     const [, tag, mode = "", id = "", path = ""] = /^(.) (\d+) (\w+) \d\t(.*)$/s.exec(row) ?? [];
@@ -65,8 +65,8 @@ async function readIndex(git: Git): Promise<Map<string, Entry>> {
 }
 
 /**
- * Digests are made of blob ids, which see neither an edited file nor a missing one. Returns the files that only seem
- * edited: those committed against their attributes, such as with CRLF under `text`, or whole under `filter=lfs`.
+ * Throws if a tracked file is edited or missing, which a digest of blob ids would not show. Returns the files that
+ * only seem edited: those committed against their attributes, such as CRLF under `text`, or whole under `filter=lfs`.
  */
 async function assertUnedited(git: Git, folder: string): Promise<string[]> {
   const rows = await git.fields(["status", "--porcelain=v2", "-z", "-uno", "--no-renames", "--ignore-submodules=all"]);

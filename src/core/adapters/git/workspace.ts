@@ -28,7 +28,7 @@ export class Workspace {
   readonly git: Git;
 
   private constructor(
-    /** For whatever may start a filter's program, which must not get the token. */
+    /** Git without the token, for commands that may start a filter's program, which must not see the token. */
     private readonly signedOut: Git,
     private readonly promisors: string[],
     private readonly remote: Remote,
@@ -63,8 +63,8 @@ export class Workspace {
   }
 
   /**
-   * The pull requests in a merge group, those ahead of its own first. Undefined once it has left the queue.
-   * By the queue's branches, since GitHub can refuse its API for the queue to a job's token.
+   * The pull requests in a merge group, in the queue's order. Undefined once the group has left the queue.
+   * They are read from the queue's branches, since GitHub can refuse a job's token the merge queue API.
    */
   async inGroup(branch: string, head: string): Promise<number[] | undefined> {
     const [theirs, ours] = [`refs/heads/gh-readonly-queue/${branch}/pr-`, "refs/planlock/queue/"];
@@ -77,7 +77,7 @@ export class Workspace {
     return steps.flatMap((step) => entries.flatMap(([, commit, number]) => (commit === step ? Number(number) : [])));
   }
 
-  /** False if GitHub no longer has one of them. */
+  /** Returns false if GitHub no longer has one of the commits. */
   async fetchCommits(...commits: string[]): Promise<boolean> {
     const wanted = commits.filter((commit) => !this.fetched.has(commit));
     if (wanted.length > 0 && !(await fetchFrom(this.git, this.remote, this.depth(), wanted))) return false;
@@ -127,7 +127,7 @@ export class Workspace {
       .filter(Boolean);
   }
 
-  /** For a commit that this job may have made itself. */
+  /** Whether the local repository has the commit, which this job may have made itself. */
   async has(commit: string): Promise<boolean> {
     return (await this.git.attempt(["cat-file", "-e", `${commit}^{commit}`])).code === 0;
   }
@@ -136,7 +136,7 @@ export class Workspace {
     return (await this.git.attempt(["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
   }
 
-  /** A first commit stands for its own parent. */
+  /** The first parent, or the commit itself if it has no parent. */
   async parentOf(commit: string): Promise<string> {
     return (await this.git.text(["rev-list", "--first-parent", "-2", commit])).split("\n").at(-1) ?? commit;
   }
@@ -151,7 +151,10 @@ export class Workspace {
     return sha256(await this.git.bytes(["diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", from, head]));
   }
 
-  /** Runs `work` on exactly that commit's content, less what is `missing`, and undoes its edits. Untracked files stay. */
+  /**
+   * Checks the commit out, runs `work`, and undoes its edits to tracked files.
+   * `missing` lists what could not be fetched.
+   */
   async at<T>(commit: string, work: (missing: Missing[]) => Promise<T>): Promise<T> {
     const hasLfs = (await which("git-lfs", { path: this.git.env.PATH, nothrow: true })) !== null;
     const checkout = (this.checkout = new Checkout(commit, this.access, hasLfs));
@@ -174,7 +177,7 @@ export class Workspace {
     throw new UserError(cause, remedy);
   }
 
-  /** Files that no commit accounts for, in submodules too: untracked, ignored or edited. */
+  /** The untracked, ignored and edited files, in submodules too. */
   async uncommitted(exclude: string[]): Promise<string[]> {
     const args = ["ls-files", "-z", "--others", "--modified", ...exclude.map((name) => `--exclude=${name}`)];
     const { repositories = [{ git: this.signedOut, folder: "." }], missing = [] } = this.checkout ?? {};

@@ -20,7 +20,7 @@ export interface PlanCheck {
   annotations: Annotation[];
 }
 
-/** What one request takes. The comment has the rest. */
+/** GitHub accepts this many annotations in one request. The pull request's comment has the rest. */
 const MOST_ANNOTATIONS = 50;
 const PASSED = ["success", "neutral", "skipped"];
 
@@ -43,7 +43,7 @@ export class Checks {
     );
   }
 
-  /** A commit takes 1,000 statuses of one name, so a sweep looks before it writes. */
+  /** Whether the commit already shows this gate. GitHub allows 1,000 statuses of one name, so a sweep checks first. */
   async showsGate(gate: Gate): Promise<boolean> {
     const { octokit, repo } = this.client;
     const { data } = await this.client.needing("statuses: write", () =>
@@ -84,7 +84,7 @@ export class Checks {
     ]);
     // Statuses come newest first, superseded ones included.
     const latest = new Map(statuses.toReversed().map((status) => [status.context.toLowerCase(), status]));
-    // Not by suite: a check run that another workflow makes through the API can land in ours.
+    // Jobs are matched by URL, not by check suite: another workflow's check run can land in this workflow's suite.
     const isIgnored = (url: string | null) => ignoredRuns.some((run) => url?.includes(`/actions/runs/${run}/job/`));
     const all = [
       ...[...latest.values()].map(({ context, state }) => asCheck(context, state === "pending" ? null : state)),
@@ -105,6 +105,6 @@ const asCheck = (name: string, conclusion: string | null): OtherCheck => ({
   state: conclusion === null ? "pending" : PASSED.includes(conclusion) ? "passed" : "failed",
 });
 
-/** Descriptions of statuses take 140 characters, none of them of four bytes. */
+/** GitHub limits a status's description to 140 characters, and refuses characters of four bytes. */
 export const shortLine = (text: string): string =>
   fitBytes(text.replace(/\s+/g, " ").replace(/[\u{10000}-\u{10FFFF}]/gu, "?"), 140);

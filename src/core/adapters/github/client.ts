@@ -21,14 +21,14 @@ export interface Connection {
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
 
-/** For `.catch`: these answers mean "nothing there", and any other failure stays one. */
+/** For `.catch`: turns these HTTP statuses into undefined, and rethrows every other error. */
 export const undefinedOn =
   (...statuses: number[]) =>
   (error: unknown): undefined => {
     if (!statuses.includes(statusOf(error) ?? 0)) throw error;
   };
 
-/** Spread into a request that creates something: sent twice, it would create two. */
+/** Turns retries off. Spread it into a request that creates something, since a retry could create a duplicate. */
 export const ONCE = { request: { retries: 0 } };
 
 /** What the GitHub adapters share: the connection, its retries, GitHub's clock and the scrubber. */
@@ -44,7 +44,7 @@ export class Client {
   ) {
     const waitItOut = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
       seconds <= LONGEST_WAIT_SECONDS && retries < 5;
-    // A run makes a handful of writes, one at a time; the plugin's seconds between them would only hold locks longer.
+    // The throttling plugin waits seconds between writes. A run makes few, so that would only hold locks longer.
     const unpaced = new Bottleneck.Group({ maxConcurrent: 1 });
     const throttle = {
       onRateLimit: waitItOut,
@@ -86,12 +86,12 @@ export class Client {
     }
   }
 
-  /** For calls that the retry plugin does not see, or must leave alone. */
+  /** Retries server errors, for calls that bypass the retry plugin or turn it off with `ONCE`. */
   retrying<T>(call: (attempt: number) => Promise<T>): Promise<T> {
     return pRetry(call, { retries: 3, minTimeout: 500, shouldRetry: ({ error }) => (statusOf(error) ?? 0) >= 500 });
   }
 
-  /** A create that fails may have happened all the same, so look for it before trying again. */
+  /** A failed request may have created the object all the same, so `find` looks for it before each retry. */
   createOnce<T>(create: () => Promise<T>, find: () => Promise<T | undefined>): Promise<T> {
     return this.retrying(async (attempt) => (attempt > 1 ? await find() : undefined) ?? create());
   }

@@ -8,12 +8,15 @@ interface Comment {
 
 /** planlock's comments on pull requests and issues. */
 export class Comments {
-  /** Each thread's plan comment, once found. Knowing it spares a listing, which may lag behind our own write. */
+  /** Each thread's plan comment, once found. This spares a listing, which may lag behind this run's write. */
   private readonly planComments = new Map<number, Comment>();
 
   constructor(private readonly client: Client) {}
 
-  /** What the marker of the plan comment says that it shows. Undefined if there is no such comment. */
+  /**
+   * The value of the plan comment's marker, which identifies what the comment shows.
+   * Undefined without such a comment.
+   */
   async planShown(thread: number): Promise<string | undefined> {
     const comment = await this.planComment(thread);
     return comment && markerIn(comment.body, "plan");
@@ -30,7 +33,7 @@ export class Comments {
     this.planComments.set(thread, { id, body });
   }
 
-  /** Says a thing once, however many steps or runs try to say it. */
+  /** Posts one reply on a topic, however many steps or runs try to post it. */
   async reply(thread: number, topic: string, text: string): Promise<void> {
     if (await this.find(thread, "reply", topic)) return;
     await this.create(thread, marked("reply", topic, this.client.scrubber.scrub(text)), "reply", topic);
@@ -57,7 +60,7 @@ export class Comments {
     if (known) return known;
     const { octokit, repo } = this.client;
     const [first, ...doubles] = await this.list(thread, "plan");
-    // Two first runs can race to create it.
+    // Two racing runs can each create a plan comment, so the later ones are deleted.
     for (const { id } of doubles) {
       await this.writing(() => octokit.rest.issues.deleteComment({ ...repo, comment_id: id }).catch(undefinedOn(404)));
     }

@@ -5,11 +5,11 @@ import { ONCE, type Client } from "./client.js";
 const TASK = "planlock:apply";
 const STATES = { applied: "success", failed: "failure", interrupted: "error" } as const;
 
-/** The record of what each environment runs. */
+/** Records each apply as a GitHub deployment, which shows the commit that an environment runs. */
 export class Deployments {
   constructor(private readonly client: Client) {}
 
-  /** Done twice for one `id`, it leaves one deployment. */
+  /** A second call with the same `id` creates no second deployment. */
   async record(
     id: string,
     { environment, commit, stacks, outcome }: Extract<Task, { kind: "record-deployment" }>,

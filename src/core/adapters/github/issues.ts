@@ -22,7 +22,7 @@ export class IssuesOff extends UserError {
 
 /** The issues that carry one of planlock's labels. They are found by label and marker, since search lags. */
 export class LabelledIssues {
-  /** A listing can lag behind this run's own write. */
+  /** The issues that this run created, by marker, since a listing may not show them yet. */
   private readonly created = new Map<string, number>();
 
   constructor(
@@ -52,7 +52,7 @@ export class LabelledIssues {
     const { octokit, repo } = this.client;
     const issue = { ...repo, ...this.fields(marker, text), labels: [this.label.name], ...ONCE };
     const { number } = await this.writing(async () => {
-      // Left to an issue to create, a label can come out double.
+      // The label is created first: when racing issues create it implicitly, GitHub can make duplicates.
       await octokit.rest.issues.createLabel({ ...repo, ...this.label, color: "5c4ee5" }).catch(undefinedOn(422));
       return this.client.createOnce<{ number: number }>(
         async () => (await octokit.rest.issues.create(issue)).data,
@@ -82,7 +82,7 @@ export class LabelledIssues {
     await this.writing(() => octokit.rest.issues.update({ ...repo, issue_number, state }));
   }
 
-  /** Closes it and takes away its label and marker in one write, so that reopening it revives nothing. */
+  /** Closes the issue and removes its label and marker in one write, so that planlock ignores it if it is reopened. */
   async retire(issue_number: number, text: string): Promise<void> {
     const { octokit, repo } = this.client;
     const body = marked("retired", this.kind, text);

@@ -24,7 +24,7 @@ interface Deployment {
   latestStatus: { state: string; description: string | null; creator: Actor } | null;
 }
 
-/** One deployment per holder. It never succeeds, since a rule may require a successful one. */
+/** One deployment per holder. It never gets the status `success`, which could satisfy a required-deployments rule. */
 export class LockDeployments implements LockStore {
   constructor(private readonly client: Client) {}
 
@@ -56,7 +56,7 @@ export class LockDeployments implements LockStore {
       (await this.list()).find(({ holder, serial }) => holder === holding.holder && serial === holding.serial);
     const { id } = await this.writing(() => this.client.createOnce<{ id: number }>(create, find));
     await this.setStatus(id, "in_progress", description);
-    // A payload cannot be edited.
+    // A deployment's payload cannot be edited, so the new deployment replaces the outdated one.
     if (outdated) await this.retire(outdated);
   }
 
@@ -80,7 +80,7 @@ export class LockDeployments implements LockStore {
   ): Promise<void> {
     const { octokit, repo } = this.client;
     const status = { ...repo, deployment_id, state, description, auto_inactive: false };
-    // Another run may have retired it already.
+    // Another run may have deleted the deployment already.
     await this.writing(() => octokit.rest.repos.createDeploymentStatus(status).catch(undefinedOn(404)));
   }
 

@@ -1,11 +1,14 @@
 import type { Holding, LockRecord } from "../../domain/ledger/records.js";
 
-/** Where people see a lock. It decides nothing: neither store has compare-and-set, so the ledger does. */
+/**
+ * Shows locks as deployments or as issues.
+ * Neither has compare-and-set, so only the ledger decides who holds a lock.
+ */
 export interface LockStore {
   list(): Promise<LockRecord[]>;
   /** Shows a holding, in place of the holder's outdated record if it has one. */
   show(holding: Holding, commit: string, outdated?: LockRecord): Promise<void>;
-  /** Brings back a record that somebody closed, and tells them why. */
+  /** Reopens a lock's record that somebody closed, and shows the reason on it. */
   restore(record: LockRecord, reason: string): Promise<void>;
   retire(record: LockRecord): Promise<void>;
 }

@@ -8,7 +8,7 @@ interface Failure extends Error {
   response?: { headers: Record<string, string | number | undefined> };
 }
 
-/** It keeps the status, by which callers decide whether to try again. */
+/** A `UserError` that keeps the HTTP status, by which callers decide whether to retry. */
 class Outage extends UserError {
   readonly status: number | undefined;
 
@@ -30,7 +30,7 @@ export function failOnLostBody({ hook }: Pick<ReturnType<typeof getOctokit>, "ho
   });
 }
 
-/** Puts a failure that outlasted the retries into words. GitHub's own can be a page of HTML, or a signed address. */
+/** Explains a failure that outlasted the retries. The original message can be a page of HTML, or hold a signed URL. */
 export function inWords(error: Failure, call: string): Error {
   const { status = 0, response } = error;
   if (status === 429 || (status < 500 && /rate limit/i.test(error.message))) {

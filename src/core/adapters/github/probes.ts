@@ -4,7 +4,7 @@ const NAME = "planlock/doctor";
 /** No repository has an issue or a pull request of this number. */
 const NOTHING = 2 ** 31 - 1;
 
-/** Calls that need a permission and change nothing that matters. GitHub tells a job's token nothing about itself. */
+/** Tests the token's permissions with harmless calls, since no API lists the permissions of a job's token. */
 export class Probes {
   constructor(private readonly client: Client) {}
 
@@ -25,7 +25,7 @@ export class Probes {
     ]);
   }
 
-  /** By rulesets and by classic protection. Undefined if there is no such branch. */
+  /** The checks that rulesets and classic protection require on a branch. Undefined if there is no such branch. */
   async requiredChecks(branch: string): Promise<string[] | undefined> {
     const { octokit, repo } = this.client;
     const classic = await octokit.rest.repos.getBranch({ ...repo, branch }).catch(undefinedOn(404));

@@ -6,7 +6,7 @@ import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
 export interface PullRequest {
   number: number;
   state: "open" | "closed" | "merged";
-  /** `updated_at`. */
+  /** The pull request's `updated_at`, in milliseconds. */
   version: number;
   author: string;
   byBot: boolean;
@@ -62,7 +62,7 @@ interface ReviewsReply {
 export class Pulls {
   constructor(private readonly client: Client) {}
 
-  /** Who wrote the pull requests that were lately merged into a branch as these commits. */
+  /** The authors of the recent pull requests into `base` whose merge commits are among `commits`. */
   async authorsOf(base: string, commits: string[]): Promise<string[]> {
     const { octokit, repo } = this.client;
     const query = { ...repo, base, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;

@@ -9,7 +9,10 @@ export class Repository {
     return data.default_branch;
   }
 
-  /** GitHub does not tell every token, and then the merge itself has to show. */
+  /**
+   * Whether the repository forbids this merge method.
+   * Also false if GitHub hides the setting from this token, in which case only trying the merge can tell.
+   */
   async forbids(method: "merge" | "squash" | "rebase"): Promise<boolean> {
     const { data } = await this.client.octokit.rest.repos.get(this.client.repo);
     return (

@@ -2,7 +2,7 @@ import type { Job } from "../../domain/ledger/state.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "./client.js";
 
-/** A run that GitHub does not know may only be new. After this long, it has been deleted. */
+/** A 404 for a run may only mean that the run is new. After this long, it means that the run was deleted. */
 const REPLICATION = 10 * 60_000;
 
 export class Runs {
@@ -23,7 +23,7 @@ export class Runs {
 
       if (runner === "") return false;
 
-      // A job does not learn its own id, but a runner has one job at a time.
+      // A job cannot learn its own id, so it is found by its runner's name: a runner has one job at a time.
       const jobs = await octokit.paginate(octokit.rest.actions.listJobsForWorkflowRunAttempt, {
         ...which,
         per_page: 100,
@@ -37,8 +37,8 @@ export class Runs {
   }
 
   /**
-   * The runs on a commit whose jobs say nothing about it: this workflow's, and those that a later run of their workflow
-   * and event has replaced. GitHub's page drops the cancelled and failed jobs of those, but its API lists them for ever.
+   * The runs whose jobs do not count as checks of a commit: this workflow's, and those replaced by a later run of the
+   * same workflow and event. GitHub's page drops a replaced run's failed and cancelled jobs, but its API keeps them.
    */
   async irrelevantTo(head_sha: string): Promise<number[]> {
     const { octokit, repo } = this.client;
@@ -55,7 +55,7 @@ export class Runs {
       .map(({ id }) => id);
   }
 
-  /** Starts a run for a command. A re-run would plan the old merge, and other events ignore the token. */
+  /** Starts a run for a command. A re-run would plan the old merge, and the token's other events start no run. */
   async dispatch(command: string, pull: number | undefined, ref: string): Promise<void> {
     const { octokit, repo } = this.client;
     const inputs = { command, "pull-request": String(pull ?? "") };

@@ -1,6 +1,6 @@
 import { undefinedOn, type Client } from "./client.js";
 
-/** Needs a token of its own: a job's cannot read an organisation. */
+/** Reads teams with a separate token, since a job's token cannot read an organisation. */
 export class Teams {
   constructor(private readonly client: Client | undefined) {}
 

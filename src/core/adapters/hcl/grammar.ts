@@ -38,7 +38,7 @@ async function load(): Promise<Grammar> {
   };
 }
 
-/** Every question to the cursor crosses into WebAssembly, so it is asked as few as possible. */
+/** Every use of the cursor is a call into WebAssembly, so this makes as few as it can. */
 function copy(cursor: TreeCursor, type: string): Node {
   const node: Node = { type, start: cursor.startIndex, end: cursor.endIndex, children: [] };
   if (LEAVES.test(type) || !cursor.gotoFirstChild()) return node;

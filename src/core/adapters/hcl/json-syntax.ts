@@ -27,7 +27,7 @@ export function parseJson(grammar: Grammar, source: string): HclFile {
       return { kind: "object", entries: Object.entries(value).map(([key, item]) => [literal(key), expression(item)]) };
     }
     if (typeof value !== "string" || !/[$%]\{/.test(value)) return literal(value);
-    // Quotes need no escape in a heredoc, whose last line break is not the string's.
+    // The string is parsed as a heredoc, where quotes need no escape. `chomp` removes the line break that this adds.
     const template = parseNative(grammar, `x = <<END_OF_STRING\n${value}\nEND_OF_STRING\n`).attributes.get("x");
     return { kind: "call", name: "chomp", line: 1, parts: [template ?? OPAQUE] };
   }

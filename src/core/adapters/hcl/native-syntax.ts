@@ -110,7 +110,7 @@ class Reader {
     return { kind: "call", name: this.text(name), line: this.lineOf(node), parts: this.terms(list?.children ?? []) };
   }
 
-  /** The grammar trims spaces from literal text, so that is cut from the source instead. */
+  /** The grammar trims spaces from a template's literal text, so that text is taken from the source instead. */
   private template(children: Node[], start: number, end: number, decode: (text: string) => string): Expression {
     const parts: Expression[] = [];
     let position = start;

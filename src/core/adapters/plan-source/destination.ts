@@ -1,11 +1,11 @@
-// Which state a plan is for, and how much of it. `show -json` leaves that out, so it is read from the plan's protocol buffer.
+// A plan's backend, workspace and targets. `show -json` leaves them out, so they are read from its protocol buffer.
 import { BinaryReader, WireType } from "@protobuf-ts/runtime";
 import { unzipSync } from "fflate";
 import { digestOf } from "../../domain/digest.js";
 
 export interface Destination {
   workspace: string;
-  /** A digest, since its settings may hold credentials. */
+  /** A digest of the backend's type and settings, since the settings may hold credentials. */
   backend: string;
 }
 

@@ -11,7 +11,10 @@ import { isZip, snapshotIn, snapshotOn } from "./snapshot.js";
 
 export interface EarlierPlan extends Destination {
   source: PlanSource;
-  /** What was written after the plan, and is not in it. Whatever depends on these equals no other plan. */
+  /**
+   * Files that changed after the plan was made, and that the plan does not hold.
+   * A change that reads one matches no other plan.
+   */
   touched: string[];
 }
 
@@ -31,12 +34,12 @@ export async function readEarlierPlan(file: string, plan: Plan, madeAt: number, 
   const paths = snapshot.modules.flatMap(({ dir, files }) => [...files.keys()].map((name) => join(dir, name)));
   const edits = await Promise.all(paths.map((path) => isTouched(resolve(workDir, path))));
   const onDisk = await sourceOf(snapshot, workDir, digestFile);
-  // A deleted file leaves no time behind, but its blocks are missing from the later plan's configuration.
+  // A deleted file has no change time to check, but its blocks are missing from the later plan's configuration.
   const version = edits.includes(true) || lacksModules(onDisk) ? token : digestOf([plan.configuration]);
   return { workspace: "", backend: "", source: unknowable(onDisk, version), touched: [...touched] };
 }
 
-/** By the inode's time, which no copy or move preserves. A missing file went when its directory last changed. */
+/** A file's ctime, which no copy or move preserves. For a missing file, the ctime of its directory. */
 const changedAt = (path: string): Promise<number> =>
   stat(path).then(
     ({ ctimeMs }) => ctimeMs,

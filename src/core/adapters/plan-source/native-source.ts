@@ -11,19 +11,19 @@ import { OPAQUE, type Expression } from "../../domain/stacks/hcl/syntax.js";
 import type { Grammar, Node } from "../hcl/grammar.js";
 import { parseNative } from "../hcl/native-syntax.js";
 
-/** Between the children of these stands a template's own text, where every space counts. */
+/** In these nodes, the source between the children is a template's literal text, where every space counts. */
 const PROSE = /^(quoted_template|heredoc_template|template_(directive|if|for))$/;
 const LAYOUT = /#.*|\/\/.*|\/\*[^]*?\*\/|[\s,]/g;
 const WRAPPERS = /^(expression|literal_value|template_expr)$/;
 const SAME_PATH = /^(abspath|pathexpand)$/;
 
-/** The file as one block without a type, or undefined where the grammar stumbled. */
+/** The file as one block without a type, or undefined if the file cannot be parsed. */
 export function parseNativeSource(grammar: Grammar, source: string): Block | undefined {
   const { root, broken } = grammar(source);
   return broken ? undefined : new Reader(grammar, source).block("", [], root);
 }
 
-/** Apart from the reader, so that it keeps no syntax tree alive. */
+/** Parses the expression on first use. It is outside `Reader`, so that its closure keeps no syntax tree in memory. */
 function parseLater(grammar: Grammar, text: string): () => Expression {
   let parsed: Expression | undefined;
   return () => (parsed ??= parseNative(grammar, `x = ${text}\n`).attributes.get("x") ?? OPAQUE);
@@ -62,7 +62,7 @@ class Reader {
     return code;
   }
 
-  /** Nested as the tree is, so that commas and line breaks need not be kept to tell `[a, -b]` from `[a - b]`. */
+  /** A node's tokens, nested like the tree, so that `[a, -b]` differs from `[a - b]` even without the comma. */
   private tokens(node: Node): unknown {
     if (node.children.length === 0 && !/^(tuple|object)$/.test(node.type)) return this.text(node);
     const isProse = PROSE.test(node.type);

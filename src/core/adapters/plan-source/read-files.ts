@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import { digestOf, sha256 } from "../../domain/digest.js";
 import { ANY, mayReadFiles } from "../../domain/plan/closure/read-paths.js";
 
-/** What two runners do not share, and the configuration, which counts without its comments. */
+/** Files that differ between runners, and configuration files, which are compared elsewhere without their comments. */
 const NEVER_MATCHED = /^\.|^node_modules$|^gha-creds-.*\.json$|\.tfstate(\.backup)?$|\.(tf|tofu)(\.json)?$/;
 
-/** Stands for a file's content, or is undefined where there is no such file. It is asked about directories too. */
+/** Gives a digest of a file's content, or undefined if there is no such file. It is called for directories too. */
 export type DigestFile = (path: string) => Promise<string | undefined>;
 
 export const digestContent: DigestFile = (path) => readFile(path).then(sha256, () => undefined);
@@ -30,7 +30,7 @@ async function matches(workDir: string, pattern: string): Promise<string[]> {
   return found.filter((path) => path.endsWith("/") || (path.startsWith(head) && path.endsWith(tail)));
 }
 
-/** With the directories, whose paths end in a slash. */
+/** Every file and directory below `dir`. A directory's path ends in a slash. */
 async function filesBelow(workDir: string, dir: string): Promise<string[]> {
   const entries = await readdir(resolve(workDir, dir), { withFileTypes: true }).catch(() => []);
   const files = [join(dir, "./")];

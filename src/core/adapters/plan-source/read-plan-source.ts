@@ -12,7 +12,10 @@ import { dataIn } from "./state.js";
 
 const OVERRIDE = /(^|_)override\.(tf|tofu)(\.json)?$/;
 
-/** `workDir` is the initialised directory of the plan. No plan holds the files that it read, so they come from there. */
+/**
+ * `workDir` is the plan's initialised directory.
+ * Files that the configuration reads are in no plan, so they come from there.
+ */
 export async function readPlanSource(planFile: string, workDir: string): Promise<PlanSource> {
   const plan = await readFile(planFile);
   if (isZip(plan)) return sourceOf(snapshotIn(plan), workDir);
@@ -20,7 +23,7 @@ export async function readPlanSource(planFile: string, workDir: string): Promise
   return lacksModules(source) ? unknowable(source, sha256(plan)) : source;
 }
 
-/** The disk does not tell where a called module is when the engine keeps its data elsewhere, as with `TF_DATA_DIR`. */
+/** Whether a called module's source was not found, as when `TF_DATA_DIR` puts the engine's data elsewhere. */
 export const lacksModules = ({ modules }: PlanSource): boolean =>
   [...modules].some(([key, { blocks }]) =>
     blocksOf(blocks, "module").some(({ labels: [name = ""] }) => !modules.has(key ? `${key}.${name}` : name)),

@@ -17,7 +17,7 @@ const library = async () => (await import("@actions/artifact")).default;
 
 const TRY_AGAIN = "Run this again. A self-hosted runner must be able to reach `*.blob.core.windows.net`.";
 
-/** The remedy for a failed upload that another try would not mend. The library tells them apart in words only. */
+/** The remedy for an upload error that a retry would not fix. Only the library's message tells such errors apart. */
 function lasting({ message }: Error): string | undefined {
   if (message.includes("storage quota"))
     return "Delete artifacts, shorten their retention, or raise the budget for Actions. GitHub takes hours to count again.";
@@ -72,7 +72,7 @@ export class Artifacts {
     return files;
   }
 
-  /** Makes the next `retrieve` fetch it from GitHub, as another job would. */
+  /** Makes the next `retrieve` fetch the artifact from GitHub, as another job would. */
   forget({ artifact }: StoredFile): void {
     this.downloads.delete(artifact);
   }
@@ -91,7 +91,10 @@ export class Artifacts {
     return data && sha256(data) === stored.sha256 ? { kind: "found", data } : { kind: "altered" };
   }
 
-  /** The library gives up at a reset connection, a throttled blob, or the loss of a reply that created the name. */
+  /**
+   * Retries what the library does not:
+   * a reset connection, a throttled blob, or a lost reply to creating the artifact.
+   */
   private async upload(purpose: string, paths: string[], folder: string): Promise<number> {
     const attempt = async () => {
       // A name must be new to its run, whatever other steps, jobs and attempts have uploaded.

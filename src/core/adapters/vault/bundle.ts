@@ -7,12 +7,15 @@ export type CarriedFile = Place & { executable: boolean; data: Uint8Array };
 export interface Bundle {
   manifest: Omit<Manifest, "files">;
   plan: Uint8Array;
-  /** What `show -json` gave, by which a rollback is judged without the providers of that time. */
+  /** The output of `show -json`, so that a rollback can be judged without installing the plan's providers. */
   json?: Uint8Array;
   files: CarriedFile[];
 }
 
-/** No entry leads out of the folder that the zip is unpacked into. */
+/**
+ * A file's name in the zip.
+ * `..` becomes `^`, so that no entry leads out of the folder that the zip is unpacked into.
+ */
 const entryOf = ({ from, path }: Place) => `${from}/${path.replace(/^\//, "").replace(/(?<=^|\/)\.\.(?=\/)/g, "^")}`;
 
 export function packBundle({ manifest, plan, json, files }: Bundle): Uint8Array {

@@ -13,13 +13,13 @@ export async function readCarried(place: Place, path: string): Promise<CarriedFi
   return stats?.isFile() ? { ...place, executable: (stats.mode & 0o100) !== 0, data: await readFile(path) } : undefined;
 }
 
-/** When each file below `folder/within` last changed, by its path from `folder`. Providers and git's own are left out. */
+/** When each file below `folder/within` last changed, by its path from `folder`. Providers and `.git` are left out. */
 export async function changeTimes(folder: string, within: string): Promise<Map<string, number>> {
   const times = new Map<string, number>();
   const entries = await readdir(join(folder, within), { withFileTypes: true }).catch(() => []);
   for (const entry of entries) {
     const path = join(within, entry.name);
-    // Another stack may have removed it since.
+    // Another stack may have removed the file since the listing.
     if (entry.isFile()) times.set(path, (await stat(join(folder, path)).catch(() => undefined))?.ctimeMs ?? 0);
     if (!entry.isDirectory() || entry.name === ".git" || path === join(".terraform", "providers")) continue;
     for (const [below, time] of await changeTimes(folder, path)) times.set(below, time);
@@ -53,11 +53,11 @@ export async function namedFiles(
   return files;
 }
 
-/** Other programs write to the temporary folders too, so only a folder that this job made there is its own. */
+/** Other programs write to the temporary folders too, so only a folder that this job made there is carried. */
 const isOwnFolder = (path: string, isNew: boolean, { root, workDir, temp }: Folders) =>
   isNew && !isWithin(path, workDir) && !isWithin(root, path) && temp.some((folder) => path.startsWith(`${folder}/`));
 
-/** Most strings are no path, and some could not be one. */
+/** Undefined for any string that is not an existing path, including those for which `statSync` throws. */
 function statOf(path: string) {
   try {
     return statSync(path, { throwIfNoEntry: false });

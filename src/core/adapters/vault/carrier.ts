@@ -40,7 +40,7 @@ export class Carrier {
     for (const file of files) if (file.from === "temp") this.own.set(file.path, sha256(file.data));
   }
 
-  /** Whatever is written from now on is no plan's. */
+  /** Notes that planning has ended, so that a file written later is known not to come from a plan. */
   plansEnded(): void {
     this.sincePlans = Date.now();
   }
@@ -85,7 +85,7 @@ export class Carrier {
   private async putOutside(file: CarriedFile & { from: "temp" }, present: string | undefined): Promise<void> {
     const { path, data, byStep } = file;
     if (present === sha256(data)) return;
-    // The apply's own steps have written it anew, as they do a credential.
+    // The apply's own steps have written the file again, as they would a credential, so their version stays.
     if (present && byStep && present !== this.own.get(path) && (await stat(path)).ctimeMs > this.sincePlans) return;
     if (!this.temp.some((folder) => isWithin(folder, path))) {
       throw new UserError(

@@ -33,7 +33,7 @@ function derive(secret: string): Key {
   return { id: expand("id").toString("hex", 0, 4), sealing: expand("sealing"), digesting: expand("digesting") };
 }
 
-/** The one owner of the encryption keys. The first seals; all of them open. */
+/** The one owner of the encryption keys. The first key seals, and any of them can unseal. */
 export class Keyring {
   private constructor(private readonly keys: [Key, ...Key[]]) {}
 

@@ -11,11 +11,17 @@ export const OWN = "-planlock=own";
 
 const HIDDEN = "-planlock-argument=";
 
-/** Terragrunt quotes a command that fails. So a `-var` goes past it by its number, and the relay puts it back. */
+/**
+ * Terragrunt prints a failed command's arguments.
+ * So each `-var` is replaced by its index, and the relay restores it.
+ */
 export const hidingVariables = (args: string[]): string[] =>
   args.map((arg, at) => (/^--?var(=|$)/.test(arg) || /^--?var$/.test(args[at - 1] ?? "") ? HIDDEN + String(at) : arg));
 
-/** Marks a folder in which planlock has selected a workspace, which is no dependent's business. */
+/**
+ * Marks a folder in which planlock has selected a workspace.
+ * A dependent unit must not read its outputs from that workspace.
+ */
 const MARK = ".terraform/planlock";
 
 const SCRIPT = `
@@ -72,7 +78,7 @@ child.on("exit", (code) => {
 });
 `;
 
-/** It holds secrets in clear. */
+/** The relay's record of one run of the engine. It holds secrets in clear. */
 const Call = z.object({
   dir: z.string(),
   args: z.array(z.string()),
@@ -85,19 +91,22 @@ export type Call = z.infer<typeof Call>;
 export interface Workspaces {
   /** Terragrunt's own `TF_WORKSPACE`, which the unit's configuration and hooks may read. */
   unit: string;
-  /** Where the dependencies are read: the unit's, or the default one. */
+  /** The workspace in which the dependencies' outputs are read: the unit's, or the default one. */
   dependencies: string;
 }
 
 export interface RelaySettings {
   /** Files to remove before planlock's own command. */
   remove: string[];
-  /** What planlock gave that command. */
+  /** The arguments that planlock gave its own command. */
   ownArgs?: string[];
-  /** The `TF_WORKSPACE` of that command. */
+  /** The `TF_WORKSPACE` of planlock's own command. */
   workspace?: string;
   workspaces: Workspaces;
-  /** The folder that planlock has initialised, where Terragrunt's own `init` would undo that. */
+  /**
+   * The folder that planlock has initialised.
+   * The relay skips Terragrunt's own `init` there, which would undo planlock's.
+   */
   initialised?: string;
 }
 
@@ -120,7 +129,7 @@ export class Relay {
     return { TG_TF_PATH: this.script, PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record }) };
   }
 
-  /** planlock's own command, if Terragrunt has run it since the last time. */
+  /** Reads and deletes the record of planlock's own command. Undefined if Terragrunt did not run that command. */
   async takeCall(): Promise<Call | undefined> {
     const text = await readFile(this.record, "utf8").catch(() => "");
     await rm(this.record, { force: true });

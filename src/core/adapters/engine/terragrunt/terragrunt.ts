@@ -9,7 +9,9 @@ import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from ".
 import { ProgramFailed, type CallOptions, type Shell } from "../shell.js";
 import { hidingVariables, OWN, Relay, type RelaySettings, type Workspaces } from "./relay.js";
 
-/** Whatever the job says. The log then has its warnings, and none of the values that `debug` prints. */
+/**
+ * These override the job's settings, so that Terragrunt logs its warnings but none of the values that `debug` prints.
+ */
 const SETTINGS = {
   ...{ TG_NON_INTERACTIVE: "true", TG_NO_COLOR: "true", TG_TF_FORWARD_STDOUT: "true" },
   ...{ TG_LOG_FORMAT: "bare", TG_LOG_LEVEL: "info", TG_LOG_DISABLE: undefined, TG_LOG_CUSTOM_FORMAT: undefined },
@@ -32,7 +34,7 @@ export class Terragrunt implements Launcher {
   private constructor(
     private readonly shell: Shell,
     private readonly relay: Relay,
-    /** Its list of strict controls, which tells what this version does unasked. */
+    /** The output of `terragrunt info strict list`, which shows what this version does by default. */
     private readonly controls: string,
   ) {
     this.workDir = shell.cwd;
@@ -55,7 +57,10 @@ export class Terragrunt implements Launcher {
     return this.shell.cwd;
   }
 
-  /** Fetches the unit's source, and learns where to. A failure is left to `init`, which explains it. */
+  /**
+   * Fetches the unit's source, and sets `workDir` to its folder.
+   * A failure is ignored here, since `init` reports it.
+   */
   async locate(env: Environment): Promise<void> {
     const { stdout } = await this.ask(["info", "print"], { env });
     const { data } = z.object({ working_dir: z.string() }).safeParse(lastDocumentIn(stdout.toString()));
@@ -77,7 +82,7 @@ export class Terragrunt implements Launcher {
       );
     }
     this.initialised = call.dir;
-    // Where the checkout is behind a link, the engine's own name for its folder would seem to be outside it.
+    // The engine reports its real path, which would seem to be outside a checkout that is behind a symbolic link.
     this.workDir = call.dir.replace(await realpath(this.unitDir), () => this.unitDir);
     const given = { ...this.shell.env, ...env };
     this.added = Object.fromEntries(Object.entries(call.env).filter(([name, value]) => given[name] !== value));
@@ -96,7 +101,8 @@ export class Terragrunt implements Launcher {
   }
 
   private run(args: string[], options: CallOptions): Promise<Finished> {
-    // Terragrunt takes it that the engine got the signal too, and passes its own on only after a cancelled job is gone.
+    // Terragrunt assumes that the engine got the signal too, and forwards it too late for a cancelled job.
+    // So the whole process group gets the signal.
     return this.shell.attempt("terragrunt", args, { ...options, group: true });
   }
 

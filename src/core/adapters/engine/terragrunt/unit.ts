@@ -1,4 +1,4 @@
-// Asks Terragrunt what a unit's configuration comes to, since only running it can tell.
+// Has Terragrunt evaluate a unit's configuration, whose values cannot be known without running it.
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
@@ -19,7 +19,7 @@ const Rendered = z.object({
 
 export interface Unit {
   source?: string;
-  /** With their absolute directories. */
+  /** The dependencies whose outputs are mocked, with their absolute directories. */
   mocked: Mocked[];
   /** All of the configuration. It holds secrets in clear. */
   rendered: Value;
@@ -40,7 +40,7 @@ export async function readUnit(
   const folder = await mkdtemp(join(scratch, "probe-"));
   const doubtful = [
     ...placed(Object.values(dependency ?? {}), terragrunt.unitDir),
-    // From a configuration whose path only running the code tells.
+    // Dependencies that reach `locals` from a configuration file whose path is computed at run time.
     ...blocksIn(locals).filter(({ config_path }) => isAbsolute(config_path)),
     ...(await dependenciesIn(terragrunt, env, configs, role, basename(folder))),
   ]
@@ -48,7 +48,7 @@ export async function readUnit(
     .map((block, index) => ({ block, name: `d${index}`, dir: resolve(block.config_path) }));
   if (doubtful.length === 0) return { ...unit, mocked: [] };
 
-  // A unit with the same dependencies and empty mocks gets their real outputs, in the way that this one does.
+  // A probe unit with the same dependencies and empty mocks shows which outputs really exist.
   const probe = {
     ...role,
     dependency: Object.fromEntries(
@@ -68,7 +68,7 @@ export async function readUnit(
 const placed = (blocks: Dependency[], from: string): Dependency[] =>
   blocks.map((block) => ({ ...block, config_path: resolve(from, block.config_path) }));
 
-/** The files are read from the unit's own directory, since they may ask where that is. */
+/** The dependencies that `configs` declare. They are evaluated in the unit's directory, since they may refer to it. */
 async function dependenciesIn(
   terragrunt: Terragrunt,
   env: Environment,
