@@ -6,7 +6,7 @@ import { quote, shortCommit } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 import { fromLedger } from "./ledger.js";
 
-/** Without a stack to name, these are only bookkeeping. */
+/** These events are bookkeeping, and are hidden unless they name a stack or a reason. */
 const ROUTINE = [
   "observed",
   "base-moved",

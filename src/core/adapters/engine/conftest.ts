@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
+import { stringify } from "csv-stringify/sync";
 import { documentIn } from "../../domain/json-document.js";
 import { parseConftest, type PolicyVerdict } from "../../domain/plan/policy.js";
 import {
@@ -15,10 +16,10 @@ import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "../git/git.js";
 import { inspectTree } from "../git/snapshot.js";
-import { run, type Environment, type Finished } from "../process.js";
+import { runShort, type Environment, type Finished } from "../process.js";
 import { ProgramFailed } from "./shell.js";
 
-/** They outrank the settings, which therefore cannot change what is printed. */
+/** These flags override conftest's settings file, so that the file cannot change the output's format. */
 const TEST = [
   "test",
   "--all-namespaces",
@@ -31,19 +32,20 @@ const TEST = [
 const BAD_DATA = /load documents:|get documents store:/;
 
 /** conftest reads these options as CSV. */
-const listOption = (name: string, paths: string[]) => paths.map((path) => `--${name}="${path.replaceAll('"', '""')}"`);
+const listOption = (name: string, paths: string[]) =>
+  paths.map((path) => `--${name}=${stringify([[path]], { quoted: true, eof: false })}`);
 
-/** Runs outside the workspace and with the job's own environment, so that a pull request has no say in it. */
+/** Runs outside the workspace and with the job's own environment, so that a pull request cannot affect it. */
 export class Conftest {
   constructor(
     private readonly git: Git,
-    /** The commit whose policies count. */
+    /** The commit from which the policies are read. */
     private readonly commit: string,
     private readonly scratch: string,
     private readonly env: Environment,
   ) {}
 
-  /** `paths` are the folders that judge this plan, and `configured` those that judge any. */
+  /** `paths` are the policy folders for this plan. `configured` are all policy folders in the configuration. */
   async judge(paths: string[], configured: string[], planJson: string): Promise<PolicyVerdict> {
     const files = await inspectTree(this.git, this.commit, (tree) => paths.map((path) => settingsFileFor(tree, path)));
     const [denials, warnings] = [new Set<string>(), new Set<string>()];
@@ -73,12 +75,16 @@ export class Conftest {
 
   private async parse({ path, text }: SettingsFile): Promise<object> {
     const args = ["parse", `--parser=${extname(path).slice(1).replace("yml", "yaml")}`, "-"];
-    const { code, stdout, stderr } = await run("conftest", args, { cwd: this.scratch, env: this.env, input: text });
+    const { code, stdout, stderr } = await runShort("conftest", args, {
+      cwd: this.scratch,
+      env: this.env,
+      input: text,
+    });
     if (code === 0) return documentIn(stdout.toString()) ?? {};
     throw new ProgramFailed(`\`conftest\` cannot read ${quote(path)}.`, stderr, "Mend it on the default branch.");
   }
 
-  /** In a folder of its own each time, since `update` downloads into it. */
+  /** Runs `conftest test` in a new folder each time, since conftest's `update` setting downloads into that folder. */
   private async test({ files, dir, policies, dataBeside, dataRead }: PolicyFiles, input: string): Promise<Finished> {
     const root = await mkdtemp(join(this.scratch, "policy-"));
     try {
@@ -88,9 +94,9 @@ export class Conftest {
       }
       const options = { cwd: join(root, dir), env: this.env, input };
       const test = (data: string[]) =>
-        run("conftest", [...TEST, ...listOption("policy", policies), ...listOption("data", data), "-"], options);
+        runShort("conftest", [...TEST, ...listOption("policy", policies), ...listOption("data", data), "-"], options);
       const finished = await test(dataBeside);
-      // Sample plans for the policies' own tests often lie beside them, and do not merge into one document.
+      // Files beside the policies are often sample plans for their tests, which conftest cannot merge as data.
       const areSamples = BAD_DATA.test(finished.stderr) && dataBeside.length > 0 && dataRead.length === 0;
       return areSamples ? await test([]) : finished;
     } finally {

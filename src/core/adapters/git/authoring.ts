@@ -1,12 +1,15 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import pRetry from "p-retry";
 import { isWithin } from "../../domain/stacks/files/paths.js";
 import type { Git } from "./git.js";
 import { raceOn } from "./race.js";
 import type { Remote } from "./remote.js";
 import { listTree, SUBMODULE } from "./trees.js";
 
-/** The commits that planlock makes for others to see. */
+class PushFailed extends Error {}
+
+/** Makes and pushes planlock's own commits, such as a revert or a train's head. */
 export class Authoring {
   constructor(
     private readonly git: Git,
@@ -14,7 +17,10 @@ export class Authoring {
     private readonly scratch: string,
   ) {}
 
-  /** A child of `tip` in which each path is as its commit has it. Undefined if that changes nothing. */
+  /**
+   * Makes a child of `tip` that restores each source's paths from that source's commit.
+   * Undefined if no file changes.
+   */
   async restoring(
     tip: string,
     sources: { commit: string; paths: string[] }[],
@@ -24,7 +30,7 @@ export class Authoring {
     await this.git.text(["read-tree", tip], { env });
     for (const { commit, paths } of sources) {
       const entries = await listTree(this.git, commit);
-      // A file in a submodule goes back with that submodule's commit.
+      // A file in a submodule is restored by restoring the submodule's commit.
       const submodules = [...entries].flatMap(([path, { mode }]) => (mode === SUBMODULE ? path : []));
       const tracked = paths.map((path) => submodules.find((submodule) => isWithin(path, submodule)) ?? path);
       const rows = tracked.map(
@@ -45,14 +51,19 @@ export class Authoring {
     return raceOn(this.git, this.remote, ledgerRef);
   }
 
-  /** Overwrites a ref of planlock's own. Returns what git said if it could not. */
+  /** Force-pushes a commit to one of planlock's own refs. Returns git's error if the push fails. */
   async publish(commit: string, ref: string): Promise<string | undefined> {
-    const push = () =>
-      this.git.attempt(["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`], {
-        env: this.remote.env,
-      });
-    const first = await push();
-    const { code, stderr } = first.code === 0 ? first : await push();
-    return code === 0 ? undefined : stderr.trim();
+    const args = ["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`];
+    const push = async () => {
+      const { code, stderr } = await this.git.attempt(args, { env: this.remote.env });
+      if (code !== 0) throw new PushFailed(stderr.trim());
+    };
+    try {
+      await pRetry(push, { retries: 1, minTimeout: 0 });
+      return undefined;
+    } catch (error) {
+      if (error instanceof PushFailed) return error.message;
+      throw error;
+    }
   }
 }

@@ -4,14 +4,14 @@ import { marker, markerIn } from "../../domain/render/markers.js";
 import { shortLine } from "./checks.js";
 import { ONCE, undefinedOn, type Client } from "./client.js";
 import type { LockStore } from "./lock-store.js";
-import { loginOf, type Actor, type Page } from "./pulls.js";
+import { loginOf, type Actor } from "./pulls.js";
 
 const ENVIRONMENT = "planlock";
 const RETIRED = "Released by planlock";
 
-const DEPLOYMENTS = `query ($owner: String!, $repo: String!, $after: String) {
+const DEPLOYMENTS = `query ($owner: String!, $repo: String!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
-    deployments(environments: ["${ENVIRONMENT}"], first: 100, after: $after) {
+    deployments(environments: ["${ENVIRONMENT}"], first: 100, after: $cursor) {
       pageInfo { hasNextPage endCursor }
       nodes { databaseId payload latestStatus { state description creator { login __typename } } }
     }
@@ -24,17 +24,16 @@ interface Deployment {
   latestStatus: { state: string; description: string | null; creator: Actor } | null;
 }
 
-/** One deployment per holder. It never succeeds, since a rule may require a successful one. */
+/** One deployment per holder. It never gets the status `success`, which could satisfy a required-deployments rule. */
 export class LockDeployments implements LockStore {
   constructor(private readonly client: Client) {}
 
-  async list(after: string | null = null): Promise<LockRecord[]> {
+  async list(): Promise<LockRecord[]> {
     const { octokit, repo } = this.client;
     const { repository } = await this.writing(() =>
-      octokit.graphql<{ repository: { deployments: Page<Deployment> } }>(DEPLOYMENTS, { ...repo, after }),
+      octokit.graphql.paginate<{ repository: { deployments: { nodes: Deployment[] } } }>(DEPLOYMENTS, repo),
     );
-    const { nodes, pageInfo } = repository.deployments;
-    return [...nodes.flatMap(toRecord), ...(pageInfo.hasNextPage ? await this.list(pageInfo.endCursor) : [])];
+    return repository.deployments.nodes.flatMap(toRecord);
   }
 
   async show(holding: Holding, ref: string, outdated?: LockRecord): Promise<void> {
@@ -57,7 +56,7 @@ export class LockDeployments implements LockStore {
       (await this.list()).find(({ holder, serial }) => holder === holding.holder && serial === holding.serial);
     const { id } = await this.writing(() => this.client.createOnce<{ id: number }>(create, find));
     await this.setStatus(id, "in_progress", description);
-    // A payload cannot be edited.
+    // A deployment's payload cannot be edited, so the new deployment replaces the outdated one.
     if (outdated) await this.retire(outdated);
   }
 
@@ -81,7 +80,7 @@ export class LockDeployments implements LockStore {
   ): Promise<void> {
     const { octokit, repo } = this.client;
     const status = { ...repo, deployment_id, state, description, auto_inactive: false };
-    // Another run may have retired it already.
+    // Another run may have deleted the deployment already.
     await this.writing(() => octokit.rest.repos.createDeploymentStatus(status).catch(undefinedOn(404)));
   }
 

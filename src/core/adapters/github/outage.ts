@@ -1,3 +1,5 @@
+import type { getOctokit } from "@actions/github";
+import { RequestError } from "@octokit/request-error";
 import { UserError } from "../../domain/user-error.js";
 
 /** What Octokit and its plugins add to an error. A failed connection has the status 500 and no response. */
@@ -6,7 +8,7 @@ interface Failure extends Error {
   response?: { headers: Record<string, string | number | undefined> };
 }
 
-/** It keeps the status, by which callers decide whether to try again. */
+/** A `UserError` that keeps the HTTP status, by which callers decide whether to retry. */
 class Outage extends UserError {
   readonly status: number | undefined;
 
@@ -16,7 +18,19 @@ class Outage extends UserError {
   }
 }
 
-/** Puts a failure that outlasted the retries into words. GitHub's own can be a page of HTML, or a signed address. */
+/**
+ * If the connection breaks or stalls after a reply's headers, Octokit reports success with an empty body, which
+ * `paginate` reads as an empty list. This plugin makes that a failed connection. It must come before the retry plugin.
+ */
+export function failOnLostBody({ hook }: Pick<ReturnType<typeof getOctokit>, "hook">): void {
+  hook.after("request", ({ status, headers, data }, request) => {
+    const hasBody = (status === 200 || status === 201) && String(headers["content-length"]) !== "0";
+    const isEmpty = data === "" || (data as Partial<ArrayBuffer> | null)?.byteLength === 0;
+    if (hasBody && isEmpty) throw new RequestError("The reply's body was lost.", 500, { request });
+  });
+}
+
+/** Explains a failure that outlasted the retries. The original message can be a page of HTML, or hold a signed URL. */
 export function inWords(error: Failure, call: string): Error {
   const { status = 0, response } = error;
   if (status === 429 || (status < 500 && /rate limit/i.test(error.message))) {

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import type { Reviews } from "../../domain/rules/approvals.js";
 import { UserError } from "../../domain/user-error.js";
 import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
@@ -6,7 +6,7 @@ import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
 export interface PullRequest {
   number: number;
   state: "open" | "closed" | "merged";
-  /** `updated_at`. */
+  /** The pull request's `updated_at`, in milliseconds. */
   version: number;
   author: string;
   byBot: boolean;
@@ -27,24 +27,21 @@ export type Merged = { kind: "merged"; commit: string } | { kind: "declined"; wh
 /** For some seconds after its base or its gate has changed, GitHub declines a merge that it will then accept. */
 const NOT_YET =
   /base branch was modified|not mergeable|already in progress|"planlock\/gate[^"]*" is (expected|pending)/i;
-const MERGE_PAUSES = [1000, 2000, 4000, 8000];
+const MERGE_RETRIES = 4;
 
-const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
+class MergeLater extends Error {}
+
+const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $number) {
       reviewDecision
-      latestOpinionatedReviews(writersOnly: true, first: 100, after: $after) {
+      latestOpinionatedReviews(writersOnly: true, first: 100, after: $cursor) {
         pageInfo { hasNextPage endCursor }
         nodes { state submittedAt author { login __typename } }
       }
     }
   }
 }`;
-
-export interface Page<Node> {
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-  nodes: Node[];
-}
 
 /** GraphQL leaves off the suffix that a bot's login has everywhere else. */
 export interface Actor {
@@ -57,7 +54,7 @@ interface ReviewsReply {
   repository: {
     pullRequest: {
       reviewDecision: Reviews["decision"];
-      latestOpinionatedReviews: Page<{ state: string; submittedAt: string | null; author: Actor | null }>;
+      latestOpinionatedReviews: { nodes: { state: string; submittedAt: string | null; author: Actor | null }[] };
     };
   };
 }
@@ -65,7 +62,7 @@ interface ReviewsReply {
 export class Pulls {
   constructor(private readonly client: Client) {}
 
-  /** Who wrote the pull requests that were lately merged into a branch as these commits. */
+  /** The authors of the recent pull requests into `base` whose merge commits are among `commits`. */
   async authorsOf(base: string, commits: string[]): Promise<string[]> {
     const { octokit, repo } = this.client;
     const query = { ...repo, base, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
@@ -111,23 +108,24 @@ export class Pulls {
     return pulls.map(({ number, head, base, draft = false }) => ({ number, head: head.sha, baseRef: base.ref, draft }));
   }
 
-  async reviews(number: number, after: string | null = null): Promise<Reviews> {
+  async reviews(number: number): Promise<Reviews> {
     const { octokit, repo } = this.client;
-    const { repository } = await this.reading(() => octokit.graphql<ReviewsReply>(REVIEWS, { ...repo, number, after }));
-    const { reviewDecision, latestOpinionatedReviews: page } = repository.pullRequest;
-    const latest = page.nodes.flatMap(({ state, submittedAt, author }) =>
+    const { repository } = await this.reading(() =>
+      octokit.graphql.paginate<ReviewsReply>(REVIEWS, { ...repo, number }),
+    );
+    const { reviewDecision, latestOpinionatedReviews } = repository.pullRequest;
+    const latest = latestOpinionatedReviews.nodes.flatMap(({ state, submittedAt, author }) =>
       author && submittedAt && (state === "APPROVED" || state === "CHANGES_REQUESTED")
         ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt) }
         : [],
     );
-    const rest = page.pageInfo.hasNextPage ? (await this.reviews(number, page.pageInfo.endCursor)).latest : [];
-    return { decision: reviewDecision, latest: [...latest, ...rest] };
+    return { decision: reviewDecision, latest };
   }
 
   async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {
     const { octokit, repo } = this.client;
     const merge = () => octokit.rest.pulls.merge({ ...repo, pull_number: number, sha, merge_method, ...ONCE });
-    for (const pauses = [...MERGE_PAUSES]; ; await sleep(pauses.shift())) {
+    const attempt = async (count: number): Promise<Merged> => {
       try {
         return { kind: "merged", commit: (await this.client.needing("contents: write", merge)).data.sha };
       } catch (error) {
@@ -136,10 +134,16 @@ export class Pulls {
         // The merge may have happened, and only its reply been lost.
         const { mergeCommit, state } = await this.get(number);
         if (mergeCommit) return { kind: "merged", commit: mergeCommit };
-        const mayPass = state === "open" && (status >= 500 || NOT_YET.test(error.message));
-        if (!mayPass || pauses.length === 0) return { kind: "declined", why: error.message };
+        const isTransient = state === "open" && (status >= 500 || NOT_YET.test(error.message));
+        if (isTransient && count <= MERGE_RETRIES) throw new MergeLater();
+        return { kind: "declined", why: error.message };
       }
-    }
+    };
+    return pRetry(attempt, {
+      retries: MERGE_RETRIES,
+      minTimeout: 1000,
+      shouldRetry: ({ error }) => error instanceof MergeLater,
+    });
   }
 
   /** Finds the branch's open pull request, or opens one. */
