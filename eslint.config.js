@@ -4,15 +4,30 @@ import { importX } from "eslint-plugin-import-x";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import ts from "typescript-eslint";
+import { folderOrder } from "./scripts/lint/folder-order.js";
+import { usedPorts } from "./scripts/lint/used-ports.js";
 
-const ENTRIES = ["./src/actions", "./src/cli"];
+const within = (parent, folders) => folders.map((folder) => `${parent}/${folder}`.replace(/\/$/, ""));
 
-// Imports point one way: entries to flows, flows to adapters and domain, adapters to domain.
-const zones = [
-  { target: "./src/core", from: ENTRIES },
-  { target: "./src/core/adapters", from: "./src/core/flows" },
-  { target: "./src/core/domain", from: ["./src/core/flows", "./src/core/adapters"] },
-  { target: "./src/actions", from: "./src/cli" },
+// Every folder of the source. Each imports only from those below it, so no two import each other.
+// prettier-ignore
+const FOLDERS = [
+  ...within("src", ["cli", "actions"]),
+  ...within("src/core/flows", [
+    "dispatch", "maintenance",
+    "changes", "changes/drift", "changes/merge-group", "changes/train", "changes/branch", "changes/sandbox",
+    "changes/pull-request", "changes/rollback",
+    "pipeline", "stack-apply", "stack-plan", "sync", "engine", "stacks", "access", "",
+  ]),
+  ...within("src/core/adapters", [
+    "engine", "engine/terragrunt", "programs", "plan-source", "vault", "github", "git", "hcl", "",
+  ]),
+  ...within("src/core/domain", [
+    "render", "setup", "setup/atlantis", "rules", "ledger", "engine",
+    "plan", "plan/recurring", "plan/closure", "plan/json",
+    "stacks", "stacks/terragrunt", "stacks/files", "stacks/hcl",
+    "config", "text", "",
+  ]),
 ];
 
 const noEnvironment = { object: "process", property: "env", message: "Only entries read the environment." };
@@ -29,14 +44,15 @@ export default defineConfig(
     files: ["src/**/*.ts"],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { "import-x": importX },
+    plugins: { "import-x": importX, planlock: { rules: { "folder-order": folderOrder, "used-ports": usedPorts } } },
     settings: {
       "import-x/extensions": [".ts"],
       "import-x/parsers": { "@typescript-eslint/parser": [".ts"] },
       "import-x/resolver-next": [createTypeScriptImportResolver()],
     },
     rules: {
-      "import-x/no-restricted-paths": ["error", { zones }],
+      "planlock/folder-order": ["error", FOLDERS],
+      "planlock/used-ports": "error",
       "import-x/no-cycle": ["error", { ignoreExternal: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],

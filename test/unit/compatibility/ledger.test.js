@@ -1,9 +1,9 @@
-import { parseLedger } from "../../../src/core/domain/ledger/format-v1.js";
+import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format-v1.js";
 import { stored, storedAs } from "./formats.js";
 import { fieldsIn, kindOf } from "./ledger-fields.js";
 
 /** What `LedgerRef` does between reading `state.json` and pushing the next. */
-const rewritten = (text) => JSON.stringify(parseLedger(text));
+const rewritten = (text) => serialiseLedger(parseLedger(text));
 
 const paths = storedAs(/\/ledger-/);
 const ledgers = paths.map((path) => JSON.parse(stored(path)));

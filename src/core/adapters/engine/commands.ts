@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { valuesOf, variablesIn } from "../../domain/engine/arguments.js";
 import { takesVariables, type Release } from "../../domain/engine/versions.js";
 import type { Environment, Finished } from "../process.js";
-import type { Launched, Launcher, LaunchOptions } from "./launcher.js";
-import { ProgramFailed, type CallOptions, type Shell } from "./shell.js";
+import type { Launched, Launcher, LaunchOptions } from "../programs/launcher.js";
+import { ProgramFailed, type CallOptions, type Shell } from "../programs/shell.js";
 
 /**
  * These commands keep the user's arguments from `TF_CLI_ARGS_validate` and the like.

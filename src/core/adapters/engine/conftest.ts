@@ -17,7 +17,7 @@ import { UserError } from "../../domain/user-error.js";
 import type { Git } from "../git/git.js";
 import { inspectTree } from "../git/snapshot.js";
 import { runShort, type Environment, type Finished } from "../process.js";
-import { ProgramFailed } from "./shell.js";
+import { ProgramFailed } from "../programs/shell.js";
 
 /** These flags override conftest's settings file, so that the file cannot change the output's format. */
 const TEST = [

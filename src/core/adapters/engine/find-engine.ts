@@ -6,8 +6,8 @@ import { isAtLeast, OLDEST, tooOld, type Release } from "../../domain/engine/ver
 import { documentIn } from "../../domain/json-document.js";
 import { ENGINES, type EngineName, type Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
+import { ProgramFailed, type Shell } from "../programs/shell.js";
 import type { Installer } from "./installer.js";
-import { ProgramFailed, type Shell } from "./shell.js";
 
 export interface Found extends Release {
   program: string;

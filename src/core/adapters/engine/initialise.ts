@@ -6,10 +6,10 @@ import { couldNotCreateState, lacksWorkspace } from "../../domain/engine/missing
 import { STAND_IN } from "../../domain/plan/generated.js";
 import { quote } from "../../domain/text/prose.js";
 import type { Environment } from "../process.js";
+import { LEFT_BEHIND, type Launched } from "../programs/launcher.js";
+import { ProgramFailed } from "../programs/shell.js";
 import { backendIn, declarationOf, localBackendIn, type Backend } from "./backend.js";
 import type { Commands } from "./commands.js";
-import { LEFT_BEHIND, type Launched } from "./launcher.js";
-import { ProgramFailed } from "./shell.js";
 
 export const QUIET = ["-input=false", "-no-color"];
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { StepOptions } from "../../adapters/engine/engine.js";
-import { ProgramFailed, Shell } from "../../adapters/engine/shell.js";
 import type { Oidc } from "../../adapters/oidc.js";
 import type { Environment } from "../../adapters/process.js";
+import { ProgramFailed, Shell } from "../../adapters/programs/shell.js";
 import { expand } from "../../domain/config/expand.js";
 import type { OidcStep } from "../../domain/config/oidc.js";
 import type { HookStep, Step } from "../../domain/config/schema.js";

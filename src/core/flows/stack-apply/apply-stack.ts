@@ -1,4 +1,4 @@
-import { ProgramFailed } from "../../adapters/engine/shell.js";
+import { ProgramFailed } from "../../adapters/programs/shell.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Unsaved } from "../../domain/ledger/state.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";

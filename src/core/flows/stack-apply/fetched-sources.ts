@@ -1,4 +1,4 @@
-import { fetchedUnit } from "../../adapters/engine/fetched.js";
+import { fetchedUnit } from "../../adapters/programs/fetched.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";
 import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";

@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import type { Backend } from "../../adapters/engine/backend.js";
 import { withPlanned, type ApplyVariables, type Shown } from "../../adapters/engine/engine.js";
-import { ProgramFailed } from "../../adapters/engine/shell.js";
 import type { Environment } from "../../adapters/process.js";
+import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";

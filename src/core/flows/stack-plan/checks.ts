@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { ProgramFailed } from "../../adapters/engine/shell.js";
 import { inspectTree } from "../../adapters/git/snapshot.js";
 import type { Finished } from "../../adapters/process.js";
+import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { testFilesOf } from "../../domain/plan/source-lines.js";
 import { names } from "../../domain/text/prose.js";
 import type { StackSession } from "../engine/stack-session.js";

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
-import type { Span } from "../../adapters/engine/launcher.js";
 import { digestContent } from "../../adapters/plan-source/read-files.js";
+import type { Span } from "../../adapters/programs/launcher.js";
 import type { CarriedFile } from "../../adapters/vault/bundle.js";
 import { namedFiles, readCarried } from "../../adapters/vault/carried-files.js";
 import { filesToCarry, isBookkeeping, NEVER_CARRIED } from "../../domain/plan/generated.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { StepOptions } from "../../adapters/engine/engine.js";
-import { fetchedUnit } from "../../adapters/engine/fetched.js";
 import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
+import { fetchedUnit } from "../../adapters/programs/fetched.js";
 import { digestOf } from "../../domain/digest.js";
 import type { Mocked } from "../../domain/engine/mocks.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";

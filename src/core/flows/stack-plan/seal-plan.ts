@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { isAbsolute, relative } from "node:path";
-import type { Launched } from "../../adapters/engine/launcher.js";
 import { ephemeralVariables, givenVariables } from "../../adapters/engine/variables.js";
+import type { Launched } from "../../adapters/programs/launcher.js";
 import { packBundle } from "../../adapters/vault/bundle.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import { digestOf } from "../../domain/digest.js";

@@ -4,9 +4,9 @@ import * as z from "zod";
 import { isAtLeast, OLDEST, tooOld } from "../../../domain/engine/versions.js";
 import { lastDocumentIn } from "../../../domain/json-document.js";
 import type { Environment, Finished } from "../../process.js";
-import { noteFetchedUnit } from "../fetched.js";
-import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../launcher.js";
-import { ProgramFailed, type CallOptions, type Shell } from "../shell.js";
+import { noteFetchedUnit } from "../../programs/fetched.js";
+import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../../programs/launcher.js";
+import { ProgramFailed, type CallOptions, type Shell } from "../../programs/shell.js";
 import { hidingVariables, OWN, Relay, type RelaySettings, type Workspaces } from "./relay.js";
 
 /**

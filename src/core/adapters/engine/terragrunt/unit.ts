@@ -6,7 +6,7 @@ import { blocksIn, Dependency, mayBeMocked, mockingOf, type Mocked } from "../..
 import { lastDocumentIn } from "../../../domain/json-document.js";
 import { childOf, childrenOf, type Value } from "../../../domain/plan/json/values.js";
 import type { Environment } from "../../process.js";
-import { ProgramFailed } from "../shell.js";
+import { ProgramFailed } from "../../programs/shell.js";
 import type { Terragrunt } from "./terragrunt.js";
 
 const Rendered = z.object({
