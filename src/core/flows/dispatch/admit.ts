@@ -1,12 +1,13 @@
 // Reads the command in a comment or a dispatch, and checks who gave it.
 import { pullAt } from "../../domain/ledger/change.js";
 import { holderFor, holderOf } from "../../domain/ledger/holder.js";
-import { asksForNextLayer, asNextLayer, isAtLeast, roleNeeded } from "../../domain/rules/access.js";
+import { isAtLeast } from "../../domain/rules/access.js";
 import { readCommand, type Command } from "../../domain/rules/commands.js";
 import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
 import type { CommandRequest, GivenCommand } from "../../domain/rules/request.js";
 import { worksAnywhere, type CommandFacts } from "../../domain/rules/router.js";
 import { namedById } from "../../domain/rules/selection.js";
+import { asksForNextLayer, asNextLayer, roleNeeded } from "../../domain/rules/wake-ups.js";
 import type { Ports } from "../ports.js";
 import { holderAt } from "../sync/threads.js";
 
