@@ -54,3 +54,18 @@ story(
     expect(world.state("app").serial).toBe(serial);
   },
 );
+
+story(
+  "an apply that was started from the merge's issue is rolled back automatically too",
+  app("mode: after-merge\nrollback: { auto: true }\n"),
+  async (world) => {
+    world.push("main", { ...LARGER, "app/migration.tf": BROKEN }, { by: "mira" });
+    expect((await runNewest(world, { on: "push" })).result).toBe("outstanding");
+    const [issue] = world.issues;
+    const [approval] = /planlock apply \w{8}/.exec(issue.body);
+
+    expect((await command(world, issue, "tomas", approval)).result).toBe("apply-failed");
+    expect(markersIn(world, "app")).toEqual(AS_BEFORE);
+    expect(issue.replies.at(-1)).toContain("Rolled back");
+  },
+);

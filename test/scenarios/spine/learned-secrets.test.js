@@ -1,0 +1,25 @@
+import { expect } from "@jest/globals";
+import { story } from "../../world/story.js";
+import { apply, approvedPull } from "./app.js";
+
+const MAIN = `variable "tier" {
+  default   = "prod"
+  sensitive = true
+}
+
+resource "terraform_data" "prod" {
+  triggers_replace = var.tier
+}
+`;
+
+story(
+  "a sensitive value hides no name of a stack or a resource that it is part of",
+  { files: (world) => ({ "envs/prod/backend.tf": world.backend("app") }) },
+  async (world) => {
+    world.seed("app", { prod: { triggers_replace: "old" } });
+    const pull = await approvedPull(world, { "envs/prod/main.tf": MAIN });
+    expect(pull.comment).toContain("`terraform_data.prod`");
+    expect(pull.comment).toContain("| `envs/prod` |");
+    expect((await apply(world, pull)).summary).toContain("Applied: `envs/prod`");
+  },
+);
