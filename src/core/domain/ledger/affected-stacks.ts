@@ -11,9 +11,9 @@ import { ABSENT } from "./state.js";
 export interface DirtyStack {
   key: string;
   name: string;
-  /** Where neither the base nor the pull request has the stack any more: the tree that was applied. */
+  /** The tree that was applied. Set where neither the base nor the pull request has the stack any more. */
   builtFrom?: LayoutAtCommit;
-  /** Where its change began, if that was before this base. */
+  /** The commit at which the stack's change began, if that was before this base. */
   from?: string;
 }
 
@@ -40,7 +40,7 @@ export function listAffected(
   const stranded = dirty.filter((stack) => !placeDirty(placed, stack, base, tree));
 
   const byName = new Map(tree.layout.stacks.map((stack) => [stack.name, stack]));
-  // Only a plan can show that the environments before it have this code.
+  // A promotion's earlier environments are planned too: only a plan can show that they have this code.
   for (const { stack, deleted } of [...placed.values()]) {
     for (const earlier of deleted ? [] : earlierThan(stack, byName)) {
       if (!placed.has(earlier.name)) placed.set(earlier.name, { stack: earlier, tree, deleted: false });
@@ -64,7 +64,10 @@ export function listAffected(
   return { affected: [...inOrder, ...lost], placed };
 }
 
-/** In the order to apply them. `before` and `after` are all the stacks that the change starts from and ends with. */
+/**
+ * Sorts the stacks into the order in which to apply them. `before` and `after` are all the stacks that the change
+ * starts from and ends with.
+ */
 export function inApplyOrder(
   placed: Map<string, StackAtCommit>,
   before: Stack[],
@@ -76,7 +79,7 @@ export function inApplyOrder(
   const promoted = new Set(after.flatMap(({ promotedFrom }) => promotedFrom));
 
   const ordered = [...placed].map(([name, { stack, deleted }]) => {
-    // A stack is destroyed after those that used it have let go.
+    // A deleted stack is destroyed only after the stacks that used it have been applied.
     const first = deleted ? (usersOf.get(name) ?? []).map((user) => user.name) : stack.dependsOn;
     const earlier = deleted
       ? []
@@ -99,7 +102,7 @@ export function inApplyOrder(
   return layers(ordered).flatMap((layer) => layer.map(({ affected }) => affected));
 }
 
-/** False if no tree has the stack. */
+/** Adds a dirty stack to `placed`. Returns false if no tree has the stack. */
 function placeDirty(
   placed: Map<string, StackAtCommit>,
   { key, builtFrom }: DirtyStack,

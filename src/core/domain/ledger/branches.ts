@@ -30,11 +30,12 @@ export function endLease(ledger: Ledger, event: EventOf<"lease-ended">): undefin
   if (!known || !hasLease(ledger, event.branch, event.job)) return;
   if (known.again) enqueue(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
   for (const [held] of lineFor(ledger, event.branch, "held")) enqueue(ledger, held, { kind: "wake" }, event);
-  // `called` is dropped too: planning a train cancels the train's wake-up, and a stale `called` would stop the next one.
+  // `called` is dropped too: planning a train cancels the train's wake-up, and a stale `called` would stop the next
+  // wake-up.
   ledger.branches[event.branch] = { at: known.at };
 }
 
-/** Moves the branch on to its change's head, which takes on these merged pull requests. */
+/** Moves the branch on to its change's head. From now on, that change includes these merged pull requests. */
 export function advanceBranch(ledger: Ledger, change: BranchChange, merges: Holder[]): void {
   const { head, baseRef } = change;
   const from = ledger.branches[baseRef]?.at;

@@ -10,11 +10,14 @@ export interface Scope {
   workspace?: string;
 }
 
-/** What every kind of change has. */
+/** The fields that every kind of change has. */
 export interface ChangeBase {
   /** Only a pull request is ever `merged`. */
   state: "open" | "closed" | "merged";
-  /** Orders what racing runs saw: GitHub's `updated_at` where there is a pull request, or else the ledger's sequence. */
+  /**
+   * Orders the observations of racing runs: GitHub's `updated_at` where there is a pull request, or else the ledger's
+   * sequence.
+   */
   version: number;
   head: string;
   headRef: string;
@@ -32,7 +35,7 @@ export interface ChangeBase {
   closedAt?: number;
 }
 
-/** A pull request's place in the line for the train. It is for one head, and for the plans of that head. */
+/** A pull request's place in the line for the train. The place holds only for one head and its plans. */
 export interface TrainEntry {
   state: "waiting" | "held" | "applied";
   place: number;
@@ -83,7 +86,7 @@ interface WithIssue {
   outstanding?: Problem[];
 }
 
-/** What has been merged into a branch and is not applied yet. */
+/** The commits that have been merged into a branch and are not applied yet. */
 export interface BranchChange extends ChangeBase, Authored, WithIssue {
   kind: "branch";
   /** While the head has a problem: the last commit whose stacks could be worked out. */
@@ -142,13 +145,13 @@ export const pullAt = ({ changes }: Changes, holder: Holder): PullRequestChange 
 export const pullsIn = ({ changes }: Changes): [Holder, PullRequestChange][] =>
   Object.entries(changes).flatMap(([holder, change]) => (change.kind === "pull-request" ? [[holder, change]] : []));
 
-/** Whether an issue speaks for the change while something is outstanding. */
+/** Whether this kind of change gets an issue while part of it is outstanding. */
 export const hasIssue = <Any extends Pick<Change, "kind">>(
   change: Any,
 ): change is Extract<Any, { kind: "branch" | "train" | "sandbox" }> =>
   change.kind === "branch" || change.kind === "train" || change.kind === "sandbox";
 
-/** Those whose approval of the change does not count. */
+/** The people whose approval of the change does not count. */
 export function authorsOf(change: Change): string[] {
   if (change.kind === "pull-request") return [...new Set([change.author, change.diff.by])];
   return change.authors ?? [];
@@ -163,6 +166,6 @@ const CLASH: Problem = {
 export const problemOf = (change: Pick<PullRequestChange, "problem" | "clash">): Problem | undefined =>
   change.clash ? CLASH : change.problem;
 
-/** A pull request's `mode` under the configured one. */
+/** The value of a pull request's `mode` field under the configured mode. */
 export const pullModeOf = (mode: "before-merge" | "after-merge" | "train"): PullRequestChange["mode"] =>
   mode === "before-merge" ? undefined : mode;

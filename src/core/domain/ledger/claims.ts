@@ -11,7 +11,7 @@ import { lacksMember } from "./trains.js";
 
 const APPLIED_KEPT = 10;
 
-/** The one decision that lets an engine write to a state. It consumes the plans and dirties their stacks. */
+/** The one decision that lets an engine write to a state. A claim uses up the plans and marks their stacks dirty. */
 export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal | undefined {
   const { holder, head, by, job, at } = event;
   const change = ledger.changes[holder];
@@ -58,7 +58,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
       holder,
       inputs: isTargeted(record) ? UNKNOWN_INPUTS : targetOf(record),
     };
-    // A destroy or a rollback starts from the tree that built the stack, which stays the one to go back to.
+    // A destroy or a rollback starts from the tree that built the stack, so the lock keeps pointing at that tree.
     const built = (record.presence === "deleted" || owner !== holder) && lock.dirty ? lock.dirty : change;
     const applied = lock.dirty ? lock.dirty.applied : [];
     lock.dirty = {

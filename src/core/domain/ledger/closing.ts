@@ -7,7 +7,7 @@ import { cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { Ledger } from "./state.js";
 
-/** Releases all but the dirty stacks. Seen again, the event can show that the base has caught up with those too. */
+/** Releases all but the dirty stacks. If the event is repeated, it may show that the base now matches those too. */
 export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal | undefined {
   const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, merge } = event;
   const known = pullAt(ledger, holder);
@@ -39,7 +39,10 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
   return undefined;
 }
 
-/** Opens an issue for what a closed pull request left behind, and closes it once that is in other hands. */
+/**
+ * Opens an issue for what a closed pull request left behind, and closes it once those stacks are released or the pull
+ * request is reopened.
+ */
 export function reportLeftovers(ledger: Ledger, holder: string, pull: PullRequestChange, stamp: Stamp): void {
   if (pull.state === "open" && !pull.leftovers) return;
   const locks = locksOf(ledger, holder);
@@ -48,7 +51,7 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: PullReques
     enqueue(ledger, holder, { kind: "resolve-dirty" }, stamp);
     pull.leftovers = pull.state === "open" ? undefined : { ...pull.leftovers, dirty: false };
   }
-  // An apply that outlives its pull request decides what is left.
+  // If an apply is still running after the close, its result decides what is left behind.
   if (pull.state === "open" || pull.leftovers || locks.some(([, { claim }]) => claim)) return;
 
   const merged = pull.state === "merged";

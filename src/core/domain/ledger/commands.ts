@@ -37,7 +37,7 @@ export function lock(ledger: Ledger, event: EventOf<"locked">): LedgerRefusal | 
 
 export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusal | undefined {
   const { holder, stacks, force, by, reason = "" } = event;
-  // A closed lock record speaks only for the locks that it showed.
+  // Closing a lock record asks to unlock only the locks that the record showed.
   if (event.record !== undefined && ledger.lockRecords[holder] !== event.record) return { kind: "superseded" };
 
   const isChosen = (stack: string) => stacks?.includes(stack) ?? true;
@@ -91,7 +91,7 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal 
   }
   pull.stacks = updateRecords(ledger, holder, pull.stacks, pull.stacks);
 
-  // The stacks that read an adopted one have to be planned with it, and their waiters wait for the repair anyway.
+  // Stacks that read an adopted stack must be planned with it, and whoever waits for them waits for the repair anyway.
   const cycle = want(ledger, holder, { ...askedBy(ledger, holder), ...event.dependents }, event, true);
   if (cycle) return { kind: "cycle", holders: cycle };
   enqueue(ledger, holder, { kind: "wake" }, event);
@@ -133,6 +133,6 @@ export function unfreeze(ledger: Ledger, stamp: Stamp): LedgerRefusal | undefine
   return undefined;
 }
 
-/** Permits `force-unlock` on the backend, which would be a second writer's way in while an apply runs. */
+/** Permits `force-unlock` on the backend, but not while an apply runs: that would let a second writer in. */
 export const unlockState = (ledger: Ledger, { key }: EventOf<"state-unlocked">): LedgerRefusal | undefined =>
   liveClaimIn(Object.entries(ledger.locks).filter(([other]) => other === key));

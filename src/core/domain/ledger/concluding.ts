@@ -1,4 +1,4 @@
-// How a change ends that has no pull request of its own to be closed.
+// Ends the changes that have no pull request of their own whose close would end them.
 import { sourcePullsOf } from "./branches.js";
 import { hasIssue } from "./change.js";
 import type { EventOf } from "./events.js";

@@ -16,7 +16,7 @@ export type DriftApplyEvent =
       DriftChange,
       "head" | "baseRef" | "scope" | "authors"
     >)
-  /** `lessee` is the job whose work is over, if the change has a lease. */
+  /** `lessee` is the job that held the change's lease and has finished, if the change has a lease. */
   | { kind: "drift-ended"; holder: Holder; lessee?: Job };
 
 /** Approvals add up over several comments, for as long as checks find the same plan. */
@@ -39,7 +39,7 @@ export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): Ledge
 
   const owner = ledger.locks[stack.key]?.holder ?? ledger.queue.find(({ wants }) => stack.key in wants)?.holder;
   if (owner !== undefined && owner !== holder) return { kind: "taken", stack: stack.name, holder: owner };
-  // What a pull request has applied upstream and not merged would flow into this stack.
+  // A pull request's applied but unmerged changes to an upstream stack would flow into this stack.
   const upstream = stack.upstream
     .flatMap((key) => ledger.locks[key] ?? [])
     .find((lock) => lock.dirty && lock.holder !== holder);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { DriftClass } from "../plan/drift.js";
 import { StoredFile, Time } from "./references.js";
 
-/** What the latest check of one stack found. It holds marks of attributes, never their values. */
+/** The result of one stack's latest drift check. It holds marks (short hashes) of attributes, never their values. */
 export const KnownDrift = z.object({
   /** When the check began, which orders racing ones. */
   checkedAt: Time,
@@ -26,19 +26,19 @@ export const KnownDrift = z.object({
     })
     .optional(),
   failingSince: Time.optional(),
-  /** When each mark was last put right. */
+  /** When each drifted attribute was last put right, by its mark. */
   mended: z.record(z.string(), Time),
 });
 export type KnownDrift = z.infer<typeof KnownDrift>;
 export type Found = NonNullable<KnownDrift["found"]>;
 
-/** What the health table says of one state. */
+/** One state's statistics, for the drift check's health table. */
 export const Stats = z.object({
   /** The last apply of the whole stack's code. */
   appliedAt: Time.optional(),
   /** The inputs digest that an apply or a clean check last showed the state to match. */
   matched: z.object({ inputs: z.string(), commit: z.string().optional() }).optional(),
-  /** The latest waits for its lock. */
+  /** The latest waits for the state's lock. */
   waits: z.array(z.object({ at: Time, ms: z.number() })).optional(),
 });
 export type Stats = z.infer<typeof Stats>;

@@ -1,4 +1,4 @@
-// What the ledger keeps of drift checks.
+// Records drift checks in the ledger.
 import type { Drift, DriftClass } from "../plan/drift.js";
 import type { Found, KnownDrift } from "./drift-state.js";
 import type { EventOf } from "./events.js";
@@ -22,7 +22,7 @@ export interface CheckedStack extends Pick<AffectedStack, "key" | "inputs"> {
 export type Finding =
   | { kind: "clean" }
   | { kind: "failed" }
-  /** `matches` where the plan has nothing to apply, and only a `check` block fails. */
+  /** `matches` is set where the plan has nothing to apply, and only a `check` block fails. */
   | ({ kind: DriftClass; matches?: boolean } & Pick<Found, "marks" | "report" | "fingerprint">);
 
 export interface DriftChecked {
@@ -31,7 +31,7 @@ export interface DriftChecked {
   head: string;
   scope: string;
   refreshOnly: boolean;
-  /** A check that a comment asked for does not say how the schedule checks. */
+  /** False for a check that a comment asked for, whose options say nothing about the scheduled check's. */
   scheduled: boolean;
   checks: (CheckedStack & { finding: Finding })[];
   /** Stacks that the branch no longer has. */
@@ -49,8 +49,9 @@ export const marksOf = (drift: Drift | undefined, failedChecks: { address: strin
     .slice(0, MOST_MARKS);
 
 /**
- * The holder whose work a plan of the branch would mistake for drift: one that has applied to these states what the
- * branch may lack, or the branch's own apply, which reports what it has outstanding. `own` does not count.
+ * The holder whose work a plan of the branch would mistake for drift. Either it has applied code to these states that
+ * the branch may lack, or it is the branch's own apply, which reports its outstanding changes itself. `own` does not
+ * count.
  */
 export function obstacleTo(ledger: Ledger, { counters }: CheckedStack, own?: Holder): Holder | undefined {
   return Object.keys(counters)
@@ -100,9 +101,9 @@ function nextKnown(
   const { appliedAt = 0, matched } = ledger.stats?.[key] ?? {};
   const earlier = before?.found;
   const marks = finding.kind === "clean" ? [] : finding.marks;
-  // An apply between two checks has put back even what has drifted again since.
+  // An apply between two checks has reverted all the earlier drift, even in attributes that have drifted again since.
   const reverted = earlier !== undefined && appliedAt > earlier.seenAt;
-  // A refresh-only plan lists noise too, which keeps coming back and has no second owner.
+  // A refresh-only plan also lists noise. That always comes back, and must not be reported as having two owners.
   const putRight = earlier?.refreshOnly
     ? []
     : (earlier?.marks ?? []).filter((mark) => reverted || !marks.includes(mark));

@@ -7,9 +7,9 @@ import type { Job } from "./references.js";
 import type { AffectedStack, ApplyOutcome, PlanRecord } from "./stack-record.js";
 import type { Unsaved, Wants } from "./state.js";
 
-/** What every event carries. */
+/** The fields that every event carries. */
 export interface Stamp {
-  /** Random: two runs that built the same commit would both be told that their push had won. */
+  /** Random, or two runs that built the same commit would both be told that their push had won. */
   id: string;
   at: number;
   by: string;
@@ -34,7 +34,7 @@ export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" |
   automatic: boolean;
 }
 
-/** What a run finds out about a change beside its stacks. */
+/** The facts that a run finds out about a change, apart from its stacks. */
 export type Details =
   | PullDetails
   /** `merges` are the merged pull requests that the branch's change takes on with this head. */
@@ -53,9 +53,9 @@ export type Locking = "take" | "keep";
 
 /** Which stacks a run asks to plan. */
 export interface Replan {
-  /** Random. The run gives it back with its plans. */
+  /** A random id, which the run sends back with its plans. */
   ticket: string;
-  /** These are planned however fresh their plans are. Without it, only stacks that have no usable plan. */
+  /** These stacks are planned however fresh their plans are. Without it, only stacks that have no usable plan. */
   stacks?: string[];
   /** The only stacks that this job may plan. */
   among?: string[];
@@ -129,7 +129,7 @@ export interface Finished {
   results: { stack: string; outcome: ApplyOutcome; unsaved?: Unsaved }[];
 }
 
-/** What a train decided about some of its members, and what to tell them. */
+/** A train's decision about some of its members, and what to tell them. */
 export interface TrainUpdated {
   kind: "train-updated";
   members: Member[];
@@ -137,7 +137,7 @@ export interface TrainUpdated {
   problems: Problem[];
 }
 
-/** What a run has shown of a change. */
+/** A record that a run has published a change. */
 export interface Publication {
   holder: Holder;
   head: string;

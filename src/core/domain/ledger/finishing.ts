@@ -32,7 +32,7 @@ interface Ending {
   environment?: string;
 }
 
-/** A run frees only its own claim. A stack without a result was interrupted. */
+/** A run ends only its own claim. A stack without a result was interrupted. */
 function endClaims(ledger: Ledger, id: string, results: Finished["results"], stamp: Stamp): void {
   const endings = Object.entries(ledger.locks).flatMap(([key, lock]): Ending[] => {
     const { claim } = lock;
@@ -81,7 +81,7 @@ function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stam
   const counters = { ...record.plan.counters, [key]: ledger.states[key]?.applies ?? 0 };
   record.plan = { ...record.plan, used: outcome, counters };
   if (record.shown) record.shown.tried = outcome !== "applied";
-  // A push during the apply could not plan this stack.
+  // A push changed this stack during the apply, and its run could not plan the stack then.
   const pushedSince = !isTargeted(record) && targetOf(record) !== inputs;
   if (pushedSince && change?.state === "open") enqueue(ledger, lock.holder, { kind: "wake" }, stamp);
 }

@@ -14,7 +14,7 @@ const Holding = z.object({
 });
 export type Holding = z.infer<typeof Holding>;
 
-/** `closed` is a person's doing, and asks for an unlock. `retired` is planlock's own. */
+/** `closed` means that a person closed the record, which asks for an unlock. `retired` means that planlock did. */
 export type LockRecord = Holding & { id: number } & (
     { state: "open" | "retired" } | { state: "closed"; closedBy: string }
   );
@@ -37,9 +37,9 @@ export const unlocksAsked = (ledger: Ledger, lockRecords: LockRecord[]) =>
 export type RecordStep =
   { kind: "show"; holding: Holding; outdated?: LockRecord } | { kind: "retire"; record: LockRecord };
 
-/** What makes the records match the ledger: one for each holder, and no others. */
+/** The steps that make the lock records match the ledger: one record for each holder, and no others. */
 export function recordSteps(ledger: Ledger, listed: LockRecord[]): RecordStep[] {
-  // A record from further on in the ledger is left to the run that has read that far.
+  // A record that is newer than this ledger is left to the run that has read the newer ledger.
   const ahead = new Set(listed.filter(({ serial }) => serial > ledger.sequence).map(({ holder }) => holder));
   const spare = new Set(listed.filter(({ holder }) => !ahead.has(holder)).toSorted((a, b) => a.id - b.id));
 

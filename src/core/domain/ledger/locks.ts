@@ -13,7 +13,7 @@ const namesOf = (locks: [string, Lock][]): Wants => Object.fromEntries(locks.map
 
 export const heldBy = (ledger: Ledger, holder: Holder): Wants => namesOf(locksOf(ledger, holder));
 
-/** What a holder has, and what it waits for. */
+/** The locks that a holder has, and those that it waits for. */
 export const askedBy = (ledger: Ledger, holder: Holder): Wants => ({
   ...heldBy(ledger, holder),
   ...waiterOf(ledger, holder)?.wants,
@@ -97,7 +97,7 @@ function cycleFrom(ledger: Ledger, path: Holder[], seen: Set<Holder>): Holder[] 
   return undefined;
 }
 
-/** Serves, in order of arrival, every waiter whose turn has come. */
+/** Gives their locks, in order of arrival, to all waiters that nothing blocks any more. */
 export function handOver(ledger: Ledger, stamp: Stamp): void {
   for (const waiter of [...ledger.queue]) {
     if (!grant(ledger, waiter, stamp.at)) continue;

@@ -1,4 +1,4 @@
-// What runs tell the ledger of open changes: their commits and their affected stacks.
+// Records what runs find out about open changes: their commits and their affected stacks.
 import { digestOf } from "../digest.js";
 import { assignPlans, awaiting } from "./assigning.js";
 import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
@@ -31,7 +31,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
     );
   if (change.kind === "pull-request") {
     if (known?.head !== head) wakeSandbox(ledger, holder, event);
-    // Whatever is merged from here on has to be applied.
+    // Every merge into the branch from this commit on has to be applied.
     if (change.mode === "after-merge") ledger.branches[change.baseRef] ??= { at: change.base };
   }
   for (const { plan, inputs } of change.problem ? [] : change.stacks)
@@ -59,7 +59,7 @@ function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Chan
   return isRescoped(known, event) && !isAutomatic ? { kind: "other-scope", scope: known.scope } : undefined;
 }
 
-/** The change as the run saw it, with what still holds of the one that the ledger knew. */
+/** The change as the run saw it, plus the fields of the stored change that are still valid. */
 function changeFrom(event: EventOf<"observed">, known: Change | undefined): Change {
   const { version, head, headRef, base, baseRef, scope, details } = event;
   const { stacks = [], history = [], cycle } = known ?? {};
@@ -138,7 +138,7 @@ function updateStacks(ledger: Ledger, change: Change, { holder, affected, proble
   if (affected) change.stacks = updateRecords(ledger, holder, change.stacks, affected);
 }
 
-/** What is known of a stack carries over, and a dirty stack stays even where discovery missed it. */
+/** Each stack keeps what the ledger knew of it, and a dirty stack stays even where discovery missed it. */
 export function updateRecords(
   ledger: Ledger,
   holder: Holder,
@@ -155,7 +155,10 @@ export function updateRecords(
   return [...records, ...missed.map(([key, { stack }]) => undiscovered(stack, key))];
 }
 
-/** A stack of which only the lock is known. No plan matches it, so it holds the gate until discovery finds it. */
+/**
+ * A record for a stack of which only the lock is known. No plan matches it, so it holds the gate until discovery finds
+ * the stack.
+ */
 export const undiscovered = (name: string, key: string): StackRecord => ({
   ...{ name, key, inputs: UNKNOWN_INPUTS, baseInputs: [], dependsOn: [], upstream: [] },
   presence: "present",

@@ -25,7 +25,8 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
     if (result) show(record, result);
     if (result?.took !== undefined) (ledger.states[record.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[record.key];
-    // A plan that began before the latest apply ended has not seen what that apply left unsaved.
+    // A plan that began before the latest apply ended cannot show that the state which that apply left unsaved has been
+    // restored.
     if (state && result?.restored && result.plan.counters[record.key] === state.applies) state.unsaved = undefined;
   }
 

@@ -7,7 +7,7 @@ import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { Ledger } from "./state.js";
 
-/** The longest that an idle holder has between its warning and the loss of its turn. */
+/** The longest that an idle holder has between its warning and the loss of its locks. */
 const IDLE_GRACE = 12 * 3_600_000;
 
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
@@ -22,7 +22,9 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   }
 }
 
-/** A pull request that never applied, and is idle while others wait, is warned and then sent to the back. */
+/**
+ * A pull request that never applied, and is idle while others wait, is warned and then sent to the back of the queue.
+ */
 function hurry(ledger: Ledger, holder: Holder, pull: PullRequestChange, timeout: number, stamp: Stamp): void {
   const locks = locksOf(ledger, holder);
   if (isDirty(ledger, holder) || stamp.at - pull.activeAt < timeout) return;

@@ -4,7 +4,10 @@ import { askedBy, isDirty, want } from "./locks.js";
 import { adjustLocks } from "./needs.js";
 import type { Ledger } from "./state.js";
 
-/** A state is back at its last good commit. If that makes the stack clean, its lock goes to the next in line. */
+/**
+ * Records that a state is back at its last good commit. If that makes the stack clean, its lock goes to the next in
+ * line.
+ */
 export function noteRolledBack(ledger: Ledger, owner: Holder, key: string, stamp: Stamp): void {
   const dirty = ledger.locks[key]?.dirty;
   if (dirty) dirty.rolledBack = stamp.at;

@@ -1,4 +1,4 @@
-// What the ledger keeps of one stack of a change: how git shows it, its plan, and its applies.
+// The ledger's record of one stack of a change: how git shows it, its plan, and its applies.
 import * as z from "zod";
 import { Counts } from "../plan/counts.js";
 import { REFRESH_ONLY } from "../plan/drift.js";
@@ -69,7 +69,10 @@ export const StackRecord = AffectedStack.extend({
   /** The run whose plan is awaited. A result with another ticket has been superseded. */
   planning: z.object({ ticket: z.string(), job: Job }).optional(),
   plan: PlanRecord.optional(),
-  /** What reviewers are being shown, and since when. This outlives the plan, so an equal plan keeps its approvals. */
+  /**
+   * The plan that reviewers are being shown, and since when. This outlives the plan, so an equal plan keeps its
+   * approvals.
+   */
   shown: z
     .object({
       fingerprint: z.string(),
@@ -77,11 +80,11 @@ export const StackRecord = AffectedStack.extend({
       since: Time.optional(),
       /** An apply of the shown plan has failed or was interrupted. */
       tried: z.boolean(),
-      /** Those who approved the plan by its id, where there is no pull request to review. */
+      /** The people who approved the plan by its id, where there is no pull request to review. */
       approvers: z.array(z.string()).optional(),
     })
     .optional(),
-  /** What was decided for a deleted stack. */
+  /** Whether a deleted stack is to be destroyed or abandoned. */
   fate: z.enum(["destroy", "abandon"]).optional(),
   /** The `-replace`, `-target` and `-refresh-only` that a command asked for, as the engine takes them. */
   flags: z.array(z.string()).optional(),

@@ -63,7 +63,7 @@ export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWi
   const unsettled = new Set<string>();
   return (change?.stacks ?? []).map((record) => {
     const waitsFor = record.dependsOn.filter((name) => unsettled.has(name));
-    // What counts for a closed pull request is how its plans stood when it closed.
+    // A closed pull request's plans are judged as of the time when it closed.
     const own = statusOf(ledger, holder, record, waitsFor, change?.closedAt ?? now);
     const on = record.after?.filter((name) => unsettled.has(name)) ?? [];
     const isDue =

@@ -52,7 +52,7 @@ export type Wants = z.infer<typeof Wants>;
 export const Waiter = z.object({ holder: HolderText, wants: Wants, since: Time });
 export type Waiter = z.infer<typeof Waiter>;
 
-/** An `errored.tfstate`: what an apply did and could not write to the backend. */
+/** An `errored.tfstate`: the state that an apply could not write to the backend. */
 const Unsaved = z.object({ lineage: z.string(), serial: z.number(), stored: StoredFile.optional() });
 export type Unsaved = z.infer<typeof Unsaved>;
 
@@ -60,7 +60,7 @@ export const State = z.object({
   applies: z.number(),
   identity: z.string().optional(),
   lastGood: z.string().optional(),
-  /** How long the last plan took, by which jobs are balanced. */
+  /** How long the last plan took. Split jobs are balanced by this time. */
   planTime: z.number().optional(),
   /** The latest apply did not get to the end of its steps, so an empty plan does not show that all is well. */
   lastApplyIncomplete: z.boolean().optional(),
@@ -71,7 +71,7 @@ export const State = z.object({
 
 /** A branch whose merges are applied in order, by one job at a time. */
 export const Branch = z.object({
-  /** The newest commit that has been taken on. */
+  /** The newest commit that the branch's change has included. */
   at: z.string(),
   lease: Lease.optional(),
   /** Another job found the lease taken, so one more run is due after it. */
@@ -123,7 +123,7 @@ export interface Ledger {
   drift?: Record<Holder, KnownDrift>;
   branches: Record<string, z.infer<typeof Branch>>;
   changes: Record<Holder, Change>;
-  /** Changes that were closed and forgotten lately, so that a late event cannot bring one back. */
+  /** Changes that were recently closed and removed, kept so that a late event cannot bring one back. */
   gone: { holder: Holder; version: number }[];
   outbox: OutboxTask[];
 }

@@ -20,7 +20,7 @@ export function codeStatusOf({ stats }: Ledger, { key, inputs }: Pick<StackRecor
 export function keepStats(before: Ledger, ledger: Ledger, event: Event & Stamp): void {
   const { at } = event;
   for (const { holder, wants, since } of before.queue) {
-    // A waiter gets all its stacks at once, and only those that another had were contended.
+    // A waiter gets all its stacks at once, but only those that another holder had count as contended.
     const contended = Object.keys(wants).filter((key) => (before.locks[key]?.holder ?? holder) !== holder);
     for (const key of contended.filter((key) => ledger.locks[key]?.holder === holder)) {
       const stats = statsOf(ledger, key);

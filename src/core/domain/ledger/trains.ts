@@ -18,7 +18,9 @@ import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { Ledger } from "./state.js";
 
-/** A plan that keeps fitting alone and not in the train would otherwise be held back for ever. */
+/**
+ * Without a limit, a pull request whose plan always matches alone but never in the train would be held back for ever.
+ */
 const MOST_HOLDS = 3;
 
 const plansOf = ({ stacks }: PullRequestChange): string =>
@@ -48,7 +50,7 @@ export function joinLine(ledger: Ledger, event: EventOf<"train-joined">): Ledger
     const place = pull.trainEntry?.place ?? ledger.sequence;
     pull.trainEntry = { state: "waiting", place, by: event.by, plans: plansOf(pull), holds: 0 };
   }
-  // Whoever asks again may be asking because the last wake-up was lost.
+  // Somebody who queues a pull request again may do so because the last wake-up was lost.
   const branch = ledger.branches[pull.baseRef];
   if (branch && pull.trainEntry.place !== ledger.sequence) branch.called = undefined;
   callTrain(ledger, pull, event);
@@ -122,7 +124,7 @@ function entryOf(ledger: Ledger, { holder, head }: Member): TrainEntry | undefin
 /** The only ground on which a train merges a pull request. */
 export const mayMergeMember = (ledger: Ledger, member: Member): boolean => entryOf(ledger, member)?.state === "applied";
 
-/** Keeps every train entry true to what has become of its pull request and its train. */
+/** Updates every train entry to match the state of its pull request and its train. */
 export function checkTrainEntries(before: Ledger, ledger: Ledger, stamp: Stamp): void {
   for (const [holder, change] of Object.entries(ledger.changes)) {
     if (change.state !== "open") continue;
@@ -134,11 +136,11 @@ export function checkTrainEntries(before: Ledger, ledger: Ledger, stamp: Stamp):
 }
 
 function checkEntry(ledger: Ledger, holder: Holder, pull: PullRequestChange, stamp: Stamp): void {
-  // In these two cases, no new plan will come to decide on a pull request that was held back.
+  // In these two cases, a pull request that was held back gets no new plan that could decide whether it rejoins.
   if (pull.trainEntry?.state === "held" && pull.problem) remove(ledger, holder, pull, [pull.problem], stamp);
   if (pull.trainEntry?.state === "held" && pull.stacks.length === 0) pull.trainEntry = undefined;
 
-  // An applied entry opens the gate, so it lasts only while the train's apply stands.
+  // An applied entry opens the gate, so it lasts only while the train's apply is in effect.
   if (pull.trainEntry?.state !== "applied") return;
   const train = trainWith(ledger, holder, pull);
   const stands = train && !ledger.changes[train]?.problem && unsettledOf(ledger, train, stamp.at).length === 0;

@@ -12,7 +12,7 @@ export interface StackView extends StackWithStatus {
 }
 
 export interface Wait {
-  /** 1 is next. */
+  /** The place in the queue, where 1 is next. */
   position: number;
   holders: { holder: Holder; stacks: string[]; closed: boolean }[];
   ahead: Holder[];
@@ -34,7 +34,7 @@ export type ChangeView = Visible<Change> & {
 
 export type PullView = Extract<ChangeView, { kind: "pull-request" }>;
 
-/** How the ledger remembers an address without growing with its length. */
+/** A short hash of an address, so that long addresses do not make the ledger grow. */
 export const markOf = (address: string): string => sha256(address).slice(0, 10);
 
 export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView | undefined {
@@ -71,7 +71,7 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
   };
 }
 
-/** Equal for two views that read alike. It leaves out what only the ledger cares about. */
+/** Equal for two views that look the same to a reader. Fields that only the ledger uses are left out. */
 export function digestOfView(view: ChangeView | undefined): string {
   if (!view) return "";
   const stacks = view.stacks.map(({ record, status, rival }) => [record.name, record.plan?.report, status, rival]);

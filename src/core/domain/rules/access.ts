@@ -3,7 +3,7 @@ import type { Command } from "./commands.js";
 const ROLES = ["none", "read", "write", "maintain", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
-/** What `access_control` can restrict. */
+/** The operations that `access_control` can restrict. */
 export type Permission = "plan" | "apply" | "apply_force" | "unlock";
 
 export const isAtLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role) >= ROLES.indexOf(needed);

@@ -16,7 +16,7 @@ export type Step = Action | "plan-only";
  */
 export type Part = "run" | "matrix" | "lock" | "release" | "none";
 
-/** `owner` is the action whose operation it is. */
+/** `owner` is the action that carries out the operation. */
 export function partOf(step: Step, owner: Action, { onPull, split }: { onPull: boolean; split: boolean }): Part {
   if (step === owner || (step === "root" && owner !== "drift-check")) return "run";
   if (owner !== "plan" && owner !== "apply-saved-plan") return "none";

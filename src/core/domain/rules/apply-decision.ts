@@ -20,7 +20,7 @@ export interface ApplyFacts {
   view: ChangeView;
   /** The names of the stacks that the command chose. */
   chosen: string[];
-  /** What only a job with the key can tell: why a plan that the ledger thinks fresh is not. */
+  /** Why a plan that the ledger thinks fresh is stale. Only a job with the key can tell. */
   staleHere: (record: StackRecord) => Staleness | undefined;
   /** The stacks that this run has planned again already. */
   replanned: ReadonlySet<string>;
@@ -31,11 +31,13 @@ export interface ApplyFacts {
 /** A token for EKS lasts 15 minutes, and the apply needs most of them. */
 const VOLATILE_FOR = 5 * 60_000;
 
-/** A short-lived value is of no use to another job, nor to this one after the long apply of another stack. */
+/** A short-lived value cannot be used by another job, nor by this job after a long apply of another stack. */
 export const hasLapsed = ({ volatile, expires }: PlanRecord, madeHere: boolean, maxAge: number, now: number): boolean =>
   volatile === true && (!madeHere || now - (expires - maxAge) > VOLATILE_FOR);
 
-/** Clears the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough. */
+/**
+ * Returns the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough.
+ */
 export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
   const problem = problemOf(view);
   const pull = ofKind(view, "pull-request");

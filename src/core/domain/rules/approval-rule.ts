@@ -16,22 +16,24 @@ export type ApprovalRule =
   | { kind: "reviews" }
   /** The reviews on the pull requests that showed the same plan before their merge or their train, or else the plan's id. */
   | { kind: "source-pull-requests" }
-  /** Comments that name the plan's id. A drift issue collects those before its change begins, and gives them as `only`. */
+  /**
+   * Comments that name the plan's id. A drift issue collects them before its change begins, and passes them as `only`.
+   */
   | { kind: "plan-id"; only?: { fingerprint: string; approvers: string[] } }
-  /** `fingerprints` limits it to the plans that the command named. */
+  /** `fingerprints` limits the override to the plans that the command named. */
   | { kind: "break-glass"; reason: string; fingerprints?: string[] }
   | { kind: "exempt"; reason: "sandbox" | "safe rollback" };
 
 type RuleOf<Kind> = Extract<ApprovalRule, { kind: Kind }>;
 
-/** What the ledger records of an apply that is outside the usual review. */
+/** The reason that the ledger records for an apply outside the usual review. */
 export function exceptionOf(rule: ApprovalRule, kind: Details["kind"]): string | undefined {
   if (rule.kind === "break-glass") return `break-glass: ${rule.reason}`;
   if (rule.kind === "exempt") return rule.reason;
   return kind === "rollback" ? "rollback" : undefined;
 }
 
-/** What the rules ask of some stacks' plans, and the facts beside the approvals that they ask about. */
+/** The requirements for some stacks' plans, and the facts other than approvals that those requirements need. */
 export interface RuleFacts extends Omit<Evidence, "approvers" | "discounted"> {
   /** By stack name. A stack is missing if this job does not find it. */
   requirements: Map<string, Requirements>;
@@ -56,7 +58,7 @@ export interface SourcePlan extends ReviewedPlan {
 
 /** The evidence for a merge or a train under one version of the rules. */
 export interface SourceEvidence {
-  /** `denied` is what `access_control` has against whoever merged or queued the pull request, by stack name. */
+  /** `denied` has the refusals of `access_control` for whoever merged or queued the pull request, by stack name. */
   pulls: Map<Holder, PullEvidence & { denied: Map<string, Refusal[]> }>;
   /** Absent while nobody has named a plan's id. */
   byId?: PlanIdEvidence;
@@ -105,7 +107,7 @@ export function judgeApproval(approval: Approval, record: StackRecord): Review {
       return isNamed ? WAIVED : unreviewed(record);
     }
     case "exempt":
-      // No part of an unsafe rollback is applied unasked.
+      // If any part of a rollback is unsafe, no part is applied without an approval.
       return approval.reason === "sandbox" || approval.stacks.every(({ plan }) => plan?.safe)
         ? WAIVED
         : unreviewed(record);
@@ -167,15 +169,15 @@ export function matchSources(
   { touched = [], rolledBack = 0 }: Partial<Pick<Dirty, "touched" | "rolledBack">>,
   kind: Change["kind"],
 ): Match<SourcePlan> | undefined {
-  // What has been rolled back needs a new decision.
+  // A pull request that closed before the rollback no longer counts: its plan needs a new approval.
   const standing = plans.filter(({ pull: { closedAt = Infinity } }) => closedAt > rolledBack);
   if (!next || standing.length === 0) return undefined;
   return matchReviewed(next, standing, { touched, newestAlone: kind === "branch" });
 }
 
-/** What limits `planlock apply` on a pull request, whatever the rule: who typed it, and what they could have seen. */
+/** The limits on `planlock apply` on a pull request, whatever the rule: who typed it, and what they could have seen. */
 export interface CommandLimits {
-  /** What `access_control` has against the commenter. */
+  /** The refusals of `access_control` for the commenter. */
   denied: Refusal[];
   /** The stacks whose plans were first shown after the comment was written. */
   shownLater: string[];

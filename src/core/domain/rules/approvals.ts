@@ -11,7 +11,7 @@ export interface Reviews {
 
 const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 
-/** `shownSince` is when the thing to approve was first published; what nobody has been shown, nobody has approved. */
+/** `shownSince` is when the diff or plan was first published. An earlier approval does not count. */
 export function countApprovals(
   reviews: Reviews,
   { author, diff }: Pick<PullRequestChange, "author" | "diff">,

@@ -2,7 +2,7 @@ import { mergesInto } from "../ledger/branches.js";
 import type { Holder } from "../ledger/holder.js";
 import type { Ledger } from "../ledger/state.js";
 
-/** A branch's way from the commit that was last taken on to the next one that is applied. */
+/** A branch's commits, from the last one that its change included to the next one to apply. */
 export interface CommitRange {
   branch: string;
   from: string;
@@ -16,7 +16,10 @@ export interface CommitRange {
   pusher?: string;
 }
 
-/** Merges are applied one at a time, so a range ends at the next one that waits. `commits` lead from `from` to `tip`. */
+/**
+ * Merges are applied one at a time, so a range ends at the next merge that waits to be applied. `commits` lead from
+ * `from` to `tip`.
+ */
 export function rangeUpToNextMerge(
   ledger: Ledger,
   branch: string,

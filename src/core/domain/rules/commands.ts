@@ -102,7 +102,7 @@ export function readCommand(text: string): Reading {
   return split.kind === "words" ? readArguments(name, split.words) : misused(name, "A quote is never closed.");
 }
 
-/** What people know from the engines and from Atlantis, and would wait for in vain. */
+/** Commands of the engines and of Atlantis that planlock lacks. Whoever types one would otherwise wait in vain. */
 const FOREIGN_COMMANDS = ["import", "state", "taint", "untaint", "refresh", "force-unlock", "approve_policies"];
 
 function readUnknown(name: string, others: string[]): Reading {
@@ -190,7 +190,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
   return mistake ? misused(name, mistake) : { kind: "command", command };
 }
 
-/** Whatever the command would have to leave out, or lacks. */
+/** Describes a part of the command that would go unused, or a required part that is missing. */
 function mistakeIn(command: Command, given: string[]): string | undefined {
   const { name, selector, reason, breakGlass } = command;
   const { takes, options }: Syntax = COMMANDS[name];

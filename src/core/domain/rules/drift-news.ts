@@ -8,13 +8,13 @@ export interface Health {
   stack: string;
   holder: Holder;
   status: DriftClass | "clean" | "failed" | "skipped" | "overtaken";
-  /** For whom it was skipped. */
+  /** The holder because of which the stack was skipped. */
   obstacle?: Holder;
   counts?: Counts;
-  /** How many of its `check` blocks fail. */
+  /** How many of the stack's `check` blocks fail. */
   failing?: number;
   since?: number;
-  /** It needs attention for a reason that the check before this one did not find. */
+  /** The stack needs attention for a reason that the check before this one did not find. */
   isNew?: boolean;
   planMs?: number;
   stats?: Stats;
@@ -32,9 +32,9 @@ export const mostUrgentFirst = (a: Health, b: Health): number =>
 
 export interface IssueWork<Each> {
   update: Each[];
-  /** To create or reopen. */
+  /** The stacks whose issues are to be created or reopened. */
   open: Each[];
-  /** Past the cap, so they share one issue. */
+  /** The stacks past the cap on new issues, which share one issue. */
   list: Each[];
   close: Each[];
 }

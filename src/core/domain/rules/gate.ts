@@ -4,7 +4,7 @@ import { isSettled, type StackStatus } from "../ledger/stack-status.js";
 import type { ChangeView, Wait } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
 
-/** The one thing that a change's gate and heading say. */
+/** A change's overall state, which its gate and its comment's heading both show. */
 export type Verdict =
   | { kind: "closed" }
   | { kind: "problem"; problem: Problem }

@@ -4,8 +4,9 @@ import { refusedFor, type Refused } from "./outcome.js";
 import { chooses, select, selectableByName } from "./selection.js";
 
 /**
- * Away from a pull request, `plan` and `apply` take less. This refuses a command with a part that would go unused.
- * `changeId` names the change on whose issue the command was given. There is none when the workflow is run by hand.
+ * Away from a pull request, `plan` and `apply` take fewer options. This refuses a command with a part that would go
+ * unused. `changeId` names the change on whose issue the command was given. There is none when the workflow is run by
+ * hand.
  */
 export function refuseUnusedOptions(command: Command, changeId: ChangeId | undefined): Refused | undefined {
   const { name, selector, flags, breakGlass } = command;
@@ -21,7 +22,7 @@ export function refuseUnusedOptions(command: Command, changeId: ChangeId | undef
       remedy: "Comment `planlock plan` without them, or open a pull request and use them there.",
     });
   }
-  // It throws unless the choice is the issue's own stack.
+  // `select` throws unless the selector chooses the issue's own stack.
   if (changeId?.kind === "drift" && name === "plan") select(selector, selectableByName([changeId.stack]));
   if (changeId?.kind === "drift" && name === "apply")
     select({ ...selector, words: [] }, selectableByName([changeId.stack]));

@@ -12,7 +12,7 @@ export type JobScope = z.infer<typeof JobScope>;
 
 export const jobEnvironmentOf = ({ githubEnvironment }: Stack): string => githubEnvironment ?? "default";
 
-/** Which of `stacks` are in the share. A selection that matches none of `others` either is a typo, and throws. */
+/** Which of `stacks` are in the job's scope. A selection that matches none of `others` either is a typo, and throws. */
 export function stacksInScope(share: JobScope | undefined, stacks: Stack[], others: Stack[]): string[] {
   const names = stacks.map(({ name }) => name);
   if (!share || names.length === 0) return names;

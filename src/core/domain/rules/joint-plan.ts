@@ -41,7 +41,8 @@ export function groupMismatches({ mode, plan, result = {}, code, reviewed, touch
     return plan.outcome === "empty" || onlyRoutine(report.summary, code) ? [] : [{ kind: "unapplied" }];
   if (!report.fingerprint) return [{ kind: "no-key" }];
 
-  // A pull request that repairs an outstanding merge was planned on top of that merge, and so accounts for it.
+  // A pull request that repairs an outstanding merge was planned on top of that merge, and so accounts for the merge's
+  // changes.
   const unmerged = reviewed.filter(({ pull }) => !pull.merge);
   if (matchReviewed(report.fingerprint, unmerged).kind === "same") return [];
   return asMismatches(differencesFrom(report.fingerprint, reviewed, { touched }));

@@ -8,14 +8,14 @@ import { namedById, select } from "./selection.js";
 
 /** GitHub's limit for one matrix. */
 export const MOST_JOBS = 256;
-/** For a stack that has never been planned. */
+/** The plan time to assume for a stack that has never been planned. */
 const USUAL_PLAN = 30_000;
 /** A job with less to do would spend most of its time starting. */
 const LEAST_WORK = 60_000;
 
 /** One job of a matrix. */
 export interface Row {
-  /** A `Share`, as JSON. */
+  /** A `JobScope`, as JSON. */
   batch: string;
   environment: string;
   runner: string | string[];
@@ -53,10 +53,10 @@ export function matrixOf(stacks: Stack[], timeOf: (stack: Stack) => number | und
   return groups.flatMap(({ members, jobs }) => balance(members, jobs, costOf));
 }
 
-/** The longest first, each to the job that has least so far. */
+/** Deals out the slowest stacks first, each to the job that has the least work so far. */
 function balance(stacks: Stack[], count: number, costOf: (stack: Stack) => number): Row[] {
   const jobs = Array.from({ length: count }, () => ({ members: [] as Stack[], work: 0 }));
-  // In one job, stacks that share a state take turns.
+  // Stacks that share a state go to one job, which runs them one after another.
   const units = [...groupBy(stacks, ({ lockKey }) => [lockKey]).values()].map((members) => ({
     members,
     work: members.reduce((sum, stack) => sum + costOf(stack), 0),
@@ -75,7 +75,7 @@ function balance(stacks: Stack[], count: number, costOf: (stack: Stack) => numbe
 interface Candidates {
   /** The stacks of the holder's change and of its rollback. */
   records: StackRecord[];
-  /** The names of those that the command concerns if it names none. */
+  /** The names of the stacks that the command concerns if it names none. */
   own: string[];
   /** All the stacks of the branch. */
   stacks: Stack[];

@@ -44,7 +44,7 @@ export interface Done {
   summary: string;
   /** Markdown for the job summary. */
   page?: string;
-  /** Beside `result` and `summary`. */
+  /** Outputs other than `result` and `summary`. */
   outputs?: Record<string, string>;
   /** Markdown to answer a command with. */
   reply?: string;

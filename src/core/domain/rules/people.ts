@@ -1,6 +1,6 @@
 import { isAtLeast, type Role } from "./access.js";
 
-/** What is known of the people that rules may name. Logins and teams are in lower case. */
+/** The roles and teams of the people that rules may name. Logins and teams are in lower case. */
 export interface People {
   roles: Map<string, Role>;
   /** Each team's members. Undefined where the token cannot read the team. */

@@ -5,7 +5,10 @@ import { isAmong, unreadableIn, type People } from "./people.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
 import { entriesFor } from "./requirements.js";
 
-/** The lists on each of which somebody must be, to do this to a stack. Undefined if no policy covers it. */
+/**
+ * The lists of people for this permission on a stack. Somebody must be on every list. Undefined if no policy covers the
+ * stack.
+ */
 export function permitted(
   { access_control }: Config,
   permission: Permission,

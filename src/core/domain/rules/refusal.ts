@@ -11,7 +11,7 @@ export interface Discounted {
   why: "author" | "pusher" | "early";
 }
 
-/** That so many people, out of these, approve. */
+/** A requirement that `count` of the people in `from` approve. */
 export interface Quorum {
   count: number;
   /** Empty for any writer. */
@@ -49,7 +49,7 @@ export type Refusal =
   | { kind: "nothing-to-apply" }
   | { kind: "waiting"; wait: Wait };
 
-/** Says each thing once, for all the stacks that it holds for. */
+/** Merges equal refusals into one that names all their stacks. */
 export function mergeRefusals(refusals: Refusal[]): Refusal[] {
   const merged = new Map<string, Refusal>();
   for (const refusal of refusals) {

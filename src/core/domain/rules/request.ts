@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UserError } from "../user-error.js";
 import { commandBelow, COMMANDS, openingOf, readCommand, type Command } from "./commands.js";
 
-/** The account behind a dispatch that planlock sent. Only a token with `actions: write` can be it. */
+/** The account behind a dispatch that planlock sent. Only a token with `actions: write` can act as this account. */
 export const WAKER = "github-actions[bot]";
 
 const pull = z.number().int().positive();
@@ -27,7 +27,7 @@ export type Split = NonNullable<z.infer<typeof split>>;
 
 /** What one run was asked to do. */
 export const Request = z.discriminatedUnion("kind", [
-  /** `pushed` is the head that `actor` is known to have brought. */
+  /** `pushed` is the head that `actor` is known to have pushed. */
   z.object({ kind: z.literal("change"), split, actor: z.string(), pull, pushed: Commit.optional(), pinned }),
   z.object({ kind: z.literal("close"), split, actor: z.string(), pull }),
   z.object({ kind: z.literal("push"), split, actor: z.string(), branch: z.string(), before: Commit.optional() }),

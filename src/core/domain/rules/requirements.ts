@@ -26,7 +26,7 @@ export function entriesFor<T extends { tag_query: string }>(
 /** All that the rules ask of one stack's plan. */
 export interface Requirements {
   quorums: Quorum[];
-  /** For each requirement that minds other checks, the names that it ignores. */
+  /** For each requirement that waits for other status checks, the names that it ignores. */
   checks: string[][];
   completedReviews: boolean;
   /** Requirements that cannot be met at all. */
@@ -95,7 +95,7 @@ export interface Evidence {
   discounted: Discounted[];
   people: People;
   checks: OtherCheck[];
-  /** Those whose review has been requested and not given. */
+  /** The people whose review has been requested and not given. */
   awaited: string[];
 }
 

@@ -11,7 +11,10 @@ export type Match<Plan> = { kind: "same"; plans: Plan[] } | { kind: "differs"; d
 export interface MatchOptions {
   /** Marks of the addresses that a failed apply may have changed already. The new plan may lack those. */
   touched?: string[];
-  /** The newest plan may account for the new one by itself. It has the others' changes if it was made after they merged. */
+  /**
+   * Lets the newest plan account for the new plan by itself. It includes the others' changes if it was made after they
+   * merged.
+   */
   newestAlone?: boolean;
 }
 

@@ -15,11 +15,11 @@ import type {
   PushRequest,
 } from "./request.js";
 
-/** Needs no change to work on. */
+/** An operation that needs no change to work on. */
 type RepositoryOperation = "help" | "status" | "doctor" | "freeze" | "rebuild" | "unlock-state";
-/** Works on the pull request that the command was given on. */
+/** An operation on the pull request that the command was given on. */
 type PullOperation = "apply" | "lock" | "queue" | "sandbox";
-/** Works on a change that the ledger knows: a pull request's, or the one that an issue speaks for. */
+/** An operation on a change that the ledger knows: a pull request, or the change that an issue reports on. */
 type HolderOperation = "unlock" | "rollback" | "apply-rollback" | "branch-command" | "drift-command";
 
 export type Operation =
@@ -27,7 +27,7 @@ export type Operation =
   | { kind: PullOperation; request: PullWork; command: Command }
   | { kind: HolderOperation; request: CommandRequest; command: Command; holder: Holder }
   | { kind: RepositoryOperation; request: CommandRequest; command: Command }
-  /** Without a push, these are for every branch that has work. */
+  /** Without a push, these operations cover every branch that has work. */
   | { kind: "apply-merges" | "run-trains"; push?: PushRequest }
   | { kind: "follow-base"; branch: string }
   | { kind: "close"; pull: number }
@@ -74,7 +74,7 @@ type Route =
       /** On the issue of a branch's outstanding merges, or of a stopped train. */
       branch?: HolderOperation;
       drift?: HolderOperation;
-      /** On any of planlock's issues, where the two above give no other. */
+      /** On any of planlock's issues, where the two above name no operation. */
       issue?: HolderOperation;
     };
 

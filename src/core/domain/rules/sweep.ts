@@ -17,7 +17,7 @@ export interface SweepFacts {
   open: Map<Holder, Omit<PullNow, "state">>;
   /** The tips of the ledger's branches. They matter only in `after-merge` mode. */
   tips: Map<string, string | undefined>;
-  /** Those of `leasesIn` whose jobs have ended. */
+  /** The jobs from `leasesIn` that have ended. */
   ended: Job[];
 }
 

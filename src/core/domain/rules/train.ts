@@ -11,7 +11,7 @@ import type { Review } from "./approval-rule.js";
 import { verdictOf } from "./gate.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
 
-/** All that would keep a pull request from being applied by a train and then merged. */
+/** Every reason that would keep a pull request from being applied by a train and then merged. */
 export function trainObstacles(view: PullView, reviewOf: (record: StackRecord) => Review, draft: boolean): Refusal[] {
   const verdict = verdictOf(view);
   if (verdict.kind === "settled") return [{ kind: "needs-no-train" }];

@@ -5,7 +5,7 @@ import { WAKER, type CommandRequest, type GivenCommand } from "./request.js";
 
 const isWakeUp = ({ actor, comment }: CommandRequest): boolean => actor === WAKER && !comment;
 
-/** The role that a command's giver needs. A wake-up needs none, where it only carries on what somebody was allowed to ask. */
+/** The role needed to give a command. A wake-up needs none if it only continues what somebody was allowed to start. */
 export function roleNeeded({ request, command }: GivenCommand, overrideRole: Role): Role {
   const carriesOn =
     ["plan", "sweep", "sandbox", "status"].includes(command.name) ||
