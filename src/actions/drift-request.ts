@@ -2,7 +2,7 @@ import type { Request } from "../core/domain/rules/request.js";
 import type { Inputs } from "./inputs.js";
 import type { JobVariables } from "./job.js";
 
-/** Nobody without write access can cause one of these. */
+/** Nobody without write access can cause one of these events. */
 const EVENTS = ["schedule", "workflow_dispatch", "repository_dispatch", "push"];
 
 export function driftRequest(inputs: Inputs, { GITHUB_EVENT_NAME: event, GITHUB_ACTOR: actor }: JobVariables): Request {

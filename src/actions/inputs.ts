@@ -17,7 +17,7 @@ const lines = z.string().transform((value) =>
     .filter(Boolean),
 );
 
-/** What every action needs to find the same stacks. */
+/** The inputs that every action needs to find the same stacks. */
 const Common = z.object({
   "github-token": z.string().min(1, "is empty"),
   "teams-token": optional,

@@ -31,7 +31,7 @@ export function readJobVariables(): JobVariables {
   throw new UserError(`The runner did not set ${missing.join(", ")}.`, "Run this as a step of a GitHub Actions job.");
 }
 
-/** The runner's token and command files, and what would log values in clear. */
+/** The runner's token and command files, and the variables that would make an engine log values in clear. */
 const WITHHELD = /^(TF_LOG|ACTIONS_(RUNTIME|RESULTS|CACHE)_)|^GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)$/;
 
 const OWN_INPUTS = Object.values(INPUTS).flatMap(({ shape }) =>

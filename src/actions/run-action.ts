@@ -48,7 +48,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   const handOn = (request: object) => action === "lock-acquire" && core.setOutput("request", JSON.stringify(request));
   handOn(request);
   if (request.kind === "nothing") return { result: "ignored", summary: request.why };
-  // A fork's token can write nothing, so the job's log and summary are all that can tell it.
+  // A fork's token can write nothing, so the job's log and summary are all that can report the refusal.
   if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
 
   const scratch = await mkdtemp(join(variables.RUNNER_TEMP, "planlock-"));
@@ -61,7 +61,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
     if (done.jobs) setMatrices(done.jobs);
     return done;
   } finally {
-    // It holds plans in clear.
+    // The scratch folder holds plans in clear.
     await rm(scratch, { recursive: true, force: true });
   }
 }
@@ -76,7 +76,7 @@ async function discover(): Promise<Done> {
     : { result: "dispatched", summary: `The event is a ${request.kind}.` };
 }
 
-/** Like the request, these hold only what anybody can read in the repository, and a mask would corrupt them. */
+/** Like the request, the matrices hold only what anybody can read in the repository, and a mask would corrupt them. */
 function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>): void {
   core.setOutput("plan-matrix", JSON.stringify(plan));
   core.setOutput("apply-matrix", JSON.stringify(apply));

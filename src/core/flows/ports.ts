@@ -1,4 +1,5 @@
-// What flows work with. The entry builds all the ports, and each function names only those that it needs.
+// The ports that flows work with. The entry point builds all the ports, and each function names only those that it
+// needs.
 import type { Conftest } from "../adapters/engine/conftest.js";
 import type { Installer } from "../adapters/engine/installer.js";
 import type { ProviderCache } from "../adapters/engine/provider-cache.js";
@@ -54,7 +55,7 @@ export interface Runner {
   ephemeral: boolean;
   /** How many stacks run at once. */
   parallelism: number;
-  /** What `init` alone gets, to fetch private modules. */
+  /** The environment that `init` alone gets, to fetch private modules. */
   modulesAccess: (env: Environment) => Environment;
   oidc: Oidc;
   installer: Installer;
@@ -89,7 +90,7 @@ export interface AllPorts {
   authoring: Port<Authoring>;
   ledger: LedgerStore;
   lockStore: LockStore;
-  /** What discovery has noted for each head's comment. The ledger has no place for it. */
+  /** Discovery's note for each head's comment. The ledger has no field for it. */
   notes: Map<string, string>;
 
   // GitHub
@@ -109,7 +110,7 @@ export interface AllPorts {
 
 export type Ports<Name extends keyof AllPorts> = Pick<AllPorts, Name>;
 
-// The sets that many functions need.
+// The sets of ports that many functions need.
 
 /** To list the stacks of a commit. */
 export type LayoutPorts = Ports<"defaultCommit" | "inputs" | "ledger" | "rules" | "scrubber" | "workspace">;

@@ -7,7 +7,7 @@ import type { Refusal } from "../../domain/rules/refusal.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Ports } from "../ports.js";
 
-/** Asks GitHub only what these rules need to know of these people. */
+/** Asks GitHub about these people, but only for the roles and teams that the rules need. */
 export async function peopleFor(s: Ports<"repository" | "teams">, rules: string[], logins: string[]): Promise<People> {
   const people: People = { roles: new Map(), teams: new Map() };
   for (const team of teamsIn(rules)) people.teams.set(team, await s.teams.membersOf(team));
@@ -16,7 +16,7 @@ export async function peopleFor(s: Ports<"repository" | "teams">, rules: string[
   return people;
 }
 
-/** What `access_control` has against somebody doing this to the named stacks, or to all of a change's. */
+/** The refusals of `access_control` for somebody who does this to the named stacks, or to all of a change's stacks. */
 export async function deniedTo(
   s: Ports<"repository" | "rules" | "teams">,
   actor: string,

@@ -48,7 +48,7 @@ export async function commandOnBranch(
   });
 }
 
-/** The change where it stopped, and what follows its next apply. */
+/** Resolves the change at the commit where it stopped, and says what follows its next apply. */
 async function resolveAgain(s: PipelinePorts & Ports<"authoring">, known: BranchChange | TrainChange) {
   if (known.kind === "train") {
     const change = await resolveTrain(s, known);

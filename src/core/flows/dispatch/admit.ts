@@ -48,7 +48,7 @@ export async function admit(
   return given;
 }
 
-/** What the router needs to know of the place where a command was given. */
+/** The facts that the router needs about the place where a command was given. */
 export async function commandFacts(
   s: Ports<"issues" | "jobScope" | "ledger" | "rules">,
   { request: { pull, thread }, command }: GivenCommand,

@@ -1,4 +1,4 @@
-// Routes a request, and does this step's part of the operation: one job and split jobs take the same way.
+// Routes a request, and does this step's part of the operation: one job and split jobs run the same code.
 import { pullAt } from "../../domain/ledger/change.js";
 import { holderOf } from "../../domain/ledger/holder.js";
 import { partOf, type Action, type Part, type Step } from "../../domain/rules/actions.js";
@@ -80,7 +80,7 @@ async function cleanUp(s: SyncPorts & RepairPorts, part: Part, request: Actionab
   return part === "release" && pull !== undefined ? releaseDue(s, pull) : NOT_OURS;
 }
 
-/** The last of a run's split jobs. Only its token can do all that the others have left. */
+/** The last of a run's split jobs. Only this job's token can do the work that the other jobs had to leave. */
 async function endSplitRun(
   s: PipelinePorts & Ports<"authoring" | "probes">,
   request: Actionable,

@@ -64,7 +64,7 @@ export async function buildMatrix(
       const holder = pull !== undefined ? holderOf(pull) : thread === undefined ? undefined : await holderAt(s, thread);
       return commandJob(s, holder, operation.command);
     }
-    // These run no engine, so the action that `ACTIONS` names carries them out in its own job.
+    // These operations run no engine, so the action that `ACTIONS` names carries them out in its own job.
     case "lock":
     case "queue":
     case "unlock":
@@ -134,7 +134,7 @@ async function layerMatrix(
   const due = statusesOf(ledger, holder, s.now()).flatMap(({ record, status }) =>
     goesAhead && apply.stacks.includes(record.name) && !isSettled(status) && !waitsForOthers(status) ? record : [],
   );
-  // Breaking glass covers one layer only: the one that somebody has looked at.
+  // Breaking glass covers one layer only: the one that somebody has seen.
   const stacks = goesAhead && apply.rule.kind !== "break-glass" ? apply.stacks : [];
   if (goesAhead || pullAt(ledger, holder)?.layeredApply)
     await s.ledger.commit({ kind: "layer-begun", holder, head, stacks, layer: due.map(({ name }) => name) }, apply.by);

@@ -68,7 +68,7 @@ async function planBatch(
   const own = found ? ownStacks(s, found.change) : [];
   const records = found?.records.filter(({ name }) => own.includes(name)) ?? [];
   if (!found || records.length === 0) {
-    // A job that is run again on its own must not look as if it had put its batch right.
+    // A job that is run again on its own must not look as if it had fixed its batch.
     const problem = {
       cause: "This job's plans are no longer awaited.",
       remedy: "Comment `planlock plan`, or run all the jobs again.",
@@ -88,7 +88,7 @@ async function planBatch(
   return { result: "dispatched", summary };
 }
 
-/** A plan job's token cannot read the pull request, so the ledger tells what it is. */
+/** A plan job's token cannot read the pull request, so the job takes its commits from the ledger. */
 async function resolveFromLedger(
   s: DiscoveryPorts & Ports<"defaultBranch">,
   request: PullWork,

@@ -12,7 +12,7 @@ import { dispatch } from "./dispatch.js";
 /** The ports that can be built before the repository is read, and so can tell of a failure to read it. */
 export type EarlyPorts = Ports<"checks" | "comments" | "job" | "links" | "pulls" | "repository" | "scrubber">;
 
-/** Carries a request out, and makes sure that whoever sent it hears of any refusal or error. */
+/** Carries a request out, and makes sure that whoever sent it is told of any refusal or error. */
 export async function serve(
   early: EarlyPorts,
   connect: () => Promise<AllPorts>,
@@ -50,7 +50,10 @@ async function refuse(
   return { result: only === "waiting" ? "waiting" : "refused", summary, page: shown ? page : reply };
 }
 
-/** Tells as far as the token allows, since the error may be a missing permission. The job's log has it in any case. */
+/**
+ * Reports an error as far as the token allows, since the error may be a missing permission. The job's log has it in any
+ * case.
+ */
 async function tellOfError(
   s: Ports<"checks" | "comments" | "job" | "links" | "pulls" | "repository" | "scrubber">,
   request: Actionable,

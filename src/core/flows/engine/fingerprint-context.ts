@@ -2,7 +2,9 @@ import type { FingerprintContext } from "../../domain/plan/fingerprint.js";
 import type { Ports } from "../ports.js";
 import type { StackSession, StateLocation } from "./stack-session.js";
 
-/** The job that plans and the job that applies must arrive at the same, so the flags are the configured ones. */
+/**
+ * The job that plans and the job that applies must compute the same context, so the flags come from the configuration.
+ */
 export async function fingerprintContext(
   { rules }: Ports<"rules">,
   session: StackSession,

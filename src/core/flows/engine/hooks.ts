@@ -4,8 +4,8 @@ import type { Ports } from "../ports.js";
 import { Steps } from "./steps.js";
 
 /**
- * Checks a tree out, and runs `work` between its hooks. What `pre` hooks set reaches every stack, and so does their
- * failure. `work` says whether it succeeded, for the `post` hooks' `run_on`.
+ * Checks a tree out, and runs `work` between its hooks. Every stack gets the variables that `pre` hooks set, and fails
+ * if those hooks fail. `work` says whether it succeeded, for the `post` hooks' `run_on`.
  */
 export function withHooks<T extends { failed: boolean }>(
   s: Ports<"cancel" | "env" | "log" | "rules" | "runner" | "scrubber" | "workspace">,

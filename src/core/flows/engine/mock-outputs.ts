@@ -7,7 +7,7 @@ import { names } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 
-/** The files that `readUnit` must look into for this stack. */
+/** The files that `readUnit` must read for this stack. */
 export const configsReadBy = ({ workspace }: Ports<"workspace">, stack: Stack): string[] =>
   stack.readsMergedMocks.map((file) => join(workspace.root, file));
 

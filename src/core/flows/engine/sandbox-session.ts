@@ -34,7 +34,7 @@ function assertOwn({ workspace }: Stack, found: string): void {
   );
 }
 
-/** After its apply: reads a sandbox's outputs, or removes the workspace that it has left empty. */
+/** After a sandbox's apply: reads its outputs, or removes the workspace that it has left empty. */
 export async function afterSandbox(session: StackSession): Promise<ApplyResult["outputs"]> {
   const { stack, shell } = session;
   const engine = await session.engine();

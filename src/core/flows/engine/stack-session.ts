@@ -25,13 +25,16 @@ import type { Ports } from "../ports.js";
 import { explainUnstarted } from "./mock-outputs.js";
 import type { Steps } from "./steps.js";
 
-/** Discovery sees the configuration, and these may come from the job. */
+/** Variables that can fill an empty backend block. They may come from the job, where discovery cannot see them. */
 const FILLS_BACKEND = /^(TF_CLI_ARGS(_init)?|TF_HTTP_ADDRESS|PG_CONN_STR|TF_CLOUD_ORGANIZATION)$/;
 
 /** Where a stack's state turned out to be. */
 export interface StateLocation {
   workspace: string;
-  /** As saved plans and fingerprints name it: its plain identity, or its type where the settings do not locate the state. */
+  /**
+   * The backend as saved plans and fingerprints name it: its plain identity, or its type where the settings do not
+   * locate the state.
+   */
   backend: string;
   identity?: string;
 }
@@ -40,9 +43,9 @@ export type SessionPorts = Ports<"env" | "log" | "rules" | "runner" | "workspace
 
 /** One stack's steps, its engine and its plan file, from `init` to the end of a plan or an apply. */
 export class StackSession {
-  /** What the saved plan was made with. No other version of the engine can read it. */
+  /** The engine and var files that the saved plan was made with. No other version of the engine can read the plan. */
   plannedWith: { engine: string; varFiles?: string[] } | undefined;
-  /** What `init` fetched. */
+  /** A digest for each source that `init` fetched. */
   fetched: Record<string, string> = {};
   private found: Engine | undefined;
   private afterInit = new Map<string, number>();
@@ -65,7 +68,7 @@ export class StackSession {
     const planFile = join(await mkdtemp(join(s.runner.scratch, "stack-")), "tfplan");
     const session = new StackSession(s, stack, tree.layout, purpose, hooks.forStack(stack, planFile), planFile);
     const { shell } = session;
-    // The job's `TF_WORKSPACE` has had its say in the stack's workspace, which a variant or a sandbox overrules.
+    // The stack's workspace already reflects the job's `TF_WORKSPACE`, unless a variant or a sandbox overruled it.
     if (s.env.TF_WORKSPACE && hooks.shell.env.TF_WORKSPACE === s.env.TF_WORKSPACE)
       shell.env = { ...shell.env, TF_WORKSPACE: stack.env.TF_WORKSPACE ?? stack.workspace };
     shell.keepSecretsOf({ settings: stack.backendConfig, ...stack.env });
@@ -91,7 +94,7 @@ export class StackSession {
     return this.stack.varFiles.map((path) => `-var-file=${path}`);
   }
 
-  /** Found at its first use, since an earlier step may install it. */
+  /** The engine is found at its first use, since an earlier step may install it. */
   async engine(): Promise<Engine> {
     this.normaliseEnvironment();
     if (this.found) return this.found;
@@ -129,7 +132,7 @@ export class StackSession {
     } finally {
       shell.keepSecretsOf((await engine.backend())?.config ?? {});
     }
-    // Terragrunt would give the real backend's settings to the one that stands in for it.
+    // Terragrunt would give the real backend's settings to the empty local backend that stands in for it.
     if (engine.stateless) shell.env = { ...shell.env, ...engine.terragrunt?.envOfSteps };
     this.fetched = await fetchedModules(engine.workDir);
     this.afterInit = await this.unseenFiles();
@@ -142,7 +145,7 @@ export class StackSession {
     );
   }
 
-  /** Once the stacks that may read this one's outputs have been planned too. */
+  /** Call this once the stacks that may read this one's outputs have been planned too. */
   async tidy(): Promise<void> {
     await this.found?.tidy();
   }
@@ -161,7 +164,10 @@ export class StackSession {
     return { workspace, backend: plainIdentity(backend.type, backend.config, workspace) ?? backend.type, identity };
   }
 
-  /** Masks the values that these arguments and the environment give. Without a plan, only declarations mark them. */
+  /**
+   * Masks the values that these arguments and the environment give. Without a plan, only the declarations tell which
+   * variables are sensitive.
+   */
   keepSecretVariables(args: string[]): void {
     const given = valuesOf(args, "var");
     for (const name of [...this.stack.sensitiveVariables, ...this.s.rules.volatile_variables]) {
@@ -205,7 +211,9 @@ export class StackSession {
     return changeTimes(workDir, workDir === this.shell.cwd ? ".terraform" : ".");
   }
 
-  /** What the plan is given, as far as that can be told before it runs. `init` may need the same. */
+  /**
+   * The variable arguments that the plan will get, as far as they are known before it runs. `init` may need them too.
+   */
   private variablesOfPlan(): string[] {
     const { env } = this.shell;
     const steps = this.stack.steps.plan.flatMap((step) => (step.type === "plan" ? step.extra_args : []));
@@ -220,7 +228,7 @@ export class StackSession {
     return [...saved, ...args];
   }
 
-  /** Before each use of the engine, since any step may have changed the environment. */
+  /** Runs before each use of the engine, since any step may have changed the environment. */
   private normaliseEnvironment(): void {
     if (this.shell.env.TF_DATA_DIR) this.shell.env = { ...this.shell.env, ...DATA_DIR };
     this.keepSecretVariables([]);

@@ -17,7 +17,7 @@ export type EngineSteps = Partial<Record<"init" | "plan" | "apply", (options: St
 const SOURCE = 'exec 3>&1 1>&2; set -eu; source "$@"; env -0 >&3';
 const SHELL_OWN = ["_", "PWD", "OLDPWD", "SHLVL"];
 
-/** Runs a workflow's steps in one directory. After a failure, only those that asked to run on one. */
+/** Runs a workflow's steps in one directory. After a failure, only the steps whose `run_on` allows it still run. */
 export class Steps {
   private readonly printed: Note[] = [];
   private error: UserError | undefined;
@@ -27,7 +27,7 @@ export class Steps {
     private readonly oidc: Oidc,
   ) {}
 
-  /** In the repository's root, as hooks run. */
+  /** Steps that run in the repository's root, as hooks do. */
   static atRoot({
     env,
     scrubber,
@@ -40,7 +40,10 @@ export class Steps {
     return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, scrubber, cancel, addressesOnly), oidc);
   }
 
-  /** In a stack's directory, with all that these steps have set so far. A failure so far is the stack's too. */
+  /**
+   * Steps that run in a stack's directory, with the variables that have been set so far. An earlier failure fails the
+   * stack too.
+   */
   forStack({ dir, workspace, env }: { dir: string; workspace: string; env: Environment }, planFile: string): Steps {
     const { shell } = this;
     const own = variables({ DIR: dir, WORKSPACE: workspace, PLAN_FILE: planFile, TMPDIR: join(planFile, "..") });
@@ -73,7 +76,7 @@ export class Steps {
     }
   }
 
-  /** Work that counts as a step: skipped after a failure, and a failure if it throws one. */
+  /** Runs `work` as a step: it is skipped after a failure, and a failure that it throws is recorded. */
   async attempt(work: () => Promise<void>): Promise<void> {
     if (!this.error) await this.guard(work);
   }
@@ -159,7 +162,7 @@ export class Steps {
   }
 }
 
-/** Under Stategraph's names too, so that its scripts run unchanged. */
+/** Sets each variable under Stategraph's name too, so that Stategraph's scripts run unchanged. */
 const variables = (values: Record<string, string>): Environment =>
   Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) =>

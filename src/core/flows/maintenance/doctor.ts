@@ -11,7 +11,7 @@ import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 import { examine } from "./examine.js";
 
-/** Tries on the real GitHub what planlock takes for granted there. */
+/** Tests planlock's assumptions about GitHub on the real repository. */
 export async function doctor(
   s: Ports<
     | "artifacts"
@@ -71,7 +71,8 @@ async function checkLockStore({
   job,
   defaultCommit,
 }: Ports<"defaultCommit" | "job" | "ledger" | "lockStore">): Promise<void> {
-  // Lock records without a ledger would read as a lost ledger. With a serial from the future, other runs leave it alone.
+  // A lock record without a ledger would look like a lost ledger. The trial record gets a future serial, so that other
+  // runs leave it alone.
   const { sequence } = await ledger.current();
   if (sequence === 0) throw new UserError("There is no ledger yet.", "Mend the check of the ledger first.");
   const holder = `doctor:${job.run}`;

@@ -8,7 +8,7 @@ import { followBase } from "../sync/follow-base.js";
 import { reconcile, reconcileOthers } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed, recordClosedInto } from "../sync/repair.js";
 
-/** Releases what is due for one pull request, whatever became of the steps before. */
+/** Releases one pull request's locks that are due, whether or not the earlier steps succeeded. */
 export async function releaseDue(s: SyncPorts & RepairPorts, pull: number): Promise<Outcome> {
   const holder = holderOf(pull);
   await endDeadClaims(s, (_, owner) => owner === holder);
@@ -25,14 +25,14 @@ export async function releaseDue(s: SyncPorts & RepairPorts, pull: number): Prom
   return { result: view.held.length > 0 ? "held" : "released", summary };
 }
 
-/** A push may outdate open pull requests, and may bring the base in line with what a closed one applied. */
+/** A push may outdate open pull requests, and may bring the base in line with what a closed pull request applied. */
 export async function baseMoved(s: SyncPorts & DiscoveryPorts & Ports<"pulls">, branch: string): Promise<Outcome> {
   const targeted = Object.values((await s.ledger.current()).changes).some(({ baseRef }) => baseRef === branch);
   if (!targeted) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
 
   await recordClosedInto(s, branch);
   await followBase(s, branch);
-  // An earlier attempt may have written the ledger, and died before the gates.
+  // An earlier attempt may have written the ledger, and died before it set the gates.
   await reconcileOthers(s, s.job.attempt > 1);
   return { result: "done", summary: `The gates of pull requests into ${quote(branch)} are current.` };
 }

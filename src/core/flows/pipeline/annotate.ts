@@ -33,7 +33,7 @@ function remarksOn({ name }: Stack, { report, policy }: StackResult): Remark[] {
   ].slice(0, MOST_PER_STACK);
 }
 
-/** Puts errors, policy failures and what cannot be undone on their source lines. */
+/** Annotates the source lines of errors, policy failures and changes that cannot be undone. */
 export async function annotate(
   s: Ports<"workspace">,
   { head, base }: ResolvedChange,

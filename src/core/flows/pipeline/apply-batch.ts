@@ -112,7 +112,7 @@ async function claimAndApply(
 
   const results: ApplyResult[] = [];
   try {
-    // The plans are used up either way, so a failure to say so must not stop the apply.
+    // The plans are used up either way, so a failure to publish that must not stop the apply.
     await reconcile(s, holder).catch((error: unknown) =>
       s.log.warn(`The start of the apply could not be shown: ${String(error)}`),
     );

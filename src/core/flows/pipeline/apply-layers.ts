@@ -17,11 +17,11 @@ import { reviewerFor, type ApplyCommand } from "./approve.js";
 import { planAgain } from "./plan.js";
 import { ownStacks, type ResolvedChange } from "./resolved.js";
 
-/** All that sets one kind's apply apart from another's. */
+/** The options in which the applies of different kinds of change differ. */
 export interface ApplyOptions {
   rule: ApprovalRule;
   command?: ApplyCommand;
-  /** These must all be approved, or none is applied. Without them, every stack that is approved is applied. */
+  /** These stacks must all be approved, or none is applied. Without them, every stack that is approved is applied. */
   stacks?: string[];
   /** Without `stacks`: nothing more begins once one stack has failed or been refused. */
   stopAtFirstProblem?: boolean;
@@ -116,7 +116,7 @@ export async function decideOn(
   return decideApply({ view, chosen, staleHere, replanned, breakGlass, reviewOf });
 }
 
-/** For a holder that did not take its locks at the plan, or has given them up since. */
+/** Takes the locks of a holder that did not take them at the plan, or has given them up since. */
 export async function takeLocks(s: Ports<"ledger">, holder: Holder): Promise<Refusal | undefined> {
   const locked = await s.ledger.commit({ kind: "locked", holder });
   if (locked.kind === "refused") return locked.refusal;

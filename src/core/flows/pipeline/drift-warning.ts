@@ -6,7 +6,7 @@ import type { Ports } from "../ports.js";
 import { issueOf } from "../sync/threads.js";
 import type { ResolvedChange } from "./resolved.js";
 
-/** What to tell a pull request whose plan would put back drift that a check has reported. */
+/** The warning for a pull request whose plan would revert drift that a check has reported. */
 export async function undoneDrift(
   s: Ports<"issues" | "ledger">,
   { baseRef, details }: ResolvedChange,

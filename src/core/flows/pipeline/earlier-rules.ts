@@ -18,8 +18,8 @@ interface EarlierRules {
 }
 
 /**
- * Once a change is merged into the default branch, the rules there include the change's own edits to them. So it is
- * also held to the rules of each of these earlier commits that had other ones.
+ * Once a change is merged into the default branch, the rules there include the change's own edits to them. So the
+ * change must also meet the rules of each of these earlier commits, where those differed.
  */
 export async function earlierRules(
   s: LayoutPorts & Ports<"defaultBranch">,

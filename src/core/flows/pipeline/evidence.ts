@@ -1,4 +1,4 @@
-// Asks GitHub for what the rules need to know of a plan's approvals.
+// Asks GitHub for the evidence that the rules need about a plan's approvals.
 import type { ChangeBase, PullRequestChange } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { PlanIdEvidence, PullEvidence, RuleFacts } from "../../domain/rules/approval-rule.js";
@@ -37,7 +37,7 @@ export async function pullEvidence(
 
 type Judged = Pick<ChangeBase, "head" | "stacks">;
 
-/** For the comments that have named a plan's id. */
+/** The evidence from comments that have named a plan's id. */
 export async function planIdEvidence(
   s: Ports<"checks" | "defaultCommit" | "repository" | "rules" | "runs" | "teams" | "workspace">,
   change: ResolvedChange,

@@ -1,4 +1,5 @@
-// The one way in which any kind of change is planned and applied. The kind resolves its change, and describes the rest.
+// The one way in which any kind of change is planned and applied. Each kind resolves its own change, and passes options
+// for the other stages.
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { isRefused, refused, type Refused } from "../../domain/rules/outcome.js";
@@ -17,7 +18,7 @@ export interface Work<Result> {
   approvedBy?: { actor: string; command: Command };
   /** Absent where the change is only planned. */
   apply?: ApplyOptions;
-  /** Tells people what came of it. `planned` are the change's stacks as they stood before any apply. */
+  /** Tells people the result. `planned` are the change's stacks as they stood before any apply. */
   report: (applied: Applied, planned: StackRecord[]) => Promise<Result>;
 }
 

@@ -59,7 +59,7 @@ async function lockAfterChecks(s: SyncPorts, holder: Holder, ticket: string): Pr
   await reconcile(s, holder);
 }
 
-/** Tells the ledger what the run found, after clearing closed holders and dead claims off the change's stacks. */
+/** Records the change in the ledger, after clearing closed holders and dead claims off the change's stacks. */
 export async function recordChange(
   s: RepairPorts & Ports<"checks" | "links">,
   change: ResolvedChange,

@@ -1,4 +1,4 @@
-// The report stage of a merge or a train, which an issue speaks for while anything is outstanding.
+// The report stage of a merge or a train, which has an issue while anything is outstanding.
 import { sourcePullsOf } from "../../domain/ledger/branches.js";
 import { hasIssue } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
@@ -22,7 +22,9 @@ import { issueOf } from "../sync/threads.js";
 import type { Applied } from "./apply-layers.js";
 import { ownStacks, type ResolvedChange } from "./resolved.js";
 
-/** The ledger's history is for ever, so it gets planlock's own first line and none of a program's output below that. */
+/**
+ * The ledger's history is permanent, so it gets planlock's own first line and none of a program's output below that.
+ */
 export const forTheLedger = ({ scrubber }: Ports<"scrubber">, cause: string): string =>
   scrubber.scrub(cause.split("\n", 1).join()).slice(0, 3000);
 

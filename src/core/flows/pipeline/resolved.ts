@@ -5,13 +5,13 @@ import { select, type Selector } from "../../domain/rules/selection.js";
 import type { Ports } from "../ports.js";
 import type { Discovered } from "../stacks/discover.js";
 
-/** A change as this run found it: its commits, its affected stacks, and what its kind adds. */
+/** A change as this run found it: its commits, its affected stacks, and the details of its kind. */
 export interface ResolvedChange<Kind extends Details["kind"] = Details["kind"]> extends Discovered {
   version: number;
   details: Details & { kind: Kind };
 }
 
-/** For every kind but a pull request, where GitHub gives the version and people ask for plans. */
+/** Resolves any kind of change but a pull request, whose version comes from GitHub and whose plans people ask for. */
 export async function resolveUnattended<Own extends Details>(s: Ports<"ledger">, found: Discovered, details: Own) {
   // Nobody is there to ask for a plan.
   for (const stack of found.affected ?? []) stack.autoplan = true;

@@ -24,12 +24,14 @@ type Task = PlanTask & { record: StackRecord };
 
 export interface Plans {
   results: PlanResult[];
-  /** Whether the first stacks passed their checks. Later ones share a directory with these, or come from another tree. */
+  /**
+   * Whether the first stacks passed their checks. Later stacks share a directory with these, or come from another tree.
+   */
   passedChecks: boolean;
 }
 
 /**
- * Checks, plans, seals and uploads. It only reads the ledger. `onceChecked` runs between the first stacks' checks and
+ * Checks, plans, seals and uploads. The ledger is only read. `onceChecked` runs between the first stacks' checks and
  * their plans, if those checks pass.
  */
 export async function runPlans(

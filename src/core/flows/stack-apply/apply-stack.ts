@@ -89,7 +89,10 @@ function applyError(stack: string, errors: string): UserError {
   );
 }
 
-/** The runner is about to go, and with it the only record of what the apply did. */
+/**
+ * Uploads a state that the backend refused. The runner is about to go, and with it the only record of what the apply
+ * did.
+ */
 async function rescue(s: Ports<"artifacts" | "log">, keys: Keyring, stack: string, state: Buffer): Promise<Unsaved> {
   const sealed = keys.seal("state", state);
   const version = versionOfState(state.toString()) ?? { lineage: "", serial: 0 };

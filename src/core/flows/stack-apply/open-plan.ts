@@ -92,7 +92,7 @@ export async function openPlan(
       root,
     });
     await writeFile(session.planFile, bundle.plan);
-    // `init` may need these, and the others go where it leaves room for them.
+    // `init` may need these files. The others go where the engine runs, once `init` has prepared that folder.
     const early = bundle.files.filter(({ from }) => from !== "engine");
     await s.runner.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
     session.plannedWith = { engine: bundle.manifest.engine, varFiles: bundle.manifest.making?.varFiles };

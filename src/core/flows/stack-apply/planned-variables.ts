@@ -30,14 +30,14 @@ export async function variablesForApply(
   return { given, planned: file, needed: given.length > 0 || rereadsVariables(engine) };
 }
 
-/** Otherwise the engine would say so only once the plan has been claimed. */
+/** Checks that the ephemeral variables have values. The engine would complain only after the plan has been claimed. */
 export async function assertEphemeralGiven(
   session: StackSession,
   { making }: Pick<Manifest, "making">,
   variables: ApplyVariables,
   [step]: Step[],
 ): Promise<void> {
-  // Any other step that comes first may yet set them.
+  // Any other step that comes first may yet set the variables.
   if (!making || step?.type !== "apply") return;
   const { workDir, commands } = await session.engine();
   const env = { ...session.shell.env, ...commands.launcher.added, ...step.env };

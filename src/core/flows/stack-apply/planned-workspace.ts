@@ -6,7 +6,8 @@ import type { StackSession } from "../engine/stack-session.js";
 
 /**
  * Sends the backup and the apply to the workspace that the plan was made in, which a step or a Terragrunt hook may have
- * chosen. A sandbox is refused instead where it has strayed, and an encrypted plan does not tell its workspace.
+ * chosen. A sandbox whose plan is for another workspace is refused instead. An encrypted plan does not reveal its
+ * workspace.
  */
 export async function enterPlannedWorkspace(session: StackSession, env: Environment = {}): Promise<void> {
   const plan = await readFile(session.planFile);

@@ -1,5 +1,5 @@
-// A plan file holds its backend, with the sign-in, and applies nowhere else. Where that backend will not do, the plan
-// is made again on this job's, and is applied only if its fingerprint is the reviewed one.
+// A plan file holds its backend's settings and credentials, and can be applied only with those. Where they will not do,
+// the plan is made again on this job's backend, and is applied only if its fingerprint is the reviewed one.
 import { existsSync } from "node:fs";
 import type { Backend } from "../../adapters/engine/backend.js";
 import { withPlanned, type ApplyVariables, type Shown } from "../../adapters/engine/engine.js";
@@ -55,7 +55,7 @@ export async function remakePlan(
   return shown;
 }
 
-/** It may hold the providers' credentials. */
+/** The `apply` step's `env`, which may hold the providers' credentials. */
 function envOfApplyStep({ stack, shell }: StackSession): Environment {
   const given = stack.steps.apply.flatMap((step) => (step.type === "apply" ? Object.entries(step.env) : []));
   const env = Object.fromEntries(

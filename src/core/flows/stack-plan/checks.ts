@@ -42,7 +42,7 @@ function nearest(name: string, s: Ports<"workspace">, dir: string): string | und
   return dir === "." ? undefined : nearest(name, s, dirname(dir));
 }
 
-/** Only what the pull request touches, so that adopting planlock blocks nobody over old files. */
+/** Checks only the files that the pull request touches, so that adopting planlock blocks nobody over old files. */
 async function checkFormat(
   { workspace: { root } }: Ports<"workspace">,
   session: StackSession,

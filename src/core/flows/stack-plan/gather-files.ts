@@ -44,7 +44,7 @@ export async function gatherFiles(
       );
     }
     if (fate.kind === "leave" || isBookkeeping(fate.place.path)) continue;
-    // What this job's checkout or `init` wrote, the apply's will write too.
+    // Files that this job's checkout or `init` wrote need not travel: the apply job's will write them too.
     const { from, path } = fate.place;
     const isBuilt = uncommitted.includes(path) || /(^|\/)\.terraform\/(?!modules\/|providers\/)/.test(path);
     if (from === "temp" || file.writtenBy === "plan" || isBuilt) places.push(fate.place);
@@ -64,7 +64,7 @@ export async function gatherFiles(
 async function assertArchivesKept({ archives, deployed }: Mentions, workDir: string): Promise<void> {
   for (const [name, digests] of archives) {
     const digest = await digestContent(resolve(workDir, name));
-    // One that no changing resource names may be left for a provisioner, or be of no more use.
+    // An archive that no changing resource names may be kept for a provisioner, or may no longer be needed.
     const isKept = deployed.includes(name)
       ? digests.every((each) => each === digest)
       : !digest || digests.includes(digest);

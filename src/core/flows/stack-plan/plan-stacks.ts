@@ -19,7 +19,7 @@ export interface PlanLoop<Task> {
 /** `took` is in milliseconds. */
 export type Planned<Task> = Task & PlannedStack & { took: number };
 
-/** Plans stacks of one commit between that commit's hooks, whatever becomes of the others. `notes` are the hooks' output. */
+/** Plans stacks of one commit between that commit's hooks, even if some fail. `notes` are the hooks' output. */
 export async function planStacks<Task extends PlanTask>(
   s: EnginePorts,
   tasks: Task[],

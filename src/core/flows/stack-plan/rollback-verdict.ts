@@ -15,7 +15,7 @@ export async function verdictOn(
   bundles: StoredFile[],
 ): Promise<RollbackVerdict> {
   const found = await Promise.all(bundles.map((stored) => planIn(s, stored)));
-  // With one of them gone, nothing is known to be the applies' doing.
+  // If any applied plan is gone, no change can be attributed to the applies.
   const applied = found.every((plan) => plan !== undefined) ? found : [];
   session.shell.keepSecret(applied.flatMap(secretsIn));
   const engine = await session.engine();

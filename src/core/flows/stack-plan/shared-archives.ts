@@ -1,4 +1,4 @@
-// A plan writes its archives. Two that write one path would each hash, and carry, a mixture of both.
+// A plan writes its archives. Two plans that write to one path would each hash, and carry, a mixture of both.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { maySharePath } from "../../domain/plan/named-files.js";
@@ -6,7 +6,7 @@ import type { Stack } from "../../domain/stacks/stack.js";
 
 let last: Promise<unknown> = Promise.resolve();
 
-/** Where a stack's archive may have another's path, its plan waits for the last such plan. */
+/** Runs plans one at a time where a stack's archive may have the same path as another stack's. */
 export async function inTurnAtArchives<T>(root: string, stack: Stack, plan: () => Promise<T>): Promise<T> {
   if (!(await sharesArchives(root, stack))) return plan();
   const turn = last.then(plan, plan);

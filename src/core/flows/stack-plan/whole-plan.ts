@@ -1,4 +1,4 @@
-// Refuses a plan that is no evidence for its whole stack, or that no saved file holds.
+// Refuses a plan that does not cover its whole stack, or that was not saved to a local file.
 import { readFile } from "node:fs/promises";
 import { narrowingOf } from "../../adapters/plan-source/destination.js";
 import { isZip } from "../../adapters/plan-source/snapshot.js";
@@ -14,11 +14,13 @@ function refusePartial(flag: string | undefined): void {
   );
 }
 
-/** By what is known before the plan runs. */
+/** Checks the arguments and the environment, before the plan runs. */
 export const assertWholeBefore = (args: string[], env: Environment): void =>
   refusePartial(partialFlagIn([...addedTo("plan", env), ...args], []));
 
-/** By the arguments that the engine really got, and by the plan itself. `asked` are those that planlock gave. */
+/**
+ * Checks the arguments that the engine really got, and the plan itself. `asked` are the arguments that planlock gave.
+ */
 export async function assertWhole(planFile: string, args: string[], asked: string[]): Promise<void> {
   refusePartial(partialFlagIn(args, asked));
   const plan = await readFile(planFile);

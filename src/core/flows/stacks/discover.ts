@@ -34,7 +34,7 @@ export interface Discovered extends Subject, AffectedStacks {
   changedIn: (stack: string) => string[];
 }
 
-/** Drops whatever else the caller's object has. */
+/** Copies only the fields of `Subject`, dropping any others that the caller's object has. */
 const subjectOf = ({ holder, head, headRef, base, baseRef, scope }: Subject): Subject => ({
   holder,
   head,

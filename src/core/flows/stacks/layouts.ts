@@ -7,7 +7,7 @@ import type { Layout } from "../../domain/stacks/stack.js";
 import type { LayoutPorts, Ports } from "../ports.js";
 import { findStacks } from "./find-stacks.js";
 
-/** Beside its files, a commit's stacks depend on the change's branches and on the action's inputs. */
+/** Apart from its files, a commit's stacks depend on the change's branches and on the action's inputs. */
 export type Refs = Pick<ChangeBase, "headRef" | "baseRef" | "scope">;
 
 export const scopeOf = ({ inputs: { workingDirectory, workspace } }: Ports<"inputs">): Scope => ({

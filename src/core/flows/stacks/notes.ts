@@ -1,5 +1,5 @@
-// Discovery notes what a change touches that no plan shows. The run keeps that note, and after the run the comment's
-// marker does.
+// Discovery writes a note on the parts of a change that no plan shows. The run keeps the note in memory, and the
+// comment's marker keeps it for later runs.
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Ports } from "../ports.js";
 

@@ -5,9 +5,9 @@ import type { LayoutPorts } from "../ports.js";
 import { mergedTreeOf, type Refs } from "./layouts.js";
 
 /**
- * What counts for a stack can change between a pull request's last discovery and its merge: planlock is upgraded, or the
- * pull request's own `ignore` takes effect. The same files then have another digest. These are the stacks whose
- * recorded digest stands for just the files that were merged.
+ * The files that count for a stack can change between a pull request's last discovery and its merge: planlock is
+ * upgraded, or the pull request's own `ignore` takes effect. The same files then have another digest. These are the
+ * stacks whose recorded digest stands for just the files that were merged.
  */
 export async function recordedAsMerged(
   s: LayoutPorts,

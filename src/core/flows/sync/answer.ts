@@ -7,7 +7,7 @@ export function threadOf(request: Request): number | undefined {
   return pullIn(request);
 }
 
-/** Replies where the request came from. Steps of one run that have the same to say, say it once. */
+/** Replies where the request came from. If several steps of one run have the same reply, it is posted once. */
 export async function answer(s: Ports<"comments" | "job">, request: Request, text: string): Promise<void> {
   const thread = threadOf(request);
   if (thread !== undefined)

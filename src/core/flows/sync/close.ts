@@ -13,7 +13,7 @@ import type { LayoutPorts, Ports } from "../ports.js";
 import { layoutAt, scopeOf, type Refs } from "../stacks/layouts.js";
 import { recordedAsMerged } from "../stacks/recorded-inputs.js";
 
-/** Tells the ledger that a pull request is closed, and how its stacks now stand on the base. */
+/** Tells the ledger that a pull request is closed, and how its stacks now compare with the base. */
 export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">, pull: PullRequest): Promise<void> {
   const holder = holderOf(pull.number);
   const { version, author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
@@ -27,12 +27,12 @@ export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">,
   const atMerge = fetched ? await readable(layoutAt(s, mergeCommit, subject)) : undefined;
   const atTip = tip === undefined ? undefined : await readable(layoutAt(s, tip, subject));
 
-  // What was merged may be a head that planlock never saw.
+  // The merged head may be one that planlock never saw.
   const changed = fetched && known?.head !== head ? await readable(changedBy(s, mergeCommit, subject)) : undefined;
   const before = known?.stacks ?? [];
   const all = [...before, ...(changed ?? []).filter(({ name }) => !before.some((record) => record.name === name))];
 
-  // Later merges answer for their own changes, so matching the merge commit is as good as matching the tip.
+  // Later merges are responsible for their own changes, so matching the merge commit is as good as matching the tip.
   const baseInputs = inputsByKey([atMerge, atTip].filter((layout) => layout !== undefined));
   const asMerged = known && atMerge && (await readable(recordedAsMerged(s, known, subject, atMerge)));
   const stacks = all.map((stack): AffectedStack => {

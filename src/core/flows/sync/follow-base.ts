@@ -13,7 +13,7 @@ export async function followBase(
   only?: Holder,
 ): Promise<void> {
   const mode = pullModeOf(s.rules.mode);
-  // A slower run may record an older tip after this one, so each run looks again after its own write.
+  // A slower run may record an older tip after this one, so each run fetches the tip again after its own write.
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const base = await s.workspace.fetchTip(branch);
     if (base === undefined) return;

@@ -102,14 +102,14 @@ export class GitLedger implements LedgerStore {
     return this.latest;
   }
 
-  /** No ledger reads as "no locks, nothing dirty", which is true only of a repository without lock records. */
+  /** A missing ledger reads as "no locks, nothing dirty", which is true only of a repository without lock records. */
   private async tip(): Promise<Tip | undefined> {
     const tip = await this.ref.read();
     if (tip) return tip;
     const records = await this.lockStore.list();
     if (!this.latest?.sequence && records.every(({ state }) => state === "retired")) return undefined;
 
-    // Another run may have just started it.
+    // Another run may have just created the ledger.
     const started = await this.ref.read();
     if (started) return started;
     throw new UserError(

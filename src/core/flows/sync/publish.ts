@@ -31,7 +31,10 @@ export interface Publishing {
   more?: () => Promise<void>;
 }
 
-/** Makes a change's gate and comment, or its issue, match its view. Returns what the ledger has yet to record as published. */
+/**
+ * Makes a change's gate and comment, or its issue, match its view. Returns the publication, if the ledger has yet to
+ * record it.
+ */
 export async function publish(
   s: Ports<
     "artifacts" | "checks" | "comments" | "defaultBranch" | "issues" | "links" | "notes" | "now" | "rules" | "scrubber"
@@ -46,7 +49,7 @@ export async function publish(
     // A merged commit keeps the gate that it was merged with.
     if (view.state !== "merged" && !(sparingly && (await s.checks.showsGate(gate)))) await s.checks.setGate(gate);
   };
-  // Whichever step fails, the gate is left shut.
+  // In this order, a failure at any step leaves the gate shut.
   if (gate.state !== "success") await setGate();
   const fingerprints = await showComment(s, thread, view);
   const at = s.now();
@@ -69,7 +72,9 @@ export async function publish(
     : undefined;
 }
 
-/** A holder that is no pull request has an issue while something is outstanding, and is otherwise not seen. */
+/**
+ * A holder that is no pull request has an issue while something is outstanding, and is otherwise not shown anywhere.
+ */
 async function publishOnIssue(
   s: Ports<"artifacts" | "issues" | "links" | "notes" | "now" | "scrubber">,
   view: ChangeView,

@@ -22,7 +22,7 @@ interface ReconcileOptions {
   own?: Holder;
   /** Also publishes its check run. */
   check?: boolean;
-  /** Looks at every change and outbox task, whichever run caused it. */
+  /** Covers every change and outbox task, whichever run caused it. */
   everything?: boolean;
   /** Failing to publish anything fails the run. */
   strict?: boolean;

@@ -15,7 +15,7 @@ export async function endDeadClaims(
   }
   let reaped = 0;
   for (const { id, job, at } of claims.values()) {
-    // A runner does one thing at a time, so a claim from this runner is from a step that has ended.
+    // A runner does one job at a time, so a claim from this runner is from a step that has ended.
     const wasHere = job.run === s.job.run && job.attempt === s.job.attempt && job.runner === s.job.runner;
     if (!wasHere && !(await s.runs.hasEnded(job, at))) continue;
     if ((await s.ledger.commit({ kind: "interrupted", claim: id })).kind === "accepted") reaped += 1;
@@ -23,7 +23,7 @@ export async function endDeadClaims(
   return reaped;
 }
 
-/** Catches up with pull requests whose close event was lost, or whose base may have caught up with them. */
+/** Records the close of pull requests whose close event was lost, or whose base may now match what they applied. */
 export async function recordClosed(
   s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "runs">,
   holders: Iterable<Holder>,
@@ -58,7 +58,7 @@ export async function repairBlockers(s: RepairPorts, holder: Holder, keys: strin
   const { locks, queue } = await s.ledger.current();
   const contested = keys.filter((key) => locks[key]?.holder !== holder);
   const holders = contested.flatMap((key) => locks[key]?.holder ?? []);
-  // Only the next in line could be served in this run. The sweep looks at the others.
+  // Only the next waiter could get its locks in this run. The sweep checks the others.
   const next = queue.find(({ wants }) => contested.some((key) => key in wants))?.holder ?? holder;
   await recordClosed(s, new Set([...holders, next].filter((other) => other !== holder)));
 }

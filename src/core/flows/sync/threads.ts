@@ -2,7 +2,7 @@ import { IssuesOff, type Issue } from "../../adapters/github/issues.js";
 import { changeIdOf, holderOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Ports } from "../ports.js";
 
-/** The marker of the issue that speaks for a holder. */
+/** The marker of a holder's issue. */
 export const topicOf = (holder: Holder): string => `holder-${encodeURIComponent(holder)}`;
 
 export const unlessIssuesOff = (error: unknown): undefined => {
@@ -12,7 +12,7 @@ export const unlessIssuesOff = (error: unknown): undefined => {
 export const issueOf = ({ issues }: Ports<"issues">, holder: Holder): Promise<Issue | undefined> =>
   issues.find(topicOf(holder)).catch(unlessIssuesOff);
 
-/** Where people talk about a holder, if anywhere. */
+/** The pull request or issue on which a holder is discussed, if there is one. */
 export async function threadFor(s: Ports<"issues">, holder: Holder): Promise<number | undefined> {
   const id = changeIdOf(holder);
   return id?.kind === "pull-request" || id?.kind === "sandbox" ? id.pull : (await issueOf(s, holder))?.number;

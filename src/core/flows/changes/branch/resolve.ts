@@ -21,13 +21,14 @@ export async function nextRange(
 ): Promise<CommitRange> {
   const seen = await s.workspace.fetchTip(branch);
   await recordClosedInto(s, branch);
-  // Otherwise a merge between the two fetches would pass for a direct push, or for a merge that has been taken on.
+  // Otherwise a merge between the two fetches would pass for a direct push, or for a merge that the branch's change
+  // already includes.
   if (seen !== (await s.workspace.fetchTip(branch))) return nextRange(s, branch, push);
   const ledger = await s.ledger.current();
   const from = ledger.branches[branch]?.at ?? push?.before ?? (await s.workspace.parentOf(seen ?? s.defaultCommit));
 
   const known = await s.workspace.fetchCommits(from);
-  // A lagging read must not take the branch back. A forced push from where the branch stood may.
+  // A lagging read must not move the branch backwards. A force push from the commit that the ledger has may.
   const tip =
     seen === undefined || (known && push?.before !== from && (await s.workspace.contains(from, seen))) ? from : seen;
   const commits = known ? await s.workspace.stepsBetween(from, tip) : [tip];

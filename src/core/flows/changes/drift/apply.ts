@@ -146,7 +146,7 @@ async function afterApply(
 
   const summary = `Applied plan ${quote(driftPlanId(found))} to ${stack}.`;
   await answer(s, request, `${prose(summary)} [Log and state backup](${s.links.log}).`);
-  // The apply stands even if this check fails, and the next scheduled check will close the issue.
+  // The apply counts even if this check fails, and the next scheduled check will close the issue.
   await confirm(s, on).catch((error: unknown) =>
     s.log.warn(`The issue could not be brought up to date: ${String(error)}`),
   );
@@ -163,7 +163,7 @@ async function confirm(
   await publishCheck(s, deployed, await planForDrift(s, deployed, [target], refreshOnly), refreshOnly);
 }
 
-/** An issue has no reviews, so the usual remedy would mislead. */
+/** An issue has no reviews, so the usual remedy for a missing approval would mislead. */
 function onIssue(refusal: Refusal, found: Found): Refusal {
   if (refusal.kind !== "needs-approval") return refusal;
   const remedy = `Each person who approves comments ${quote(`planlock apply ${driftPlanId(found)}`)}, and the last of them sets off the apply.`;

@@ -73,7 +73,7 @@ export async function checkDrift(
 function choose({ targets, branch }: Deployed, { query, shard }: DriftRequest): Target[] {
   const parsed = parseTagQuery(query);
   const matching = targets.filter(({ stack }) => matchesQuery(parsed, stack));
-  // A check of nothing must not pass for a clean one.
+  // A check that matches no stack must not look like a clean check.
   if (matching.length === 0) {
     throw targets.length > 0
       ? new UserError(`No stack of ${quote(branch)} matches ${quote(query)}.`, "Correct the `tag-query` input.")
@@ -85,7 +85,7 @@ function choose({ targets, branch }: Deployed, { query, shard }: DriftRequest): 
   );
 }
 
-/** The stacks that earlier checks with these inputs saw, and that the branch has lost. */
+/** The stacks that earlier checks with these inputs saw, and that the branch no longer has. */
 function goneFrom(s: Ports<"inputs">, { ledger, branch, targets }: Deployed): { holder: string; stack: string }[] {
   const present = new Set(targets.map(({ holder }) => holder));
   return Object.entries(ledger.drift ?? {}).flatMap(([holder, { scope }]) => {

@@ -72,6 +72,6 @@ async function textOf(
   });
 }
 
-/** Without its modules, whose owners do not answer for every stack that uses them. */
+/** A stack's files without those of its modules, whose owners do not answer for every stack that uses them. */
 const ownFiles = ({ stack, tree }: Target): string[] =>
   [...(tree.layout.files.get(stack.name) ?? [])].filter((path) => dirname(path) === stack.dir);

@@ -39,7 +39,7 @@ export type Checked = Health & DriftPlan;
 
 export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: string): Promise<Deployed> {
   const began = s.now();
-  // In this order, an apply that was merged in between moves a counter and does not pass for drift.
+  // The ledger is read first, so that an apply merged in between moves a counter and is not mistaken for drift.
   const ledger = await s.ledger.read();
   const head = await s.workspace.fetchTip(branch);
   if (!head) throw new UserError(`There is no branch ${quote(branch)}.`, "Check a branch that is deployed.");
@@ -56,7 +56,7 @@ export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: str
   return { branch, tree, ledger, began, targets };
 }
 
-/** One speculative plan for each stack, whatever becomes of the others. It takes no lock. */
+/** Makes one speculative plan for each stack, even if others fail. No lock is taken. */
 export async function planForDrift(
   s: EnginePorts,
   { tree, ledger }: Deployed,
@@ -76,11 +76,13 @@ export async function planForDrift(
   return planned.map(({ target, result, took }) => ({ target, result, planMs: took }));
 }
 
-/** What a plan's changes come to, leaving its `check` blocks aside. */
+/** Classifies a plan by its changes alone, leaving its `check` blocks aside. */
 export const changesOf = ({ target, result: { failure, report, drift } }: DriftPlan, refreshOnly: boolean) =>
   failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly, target.code);
 
-/** A `check` block that fails says that what is live is not as the code wants it, though no apply would mend that. */
+/**
+ * A failing `check` block means that the live infrastructure is not as the code wants, though no apply would fix that.
+ */
 export function kindOf(planned: DriftPlan, refreshOnly: boolean): Finding["kind"] {
   const kind = changesOf(planned, refreshOnly);
   return kind === "clean" && planned.result.report?.summary.failedChecks ? "drifted" : kind;
@@ -92,7 +94,7 @@ export interface CheckOptions {
   gone?: string[];
 }
 
-/** Tells the ledger of all results in one write, and says how each stack stands after it. */
+/** Records all results in one write to the ledger, and returns each stack's health after that write. */
 export async function recordDrift(
   s: Ports<"artifacts" | "inputs" | "ledger">,
   deployed: Deployed,

@@ -27,7 +27,7 @@ export interface Group {
   records: StackRecord[];
   /** The pull requests that are merged and not yet applied, and then the group's own. */
   pulls: [Holder, PullRequestChange][];
-  /** What later jobs need to resolve the same group. */
+  /** The facts that later jobs need to resolve the same group. */
   pinned: NonNullable<Split["group"]>;
 }
 
@@ -49,7 +49,7 @@ export async function resolveGroup(
     throw new UserError("This commit is no longer in the merge queue.", "Add the pull request to the queue again.");
   }
   const appliesOnMerge = s.rules.mode === "after-merge";
-  // The pull request ahead may have merged before its own run has said so.
+  // The pull request ahead may have merged before its own run has recorded the merge.
   if (!split?.group && appliesOnMerge) await recordClosedInto(s, branch);
   const ledger = await s.ledger.current();
   const members = numbers.map(holderOf).flatMap((holder): Group["pulls"] => {

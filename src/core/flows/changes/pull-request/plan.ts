@@ -32,7 +32,7 @@ export async function preparePlan(
   const elsewhere = await ignoredIfElsewhere(s, change);
   if (elsewhere) return elsewhere;
 
-  // A push keeps fresh plans. A command, a hand-over and a re-run never do.
+  // A push keeps plans that are still fresh. A command, a hand-over of locks and a re-run always plan again.
   const everything = s.job.attempt > 1 ? [...change.stacks.keys()] : undefined;
   const stacks = command ? await choose(s, change, command.selector) : everything;
   const destroy = command?.name === "destroy";

@@ -18,7 +18,7 @@ export interface ResolvedPullRequest extends ResolvedChange<"pull-request"> {
   request: PullWork;
 }
 
-/** The event only says which pull request to look at, since the event may be old. */
+/** The event only says which pull request to fetch, since the event may be old. */
 export async function resolvePullRequest(
   s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository">,
   request: PullWork,

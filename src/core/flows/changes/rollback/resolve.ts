@@ -21,7 +21,7 @@ export async function resolveRollback(
   const known = (await s.ledger.current()).changes[owner];
   const baseRef = locks[0]?.[1].dirty?.baseRef ?? s.defaultBranch;
   const refs = { baseRef, headRef: known?.headRef ?? baseRef, scope: known?.scope ?? scopeOf(s) };
-  // The base of a train has only what was applied, and by now that may include some of its members.
+  // A train's base branch holds only applied code, which by now may include some of the train's members.
   const tip = changeIdOf(owner)?.kind === "train" ? await s.workspace.fetchTip(baseRef) : undefined;
 
   const trees = new Map<string, LayoutAtCommit>();
@@ -40,7 +40,7 @@ export async function resolveRollback(
     const tree = within(good) ? good : await mergedTreeOf(s, dirty, refs);
     const stack = within(tree);
     if (!tree || !stack) throw unknown(name, "the code that built it");
-    // An earlier environment has nothing to prove about code that this one has already run.
+    // This environment has already run the code, so it need not wait for the earlier environments of its promotion.
     placed.set(stack.name, { stack: { ...stack, promotedFrom: [] }, tree, deleted: tree !== good });
   }
 

@@ -4,7 +4,10 @@ import type { LayoutPorts, Ports } from "../../ports.js";
 import { treeAt } from "../../stacks/layouts.js";
 import type { ResolvedRollback } from "./resolve.js";
 
-/** After a merge, a stack that is rolled back stays dirty until its base agrees again. Returns what was done about that. */
+/**
+ * After a merge, a stack that is rolled back stays dirty until its base agrees again. Proposes a revert, and returns a
+ * message about it.
+ */
 export async function proposeRevert(
   s: LayoutPorts & Ports<"authoring" | "defaultBranch" | "pulls" | "runs" | "token">,
   change: ResolvedRollback,

@@ -28,7 +28,8 @@ export async function resolveSandbox(
 ): Promise<ResolvedChange<"sandbox">> {
   const { number, head, headRef, baseRef, version } = pull;
   const holder = sandboxHolder(number);
-  // A teardown has not looked at the pull request, whose head may be newer than the code that it destroys from.
+  // A teardown has not resolved the pull request, whose head may be newer than the code that the teardown destroys
+  // from.
   if (!tree) await s.workspace.fetchCommits(head);
   const placed = new Map<string, StackAtCommit>();
   const place = (

@@ -18,7 +18,10 @@ import { resolvePullRequest } from "../pull-request/resolve.js";
 import { reportSandbox } from "./report.js";
 import { resolveSandbox, type SandboxSource } from "./resolve.js";
 
-/** A person asks for a sandbox or for its end. A wake-up only brings a sandbox in line with its pull request and the clock. */
+/**
+ * A person asks to build or destroy a sandbox. A wake-up only brings a sandbox in line with its pull request and the
+ * clock.
+ */
 export async function sandboxCommand(s: PipelinePorts, request: PullWork, command: Command): Promise<Outcome> {
   const holder = sandboxHolder(request.pull);
   await endDeadClaims(s, (_, owner) => owner === holder);

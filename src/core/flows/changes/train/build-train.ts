@@ -31,7 +31,7 @@ interface Candidate extends Member {
 /** `mergeCommit` is the train up to and including this pull request. */
 type Merged = Candidate & { mergeCommit: string };
 
-/** Records what the train decided about some members, which tells them too. */
+/** Records the train's decision about some members, which also notifies them. */
 export async function updateMembers(
   s: Ports<"ledger" | "scrubber">,
   members: Member[],
@@ -45,7 +45,7 @@ export async function updateMembers(
   });
 }
 
-/** Returns the train, planned and recorded. Those that are left out are told why. */
+/** Returns the train, planned and recorded. Pull requests that are left out are told why. */
 export async function buildTrain(
   s: PipelinePorts & Ports<"authoring">,
   branch: string,
@@ -62,7 +62,7 @@ export async function buildTrain(
     const { train, mismatches } = await planTrain(s, branch, base, merged);
     if (mismatches.length === 0) return train;
 
-    // The shortest train that does not fit ends in the later of two pull requests that interact.
+    // The shortest train whose plan is not the reviewed one ends in the later of two pull requests that interact.
     let [fits, fails, problems] = [0, merged.length, mismatches];
     while (fails - fits > 1) {
       const middle = Math.floor((fits + fails) / 2);
@@ -86,7 +86,7 @@ export async function buildTrain(
 
 const holdersOf = (members: Member[]): string => joined(members.map(({ holder }) => holder));
 
-/** Checks a member's requirements again. One that fails them is taken out of the line. */
+/** Checks a member's requirements again. A member that fails them is taken out of the line. */
 async function admitMember(s: ReviewPorts & Ports<"env" | "notes" | "now">, member: Member): Promise<Candidate[]> {
   const change = await resolvePullRequest(s, { kind: "change", actor: WAKER, pull: numberOf(member.holder) });
   const moved = isRefused(change) || change.head !== member.head;

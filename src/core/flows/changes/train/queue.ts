@@ -49,7 +49,7 @@ export async function queueCommand(
   return { result: "queued", summary: sentence(explainVerdict(verdictOf(view), view)) };
 }
 
-/** All that would keep a pull request from being applied and then merged. */
+/** Every reason that would keep a pull request from being applied and then merged. */
 export async function obstaclesTo(s: ReviewPorts & Ports<"now">, change: ResolvedPullRequest): Promise<Refusal[]> {
   const { holder, head, baseRef, problem } = change;
   const ledger = await s.ledger.current();
@@ -64,7 +64,7 @@ export async function obstaclesTo(s: ReviewPorts & Ports<"now">, change: Resolve
   return trainObstacles(view, review, change.details.draft);
 }
 
-/** What the repository's own settings would have against the train, once the train had applied. */
+/** The repository settings that would keep the train from merging after it had applied. */
 async function unmergeable(
   s: Ports<"checks" | "defaultBranch" | "probes" | "repository" | "rules">,
   { pull, stacks, request }: ResolvedPullRequest,

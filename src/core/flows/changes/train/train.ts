@@ -24,7 +24,7 @@ import { buildTrain, updateMembers } from "./build-train.js";
 import { mergeMembers } from "./merge-members.js";
 import { isTrainCurrent, resolveTrain, type ResolvedTrain } from "./resolve.js";
 
-/** What one job's trains have done. */
+/** The progress of the trains that one job runs. */
 interface TrainRun {
   branch: string;
   holder: Holder;
@@ -85,7 +85,7 @@ const mayStart = async (s: Ports<"cancel" | "job" | "ledger">, { branch }: Train
 const isWaiting = async (s: Ports<"ledger">, { holder }: TrainRun): Promise<boolean> =>
   waiterOf(await s.ledger.current(), holder) !== undefined;
 
-/** Takes up a train that a dead run left, or that stopped and may have been put right since. */
+/** Resumes a train that a dead run left, or that stopped and may have been put right since. */
 async function resume(s: PipelinePorts, run: TrainRun): Promise<void> {
   const { holder } = run;
   await endDeadClaims(s, (_, owner) => owner === holder);
@@ -103,7 +103,7 @@ async function resume(s: PipelinePorts, run: TrainRun): Promise<void> {
 
   const train = await resolveTrain(s, known);
   await recordChange(s, train, "keep");
-  // After an apply that went wrong, only a person may ask for more.
+  // After a failed apply, only a person may ask for another.
   const wentWrong = known.stacks.some(({ plan }) => plan?.used && plan.used !== "applied");
   await runPipeline(s, {
     change: train,
@@ -149,7 +149,10 @@ async function runTrain(
   if (!(await isWaiting(s, run))) await runTrain(s, run, next.halves[1]);
 }
 
-/** Returns `applied` where the train was given up with nothing left dirty, and so may be tried again. */
+/**
+ * Merges the train's members, or gives the train up. Returns `applied` if the train was given up with nothing left
+ * dirty, and so may be tried again.
+ */
 async function mergeOrUndo(
   s: PipelinePorts & Ports<"authoring">,
   run: TrainRun,
@@ -170,12 +173,12 @@ async function mergeOrUndo(
     return undefined;
   }
   await discardTrain(s, holder);
-  // The rollback's report says what it could not undo, which may be any member's.
+  // The rollback's report lists what it could not undo. That may concern any member, so all are told.
   for (const member of details.members) await tell(numberOf(member.holder));
   return applied;
 }
 
-/** A failing check stops no train, and may be any member's. */
+/** A failing `check` block stops no train, and may concern any member. */
 async function noteResults(
   s: Ports<"comments" | "links">,
   run: TrainRun,
