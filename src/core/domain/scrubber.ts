@@ -7,14 +7,17 @@ const NAME = /[\w./@+-]*[\w+-]/g;
 const LONGEST_NAME = 300;
 
 /**
- * Masks secrets by value. A job has one, which learns each secret as the job meets it, since one stack's secret can
- * turn up unmarked in another stack or in a hook. All text passes through it before it is escaped or shortened, and
- * again as it leaves the process.
+ * Masks secrets by value. A job has one scrubber, which learns each secret as the job meets it, since one stack's
+ * secret can turn up unmarked in another stack or in a hook. All text passes through it before it is escaped or
+ * shortened, and again as it leaves the process.
  */
 export class Scrubber {
   readonly #secrets = new Set<string>();
   readonly #forms = new Set<string>();
-  /** The forms' lengths by how they open, longest first: most places in a text then cost one look-up. */
+  /**
+   * The lengths of the secrets' printed forms, by their first characters, longest first: most places in a text then
+   * cost one look-up.
+   */
   readonly #lengths = new Map<string, number[]>();
   readonly #patterns: RegExp[] = [];
   readonly #publicNames = new Set<string>();
@@ -36,7 +39,7 @@ export class Scrubber {
     this.#patterns.push(...sources.map((source) => new RegExp(source, "gm")));
   }
 
-  /** Keeps names that stand in the repository readable, although a sensitive value such as `prod` is part of them. */
+  /** Keeps names that appear in the repository readable, although a sensitive value such as `prod` is part of them. */
   spare(names: Iterable<string>): void {
     for (const name of names) for (const part of name.match(NAME) ?? []) this.#publicNames.add(part);
   }

@@ -34,7 +34,7 @@ export function check<Schema extends z.ZodType>(schema: Schema, value: unknown):
   return { kind: "invalid", findings: result.error.issues.flatMap((issue) => explain(issue, [])) };
 }
 
-/** An issue does not keep its schema, so the valid keys travel as its message. */
+/** A zod issue does not keep its schema, so the valid keys travel as its message. */
 const listValidKeys: z.core.$ZodErrorMap = ({ code, inst }) =>
   code === "unrecognized_keys" && inst instanceof z.ZodObject ? Object.keys(inst.shape).join(" ") : undefined;
 
@@ -70,7 +70,7 @@ function explain(issue: Issue, parent: KeyPath): Finding[] {
         const isStep = issue.discriminator === "type" && typeof written === "string";
         return [isStep ? { ...finding, kind: "unknown-step" } : finding];
       }
-      // Of a setting's several forms, only the one of the right kind has anything useful to say.
+      // Of a setting's several forms, only the form that matches the value's type has a useful error.
       const kinds = issue.errors.map(wantedKinds);
       const meant = issue.errors.find((_, form) => kinds[form]?.length === 0);
       return meant ? meant.flatMap((inner) => explain(inner, path)) : [expected(kinds.flat(), issue.input)];

@@ -10,7 +10,7 @@ const Dependency = z.strictObject({
 
 const DependsOn = z
   .union([TagQueryText.transform((tag_query) => ({ tag_query, prune_on_no_change: false })), Dependency])
-  // An empty query matches every stack, its own too, so it can only have been meant as "none".
+  // An empty query matches every stack, even the dependent itself, so it can only have been meant as "none".
   .transform((dependency) => (dependency.tag_query.trim() === "" ? undefined : dependency));
 
 /** No key has a default here, since each is inherited on its own: variant over directory over top level. */
@@ -37,7 +37,9 @@ const BackendConfig = z.union([
   Path.transform((file) => [file]),
 ]);
 
-/** What a directory and each of its variants can set. Lists and `env` add up; otherwise the variant wins. */
+/**
+ * The settings that a directory and each of its variants can set. Lists and `env` add up; otherwise the variant wins.
+ */
 const stackSettings = {
   tags: z.array(Name).default([]).describe("Tags for tag queries."),
   when_modified: WhenModified.prefault({}).describe("What affects it, and what it depends on."),

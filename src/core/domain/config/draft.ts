@@ -8,7 +8,7 @@ export type DirDraft = NonNullable<NonNullable<Draft["dirs"]>[string]>;
 export type WorkflowDraft = NonNullable<Draft["workflows"]>[number];
 export type StepDraft = NonNullable<WorkflowDraft["plan"]>[number];
 
-/** What a repository holds. */
+/** A repository's files and roots. */
 export interface Contents {
   files: readonly string[];
   /** The directories that are stacks without any configuration. */
@@ -17,7 +17,7 @@ export interface Contents {
 
 const SHORT_LIST = 70;
 
-/** Leaves out the keys that say nothing. */
+/** Leaves out the keys whose values are empty. */
 export function compact<Value extends object>(value: Value): Partial<Value> {
   const says = (field: unknown) =>
     typeof field === "object" && field ? Object.keys(field).length > 0 : Boolean(field);

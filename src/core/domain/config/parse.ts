@@ -53,7 +53,7 @@ function errorsInOwnFile(finding: Finding): Remark[] {
   return judgeOmission(finding)?.filter(({ effect }) => effect !== "harmless") ?? [finding];
 }
 
-/** An unknown step is found at its `type`, but goes as a whole. */
+/** An unknown step is reported at its `type`, but the whole step is left out. */
 const omittedPath = ({ kind, path }: Finding): KeyPath => (kind === "unknown-step" ? path.slice(0, -1) : path);
 
 function omit(root: unknown, paths: KeyPath[]): unknown {

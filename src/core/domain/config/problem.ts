@@ -3,7 +3,7 @@ import { UserError } from "../user-error.js";
 /** Keys and list indexes, from the top of a file down to one value. */
 export type KeyPath = readonly PropertyKey[];
 
-/** Something to say about one value, before its line is known. */
+/** A message about one value, before its line is known. */
 export interface Remark {
   path: KeyPath;
   message: string;

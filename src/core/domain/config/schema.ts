@@ -173,9 +173,9 @@ export const Settings = z.strictObject({
 });
 
 export interface Config extends z.output<typeof Settings> {
-  /** The file that it was read from. Absent where the repository has none. */
+  /** The file that the configuration was read from. Absent where the repository has none. */
   source?: string;
-  /** What a Stategraph file asks for and planlock leaves undone. */
+  /** Settings in a Stategraph file that planlock ignores. */
   warnings: Problem[];
   /** Safeguards in a Stategraph file that planlock cannot enforce. While there are any, nothing is applied. */
   refusals: Problem[];

@@ -57,7 +57,10 @@ export type HookStep = z.output<typeof HookStep>;
 export const Step = z.discriminatedUnion("type", [InitStep, PlanStep, ApplyStep, EnvStep, RunStep, OidcStep]);
 export type Step = z.output<typeof Step>;
 
-/** The steps of one phase. Without its own step a phase proves nothing, and with the other's it would skip review. */
+/**
+ * The steps of one phase. It must have exactly one step of its own type, or it proves nothing, and none of the other
+ * phase's, which would skip review.
+ */
 export function phaseSteps(phase: "plan" | "apply") {
   return z
     .array(Step)

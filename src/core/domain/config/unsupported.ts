@@ -2,9 +2,11 @@ import { distance } from "fastest-levenshtein";
 import type { Finding } from "./check.js";
 import { formatPath, type Remark } from "./problem.js";
 
-/** What it means to go without something in a file that the schema has no place for. */
+/** The effect of leaving out a key or step that the schema does not know. */
 export interface Omission extends Remark {
-  /** `harmless`: it asks for what planlock does anyway. `lost`: a feature is missing. `unsafe`: a safeguard is. */
+  /**
+   * `harmless`: the setting asks for what planlock does anyway. `lost`: a feature is missing. `unsafe`: a safeguard is.
+   */
   effect: "harmless" | "lost" | "unsafe";
 }
 
@@ -80,7 +82,7 @@ const RULE_SECTIONS = ["access_control", "apply_requirements"] as const;
 /** A gate on a step, or rules that are written under a workflow or a directory. */
 const STRAY_SAFEGUARD = /\.(gate|on_error|access_control|apply_requirements)$/;
 
-/** Judges an unknown key or step. Nothing is returned for a finding that leaving things out cannot mend. */
+/** Judges an unknown key or step. Returns undefined for a finding that cannot be fixed by leaving something out. */
 export function judgeOmission(finding: Finding): Omission[] | undefined {
   if (finding.kind === "unknown-key") return judgeKey(finding);
   const step = finding.kind === "unknown-step" ? KNOWN_STEPS.get(finding.value) : undefined;

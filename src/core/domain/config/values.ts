@@ -5,7 +5,7 @@ import { UserError } from "../user-error.js";
 import { compileLuaPattern } from "./lua-pattern.js";
 import { parseTagQuery } from "./tag-query.js";
 
-/** YAML types `5` and `true` by their looks, but an argument or a variable is always text. */
+/** YAML reads `5` as a number and `true` as a boolean, but an argument or a variable is always text. */
 export const Text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 
 export const Name = z.union([z.string(), z.number()]).transform(String).pipe(z.string().trim().min(1));

@@ -14,7 +14,7 @@ interface Argument {
   /** Absent for a word that is no flag. */
   flag?: string;
   value?: string;
-  /** As one word. */
+  /** The flag and its value as one word. */
   text: string;
 }
 
@@ -29,7 +29,7 @@ function parse(args: readonly string[]): Argument[] {
   return parsed;
 }
 
-/** The arguments that `TF_CLI_ARGS` or one of its kin holds. */
+/** The arguments that `TF_CLI_ARGS` or a `TF_CLI_ARGS_*` variable holds. */
 export function argumentsIn(env: Environment, name: string): string[] {
   try {
     return split(env[name] ?? "");
@@ -38,7 +38,7 @@ export function argumentsIn(env: Environment, name: string): string[] {
   }
 }
 
-/** All that the engine adds to a command from its environment. */
+/** All the arguments that the engine adds to a command from its environment. */
 export const addedTo = (command: string, env: Environment): string[] =>
   ["TF_CLI_ARGS", `TF_CLI_ARGS_${command}`].flatMap((name) => argumentsIn(env, name));
 

@@ -1,6 +1,9 @@
 import type { OidcStep } from "../config/oidc.js";
 
-/** What a cloud's providers and backend read to sign in by themselves. Undefined removes what would outrank it. */
+/**
+ * The environment from which a cloud's providers and backend sign in by themselves. An undefined value removes a
+ * variable that would take precedence.
+ */
 export interface SignIn {
   env: Record<string, string | undefined>;
   /** The text of the settings file that `env` points to. */

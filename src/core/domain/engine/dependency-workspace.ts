@@ -5,8 +5,8 @@ import { UserError } from "../user-error.js";
 type Unit = Pick<Stack, "name" | "dir" | "workspace" | "readsOutputsOf" | "sandbox">;
 
 /**
- * The workspace in which Terragrunt reads a unit's dependencies. It takes one for all of them: the unit's own, unless
- * they have only a default one. A sandbox reads the real dependencies.
+ * The workspace in which Terragrunt reads a unit's dependencies. Terragrunt uses one workspace for all of them: the
+ * unit's own, unless they have only the default workspace. A sandbox reads the real dependencies.
  */
 export function dependencyWorkspace(unit: Unit, workspace: string, stacks: readonly Unit[]): string {
   if (unit.sandbox || workspace === "default") return "default";

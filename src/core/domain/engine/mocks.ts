@@ -18,7 +18,7 @@ export type Dependency = z.infer<typeof Dependency>;
 /** A dependency whose mock outputs stand in for real ones. */
 export interface Mocked {
   dir: string;
-  /** Where it has outputs, those that it lacks. */
+  /** The outputs that the dependency lacks, if it has any real ones. */
   lacks?: string[];
 }
 

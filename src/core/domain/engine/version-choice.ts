@@ -9,13 +9,16 @@ type Asking = Pick<Stack, "engine" | "versionFiles" | "requiredVersions">;
 
 /** Which versions of an engine will do for a stack. */
 export interface Wanted {
-  /** Who asks for what, to start a sentence. */
+  /** The start of a sentence that says who asks for which version. */
   asked: string;
-  /** Set where only one will do, so that no list of releases is needed. */
+  /** Set where only one version will do, so that no list of releases is needed. */
   exact?: string;
   oldest?: boolean;
   admits: (version: string) => boolean;
-  /** Which to install, if there is such a release. A constraint that the engine no longer heeds is still a wish. */
+  /**
+   * Which version to install, if there is such a release. A constraint that the engine no longer enforces is still a
+   * preference.
+   */
   prefers?: (version: string) => boolean;
 }
 
@@ -97,7 +100,7 @@ export function wantedBy({ engine, versionFiles, requiredVersions }: Asking, nam
   };
 }
 
-/** What cannot be read here is left to the engine, whose error names the line. */
+/** A constraint that cannot be parsed here is left to the engine, whose error names the line. */
 const readable = (lists: string[]): string[] =>
   lists.flatMap((list) => list.split(",")).filter((each) => CONSTRAINT.test(each));
 
@@ -111,7 +114,7 @@ function readPin(pin: string, file = ""): ((version: string) => boolean) | undef
 
   const [, pattern] = /^(?:latest|min):(.{0,100})$/.exec(pin) ?? [];
   try {
-    // tfenv hands it to grep, where these are operators only after a backslash.
+    // tfenv hands the pattern to grep, where these characters are operators only after a backslash.
     const expression = pattern === undefined ? undefined : new RegExp(pattern.replace(/\\([+?(){}|])/g, "$1"));
     return expression && ((version) => expression.test(version));
   } catch {

@@ -1,4 +1,4 @@
-// What is left of a plan and of the engine's words when only addresses may be shown.
+// Strips a plan and the engine's output down to addresses, for when nothing else may be shown.
 import type { FailedCheck } from "./failed-checks.js";
 import type { PlanReport } from "./report.js";
 

@@ -21,7 +21,7 @@ export function declarationOf(address: string): { module: string; block: string 
   return { module: module.join("."), block: steps.slice(-2).join(".") };
 }
 
-/** The errors and warnings in the engine's text that name a line of the repository. `dir` is where it ran. */
+/** The errors and warnings in the engine's text that name a line of the repository. `dir` is where the engine ran. */
 export function diagnosticsIn(output: string, dir: string): Annotation[] {
   return output.split(/^(?=(?:Error|Warning): )/m).flatMap((block) => {
     const [, severity, title = ""] = /^(Error|Warning): (.*)/.exec(block) ?? [];

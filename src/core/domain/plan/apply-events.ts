@@ -26,7 +26,7 @@ type Event = z.infer<typeof Event>;
 
 const readEvent = (line: string): Event | undefined => Event.safeParse(documentIn(line)).data;
 
-/** What to print in the log for a line, if anything. The caller scrubs it. */
+/** The text to print in the log for a line, if anything. The caller scrubs it. */
 export function describeEvent(line: string): string | undefined {
   const event = readEvent(line);
   // An event that was cut short may be the one that carries the outputs' values.
@@ -41,7 +41,10 @@ function describe({ "@message": message, diagnostic }: Event): string {
   return [message, address && `  with ${address}`, place, detail].filter(Boolean).join("\n");
 }
 
-/** Whether the engine itself said that the apply is complete. What runs it may hide a failure's exit code. */
+/**
+ * Whether the engine itself said that the apply is complete. A wrapper that runs the engine may hide a failure's exit
+ * code.
+ */
 export function hasCompleted(lines: Iterable<string>): boolean {
   const last = [...lines]
     .flatMap((line) => readEvent(line) ?? [])
@@ -66,7 +69,10 @@ const STEPS: Partial<Record<Action, string[]>> = {
   invoke: ["invoke"],
 };
 
-/** How far an apply got. `scrubber` must mask what the summary's did, or masked addresses will not be recognised. */
+/**
+ * How far an apply got. `scrubber` must mask the same secrets as the summary's scrubber, or masked addresses will not
+ * be recognised.
+ */
 export function applyProgress(lines: Iterable<string>, summary: PlanSummary, scrubber = new Scrubber()): ApplyProgress {
   const events = [...lines].flatMap((line) => readEvent(line) ?? []);
   const completed = completedSteps(events, scrubber);

@@ -6,7 +6,7 @@ import type { Plan } from "./json/parse.js";
 import { hasMark } from "./json/values.js";
 import { changedAttributes, changesOf, courseOf } from "./shown.js";
 
-/** All that makes one change what it is. It holds values in clear. */
+/** All the facts that identify one change. They include values in clear. */
 export interface ChangedObject {
   name: string;
   /** Tells apart the invocations of one action. */

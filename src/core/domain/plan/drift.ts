@@ -13,10 +13,10 @@ export const REFRESH_ONLY = "-refresh-only";
 
 const DriftedAttribute = z.object({
   path: z.string(),
-  /** What the code says. In a refresh-only plan, what the state says. */
+  /** The value in the code or, in a refresh-only plan, in the state. */
   declared: Shown,
   live: Shown,
-  /** Putting it back replaces the object. */
+  /** Reverting the attribute replaces the object. */
   forces: z.boolean(),
 });
 export type DriftedAttribute = z.infer<typeof DriftedAttribute>;
@@ -24,7 +24,7 @@ export type DriftedAttribute = z.infer<typeof DriftedAttribute>;
 const DriftedObject = z.object({
   address: z.string(),
   kind: z.enum(["changed", "deleted"]),
-  /** What an apply of the plan would do to it. */
+  /** The action that an apply of the plan would take on the object. */
   action: Action,
   attributes: z.array(DriftedAttribute),
 });
@@ -42,7 +42,7 @@ export const DriftClass = z.enum(["drifted", "unapplied"]);
 export type DriftClass = z.infer<typeof DriftClass>;
 
 export interface Reading {
-  /** It must know the plan's own secrets. */
+  /** The scrubber must know the plan's own secrets. */
   scrubber: Scrubber;
   refreshOnly: boolean;
   /** Only addresses and paths may be shown. */
@@ -70,7 +70,7 @@ export function driftIn(plan: Plan, reading: Reading): Drift | undefined {
   return objects.length + causes.length > 0 ? { objects, causes } : undefined;
 }
 
-/** By its changes alone. */
+/** Classifies a plan by its changes alone. */
 export function classOf(
   summary: PlanSummary,
   drift: Drift | undefined,
@@ -79,7 +79,7 @@ export function classOf(
 ): DriftClass | "clean" {
   if (!summary.hasChanges || (onlyRoutine(summary, code) && !drift?.objects.length)) return "clean";
   if (drift) return "drifted";
-  // All that is left of a refresh is outputs, and empty values that a provider has spelled differently.
+  // All that a refresh-only plan still holds here is outputs, and empty values that a provider has spelled differently.
   return refreshOnly && summary.counts.outputs === 0 ? "clean" : "unapplied";
 }
 

@@ -29,7 +29,7 @@ export function failedChecks({ checks }: Pick<Plan, "checks">, scrubber: Scrubbe
     }));
 }
 
-/** Unlike a condition, whose failure stops the apply. */
+/** Whether the plan has `check` blocks. Conditions do not count, since their failure stops the apply. */
 export const hasCheckBlocks = ({ checks }: Plan): boolean =>
   checks.some(({ address }) => /(^|\.)check\.[^.]+$/.test(address.to_display));
 

@@ -22,7 +22,7 @@ const EnvelopeField = z.enum(["stack", "workspace", "backend", "engine", "flags"
 export type EnvelopeField = z.infer<typeof EnvelopeField>;
 
 const Entry = z.object({
-  /** Scrubbed, so it only labels. */
+  /** Scrubbed, so it serves only as a label. */
   address: z.string(),
   /** Stands for the address where entries are matched. */
   object: z.string(),
@@ -30,23 +30,23 @@ const Entry = z.object({
   digest: z.string(),
   /** By top-level name alone: the keys below may be values. */
   attributes: Digests,
-  /** Its place in `closures`, which the instances of one block share. */
+  /** The change's key in `closures`, which the instances of one block share. */
   closure: z.string(),
-  /** On a change that every plan has. */
+  /** Set on a change that every plan has. */
   recurs: Hides.optional(),
   /** See `Fingerprint`. */
   exact: z.string().optional(),
 });
 type Entry = z.infer<typeof Entry>;
 
-/** Names from the source, and keyed digests. The digests of the parts serve to say what differs. */
+/** Names from the source, and keyed digests. The digests of the parts show where two plans differ. */
 export const Fingerprint = z.object({
   /** The id of the key. Fingerprints under different keys cannot be compared. */
   key: z.string(),
   digest: z.string(),
   /**
-   * The digest with credentials and ever-changing values counted, where that is another. Earlier versions knew no
-   * other, so their plans and approvals are matched by it.
+   * The digest with credentials and ever-changing values counted, where it differs from `digest`. Earlier versions had
+   * only this digest, so their plans and approvals are matched by it.
    */
   exact: z.string().optional(),
   envelope: z.record(EnvelopeField, z.string()),
@@ -62,7 +62,10 @@ export interface FingerprintKey {
 
 export interface FingerprintContext {
   source: PlanSource;
-  /** Without the state's lineage: any first apply gives it one, whether that failed or was another's. */
+  /**
+   * The state's lineage is left out: any first apply creates one, even an apply that failed or belonged to another
+   * change.
+   */
   envelope: { stack: string; workspace: string; backend: string; engine: string; flags: string[] };
   /** Root variables whose values count nowhere but in the diff, and data sources that are credentials to a provider. */
   volatileVariables: string[];
@@ -74,7 +77,10 @@ export type Difference =
   | { kind: "added" | "missing"; address: string; action: Action }
   | { kind: "claimed-twice"; address: string }
   | { kind: "action"; address: string; action: Action; reviewed: Action }
-  /** With neither attributes nor source, it is another object, or the same action comes about in another way. */
+  /**
+   * If neither `attributes` nor `source` lists anything, the object is another one, or the same action comes about in
+   * another way.
+   */
   | { kind: "changed"; address: string; attributes: string[]; source: string[] };
 
 /** Digests what a plan will do. It is keyed, since a plain hash of a password lets anyone test guesses. */
@@ -124,7 +130,7 @@ function digestsOf(
 
   const entries = changedObjects(plan, items).map(({ name, trigger, action, course, unshown, ...changed }): Entry => {
     const object = signPart({ name, trigger });
-    // With the object in it, a digest does not show that two attributes hold the same value.
+    // Each digest covers the object too, so that it does not show that two attributes hold the same value.
     const attributes = Object.fromEntries(
       [...changed.attributes].map((facts) => [facts[0], signPart([object, facts])]),
     );
@@ -171,7 +177,10 @@ type Change = Entry & { source: Digests };
 const changesIn = ({ entries, closures }: Fingerprint): Change[] =>
   entries.map((entry) => ({ ...entry, source: closures[entry.closure] ?? {} }));
 
-/** What every plan has is no plan's own, so any number of them may have it, and one that does more goes first. */
+/**
+ * A change that every plan has belongs to no one reviewed plan, so several may have it. A reviewed plan that changes
+ * the object for another reason too is compared first.
+ */
 function differenceOf(next: Change, claims: Change[]): Difference | undefined {
   const { address, action } = next;
   const isNext = ({ digest }: Change) => answersTo(next, digest);
@@ -182,7 +191,8 @@ function differenceOf(next: Change, claims: Change[]): Difference | undefined {
   if (action !== reviewed.action) return { kind: "action", address, action, reviewed: reviewed.action };
 
   const source = differing(next.source, reviewed.source);
-  // An item that only one of them reaches is the effect of an edit to one that both reach, where there is any.
+  // If an item that both plans reach was edited, name only such items: those that just one plan reaches follow from the
+  // edit.
   const edited = source.filter((label) => label in next.source && label in reviewed.source);
   const attributes = differing(next.attributes, reviewed.attributes);
   return { kind: "changed", address, attributes, source: edited.length > 0 ? edited : source };

@@ -1,10 +1,14 @@
 import { isAbsolute, join, relative } from "node:path/posix";
 import type { Stack } from "../stacks/stack.js";
 
-/** The file by which an empty local state stands in for one that does not exist. Of all overrides it is read last. */
+/**
+ * The file by which an empty local state stands in for one that does not exist. It is read after all other overrides.
+ */
 export const STAND_IN = "zz_planlock_override.tf";
 
-/** The planned values of the variables, where the engine must find them by itself. It is read last too. */
+/**
+ * The file with the planned values of the variables, where the engine must find them by itself. It is read last too.
+ */
 export const PLANNED_VALUES = "zz_planlock.auto.tfvars.json";
 
 /** Never carried: caches that `init` makes again, states, and the planning job's own cloud credentials. */

@@ -1,4 +1,4 @@
-// What an apply may have done that no later plan takes back.
+// The effects of an apply that no later plan can undo.
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import { parseAddress } from "./closure/scope.js";

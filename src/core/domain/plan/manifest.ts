@@ -12,7 +12,7 @@ const Place = z.discriminatedUnion("from", [
   z.object({ from: z.literal("workspace"), path: z.string().refine(isRelative).refine(staysWithin) }),
   // From where the engine runs, which Terragrunt chooses.
   z.object({ from: z.literal("engine"), path: z.string().refine(isRelative) }),
-  // In a temporary folder, by its absolute path. What a step wrote, the apply's own steps may write anew.
+  // In a temporary folder, by its absolute path. If a step wrote the file, the apply's own steps may write it anew.
   z.object({ from: z.literal("temp"), path: z.string().refine(staysWithin), byStep: z.boolean().optional() }),
 ]);
 export type Place = z.infer<typeof Place>;
@@ -34,7 +34,10 @@ const Making = z.object({
 });
 export type Making = z.infer<typeof Making>;
 
-/** What a plan was made for. The plan file does not say, and OpenTofu would apply it to another workspace. */
+/**
+ * The stack, workspace and commits that a plan was made for. The plan file does not say, and OpenTofu would apply it to
+ * another workspace.
+ */
 const Manifest = z.object({
   format: z.literal([1, BUNDLE_FORMAT]),
   repository: z.string(),
@@ -48,7 +51,7 @@ const Manifest = z.object({
   inputs: z.string(),
   /** The checkout's absolute path, where the plan has values that contain it. */
   root: z.string().optional(),
-  /** The id of the key that its fingerprint was made with. */
+  /** The id of the key that the plan's fingerprint was made with. */
   key: z.string(),
   making: Making.optional(),
   files: z.array(Place.and(z.object({ executable: z.boolean() }))),

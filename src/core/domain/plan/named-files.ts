@@ -1,4 +1,4 @@
-// What becomes of a file that a plan names by its path, and that was written in the planning job.
+// Decides what becomes of a file that a plan names by its path, and that was written in the planning job.
 import { basename, isAbsolute, relative } from "node:path/posix";
 import picomatch from "picomatch";
 import * as z from "zod";
@@ -10,16 +10,16 @@ import { childOf, leavesOf } from "./json/values.js";
 import type { Place } from "./manifest.js";
 
 export interface NamedFile {
-  /** As the plan spells it. */
+  /** The path as the plan spells it. */
   name: string;
-  /** Absolute, and past any links. */
+  /** Absolute, with symbolic links resolved. */
   path: string;
   writtenBy: "plan" | "step";
-  /** It was there before the job, as a system log is, so its change need not be the job's doing. */
+  /** The file existed before the job, as a system log is, so its change need not be the job's doing. */
   old: boolean;
 }
 
-/** All absolute, and past any links. */
+/** All absolute, with symbolic links resolved. */
 export interface Folders {
   root: string;
   workDir: string;
@@ -31,7 +31,9 @@ export type Fate = { kind: "carry"; place: Place } | { kind: "leave" } | { kind:
 export interface Mentions {
   /** Every string that may be a path. */
   all: Set<string>;
-  /** Those that the apply may open, unlike a provider's credentials or what a data source has read already. */
+  /**
+   * The paths that the apply may open, unlike a provider's credentials or a file that a data source has read already.
+   */
   forApply: Set<string>;
   /** The SHA-256 of each archive that data sources wrote, by its name. */
   archives: Map<string, string[]>;

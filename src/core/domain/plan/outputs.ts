@@ -5,7 +5,10 @@ import { leavesOf, type Value } from "./json/values.js";
 
 const Outputs = z.record(z.string(), z.object({ sensitive: z.boolean(), value: z.custom<Value>() }));
 
-/** From `output -json`. One that is not marked may still repeat one that is. */
+/**
+ * The outputs that may be shown, from `output -json`. An output that is not marked sensitive may still repeat one that
+ * is.
+ */
 export function shownOutputs(json: string, known: Scrubber): [name: string, value: string][] {
   const outputs = Object.entries(Outputs.safeParse(documentIn(json)).data ?? {});
   const secrets = outputs.flatMap(([, { sensitive, value }]) => (sensitive ? leavesOf(value) : []));

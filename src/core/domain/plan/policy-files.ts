@@ -1,4 +1,4 @@
-// What conftest needs from the default branch, to judge as it does in a checkout of that branch.
+// The files that conftest needs from the default branch, to judge as it does in a checkout of that branch.
 import { basename, dirname, isAbsolute, relative } from "node:path/posix";
 import * as z from "zod";
 import { isLfsPointer } from "../stacks/checkout.js";
@@ -21,7 +21,7 @@ const Settings = z.object({
     .union([z.boolean(), z.stringbool({ truthy: ["1", "t", "true"], falsy: ["0", "f", "false"] })])
     .optional(),
 });
-/** Those that planlock has to know. conftest reads the rest itself. */
+/** The settings that planlock has to know. conftest reads the rest itself. */
 export type Settings = z.infer<typeof Settings>;
 
 export interface SettingsFile {
@@ -29,7 +29,7 @@ export interface SettingsFile {
   text: string;
 }
 
-/** The nearest at or above a folder of policies. conftest runs in its directory. */
+/** The nearest settings file at or above a folder of policies. conftest runs in its directory. */
 export function settingsFileFor(tree: Tree, folder: string): SettingsFile | undefined {
   const path = SETTINGS_FILES.map((name) => childOf(folder, name)).find((path) => tree.text(path) !== undefined);
   if (path) return { path, text: tree.text(path) ?? "" };
@@ -58,7 +58,7 @@ export function readSettings(
 export interface PolicyOrder {
   /** The folders that judge this stack. */
   paths: string[];
-  /** Those of every entry in `policies`. */
+  /** The folders of every entry in `policies`. */
   configured: string[];
   file: SettingsFile | undefined;
   settings: Settings;
@@ -83,7 +83,8 @@ export function policyFilesOf(tree: Tree, { paths, configured, file, settings }:
   const overlaps = (path: string, others: string[]) =>
     others.some((other) => isWithin(path, other) || isWithin(other, path));
 
-  // Folders that the settings list together with these are their libraries, unless `policies` gives them other stacks.
+  // Folders that the settings list together with this stack's folders are libraries, unless `policies` gives them other
+  // stacks.
   const listed = inRepository(settings.policy);
   const libraries = listed.some((path) => overlaps(path, paths))
     ? listed.filter((path) => !overlaps(path, configured))
@@ -140,7 +141,7 @@ function filesAt(tree: Tree, path: string, wanted: RegExp): [path: string, text:
   });
 }
 
-/** By the text alone, so it serves only to choose between a warning, an error and neither. */
+/** Reads the text alone, so the result serves only to choose between a warning, an error and neither. */
 function dataReadBy(sources: string[]): string[] {
   const code = sources.join("\n").replace(/^\s*#.*/gm, "");
   const found = (pattern: RegExp) => [...code.matchAll(pattern)].map(([, name = "*"]) => name);

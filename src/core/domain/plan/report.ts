@@ -10,7 +10,7 @@ import { secretsIn } from "./secrets.js";
 import { PlanSummary, summarise } from "./summary.js";
 import { cutDiffs, Diffs } from "./text.js";
 
-/** All that is published of a plan. It holds no secret, so it travels unsealed. */
+/** The published part of a plan. It holds no secret, so it travels unsealed. */
 export const PlanReport = z.object({
   summary: PlanSummary,
   diffs: Diffs,
@@ -44,7 +44,7 @@ function scrubDiffs(diffs: Diffs, scrubber: Scrubber): Diffs {
   return { ...diffs, blocks: diffs.blocks.map((block) => ({ ...block, text: scrubber.scrub(block.text) })) };
 }
 
-/** Covers no value, so it needs no key and may be kept in the ledger. */
+/** The digest covers no value, so it needs no key and may be kept in the ledger. */
 export function summaryDigest({ changes, counts }: PlanSummary): string {
   return digestOf({ counts, changes: changes.map((change) => `${change.action} ${objectName(change)}`).sort() });
 }

@@ -27,7 +27,7 @@ export function restores(
     fits(valueAt(values, path), valueAt(after, path), maskAt(after_unknown, path));
   if (!paths.every((path) => leadsTo(update, first.before, path))) return "other-values";
 
-  // What the rollback leaves to the provider, such as an etag, moves by itself.
+  // A value that the rollback leaves to the provider, such as an etag, changes by itself.
   const chosen = paths.filter((path) => maskAt(update.after_unknown, path) !== true);
   const isAsApplied = (path: Path) => updates.some((applied) => leadsTo(applied, update.before, path));
   return chosen.every(isAsApplied) ? "restores-values" : "changed-since";

@@ -9,11 +9,11 @@ import { RollbackVerdict } from "./rollback.js";
 const Failure = z.object({ cause: z.string(), remedy: z.string(), output: z.string() });
 export type Failure = z.infer<typeof Failure>;
 
-/** What a `run` step printed, where the configuration asks to show it. */
+/** A `run` step's output, where the configuration asks to show it. */
 const Note = z.object({ title: z.string(), output: z.string() });
 export type Note = z.infer<typeof Note>;
 
-/** All that reviewers are told of planning one stack. It is scrubbed, and travels unsealed. */
+/** The result of planning one stack, as reviewers see it. It is scrubbed, and travels unsealed. */
 const StackResult = z.object({
   format: z.literal(1),
   report: PlanReport.optional(),

@@ -46,15 +46,15 @@ const isSafe = (reason: RollbackReason): boolean => Safe.safeParse(reason).succe
 
 /** Scrubbed, so it can be stored and shown. */
 export const RollbackVerdict = z.object({
-  /** Only then may it be applied unreviewed, and only as a whole. */
+  /** Only a safe rollback may be applied unreviewed, and only as a whole. */
   safe: z.boolean(),
   /** False where the plan failed or is incomplete. Then there is nothing to approve either. */
   planned: z.boolean(),
-  /** The unsafe ones first, and among each the riskiest. */
+  /** The unsafe changes first. Within each group, the riskiest first. */
   changes: z.array(z.object({ address: z.string(), action: Action, safe: z.boolean(), reason: Reason })),
   /** Objects that would leave the state without a change in the plan, and may well live on. */
   orphaned: z.array(z.string()),
-  /** What stays done whatever the verdict. */
+  /** The effects that stay, whatever the verdict. */
   lasting: z.array(Lasting),
 });
 export type RollbackVerdict = z.infer<typeof RollbackVerdict>;
@@ -62,7 +62,7 @@ export type RollbackVerdict = z.infer<typeof RollbackVerdict>;
 export interface RollbackFacts {
   /** The last good commit against the current state. Undefined where the engine made no plan. */
   rollback: Plan | undefined;
-  /** Every plan whose apply has started since that commit, oldest first. Give none rather than some. */
+  /** Every plan whose apply has started since that commit, oldest first. If any is missing, pass none. */
   applied: Plan[];
   /** The lines of `state list`, for the state that the rollback was planned against. */
   stateList: string[];
@@ -80,7 +80,7 @@ export function judgeRollback(
   const lasting = lastingEffects(applied, planned ? rollback : undefined).map(scrub);
   if (!planned) return { safe: false, planned: false, changes: [], orphaned: [], lasting };
 
-  // A real object can lose its data, or be another one under other provider settings, however often it changes.
+  // A real object can lose its data, or be another object under other provider settings, even if every plan changes it.
   const recurs = ({ address, action }: { address: string; action: Action }) =>
     isRoutine(recurring?.get(address), "unrecorded") &&
     (action === "output" || isOnlyInState(parseAddress(address).name));
@@ -147,7 +147,7 @@ function reasonFor(resource: ChangedResource, history: ResourceChange[]): Rollba
   }
 }
 
-/** As far as the JSON tells: constants, and the names of what is referred to. */
+/** A provider's settings as far as the JSON shows them: constants, and the names of what is referred to. */
 function settingsOf({ configuration }: Plan, provider: string): string {
   const blocks = childrenOf(childOf(configuration, "provider_config"))
     .filter(([, block]) => childOf(block, "full_name") === provider && childOf(block, "expressions") !== null)

@@ -62,7 +62,7 @@ function textsOf(leaf: Value): string[] {
   return [leaf, ...leavesOf(document ?? null).flatMap(textsOf)];
 }
 
-/** From `show -json` of a state. */
+/** The sensitive values in `show -json` of a state. */
 export function secretsInState(json: string): string[] {
   const planned_values = childOf((documentIn(json) as Value | undefined) ?? null, "values") ?? {};
   const { data } = PlanFormat.safeParse({ planned_values });

@@ -1,4 +1,5 @@
-// The diff's part of a fingerprint. Unchanged attributes are left out, so another's change to them keeps an approval.
+// The diff's part of a fingerprint. Unchanged attributes are left out, so an approval survives somebody else's change
+// to them.
 import { stringify } from "safe-stable-stringify";
 import type { Change } from "./json/format.js";
 import {
@@ -14,7 +15,7 @@ import {
   type Value,
 } from "./json/values.js";
 
-/** What is done to the object as a whole. */
+/** The facts about the object as a whole, such as its actions. */
 export const courseOf = (change: Change): object => ({
   actions: change.actions,
   importing: change.importing,
@@ -24,7 +25,7 @@ export const courseOf = (change: Change): object => ({
 
 export type Values = Pick<Change, "before" | "after" | "after_unknown" | "before_sensitive" | "after_sensitive">;
 
-/** What happens to each attribute that changes, by its name. */
+/** The change to each attribute that changes, by the attribute's name. */
 export function changedAttributes(values: Values): Map<string, object> {
   const names = new Set([values.before, values.after, values.after_unknown].flatMap(childrenOf).map(([name]) => name));
   return new Map(
@@ -45,7 +46,7 @@ export function changedAttributes(values: Values): Map<string, object> {
 export function changesOf({ before, after, after_unknown, before_sensitive, after_sensitive }: Values): object[] {
   const changed = changedPaths(before, after, after_unknown).map((path) => {
     const unknown = maskAt(after_unknown, path);
-    // What is about to be computed anew, such as an etag, moves by itself between two plans.
+    // A value that is about to be computed anew, such as an etag, changes by itself between two plans.
     if (unknown === true) return { path };
     return { path, before: valueAt(before, path), after: valueAt(after, path), unknown };
   });

@@ -7,7 +7,7 @@ import { asText } from "../stacks/hcl/value.js";
 import { findBlocks, isLocalSource } from "../stacks/module.js";
 import { declarationOf, type Place } from "./annotations.js";
 
-/** Where an object is declared or, if that is in a remote module, where that is called. */
+/** Where an object is declared or, if that is in a remote module, where the module is called. */
 export function placeOf(code: Code, root: string, address: string): Place | undefined {
   const { module, block } = declarationOf(address);
   let dir = root;

@@ -23,15 +23,15 @@ const PlannedChange = z.object({
   deposed: z.string().optional(),
   action: Action,
   why: Why.optional(),
-  /** On a replacement under `create_before_destroy`. */
+  /** Set on a replacement under `create_before_destroy`. */
   createsFirst: z.literal(true).optional(),
-  /** On a replacement under `destroy = false`: the old object leaves the state, and lives on. */
+  /** Set on a replacement under `destroy = false`: the old object leaves the state, and lives on. */
   keepsOld: z.literal(true).optional(),
   imported: z.literal(true).optional(),
   movedFrom: z.string().optional(),
-  /** On an invocation: the resource whose change sets it off. */
+  /** On an invocation: the resource whose change triggers it. */
   triggeredBy: z.string().optional(),
-  /** On a change that every plan has. Only a plan's source tells. */
+  /** Set on a change that every plan has. Only the plan's source can show that. */
   recurs: Hides.optional(),
 });
 export type PlannedChange = z.infer<typeof PlannedChange>;
@@ -43,14 +43,17 @@ export const PlanSummary = z.object({
   /** Planning failed part of the way, so the changes are incomplete even where there are none. */
   errored: z.boolean(),
   hasChanges: z.boolean(),
-  /** What planlock does not understand, and so cannot have reviewed. Such a plan must not be applied. */
+  /**
+   * The parts of the plan that planlock does not understand, and so cannot have reviewed. Such a plan must not be
+   * applied.
+   */
   unsupported: z.array(z.string()),
-  /** Absent where there is none. */
+  /** Absent where no check fails. */
   failedChecks: z.array(FailedCheck).optional(),
 });
 export type PlanSummary = z.infer<typeof PlanSummary>;
 
-/** What the plan does, free of the scrubber's secrets and of its own. */
+/** Summarises a plan, with the scrubber's secrets and the plan's own masked. */
 export function summarise(plan: Plan, known: Scrubber, recurring = new Map<string, Hides>()): PlanSummary {
   const scrubber = known.with(secretsIn(plan));
   const resources = changedResources(plan);
@@ -113,6 +116,6 @@ function count(changes: PlannedChange[]): Counts {
   };
 }
 
-/** The addresses that a plan changes, without their keys. These stand in the code, so they are no secret. */
+/** The addresses that a plan changes, without their keys. These appear in the code, so they are no secret. */
 export const publicNamesIn = ({ changes }: PlanSummary): string[] =>
   changes.map(({ address }) => address.replace(/\[.*?\](?=\.|$)/g, " "));

@@ -2,7 +2,9 @@ import * as z from "zod";
 import { Action, changedOutputs, changedResources, objectName, riskiestFirst } from "./json/changes.js";
 import type { Plan } from "./json/parse.js";
 
-/** The engine's own words for each change, riskiest first; or all of them, where they could not be told apart. */
+/**
+ * The engine's own words for each change, riskiest first; or its whole text, where the changes could not be told apart.
+ */
 export const Diffs = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("cut"), blocks: z.array(z.object({ action: Action, text: z.string() })) }),
   z.object({ kind: z.literal("whole"), text: z.string() }),
@@ -47,7 +49,7 @@ function objectBlocks(lines: string[]): Map<string, string | undefined> {
     const name = index > start && HEADER.test(line) ? SUBJECT.exec(line)?.[1] : undefined;
     if (name === undefined) return;
     const block = blockAt(lines, index);
-    // A block that is cut short, or has a double, cannot be trusted to show the change.
+    // A block that is cut short, or appears twice, cannot be trusted to show the change.
     blocks.set(name, block.endsWith("}") && !blocks.has(name) ? block : undefined);
   });
   return blocks;

@@ -39,7 +39,7 @@ export function canMove(source: string): boolean {
 
 export const UNPINNED_UNIT = "Nothing pins the unit's `source`. Give it a `ref` that is a commit or a version tag.";
 
-/** What can change between the review and a later run without any commit. */
+/** The providers and modules that can change between the review and a later run without any commit. */
 export function unpinnedIn(plan: Plan, hasLockFile: boolean): string[] {
   const { data } = Configuration.safeParse(plan.configuration);
   if (!data) return [];
@@ -67,7 +67,7 @@ export function unpinnedIn(plan: Plan, hasLockFile: boolean): string[] {
   ];
 }
 
-/** What a remote module calls is its own author's to pin. */
+/** The modules that a remote module calls are for its own author to pin. */
 function unpinnedModules({ module_calls }: Module, prefix: string): string[] {
   return Object.entries(module_calls).flatMap(([name, { source, version_constraint, module }]) => {
     const address = `${prefix}module.${name}`;
@@ -109,7 +109,7 @@ const VARIABLES: Record<string, Record<string, string> | undefined> = {
   cloud: { token: "TF_TOKEN_hostname" },
 };
 
-/** The ledger keeps planlock's runs apart, and only the backend's lock keeps out a person's. */
+/** The ledger keeps planlock's runs apart, and only the backend's lock keeps out a person's run. */
 export function lockingWarnings(type: string, settings: Record<string, unknown>): string[] {
   return type === "s3" && !settings.use_lockfile && !settings.dynamodb_table
     ? [

@@ -14,7 +14,7 @@ export interface ApplyResult {
   progress: ApplyProgress;
   failure?: Failure;
   notes: Note[];
-  /** The `check` blocks that fail now that it is applied. */
+  /** The `check` blocks that fail after the apply. */
   failedChecks?: FailedCheck[];
   unsaved?: Unsaved;
   /** The backend's own lock stayed held, so nothing was changed. */
@@ -23,7 +23,9 @@ export interface ApplyResult {
   outputs?: [name: string, value: string][];
 }
 
-/** What an apply has to say beyond the plan comment: how far a failed one got, failing checks, and what its steps printed. */
+/**
+ * An apply's report, beyond the plan comment: how far a failed apply got, failing checks, and what its steps printed.
+ */
 export function renderApplyReport(results: ApplyResult[], skipped: string[], runUrl: string): string | undefined {
   const failed = results.filter(({ outcome }) => outcome !== "applied");
   const notes = results.flatMap(({ stack, notes }) => notes.map((note) => renderNote(stack, note, 8000)));

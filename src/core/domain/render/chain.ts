@@ -8,7 +8,7 @@ type Link = StackView & Partial<StackResult>;
 
 const changesOf = ({ report }: Link) => report?.summary.changes ?? [];
 
-/** Each promotion's environments in order, and the changes that an earlier one gives no evidence for. */
+/** Each promotion's environments in order, and the changes that an environment has and the one before it did not. */
 export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBytes: number): string {
   const byName = new Map(stacks.map((stack) => [stack.record.name, stack]));
   const passed = new Set(stacks.flatMap(({ record }) => record.after ?? []));
@@ -25,7 +25,8 @@ export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBy
 
   const news = stacks.flatMap((later) => {
     const earlier = byName.get(later.record.after?.[0] ?? "");
-    // Once it has been applied and planned again, its report no longer says what it went through.
+    // Once the earlier environment has been applied and planned again, its report no longer lists the changes that it
+    // applied.
     if (!earlier?.report || (applied.has(earlier.record.name) && !earlier.record.plan?.used)) return [];
     const tried = new Set(changesOf(earlier).map(({ action, address }) => `${action} ${address}`));
     const untried = changesOf(later).filter(({ action, address }) => !tried.has(`${action} ${address}`));

@@ -23,7 +23,7 @@ export interface Page {
   /** By stack name. A result is missing once its artifact has expired. */
   results: Map<string, StackResult>;
   runUrl: (run: number) => string;
-  /** What the change touches that no plan shows. */
+  /** A note on the parts of the change that no plan shows. */
   note?: string;
 }
 
@@ -31,7 +31,7 @@ interface Shown extends StackView, Partial<StackResult> {
   name: string;
 }
 
-/** What a reviewer reads: what cannot be undone, who acts next, then each stack. Diffs get the room that is left. */
+/** The plan comment: what cannot be undone, who acts next, then each stack. Diffs get the room that is left. */
 export function renderComment({ view, results, runUrl, note }: Page, maxBytes: number): string {
   const stacks = view.stacks.map((stack): Shown => ({
     ...stack,

@@ -17,9 +17,9 @@ export interface DriftPage {
   /** Set for a branch other than the default one. */
   branch?: string;
   known: KnownDrift;
-  /** Of the plan that is shown. It is missing once its artifact has expired. */
+  /** The result of the plan that is shown. It is missing once its artifact has expired. */
   result?: StackResult;
-  /** Of the latest check. */
+  /** The failure of the latest check. */
   failure?: Failure;
   /** As CODEOWNERS rules. */
   owners: string[];
@@ -43,7 +43,10 @@ function driftTitle(page: DriftPage): string {
   return found.class === "drifted" ? `Drift in ${subject}` : `Unapplied changes in ${subject}`;
 }
 
-/** What differs and since when, what putting it back would cost, then the ways out. Diffs get the room that is left. */
+/**
+ * The drift issue: what differs and since when, what a revert would cost, then the ways out. Diffs get the room that is
+ * left.
+ */
 export function renderDriftIssue(page: DriftPage): { title: string; body: string } {
   const { stack, known, result, failure, owners, logUrl } = page;
   const { found } = known;

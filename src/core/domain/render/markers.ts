@@ -6,7 +6,7 @@ export type MarkerKind = "plan" | "reply" | "issue" | "lock" | "retired";
 
 export const marker = (kind: MarkerKind, value: string): string => `planlock:${kind} v${MARKER_FORMAT} ${value}`;
 
-/** A marker opens its text, where nothing that the text quotes can stand. */
+/** A marker comes first in its text, where no quoted content can appear. */
 export const marked = (kind: MarkerKind, value: string, text: string): string =>
   `<!-- ${marker(kind, value)} -->\n${text}`;
 

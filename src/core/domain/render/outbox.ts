@@ -59,7 +59,7 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
   }
 }
 
-/** For the issue of a holder that has something outstanding. */
+/** The title for the issue of a holder that has something outstanding. */
 export function titleOf({ holder, baseRef }: ChangeView): string {
   const changeId = changeIdOf(holder);
   if (changeId?.kind === "train") return `The train into ${baseRef} has stopped`;

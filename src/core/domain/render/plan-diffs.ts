@@ -19,7 +19,7 @@ interface Diff {
   text: string;
 }
 
-/** A folded diff for each stack, riskiest first. As room runs out, whole diffs give way to a link, safest first. */
+/** A folded diff for each stack, riskiest first. As room runs out, whole diffs are replaced by a link, safest first. */
 export function renderDiffs(stacks: readonly StackReport[], maxBytes: number, fullPlanUrl: string): string {
   const ranked = withoutRepeats(stacks).toSorted(
     (a, b) => riskOf(b.report.summary.counts) - riskOf(a.report.summary.counts),

@@ -58,7 +58,7 @@ export function fateOf(change: PlannedChange, tense: Tense): string {
   return `${tense === "future" ? "will be" : "was"} ${fate}`;
 }
 
-/** What follows the fate: ", because it is tainted". Empty where the plan gives no reason. */
+/** The words that follow `fateOf`: ", because it is tainted". Empty where the plan gives no reason. */
 export function circumstancesOf(
   { action, imported, movedFrom, triggeredBy, why, recurs }: PlannedChange,
   tense: Tense,

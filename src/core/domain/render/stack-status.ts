@@ -46,7 +46,7 @@ const LABELS: Record<StackStatus["kind"], string> = {
 
 export const labelOf = (status: StackStatus): string => LABELS[status.kind];
 
-/** Why stacks stand as they do, and the next step. */
+/** Why the stacks have this status, and the next step. */
 export function explainStatus(status: StackStatus, stacks: string[]): Problem {
   const these = names(stacks);
   const say = (cause: string, remedy: string) => ({ cause, remedy });

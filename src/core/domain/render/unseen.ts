@@ -7,12 +7,12 @@ import { names, quote } from "../text/prose.js";
 
 type VarFile = Extract<Unseen["hiding"][number], { kind: "var-file" }>;
 
-/** What `quote` shows whole. */
+/** The longest text that `quote` does not shorten. */
 const QUOTED_BYTES = 290;
-/** A comment's marker holds a copy, within the room that is left for the marker. */
+/** A comment's marker holds a copy of the note, which must fit the room that is left for the marker. */
 const NOTE_BYTES = 700;
 
-/** As YAML reads it back. */
+/** Writes a text so that YAML reads it back unchanged. */
 const scalar = (text: string): string => (/^[a-z_][\w./-]*$/i.test(text) ? text : JSON.stringify(text));
 
 /** `ignore` takes globs and no backslash, so a bracket makes a character plain. */
@@ -50,7 +50,7 @@ function howToUse({ root, file, hasVariants }: VarFile, config: string, oneRoot:
   const given = `{ ${isBackend ? "backend_config" : "var_files"}: [${scalar(path)}] }`;
   const name = /^(terraform|backend)$/.test(stem) && path.includes("/") ? basename(dirname(path)) : stem;
   const environment = `environments: { ${scalar(name.replace(/[\s@]/g, "-"))}: ${given} }`;
-  // Under the directory itself, it would be given to every one of its stacks.
+  // Listed under the directory itself, the var file would be given to every one of its stacks.
   if (hasVariants) {
     return (
       `To use it, give it to one of the stacks of ${quote(root)} in ${quote(config)}, or add one beside them, ` +
@@ -73,7 +73,7 @@ function howToIgnore(files: string[], config: string): string {
   return `To go on without a plan, first merge a pull request that only adds ${quote(ignoring(count))}${others} to ${quote(config)}.`;
 }
 
-/** What a comment says about the parts of a change that no plan shows. Empty where there are none. */
+/** The comment's note on the parts of a change that no plan shows. Empty where there are none. */
 export function noteOn({ unread, excluded }: Unseen): string {
   const note = sentences(
     unread.length > 0 &&

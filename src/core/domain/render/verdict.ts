@@ -9,7 +9,7 @@ import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
 
-/** What a change's state is, and who acts next. */
+/** A change's state, and who acts next. */
 export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
   switch (verdict.kind) {
     case "closed":
@@ -60,7 +60,7 @@ function explainOnMerge(view: PullView): Problem {
   };
 }
 
-/** A pull request that its merge or a train applies. */
+/** Explains the state of a pull request that its merge or a train applies. */
 function explainAppliedLater(view: PullView): Problem {
   switch (view.trainEntry?.state) {
     case undefined:
@@ -88,7 +88,7 @@ function whoApproves({ author, diff }: PullView, due: StackView[], then: string)
   const plans = due.flatMap(({ record: { plan } }) => (plan?.outcome === "changes" ? plan : []));
   if (plans.every(({ needs }) => !needs)) return `A writer other than ${excluded} approves this plan, then ${then}.`;
   const needs = [...new Set(plans.flatMap(({ needs = ["an approval"] }) => needs))];
-  // Whatever meets another quorum meets this one.
+  // An approval that meets any other quorum also meets "an approval".
   if (needs.length > 1 && needs.includes("an approval")) needs.splice(needs.indexOf("an approval"), 1);
   if (needs.length === 0) return `It needs no approval: ${then}.`;
   return `It needs ${joined(needs.slice(0, 6))}, not counting ${excluded}. Then ${then}.`;

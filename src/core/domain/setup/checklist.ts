@@ -7,7 +7,7 @@ interface Outcome {
   config: Config;
   stacks: Pick<Stack, "name" | "engine" | "missingBackendConfig" | "versionFiles">[];
   defaultBranch: string;
-  /** What to check in a configuration that `init` has just written. */
+  /** Advice on what to check in a configuration that `init` has just written. */
   review?: string;
   split?: boolean;
 }
@@ -17,7 +17,7 @@ const listed = (heading: string, items: string[]): string[] =>
 
 const problems = (heading: string, found: Problem[]) => listed(heading, found.map(formatProblem));
 
-/** What `init` cannot do, in the order in which to do it. */
+/** The set-up tasks that `init` cannot do, in order. */
 export function checklist({ config, stacks, defaultBranch, review, split }: Outcome): string[] {
   const unconfigured = stacks.filter((stack) => stack.missingBackendConfig).map(({ name }) => name);
   const others = config.destination_branches.some(({ branch }) => branch !== defaultBranch);

@@ -59,7 +59,7 @@ function admits(trigger: Trigger, branch: string): boolean {
   return trigger.tags === undefined && trigger["tags-ignore"] === undefined;
 }
 
-/** What a workflow's triggers would keep from working. */
+/** The features that a workflow's triggers would keep from working. */
 export function triggerProblems(path: string, bytes: Uint8Array, branches: string[]): Problem[] {
   const { data: workflow } = Workflow.safeParse(readYaml(path, bytes).value);
   if (!workflow) return [{ cause: `${quote(path)} is not a workflow.`, remedy: "Write one with `planlock init`." }];

@@ -47,7 +47,7 @@ function propose(files: string[]): DirDraft | undefined {
 
   const environments = names.map((name) => {
     const backend_config = byName.get(name)?.filter(isBackendFile) ?? [];
-    // With neither a backend nor a workspace of its own, each would overwrite the others' state.
+    // With neither a backend nor a workspace of its own, each environment would overwrite the others' state.
     const workspace = backend_config.length > 0 ? undefined : name;
     return [name, compact({ workspace, var_files: varFilesOf(name), backend_config })] as const;
   });

@@ -4,7 +4,7 @@ import type { EngineName, Stack } from "../stacks/stack.js";
 import { engineOf } from "../stacks/workflow.js";
 import { splitJobs } from "./split-jobs.js";
 
-/** `init` writes the first, unless either exists. */
+/** `init` writes the first of these files, unless either exists. */
 export const WORKFLOW_PATHS = [".github/workflows/planlock.yml", ".github/workflows/planlock.yaml"] as const;
 
 const INSTALLERS = { terraform: "hashicorp/setup-terraform@v3", tofu: "opentofu/setup-opentofu@v1" };

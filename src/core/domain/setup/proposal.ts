@@ -10,7 +10,7 @@ export interface FileBytes {
 
 export interface Proposal {
   text: string;
-  /** What a person should check in it. */
+  /** Advice on what a person should check in the proposal. */
   review: string;
 }
 

@@ -4,7 +4,7 @@ import { layers } from "./layers.js";
 import type { Layout, Stack } from "./stack.js";
 
 export interface Affected {
-  /** The base's, if it is deleted. */
+  /** The stack as the base has it, if it is deleted. */
   stack: Stack;
   deleted: boolean;
   renamedFrom?: string;

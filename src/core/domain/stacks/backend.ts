@@ -12,7 +12,7 @@ const remote = (get: Setting, workspace: string) => {
   return [get("hostname", "app.terraform.io"), get("organization"), name];
 };
 
-/** For each type of backend, what says where a workspace's state is. */
+/** For each type of backend, the settings that say where a workspace's state is. */
 const LOCATORS: Record<string, (get: Setting, workspace: string) => string[]> = {
   azurerm: (get, workspace) => [get("storage_account_name"), get("container_name"), get("key"), workspace],
   cloud: remote,
@@ -64,13 +64,14 @@ const LOCATING = new Set(Object.values(VARIABLES).flatMap(Object.keys));
 
 export const locatesState = (variable: string): boolean => LOCATING.has(variable);
 
-/** What else tells two states at one address apart. Where none of it is set, the address is all. */
+/** Further settings that tell two states at one address apart. Where none is set, the address alone counts. */
 const QUALIFIERS: Record<string, (get: Setting) => string[]> = {
   consul: (get) => [get("namespace", ""), get("partition", "")],
   gcs: (get) => [get("storage_custom_endpoint", "")],
   kubernetes: (get) => {
     const file = get("config_path", get("config_paths.0", ""));
-    // A host says which cluster it is, whoever signs in. A relative path means another file in every directory.
+    // A `host` identifies the cluster, whoever signs in. A relative path to a config file means another file in every
+    // directory.
     return get("host", "") ? [] : [/^([/~]|$)/.test(file) ? file : UNKNOWN, get("config_context_cluster", "")];
   },
   oci: (get) => [get("region", "")],
@@ -83,7 +84,9 @@ const QUALIFIERS: Record<string, (get: Setting) => string[]> = {
   },
 };
 
-/** These keep a workspace's state under the default one's name with a suffix, which readers often write out. */
+/**
+ * These backends keep a workspace's state under the default one's name with a suffix, which readers often write out.
+ */
 const SUFFIXED: Record<string, [setting: string, form: RegExp]> = {
   azurerm: ["key", /^(.+)env:([^/]+)$/],
   consul: ["path", /^(.+)-env:([^/]+)$/],
@@ -119,7 +122,7 @@ export function backendIdentity(
 export const isRefined = (type: string): boolean =>
   [VARIABLES, QUALIFIERS, SUFFIXED].some((table) => Object.hasOwn(table, type));
 
-/** The same from the written address alone. It may name several states, and earlier releases lock by it. */
+/** A state's identity from the written address alone. It may name several states, and earlier releases lock by it. */
 export const plainIdentity = (type: string, settings: Record<string, unknown>, workspace: string): string | undefined =>
   identityOf(type, settingIn(settings), workspace, []);
 

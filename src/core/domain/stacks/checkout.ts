@@ -1,4 +1,4 @@
-// What a commit holds beyond its own blobs: submodules, files in Git LFS, and files behind other filters.
+// A commit's content beyond its own blobs: submodules, files in Git LFS, and files behind other filters.
 import type { Problem } from "../problem.js";
 import { quote } from "../text/prose.js";
 import type { StackAtCommit } from "./at-commit.js";
@@ -18,7 +18,9 @@ const LFS_POINTER = new RegExp(`${LFS_POINTER_START}\\s+(ext-.*\\s+)*oid sha256:
 
 export const isLfsPointer = (text: string): boolean => LFS_POINTER.test(text);
 
-/** Where a stack's reads lead, through links. One that reads anything in a submodule counts as reading all of it. */
+/**
+ * Where a stack's reads lead, through links. A stack that reads anything in a submodule counts as reading all of it.
+ */
 export function pathsReadBy({ stack, tree: { layout } }: Pick<StackAtCommit, "stack" | "tree">, tree: Tree): string[] {
   // A sandbox has a name of its own, and the files of the stack that it copies.
   const originals = layout.files.has(stack.name) ? [stack] : layout.stacks.filter(({ dir }) => dir === stack.dir);

@@ -9,17 +9,19 @@ import { Footprint } from "./footprint.js";
 import type { Inputs } from "./inputs.js";
 import { filesGivenTo, type Surroundings } from "./surroundings.js";
 
-/** How a commit's stacks stand to one of its Terraform or Terragrunt files. */
+/** How a commit's stacks relate to one of its Terraform or Terragrunt files. */
 export type Cover =
   | { kind: "absent" | "read" | "ignored" | "unread" | "stack-file" }
-  /** It lies below `root`, and no stack is given it. `counted` says that it affects a stack all the same. */
+  /**
+   * The file lies below `root`, and no stack is given it. `counted` says that the file affects a stack all the same.
+   */
   | { kind: "var-file"; root: string; counted: boolean; hasVariants: boolean };
 
 export interface Population {
   live: { declaration: Declaration; inputs: Inputs }[];
   /** The stacks that the default branch ignores. */
   ignored: Declaration[];
-  /** What the default branch's `ignore` matches. */
+  /** Matches the paths that the default branch's `ignore` covers. */
   ignores: Matcher;
   sandbox: Config["sandbox"];
   /** Set where the run sees one root only. */
@@ -57,7 +59,7 @@ export function coverOf(around: Surroundings, population: Population, file: stri
 
 const isData = (file: string): boolean => /\.hcl(\.json)?$/i.test(file);
 
-/** By a root's tests, by its sandboxes, or by the workflow of another destination branch. */
+/** Whether a file is used by a root's tests, by its sandboxes, or by the workflow of another destination branch. */
 function isUsedElsewhere({ finder }: Surroundings, { live, sandbox }: Population, root: string, file: string): boolean {
   const folder = dirname(file);
   if (folder !== root && finder.tree.filesIn(folder).some((each) => /\.(tf|tofu)test\.(hcl|json)$/.test(each)))

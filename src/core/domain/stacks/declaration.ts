@@ -27,18 +27,18 @@ export interface Declaration {
   ignored: boolean;
   stateId?: string;
   patterns: string[];
-  /** The patterns that the default branch gives it, where that is another commit. */
+  /** The patterns that the default branch gives the stack, where that branch is at another commit. */
   ruledPatterns?: string[];
-  /** The steps of its workflows under every destination branch. */
+  /** The steps of the stack's workflows under every destination branch. */
   stepsElsewhere: () => Step[];
   /** The JSON file of `variants_from`. */
   variantList?: string;
   dependsOn: WhenModified["depends_on"];
-  /** The environments that it is promoted from. */
+  /** The environments that the stack is promoted from. */
   promoteFrom?: TagQuery;
-  /** How it would be run from each possible head branch, hooks included. */
+  /** How the stack would be run from each possible head branch, hooks included. */
   recipes: { engine: EngineChoice; steps: Stack["steps"]; hooks: Config["hooks"] }[];
-  /** Its entry in the list of `variants_from`. */
+  /** The stack's entry in the list of `variants_from`. */
   entry?: unknown;
 }
 

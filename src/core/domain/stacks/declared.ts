@@ -19,7 +19,7 @@ export interface Viewpoint {
   inputs: StackInputs;
 }
 
-/** What a tree and a configuration declare, ignored stacks included. */
+/** The stacks that a tree and a configuration declare, including ignored ones. */
 export interface Declared {
   code: Code;
   finder: Finder;

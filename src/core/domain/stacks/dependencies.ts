@@ -5,17 +5,17 @@ import { findCycle } from "./layers.js";
 import { memo } from "./memo.js";
 import type { Warning } from "./stack.js";
 
-/** What a stack says about those that go before it, and what others can know it by. */
+/** A stack's references to the stacks that go before it, and the names by which other stacks can refer to it. */
 export interface Links extends Tagged {
   name: string;
-  /** Names for its state, the most exact first. */
+  /** Names for the stack's state, the most exact first. */
   addresses: string[];
-  /** Its `depends_on`. */
+  /** The stack's `depends_on`. */
   query?: string;
   promoteFrom?: TagQuery;
-  /** The directories of its Terragrunt dependencies. */
+  /** The directories of the stack's Terragrunt dependencies. */
   units: string[];
-  /** The same for each state that it reads. */
+  /** For each state that the stack reads, its names, as in `addresses`. */
   states: string[][];
 }
 
@@ -30,7 +30,7 @@ export function linkStacks(stacks: Links[]): Linked {
   const byAddress = groupBy(stacks, ({ addresses }) => addresses);
   const inDir = (dir: string | undefined) => byTag.get(`dir:${dir ?? ""}`) ?? [];
 
-  /** A superset of the matches, so that most queries need not look at every stack. */
+  /** A superset of the matches, so that most queries need not test every stack. */
   function narrow(query: TagQuery, dir: string): Links[] {
     switch (query.kind) {
       case "tag":

@@ -16,7 +16,7 @@ const VERSION_FILES: Record<EngineName, Record<string, RegExp>> = {
   tofu: { ".opentofu-version": WHOLE_LINE, ".tool-versions": /^[ \t]*opentofu[ \t]+([^\s#]+)/m },
 };
 
-/** The nearest one at or above the stack, for each engine that could run it without a configured version. */
+/** The nearest version file at or above the stack, for each engine that could run it without a configured version. */
 export function versionFilesOf(tree: Tree, { stack, recipes }: Declaration): VersionFile[] {
   const isOpen = (name: EngineName) => recipes.some(({ engine }) => !engine.version && (engine.name ?? name) === name);
   return ENGINES.filter(isOpen).flatMap((engine) => nearest(tree, stack.dir, engine) ?? []);

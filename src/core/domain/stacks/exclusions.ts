@@ -13,7 +13,10 @@ export function atOrBelow(globs: string[]): Matcher {
   return test;
 }
 
-/** What a stack's `!` patterns exclude. A change cannot exclude its own files, so the default branch has to agree. */
+/**
+ * The files that a stack's `!` patterns exclude. A change cannot exclude its own files, so the default branch has to
+ * agree.
+ */
 export function exclusionsOf({ stack, patterns, ruledPatterns = patterns }: Declaration): Matcher {
   const [own, ruled] = [patterns, ruledPatterns].map((list) => atOrBelow(globsOf(stack.dir, list, true)));
   return (file) => Boolean(own?.(file) && ruled?.(file));

@@ -6,7 +6,7 @@ export const isDocumentation = (path: string): boolean => DOCUMENTATION.test(pat
 
 export const isVarFile = (path: string): boolean => /\.tfvars(\.json)?$/i.test(path);
 
-/** The engines read these unasked, where they lie beside the root's code. */
+/** The engines read these var files automatically, where they lie beside the root's code. */
 export const isAutomatic = (path: string): boolean => /^(terraform|.*\.auto)\.tfvars(\.json)?$/.test(basename(path));
 
 export const isStackFile = (path: string): boolean => /(^|\/)terragrunt\.stack\.hcl(\.json)?$/i.test(path);

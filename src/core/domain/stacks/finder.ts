@@ -6,20 +6,20 @@ import type { Tree } from "./files/tree.js";
 import { UNKNOWN } from "./hcl/value.js";
 import { memo } from "./memo.js";
 
-/** What belongs to GitHub and to planlock, though it lies below a root at the top of the repository. */
+/** Folders that belong to GitHub and to planlock, though they lie below a root at the top of the repository. */
 const HOUSEKEEPING = /^\.(github|stategraph|terrateam)\//;
 
-/** Searches of one tree. Many stacks ask the same, so the answers are kept. */
+/** Searches of one tree. Many stacks ask the same questions, so the answers are kept. */
 export class Finder {
   constructor(
     readonly tree: Tree,
     readonly isRoot: (dir: string) => boolean,
   ) {}
 
-  /** All below a directory that is not in a nested root. */
+  /** All files below a directory that are not in a nested root. */
   readonly owned = memo((dir: string) => this.tree.filesUnder(dir, this.isRoot));
 
-  /** Those of them that something could read without naming them. */
+  /** The `owned` files that something could read without naming them. */
   readonly material = memo((dir: string) =>
     this.owned(dir).filter((file) => !isDocumentation(file) && !HOUSEKEEPING.test(file)),
   );
@@ -34,7 +34,10 @@ export class Finder {
     return files.filter((file) => matches(dir === "." ? file : file.slice(dir.length + 1)));
   });
 
-  /** What a path with wildcards matches, and all below that. A directory that exists is taken as it is spelled. */
+  /**
+   * The files that a path with wildcards matches, and all files below a match. A directory that exists is taken as it
+   * is spelled.
+   */
   readonly expand = memo((path: string) => {
     let dir = dirname(path);
     while (dir !== "." && !this.tree.isDirectory(dir)) dir = dirname(dir);
@@ -51,7 +54,7 @@ export class Finder {
     return (onlyName ? this.owned(knownDir(path)) : this.tree.filesUnder(knownDir(path))).filter(couldBe(path));
   });
 
-  /** The same for a path whose start is unknown, anywhere outside the roots. */
+  /** As `like`, for a path whose start is unknown, anywhere outside the roots. */
   readonly endingLike = memo((path: string) => {
     const matches = couldBe(path);
     return this.material(".").filter((file) => matches(`/${file}`));

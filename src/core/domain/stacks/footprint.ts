@@ -15,9 +15,9 @@ const UPWARD_PATH = /\.\.\/[^\s"',\]}]+/g;
 
 /** The files that one stack reads. */
 export class Footprint {
-  /** Those that its code or its configuration names, outright or by a pattern. */
+  /** The files that the stack's code or its configuration names, outright or by a pattern. */
   readonly files = new Set<string>();
-  /** Those that it may read, by a path that cannot be told. */
+  /** The files that the stack may read, by a path that cannot be told. */
   readonly guessed = new Set<string>();
   /** Paths that the code names outright, whether or not git has them. */
   readonly named = new Set<string>();
@@ -30,7 +30,7 @@ export class Footprint {
     for (const file of files) this.files.add(file);
   }
 
-  /** Errs towards affected: counts all in these directories that is not in a nested root. */
+  /** Errs towards affected: counts all files in these directories that are not in a nested root. */
   doubt(dirs: string[], place: Place, problem: string): void {
     const files = [...new Set(dirs)].flatMap((dir) => this.finder.owned(dir));
     this.guess(files, place, `${problem}, so every file in the directory counts as read.`);
@@ -45,7 +45,10 @@ export class Footprint {
     this.guess([...this.finder.material("."), ...inRoots], place, message);
   }
 
-  /** For a Terragrunt configuration that could not be opened. With no clue to its path, it is taken to be above. */
+  /**
+   * For a Terragrunt configuration that could not be opened. With no clue to its path, it is assumed to lie above the
+   * unit.
+   */
   unopened(read: Read, unit: string): void {
     this.read(read, unit, [unit]);
     for (let dir = unit; read.path === UNKNOWN && dir !== ".";) {
@@ -54,7 +57,7 @@ export class Footprint {
     }
   }
 
-  /** Such a script usually looks for settings above the unit, as far up as the configuration that runs it. */
+  /** A `run_cmd` script usually looks for settings above the unit, as far up as the configuration that runs it. */
   script(read: Read, unit: string): void {
     const { tree } = this.finder;
     const top = dirname(read.file);
@@ -83,7 +86,7 @@ export class Footprint {
     }
   }
 
-  /** A path that the code does not tell often stands in a YAML or JSON file that it reads. Call this last. */
+  /** A path that the code does not reveal is often in a YAML or JSON file that the code reads. Call this last. */
   followDataFiles(home: string, bases: string[]): void {
     if (!this.readsUnknown) return;
     for (const file of [...this.files].filter((each) => /\.(ya?ml|json)$/.test(each))) {
@@ -126,7 +129,7 @@ export class Footprint {
       if (kind === "given" && !around.includes(path)) this.readAbove(read, path);
       return;
     } else if (glob === undefined) {
-      // To pack a directory is not to use the var files in it.
+      // Packing a directory does not mean using the var files in it.
       for (const file of this.finder.owned(path)) (isVarFile(file) ? this.guessed : this.files).add(file);
     } else {
       const pattern = locate(escapeGlob(path), glob);

@@ -4,8 +4,9 @@ import type { Layout, Stack } from "./stack.js";
 export const ownKeyOf = ({ keys, lockKey }: Stack): string => keys?.own ?? lockKey;
 
 /**
- * A lock that an earlier release took must go on keeping others out, so a stack stays under its plain key for as long
- * as that is held. `heldFor` gives the names of the stacks that a key is held for, and nothing for a free key.
+ * A lock that an earlier release took must go on keeping others out, so a stack stays under its plain key (from the
+ * backend's address alone) for as long as that key is held. `heldFor` gives the names of the stacks that a key is held
+ * for, and nothing for a free key.
  */
 export function underHeldKeys(layout: Layout, heldFor: (key: string) => string[] | undefined): Layout {
   const current = new Set(layout.stacks.map(ownKeyOf));
@@ -13,7 +14,7 @@ export function underHeldKeys(layout: Layout, heldFor: (key: string) => string[]
     if (!stack.keys || heldFor(stack.keys.own)) return stack;
     const { plain } = stack.keys;
     const names = heldFor(plain);
-    // A plain key that is some stack's own may be held for that one alone.
+    // A plain key that is also some stack's own key may be held for that stack alone.
     return names && (names.includes(stack.name) || !current.has(plain)) ? { ...stack, lockKey: plain } : stack;
   };
   return { ...layout, stacks: layout.stacks.map(rekey), excluded: layout.excluded.map(rekey) };

@@ -20,9 +20,12 @@ import { givenToRoot, pathsGiven } from "./variables.js";
 
 export interface Inputs {
   footprint: Footprint;
-  /** All that counts: its footprint, and what lies below its root and its modules. */
+  /** All files that count for the stack: its footprint, and the files below its root and its modules. */
   files: Set<string>;
-  /** Whether the configuration keeps a file below its root or its modules from counting unread. */
+  /**
+   * Whether the configuration excludes a file that lies below the stack's root or modules, and that the stack does not
+   * read.
+   */
   leavesOut: Matcher;
   /** The root module: for a Terragrunt unit, its own directory and that of its source. */
   rootModules: Module[];
@@ -61,12 +64,12 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   const inSteps = readsOfSteps(declaration, allSteps(declaration), around.configFile);
   for (const read of [...inValues, ...inSteps]) footprint.read(read, dir, bases);
   const allVarFiles = [...footprint.files].filter(isVarFile);
-  // Those that only steps or Terragrunt name come in no order that can be told.
+  // Var files that only steps or Terragrunt name come in no order that can be told.
   for (const file of allVarFiles.filter((each) => !varFiles.includes(each))) {
     for (const read of pathsGiven(givenToRoot(tree, {}, [file]), file)) footprint.read(read, dir, bases);
   }
   footprint.followDataFiles(dir, bases);
-  // Where it is given none, the job's own environment may be naming one.
+  // Where the stack is given no var file, the job's own environment may be naming one.
   const choosesVarFiles = !allVarFiles.every(isAutomatic);
   footprint.add(filesGivenTo(declaration));
 

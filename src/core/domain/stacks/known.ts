@@ -8,7 +8,7 @@ import { stateOf, type State } from "./state.js";
 export interface Known {
   byName: Map<string, Declaration>;
   byLockKey: Map<string, Declaration>;
-  /** Its configuration. Absent where the commit at hand is the default branch's. */
+  /** The default branch's configuration. Absent where the commit at hand is the default branch's. */
   rules?: Config;
 }
 

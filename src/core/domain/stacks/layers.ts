@@ -42,7 +42,7 @@ function depthsOf(stacks: Dependent[]): Map<string, number> {
   return depths;
 }
 
-/** Every stuck stack waits for another, so following them must come round. */
+/** Every stuck stack waits for another, so following the waits must lead to a cycle. */
 function cycleAmong(stuck: Dependent[]): string[] | undefined {
   const waitsFor = new Map(stuck.map(({ name, dependsOn }) => [name, dependsOn]));
   const path = new Set<string>();

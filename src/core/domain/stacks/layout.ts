@@ -85,12 +85,12 @@ function draft(around: Surroundings, declaration: Declaration, known: Known): Dr
   const lockKey = lockKeyOf(declaration, state);
   const plainKey = lockKeyOf(declaration, { identity: state.plainIdentity });
   const unit = code.unit(dir);
-  // First, since it can open files that then count.
+  // This comes first, since evaluating it can open files that then count.
   const excluded = unit !== undefined && isExcluded(unit);
   const inputs = inputsOf(around, declaration);
   const units = unit ? dependenciesOf(unit) : { dirs: [], read: [], warnings: [] };
   const states = remoteStates(code, declaration, inputs, state.env);
-  // A new name for a known state does not shake off that state's rules.
+  // A new name for a known state does not escape that state's rules.
   const ruled = (known.byName.get(name) ?? known.byLockKey.get(lockKey))?.stack;
 
   return {
@@ -124,7 +124,7 @@ function draft(around: Surroundings, declaration: Declaration, known: Known): Dr
     declaration,
     inputs,
     excluded,
-    // What reads another stack's outputs must be planned with it, whatever the configuration says.
+    // A stack that reads another stack's outputs must be planned with it, whatever the configuration says.
     pruned: Boolean(declaration.dependsOn?.prune_on_no_change) && units.dirs.length + states.addresses.length === 0,
     warnings: [
       ...(state.missingBackendConfig ? [{ file: dir, message: EMPTY_BACKEND }] : []),

@@ -9,7 +9,7 @@ export interface Listed {
   entry: Dir;
 }
 
-/** What a configuration's `dirs` and `ignore` say about the directories of a tree. */
+/** Applies a configuration's `dirs` and `ignore` to the directories of a tree. */
 export class Listing {
   private readonly globs: (Listed & { matches: (file: string) => boolean })[];
   readonly ignores: Matcher;

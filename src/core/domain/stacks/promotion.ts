@@ -23,7 +23,7 @@ export function assertApart(stacks: Stack[], all: Stack[]): void {
   }
 }
 
-/** The name under which its applies are recorded as GitHub deployments, if it is an environment at all. */
+/** The name under which a stack's applies are recorded as GitHub deployments, if it is an environment at all. */
 export function environmentOf(
   { name, tags, githubEnvironment, promotedFrom, sandbox }: Stack,
   isPromoted: boolean,

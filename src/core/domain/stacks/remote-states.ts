@@ -24,7 +24,7 @@ export function remoteStates(code: Code, { stack }: Declaration, inputs: Inputs,
     return moduleScope(sources, dir, stack.dir, { var: known, terraform: { workspace: stack.workspace } });
   }
 
-  /** What `tfe_outputs` leaves out comes from the provider, and then from the environment. */
+  /** A setting that `tfe_outputs` leaves out comes from the provider, and then from the environment. */
   function inCloud({ organization, workspace }: Fields): Backend {
     const [provider = {}] = inputs.rootModules.flatMap((root) =>
       findBlocks(root.sources, "provider")

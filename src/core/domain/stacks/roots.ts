@@ -12,7 +12,7 @@ export interface Hints {
   listing: Listing;
   /** The inputs give backend settings, which replace any placeholder. */
   backendGiven: boolean;
-  /** Roots on the default branch. Code too broken to show its backend does not end them. */
+  /** Roots on the default branch. They stay roots even if their code is too broken to show its backend. */
   knownRoots: ReadonlySet<string>;
 }
 
@@ -25,7 +25,7 @@ const candidates = (tree: Tree): string[] => tree.dirs.filter((dir) => !CACHE.te
 /** Some of the roots: those whose text leaves no doubt. Finding them takes no parsing. */
 export function evidentRoots(tree: Tree): string[] {
   const dirs = candidates(tree);
-  // A comment or a heredoc before it could hold what looks like a block.
+  // A comment or a heredoc before the block could hold what looks like a block.
   const opens = (file: string, block: RegExp) => block.test((tree.text(file) ?? "").replace(/(\/\*|<<)[^]*/, ""));
   const units = dirs.flatMap((dir) => unitFile(tree, dir) ?? []);
   // Terragrunt allows one level of includes, so a file that includes another is no parent.

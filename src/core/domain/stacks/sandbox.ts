@@ -2,7 +2,7 @@ import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
 import type { Stack } from "./stack.js";
 
-/** Of the default branch's stacks, so that a pull request cannot tag its way in. */
+/** Chooses among the default branch's stacks, so that a pull request cannot tag its way in. */
 export function maySandbox({ sandbox: { tag_query } }: Config, deployed: Stack[]): string[] {
   if (tag_query === undefined) return [];
   const query = parseTagQuery(tag_query);

@@ -4,7 +4,7 @@ import type { Cover } from "./coverage.js";
 export const ENGINES = ["terraform", "tofu"] as const;
 export type EngineName = (typeof ENGINES)[number];
 
-/** What a file such as `.terraform-version` says. */
+/** The version that a file such as `.terraform-version` asks for. */
 export interface VersionFile {
   engine: EngineName;
   file: string;
@@ -35,13 +35,13 @@ export interface Stack {
   versionFiles: VersionFile[];
   /** The `required_version` of each of its local modules, in the files that each engine reads. */
   requiredVersions: Record<EngineName, string[]> & {
-    /** What OpenTofu heeds from 1.12 on: `.tofu` files, and `language` blocks. */
+    /** The constraints that OpenTofu enforces from 1.12 on: those in `.tofu` files and `language` blocks. */
     laterTofu: string[];
   };
   env: Record<string, string>;
   steps: { plan: Step[]; apply: Step[] };
   tags: string[];
-  /** The tags that the default branch gives it. The requirements for both sets hold. */
+  /** The tags that the default branch gives the stack. The requirements for both sets hold. */
   ruleTags: string[];
   githubEnvironment?: string;
   /** The labels of the runner for its jobs. */
@@ -49,31 +49,33 @@ export interface Stack {
   autoplan: boolean;
   /** Names of the stacks that must apply first. */
   dependsOn: string[];
-  /** Names of the environments that must apply the same code first. It reads nothing of theirs. */
+  /** Names of the environments that must apply the same code first. The stack reads none of their outputs. */
   promotedFrom: string[];
   /** Set on a pull request's own copy of a stack: whether it is being built or destroyed. */
   sandbox?: "up" | "down";
-  /** Stacks on one state share it. It reveals no backend setting. */
+  /** Stacks on one state share this key, which reveals no backend setting. */
   lockKey: string;
-  /** Set where it takes more than the backend's address to tell its state from others. */
+  /** Set where it takes more than the backend's address to tell the stack's state from others. */
   keys?: {
     own: string;
     /** Made from the address alone. Earlier releases lock the stack under this one. */
     plain: string;
   };
-  /** The variables that its configuration sets and that say where a state is. A value may be unknown. */
+  /** The variables that the stack's configuration sets and that say where a state is. A value may be unknown. */
   backendEnv: Record<string, string>;
-  /** Its backend block is empty, and nothing in the inputs or the configuration could fill it. */
+  /** The stack's backend block is empty, and nothing in the inputs or the configuration could fill it. */
   missingBackendConfig: boolean;
   /** The inputs digest: the blob ids of every file that the stack reads, and its resolved configuration. */
   inputs: string;
   /** The stack's own directory and those of its local modules, relative to the repository root. */
   sourceDirs: string[];
-  /** Paths that its code reads by name, tracked or not, relative to the repository root. */
+  /** Paths that the stack's code reads by name, tracked or not, relative to the repository root. */
   reads: string[];
-  /** The directories of the Terragrunt units whose real outputs it needs. */
+  /** The directories of the Terragrunt units whose real outputs the stack needs. */
   readsOutputsOf: string[];
-  /** The files that it gives to `read_terragrunt_config`, where a dependency adds mock outputs to its real ones. */
+  /**
+   * The files that the unit gives to `read_terragrunt_config`, where a dependency adds mock outputs to its real ones.
+   */
   readsMergedMocks: string[];
   /** Root variables declared `sensitive` or `ephemeral`. */
   sensitiveVariables: string[];

@@ -16,11 +16,14 @@ export interface Backend {
 }
 
 export interface State {
-  /** Names for where the code says that the state is, the most exact first. Whoever reads it there depends on this stack. */
+  /**
+   * Names for where the code says that the state is, the most exact first. Any stack that reads a state by one of these
+   * names depends on this stack.
+   */
   addresses: string[];
   /** The exact name, if nothing that runs could move the state. */
   identity?: string;
-  /** The same, from the backend's address alone. */
+  /** As `identity`, from the backend's address alone. */
   plainIdentity?: string;
   /** The configured variables that say where a state is. */
   env: Record<string, string>;
@@ -100,7 +103,7 @@ export function namesOf(
   return { exact, plain, all: [...new Set([exact, plain])].filter((name) => name !== undefined) };
 }
 
-/** What only a running step can tell is unknown. */
+/** A value that only a running step can produce is unknown. */
 function backendEnvOf(declaration: Declaration, unit: Unit | undefined): State["env"] {
   const ofSteps = allSteps(declaration).flatMap((step): [string, string][] => {
     if (step.type === "env") return step.method === "source" ? [] : [[step.name, UNKNOWN]];

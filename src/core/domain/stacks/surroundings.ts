@@ -11,7 +11,7 @@ import { asSetting } from "./state.js";
 export const filesGivenTo = ({ stack: { dir, varFiles, backendConfig } }: Declaration): string[] =>
   [...varFiles, ...backendConfig.filter((value) => !asSetting(value))].flatMap((file) => locate(dir, file) ?? []);
 
-/** What the stacks of one commit have in common as their inputs are worked out. */
+/** The context that the stacks of one commit share while their inputs are worked out. */
 export class Surroundings {
   private readonly byDir: Map<string, Declaration[]>;
 
@@ -26,17 +26,19 @@ export class Surroundings {
     this.byDir = groupBy(declarations, ({ stack }) => [stack.dir]);
   }
 
-  /** To ignore a directory of modules says that they are no stacks, not that their files do not matter. */
+  /** Ignoring a directory of modules says that they are no stacks, not that their files do not matter. */
   isIgnored(file: string, home: string): boolean {
     return this.ignores(file) && !this.ignores(home);
   }
 
-  /** The files that tell the stacks of a directory apart. Each counts only for those that it is given to. */
+  /** The files that tell the stacks of a directory apart. Each counts only for the stacks that it is given to. */
   readonly filesOfVariants = memo(
     (dir: string) => new Set(this.byDir.get(dir)?.flatMap((each) => filesGivenTo(each).concat(each.variantList ?? []))),
   );
 
-  /** What lies below `home`, a root or one of its modules, and counts for every stack of the directory `dir`. */
+  /**
+   * The files that lie below `home`, a root or one of its modules, and count for every stack of the directory `dir`.
+   */
   below(dir: string, home: string): string[] {
     return home === dir ? this.belowRoot(dir) : this.common(dir, this.belowHome(home));
   }

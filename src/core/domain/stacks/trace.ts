@@ -51,7 +51,7 @@ export function traceModules(code: Code, footprint: Footprint, bases: string[], 
 
   for (const module of reached) {
     const { dir } = module;
-    // A module in a submodule is that submodule's commit.
+    // A module in a git submodule counts as that submodule's commit.
     footprint.add(code.tree.isDirectory(dir) ? code.tree.filesIn(dir).filter(isCode) : [dir]);
     for (const { file, hcl } of module.sources) if (hcl.broken) footprint.doubt([dir], { file }, BROKEN);
     for (const read of module.reads) footprint.read(read, dir, bases);

@@ -6,11 +6,11 @@ import type { Layout, Stack } from "./stack.js";
 
 export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file" };
 
-/** What a change touches that no plan will show. */
+/** The parts of a change that no plan will show. */
 export interface Unseen {
   /** Terraform and Terragrunt files that no stack reads. */
   unread: string[];
-  /** The units that it would affect, were they not switched off. */
+  /** The units that the change would affect, were they not switched off. */
   excluded: string[];
   /** The files that may describe a stack which planlock does not know. They hold the gate. */
   hiding: (Hiding & { file: string })[];
@@ -24,7 +24,7 @@ export function unseenIn(base: Layout, tree: Layout, changed: string[]): Unseen 
     const now = tree.cover(file);
     const cover = now.kind === "absent" ? base.cover(file) : now;
     if (cover.kind === "stack-file") unseen.hiding.push({ kind: "stack-file", file });
-    // Deleting a var file that nothing uses is one way to be rid of the doubt.
+    // A deleted var file no longer holds the gate: deleting an unused one is a way to clear it.
     else if (cover.kind === "var-file" && cover === now) unseen.hiding.push({ ...cover, file });
     else if (cover.kind === "var-file" || cover.kind === "unread") unseen.unread.push(file);
   }
@@ -39,7 +39,10 @@ function isGivenByJob(root: string, file: string, env: Environment): boolean {
   return words.some((word) => locate(root, word) === file || (isAbsolute(word) && word.endsWith(`/${file}`)));
 }
 
-/** The files that hold the gate in this job. One that the job gives is planned only if it affects its stack anyway. */
+/**
+ * The files that hold the gate in this job. A var file that the job gives is planned only if it affects its stack
+ * anyway.
+ */
 export function hidingInJob({ hiding, unread }: Unseen, stacks: Stack[], env: Environment): Unseen["hiding"] {
   const isPlanned = (it: Unseen["hiding"][number]) =>
     it.kind === "var-file" && it.counted && isGivenByJob(it.root, it.file, env);

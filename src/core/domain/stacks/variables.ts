@@ -16,7 +16,7 @@ export function defaultsOf({ sources, scope }: Module): Fields {
   );
 }
 
-/** What a root is given, in the engines' order of precedence: the environment, then var files. */
+/** The variables that a root is given, in the engines' order of precedence: the environment, then var files. */
 export function givenToRoot(tree: Tree, env: Record<string, string>, varFiles: string[]): Fields {
   const fromEnv = Object.entries(env)
     .filter(([name]) => name.startsWith("TF_VAR_"))

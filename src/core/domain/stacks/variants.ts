@@ -16,9 +16,9 @@ export interface Variant {
   tags: string[];
   varFiles: string[];
   settings?: StackSettings;
-  /** The environment before it. */
+  /** The environment before this one. */
   after?: string;
-  /** Its entry in a JSON list, which the code may well read. */
+  /** The variant's entry in a JSON list, which the code may well read. */
   entry?: unknown;
   /** The file that holds that list. */
   list?: string;

@@ -15,9 +15,12 @@ export interface Choice {
   tags: string[];
   /** The destination's label, where it decides the workflow. */
   destination?: string;
-  /** The workflow for each head branch that there could be. What must not depend on the head is made from these. */
+  /**
+   * The workflow for each head branch that there could be. Anything that must not depend on the head is computed from
+   * these.
+   */
   possible: (Workflow | undefined)[];
-  /** The workflows that it has under any destination branch. */
+  /** The workflows that the stack has under any destination branch. */
   anywhere: () => Workflow[];
 }
 
@@ -47,7 +50,10 @@ export function workflowChooser(config: Config, branches: Branches): (stack: Tag
 export const stepsOf = (workflow: Workflow | undefined): Stack["steps"] =>
   workflow ? { plan: workflow.plan, apply: workflow.apply } : DEFAULT_STEPS;
 
-/** A unit always runs through Terragrunt, and nothing else can, so the directory alone decides that part. */
+/**
+ * A unit always runs through Terragrunt, and no other stack can, so the directory alone decides whether Terragrunt is
+ * used.
+ */
 export function engineOf(
   config: Config,
   workflow: Workflow | undefined,

@@ -13,7 +13,10 @@ const oneLine = (value: string): string => value.replace(/\r\n|[\t\r\n\u2028\u20
 const backticksAround = (value: string, fewest: number): string =>
   "`".repeat((value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), fewest));
 
-/** Somebody else's words on one line, as nothing but words. It uses entities, so it serves in HTML too. */
+/**
+ * Somebody else's words on one line, escaped so that none of it is markup. The escapes are entities, so the result
+ * serves in HTML too.
+ */
 export function text(value: string): string {
   return oneLine(value)
     .trim()

@@ -7,7 +7,7 @@ export interface Closure {
   parts: [label: string, digest: string][];
 }
 
-/** Follows items to all that they use. Each is opened and signed once, however many changes depend on it. */
+/** Follows items to all that they use. Each item is opened and signed once, however many changes depend on it. */
 export function closures(sign: (facts: object) => string): (roots: Item[]) => Closure {
   const open = once(
     (item: Item) => item.id,

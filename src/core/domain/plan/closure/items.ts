@@ -12,16 +12,16 @@ import { argumentOf, codeIn, spell, wordOf, type Block, type Code, type PlanSour
 export interface Item {
   /** Two items with one id are the same. */
   id: string;
-  /** How a person is told of it. It holds names from the source, and no value. */
+  /** The item's name in messages. It holds names from the source, and no value. */
   label: string;
   open: () => { facts: unknown; uses: Item[] };
-  /** The resource or data source whose value it is. */
+  /** The resource or data source whose value the item is. */
   object?: string;
-  /** No credential is left out of it for the sake of whatever uses it. */
+  /** The item counts in full: no credential is left out of it, whatever uses it. */
   isExact?: true;
 }
 
-/** What a variable's declaration does to its value. */
+/** The arguments of a variable's declaration that affect its value. */
 const CONVERSIONS = ["type", "default", "nullable"];
 
 const item = (scope: Scope, kind: string, name: string, open: Item["open"], label = name): Item => ({
@@ -68,7 +68,10 @@ export class Items {
     });
   }
 
-  /** A credential does not count. What its data source asks for, of whom, and whatever else is read of it, do. */
+  /**
+   * A provider's settings without its credential. These still count: what the credential's data source asks for, the
+   * provider that it asks, and any other value that is read from it.
+   */
   private settingsOf(provider: Place): Item {
     const code = (place: Place) => this.code(place, "", [], place.blocks);
     if (this.credentials === "counted") return code(provider);
@@ -206,7 +209,7 @@ export class Items {
     return { ...item(scope, "value", JSON.stringify([name, key, attribute]), open, label), object: scope.label + name };
   }
 
-  /** No plan holds its values, so its source stands for them. */
+  /** No plan holds an ephemeral resource's values, so its source stands in for them. */
   private ephemeral(scope: Scope, name: string): Item[] | undefined {
     const place = { scope, name, blocks: scope.object(name) };
     return place.blocks.length > 0 ? [this.code(place, "", [], place.blocks), ...this.providers(place)] : undefined;

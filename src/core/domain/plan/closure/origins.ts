@@ -4,7 +4,7 @@ import { callOf, isRepeated, type Place } from "./place.js";
 import type { Scope } from "./scope.js";
 import { argumentOf, COMPUTED, type Block, type Reference } from "./source.js";
 
-/** `loops` has the collection of each `dynamic` block around it, by its iterator's name. */
+/** `loops` has the collection of each `dynamic` block around the expression, by its iterator's name. */
 export type Site = Place & { loops?: ReadonlyMap<string, [outside: Site, collection: Expression]> };
 
 /** A part of a resource, a data source or an ephemeral resource. */
@@ -25,9 +25,9 @@ export type Origin =
 const LOST: Origin[] = [{ kind: "lost" }];
 const FIXED: Origin[] = [{ kind: "fixed" }];
 
-/** These give one of their arguments as it is. */
+/** These functions return one of their arguments unchanged. */
 const PASSES = /^(try|coalesce|sensitive|nonsensitive|ephemeralasnull|tomap|tolist|tostring)$/;
-/** Each part of what these give is that part of an argument. */
+/** Each part of these functions' results is the same part of an argument. */
 const PASSES_PARTS = /^(merge|jsondecode)$/;
 
 export const partsOf = (expression: Expression): Expression[] => {
@@ -123,7 +123,8 @@ function follow(site: Site, [kind, name, ...steps]: Reference): Origin[] {
     case "resource":
       return object(scope, `${name}.${steps[0]}`, steps.slice(1));
     default:
-      // What is no resource type is `path`, `count`, `terraform`, or a loop's variable, whose collection stands beside it.
+      // A name that is no resource type is `path`, `count`, `terraform`, or a loop's variable, whose collection is
+      // followed separately.
       return scope.declared(`resource.${kind}`).length > 0 ? object(scope, `${kind}.${name}`, steps) : FIXED;
   }
 }

@@ -35,7 +35,7 @@ export function select(blocks: Block[], steps: Reference): { key?: string | numb
   };
 }
 
-/** A `dynamic` block goes by the name of those that it makes. */
+/** A `dynamic` block goes by the name of the blocks that it generates. */
 export const nameOf = ({ type, labels: [label] }: Block): string => (type === "dynamic" && label ? label : type);
 
 export const nestedIn = (bodies: Block[], name: string): Block[] =>

@@ -1,4 +1,4 @@
-// What the objects that an expression refers to are going to hold.
+// The planned values of the objects that an expression refers to.
 import { documentIn } from "../../json-document.js";
 import { groupBy } from "../../stacks/group-by.js";
 import { resourcesIn } from "../json/format.js";
@@ -35,7 +35,7 @@ export class PlannedValues {
   /** The instances of one block, or the one with that key. */
   of(scope: Scope, name: string, key?: string | number): Instance[] {
     const all = this.byName.get(scope.prefix + name) ?? [];
-    // Where the engine spells the key in another way, all of them count.
+    // Where the engine spells the key in another way, all instances count.
     const keyed = key === undefined ? [] : all.filter(({ address }) => address.endsWith(`[${JSON.stringify(key)}]`));
     return [...(keyed.length > 0 ? keyed : all), ...(name.startsWith("data.") ? this.nameless : [])];
   }
@@ -77,7 +77,7 @@ export function partOf(instance: Instance, steps: Path): object {
   return { address: instance.address, value };
 }
 
-/** What the data sources gave, as the plan's JSON has it. */
+/** The data sources' values, as the plan's JSON has it. */
 export function dataOf(plan: Plan): Map<string, Value> {
   const sources = resourcesIn(plan.prior_state.values.root_module).filter(({ mode }) => mode === "data");
   return new Map(sources.map(({ address, values }) => [address, values]));

@@ -11,8 +11,8 @@ interface Provider {
 }
 
 /**
- * The engine has followed aliases, inheritance and `providers` maps, and says where each object ended up. It does not
- * for an object that has left the configuration, and then any block of its provider may be the one.
+ * The engine has followed aliases, inheritance and `providers` maps, and says where each object ended up. The engine
+ * does not say so for an object that has left the configuration, and then any block of its provider may be the one.
  */
 export function providerBlocks(plan: Plan, scope: Scope, name: string, providerName?: string): Provider[] {
   const configurations = childOf(plan.configuration, "provider_config");

@@ -24,11 +24,11 @@ export function patternsIn(modules: Modules): Set<string> {
 }
 
 function locate(scope: Scope, pattern: string): string[] {
-  // These belong to the machine, as its environment does, and another runner has its own.
+  // Absolute paths belong to the machine, as its environment does, and another runner has its own.
   if (/^[/~]/.test(pattern)) return [];
   const [head = "", ...rest] = pattern.split(ANY);
   if (rest.length === 0) return [normalize(head)];
-  // Only its start and the end of its file name are certain, since the computed part may hold slashes.
+  // Only the pattern's start and the end of its file name are certain, since the computed part may hold slashes.
   const open = ANY + (pattern.split(/[*/]/).at(-1) ?? "");
   return head ? [normalize(head + open)] : [open, join(scope.module.dir, open)];
 }

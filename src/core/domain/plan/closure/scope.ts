@@ -24,9 +24,9 @@ export function parseAddress(address: string): Address {
 export class Scope {
   /** The module's key in `Modules`. */
   readonly path: string;
-  /** What the addresses of its objects start with. */
+  /** The prefix of the addresses of the module's objects. */
   readonly prefix: string;
-  /** The same without instance keys, which are values. */
+  /** The prefix without instance keys, which are values. */
   readonly label: string;
   readonly module: ModuleSource;
   private readonly children = memo((name: string) => memo((key: string) => new Scope(this.modules, this, name, key)));

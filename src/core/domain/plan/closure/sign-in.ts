@@ -7,18 +7,20 @@ import { Scope } from "./scope.js";
 import { argumentOf, COMPUTED, wordOf, type Block, type Modules } from "./source.js";
 
 export interface SignIn {
-  /** The data sources that give it a credential, each with the part of its block that says what it asks for. */
+  /**
+   * The data sources that give the provider a credential, each with the part of its block that says what it asks for.
+   */
   issuers: Place[];
-  /** What else it reads of them. */
+  /** The other values that the provider reads from those data sources. */
   counted: Read[];
 }
 
-/** What a value is used for. A `request` is an argument of an issuer. No name below a `choice` makes a credential. */
+/** The use of a value. A `request` is an argument of an issuer. No name below a `choice` makes a credential. */
 type Use = "setting" | "request" | "credential" | "choice";
 
 export const labelOf = ({ scope, name }: Place): string => scope.label + name;
 
-/** Without issuers where any reference cannot be followed, so that every value counts. */
+/** Returns no issuers if any reference cannot be followed, so that every value counts. */
 export function signInOf(provider: Place, volatile: string[]): SignIn {
   const walk = new Walk(volatile);
   walk.blocks(provider, provider.blocks, "setting");
@@ -116,7 +118,10 @@ function below(use: Use, name: string): Use {
   return (use === "setting" ? takesCredential(name) : isSecretName(name)) ? "credential" : use;
 }
 
-/** Without what only says when it is read, and by which provider, which is followed on its own. */
+/**
+ * A data source's block without the arguments that only say when it is read and by which provider. The provider is
+ * followed separately.
+ */
 const requestIn = (block: Block): Block => ({
   ...block,
   attributes: new Map([...block.attributes].filter(([name]) => name !== "depends_on" && name !== "provider")),

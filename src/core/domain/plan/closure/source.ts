@@ -17,9 +17,9 @@ export interface Code {
   text: string;
   references: Reference[];
   template: Template;
-  /** The paths that it gives to `file()` and its kin. */
+  /** The paths that the expression gives to `file()` and similar functions. */
   reads: Template[];
-  /** Its structure. Few are ever asked for it, so it is parsed then. */
+  /** The expression's structure. Few callers need it, so it is parsed on demand. */
   expression: () => Expression;
 }
 
@@ -48,7 +48,7 @@ export interface PlanSource {
   lockFile: string;
   /** A digest for each pattern of `read-paths.ts`, over the files that match it. */
   files: ReadonlyMap<string, string>;
-  /** What the data sources gave during the plan, by address. An encrypted plan does not tell. */
+  /** The data sources' values during the plan, by address. An encrypted plan does not tell. */
   data?: ReadonlyMap<string, Value>;
   /** The unit's Terragrunt files call `timestamp()`, so a variable may hold the time at which the plan began. */
   inputsTellTime?: boolean;
@@ -64,7 +64,7 @@ export const argumentOf = (blocks: Block[], name: string): Code[] =>
 export const codeIn = (blocks: Block[]): Code[] =>
   blocks.flatMap((block) => [...block.attributes.values(), ...codeIn(block.blocks)]);
 
-/** What an argument says, if that is a constant or a keyword. */
+/** An argument's value, if that is a constant or a keyword. */
 export function wordOf(blocks: Block[], name: string): string | undefined {
   const words = argumentOf(blocks, name).at(-1)?.template.flat();
   return words?.length === 1 && typeof words[0] === "string" ? words[0] : undefined;

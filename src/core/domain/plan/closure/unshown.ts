@@ -56,7 +56,9 @@ const namesIn = (bodies: Block[]): string[] => [
   ...new Set(bodies.flatMap(({ attributes, blocks }) => [...attributes.keys(), ...blocks.map(nameOf)])),
 ];
 
-/** Those that this change sets off, with their connection and what they read of the object itself. */
+/**
+ * The provisioners that this change runs, with their connection and the values that they read from the object itself.
+ */
 function provisioners(items: Items, place: Place, { address, change }: ChangedResource): Item[] {
   const isDestroying = (block: Block) => wordOf([block], "when") === "destroy";
   const running = nestedIn(place.blocks, "provisioner").filter((block) =>

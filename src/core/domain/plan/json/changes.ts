@@ -1,4 +1,4 @@
-// What counts as a change. The summary, the diffs and the fingerprint all ask here, so they cannot disagree.
+// Decides what counts as a change. The summary, the diffs and the fingerprint all ask here, so they cannot disagree.
 import * as z from "zod";
 import type { Scrubber } from "../../scrubber.js";
 import type { Change, ResourceChange } from "./format.js";
@@ -74,7 +74,9 @@ function actionOf(resource: ResourceChange): Action | undefined {
 export const movedFrom = ({ address, previous_address }: ResourceChange): string | undefined =>
   previous_address === address ? undefined : previous_address;
 
-/** An address is not unique: a deposed object shares it. This is, and is how the engine's text puts it. */
+/**
+ * An address is not unique, since a deposed object shares it. This name is unique, and is the one in the engine's text.
+ */
 export const objectName = ({ address, deposed }: { address: string; deposed?: string }): string =>
   deposed ? `${address} (deposed object ${deposed})` : address;
 

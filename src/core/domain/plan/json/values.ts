@@ -37,7 +37,10 @@ export const hasMark = (mask: Mask): boolean => leavesOf(mask).includes(true);
 export const markedPaths = (mask: Mask, path: Path = []): Path[] =>
   mask === true ? [path] : childrenOf(mask).flatMap(([step, child]) => markedPaths(child, [...path, step]));
 
-/** Where two values differ, or may yet. It descends through maps; a list or a set is one value. */
+/**
+ * The paths at which two values differ, or may once they are known. The search descends through maps; a list or a set
+ * is one value.
+ */
 export function changedPaths(before: Value, after: Value, unknown: Mask, path: Path = []): Path[] {
   if (unknown === true || !isMap(before) || !isMap(after)) {
     return hasMark(unknown) || stringify(before) !== stringify(after) ? [path] : [];

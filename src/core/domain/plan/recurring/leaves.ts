@@ -1,7 +1,10 @@
 import type { Change } from "../json/format.js";
 import { changedPaths, childOf, childrenOf, hasMark, isMap, type Mask, type Path, type Value } from "../json/values.js";
 
-/** The smallest parts in which a change differs, or may yet. Unlike `changedPaths`, it descends into lists. */
+/**
+ * The smallest parts in which a change's values differ, or may once they are known. Unlike `changedPaths`, it descends
+ * into lists.
+ */
 export function changedLeaves({ before, after, after_unknown }: Change): Path[] {
   const within = (from: Value, to: Value, unknown: Mask, path: Path): Path[] => {
     const areLists = Array.isArray(from) && Array.isArray(to) && from.length === to.length;

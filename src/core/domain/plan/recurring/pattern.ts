@@ -1,4 +1,4 @@
-// What an earlier value of an expression looks like, if only the time has changed since.
+// A pattern for an earlier value of an expression, if only the time has changed since.
 import { stringify } from "lossless-json";
 import type { Value } from "../json/values.js";
 

@@ -40,7 +40,7 @@ const stampsOfInputs = (time: Date, given: string[]): Stamp[] =>
     .filter((text) => Date.parse(text) <= time.getTime() && Date.parse(text) > time.getTime() - INPUTS_LEAD)
     .map((text) => stampOf(text, `0s ${RFC_3339}`));
 
-/** The same plan where nothing asks for its time. */
+/** Replaces the plan's time with stamps. Returns the same plan if no code asks for that time. */
 export function withStamps(plan: Plan, code: Code[], inputsTellTime = false): Plan {
   const time = new Date(plan.timestamp ?? NaN);
   if (Number.isNaN(time.getTime())) return plan;
@@ -65,7 +65,7 @@ export function withStamps(plan: Plan, code: Code[], inputsTellTime = false): Pl
   };
 }
 
-/** What a stamped value looked like at another time. Undefined where it has no stamp. */
+/** A pattern for a stamped value at another time. Undefined where the value has no stamp. */
 export function patternOfStamped(value: Value): Pattern | undefined {
   if (typeof value !== "string" || !STAMP.test(value)) return undefined;
   return value.split(STAMP).flatMap((text, index): Pattern => (index === 0 ? [text] : [ANYTHING, text]));

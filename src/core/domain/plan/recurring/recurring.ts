@@ -40,11 +40,11 @@ export interface Recurring {
 }
 
 interface Verdict {
-  /** What its unknown attributes follow from. */
+  /** The causes of the object's unknown attributes. */
   feeds: Feed[];
   /** The old values that every apply replaces. */
   passing: Path[];
-  /** Absent where it also changes for another reason. */
+  /** Absent where the object also changes for another reason. */
   hides?: Hides;
 }
 
@@ -170,7 +170,7 @@ class Judge {
       ),
     ]);
     if (!feeds.has("clock")) return OTHER;
-    // To read changes nothing, and whatever takes the result is judged on its own.
+    // A read changes nothing, and whatever uses the result is judged on its own.
     return { feeds: [...feeds], passing: [], hides: feeds.has("change") ? undefined : "nothing" };
   }
 
@@ -200,7 +200,7 @@ class Judge {
       const feeds = this.unknowns.feeds(origins);
       if (feeds.includes("clock")) clocked.push(path);
       if (feeds.includes("change")) return undefined;
-      // Otherwise it is the provider that computes it, as it does an id.
+      // Otherwise the provider computes the value, as it does an id.
       return feeds.includes("clock") ? this.unknowns.hidden(origins, valueAt(change.before, path)) : "nothing";
     });
     return { clocked, hides: found.every((hides) => hides !== undefined) ? most(found) : undefined };

@@ -23,9 +23,9 @@ const HARMLESS: Record<CodeStatus, Hides[]> = {
 export const isRoutine = (hides: Hides | undefined, code: CodeStatus): boolean =>
   hides !== undefined && HARMLESS[code].includes(hides);
 
-/** Whether a plan has nothing but what it would have just after an apply. */
+/** Whether a plan has only the changes that it would also have just after an apply. */
 export const onlyRoutine = ({ changes }: { changes: { recurs?: Hides }[] }, code: CodeStatus): boolean =>
   changes.length > 0 && changes.every(({ recurs }) => isRoutine(recurs, code));
 
-/** These stand for nothing outside the state, so to replace one destroys nothing. */
+/** These resources exist only in the state, so replacing one destroys nothing. */
 export const isOnlyInState = (name: string): boolean => /^(terraform_data|null_resource)\./.test(name);

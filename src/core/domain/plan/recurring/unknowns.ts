@@ -18,11 +18,11 @@ interface Facts {
   plan: Plan;
   values: PlannedValues;
   changeAt: (address: string) => ChangedResource | undefined;
-  /** What the unknown attributes of a changing object follow from. */
+  /** The causes of a changing object's unknown attributes. */
   feedsOf: (resource: ChangedResource) => Feed[];
 }
 
-/** Their other arguments only say how the time is written. */
+/** These functions' other arguments only say how the time is written. */
 const OF_TIME = /^(formatdate|timeadd)$/;
 
 const functionOf = (expression: Expression): string =>
@@ -47,7 +47,10 @@ export class Unknowns {
     return [...new Set(feeds)];
   }
 
-  /** For a value that only the clock makes unknown. Undefined where `before` shows that something else has changed. */
+  /**
+   * What else could hide behind a value that only the clock makes unknown. Undefined where `before` shows that
+   * something else has changed.
+   */
   hidden(origins: Origin[], before: Value): Hides | undefined {
     const candidates = origins.filter((origin) => this.feeds([origin]).includes("clock"));
     const fitting = candidates.map((origin) => this.fits(origin, before));
@@ -80,7 +83,10 @@ export class Unknowns {
     });
   }
 
-  /** Undefined where it cannot be told, here and below. */
+  /**
+   * Whether `before` could have come from this origin. This method and those below return undefined where that cannot
+   * be told.
+   */
   private fits(origin: Origin, before: Value): boolean | undefined {
     // Many providers plan all of a map as unknown where one of its values is.
     const fields = isMap(before) ? this.fields(origin) : undefined;

@@ -8,7 +8,7 @@ import { asTerm, convertProject, type ConvertedProject, type Surroundings } from
 
 export interface Conversion {
   draft: Draft;
-  /** What was left out, or needs a second look. */
+  /** The settings that were left out, or that a person should check. */
   notes: Problem[];
 }
 

@@ -6,7 +6,7 @@ import { readYaml, type YamlFile } from "../../config/yaml-file.js";
 
 export const ATLANTIS_PATHS: readonly string[] = ["atlantis.yaml", "atlantis.yml"];
 
-/** Records something at `path` that was not carried over, or that needs a second look. */
+/** Records something at `path` that was not carried over, or that a person should check. */
 export type Note = (path: KeyPath, message: string) => void;
 
 // Objects are loose, so that a key without a counterpart can be reported instead of stopping the conversion.

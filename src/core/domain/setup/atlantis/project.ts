@@ -16,14 +16,14 @@ export interface Surroundings {
 
 export interface ConvertedProject {
   project: Project;
-  /** Its entry in `dirs`, or in its directory's variants. */
+  /** The project's entry in `dirs`, or in its directory's variants. */
   settings: DirDraft;
   engine: { name?: EngineName; version?: string };
-  /** Only what differs from the default workflow. */
+  /** Only the steps that differ from the default workflow. */
   steps: Pick<WorkflowDraft, "plan" | "apply">;
 }
 
-/** A stack reads these without being told to. */
+/** A stack reads these files without being told to. */
 const OWN_FILES = /^(\.\/)?(\*\.(tf|tfvars|tofu)(\*|\.json)?|\.terraform\.lock\.hcl|terragrunt\.hcl)$/;
 
 export function convertProject(project: Project, path: KeyPath, around: Surroundings): ConvertedProject {

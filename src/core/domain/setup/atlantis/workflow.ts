@@ -2,7 +2,10 @@ import { compact, type StepDraft } from "../../config/draft.js";
 import type { KeyPath } from "../../config/problem.js";
 import { noteOtherKeys, type AtlantisStep, type AtlantisWorkflow, type Note, type Project } from "./file.js";
 
-/** An Atlantis workflow for one project. What says which state and which variables has moved out of the steps. */
+/**
+ * An Atlantis workflow for one project. The arguments that choose the state and the variables have been moved out of
+ * the steps.
+ */
 export interface Converted {
   plan: StepDraft[];
   apply: StepDraft[];

@@ -14,7 +14,7 @@ export interface Read {
    */
   kind: "read" | "argument" | "given" | "mention" | "word" | "script";
   path: string;
-  /** What `fileset` takes from the directory. */
+  /** The pattern by which `fileset` picks files from the directory. */
   glob?: string;
   file: string;
   line?: number;
@@ -34,7 +34,7 @@ const BUILDS_PATH =
 const READS_PATH = /^source_(dir|file|path)$/;
 const TAKES_PATH = /^(source|filename|chart|context|dockerfile|scripts?|include_in_copy)$/;
 const TAKES_COMMAND = /^(command|program|execute|arguments|(required|optional)_var_files)$/;
-/** Functions whose arguments come out as they went in. */
+/** Functions that pass their arguments on unchanged. */
 const KEEPS = /^(\?|coalesce|concat|merge|to(list|map|set)|try)$/;
 /** Followed as modules or dependencies, not as files. */
 const FOLLOWED = /^((module|terraform)\.source|dependency\.config_path|dependencies\.paths|include\.path)$/;

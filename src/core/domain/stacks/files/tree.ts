@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path/posix";
 import type { HclFile, ParseHcl } from "../hcl/syntax.js";
 import { childOf, locate } from "./paths.js";
 
-/** What git records about a file, a symbolic link or a submodule. */
+/** Git's entry for a file, a symbolic link or a submodule. */
 export interface Entry {
   mode: string;
   id: string;

@@ -3,7 +3,7 @@ import { blocksOf, type Body, type Expression } from "./syntax.js";
 import { asText, FAILED, field, isKnownText, lazyFields, UNKNOWN, type Fields, type Value } from "./value.js";
 
 export interface Scope {
-  /** What bare names mean: `local`, `path`, `var`. */
+  /** The values of bare names: `local`, `path`, `var`. */
   names: Fields;
   /** Functions that depend on where the code runs. Undefined for any other. */
   call?: (name: string, args: Value[]) => Value | undefined;

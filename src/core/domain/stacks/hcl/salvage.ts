@@ -5,7 +5,7 @@ const BACKEND = /^(?:[ \t]*|[^#\n]*terraform"?[\s:]*\{\s*)(?:backend[ \t]+"?\w|"
 const MODULE = /\bsource"?\s*[=:]\s*"(\.\.?\/[^"\n]*)"/g;
 const PATH = /"(?:\$\{path\.module\}\/)?(\.\.\/[^"\n]*)"/g;
 
-/** Adds what a search of the text finds, so that a typing mistake hides neither a root nor what it reads. */
+/** Adds the blocks that a plain text search finds, so that a typing mistake hides neither a root nor what it reads. */
 export function salvage(file: HclFile, source: string): HclFile {
   const found = [...source.matchAll(MODULE)].map(([, path = ""]) => block("module", { source: literal(path) }));
 

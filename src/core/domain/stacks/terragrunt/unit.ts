@@ -10,7 +10,7 @@ import { terragruntFunctions } from "./functions.js";
 /** One file of a unit's configuration, ready to be evaluated for that unit. */
 export interface Part {
   file: string;
-  /** Where its relative paths start: the directory of the unit, or of the configuration that is read. */
+  /** Where the file's relative paths start: the directory of the unit, or of the configuration that is read. */
   dir: string;
   hcl: HclFile;
   scope: Scope;
