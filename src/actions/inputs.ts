@@ -55,7 +55,7 @@ const running = {
 };
 
 /** For the actions that may be one of several jobs. */
-const sharing = {
+const scoping = {
   stacks: z
     .string()
     .transform((text) => (text ? { words: parseArgsStringToArgv(text.replace(/\s/g, " ")) } : undefined)),
@@ -93,10 +93,10 @@ const maxJobs = z
 export const INPUTS = {
   root: Common.extend(running),
   "lock-acquire": Common.extend({ request }),
-  plan: Common.extend({ request, ...running, ...sharing, publish }),
+  plan: Common.extend({ request, ...running, ...scoping, publish }),
   report: Common.extend({ request }),
   discover: z.object({ "github-token": z.string(), "max-jobs": maxJobs }),
-  "apply-saved-plan": Common.extend({ request, ...running, ...sharing }),
+  "apply-saved-plan": Common.extend({ request, ...running, ...scoping }),
   "lock-release": Common.extend({ request }),
   "drift-check": Common.extend({ ...running, ...checking }),
 } satisfies Record<Action, z.ZodObject>;

@@ -55,7 +55,7 @@ const KNOWN_KEYS: KnownKey[] = [
 ];
 
 /** Stategraph's rules that ask for nothing, or only grant what planlock never does. Any other is a safeguard. */
-const TOOTHLESS =
+const HARMLESS =
   /^apply_requirements\.create_\w+$|^access_control\.(\w+_require_all_dirspace_access|policies\.(apply_autoapprove|apply_with_superapproval|superapproval))$/;
 
 function asksNothing(value: unknown): boolean {
@@ -95,7 +95,7 @@ function judgeKey({ path, value, message }: Finding): Omission[] {
   const name = path.filter((key) => typeof key === "string").join(".");
   const section = RULE_SECTIONS.find((candidate) => distance(candidate, name.toLowerCase()) <= 2);
   if (RULE_SECTIONS.some((candidate) => name.startsWith(`${candidate}.`))) {
-    return [{ path, message, effect: TOOTHLESS.test(name) || asksNothing(value) ? "harmless" : "unsafe" }];
+    return [{ path, message, effect: HARMLESS.test(name) || asksNothing(value) ? "harmless" : "unsafe" }];
   }
   if (section) return [{ path, effect: "unsafe", message: `Unknown key \`${name}\`. Did you mean \`${section}\`?` }];
   if (STRAY_SAFEGUARD.test(name)) {

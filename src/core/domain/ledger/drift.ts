@@ -19,7 +19,7 @@ export interface CheckedStack extends Pick<AffectedStack, "key" | "inputs"> {
   counters: Record<string, number>;
 }
 
-export type Finding =
+export type DriftFinding =
   | { kind: "clean" }
   | { kind: "failed" }
   /** `matches` is set where the plan has nothing to apply, and only a `check` block fails. */
@@ -33,7 +33,7 @@ export interface DriftChecked {
   refreshOnly: boolean;
   /** False for a check that a comment asked for, whose options say nothing about the scheduled check's. */
   scheduled: boolean;
-  checks: (CheckedStack & { finding: Finding })[];
+  checks: (CheckedStack & { finding: DriftFinding })[];
   /** Stacks that the branch no longer has. */
   gone: Holder[];
 }

@@ -13,7 +13,7 @@ const IDLE_GRACE = 12 * 3_600_000;
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
   for (const [holder, pull] of pullsIn(ledger)) {
-    if (awaited.has(holder)) hurry(ledger, holder, pull, event.idleTimeout, event);
+    if (awaited.has(holder)) warnOrRequeue(ledger, holder, pull, event.idleTimeout, event);
     else pull.warnedAt = undefined;
   }
   for (const holder of event.wake) {
@@ -25,7 +25,7 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
 /**
  * A pull request that never applied, and is idle while others wait, is warned and then sent to the back of the queue.
  */
-function hurry(ledger: Ledger, holder: Holder, pull: PullRequestChange, timeout: number, stamp: Stamp): void {
+function warnOrRequeue(ledger: Ledger, holder: Holder, pull: PullRequestChange, timeout: number, stamp: Stamp): void {
   const locks = locksOf(ledger, holder);
   if (isDirty(ledger, holder) || stamp.at - pull.activeAt < timeout) return;
 

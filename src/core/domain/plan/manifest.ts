@@ -18,7 +18,7 @@ const Place = z.discriminatedUnion("from", [
 export type Place = z.infer<typeof Place>;
 
 /** How the plan was made, as far as its apply depends on that. Format 1 has none. */
-const Making = z.object({
+const Provenance = z.object({
   /** The plan's arguments, without its variables. */
   args: z.array(z.string()),
   /** From where the engine runs, unless they are outside the repository. */
@@ -32,7 +32,7 @@ const Making = z.object({
   /** For each source that `init` fetched, a digest of the files that the plan does not hold. */
   fetched: z.record(z.string(), z.string()),
 });
-export type Making = z.infer<typeof Making>;
+export type Provenance = z.infer<typeof Provenance>;
 
 /**
  * The stack, workspace and commits that a plan was made for. The plan file does not say, and OpenTofu would apply it to
@@ -53,7 +53,7 @@ const Manifest = z.object({
   root: z.string().optional(),
   /** The id of the key that the plan's fingerprint was made with. */
   key: z.string(),
-  making: Making.optional(),
+  making: Provenance.optional(),
   files: z.array(Place.and(z.object({ executable: z.boolean() }))),
 });
 export type Manifest = z.infer<typeof Manifest>;

@@ -149,7 +149,7 @@ export function explain(refusal: Refusal): Problem {
         `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
         refusal.allowed.length > 0
           ? `Ask one of ${names(refusal.allowed)}.`
-          : "It lets nobody: change it on the default branch.",
+          : "The rule allows nobody: change it on the default branch.",
       );
     case "unmatched":
       return say(
@@ -164,7 +164,7 @@ export function explain(refusal: Refusal): Problem {
     case "busy":
       return say(
         `Run ${refusal.run} is applying this branch's merges.`,
-        "It takes each of them in turn. Give any command again once it has ended.",
+        "That run applies each merge in order. Give any command again once it has ended.",
       );
     case "not-ready":
       return explainStatus(refusal.status, [refusal.stack]);

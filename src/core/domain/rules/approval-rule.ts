@@ -170,9 +170,9 @@ export function matchSources(
   kind: Change["kind"],
 ): Match<SourcePlan> | undefined {
   // A pull request that closed before the rollback no longer counts: its plan needs a new approval.
-  const standing = plans.filter(({ pull: { closedAt = Infinity } }) => closedAt > rolledBack);
-  if (!next || standing.length === 0) return undefined;
-  return matchReviewed(next, standing, { touched, newestAlone: kind === "branch" });
+  const notRolledBack = plans.filter(({ pull: { closedAt = Infinity } }) => closedAt > rolledBack);
+  if (!next || notRolledBack.length === 0) return undefined;
+  return matchReviewed(next, notRolledBack, { touched, newestAlone: kind === "branch" });
 }
 
 /** The limits on `planlock apply` on a pull request, whatever the rule: who typed it, and what they could have seen. */

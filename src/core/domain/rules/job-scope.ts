@@ -13,12 +13,12 @@ export type JobScope = z.infer<typeof JobScope>;
 export const jobEnvironmentOf = ({ githubEnvironment }: Stack): string => githubEnvironment ?? "default";
 
 /** Which of `stacks` are in the job's scope. A selection that matches none of `others` either is a typo, and throws. */
-export function stacksInScope(share: JobScope | undefined, stacks: Stack[], others: Stack[]): string[] {
+export function stacksInScope(scope: JobScope | undefined, stacks: Stack[], others: Stack[]): string[] {
   const names = stacks.map(({ name }) => name);
-  if (!share || names.length === 0) return names;
-  if ("environment" in share)
-    return stacks.filter((stack) => jobEnvironmentOf(stack) === share.environment).map(({ name }) => name);
-  const chosen = new Set("stacks" in share ? share.stacks : select(share, [...stacks, ...others]));
+  if (!scope || names.length === 0) return names;
+  if ("environment" in scope)
+    return stacks.filter((stack) => jobEnvironmentOf(stack) === scope.environment).map(({ name }) => name);
+  const chosen = new Set("stacks" in scope ? scope.stacks : select(scope, [...stacks, ...others]));
   return names.filter((name) => chosen.has(name));
 }
 

@@ -21,8 +21,8 @@ export interface Row {
   runner: string | string[];
 }
 
-export const rowFor = (share: JobScope, environment: string, labels: string[] = ["ubuntu-latest"]): Row => ({
-  batch: JSON.stringify(share),
+export const rowFor = (scope: JobScope, environment: string, labels: string[] = ["ubuntu-latest"]): Row => ({
+  batch: JSON.stringify(scope),
   environment,
   runner: labels.length === 1 ? labels.join() : labels,
 });

@@ -1,6 +1,7 @@
 // The one test of whether a new plan is the reviewed one.
+import type { PlanRecord } from "../ledger/stack-record.js";
 import { markOf } from "../ledger/view.js";
-import { differences, type Difference, type Fingerprint } from "../plan/fingerprint.js";
+import { answersTo, differences, type Difference, type Fingerprint } from "../plan/fingerprint.js";
 
 export interface ReviewedPlan {
   fingerprint: Fingerprint;
@@ -43,3 +44,16 @@ export function differencesFrom(next: Fingerprint, plans: ReviewedPlan[], option
   const match = matchReviewed(next, plans, options);
   return match.kind === "same" ? [] : match.differences;
 }
+
+export interface OpenedPlan {
+  /** The digest of the plan's list of changes. */
+  summary: string;
+  fingerprint: Fingerprint;
+  /** Whether this is a sandbox's plan that was made again for the apply. */
+  remadeForSandbox: boolean;
+}
+
+/** Whether the plan that is about to be applied is the published one. Nobody reviews a sandbox's values, so those may be new. */
+export const isPublishedPlan = (opened: OpenedPlan, published: Pick<PlanRecord, "summary" | "fingerprint">): boolean =>
+  opened.summary === published.summary &&
+  (opened.remadeForSandbox || answersTo(opened.fingerprint, published.fingerprint));

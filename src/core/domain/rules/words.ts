@@ -1,6 +1,6 @@
 // Splits a command as a shell would, but for two things: a key in an address keeps its quotes, and a reason needs none.
 
-export type Split = { kind: "words"; words: string[] } | { kind: "open-quote" };
+export type SplitWords = { kind: "words"; words: string[] } | { kind: "open-quote" };
 
 // Phones and word processors curl quotes and join hyphens.
 const straight = (text: string) => text.replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
@@ -17,7 +17,7 @@ const QUOTED_REASON = /^(["'])(.*?)\1(?=\s|$)/s;
 type Taken = [value: string, rest: string];
 
 /** A reason becomes the one word `--reason=WHY`. Unless it is quoted, it ends where `isOption` holds for the rest. */
-export function splitWords(text: string, isOption: (rest: string) => boolean): Split {
+export function splitWords(text: string, isOption: (rest: string) => boolean): SplitWords {
   const words = [];
   for (let rest = text.trim(); rest;) {
     rest = rest.replace(JOINED_HYPHENS, "--");

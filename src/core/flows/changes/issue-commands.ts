@@ -7,7 +7,7 @@ import { deniedTo } from "../access/permissions.js";
 import type { Applied } from "../pipeline/apply-layers.js";
 import { runPipeline } from "../pipeline/pipeline.js";
 import { planChange, replanOf } from "../pipeline/plan.js";
-import { sumUp } from "../pipeline/report.js";
+import { resultOfMerges } from "../pipeline/report.js";
 import { choose, type ResolvedChange } from "../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../ports.js";
 import { reportMerges } from "./branch/apply-merges.js";
@@ -42,7 +42,7 @@ export async function commandOnBranch(
       report: async (applied): Promise<Outcome> => {
         await finish(applied);
         const inVain = isApply && applied.results.length === 0 && applied.refusals.length > 0;
-        return inVain ? refused(...applied.refusals) : sumUp(s, change, applied.results);
+        return inVain ? refused(...applied.refusals) : resultOfMerges(s, change, applied.results);
       },
     });
   });

@@ -19,20 +19,20 @@ async function applyApproved(s: PipelinePorts, change: ResolvedChange, options: 
   const hasProblem = (refusals: Refusal[]) =>
     stopped.length + refusals.length > 0 || results.some(({ failure }) => failure);
 
-  let due = await sortOut(s, change, options, tried);
+  let due = await partitionByApproval(s, change, options, tried);
   while (due.approved.length > 0 && !s.cancel.aborted && !(options.stopAtFirstProblem && hasProblem(due.refusals))) {
     const applied = await applyLayers(s, change, options, due.approved);
     results.push(...applied.results);
     stopped.push(...applied.refusals.filter(({ kind }) => kind !== "nothing-to-apply"));
     for (const name of applied.results.length > 0 ? applied.results.map(({ stack }) => stack) : due.approved)
       tried.add(name);
-    due = await sortOut(s, change, options, tried);
+    due = await partitionByApproval(s, change, options, tried);
   }
   return { results, refusals: mergeRefusals([...stopped, ...due.refusals]) };
 }
 
 /** Divides this job's plans that have not been tried into those that are approved, and the refusals of the rest. */
-async function sortOut(
+async function partitionByApproval(
   s: ReviewPorts & Ports<"jobScope" | "now">,
   change: ResolvedChange,
   options: ApplyOptions,

@@ -82,7 +82,7 @@ export async function resultIfOutstanding(
 export const NOTHING_LEFT: Done = { result: "no-changes", summary: "Nothing is left for this job to apply." };
 
 /** The result of a run that applied a merge, or worked on the issue of a merge or a train. */
-export async function sumUp(
+export async function resultOfMerges(
   s: Ports<"artifacts" | "cancel" | "jobScope" | "ledger" | "links" | "notes" | "now" | "scrubber">,
   change: ResolvedChange,
   results: ApplyResult[],

@@ -7,11 +7,12 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import type { PlanRecord } from "../../domain/ledger/stack-record.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
-import { answersTo, fingerprint } from "../../domain/plan/fingerprint.js";
+import { fingerprint } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
 import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
+import { isPublishedPlan } from "../../domain/rules/reviewed.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { names, quote } from "../../domain/text/prose.js";
@@ -126,9 +127,8 @@ export async function openPlan(
     const summary = summarise(saved, shell.scrubber);
     shell.scrubber.spare(publicNamesIn(summary));
     const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
-    // Nobody reviews a sandbox's plan, so its values may be new ones.
-    const isSame = answersTo(print, plan.fingerprint) || (remade !== undefined && stack.sandbox !== undefined);
-    if (digestOfChanges(saved) !== plan.summary || !isSame) {
+    const remadeForSandbox = remade !== undefined && stack.sandbox !== undefined;
+    if (!isPublishedPlan({ summary: digestOfChanges(saved), fingerprint: print, remadeForSandbox }, plan)) {
       throw new UserError(
         remade
           ? `${quote(stack.name)} was planned again because ${remade.cause}, and would now make other changes than those that were published.`

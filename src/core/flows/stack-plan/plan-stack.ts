@@ -90,7 +90,7 @@ export async function planStack(
       planned.restored = unsaved !== undefined;
       planned.made = await makePlan(s, prepared, where, options);
       warnings.push(...(await warningsOf(prepared, planned.made)));
-      await weighPast(s, prepared, planned.made);
+      await forceApplyIfNeeded(s, prepared, planned.made);
     },
   });
   const { made, ...rest } = planned;
@@ -121,7 +121,7 @@ export async function planStack(
 }
 
 /** An empty plan still needs an apply if it is an unsafe rollback, or if the last apply left steps undone. */
-async function weighPast(
+async function forceApplyIfNeeded(
   s: Ports<"artifacts" | "keys">,
   { session, stack, deleted, lastApplyIncomplete, undoes, warnings }: Prepared,
   made: Made,

@@ -8,13 +8,13 @@ import { digestOf } from "../../domain/digest.js";
 import { valuesOf, withoutVariables } from "../../domain/engine/arguments.js";
 import { isWithin } from "../../domain/plan/generated.js";
 import type { Plan } from "../../domain/plan/json/parse.js";
-import { BUNDLE_FORMAT, type Making, type Manifest } from "../../domain/plan/manifest.js";
+import { BUNDLE_FORMAT, type Provenance, type Manifest } from "../../domain/plan/manifest.js";
 import { mentionsIn } from "../../domain/plan/named-files.js";
 import type { StackSession, StateLocation } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
 import { gatherFiles } from "./gather-files.js";
 
-export interface Sealable extends Pick<Making, "args" | "fetched"> {
+export interface Sealable extends Pick<Provenance, "args" | "fetched"> {
   plan: Plan;
   json: string;
   where: StateLocation;
@@ -42,7 +42,7 @@ export async function sealPlan(
     engine: `${engine.name} ${engine.version}`,
     root: [...mentions.all].some((text) => text.includes(root)) ? root : undefined,
     key: keys.fingerprintKey().id,
-    making: await makingOf(session, root, made),
+    making: await provenanceOf(session, root, made),
   } as const;
   return keys.seal(
     "plan",
@@ -50,7 +50,11 @@ export async function sealPlan(
   );
 }
 
-async function makingOf(session: StackSession, root: string, { args, fetched, ran }: Sealable): Promise<Making> {
+async function provenanceOf(
+  session: StackSession,
+  root: string,
+  { args, fetched, ran }: Sealable,
+): Promise<Provenance> {
   const engine = await session.engine();
   const { workDir, stateless } = engine;
   const portable = (path: string) => (isAbsolute(path) && isWithin(root, path) ? relative(workDir, path) : path);

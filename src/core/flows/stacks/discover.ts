@@ -129,7 +129,7 @@ export async function compareTrees(
   if (halfway.length > 0) {
     throw new UserError(
       `${names(halfway)} has applied changes that the base lacks, and Terragrunt's \`exclude\` or \`skip\` now switches it off.`,
-      "Switch it on again until this change is through, and exclude it in a later pull request.",
+      "Switch it on again until this change is merged, and exclude it in a later pull request.",
     );
   }
   if (unclaimed.length > 0 && held.length === 0) {

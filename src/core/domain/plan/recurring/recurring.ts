@@ -43,12 +43,12 @@ interface Verdict {
   /** The causes of the object's unknown attributes. */
   feeds: Feed[];
   /** The old values that every apply replaces. */
-  passing: Path[];
+  transient: Path[];
   /** Absent where the object also changes for another reason. */
   hides?: Hides;
 }
 
-const OTHER: Verdict = { feeds: ["change"], passing: [] };
+const OTHER: Verdict = { feeds: ["change"], transient: [] };
 const USUAL_REASONS = [undefined, "replace_because_cannot_update", "replace_by_triggers"];
 
 export function recurringIn(given: Plan, source: PlanSource): Recurring {
@@ -69,7 +69,7 @@ export function recurringIn(given: Plan, source: PlanSource): Recurring {
   }
   const steadied = (name: string, change: Change): Change => ({
     ...change,
-    before: (verdicts.get(name)?.passing ?? []).reduce(blankAt, change.before),
+    before: (verdicts.get(name)?.transient ?? []).reduce(blankAt, change.before),
   });
   const resource_changes = plan.resource_changes.map((it) => ({ ...it, change: steadied(objectName(it), it.change) }));
   const outputs = Object.entries(plan.output_changes).map(
@@ -125,7 +125,7 @@ class Judge {
     const originsAt = (path: Path) => originsOfArgument(place, this.root.declared(address), "value", [...path]);
     const { clocked, hides } = this.leaves(change, changedLeaves(change), originsAt);
     const recurs = clocked.length > 0 && change.actions.join() === "update";
-    return { feeds: [], passing: clocked, hides: recurs ? hides : undefined };
+    return { feeds: [], transient: clocked, hides: recurs ? hides : undefined };
   }
 
   private managed(place: Place, resource: ChangedResource): Verdict {
@@ -146,17 +146,17 @@ class Judge {
     const triggers = argumentOf(nestedIn(place.blocks, "lifecycle"), "replace_triggered_by");
     const triggered = reason === "replace_by_triggers" ? this.awaited(place.scope, triggers) : [];
     const isRenewed = triggered.includes("clock") || clocked.some(forces);
-    if (!isRenewed && (clocked.length === 0 || action === "replace")) return { ...OTHER, passing: clocked };
+    if (!isRenewed && (clocked.length === 0 || action === "replace")) return { ...OTHER, transient: clocked };
 
-    const passing = isRenewed ? [...markedPaths(change.after_unknown), ...clocked] : clocked;
+    const transient = isRenewed ? [...markedPaths(change.after_unknown), ...clocked] : clocked;
     const isUsual = USUAL_REASONS.includes(reason) && change.importing === null && !movedFrom(resource);
-    if (!hides || !isUsual || triggered.includes("change")) return { feeds: ["clock", "change"], passing };
+    if (!hides || !isUsual || triggered.includes("change")) return { feeds: ["clock", "change"], transient };
     const drift = this.drift.get(resource.address);
     const hasDrifted = (path: Path) =>
       drift && changedPaths(valueAt(drift.before, path), valueAt(drift.after, path), false).length > 0;
     const acts = !isOnlyInState(place.name) || nestedIn(place.blocks, "provisioner").length > 0;
     const least = clocked.some(hasDrifted) ? "values" : acts ? "effect" : "nothing";
-    return { feeds: ["clock"], passing, hides: most([hides, least]) };
+    return { feeds: ["clock"], transient, hides: most([hides, least]) };
   }
 
   /** A data source waits for the apply if what it refers to is changing, or what its module depends on. */
@@ -171,7 +171,7 @@ class Judge {
     ]);
     if (!feeds.has("clock")) return OTHER;
     // A read changes nothing, and whatever uses the result is judged on its own.
-    return { feeds: [...feeds], passing: [], hides: feeds.has("change") ? undefined : "nothing" };
+    return { feeds: [...feeds], transient: [], hides: feeds.has("change") ? undefined : "nothing" };
   }
 
   /** Why the objects and modules that some code names are changing. */

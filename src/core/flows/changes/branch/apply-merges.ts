@@ -4,7 +4,7 @@ import { quote } from "../../../domain/text/prose.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf } from "../../pipeline/plan.js";
-import { reportOutstanding, sumUp } from "../../pipeline/report.js";
+import { reportOutstanding, resultOfMerges } from "../../pipeline/report.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../../ports.js";
 import { rollBackFailed } from "../rollback/rollback.js";
@@ -33,7 +33,8 @@ export async function applyMerges(
       });
       if (isRefused(applied)) return applied;
       results.push(...applied.results);
-      if (s.cancel.aborted || (range.last && !(await hasMoved(s, branch, range.to)))) return sumUp(s, change, results);
+      if (s.cancel.aborted || (range.last && !(await hasMoved(s, branch, range.to))))
+        return resultOfMerges(s, change, results);
     }
   });
 }

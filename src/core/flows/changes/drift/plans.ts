@@ -1,5 +1,5 @@
 import { digestOf } from "../../../domain/digest.js";
-import { isOvertaken, marksOf, type CheckedStack, type Finding } from "../../../domain/ledger/drift.js";
+import { isOvertaken, marksOf, type CheckedStack, type DriftFinding } from "../../../domain/ledger/drift.js";
 import { driftHolder } from "../../../domain/ledger/holder.js";
 import type { StoredFile } from "../../../domain/ledger/references.js";
 import { appliesOf } from "../../../domain/ledger/stack-status.js";
@@ -83,7 +83,7 @@ export const changesOf = ({ target, result: { failure, report, drift } }: DriftP
 /**
  * A failing `check` block means that the live infrastructure is not as the code wants, though no apply would fix that.
  */
-export function kindOf(planned: DriftPlan, refreshOnly: boolean): Finding["kind"] {
+export function kindOf(planned: DriftPlan, refreshOnly: boolean): DriftFinding["kind"] {
   const kind = changesOf(planned, refreshOnly);
   return kind === "clean" && planned.result.report?.summary.failedChecks ? "drifted" : kind;
 }
@@ -110,7 +110,7 @@ export async function recordDrift(
     const kind = kindOf(each, refreshOnly);
     const matches = changesOf(each, refreshOnly) === "clean";
     const shown = deployed.ledger.drift?.[holder]?.found?.fingerprint;
-    const finding: Finding =
+    const finding: DriftFinding =
       kind === "clean" || kind === "failed"
         ? { kind }
         : {

@@ -37,7 +37,7 @@ export async function resolveDrift(
   if (behind.length > 0) {
     return refusedFor({
       cause: `This plan would give ${quote(stack.name)} code that ${names(behind)} is not known to have.`,
-      remedy: "Apply it there first, or let a drift check find that clean.",
+      remedy: "Apply it there first, or let a drift check show that it is up to date.",
     });
   }
 

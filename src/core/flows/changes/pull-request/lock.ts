@@ -2,6 +2,7 @@ import { problemOf } from "../../../domain/ledger/change.js";
 import type { Event } from "../../../domain/ledger/events.js";
 import { explainWait } from "../../../domain/render/stack-status.js";
 import type { Command } from "../../../domain/rules/commands.js";
+import { lockingFor } from "../../../domain/rules/locking.js";
 import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { select, selectableByName } from "../../../domain/rules/selection.js";
@@ -13,7 +14,7 @@ import { choose } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, Ports, RepairPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { repairBlockers } from "../../sync/repair.js";
-import { ignoredIfElsewhere, lockingFor, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
+import { ignoredIfElsewhere, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
 /** Takes or queues for a pull request's locks, without planning. Also the commands `lock`, `adopt` and `abandon`. */
 export async function lockPull(
@@ -35,7 +36,11 @@ export async function lockPull(
   if (denied.length > 0) return refused(...denied);
 
   const event = command && (await eventFor(s, change, command));
-  const recorded = await recordChange(s, change, event ? "keep" : lockingFor(s, change));
+  const recorded = await recordChange(
+    s,
+    change,
+    event ? "keep" : lockingFor(s.rules, change.details, change.pull.byBot),
+  );
   if (recorded.kind === "refused") return refused(recorded.refusal);
   const decision = event && !change.problem ? await s.ledger.commit(event) : undefined;
 

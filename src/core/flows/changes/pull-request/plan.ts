@@ -1,4 +1,5 @@
 import type { Command } from "../../../domain/rules/commands.js";
+import { lockingFor } from "../../../domain/rules/locking.js";
 import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
 import { planResultOf } from "../../../domain/rules/result.js";
@@ -12,7 +13,7 @@ import type { Subject } from "../../stacks/discover.js";
 import { followBase } from "../../sync/follow-base.js";
 import { reconcile, reconcileWithCheck } from "../../sync/reconcile.js";
 import { automerge } from "./automerge.js";
-import { ignoredIfElsewhere, lockingFor, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
+import { ignoredIfElsewhere, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
 export interface PullPlan {
   kind: "plan";
@@ -55,7 +56,7 @@ export async function preparePlan(
     await reconcile(s, change.holder);
     return refused(...denied);
   }
-  const locking = mayLock ? lockingFor(s, change) : "keep";
+  const locking = mayLock ? lockingFor(s.rules, change.details, change.pull.byBot) : "keep";
   const replan = replanOf(s, { stacks, destroy, flags: command?.flags, checksFirst: locking === "take" });
   return { kind: "plan", change, plan: { locking, replan } };
 }

@@ -1,7 +1,7 @@
 import type { PullRequest } from "../../../adapters/github/pulls.js";
 import { isDestination } from "../../../domain/config/branches.js";
 import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.js";
-import type { Locking, PullDetails } from "../../../domain/ledger/events.js";
+import type { PullDetails } from "../../../domain/ledger/events.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import { locksOf } from "../../../domain/ledger/locks.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
@@ -82,7 +82,3 @@ export async function ignoredIfElsewhere(
   if (!change.details.automatic || isDestination(s.rules, change.baseRef, s.defaultBranch)) return undefined;
   return (await s.ledger.current()).changes[change.holder] ? undefined : ignored(change.problem?.cause ?? "");
 }
-
-/** Bots open pull requests that may sit for weeks, so those lock at the apply. */
-export const lockingFor = ({ rules }: Ports<"rules">, { pull, details }: ResolvedPullRequest): Locking =>
-  rules.locks.take === "on-plan" && !pull.byBot && !details.mode ? "take" : "keep";

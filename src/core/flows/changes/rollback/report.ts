@@ -59,7 +59,7 @@ async function verdictsIn(s: Ports<"artifacts" | "scrubber">, planned: StackReco
 /** Adds the stacks that a command asked for, and that this job's GitHub environment does not cover. */
 export function withStacksLeft(done: Done, left: string[]): Done {
   if (left.length === 0) return done;
-  const note = `Not rolled back, since another GitHub environment applies it: ${names(left)}. Once this rollback is through, comment ${commandFor("rollback", left)}.`;
+  const note = `Not rolled back, since another GitHub environment applies it: ${names(left)}. Once this rollback has finished, comment ${commandFor("rollback", left)}.`;
   const result = done.result === "rolled-back" ? "partly-applied" : done.result;
   return { result, summary: `${done.summary} ${note}`, reply: [done.reply, prose(note)].join("\n\n") };
 }

@@ -22,7 +22,7 @@ export async function proposeRevert(
   if (dirty.length === 0) return "The lock is handed on.";
 
   const these = names(dirty.map(({ stack }) => stack.name));
-  const stays = `The lock stays until ${quote(baseRef)} agrees.`;
+  const stays = `The lock stays until ${quote(baseRef)} matches the state.`;
   const tip = merged ? await s.workspace.fetchTip(baseRef) : undefined;
   if (tip === undefined)
     return `${stays} A pull request can ${commandFor(

@@ -52,7 +52,7 @@ export async function rollbackCommand(
   if (own.length < change.stacks.size)
     return refusedFor({
       cause: "These stacks are applied by different jobs, so no one rollback can cover them all.",
-      remedy: `Roll back one job's at a time, such as with ${commandFor("rollback", own)}.`,
+      remedy: `Roll back one job's stacks at a time, such as with ${commandFor("rollback", own)}.`,
     });
   const denied = await deniedTo(s, actor, "apply", change);
   if (denied.length > 0) return refused(...denied);

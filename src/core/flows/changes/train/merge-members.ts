@@ -33,7 +33,7 @@ export async function mergeMembers(
     const ways = "Here, `planlock plan` carries on with what is left, and `planlock rollback` undoes what was applied.";
     await reportOutstanding(s, train, {
       ...applied,
-      refusals: [...applied.refusals, stop("No train runs until this one is through or undone.", ways)],
+      refusals: [...applied.refusals, stop("No train runs until this one is finished or undone.", ways)],
     });
     return [];
   }

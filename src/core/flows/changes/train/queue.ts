@@ -96,7 +96,7 @@ async function unmergeable(
   );
   if (guarded.length > 0) {
     problems.push({
-      cause: `The train runs in the GitHub environment \`train-apply\`, and would pass by that of ${names(guarded)}.`,
+      cause: `The train runs in the GitHub environment \`train-apply\`, and would bypass the environment of ${names(guarded)}.`,
       remedy: "Protect that environment instead, and set `github_environment: train` on the default branch.",
     });
   }
