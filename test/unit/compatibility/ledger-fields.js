@@ -5,7 +5,7 @@ const ENUMS = ["state", "mode", "stage", "presence", "fate", "outcome", "specula
 
 export const kindOf = (holder) => (holder.startsWith("#") ? "pull" : holder.split(":")[0]);
 
-/** Each `[path, value]` at any depth. A map's keys are `*`, and an errand's task is under its kind. */
+/** Each `[path, value]` at any depth. A map's keys are `*`, and an outbox task is under its kind. */
 export function entriesIn(value, path = "") {
   const name = path.split(".").at(-1);
   const step = (key) => (MAPS.includes(name) ? "*" : key);

@@ -23,7 +23,7 @@ test("the samples hold every kind of holder", () => {
   expect(distinct(holders.map(kindOf))).toEqual(["branch", "drift", "pull", "rollback", "sandbox", "train"]);
 });
 
-test("the samples hold every kind of errand", () => {
+test("the samples hold every kind of outbox task", () => {
   expect(distinct(ledgers.flatMap(({ errands }) => errands.map(({ task }) => task.kind)))).toEqual([
     "record-deployment",
     "report-dirty",

@@ -8,7 +8,7 @@ const KEY = make.keyOf("app");
 const REPORT = { run: 1, artifact: 1, file: "app.json", sha256: "sha" };
 
 /** A ledger on which each event comes an hour after the one before. */
-function books() {
+function history() {
   let run = 0;
   const it = { ledger: emptyLedger(), now: make.START };
   it.commit = (event, { by, job } = {}) => {
@@ -35,12 +35,12 @@ function books() {
     it.commit({
       kind: "replanning",
       holder,
-      head: it.ledger.pulls[holder].head,
+      head: it.ledger.changes[holder].head,
       replan: make.replan("t", { stacks: ["app"], flags: "kept" }),
     });
-    const plan = make.planResult(it.ledger, holder, it.ledger.pulls[holder].stacks[0], { at: it.now });
+    const plan = make.planResult(it.ledger, holder, it.ledger.changes[holder].stacks[0], { at: it.now });
     it.commit(make.planned(holder, "t", [plan]));
-    const { head, stacks } = it.ledger.pulls[holder];
+    const { head, stacks } = it.ledger.changes[holder];
     expect(it.commit(make.claimed(holder, head, "c", stacks)).kind).toBe("accepted");
     it.commit({ kind: "finished", claim: "c", results: [{ stack: "app", outcome }] });
   };
@@ -56,7 +56,7 @@ function books() {
       scope: {},
     });
     it.apply(HOLDER, outcome);
-    it.commit({ kind: "drift-ended", holder: HOLDER, worker: it.ledger.pulls[HOLDER].worker.job });
+    it.commit({ kind: "drift-ended", holder: HOLDER, lessee: it.ledger.changes[HOLDER].lease.job });
   };
   it.known = () => it.ledger.drift?.[HOLDER];
   return it;
@@ -65,7 +65,7 @@ function books() {
 const drifted = (marks = ["size"], fingerprint = "f") => ({ kind: "drifted", marks, report: REPORT, fingerprint });
 
 test("a failed check keeps what was found and since when, and a clean one ends both", () => {
-  const it = books();
+  const it = history();
   it.check(drifted());
   const { found } = it.known();
   it.check({ kind: "failed" });
@@ -77,7 +77,7 @@ test("a failed check keeps what was found and since when, and a clean one ends b
 });
 
 test("a result is discarded if an apply, or a check that began later, overtook it", () => {
-  const it = books();
+  const it = history();
   it.check(drifted());
   const [beforeCheck] = [it.begin({ kind: "clean" }), it.commit({ kind: "frozen", reason: "time passes" })];
   it.check(drifted());
@@ -91,14 +91,14 @@ test("a result is discarded if an apply, or a check that began later, overtook i
 });
 
 test("what a pull request has applied and not merged is no drift", () => {
-  const it = books();
+  const it = history();
   it.commit(make.observed("#1", [make.affected("app")]));
   it.apply("#1", "applied");
   expect(it.check(drifted()).kind).toBe("unchanged");
 });
 
 test("an attribute counts as put right only after an apply or a check without it, and for 90 days", () => {
-  const it = books();
+  const it = history();
   it.check(drifted(["size", "zone"]));
   it.check(drifted(["size"]));
   expect(Object.keys(it.known().mended)).toEqual(["zone"]);
@@ -113,7 +113,7 @@ test("an attribute counts as put right only after an apply or a check without it
 });
 
 test("approvals add up for one plan, and do not pass to another", () => {
-  const it = books();
+  const it = history();
   const approve = (by) => it.commit({ kind: "drift-approved", holder: HOLDER, stack: "app", fingerprint: "f" }, { by });
   it.check(drifted());
   approve("tomas");
@@ -126,7 +126,7 @@ test("approvals add up for one plan, and do not pass to another", () => {
 });
 
 test("a failed apply keeps the lock, until a pull request adopts it or a plan is empty", () => {
-  const [adopting, replanning] = [books(), books()];
+  const [adopting, replanning] = [history(), history()];
   for (const it of [adopting, replanning]) {
     it.check(drifted());
     it.applyOnIssue("failed");
@@ -140,9 +140,9 @@ test("a failed apply keeps the lock, until a pull request adopts it or a plan is
 });
 
 test("a wait counts against the stack that was contended, not those that came with it", () => {
-  const it = books();
+  const it = history();
   it.commit(make.observed("#1", [make.affected("app")]));
   it.commit(make.observed("#2", [make.affected("app"), make.affected("dns")]));
   it.commit(make.closed("#1", [make.affected("app")]));
-  expect(it.ledger.figures).toEqual({ [KEY]: { waits: [{ at: it.now, ms: make.HOUR }] } });
+  expect(it.ledger.stats).toEqual({ [KEY]: { waits: [{ at: it.now, ms: make.HOUR }] } });
 });

@@ -50,8 +50,8 @@ test("an issue about thousands of objects fits GitHub's limit, and live values a
 test("the health table suggests a split for a slow plan, or for a lock that is often waited for", () => {
   const waits = (...days) => ({ waits: days.map((day) => ({ at: day * DAY, ms: 600_000 })) });
   const all = [
-    { stack: "busy", status: "clean", planMs: 2000, figures: { appliedAt: 99 * DAY, ...waits(97, 98, 99) } },
-    { stack: "calm", status: "clean", planMs: 60_000, figures: waits(1, 2, 99) },
+    { stack: "busy", status: "clean", planMs: 2000, stats: { appliedAt: 99 * DAY, ...waits(97, 98, 99) } },
+    { stack: "calm", status: "clean", planMs: 60_000, stats: waits(1, 2, 99) },
     { stack: "slow", status: "clean", planMs: 61_000 },
   ];
   const page = renderHealth(all, "main", 100 * DAY, String);

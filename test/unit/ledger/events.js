@@ -19,8 +19,8 @@ export const affected = (name, { after = [], ...more } = {}) => ({
   ...more,
 });
 
-export const survey = (holder, stacks, more) => ({
-  ...{ holder, head: `head${holder}`, base: "base", baseRef: "main", stacks },
+export const affectedStacks = (holder, stacks, more) => ({
+  ...{ holder, head: `head${holder}`, base: "base", baseRef: "main", affected: stacks },
   ...more,
 });
 
@@ -28,17 +28,21 @@ const facts = (holder) => ({ version: 1, author: "mira", draft: false, headRef: 
 
 export const replan = (ticket, more) => ({ ticket, variables: "key:variables", ...more });
 
-export const observed = (holder, stacks, more) => ({
+/** Of a pull request, unless it is given other `details`. */
+export const observed = (holder, stacks, { draft = false, mode, ...more } = {}) => ({
   kind: "observed",
-  ...survey(holder, stacks),
-  ...facts(holder),
-  ...{ diff: { digest: `diff${holder}`, by: "mira" }, automatic: true, locking: "take" },
+  ...affectedStacks(holder, stacks),
+  ...{ version: 1, headRef: `change${holder}`, scope: {}, locking: "take" },
+  details: {
+    ...{ kind: "pull-request", author: "mira", draft, mode },
+    ...{ diff: { digest: `diff${holder}`, by: "mira" }, automatic: true },
+  },
   ...more,
 });
 
 export const closed = (holder, stacks, more) => ({
   kind: "closed",
-  ...survey(holder, stacks),
+  ...affectedStacks(holder, stacks),
   ...facts(holder),
   ...{ merged: false, closedAt: START },
   ...more,
@@ -47,30 +51,30 @@ export const closed = (holder, stacks, more) => ({
 const stored = (file) => ({ run: 1, artifact: 1, file, sha256: `sha256 of ${file}` });
 
 /** The plan of a stack that `ledger` has just handed to a run. */
-export function planResult(ledger, holder, entry, { at = START, remainder = false, restored = false, ...more } = {}) {
-  const { head, base } = ledger.pulls[holder];
+export function planResult(ledger, holder, record, { at = START, remainder = false, restored = false, ...more } = {}) {
+  const { head, base } = ledger.changes[holder];
   const { outcome = "changes", speculative } = more;
-  const file = `${entry.planning.ticket}/${entry.name}`;
+  const file = `${record.planning.ticket}/${record.name}`;
   const plan = {
-    ...{ head, base, inputs: entry.inputs, variables: "key:variables", expires: at + 24 * HOUR },
-    counters: countersOf(ledger, entry),
-    fingerprint: outcome === "changes" ? `f1f2f3f4 ${entry.inputs}` : undefined,
+    ...{ head, base, inputs: record.inputs, variables: "key:variables", expires: at + 24 * HOUR },
+    counters: countersOf(ledger, record),
+    fingerprint: outcome === "changes" ? `f1f2f3f4 ${record.inputs}` : undefined,
     report: stored(`${file}.json`),
     bundle: outcome === "changes" && !speculative ? stored(`${file}.sealed`) : undefined,
     ...more,
     outcome,
     speculative: outcome === "changes" ? speculative : undefined,
   };
-  return { stack: entry.name, plan, remainder, restored };
+  return { stack: record.name, plan, remainder, restored };
 }
 
 export const planned = (holder, ticket, plans, locking = "take") => ({
   ...{ kind: "planned", holder, ticket, plans, locking },
 });
 
-export const claimed = (holder, head, claim, entries, more) => ({
+export const claimed = (holder, head, claim, records, more) => ({
   ...{ kind: "claimed", holder, head, claim, keysInUse: [] },
-  plans: entries.map(({ name, plan }) => ({
+  plans: records.map(({ name, plan }) => ({
     stack: name,
     bundle: plan?.bundle?.sha256 ?? "none",
     approvers: ["tomas"],
@@ -87,7 +91,7 @@ export const finished = (claim, stacks, outcome = "applied", unsaved) => ({
 });
 
 export const interrupted = (claim) => ({ kind: "interrupted", claim });
-export const baseMoved = (surveys) => ({ kind: "base-moved", surveys });
+export const baseMoved = (pulls) => ({ kind: "base-moved", pulls });
 export const replanning = (holder, head, replan) => ({ kind: "replanning", holder, head, replan });
 export const locked = (holder, more) => ({ kind: "locked", holder, ...more });
 export const unlocked = (holder, more) => ({ kind: "unlocked", holder, ...more });
@@ -96,7 +100,7 @@ export const abandoned = (holder, stacks) => ({ kind: "abandoned", holder, stack
 export const frozen = () => ({ kind: "frozen", reason: "an incident" });
 export const unfrozen = () => ({ kind: "unfrozen" });
 export const swept = (more) => ({ kind: "swept", idleTimeout: 72 * HOUR, wake: [], ...more });
-export const settled = (errands, publications = []) => ({ kind: "settled", errands, publications });
+export const published = (tasks, publications = []) => ({ kind: "published", tasks, publications });
 
 export const stateUnlocked = (stack) => ({
   ...{ kind: "state-unlocked", stack, key: keyOf(stack), lock: "lock-id", reason: "its runner died" },
@@ -104,7 +108,7 @@ export const stateUnlocked = (stack) => ({
 
 /** What a run says once it has shown a pull request as the ledger has it. */
 export function publication(ledger, holder, at) {
-  const { head, state, stacks } = ledger.pulls[holder];
+  const { head, state, stacks } = ledger.changes[holder];
   return {
     holder,
     head,
@@ -120,8 +124,15 @@ export const rebuilt = (records) => ({
   reason: "the ref was deleted",
   holders: records.map(({ holder, serial, stacks, ...more }) => ({
     ...{ holder, serial, stacks: Object.fromEntries(stacks.map((name) => [keyOf(name), name])) },
-    pull: {
-      ...{ state: "open", ...facts(holder), head: `head${holder}`, base: "base", baseRef: "main" },
+    change: {
+      ...{
+        kind: "pull-request",
+        state: "open",
+        ...facts(holder),
+        head: `head${holder}`,
+        base: "base",
+        baseRef: "main",
+      },
       ...{ diff: { digest: "", by: "mira" }, stacks: [], history: [], activeAt: START, ...more },
     },
   })),

@@ -17,14 +17,14 @@ const MUTANTS = [
   [FairTurn, "a newcomer goes to the front", "ledger/locks.ts", "splice(first ? 0 :", "splice(first || !earlier ? 0 :", /overtook/],
   [FairTurn, "a waiter keeps its clean stacks", "ledger/locks.ts", "if (!lock.dirty) release(ledger, key);", ";", /not all/],
   [NoFalseGreen, "an errored plan counts as empty", "ledger/stack-status.ts", 'plan.outcome === "errored") return { kind: "errored" }', 'plan.outcome === "errored") return { kind: "unchanged" }', /runs/],
-  [NoFalseGreen, "a plan outlives its inputs", "ledger/stack-status.ts", "plan.inputs !== entry.inputs", "false", /runs/],
+  [NoFalseGreen, "a plan outlives its inputs", "ledger/stack-status.ts", "plan.inputs !== record.inputs", "false", /runs/],
   [NoFalseGreen, "a plan outlives an apply", "ledger/stack-status.ts", ".some(moved)", ".some(() => false)", /runs/],
   [NoFalseGreen, "a late event replaces a newer head", "ledger/observing.ts", "version < newest", "false", /newer head/],
   [NoDeadEnd, "a released stack is not handed over", "ledger/decide.ts", "handOver(ledger, event);", "", /waits for nobody/],
   [NoDeadEnd, "nothing wakes the next waiter", "ledger/locks.ts", 'enqueue(ledger, waiter.holder, { kind: "wake" }, stamp);', "", /nothing wakes/],
   [NoDeadEnd, "a wait cycle may close", "ledger/locks.ts", "if (cycle) leaveQueue(ledger, holder);", "", /wait for each other/],
   [NoDeadEnd, "a dead claim stays", "ledger/finishing.ts", "endClaims(ledger, event.claim, [], event);", "", /lead nowhere/],
-  [NoDeadEnd, "a stale plan names no remedy", "render/stack-status.ts", "${STALE[status.why]}.`, PLAN)", '${STALE[standing.why]}.`, "Sorry.")', /Sorry/],
+  [NoDeadEnd, "a stale plan names no remedy", "render/stack-status.ts", "${STALE[status.why]}.`, PLAN)", '${STALE[status.why]}.`, "Sorry.")', /Sorry/],
 ];
 
 test.each(MUTANTS.map(([oracle, ...rest]) => [oracle.promise, ...rest, oracle]))(

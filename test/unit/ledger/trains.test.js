@@ -1,8 +1,8 @@
 // The model in `train` mode, and its mutants. For a longer search, set MODEL_RUNS and MODEL_SEED.
-import { parseLedger } from "../../../src/core/domain/ledger/format-v1.js";
 import { check } from "./model/check.js";
 import { mutant } from "./model/mutant.js";
 import * as product from "./model/product.js";
+import { RoundTrip } from "./model/round-trip.js";
 import * as model from "./model/trains/histories.js";
 import { FairTurn, NoDeadEnd, NoFalseGreen, OneWriter, ReviewedIsApplied } from "./model/trains/oracles.js";
 
@@ -10,34 +10,41 @@ const runs = Number(process.env.MODEL_RUNS ?? 30);
 
 test("random histories of trains keep every promise, and at rest the base is what is live", () => {
   const seen = new Set();
-  const afterEach = ({ log, ledger, merged }) => {
+  const afterEach = ({ log, merged }) => {
     for (const { event, decision } of log)
-      if (decision === "accepted") seen.add(event.kind).add(event.changes?.[0].state).add(event.holder);
+      if (decision === "accepted") seen.add(event.kind).add(event.state).add(event.holder);
     if (merged.length > 1) seen.add("merges");
-    expect(parseLedger(JSON.stringify(ledger))).toEqual(ledger);
   };
-  const oracles = [OneWriter, FairTurn, ReviewedIsApplied, NoFalseGreen, NoDeadEnd];
+  const oracles = [OneWriter, FairTurn, ReviewedIsApplied, NoFalseGreen, RoundTrip, NoDeadEnd];
   const objection = check(product, oracles, { runs, afterEach, model });
   if (objection) throw objection;
   expect([...seen]).toEqual(
-    expect.arrayContaining(["dequeued", "held", "off", "applied", "merges", "interrupted", "rollback:train:main"]),
+    expect.arrayContaining([
+      "train-left",
+      "held",
+      "removed",
+      "applied",
+      "merges",
+      "interrupted",
+      "rollback:train:main",
+    ]),
   );
 });
 
 // prettier-ignore
 const MUTANTS = [
-  [NoFalseGreen, "a seat is applied whatever became of its train", "trains.ts", 'if (!stands) pull.seat.state = "waiting";', "", /not live/],
-  [NoFalseGreen, "any seat may merge", "trains.ts", 'ledger.pulls[holder].seat?.state === "applied"', "!!ledger.pulls[holder].seat", /the base gets/],
-  [OneWriter, "any run may make up a train", "observing.ts", "isBranch || riders ?", "isBranch ?", /two runs/],
+  [NoFalseGreen, "a train entry is applied whatever became of its train", "trains.ts", 'if (!stands) pull.trainEntry.state = "waiting";', "", /not live/],
+  [NoFalseGreen, "any train entry may merge", "trains.ts", 'entryOf(ledger, member)?.state === "applied"', "!!entryOf(ledger, member)", /the base gets/],
+  [OneWriter, "any run may make up a train", "observing.ts", ' || details.kind === "train";', ";", /two runs/],
   [OneWriter, "a train is clean before its merges", "needs.ts", "!baseInputs.includes(matches)", "false", /is free/],
-  [ReviewedIsApplied, "a train claims for a rider that has left", "claims.ts", "lacksRider(ledger, holder)", "false", /unasked/],
-  [ReviewedIsApplied, "a push keeps the seat", "observing.ts", 'known?.state === "open" && known.head === head &&', 'known?.state === "open" &&', /unasked/],
-  [ReviewedIsApplied, "a rider may leave during the apply", "trains.ts", "train && isDirty(ledger, train)", "false", /left a train/],
-  [ReviewedIsApplied, "any plan rejoins", "trains.ts", "pull.seat.plans === plansOf(pull)", "true", /another plan/],
-  [FairTurn, "asking again loses the place", "trains.ts", "pull.seat?.place ?? ledger.sequence", "ledger.sequence", /the places/],
-  [NoDeadEnd, "nothing wakes those held back", "merges.ts", 'owe(ledger, held, { kind: "wake" }, event)', "", /is held/],
+  [ReviewedIsApplied, "a train claims for a member that has left", "claims.ts", "lacksMember(ledger, holder)", "false", /unasked/],
+  [ReviewedIsApplied, "a push keeps the train entry", "observing.ts", "keepsItsPlace ? atSameHead.trainEntry : undefined", 'known?.state === "open" ? known.trainEntry : undefined', /unasked/],
+  [ReviewedIsApplied, "a member may leave during the apply", "trains.ts", "train && isDirty(ledger, train)", "false", /left a train/],
+  [ReviewedIsApplied, "any plan rejoins", "trains.ts", "pull.trainEntry.plans !== plansOf(pull)", "false", /another plan/],
+  [FairTurn, "asking again loses the place", "trains.ts", "pull.trainEntry?.place ?? ledger.sequence", "ledger.sequence", /the places/],
+  [NoDeadEnd, "nothing wakes those held back", "branches.ts", 'enqueue(ledger, held, { kind: "wake" }, event)', "", /is held/],
   [NoDeadEnd, "a rollback does not call the next train", "trains.ts", "isDirty(before, holder) &&", "false &&", /is waiting/],
-  [NoDeadEnd, "a call outlives the turn that cancelled it", "merges.ts", "{ at: known.at }", "{ at: known.at, called: known.called }", /is waiting/],
+  [NoDeadEnd, "a call outlives the lease that cancelled it", "branches.ts", "{ at: known.at }", "{ at: known.at, called: known.called }", /is waiting/],
 ];
 
 test.each(MUTANTS.map(([oracle, ...rest]) => [oracle.promise, ...rest, oracle]))(

@@ -1,8 +1,9 @@
 import { gateName, gateStateOf, verdictOf } from "../../../src/core/domain/rules/gate.js";
 
 const viewOf = (kinds, more) => ({
+  kind: "pull-request",
   state: "open",
-  stacks: kinds.map((kind, index) => ({ entry: { name: `stack${index}` }, status: { kind } })),
+  stacks: kinds.map((kind, index) => ({ record: { name: `stack${index}` }, status: { kind } })),
   ...more,
 });
 const gateOf = (kinds, more) => gateStateOf(verdictOf(viewOf(kinds, more)));

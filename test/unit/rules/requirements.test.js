@@ -1,49 +1,79 @@
-import { decideApply, hasLapsed } from "../../../src/core/domain/rules/apply-decision.js";
+import { requirementsOf, unmet } from "../../../src/core/domain/rules/requirements.js";
+import { people, rulesOf, stack } from "./rulebook.js";
 
-const APPROVED = { approvers: ["tomas"], refusals: [] };
-const UNAPPROVED = { approvers: [], refusals: [{ kind: "review-required" }] };
-
-function decide(kind, { view, review = APPROVED, ...facts } = {}) {
-  const stacks = [{ entry: { name: "app", plan: { outcome: "changes", bundle: {} } }, status: { kind } }];
-  const decision = decideApply({
-    ...{ view: { state: "open", diff: {}, stacks, ...view }, chosen: ["app"], replanned: new Set() },
-    ...{ staleHere: () => undefined, reviewOf: () => review, breakGlass: false, ...facts },
-  });
-  return decision.refusals?.map((refusal) => refusal.kind) ?? decision.kind;
+function lacking(checks, { on = stack(), counts, owned, ...evidence } = {}) {
+  const rules = rulesOf(checks ? { apply_requirements: { checks } } : {});
+  const none = { approvers: [], discounted: [], people: people(), checks: [], awaited: [] };
+  return unmet("app", requirementsOf(rules, on, counts, owned), { ...none, ...evidence });
 }
+const kinds = (...args) => lacking(...args).map(({ kind }) => kind);
+const failed = (...names) => names.map((name) => ({ name, state: "failed" }));
 
-test("a stale plan is made again only if it is approved, and only once", () => {
-  expect(decide("stale")).toBe("replan");
-  expect(decide("stale", { review: UNAPPROVED })).toEqual(["review-required"]);
-  expect(decide("stale", { replanned: new Set(["app"]) })).toEqual(["not-ready"]);
+test("by default one approval is needed, and other checks are not minded", () => {
+  expect(kinds()).toEqual(["needs-approval"]);
+  expect(kinds(undefined, { approvers: ["tomas"], checks: failed("lint") })).toEqual([]);
 });
 
-test("a volatile variable forces one new plan", () => {
-  const staleHere = () => "volatile";
-  expect(decide("ready", { staleHere })).toBe("replan");
-  expect(decide("ready", { staleHere, replanned: new Set(["app"]) })).toBe("apply");
+describe("by tag query", () => {
+  const checks = [{ tag_query: "prod", approved: { any_of_count: 2 } }, { approved: { enabled: false } }];
+
+  test("the first entry that matches applies", () => {
+    expect(kinds(checks)).toEqual([]);
+    expect(lacking(checks, { on: stack(["prod"]), approvers: ["tomas"] })).toMatchObject([{ have: 1 }]);
+  });
+
+  test.each([
+    ["removes", stack([], ["prod"])],
+    ["adds", stack(["prod"], [])],
+  ])("a pull request that %s a tag is held to both entries", (_, on) => {
+    expect(kinds(checks, { on })).toEqual(["needs-approval"]);
+  });
+
+  test("a stack that no entry matches is refused", () => {
+    expect(kinds(checks.slice(0, 1), { approvers: ["tomas", "ines"] })).toEqual(["unmatched"]);
+  });
 });
 
-test("a short-lived value serves only the job that read it, and only for minutes", () => {
-  const [minute, maxAge] = [60_000, 3_600_000];
-  const plan = { volatile: true, expires: maxAge };
-  expect(hasLapsed(plan, true, maxAge, minute)).toBe(false);
-  expect(hasLapsed(plan, false, maxAge, minute)).toBe(true);
-  expect(hasLapsed(plan, true, maxAge, 10 * minute)).toBe(true);
-  expect(hasLapsed({ expires: maxAge }, false, maxAge, 10 * minute)).toBe(false);
+test("only the named count for `any_of`, and each of `all_of` needs an approver", () => {
+  const checks = [{ approved: { any_of: ["role:maintain"], all_of: ["user:Ines", "team:sre"] } }];
+  const known = people({ roles: { maya: "admin", tomas: "write" }, teams: { sre: ["tomas"] } });
+  const from = (approvers) => lacking(checks, { approvers, people: known }).flatMap(({ quorum }) => quorum.from);
+  expect(from(["tomas"])).toEqual(["role:maintain", "user:ines"]);
+  expect(from(["Maya", "INES"])).toEqual(["team:sre"]);
+  expect(from(["maya", "ines", "tomas"])).toEqual([]);
 });
 
-test("every obstacle is given at once", () => {
-  const view = { freeze: {}, draft: true };
-  expect(decide("denied", { view, review: UNAPPROVED })).toEqual(["frozen", "draft", "not-ready", "review-required"]);
+test("a team that cannot be read is named, unless the approvals suffice without it", () => {
+  const checks = [{ approved: { any_of: ["team:sre", "user:ines"] } }];
+  expect(kinds(checks, { approvers: ["tomas"] })).toEqual(["needs-approval", "unreadable-team"]);
+  expect(kinds(checks, { approvers: ["ines"] })).toEqual([]);
 });
 
-test("break-glass gets past a policy, but not a freeze, a queue or a failed plan", () => {
-  expect(decide("denied", { breakGlass: true })).toBe("apply");
-  expect(decide("ready", { breakGlass: true, view: { freeze: {}, wait: {} } })).toEqual(["frozen", "waiting"]);
-  expect(decide("errored", { breakGlass: true })).toEqual(["not-ready"]);
+test.each([
+  [2, { delete: 1, replace: 0 }, []],
+  [2, { delete: 1, replace: 1 }, ["needs-approval"]],
+  [0, { delete: 0, replace: 0 }, []],
+])("with a destroy threshold of %i, one approval of %j lacks %j", (destroy_threshold, counts, expected) => {
+  expect(kinds([{ approved: { destroy_threshold } }], { counts, approvers: ["tomas"] })).toEqual(expected);
 });
 
-test("in after-merge mode not even break-glass applies a pull request", () => {
-  expect(decide("ready", { breakGlass: true, view: { mode: "after-merge" } })).toEqual(["applies-on-merge"]);
+test("each set of code owners is asked once, and a missing CODEOWNERS refuses", () => {
+  const checks = [{ approved: { codeowners: true } }];
+  const owned = new Map(Object.entries({ a: ["user:ines"], b: ["user:ines"], c: ["user:maya", "user:tomas"], d: [] }));
+  expect(lacking(checks, { owned, approvers: ["tomas"] })).toMatchObject([{ quorum: { from: ["user:ines"] } }]);
+  expect(kinds(checks, { approvers: ["tomas"] })).toEqual(["no-codeowners"]);
+});
+
+test("checks are ignored by name or pattern, and awaited reviews are listed beside them", () => {
+  const status_checks = { ignore_matching: ["build (x-86)", "preview/.*"] };
+  const checks = [
+    ...failed("build (x-86)", "preview/site", "lint"),
+    { name: "unit", state: "pending" },
+    { name: "docs", state: "passed" },
+  ];
+  const evidence = { checks, approvers: ["tomas"], awaited: ["ines"] };
+  expect(lacking([{ status_checks, approved: { require_completed_reviews: true } }], evidence)).toEqual([
+    { kind: "checks", failed: ["lint"], pending: ["unit"] },
+    { kind: "reviews-awaited", from: ["ines"] },
+  ]);
 });

@@ -6,7 +6,8 @@ function plan(...addresses) {
   const entries = addresses.map((address) => ({ address, object: address, action: "create", digest: address }));
   return { fingerprint: { key: "key", envelope: {}, closures: {}, entries } };
 }
-const match = (next, plans, touched = []) => matchReviewed(next.fingerprint, plans, touched.map(markOf));
+const match = (next, plans, touched = []) =>
+  matchReviewed(next.fingerprint, plans, { touched: touched.map(markOf), newestAlone: true });
 
 test("two merges account for a plan together, so both need their approvals", () => {
   const plans = [plan("a"), plan("b")];

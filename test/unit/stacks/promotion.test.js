@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { sightingsOf } from "../../../src/core/domain/ledger/affected-stacks.js";
+import { listAffected } from "../../../src/core/domain/ledger/affected-stacks.js";
 import { assertApart } from "../../../src/core/domain/stacks/promotion.js";
 import { change, CONFIG, EMPTY_BACKEND, layout, s3 } from "./in-memory.js";
 
@@ -13,8 +13,8 @@ const at = (name, key = name, more = "") => `${name}: { backend_config: { bucket
 /** Each stack that these edits put up for planning, in order, with the environments that it waits for. */
 function chainOf(files, edits) {
   const [base, tree] = [files, { ...files, ...edits }].map((each) => ({ commit: "", layout: layout(each) }));
-  const { sightings } = sightingsOf(base, tree, change(files, edits).stacks, []);
-  return sightings.map(({ name, after = [], environment }) => [name, after, environment]);
+  const { affected } = listAffected(base, tree, change(files, edits).stacks, []);
+  return affected.map(({ name, after = [], environment }) => [name, after, environment]);
 }
 
 test("a change to prod alone also has the environments before it planned", () => {

@@ -5,7 +5,7 @@ import { Simulation as PullSimulation } from "./simulation.js";
 const SEED = Number(process.env.MODEL_SEED ?? 1);
 
 function describe({ event, decision }) {
-  const stacks = (event.stacks ?? event.plans ?? event.results ?? []).map((stack) =>
+  const stacks = (event.affected ?? event.stacks ?? event.plans ?? event.results ?? []).map((stack) =>
     typeof stack === "string"
       ? stack
       : [
@@ -17,7 +17,9 @@ function describe({ event, decision }) {
           .filter(Boolean)
           .join(" "),
   );
-  const flags = ["draft", "problem", "merged", "force", "next", "replan"].filter((flag) => event[flag]);
+  const flags = ["draft", "problem", "merged", "force", "next", "replan"].filter(
+    (flag) => event[flag] ?? event.details?.[flag],
+  );
   const words = [event.kind, event.holder, event.head, event.claim, event.locking, ...flags].filter(Boolean);
   return `${words.join(" ")} [${stacks.join(", ")}]: ${decision}`;
 }

@@ -15,7 +15,7 @@ function edit({ stack, n }) {
 
 const stateOf = (sim, holder) => sim.repository.pulls.get(holder).state;
 const announce = (sim, holder, { fates, n }) =>
-  sim.change(holder, { replan: {}, locking: n % 7 === 6 ? "keep" : "take" }, fates);
+  sim.resolve(holder, { replan: {}, locking: n % 7 === 6 ? "keep" : "take" }, fates);
 
 /** Each is `[weight, play]`. */
 const STEPS = {
@@ -62,7 +62,7 @@ const STEPS = {
   plan: [
     5,
     (sim, holder, { n, fates }) =>
-      sim.change(
+      sim.resolve(
         holder,
         { replan: { stacks: STACKS, destroy: n % 2 === 0 }, errored: rarely(n), restored: n < 30 },
         fates,
@@ -91,13 +91,13 @@ const STEPS = {
   closeRecord: [
     1,
     (sim, holder, { fates }) =>
-      sim.send(events.unlocked(holder, { record: sim.ledger.records[holder] ?? 0 }), fates[0]),
+      sim.send(events.unlocked(holder, { record: sim.ledger.lockRecords[holder] ?? 0 }), fates[0]),
   ],
   adopt: [3, (sim, holder, { stack, fates }) => sim.send(events.adopted(holder, [stack]), fates[0])],
   abandon: [
     2,
     (sim, holder, { stack, fates }) => {
-      const deleted = sim.ledger.pulls[holder]?.stacks.find(({ presence }) => presence === "deleted");
+      const deleted = sim.ledger.changes[holder]?.stacks.find(({ presence }) => presence === "deleted");
       sim.send(events.abandoned(holder, [deleted?.name ?? stack]), fates[0]);
     },
   ],

@@ -10,15 +10,14 @@ export class NoDeadEnd {
   }
 
   watch(sim, { event, before, after }) {
-    const owes = (holder, kind) =>
-      after.errands.some((errand) => errand.holder === holder && errand.task.kind === kind);
+    const isDue = (holder, kind) => after.outbox.some((due) => due.holder === holder && due.task.kind === kind);
 
     for (const { holder, stack, dirty, claim } of Object.values(after.locks)) {
-      const state = after.pulls[holder]?.state;
+      const state = after.changes[holder]?.state;
       if (!state) this.fail(`${stack} is locked to ${holder}, which is forgotten`);
       if (state === "open") this.#reported.delete(holder);
       else if (!dirty) this.fail(`${holder} is closed, and holds ${stack} for no reason`);
-      else if (owes(holder, "report-dirty")) this.#reported.add(holder);
+      else if (isDue(holder, "report-dirty")) this.#reported.add(holder);
       else if (!claim && !this.#reported.has(holder) && !sim.heldBy(holder).some((lock) => lock.claim)) {
         this.fail(`nobody is told that ${holder} left ${stack} dirty`);
       }
@@ -26,7 +25,7 @@ export class NoDeadEnd {
     for (const { holder, wants } of before.queue) {
       const served = Object.keys(wants).every((key) => after.locks[key]?.holder === holder);
       const byOthers = event.holder !== undefined && event.holder !== holder;
-      if (served && byOthers && !owes(holder, "wake")) this.fail(`${holder} got its turn, and nothing wakes it`);
+      if (served && byOthers && !isDue(holder, "wake")) this.fail(`${holder} got its turn, and nothing wakes it`);
     }
     const [next] = after.queue;
     const isFree = (key) => [undefined, next.holder].includes(after.locks[key]?.holder);

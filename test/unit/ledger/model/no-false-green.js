@@ -13,15 +13,15 @@ export class NoFalseGreen {
   watch(sim, { event, after }) {
     if (event.kind === "abandoned") for (const stack of event.stacks) this.#abandoned.add(`${event.holder} ${stack}`);
     const { gateStateOf, verdictOf } = sim.product;
-    for (const holder of Object.keys(after.pulls)) {
+    for (const holder of Object.keys(after.changes)) {
       if (gateStateOf(verdictOf(sim.view(holder))) === "success") this.#check(sim, holder, event);
     }
   }
 
   #check(sim, holder, event) {
     const fail = (why) => this.fail(`${holder} is green, although ${why}`);
-    const { head, stacks } = sim.told.get(holder);
-    if (head !== sim.ledger.pulls[holder].head) fail("a newer head is known");
+    const { head, affected: stacks } = sim.told.get(holder);
+    if (head !== sim.ledger.changes[holder].head) fail("a newer head is known");
     if (!stacks) fail("its stacks are unknown");
 
     for (const stack of stacks) {

@@ -47,7 +47,7 @@ export class OneWriter {
       return void this.#owners.set(stack, event.holder);
     }
     if ((event.force && event.holder === owner) || this.#abandoned.has(`${owner} ${stack}`)) return;
-    const onBase = told?.stacks?.find(({ name }) => name === stack)?.baseInputs ?? [];
+    const onBase = told?.affected?.find(({ name }) => name === stack)?.baseInputs ?? [];
     const { code } = sim.live[stack];
     if (!onBase.includes(code))
       this.fail(`${owner} let go of ${stack}, which runs ${code} where the base has ${onBase}`);

@@ -6,11 +6,11 @@ const MOST_ROUNDS = 30;
 
 const namedIn = (text, command) => new RegExp(`planlock ${command} ([^\`]+)`).exec(text)[1].split(" ");
 const plan = (sim, holder, { stacks = STACKS, destroy, restored } = {}) =>
-  sim.change(holder, { replan: { stacks, destroy }, restored });
+  sim.resolve(holder, { replan: { stacks, destroy }, restored });
 
 function push(sim, holder, edits) {
   sim.repository.push(holder, edits);
-  return sim.change(holder, { replan: {} });
+  return sim.resolve(holder, { replan: {} });
 }
 
 /** The first whose words are in a remedy is what its reader does. */
@@ -20,7 +20,7 @@ const READINGS = [
     /[Oo]pen one that repairs it/,
     (sim, _, text) => {
       const holder = sim.repository.open();
-      sim.change(holder);
+      sim.resolve(holder);
       return sim.commit(events.adopted(holder, namedIn(text, "adopt")));
     },
   ],
@@ -40,7 +40,7 @@ const READINGS = [
     /ready for review/,
     (sim, holder) => {
       sim.repository.change(holder, { draft: false });
-      return sim.change(holder, { replan: {} });
+      return sim.resolve(holder, { replan: {} });
     },
   ],
   [
@@ -56,7 +56,7 @@ const READINGS = [
     /^Merge/,
     (sim, holder) => {
       sim.repository.merge(holder, sim.now);
-      sim.change(holder);
+      sim.resolve(holder);
       sim.followBase();
     },
   ],
@@ -75,9 +75,9 @@ export function followRemedies(sim) {
   for (const apply of sim.running) sim.endApply(apply, "killed");
   sim.sweep();
   // What the sweep does for a pull request whose last event was lost.
-  for (const holder of Object.keys(sim.ledger.pulls)) sim.change(holder, { replan: {} });
+  for (const holder of Object.keys(sim.ledger.changes)) sim.resolve(holder, { replan: {} });
 
-  const advised = () => Object.keys(sim.ledger.pulls).filter((holder) => adviceFor(sim, holder));
+  const advised = () => Object.keys(sim.ledger.changes).filter((holder) => adviceFor(sim, holder));
   for (let round = 0; round < MOST_ROUNDS && advised().length > 0; round++) {
     for (const holder of advised()) {
       const { refusal } = follow(sim, holder, adviceFor(sim, holder)?.remedy ?? "") ?? {};

@@ -1,5 +1,5 @@
 import { ABSENT } from "../../../../src/core/domain/ledger/state.js";
-import { affected, survey } from "../events.js";
+import { affected, affectedStacks } from "../events.js";
 
 /** In dependency order. `new` is not on the base at first. */
 export const STACKS = ["net", "app", "db", "new"];
@@ -37,7 +37,7 @@ export class Repository {
   }
 
   merge(holder, at) {
-    const changed = this.survey(holder, []).stacks;
+    const changed = this.discover(holder, []).affected;
     this.moveBase(this.pulls.get(holder).edits);
     this.change(holder, { state: "merged", closedAt: at, atMerge: this.base, changed });
   }
@@ -48,10 +48,10 @@ export class Repository {
   }
 
   /** The stacks in the diff, those named `dirty`, and whatever depends on either. */
-  survey(holder, dirty) {
+  discover(holder, dirty) {
     const { edits, conflicted, head } = this.pulls.get(holder);
     const where = { head, base: `base${this.tip}` };
-    if (conflicted) return survey(holder, undefined, { ...where, problem: CONFLICT });
+    if (conflicted) return affectedStacks(holder, undefined, { ...where, problem: CONFLICT });
 
     const tree = { ...this.base, ...edits };
     const touched = (name) => tree[name] !== this.base[name] || dirty.includes(name);
@@ -65,13 +65,13 @@ export class Repository {
         presence: deleted ? "deleted" : "present",
       });
     });
-    return survey(holder, stacks, where);
+    return affectedStacks(holder, stacks, where);
   }
 
   /** How the stacks that the ledger knows of, and any others that were merged, stand on the base. */
-  closingSurvey(holder, known) {
+  discoverClosed(holder, known) {
     const { atMerge, changed = [] } = this.pulls.get(holder);
-    const all = [...known, ...changed.filter(({ name }) => !known.some((entry) => entry.name === name))];
+    const all = [...known, ...changed.filter(({ name }) => !known.some((record) => record.name === name))];
     return all.map(({ name, dependsOn, upstream, presence, inputs }) =>
       affected(name, {
         ...{ dependsOn, upstream, presence, inputs: atMerge && presence === "present" ? atMerge[name] : inputs },

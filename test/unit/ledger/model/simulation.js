@@ -17,7 +17,7 @@ export class Simulation {
   bundles = new Map();
   /** Applies whose engine is running. */
   running = [];
-  /** The newest survey of each pull request that has reached the ledger. */
+  /** The newest affected stacks of each pull request that have reached the ledger. */
   told = new Map();
   /** Deliveries and plan runs that are still under way. */
   delayed = [];
@@ -69,33 +69,33 @@ export class Simulation {
     return this.post(() => this.commit(event), fate);
   }
 
-  survey(holder) {
+  discover(holder) {
     const dirty = this.heldBy(holder).filter((lock) => lock.dirty);
-    return this.repository.survey(
+    return this.repository.discover(
       holder,
       dirty.map(({ stack }) => stack),
     );
   }
 
-  /** A run looks at a pull request. Without `replan` it plans nothing. */
-  change(holder, { locking = "take", replan, ...how } = {}, [first, ...rest] = []) {
+  /** A run resolves a pull request. Without `replan` it plans nothing. */
+  resolve(holder, { locking = "take", replan, ...how } = {}, [first, ...rest] = []) {
     if (this.repository.pulls.get(holder).state !== "open") return this.#close(holder, first);
-    const seen = { ...this.survey(holder), ...this.repository.facts(holder), locking };
+    const seen = { ...this.discover(holder), ...this.repository.facts(holder), locking };
     return this.post(() => {
-      const order = replan && events.replan(`ticket${this.#runs}`, replan);
-      const decision = this.commit(events.observed(holder, seen.stacks, { ...seen, replan: order }));
-      if (order) this.#plan(holder, order.ticket, { locking, ...how }, rest);
+      const asked = replan && events.replan(`ticket${this.#runs}`, replan);
+      const decision = this.commit(events.observed(holder, seen.affected, { ...seen, replan: asked }));
+      if (asked) this.#plan(holder, asked.ticket, { locking, ...how }, rest);
       return decision;
     }, first);
   }
 
   replanStale(holder, [first, ...rest]) {
     const { head, stacks = [] } = this.view(holder) ?? {};
-    const stale = stacks.filter(({ status }) => status.kind === "stale").map(({ entry }) => entry.name);
+    const stale = stacks.filter(({ status }) => status.kind === "stale").map(({ record }) => record.name);
     this.post(() => {
-      const order = events.replan(`ticket${this.#runs}`, { stacks: stale });
-      this.commit(events.replanning(holder, head, order));
-      this.#plan(holder, order.ticket, { locking: "keep" }, rest);
+      const asked = events.replan(`ticket${this.#runs}`, { stacks: stale });
+      this.commit(events.replanning(holder, head, asked));
+      this.#plan(holder, asked.ticket, { locking: "keep" }, rest);
     }, first);
   }
 
@@ -103,10 +103,10 @@ export class Simulation {
   apply(holder, { careless } = {}, fate) {
     const locking = careless ? undefined : this.commit(events.locked(holder));
     const { head, stacks = [] } = this.view(holder) ?? {};
-    const chosen = stacks.filter(({ entry, status }) => (careless ? entry.plan?.bundle : status.kind === "ready"));
+    const chosen = stacks.filter(({ record, status }) => (careless ? record.plan?.bundle : status.kind === "ready"));
     if (chosen.length === 0 || locking?.refusal) return locking;
-    const entries = chosen.map(({ entry }) => entry);
-    return this.post(() => this.commit(events.claimed(holder, head, `claim${this.#runs}`, entries)), fate);
+    const records = chosen.map(({ record }) => record);
+    return this.post(() => this.commit(events.claimed(holder, head, `claim${this.#runs}`, records)), fate);
   }
 
   /** The engine stops: `applied`, `failed`, `unsaved`, or `killed` with nobody left to say so. */
@@ -120,11 +120,11 @@ export class Simulation {
   }
 
   followBase(fate) {
-    const open = Object.entries(this.ledger.pulls).filter(([, { state }]) => state === "open");
-    const surveys = open.flatMap(([holder]) =>
-      this.repository.pulls.get(holder).state === "open" ? this.survey(holder) : [],
+    const open = Object.entries(this.ledger.changes).filter(([, { state }]) => state === "open");
+    const found = open.flatMap(([holder]) =>
+      this.repository.pulls.get(holder).state === "open" ? this.discover(holder) : [],
     );
-    this.send(events.baseMoved(surveys), fate);
+    this.send(events.baseMoved(found), fate);
   }
 
   sweep(fate) {
@@ -132,31 +132,31 @@ export class Simulation {
     for (const claim of claims) {
       if (!this.running.some((apply) => apply.claim === claim)) this.send(events.interrupted(claim), fate);
     }
-    for (const holder of Object.keys(this.ledger.pulls)) {
+    for (const holder of Object.keys(this.ledger.changes)) {
       if (this.repository.pulls.get(holder).state !== "open") this.#close(holder, fate);
     }
     this.followBase(fate);
     this.send(events.swept(), fate);
   }
 
-  /** Publishes every pull request and does every errand. */
+  /** Publishes every pull request and does every task of the outbox. */
   reconcile(fate) {
-    const { errands, pulls } = this.ledger;
-    const publications = Object.keys(pulls).map((holder) => events.publication(this.ledger, holder, this.now));
+    const { outbox, changes } = this.ledger;
+    const publications = Object.keys(changes).map((holder) => events.publication(this.ledger, holder, this.now));
     this.send(
-      events.settled(
-        errands.map(({ id }) => id),
+      events.published(
+        outbox.map(({ id }) => id),
         publications,
       ),
       fate,
     );
-    for (const { holder, task } of errands) if (task.kind === "wake") this.change(holder, { replan: {} }, [fate]);
+    for (const { holder, task } of outbox) if (task.kind === "wake") this.resolve(holder, { replan: {} }, [fate]);
   }
 
   /** No lock record says that an apply is running, so the rebuild waits until none is. */
   loseLedger() {
     for (const apply of this.running) this.endApply(apply, "killed");
-    const records = Object.entries(this.ledger.records).map(([holder, serial]) => ({
+    const records = Object.entries(this.ledger.lockRecords).map(([holder, serial]) => ({
       ...{ holder, serial, stacks: this.heldBy(holder).map(({ stack }) => stack) },
       ...this.repository.facts(holder),
     }));
@@ -167,23 +167,23 @@ export class Simulation {
 
   #close(holder, fate) {
     const { state, closedAt } = this.repository.pulls.get(holder);
-    const stacks = this.repository.closingSurvey(holder, this.ledger.pulls[holder]?.stacks ?? []);
+    const stacks = this.repository.discoverClosed(holder, this.ledger.changes[holder]?.stacks ?? []);
     const facts = { ...this.repository.facts(holder), merged: state === "merged", closedAt };
     return this.send(events.closed(holder, stacks, facts), fate);
   }
 
   #plan(holder, ticket, { locking, errored, restored }, [making, recording]) {
     const { ledger, now: at } = this;
-    const entries = ledger.pulls[holder]?.stacks.filter(({ planning }) => planning?.ticket === ticket) ?? [];
-    if (entries.length === 0) return;
+    const records = ledger.changes[holder]?.stacks.filter(({ planning }) => planning?.ticket === ticket) ?? [];
+    if (records.length === 0) return;
     const waiting = ledger.queue.some((waiter) => waiter.holder === holder) ? "waiting" : undefined;
-    const speculative = ledger.pulls[holder].draft ? "draft" : waiting;
+    const speculative = ledger.changes[holder].draft ? "draft" : waiting;
     const make = () => {
-      const plans = entries.map((entry) => {
-        const { name } = entry;
-        const outcome = errored ? "errored" : this.isLive(name, codeOf(entry)) ? "empty" : "changes";
-        const result = events.planResult(ledger, holder, entry, { at, outcome, speculative, restored });
-        const change = { from: this.live[name], to: this.resultOf(name, codeOf(entry)) };
+      const plans = records.map((record) => {
+        const { name } = record;
+        const outcome = errored ? "errored" : this.isLive(name, codeOf(record)) ? "empty" : "changes";
+        const result = events.planResult(ledger, holder, record, { at, outcome, speculative, restored });
+        const change = { from: this.live[name], to: this.resultOf(name, codeOf(record)) };
         if (result.plan.bundle) this.bundles.set(result.plan.bundle.sha256, change);
         return result;
       });
@@ -200,12 +200,12 @@ export class Simulation {
 
   #remember(event, before) {
     const known = this.told.get(event.holder);
-    const counts = event.kind === "observed" || (event.kind === "closed" && event.holder in before.pulls);
+    const counts = event.kind === "observed" || (event.kind === "closed" && event.holder in before.changes);
     if (counts && event.version >= (known?.version ?? 0)) this.told.set(event.holder, event);
-    for (const survey of event.surveys ?? []) {
-      const earlier = this.told.get(survey.holder);
-      if (earlier?.head === survey.head && earlier.kind !== "closed") {
-        this.told.set(survey.holder, { ...survey, version: earlier.version });
+    for (const found of event.pulls ?? []) {
+      const earlier = this.told.get(found.holder);
+      if (earlier?.head === found.head && earlier.kind !== "closed") {
+        this.told.set(found.holder, { ...found, version: earlier.version });
       }
     }
   }

@@ -18,12 +18,12 @@ export function advance(sim, run) {
 
 /** Publishes everything, and starts the runs that the ledger asks for. */
 export function reconcile(sim, { holds, drift } = {}) {
-  const { errands, pulls } = sim.ledger;
-  const publications = Object.keys(pulls).map((holder) => events.publication(sim.ledger, holder, sim.now));
-  const done = errands.map(({ id }) => id);
-  sim.commit(events.settled(done, publications));
-  for (const { holder } of errands.filter(({ task }) => task.kind === "wake")) {
-    if (sim.pulls.has(holder)) sim.change(holder, drift);
+  const { outbox, changes } = sim.ledger;
+  const publications = Object.keys(changes).map((holder) => events.publication(sim.ledger, holder, sim.now));
+  const done = outbox.map(({ id }) => id);
+  sim.commit(events.published(done, publications));
+  for (const { holder } of outbox.filter(({ task }) => task.kind === "wake")) {
+    if (sim.pulls.has(holder)) sim.resolve(holder, drift);
     else start(sim, drive, { holds });
   }
 }
@@ -31,27 +31,27 @@ export function reconcile(sim, { holds, drift } = {}) {
 function push(sim, holder, n) {
   const stacks = pick([["app"], ["db"], STACKS], n);
   sim.push(holder, { stacks, flaw: { 0: "safe", 1: "safe", 2: "unsafe" }[n % 19], unmergeable: n % 17 === 3 });
-  sim.change(holder);
+  sim.resolve(holder);
 }
 
 /** Each is `[weight, play]`. */
 const STEPS = {
   push: [2, push],
-  queue: [8, (sim, holder) => sim.commit({ kind: "queued", holder, head: sim.pulls.get(holder).head })],
-  leave: [2, (sim, holder) => sim.commit({ kind: "dequeued", holder })],
-  plan: [1, (sim, holder) => sim.change(holder)],
+  queue: [8, (sim, holder) => sim.commit({ kind: "train-joined", holder, head: sim.pulls.get(holder).head })],
+  leave: [2, (sim, holder) => sim.commit({ kind: "train-left", holder })],
+  plan: [1, (sim, holder) => sim.resolve(holder)],
   mergeIfGreen: [
     3,
     (sim, holder) => {
       if (!sim.isGreen(holder)) return;
-      sim.merge(holder, sim.ledger.pulls[holder].head);
-      sim.change(holder);
+      sim.merge(holder, sim.ledger.changes[holder].head);
+      sim.resolve(holder);
     },
   ],
   reconcile: [6, (sim, _, n) => reconcile(sim, { holds: n % 3 > 0, drift: n % 2 === 0 ? " and drift" : "" })],
   advance: [30, (sim, _, n) => advance(sim, pick([...sim.runs.keys()], n))],
   kill: [2, (sim, _, n) => sim.runs.delete(pick([...sim.runs.keys()], n)) && sim.kills++],
-  rollBack: [2, (sim) => sim.ledger.pulls["train:main"]?.outstanding && start(sim, rollBack)],
+  rollBack: [2, (sim) => sim.ledger.changes["train:main"]?.outstanding && start(sim, rollBack)],
   freezeOrLift: [2, (sim, _, n) => sim.commit(n % 4 === 0 ? events.frozen() : events.unfrozen())],
 };
 

@@ -17,7 +17,7 @@ export class NoFalseGreen extends Oracle {
 
   watch(sim, { after }) {
     for (const holder of sim.pulls.keys()) {
-      if (sim.isGreen(holder) && !sim.isLive(after.pulls[holder].head)) this.fail(`${holder} is green, and not live`);
+      if (sim.isGreen(holder) && !sim.isLive(after.changes[holder].head)) this.fail(`${holder} is green, and not live`);
     }
   }
 
@@ -33,7 +33,11 @@ export class OneWriter extends Oracle {
     for (const stack of STACKS.filter((name) => !after.locks[events.keyOf(name)])) {
       if (sim.live[stack] !== sim.codeAt(stack)) this.fail(`${stack} is free, and does not run what the base has`);
     }
-    if (event.kind === "observed" && event.riders && after.branches.main.worker?.job.run !== event.job.run)
+    if (
+      event.kind === "observed" &&
+      event.details.kind === "train" &&
+      after.branches.main.lease?.job.run !== event.job.run
+    )
       this.fail("two runs drive the train");
   }
 }
@@ -44,23 +48,23 @@ export class ReviewedIsApplied extends Oracle {
   #asked = new Map();
 
   watch(sim, { event, before, after }) {
-    const planOf = (holder) => after.pulls[holder].stacks.map(({ plan }) => plan?.fingerprint).join();
+    const planOf = (holder) => after.changes[holder].stacks.map(({ plan }) => plan?.fingerprint).join();
     const begun = Object.values(before.locks).some(({ dirty }) => dirty);
-    const { riders = [] } = before.pulls[TRAIN] ?? {};
+    const { members = [] } = before.changes[TRAIN] ?? {};
 
-    if (event.kind === "queued") this.#asked.set(event.holder, { head: event.head, plan: planOf(event.holder) });
-    if (event.kind === "dequeued") {
-      const { head } = before.pulls[event.holder];
-      if (begun && riders.some((member) => member.head === head))
+    if (event.kind === "train-joined") this.#asked.set(event.holder, { head: event.head, plan: planOf(event.holder) });
+    if (event.kind === "train-left") {
+      const { head } = before.changes[event.holder];
+      if (begun && members.some((member) => member.head === head))
         this.fail(`${event.holder} left a train that applies it`);
       this.#asked.delete(event.holder);
     }
     if (event.kind === "claimed" && event.holder === TRAIN && !begun) {
-      for (const { holder, head } of riders)
-        if (this.#asked.get(holder)?.head !== head || after.pulls[holder]?.head !== head)
+      for (const { holder, head } of members)
+        if (this.#asked.get(holder)?.head !== head || after.changes[holder]?.head !== head)
           this.fail(`${holder} is applied unasked`);
     }
-    const rejoins = before.pulls[event.holder]?.seat?.state === "held" && sim.view(event.holder).position;
+    const rejoins = before.changes[event.holder]?.trainEntry?.state === "held" && sim.view(event.holder).position;
     if (event.kind === "planned" && rejoins && planOf(event.holder).includes("drift"))
       if (planOf(event.holder) !== this.#asked.get(event.holder).plan)
         this.fail(`${event.holder} rejoined with another plan`);
@@ -72,8 +76,8 @@ export class FairTurn extends Oracle {
   #line = [];
 
   watch(sim, { event, after }) {
-    this.#line = this.#line.filter((holder) => after.pulls[holder]?.seat);
-    if (event.kind === "queued" && !this.#line.includes(event.holder)) this.#line.push(event.holder);
+    this.#line = this.#line.filter((holder) => after.changes[holder]?.trainEntry);
+    if (event.kind === "train-joined" && !this.#line.includes(event.holder)) this.#line.push(event.holder);
     const shown = this.#line.flatMap((holder) => sim.view(holder).position ?? []);
     if (shown.some((position, index) => position !== index + 1)) this.fail(`${this.#line} have the places ${shown}`);
   }
@@ -89,13 +93,15 @@ export class NoDeadEnd extends Oracle {
     sim.commit(events.unfrozen());
     if (sim.kills > 0) {
       this.#rest(sim);
-      for (const holder of sim.pulls.keys()) if (sim.ledger.pulls[holder]) sim.change(holder);
+      for (const holder of sim.pulls.keys()) if (sim.ledger.changes[holder]) sim.resolve(holder);
       start(sim, drive);
     }
     this.#rest(sim);
     const left = [
       ...Object.values(sim.ledger.locks).map(({ stack }) => `${stack} is locked`),
-      ...Object.entries(sim.ledger.pulls).flatMap(([holder, { seat }]) => (seat ? `${holder} is ${seat.state}` : [])),
+      ...Object.entries(sim.ledger.changes).flatMap(([holder, { trainEntry }]) =>
+        trainEntry ? `${holder} is ${trainEntry.state}` : [],
+      ),
       ...STACKS.flatMap((stack) => (sim.live[stack] === sim.codeAt(stack) ? [] : `${stack} would not plan empty`)),
     ];
     if (left.length > 0) this.fail(`at rest, ${left.join(", ")}`);
@@ -106,8 +112,8 @@ export class NoDeadEnd extends Oracle {
       for (const run of sim.runs.keys())
         for (let steps = 0; sim.runs.has(run); advance(sim, run)) if (++steps > 500) this.fail("a run never ends");
       reconcile(sim);
-      if (sim.runs.size > 0 || sim.ledger.errands.length > 0) continue;
-      if (!sim.ledger.pulls[TRAIN]?.outstanding || sim.dirty.length === 0) return;
+      if (sim.runs.size > 0 || sim.ledger.outbox.length > 0) continue;
+      if (!sim.ledger.changes[TRAIN]?.outstanding || sim.dirty.length === 0) return;
       start(sim, rollBack);
     }
     this.fail("runs start each other for ever");

@@ -85,8 +85,8 @@ export class Railway {
     );
   }
 
-  /** A run looks at a pull request and plans it. `drift` is what the plan shows beside its own change. */
-  change(holder, drift = "") {
+  /** A run resolves a pull request and plans it. `drift` is what the plan shows beside its own change. */
+  resolve(holder, drift = "") {
     const { state, head, version } = this.pulls.get(holder);
     const { stacks } = this.heads.get(head);
     const facts = { head, version, mode: "train" };
@@ -100,12 +100,12 @@ export class Railway {
     const replan = events.replan(`ticket${this.nextId()}`, { stacks: STACKS });
     const observed = this.commit(events.observed(holder, stacks, { ...facts, replan }), run);
     if (observed.refusal) return observed;
-    const plans = this.ledger.pulls[holder].stacks
+    const plans = this.ledger.changes[holder].stacks
       .filter(({ planning }) => planning?.ticket === replan.ticket)
-      .map((entry) =>
-        events.planResult(this.ledger, holder, entry, {
+      .map((record) =>
+        events.planResult(this.ledger, holder, record, {
           at: this.now,
-          outcome: this.live[entry.name] === entry.inputs ? "empty" : "changes",
+          outcome: this.live[record.name] === record.inputs ? "empty" : "changes",
           speculative: facts.mode && "on-merge",
           fingerprint: `${facts.head}${drift}`,
         }),

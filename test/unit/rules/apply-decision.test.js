@@ -1,0 +1,53 @@
+import { decideApply, hasLapsed } from "../../../src/core/domain/rules/apply-decision.js";
+
+const APPROVED = { approvers: ["tomas"], refusals: [] };
+const UNAPPROVED = { approvers: [], refusals: [{ kind: "review-required" }] };
+
+function decide(kind, { view, review = APPROVED, ...facts } = {}) {
+  const stacks = [{ record: { name: "app", plan: { outcome: "changes", bundle: {} } }, status: { kind } }];
+  const decision = decideApply({
+    ...{
+      view: { kind: "pull-request", state: "open", diff: {}, stacks, ...view },
+      chosen: ["app"],
+      replanned: new Set(),
+    },
+    ...{ staleHere: () => undefined, reviewOf: () => review, breakGlass: false, ...facts },
+  });
+  return decision.refusals?.map((refusal) => refusal.kind) ?? decision.kind;
+}
+
+test("a stale plan is made again only if it is approved, and only once", () => {
+  expect(decide("stale")).toBe("replan");
+  expect(decide("stale", { review: UNAPPROVED })).toEqual(["review-required"]);
+  expect(decide("stale", { replanned: new Set(["app"]) })).toEqual(["not-ready"]);
+});
+
+test("a volatile variable forces one new plan", () => {
+  const staleHere = () => "volatile";
+  expect(decide("ready", { staleHere })).toBe("replan");
+  expect(decide("ready", { staleHere, replanned: new Set(["app"]) })).toBe("apply");
+});
+
+test("a short-lived value serves only the job that read it, and only for minutes", () => {
+  const [minute, maxAge] = [60_000, 3_600_000];
+  const plan = { volatile: true, expires: maxAge };
+  expect(hasLapsed(plan, true, maxAge, minute)).toBe(false);
+  expect(hasLapsed(plan, false, maxAge, minute)).toBe(true);
+  expect(hasLapsed(plan, true, maxAge, 10 * minute)).toBe(true);
+  expect(hasLapsed({ expires: maxAge }, false, maxAge, 10 * minute)).toBe(false);
+});
+
+test("every obstacle is given at once", () => {
+  const view = { freeze: {}, draft: true };
+  expect(decide("denied", { view, review: UNAPPROVED })).toEqual(["frozen", "draft", "not-ready", "review-required"]);
+});
+
+test("break-glass gets past a policy, but not a freeze, a queue or a failed plan", () => {
+  expect(decide("denied", { breakGlass: true })).toBe("apply");
+  expect(decide("ready", { breakGlass: true, view: { freeze: {}, wait: {} } })).toEqual(["frozen", "waiting"]);
+  expect(decide("errored", { breakGlass: true })).toEqual(["not-ready"]);
+});
+
+test("in after-merge mode not even break-glass applies a pull request", () => {
+  expect(decide("ready", { breakGlass: true, view: { mode: "after-merge" } })).toEqual(["applies-on-merge"]);
+});
