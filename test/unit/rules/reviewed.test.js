@@ -1,29 +1,31 @@
 import { markOf } from "../../../src/core/domain/ledger/view.js";
-import { matchReviewed } from "../../../src/core/domain/rules/reviewed.js";
+import { differencesFrom, matchReviewed } from "../../../src/core/domain/rules/reviewed.js";
+import { fingerprintOf } from "./facts.js";
 
-/** A plan that creates these objects. */
-function plan(...addresses) {
-  const entries = addresses.map((address) => ({ address, object: address, action: "create", digest: address }));
-  return { fingerprint: { key: "key", envelope: {}, closures: {}, entries } };
-}
-const match = (next, plans, touched = []) =>
-  matchReviewed(next.fingerprint, plans, { touched: touched.map(markOf), newestAlone: true });
+// Each letter is an object that a plan creates.
+const plansOf = (texts) => texts.map((text) => ({ text, fingerprint: fingerprintOf(...text) }));
+const NEWEST = { newestAlone: true };
+const touched = (address) => ({ touched: [markOf(address)] });
 
-test("two merges account for a plan together, so both need their approvals", () => {
-  const plans = [plan("a"), plan("b")];
-  expect(match(plan("a", "b"), plans)).toEqual({ kind: "same", plans });
+test.each([
+  ["two merges account for a plan together, so both need their approvals", "ab", ["a", "b"], NEWEST, ["a", "b"]],
+  ["the newest accounts for it alone if it showed the others' changes too", "ab", ["a", "ab"], NEWEST, ["ab"]],
+  ["a reviewed change may be missing if a failed apply touched it", "a", ["ab"], touched("b"), ["ab"]],
+  ["an empty plan needs no reviewed one", "", [], undefined, []],
+])("%s", (_, next, reviewed, options, expected) => {
+  const facts = [fingerprintOf(...next), plansOf(reviewed), options];
+  expect(matchReviewed(...facts)).toEqual({ kind: "same", plans: plansOf(expected) });
+  expect(differencesFrom(...facts)).toEqual([]);
 });
 
-test("the newest accounts for it alone if it showed the others' changes too", () => {
-  const newest = plan("a", "b");
-  expect(match(plan("a", "b"), [plan("a"), newest])).toEqual({ kind: "same", plans: [newest] });
-});
-
-test("a change that nobody reviewed differs, even where a failed apply touched it", () => {
-  expect(match(plan("a", "b"), [plan("a")], ["b"]).differences).toMatchObject([{ kind: "added", address: "b" }]);
-});
-
-test("a reviewed change may be missing only if a failed apply touched it", () => {
-  expect(match(plan("a"), [plan("a", "b")]).differences).toMatchObject([{ kind: "missing", address: "b" }]);
-  expect(match(plan("a"), [plan("a", "b")], ["b"]).kind).toBe("same");
+test.each([
+  ["a change that nobody reviewed, even where a failed apply touched it", "ab", ["a"], touched("b"), "added", "b"],
+  ["a reviewed change that is missing", "a", ["ab"], undefined, "missing", "b"],
+  ["a missing change, where a failed apply touched another", "a", ["ab"], touched("a"), "missing", "b"],
+  ["a change in two plans, unless the newest may stand alone", "ab", ["a", "ab"], undefined, "claimed-twice", "a"],
+  ["a change in two plans, where only the oldest has all", "ab", ["ab", "a"], NEWEST, "claimed-twice", "a"],
+])("%s differs", (_, next, reviewed, options, kind, address) => {
+  const facts = [fingerprintOf(...next), plansOf(reviewed), options];
+  expect(matchReviewed(...facts)).toMatchObject({ kind: "differs", differences: [{ kind, address }] });
+  expect(differencesFrom(...facts)).toMatchObject([{ kind, address }]);
 });

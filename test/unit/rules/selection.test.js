@@ -1,4 +1,5 @@
-import { select, selectableByName } from "../../../src/core/domain/rules/selection.js";
+import { namedById, select, selectableByName } from "../../../src/core/domain/rules/selection.js";
+import { commandOf } from "./facts.js";
 
 const STACKS = [
   { name: "net", dir: "net", workspace: "default", tags: ["core"], planId: "91be07c2" },
@@ -54,4 +55,21 @@ test("a stack that only the ledger knows is chosen by its directory, and one in 
 
 test("an empty word chooses nothing", () => {
   expect(() => select({ words: [""] }, STACKS)).toThrow("No stack here matches");
+});
+
+test.each([
+  ["apply 91be07c2", ["net"]],
+  ["apply 0A1B2C3D 91be07c2", ["app", "net"]],
+  ["apply", []],
+  ["apply net", []],
+  ["apply 91be07c2 app", []],
+  ["apply 91be07c", []],
+  ["apply 91be07c2 -d net", []],
+])("`%s` names the plans of %j by id", (text, names) => {
+  const records = [
+    { name: "net", plan: { fingerprint: "91be07c2ffff" } },
+    { name: "app", plan: { fingerprint: "0a1b2c3dffff" } },
+    { name: "unplanned" },
+  ];
+  expect(namedById(commandOf(text).selector, records).map(({ name }) => name)).toEqual(names);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { matrixOf, MOST_JOBS } from "../../../src/core/domain/rules/matrix.js";
+import { firstStackOf, matrixOf, MOST_JOBS } from "../../../src/core/domain/rules/matrix.js";
+import { commandOf } from "../rules/facts.js";
 
 const MINUTE = 60_000;
 const stack = (name, more) => ({ name, lockKey: name, ...more });
@@ -54,4 +55,21 @@ test("more environments than jobs are refused", () => {
   const apart = (count) => many(count, (at) => ({ githubEnvironment: `e${at}` }));
   expect(rowsOf(apart(256), MOST_JOBS)).toHaveLength(256);
   expect(() => rowsOf(apart(257), MOST_JOBS)).toThrow(/257 different GitHub environments.*`max-jobs` is 256/);
+});
+
+// The change has `app`, and `gone`, which the branch no longer has.
+test.each([
+  ["rollback", "app"],
+  ["rollback gone", "gone"],
+  ["rollback db", "db"],
+  ["plan d*", "db"],
+  ["apply db app", "db"],
+  ["apply 91be07c2", "gone"],
+  ["apply 00000000", "app"],
+  ["unlock-state db app --reason why", "db"],
+  ["unlock-state db lock-id --reason why", "db"],
+])("the first stack of `%s` is %s", (text, first) => {
+  const records = [{ name: "app" }, { name: "gone", plan: { fingerprint: "91be07c2ffff" } }];
+  const stacks = ["app", "db"].map((name) => stack(name, { dir: name, workspace: "default", tags: [] }));
+  expect(firstStackOf(commandOf(text), { records, own: ["app", "gone"], stacks })).toBe(first);
 });

@@ -1,0 +1,42 @@
+import { readFileSync } from "node:fs";
+import { auditMessage, parseAuditBody } from "../../../src/core/domain/ledger/audit.js";
+import { emptyLedger } from "../../../src/core/domain/ledger/state.js";
+import { stamp, START } from "./events.js";
+
+// Users' logs hold these names, and their scripts read them, so none may change.
+const RENAMED = {
+  "lease-taken": "turn-taken",
+  "lease-ended": "turn-ended",
+  concluded: "delivered",
+  "train-joined": "queued",
+  "train-left": "dequeued",
+  "train-updated": "seated",
+  "layer-begun": "ordered",
+  "layer-ended": "wave-ended",
+  published: "settled",
+  "write-tested": "examined",
+};
+// prettier-ignore
+const BY_THEIR_KIND = [
+  "observed", "base-moved", "replanning", "planned", "checked", "approved", "discarded", "drift-checked",
+  "drift-approved", "drift-begun", "drift-ended", "claimed", "finished", "interrupted", "closed", "locked", "unlocked",
+  "adopted", "abandoned", "frozen", "unfrozen", "state-unlocked", "swept", "rebuilt",
+];
+const NAMES = [...Object.entries(RENAMED), ...BY_THEIR_KIND.map((kind) => [kind, kind])];
+
+test.each([
+  ...NAMES.map(([kind, name]) => [{ kind }, name]),
+  [{ kind: "unlocked", force: true }, "force-unlocked"],
+  [{ kind: "claimed", breakGlass: true }, "break-glass"],
+])("%j is logged as %s", (event, name) => {
+  const fields = { holder: "#1", plans: [], stacks: [], stack: "app", fingerprint: "f" };
+  const message = auditMessage({ ...fields, ...event, ...stamp(1, START) }, emptyLedger(), emptyLedger());
+  const [subject, body] = message.split("\n\n");
+  expect([subject, parseAuditBody(body).event]).toEqual([`${name} #1`, name]);
+});
+
+test("the table has every kind of event", () => {
+  const source = readFileSync(new URL("../../../src/core/domain/ledger/decide.ts", import.meta.url), "utf8");
+  const kinds = [...source.matchAll(/case "([\w-]+)":/g)].map(([, kind]) => kind);
+  expect(NAMES.map(([kind]) => kind).sort()).toEqual(kinds.sort());
+});
