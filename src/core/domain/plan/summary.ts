@@ -118,4 +118,4 @@ function count(changes: PlannedChange[]): Counts {
 
 /** The addresses that a plan changes, without their keys. These appear in the code, so they are no secret. */
 export const publicNamesIn = ({ changes }: PlanSummary): string[] =>
-  changes.map(({ address }) => address.replace(/\[.*?\](?=\.|$)/g, " "));
+  changes.map(({ address }) => address.replace(/\[("(\\.|[^"\\])*"|\d+)\]/g, " "));
