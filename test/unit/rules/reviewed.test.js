@@ -1,5 +1,5 @@
 import { markOf } from "../../../src/core/domain/ledger/view.js";
-import { differencesFrom, matchReviewed } from "../../../src/core/domain/rules/reviewed.js";
+import { isPublishedPlan, differencesFrom, matchReviewed } from "../../../src/core/domain/rules/reviewed.js";
 import { fingerprintOf } from "./facts.js";
 
 // Each letter is an object that a plan creates.
@@ -28,4 +28,16 @@ test.each([
   const facts = [fingerprintOf(...next), plansOf(reviewed), options];
   expect(matchReviewed(...facts)).toMatchObject({ kind: "differs", differences: [{ kind, address }] });
   expect(differencesFrom(...facts)).toMatchObject([{ kind, address }]);
+});
+
+test.each([
+  ["the same plan", {}, true],
+  ["a plan that an earlier version gave this digest", { fingerprint: { digest: "new", exact: "print" } }, true],
+  ["other values", { fingerprint: { digest: "other" } }, false],
+  ["other changes", { summary: "other" }, false],
+  ["a sandbox's new values", { fingerprint: { digest: "other" }, remadeForSandbox: true }, true],
+  ["a sandbox's other changes", { summary: "other", remadeForSandbox: true }, false],
+])("%s may be applied as the published plan: %j, %s", (_, more, expected) => {
+  const opened = { summary: "changes", fingerprint: { digest: "print" }, remadeForSandbox: false, ...more };
+  expect(isPublishedPlan(opened, { summary: "changes", fingerprint: "print" })).toBe(expected);
 });

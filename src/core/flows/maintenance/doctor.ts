@@ -74,7 +74,7 @@ async function checkLockStore({
   // A lock record without a ledger would look like a lost ledger. The trial record gets a future serial, so that other
   // runs leave it alone.
   const { sequence } = await ledger.current();
-  if (sequence === 0) throw new UserError("There is no ledger yet.", "Fix the failed check of the ledger first.");
+  if (sequence === 0) throw new UserError("There is no ledger yet.", "Mend the check of the ledger first.");
   const holder = `doctor:${job.run}`;
   await lockStore.show({ holder, serial: sequence + 100, stacks: { none: "no stack" } }, defaultCommit);
   const own = (await lockStore.list()).filter((record) => record.holder === holder);

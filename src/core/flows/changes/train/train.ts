@@ -76,7 +76,7 @@ async function outcomeOf(
   if (results.length > 0) return { result: "rolled-back", summary: "The apply failed, and was rolled back." };
   return (await s.ledger.current()).freeze
     ? { result: "waiting", summary: "The train waits for the freeze to end." }
-    : { result: "done", summary: "No pull request could join the train." };
+    : { result: "done", summary: "No pull request could ride." };
 }
 
 const mayStart = async (s: Ports<"cancel" | "job" | "ledger">, { branch }: TrainRun): Promise<boolean> =>

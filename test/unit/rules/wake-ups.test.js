@@ -1,4 +1,4 @@
-import { asNextLayer, roleNeeded } from "../../../src/core/domain/rules/access.js";
+import { asNextLayer, roleNeeded } from "../../../src/core/domain/rules/wake-ups.js";
 import { WAKER } from "../../../src/core/domain/rules/request.js";
 import { commandOf } from "./facts.js";
 
