@@ -27,11 +27,11 @@ export async function runAction(action: Action): Promise<void> {
     outputs = {},
   } = await perform(action, scrubber).catch((error: unknown) => failure(error, scrubber));
 
-  const said = fitBytes(scrubber.scrub(summary), 4000);
+  const said = fitBytes(scrubber.scrubOutgoing(summary), 4000);
   core.setOutput("result", result);
   core.setOutput("summary", said);
-  for (const [name, value] of Object.entries(outputs)) core.setOutput(name, scrubber.scrub(value));
-  if (result !== "ignored") await core.summary.addRaw(scrubber.scrub(page ?? prose(said)), true).write();
+  for (const [name, value] of Object.entries(outputs)) core.setOutput(name, scrubber.scrubOutgoing(value));
+  if (result !== "ignored") await core.summary.addRaw(scrubber.scrubOutgoing(page ?? prose(said)), true).write();
   // An annotation is one line of the runner's protocol, in which a legacy command would still be obeyed.
   if (RESULTS[result].fails) core.setFailed(said.replaceAll("##[", "## ["));
   else new Log(scrubber).info(said);
@@ -99,6 +99,6 @@ function jobScrubber(): Scrubber {
 
 function failure(error: unknown, scrubber: Scrubber): Done {
   if (error instanceof UserError) return { result: "error", summary: sentence(error.problem) };
-  new Log(scrubber).info(error instanceof Error ? (error.stack ?? error.message) : String(error));
-  return { result: "error", summary: `planlock stopped at an unexpected error: ${String(error)}` };
+  new Log(scrubber).info(scrubber.scrub(error instanceof Error ? (error.stack ?? error.message) : String(error)));
+  return { result: "error", summary: `planlock stopped at an unexpected error: ${scrubber.scrub(String(error))}` };
 }

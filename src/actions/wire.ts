@@ -71,6 +71,7 @@ export function wireAndServe(
   const client = clientFor(token);
 
   const repositoryUrl = `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}`;
+  scrubber.spareLinksTo(repositoryUrl);
   const runUrl = (run: number) => `${repositoryUrl}/actions/runs/${run}`;
   const early = {
     ...{ job, scrubber, cancel: watchForCancellation() },

@@ -5,11 +5,18 @@ const MASK = "***";
 /** A run of the characters that make up a stack's name or a resource's address. */
 const NAME = /[\w./@+-]*[\w+-]/g;
 const LONGEST_NAME = 300;
+/** A commit, short or whole, or a plan id. */
+const ID = /^([0-9a-f]{7,8}|[0-9a-f]{40})$/;
+/** What planlock's links add to the repository's address. */
+const PAGE = /(\/(actions\/runs|artifacts|issues)\/\d+)+$/;
+
+/** Whether the part of a text from `start` to `end` stays readable. */
+type Keeps = (text: string, start: number, end: number) => boolean;
 
 /**
  * Masks secrets by value. A job has one scrubber, which learns each secret as the job meets it, since one stack's
- * secret can turn up unmarked in another stack or in a hook. All text passes through it before it is escaped or
- * shortened, and again as it leaves the process.
+ * secret can turn up unmarked in another stack or in a hook. A program's or a plan's text passes `scrub` before it is
+ * escaped or shortened, and all text passes `scrubOutgoing` as it leaves the process.
  */
 export class Scrubber {
   readonly #secrets = new Set<string>();
@@ -21,6 +28,7 @@ export class Scrubber {
   readonly #lengths = new Map<string, number[]>();
   readonly #patterns: RegExp[] = [];
   readonly #publicNames = new Set<string>();
+  #repository: string | undefined;
 
   constructor(secrets: Iterable<string> = []) {
     this.learn(secrets);
@@ -39,12 +47,17 @@ export class Scrubber {
     this.#patterns.push(...sources.map((source) => new RegExp(source, "gm")));
   }
 
-  /** Keeps names that appear in the repository readable, although a sensitive value such as `prod` is part of them. */
+  /** Names that `scrubOutgoing` keeps readable, although a sensitive value such as `prod` is part of them. */
   spare(names: Iterable<string>): void {
     for (const name of names) for (const part of name.match(NAME) ?? []) this.#publicNames.add(part);
   }
 
-  /** For a pure function that reads a plan's values: a copy that also knows these secrets, and spares no name. */
+  /** `scrubOutgoing` also keeps the links to this repository's runs, artifacts and issues. */
+  spareLinksTo(repositoryUrl: string): void {
+    this.#repository = repositoryUrl.match(NAME)?.at(-1);
+  }
+
+  /** For a pure function that reads a plan's values: a copy that also knows these secrets. */
   with(secrets: Iterable<string>): Scrubber {
     const copy = new Scrubber([...this.#secrets, ...secrets]);
     copy.#patterns.push(...this.#patterns);
@@ -52,10 +65,23 @@ export class Scrubber {
   }
 
   scrub(text: string): string {
+    return this.#mask(text, () => false);
+  }
+
+  /** For text that planlock composed. Masking its names, links or ids would break the commands that it offers. */
+  scrubOutgoing(text: string): string {
+    return this.#mask(text, (within, start, end) => {
+      const name = nameAround(within, start, end);
+      const isOwnLink = name.replace(PAGE, "") === this.#repository;
+      return isOwnLink || this.#publicNames.has(name) || (ID.test(name) && !this.#forms.has(name));
+    });
+  }
+
+  #mask(text: string, keeps: Keeps): string {
     // Matches are masked as values, since masking one secret first could hide the start of another that overlaps it.
     const matches = this.#patterns.flatMap((pattern) => text.match(pattern) ?? []);
-    const scrubbed = (matches.length > 0 ? this.with(matches) : this).#maskValues(text, this.#publicNames);
-    return this.#patterns.reduce((rest, pattern) => rest.replace(pattern, MASK), scrubbed);
+    const scrubbed = (matches.length > 0 ? this.with(matches) : this).#maskValues(text, keeps);
+    return this.#patterns.reduce((rest, pattern) => maskMatches(rest, pattern, keeps), scrubbed);
   }
 
   #index(form: string): void {
@@ -68,14 +94,14 @@ export class Scrubber {
     );
   }
 
-  #maskValues(text: string, spared: ReadonlySet<string>): string {
+  #maskValues(text: string, keeps: Keeps): string {
     if (this.#forms.size === 0) return text;
     let scrubbed = "";
     let consumed = 0;
     // The search goes on inside a match, since another secret may start there and reach further.
     for (let start = 0; start < text.length; start++) {
       const length = this.#longestAt(text, start);
-      if (length === undefined || (spared.size > 0 && spared.has(nameAround(text, start, start + length)))) continue;
+      if (length === undefined || keeps(text, start, start + length)) continue;
       if (start >= consumed) scrubbed += text.slice(consumed, start) + MASK;
       consumed = Math.max(consumed, start + length);
     }
@@ -87,6 +113,13 @@ export class Scrubber {
       .get(text.slice(start, start + SHORTEST_SECRET))
       ?.find((length) => start + length <= text.length && this.#forms.has(text.slice(start, start + length)));
   }
+}
+
+function maskMatches(text: string, pattern: RegExp, keeps: Keeps): string {
+  return text.replace(pattern, (match, ...groupsAndOffset: unknown[]) => {
+    const start = groupsAndOffset.find((each) => typeof each === "number") ?? 0;
+    return keeps(text, start, start + match.length) ? match : MASK;
+  });
 }
 
 /** The name in a text that holds all from `start` to `end`. Empty if there is none. */

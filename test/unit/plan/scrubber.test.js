@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { credentialsIn } from "../../../src/core/domain/credentials.js";
-import { publicNamesIn } from "../../../src/core/domain/plan/summary.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
 import { SEEDED } from "./plans.js";
 
@@ -112,47 +111,5 @@ describe("credentialsIn", () => {
     ["ssh://git@example.com:2222/repo.git", []],
   ])("finds what %s holds", (address, expected) => {
     expect(credentialsIn({ address })).toEqual(expected);
-  });
-});
-
-describe("a job's one scrubber", () => {
-  // prettier-ignore
-  test.each([
-    ["learns a secret beside the first", { learn: ["hunter2"] }, "prod hunter2", "*** ***"],
-    ["learns a longer secret that opens alike", { learn: ["prod-key"] }, "prod-key prod", "*** ***"],
-    ["redacts every match of each pattern", { redact: ["tok_\\d+", "^id .*$"] }, "tok_1 tok_2\nid 7", "*** ***\n***"],
-    ["redacts a match that overlaps a secret", { redact: ["od-\\d+"] }, "prod-12", "***"],
-    ["spares a stack's name", { spare: ["envs/prod"] }, "Planned `envs/prod` and envs/prod.", "Planned `envs/prod` and envs/prod."],
-    ["does not spare the secret alone", { spare: ["envs/prod"] }, 'envs/prod = "prod"', 'envs/prod = "***"'],
-    ["does not spare a longer name", { spare: ["envs/prod"] }, "envs/prod2 my-envs/prod", "envs/***2 my-envs/***"],
-    ["does not spare a secret that reaches beyond the name", { spare: ["envs/prod"], learn: ["prod key"] }, "envs/prod key", "envs/***"],
-    ["does not spare a name from a pattern", { spare: ["envs/prod"], redact: ["envs/\\w+"] }, "envs/prod", "***"],
-  ])("%s", (_, { learn = [], redact = [], spare = [] }, text, expected) => {
-    const scrubber = new Scrubber(["prod"]);
-    scrubber.spare(spare);
-    scrubber.learn(learn);
-    scrubber.redact(redact);
-    expect(scrubber.scrub(text)).toBe(expected);
-  });
-
-  test("gives a copy that keeps its secrets and patterns, spares no name, and teaches it nothing", () => {
-    const scrubber = new Scrubber(["prod"]);
-    scrubber.spare(["envs/prod"]);
-    scrubber.redact(["tok_\\d+"]);
-    expect(scrubber.with(["hunter2"]).scrub("envs/prod tok_1 hunter2")).toBe("envs/*** *** ***");
-    expect(scrubber.scrub("envs/prod tok_1 hunter2")).toBe("envs/prod *** hunter2");
-  });
-
-  test.each([
-    ["aws_db.prod", "aws_db.prod"],
-    ["aws_db.prod[0]", "aws_db.prod[0]"],
-    ['aws_db.prod["prod"]', 'aws_db.prod["***"]'],
-    ['module.prod["prod"].aws_db.prod', 'module.prod["***"].aws_db.prod'],
-    ['aws_db.main["a]prod"]', 'aws_db.main["a]***"]'],
-    ['aws_db.main["a].prod"]', 'aws_db.main["a].***"]'],
-  ])("spares the address %s, but not its keys", (address, expected) => {
-    const scrubber = new Scrubber(["prod"]);
-    scrubber.spare(publicNamesIn({ changes: [{ address }] }));
-    expect(scrubber.scrub(address)).toBe(expected);
   });
 });

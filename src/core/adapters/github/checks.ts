@@ -56,15 +56,15 @@ export class Checks {
   async showPlan({ commit: head_sha, conclusion, title, summary, annotations }: PlanCheck): Promise<void> {
     const { octokit, repo, scrubber } = this.client;
     const output = {
-      title: fitBytes(scrubber.scrub(title), 255),
-      summary: scrubber.scrub(summary),
+      title: fitBytes(scrubber.scrubOutgoing(title), 255),
+      summary: scrubber.scrubOutgoing(summary),
       annotations: annotations.slice(0, MOST_ANNOTATIONS).map(({ path, line, level, title, message }) => ({
         path,
         start_line: line,
         end_line: line,
         annotation_level: level,
-        title: fitBytes(scrubber.scrub(title), 255),
-        message: scrubber.scrub(message),
+        title: fitBytes(scrubber.scrubOutgoing(title), 255),
+        message: scrubber.scrubOutgoing(message),
       })),
     };
     await this.client.needing("checks: write", () =>
@@ -96,7 +96,7 @@ export class Checks {
   }
 
   private describe({ description }: Gate): string {
-    return shortLine(this.client.scrubber.scrub(description));
+    return shortLine(this.client.scrubber.scrubOutgoing(description));
   }
 }
 

@@ -25,7 +25,7 @@ export class Comments {
   /** Keeps one comment per pull request, edited in place. */
   async showPlan(thread: number, looks: string, text: string): Promise<void> {
     const { octokit, repo, scrubber } = this.client;
-    const body = marked("plan", looks, scrubber.scrub(text));
+    const body = marked("plan", looks, scrubber.scrubOutgoing(text));
     const known = await this.planComment(thread);
     const edit = (comment_id: number) => octokit.rest.issues.updateComment({ ...repo, comment_id, body });
     const edited = known && (await this.writing(() => edit(known.id).catch(undefinedOn(404))));
@@ -36,13 +36,13 @@ export class Comments {
   /** Posts one reply on a topic, however many steps or runs try to post it. */
   async reply(thread: number, topic: string, text: string): Promise<void> {
     if (await this.find(thread, "reply", topic)) return;
-    await this.create(thread, marked("reply", topic, this.client.scrubber.scrub(text)), "reply", topic);
+    await this.create(thread, marked("reply", topic, this.client.scrubber.scrubOutgoing(text)), "reply", topic);
   }
 
   /** Keeps one reply on a topic, edited in place. */
   async keep(thread: number, topic: string, text: string): Promise<void> {
     const { octokit, repo, scrubber } = this.client;
-    const body = marked("reply", topic, scrubber.scrub(text));
+    const body = marked("reply", topic, scrubber.scrubOutgoing(text));
     const known = await this.find(thread, "reply", topic);
     if (known) await this.writing(() => octokit.rest.issues.updateComment({ ...repo, comment_id: known.id, body }));
     else await this.create(thread, body, "reply", topic);

@@ -16,7 +16,7 @@ export class Deployments {
     log_url: string,
   ): Promise<void> {
     const { octokit, repo, scrubber } = this.client;
-    const description = shortLine(scrubber.scrub(stacks.join(", ")));
+    const description = shortLine(scrubber.scrubOutgoing(stacks.join(", ")));
     const find = async () => {
       const all = await octokit.paginate(octokit.rest.repos.listDeployments, {
         ...repo,

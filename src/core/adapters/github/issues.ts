@@ -97,7 +97,10 @@ export class LabelledIssues {
 
   private fields(marker: string, { title, body }: IssueText): IssueText {
     const { scrubber } = this.client;
-    return { title: fitBytes(scrubber.scrub(title), 256), body: marked(this.kind, marker, scrubber.scrub(body)) };
+    return {
+      title: fitBytes(scrubber.scrubOutgoing(title), 256),
+      body: marked(this.kind, marker, scrubber.scrubOutgoing(body)),
+    };
   }
 
   private async writing<T>(call: () => Promise<T>): Promise<T> {

@@ -85,7 +85,7 @@ export class LockDeployments implements LockStore {
   }
 
   private describe(text: string): string {
-    return shortLine(this.client.scrubber.scrub(text));
+    return shortLine(this.client.scrubber.scrubOutgoing(text));
   }
 
   private writing<T>(call: () => Promise<T>): Promise<T> {

@@ -163,8 +163,8 @@ export class Pulls {
           ...repo,
           head,
           base,
-          title: scrubber.scrub(title),
-          body: scrubber.scrub(body),
+          title: scrubber.scrubOutgoing(title),
+          body: scrubber.scrubOutgoing(body),
           ...ONCE,
         })
       ).data;

@@ -100,7 +100,7 @@ async function rescue(s: Ports<"artifacts" | "log">, keys: Keyring, stack: strin
   try {
     return { ...version, stored: (await s.artifacts.store("errored-state", new Map([[file, sealed]])))(file) };
   } catch {
-    s.log.info(`Sealed errored.tfstate of ${stack}:\n${sealed.toString("base64")}`);
+    s.log.sealed(`Sealed errored.tfstate of ${stack}:`, sealed);
     return version;
   }
 }
