@@ -17,7 +17,12 @@ story("a failed transfer of an artifact is tried again, or explained", { files }
   const artifact = world.artifacts.find(({ listed }) => listed);
   const [[file, data]] = Object.entries(artifact.files);
   const retrieve = () =>
-    new Artifacts(clientOf(world)).retrieve({ run: run.id, artifact: artifact.id, file, sha256: sha256(data) });
+    new Artifacts(clientOf(world), {}, world.dir).retrieve({
+      run: run.id,
+      artifact: artifact.id,
+      file,
+      sha256: sha256(data),
+    });
   expect((await retrieve()).kind).toBe("found");
   world.faults.inject("blob/download", "error-before", { status: 404 });
   expect(await retrieve()).toEqual({ kind: "missing" });
@@ -31,3 +36,22 @@ story("a failed transfer of an artifact is tried again, or explained", { files }
   expect(pull.replies.at(-1)).toContain("Delete artifacts");
   expect(pull.gate.state).toBe("error");
 });
+
+story(
+  "an artifact is downloaded through the proxy, although the API is reached without one",
+  { files },
+  async (world) => {
+    const pull = world.openPull({ files: resource("a") });
+    await world.last();
+    pull.approve("tomas");
+
+    const elsewhere = { status: 302, headers: { location: "https://blobs.host.invalid/plans.zip" } };
+    world.faults.intercept("actions/download-artifact", () => elsewhere, { times: Infinity });
+    pull.say("mira", "planlock apply");
+
+    expect((await world.last()).summary).toContain("An artifact could not be downloaded (no answer).");
+    expect(new Set(world.violations.splice(0))).toEqual(
+      new Set(["CONNECT blobs.host.invalid:443 would have left this machine."]),
+    );
+  },
+);

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
@@ -6,7 +6,7 @@ import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
 import type { Job, StoredFile } from "../../domain/ledger/references.js";
 import { UserError } from "../../domain/user-error.js";
-import { statusOf, undefinedOn, type Client } from "../github/client.js";
+import { undefinedOn, type Client } from "../github/client.js";
 
 export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" | "foreign" };
 
@@ -123,16 +123,25 @@ export class Artifacts {
     if (expired) return { kind: "expired" };
     if (origin?.id !== run || origin.head_repository_id !== origin.repository_id) return { kind: "foreign" };
 
-    const archive = await octokit.rest.actions
-      .downloadArtifact({ ...repo, artifact_id: artifact, archive_format: "zip" })
-      .catch(undefinedOn(404, 410))
-      .catch((cause: unknown) => {
-        if (cause instanceof UserError || statusOf(cause) === undefined) throw cause;
-        throw new UserError(`An artifact could not be downloaded (status ${statusOf(cause)}).`, TRY_AGAIN, { cause });
-      });
-    if (!archive) return { kind: "missing" };
-    const zip = new Uint8Array(archive.data as ArrayBuffer);
+    const redirect = await octokit.rest.actions
+      .downloadArtifact({ ...repo, artifact_id: artifact, archive_format: "zip", request: { redirect: "manual" } })
+      .catch(undefinedOn(404, 410));
+    const zip = redirect && (await this.fetchBlob(String(redirect.headers.location)));
+    if (!zip) return { kind: "missing" };
     return { kind: "downloaded", read: (file) => Promise.resolve().then(() => extract(zip, file)) };
+  }
+
+  /** Octokit would reach the blob's host as it does the API's, whatever `no_proxy` says about each. */
+  private async fetchBlob(url: string): Promise<Buffer | undefined> {
+    const { downloadTool, HTTPError } = await import("@actions/tool-cache");
+    try {
+      return await readFile(await downloadTool(url, join(this.scratch, randomUUID())));
+    } catch (cause) {
+      const status = cause instanceof HTTPError ? cause.httpStatusCode : undefined;
+      if (status === 404 || status === 410) return undefined;
+      const why = status ? `status ${status}` : "no answer";
+      throw new UserError(`An artifact could not be downloaded (${why}).`, TRY_AGAIN, { cause });
+    }
   }
 }
 
