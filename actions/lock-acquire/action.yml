@@ -1,5 +1,5 @@
 name: planlock lock-acquire
-description: Takes or queues for a pull request's locks. It runs none of the pull request's code.
+description: Takes or queues for a pull request's locks, or with split jobs outputs the matrices. It runs none of the pull request's code.
 inputs:
   request:
     description: A request from an earlier step. By default, it is worked out from the event.

@@ -1,5 +1,5 @@
 name: planlock report
-description: Records and publishes the results of plan jobs that had a read-only token. It needs no key.
+description: Takes the locks for plan jobs that had a read-only token, and records and publishes their results. It needs no key.
 inputs:
   request:
     description: The `request` output of `lock-acquire`, so that both steps work on one tree. By default, the event's.

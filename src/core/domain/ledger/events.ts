@@ -78,6 +78,8 @@ export interface Observed extends AffectedStacks, Pick<ChangeBase, "version" | "
 }
 
 export interface PlanResult {
+  /** The plan was made before its holder had the stack's lock, as it is with split jobs. */
+  beforeLock?: boolean;
   stack: string;
   plan: PlanRecord;
   /** The backend now has the state that an earlier apply could not save. */

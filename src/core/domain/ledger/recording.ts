@@ -7,7 +7,7 @@ import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { noteRolledBack } from "./rollbacks.js";
 import { planIdOf, type StackRecord } from "./stack-record.js";
-import { isMergeUnapplied, statusesOf } from "./stack-status.js";
+import { isMergeUnapplied, stalenessOf, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { rejoin } from "./trains.js";
 
@@ -45,7 +45,16 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
   const served = waited && !waiterOf(ledger, holder) && !ledger.changes[holder]?.cycle;
   if (served && awaited.some(({ plan }) => plan?.speculative === "waiting"))
     enqueue(ledger, holder, { kind: "wake" }, event);
+  else if (awaited.some((record) => isOvertaken(ledger, record, event)))
+    enqueue(ledger, holder, { kind: "wake" }, event);
   return undefined;
+}
+
+/** Whether the lock's last holder outdated this plan before it let go. No queue will ask for a new plan then. */
+function isOvertaken(ledger: Ledger, record: StackRecord, { holder, plans, at }: EventOf<"planned">): boolean {
+  const result = plans.find(({ stack }) => stack === record.name);
+  if (!result?.beforeLock || ledger.locks[record.key]?.holder !== holder) return false;
+  return stalenessOf(ledger, record, result.plan, at) !== undefined;
 }
 
 function show(record: StackRecord, { plan, remainder }: Planned["plans"][number]): void {

@@ -8,7 +8,7 @@ import type { Applied } from "../pipeline/apply-layers.js";
 import { runPipeline } from "../pipeline/pipeline.js";
 import { planChange, replanOf } from "../pipeline/plan.js";
 import { resultOfMerges } from "../pipeline/report.js";
-import { choose, type ResolvedChange } from "../pipeline/resolved.js";
+import { chooseAffected, type ResolvedChange } from "../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../ports.js";
 import { reportMerges } from "./branch/apply-merges.js";
 import { withLease } from "./branch/lease.js";
@@ -65,7 +65,7 @@ async function amend(
   actor: string,
   { name, selector, reason }: Command,
 ): Promise<Refused | undefined> {
-  const stacks = await choose(s, change, selector);
+  const stacks = await chooseAffected(s, change, selector);
   const denied = await deniedTo(s, actor, name === "abandon" ? "apply" : "plan", change, stacks);
   if (denied.length > 0) return refused(...denied);
 

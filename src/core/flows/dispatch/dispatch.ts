@@ -6,7 +6,7 @@ import { ignored, isRefused, NOT_OURS, type Outcome } from "../../domain/rules/o
 import { pullIn, splitOf, type Actionable, type Split } from "../../domain/rules/request.js";
 import { actionFor, ACTIONS, routeCommand, routeEvent, type Operation } from "../../domain/rules/router.js";
 import { lockPull } from "../changes/pull-request/lock.js";
-import { reportPlans } from "../changes/pull-request/plan.js";
+import { publishPlans } from "../changes/pull-request/plan.js";
 import { releaseDue } from "../maintenance/release.js";
 import { NOTHING_LEFT } from "../pipeline/report.js";
 import type { PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
@@ -89,7 +89,7 @@ async function endSplitRun(
   const pull = pullIn(request);
   const holder = pull === undefined ? undefined : holderOf(pull);
   const known = holder !== undefined && nothingToPlan ? pullAt(await s.ledger.current(), holder) : undefined;
-  if (holder && known?.state === "open") await reportPlans(s, { holder, baseRef: known.baseRef }, true);
+  if (holder && known?.state === "open") await publishPlans(s, holder, true);
 
   const outcome = await routeAndPerform(s, "lock-release", request);
   if (holder) await s.ledger.commit({ kind: "layer-ended", holder });

@@ -28,6 +28,7 @@ import { recordChange } from "../pipeline/plan.js";
 import type { ResolvedChange } from "../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { layoutAt, refsOf } from "../stacks/layouts.js";
+import { followBase } from "../sync/follow-base.js";
 import { reconcile } from "../sync/reconcile.js";
 import { holderAt } from "../sync/threads.js";
 import { branchesDue, NO_BRANCH_IS_DUE, type BranchOperation } from "./branches.js";
@@ -58,11 +59,11 @@ export async function buildMatrix(
     case "apply-rollback":
     case "branch-command":
     case "drift-command":
-      return commandJob(s, operation.holder, operation.command);
+      return jobForFirstStack(s, operation.holder, operation.command);
     case "unlock-state": {
       const { pull, thread } = operation.request;
       const holder = pull !== undefined ? holderOf(pull) : thread === undefined ? undefined : await holderAt(s, thread);
-      return commandJob(s, holder, operation.command);
+      return jobForFirstStack(s, holder, operation.command);
     }
     // These operations run no engine, so the action that `ACTIONS` names carries them out in its own job.
     case "lock":
@@ -78,6 +79,8 @@ export async function buildMatrix(
     case "rebuild":
     case "check-drift":
       return NOT_OURS;
+    default:
+      return operation satisfies never;
   }
 }
 
@@ -87,6 +90,7 @@ function dispatched(jobs: NonNullable<Done["jobs"]>, pinned?: Done["pinned"]): D
   return { result: "dispatched", summary, jobs, pinned: pinned && { head: pinned.head, base: pinned.base } };
 }
 
+/** Jobs for these stacks, by GitHub environment and runner. Each must be one of the change's affected stacks. */
 async function rowsFor(
   s: Ports<"ledger">,
   change: ResolvedChange,
@@ -99,17 +103,18 @@ async function rowsFor(
 }
 
 async function planMatrix(
-  s: SyncPorts & RepairPorts,
+  s: SyncPorts & RepairPorts & DiscoveryPorts,
   { change, plan: { locking, replan } }: PullPlan,
   split: Split,
 ): Promise<Outcome> {
   const recorded = await recordChange(s, change, locking, { ...replan, elsewhere: true });
   if (recorded.kind === "refused") return refused(recorded.refusal);
-  const view = await reconcile(s, change.holder);
-  if (!view) return refused({ kind: "closed" });
-
   const { ticket } = replan;
   const due = awaiting(recorded.ledger, change.holder, ticket);
+  // With nothing to plan the gate may pass now, and the pull request may be merged before the run's last job starts.
+  if (due.length === 0) await followBase(s, change.baseRef, change.holder);
+  const view = await reconcile(s, change.holder);
+  if (!view) return refused({ kind: "closed" });
   if (due.length > 0)
     return dispatched({ plan: await rowsFor(s, change, due, split), split: { ticket, locking } }, change);
 
@@ -178,8 +183,8 @@ async function mergesMatrix(s: PipelinePorts & Ports<"authoring">, operation: Br
   return NO_BRANCH_IS_DUE;
 }
 
-/** One job for a command that runs an engine, in the GitHub environment of the first stack that the command concerns. */
-async function commandJob(
+/** One job, in the GitHub environment of the first stack that a command concerns. Other environments get no job. */
+async function jobForFirstStack(
   s: LayoutPorts & Ports<"defaultBranch">,
   holder: Holder | undefined,
   command: Command,

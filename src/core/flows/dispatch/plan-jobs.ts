@@ -18,12 +18,13 @@ import { plural } from "../../domain/text/markdown.js";
 import { names } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
-import { reportPlans } from "../changes/pull-request/plan.js";
+import { publishPlans } from "../changes/pull-request/plan.js";
 import { recordPlans } from "../pipeline/plan.js";
 import { ownStacks, type ResolvedChange } from "../pipeline/resolved.js";
 import { runPlans } from "../pipeline/run-plans.js";
 import type { DiscoveryPorts, EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { discoverStacks } from "../stacks/discover.js";
+import { followBase } from "../sync/follow-base.js";
 
 type PlanWork = PullWork | GroupRequest;
 
@@ -128,19 +129,27 @@ async function reportBatches(
   if (request.kind === "merge-group") return reportGroup(s, await resolveGroup(s, request), [...found.values()]);
 
   const holder = holderOf(request.pull);
-  const lost = awaiting(await s.ledger.current(), holder, ticket).filter(({ name }) => !found.has(name));
+  const before = await s.ledger.current();
+  const baseRef = before.changes[holder]?.baseRef ?? s.defaultBranch;
+  const awaited = awaiting(before, holder, ticket);
+  const lost = awaited.filter(({ name }) => !found.has(name));
   const takesLocks = locking === "take" && lost.length === 0 && files.every(({ passedChecks }) => passedChecks);
   if (takesLocks) await s.ledger.commit({ kind: "checked", holder, ticket });
+  // The last holder of these locks may have been merged while the plan jobs ran.
+  await followBase(s, baseRef, holder);
 
   const isWaiting = waiterOf(await s.ledger.current(), holder) !== undefined;
-  const results = [...found.values()].map((each) => (isWaiting ? { ...each, plan: asMadeInQueue(each.plan) } : each));
+  const results = [...found.values()].map(({ plan, ...result }) => ({
+    ...result,
+    plan: isWaiting ? asMadeInQueue(plan) : plan,
+    beforeLock: awaited.some(({ name, key }) => name === result.stack && before.locks[key]?.holder !== holder),
+  }));
   const recorded = await recordPlans(s, holder, ticket, takesLocks ? "take" : "keep", [
     ...results,
     ...(await asLost(s, request, lost)),
   ]);
   if (recorded.kind === "refused") return refused(recorded.refusal);
-  const baseRef = recorded.ledger.changes[holder]?.baseRef ?? s.defaultBranch;
-  return reportPlans(s, { holder, baseRef }, request.kind === "change");
+  return publishPlans(s, holder, request.kind === "change");
 }
 
 /** A plan job cannot know that the pull request is about to queue, and a plan from the queue is never applied. */

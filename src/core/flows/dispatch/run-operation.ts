@@ -1,4 +1,5 @@
 import { isOutcome, type Outcome } from "../../domain/rules/outcome.js";
+import { splitOf } from "../../domain/rules/request.js";
 import type { Operation } from "../../domain/rules/router.js";
 import { checkDrift } from "../changes/drift/check.js";
 import { commandOnDrift } from "../changes/drift/commands.js";
@@ -21,15 +22,17 @@ import { unlockStateCommand } from "../maintenance/unlock-state.js";
 import type { PipelinePorts, Ports } from "../ports.js";
 import { serveBranches } from "./branches.js";
 
-/** Carries an operation out in this job. `alone` says that this is the root action, with no other step beside it. */
+/** Carries an operation out in this job. */
 export async function runOperation(
   s: PipelinePorts & Ports<"authoring" | "probes">,
   operation: Operation,
-  alone: boolean,
+  isRootAction: boolean,
 ): Promise<Outcome> {
   switch (operation.kind) {
     case "plan": {
-      const prepared = await preparePlan(s, operation.request, operation.command, alone);
+      // Among the steps of one job, `lock-acquire` has taken the locks. With split jobs it has left them to the plan.
+      const mayLock = isRootAction || splitOf(operation.request) !== undefined;
+      const prepared = await preparePlan(s, operation.request, operation.command, mayLock);
       return isOutcome(prepared) ? prepared : planPull(s, prepared);
     }
     case "apply": {
@@ -71,7 +74,7 @@ export async function runOperation(
     case "status":
       return showStatus(s);
     case "doctor":
-      return doctor(s, alone);
+      return doctor(s, isRootAction);
     case "sweep":
       return sweepAll(s);
     case "freeze":
@@ -80,5 +83,7 @@ export async function runOperation(
       return rebuildLedger(s, operation.command);
     case "unlock-state":
       return unlockStateCommand(s, operation.request, operation.command);
+    default:
+      return operation satisfies never;
   }
 }

@@ -19,8 +19,12 @@ export async function resolveUnattended<Own extends Details>(s: Ports<"ledger">,
   return { ...found, version: sequence, details };
 }
 
-/** The names of the affected stacks that a command chose. */
-export async function choose(s: Ports<"ledger">, change: ResolvedChange, selector: Selector): Promise<string[]> {
+/** The names of the affected stacks that a command chose. None if the change has a `problem`, which the caller reports. */
+export async function chooseAffected(
+  s: Ports<"ledger">,
+  change: ResolvedChange,
+  selector: Selector,
+): Promise<string[]> {
   if (change.problem) return [];
   const records = (await s.ledger.current()).changes[change.holder]?.stacks ?? [];
   const ids = new Map(records.map(({ name, plan }) => [name, plan && planIdOf(plan)]));

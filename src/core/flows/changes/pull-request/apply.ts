@@ -14,7 +14,7 @@ import { deniedTo } from "../../access/permissions.js";
 import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange } from "../../pipeline/plan.js";
-import { choose, ownStacks } from "../../pipeline/resolved.js";
+import { chooseAffected, ownStacks } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, PipelinePorts, Ports, RepairPorts } from "../../ports.js";
 import { answer } from "../../sync/answer.js";
 import { followBase } from "../../sync/follow-base.js";
@@ -37,7 +37,7 @@ export async function prepareApply(
 ): Promise<PullApply | Outcome> {
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
-  const [asked, own] = [await choose(s, change, selector), ownStacks(s, change)];
+  const [asked, own] = [await chooseAffected(s, change, selector), ownStacks(s, change)];
   const stacks = asked.filter((name) => own.includes(name));
   if (asked.length > 0 && stacks.length === 0) return ignored("None of this job's stacks is chosen.");
   const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", change, stacks);

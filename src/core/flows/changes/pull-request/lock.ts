@@ -10,7 +10,7 @@ import { dependentsOf } from "../../../domain/stacks/layers.js";
 import { names, sentence } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
 import { recordChange } from "../../pipeline/plan.js";
-import { choose } from "../../pipeline/resolved.js";
+import { chooseAffected } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, Ports, RepairPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { repairBlockers } from "../../sync/repair.js";
@@ -86,7 +86,7 @@ async function eventFor(
     );
     return { kind: "adopted", holder, stacks, dependents: Object.fromEntries(dependents) };
   }
-  const stacks = await choose(s, change, selector);
+  const stacks = await chooseAffected(s, change, selector);
   if (name === "abandon") return { kind: "abandoned", holder, stacks, reason };
   if (name !== "lock") return undefined;
   return {

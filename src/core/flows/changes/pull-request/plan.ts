@@ -1,3 +1,4 @@
+import type { Holder } from "../../../domain/ledger/holder.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
 import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
@@ -7,9 +8,8 @@ import { quote } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange, replanOf, type PlanOptions } from "../../pipeline/plan.js";
-import { choose } from "../../pipeline/resolved.js";
+import { chooseAffected } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, PipelinePorts, Ports, SyncPorts } from "../../ports.js";
-import type { Subject } from "../../stacks/discover.js";
 import { followBase } from "../../sync/follow-base.js";
 import { reconcile, reconcileWithCheck } from "../../sync/reconcile.js";
 import { automerge } from "./automerge.js";
@@ -35,7 +35,7 @@ export async function preparePlan(
 
   // A push keeps plans that are still fresh. A command, a hand-over of locks and a re-run always plan again.
   const everything = s.job.attempt > 1 ? [...change.stacks.keys()] : undefined;
-  const stacks = command ? await choose(s, change, command.selector) : everything;
+  const stacks = command ? await chooseAffected(s, change, command.selector) : everything;
   const destroy = command?.name === "destroy";
   const kept = stacks?.find((name) => destroy && !change.stacks.get(name)?.deleted);
   if (kept !== undefined) return refused({ kind: "not-deleted", stack: kept });
@@ -62,17 +62,20 @@ export async function preparePlan(
 }
 
 export async function planPull(s: PipelinePorts, { change, plan }: PullPlan): Promise<Outcome> {
-  return runPipeline(s, { change, plan, report: () => reportPlans(s, change, change.details.automatic) });
+  const report = async () => {
+    // The base may have moved meanwhile, and the run of that push may have come too early to see this pull request.
+    await followBase(s, change.baseRef, change.holder);
+    return publishPlans(s, change.holder, change.details.automatic);
+  };
+  return runPipeline(s, { change, plan, report });
 }
 
 /** Publishes a pull request's plans, and merges it if it needs no apply and `automerge` is on. */
-export async function reportPlans(
+export async function publishPlans(
   s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls">,
-  { holder, baseRef }: Pick<Subject, "holder" | "baseRef">,
+  holder: Holder,
   automatic: boolean,
 ): Promise<Outcome> {
-  // The base may have moved meanwhile, and the run of that push may have come too early to see this pull request.
-  await followBase(s, baseRef, holder);
   const { view, verdict, ...shown } = await reconcileWithCheck(s, holder);
 
   if (s.cancel.aborted) return { ...shown, result: "interrupted" };
