@@ -12,6 +12,7 @@ export function installDependencies(root, env = process.env) {
   const installed = statSync(join(root, "node_modules", ".package-lock.json"), { throwIfNoEntry: false });
   if (installed && installed.mtimeMs >= statSync(join(root, "package-lock.json")).mtimeMs) return;
 
+  console.error("Installing the packages, since node_modules is missing or older than package-lock.json.");
   const args = ["ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"];
   const { status, error } = spawnSync("npm", args, { cwd: root, env, stdio: "inherit" });
   if (status !== 0) throw new Error(`npm ci failed: ${error?.message ?? "see its output above"}.`);

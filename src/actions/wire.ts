@@ -50,7 +50,7 @@ export interface Setting {
 /** With split jobs, only the last job may dispatch a run, and the report job may not write deployments or issues. */
 function tokenOf(action: Action, request: Actionable): AllPorts["token"] {
   const isWhole = !splitOf(request) || action === "lock-release";
-  return { dispatches: isWhole, keepsRecords: isWhole || action !== "report" };
+  return { dispatches: isWhole, writesRecords: isWhole || action !== "report" };
 }
 
 /** Builds the adapters, and hands the request to the core. */

@@ -25,7 +25,7 @@ export const chooses = (selector: Selector): boolean => Object.values(selector).
 
 const tidy = (path: string) => normalize(path).replace(/(?<=.)\/$/, "");
 
-/** The names of the chosen stacks; all of them for an empty selector. A word that means nothing chooses nothing. */
+/** The names of the chosen stacks; all of them for an empty selector. A word that matches no stack is a `UserError`. */
 export function select({ words, dir, workspace, project }: Selector, stacks: Selectable[]): string[] {
   const unknown = (what: string) =>
     new UserError(

@@ -5,9 +5,10 @@ import { Steps } from "./steps.js";
 
 /**
  * Checks a tree out, and runs `work` between its hooks. Every stack gets the variables that `pre` hooks set, and fails
- * if those hooks fail. `work` says whether it succeeded, for the `post` hooks' `run_on`.
+ * if those hooks fail. `work` says whether it succeeded, for the `post` hooks' `run_on`. After work that is `aside`
+ * from planning and applying, the hooks that would announce a success do not run.
  */
-export function withHooks<T extends { failed: boolean }>(
+export function withHooks<T extends { failed: boolean; aside?: boolean }>(
   s: Ports<"cancel" | "env" | "log" | "rules" | "runner" | "scrubber" | "workspace">,
   { commit, layout }: LayoutAtCommit,
   phase: "plan" | "apply",
@@ -19,7 +20,10 @@ export function withHooks<T extends { failed: boolean }>(
     const hooks = Steps.atRoot(s);
     await hooks.run([...all.pre, ...own.pre]);
     const outcome = await work(hooks);
-    await hooks.run([...own.post, ...all.post], {}, outcome.failed);
+    const post = [...own.post, ...all.post].filter(
+      (step) => !outcome.aside || (step.type === "run" && step.run_on !== "success"),
+    );
+    await hooks.run(post, {}, outcome.failed);
     s.log.section("Hooks", hooks.shell.takeTranscript());
     return { ...outcome, hooks };
   });

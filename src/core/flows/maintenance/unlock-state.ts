@@ -4,10 +4,8 @@ import type { CommandRequest } from "../../domain/rules/request.js";
 import { select } from "../../domain/rules/selection.js";
 import { prose, quote } from "../../domain/text/prose.js";
 import { resolvePullRequest } from "../changes/pull-request/resolve.js";
-import { withHooks } from "../engine/hooks.js";
-import { StackSession } from "../engine/stack-session.js";
+import { withInitialised } from "../engine/initialised.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
-import { splitAtInit } from "../stack-apply/open-plan.js";
 import { refsOf, treeAt } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
@@ -39,14 +37,9 @@ export async function unlockStateCommand(
   await reconcile(s);
   if (decision.kind === "refused") return refused(decision.refusal);
 
-  const { failure } = await withHooks(s, tree, "apply", async (hooks) => {
-    const session = await StackSession.open(s, { stack, tree }, "apply", hooks);
-    await session.steps.run(splitAtInit(stack.steps.apply)[0], { init: session.init });
-    await session.steps.attempt(async () => (await session.engine()).forceUnlock(lock));
-    session.flush("Unlock");
-    // No apply took place, so the hooks that follow a successful one must not run.
-    return { failure: session.steps.failure, failed: true };
-  });
+  const failure = await withInitialised(s, { stack, tree }, { phase: "apply", title: "Unlock" }, (engine) =>
+    engine.forceUnlock(lock),
+  );
   if (failure)
     return refusedFor({
       cause: `${failure.cause}\n${failure.output.trim()}`,

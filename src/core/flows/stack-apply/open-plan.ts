@@ -18,6 +18,7 @@ import type { Stack } from "../../domain/stacks/stack.js";
 import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
+import { splitAtInit } from "../engine/initialised.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import type { Ports } from "../ports.js";
@@ -57,13 +58,6 @@ const UNAVAILABLE = {
   foreign: "is in an artifact that another run made",
 };
 
-/** Steps up to the last `init` only prepare. Any later one might write to the state. */
-export function splitAtInit(steps: Step[]): [prepare: Step[], rest: Step[]] {
-  const apply = steps.findIndex(({ type }) => type === "apply");
-  const end = steps.findLastIndex(({ type }, index) => type === "init" && index < apply) + 1 || apply;
-  return [steps.slice(0, end), steps.slice(end)];
-}
-
 /** Does all that can fail before the plan is claimed. Any failure is left in the session's steps. */
 export async function openPlan(
   s: Ports<"artifacts" | "env" | "log" | "rules" | "runner" | "workspace">,
@@ -73,7 +67,7 @@ export async function openPlan(
 ): Promise<Opened | StackSession> {
   const session = await StackSession.open(s, { stack, tree }, "apply", hooks);
   const { steps, shell } = session;
-  const [prepare, rest] = splitAtInit(stack.steps.apply);
+  const [prepare, rest] = splitAtInit(stack.steps.apply, "apply");
   const found: Partial<Opened> = {};
 
   await steps.attempt(() => s.workspace.assertComplete({ stack, tree }));

@@ -75,7 +75,7 @@ async function converge(
 
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if (recorded !== digestOf((await s.ledger.current()).lockRecords))
-      recorded = digestOf((await (s.token.keepsRecords ? keepLockRecords(s) : s.ledger.current())).lockRecords);
+      recorded = digestOf((await (s.token.writesRecords ? keepLockRecords(s) : s.ledger.current())).lockRecords);
     const ledger = await s.ledger.current();
 
     const publications: Publication[] = [];
@@ -91,7 +91,7 @@ async function converge(
 
     const tasks: string[] = [];
     for (const due of everything ? ledger.outbox : tasksDue(ledger, s.job.run, s.now())) {
-      const isAllowed = due.task.kind === "wake" ? s.token.dispatches : s.token.keepsRecords;
+      const isAllowed = due.task.kind === "wake" ? s.token.dispatches : s.token.writesRecords;
       if (!isAllowed || tried.has(due.id)) continue;
       tried.add(due.id);
       await runTask(s, due).then(() => tasks.push(due.id), elsewhere);
