@@ -8,11 +8,11 @@ import { Scrubber } from "../../../src/core/domain/scrubber.js";
 import { inRoot, onEachEngine } from "../fingerprints/root.js";
 import { server } from "./servers.js";
 
-async function read(root, { flags = [], discreet = false } = {}) {
+async function read(root, { flags = [], addressesOnly = false } = {}) {
   await root.succeed("plan", ...flags, "-out=plan");
   const plan = withRefreshAsChanges(parsePlan(await root.show("plan")), flags);
   const [scrubber, refreshOnly] = [new Scrubber(secretsIn(plan)), flags.length > 0];
-  const [drift, summary] = [driftIn(plan, { scrubber, refreshOnly, discreet }), summarise(plan, scrubber)];
+  const [drift, summary] = [driftIn(plan, { scrubber, refreshOnly, addressesOnly }), summarise(plan, scrubber)];
   return { drift, summary, kind: classOf(summary, drift, refreshOnly) };
 }
 
@@ -85,7 +85,7 @@ onEachEngine((engine) => {
         "cloud_server.secret.token sensitive sensitive",
         "cloud_server.updated.size 1 5",
       ]);
-      const refresh = await read(root, { flags: ["-refresh-only"], discreet: true });
+      const refresh = await read(root, { flags: ["-refresh-only"], addressesOnly: true });
       expect(refresh.summary.counts).toMatchObject({ forget: 1, delete: 0, replace: 0 });
       expect(JSON.stringify(refresh.drift)).not.toContain('"text"');
     }));
