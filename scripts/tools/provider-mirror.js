@@ -4,14 +4,19 @@ import { dirname, join } from "node:path";
 // Each engine looks for hashicorp/NAME under its own default host, and conda-forge fills only Terraform's.
 const HOSTS = ["registry.terraform.io", "registry.opentofu.org"];
 
-/** Copies would do, but the AWS provider is over a gigabyte. */
+/** An engine hashes a provider's files at every command, which for the AWS provider's 1.3 GB can take ten seconds. */
+const LARGEST_LINKED = 100 * 2 ** 20;
+
+/** Links each file, or puts a script that starts it in the place of a large one. */
 function linkTree(from, to) {
   if (statSync(from).isDirectory()) {
     for (const name of readdirSync(from)) linkTree(join(from, name), join(to, name));
     return;
   }
   mkdirSync(dirname(to), { recursive: true });
-  linkSync(realpathSync(from), to);
+  if (statSync(from).size <= LARGEST_LINKED) return linkSync(realpathSync(from), to);
+  const program = `'${realpathSync(from).replaceAll("'", "'\\''")}'`;
+  writeFileSync(to, `#!/bin/sh\nexec ${program} "$@"\n`, { mode: 0o755 });
 }
 
 /** Builds a filesystem mirror of the providers in a conda prefix, and returns the CLI configuration file for it. */
