@@ -7,6 +7,9 @@ import { range, run, timed, writeFiles } from "./measure.js";
 
 export const stackName = (index) => `stack-${index}`;
 
+/** planlock hands the planned variables back to an apply in a file of the job's own. These stacks have no variables. */
+const isVariablesFile = (arg) => arg.startsWith("-var-file=");
+
 /** Runs the world's newest event with an engine that notes each call. */
 export async function recordCommands(world, tofu) {
   const bin = mkdtempSync(join(world.dir, "recorder-"));
@@ -18,7 +21,9 @@ export async function recordCommands(world, tofu) {
     env: { PATH: [bin, process.env.PATH].join(delimiter) },
   });
   const calls = readFileSync(log, "utf8").split("\t\n").slice(0, -1);
-  return calls.map((call) => call.split("\t")).map(([cwd, ...args]) => ({ cwd: relative(workspace, cwd), args }));
+  return calls
+    .map((call) => call.split("\t"))
+    .map(([cwd, ...args]) => ({ cwd: relative(workspace, cwd), args: args.filter((arg) => !isVariablesFile(arg)) }));
 }
 
 /** Like a job, it starts from a fresh copy of the files. Only the plan files outlive it. */
