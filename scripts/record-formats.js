@@ -3,6 +3,7 @@
 // then those of formats/plays.js. A file that is there is never replaced.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { changesIn } from "../test/unit/compatibility/ledger-fields.js";
 import { unpackActions } from "../test/world/released.js";
 import { playUntil } from "./demo/play-until.js";
 import { choose } from "./formats/choose.js";
@@ -14,7 +15,7 @@ if (!/^[\w.]+$/.test(name ?? "")) {
   process.exit(1);
 }
 
-const has = (kind) => (ledger) => Object.keys(ledger.pulls).some((holder) => holder.startsWith(`${kind}:`));
+const has = (kind) => (ledger) => Object.keys(changesIn(ledger)).some((holder) => holder.startsWith(`${kind}:`));
 
 /** For each sample, the story in which it occurs, and how its ledger is known. */
 const SAMPLES = {
@@ -29,7 +30,7 @@ const SAMPLES = {
 const LEDGER = "refs/planlock/ledger";
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Most holders and all errands come and go within a run, so samples are taken from the ledger's history. */
+/** Most holders and all outbox tasks come and go within a run, so samples are taken from the ledger's history. */
 function historyOf({ hub: { repository } }) {
   if (!repository.ref(LEDGER)) return [];
   const commits = repository.git(["rev-list", LEDGER]).trim().split("\n");
@@ -52,7 +53,7 @@ function markedTexts(world) {
 }
 
 function savedPlan(world, ledger) {
-  const [{ plan }] = JSON.parse(ledger).pulls["#1"].stacks;
+  const [{ plan }] = changesIn(JSON.parse(ledger))["#1"].stacks;
   const read = ({ artifact, file }) => world.artifacts.find(({ id }) => id === artifact).files[file];
   return {
     "bundle.sealed": read(plan.bundle),

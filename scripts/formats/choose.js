@@ -1,5 +1,5 @@
 // Picks, from all the states that a ledger went through, a few that show everything.
-import { entriesIn, fieldsIn, kindOf } from "../../test/unit/compatibility/ledger-fields.js";
+import { changesIn, entriesIn, fieldsIn, kindOf } from "../../test/unit/compatibility/ledger-fields.js";
 
 const isPlaceholder = (value) => value === "" || value === false;
 
@@ -13,13 +13,13 @@ function traitsOf(ledger, recordFields) {
       ...(record.version === 0 ? [`${kind}.version=0`] : []),
     ];
   };
-  return new Set([...fieldsIn(ledger), ...Object.entries(ledger.pulls).flatMap(ofRecord)]);
+  return new Set([...fieldsIn(ledger), ...Object.entries(changesIn(ledger)).flatMap(ofRecord)]);
 }
 
 /** The texts among `states` that add something to `kept`, with none that the others make needless. */
 export function choose(states, kept) {
   const ledgers = [...states, ...kept].map((text) => JSON.parse(text));
-  const recordFields = [...new Set(ledgers.flatMap(({ pulls }) => Object.values(pulls).flatMap(Object.keys)))];
+  const recordFields = [...new Set(ledgers.flatMap((ledger) => Object.values(changesIn(ledger)).flatMap(Object.keys)))];
   const traits = (text) => [...traitsOf(JSON.parse(text), recordFields)];
   const known = new Set(kept.flatMap(traits));
   const candidates = states.map((text) => ({ text, adds: traits(text).filter((trait) => !known.has(trait)) }));

@@ -19,7 +19,7 @@ cuts({
     expect(pull.gate).toEqual({ state: "pending", description: expect.stringMatching(/^Plan: /) });
     expect(holders(world)).toEqual(["#1"]);
     // Until the ledger knows that the plan was shown, no approval of it counts.
-    expect(world.ledger().pulls["#1"].stacks[0].shown.since).toEqual(expect.any(Number));
+    expect(world.ledger().changes["#1"].stacks[0].shown.since).toEqual(expect.any(Number));
     expect(world.stateBackend.history).toEqual([]);
   },
 });

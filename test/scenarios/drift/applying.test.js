@@ -34,7 +34,7 @@ story(
       expect(issue.replies.at(-1)).toMatch(/is not the reviewed one.*size/);
       expect(issue.body).toContain("| `size` | `2` | `9` |");
       expect(commandIn(issue)).not.toBe(named);
-      expect([live("web").size, world.ledger().locks, world.ledger().pulls]).toEqual([9, {}, {}]);
+      expect([live("web").size, world.ledger().locks, world.ledger().changes]).toEqual([9, {}, {}]);
 
       const pull = world.openPull({ files: { "app/cache.tf": server("cache", { size: 1 }) } });
       await world.last();

@@ -8,7 +8,8 @@ const PLAN_AGAIN = /`planlock plan`/;
 const files = (world) =>
   Object.fromEntries(["app", "dns", "mail"].map((name) => [`${name}/backend.tf`, world.backend(name)]));
 
-const planOf = (ledger, pull, stack) => ledger.pulls[`#${pull.number}`].stacks.find(({ name }) => name === stack).plan;
+const planOf = (ledger, pull, stack) =>
+  ledger.changes[`#${pull.number}`].stacks.find(({ name }) => name === stack).plan;
 
 /** Each refusal must leave the plan usable, so the damage is undone for the next test. */
 async function withDamagedArtifact(world, pull, damage, expected) {

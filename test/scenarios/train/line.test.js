@@ -9,7 +9,7 @@ story("only an approved pull request gets in line, and leaving or a push takes i
 
   seat(world, pull);
   expect((await command(world, pull, "queue --leave")).summary).toBe("#1 has left the line.");
-  expect(world.ledger().pulls["#1"].seat).toBeUndefined();
+  expect(world.ledger().changes["#1"].trainEntry).toBeUndefined();
 
   seat(world, pull);
   // The train comes before the run for this push, so it has to notice by itself.

@@ -1,7 +1,7 @@
 // What the train's scenarios share. Events that need no run are dropped: runs are slow.
 import { randomUUID } from "node:crypto";
 import { decide } from "../../../src/core/domain/ledger/decide.js";
-import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format-v1.js";
+import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format.js";
 
 export const resource = (name, input = `"${name}"`) => `resource "terraform_data" "${name}" {\n  input = ${input}\n}\n`;
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { Keyring } from "../../../src/core/adapters/vault/keyring.js";
-import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format-v1.js";
+import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format.js";
 import { decodeHolding, encodeHolding } from "../../../src/core/domain/ledger/lock-records.js";
 import { UserError } from "../../../src/core/domain/user-error.js";
 import { stored } from "../compatibility/formats.js";
@@ -29,7 +29,7 @@ test("a ledger with any one value replaced is read, or refused with a remedy", (
     const state = JSON.parse(ledger);
     path.slice(0, -1).reduce((part, key) => part[key], state)[path.at(-1)] = value;
     try {
-      expect(JSON.parse(serialiseLedger(parseLedger(JSON.stringify(state)))).format).toBe(1);
+      expect(JSON.parse(serialiseLedger(parseLedger(JSON.stringify(state)))).format).toBe(2);
       outcomes.add("read");
     } catch (error) {
       expect(error).toBeInstanceOf(UserError);

@@ -1,7 +1,13 @@
 // Names what a stored ledger holds. It reads plain JSON and imports nothing, so no rename in src/ can move it.
 
-const MAPS = ["locks", "records", "states", "figures", "drift", "branches", "pulls", "wants", "counters", "mended"];
+const MAPS = [
+  ...["locks", "lockRecords", "states", "stats", "drift", "branches", "changes", "wants", "counters", "mended"],
+  ...["records", "figures", "pulls"],
+];
 const ENUMS = ["state", "mode", "stage", "presence", "fate", "outcome", "speculative", "used", "class", "next"];
+
+/** Format 1 calls every change a pull. */
+export const changesIn = (ledger) => ledger.changes ?? ledger.pulls;
 
 export const kindOf = (holder) => (holder.startsWith("#") ? "pull" : holder.split(":")[0]);
 
@@ -26,7 +32,7 @@ const leavesIn = (value, path) =>
 /** The lines of `fields.txt` that a ledger has: its leaves, and the fields of each kind of holder's record. */
 export const fieldsIn = (ledger) => [
   ...leavesIn(ledger),
-  ...Object.entries(ledger.pulls).flatMap(([holder, record]) =>
+  ...Object.entries(changesIn(ledger)).flatMap(([holder, record]) =>
     Object.keys(record).map((field) => `${kindOf(holder)} has ${field}`),
   ),
 ];

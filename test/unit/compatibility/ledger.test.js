@@ -1,17 +1,52 @@
-import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format-v1.js";
+// Adding an optional field or a kind to the ledger needs no change here. Renaming or removing one does.
+import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format.js";
 import { stored, storedAs } from "./formats.js";
 import { fieldsIn, kindOf } from "./ledger-fields.js";
 
 /** What `LedgerRef` does between reading `state.json` and pushing the next. */
 const rewritten = (text) => serialiseLedger(parseLedger(text));
 
-const paths = storedAs(/\/ledger-/);
+const paths = storedAs(/^1\/ledger-/);
 const ledgers = paths.map((path) => JSON.parse(stored(path)));
 const distinct = (values) => [...new Set(values)].sort();
 
-test.each(paths)("%s is written back as it was read", (path) => {
+/** Each value that is no list or map, as `path=value`. */
+const factsIn = (value, path = "") =>
+  typeof value === "object"
+    ? Object.entries(value).flatMap(([key, part]) => factsIn(part, `${path}/${key}`))
+    : [`${path}=${value}`];
+
+const RENAMED = {
+  ...{ pulls: "changes", errands: "outbox", records: "lockRecords", figures: "stats", unproven: "lastApplyIncomplete" },
+  ...{ worker: "lease", vouches: "freshAtHead", seat: "trainEntry", delivery: "merge", left: "leftovers" },
+  ...{ order: "layeredApply", wave: "layer", visited: "environmentsDone", surveyed: "lastDiscovered" },
+  ...{ riders: "members", sandbox: "spec" },
+};
+
+/** Where format 2 has the other facts of format 1. An empty replacement marks a filler that says nothing. */
+const MOVED = [
+  ["/format=1", "/format=2"],
+  ["/stage=queued", "/stage=waiting"],
+  ["/stage=reached", "/stage=taken"],
+  ["/kind=tell-rider", "/kind=tell-member"],
+  [/^(\/changes\/sandbox:#\d+)\/(?:author|diff\/by)=(?=.)/, "$1/authors/0="],
+  [/^\/changes\/\w+:[^/]+\/(author=|draft=false|diff\/\w+=)$/, ""],
+  [/^.*\/remedy=$/, ""],
+];
+
+const inFormat2 = (fact) =>
+  MOVED.reduce(
+    (moved, [from, to]) => moved.replace(from, to),
+    fact.replace(/(?<=\/)\w+(?=[/=])/g, (name) => RENAMED[name] ?? name),
+  );
+
+test.each(paths)("%s loses no fact on its way to format 2, and is then written back as it is read", (path) => {
   const text = stored(path).toString();
-  expect(JSON.parse(rewritten(text))).toEqual(JSON.parse(text));
+  const migrated = rewritten(text);
+  const kept = new Set(factsIn(JSON.parse(migrated)));
+  const expected = factsIn(JSON.parse(text)).map(inFormat2);
+  expect(expected.filter((fact) => fact && !kept.has(fact))).toEqual([]);
+  expect(rewritten(migrated)).toBe(migrated);
 });
 
 test("the samples hold every field and fixed value of fields.txt, and no other", () => {

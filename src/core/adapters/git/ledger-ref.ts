@@ -1,6 +1,6 @@
 import { mkdtemp, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parseLedger, serialiseLedger } from "../../domain/ledger/format-v1.js";
+import { parseLedger, serialiseLedger } from "../../domain/ledger/format.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";

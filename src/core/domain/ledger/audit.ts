@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Event, Stamp } from "./events.js";
-import { LOGGED_AS } from "./format-v1.js";
 import { pullOf, type Holder } from "./holder.js";
 import { planIdOf } from "./stack-record.js";
 import type { Ledger } from "./state.js";
@@ -44,6 +43,20 @@ export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger
   };
   return `${entry.event}${"holder" in event ? ` ${event.holder}` : ""}\n\n${JSON.stringify(entry)}\n`;
 }
+
+/** The names under which the ledger's log has these events, which are users' data. Any other event is logged by its kind. */
+const LOGGED_AS: Partial<Record<Event["kind"], string>> = {
+  "lease-taken": "turn-taken",
+  "lease-ended": "turn-ended",
+  concluded: "delivered",
+  "train-joined": "queued",
+  "train-left": "dequeued",
+  "train-updated": "seated",
+  "layer-begun": "ordered",
+  "layer-ended": "wave-ended",
+  published: "settled",
+  "write-tested": "examined",
+};
 
 function nameOf(event: Event): string {
   if (event.kind === "unlocked" && event.force) return "force-unlocked";

@@ -1,137 +1,149 @@
 // The six reasons for which planlock changes infrastructure. The ledger keeps one change for each holder.
-import type { Problem } from "../problem.js";
+import * as z from "zod";
+import { Problem } from "../problem.js";
 import type { Holder } from "./holder.js";
-import type { Lease } from "./references.js";
-import type { PastAttempt, StackRecord } from "./stack-record.js";
+import { HolderText, Lease, Time } from "./references.js";
+import { PastAttempt, StackRecord } from "./stack-record.js";
+
+const names = z.array(z.string());
 
 /** The action inputs that decide which stacks a run sees. */
-export interface Scope {
-  workingDirectory?: string;
-  workspace?: string;
-}
+export const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
+export type Scope = z.infer<typeof Scope>;
 
 /** The fields that every kind of change has. */
-export interface ChangeBase {
+const ChangeBase = z.object({
   /** Only a pull request is ever `merged`. */
-  state: "open" | "closed" | "merged";
+  state: z.enum(["open", "closed", "merged"]),
   /**
    * Orders the observations of racing runs: GitHub's `updated_at` where there is a pull request, or else the ledger's
    * sequence.
    */
-  version: number;
-  head: string;
-  headRef: string;
-  base: string;
-  baseRef: string;
-  scope: Scope;
+  version: z.number(),
+  head: z.string(),
+  headRef: z.string(),
+  base: z.string(),
+  baseRef: z.string(),
+  scope: Scope,
   /** Why the affected stacks could not be worked out. */
-  problem?: Problem;
+  problem: Problem.optional(),
   /** In dependency order. */
-  stacks: StackRecord[];
-  history: PastAttempt[];
-  activeAt: number;
+  stacks: z.array(StackRecord),
+  history: z.array(PastAttempt),
+  activeAt: Time,
   /** The wait cycle that the last request for locks would have closed. */
-  cycle?: Holder[];
-  closedAt?: number;
-}
+  cycle: z.array(HolderText).optional(),
+  closedAt: Time.optional(),
+});
+export type ChangeBase = z.infer<typeof ChangeBase>;
 
 /** A pull request's place in the line for the train. The place holds only for one head and its plans. */
-export interface TrainEntry {
-  state: "waiting" | "held" | "applied";
-  place: number;
-  by: string;
+const TrainEntry = z.object({
+  state: z.enum(["waiting", "held", "applied"]),
+  place: z.number(),
+  by: z.string(),
   /** A digest of the plans that were approved. */
-  plans: string;
+  plans: z.string(),
   /** How often the pull request has been held back. */
-  holds: number;
-}
+  holds: z.number(),
+});
+export type TrainEntry = z.infer<typeof TrainEntry>;
 
 /** How far the apply of a merged pull request has got. */
-export interface Merge {
-  commit: string;
-  by: string;
+const Merge = z.object({
+  commit: z.string(),
+  by: z.string(),
   /** `taken` means that the branch's change includes the merge. */
-  stage: "waiting" | "taken" | "done";
+  stage: z.enum(["waiting", "taken", "done"]),
   /** The commit at which the branch's change stood before it took the merge. */
-  from?: string;
-}
+  from: z.string().optional(),
+});
+export type Merge = z.infer<typeof Merge>;
 
-export interface PullRequestChange extends ChangeBase {
-  kind: "pull-request";
-  author: string;
-  draft: boolean;
+const PullRequestChange = ChangeBase.extend({
+  kind: z.literal("pull-request"),
+  author: z.string(),
+  draft: z.boolean(),
   /** The pull request's own diff: who last changed it, and when it was first published. */
-  diff: { digest: string; by: string; since?: number };
+  diff: z.object({ digest: z.string(), by: z.string(), since: Time.optional() }),
   /** Set where the pull request is only reviewed, and its merge or a train applies it. */
-  mode?: "after-merge" | "train";
-  trainEntry?: TrainEntry;
-  merge?: Merge;
+  mode: z.enum(["after-merge", "train"]).optional(),
+  trainEntry: TrainEntry.optional(),
+  merge: Merge.optional(),
   /** With split jobs, an apply command takes a run for each layer. `run` was given the stacks of `layer`. */
-  layeredApply?: { by: string; stacks: string[]; layer: string[]; run: number };
+  layeredApply: z.object({ by: z.string(), stacks: names, layer: names, run: z.number() }).optional(),
   /** Set when two jobs with different scopes ran on this head. */
-  clash?: boolean;
+  clash: z.boolean().optional(),
   /** When the pull request was warned that it is idle while others wait. */
-  warnedAt?: number;
+  warnedAt: Time.optional(),
   /** What the pull request left behind when it closed, once that has been reported. */
-  leftovers?: { dirty: boolean; outstanding: string[] };
-}
+  leftovers: z.object({ dirty: z.boolean(), outstanding: names }).optional(),
+});
+export type PullRequestChange = z.infer<typeof PullRequestChange>;
 
-interface Authored {
+const AuthoredChange = ChangeBase.extend({
   /** Who wrote the code, and so may not approve it. Absent where that is not known, or nothing is approved. */
-  authors?: string[];
-}
+  authors: names.optional(),
+});
 
-interface WithIssue {
+const ChangeWithIssue = AuthoredChange.extend({
   /** Why the change could not be applied in full. While this is set, an issue says so. */
-  outstanding?: Problem[];
-}
+  outstanding: z.array(Problem).optional(),
+});
 
 /** The commits that have been merged into a branch and are not applied yet. */
-export interface BranchChange extends ChangeBase, Authored, WithIssue {
-  kind: "branch";
+const BranchChange = ChangeWithIssue.extend({
+  kind: z.literal("branch"),
   /** While the head has a problem: the last commit whose stacks could be worked out. */
-  lastDiscovered?: string;
+  lastDiscovered: z.string().optional(),
   /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
-  environmentsDone?: string[];
-}
+  environmentsDone: names.optional(),
+});
+export type BranchChange = z.infer<typeof BranchChange>;
 
-export interface Member {
-  holder: Holder;
-  head: string;
-}
+const Member = z.object({ holder: HolderText, head: z.string() });
+export type Member = z.infer<typeof Member>;
 
 /** Pull requests that are applied together, and then merged. */
-export interface TrainChange extends ChangeBase, Authored, WithIssue {
-  kind: "train";
+const TrainChange = ChangeWithIssue.extend({
+  kind: z.literal("train"),
   /** In the order of merging. Empty in a ledger that was rebuilt. */
-  members: Member[];
-}
+  members: z.array(Member),
+});
+export type TrainChange = z.infer<typeof TrainChange>;
 
 /** Undoes another holder's applies, under that holder's locks. */
-export interface RollbackChange extends ChangeBase, Authored {
-  kind: "rollback";
-}
+const RollbackChange = AuthoredChange.extend({ kind: z.literal("rollback") });
+export type RollbackChange = z.infer<typeof RollbackChange>;
 
-export interface SandboxSpec {
+const SandboxSpec = z.object({
   /** The stacks to copy, by their own names. Any other copy is destroyed. */
-  stacks: string[];
-  expires: number;
-}
+  stacks: names,
+  expires: Time,
+});
+export type SandboxSpec = z.infer<typeof SandboxSpec>;
 
 /** A pull request's own copies of stacks. */
-export interface SandboxChange extends ChangeBase, Authored, WithIssue {
-  kind: "sandbox";
+const SandboxChange = ChangeWithIssue.extend({
+  kind: z.literal("sandbox"),
   /** Absent in a ledger that was rebuilt. */
-  spec?: SandboxSpec;
-}
+  spec: SandboxSpec.optional(),
+});
+export type SandboxChange = z.infer<typeof SandboxChange>;
 
 /** The apply of the plan on a drift issue. It is open only while a job works on it, and it never queues. */
-export interface DriftChange extends ChangeBase, Authored {
-  kind: "drift";
-  lease?: Lease;
-}
+const DriftChange = AuthoredChange.extend({ kind: z.literal("drift"), lease: Lease.optional() });
+export type DriftChange = z.infer<typeof DriftChange>;
 
-export type Change = PullRequestChange | BranchChange | TrainChange | RollbackChange | SandboxChange | DriftChange;
+export const Change = z.discriminatedUnion("kind", [
+  PullRequestChange,
+  BranchChange,
+  TrainChange,
+  RollbackChange,
+  SandboxChange,
+  DriftChange,
+]);
+export type Change = z.infer<typeof Change>;
 
 /** `change` if it is of that kind. */
 export const ofKind = <Any extends { kind: string }, Kind extends Any["kind"]>(change: Any | undefined, kind: Kind) =>

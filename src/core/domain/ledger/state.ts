@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { Problem } from "../problem.js";
-import type { Change } from "./change.js";
-import type { KnownDrift, Stats } from "./drift-state.js";
-import type { Holder } from "./holder.js";
+import { Change } from "./change.js";
+import { KnownDrift, Stats } from "./drift-state.js";
 import { HolderText, Lease, StoredFile, Time } from "./references.js";
 import { ApplyOutcome, Attempt } from "./stack-record.js";
 
@@ -106,27 +105,28 @@ export type Task = z.infer<typeof Task>;
 export const OutboxTask = z.object({ id: z.string(), holder: HolderText, run: z.number(), at: Time, task: Task });
 export type OutboxTask = z.infer<typeof OutboxTask>;
 
-/** All that planlock knows between runs. `format-v1.ts` says how it is stored. */
-export interface Ledger {
-  sequence: number;
+/** All that planlock knows between runs. It is stored as it is, so a field's name is part of the format. */
+export const Ledger = z.object({
+  sequence: z.number(),
   /** Ids of the latest events, by which a push whose reply was lost is recognised. */
-  recent: string[];
-  freeze?: Override;
+  recent: z.array(z.string()),
+  freeze: Override.optional(),
   /** By lock key, as are `states` and `stats`. */
-  locks: Record<string, Lock>;
+  locks: z.record(z.string(), Lock),
   /** In order of arrival. */
-  queue: Waiter[];
+  queue: z.array(Waiter),
   /** The serial of each holder's current lock record: the sequence at which the holder's stacks last changed. */
-  lockRecords: Record<Holder, number>;
-  states: Record<string, z.infer<typeof State>>;
-  stats?: Record<string, Stats>;
-  drift?: Record<Holder, KnownDrift>;
-  branches: Record<string, z.infer<typeof Branch>>;
-  changes: Record<Holder, Change>;
+  lockRecords: z.record(HolderText, z.number()),
+  states: z.record(z.string(), State),
+  stats: z.record(z.string(), Stats).optional(),
+  drift: z.record(HolderText, KnownDrift).optional(),
+  branches: z.record(z.string(), Branch),
+  changes: z.record(HolderText, Change),
   /** Changes that were recently closed and removed, kept so that a late event cannot bring one back. */
-  gone: { holder: Holder; version: number }[];
-  outbox: OutboxTask[];
-}
+  gone: z.array(z.object({ holder: HolderText, version: z.number() })),
+  outbox: z.array(OutboxTask),
+});
+export type Ledger = z.infer<typeof Ledger>;
 
 export const emptyLedger = (): Ledger => ({
   sequence: 0,

@@ -5,10 +5,11 @@ import { documentIn } from "../../domain/json-document.js";
 import { awaiting } from "../../domain/ledger/assigning.js";
 import { pullAt } from "../../domain/ledger/change.js";
 import type { Locking, PlanResult } from "../../domain/ledger/events.js";
-import { decodePlan, encodePlan, StoredPlan } from "../../domain/ledger/format-v1.js";
+import { PlanV1 } from "../../domain/ledger/format-v1-schema.js";
+import { migratePlan } from "../../domain/ledger/format-v1.js";
 import { holderOf } from "../../domain/ledger/holder.js";
 import { waiterOf } from "../../domain/ledger/locks.js";
-import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
+import { PlanRecord, type StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
 import type { StackResult } from "../../domain/plan/results.js";
@@ -29,14 +30,15 @@ import { followBase } from "../sync/follow-base.js";
 type PlanWork = PullWork | GroupRequest;
 
 const FILE = "results.json";
-const Results = z.object({
-  format: z.literal(1),
-  ticket: z.string(),
-  results: z.array(
-    z.object({ stack: z.string(), plan: StoredPlan, restored: z.boolean(), took: z.number().optional() }),
-  ),
-  passedChecks: z.boolean().default(true),
-});
+const resultsIn = (format: number, plan: z.ZodType<PlanRecord>) =>
+  z.object({
+    format: z.literal(format),
+    ticket: z.string(),
+    results: z.array(z.object({ stack: z.string(), plan, restored: z.boolean(), took: z.number().optional() })),
+    passedChecks: z.boolean().default(true),
+  });
+/** A release can come between a plan job and its report job. */
+const Results = z.union([resultsIn(2, PlanRecord), resultsIn(1, PlanV1.transform(migratePlan))]);
 
 export async function planJobStep(
   s: PipelinePorts,
@@ -78,8 +80,7 @@ async function planBatch(
   }
 
   const { results, passedChecks } = await runPlans(s, found.change, records);
-  const stored = results.map((result) => ({ ...result, plan: encodePlan(result.plan) }));
-  const file: z.infer<typeof Results> = { format: 1, ticket, results: stored, passedChecks };
+  const file: z.infer<typeof Results> = { format: 2, ticket, results, passedChecks };
   await s.artifacts.store("results", new Map([[FILE, Buffer.from(JSON.stringify(file))]]));
   if (s.cancel.aborted) return { result: "interrupted", summary: "The job was cancelled." };
 
@@ -123,9 +124,7 @@ async function reportBatches(
   const files = (await s.artifacts.collect("results", FILE))
     .flatMap((data) => Results.safeParse(documentIn(data.toString())).data ?? [])
     .filter((file) => file.ticket === ticket);
-  const found = new Map(
-    files.flatMap(({ results }) => results).map((each) => [each.stack, { ...each, plan: decodePlan(each.plan) }]),
-  );
+  const found = new Map(files.flatMap(({ results }) => results).map((each) => [each.stack, each]));
   if (request.kind === "merge-group") return reportGroup(s, await resolveGroup(s, request), [...found.values()]);
 
   const holder = holderOf(request.pull);

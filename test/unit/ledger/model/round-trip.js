@@ -1,5 +1,5 @@
 import { expect } from "@jest/globals";
-import { parseLedger, serialiseLedger } from "../../../../src/core/domain/ledger/format-v1.js";
+import { parseLedger, serialiseLedger } from "../../../../src/core/domain/ledger/format.js";
 
 const EVERY = 4;
 
