@@ -9,7 +9,7 @@ import { declaredSubmodules, fetchSubmodule, isInitialised } from "./submodules.
 import { SUBMODULE } from "./trees.js";
 import { moveTo, remove, rewrite, undoEdits } from "./working-tree.js";
 
-interface Repository {
+export interface Repository {
   git: Git;
   /** The repository's path from the workspace's root. */
   folder: string;

@@ -9,6 +9,7 @@ import { isWithin } from "../../domain/stacks/files/paths.js";
 import { UserError } from "../../domain/user-error.js";
 import { Checkout } from "./checkout.js";
 import type { Git } from "./git.js";
+import { clearLeftovers, listingLeftovers } from "./leftovers.js";
 import { lfsFilter } from "./lfs.js";
 import { fetchBlobs, promisorsOf } from "./partial-clone.js";
 import { fetchFrom, signIn, type Access, type Remote } from "./remote.js";
@@ -152,16 +153,18 @@ export class Workspace {
   }
 
   /**
-   * Checks the commit out, runs `work`, and undoes its edits to tracked files.
-   * `missing` lists what could not be fetched.
+   * Checks the commit out, runs `work`, and undoes its edits to tracked files. The files that `work` adds stay until
+   * another commit is checked out. `missing` lists what could not be fetched.
    */
   async at<T>(commit: string, work: (missing: Missing[]) => Promise<T>): Promise<T> {
     const hasLfs = (await which("git-lfs", { path: this.git.env.PATH, nothrow: true })) !== null;
     const checkout = (this.checkout = new Checkout(commit, this.access, hasLfs));
     try {
+      const left = await clearLeftovers(this.root, commit);
       await fetchBlobs(this.git, this.promisors, commit);
       await checkout.fill({ git: this.signedOut.with(lfsFilter(hasLfs)), folder: ".", url: this.remote.url }, commit);
-      return await work(checkout.missing);
+      const { repositories, missing } = checkout;
+      return await listingLeftovers({ root: this.root, commit, repositories }, left, () => work(missing));
     } finally {
       await checkout.undoEdits();
     }

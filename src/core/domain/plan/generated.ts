@@ -11,6 +11,9 @@ export const STAND_IN = "zz_planlock_override.tf";
  */
 export const PLANNED_VALUES = "zz_planlock.auto.tfvars.json";
 
+/** Where the engine puts a state that the backend has refused. */
+export const ERRORED_STATE = "errored.tfstate";
+
 /** Never carried: caches that `init` makes again, states, and the planning job's own cloud credentials. */
 export const NEVER_CARRIED = [
   ".terraform",
