@@ -9,7 +9,7 @@ import { NO_SOURCE } from "./context.js";
 
 export const ENGINES = ["terraform", "tofu"];
 export const KEY = { id: "k1", secret: new Uint8Array(32).fill(1) };
-export const KEYED = { key: KEY, context: NO_SOURCE };
+export const KEYED = { keys: [KEY], context: NO_SOURCE };
 export const SEEDED = { seed: 20_261_225, numRuns: 150 };
 
 export const fixturePath = (engine, file) =>

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
 import * as z from "zod";
 import { documentIn } from "../../domain/json-document.js";
-import type { FingerprintKey } from "../../domain/plan/fingerprint.js";
+import type { FingerprintKey, FingerprintKeys } from "../../domain/plan/fingerprint.js";
 import { UserError } from "../../domain/user-error.js";
 
 const SEALED_FORMAT = 1;
@@ -83,6 +83,12 @@ export class Keyring {
   fingerprintKey(id?: string): FingerprintKey {
     const key = id === undefined ? this.keys[0] : this.named(id);
     return { id: key.id, secret: key.digesting };
+  }
+
+  /** One for each key of the ring, with the key of that id first. */
+  fingerprintKeys(id?: string): FingerprintKeys {
+    const first = this.fingerprintKey(id);
+    return [first, ...this.keys.flatMap((key) => (key.id === first.id ? [] : this.fingerprintKey(key.id)))];
   }
 
   /** A digest that names its key, and lets nobody without that key test guesses at the text. */

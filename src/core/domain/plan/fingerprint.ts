@@ -40,7 +40,7 @@ const Entry = z.object({
 type Entry = z.infer<typeof Entry>;
 
 /** Names from the source, and keyed digests. The digests of the parts show where two plans differ. */
-export const Fingerprint = z.object({
+const UnderOneKey = z.object({
   /** The id of the key. Fingerprints under different keys cannot be compared. */
   key: z.string(),
   digest: z.string(),
@@ -53,12 +53,19 @@ export const Fingerprint = z.object({
   entries: z.array(Entry),
   closures: z.record(z.string(), Digests),
 });
+
+export const Fingerprint = UnderOneKey.extend({
+  /** While keys are being rotated: the same plan under each further key, to compare with plans from before. */
+  underOtherKeys: z.array(UnderOneKey).optional(),
+});
 export type Fingerprint = z.infer<typeof Fingerprint>;
 
 export interface FingerprintKey {
   id: string;
   secret: Uint8Array;
 }
+
+export type FingerprintKeys = [FingerprintKey, ...FingerprintKey[]];
 
 export interface FingerprintContext {
   source: PlanSource;
@@ -106,9 +113,30 @@ export function fingerprint(
   return { ...lasting, ...unless(lasting.digest, exact), entries };
 }
 
-/** Whether a digest that was recorded, by this version or an earlier one, is this plan's. */
-export const answersTo = ({ digest, exact }: { digest: string; exact?: string }, recorded?: string): boolean =>
-  recorded !== undefined && (digest === recorded || exact === recorded);
+/** A plan's fingerprint under the first key, which carries those under the others. */
+export function fingerprintUnder(
+  [first, ...others]: FingerprintKeys,
+  plan: Plan,
+  known: Scrubber,
+  context: FingerprintContext,
+): Fingerprint {
+  const under = (key: FingerprintKey) => fingerprint(plan, key, known, context);
+  return { ...under(first), ...(others.length > 0 && { underOtherKeys: others.map(under) }) };
+}
+
+interface Digested {
+  digest: string;
+  exact?: string;
+  underOtherKeys?: Digested[];
+}
+
+/** Every digest under which a plan or a change may have been recorded: by an earlier version, or with another key. */
+export const namesOf = ({ digest, exact, underOtherKeys = [] }: Digested): string[] =>
+  [digest, exact ?? [], underOtherKeys.flatMap(namesOf)].flat();
+
+/** Whether a digest that was recorded is this plan's, or this change's. */
+export const answersTo = (digested: Digested, recorded?: string): boolean =>
+  recorded !== undefined && namesOf(digested).includes(recorded);
 
 /** The digest to record. A plan keeps the one under which it is being reviewed, and so its id and its approvals. */
 export const digestToRecord = (print: Fingerprint | undefined, shown?: string): string | undefined =>
@@ -152,7 +180,15 @@ function digestsOf(
 
 /** Empty when `next` makes exactly the changes of the reviewed plans taken together. */
 export function differences(next: Fingerprint, reviewed: Fingerprint[]): Difference[] {
-  if (reviewed.some(({ key }) => key !== next.key)) return [{ kind: "key" }];
+  const underEachKey = (print: Fingerprint) => [print, ...(print.underOtherKeys ?? [])];
+  for (const own of underEachKey(next)) {
+    const theirs = reviewed.flatMap((print) => underEachKey(print).find(({ key }) => key === own.key) ?? []);
+    if (theirs.length === reviewed.length) return differencesUnderOneKey(own, theirs);
+  }
+  return [{ kind: "key" }];
+}
+
+function differencesUnderOneKey(next: Fingerprint, reviewed: Fingerprint[]): Difference[] {
   const fields = EnvelopeField.options.filter((field) =>
     reviewed.some(({ envelope }) => envelope[field] !== next.envelope[field]),
   );

@@ -53,6 +53,8 @@ const Manifest = z.object({
   root: z.string().optional(),
   /** The id of the key that the plan's fingerprint was made with. */
   key: z.string(),
+  /** While keys are being rotated: the plan's digests under all of them. The ledger may name it by a key that is gone. */
+  digests: z.array(z.string()).optional(),
   making: Provenance.optional(),
   files: z.array(Place.and(z.object({ executable: z.boolean() }))),
 });

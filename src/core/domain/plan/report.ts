@@ -2,7 +2,7 @@ import * as z from "zod";
 import { digestOf } from "../digest.js";
 import { Scrubber } from "../scrubber.js";
 import { signsInWithData } from "./closure/sign-in.js";
-import { Fingerprint, fingerprint, type FingerprintContext, type FingerprintKey } from "./fingerprint.js";
+import { Fingerprint, fingerprintUnder, type FingerprintContext, type FingerprintKeys } from "./fingerprint.js";
 import { objectName } from "./json/changes.js";
 import type { Plan } from "./json/parse.js";
 import { recurringIn } from "./recurring/recurring.js";
@@ -25,12 +25,12 @@ export function buildReport(
   plan: Plan,
   text: string,
   scrubber: Scrubber,
-  { key, context }: { key?: FingerprintKey; context?: FingerprintContext } = {},
+  { keys, context }: { keys?: FingerprintKeys; context?: FingerprintContext } = {},
 ): PlanReport {
   return {
     summary: summarise(plan, scrubber, context && recurringIn(plan, context.source).changes),
     diffs: scrubDiffs(cutDiffs(plan, text), scrubber.with(secretsIn(plan))),
-    ...(key && context && { fingerprint: fingerprint(plan, key, scrubber, context) }),
+    ...(keys && context && { fingerprint: fingerprintUnder(keys, plan, scrubber, context) }),
     ...(context && isVolatile(plan, context) && { volatile: true }),
   };
 }

@@ -49,11 +49,17 @@ export interface OpenedPlan {
   /** The digest of the plan's list of changes. */
   summary: string;
   fingerprint: Fingerprint;
+  /** The digests that the saved plan had under each key, if it was sealed while keys were being rotated. */
+  sealedAs?: string[];
   /** Whether this is a sandbox's plan that was made again for the apply. */
   remadeForSandbox: boolean;
 }
 
 /** Whether the plan that is about to be applied is the published one. Nobody reviews a sandbox's values, so those may be new. */
-export const isPublishedPlan = (opened: OpenedPlan, published: Pick<PlanRecord, "summary" | "fingerprint">): boolean =>
-  opened.summary === published.summary &&
-  (opened.remadeForSandbox || answersTo(opened.fingerprint, published.fingerprint));
+export function isPublishedPlan(
+  { summary, fingerprint, sealedAs = [], remadeForSandbox }: OpenedPlan,
+  published: Pick<PlanRecord, "summary" | "fingerprint">,
+): boolean {
+  const names = sealedAs.some((digest) => digest === published.fingerprint) ? sealedAs : [published.fingerprint];
+  return summary === published.summary && (remadeForSandbox || names.some((name) => answersTo(fingerprint, name)));
+}

@@ -7,7 +7,7 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import type { PlanRecord } from "../../domain/ledger/stack-record.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
-import { fingerprint } from "../../domain/plan/fingerprint.js";
+import { fingerprintUnder } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
@@ -120,9 +120,13 @@ export async function openPlan(
     const saved = withRefreshAsChanges(shown, flags);
     const summary = summarise(saved, shell.scrubber);
     shell.scrubber.spare(publicNamesIn(summary));
-    const print = fingerprint(saved, keys.fingerprintKey(bundle.manifest.key), shell.scrubber, context);
-    const remadeForSandbox = remade !== undefined && stack.sandbox !== undefined;
-    if (!isPublishedPlan({ summary: digestOfChanges(saved), fingerprint: print, remadeForSandbox }, plan)) {
+    const opened = {
+      summary: digestOfChanges(saved),
+      fingerprint: fingerprintUnder(keys.fingerprintKeys(bundle.manifest.key), saved, shell.scrubber, context),
+      sealedAs: bundle.manifest.digests,
+      remadeForSandbox: remade !== undefined && stack.sandbox !== undefined,
+    };
+    if (!isPublishedPlan(opened, plan)) {
       throw new UserError(
         remade
           ? `${quote(stack.name)} was planned again because ${remade.cause}, and would now make other changes than those that were published.`

@@ -6,7 +6,7 @@ import { digestOf } from "../../domain/digest.js";
 import type { Mocked } from "../../domain/engine/mocks.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
-import { buildReport, digestOfChanges, type PlanReport } from "../../domain/plan/report.js";
+import { buildReport, digestOfChanges } from "../../domain/plan/report.js";
 import type { RollbackVerdict } from "../../domain/plan/rollback.js";
 import { secretsIn } from "../../domain/plan/secrets.js";
 import { publicNamesIn } from "../../domain/plan/summary.js";
@@ -23,7 +23,6 @@ import type { Sealable } from "./seal-plan.js";
 import { assertRanHere, assertWhole, assertWholeBefore } from "./whole-plan.js";
 
 export interface Made extends Sealable {
-  report: PlanReport;
   summary: string;
   drift?: Drift;
   policy?: PolicyVerdict;
@@ -78,7 +77,7 @@ export async function makePlan(
   await assertPlannedInSandbox(session);
   shell.note(stdout.toString());
 
-  const keyed = { key: s.keys?.fingerprintKey(), context: await fingerprintContext(s, session, where, flags) };
+  const keyed = { keys: s.keys?.fingerprintKeys(), context: await fingerprintContext(s, session, where, flags) };
   const reviewed = withRefreshAsChanges(plan, flags);
   const report = buildReport(reviewed, stdout.toString(), shell.scrubber, keyed);
   const { scrubber, addressesOnly } = shell;

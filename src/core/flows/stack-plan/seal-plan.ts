@@ -6,10 +6,12 @@ import { packBundle } from "../../adapters/vault/bundle.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import { digestOf } from "../../domain/digest.js";
 import { valuesOf, withoutVariables } from "../../domain/engine/arguments.js";
+import { namesOf } from "../../domain/plan/fingerprint.js";
 import { isWithin } from "../../domain/plan/generated.js";
 import type { Plan } from "../../domain/plan/json/parse.js";
 import { BUNDLE_FORMAT, type Provenance, type Manifest } from "../../domain/plan/manifest.js";
 import { mentionsIn } from "../../domain/plan/named-files.js";
+import type { PlanReport } from "../../domain/plan/report.js";
 import type { StackSession, StateLocation } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
 import { gatherFiles } from "./gather-files.js";
@@ -17,6 +19,7 @@ import { gatherFiles } from "./gather-files.js";
 export interface Sealable extends Pick<Provenance, "args" | "fetched"> {
   plan: Plan;
   json: string;
+  report: PlanReport;
   where: StateLocation;
   ran: Launched;
 }
@@ -34,6 +37,7 @@ export async function sealPlan(
   const engine = await session.engine();
   const mentions = mentionsIn(made.plan);
   const files = await gatherFiles(s, session, mentions, made.ran.span);
+  const { fingerprint } = made.report;
   const manifest = {
     format: BUNDLE_FORMAT,
     ...{ repository: s.runner.slug, holder, stack: stack.name, head, base, inputs: stack.inputs },
@@ -42,6 +46,7 @@ export async function sealPlan(
     engine: `${engine.name} ${engine.version}`,
     root: [...mentions.all].some((text) => text.includes(root)) ? root : undefined,
     key: keys.fingerprintKey().id,
+    digests: fingerprint?.underOtherKeys && namesOf(fingerprint),
     making: await provenanceOf(session, root, made),
   } as const;
   return keys.seal(
