@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { documentIn } from "../../domain/json-document.js";
+import { ifAbsent } from "../absent.js";
 
 /** The backend as `init` configured it. Its settings hold secrets. */
 const Backend = z.object({ type: z.string(), config: z.record(z.string(), z.unknown()) });
@@ -9,7 +10,7 @@ export type Backend = z.infer<typeof Backend>;
 
 /** Undefined where the configuration has no backend block. */
 export async function backendIn(workDir: string): Promise<Backend | undefined> {
-  const text = await readFile(join(workDir, ".terraform/terraform.tfstate"), "utf8").catch(() => "");
+  const text = await readFile(join(workDir, ".terraform/terraform.tfstate"), "utf8").catch(ifAbsent(""));
   return z.object({ backend: Backend }).safeParse(documentIn(text)).data?.backend;
 }
 

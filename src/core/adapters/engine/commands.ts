@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { valuesOf, variablesIn } from "../../domain/engine/arguments.js";
 import { takesVariables, type Release } from "../../domain/engine/versions.js";
+import { ifAbsent } from "../absent.js";
 import type { Environment, Finished } from "../process.js";
 import type { Launched, Launcher, LaunchOptions } from "../programs/launcher.js";
 import { ProgramFailed, type CallOptions, type Shell } from "../programs/shell.js";
@@ -81,7 +82,9 @@ export class Commands {
 
   /** The workspace that a command would run in. */
   async currentWorkspace(env: Environment): Promise<string> {
-    const selected = await readFile(resolve(this.launcher.workDir, ".terraform/environment"), "utf8").catch(() => "");
+    const selected = await readFile(resolve(this.launcher.workDir, ".terraform/environment"), "utf8").catch(
+      ifAbsent(""),
+    );
     return this.workspaceIn(env) ?? (selected.trim() || "default");
   }
 

@@ -2,7 +2,7 @@ import { copyFile, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { addedTo, variablesIn, withoutVariables } from "../../domain/engine/arguments.js";
 import { takesVariables } from "../../domain/engine/versions.js";
-import { PLANNED_VALUES } from "../../domain/plan/generated.js";
+import { ERRORED_STATE, PLANNED_VALUES } from "../../domain/plan/generated.js";
 import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/json/parse.js";
 import type { EngineName } from "../../domain/stacks/stack.js";
 import type { Environment, Finished } from "../process.js";
@@ -146,9 +146,11 @@ export class Engine {
     throw this.commands.failed("state list", stderr);
   }
 
-  /** The state that an apply could not write to its backend. */
-  erroredState(): Promise<Buffer | undefined> {
-    return readFile(join(this.workDir, "errored.tfstate")).catch(() => undefined);
+  /** The state that an apply could not write to its backend. Undefined only where there is no such file. */
+  erroredState(): Promise<Buffer | "unreadable" | undefined> {
+    return readFile(join(this.workDir, ERRORED_STATE)).catch((error: unknown) =>
+      (error as NodeJS.ErrnoException).code === "ENOENT" ? undefined : "unreadable",
+    );
   }
 
   async forceUnlock(id: string): Promise<void> {

@@ -2,6 +2,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { digestOf, sha256 } from "../../domain/digest.js";
 import { ANY, mayReadFiles } from "../../domain/plan/closure/read-paths.js";
+import { ifAbsent } from "../absent.js";
 
 /** Files that differ between runners, and configuration files, which are compared elsewhere without their comments. */
 const NEVER_MATCHED = /^\.|^node_modules$|^gha-creds-.*\.json$|\.tfstate(\.backup)?$|\.(tf|tofu)(\.json)?$/;
@@ -9,12 +10,12 @@ const NEVER_MATCHED = /^\.|^node_modules$|^gha-creds-.*\.json$|\.tfstate(\.backu
 /** Gives a digest of a file's content, or undefined if there is no such file. It is called for directories too. */
 export type DigestFile = (path: string) => Promise<string | undefined>;
 
-export const digestContent: DigestFile = (path) => readFile(path).then(sha256, () => undefined);
+export const digestContent: DigestFile = (path) => readFile(path).then(sha256, ifAbsent(undefined));
 
 export async function digestMatches(workDir: string, pattern: string, digestFile: DigestFile): Promise<string> {
   const paths = await matches(workDir, pattern);
   // A template can read further files.
-  const text = pattern.includes(ANY) ? "" : await readFile(resolve(workDir, pattern), "utf8").catch(() => "");
+  const text = pattern.includes(ANY) ? "" : await readFile(resolve(workDir, pattern), "utf8").catch(ifAbsent(""));
   const templateCode = text.match(/[$%]\{.*/g)?.join("\n") ?? "";
   if (mayReadFiles(templateCode)) paths.push(...(await matches(workDir, ANY)));
 
@@ -32,7 +33,7 @@ async function matches(workDir: string, pattern: string): Promise<string[]> {
 
 /** Every file and directory below `dir`. A directory's path ends in a slash. */
 async function filesBelow(workDir: string, dir: string): Promise<string[]> {
-  const entries = await readdir(resolve(workDir, dir), { withFileTypes: true }).catch(() => []);
+  const entries = await readdir(resolve(workDir, dir), { withFileTypes: true }).catch(ifAbsent([]));
   const files = [join(dir, "./")];
   for (const entry of entries.filter(({ name }) => !NEVER_MATCHED.test(name))) {
     const path = join(dir, entry.name);

@@ -3,6 +3,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import * as z from "zod";
+import { ifAbsent } from "../absent.js";
 
 const Manifest = z.array(z.object({ Key: z.string(), Dir: z.string() }));
 const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
@@ -31,11 +32,11 @@ export function snapshotIn(plan: Buffer): Snapshot {
 /** Only OpenTofu encrypts plans, so `x.tofu` replaces `x.tf` here. */
 export async function snapshotOn(workDir: string): Promise<Snapshot> {
   const text = (...path: string[]) => readFile(join(workDir, ...path), "utf8");
-  const manifest = await text(".terraform/modules/modules.json").catch(() => '{"Modules":[{"Key":"","Dir":"."}]}');
+  const manifest = await text(".terraform/modules/modules.json").catch(ifAbsent('{"Modules":[{"Key":"","Dir":"."}]}'));
   const modules: Snapshot["modules"] = [];
   for (const { Key: key, Dir: dir } of z.object({ Modules: Manifest }).parse(JSON.parse(manifest)).Modules) {
     // The manifest keeps modules that are no longer called, and their directories may be gone.
-    const names = (await readdir(join(workDir, dir)).catch(() => [])).filter((name) => CONFIGURATION.test(name));
+    const names = (await readdir(join(workDir, dir)).catch(ifAbsent([]))).filter((name) => CONFIGURATION.test(name));
     const replaced = names.flatMap((name) =>
       /\.tofu(\.json)?$/.test(name) ? name.replace(/\.tofu(\.json)?$/, ".tf$1") : [],
     );
@@ -43,5 +44,5 @@ export async function snapshotOn(workDir: string): Promise<Snapshot> {
     for (const name of names) if (!replaced.includes(name)) files.set(name, await text(dir, name));
     modules.push({ key, dir, files });
   }
-  return { modules, lockFile: await text(LOCK_FILE).catch(() => "") };
+  return { modules, lockFile: await text(LOCK_FILE).catch(ifAbsent("")) };
 }

@@ -5,6 +5,7 @@ import { join, relative } from "node:path";
 import * as z from "zod";
 import { digestOf, sha256 } from "../../domain/digest.js";
 import { documentIn } from "../../domain/json-document.js";
+import { ifAbsent } from "../absent.js";
 import { changeTimes } from "../vault/carried-files.js";
 
 /** Files left out of the digest: an apply does not read them, or each job writes its own. */
@@ -32,7 +33,7 @@ function digestOnce(folder: string, source: unknown, counts: (path: string) => b
 
 /** A digest of each remote module's package, by the module's address. */
 export async function fetchedModules(workDir: string): Promise<Record<string, string>> {
-  const text = await readFile(join(workDir, ".terraform/modules/modules.json"), "utf8").catch(() => "");
+  const text = await readFile(join(workDir, ".terraform/modules/modules.json"), "utf8").catch(ifAbsent(""));
   const fetched: Record<string, string> = {};
   for (const { Key, Source, Version, Dir } of Modules.safeParse(documentIn(text)).data?.Modules ?? []) {
     const folder = `.terraform/modules/${Key}`;

@@ -5,22 +5,23 @@ import { join, resolve } from "node:path";
 import { isWithin } from "../../domain/plan/generated.js";
 import type { Place } from "../../domain/plan/manifest.js";
 import type { Folders, NamedFile } from "../../domain/plan/named-files.js";
+import { ifAbsent } from "../absent.js";
 import type { CarriedFile } from "./bundle.js";
 
 /** Undefined where the path is not a regular file, or no longer there. */
 export async function readCarried(place: Place, path: string): Promise<CarriedFile | undefined> {
-  const stats = await stat(path).catch(() => undefined);
+  const stats = await stat(path).catch(ifAbsent(undefined));
   return stats?.isFile() ? { ...place, executable: (stats.mode & 0o100) !== 0, data: await readFile(path) } : undefined;
 }
 
 /** When each file below `folder/within` last changed, by its path from `folder`. Providers and `.git` are left out. */
 export async function changeTimes(folder: string, within: string): Promise<Map<string, number>> {
   const times = new Map<string, number>();
-  const entries = await readdir(join(folder, within), { withFileTypes: true }).catch(() => []);
+  const entries = await readdir(join(folder, within), { withFileTypes: true }).catch(ifAbsent([]));
   for (const entry of entries) {
     const path = join(within, entry.name);
     // Another stack may have removed the file since the listing.
-    if (entry.isFile()) times.set(path, (await stat(join(folder, path)).catch(() => undefined))?.ctimeMs ?? 0);
+    if (entry.isFile()) times.set(path, (await stat(join(folder, path)).catch(ifAbsent(undefined)))?.ctimeMs ?? 0);
     if (!entry.isDirectory() || entry.name === ".git" || path === join(".terraform", "providers")) continue;
     for (const [below, time] of await changeTimes(folder, path)) times.set(below, time);
   }

@@ -6,9 +6,18 @@ export type StateVersion = z.infer<typeof StateVersion>;
 
 export const versionOfState = (json: string): StateVersion | undefined => StateVersion.safeParse(documentIn(json)).data;
 
-/** No apply runs on a blocked stack, so only `state push` can have brought the backend this far. */
+/** The least version that a state has once an apply has changed it. A first state's lineage is unknown, and empty. */
+export function versionAfter(backup: string): StateVersion {
+  const { lineage = "", serial = 0 } = versionOfState(backup) ?? {};
+  return { lineage, serial: serial + 1 };
+}
+
+/** No apply runs on a blocked stack, so only a person can have brought the backend this far. */
 export const hasCaughtUp = (stored: StateVersion | undefined, unsaved: StateVersion): boolean =>
-  stored?.lineage === unsaved.lineage && stored.serial >= unsaved.serial;
+  stored !== undefined && [stored.lineage, ""].includes(unsaved.lineage) && stored.serial >= unsaved.serial;
+
+/** Whether an apply's errors say that the backend refused the new state. */
+export const failedToPersist = (errors: string): boolean => errors.includes("Failed to persist state to backend");
 
 /** The id of the backend's lock, from the error of an apply that could not get it. */
 export const heldLockIn = (errors: string): string | undefined =>

@@ -17,6 +17,8 @@ export interface ApplyResult {
   /** The `check` blocks that fail after the apply. */
   failedChecks?: FailedCheck[];
   unsaved?: Unsaved;
+  /** planlock has no copy of the unsaved state: the engine wrote none, or its file could not be read. */
+  stateLost?: boolean;
   /** The backend's own lock stayed held, so nothing was changed. */
   backendLocked?: boolean;
   /** A sandbox's outputs that may be shown. */
@@ -52,7 +54,7 @@ export function renderApplyReport(results: ApplyResult[], skipped: string[], run
   return sections.filter(Boolean).join("\n\n");
 }
 
-function renderFailed({ stack, progress, failure, unsaved }: ApplyResult, runUrl: string): string {
+function renderFailed({ stack, progress, failure, unsaved, stateLost }: ApplyResult, runUrl: string): string {
   const list = (title: string, addresses: string[]) =>
     addresses.length > 0 &&
     `${title}:\n${some(
@@ -63,7 +65,7 @@ function renderFailed({ stack, progress, failure, unsaved }: ApplyResult, runUrl
     )}`;
   return [
     failure && renderFailure(stack, failure, 8000),
-    unsaved && restoreSteps(unsaved, runUrl),
+    unsaved && (stateLost ? LOST_STATE : restoreSteps(unsaved, runUrl)),
     list("Done", progress.done),
     list("Failed", progress.failed),
     list("Not started", progress.notStarted),
@@ -71,6 +73,12 @@ function renderFailed({ stack, progress, failure, unsaved }: ApplyResult, runUrl
     .filter(Boolean)
     .join("\n\n");
 }
+
+const LOST_STATE = [
+  "> [!CAUTION]\n> The backend did not take the new state, and `errored.tfstate` could not be read. The stack is blocked.",
+  "If the runner still has that file in the stack's directory, restore it with `terraform state push errored.tfstate`. If not, bring the state in line with the objects under Done and Failed, with `import`, `state rm` or `apply -refresh-only`.",
+  "Then comment `planlock plan`, which lifts the block once the backend has a newer state.",
+].join("\n\n");
 
 function restoreSteps({ stored }: Unsaved, runUrl: string): string {
   const get = stored

@@ -1,5 +1,6 @@
 import { mkdtemp, readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
+import { ifAbsent } from "../../adapters/absent.js";
 import type { Backend } from "../../adapters/engine/backend.js";
 import { Commands, DATA_DIR } from "../../adapters/engine/commands.js";
 import { Engine, type StepOptions } from "../../adapters/engine/engine.js";
@@ -184,7 +185,7 @@ export class StackSession {
 
   /** Whether any file of a Terragrunt unit's configuration has such a text. */
   async unitMentions(pattern: RegExp): Promise<boolean> {
-    const read = (path: string) => readFile(join(this.s.workspace.root, path), "utf8").catch(() => "");
+    const read = (path: string) => readFile(join(this.s.workspace.root, path), "utf8").catch(ifAbsent(""));
     const files = this.stack.engine.terragrunt ? [...(this.layout.files.get(this.stack.name) ?? [])] : [];
     const texts = await Promise.all(files.filter((path) => /\.hcl(\.json)?$/.test(path)).map(read));
     return texts.some((text) => pattern.test(text));

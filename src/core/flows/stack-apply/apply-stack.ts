@@ -5,7 +5,7 @@ import { withoutMessages } from "../../domain/plan/addresses-only.js";
 import { applyProgress, describeEvent, hasCompleted } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
 import { secretsInState } from "../../domain/plan/secrets.js";
-import { heldLockIn, versionOfState } from "../../domain/plan/state-version.js";
+import { failedToPersist, heldLockIn, versionAfter, versionOfState } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { commandFor, quote } from "../../domain/text/prose.js";
 import type { UserError } from "../../domain/user-error.js";
@@ -21,7 +21,7 @@ class BackendLocked extends ProgramFailed {}
 export async function applyStack(
   s: Ports<"artifacts" | "cancel" | "log" | "rules" | "runner">,
   keys: Keyring,
-  { session, bundle, summary, rest, variables, hasChecks }: Opened,
+  { session, bundle, summary, backup, rest, variables, hasChecks }: Opened,
   hooksFollow: boolean,
 ): Promise<ApplyResult> {
   const { steps, shell, stack } = session;
@@ -59,12 +59,15 @@ export async function applyStack(
   session.flush("Apply");
 
   const { failure, notes } = steps;
+  const progress = applyProgress(events, summary, shell.scrubber);
   const erroredState = failure && (await engine.erroredState());
   return {
     stack: stack.name,
     outcome: failure ? (s.cancel.aborted ? "interrupted" : "failed") : "applied",
-    progress: applyProgress(events, summary, shell.scrubber),
-    unsaved: erroredState && (await rescue(s, keys, stack.name, erroredState)),
+    progress,
+    ...(erroredState instanceof Buffer
+      ? { unsaved: await rescue(s, keys, stack.name, erroredState, backup) }
+      : (erroredState || failedToPersist(progress.errors)) && { unsaved: versionAfter(backup), stateLost: true }),
     failure,
     backendLocked: steps.failedWith(BackendLocked),
     notes,
@@ -93,9 +96,15 @@ function applyError(stack: string, errors: string): UserError {
  * Uploads a state that the backend refused. The runner is about to go, and with it the only record of what the apply
  * did.
  */
-async function rescue(s: Ports<"artifacts" | "log">, keys: Keyring, stack: string, state: Buffer): Promise<Unsaved> {
+async function rescue(
+  s: Ports<"artifacts" | "log">,
+  keys: Keyring,
+  stack: string,
+  state: Buffer,
+  backup: string,
+): Promise<Unsaved> {
   const sealed = keys.seal("state", state);
-  const version = versionOfState(state.toString()) ?? { lineage: "", serial: 0 };
+  const version = versionOfState(state.toString()) ?? versionAfter(backup);
   const file = `${fileNameOf(stack)}.errored.sealed`;
   try {
     return { ...version, stored: (await s.artifacts.store("errored-state", new Map([[file, sealed]])))(file) };

@@ -1,6 +1,7 @@
 // A plan writes its archives. Two plans that write to one path would each hash, and carry, a mixture of both.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { ifAbsent } from "../../adapters/absent.js";
 import { maySharePath } from "../../domain/plan/named-files.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 
@@ -16,9 +17,9 @@ export async function inTurnAtArchives<T>(root: string, stack: Stack, plan: () =
 
 async function sharesArchives(root: string, stack: Stack): Promise<boolean> {
   for (const dir of stack.sourceDirs) {
-    const names = await readdir(join(root, dir)).catch(() => []);
+    const names = await readdir(join(root, dir)).catch(ifAbsent([]));
     for (const name of names.filter((each) => /\.(tf|tofu)(\.json)?$/.test(each))) {
-      const text = await readFile(join(root, dir, name), "utf8").catch(() => "");
+      const text = await readFile(join(root, dir, name), "utf8").catch(ifAbsent(""));
       if (maySharePath(text, dir === stack.dir)) return true;
     }
   }

@@ -4,6 +4,7 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { documentIn } from "../../../domain/json-document.js";
+import { ifAbsent } from "../../absent.js";
 import type { Environment } from "../../process.js";
 
 /** Tells planlock's own command from those that Terragrunt runs for itself. The engine never sees it. */
@@ -131,7 +132,7 @@ export class Relay {
 
   /** Reads and deletes the record of planlock's own command. Undefined if Terragrunt did not run that command. */
   async takeCall(): Promise<Call | undefined> {
-    const text = await readFile(this.record, "utf8").catch(() => "");
+    const text = await readFile(this.record, "utf8").catch(ifAbsent(""));
     await rm(this.record, { force: true });
     return Call.safeParse(documentIn(text)).data;
   }
