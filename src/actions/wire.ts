@@ -33,7 +33,7 @@ import { splitOf, type Actionable } from "../core/domain/rules/request.js";
 import type { Scrubber } from "../core/domain/scrubber.js";
 import { serve } from "../core/flows/dispatch/serve.js";
 import type { AllPorts } from "../core/flows/ports.js";
-import { readConfig } from "../core/flows/stacks/read-config.js";
+import { lastReadableConfig } from "../core/flows/stacks/read-config.js";
 import { GitLedger } from "../core/flows/sync/ledger-store.js";
 import type { Inputs } from "./inputs.js";
 import { childEnvironment, type JobVariables } from "./job.js";
@@ -94,7 +94,7 @@ export function wireAndServe(
     const defaultBranch = await early.repository.defaultBranch();
     const defaultCommit = await workspace.tipOf(defaultBranch);
     if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);
-    const rules = await readConfig(workspace.git, defaultCommit);
+    const rules = await lastReadableConfig(workspace.git, defaultCommit);
     scrubber.redact(rules.redact);
 
     const lockStore =

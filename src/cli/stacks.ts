@@ -11,7 +11,7 @@ import { unseenIn } from "../core/domain/stacks/unread.js";
 import { sentence } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 import { findStacks, type StackSearch } from "../core/flows/stacks/find-stacks.js";
-import { readConfig } from "../core/flows/stacks/read-config.js";
+import { lastReadableConfig, readConfig } from "../core/flows/stacks/read-config.js";
 import { commitOf, formatWarning, NO_INPUTS, openRepository } from "./repository.js";
 
 type Row = Pick<Affected, "stack"> & Partial<Affected>;
@@ -33,7 +33,9 @@ export async function stacks(args: string[]): Promise<number> {
   // As for a pull request, the rules are those of the commit that the change is compared with.
   const since = options["changed-since"];
   const defaultCommit = since === undefined ? head : await baseOf(git, since);
-  const search = { rules: await readConfig(git, defaultCommit), defaultCommit, branches, inputs: NO_INPUTS };
+  // Discovery would let the last readable configuration stand in for a broken one.
+  await readConfig(git, head);
+  const search = { rules: await lastReadableConfig(git, defaultCommit), defaultCommit, branches, inputs: NO_INPUTS };
 
   if (options["dest-branch"] !== undefined) {
     const verdict = checkDestination(search.rules, { ...branches, defaultBranch });

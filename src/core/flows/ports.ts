@@ -84,7 +84,7 @@ export interface AllPorts {
   // The repository
   defaultBranch: string;
   defaultCommit: string;
-  /** The default branch's configuration: a change cannot judge itself. */
+  /** The default branch's configuration, or its last readable one: a change cannot judge itself. */
   rules: Config;
   workspace: Port<Workspace>;
   authoring: Port<Authoring>;
@@ -116,7 +116,7 @@ export type Ports<Name extends keyof AllPorts> = Pick<AllPorts, Name>;
 export type LayoutPorts = Ports<"defaultCommit" | "inputs" | "ledger" | "rules" | "scrubber" | "workspace">;
 
 /** To work out which stacks a change affects. */
-export type DiscoveryPorts = LayoutPorts & Ports<"env" | "notes">;
+export type DiscoveryPorts = LayoutPorts & Ports<"defaultBranch" | "env" | "notes">;
 
 /** To check `access_control`. */
 export type AccessPorts = Ports<"repository" | "rules" | "teams">;

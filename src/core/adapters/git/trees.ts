@@ -52,6 +52,11 @@ export function changedPaths(git: Git, from: string, to: string): Promise<string
   return git.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", from, to]);
 }
 
+/** Undefined for a commit that has no parent. */
+export async function firstParentOf(git: Git, commit: string): Promise<string | undefined> {
+  return (await git.text(["rev-list", "--first-parent", "-2", commit])).split("\n")[1];
+}
+
 /** A row is `mode type id`, a tab, then the path. */
 function parseRow(row: string): [string, Entry] {
   const tab = row.indexOf("\t");

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { UserError } from "../user-error.js";
 import { Checks, Pattern, Policy } from "./checks.js";
 import { Dirs, WhenModified } from "./dirs.js";
 import type { Problem } from "./problem.js";
@@ -179,4 +180,6 @@ export interface Config extends z.output<typeof Settings> {
   warnings: Problem[];
   /** Safeguards in a Stategraph file that planlock cannot enforce. While there are any, nothing is applied. */
   refusals: Problem[];
+  /** Why the commit's own file cannot be read. These settings are then the last ones that could be. */
+  unreadable?: UserError["problem"];
 }

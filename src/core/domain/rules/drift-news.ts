@@ -2,6 +2,7 @@ import type { Stats } from "../ledger/drift-state.js";
 import type { Holder } from "../ledger/holder.js";
 import type { Counts } from "../plan/counts.js";
 import type { DriftClass } from "../plan/drift.js";
+import type { ResultCode } from "./outcome.js";
 
 /** How one stack came out of a drift check. */
 export interface Health {
@@ -23,6 +24,14 @@ export interface Health {
 
 export const needsAttention = ({ status }: Health): boolean =>
   status === "drifted" || status === "unapplied" || status === "failed";
+
+/** A check says that there is no drift only if it has seen every stack clean. */
+export function resultOfDrift(all: Pick<Health, "status">[]): ResultCode {
+  const some = (...statuses: Health["status"][]) => all.some(({ status }) => statuses.includes(status));
+  if (some("failed")) return "check-failed";
+  if (some("drifted", "unapplied")) return "drifted";
+  return some("skipped", "overtaken") ? "check-incomplete" : "no-drift";
+}
 
 const ORDER: Health["status"][] = ["drifted", "unapplied", "failed", "skipped", "overtaken", "clean"];
 const destroys = ({ counts }: Health) => Number((counts?.delete ?? 0) + (counts?.replace ?? 0) > 0);

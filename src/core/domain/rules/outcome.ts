@@ -25,7 +25,11 @@ export const RESULTS = {
   released: { fails: false, means: "The pull request gave up the locks that were due." },
   held: { fails: false, means: "The pull request keeps a lock: it is open, or it left a dirty stack." },
   done: { fails: false, means: "The command, the sweep or the recomputing of gates was carried out." },
-  "no-drift": { fails: false, means: "Every stack that could be checked is clean." },
+  "no-drift": { fails: false, means: "Every stack was checked, and is clean." },
+  "check-incomplete": {
+    fails: false,
+    means: "No drift was found, but an apply kept some or all of the stacks from being checked.",
+  },
   drifted: { fails: false, means: "A stack differs from its code, and an issue says how." },
   "check-failed": { fails: true, means: "A stack could not be planned, so nothing is known of its drift." },
   superseded: { fails: false, means: "A newer run took over, and this one's work was dropped." },

@@ -1,5 +1,6 @@
 import { explain, renderProblems } from "../../domain/render/refusals.js";
 import type { Step } from "../../domain/rules/actions.js";
+import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
 import { ignored, isRefused, type Done, type Refused } from "../../domain/rules/outcome.js";
 import type { Actionable } from "../../domain/rules/request.js";
@@ -24,6 +25,9 @@ export async function serve(
     const outcome = ports.rules.enabled
       ? await dispatch(ports, step, request)
       : ignored("The configuration has `enabled: false`.");
+    // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
+    const isLastStep = step === "root" || step === "lock-release";
+    if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
     if (isRefused(outcome)) return { ...(await refuse(early, request, outcome)), jobs: outcome.jobs };
     if (outcome.reply) await answer(early, request, outcome.reply);
     return { ...outcome, page: outcome.page ?? outcome.reply };

@@ -3,6 +3,7 @@ import { readFirstAt } from "../../adapters/git/trees.js";
 import type { Problem } from "../../domain/problem.js";
 import { findingLines, renderFindingsTable, summariseFindings } from "../../domain/render/diagnosis.js";
 import { CREATE_KEY } from "../../domain/render/stack-status.js";
+import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { namedDestinations, triggerProblems, type Finding } from "../../domain/setup/diagnosis.js";
@@ -30,6 +31,7 @@ export async function doctor(
   >,
   takesKey: boolean,
 ): Promise<Outcome> {
+  assertReadable(s.rules);
   const branches = namedDestinations(s.rules, s.defaultBranch);
   const checks: [string, () => unknown][] = [
     ...s.probes

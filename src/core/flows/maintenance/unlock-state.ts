@@ -1,3 +1,4 @@
+import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { CommandRequest } from "../../domain/rules/request.js";
@@ -16,6 +17,7 @@ export async function unlockStateCommand(
   request: CommandRequest,
   { selector, reason }: Command,
 ): Promise<Outcome> {
+  assertReadable(s.rules);
   const [name = "", lock = ""] = selector.words;
   const change =
     request.pull === undefined ? undefined : await resolvePullRequest(s, { ...request, pull: request.pull });

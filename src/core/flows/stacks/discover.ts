@@ -6,6 +6,7 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import type { Problem } from "../../domain/problem.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
+import { problemWithRules } from "../../domain/rules/broken-rules.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Layout } from "../../domain/stacks/stack.js";
@@ -13,7 +14,7 @@ import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
-import { mergedTreeOf, treeAt, type Refs } from "./layouts.js";
+import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
 import { keepNote } from "./notes.js";
 
 /** One head of a change, on one commit of its base. */
@@ -85,7 +86,7 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
     );
   }
   return compareTrees(s, subject, {
-    before: await treeAt(s, base, subject),
+    before: await baseTreeAt(s, base, subject),
     tree: await treeAt(s, merge.commit, subject),
   });
 }
@@ -106,6 +107,8 @@ export async function compareTrees(
   { before, tree, deployed, carried = [] }: Trees,
 ): Promise<Discovered> {
   const { holder, baseRef, scope } = subject;
+  const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
+  await assertRulesReadable(s, subject, { before, tree }, changed);
   const all = [before, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
   if (all.length === 0 && scope.workingDirectory !== undefined) {
     throw new UserError(
@@ -114,7 +117,6 @@ export async function compareTrees(
     );
   }
 
-  const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
   const unseen = unseenIn(before.layout, tree.layout, changed);
   keepNote(s, subject, s.scrubber.scrub(noteOn(unseen)));
@@ -161,6 +163,23 @@ export async function compareTrees(
     keysInUse: [...known],
     changedIn,
   };
+}
+
+async function assertRulesReadable(
+  s: Ports<"defaultBranch" | "defaultCommit" | "rules" | "workspace">,
+  { base, baseRef }: Subject,
+  { before, tree }: Trees,
+  changed: string[],
+): Promise<void> {
+  const own = tree.layout.config;
+  if (!s.rules.unreadable && !own.unreadable) return;
+  const isOnDefaultTip = baseRef === s.defaultBranch && (await s.workspace.contains(base, s.defaultCommit));
+  // A repair may have been merged since this run began.
+  const rules = isOnDefaultTip ? before.layout.config : s.rules;
+  const read = [before, tree].flatMap(({ layout }) => [...layout.files.values()]);
+  const edited = changed.filter((path) => read.some((files) => files.has(path)));
+  const problem = problemWithRules({ rules, own, isOnDefaultTip, edited });
+  if (problem) throw UserError.of(problem);
 }
 
 const isSwitchedOff = ({ stacks, excluded }: Layout, key: string): boolean =>

@@ -3,9 +3,11 @@ import { heldFor } from "../../domain/ledger/locks.js";
 import type { Dirty } from "../../domain/ledger/state.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import { underHeldKeys } from "../../domain/stacks/held-keys.js";
+import { NO_STACKS } from "../../domain/stacks/no-stacks.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import type { LayoutPorts, Ports } from "../ports.js";
 import { findStacks } from "./find-stacks.js";
+import { nearestReadable } from "./read-config.js";
 
 /** Apart from its files, a commit's stacks depend on the change's branches and on the action's inputs. */
 export type Refs = Pick<ChangeBase, "headRef" | "baseRef" | "scope">;
@@ -37,6 +39,15 @@ export const treeAt = async (s: LayoutPorts, commit: string, refs: Refs): Promis
   commit,
   layout: await layoutAt(s, commit, refs),
 });
+
+/**
+ * The tree that a change is compared with. Where the commit's stacks cannot be worked out, it is the last one before it
+ * whose stacks can, so that a change can repair the commit.
+ */
+export async function baseTreeAt(s: LayoutPorts, commit: string, refs: Refs): Promise<LayoutAtCommit> {
+  const { found } = await nearestReadable(s.workspace.git, commit, (each) => treeAt(s, each, refs));
+  return found ?? { commit, layout: NO_STACKS };
+}
 
 /** An earlier head merged into an earlier base, such as the tree that built a stack which no branch has any more. */
 export async function mergedTreeOf(

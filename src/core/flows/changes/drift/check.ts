@@ -5,7 +5,7 @@ import { obstacleTo } from "../../../domain/ledger/drift.js";
 import { changeIdOf } from "../../../domain/ledger/holder.js";
 import { renderHealth, renderOverflow, summariseHealth } from "../../../domain/render/drift-health.js";
 import { renderGone } from "../../../domain/render/drift-issue.js";
-import { needsAttention, type Health } from "../../../domain/rules/drift-news.js";
+import { needsAttention, resultOfDrift, type Health } from "../../../domain/rules/drift-news.js";
 import type { Done } from "../../../domain/rules/outcome.js";
 import type { DriftRequest } from "../../../domain/rules/request.js";
 import { shareOf } from "../../../domain/stacks/shard.js";
@@ -101,7 +101,7 @@ function resultOfCheck(s: Ports<"links" | "now">, branch: string, all: Health[])
   const [drifted, failed] = [named("drifted", "unapplied"), named("failed")];
   const issues = new Set(all.filter(needsAttention).flatMap(({ issue }) => issue ?? []));
   return {
-    result: failed.length > 0 ? "check-failed" : drifted.length > 0 ? "drifted" : "no-drift",
+    result: resultOfDrift(all),
     summary: summariseHealth(all, branch),
     page: renderHealth(all, branch, s.now(), s.links.issue),
     outputs: {

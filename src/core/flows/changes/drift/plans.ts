@@ -9,6 +9,7 @@ import { classOf, REFRESH_ONLY } from "../../../domain/plan/drift.js";
 import { digestToRecord } from "../../../domain/plan/fingerprint.js";
 import type { CodeStatus } from "../../../domain/plan/recurring/recurs.js";
 import type { StackResult } from "../../../domain/plan/results.js";
+import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import type { Health } from "../../../domain/rules/drift-news.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { quote } from "../../../domain/text/prose.js";
@@ -38,12 +39,14 @@ export interface DriftPlan {
 export type Checked = Health & DriftPlan;
 
 export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: string): Promise<Deployed> {
+  assertReadable(s.rules);
   const began = s.now();
   // The ledger is read first, so that an apply merged in between moves a counter and is not mistaken for drift.
   const ledger = await s.ledger.read();
   const head = await s.workspace.fetchTip(branch);
   if (!head) throw new UserError(`There is no branch ${quote(branch)}.`, "Check a branch that is deployed.");
   const tree = await treeAt(s, head, refsOf(s, branch));
+  if (tree.layout.config.unreadable) throw UserError.of(tree.layout.config.unreadable);
 
   const keys = new Map(tree.layout.stacks.map(({ name, lockKey }) => [name, lockKey]));
   const targets = tree.layout.stacks.map((stack): Target => {
@@ -69,6 +72,8 @@ export async function planForDrift(
     ...common,
     target,
     unsaved: ledger.states[target.key]?.unsaved,
+    // An empty plan must not count as a match while the steps after the last apply, such as a smoke test, have not passed.
+    lastApplyIncomplete: !refreshOnly && ledger.states[target.key]?.lastApplyIncomplete,
   }));
   const { planned } = await planStacks(s, tasks, { describe: (each) => kindOf(each, refreshOnly) });
   // The plans were stopped, which says nothing of their stacks.

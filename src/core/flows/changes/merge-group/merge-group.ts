@@ -18,7 +18,7 @@ import { runPlans } from "../../pipeline/run-plans.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
 import type { DiscoveryPorts, EnginePorts, Ports } from "../../ports.js";
 import { compareTrees } from "../../stacks/discover.js";
-import { refsOf, treeAt } from "../../stacks/layouts.js";
+import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { resultAt } from "../../sync/reports.js";
 
@@ -62,7 +62,7 @@ export async function resolveGroup(
 
   const subject = { ...refsOf(s, branch), holder: `group:${head}`, head, base };
   const found = await compareTrees(s, subject, {
-    before: await treeAt(s, base, subject),
+    before: await baseTreeAt(s, base, subject),
     tree: await treeAt(s, head, subject),
   });
   const change = await resolveUnattended(s, found, { kind: "merge-group" });

@@ -1,6 +1,7 @@
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import { changeIdOf, holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import type { Lock } from "../../../domain/ledger/state.js";
+import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
@@ -17,6 +18,7 @@ export async function resolveRollback(
   locks: [string, Lock][],
   authors: string[],
 ): Promise<ResolvedRollback> {
+  assertReadable(s.rules);
   const holder = holderFor("rollback", owner);
   const known = (await s.ledger.current()).changes[owner];
   const baseRef = locks[0]?.[1].dirty?.baseRef ?? s.defaultBranch;

@@ -12,7 +12,7 @@ import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.
 import type { LayoutPorts } from "../../ports.js";
 import type { Discovered } from "../../stacks/discover.js";
 import { mergedTreeOf, scopeOf } from "../../stacks/layouts.js";
-import { readConfig } from "../../stacks/read-config.js";
+import { lastReadableConfig } from "../../stacks/read-config.js";
 
 export interface SandboxSource extends SandboxSpec {
   /** The pull request's tree, where there is anything to copy. */
@@ -56,7 +56,12 @@ export async function resolveSandbox(
     // The copy is destroyed with the var files and variables that it was built with, which that tree is sure to have.
     const then =
       dirty.good !== undefined && (await s.workspace.fetchCommits(dirty.good)) ? dirty.good : s.defaultCommit;
-    place(builtFrom, true, await readConfig(s.workspace.git, then), (_, other) => other === key && !isPlaced(key));
+    place(
+      builtFrom,
+      true,
+      await lastReadableConfig(s.workspace.git, then),
+      (_, other) => other === key && !isPlaced(key),
+    );
     if (!isPlaced(key)) lost.push(stack);
   }
   const problem = {

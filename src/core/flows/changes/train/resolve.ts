@@ -6,7 +6,7 @@ import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
 import { compareTrees, orBlocked } from "../../stacks/discover.js";
-import { layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
+import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 
 export type ResolvedTrain = ResolvedChange<"train">;
 
@@ -24,7 +24,7 @@ export async function resolveTrain(
     const hasHead = (await s.workspace.has(head)) || (await s.workspace.fetchCommits(head));
     if (tip === undefined || !hasHead)
       throw new UserError("The train's commit cannot be fetched.", "Comment `planlock rollback`.");
-    const [before, tree] = [await treeAt(s, base, subject), await treeAt(s, head, subject)];
+    const [before, tree] = [await baseTreeAt(s, base, subject), await treeAt(s, head, subject)];
     return compareTrees(s, subject, { before, tree, deployed: tip === base ? before : await treeAt(s, tip, subject) });
   };
   return resolveUnattended(s, await orBlocked(s, subject, discover()), { kind: "train", members, authors });

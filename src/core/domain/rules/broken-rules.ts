@@ -1,0 +1,34 @@
+// While the default branch's configuration cannot be read, the last one that could be read stands in for it. That is
+// enough to free locks and to judge the pull request that repairs the file. Nothing else is planned or applied.
+import { CONFIG_PATHS } from "../config/parse.js";
+import type { Config } from "../config/schema.js";
+import type { Problem } from "../problem.js";
+import { UserError } from "../user-error.js";
+
+type Rules = Pick<Config, "unreadable">;
+
+const MERGE_A_REPAIR =
+  "Correct the default branch's configuration, in a pull request that changes no stack's files. Open pull requests are judged again once it is merged.";
+
+/** For work that cannot repair the default branch's configuration, and so has to wait until somebody has. */
+export function assertReadable({ unreadable }: Rules): void {
+  if (unreadable) throw new UserError(unreadable.cause, MERGE_A_REPAIR);
+}
+
+export interface Proposal {
+  /** The default branch's configuration. */
+  rules: Rules;
+  /** The configuration of the tree that is to be planned. */
+  own: Rules;
+  /** Whether the change is proposed to the default branch as it is now. */
+  isOnDefaultTip: boolean;
+  /** The changed files that a stack reads. */
+  edited: string[];
+}
+
+/** Why a change cannot be planned, if a configuration that cannot be read is the reason. */
+export function problemWithRules({ rules, own, isOnDefaultTip, edited }: Proposal): Problem | undefined {
+  if (!rules.unreadable) return own.unreadable;
+  const isRepair = isOnDefaultTip && !own.unreadable && edited.every((path) => CONFIG_PATHS.includes(path));
+  return isRepair ? undefined : { cause: (own.unreadable ?? rules.unreadable).cause, remedy: MERGE_A_REPAIR };
+}

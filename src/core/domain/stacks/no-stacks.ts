@@ -1,0 +1,14 @@
+import { DEFAULT_CONFIG } from "../config/parse.js";
+import type { Layout } from "./stack.js";
+
+/** The layout of an empty tree. Compared with it, every stack is new. */
+export const NO_STACKS: Layout = {
+  stacks: [],
+  excluded: [],
+  config: DEFAULT_CONFIG,
+  warnings: [],
+  files: new Map(),
+  pruned: new Set(),
+  leavesOut: () => false,
+  cover: () => ({ kind: "absent" }),
+};
