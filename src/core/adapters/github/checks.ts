@@ -45,12 +45,12 @@ export class Checks {
 
   /** Whether the commit already shows this gate. GitHub allows 1,000 statuses of one name, so a sweep checks first. */
   async showsGate(gate: Gate): Promise<boolean> {
-    const { octokit, repo } = this.client;
-    const { data } = await this.client.needing("statuses: write", () =>
-      octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref: gate.commit, per_page: 100 }),
-    );
-    const shown = data.statuses.find(({ context }) => context.toLowerCase() === gate.name.toLowerCase());
+    const shown = await this.statusOf(gate.name, gate.commit);
     return shown?.state === gate.state && shown.description === this.describe(gate);
+  }
+
+  async hasPassed(gate: string, commit: string): Promise<boolean> {
+    return (await this.statusOf(gate, commit))?.state === "success";
   }
 
   async showPlan({ commit: head_sha, conclusion, title, summary, annotations }: PlanCheck): Promise<void> {
@@ -93,6 +93,14 @@ export class Checks {
         .map(({ name, conclusion }) => asCheck(name, conclusion)),
     ];
     return all.filter(({ name }) => !/^planlock\/(plan$|gate($|\/))/i.test(name));
+  }
+
+  private async statusOf(name: string, ref: string) {
+    const { octokit, repo } = this.client;
+    const { data } = await this.client.needing("statuses: write", () =>
+      octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref, per_page: 100 }),
+    );
+    return data.statuses.find(({ context }) => context.toLowerCase() === name.toLowerCase());
   }
 
   private describe({ description }: Gate): string {

@@ -59,6 +59,10 @@ interface ReviewsReply {
   };
 }
 
+/** GitHub's types promise a repository, but a deleted fork has none. */
+const isFork = ({ head, base }: Record<"head" | "base", { repo: { id: number } | null }>): boolean =>
+  head.repo?.id !== base.repo?.id;
+
 export class Pulls {
   constructor(private readonly client: Client) {}
 
@@ -77,8 +81,6 @@ export class Pulls {
     );
     if (!reply) throw new UserError(`There is no pull request #${number}.`, "Check the number, and try again.");
     const { data } = reply;
-    // The types promise a repository, but a deleted fork has none.
-    const headRepo = data.head.repo as { id: number } | null;
     return {
       number,
       state: data.merged ? "merged" : data.state,
@@ -86,7 +88,7 @@ export class Pulls {
       author: data.user.login,
       byBot: data.user.type === "Bot",
       draft: data.draft ?? false,
-      fork: headRepo?.id !== data.base.repo.id,
+      fork: isFork(data),
       head: data.head.sha,
       headRef: data.head.ref,
       baseRef: data.base.ref,
@@ -100,12 +102,31 @@ export class Pulls {
     };
   }
 
-  async listOpen(): Promise<Pick<PullRequest, "number" | "head" | "baseRef" | "draft">[]> {
+  async listOpen(): Promise<Pick<PullRequest, "number" | "head" | "baseRef" | "draft" | "fork" | "version">[]> {
     const { octokit, repo } = this.client;
     const pulls = await this.reading(() =>
       octokit.paginate(octokit.rest.pulls.list, { ...repo, state: "open", per_page: 100 }),
     );
-    return pulls.map(({ number, head, base, draft = false }) => ({ number, head: head.sha, baseRef: base.ref, draft }));
+    return pulls.map(({ number, head, base, draft = false, updated_at }) => ({
+      ...{ number, head: head.sha, baseRef: base.ref, draft },
+      ...{ fork: isFork({ head, base }), version: Date.parse(updated_at) },
+    }));
+  }
+
+  /** The pull requests that were merged after `since`, in the order of their merges. */
+  async listMerged(since: number): Promise<{ number: number; baseRef: string; closedAt: number }[]> {
+    const { octokit, repo } = this.client;
+    const query = { ...repo, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
+    const pulls = await this.reading(() =>
+      octokit.paginate(octokit.rest.pulls.list, query, ({ data }, done) => {
+        if (data.some(({ updated_at }) => Date.parse(updated_at) <= since)) done();
+        return data;
+      }),
+    );
+    return pulls
+      .map(({ number, base, merged_at }) => ({ number, baseRef: base.ref, closedAt: Date.parse(merged_at ?? "") }))
+      .filter(({ closedAt }) => closedAt > since)
+      .sort((a, b) => a.closedAt - b.closedAt);
   }
 
   async reviews(number: number): Promise<Reviews> {

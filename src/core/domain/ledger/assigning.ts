@@ -5,7 +5,7 @@ import type { Holder } from "./holder.js";
 import { waiterOf } from "./locks.js";
 import { cancelWake } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
+import { isTargeted, replacementsIn, type PlanRecord, type StackRecord } from "./stack-record.js";
 import { stalenessOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
@@ -44,11 +44,22 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
     if (!due || replan.among?.includes(record.name) === false || record.plan?.used === "claimed") continue;
     if (replan.destroy && record.presence === "deleted") record.fate = "destroy";
     if (record.presence !== "present" && record.fate !== "destroy") continue;
-    if (replan.flags !== "kept") record.flags = replan.flags?.length ? replan.flags : undefined;
+    const flags = replan.flags === "kept" ? record.flags : replan.flags === "owed" ? flagsOwed(record) : replan.flags;
+    record.flags = flags?.length ? flags : undefined;
     record.plan = undefined;
     record.planning = { ticket: replan.ticket, job };
   }
   if (!change.stacks.some(({ plan }) => plan?.speculative === "waiting")) cancelWake(ledger, holder);
+}
+
+/**
+ * The flags that a person asked for, and that a plan which nobody asked for must not drop. A replacement is owed until
+ * it is applied. A target is owed only until there has been a plan for it that could be applied.
+ */
+function flagsOwed(record: StackRecord): string[] | undefined {
+  const { plan, flags } = record;
+  if (!plan || plan.speculative === "waiting") return flags;
+  return plan.used === "applied" || plan.used === "rolled-back" ? undefined : replacementsIn(record);
 }
 
 /** Why a plan that is made now cannot be saved for an apply. Undefined if it can. */

@@ -1,5 +1,6 @@
 import { pullAt, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
+import { forget, hasSeenClose } from "./forgetting.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
@@ -11,14 +12,18 @@ import type { Ledger } from "./state.js";
 export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal | undefined {
   const { holder, version, author, draft, head, headRef, base, baseRef, scope, mode, merge } = event;
   const known = pullAt(ledger, holder);
-  const gone = ledger.gone.find((other) => other.holder === holder);
   if (known && version < known.version && !event.merged) return { kind: "superseded" };
-  if (known ? known.state === "open" : !gone) wakeSandbox(ledger, holder, event);
-  // A pull request that the ledger never saw matters only if it merged something unapplied.
-  if (!known && (!event.merged || event.affected.length === 0 || (gone && gone.version >= version))) return undefined;
+  if (!known && hasSeenClose(ledger, holder, Math.min(version, event.closedAt))) return undefined;
+  if (!known || known.state === "open") wakeSandbox(ledger, holder, event);
+  if (!known && (!event.merged || event.affected.length === 0)) {
+    // Nothing is left to do, but a run that read the pull request while it was open may yet try to record it.
+    forget(ledger, holder, version);
+    return undefined;
+  }
 
   const byTrain = known?.head === head && known.trainEntry?.state === "applied";
   const stage = byTrain ? "done" : mode === "after-merge" ? "waiting" : undefined;
+  if (stage === "waiting" && event.mergedOnto) ledger.branches[baseRef] ??= { at: event.mergedOnto };
 
   const stacks = updateRecords(ledger, holder, known?.stacks ?? [], event.affected);
   ledger.changes[holder] = {

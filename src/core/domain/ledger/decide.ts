@@ -11,6 +11,7 @@ import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import type { Event, Stamp } from "./events.js";
 import { finish, interrupt } from "./finishing.js";
 import { handOver, heldBy } from "./locks.js";
+import { retryCycles } from "./needs.js";
 import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -37,6 +38,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   dropIdleRollbacks(ledger);
   checkTrainEntries(before, ledger, event);
   handOver(ledger, event);
+  retryCycles(ledger, event);
   keepStats(before, ledger, event);
   for (const [holder, pull] of pullsIn(ledger)) reportLeftovers(ledger, holder, pull, event);
 

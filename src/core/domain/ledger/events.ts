@@ -62,8 +62,8 @@ export interface Replan {
   /** Other jobs of this run make the plans, and they have the key. */
   elsewhere?: boolean;
   destroy?: boolean;
-  /** `kept` plans each stack with the flags that it had before. */
-  flags?: string[] | "kept";
+  /** `kept` plans each stack with the flags that it had before, and `owed` with those that are yet to be applied. */
+  flags?: string[] | "kept" | "owed";
   /** Locks wait until the stacks have passed their checks. */
   checksFirst?: boolean;
   /** The keyed digest of this job's variables; absent when it has no key. */
@@ -108,6 +108,8 @@ export interface Closed extends Pick<
   affected: AffectedStack[];
   merged: boolean;
   merge?: Pick<Merge, "commit" | "by">;
+  /** The commit at which the base stood before the merge. */
+  mergedOnto?: string;
   closedAt: number;
 }
 
@@ -149,6 +151,19 @@ export interface Publication {
   at: number;
 }
 
+/** A holder as its lock record shows it. */
+export interface RebuiltHolder {
+  holder: Holder;
+  serial: number;
+  stacks: Wants;
+  /**
+   * Set where the record may have had no room for some stacks. The holder then also gets those that nobody else is
+   * known to hold: first the stacks that it `changed`, and then `all` that it may have changed earlier.
+   */
+  unlisted?: { changed: Wants; all: Wants };
+  change: Change;
+}
+
 export type Event =
   | Observed
   | { kind: "base-moved"; pulls: AffectedStacks[]; mode?: PullRequestChange["mode"] }
@@ -180,7 +195,7 @@ export type Event =
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[] }
-  | { kind: "rebuilt"; reason: string; holders: { holder: Holder; serial: number; stacks: Wants; change: Change }[] }
+  | { kind: "rebuilt"; reason: string; holders: RebuiltHolder[] }
   | { kind: "published"; tasks: string[]; publications: Publication[] };
 
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }> & Stamp;

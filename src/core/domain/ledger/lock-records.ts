@@ -19,11 +19,20 @@ export type LockRecord = Holding & { id: number } & (
     { state: "open" | "retired" } | { state: "closed"; closedBy: string }
   );
 
+const sizeOf = (stack: [string, string]): number => Buffer.byteLength(JSON.stringify(stack));
+
 export function encodeHolding({ holder, serial, stacks }: Holding): string {
   let room = MOST_BYTES;
-  const listed = Object.entries(stacks).filter((stack) => (room -= Buffer.byteLength(JSON.stringify(stack))) >= 0);
+  const listed = Object.entries(stacks).filter((stack) => (room -= sizeOf(stack)) >= 0);
   return Buffer.from(JSON.stringify({ holder, serial, stacks: Object.fromEntries(listed) })).toString("base64url");
 }
+
+/** No stack's key and name take more than this. */
+const MOST_PER_STACK = 1000;
+
+/** Whether a record is so full that it may have had no room for some of its holder's stacks. */
+export const mayOmitStacks = ({ stacks }: Pick<Holding, "stacks">): boolean =>
+  Object.entries(stacks).reduce((sum, stack) => sum + sizeOf(stack), 0) > MOST_BYTES - MOST_PER_STACK;
 
 export const decodeHolding = (encoded: string): Holding | undefined =>
   Holding.safeParse(documentIn(Buffer.from(encoded, "base64url").toString())).data;

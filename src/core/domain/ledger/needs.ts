@@ -1,7 +1,8 @@
 import { pullAt } from "./change.js";
 import type { Locking, Stamp } from "./events.js";
 import { ownerOf, type Holder } from "./holder.js";
-import { askedBy, want } from "./locks.js";
+import { askedBy, locksOf, waiterOf, want } from "./locks.js";
+import { enqueue } from "./outbox.js";
 import { isRefreshOnly, type StackRecord } from "./stack-record.js";
 import { isSettled, statusesOf } from "./stack-status.js";
 import { ABSENT, type Ledger, type Wants } from "./state.js";
@@ -32,7 +33,22 @@ export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, st
   if (cycle || locking === "take") change.cycle = cycle;
 }
 
-/** A dirty stack is clean again once its state is known to match the base, and its upstream stacks are clean. */
+/** A request for locks that would have closed a wait cycle is made again, since another holder may have given way. */
+export function retryCycles(ledger: Ledger, stamp: Stamp): void {
+  for (const [holder, change] of Object.entries(ledger.changes)) {
+    // A run that is planning asks for the locks by itself.
+    if (!change.cycle || change.problem || change.stacks.some(({ planning }) => planning)) continue;
+    if (pullAt(ledger, holder)?.mode) change.cycle = undefined;
+    else adjustLocks(ledger, holder, "take", stamp);
+    const isServed = !ledger.changes[holder]?.cycle && !waiterOf(ledger, holder) && locksOf(ledger, holder).length > 0;
+    if (isServed && change.state === "open") enqueue(ledger, holder, { kind: "wake" }, stamp);
+  }
+}
+
+/**
+ * A dirty stack is clean again once its state is known to match the branch that it was applied for, and its upstream
+ * stacks are clean.
+ */
 function cleanUp(ledger: Ledger, holder: Holder): void {
   const change = ledger.changes[holder];
   // With a problem, the digests are those of an earlier base.
@@ -42,8 +58,11 @@ function cleanUp(ledger: Ledger, holder: Holder): void {
     const [lock, state] = [ledger.locks[key], ledger.states[key]];
     const matches = holdsDirty(key) ? lock?.dirty?.matches : undefined;
     if (!lock || matches === undefined || !baseInputs.includes(matches) || state?.unsaved) continue;
+    // An open change is compared with its present base. The close compares each stack with its own branch.
+    const isOwnBase = lock.dirty?.baseRef === change.baseRef;
+    if (!isOwnBase && change.state === "open") continue;
     if (upstream.some((other) => other !== key && holdsDirty(other)) && matches !== ABSENT) continue;
     lock.dirty = undefined;
-    if (state && !isRefreshOnly({ flags })) state.lastGood = change.base;
+    if (state && isOwnBase && !isRefreshOnly({ flags })) state.lastGood = change.base;
   }
 }

@@ -4,6 +4,7 @@ import { assignPlans, awaiting } from "./assigning.js";
 import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
+import { goneAt } from "./forgetting.js";
 import type { Holder } from "./holder.js";
 import { dirtyLocksOf, locksOf } from "./locks.js";
 import { adjustLocks } from "./needs.js";
@@ -20,7 +21,6 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
   if (refusal) return refusal;
 
   const change = (ledger.changes[holder] = changeFrom(event, known));
-  ledger.gone = ledger.gone.filter((gone) => gone.holder !== holder);
   updateStacks(ledger, change, event);
   if (change.kind === "branch" && details.kind === "branch") advanceBranch(ledger, change, details.merges);
   if (change.kind === "train")
@@ -50,7 +50,7 @@ const isRescoped = (known: Change | undefined, { head, scope }: Observed): known
 
 function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Change): LedgerRefusal | undefined {
   const { holder, version, baseRef, details, job } = event;
-  const newest = known?.version ?? ledger.gone.find((gone) => gone.holder === holder)?.version ?? 0;
+  const newest = known?.version ?? goneAt(ledger, holder) ?? 0;
   if (version < newest || known?.state === "merged") return { kind: "superseded" };
   // Only the job with the lease moves a branch on, so an older commit is never applied over a newer one.
   const needsLease = details.kind === "branch" || details.kind === "train";
@@ -148,7 +148,7 @@ export function updateRecords(
   const byName = new Map(known.map((record) => [record.name, record]));
   const records = affected.map((stack): StackRecord => {
     const record = byName.get(stack.name);
-    return record?.key === stack.key && record.presence === stack.presence ? { ...record, ...stack } : stack;
+    return record?.key === stack.key && record.presence === stack.presence ? { ...record, ...stack } : { ...stack };
   });
   const seen = new Set(affected.map(({ key }) => key));
   const missed = dirtyLocksOf(ledger, holder).filter(([key]) => !seen.has(key));

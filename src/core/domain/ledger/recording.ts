@@ -1,5 +1,6 @@
 import { awaiting } from "./assigning.js";
 import type { EventOf, Planned } from "./events.js";
+import { forget } from "./forgetting.js";
 import { ownerOf } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks, targetOf } from "./needs.js";
@@ -10,8 +11,6 @@ import { planIdOf, type StackRecord } from "./stack-record.js";
 import { isMergeUnapplied, stalenessOf, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { rejoin } from "./trains.js";
-
-const GONE_KEPT = 200;
 
 export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRefusal | undefined {
   const { holder } = event;
@@ -89,9 +88,7 @@ export function recordPublished(ledger: Ledger, { tasks, publications }: EventOf
     if (change.kind === "pull-request" && change.state === "open") change.diff.since ??= at;
     for (const { shown } of change.stacks) if (shown && fingerprints.includes(shown.fingerprint)) shown.since ??= at;
 
-    if (closed && change.state !== "open" && !isMergeUnapplied(change) && locksOf(ledger, holder).length === 0) {
-      Reflect.deleteProperty(ledger.changes, holder);
-      ledger.gone = [...ledger.gone, { holder, version: change.version }].slice(-GONE_KEPT);
-    }
+    if (closed && change.state !== "open" && !isMergeUnapplied(change) && locksOf(ledger, holder).length === 0)
+      forget(ledger, holder, change.version);
   }
 }

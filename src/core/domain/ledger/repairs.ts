@@ -1,11 +1,11 @@
 import { pullsIn, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
-import { pullOf, type ChangeId, type Holder } from "./holder.js";
+import type { ChangeId, Holder } from "./holder.js";
 import { blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
 import { undiscovered } from "./observing.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import type { Ledger } from "./state.js";
+import type { Dirty, Ledger } from "./state.js";
 
 /** The longest that an idle holder has between its warning and the loss of its locks. */
 const IDLE_GRACE = 12 * 3_600_000;
@@ -16,10 +16,9 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
     if (awaited.has(holder)) warnOrRequeue(ledger, holder, pull, event.idleTimeout, event);
     else pull.warnedAt = undefined;
   }
-  for (const holder of event.wake) {
-    if (ledger.changes[holder]?.state === "open" || pullOf(holder) === undefined)
-      enqueue(ledger, holder, { kind: "wake" }, event);
-  }
+  // The ledger may lack a pull request that is open, or take it to be closed. Only a merge is final.
+  for (const holder of event.wake)
+    if (ledger.changes[holder]?.state !== "merged") enqueue(ledger, holder, { kind: "wake" }, event);
 }
 
 /**
@@ -42,16 +41,24 @@ function warnOrRequeue(ledger: Ledger, holder: Holder, pull: PullRequestChange, 
   }
 }
 
+const dirtyFrom = ({ head, base, baseRef }: Change): Dirty => ({ head, base, baseRef, touched: [] });
+
 /** Starts a lost ledger again from the lock records. Nobody knows what was applied, so every stack is dirty. */
 export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusal | undefined {
   if (ledger.sequence > 0) return { kind: "ledger-exists" };
 
   // Where a crash left two records for one stack, the newer is right.
   for (const { holder, serial, stacks, change } of event.holders.toSorted((a, b) => a.serial - b.serial)) {
-    const dirty = { head: change.head, base: change.base, baseRef: change.baseRef, touched: [] };
-    for (const [key, stack] of Object.entries(stacks)) ledger.locks[key] = { holder, stack, since: event.at, dirty };
+    for (const [key, stack] of Object.entries(stacks))
+      ledger.locks[key] = { holder, stack, since: event.at, dirty: dirtyFrom(change) };
     ledger.changes[holder] = change;
     ledger.sequence = serial;
+  }
+  for (const guess of ["changed", "all"] as const) {
+    for (const { holder, unlisted, change } of event.holders) {
+      for (const [key, stack] of Object.entries(unlisted?.[guess] ?? {}))
+        ledger.locks[key] ??= { holder, stack, since: event.at, dirty: dirtyFrom(change) };
+    }
   }
   for (const [holder, change] of Object.entries(ledger.changes)) {
     change.stacks = locksOf(ledger, holder).map(([key, { stack }]) => undiscovered(stack, key));

@@ -1,18 +1,23 @@
-import type { EventOf } from "../../domain/ledger/events.js";
-import { changeIdOf } from "../../domain/ledger/holder.js";
+import type { ChangeBase } from "../../domain/ledger/change.js";
+import type { RebuiltHolder } from "../../domain/ledger/events.js";
+import { changeIdOf, type ChangeId } from "../../domain/ledger/holder.js";
+import { mayOmitStacks } from "../../domain/ledger/lock-records.js";
 import { rebuiltChange } from "../../domain/ledger/repairs.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
+import { sandboxOf } from "../../domain/stacks/sandbox.js";
+import type { Stack } from "../../domain/stacks/stack.js";
 import { plural } from "../../domain/text/markdown.js";
 import { prose } from "../../domain/text/prose.js";
-import type { RepairPorts, SyncPorts } from "../ports.js";
+import type { Ports, RepairPorts, SyncPorts } from "../ports.js";
+import { findStacks } from "../stacks/find-stacks.js";
 import { scopeOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { recordClosed } from "../sync/repair.js";
 
 /** Starts a lost ledger again from the lock records. */
 export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Command): Promise<Outcome> {
-  const holders: EventOf<"rebuilt">["holders"] = [];
+  const holders: RebuiltHolder[] = [];
   for (const { holder, serial, stacks, state } of await s.lockStore.list()) {
     const id = changeIdOf(holder);
     if (state === "retired" || !id) continue;
@@ -25,6 +30,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
       holder,
       serial,
       stacks,
+      unlisted: mayOmitStacks({ stacks }) ? await possibleStacks(s, id, known) : undefined,
       change: rebuiltChange(id, { state: "open", ...known, stacks: [], history: [] }, pull),
     });
   }
@@ -36,4 +42,25 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
   await reconcile(s);
   const summary = `The ledger is rebuilt with ${plural(rebuilt.length, "holder")}, whose stacks count as dirty. Pull requests that were waiting rejoin the queue with \`planlock plan\`.`;
   return { result: "done", summary, reply: prose(summary) };
+}
+
+/** The stacks that a holder may have locked, from git alone. */
+async function possibleStacks(
+  { workspace, rules, defaultCommit, inputs }: Ports<"defaultCommit" | "inputs" | "rules" | "workspace">,
+  id: ChangeId,
+  { base, head, baseRef, headRef }: Pick<ChangeBase, "base" | "head" | "baseRef" | "headRef">,
+): Promise<RebuiltHolder["unlisted"]> {
+  const search = { rules, defaultCommit, inputs, branches: { base: baseRef, head: headRef } };
+  const stacksAt = async (commit: string) => {
+    const { stacks } = await findStacks(workspace.git, commit, search);
+    return id.kind === "sandbox" ? stacks.map((stack) => sandboxOf(stack, id.pull, rules, "up")) : stacks;
+  };
+  const onBase = await stacksAt(base);
+  const onHead = (await workspace.fetchCommits(head)) ? await stacksAt(head) : [];
+  const only = (here: Stack[], there: Stack[]) => {
+    const digests = new Set(there.map(({ inputs }) => inputs));
+    return here.filter(({ inputs }) => !digests.has(inputs));
+  };
+  const wantsOf = (stacks: Stack[]) => Object.fromEntries(stacks.map(({ lockKey, name }) => [lockKey, name]));
+  return { changed: wantsOf([...only(onBase, onHead), ...only(onHead, onBase)]), all: wantsOf([...onBase, ...onHead]) };
 }

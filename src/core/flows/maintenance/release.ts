@@ -27,7 +27,10 @@ export async function releaseDue(s: SyncPorts & RepairPorts, pull: number): Prom
 
 /** A push may outdate open pull requests, and may bring the base in line with what a closed pull request applied. */
 export async function baseMoved(s: SyncPorts & DiscoveryPorts & Ports<"pulls">, branch: string): Promise<Outcome> {
-  const targeted = Object.values((await s.ledger.current()).changes).some(({ baseRef }) => baseRef === branch);
+  const { changes, locks } = await s.ledger.current();
+  const targeted = [...Object.values(changes), ...Object.values(locks).flatMap(({ dirty }) => dirty ?? [])].some(
+    ({ baseRef }) => baseRef === branch,
+  );
   if (!targeted) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
 
   await recordClosedInto(s, branch);

@@ -6,6 +6,7 @@ import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
 import { followBase } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
+import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 
 /** Repairs whatever a dead run or a lost event left undone. */
 export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): Promise<Outcome> {
@@ -15,6 +16,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     s,
     Object.keys((await s.ledger.current()).changes).filter((holder) => !open.has(holder)),
   );
+  await recordUnheardMerges(s);
   const bases = Object.values((await s.ledger.current()).changes).map(({ baseRef }) => baseRef);
   for (const branch of new Set(bases)) await followBase(s, branch);
 
@@ -25,7 +27,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   for (const branch of mode === "after-merge" ? Object.keys(ledger.branches) : [])
     facts.tips.set(branch, await s.workspace.tipOf(branch));
 
-  const wake = holdersToWake(facts);
+  const wake = [...holdersToWake(facts), ...(await unheardPulls(s, [...open.values()]))];
   await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake });
   await reconcileAll(s);
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;

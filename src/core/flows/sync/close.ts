@@ -1,25 +1,25 @@
-import { changedPaths } from "../../adapters/git/trees.js";
 import type { PullRequest } from "../../adapters/github/pulls.js";
 import { isDestination } from "../../domain/config/branches.js";
-import { inputsByKey, listAffected } from "../../domain/ledger/affected-stacks.js";
+import { inputsByKey } from "../../domain/ledger/affected-stacks.js";
 import { pullAt, pullModeOf } from "../../domain/ledger/change.js";
 import { holderOf, sandboxHolder } from "../../domain/ledger/holder.js";
 import type { AffectedStack } from "../../domain/ledger/stack-record.js";
 import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
-import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../ports.js";
 import { layoutAt, scopeOf, type Refs } from "../stacks/layouts.js";
 import { recordedAsMerged } from "../stacks/recorded-inputs.js";
+import { baseBefore, stacksChanged } from "./merged-stacks.js";
 
 /** Tells the ledger that a pull request is closed, and how its stacks now compare with the base. */
 export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">, pull: PullRequest): Promise<void> {
   const holder = holderOf(pull.number);
-  const { version, author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
+  const { author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
   const ledger = await s.ledger.current();
   const [known, sandbox] = [pullAt(ledger, holder), ledger.changes[sandboxHolder(pull.number)]];
-  if (!known && !sandbox && !(mergeCommit && isDestination(s.rules, baseRef, s.defaultBranch))) return;
+  const deploys = isDestination(s.rules, baseRef, s.defaultBranch);
+  if (!known && !sandbox && !deploys) return;
 
   const subject = { holder, head, headRef, baseRef, scope: known?.scope ?? scopeOf(s) };
   const tip = await s.workspace.fetchTip(baseRef);
@@ -27,37 +27,51 @@ export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">,
   const atMerge = fetched ? await readable(layoutAt(s, mergeCommit, subject)) : undefined;
   const atTip = tip === undefined ? undefined : await readable(layoutAt(s, tip, subject));
 
-  // The merged head may be one that planlock never saw.
-  const changed = fetched && known?.head !== head ? await readable(changedBy(s, mergeCommit, subject)) : undefined;
-  const before = known?.stacks ?? [];
+  // The merge may be of a head, or onto a base, that planlock never saw.
+  const seen = known?.head === head && known.baseRef === baseRef && !known.problem ? known.base : undefined;
+  const isNews = fetched && deploys && known?.state !== "merged";
+  const mergedOnto = isNews ? await baseBefore(s, mergeCommit, head, seen) : undefined;
+  const changed =
+    fetched && mergedOnto !== undefined && mergedOnto !== seen
+      ? await readable(stacksChanged(s, mergedOnto, mergeCommit, subject))
+      : undefined;
+  // A merge into a branch that is not deployed leaves nothing to apply.
+  const before = (known?.stacks ?? []).filter(({ key }) => deploys || ledger.locks[key]?.holder === holder);
   const all = [...before, ...(changed ?? []).filter(({ name }) => !before.some((record) => record.name === name))];
 
   // Later merges are responsible for their own changes, so matching the merge commit is as good as matching the tip.
   const baseInputs = inputsByKey([atMerge, atTip].filter((layout) => layout !== undefined));
   const asMerged = known && atMerge && (await readable(recordedAsMerged(s, known, subject, atMerge)));
-  const stacks = all.map((stack): AffectedStack => {
+  const stacks: AffectedStack[] = [];
+  for (const stack of all) {
     const { name, key, dependsOn, upstream, presence, autoplan } = stack;
     const same = asMerged?.includes(stack) ? [stack.inputs] : [];
     const inputs = same[0] ?? (mergeCommit && presence === "present" ? mergedInputs(atMerge, stack) : stack.inputs);
-    return {
-      name,
-      key,
-      dependsOn,
-      upstream,
-      presence,
-      autoplan,
-      inputs,
-      baseInputs: presence === "stranded" ? [] : [...baseInputs(key), ...same],
-    };
-  });
+    const lock = ledger.locks[key];
+    const appliedFor = lock?.holder === holder ? (lock.dirty?.baseRef ?? known?.baseRef ?? baseRef) : baseRef;
+    const elsewhere = appliedFor === baseRef ? undefined : await inputsOnBranch(s, appliedFor, key, subject);
+    const onBase = presence === "stranded" ? [] : [...baseInputs(key), ...same];
+    stacks.push({ name, key, dependsOn, upstream, presence, autoplan, inputs, baseInputs: elsewhere ?? onBase });
+  }
+  const closedAt = pull.closedAt ?? s.now();
   await s.ledger.commit({
     kind: "closed",
-    ...{ ...subject, version, author, draft, mode: pullModeOf(s.rules.mode), affected: stacks },
+    ...{ ...subject, author, draft, mode: deploys ? pullModeOf(s.rules.mode) : undefined, affected: stacks },
+    // A run that has merged the pull request itself knows only the version from before the merge.
+    version: Math.max(pull.version, closedAt),
     merge: mergeCommit === undefined ? undefined : { commit: mergeCommit, by: mergedBy },
     base: tip ?? known?.base ?? head,
     merged: pull.state === "merged",
-    closedAt: pull.closedAt ?? s.now(),
+    ...{ mergedOnto, closedAt },
   });
+}
+
+/** A state's inputs digests on the branch that it was applied for. Undefined if that branch is gone, or renamed. */
+async function inputsOnBranch(s: LayoutPorts, branch: string, key: string, refs: Refs): Promise<string[] | undefined> {
+  const tip = await s.workspace.tipOf(branch);
+  if (tip === undefined) return undefined;
+  const layout = await readable(layoutAt(s, tip, { ...refs, baseRef: branch }));
+  return layout ? inputsByKey([layout])(key) : [];
 }
 
 const mergedInputs = (layout: Layout | undefined, { name, key }: AffectedStack): string =>
@@ -69,15 +83,3 @@ const readable = <T>(work: Promise<T>): Promise<T | undefined> =>
     if (error instanceof UserError) return undefined;
     throw error;
   });
-
-async function changedBy(
-  s: LayoutPorts,
-  mergeCommit: string,
-  subject: Refs & { head: string },
-): Promise<AffectedStack[]> {
-  const fork = await s.workspace.forkPoint(`${mergeCommit}^`, subject.head);
-  const base = { commit: fork, layout: await layoutAt(s, fork, subject) };
-  const tree = { commit: subject.head, layout: await layoutAt(s, subject.head, subject) };
-  const { stacks } = affectedStacks(base.layout, tree.layout, await changedPaths(s.workspace.git, fork, subject.head));
-  return listAffected(base, tree, stacks, []).affected;
-}

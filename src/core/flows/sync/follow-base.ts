@@ -6,6 +6,10 @@ import { discoverStacks } from "../stacks/discover.js";
 
 const MOST_ROUNDS = 3;
 
+const AGAIN = "Comment `planlock plan`.";
+const KEPT_MOVING = { cause: "The base branch kept moving while planlock compared this with it.", remedy: AGAIN };
+const NO_HEAD = { cause: "The base branch has moved, and the head could not be fetched to compare.", remedy: AGAIN };
+
 /** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
 export async function followBase(
   s: DiscoveryPorts & Ports<"defaultBranch">,
@@ -14,7 +18,7 @@ export async function followBase(
 ): Promise<void> {
   const mode = pullModeOf(s.rules.mode);
   // A slower run may record an older tip after this one, so each run fetches the tip again after its own write.
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round <= MOST_ROUNDS; round++) {
     const base = await s.workspace.fetchTip(branch);
     if (base === undefined) return;
     const behind = pullsIn(await s.ledger.current()).filter(
@@ -28,7 +32,12 @@ export async function followBase(
 
     const pulls: AffectedStacks[] = [];
     for (const [holder, pull] of behind) {
-      if (await s.workspace.fetchCommits(pull.head)) pulls.push(await discoverStacks(s, { ...pull, holder, base }));
+      // The older base stays on record, so that the next push or sweep tries again.
+      const unknown = { holder, head: pull.head, base: pull.base, baseRef: branch };
+      if (round === MOST_ROUNDS) pulls.push(...(pull.base === base ? [] : [{ ...unknown, problem: KEPT_MOVING }]));
+      else if (await s.workspace.fetchCommits(pull.head))
+        pulls.push(await discoverStacks(s, { ...pull, holder, base }));
+      else pulls.push({ ...unknown, problem: NO_HEAD });
     }
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }

@@ -4,10 +4,12 @@ import type { Publication } from "../../domain/ledger/events.js";
 import { numberOf } from "../../domain/ledger/holder.js";
 import { isMergeUnapplied } from "../../domain/ledger/stack-status.js";
 import { digestOfView, type ChangeView, type PullView } from "../../domain/ledger/view.js";
+import type { Problem } from "../../domain/problem.js";
 import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
 import { titleOf } from "../../domain/render/outbox.js";
 import { explainVerdict } from "../../domain/render/verdict.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
+import { sentence } from "../../domain/text/prose.js";
 import type { Ports } from "../ports.js";
 import { noteFor, noteIn, withNote } from "../stacks/notes.js";
 import { pageOf } from "./reports.js";
@@ -22,6 +24,17 @@ function gateOf(s: Ports<"defaultBranch" | "links">, view: ChangeView): Gate {
     description: explainVerdict(verdict, view).cause.replaceAll("`", ""),
     url: s.links.log,
   };
+}
+
+/** Takes a green gate back until the next run publishes it. */
+export async function withholdGate(
+  s: Ports<"checks" | "defaultBranch" | "links">,
+  view: ChangeView,
+  why: Problem,
+): Promise<void> {
+  const gate = gateOf(s, view);
+  if (view.kind === "pull-request" && gate.state === "success")
+    await s.checks.setGate({ ...gate, state: "pending", description: sentence(why).replaceAll("`", "") });
 }
 
 export interface Publishing {

@@ -11,11 +11,15 @@ import { UserError } from "../../domain/user-error.js";
 import type { Ports, SyncPorts } from "../ports.js";
 import { keepLockRecords } from "./lock-records.js";
 import { runTask } from "./outbox.js";
-import { publish } from "./publish.js";
+import { publish, withholdGate } from "./publish.js";
 import { pageOf } from "./reports.js";
 
 const MOST_ROUNDS = 5;
 const CONCLUSIONS = { success: "success", pending: "neutral", failure: "failure" } as const;
+const OUTRUN = {
+  cause: "The ledger kept changing, so what planlock shows may be behind it.",
+  remedy: "Comment `planlock sweep`.",
+};
 
 interface ReconcileOptions {
   /** The change that this run is for. Failing to publish that one fails the run. */
@@ -106,6 +110,12 @@ async function converge(
       return now && digestOfView(now) !== digestOfView(view) ? holder : [];
     });
     if (holders.length === 0 && recorded === digestOf(latest.lockRecords)) break;
+    if (round < MOST_ROUNDS - 1) continue;
+
+    // What this run published last may have replaced something newer, so it must not leave a green gate.
+    for (const view of holders.flatMap((holder) => published.get(holder) ?? [])) await withholdGate(s, view, OUTRUN);
+    if (own !== undefined && holders.includes(own)) throw UserError.of(OUTRUN);
+    elsewhere(UserError.of(OUTRUN));
   }
   if (strict && problems.length > 0) throw problems[0];
   return published;

@@ -1,5 +1,6 @@
 import { ofKind, pullsIn } from "../../domain/ledger/change.js";
 import { holderOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
+import { locksOf } from "../../domain/ledger/locks.js";
 import type { Claim } from "../../domain/ledger/state.js";
 import type { LayoutPorts, Ports, RepairPorts } from "../ports.js";
 import { closePull } from "./close.js";
@@ -41,8 +42,9 @@ export async function recordClosedInto(
   branch: string,
 ): Promise<void> {
   const ledger = await s.ledger.current();
+  const appliedForIt = (holder: Holder) => locksOf(ledger, holder).some(([, { dirty }]) => dirty?.baseRef === branch);
   const suspects = pullsIn(ledger).flatMap(([holder, { baseRef, state }]) =>
-    baseRef === branch && (state === "open" || holder in ledger.lockRecords) ? holder : [],
+    (baseRef === branch && (state === "open" || holder in ledger.lockRecords)) || appliedForIt(holder) ? holder : [],
   );
   if (suspects.length === 0) return;
   const open = new Set((await s.pulls.listOpen()).map(({ number }) => holderOf(number)));

@@ -57,7 +57,8 @@ export async function preparePlan(
     return refused(...denied);
   }
   const locking = mayLock ? lockingFor(s.rules, change.details, change.pull.byBot) : "keep";
-  const replan = replanOf(s, { stacks, destroy, flags: command?.flags, checksFirst: locking === "take" });
+  const flags = command && request.actor !== WAKER ? command.flags : "owed";
+  const replan = replanOf(s, { stacks, destroy, flags, checksFirst: locking === "take" });
   return { kind: "plan", change, plan: { locking, replan } };
 }
 

@@ -14,10 +14,11 @@ export type ResolvedTrain = ResolvedChange<"train">;
 type Train = Pick<TrainChange, "base" | "baseRef" | "head" | "members" | "authors">;
 
 /** A train's stacks are clean once the branch's tip, whatever that is by now, matches what was applied. */
-export async function resolveTrain(
-  s: DiscoveryPorts,
-  { base, baseRef, head, members, authors = [] }: Train,
-): Promise<ResolvedTrain> {
+export async function resolveTrain(s: DiscoveryPorts, train: Train): Promise<ResolvedTrain> {
+  const { baseRef, members, authors = [] } = train;
+  // A rebuilt ledger knows no members. Such a train can only bring its stacks in line with the branch as it is now.
+  const now = members.length === 0 ? await s.workspace.tipOf(baseRef) : undefined;
+  const [base, head] = [now ?? train.base, now ?? train.head];
   const subject = { ...refsOf(s, baseRef), holder: holderFor("train", baseRef), head, base };
   const discover = async () => {
     const tip = await s.workspace.tipOf(baseRef);

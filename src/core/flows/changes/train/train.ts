@@ -91,7 +91,7 @@ async function resume(s: PipelinePorts, run: TrainRun): Promise<void> {
   await endDeadClaims(s, (_, owner) => owner === holder);
   const ledger = await s.ledger.current();
   const known = ofKind(ledger.changes[holder], "train");
-  if (known?.state !== "open" || known.members.length === 0) return;
+  if (known?.state !== "open") return;
 
   if (!isDirty(ledger, holder)) {
     // The same members would only stop the next train in the same way.
@@ -103,8 +103,9 @@ async function resume(s: PipelinePorts, run: TrainRun): Promise<void> {
 
   const train = await resolveTrain(s, known);
   await recordChange(s, train, "keep");
-  // After a failed apply, only a person may ask for another.
-  const wentWrong = known.stacks.some(({ plan }) => plan?.used && plan.used !== "applied");
+  // After a failed apply, only a person may ask for another. A rebuilt ledger knows no members, nor how it went.
+  const wentWrong =
+    known.members.length === 0 || known.stacks.some(({ plan }) => plan?.used && plan.used !== "applied");
   await runPipeline(s, {
     change: train,
     apply: wentWrong ? undefined : applyOf(s, train),

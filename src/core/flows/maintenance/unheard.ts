@@ -1,0 +1,51 @@
+// Finds the pull requests of which no event has reached the ledger.
+import { readFirstAt } from "../../adapters/git/trees.js";
+import type { PullRequest } from "../../adapters/github/pulls.js";
+import { isDestination } from "../../domain/config/branches.js";
+import { hasSeenClose } from "../../domain/ledger/forgetting.js";
+import { holderOf, type Holder } from "../../domain/ledger/holder.js";
+import { gateName } from "../../domain/rules/gate.js";
+import type { LayoutPorts, Ports } from "../ports.js";
+import { closePull } from "../sync/close.js";
+
+/** Without a limit, the first sweep would give locks to pull requests that were abandoned long ago. */
+const LOOKS_BACK = 14 * 24 * 3_600_000;
+
+/** The open pull requests that a run should have recorded, oldest first. */
+export async function unheardPulls(
+  s: Ports<"defaultBranch" | "ledger" | "now" | "rules">,
+  open: Pick<PullRequest, "number" | "baseRef" | "fork" | "version">[],
+): Promise<Holder[]> {
+  const { changes } = await s.ledger.current();
+  return open
+    .filter(({ fork, version }) => !fork && version > s.now() - LOOKS_BACK)
+    .filter(({ number, baseRef }) => !changes[holderOf(number)] && isDestination(s.rules, baseRef, s.defaultBranch))
+    .sort((a, b) => a.number - b.number)
+    .map(({ number }) => holderOf(number));
+}
+
+/** Records the merges that no run has, as their close events would have. */
+export async function recordUnheardMerges(
+  s: LayoutPorts & Ports<"checks" | "defaultBranch" | "now" | "pulls" | "runs">,
+): Promise<void> {
+  for (const { number, baseRef, closedAt } of await s.pulls.listMerged(s.now() - LOOKS_BACK)) {
+    const [ledger, holder] = [await s.ledger.current(), holderOf(number)];
+    if (ledger.changes[holder] || hasSeenClose(ledger, holder, closedAt)) continue;
+    if (!isDestination(s.rules, baseRef, s.defaultBranch)) continue;
+    const pull = await s.pulls.get(number);
+    // A green gate shows that an earlier ledger, which has been lost or replaced since, knew the pull request.
+    if (await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), pull.head)) continue;
+    if (!(await predatesWorkflow(s, pull))) await closePull(s, pull);
+  }
+}
+
+/** Whether the pull request was merged before this job's workflow was added. */
+async function predatesWorkflow(
+  { workspace, runs, defaultCommit }: Ports<"defaultCommit" | "runs" | "workspace">,
+  { mergeCommit }: PullRequest,
+): Promise<boolean> {
+  if (mergeCommit === undefined || !(await workspace.fetchCommits(mergeCommit))) return false;
+  const has = async (commit: string) =>
+    (await readFirstAt(workspace.git, commit, [`.github/workflows/${runs.workflow}`])) !== undefined;
+  return (await has(defaultCommit)) && !(await has(mergeCommit));
+}
