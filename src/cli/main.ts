@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { closest } from "fastest-levenshtein";
+import { renderAdvice } from "../core/domain/text/advice.js";
 import { UserError } from "../core/domain/user-error.js";
 
 type Run = (args: string[]) => Promise<number>;
@@ -45,7 +46,7 @@ try {
   process.exitCode = await main(process.argv.slice(2));
 } catch (error) {
   process.exitCode = 1;
-  if (error instanceof UserError) process.stderr.write(`${error.message}\n${error.remedy}\n`);
+  if (error instanceof UserError) process.stderr.write(`${error.message}\n${renderAdvice(error.remedy)}\n`);
   else if (error instanceof Error && "code" in error && String(error.code).startsWith("ERR_PARSE_ARGS")) {
     process.stderr.write(`${error.message}\n${help(process.argv.slice(2, 3))}`);
   } else throw error;

@@ -1,10 +1,11 @@
+import type { Advice } from "./advice.js";
 import type { Problem } from "./problem.js";
 
 /** A problem that a user can fix, with the fix. Any other error is our bug, and prints a stack. */
 export class UserError extends Error {
   constructor(
     problem: string,
-    readonly remedy: string,
+    readonly remedy: Advice,
     options?: ErrorOptions,
   ) {
     super(problem, options);

@@ -31,6 +31,10 @@ test.each([
   ["`outbox.0.task.kind`", (ledger) => ledger.outbox.unshift(due({ kind: "sing" }))],
   ["`outbox.0.task.tune`", (ledger) => ledger.outbox.unshift(due({ kind: "wake", tune: [] }))],
   ["`changes.#1.kind`", (ledger) => (ledger.changes["#1"].kind = "convoy")],
+  [
+    "`changes.#1.problem.remedy.parts.0.kind`",
+    (ledger) => (ledger.changes["#1"].problem = { cause: "", remedy: { kind: "either", parts: [{ kind: "hum" }] } }),
+  ],
   ["`changes.#1.state`", (ledger) => (ledger.changes["#1"].state = "parked")],
 ])("a ledger whose %s is unknown is refused as a newer version's", (named, edit) => {
   expect(refusalAfter(edit)).toMatch(NEWER);

@@ -1,6 +1,7 @@
 import { normalize } from "node:path/posix";
 import parseDuration from "parse-duration";
 import * as z from "zod";
+import { sentence } from "../text/prose.js";
 import { UserError } from "../user-error.js";
 import { compileLuaPattern } from "./lua-pattern.js";
 import { parseTagQuery } from "./tag-query.js";
@@ -60,7 +61,7 @@ function acceptedBy(parse: (text: string) => unknown) {
       parse(text);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      context.addIssue(`is not valid. ${error.message} ${error.remedy}`);
+      context.addIssue(`is not valid. ${sentence(error.problem)}`);
     }
   };
 }

@@ -11,18 +11,23 @@ export const encodeV2 = (ledger: Ledger): object => ({ format: 2, ...Ledger.pars
 
 export function decodeV2(stored: object): Decoded {
   const { data, error } = Ledger.safeParse(stored);
-  const path = error
-    ? error.issues.find((issue) => namesUnknownKind(issue, stored))?.path
-    : firstDropped(stored, { format: 2, ...data });
+  const path = error ? unknownKindsIn(error.issues, stored)[0] : firstDropped(stored, { format: 2, ...data });
   if (path) return { kind: "unknown", path };
   return error ? { kind: "damaged", error } : { kind: "read", ledger: data };
 }
 
 const fieldOf = (value: unknown, key: PropertyKey): unknown => (Object(value) as Record<PropertyKey, unknown>)[key];
 
-/** Whether the issue is a word where the schema has a choice of other words. */
-const namesUnknownKind = ({ code, path }: z.core.$ZodIssue, stored: object): boolean =>
-  (code === "invalid_union" || code === "invalid_value") && typeof path.reduce<unknown>(fieldOf, stored) === "string";
+/** The paths at which there is a word, where the schema has a choice of other words. */
+function unknownKindsIn(issues: z.core.$ZodIssue[], stored: unknown): PropertyKey[][] {
+  return issues.flatMap((issue) => {
+    if (issue.code !== "invalid_union" && issue.code !== "invalid_value") return [];
+    const value = issue.path.reduce(fieldOf, stored);
+    if (typeof value === "string") return [issue.path];
+    const within = issue.code === "invalid_union" ? unknownKindsIn(issue.errors.flat(), value) : [];
+    return within.map((path) => [...issue.path, ...path]);
+  });
+}
 
 /** The path of a field, at any depth, that parsing has left out. */
 function firstDropped(stored: unknown, parsed: unknown): string[] | undefined {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Advice } from "../advice.js";
 import { documentIn } from "../json-document.js";
 import { Annotation } from "./annotations.js";
 import { Drift } from "./drift.js";
@@ -6,7 +7,7 @@ import { PolicyVerdict } from "./policy.js";
 import { PlanReport } from "./report.js";
 import { RollbackVerdict } from "./rollback.js";
 
-const Failure = z.object({ cause: z.string(), remedy: z.string(), output: z.string() });
+const Failure = z.object({ cause: z.string(), remedy: Advice, output: z.string() });
 export type Failure = z.infer<typeof Failure>;
 
 /** A `run` step's output, where the configuration asks to show it. */

@@ -4,6 +4,8 @@ import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
 import { verdictOf } from "../rules/gate.js";
+import { fitProblem, placeOf, type Place } from "../rules/place.js";
+import { renderAdvice } from "../text/advice.js";
 import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
 import { moment, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
 import { renderChains } from "./chain.js";
@@ -47,12 +49,13 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const runs = stacks.flatMap(({ record }) => record.planning?.job.run ?? record.plan?.report.run ?? []);
   const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
 
+  const place = placeOf(view.holder);
   const { cause, remedy } = explainVerdict(verdictOf(view), view);
   const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
   const middle = [
-    remedy && `**Next:** ${prose(remedy)}`,
+    remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
     some(
-      ((hasIssue(view) && view.outstanding) || []).map((problem) => `- ${problemProse(problem)}`),
+      ((hasIssue(view) && view.outstanding) || []).map((problem) => `- ${problemProse(fitProblem(problem, place))}`),
       maxBytes / 16,
       "reason",
       "\n",
@@ -69,7 +72,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
       maxBytes / 8,
       "stack",
     ),
-    failures(listed, maxBytes / 7),
+    failures(listed, place, maxBytes / 7),
     history(view, runUrl, maxBytes / 12),
     notes(stacks, maxBytes / 8),
   ];
@@ -141,10 +144,10 @@ function stackTable(stacks: Shown[], maxBytes: number): string {
 export const renderFailure = (name: string, failure: Failure, maxBytes: number): string =>
   `**${text(name)}:** ${problemProse(failure)}${failure.output && `\n\n${fence(fitBytes(failure.output.trim(), maxBytes))}`}`;
 
-function failures(stacks: Shown[], maxBytes: number): string {
+function failures(stacks: Shown[], place: Place, maxBytes: number): string {
   const sections = stacks.flatMap(({ name, failure, report, status }) => {
     if (!failure) return [];
-    const section = renderFailure(name, failure, maxBytes / 2);
+    const section = renderFailure(name, fitProblem(failure, place), maxBytes / 2);
     // A preview often fails only because the outputs that it reads do not exist yet.
     return status.kind === "upstream"
       ? details(`${text(name)}: ${report ? "only a preview" : "no preview"} until its upstream is applied`, section)

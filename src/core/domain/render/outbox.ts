@@ -1,26 +1,39 @@
-import { changeIdOf, type Holder } from "../ledger/holder.js";
+import { comment, either, inOrder, openPull, type Advice } from "../advice.js";
+import { changeIdOf, pullOf, type Holder } from "../ledger/holder.js";
 import type { Task } from "../ledger/state.js";
 import type { ChangeView } from "../ledger/view.js";
+import { fitProblem, ON_PULL } from "../rules/place.js";
+import { renderAdvice } from "../text/advice.js";
 import { code, some } from "../text/markdown.js";
-import { commandFor, moment, names, prose, quote } from "../text/prose.js";
+import { moment, names, problemProse, prose, quote } from "../text/prose.js";
 import { renderProblems } from "./refusals.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
 
-export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string): string {
+export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string, place = ON_PULL): string {
   switch (task.kind) {
     case "warn-idle":
-      return prose(
-        `Others are waiting for a lock that this idle pull request holds. Push or comment \`planlock plan\` before ${moment(task.until)} to keep it, or comment \`planlock unlock\` to hand it over now.`,
-      );
+      return problemProse({
+        cause: "Others are waiting for a lock that this idle pull request holds.",
+        remedy: either(
+          comment("plan", { note: `before ${moment(task.until)} to keep it (a push keeps it too)` }),
+          comment("unlock", { note: "to hand it over now" }),
+        ),
+      });
     case "tell-member":
       return renderProblems(task.heading, task.problems, runUrl);
     case "tell-requeued":
       return "This pull request stayed idle, so its lock went to the next in line. It is queued, and is planned again when its turn comes.";
-    case "tell-interrupted":
-      return `### The apply was interrupted\n\n${prose(
-        `Run ${task.run} ended while it was applying ${names(task.stacks)}, and left no result. The lock is kept. Objects that it created may be missing from the state, so check its log, then comment \`planlock plan\` to see what is left. If the backend's own lock was left behind, the next apply reports its id for \`planlock unlock-state\`.`,
-      )}`;
+    case "tell-interrupted": {
+      const problem = {
+        cause: `Run ${task.run} ended while it was applying ${names(task.stacks)}, and left no result. The lock is kept. If the backend's own lock was left behind, the next apply reports its id for \`unlock-state\`.`,
+        remedy: inOrder(
+          "Objects that it created may be missing from the state, so check its log",
+          comment("plan", { note: "to see what is left" }),
+        ),
+      };
+      return `### The apply was interrupted\n\n${problemProse(fitProblem(problem, place))}`;
+    }
   }
 }
 
@@ -31,18 +44,23 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
     "stack",
     "\n",
   );
-  const issue = (title: string, before: string, after: string) => ({
+  const issue = (title: string, before: string, after: Advice) => ({
     title,
-    body: [prose(before), list, prose(after)].join("\n\n"),
+    body: [prose(before), list, prose(renderAdvice(after))].join("\n\n"),
   });
-  const replan =
-    "Open a pull request that touches each stack. Its plan shows the difference, and applying it closes the gap.";
+  const replan = openPull("that touches each stack. Its plan shows the difference, and applying it closes the gap");
+  const pull = pullOf(holder);
   switch (task.kind) {
     case "report-dirty":
       return issue(
         `${holder} left applied changes that its base branch lacks`,
         `${holder} was ${task.merged ? "merged with other code than it had applied to" : "closed unmerged after it had started to apply"} these stacks. They stay locked, since the next apply would silently revert its work:`,
-        `${task.merged ? "Open" : `Reopen ${holder} and merge it, or open`} a pull request that repairs them and comment ${commandFor("adopt", task.stacks)} there. Or comment \`planlock rollback\` here, to undo what it applied. A maintainer can instead comment \`planlock unlock --force --reason WHY\` on ${holder}.`,
+        either(
+          !task.merged && inOrder({ kind: "reopen", pull }, { kind: "merge", pull }),
+          { kind: "open-pull-and-adopt", stacks: task.stacks },
+          comment("rollback", { on: "here", note: "to undo what it applied" }),
+          comment("unlock --force", { on: pull }),
+        ),
       );
     case "report-outstanding":
       return issue(

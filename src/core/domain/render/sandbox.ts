@@ -1,5 +1,8 @@
+import { comment } from "../advice.js";
 import type { StackView } from "../ledger/view.js";
 import type { Failure } from "../plan/results.js";
+import { fitProblem, type Place } from "../rules/place.js";
+import { typed } from "../text/advice.js";
 import { code, fitBytes, fullestDraft, table, text } from "../text/markdown.js";
 import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { renderFailure } from "./comment.js";
@@ -24,13 +27,14 @@ export function renderSandbox({
 }: SandboxPage): string {
   const heading = (state: string) => `### The sandbox ${text(record.name)} ${state}`;
   const down = record.presence === "deleted";
+  const place: Place = { kind: "sandbox", down };
   if (status.kind !== "applied" && status.kind !== "unchanged") {
     const why = failure
-      ? renderFailure(record.name, failure, 20_000)
-      : prose([explainStatus(status, [record.name]).cause, ...denials].join(" "));
+      ? renderFailure(record.name, fitProblem(failure, place), 20_000)
+      : prose([explainStatus(status, [record.name], place).cause, ...denials].join(" "));
     const next = {
       cause: down ? "The sweep tries again." : "A push tries again.",
-      remedy: `So does \`planlock sandbox${down ? " --destroy" : ""}\`.`,
+      remedy: comment(down ? "sandbox --destroy" : "sandbox", { note: "to try again now" }),
     };
     return [heading(down ? "could not be destroyed" : "could not be brought up to date"), why, problemProse(next)].join(
       "\n\n",
@@ -39,7 +43,7 @@ export function renderSandbox({
   if (down) return heading("is destroyed");
 
   const rows = outputs.map(([name, value]) => [code(name), code(fitBytes(value, 1000))]);
-  const life = `It runs ${code(shortCommit(head))}, and follows each push. It is destroyed when this pull request closes, or after ${moment(expires)} unless \`planlock sandbox\` renews it.`;
+  const life = `It runs ${code(shortCommit(head))}, and follows each push. It is destroyed when this pull request closes, or after ${moment(expires)} unless ${typed("sandbox")} renews it.`;
   const draft = (count: number) =>
     [heading("is up"), count > 0 && table(["Output", "Value"], rows.slice(0, count)), life]
       .filter(Boolean)

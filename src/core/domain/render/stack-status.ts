@@ -1,16 +1,38 @@
+import {
+  APPROVE,
+  comment,
+  either,
+  inOrder,
+  merge,
+  nothingToDo,
+  push,
+  waitFor,
+  withRemark,
+  type Advice,
+} from "../advice.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
 import type { PlanRecord } from "../ledger/stack-record.js";
 import type { StackStatus, Staleness } from "../ledger/stack-status.js";
 import type { Override } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
-import { commandFor, joined, moment, names, quote } from "../text/prose.js";
+import { fitAdvice, fitProblem, ON_PULL } from "../rules/place.js";
+import { joined, moment, names, quote } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
+import { subjectOf } from "./subject.js";
 
-const PLAN = "Comment `planlock plan`.";
+const PLAN = comment("plan");
+const SEE_WHAT_IS_LEFT = comment("plan", { note: "to see what is left" });
+const TRY_AGAIN = either(push(), comment("plan", { note: "to try again" }));
 
-export const CREATE_KEY =
-  "If the repository has none, create one with `openssl rand -base64 32 | gh secret set PLANLOCK_KEY` and pass that secret as `encryption-key`. Then comment `planlock plan`.";
+export const CREATE_KEY = inOrder(
+  "If the repository has none, create one with `openssl rand -base64 32 | gh secret set PLANLOCK_KEY` and pass that secret as `encryption-key`.",
+  PLAN,
+);
+
+export const AFTER_FAILED_APPLY = either(push(), SEE_WHAT_IS_LEFT, comment("rollback", { note: "to undo it" }));
+
+export const OBEY_POLICY = push("change the code as its message asks");
 
 const STALE: Record<Staleness, string> = {
   inputs: "a file or setting that it reads has changed, here or on the base branch",
@@ -47,64 +69,70 @@ const LABELS: Record<StackStatus["kind"], string> = {
 export const labelOf = (status: StackStatus): string => LABELS[status.kind];
 
 /** Why the stacks have this status, and the next step. */
-export function explainStatus(status: StackStatus, stacks: string[]): Problem {
+export const explainStatus = (status: StackStatus, stacks: string[], place = ON_PULL): Problem =>
+  fitProblem(problemOf(status, stacks, subjectOf(place)), place);
+
+function problemOf(status: StackStatus, stacks: string[], subject: string): Problem {
   const these = names(stacks);
-  const say = (cause: string, remedy: string) => ({ cause, remedy });
+  const say = (cause: string, remedy: Advice) => ({ cause, remedy });
   switch (status.kind) {
     case "unplanned":
       return say(`There is no plan for ${these} yet.`, PLAN);
     case "planning":
-      return say(`Planning ${these}.`, "Wait for the plan. If its run has died, comment `planlock plan`.");
+      return say(`Planning ${these}.`, either(waitFor("the plan"), comment("plan", { note: "if its run has died" })));
     case "errored":
-      return say(`The plan of ${these} failed.`, "Fix the error and push, or comment `planlock plan` to try again.");
+      return say(`The plan of ${these} failed.`, TRY_AGAIN);
     case "stale":
       return say(`The plan of ${these} is stale: ${STALE[status.why]}.`, PLAN);
     case "speculative":
       return explainSpeculative(status.why, these);
     case "rolled-back":
-      return say(`The apply of ${these} was rolled back.`, "Push a fix, or comment `planlock plan` to try again.");
+      return say(`The apply of ${these} was rolled back.`, TRY_AGAIN);
     case "promotion":
     case "upstream":
-      return say(`${these} must wait for ${names(status.on)}.`, `Comment ${commandFor("apply", status.on)} first.`);
+      return say(`${these} must wait for ${names(status.on)}.`, comment("apply", { words: status.on, note: "first" }));
     case "denied":
-      return say(`A policy denies the plan of ${these}.`, "Change the code as its message asks, and push.");
+      return say(`A policy denies the plan of ${these}.`, OBEY_POLICY);
     case "partial":
-      return say(`Only a targeted part of ${these} was planned.`, "Comment `planlock plan` to plan all of it.");
+      return say(`Only a targeted part of ${these} was planned.`, comment("plan", { note: "to plan all of it" }));
     case "on-merge":
-      return say(`The plan of ${these} is applied with the merge.`, "Get it approved.");
+      return say(`The plan of ${these} is applied with the merge.`, APPROVE);
     case "ready":
-      return say(`The plan of ${these} is not applied yet.`, "Get it approved, then comment `planlock apply`.");
+      return say(`The plan of ${these} is not applied yet.`, inOrder(APPROVE, comment("apply")));
     case "applying":
-      return say(`Applying ${these}, in run ${status.run}.`, "Wait for that run to end.");
+      return say(`Applying ${these}, in run ${status.run}.`, waitFor("that run to end"));
     case "failed":
       return say(
         `The apply of ${these} failed, which used up its plan.`,
-        "The lock is kept. Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
+        withRemark("The lock is kept.", AFTER_FAILED_APPLY),
       );
     case "interrupted":
       return say(
         `The apply of ${these} was interrupted, which used up its plan.`,
-        "The lock is kept. Comment `planlock plan` to see what is left.",
+        withRemark("The lock is kept.", SEE_WHAT_IS_LEFT),
       );
     case "unsaved":
       return say(
         `An apply of ${these} could not save its state, so the stack is blocked.`,
-        "Restore `errored.tfstate` as the report of that apply describes, then comment `planlock plan`.",
+        inOrder("Restore `errored.tfstate` as the report of that apply describes", PLAN),
       );
     case "deleted":
       return say(
-        `This pull request deletes ${these}, and what that built still exists.`,
-        `Comment ${commandFor("destroy", stacks)} to plan its destruction, or ${commandFor("abandon", stacks, "--reason WHY")} to leave it running.`,
+        `${subject} deletes ${these}, and what that built still exists.`,
+        either(
+          comment("destroy", { words: stacks, note: "to plan its destruction" }),
+          comment("abandon", { words: stacks, note: "to leave it running" }),
+        ),
       );
     case "stranded":
       return say(
-        `${these} was applied while this pull request targeted ${quote(status.baseRef)}.`,
-        `Target that branch again, then merge or revert and apply. A maintainer can instead comment ${commandFor("unlock", stacks, "--force --reason WHY")}.`,
+        `${these} was applied while ${subject.toLowerCase()} targeted ${quote(status.baseRef)}.`,
+        either({ kind: "retarget", branch: status.baseRef }, comment("unlock --force", { words: stacks })),
       );
     case "unchanged":
     case "applied":
     case "abandoned":
-      return say(`Nothing is left to apply in ${these}.`, "Merge when ready.");
+      return say(`Nothing is left to apply in ${these}.`, merge("when ready"));
   }
 }
 
@@ -112,41 +140,49 @@ function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: 
   const cause = `The plan of ${these} is speculative, and cannot be applied`;
   switch (why) {
     case "no-key":
-      return {
-        cause: `${cause}: its run had no encryption key.`,
-        remedy: CREATE_KEY,
-      };
+      return { cause: `${cause}: its run had no encryption key.`, remedy: CREATE_KEY };
     case "on-merge":
       return { cause: `${cause}: it was made under another \`mode\`.`, remedy: PLAN };
     case "draft":
-      return { cause: `${cause}: it was made for a draft.`, remedy: "Mark the pull request ready for review." };
+      return { cause: `${cause}: it was made for a draft.`, remedy: { kind: "mark-ready" } };
     case "waiting":
       return {
         cause: `${cause}: it was made in the queue.`,
-        remedy: "A new one is on its way. If none comes, comment `planlock plan`.",
+        remedy: either(waitFor("the new one that is on its way"), comment("plan", { note: "if none comes" })),
       };
   }
 }
 
-export function explainWait({ position, holders, ahead }: Wait): Problem {
+export function explainWait({ position, holders, ahead }: Wait, place = ON_PULL): Problem {
   const held = holders.map(({ holder, stacks }) => `${nameOf(holder)} holds ${names(stacks)}`);
   const behind = ahead.length > 0 ? `, behind ${joined(ahead.slice(0, 10).map(nameOf))}` : "";
   const closed = holders.find((holder) => holder.closed);
+  const remedy = closed
+    ? withRemark(
+        pullOf(closed.holder) ? `${closed.holder} was closed with changes applied.` : "An apply there did not finish.",
+        comment("adopt", { words: closed.stacks, note: "to repair them here" }),
+      )
+    : nothingToDo("it is planned again when its turn comes");
   return {
-    cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. This pull request is number ${position} in the queue${behind}.`,
-    remedy: closed
-      ? `${pullOf(closed.holder) ? `${closed.holder} was closed with changes applied` : "An apply there did not finish"}. Comment ${commandFor("adopt", closed.stacks)} to repair them here.`
-      : "Nothing to do: it is planned again when its turn comes.",
+    cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. ${subjectOf(place)} is number ${position} in the queue${behind}.`,
+    remedy: fitAdvice(remedy, place),
   };
 }
 
-export const explainCycle = ([holder = "", ...others]: Holder[]): Problem => ({
-  cause: `${holder} and ${joined(others)} would wait for each other for ever, so ${holder} was not queued.`,
-  remedy:
-    "Take the added stacks out of this pull request, or free them: `planlock unlock` on the other, or a maintainer's `planlock lock --next --reason WHY` here.",
-});
+export function explainCycle([holder = "", ...others]: Holder[], place = ON_PULL): Problem {
+  const other = others.map(pullOf).find((pull) => pull !== undefined);
+  const remedy = either(
+    place.kind === "pull-request" && push("take the added stacks out of this pull request"),
+    other !== undefined && comment("unlock", { on: other }),
+    comment("lock --next", { on: "here" }),
+  );
+  return {
+    cause: `${holder} and ${joined(others)} would wait for each other for ever, so ${holder} was not queued.`,
+    remedy: fitAdvice(remedy, place),
+  };
+}
 
-export const explainFreeze = ({ by, reason, at }: Override): Problem => ({
+export const explainFreeze = ({ by, reason, at }: Override): Problem & { remedy: Advice } => ({
   cause: `${quote(by)} froze all applies at ${moment(at)}: ${quote(reason)}.`,
-  remedy: "A maintainer lifts the freeze with `planlock unfreeze`.",
+  remedy: comment("unfreeze", { note: "to lift the freeze" }),
 });

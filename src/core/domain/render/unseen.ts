@@ -21,7 +21,11 @@ const asGlob = (path: string): string => path.replace(/[*?[{()]|^!/g, (sign) => 
 const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 
 /** `oneRoot` says that the `working-directory` input is set, so that `dirs` can add no stack. */
-export function explainHiding(hiding: Unseen["hiding"], config = OWN_CONFIG_PATH, oneRoot = false): Problem {
+export function explainHiding(
+  hiding: Unseen["hiding"],
+  config = OWN_CONFIG_PATH,
+  oneRoot = false,
+): Problem & { remedy: string } {
   const varFiles = hiding.filter((each) => each.kind === "var-file");
   const stackFiles = hiding.filter((each) => each.kind === "stack-file").map(({ file }) => file);
   return {

@@ -1,27 +1,51 @@
+import {
+  approveById,
+  comment,
+  either,
+  inOrder,
+  merge,
+  nothingToDo,
+  openPull,
+  waitFor,
+  withRemark,
+  type Advice,
+} from "../advice.js";
 import { planIdOf } from "../ledger/stack-record.js";
 import { waitsForOthers } from "../ledger/stack-status.js";
 import type { ChangeView, PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
 import type { Problem } from "../problem.js";
+import { ANY_APPROVAL, type Need } from "../quorum.js";
 import type { Verdict } from "../rules/gate.js";
-import { commandFor, joined, names, quote, sentence } from "../text/prose.js";
+import { fitProblem, placeOf, type Place } from "../rules/place.js";
+import { joined, names } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
 
 /** A change's state, and who acts next. */
 export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
+  const place = placeOf(view.holder);
+  return fitProblem(problemOf(verdict, view, place), place);
+}
+
+function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
   switch (verdict.kind) {
     case "closed":
       return view.kind === "pull-request" ? explainClosed(view) : { cause: "Nothing is left to apply." };
     case "problem":
       return verdict.problem;
     case "cycle":
-      return explainCycle(verdict.holders);
+      return explainCycle(verdict.holders, place);
     case "waiting":
-      return explainWait(verdict.wait);
-    case "stacks":
-      return verdict.status.kind === "ready" ? explainReady(view) : explainStatus(verdict.status, verdict.stacks);
+      return explainWait(verdict.wait, place);
+    case "stacks": {
+      if (verdict.status.kind === "ready") return explainReady(view);
+      const problem = explainStatus(verdict.status, verdict.stacks, place);
+      // Where the merge or a train applies, no `apply` could end the wait. A new plan does.
+      const isReviewedOnly = view.kind === "pull-request" && view.mode !== undefined;
+      return isReviewedOnly && waitsForOthers(verdict.status) ? { ...problem, remedy: comment("plan") } : problem;
+    }
     case "on-merge":
     case "train":
       return view.kind === "pull-request" ? explainAppliedLater(view) : explainStatus({ kind: "on-merge" }, []);
@@ -41,19 +65,22 @@ function explainReady(view: ChangeView): Problem {
   const due = view.stacks.filter(({ status }) => status.kind === "ready" || waitsForOthers(status));
   const cause = `Plan: ${totalOf(due)}.`;
   if (view.freeze) {
-    return { cause: `Frozen. ${cause}`, remedy: sentence(explainFreeze(view.freeze)) };
+    const frozen = explainFreeze(view.freeze);
+    return { cause: `Frozen. ${cause}`, remedy: withRemark(frozen.cause, frozen.remedy) };
   }
   if (view.kind !== "pull-request") return { cause, remedy: howToApproveById(view) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
-  const queues = rivals.length > 0 ? ` That queues behind ${joined(rivals.map(nameOf))}, which has the lock.` : "";
-  return { cause, remedy: `${whoApproves(view, due, "any writer comments `planlock apply`")}${queues}` };
+  const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;
+  return { cause, remedy: whoApproves(view, due, comment("apply", { byAnyWriter: true, note })) };
 }
 
 function explainOnMerge(view: PullView): Problem {
   const due = view.stacks.filter(({ status }) => status.kind === "on-merge");
   const changes = due.some(({ record }) => record.plan?.outcome === "changes");
   const then =
-    view.mode === "train" ? "any writer comments `planlock queue`" : "the merge applies it, if a new plan is the same";
+    view.mode === "train"
+      ? comment("queue", { byAnyWriter: true })
+      : merge(", which applies it if a new plan is the same");
   return {
     cause: changes ? `Plan: ${totalOf(due)}.` : "No changes when last planned.",
     remedy: whoApproves(view, due, then),
@@ -68,51 +95,50 @@ function explainAppliedLater(view: PullView): Problem {
     case "waiting":
       return {
         cause: `Number ${view.position ?? 1} in line for the train.`,
-        remedy: "Nothing to do: the train applies it, then merges it. A push takes it out of line.",
+        remedy: nothingToDo("the train applies it, then merges it. A push takes it out of line"),
       };
     case "held":
       return {
         cause: "Held back from the train.",
-        remedy: "It is planned again after the train, and rejoins if its plan is still the approved one.",
+        remedy: nothingToDo("it is planned again after the train, and rejoins if its plan is still the approved one"),
       };
     case "applied":
       return {
         cause: "Applied by the train.",
-        remedy: "The train merges it. If an issue says that it could not, merge by hand.",
+        remedy: either(waitFor("the train to merge it"), merge("by hand if an issue says that it could not")),
       };
   }
 }
 
-function whoApproves({ author, diff }: PullView, due: StackView[], then: string): string {
-  const excluded = joined([...new Set([author, diff.by])].map(quote));
+function whoApproves({ author, diff }: PullView, due: StackView[], then: Advice): Advice {
+  const excluded = [...new Set([author, diff.by])];
   const plans = due.flatMap(({ record: { plan } }) => (plan?.outcome === "changes" ? plan : []));
-  if (plans.every(({ needs }) => !needs)) return `A writer other than ${excluded} approves this plan, then ${then}.`;
-  const needs = [...new Set(plans.flatMap(({ needs = ["an approval"] }) => needs))];
-  // An approval that meets any other quorum also meets "an approval".
-  if (needs.length > 1 && needs.includes("an approval")) needs.splice(needs.indexOf("an approval"), 1);
-  if (needs.length === 0) return `It needs no approval: ${then}.`;
-  return `It needs ${joined(needs.slice(0, 6))}, not counting ${excluded}. Then ${then}.`;
+  if (plans.every(({ needs }) => !needs)) return inOrder({ kind: "approve-as-other", excluded }, then);
+  const needs = plans.flatMap(({ needs }): Need[] => needs ?? [ANY_APPROVAL]);
+  if (needs.length === 0) return withRemark("It needs no approval.", then);
+  return inOrder({ kind: "approve-by-quorum", needs, excluded }, then);
 }
 
-function howToApproveById({ stacks, authors = [] }: Exclude<ChangeView, PullView>): string {
+function howToApproveById({ stacks, authors }: Exclude<ChangeView, PullView>): Advice {
   const ids = stacks.flatMap(({ record: { plan }, status }) => (plan && status.kind === "ready" ? planIdOf(plan) : []));
-  const who = authors.length > 0 ? `A writer other than ${names(authors)}` : "A writer";
-  return `${who} reads the plan and comments ${commandFor("apply", ids)}, which approves and applies exactly that.`;
+  return approveById(ids, authors);
 }
 
-function explainSettled({ stacks, held, history }: ChangeView): Problem {
-  const remedy = held.length > 0 ? "Merge, which releases the lock." : "Merge when ready.";
+function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
+  const onPull = held.length > 0 ? merge(", which releases the lock") : merge("when ready");
+  // The reasons on an issue say why it is still open.
+  const remedy = kind === "pull-request" ? onPull : undefined;
   const applied = stacks.filter(({ status }) => status.kind === "applied");
   if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ record }) => record.name))}.`, remedy };
   if (stacks.length === 0) return { cause: "No stack is affected.", remedy };
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
 }
 
-const MERGE_STAGES = {
+const MERGE_STAGES: Record<"waiting" | "taken", Problem> = {
   waiting: { cause: "Merged. Its apply is queued." },
   taken: {
     cause: "Merged, and not yet applied.",
-    remedy: "If its apply cannot finish, an issue with the `planlock` label says what it needs.",
+    remedy: nothingToDo("if its apply cannot finish, an issue with the `planlock` label says what it needs"),
   },
 };
 
@@ -126,13 +152,13 @@ function explainClosed({ state, held, leftovers: left, merge, stacks }: PullView
   if (held.length > 0) {
     return {
       cause: `${ended}, but the base branch does not match what was applied to ${names(held)}, so the lock stays.`,
-      remedy: `${state === "closed" ? "Reopen this pull request, or open" : "Open"} one that repairs it and comment ${commandFor("adopt", held)} there.`,
+      remedy: either(state === "closed" && { kind: "reopen" }, { kind: "open-pull-and-adopt", stacks: held }),
     };
   }
   if (left?.outstanding.length) {
     return {
       cause: `Merged without applying ${names(left.outstanding)}.`,
-      remedy: "Apply it from a new pull request. An issue keeps track.",
+      remedy: withRemark("An issue keeps track.", openPull("that touches each of those stacks")),
     };
   }
   return { cause: `${ended}. It holds no lock.` };

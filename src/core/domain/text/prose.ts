@@ -1,19 +1,12 @@
 // A message is written once, as plain text with `names` in backticks, and serves in logs, statuses and comments.
 import type { Problem } from "../problem.js";
+import { renderAdvice } from "./advice.js";
 import { code, fence, fitBytes, text } from "./markdown.js";
+import { NAMES_LISTED, quote } from "./quoting.js";
+
+export { joined, names, quote } from "./quoting.js";
 
 const LONGEST_MESSAGE = 3000;
-const NAMES_LISTED = 5;
-
-/** Somebody else's words inside a message. */
-export const quote = (value: string): string => `\`${fitBytes(value, 300).replaceAll("`", "'").replace(/\s/g, " ")}\``;
-
-export const joined = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);
-
-export function names(values: string[]): string {
-  const more = values.length - NAMES_LISTED;
-  return joined([...values.slice(0, NAMES_LISTED).map(quote), ...(more > 0 ? [`${more} more`] : [])]);
-}
 
 /** A command to paste, naming stacks as the command parser reads them. */
 export function commandFor(verb: string, stacks: string[], options = ""): string {
@@ -22,7 +15,7 @@ export function commandFor(verb: string, stacks: string[], options = ""): string
 }
 
 export const sentence = ({ cause, remedy }: Problem): string =>
-  remedy ? `${cause}${cause.includes("\n") ? "\n" : " "}${remedy}` : cause;
+  remedy ? `${cause}${cause.includes("\n") ? "\n" : " "}${renderAdvice(remedy)}` : cause;
 
 /** A message as Markdown. Backticks make code and `#12` links to a pull request; nothing else in it is markup. */
 export function prose(message: string): string {
@@ -39,7 +32,7 @@ export function prose(message: string): string {
 }
 
 export const problemProse = ({ cause, remedy }: Problem): string =>
-  remedy ? `${prose(cause)} ${prose(remedy)}` : prose(cause);
+  remedy ? `${prose(cause)} ${prose(renderAdvice(remedy))}` : prose(cause);
 
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 

@@ -2,6 +2,7 @@ import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/h
 import type { OutboxTask } from "../../domain/ledger/state.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
+import { placeOf } from "../../domain/rules/place.js";
 import type { Ports } from "../ports.js";
 import { threadFor, unlessIssuesOff } from "./threads.js";
 
@@ -27,7 +28,7 @@ export async function runTask(
     case "warn-idle":
     case "tell-requeued":
     case "tell-interrupted":
-      return reply(id, renderNotice(task, s.links.run(run)));
+      return reply(id, renderNotice(task, s.links.run(run), placeOf(holder)));
     case "report-dirty":
       return openIssue(`dirty-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-outstanding":

@@ -72,7 +72,7 @@ async function converge(
   const problems: unknown[] = [];
   const elsewhere = (error: unknown) => {
     problems.push(error);
-    s.log.warn(error instanceof UserError ? `${error.message} ${error.remedy}` : String(error));
+    s.log.warn(error instanceof UserError ? sentence(error.problem) : String(error));
   };
   let holders = everything ? Object.keys((await s.ledger.current()).changes) : own ? [own] : [];
   let recorded: string | undefined;

@@ -6,3 +6,5 @@ export { viewOf } from "../../../../src/core/domain/ledger/view.js";
 export { explain } from "../../../../src/core/domain/render/refusals.js";
 export { explainVerdict } from "../../../../src/core/domain/render/verdict.js";
 export { gateStateOf, verdictOf } from "../../../../src/core/domain/rules/gate.js";
+export { renderAdvice } from "../../../../src/core/domain/text/advice.js";
+export { sentence } from "../../../../src/core/domain/text/prose.js";

@@ -17,7 +17,7 @@ function push(sim, holder, edits) {
 const READINGS = [
   [/`planlock unfreeze`/, (sim) => sim.commit(events.unfrozen())],
   [
-    /[Oo]pen one that repairs it/,
+    /[Oo]pen a pull request that repairs it/,
     (sim, _, text) => {
       const holder = sim.repository.open();
       sim.resolve(holder);
@@ -62,7 +62,10 @@ const READINGS = [
   ],
 ];
 
-const follow = (sim, holder, remedy) => READINGS.find(([words]) => words.test(remedy))?.[1](sim, holder, remedy);
+function follow(sim, holder, advice = "") {
+  const text = sim.product.renderAdvice(advice);
+  return READINGS.find(([words]) => words.test(text))?.[1](sim, holder, text);
+}
 
 function adviceFor(sim, holder) {
   const view = sim.view(holder);
@@ -80,10 +83,10 @@ export function followRemedies(sim) {
   const advised = () => Object.keys(sim.ledger.changes).filter((holder) => adviceFor(sim, holder));
   for (let round = 0; round < MOST_ROUNDS && advised().length > 0; round++) {
     for (const holder of advised()) {
-      const { refusal } = follow(sim, holder, adviceFor(sim, holder)?.remedy ?? "") ?? {};
+      const { refusal } = follow(sim, holder, adviceFor(sim, holder)?.remedy) ?? {};
       if (refusal) follow(sim, holder, sim.product.explain(refusal).remedy);
     }
     sim.reconcile();
   }
-  return advised().map((holder) => `${holder}: ${Object.values(adviceFor(sim, holder)).join(" ")}`);
+  return advised().map((holder) => `${holder}: ${sim.product.sentence(adviceFor(sim, holder))}`);
 }

@@ -1,0 +1,15 @@
+import { fitBytes } from "./markdown.js";
+
+export const LONGEST_QUOTE = 300;
+export const NAMES_LISTED = 5;
+
+/** Somebody else's words inside a message. */
+export const quote = (value: string): string =>
+  `\`${fitBytes(value, LONGEST_QUOTE).replaceAll("`", "'").replace(/\s/g, " ")}\``;
+
+export const joined = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);
+
+export function names(values: string[]): string {
+  const more = values.length - NAMES_LISTED;
+  return joined([...values.slice(0, NAMES_LISTED).map(quote), ...(more > 0 ? [`${more} more`] : [])]);
+}
