@@ -29,6 +29,7 @@ export class Scrubber {
   readonly #patterns: RegExp[] = [];
   readonly #publicNames = new Set<string>();
   #repository: string | undefined;
+  #lacksSecrets = false;
 
   constructor(secrets: Iterable<string> = []) {
     this.learn(secrets);
@@ -40,6 +41,15 @@ export class Scrubber {
       this.#secrets.add(secret);
       for (const form of printedForms(secret)) this.#index(form);
     }
+  }
+
+  /** Notes that a state's secrets could not be learned. Any later program may print them, and none would be masked. */
+  missSecrets(): void {
+    this.#lacksSecrets = true;
+  }
+
+  get lacksSecrets(): boolean {
+    return this.#lacksSecrets;
   }
 
   /** From now on, also masks whatever these regular expressions match. */

@@ -56,8 +56,15 @@ export class Commands {
     return this.launcher.launch(args, { workspace: this.workspaceIn(options.env), ...options, env });
   }
 
-  /** Runs any other command, without Terragrunt, so that the output and the exit code are the engine's own. */
-  attempt(command: string, args: string[], options: CallOptions = {}): Promise<Finished> {
+  /**
+   * Runs any other command, without Terragrunt, so that the output and the exit code are the engine's own.
+   * A command for a state `elsewhere` does not get the stack's workspace.
+   */
+  attempt(
+    command: string,
+    args: string[],
+    { elsewhere, ...options }: CallOptions & { elsewhere?: true } = {},
+  ): Promise<Finished> {
     const env: Environment = { ...this.shell.env, ...this.launcher.added, ...options.env };
     const kept = CHECKS.includes(command) ? `TF_CLI_ARGS_${command}` : "";
     const cleared = Object.keys(env).filter((name) => name.startsWith("TF_CLI_ARGS") && name !== kept);
@@ -69,7 +76,7 @@ export class Commands {
         ...env,
         ...DATA_DIR,
         ...Object.fromEntries(cleared.map((name) => [name, undefined])),
-        TF_WORKSPACE: this.workspaceIn(options.env),
+        TF_WORKSPACE: elsewhere ? options.env?.TF_WORKSPACE : this.workspaceIn(options.env),
       },
     });
   }

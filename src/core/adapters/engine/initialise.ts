@@ -8,8 +8,9 @@ import { quote } from "../../domain/text/prose.js";
 import type { Environment } from "../process.js";
 import { LEFT_BEHIND, type Launched } from "../programs/launcher.js";
 import { ProgramFailed } from "../programs/shell.js";
-import { backendIn, declarationOf, localBackendIn, type Backend } from "./backend.js";
+import { backendIn, localBackendIn, type Backend } from "./backend.js";
 import type { Commands } from "./commands.js";
+import { pullOtherState } from "./other-state.js";
 
 export const QUIET = ["-input=false", "-no-color"];
 
@@ -79,12 +80,12 @@ async function select(commands: Commands, { workspace, env }: InitOrder): Promis
 async function assertAbsentFromS3(commands: Commands, order: InitOrder, { type, config }: Backend): Promise<void> {
   const workspace = commands.workspace ?? order.workspace;
   const key = [config.workspace_key_prefix ?? "env:", workspace, config.key].filter(Boolean).join("/");
-  const cwd = await mkdtemp(join(order.scratch, "state-"));
-  await writeFile(join(cwd, "main.tf.json"), declarationOf({ type, config: { ...config, key } }));
-
-  const options = { cwd, env: { ...order.env, TF_WORKSPACE: undefined }, secret: true };
-  const init = await commands.attempt("init", QUIET, options);
-  const { code, stdout, stderr } = init.code === 0 ? await commands.attempt("state pull", [], options) : init;
+  const { scratch, env } = order;
+  const { code, stdout, stderr } = await pullOtherState(
+    commands,
+    { type, config: { ...config, key } },
+    { scratch, env },
+  );
   if (code === 0 && !/"lineage":\s*"[^"]/.test(stdout.toString())) return;
   throw new ProgramFailed(
     `The backend does not list the workspace ${quote(workspace)}, and this job cannot show that it has no state.`,

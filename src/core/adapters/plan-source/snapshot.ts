@@ -29,6 +29,9 @@ export function snapshotIn(plan: Buffer): Snapshot {
   return { modules, lockFile: text(LOCK_FILE), state: text("tfstate") };
 }
 
+export const stateBeforeRefresh = (plan: Buffer): string =>
+  Buffer.from(unzipSync(plan, { filter: ({ name }) => name === "tfstate-prev" })["tfstate-prev"] ?? []).toString();
+
 /** Only OpenTofu encrypts plans, so `x.tofu` replaces `x.tf` here. */
 export async function snapshotOn(workDir: string): Promise<Snapshot> {
   const text = (...path: string[]) => readFile(join(workDir, ...path), "utf8");

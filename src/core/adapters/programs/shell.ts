@@ -1,5 +1,5 @@
 import { credentialsIn } from "../../domain/credentials.js";
-import { headlinesOf } from "../../domain/plan/addresses-only.js";
+import { addressesIn, headlinesOf } from "../../domain/plan/addresses-only.js";
 import type { Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
 import { run, type Environment, type Finished, type RunOptions } from "../process.js";
@@ -38,7 +38,12 @@ export class Shell {
 
   /** What may be shown of a program's output. */
   printable(output: string): string {
-    return this.scrubber.scrub(this.addressesOnly ? headlinesOf(output) : output);
+    return this.captured(this.addressesOnly ? headlinesOf(output) : output);
+  }
+
+  /** What may be shown of an output that a step's `capture_output` asks for. */
+  captured(output: string): string {
+    return this.scrubber.scrub(this.scrubber.lacksSecrets ? addressesIn(output) : output);
   }
 
   keepSecret(secrets: Iterable<string>): void {

@@ -26,8 +26,13 @@ const PLACE = /^ {2}(?:on .+ line \d+|with [\w.-]+)/;
 const PROGRESS =
   /^\S+: (?:Creating|Modifying|Destroying|Reading|(?:Creation|Modifications|Destruction|Read) (?:complete|errored))|^Apply complete.*/;
 
-export const headlinesOf = (output: string): string =>
-  output
-    .split("\n")
-    .flatMap((line) => (HEADLINE.exec(line) ?? PLACE.exec(line) ?? PROGRESS.exec(line))?.[0].trimEnd() ?? [])
-    .join("\n");
+const WITHHELD = "(planlock could not read a state to learn its secrets, so it shows only addresses.)";
+
+const startsOfLines = (output: string, patterns: RegExp[]): string[] =>
+  output.split("\n").flatMap((line) => patterns.flatMap((pattern) => pattern.exec(line)?.[0].trimEnd() ?? []));
+
+export const headlinesOf = (output: string): string => startsOfLines(output, [HEADLINE, PLACE, PROGRESS]).join("\n");
+
+/** Leaves out the headlines too, for an output that may hold secrets which planlock does not know. */
+export const addressesIn = (output: string): string =>
+  output.trim() && [...startsOfLines(output, [PLACE, PROGRESS]), WITHHELD].join("\n");

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { documentIn } from "../json-document.js";
 import { Scrubber } from "../scrubber.js";
 import { scrubAddress, type Action } from "./json/changes.js";
+import { failedToPersist } from "./state-version.js";
 import type { PlanSummary } from "./summary.js";
 
 const Addressed = z.object({ addr: z.string() });
@@ -34,6 +35,21 @@ export function describeEvent(line: string): string | undefined {
   return event.type === "outputs" ? undefined : describe(event);
 }
 
+/** The events whose messages hold no value but the object's id. */
+const PROGRESS =
+  /^(version|planned_change|resource_drift|change_summary|(apply|refresh|ephemeral_op)_\w+|(provision|action)_(start|complete|errored))$/;
+
+/**
+ * What the log may show of a line while the apply runs, and whether the line says more than that. Any value may be a
+ * secret that the apply has just generated, which only the state afterwards tells.
+ */
+export function liveTextOf(line: string): { text?: string; saysMore: boolean } {
+  const { type = "", "@message": message = "" } = readEvent(line) ?? {};
+  if (PROGRESS.test(type)) return { text: message.replace(/ \[[\w-]+=.*/s, ""), saysMore: false };
+  const provisioning = type === "provision_progress" ? /^\S+ \([\w-]+\): Executing/.exec(message) : null;
+  return { text: provisioning?.[0], saysMore: Boolean(describeEvent(line)?.trim()) };
+}
+
 function describe({ "@message": message, diagnostic }: Event): string {
   if (!diagnostic) return message;
   const { address, range, detail } = diagnostic;
@@ -51,6 +67,10 @@ export function hasCompleted(lines: Iterable<string>): boolean {
     .findLast(({ changes, diagnostic }) => changes !== undefined || diagnostic?.severity === "error");
   return last?.changes !== undefined && last.changes.operation !== "plan";
 }
+
+/** Whether the engine got as far as to change anything, in an object or in the state. */
+export const hasBegun = (lines: string[]): boolean =>
+  lines.some((line) => /^(apply_|action_|outputs)/.test(readEvent(line)?.type ?? "") || failedToPersist(line));
 
 export interface ApplyProgress {
   done: string[];

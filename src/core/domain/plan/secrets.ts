@@ -31,8 +31,11 @@ export function secretsIn(plan: Plan): string[] {
     states.flatMap((state) => Object.values(state.outputs)).map((output) => markedIn(output.value, output.sensitive)),
     sensitiveVariables(childOf(plan.configuration, "root_module"), given),
   ];
-  return [...new Set(leavesOf(marked).flatMap(textsOf))];
+  return textsIn(marked);
 }
+
+/** Each string and number in a value, once. */
+export const textsIn = (value: Value): string[] => [...new Set(leavesOf(value).flatMap(textsOf))];
 
 const markedIn = (value: Value, mask: Mask): Value[] => markedPaths(mask).map((path) => valueAt(value, path));
 
@@ -62,9 +65,9 @@ function textsOf(leaf: Value): string[] {
   return [leaf, ...leavesOf(document ?? null).flatMap(textsOf)];
 }
 
-/** The sensitive values in `show -json` of a state. */
-export function secretsInState(json: string): string[] {
-  const planned_values = childOf((documentIn(json) as Value | undefined) ?? null, "values") ?? {};
-  const { data } = PlanFormat.safeParse({ planned_values });
-  return data ? secretsIn({ ...data, engineVersion: data.terraform_version }) : [];
+/** `show -json` of a state, as a plan that leads to it. Undefined where the text is anything else. */
+export function stateAsPlan(json: string): Plan | undefined {
+  const document = documentIn(json) as Value | undefined;
+  const data = document && PlanFormat.safeParse({ planned_values: childOf(document, "values") ?? {} }).data;
+  return data ? { ...data, engineVersion: data.terraform_version } : undefined;
 }

@@ -39,6 +39,6 @@ export async function afterSandbox(session: StackSession): Promise<ApplyResult["
   const { stack, shell } = session;
   const engine = await session.engine();
   if (stack.sandbox === "down") await engine.deleteWorkspace(stack.workspace);
-  if (stack.sandbox !== "up" || shell.addressesOnly) return undefined;
+  if (stack.sandbox !== "up" || shell.addressesOnly || shell.scrubber.lacksSecrets) return undefined;
   return shownOutputs(await engine.ask("output", ["-json"]).catch(() => ""), shell.scrubber);
 }

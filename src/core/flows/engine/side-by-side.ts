@@ -35,7 +35,7 @@ export function sideBySide<Item extends Pick<StackAtCommit, "stack">, Result>(
   );
 }
 
-/** An output loses its sensitive mark in the stack that reads it, so the plan that has the mark goes first. */
+/** An output loses its sensitive mark in the stack that reads it, and only a plan tells of a mark that is new. */
 export async function upstreamFirst<Item extends Pick<StackAtCommit, "stack">>(
   s: Ports<"runner">,
   items: Item[],

@@ -48,6 +48,8 @@ export class StackSession {
   plannedWith: { engine: string; varFiles?: string[] } | undefined;
   /** A digest for each source that `init` fetched. */
   fetched: Record<string, string> = {};
+  /** Whether an `init` step has succeeded. */
+  isInitialised = false;
   private found: Engine | undefined;
   private afterInit = new Map<string, number>();
 
@@ -135,6 +137,7 @@ export class StackSession {
     }
     // Terragrunt would give the real backend's settings to the empty local backend that stands in for it.
     if (engine.stateless) shell.env = { ...shell.env, ...engine.terragrunt?.envOfSteps };
+    this.isInitialised = true;
     this.fetched = await fetchedModules(engine.workDir);
     this.afterInit = await this.unseenFiles();
   };

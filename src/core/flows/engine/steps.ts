@@ -99,8 +99,11 @@ export class Steps {
   }
 
   get notes(): Note[] {
-    const { scrubber } = this.shell;
-    return this.printed.map(({ title, output }) => ({ title: scrubber.scrub(title), output: scrubber.scrub(output) }));
+    const { shell } = this;
+    return this.printed.map(({ title, output }) => ({
+      title: shell.scrubber.scrub(title),
+      output: shell.captured(output),
+    }));
   }
 
   private async guard(work: () => Promise<void>): Promise<void> {

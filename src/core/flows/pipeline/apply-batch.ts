@@ -117,8 +117,10 @@ async function claimAndApply(
       s.log.warn(`The start of the apply could not be shown: ${String(error)}`),
     );
     await sideBySide(s, ready, async ({ opened, tree }) => {
-      const { all, apply } = tree.layout.config.hooks;
-      const result = await applyStack(s, keys, opened, all.post.length + apply.post.length > 0);
+      // Any hook may follow: the job goes on to plan and apply the next layer.
+      const { all, plan, apply } = tree.layout.config.hooks;
+      const hasHooks = [all, plan, apply].some(({ pre, post }) => pre.length + post.length > 0);
+      const result = await applyStack(s, keys, opened, hasHooks);
       s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
     });
   } finally {

@@ -2,14 +2,14 @@ import { ProgramFailed } from "../../adapters/programs/shell.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Unsaved } from "../../domain/ledger/state.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";
-import { applyProgress, describeEvent, hasCompleted } from "../../domain/plan/apply-events.js";
+import { applyProgress, describeEvent, hasBegun, hasCompleted, liveTextOf } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
-import { secretsInState } from "../../domain/plan/secrets.js";
 import { failedToPersist, heldLockIn, versionAfter, versionOfState } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { commandFor, quote } from "../../domain/text/prose.js";
 import type { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
+import { learnAfterApply } from "../engine/learn-secrets.js";
 import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
 import type { Ports } from "../ports.js";
 import type { Opened } from "./open-plan.js";
@@ -22,7 +22,7 @@ export async function applyStack(
   s: Ports<"artifacts" | "cancel" | "log" | "rules" | "runner">,
   keys: Keyring,
   { session, bundle, summary, backup, rest, variables, hasChecks }: Opened,
-  hooksFollow: boolean,
+  hasHooks: boolean,
 ): Promise<ApplyResult> {
   const { steps, shell, stack } = session;
   const engine = await session.engine();
@@ -30,9 +30,8 @@ export async function applyStack(
   let failing: FailedCheck[] = [];
   const stream = (line: string) => {
     events.push(line);
-    const text = describeEvent(line);
-    const shown = text && shell.printable(text);
-    if (shown) s.log.info(`${stack.name} | ${shown}`);
+    const { text } = liveTextOf(line);
+    if (text) s.log.info(`${stack.name} | ${shell.scrubber.scrub(text)}`);
   };
 
   await steps.run(rest, {
@@ -46,11 +45,19 @@ export async function applyStack(
         engine.apply(session.planFile, options, { lockTimeout: s.rules.apply.lock_timeout, variables, onLine: stream }),
       );
       const failed = code !== 0 || !hasCompleted(events);
+      const hasMoreToShow = stderr.trim() !== "" || events.some((line) => liveTextOf(line).saysMore);
       // A password that the apply has generated was still unknown in the plan.
-      if (failed || hasChecks || hooksFollow || stack.sandbox || rest.at(-1)?.type !== "apply") {
-        const state = await engine.ask("show", ["-no-color", "-json"], options.env).catch(() => "");
-        shell.keepSecret(secretsInState(state));
-        if (!failed) failing = failedChecksInState(state, shell.scrubber);
+      if (failed || hasMoreToShow || hasChecks || hasHooks || stack.sandbox || rest.at(-1)?.type !== "apply") {
+        const state = code === 0 || hasBegun(events) ? await learnAfterApply(session, options.env) : undefined;
+        // The backend's state lacks what the apply has generated, and planlock has no other.
+        if (failedToPersist(events.join("\n")) && !(await engine.erroredState())) shell.scrubber.missSecrets();
+        if (state && !failed) failing = failedChecksInState(state, shell.scrubber);
+        shell.note(
+          events
+            .flatMap((line) => describeEvent(line) ?? [])
+            .map((text) => `${text}\n`)
+            .join(""),
+        );
       }
       if (failed) throw applyError(stack.name, applyProgress(events, summary, shell.scrubber).errors || stderr);
     },

@@ -10,7 +10,6 @@ import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
 import { fingerprintUnder } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
-import { secretsIn } from "../../domain/plan/secrets.js";
 import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
 import { isPublishedPlan } from "../../domain/rules/reviewed.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
@@ -19,6 +18,7 @@ import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
 import { splitAtInit } from "../engine/initialised.js";
+import { learnFromPlan } from "../engine/learn-secrets.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import type { Ports } from "../ports.js";
@@ -26,7 +26,7 @@ import { judgePolicies } from "../stack-plan/policies.js";
 import { assertSameSources } from "./fetched-sources.js";
 import { assertEphemeralGiven, variablesForApply } from "./planned-variables.js";
 import { enterPlannedWorkspace } from "./planned-workspace.js";
-import { remakePlan, whyRemake } from "./remake-plan.js";
+import { envOfApplyStep, remakePlan, whyRemake } from "./remake-plan.js";
 
 /** A saved plan that has been checked, in an initialised directory. */
 export interface Opened {
@@ -107,7 +107,7 @@ export async function openPlan(
     const backup = await engine.pullState();
 
     const original = await engine.show(session.planFile, {});
-    shell.keepSecret(secretsIn(original.plan));
+    await learnFromPlan(session, original.plan, envOfApplyStep(session), backup);
     const variables = await variablesForApply(session, bundle.manifest, original.plan);
     await assertEphemeralGiven(session, bundle.manifest, variables, rest);
     const remade = whyRemake(bundle.manifest, await engine.backend());

@@ -8,8 +8,8 @@ import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";
-import { secretsIn } from "../../domain/plan/secrets.js";
 import { quote } from "../../domain/text/prose.js";
+import { learnFromPlan } from "../engine/learn-secrets.js";
 import { assertPlannedInSandbox } from "../engine/sandbox-session.js";
 import type { StackSession } from "../engine/stack-session.js";
 import { assertRanHere } from "../stack-plan/whole-plan.js";
@@ -36,15 +36,16 @@ export async function remakePlan(
   variables: ApplyVariables,
   why: Reason,
 ): Promise<Shown> {
-  const { planFile, stack, shell } = session;
+  const { planFile, stack } = session;
   const engine = await session.engine();
+  const env = envOfApplyStep(session);
   const { code, stdout, stderr } = await engine.plan(planFile, {
     args: withPlanned(making?.args ?? [], variables),
-    env: envOfApplyStep(session),
+    env,
   });
   await assertRanHere(planFile, stdout.toString() + stderr);
   const shown = existsSync(planFile) ? await engine.show(planFile, {}) : undefined;
-  if (shown) shell.keepSecret(secretsIn(shown.plan));
+  if (shown) await learnFromPlan(session, shown.plan, env);
   if (code !== 0 || !shown || shown.plan.errored)
     throw new ProgramFailed(
       `${quote(stack.name)} was planned again because ${why.cause}, and that plan failed.`,
@@ -56,7 +57,7 @@ export async function remakePlan(
 }
 
 /** The `apply` step's `env`, which may hold the providers' credentials. */
-function envOfApplyStep({ stack, shell }: StackSession): Environment {
+export function envOfApplyStep({ stack, shell }: StackSession): Environment {
   const given = stack.steps.apply.flatMap((step) => (step.type === "apply" ? Object.entries(step.env) : []));
   const env = Object.fromEntries(
     given.map(([name, value]) => [name, expandIfSet(value, shell.env) ?? shell.env[name]]),

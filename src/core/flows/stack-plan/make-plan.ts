@@ -8,12 +8,12 @@ import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../d
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
 import { buildReport, digestOfChanges } from "../../domain/plan/report.js";
 import type { RollbackVerdict } from "../../domain/plan/rollback.js";
-import { secretsIn } from "../../domain/plan/secrets.js";
 import { publicNamesIn } from "../../domain/plan/summary.js";
 import { canMove } from "../../domain/plan/warnings.js";
 import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
+import { learnFromPlan } from "../engine/learn-secrets.js";
 import { configsReadBy, mockedBy } from "../engine/mock-outputs.js";
 import { assertInSandbox, assertPlannedInSandbox } from "../engine/sandbox-session.js";
 import type { StackSession, StateLocation } from "../engine/stack-session.js";
@@ -71,7 +71,7 @@ export async function makePlan(
 
   // A failed plan may leave a file, which tells the secrets that its errors could quote.
   const { plan, json = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
-  if (plan) shell.keepSecret(secretsIn(plan));
+  if (plan) await learnFromPlan(session, plan, options.env);
   if (code !== 0 || !plan || plan.errored) throw engine.commands.failed("plan", stderr);
   await assertWhole(planFile, ran.args, asked);
   await assertPlannedInSandbox(session);

@@ -11,6 +11,7 @@ import { explainStatus } from "../../domain/render/stack-status.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
+import { learnWithoutPlan } from "../engine/learn-secrets.js";
 import { restsOnMocks } from "../engine/mock-outputs.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
@@ -51,6 +52,9 @@ export interface PlannedStack {
 }
 
 const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
+
+const runsStepsAfterInit = ({ steps: { plan } }: Stack) =>
+  plan.findLastIndex(({ type }) => type === "run" || type === "env") > plan.findIndex(({ type }) => type === "init");
 
 export async function prepareStack(
   s: Ports<"env" | "log" | "rules" | "runner" | "workspace">,
@@ -98,6 +102,8 @@ export async function planStack(
     if (made && made.mocked.length > 0) throw restsOnMocks(made.mocked);
     if (made?.report.summary.hasChanges && sealWith) rest.sealed = await sealPlan(s, prepared, made, sealWith);
   });
+  // Without a plan no secret is known, and a step may have printed the state.
+  if (!made && session.isInitialised && runsStepsAfterInit(stack)) await learnWithoutPlan(session);
   session.flush("Plan");
 
   const { failure, notes } = session.steps;

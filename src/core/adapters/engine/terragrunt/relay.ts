@@ -29,7 +29,7 @@ const SCRIPT = `
 const { spawn } = require("node:child_process");
 const fs = require("node:fs");
 const { PLANLOCK_RELAY, ...env } = process.env;
-const { engine, record, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
+const { engine, record, outputs, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
 const given = process.argv.slice(2);
 const own = given.includes("${OWN}");
 const unhide = (arg) => (arg.startsWith("${HIDDEN}") ? ownArgs[arg.slice("${HIDDEN}".length)] : arg);
@@ -68,14 +68,20 @@ const began = Date.now();
 const note = (code) =>
   own && fs.writeFileSync(record, JSON.stringify({ dir: process.cwd(), args, env, code, span: { began, ended: Date.now() } }));
 note(null);
-const child = spawn(engine, args, { env, stdio: "inherit" });
+// Terragrunt reads a dependency's outputs, and drops their sensitive marks. So planlock gets a copy.
+const readsOutputs = !own && args[0] === "output" && args.includes("-json");
+const child = spawn(engine, args, { env, stdio: ["inherit", readsOutputs ? "pipe" : "inherit", "inherit"] });
+const printed = [];
+child.stdout?.on("data", (chunk) => printed.push(chunk));
 // The engine gets the interrupt from its process group, and a second one would make it stop without saving.
 process.on("SIGINT", () => {});
 process.on("SIGTERM", () => child.kill());
-child.on("exit", (code) => {
+child.on("close", (code) => {
   note(code);
   if (own) copyPlan();
-  process.exit(code ?? 1);
+  if (!readsOutputs) process.exit(code ?? 1);
+  fs.appendFileSync(outputs, Buffer.concat([...printed, Buffer.of(0)]));
+  process.stdout.write(Buffer.concat(printed), () => process.exit(code ?? 1));
 });
 `;
 
@@ -116,18 +122,26 @@ export class Relay {
     private readonly engine: string,
     private readonly script: string,
     private readonly record: string,
+    private readonly outputs: string,
   ) {}
 
   static async write(folder: string, name: string, engine: string): Promise<Relay> {
     await mkdir(folder, { recursive: true });
     await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }');
     await writeFile(join(folder, name), `#!${process.execPath}${SCRIPT}`, { mode: 0o700 });
-    return new Relay(engine, join(folder, name), join(folder, "call.json"));
+    return new Relay(engine, join(folder, name), join(folder, "call.json"), join(folder, "outputs"));
   }
 
   envFor(settings: RelaySettings): Environment {
-    const { engine, record } = this;
-    return { TG_TF_PATH: this.script, PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record }) };
+    const { engine, record, outputs } = this;
+    return { TG_TF_PATH: this.script, PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record, outputs }) };
+  }
+
+  /** Reads and deletes the copies of what `output -json` has printed for Terragrunt. They hold secrets in clear. */
+  async takeOutputs(): Promise<string[]> {
+    const text = await readFile(this.outputs, "utf8").catch(ifAbsent(""));
+    await rm(this.outputs, { force: true });
+    return text.split("\0").filter(Boolean);
   }
 
   /** Reads and deletes the record of planlock's own command. Undefined if Terragrunt did not run that command. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { isAtLeast, OLDEST, tooOld } from "../../../domain/engine/versions.js";
 import { lastDocumentIn } from "../../../domain/json-document.js";
+import { secretsInOutputs } from "../../../domain/plan/state-secrets.js";
 import type { Environment, Finished } from "../../process.js";
 import { noteFetchedUnit } from "../../programs/fetched.js";
 import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../../programs/launcher.js";
@@ -18,6 +19,13 @@ const SETTINGS = {
   ...{ TERRAGRUNT_LOG_LEVEL: undefined, TERRAGRUNT_LOG_DISABLE: undefined, TERRAGRUNT_LOG_CUSTOM_FORMAT: undefined },
 };
 
+/** Terragrunt must ask the engine for a dependency's outputs, where the relay sees which of them are sensitive. */
+const THROUGH_THE_ENGINE = {
+  TG_NO_DEPENDENCY_FETCH_OUTPUT_FROM_STATE: "true",
+  TG_DEPENDENCY_FETCH_OUTPUT_FROM_STATE: undefined,
+  TERRAGRUNT_FETCH_DEPENDENCY_OUTPUT_FROM_STATE: undefined,
+};
+
 /** Without this, older versions create or change the state's bucket, for a plan that nobody has reviewed. */
 const NO_BOOTSTRAP = "require-explicit-bootstrap";
 
@@ -29,6 +37,8 @@ export class Terragrunt implements Launcher {
   workDir: string;
   added: Environment = {};
   workspaces: Workspaces = { unit: "default", dependencies: "default" };
+  /** The sensitive outputs of the unit's dependencies, as far as Terragrunt has read them. */
+  readonly secretsOfDependencies = new Set<string>();
   private initialised: string | undefined;
 
   private constructor(
@@ -100,17 +110,21 @@ export class Terragrunt implements Launcher {
     return this.relay.envFor({ remove: [], workspaces, initialised });
   }
 
-  private run(args: string[], options: CallOptions): Promise<Finished> {
+  private async run(args: string[], options: CallOptions): Promise<Finished> {
     // Terragrunt assumes that the engine got the signal too, and forwards it too late for a cancelled job.
     // So the whole process group gets the signal.
-    return this.shell.attempt("terragrunt", args, { ...options, group: true });
+    const finished = await this.shell.attempt("terragrunt", args, { ...options, group: true });
+    for (const secret of (await this.relay.takeOutputs()).flatMap(secretsInOutputs))
+      this.secretsOfDependencies.add(secret);
+    this.shell.keepSecret(this.secretsOfDependencies);
+    return finished;
   }
 
   private envFor(env: Environment | undefined, settings: Omit<RelaySettings, "workspaces">): Environment {
     const { initialised, workspaces, shell } = this;
     const strict = [{ ...shell.env, ...env }.TG_STRICT_CONTROL || [], NO_BOOTSTRAP].flat().join();
     return {
-      ...{ ...env, ...SETTINGS, TF_CLI_ARGS: undefined },
+      ...{ ...env, ...SETTINGS, ...THROUGH_THE_ENGINE, TF_CLI_ARGS: undefined },
       TF_WORKSPACE: workspaces.unit === "default" ? undefined : workspaces.unit,
       // Fetching the source anew would throw away what `init` has set up, the workspace too.
       ...(initialised && { TG_SOURCE_UPDATE: undefined, TERRAGRUNT_SOURCE_UPDATE: undefined }),
