@@ -108,17 +108,14 @@ describe("by the source pull requests", () => {
     ["no plan accounts for it", { match: same([]) }, "unreviewed"],
     ["the plan differs", { match: DIFFERS }, "differs"],
     ["a policy denied the reviewed plan", { match: same(["#1"], { denied: true }) }, "not-ready"],
-    ["whoever merged may not apply", { evidence: [version({ denied: [{ kind: "not-permitted" }] })] }, "not-permitted"],
-    ["both versions of the rules are met", { evidence: [version(), version()] }, ["tomas"]],
-    ["the second version asks for more", { evidence: [version(), version({ count: 2 })] }, "needs-approval"],
-    ["the first version asks for more", { evidence: [version({ count: 2 }), version()] }, "needs-approval"],
+    ["whoever merged may not apply", { evidence: version({ denied: [{ kind: "not-permitted" }] }) }, "not-permitted"],
     ["the new plan is used", { plan: { used: "failed", named: ["ada"] } }, "unreviewed"],
     ["the new plan failed", { plan: { outcome: "errored" } }, "unreviewed"],
     ["the plan differs, and somebody names its id", { match: DIFFERS, plan: { named: ["ada"] } }, ["ada"]],
     ["the plan differs, and its author names its id", { match: DIFFERS, plan: { named: ["mira"] } }, "needs-approval"],
     ["the reviews suffice, and its author names its id", { plan: { named: ["mira"] } }, ["tomas"]],
   ])("%s", (_, facts, expected) => {
-    const { match, evidence, plan } = { match: same(["#1"]), evidence: [version()], ...facts };
+    const { match, evidence, plan } = { match: same(["#1"]), evidence: version(), ...facts };
     const approval = { kind: "source-pull-requests", matches: new Map([["app", match]]), evidence };
     expect(judged(approval, recordOf(plan))).toEqual(expected);
   });

@@ -135,7 +135,7 @@ describe("a change cannot judge itself", () => {
   test("the default branch keeps its environment, state id and tags", () => {
     const { app } = stacksOf(withConfig("dirs: { app: { state_id: two, tags: [dev] } }"), { onDefault: guarded });
     expect(app).toMatchObject({ githubEnvironment: "prod", lockKey: "one" });
-    expect([app.tags.at(-1), app.ruleTags.at(-1)]).toEqual(["dev", "prod"]);
+    expect([app.tags.at(-1), app.ruledAs[0].tags.at(-1)]).toEqual(["dev", "prod"]);
   });
 
   test("they follow the state to a new name", () => {

@@ -45,6 +45,11 @@ export class Conftest {
     private readonly env: Environment,
   ) {}
 
+  /** The policies of another commit. */
+  at(commit: string): Conftest {
+    return new Conftest(this.git, commit, this.scratch, this.env);
+  }
+
   /** `paths` are the policy folders for this plan. `configured` are all policy folders in the configuration. */
   async judge(paths: string[], configured: string[], planJson: string): Promise<PolicyVerdict> {
     const files = await inspectTree(this.git, this.commit, (tree) => paths.map((path) => settingsFileFor(tree, path)));

@@ -1,3 +1,4 @@
+import type { Step } from "../../domain/rules/arrivals.js";
 import type { Entry } from "../../domain/stacks/files/tree.js";
 import type { Git } from "./git.js";
 
@@ -50,6 +51,27 @@ export async function readFirstAt(
 /** Both paths of a rename are listed: the stack that a file left has changed too. */
 export function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
   return git.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", from, to]);
+}
+
+/** The commits that a branch went through after `from`, or ever, oldest first, with the paths that each changed. */
+export async function historyOf(git: Git, from: string | undefined, to: string): Promise<Step[]> {
+  const lines = await git.text(["rev-list", "--first-parent", "--reverse", "--parents", from ? `${from}..${to}` : to]);
+  const steps = new Map<string, Step>();
+  for (const [commit, parent] of lines.split("\n").map((line) => line.split(" ")))
+    if (commit) steps.set(commit, { commit, parent, paths: [] });
+  if (steps.size === 0) return [];
+
+  const input = [...steps.values()]
+    .map(({ commit, parent }) => (parent ? `${commit} ${parent}\n` : `${commit}\n`))
+    .join("");
+  const args = ["diff-tree", "--stdin", "--root", "-r", "-z", "--name-only", "--no-renames"];
+  // Each commit's id is followed by its paths.
+  let step: Step | undefined;
+  for (const field of (await git.text(args, { input })).split("\0")) {
+    if (steps.has(field)) step = steps.get(field);
+    else if (field) step?.paths.push(field);
+  }
+  return [...steps.values()];
 }
 
 /** Undefined for a commit that has no parent. */

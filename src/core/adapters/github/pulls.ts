@@ -28,6 +28,8 @@ export type Merged = { kind: "merged"; commit: string } | { kind: "declined"; wh
 const NOT_YET =
   /base branch was modified|not mergeable|already in progress|"planlock\/gate[^"]*" is (expected|pending)/i;
 const MERGE_RETRIES = 4;
+/** GitHub stamps a merged pull request and the move of its base at slightly different times. */
+const CLOCK_SLACK = 3_600_000;
 
 class MergeLater extends Error {}
 
@@ -66,12 +68,23 @@ const isFork = ({ head, base }: Record<"head" | "base", { repo: { id: number } |
 export class Pulls {
   constructor(private readonly client: Client) {}
 
-  /** The authors of the recent pull requests into `base` whose merge commits are among `commits`. */
-  async authorsOf(base: string, commits: string[]): Promise<string[]> {
+  /** The pull requests into `base` whose merge commits are among `commits`. None of those is older than `since`. */
+  async mergedAs(
+    base: string,
+    commits: string[],
+    since: number,
+  ): Promise<Pick<PullRequest, "author" | "head" | "headRef">[]> {
     const { octokit, repo } = this.client;
     const query = { ...repo, base, state: "closed", sort: "updated", direction: "desc", per_page: 100 } as const;
-    const { data } = await this.reading(() => octokit.rest.pulls.list(query));
-    return data.flatMap(({ user, merge_commit_sha: sha }) => (user && sha && commits.includes(sha) ? user.login : []));
+    const pulls = await this.reading(() =>
+      octokit.paginate(octokit.rest.pulls.list, query, ({ data }, done) => {
+        if (data.some(({ updated_at }) => Date.parse(updated_at) < since - CLOCK_SLACK)) done();
+        return data;
+      }),
+    );
+    return pulls.flatMap(({ user, head, merge_commit_sha: sha }) =>
+      user && sha && commits.includes(sha) ? { author: user.login, head: head.sha, headRef: head.ref } : [],
+    );
   }
 
   async get(number: number): Promise<PullRequest> {

@@ -1,5 +1,8 @@
 import type { Role } from "../../domain/rules/access.js";
+import type { BranchMove } from "../../domain/rules/arrivals.js";
 import { undefinedOn, type Client } from "./client.js";
+
+const NO_COMMIT = /^0+$/;
 
 export class Repository {
   constructor(private readonly client: Client) {}
@@ -31,10 +34,33 @@ export class Repository {
     return (["admin", "write", "read"] as const).find((role) => role === reply?.data.permission) ?? "none";
   }
 
-  /** Who pushed these commits to a branch, for a run that was not started by that push. */
+  /** Who pushed these commits to a branch, for a run that was not started by that push. The oldest commit comes first. */
   async pushersOf(branch: string, commits: string[]): Promise<string[]> {
+    const moves = await this.movesUntil(branch, ({ after }) => after === commits[0]);
+    return moves.flatMap(({ after, by }) => (by && commits.includes(after) ? by : []));
+  }
+
+  /** The moves of a branch since it was at a commit, or else all that GitHub knows of. The oldest comes first. */
+  async movesSince(branch: string, commit: string | undefined): Promise<BranchMove[]> {
+    const moves = await this.movesUntil(branch, ({ before, after }) => !!commit && [before, after].includes(commit));
+    return moves.filter(({ after }) => after !== commit).reverse();
+  }
+
+  /** Newest first, up to and including the first move that `isLast`. */
+  private async movesUntil(branch: string, isLast: (move: BranchMove) => boolean): Promise<BranchMove[]> {
     const { octokit, repo } = this.client;
-    const { data } = await octokit.rest.repos.listActivities({ ...repo, ref: `refs/heads/${branch}`, per_page: 100 });
-    return data.flatMap(({ after, actor }) => (actor && commits.includes(after) ? actor.login : []));
+    const query = { ...repo, ref: `refs/heads/${branch}`, per_page: 100 };
+    const moves: BranchMove[] = [];
+    for await (const { data } of octokit.paginate.iterator(octokit.rest.repos.listActivities, query)) {
+      for (const { before, after, activity_type, actor, timestamp } of data) {
+        const move = {
+          ...{ before: NO_COMMIT.test(before) ? undefined : before, after, forced: activity_type === "force_push" },
+          ...{ by: actor?.login, at: Date.parse(timestamp) },
+        };
+        moves.push(move);
+        if (isLast(move)) return moves;
+      }
+    }
+    return moves;
   }
 }

@@ -127,8 +127,12 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
       if (event.mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
       if (!event.mode && pull.stacks.length > 0) enqueue(ledger, holder, { kind: "wake" }, event);
     }
+    const wasBlocked = pull.problem !== undefined;
     updateStacks(ledger, pull, found);
     adjustLocks(ledger, holder, "keep", event);
+    // The problem kept the pull request's own run from planning it.
+    const lacksPlans = pull.stacks.some(({ plan, planning, autoplan }) => autoplan && !plan && !planning);
+    if (wasBlocked && !pull.problem && lacksPlans) enqueue(ledger, holder, { kind: "wake" }, event);
   }
 }
 

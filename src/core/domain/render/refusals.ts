@@ -3,7 +3,7 @@ import type { Permission } from "../rules/access.js";
 import { verdictOf } from "../rules/gate.js";
 import type { Discounted, Quorum, Refusal } from "../rules/refusal.js";
 import { fullestDraft, plural } from "../text/markdown.js";
-import { commandFor, joined, names, problemProse, prose, quote } from "../text/prose.js";
+import { commandFor, joined, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
 import { describeDifference } from "./differences.js";
 import { nameOf } from "./holder-name.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
@@ -97,6 +97,18 @@ export function explain(refusal: Refusal): Problem {
       return say(
         "The rules ask for code owners' approval, but the default branch has no CODEOWNERS file.",
         "Add one there, or switch `codeowners` off.",
+      );
+    case "promotion-unmatched":
+      return say(
+        `${names(refusal.stacks)} is promoted from no stack: its \`promote_from\` matches none that this job finds, so nothing has proved this code.`,
+        "Correct that rule on the default branch first, in a pull request that changes nothing else. A job with `working-directory` finds no other stack.",
+      );
+    case "earlier-rules":
+      return say(
+        refusal.why === "lost"
+          ? `The rules from before this change to ${names(refusal.stacks)} cannot be read, since a force-push has lost their commit ${quote(shortCommit(refusal.commit))}.`
+          : `The rules from before this change to ${names(refusal.stacks)}, at ${quote(shortCommit(refusal.commit))}, cannot be met: one of them matches nothing.`,
+        "A maintainer can read the plan, and comment `planlock apply PLAN_ID --break-glass --reason WHY`.",
       );
     case "differs":
       return say(

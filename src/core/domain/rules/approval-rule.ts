@@ -56,7 +56,7 @@ export interface SourcePlan extends ReviewedPlan {
   record: StackRecord;
 }
 
-/** The evidence for a merge or a train under one version of the rules. */
+/** The evidence for a merge or a train. */
 export interface SourceEvidence {
   /** `denied` has the refusals of `access_control` for whoever merged or queued the pull request, by stack name. */
   pulls: Map<Holder, PullEvidence & { denied: Map<string, Refusal[]> }>;
@@ -67,11 +67,7 @@ export interface SourceEvidence {
 /** A rule, with the evidence that it needs. */
 export type Approval =
   | (RuleOf<"reviews"> & { evidence: PullEvidence })
-  /** Every version of the rules must be met, since a merged change may have loosened them. */
-  | (RuleOf<"source-pull-requests"> & {
-      matches: Map<string, Match<SourcePlan>>;
-      evidence: [SourceEvidence, ...SourceEvidence[]];
-    })
+  | (RuleOf<"source-pull-requests"> & { matches: Map<string, Match<SourcePlan>>; evidence: SourceEvidence })
   | (RuleOf<"plan-id"> & { evidence: PlanIdEvidence })
   | RuleOf<"break-glass">
   | (RuleOf<"exempt"> & { stacks: StackRecord[] });
@@ -96,7 +92,7 @@ export function judgeApproval(approval: Approval, record: StackRecord): Review {
     case "reviews":
       return byReviews(approval.evidence, record);
     case "source-pull-requests":
-      return allOf(approval.evidence.map((each) => bySources(each, approval.matches.get(record.name), record)));
+      return bySources(approval.evidence, approval.matches.get(record.name), record);
     case "plan-id": {
       const { only, evidence } = approval;
       if (only && record.plan && record.plan.fingerprint !== only.fingerprint) return refuse({ kind: "needs-plan-id" });

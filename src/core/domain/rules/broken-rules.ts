@@ -8,7 +8,7 @@ import { UserError } from "../user-error.js";
 type Rules = Pick<Config, "unreadable">;
 
 const MERGE_A_REPAIR =
-  "Correct the default branch's configuration, in a pull request that changes no stack's files. Open pull requests are judged again once it is merged.";
+  "Correct the default branch's configuration, in a pull request that changes no stack's files. Open pull requests are judged again once it is merged. On an issue, comment `planlock plan` then.";
 
 /** For work that cannot repair the default branch's configuration, and so has to wait until somebody has. */
 export function assertReadable({ unreadable }: Rules): void {

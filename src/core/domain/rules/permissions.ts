@@ -1,6 +1,7 @@
+import { DEFAULT_CONFIG } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
-import type { Stack } from "../stacks/stack.js";
-import type { Permission } from "./access.js";
+import type { EarlierRules, Judged } from "../stacks/stack.js";
+import { isAtLeast, type Permission, type Role } from "./access.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
 import { entriesFor } from "./requirements.js";
@@ -12,7 +13,7 @@ import { entriesFor } from "./requirements.js";
 export function permitted(
   { access_control }: Config,
   permission: Permission,
-  stack: Stack | undefined,
+  stack: Judged | undefined,
 ): string[][] | undefined {
   if (!access_control.enabled) return [];
   if (permission === "unlock" || !stack) return [access_control.unlock];
@@ -24,7 +25,7 @@ export function denials(
   rules: Config,
   permission: Permission,
   actor: string,
-  stacks: (Stack | undefined)[],
+  stacks: (Judged | undefined)[],
   people: People,
 ): Refusal[] {
   const refusals = stacks.flatMap((stack): Refusal[] => {
@@ -39,4 +40,21 @@ export function denials(
       ]);
   });
   return mergeRefusals(refusals);
+}
+
+/**
+ * The refusals of an apply by the rules from before its change. `breaksGlassAs` is the role of an actor who breaks glass.
+ * That is the way past rules which are lost, or which cover no such stack, and it needs the role that they asked for.
+ */
+export function earlierDenials(then: EarlierRules, actor: string, people: People, breaksGlassAs?: Role): Refusal[] {
+  const needs = (then.kind === "known" ? then.rules : DEFAULT_CONFIG).commands.override_role;
+  if (breaksGlassAs && !isAtLeast(breaksGlassAs, needs)) return [{ kind: "no-access", actor, needs }];
+  if (then.kind === "lost") return [];
+
+  const permission = breaksGlassAs ? "apply_force" : "apply";
+  if (permitted(then.rules, permission, then.stack))
+    return denials(then.rules, permission, actor, [then.stack], people);
+  return breaksGlassAs
+    ? []
+    : [{ kind: "earlier-rules", stacks: [then.stack.name], commit: then.commit, why: "unmatched" }];
 }

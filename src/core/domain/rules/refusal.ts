@@ -37,6 +37,9 @@ export type Refusal =
   | { kind: "reviews-awaited"; from: string[] }
   | { kind: "checks"; failed: string[]; pending: string[] }
   | { kind: "no-codeowners" }
+  | { kind: "promotion-unmatched"; stacks: string[] }
+  /** The rules from before the change, at `commit`, cannot be read, or one of them matches nothing. */
+  | { kind: "earlier-rules"; stacks: string[]; commit: string; why: "lost" | "unmatched" }
   | { kind: "differs"; stack: string; differences: Difference[] }
   | { kind: "shown-later"; stacks: string[] }
   | { kind: "unreviewed"; stacks: string[] }

@@ -2,23 +2,19 @@ import { compileLuaPattern } from "../config/lua-pattern.js";
 import type { Requirement } from "../config/requirements.js";
 import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
+import { digestOf } from "../digest.js";
 import type { Counts } from "../plan/counts.js";
-import type { Stack } from "../stacks/stack.js";
+import type { Judged } from "../stacks/stack.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
 import type { Discounted, Quorum, Refusal } from "./refusal.js";
 
-type Tagged = Pick<Stack, "dir" | "tags" | "ruleTags">;
-
 /**
  * The first entry that matches a stack under each of its sets of tags, so that a pull request cannot shed a rule by
- * editing tags. Undefined if either set matches none.
+ * editing tags or by moving the stack. Undefined if any set matches none.
  */
-export function entriesFor<T extends { tag_query: string }>(
-  entries: T[],
-  { dir, tags, ruleTags }: Tagged,
-): T[] | undefined {
-  const found = [ruleTags, tags].map((tags) =>
-    entries.find(({ tag_query }) => matchesQuery(parseTagQuery(tag_query), { dir, tags })),
+export function entriesFor<T extends { tag_query: string }>(entries: T[], stack: Judged): T[] | undefined {
+  const found = [...stack.ruledAs, stack].map((tagged) =>
+    entries.find(({ tag_query }) => matchesQuery(parseTagQuery(tag_query), tagged)),
   );
   return found.every((entry) => entry !== undefined) ? [...new Set(found)] : undefined;
 }
@@ -39,7 +35,7 @@ export const needsOwners = ({ apply_requirements }: Config): boolean =>
 /** `owned` has the owners of the changed files that the stack reads; it is undefined without a CODEOWNERS file. */
 export function requirementsOf(
   rules: Config,
-  stack: Tagged & { name: string },
+  stack: Judged,
   counts: Counts | undefined,
   owned: Map<string, string[]> | undefined,
 ): Requirements {
@@ -49,6 +45,7 @@ export function requirementsOf(
     ? []
     : [{ kind: "unmatched", stacks: [stack.name], section: "apply_requirements.checks" }];
   if (!owned && approvals.some(({ codeowners }) => codeowners)) impossible.push({ kind: "no-codeowners" });
+  if (stack.promotionUnmatched) impossible.push({ kind: "promotion-unmatched", stacks: [stack.name] });
 
   return {
     quorums: approvals.flatMap((approved) => quorumsOf(approved, counts, owned)),
@@ -60,6 +57,21 @@ export function requirementsOf(
     impossible,
   };
 }
+
+/** The requirements from before a change, or none where they are lost. No edit can mend these any more. */
+export function asEarlier(stack: string, commit: string, known: Requirements | undefined): Requirements {
+  const { quorums = [], checks = [], completedReviews = false } = known ?? {};
+  const refusal: Refusal = { kind: "earlier-rules", stacks: [stack], commit, why: known ? "unmatched" : "lost" };
+  return { quorums, checks, completedReviews, impossible: known?.impossible.length === 0 ? [] : [refusal] };
+}
+
+/** Several versions of the rules, all of which must be met. */
+export const together = (all: Requirements[]): Requirements => ({
+  quorums: [...new Map(all.flatMap(({ quorums }) => quorums).map((quorum) => [digestOf(quorum), quorum])).values()],
+  checks: all.flatMap(({ checks }) => checks),
+  completedReviews: all.some(({ completedReviews }) => completedReviews),
+  impossible: all.flatMap(({ impossible }) => impossible),
+});
 
 function quorumsOf(
   approved: Requirement["approved"],

@@ -1,8 +1,8 @@
-import { matchesQuery, parseTagQuery, type Tagged, type TagQuery } from "../config/tag-query.js";
-import { locate } from "./files/paths.js";
+import { parseTagQuery, type Tagged } from "../config/tag-query.js";
 import { groupBy } from "./group-by.js";
 import { findCycle } from "./layers.js";
 import { memo } from "./memo.js";
+import { searchAmong } from "./search.js";
 import type { Warning } from "./stack.js";
 
 /** A stack's references to the stacks that go before it, and the names by which other stacks can refer to it. */
@@ -12,7 +12,6 @@ export interface Links extends Tagged {
   addresses: string[];
   /** The stack's `depends_on`. */
   query?: string;
-  promoteFrom?: TagQuery;
   /** The directories of the stack's Terragrunt dependencies. */
   units: string[];
   /** For each state that the stack reads, its names, as in `addresses`. */
@@ -21,36 +20,17 @@ export interface Links extends Tagged {
 
 interface Linked {
   dependsOn: Map<string, string[]>;
-  promotedFrom: Map<string, string[]>;
   warnings: Warning[];
 }
 
 export function linkStacks(stacks: Links[]): Linked {
-  const byTag = groupBy(stacks, ({ tags }) => [...tags]);
+  const search = searchAmong(stacks);
+  const byDir = groupBy(stacks, ({ dir }) => [dir]);
   const byAddress = groupBy(stacks, ({ addresses }) => addresses);
-  const inDir = (dir: string | undefined) => byTag.get(`dir:${dir ?? ""}`) ?? [];
-
-  /** A superset of the matches, so that most queries need not test every stack. */
-  function narrow(query: TagQuery, dir: string): Links[] {
-    switch (query.kind) {
-      case "tag":
-        return byTag.get(query.tag) ?? [];
-      case "relative-dir":
-        return inDir(locate(dir, query.path));
-      case "or":
-        return [...narrow(query.left, dir), ...narrow(query.right, dir)];
-      case "and": {
-        const [left, right] = [narrow(query.left, dir), narrow(query.right, dir)];
-        return left.length < right.length ? left : right;
-      }
-      default:
-        return stacks;
-    }
-  }
 
   const matches = memo((text: string) => {
     const query = parseTagQuery(text);
-    return memo((dir: string) => narrow(query, dir).filter((stack) => matchesQuery(query, stack, dir)));
+    return memo((dir: string) => search(query, dir));
   });
 
   const warnings: Warning[] = [];
@@ -60,7 +40,7 @@ export function linkStacks(stacks: Links[]): Linked {
       warnings.push({ file: dir, message: `\`depends_on: ${query}\` matches no stack.` });
     }
     const declared = new Set(
-      [...queried, ...units.flatMap((unit) => counterparts(inDir(unit), name.slice(dir.length)))].map(nameOf),
+      [...queried, ...units.flatMap((unit) => counterparts(byDir.get(unit) ?? [], name.slice(dir.length)))].map(nameOf),
     );
     const read = states
       .flatMap((names) => names.map((each) => byAddress.get(each)).find(Boolean) ?? [])
@@ -81,15 +61,7 @@ export function linkStacks(stacks: Links[]): Linked {
       `\`${reader.name}\` does not wait for \`${upstream}\`; choose another order with \`depends_on\`.`;
     warnings.push({ file: reader.dir, message });
   }
-
-  const promotedFrom = new Map<string, string[]>();
-  for (const { name, dir, promoteFrom: query } of stacks) {
-    if (!query) continue;
-    const earlier = narrow(query, dir).filter((stack) => stack.name !== name && matchesQuery(query, stack, dir));
-    if (earlier.length === 0) warnings.push({ file: dir, message: `\`${name}\` is promoted from no stack.` });
-    promotedFrom.set(name, [...new Set(earlier.map(nameOf))]);
-  }
-  return { dependsOn: new Map(graph.map(({ name, dependsOn }) => [name, dependsOn])), promotedFrom, warnings };
+  return { dependsOn: new Map(graph.map(({ name, dependsOn }) => [name, dependsOn])), warnings };
 }
 
 const nameOf = ({ name }: Links): string => name;

@@ -1,7 +1,6 @@
 import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
 import { coverOf } from "./coverage.js";
-import type { Declaration } from "./declaration.js";
 import { declareStacks, workingDirectory, type Viewpoint } from "./declared.js";
 import { linkStacks, type Links } from "./dependencies.js";
 import { requiredVersionsOf } from "./engine-versions.js";
@@ -9,11 +8,13 @@ import { atOrBelow } from "./exclusions.js";
 import type { Tree } from "./files/tree.js";
 import { groupBy } from "./group-by.js";
 import { inputsOf, type Inputs } from "./inputs.js";
-import { lockKeyOf, underRules, type Known } from "./known.js";
+import { lockKeyOf, type Known } from "./known.js";
 import { sensitiveVariables } from "./module.js";
+import { linkPromotions } from "./promotion-links.js";
 import { remoteStates } from "./remote-states.js";
+import { underRules, type Ruled } from "./ruled.js";
 import type { Layout, Stack, Warning } from "./stack.js";
-import { addressesOf, stateOf } from "./state.js";
+import { addressesOf } from "./state.js";
 import { Surroundings } from "./surroundings.js";
 import { isExcluded } from "./terragrunt/switches.js";
 import { dependenciesOf, readsMergedMocks } from "./unit-settings.js";
@@ -24,19 +25,21 @@ const EXCLUDED = "Terragrunt's `exclude` or `skip` switches this unit off, so it
 export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known): Layout {
   const knownRoots = new Set([...known.byName.values()].map(({ stack }) => stack.dir));
   const found = declareStacks(tree, config, viewpoint, knownRoots);
-  const declarations = found.declarations.map((declaration) => underRules(declaration, known));
+  const { live, ignored } = underRules(found.code, found.declarations, known);
   const rules = known.rules ?? config;
   const [ownIgnores, ignores] = [atOrBelow(config.ignore), atOrBelow(rules.ignore)];
   const both = (path: string) => ownIgnores(path) && ignores(path);
-  const around = new Surroundings(found.code, found.finder, declarations, config.source ?? "", both);
-  const all = declarations.filter(({ ignored }) => !ignored).map((declaration) => draft(around, declaration, known));
+  const around = new Surroundings(found.code, found.finder, [...live, ...ignored], config.source ?? "", both);
+  const all = live.map((declaration) => draft(around, declaration));
   const [drafts, excluded] = [all.filter((each) => !each.excluded), all.filter((each) => each.excluded)];
   const byName = new Map(drafts.map((each) => [each.stack.name, each]));
   if (byName.size < drafts.length) throw sameName(drafts.map(({ stack }) => stack.name));
 
   const linked = linkStacks(drafts.map(({ links }) => links));
+  const promotions = linkPromotions(drafts.map(({ declaration }) => declaration));
   // A working directory hides the other stacks, so nothing can be said about links to them.
-  const aboutLinks = viewpoint.inputs.workingDirectory === undefined ? linked.warnings : [];
+  const aboutLinks =
+    viewpoint.inputs.workingDirectory === undefined ? [...linked.warnings, ...promotions.warnings] : [];
   const warnings: Warning[] = [
     ...found.warnings,
     ...drafts.flatMap(({ warnings }) => warnings),
@@ -47,7 +50,7 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
   const typed = viewpoint.inputs.workingDirectory;
   const population = {
     live: drafts,
-    ignored: declarations.filter(({ ignored, stack }) => ignored && (!known.rules || known.byName.has(stack.name))),
+    ignored: ignored.filter(({ stack }) => !known.rules || known.byName.has(stack.name)),
     ignores,
     sandbox: config.sandbox,
     workingDirectory: typed === undefined ? undefined : workingDirectory(typed),
@@ -56,7 +59,8 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     stacks: drafts.map(({ stack }) => ({
       ...stack,
       dependsOn: linked.dependsOn.get(stack.name) ?? [],
-      promotedFrom: linked.promotedFrom.get(stack.name) ?? [],
+      promotedFrom: [],
+      ...promotions.byName.get(stack.name),
     })),
     config,
     warnings: [...new Map(warnings.map((each) => [`${each.file}:${each.line ?? 0}:${each.message}`, each])).values()],
@@ -71,17 +75,17 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
 interface Draft {
   stack: Omit<Stack, "dependsOn" | "promotedFrom">;
   links: Links;
-  declaration: Declaration;
+  declaration: Ruled;
   inputs: Inputs;
   excluded: boolean;
   pruned: boolean;
   warnings: Warning[];
 }
 
-function draft(around: Surroundings, declaration: Declaration, known: Known): Draft {
+function draft(around: Surroundings, declaration: Ruled): Draft {
   const { code } = around;
-  const { name, dir, tags, githubEnvironment } = declaration.stack;
-  const state = stateOf(code, declaration);
+  const { name, dir, tags } = declaration.stack;
+  const { state, continues } = declaration;
   const lockKey = lockKeyOf(declaration, state);
   const plainKey = lockKeyOf(declaration, { identity: state.plainIdentity });
   const unit = code.unit(dir);
@@ -90,14 +94,11 @@ function draft(around: Surroundings, declaration: Declaration, known: Known): Dr
   const inputs = inputsOf(around, declaration);
   const units = unit ? dependenciesOf(unit) : { dirs: [], read: [], warnings: [] };
   const states = remoteStates(code, declaration, inputs, state.env);
-  // A new name for a known state does not escape that state's rules.
-  const ruled = (known.byName.get(name) ?? known.byLockKey.get(lockKey))?.stack;
 
   return {
     stack: {
       ...declaration.stack,
-      ruleTags: ruled?.tags ?? tags,
-      githubEnvironment: ruled?.githubEnvironment ?? githubEnvironment,
+      ruledAs: continues.map(({ stack: { dir, tags } }) => ({ dir, tags })),
       lockKey,
       keys: plainKey === lockKey ? undefined : { own: lockKey, plain: plainKey },
       backendEnv: state.env,
@@ -117,7 +118,6 @@ function draft(around: Surroundings, declaration: Declaration, known: Known): Dr
       tags,
       addresses: addressesOf(code, declaration, state, inputs.varFiles),
       query: declaration.dependsOn?.tag_query,
-      promoteFrom: declaration.promoteFrom,
       units: units.dirs,
       states: states.addresses,
     },

@@ -8,6 +8,12 @@ export function earlierThan(stack: Stack, byName: ReadonlyMap<string, Stack>): S
   return [...names].flatMap((name) => byName.get(name) ?? []);
 }
 
+/** Whether a step such as a smoke test follows the stack's apply. An empty plan says nothing of such a step. */
+export function hasStepsAfterApply({ steps: { apply } }: Stack): boolean {
+  const after = apply.slice(apply.findIndex(({ type }) => type === "apply"));
+  return after.some((step) => step.type === "run" && step.run_on !== "failure");
+}
+
 /** Promoting within one state would only overwrite the earlier environment. */
 export function assertApart(stacks: Stack[], all: Stack[]): void {
   const byName = new Map(all.map((stack) => [stack.name, stack]));

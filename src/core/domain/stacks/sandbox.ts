@@ -2,11 +2,15 @@ import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
 import type { Stack } from "./stack.js";
 
-/** Chooses among the default branch's stacks, so that a pull request cannot tag its way in. */
-export function maySandbox({ sandbox: { tag_query } }: Config, deployed: Stack[]): string[] {
+/**
+ * Chooses among a pull request's stacks by what they are on the default branch, so that it can neither tag its way in
+ * nor give an allowed stack's name to another's state.
+ */
+export function maySandbox({ sandbox: { tag_query } }: Config, stacks: Stack[]): string[] {
   if (tag_query === undefined) return [];
   const query = parseTagQuery(tag_query);
-  return deployed.filter((stack) => matchesQuery(query, stack)).map(({ name }) => name);
+  const isAllowed = ({ ruledAs }: Stack) => ruledAs.length > 0 && ruledAs.every((known) => matchesQuery(query, known));
+  return stacks.filter(isAllowed).map(({ name }) => name);
 }
 
 const sandboxName = (name: string, pull: number): string => `${name}${/@[^/]*$/.test(name) ? "+" : "@"}pr-${pull}`;

@@ -1,4 +1,5 @@
 import type { Config, Step } from "../config/schema.js";
+import type { Tagged } from "../config/tag-query.js";
 import type { Cover } from "./coverage.js";
 
 export const ENGINES = ["terraform", "tofu"] as const;
@@ -19,6 +20,24 @@ export interface EngineChoice {
   /** The unit's `terraform_binary`. */
   binary?: string;
 }
+
+/** What a rule can see of a stack. */
+export type Judged = Pick<Stack, "name" | "dir" | "tags" | "ruledAs" | "promotionUnmatched">;
+
+/** The default branch's rules from before a change. They are `lost` if a force-push has dropped their commit. */
+export type EarlierRules =
+  | { kind: "lost"; commit: string }
+  | {
+      kind: "known";
+      commit: string;
+      rules: Config;
+      /** The stack as those rules see it. */
+      stack: Judged;
+      /** The files that the stack read then, and that have changed since. */
+      changed: string[];
+      /** Whether the policies, or the stacks that they are for, may have been other than they are now. */
+      hasOtherPolicies: boolean;
+    };
 
 /** One state: a root directory, a workspace, var files and backend settings. */
 export interface Stack {
@@ -41,8 +60,10 @@ export interface Stack {
   env: Record<string, string>;
   steps: { plan: Step[]; apply: Step[] };
   tags: string[];
-  /** The tags that the default branch gives the stack. The requirements for both sets hold. */
-  ruleTags: string[];
+  /** The stack's directory and tags on the default branch, if it continues any stack there. Their rules hold too. */
+  ruledAs: Tagged[];
+  /** Set where the stack's change is on the default branch already, and so may have edited the rules there. */
+  earlierRules?: EarlierRules[];
   githubEnvironment?: string;
   /** The labels of the runner for its jobs. */
   runner?: string[];
@@ -51,6 +72,8 @@ export interface Stack {
   dependsOn: string[];
   /** Names of the environments that must apply the same code first. The stack reads none of their outputs. */
   promotedFrom: string[];
+  /** The stack's `promote_from` matches no stack, so nothing can prove its code. */
+  promotionUnmatched?: true;
   /** Set on a pull request's own copy of a stack: whether it is being built or destroyed. */
   sandbox?: "up" | "down";
   /** Stacks on one state share this key, which reveals no backend setting. */

@@ -2,9 +2,10 @@ import { readFirstAt } from "../../adapters/git/trees.js";
 import type { Permission } from "../../domain/rules/access.js";
 import { CODEOWNERS_PATHS, parseCodeowners, type OwnersOf } from "../../domain/rules/codeowners.js";
 import { namesRoles, teamsIn, type People } from "../../domain/rules/people.js";
-import { denials, permitted } from "../../domain/rules/permissions.js";
-import type { Refusal } from "../../domain/rules/refusal.js";
+import { denials, earlierDenials, permitted } from "../../domain/rules/permissions.js";
+import { mergeRefusals, type Refusal } from "../../domain/rules/refusal.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import type { Stack } from "../../domain/stacks/stack.js";
 import type { Ports } from "../ports.js";
 
 /** Asks GitHub about these people, but only for the roles and teams that the rules need. */
@@ -29,7 +30,26 @@ export async function deniedTo(
   );
   const stacks = change ? found : [undefined];
   const lists = stacks.flatMap((stack) => permitted(s.rules, permission, stack) ?? []);
-  return denials(s.rules, permission, actor, stacks, await peopleFor(s, lists.flat(), [actor]));
+  const denied = denials(s.rules, permission, actor, stacks, await peopleFor(s, lists.flat(), [actor]));
+  if (permission !== "apply" && permission !== "apply_force") return denied;
+  return mergeRefusals([...denied, ...(await deniedEarlier(s, actor, permission, found))]);
+}
+
+/** The same under the rules from before a change, which the change may have loosened. */
+async function deniedEarlier(
+  s: Ports<"repository" | "teams">,
+  actor: string,
+  permission: "apply" | "apply_force",
+  stacks: Stack[],
+): Promise<Refusal[]> {
+  const versions = stacks.flatMap(({ earlierRules = [] }) => earlierRules);
+  if (versions.length === 0) return [];
+  const lists = versions.flatMap(
+    (then) => (then.kind === "known" && permitted(then.rules, permission, then.stack)) || [],
+  );
+  const people = await peopleFor(s, lists.flat(), [actor]);
+  const breaksGlassAs = permission === "apply_force" ? await s.repository.roleOf(actor) : undefined;
+  return versions.flatMap((then) => earlierDenials(then, actor, people, breaksGlassAs));
 }
 
 export async function readCodeowners({

@@ -20,6 +20,8 @@ import { plural } from "../../domain/text/markdown.js";
 import { sentence } from "../../domain/text/prose.js";
 import { applyMerges } from "../changes/branch/apply-merges.js";
 import { nextRange, resolveBranch } from "../changes/branch/resolve.js";
+import { newCodeIn } from "../changes/drift/new-code.js";
+import { stackOn } from "../changes/drift/recheck.js";
 import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
 import { prepareApply, type PullApply } from "../changes/pull-request/apply.js";
 import { preparePlan, type PullPlan } from "../changes/pull-request/plan.js";
@@ -185,7 +187,7 @@ async function mergesMatrix(s: PipelinePorts & Ports<"authoring">, operation: Br
 
 /** One job, in the GitHub environment of the first stack that a command concerns. Other environments get no job. */
 async function jobForFirstStack(
-  s: LayoutPorts & Ports<"defaultBranch">,
+  s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "now" | "repository">,
   holder: Holder | undefined,
   command: Command,
 ): Promise<Outcome> {
@@ -193,6 +195,13 @@ async function jobForFirstStack(
   if (id?.kind === "train" || id?.kind === "sandbox") return wholeJob(id.kind);
 
   const ledger = await s.ledger.current();
+  const found = holder === undefined ? undefined : ledger.drift?.[holder]?.found;
+  if (id?.kind === "drift" && found && command.name === "apply") {
+    const on = await stackOn(s, id.branch, id.stack);
+    const { stack } = (await newCodeIn(s, on, found)) ?? on.target;
+    return jobIn(jobEnvironmentOf(stack), stack);
+  }
+
   const changes =
     holder === undefined ? [] : [holderFor("rollback", holder), holder].flatMap((each) => ledger.changes[each] ?? []);
   const records = changes.flatMap(({ stacks }) => stacks);
@@ -203,5 +212,8 @@ async function jobForFirstStack(
 
   const name = id?.kind === "drift" ? id.stack : firstStackOf(command, { records, own, stacks });
   const stack = stacks.find((each) => each.name === name);
-  return jobIn(stack ? jobEnvironmentOf(stack) : jobOf(records.find((record) => record.name === name) ?? {}), stack);
+  const record = records.find((each) => each.name === name);
+  // A merge's stacks keep the GitHub environments that they had before it.
+  const keepsItsJob = id?.kind === "branch" && record && command.name !== "rollback" && changes.length === 1;
+  return jobIn(stack && !keepsItsJob ? jobEnvironmentOf(stack) : jobOf(record ?? {}), stack);
 }

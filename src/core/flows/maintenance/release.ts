@@ -4,7 +4,7 @@ import { verdictOf } from "../../domain/rules/gate.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { quote, sentence } from "../../domain/text/prose.js";
 import type { DiscoveryPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
-import { followBase } from "../sync/follow-base.js";
+import { followBase, followRules } from "../sync/follow-base.js";
 import { reconcile, reconcileOthers } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed, recordClosedInto } from "../sync/repair.js";
 
@@ -29,12 +29,13 @@ export async function releaseDue(s: SyncPorts & RepairPorts, pull: number): Prom
 export async function baseMoved(s: SyncPorts & DiscoveryPorts & Ports<"pulls">, branch: string): Promise<Outcome> {
   const { changes, locks } = await s.ledger.current();
   const targeted = [...Object.values(changes), ...Object.values(locks).flatMap(({ dirty }) => dirty ?? [])].some(
-    ({ baseRef }) => baseRef === branch,
+    ({ baseRef }) => baseRef === branch || branch === s.defaultBranch,
   );
   if (!targeted) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
 
   await recordClosedInto(s, branch);
   await followBase(s, branch);
+  if (branch === s.defaultBranch) await followRules(s);
   // An earlier attempt may have written the ledger, and died before it set the gates.
   await reconcileOthers(s, s.job.attempt > 1);
   return { result: "done", summary: `The gates of pull requests into ${quote(branch)} are current.` };

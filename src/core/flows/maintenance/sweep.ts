@@ -3,7 +3,7 @@ import type { Outcome } from "../../domain/rules/outcome.js";
 import { holdersToWake, leasesIn, type SweepFacts } from "../../domain/rules/sweep.js";
 import { plural } from "../../domain/text/markdown.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
-import { followBase } from "../sync/follow-base.js";
+import { followBase, followRules } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
 import { recordUnheardMerges, unheardPulls } from "./unheard.js";
@@ -19,6 +19,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   await recordUnheardMerges(s);
   const bases = Object.values((await s.ledger.current()).changes).map(({ baseRef }) => baseRef);
   for (const branch of new Set(bases)) await followBase(s, branch);
+  await followRules(s);
 
   const ledger = await s.ledger.current();
   const { mode } = s.rules;

@@ -1,19 +1,48 @@
 // Asks GitHub for the evidence that the rules need about a plan's approvals.
 import type { ChangeBase, PullRequestChange } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
+import type { Counts } from "../../domain/plan/counts.js";
 import type { PlanIdEvidence, PullEvidence, RuleFacts } from "../../domain/rules/approval-rule.js";
-import { needsOwners, requirementsOf } from "../../domain/rules/requirements.js";
+import type { OwnersOf } from "../../domain/rules/codeowners.js";
+import {
+  asEarlier,
+  needsOwners,
+  requirementsOf,
+  together,
+  type Requirements,
+} from "../../domain/rules/requirements.js";
+import type { Stack } from "../../domain/stacks/stack.js";
 import { peopleFor, readCodeowners } from "../access/permissions.js";
 import type { Ports } from "../ports.js";
 import type { ResolvedChange } from "./resolved.js";
 
-/** For each stack, the owners of the changed files that the stack reads. */
-export async function ownersFor(
+/** What the rules ask of the plan of one of a change's stacks: today's rules, and those from before the change. */
+export async function requirementsFor(
   s: Ports<"defaultCommit" | "rules" | "workspace">,
-  { changedIn }: ResolvedChange,
-): Promise<(stack: string) => Map<string, string[]> | undefined> {
-  const ownersOf = needsOwners(s.rules) ? await readCodeowners(s) : undefined;
-  return (stack) => ownersOf && new Map(changedIn(stack).map((path) => [path, ownersOf(path)]));
+  { stacks, changedIn }: ResolvedChange,
+): Promise<(stack: Stack, counts: Counts | undefined) => Requirements> {
+  const versions = [...stacks.values()].flatMap(({ stack }) => stack.earlierRules ?? []);
+  const owners = new Map<string, OwnersOf | undefined>();
+  for (const version of [{ commit: s.defaultCommit, rules: s.rules }, ...versions]) {
+    const { commit } = version;
+    if ("rules" in version && needsOwners(version.rules) && !owners.has(commit))
+      owners.set(commit, await readCodeowners({ ...s, defaultCommit: commit }));
+  }
+
+  return (stack, counts) => {
+    const owned = (commit: string, more: string[] = []) => {
+      const ownersOf = owners.get(commit);
+      return ownersOf && new Map([...changedIn(stack.name), ...more].map((path) => [path, ownersOf(path)]));
+    };
+    const earlier = (stack.earlierRules ?? []).map((then) => {
+      const known =
+        then.kind === "known"
+          ? requirementsOf(then.rules, then.stack, counts, owned(then.commit, then.changed))
+          : undefined;
+      return asEarlier(stack.name, then.commit, known);
+    });
+    return together([requirementsOf(s.rules, stack, counts, owned(s.defaultCommit)), ...earlier]);
+  };
 }
 
 /** The reviews on a pull request. `change` is the pull request's own, or the merge or train that applies it. */
@@ -53,12 +82,12 @@ async function ruleFacts(
   { head, stacks }: Judged,
   approvers: string[],
 ): Promise<RuleFacts> {
-  const owned = await ownersFor(s, change);
+  const requirementsOfStack = await requirementsFor(s, change);
   const byKey = new Map([...change.stacks.values()].map(({ stack }) => [stack.lockKey, stack]));
   const requirements: RuleFacts["requirements"] = new Map();
   for (const { name, key, plan } of stacks) {
     const stack = change.stacks.get(name)?.stack ?? byKey.get(key);
-    if (stack) requirements.set(name, requirementsOf(s.rules, stack, plan?.counts, owned(stack.name)));
+    if (stack) requirements.set(name, requirementsOfStack(stack, plan?.counts));
   }
 
   const all = [...requirements.values()];

@@ -8,7 +8,6 @@ import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
 import { describeQuorum } from "../../domain/render/refusals.js";
-import { requirementsOf } from "../../domain/rules/requirements.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { variablesOf } from "../engine/stack-session.js";
@@ -17,7 +16,7 @@ import type { PlanTask } from "../stack-plan/plan-stack.js";
 import { planStacks, type Planned } from "../stack-plan/plan-stacks.js";
 import { annotate } from "./annotate.js";
 import { undoneDrift } from "./drift-warning.js";
-import { ownersFor } from "./evidence.js";
+import { requirementsFor } from "./evidence.js";
 import type { ResolvedChange } from "./resolved.js";
 
 type Task = PlanTask & { record: StackRecord };
@@ -99,7 +98,7 @@ async function resultsOf(
   ledger: Ledger,
   done: Planned<Task>[],
 ): Promise<PlanResult[]> {
-  const [stored, owned] = await Promise.all([store(s, done), ownersFor(s, change)]);
+  const [stored, requirementsOf] = await Promise.all([store(s, done), requirementsFor(s, change)]);
   const { holder, head, base, details } = change;
   const common = {
     head,
@@ -112,9 +111,7 @@ async function resultsOf(
   return done.map(({ record, stack, result, identity, restored, summary, volatile, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
-    const needs = requirementsOf(s.rules, stack, report?.summary.counts, owned(record.name)).quorums.map(
-      describeQuorum,
-    );
+    const needs = requirementsOf(stack, report?.summary.counts).quorums.map(describeQuorum);
     const shown = record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint;
     const plan: PlanRecord = {
       ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },

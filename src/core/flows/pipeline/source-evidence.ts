@@ -9,7 +9,6 @@ import type { Match } from "../../domain/rules/reviewed.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Ports, ReviewPorts } from "../ports.js";
 import { fingerprintAt } from "../sync/reports.js";
-import { earlierRules } from "./earlier-rules.js";
 import { planIdEvidence, pullEvidence } from "./evidence.js";
 import type { ResolvedChange } from "./resolved.js";
 
@@ -35,7 +34,7 @@ export async function sourceEvidence(
   s: ReviewPorts,
   change: ResolvedChange,
   stored: Change,
-): Promise<{ matches: Matches; evidence: [SourceEvidence, ...SourceEvidence[]] }> {
+): Promise<{ matches: Matches; evidence: SourceEvidence }> {
   const ledger = await s.ledger.current();
   const sources = sourcePullsOf(ledger, change.holder);
 
@@ -47,17 +46,10 @@ export async function sourceEvidence(
     if (match) matches.set(record.name, match);
   }
 
-  const starts = [...stored.stacks, ...sources.flatMap(([, { merge }]) => merge ?? [])].flatMap(
-    ({ from }) => from ?? [],
-  );
-  const current = await underRules(s, change, stored, matches);
-  const earlier: SourceEvidence[] = [];
-  for (const { change: then, ...rules } of await earlierRules(s, change, starts))
-    earlier.push(await underRules({ ...s, ...rules }, then, stored, matches));
-  return { matches, evidence: [current, ...earlier] };
+  return { matches, evidence: await reviewsOf(s, change, stored, matches) };
 }
 
-async function underRules(
+async function reviewsOf(
   s: Ports<"checks" | "defaultCommit" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
   change: ResolvedChange,
   stored: Change,

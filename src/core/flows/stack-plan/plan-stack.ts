@@ -9,6 +9,7 @@ import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js"
 import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
 import { explainStatus } from "../../domain/render/stack-status.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { hasStepsAfterApply } from "../../domain/stacks/promotion.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import { learnWithoutPlan } from "../engine/learn-secrets.js";
@@ -137,13 +138,7 @@ async function forceApplyIfNeeded(
     made.rollback = await verdictOn(s, session, made.plan, undoes);
     summary.hasChanges ||= !made.rollback.safe;
   }
-  const afterApply = stack.steps.apply.slice(stack.steps.apply.findIndex(({ type }) => type === "apply"));
-  if (
-    !summary.hasChanges &&
-    lastApplyIncomplete &&
-    !deleted &&
-    afterApply.some((step) => step.type === "run" && step.run_on !== "failure")
-  ) {
+  if (!summary.hasChanges && lastApplyIncomplete && !deleted && hasStepsAfterApply(stack)) {
     summary.hasChanges = true;
     warnings.push(
       "Its last apply did not pass all of its steps. Applying this plan changes nothing, and runs them again.",

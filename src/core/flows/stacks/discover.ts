@@ -9,6 +9,7 @@ import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { problemWithRules } from "../../domain/rules/broken-rules.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { names, quote } from "../../domain/text/prose.js";
@@ -153,8 +154,11 @@ export async function compareTrees(
 
   for (const from of new Set(carried.flatMap(({ from }) => from ?? [])))
     changed.push(...(await changedPaths(s.workspace.git, from, tree.commit)));
-  const changedIn = (name: string) =>
-    [...new Set(changed)].filter((path) => [before, tree].some(({ layout }) => layout.files.get(name)?.has(path)));
+  const changedIn = (name: string) => {
+    const stack = placed.get(name)?.stack;
+    const read = [tree.layout.files.get(name), stack && filesOfFormer(stack, before.layout)];
+    return [...new Set(changed)].filter((path) => read.some((files) => files?.has(path)));
+  };
   return {
     ...subjectOf(subject),
     affected: ordered,

@@ -18,7 +18,11 @@ export async function recordedAsMerged(
   if (known.state !== "open" || known.head !== subject.head || known.problem) return [];
   const inputsIn = ({ stacks }: Layout, { name, key }: StackRecord) =>
     stacks.find((stack) => stack.name === name && stack.lockKey === key)?.inputs;
-  const differing = known.stacks.filter((record) => ![undefined, record.inputs].includes(inputsIn(atMerge, record)));
+  // A stack that the pull request has come to ignore has no digest at all.
+  const isIgnored = ({ name, presence }: StackRecord) => presence === "present" && !atMerge.files.has(name);
+  const differing = known.stacks.filter(
+    (record) => isIgnored(record) || ![undefined, record.inputs].includes(inputsIn(atMerge, record)),
+  );
   const discovered = differing.length > 0 ? await mergedTreeOf(s, known, subject) : undefined;
   return differing.filter((record) => discovered && inputsIn(discovered.layout, record) === inputsIn(atMerge, record));
 }

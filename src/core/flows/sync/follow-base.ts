@@ -42,3 +42,18 @@ export async function followBase(
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }
 }
+
+/**
+ * The default branch has the rules for pull requests into every branch. Where its configuration has broken, or may have
+ * been repaired, this judges those into the other branches again, although their own base has not moved.
+ */
+export async function followRules(s: DiscoveryPorts): Promise<void> {
+  const pulls: AffectedStacks[] = [];
+  for (const [holder, pull] of pullsIn(await s.ledger.current())) {
+    const isDue = pull.state === "open" && pull.baseRef !== s.defaultBranch && (pull.problem ?? s.rules.unreadable);
+    const base = isDue && (await s.workspace.fetchTip(pull.baseRef));
+    if (base && (await s.workspace.fetchCommits(pull.head)))
+      pulls.push(await discoverStacks(s, { ...pull, holder, base }));
+  }
+  if (pulls.length > 0) await s.ledger.commit({ kind: "base-moved", pulls, mode: pullModeOf(s.rules.mode) });
+}

@@ -7,9 +7,10 @@ import type { PushRequest } from "../../../domain/rules/request.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
-import { compareTrees, orBlocked, type Discovered, type Subject } from "../../stacks/discover.js";
-import { refsOf, treeAt } from "../../stacks/layouts.js";
+import { orBlocked, type Discovered, type Subject } from "../../stacks/discover.js";
+import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
+import { compareMerged } from "./compare-merged.js";
 
 export type Push = Pick<PushRequest, "actor" | "before">;
 
@@ -68,7 +69,7 @@ export async function resolveOutstanding(
 }
 
 async function discoverInRange(
-  s: DiscoveryPorts & Ports<"now">,
+  s: DiscoveryPorts & Ports<"now" | "repository">,
   subject: Subject,
   { from, to }: CommitRange,
 ): Promise<Discovered> {
@@ -77,7 +78,7 @@ async function discoverInRange(
   const tree = await treeAt(s, to, subject);
   // A commit whose stacks could not be worked out hid its changes, so the comparison starts before that commit.
   const start = known?.lastDiscovered ?? from;
-  const before = (await s.workspace.fetchCommits(start)) ? await treeAt(s, start, subject) : undefined;
+  const before = (await s.workspace.fetchCommits(start)) ? await baseTreeAt(s, start, subject) : undefined;
 
   const carried: DirtyStack[] = [];
   const unsettled = known?.state === "open" ? unsettledOf(ledger, subject.holder, s.now()) : [];
@@ -90,5 +91,5 @@ async function discoverInRange(
   }
   // Where the branch's history has been rewritten, any of its stacks may have changed.
   const unknown = { commit: to, layout: { ...tree.layout, stacks: [] } };
-  return compareTrees(s, subject, { before: before ?? unknown, tree, deployed: tree, carried });
+  return compareMerged(s, subject, { from, start }, { before: before ?? unknown, tree, deployed: tree, carried });
 }

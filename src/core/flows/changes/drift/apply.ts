@@ -12,6 +12,7 @@ import type { Actionable } from "../../../domain/rules/request.js";
 import { failureOf } from "../../../domain/rules/result.js";
 import { differencesFrom } from "../../../domain/rules/reviewed.js";
 import { prose, quote } from "../../../domain/text/prose.js";
+import { deniedTo } from "../../access/permissions.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
 import { planIdEvidence } from "../../pipeline/evidence.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
@@ -44,14 +45,18 @@ export async function applyDrift(
     return refusedFor({ cause, remedy: "Comment `planlock plan` for a normal plan." });
   }
 
+  const change = await resolveDrift(s, on, found, breakGlass);
+  if (isRefused(change)) return change;
+  // Only now are the rules from before the plan's code known.
+  const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", change);
+  if (denied.length > 0) return refused(...denied);
+
   const approved = breakGlass
     ? undefined
     : await s.ledger.commit({ kind: "drift-approved", holder, stack: stack.name, fingerprint });
   if (approved?.kind === "refused") return refused(approved.refusal);
   const approvers = approved?.ledger.drift?.[holder]?.found?.approvers ?? [];
 
-  const change = await resolveDrift(s, on, found);
-  if (isRefused(change)) return change;
   const { head, baseRef, scope, details, affected: [affected] = [] } = change;
   if (!affected) return refused({ kind: "moved" });
 

@@ -12,6 +12,7 @@ import type { StackResult } from "../../../domain/plan/results.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import type { Health } from "../../../domain/rules/drift-news.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
+import { hasStepsAfterApply } from "../../../domain/stacks/promotion.js";
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { fileNameOf } from "../../engine/file-name.js";
@@ -19,7 +20,12 @@ import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
 import { planStacks } from "../../stack-plan/plan-stacks.js";
 import { refsOf, scopeOf, treeAt } from "../../stacks/layouts.js";
 
-export type Target = StackAtCommit & CheckedStack & { code: CodeStatus };
+export type Target = StackAtCommit &
+  CheckedStack & {
+    code: CodeStatus;
+    /** The steps after the stack's last apply, such as a smoke test, have not passed. So no plan of it counts as clean. */
+    isUnproven: boolean;
+  };
 
 /** A branch's tip, and the ledger from just before it was fetched. */
 export interface Deployed {
@@ -54,7 +60,8 @@ export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: str
     const read = [key, ...dependsOn.flatMap((upstream) => keys.get(upstream) ?? [])];
     const counters = Object.fromEntries(read.map((key) => [key, appliesOf(ledger, key)]));
     const code = codeStatusOf(ledger, { key, inputs });
-    return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters, code };
+    const isUnproven = ledger.states[key]?.lastApplyIncomplete === true && hasStepsAfterApply(stack);
+    return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters, code, isUnproven };
   });
   return { branch, tree, ledger, began, targets };
 }
@@ -72,8 +79,7 @@ export async function planForDrift(
     ...common,
     target,
     unsaved: ledger.states[target.key]?.unsaved,
-    // An empty plan must not count as a match while the steps after the last apply, such as a smoke test, have not passed.
-    lastApplyIncomplete: !refreshOnly && ledger.states[target.key]?.lastApplyIncomplete,
+    lastApplyIncomplete: target.isUnproven && !refreshOnly,
   }));
   const { planned } = await planStacks(s, tasks, { describe: (each) => kindOf(each, refreshOnly) });
   // The plans were stopped, which says nothing of their stacks.
@@ -82,8 +88,11 @@ export async function planForDrift(
 }
 
 /** Classifies a plan by its changes alone, leaving its `check` blocks aside. */
-export const changesOf = ({ target, result: { failure, report, drift } }: DriftPlan, refreshOnly: boolean) =>
-  failure || !report ? "failed" : classOf(report.summary, drift, refreshOnly, target.code);
+export function changesOf({ target, result: { failure, report, drift } }: DriftPlan, refreshOnly: boolean) {
+  if (failure || !report) return "failed";
+  const found = classOf(report.summary, drift, refreshOnly, target.code);
+  return found === "clean" && target.isUnproven && !refreshOnly ? "unapplied" : found;
+}
 
 /**
  * A failing `check` block means that the live infrastructure is not as the code wants, though no apply would fix that.

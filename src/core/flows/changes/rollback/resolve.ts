@@ -43,7 +43,11 @@ export async function resolveRollback(
     const stack = within(tree);
     if (!tree || !stack) throw unknown(name, "the code that built it");
     // This environment has already run the code, so it need not wait for the earlier environments of its promotion.
-    placed.set(stack.name, { stack: { ...stack, promotedFrom: [] }, tree, deleted: tree !== good });
+    placed.set(stack.name, {
+      stack: { ...stack, promotedFrom: [], promotionUnmatched: undefined },
+      tree,
+      deleted: tree !== good,
+    });
   }
 
   const all = [...new Set([...placed.values()].flatMap(({ tree }) => tree.layout.stacks))];

@@ -12,7 +12,6 @@ import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf } from "../../pipeline/plan.js";
 import type { DiscoveryPorts, PipelinePorts, Ports } from "../../ports.js";
-import { layoutAt } from "../../stacks/layouts.js";
 import { endDeadClaims } from "../../sync/repair.js";
 import { resolvePullRequest } from "../pull-request/resolve.js";
 import { reportSandbox } from "./report.js";
@@ -69,7 +68,7 @@ async function whatToCopy(
   const { tree, base, problem } = change;
   if (!tree) return problem ? refusedFor(problem) : refused({ kind: "moved" });
 
-  const allowed = maySandbox(s.rules, (await layoutAt(s, s.defaultCommit, change)).stacks);
+  const allowed = maySandbox(s.rules, tree.layout.stacks);
   const affected = [...change.stacks.keys()].filter((name) => allowed.includes(name));
   const asked = woken ? undefined : chooses(selector) ? select(selector, tree.layout.stacks) : affected;
   const copy = stacksToCopy({ kept, asked, allowed });

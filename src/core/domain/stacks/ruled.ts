@@ -1,0 +1,50 @@
+// A change cannot judge itself: each of its stacks takes its rules from the stacks that it continues on the default branch.
+import type { Code } from "./code.js";
+import type { Declaration } from "./declaration.js";
+import { namesOfState, type Known } from "./known.js";
+import { stateOf, type State } from "./state.js";
+
+export interface Ruled extends Declaration {
+  state: State;
+  /** The default branch's stacks with this one's state, and then with its name. Empty for a stack that is new. */
+  continues: Declaration[];
+  /** Whether the default branch has no stack of this name. */
+  hasNewName: boolean;
+}
+
+/** The stacks of a tree, with the settings that only the default branch may give them. Ignored ones are set apart. */
+export function underRules(code: Code, declarations: Declaration[], known: Known) {
+  const present = new Set(declarations.map(({ stack }) => stack.name));
+  const dirs = new Set(declarations.map(({ stack }) => stack.dir));
+  const isGone = ({ stack }: Declaration) => !present.has(stack.name);
+  const live: Ruled[] = [];
+  const ignored: Declaration[] = [];
+
+  for (const written of declarations) {
+    const named = known.byName.get(written.stack.name);
+    const declaration = named ? { ...written, stateId: named.stateId } : written;
+    if (named ? named.ignored : written.ignored && known.byState.size === 0) {
+      ignored.push({ ...declaration, ignored: true });
+      continue;
+    }
+
+    const state = stateOf(code, declaration);
+    const [byKey = [], byAddress = []] = namesOfState(declaration, state).map((name) => known.byState.get(name));
+    // Steps can lead one address to several states, so an address alone identifies only a stack that has left.
+    const sameState = [...byKey.filter(isGone), ...byAddress.filter(isGone), ...byKey];
+    const continues = named && byKey.includes(named) ? [named] : [...new Set([...sameState, named ?? []].flat())];
+    const former = named ?? continues.find(isGone);
+    const hasMoved = former !== undefined && !dirs.has(former.stack.dir);
+    if (!named && written.ignored && !hasMoved) {
+      ignored.push(declaration);
+      continue;
+    }
+
+    const guarded = continues.find(({ stack }) => stack.githubEnvironment !== undefined) ?? named ?? written;
+    live.push({
+      ...{ ...declaration, state, continues, hasNewName: !named, ignored: false, ruledPatterns: former?.patterns },
+      stack: { ...declaration.stack, githubEnvironment: guarded.stack.githubEnvironment },
+    });
+  }
+  return { live, ignored };
+}

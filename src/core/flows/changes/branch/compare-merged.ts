@@ -1,0 +1,116 @@
+// A merge into the default branch may have edited the rules there, so its stacks are also held to those from before it.
+import { historyOf } from "../../../adapters/git/trees.js";
+import { digestOf } from "../../../domain/digest.js";
+import { arrivalsOf } from "../../../domain/rules/arrivals.js";
+import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
+import { groupBy } from "../../../domain/stacks/group-by.js";
+import type { Stack } from "../../../domain/stacks/stack.js";
+import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
+import { compareTrees, type Discovered, type Subject, type Trees } from "../../stacks/discover.js";
+import { asOf, mayBeRuleFile, underEarlierRules } from "../../stacks/earlier-rules.js";
+import { changesIn } from "../../stacks/history.js";
+import { baseTreeAt, layoutAt } from "../../stacks/layouts.js";
+
+/**
+ * `compareTrees` for a branch's own commits. `from` is where the branch's change stood until now, and `start` is the
+ * commit of `before`, even if that is lost.
+ */
+export async function compareMerged(
+  s: DiscoveryPorts & Ports<"repository">,
+  subject: Subject,
+  { from, start }: { from: string; start: string },
+  trees: Trees,
+): Promise<Discovered> {
+  // No other branch has a say in the rules.
+  if (subject.baseRef !== s.defaultBranch || trees.tree.layout.config.unreadable)
+    return compareTrees(s, subject, trees);
+
+  const known = (await s.ledger.current()).changes[subject.holder];
+  const { carried = [] } = trees;
+  const origins = new Map(carried.map(({ key }) => [key, known?.stacks.find((record) => record.key === key)?.from]));
+  const originOf = (key: string) => origins.get(key) ?? start;
+
+  // A command on the issue brings no commit, and finds the change as its last commits left it.
+  const isRepeat = from === trees.tree.commit;
+  const starts = isRepeat
+    ? known?.state === "open"
+      ? known.stacks.flatMap((record) => record.from ?? [])
+      : []
+    : [from];
+  const isOwed = ({ lockKey }: Stack) => !isRepeat || known?.stacks.some(({ key }) => key === lockKey) === true;
+  let whole = trees.tree;
+  for (const commit of new Set(starts)) whole = await withNewlyIgnored(s, subject, whole, commit, isOwed);
+
+  const tree = await underEarlierRules(s, subject, whole, await rulingCommits(s, subject, whole, originOf));
+  // Only deleted stacks are planned from the other trees.
+  const living = new Set(tree.layout.stacks.map(({ name }) => name));
+  const forDeleted = (old: LayoutAtCommit) => {
+    const gone = old.layout.stacks.filter(({ name, lockKey }) => !living.has(name) || origins.has(lockKey));
+    const commits = new Map(gone.map(({ name, lockKey }) => [name, [originOf(lockKey), old.commit]]));
+    return underEarlierRules(s, subject, old, commits);
+  };
+  const kept = [];
+  for (const stack of carried)
+    kept.push({ ...stack, builtFrom: stack.builtFrom && (await forDeleted(stack.builtFrom)) });
+
+  const found = await compareTrees(s, subject, {
+    tree,
+    deployed: tree,
+    before: await forDeleted(trees.before),
+    carried: kept,
+  });
+  // A lost commit stays on record, or the next run would not know that there were other rules.
+  return { ...found, affected: found.affected?.map((stack) => ({ ...stack, from: originOf(stack.key) })) };
+}
+
+/** By stack name: the commit at which its change began, and the one before each later push that changed it. */
+async function rulingCommits(
+  s: LayoutPorts & Ports<"repository">,
+  subject: Subject,
+  tree: LayoutAtCommit,
+  originOf: (key: string) => string,
+): Promise<Map<string, string[]>> {
+  const commits = new Map<string, string[]>();
+  for (const [origin, stacks] of groupBy(tree.layout.stacks, ({ lockKey }) => [originOf(lockKey)])) {
+    for (const { name } of stacks) commits.set(name, [origin]);
+    if (origin === tree.commit || !(await s.workspace.fetchCommits(origin))) continue;
+    const steps = await historyOf(s.workspace.git, origin, tree.commit);
+    if (!steps.slice(0, -1).some(({ paths }) => paths.some(mayBeRuleFile))) continue;
+
+    const moves = await s.repository.movesSince(subject.baseRef, origin);
+    const changing = await changesIn(s, subject, steps, tree);
+    for (const stack of stacks) {
+      const { arrivals } = arrivalsOf(steps, changing(stack), moves);
+      commits.set(stack.name, [origin, ...arrivals.flatMap(({ before }) => before ?? [])]);
+    }
+  }
+  return commits;
+}
+
+/** Adds the stacks that were both edited and ignored since `commit`. Their pull request showed a plan for them. */
+async function withNewlyIgnored(
+  s: LayoutPorts,
+  subject: Subject,
+  tree: LayoutAtCommit,
+  commit: string,
+  isOwed: (stack: Stack) => boolean,
+): Promise<LayoutAtCommit> {
+  if (commit === s.defaultCommit || !(await s.workspace.fetchCommits(commit))) return tree;
+  const then = await asOf(s, commit);
+  if (digestOf(then.rules) === digestOf(s.rules)) return tree;
+
+  const [before, after] = [
+    (await baseTreeAt(then, commit, subject)).layout,
+    await layoutAt(then, tree.commit, subject),
+  ];
+  const inputs = new Map(before.stacks.map((stack) => [stack.name, stack.inputs]));
+  const hidden = after.stacks.filter(
+    (stack) => !tree.layout.files.has(stack.name) && inputs.get(stack.name) !== stack.inputs && isOwed(stack),
+  );
+  const files = hidden.map(({ name }) => [name, after.files.get(name) ?? new Set<string>()] as const);
+  const { layout } = tree;
+  return {
+    ...tree,
+    layout: { ...layout, stacks: [...layout.stacks, ...hidden], files: new Map([...layout.files, ...files]) },
+  };
+}

@@ -1,0 +1,64 @@
+// Code that is on a branch and was never applied. A drift issue's plan may apply it, so it must be reviewed as a change.
+import { historyOf } from "../../../adapters/git/trees.js";
+import type { Found } from "../../../domain/ledger/drift-state.js";
+import { codeStatusOf } from "../../../domain/ledger/stats.js";
+import { arrivalsOf, type Arrival } from "../../../domain/rules/arrivals.js";
+import { bringsNewCode } from "../../../domain/rules/drift-apply.js";
+import type { Stack } from "../../../domain/stacks/stack.js";
+import type { LayoutPorts, Ports } from "../../ports.js";
+import { underEarlierRules } from "../../stacks/earlier-rules.js";
+import { changesIn } from "../../stacks/history.js";
+import { refsOf } from "../../stacks/layouts.js";
+import { resultAt } from "../../sync/reports.js";
+import type { OnIssue } from "./recheck.js";
+
+export interface NewCode {
+  /** The issue's stack, held to the rules from before each arrival too. */
+  stack: Stack;
+  arrivals: Arrival[];
+  /** GitHub has yet to list who pushed some of the code. */
+  lagging: boolean;
+}
+
+/** Undefined where the plan only puts drift back. With no record of what was applied, all of the stack's history is new. */
+export async function newCodeIn(
+  s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "repository">,
+  { deployed: { ledger, branch, tree }, target }: OnIssue,
+  found: Found,
+): Promise<NewCode | undefined> {
+  const needsReport = !found.refreshOnly && codeStatusOf(ledger, target) === "unrecorded";
+  const result = needsReport ? await resultAt(s, found.report) : undefined;
+  if (!bringsNewCode(ledger, target, found.refreshOnly, result ?? {})) return undefined;
+
+  const [refs, { name }] = [refsOf(s, branch), target.stack];
+  const good = ledger.stats?.[target.key]?.matched?.commit ?? ledger.states[target.key]?.lastGood;
+  const steps = await historyOf(
+    s.workspace.git,
+    good && (await s.workspace.fetchCommits(good)) ? good : undefined,
+    tree.commit,
+  );
+  const moves = await s.repository.movesSince(branch, good);
+  const changing = await changesIn(s, refs, steps, tree);
+  const { arrivals: added, lagging } = arrivalsOf(steps, changing(target.stack), moves);
+  // A force-push can change a stack by taking commits away.
+  const arrivals = [...new Set([...added, ...moves.filter(({ forced }) => forced && good)])];
+
+  const commits = branch === s.defaultBranch ? arrivals.flatMap(({ before }) => before ?? []) : [];
+  const { layout } = await underEarlierRules(s, refs, tree, new Map([[name, commits]]));
+  return { stack: layout.stacks.find((stack) => stack.name === name) ?? target.stack, arrivals, lagging };
+}
+
+/** Who wrote, pushed or merged the code. Their approval does not count. */
+export async function authorsOfNewCode(
+  s: Ports<"pulls" | "repository">,
+  branch: string,
+  { arrivals }: NewCode,
+): Promise<string[]> {
+  if (arrivals.length === 0) return [];
+  const authors = arrivals.flatMap(({ by }) => by ?? []);
+  const since = Math.min(...arrivals.map(({ at = 0 }) => at));
+  const commits = arrivals.map(({ after }) => after);
+  for (const { author, headRef, head } of await s.pulls.mergedAs(branch, commits, since))
+    authors.push(author, ...(await s.repository.pushersOf(headRef, [head])));
+  return [...new Set(authors)];
+}

@@ -1,0 +1,72 @@
+// Reads the default branch's rules from before a change that is on that branch already.
+import { changedPaths } from "../../adapters/git/trees.js";
+import { digestOf } from "../../domain/digest.js";
+import { CODEOWNERS_PATHS } from "../../domain/rules/codeowners.js";
+import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
+import { filesOfFormer, withEarlierRules, type Earlier } from "../../domain/stacks/earlier-rules.js";
+import type { Layout, Stack } from "../../domain/stacks/stack.js";
+import type { LayoutPorts } from "../ports.js";
+import { baseTreeAt, layoutAt, type Refs } from "./layouts.js";
+import { lastReadableConfig } from "./read-config.js";
+
+/** Policies, their data and conftest's settings. They may be in any folder. */
+const POLICY_FILE = /\.(rego|json|ya?ml|toml)$/;
+
+export const mayBeRuleFile = (path: string): boolean => CODEOWNERS_PATHS.includes(path) || POLICY_FILE.test(path);
+
+/** A tree whose stacks are also held to the rules at earlier commits. `commits` has those by stack name, oldest first. */
+export async function underEarlierRules(
+  s: LayoutPorts,
+  refs: Refs,
+  tree: LayoutAtCommit,
+  commits: Map<string, string[]>,
+): Promise<LayoutAtCommit> {
+  const versions = new Map<string, (stack: Stack) => Earlier[]>();
+  for (const commit of new Set([...commits.values()].flat()))
+    versions.set(commit, await rulesAt(s, refs, tree, commit));
+
+  const earlierOf = (stack: Stack) =>
+    [...new Set(commits.get(stack.name))].flatMap((commit) => versions.get(commit)?.(stack) ?? []);
+  const earlier = new Map(tree.layout.stacks.map((stack) => [stack.name, earlierOf(stack)]));
+  return { ...tree, layout: withEarlierRules(tree.layout, earlier) };
+}
+
+/** The ports as they would be if the default branch were still at an earlier commit. */
+export const asOf = async (s: LayoutPorts, commit: string): Promise<LayoutPorts> => ({
+  ...s,
+  defaultCommit: commit,
+  rules: await lastReadableConfig(s.workspace.git, commit),
+});
+
+/** Gives nothing for a stack where the commit's rules are the ones of today. */
+async function rulesAt(
+  s: LayoutPorts,
+  refs: Refs,
+  tree: LayoutAtCommit,
+  commit: string,
+): Promise<(stack: Stack) => Earlier[]> {
+  if (commit === s.defaultCommit) return () => [];
+  if (!(await s.workspace.fetchCommits(commit))) return () => [{ rules: { kind: "lost", commit } }];
+
+  const { git } = s.workspace;
+  const then = await asOf(s, commit);
+  const { rules } = then;
+  const sinceThen = await changedPaths(git, commit, s.defaultCommit);
+  const former = (await baseTreeAt(s, commit, refs)).layout;
+  const hasOtherPolicies =
+    digestOf([rules, identitiesIn(former)]) !== digestOf([s.rules, identitiesIn(tree.layout)]) ||
+    (rules.policies.length > 0 && sinceThen.some((path) => POLICY_FILE.test(path)));
+  if (!hasOtherPolicies && !sinceThen.some((path) => CODEOWNERS_PATHS.includes(path))) return () => [];
+
+  const byName = new Map((await layoutAt(then, tree.commit, refs)).stacks.map((stack) => [stack.name, stack]));
+  const changedInTree = tree.commit === s.defaultCommit ? sinceThen : await changedPaths(git, commit, tree.commit);
+  return (now) => {
+    const stack = byName.get(now.name);
+    const read = filesOfFormer(stack ?? now, former);
+    const changed = changedInTree.filter((path) => read.has(path));
+    return [{ stack, rules: { kind: "known", commit, rules, stack: stack ?? now, changed, hasOtherPolicies } }];
+  };
+}
+
+/** A stack that moves can leave a rule behind, although no rule was edited. */
+const identitiesIn = ({ stacks }: Layout) => stacks.map(({ name, lockKey, tags }) => [name, lockKey, tags]);
