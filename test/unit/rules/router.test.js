@@ -74,8 +74,8 @@ test.each(ROUTES)("the action that is foreseen for `%s` is the one that owns its
 });
 
 test.each([
-  ["apply", "a run by hand", { mode: "after-merge" }, { kind: "apply-merges" }],
-  ["apply", "a run by hand", { mode: "train" }, { kind: "run-trains" }],
+  ["apply", "a run by hand", { mode: "after-merge" }, { kind: "serve-branches" }],
+  ["apply", "a run by hand", { mode: "train" }, { kind: "serve-branches" }],
   ["apply app", "a run by hand", { mode: "after-merge" }, { kind: NO }],
   ["plan", "a run by hand", { mode: "after-merge" }, { kind: NO }],
   ["apply", "another issue", { mode: "after-merge" }, { kind: NO }],
@@ -106,10 +106,9 @@ test.each([
 
 const push = { kind: "push", branch: "main" };
 
-test.each([
-  ["before-merge", []],
-  ["after-merge", [{ kind: "apply-merges", push }]],
-  ["train", [{ kind: "run-trains", push }]],
-])("in %s mode, the open pull requests follow a push first", (mode, rest) => {
-  expect(routeEvent(push, mode)).toEqual([{ kind: "follow-base", branch: "main" }, ...rest]);
+test("the open pull requests follow a push first", () => {
+  expect(routeEvent(push)).toEqual([
+    { kind: "follow-base", branch: "main" },
+    { kind: "serve-branches", push },
+  ]);
 });

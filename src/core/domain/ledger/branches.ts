@@ -14,6 +14,13 @@ export const mergesInto = (ledger: Ledger, branch: string, stage: "waiting" | "t
     .filter(([, { baseRef, merge }]) => baseRef === branch && merge?.stage === stage)
     .sort(([, a], [, b]) => (a.closedAt ?? 0) - (b.closedAt ?? 0));
 
+/** Whether a branch has merges that were made to be applied after the merge, and are not applied yet. */
+export const hasUnfinishedMerges = (ledger: Ledger, branch: string): boolean =>
+  ledger.changes[holderFor("branch", branch)]?.state === "open" || mergesInto(ledger, branch, "waiting").length > 0;
+
+export const hasOpenTrain = (ledger: Ledger, branch: string): boolean =>
+  ledger.changes[holderFor("train", branch)]?.state === "open";
+
 export const hasLease = (ledger: Ledger, branch: string, job: Job): boolean =>
   sameJob(ledger.branches[branch]?.lease?.job, job);
 

@@ -1,12 +1,13 @@
 // Ends the changes that have no pull request of their own whose close would end them.
 import { sourcePullsOf } from "./branches.js";
-import { hasIssue } from "./change.js";
+import { hasIssue, type Change, type PullRequestChange } from "./change.js";
 import type { EventOf } from "./events.js";
 import { dirtyLocksOf, locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
+import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { endEnvironment } from "./split-jobs.js";
-import type { Ledger } from "./state.js";
+import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
 /** Gives up a change that has left nothing dirty. */
 export function discard(ledger: Ledger, event: EventOf<"discarded">): LedgerRefusal | undefined {
@@ -18,14 +19,27 @@ export function discard(ledger: Ledger, event: EventOf<"discarded">): LedgerRefu
   return undefined;
 }
 
+/** The stacks for which a pull request showed changes, and that its base had deleted by the time of its merge. */
+function lostStacksOf({ stacks }: PullRequestChange, branch: Change): string[] {
+  const exists = (key: string) => branch.stacks.some((record) => record.key === key && record.presence === "present");
+  return stacks.flatMap(({ name, key, inputs, plan }) =>
+    plan?.outcome === "changes" && inputs === UNKNOWN_INPUTS && !exists(key) ? name : [],
+  );
+}
+
 /** A job has applied all that it may at this commit. The change closes, or what is left of it is outstanding. */
 export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined {
   const { holder, outstanding, environment, at } = event;
   const change = ledger.changes[holder];
   if (!change) return;
   const left = new Set(unsettledOf(ledger, holder, at).map(({ key }) => key));
-  for (const [, { merge, stacks }] of sourcePullsOf(ledger, holder)) {
-    if (merge && !change.problem && !stacks.some(({ key }) => left.has(key))) merge.stage = "done";
+  for (const [source, pull] of sourcePullsOf(ledger, holder)) {
+    if (!pull.merge || change.problem || pull.stacks.some(({ key }) => left.has(key))) continue;
+    pull.merge.stage = "done";
+    const stacks = lostStacksOf(pull, change);
+    if (stacks.length === 0) continue;
+    pull.leftovers = { dirty: pull.leftovers?.dirty ?? false, outstanding: stacks };
+    enqueue(ledger, source, { kind: "report-outstanding", stacks }, event);
   }
   const isOver = left.size === 0 && !change.problem && locksOf(ledger, holder).length === 0;
   if (isOver) Object.assign(change, { state: "closed", closedAt: at });

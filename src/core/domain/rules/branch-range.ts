@@ -1,5 +1,8 @@
 import { mergesInto } from "../ledger/branches.js";
-import type { Holder } from "../ledger/holder.js";
+import type { PullRequestChange } from "../ledger/change.js";
+import { holderFor, type Holder } from "../ledger/holder.js";
+import { unsettledOf } from "../ledger/needs.js";
+import type { StackRecord } from "../ledger/stack-record.js";
 import type { Ledger } from "../ledger/state.js";
 
 /** A branch's commits, from the last one that its change included to the next one to apply. */
@@ -11,28 +14,50 @@ export interface CommitRange {
   merges: Holder[];
   /** The commits after `from`, up to `to`. */
   commits: string[];
-  /** Whether `to` is the branch's tip. */
-  last: boolean;
+  /** The branch's tip when the range was chosen. */
+  tip: string;
   pusher?: string;
 }
 
+/** All the commits of a branch that its change has yet to include. `commits` lead from `from` to `tip`. */
+export type Backlog = Pick<CommitRange, "branch" | "from" | "tip" | "commits">;
+
+function rangeOf(ledger: Ledger, backlog: Backlog, length: number): CommitRange {
+  const [commits, later] = [backlog.commits.slice(0, length), backlog.commits.slice(length)];
+  const merges = mergesInto(ledger, backlog.branch, "waiting").flatMap(([holder, { merge }]) =>
+    merge && later.includes(merge.commit) ? [] : holder,
+  );
+  return { ...backlog, to: commits.at(-1) ?? backlog.tip, merges, commits };
+}
+
+export const rangeUpToTip = (ledger: Ledger, backlog: Backlog): CommitRange =>
+  rangeOf(ledger, backlog, backlog.commits.length);
+
 /**
- * Merges are applied one at a time, so a range ends at the next merge that waits to be applied. `commits` lead from
- * `from` to `tip`.
+ * The ranges that end at a merge before the tip, and can be applied by themselves, shortest first. Every later commit
+ * must be a merge that was reviewed without them. A direct push may undo them, and a plan that was made on top of them
+ * has shown its reviewers only what the two do together.
  */
-export function rangeUpToNextMerge(
-  ledger: Ledger,
-  branch: string,
-  from: string,
-  tip: string,
-  commits: string[],
-): CommitRange {
-  const waiting = mergesInto(ledger, branch, "waiting").map(([holder, { merge }]) => ({
-    holder,
-    at: commits.findIndex((commit) => commit === merge?.commit),
-  }));
-  const end = Math.min(commits.length - 1, ...waiting.map(({ at }) => at).filter((at) => at >= 0));
-  const to = commits[end] ?? tip;
-  const merges = waiting.filter(({ at }) => at <= end).map(({ holder }) => holder);
-  return { branch, from, to, merges, commits: commits.slice(0, end + 1), last: to === tip };
+export function rangesBeforeTip(ledger: Ledger, backlog: Backlog, now: number): CommitRange[] {
+  const { branch, commits } = backlog;
+  const waiting = mergesInto(ledger, branch, "waiting");
+  const mergedAt = (commit: string) => waiting.find(([, { merge }]) => merge?.commit === commit)?.[1];
+  const own = holderFor("branch", branch);
+  const carried = ledger.changes[own]?.state === "open" ? unsettledOf(ledger, own, now) : [];
+
+  const predatesBacklog = ({ head }: PullRequestChange, { plan }: StackRecord) =>
+    plan?.outcome === "changes" && plan.freshAtHead === head && !commits.includes(plan.base);
+
+  return commits.slice(0, -1).flatMap((commit, index) => {
+    if (!mergedAt(commit)) return [];
+    const range = rangeOf(ledger, backlog, index + 1);
+    const merged = range.merges.flatMap((holder) => ledger.changes[holder]?.stacks ?? []);
+    const isIndependent = (pull: PullRequestChange | undefined) =>
+      pull?.stacks.every((record) => {
+        const isAmong = (records: StackRecord[]) => records.some(({ key }) => key === record.key);
+        return !isAmong(carried) && (!isAmong(merged) || predatesBacklog(pull, record));
+      });
+    const later = commits.slice(index + 1).map(mergedAt);
+    return later.every(isIndependent) ? range : [];
+  });
 }

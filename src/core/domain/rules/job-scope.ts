@@ -26,5 +26,9 @@ export function stacksInScope(scope: JobScope | undefined, stacks: Stack[], othe
 export const environmentOfScope = (scope: JobScope | undefined): string | undefined =>
   scope && "environment" in scope ? scope.environment : undefined;
 
+/** Whether this is the one job that a train or a sandbox gets where jobs are split. */
+export const isWholeJob = (scope: JobScope | undefined): boolean =>
+  scope !== undefined && "words" in scope && scope.words.length === 0;
+
 /** For a job that may run no engine: no stack has this GitHub environment. */
 export const NO_ENVIRONMENT: JobScope = { environment: "" };

@@ -5,14 +5,15 @@ import type { Action } from "./actions.js";
 import type { Command, CommandName } from "./commands.js";
 import { refuseUnusedOptions } from "./issue-commands.js";
 import { refusedFor, type Refused } from "./outcome.js";
-import type {
-  Actionable,
-  CommandRequest,
-  DriftRequest,
-  GivenCommand,
-  GroupRequest,
-  PullWork,
-  PushRequest,
+import {
+  WAKER,
+  type Actionable,
+  type CommandRequest,
+  type DriftRequest,
+  type GivenCommand,
+  type GroupRequest,
+  type PullWork,
+  type PushRequest,
 } from "./request.js";
 
 /** An operation that needs no change to work on. */
@@ -27,8 +28,8 @@ export type Operation =
   | { kind: PullOperation; request: PullWork; command: Command }
   | { kind: HolderOperation; request: CommandRequest; command: Command; holder: Holder }
   | { kind: RepositoryOperation; request: CommandRequest; command: Command }
-  /** Without a push, these operations cover every branch that has work. */
-  | { kind: "apply-merges" | "run-trains"; push?: PushRequest }
+  /** Without a push, this covers every branch that has merges to apply or a train to run. */
+  | { kind: "serve-branches"; push?: PushRequest }
   | { kind: "follow-base"; branch: string }
   | { kind: "close"; pull: number }
   | { kind: "sweep" }
@@ -46,8 +47,7 @@ export const ACTIONS: Record<Operation["kind"], Action> = {
   "apply-rollback": "apply-saved-plan",
   "branch-command": "apply-saved-plan",
   "drift-command": "apply-saved-plan",
-  "apply-merges": "apply-saved-plan",
-  "run-trains": "apply-saved-plan",
+  "serve-branches": "apply-saved-plan",
   "unlock-state": "apply-saved-plan",
 
   lock: "lock-acquire",
@@ -110,18 +110,18 @@ export function actionFor(command: CommandName, onPull: boolean): Action {
 
 export const worksAnywhere = (command: CommandName): boolean => "anywhere" in ROUTES[command];
 
-const onBranches = (mode: Config["mode"], push?: PushRequest): Operation[] =>
-  mode === "before-merge" ? [] : [{ kind: mode === "train" ? "run-trains" : "apply-merges", push }];
-
 /** The operations that an event asks for, in order. */
-export function routeEvent(request: Exclude<Actionable, CommandRequest>, mode: Config["mode"]): Operation[] {
+export function routeEvent(request: Exclude<Actionable, CommandRequest>): Operation[] {
   switch (request.kind) {
     case "change":
       return [{ kind: "plan", request }];
     case "close":
       return [{ kind: "close", pull: request.pull }];
     case "push":
-      return [{ kind: "follow-base", branch: request.branch }, ...onBranches(mode, request)];
+      return [
+        { kind: "follow-base", branch: request.branch },
+        { kind: "serve-branches", push: request },
+      ];
     case "merge-group":
       return [{ kind: "merge-group", request }];
     case "sweep":
@@ -157,8 +157,10 @@ export function routeCommand({ request, command }: GivenCommand, facts: CommandF
     return { ...given, kind: approvesRollback ? "apply-rollback" : route.pull };
   }
 
-  const [forBranches] = thread === undefined && command.name === "apply" ? onBranches(facts.mode) : [];
-  if (forBranches) return refuseUnusedOptions(command, undefined) ?? forBranches;
+  // In `before-merge` mode, a wake-up finishes the work that another mode has left.
+  const hasBranchWork = facts.mode !== "before-merge" || request.actor === WAKER;
+  if (thread === undefined && command.name === "apply" && hasBranchWork)
+    return refuseUnusedOptions(command, undefined) ?? { kind: "serve-branches" };
 
   const holder = facts.issueOf;
   const id = holder === undefined ? undefined : changeIdOf(holder);

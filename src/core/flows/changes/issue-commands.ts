@@ -2,7 +2,8 @@
 import type { BranchChange, TrainChange } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Command } from "../../domain/rules/commands.js";
-import { ignored, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
+import { ignored, isRefused, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
+import { prose } from "../../domain/text/prose.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Applied } from "../pipeline/apply-layers.js";
 import { runPipeline } from "../pipeline/pipeline.js";
@@ -10,9 +11,9 @@ import { planChange, replanOf } from "../pipeline/plan.js";
 import { resultOfMerges } from "../pipeline/report.js";
 import { chooseAffected, type ResolvedChange } from "../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../ports.js";
-import { reportMerges } from "./branch/apply-merges.js";
+import { applyUpToTip, reportMerges } from "./branch/apply-merges.js";
 import { withLease } from "./branch/lease.js";
-import { resolveOutstanding } from "./branch/resolve.js";
+import { isBranchCurrent, nextRange, resolveOutstanding } from "./branch/resolve.js";
 import { mergeMembers } from "./train/merge-members.js";
 import { resolveTrain } from "./train/resolve.js";
 
@@ -27,10 +28,13 @@ export async function commandOnBranch(
     return s.jobScope ? ignored("Nothing is outstanding.") : refused({ kind: "nothing-to-apply" });
 
   return withLease(s, seen.baseRef, seen.head, async () => {
+    const caughtUp = seen.kind === "branch" ? await catchUp(s, seen.baseRef) : undefined;
     const known = (await s.ledger.current()).changes[holder];
+    if (caughtUp && isRefused(caughtUp)) return caughtUp;
+    if (caughtUp && known?.state !== "open") return { ...caughtUp, reply: prose(caughtUp.summary) };
     if (known?.state !== "open" || (known.kind !== "branch" && known.kind !== "train"))
       return refused({ kind: "nothing-to-apply" });
-    const { change, finish } = await resolveAgain(s, known);
+    const { change, isCurrent, finish } = await resolveAgain(s, known);
 
     const isApply = command.name === "apply";
     const amended = isApply ? undefined : await amend(s, change, actor, command);
@@ -38,7 +42,7 @@ export async function commandOnBranch(
     return runPipeline(s, {
       change,
       ...(isApply && { plan: { locking: "take" }, approvedBy: { actor, command } }),
-      apply: { rule: { kind: "source-pull-requests" } },
+      apply: { rule: { kind: "source-pull-requests" }, isCurrent },
       report: async (applied): Promise<Outcome> => {
         await finish(applied);
         const inVain = isApply && applied.results.length === 0 && applied.refusals.length > 0;
@@ -48,14 +52,22 @@ export async function commandOnBranch(
   });
 }
 
+/** A command is for the branch as it is now, so the commits whose own run was lost come first. */
+async function catchUp(s: PipelinePorts & Ports<"authoring">, branch: string): Promise<Outcome | undefined> {
+  const { from, to, merges } = await nextRange(s, branch);
+  return from === to && merges.length === 0 ? undefined : applyUpToTip(s, branch);
+}
+
 /** Resolves the change at the commit where it stopped, and says what follows its next apply. */
 async function resolveAgain(s: PipelinePorts & Ports<"authoring">, known: BranchChange | TrainChange) {
   if (known.kind === "train") {
     const change = await resolveTrain(s, known);
-    return { change, finish: (applied: Applied) => mergeMembers(s, change, applied) };
+    const isCurrent = () => isBranchCurrent(s, change, known.base);
+    return { change, isCurrent, finish: (applied: Applied) => mergeMembers(s, change, applied) };
   }
   const change = await resolveOutstanding(s, known);
-  return { change, finish: (applied: Applied) => reportMerges(s, change, applied) };
+  const isCurrent = () => isBranchCurrent(s, change, known.head);
+  return { change, isCurrent, finish: (applied: Applied) => reportMerges(s, change, applied) };
 }
 
 /** Plans stacks again, or decides the fate of deleted ones. */

@@ -42,7 +42,7 @@ async function routeAndPerform(
 
   if (request.kind !== "command") {
     let outcome: Outcome = NOT_OURS;
-    for (const operation of routeEvent(request, s.rules.mode)) {
+    for (const operation of routeEvent(request)) {
       const next = await perform(s, partFor(ACTIONS[operation.kind]), step, request, operation);
       if (outcome === NOT_OURS || isRefused(next) || next.result !== "ignored") outcome = next;
     }

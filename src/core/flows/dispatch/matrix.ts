@@ -51,10 +51,8 @@ export async function buildMatrix(
     }
     case "merge-group":
       return groupMatrix(s, operation.request, split);
-    case "apply-merges":
-      return mergesMatrix(s, operation);
-    case "run-trains":
-      return (await branchesDue(s, operation)).length > 0 ? wholeJob("train") : NO_BRANCH_IS_DUE;
+    case "serve-branches":
+      return branchesMatrix(s, operation);
     case "sandbox":
       return wholeJob("sandbox");
     case "rollback":
@@ -166,10 +164,21 @@ const wholeJob = (environment: "train" | "sandbox"): Done =>
 const jobIn = (environment: string, stack?: Stack): Done =>
   dispatched({ apply: [rowFor({ environment }, environment, stack?.runner)] });
 
+/** Only after a change of mode are both merges and a train due. Their two jobs then take turns at the branch's lease. */
+async function branchesMatrix(s: PipelinePorts & Ports<"authoring">, operation: BranchOperation): Promise<Outcome> {
+  const { merges, trains } = await branchesDue(s, operation);
+  const forMerges = await mergesMatrix(s, merges, operation);
+  if (trains.length === 0) return forMerges;
+  return dispatched({ apply: [forMerges, wholeJob("train")].flatMap(({ jobs }) => jobs?.apply ?? []) });
+}
+
 /** A job for the next GitHub environment that has merges to apply, on the first branch that has one. */
-async function mergesMatrix(s: PipelinePorts & Ports<"authoring">, operation: BranchOperation): Promise<Outcome> {
-  const { push } = operation;
-  for (const branch of await branchesDue(s, operation)) {
+async function mergesMatrix(
+  s: PipelinePorts & Ports<"authoring">,
+  branches: string[],
+  { push }: BranchOperation,
+): Promise<Outcome> {
+  for (const branch of branches) {
     if ((await s.workspace.tipOf(branch)) === undefined) continue;
     const range = await nextRange(s, branch, push);
     const change = await resolveBranch(s, range);

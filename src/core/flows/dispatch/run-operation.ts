@@ -57,8 +57,7 @@ export async function runOperation(
     case "drift-command":
       return commandOnDrift(s, operation.holder, operation.request, operation.command);
 
-    case "apply-merges":
-    case "run-trains":
+    case "serve-branches":
       return serveBranches(s, operation);
     case "follow-base":
       return baseMoved(s, operation.branch);

@@ -1,20 +1,23 @@
-import type { DirtyStack } from "../../../domain/ledger/affected-stacks.js";
+import { changedPaths } from "../../../adapters/git/trees.js";
+import { inputsByKey, type DirtyStack } from "../../../domain/ledger/affected-stacks.js";
 import { authorsOf, ofKind, pullAt, type BranchChange } from "../../../domain/ledger/change.js";
 import { holderFor } from "../../../domain/ledger/holder.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
-import { rangeUpToNextMerge, type CommitRange } from "../../../domain/rules/branch-range.js";
+import { rangesBeforeTip, rangeUpToTip, type CommitRange } from "../../../domain/rules/branch-range.js";
 import type { PushRequest } from "../../../domain/rules/request.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
+import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
 import { orBlocked, type Discovered, type Subject } from "../../stacks/discover.js";
-import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
+import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
+import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
 
 export type Push = Pick<PushRequest, "actor" | "before">;
 
-/** The commits up to the next merge of a pull request, or else up to the tip. */
+/** The commits up to the next merge that no later commit may have undone, or else up to the tip. */
 export async function nextRange(
   s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "runs">,
   branch: string,
@@ -33,11 +36,36 @@ export async function nextRange(
   const tip =
     seen === undefined || (known && push?.before !== from && (await s.workspace.contains(from, seen))) ? from : seen;
   const commits = known ? await s.workspace.stepsBetween(from, tip) : [tip];
-  return { ...rangeUpToNextMerge(ledger, branch, from, tip, commits), pusher: push?.actor };
+  const backlog = await sinceModeBegan(s, { branch, from, tip, commits });
+  for (const range of rangesBeforeTip(ledger, backlog, s.now()))
+    if (!(await isEditedLater(s, range))) return { ...range, pusher: push?.actor };
+  return { ...rangeUpToTip(ledger, backlog), pusher: push?.actor };
+}
+
+/** Whether the commits after a range change a file that the range changes. */
+async function isEditedLater({ workspace }: Ports<"workspace">, { from, to, tip }: CommitRange): Promise<boolean> {
+  const later = new Set(await changedPaths(workspace.git, to, tip));
+  return (await changedPaths(workspace.git, from, to)).some((path) => later.has(path));
+}
+
+/** Whether the branch still has the code for a change's stacks that it had at the tip `seen`, or the change's own. */
+export async function isBranchCurrent(s: LayoutPorts, change: ResolvedChange, seen: string): Promise<boolean> {
+  const tip = await s.workspace.fetchTip(change.baseRef);
+  if (tip === undefined || tip === seen) return tip !== undefined;
+  try {
+    const [then, now] = [await layoutAt(s, seen, change), await layoutAt(s, tip, change)];
+    const [before, after] = [inputsByKey([then]), inputsByKey([now])];
+    return (change.affected ?? []).every(
+      ({ key, inputs }) => before(key).join() === after(key).join() || after(key).includes(inputs),
+    );
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
 }
 
 export async function resolveBranch(
-  s: DiscoveryPorts & Ports<"now" | "repository">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
   range: CommitRange,
 ): Promise<ResolvedChange<"branch">> {
   const { branch, to, merges, commits, pusher } = range;
@@ -61,23 +89,26 @@ export async function resolveBranch(
 
 /** The branch's change at the commit where it stopped. */
 export async function resolveOutstanding(
-  s: DiscoveryPorts & Ports<"now" | "repository">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
   { baseRef: branch, head }: BranchChange,
 ): Promise<ResolvedChange> {
   await s.workspace.fetchCommits(head);
-  return resolveBranch(s, { branch, from: head, to: head, merges: [], commits: [], last: true });
+  return resolveBranch(s, { branch, from: head, to: head, merges: [], commits: [], tip: head });
 }
 
 async function discoverInRange(
-  s: DiscoveryPorts & Ports<"now" | "repository">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
   subject: Subject,
-  { from, to }: CommitRange,
+  { branch, from, to, merges }: CommitRange,
 ): Promise<Discovered> {
   const ledger = await s.ledger.current();
   const known = ofKind(ledger.changes[subject.holder], "branch");
   const tree = await treeAt(s, to, subject);
   // A commit whose stacks could not be worked out hid its changes, so the comparison starts before that commit.
-  const start = known?.lastDiscovered ?? from;
+  const first = known?.lastDiscovered ?? from;
+  // Under another mode, new commits add no stacks. Those that are left over still follow the branch's code.
+  const addsStacks = merges.length > 0 || known?.problem !== undefined || (await appliesPushesAfter(s, branch, first));
+  const start = addsStacks ? first : to;
   const before = (await s.workspace.fetchCommits(start)) ? await baseTreeAt(s, start, subject) : undefined;
 
   const carried: DirtyStack[] = [];
