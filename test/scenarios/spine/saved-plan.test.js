@@ -30,6 +30,20 @@ async function withBundleOf(world, pull, [owner, stack], expected) {
   await expectRefusedApply(world, pull, { ...expected, remedy: PLAN_AGAIN }).finally(() => use(own));
 }
 
+/** Changes what the ledger says was published, while the sealed plan stays whole and is the stack's own. */
+async function withPublished(world, pull, field) {
+  const publish = (digest) =>
+    world.rewriteLedger((ledger) => {
+      const record = ledger.changes[`#${pull.number}`].stacks.find(({ name }) => name === "app");
+      record.plan[field] = digest;
+      record.shown.fingerprint = record.plan.fingerprint;
+    });
+  const own = planOf(world.ledger(), pull, "app")[field];
+  publish("0".repeat(own.length));
+  const cause = /plan of `app` makes other changes than those that were published/;
+  await expectRefusedApply(world, pull, { cause, remedy: PLAN_AGAIN }).finally(() => publish(own));
+}
+
 scene(
   "a saved plan",
   { files, needs: ["tofu", "terraform"] },
@@ -57,6 +71,10 @@ scene(
       const other = await approvedPull(world, { "mail/main.tf": resource("relay") });
       await withBundleOf(world, pull, [other, "mail"], { cause: /made for another pull request: `#?2`/ });
     },
+
+    "whose changes are not the published ones is refused": (world, pull) => withPublished(world, pull, "summary"),
+
+    "whose values are not the published ones is refused": (world, pull) => withPublished(world, pull, "fingerprint"),
 
     "is refused under the wrong key": async (world, pull) => {
       await expectRefusedApply(world, pull, {
