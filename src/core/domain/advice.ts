@@ -1,6 +1,7 @@
 // What planlock tells people to do next. `rules/place.ts` fits it to where it is shown, and `text/advice.ts` words it.
 import * as z from "zod";
 import { Need } from "./quorum.js";
+import { variant } from "./variant.js";
 
 /** The commands that any writer may give. */
 const ForWriters = z.enum([
@@ -21,13 +22,13 @@ export const roleToGive = (command: Advised): "writer" | "maintainer" =>
 
 const words = z.array(z.string());
 
-/** `note` goes on the end of the step's phrase, such as "to try again". It says why or when, and never what to do. */
-const step = <Kind extends string, Fields extends z.ZodRawShape>(kind: Kind, fields: Fields) =>
-  z.object({ kind: z.literal(kind), note: z.string().optional() }).extend(fields);
+/** Goes on the end of a step's phrase, such as "to try again". It says why or when, and never what to do. */
+const note = z.string().optional();
 
 /** Without a `pull`, a step is about the pull request on which it is shown. */
 const Step = z.discriminatedUnion("kind", [
-  step("comment", {
+  variant("comment", {
+    note,
     command: Advised,
     words: words.optional(),
     /** A number is a pull request's. Absent means here, without saying so. */
@@ -35,22 +36,22 @@ const Step = z.discriminatedUnion("kind", [
     /** Says that any writer may do it, where the step before is for certain people. */
     byAnyWriter: z.boolean().optional(),
   }),
-  step("approve", {}),
-  step("approve-as-other", { excluded: words }),
-  step("approve-by-quorum", { excluded: words, needs: z.array(Need) }),
+  variant("approve", { note }),
+  variant("approve-as-other", { note, excluded: words }),
+  variant("approve-by-quorum", { note, excluded: words, needs: z.array(Need) }),
   /** Where there is no review, `apply` with a plan's id is the approval. Without `ids`, the reader looks them up. */
-  step("approve-by-id", { ids: words, excluded: words }),
-  step("merge", { pull: z.number().optional() }),
+  variant("approve-by-id", { note, ids: words, excluded: words }),
+  variant("merge", { note, pull: z.number().optional() }),
   /** `edit` says what to change, as in "remove the block". */
-  step("push", { edit: z.string().optional() }),
-  step("reopen", { pull: z.number().optional() }),
-  step("retarget", { branch: z.string().optional() }),
-  step("mark-ready", {}),
-  step("open-pull", {}),
-  step("open-pull-and-adopt", { stacks: words, into: z.string().optional() }),
-  step("repeat-command", {}),
-  step("wait", { for: z.string() }),
-  step("nothing", { since: z.string() }),
+  variant("push", { note, edit: z.string().optional() }),
+  variant("reopen", { note, pull: z.number().optional() }),
+  variant("retarget", { note, branch: z.string().optional() }),
+  variant("mark-ready", { note }),
+  variant("open-pull", { note }),
+  variant("open-pull-and-adopt", { note, stacks: words, into: z.string().optional() }),
+  variant("repeat-command", { note }),
+  variant("wait", { note, for: z.string() }),
+  variant("nothing", { note, since: z.string() }),
 ]);
 export type Step = z.infer<typeof Step>;
 export type Comment = Extract<Step, { kind: "comment" }>;

@@ -32,6 +32,11 @@ const MOVED = [
   [/^(\/changes\/sandbox:#\d+)\/(?:author|diff\/by)=(?=.)/, "$1/authors/0="],
   [/^\/changes\/\w+:[^/]+\/(author=|draft=false|diff\/\w+=)$/, ""],
   [/^.*\/remedy=$/, ""],
+  [/\/outstanding\/(\d+)\/(?=cause|remedy)/, "/outstanding/$1/problem/"],
+  ["/task/heading=Held back", "/task/state=held"],
+  ["/task/heading=Out of the train", "/task/state=removed"],
+  [/^.*\/task\/problems\/\d+\/cause=(It is planned again after this train|When that is dealt with).*/, ""],
+  [/\/task\/problems\/(\d+)\//, "/task/reasons/$1/problem/"],
 ];
 
 const inFormat2 = (fact) =>

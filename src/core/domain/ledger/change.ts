@@ -2,14 +2,13 @@
 import * as z from "zod";
 import { Problem } from "../problem.js";
 import type { Holder } from "./holder.js";
-import { HolderText, Lease, Time } from "./references.js";
+import { HolderText, Lease, Scope, Time } from "./references.js";
+import { Refusal } from "./refusal.js";
 import { PastAttempt, StackRecord } from "./stack-record.js";
 
-const names = z.array(z.string());
+export type { Scope };
 
-/** The action inputs that decide which stacks a run sees. */
-export const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
-export type Scope = z.infer<typeof Scope>;
+const names = z.array(z.string());
 
 /** The fields that every kind of change has. */
 const ChangeBase = z.object({
@@ -88,7 +87,7 @@ const AuthoredChange = ChangeBase.extend({
 
 const ChangeWithIssue = AuthoredChange.extend({
   /** Why the change could not be applied in full. While this is set, an issue says so. */
-  outstanding: z.array(Problem).optional(),
+  outstanding: z.array(Refusal).optional(),
 });
 
 /** The commits that have been merged into a branch and are not applied yet. */

@@ -4,6 +4,7 @@ import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
 import type { Job } from "./references.js";
+import type { Refusal } from "./refusal.js";
 import type { AffectedStack, ApplyOutcome, PlanRecord } from "./stack-record.js";
 import type { Unsaved, Wants } from "./state.js";
 
@@ -138,7 +139,7 @@ export interface TrainUpdated {
   kind: "train-updated";
   members: Member[];
   state: "held" | "applied" | "removed";
-  problems: Problem[];
+  reasons: Refusal[];
 }
 
 /** A record that a run has published a change. */
@@ -179,7 +180,7 @@ export type Event =
   | Closed
   | { kind: "lease-taken"; branch: string; from: string; dead?: Job }
   | { kind: "lease-ended"; branch: string }
-  | { kind: "concluded"; holder: Holder; outstanding?: Problem[]; environment?: string }
+  | { kind: "concluded"; holder: Holder; outstanding?: Refusal[]; environment?: string }
   | { kind: "layer-begun"; holder: Holder; head: string; stacks: string[]; layer: string[] }
   | { kind: "layer-ended"; holder: Holder }
   | { kind: "discarded"; holder: Holder }

@@ -3,6 +3,7 @@ import type { Problem } from "../problem.js";
 import type { Change, ChangeBase } from "./change.js";
 import type { ChangeV1, LedgerV1, PlanV1, ProblemV1, StackV1, TaskV1 } from "./format-v1-schema.js";
 import { changeIdOf, type Holder } from "./holder.js";
+import type { Refusal } from "./refusal.js";
 import type { PlanRecord, StackRecord } from "./stack-record.js";
 import type { Ledger, Task } from "./state.js";
 
@@ -31,7 +32,7 @@ function migrateChange(stored: ChangeV1, holder: Holder): Change {
     problem: stored.problem && migrateProblem(stored.problem),
     stacks: stored.stacks.map(migrateStack),
   };
-  const outstanding = stored.outstanding?.map(migrateProblem);
+  const outstanding = stored.outstanding?.map(asRefusal);
   const kind = changeIdOf(holder)?.kind;
   switch (kind) {
     case "pull-request": {
@@ -76,5 +77,12 @@ export const migratePlan = ({ vouches, ...rest }: PlanV1): PlanRecord => ({ ...r
 
 const migrateProblem = ({ cause, remedy }: ProblemV1): Problem => (remedy ? { cause, remedy } : { cause });
 
-const migrateTask = (task: TaskV1): Task =>
-  task.kind === "tell-rider" ? { ...task, kind: "tell-member", problems: task.problems.map(migrateProblem) } : task;
+/** Format 1 has sentences, which stay text. */
+const asRefusal = (problem: ProblemV1): Refusal => ({ kind: "problem", problem: migrateProblem(problem) });
+
+function migrateTask(task: TaskV1): Task {
+  if (task.kind !== "tell-rider") return task;
+  // The last sentence says what happens next, which now follows from the state.
+  const reasons = task.problems.slice(0, -1).map(asRefusal);
+  return { kind: "tell-member", state: task.heading === "Held back" ? "held" : "removed", reasons };
+}

@@ -18,3 +18,14 @@ export const Lease = z.object({ job: Job, since: Time });
 export type Lease = z.infer<typeof Lease>;
 
 export const sameJob = (a: Job | undefined, b: Job | undefined): boolean => digestOf([a]) === digestOf([b]);
+
+/** The action inputs that decide which stacks a run sees. */
+export const Scope = z.object({ workingDirectory: z.string().optional(), workspace: z.string().optional() });
+export type Scope = z.infer<typeof Scope>;
+
+export const Override = z.object({ by: z.string(), reason: z.string(), at: Time });
+export type Override = z.infer<typeof Override>;
+
+/** An `errored.tfstate`: the state that an apply could not write to the backend. */
+export const Unsaved = z.object({ lineage: z.string(), serial: z.number(), stored: StoredFile.optional() });
+export type Unsaved = z.infer<typeof Unsaved>;

@@ -1,32 +1,114 @@
-import type { Scope } from "./change.js";
-import type { Holder } from "./holder.js";
-import type { StackStatus } from "./stack-status.js";
-import type { Override } from "./state.js";
+// Every reason for which planlock declines or stops. The ledger stores them, so their names are part of its format.
+// They hold facts, and never a program's output or an attribute's value. `render/refusals.ts` words them.
+import * as z from "zod";
+import { Difference } from "../plan/fingerprint.js";
+import { Problem } from "../problem.js";
+import { Quorum } from "../quorum.js";
+import { variant } from "../variant.js";
+import { HolderText, Override, Scope } from "./references.js";
+import { StackStatus } from "./status-kinds.js";
 
-/** Every reason for which the ledger declines an event. */
-export type LedgerRefusal =
-  | { kind: "closed" }
-  | { kind: "draft" }
-  | { kind: "other-scope"; scope: Scope }
+const names = z.array(z.string());
+
+export const Role = z.enum(["none", "read", "write", "maintain", "admin"]);
+export type Role = z.infer<typeof Role>;
+
+/** The operations that `access_control` can restrict. */
+const Permission = z.enum(["plan", "apply", "apply_force", "unlock"]);
+export type Permission = z.infer<typeof Permission>;
+
+/** Why an approval was not counted. */
+const Discounted = z.object({ login: z.string(), why: z.enum(["author", "pusher", "early"]) });
+export type Discounted = z.infer<typeof Discounted>;
+
+const Wait = z.object({
+  /** The place in the queue, where 1 is next. */
+  position: z.number(),
+  holders: z.array(z.object({ holder: HolderText, stacks: names, closed: z.boolean() })),
+  ahead: z.array(HolderText),
+});
+export type Wait = z.infer<typeof Wait>;
+
+/** Why the ledger declines an event. */
+const LedgerRefusal = z.discriminatedUnion("kind", [
+  variant("closed", {}),
+  variant("draft", {}),
+  variant("other-scope", { scope: Scope }),
   // Races
-  | { kind: "superseded" }
-  | { kind: "moved" }
-  | { kind: "lock-lost"; stack: string }
+  variant("superseded", {}),
+  variant("moved", {}),
+  variant("lock-lost", { stack: z.string() }),
   // Applying
-  | { kind: "frozen"; freeze: Override }
-  | { kind: "not-queued" }
-  | { kind: "under-way" }
-  | { kind: "needs-plan-id" }
-  | { kind: "not-ready"; stack: string; status: StackStatus }
-  | { kind: "state-shared"; stack: string; other: string }
+  variant("frozen", { freeze: Override }),
+  variant("not-queued", {}),
+  variant("under-way", {}),
+  variant("needs-plan-id", {}),
+  variant("not-ready", { stack: z.string(), status: StackStatus }),
+  variant("state-shared", { stack: z.string(), other: z.string() }),
   // Locks
-  | { kind: "cycle"; holders: Holder[] }
-  | { kind: "dirty"; stacks: string[]; open: boolean }
-  | { kind: "live-claim"; stack: string; run: number }
-  | { kind: "nothing-held" }
-  | { kind: "taken"; stack: string; holder: Holder }
-  | { kind: "in-use"; stack: string; holder: Holder }
-  | { kind: "other-base"; stack: string; baseRef: string }
-  | { kind: "not-deleted"; stack: string }
-  | { kind: "not-frozen" }
-  | { kind: "ledger-exists" };
+  variant("cycle", { holders: z.array(HolderText) }),
+  variant("dirty", { stacks: names, open: z.boolean() }),
+  variant("live-claim", { stack: z.string(), run: z.number() }),
+  variant("nothing-held", {}),
+  variant("taken", { stack: z.string(), holder: HolderText }),
+  variant("in-use", { stack: z.string(), holder: HolderText }),
+  variant("other-base", { stack: z.string(), baseRef: z.string() }),
+  variant("not-deleted", { stack: z.string() }),
+  variant("not-frozen", {}),
+  variant("ledger-exists", {}),
+]);
+export type LedgerRefusal = z.infer<typeof LedgerRefusal>;
+
+/** Why a train leaves a member out, or stops. */
+const TrainRefusal = z.discriminatedUnion("kind", [
+  variant("member-conflicts", { ahead: z.array(HolderText), paths: names }),
+  variant("member-interacts", { ahead: z.array(HolderText) }),
+  variant("member-differs", { branch: z.string() }),
+  variant("member-replanned", {}),
+  variant("member-failed", { stack: z.string() }),
+  /** `why` is GitHub's own message, or what became of the pull request. */
+  variant("member-unmerged", { why: z.string() }),
+  variant("applied-unmerged", { holder: HolderText, why: z.string() }),
+  variant("train-unfinished", {}),
+  variant("train-undone", {}),
+  variant("train-mismatch", { branch: z.string() }),
+]);
+export type TrainRefusal = z.infer<typeof TrainRefusal>;
+
+export const Refusal = z.discriminatedUnion("kind", [
+  LedgerRefusal,
+  TrainRefusal,
+  // Who asks, and where
+  variant("fork", {}),
+  variant("no-access", { actor: z.string(), needs: Role }),
+  variant("not-permitted", { actor: z.string(), permission: Permission, stacks: names, allowed: names }),
+  variant("unmatched", { stacks: names, section: z.string() }),
+  variant("unreadable-team", { team: z.string() }),
+  /** Text that no other kind can hold, such as the configuration parser's message, or a sentence from format 1. */
+  variant("problem", { problem: Problem }),
+  variant("busy", { run: z.number() }),
+  // Applying
+  variant("changes-requested", { by: names }),
+  variant("review-required", {}),
+  variant("needs-approval", { stacks: names, quorum: Quorum, have: z.number(), discounted: z.array(Discounted) }),
+  variant("reviews-awaited", { from: names }),
+  variant("checks", { failed: names, pending: names }),
+  variant("no-codeowners", {}),
+  variant("promotion-unmatched", { stacks: names }),
+  /** The rules from before the change, at `commit`, cannot be read, or one of them matches nothing. */
+  variant("earlier-rules", { stacks: names, commit: z.string(), why: z.enum(["lost", "unmatched"]) }),
+  /** `more` counts the differences that the ledger had no room for. */
+  variant("differs", { stack: z.string(), differences: z.array(Difference), more: z.number().optional() }),
+  variant("shown-later", { stacks: names }),
+  variant("unreviewed", { stacks: names }),
+  variant("applies-on-merge", { mode: z.enum(["after-merge", "train"]) }),
+  variant("no-train", {}),
+  variant("needs-no-train", {}),
+  variant("gate-shut", { status: StackStatus, stacks: names }),
+  variant("nothing-to-roll-back", {}),
+  variant("no-sandbox", { stacks: names }),
+  variant("nothing-to-apply", {}),
+  variant("waiting", { wait: Wait }),
+  variant("teardown-failed", { pull: z.number(), stacks: names }),
+]);
+export type Refusal = z.infer<typeof Refusal>;

@@ -1,36 +1,10 @@
 import { pullAt, type Change, type Merge } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
-import type { Ledger, Unsaved } from "./state.js";
+import type { Ledger } from "./state.js";
+import type { StackStatus, Staleness } from "./status-kinds.js";
 
-export type Staleness = "inputs" | "applied-since" | "age" | "variables" | "volatile";
-
-/** The status of one stack of a change. The gate, the comment and the apply all judge by this. */
-export type StackStatus =
-  | { kind: "unplanned" }
-  | { kind: "planning" }
-  | { kind: "errored" }
-  | { kind: "stale"; why: Staleness }
-  | { kind: "speculative"; why: NonNullable<PlanRecord["speculative"]> }
-  | { kind: "upstream"; on: string[] }
-  /** An earlier environment has yet to apply this code. */
-  | { kind: "promotion"; on: string[] }
-  | { kind: "rolled-back" }
-  | { kind: "denied" }
-  /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
-  | { kind: "partial" }
-  /** The plan is for review. The merge or the train makes it again, and compares the two. */
-  | { kind: "on-merge" }
-  | { kind: "ready" }
-  | { kind: "applying"; run: number }
-  | { kind: "failed" }
-  | { kind: "interrupted" }
-  | { kind: "unsaved"; unsaved: Unsaved }
-  | { kind: "deleted" }
-  | { kind: "stranded"; baseRef: string }
-  | { kind: "unchanged" }
-  | { kind: "applied" }
-  | { kind: "abandoned" };
+export type { StackStatus, Staleness };
 
 export interface StackWithStatus {
   record: StackRecord;

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Problem } from "../problem.js";
 import { Change } from "./change.js";
 import { KnownDrift, Stats } from "./drift-state.js";
-import { HolderText, Lease, StoredFile, Time } from "./references.js";
+import { HolderText, Lease, Override, StoredFile, Time, Unsaved } from "./references.js";
+import { Refusal } from "./refusal.js";
 import { ApplyOutcome, Attempt } from "./stack-record.js";
 
 /** Stands in for the inputs digest of a stack that a tree does not have. */
@@ -11,8 +11,7 @@ export const ABSENT = "absent";
 /** Stands in for an inputs digest that is not known. It matches no tree. */
 export const UNKNOWN_INPUTS = "";
 
-export const Override = z.object({ by: z.string(), reason: z.string(), at: Time });
-export type Override = z.infer<typeof Override>;
+export type { Override, Unsaved };
 
 const Dirty = z.object({
   /** The tree of the latest apply, from which a stack that no branch has can still be destroyed. */
@@ -51,10 +50,6 @@ export type Wants = z.infer<typeof Wants>;
 export const Waiter = z.object({ holder: HolderText, wants: Wants, since: Time });
 export type Waiter = z.infer<typeof Waiter>;
 
-/** An `errored.tfstate`: the state that an apply could not write to the backend. */
-const Unsaved = z.object({ lineage: z.string(), serial: z.number(), stored: StoredFile.optional() });
-export type Unsaved = z.infer<typeof Unsaved>;
-
 export const State = z.object({
   applies: z.number(),
   identity: z.string().optional(),
@@ -84,7 +79,7 @@ export const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("wake"), next: z.literal("layer").optional() }),
   z.object({ kind: z.literal("warn-idle"), until: Time }),
   z.object({ kind: z.literal("tell-requeued") }),
-  z.object({ kind: z.literal("tell-member"), heading: z.string(), problems: z.array(Problem) }),
+  z.object({ kind: z.literal("tell-member"), state: z.enum(["held", "removed"]), reasons: z.array(Refusal) }),
   z.object({
     kind: z.literal("record-deployment"),
     environment: z.string(),

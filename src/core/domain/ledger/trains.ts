@@ -1,6 +1,5 @@
 // The line of pull requests that wait for a branch's train.
 import { digestOf } from "../digest.js";
-import type { Problem } from "../problem.js";
 import {
   ofKind,
   pullAt,
@@ -15,7 +14,7 @@ import { holderFor, type Holder } from "./holder.js";
 import { isDirty } from "./locks.js";
 import { unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
-import type { LedgerRefusal } from "./refusal.js";
+import type { LedgerRefusal, Refusal } from "./refusal.js";
 import type { Ledger } from "./state.js";
 
 /**
@@ -75,37 +74,31 @@ export function leaveLine(ledger: Ledger, { holder }: EventOf<"train-left">): Le
   return undefined;
 }
 
-const HELD_BACK = {
-  cause: "It is planned again after this train, and rejoins by itself if its plan is still the approved one.",
-};
-
 export function updateLine(ledger: Ledger, event: EventOf<"train-updated">): undefined {
-  const { state, problems } = event;
+  const { state, reasons } = event;
   for (const { holder, head } of event.members) {
     const pull = pullAt(ledger, holder);
     if (!pull?.trainEntry || pull.head !== head) continue;
     if (state === "applied") pull.trainEntry.state = state;
-    else if (state === "removed" || pull.trainEntry.holds >= MOST_HOLDS) remove(ledger, holder, pull, problems, event);
+    else if (state === "removed" || pull.trainEntry.holds >= MOST_HOLDS) remove(ledger, holder, pull, reasons, event);
     else {
       pull.trainEntry = { ...pull.trainEntry, state, holds: pull.trainEntry.holds + 1 };
-      enqueue(ledger, holder, { kind: "tell-member", heading: "Held back", problems: [...problems, HELD_BACK] }, event);
+      enqueue(ledger, holder, { kind: "tell-member", state, reasons }, event);
     }
   }
 }
 
-function remove(ledger: Ledger, holder: Holder, pull: PullRequestChange, problems: Problem[], stamp: Stamp): void {
+function remove(ledger: Ledger, holder: Holder, pull: PullRequestChange, reasons: Refusal[], stamp: Stamp): void {
   pull.trainEntry = undefined;
-  const again = { cause: "When that is dealt with, comment `planlock queue` again." };
-  enqueue(ledger, holder, { kind: "tell-member", heading: "Out of the train", problems: [...problems, again] }, stamp);
+  enqueue(ledger, holder, { kind: "tell-member", state: "removed", reasons }, stamp);
 }
-
-const NOT_APPROVED = { cause: "Its new plan is not the approved one.", remedy: "It needs a new approval." };
 
 /** Once a pull request that was held back has its new plans, it rejoins the line or leaves it. */
 export function rejoin(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   const pull = pullAt(ledger, holder);
   if (pull?.trainEntry?.state !== "held" || pull.stacks.some(({ planning }) => planning)) return;
-  if (pull.trainEntry.plans !== plansOf(pull)) return remove(ledger, holder, pull, [NOT_APPROVED], stamp);
+  if (pull.trainEntry.plans !== plansOf(pull))
+    return remove(ledger, holder, pull, [{ kind: "member-replanned" }], stamp);
   pull.trainEntry.state = "waiting";
   callTrain(ledger, pull, stamp);
 }
@@ -137,7 +130,8 @@ export function checkTrainEntries(before: Ledger, ledger: Ledger, stamp: Stamp):
 
 function checkEntry(ledger: Ledger, holder: Holder, pull: PullRequestChange, stamp: Stamp): void {
   // In these two cases, a pull request that was held back gets no new plan that could decide whether it rejoins.
-  if (pull.trainEntry?.state === "held" && pull.problem) remove(ledger, holder, pull, [pull.problem], stamp);
+  if (pull.trainEntry?.state === "held" && pull.problem)
+    remove(ledger, holder, pull, [{ kind: "problem", problem: pull.problem }], stamp);
   if (pull.trainEntry?.state === "held" && pull.stacks.length === 0) pull.trainEntry = undefined;
 
   // An applied entry opens the gate, so it lasts only while the train's apply is in effect.

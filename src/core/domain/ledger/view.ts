@@ -2,6 +2,7 @@ import { digestOf, sha256 } from "../digest.js";
 import { ofKind, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, locksOf, waiterOf } from "./locks.js";
+import type { Wait } from "./refusal.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger, Override } from "./state.js";
 import { lineFor } from "./trains.js";
@@ -11,12 +12,7 @@ export interface StackView extends StackWithStatus {
   rival?: { holder: Holder; touched: string[] };
 }
 
-export interface Wait {
-  /** The place in the queue, where 1 is next. */
-  position: number;
-  holders: { holder: Holder; stacks: string[]; closed: boolean }[];
-  ahead: Holder[];
-}
+export type { Wait };
 
 /** The fields of each kind of change that a reader can see. */
 type Visible<Each> = Each extends Change ? Omit<Each, "stacks" | "base" | "version" | "activeAt" | "warnedAt"> : never;

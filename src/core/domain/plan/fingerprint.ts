@@ -3,6 +3,7 @@ import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
 import { groupBy } from "../stacks/group-by.js";
+import { variant } from "../variant.js";
 import { changedObjects } from "./changed-objects.js";
 import { closures } from "./closure/closure.js";
 import { Items } from "./closure/items.js";
@@ -78,17 +79,20 @@ export interface FingerprintContext {
   volatileVariables: string[];
 }
 
-export type Difference =
-  | { kind: "key" }
-  | { kind: "envelope"; field: EnvelopeField }
-  | { kind: "added" | "missing"; address: string; action: Action }
-  | { kind: "claimed-twice"; address: string }
-  | { kind: "action"; address: string; action: Action; reviewed: Action }
+export const Difference = z.discriminatedUnion("kind", [
+  variant("key", {}),
+  variant("envelope", { field: EnvelopeField }),
+  variant("added", { address: z.string(), action: Action }),
+  variant("missing", { address: z.string(), action: Action }),
+  variant("claimed-twice", { address: z.string() }),
+  variant("action", { address: z.string(), action: Action, reviewed: Action }),
   /**
    * If neither `attributes` nor `source` lists anything, the object is another one, or the same action comes about in
    * another way.
    */
-  | { kind: "changed"; address: string; attributes: string[]; source: string[] };
+  variant("changed", { address: z.string(), attributes: z.array(z.string()), source: z.array(z.string()) }),
+]);
+export type Difference = z.infer<typeof Difference>;
 
 /** Digests what a plan will do. It is keyed, since a plain hash of a password lets anyone test guesses. */
 export function fingerprint(

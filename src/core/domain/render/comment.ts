@@ -12,6 +12,7 @@ import { renderChains } from "./chain.js";
 import { renderFindings } from "./findings.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
+import { explainStored } from "./refusals.js";
 import { renderRollback } from "./rollback.js";
 import { labelOf } from "./stack-status.js";
 import { explainVerdict } from "./verdict.js";
@@ -55,7 +56,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const middle = [
     remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
     some(
-      ((hasIssue(view) && view.outstanding) || []).map((problem) => `- ${problemProse(fitProblem(problem, place))}`),
+      ((hasIssue(view) && view.outstanding) || []).map((reason) => `- ${problemProse(explainStored(place, reason))}`),
       maxBytes / 16,
       "reason",
       "\n",

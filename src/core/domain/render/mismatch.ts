@@ -1,3 +1,4 @@
+import type { Refusal } from "../ledger/refusal.js";
 import type { Mismatch } from "../rules/joint-plan.js";
 import { quote } from "../text/prose.js";
 import { describeDifference } from "./differences.js";
@@ -22,4 +23,15 @@ export function describeMismatch(stack: string, mismatch: Mismatch): string {
     case "differs":
       return say(describeDifference(mismatch.difference));
   }
+}
+
+/** A stack's mismatches as refusals, which the ledger can keep. */
+export function refusalsFor(stack: string, mismatches: Mismatch[]): Refusal[] {
+  const differences = mismatches.flatMap((each) => (each.kind === "differs" ? each.difference : []));
+  const others = mismatches.flatMap((each): Refusal[] => {
+    if (each.kind === "differs") return [];
+    if (each.kind === "not-ready") return [{ kind: "not-ready", stack, status: each.status }];
+    return [{ kind: "problem", problem: { cause: describeMismatch(stack, each) } }];
+  });
+  return differences.length > 0 ? [{ kind: "differs", stack, differences }, ...others] : others;
 }

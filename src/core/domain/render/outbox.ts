@@ -2,11 +2,11 @@ import { comment, either, inOrder, openPull, type Advice } from "../advice.js";
 import { changeIdOf, pullOf, type Holder } from "../ledger/holder.js";
 import type { Task } from "../ledger/state.js";
 import type { ChangeView } from "../ledger/view.js";
-import { fitProblem, ON_PULL } from "../rules/place.js";
+import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
 import { code, some } from "../text/markdown.js";
 import { moment, names, problemProse, prose, quote } from "../text/prose.js";
-import { renderProblems } from "./refusals.js";
+import { explainAt, explainStored, renderProblems } from "./refusals.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
 
@@ -21,7 +21,7 @@ export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string, plac
         ),
       });
     case "tell-member":
-      return renderProblems(task.heading, task.problems, runUrl);
+      return renderMemberNotice(task, runUrl);
     case "tell-requeued":
       return "This pull request stayed idle, so its lock went to the next in line. It is queued, and is planned again when its turn comes.";
     case "tell-interrupted": {
@@ -35,6 +35,16 @@ export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string, plac
       return `### The apply was interrupted\n\n${problemProse(fitProblem(problem, place))}`;
     }
   }
+}
+
+const HELD_BACK = "It is planned again after this train, and rejoins by itself if its plan is still the approved one.";
+
+function renderMemberNotice({ state, reasons }: Extract<Task, { kind: "tell-member" }>, runUrl: string): string {
+  const place: Place = { kind: "line" };
+  const why = reasons.map((reason) => (state === "held" ? explainStored : explainAt)(place, reason));
+  if (state === "held") return renderProblems("Held back", [...why, { cause: HELD_BACK }], runUrl);
+  const next = { cause: renderAdvice(comment("queue", { note: "again when that is dealt with" })) };
+  return renderProblems("Out of the train", [...why, next], runUrl);
 }
 
 export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: string; body: string } {

@@ -1,13 +1,30 @@
+import {
+  APPROVE,
+  approveById,
+  comment,
+  either,
+  inOrder,
+  merge,
+  nothingToDo,
+  openPull,
+  push,
+  REPEAT,
+  waitFor,
+  withRemark,
+  type Advice,
+} from "../advice.js";
 import type { Problem } from "../problem.js";
 import type { Permission } from "../rules/access.js";
-import { verdictOf } from "../rules/gate.js";
-import type { Discounted, Quorum, Refusal } from "../rules/refusal.js";
-import { fullestDraft, plural } from "../text/markdown.js";
-import { commandFor, joined, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
+import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
+import { DIFFERENCES_LISTED, type Discounted, type Refusal } from "../rules/refusal.js";
+import { describeNeed } from "../text/advice.js";
+import { fullestDraft } from "../text/markdown.js";
+import { joined, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
 import { describeDifference } from "./differences.js";
 import { nameOf } from "./holder-name.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
-import { explainVerdict } from "./verdict.js";
+import { subjectOf } from "./subject.js";
+import { explainTrain } from "./train-refusals.js";
 
 const DISCOUNTED: Record<Discounted["why"], string> = {
   author: "wrote the change",
@@ -22,23 +39,38 @@ const PERMISSIONS: Record<Permission, string> = {
   unlock: "unlock",
 };
 
-export function describeQuorum({ count, from, because }: Quorum): string {
-  const approvals = count === 1 ? "an approval" : `${count} approvals`;
-  const whose =
-    from.length > 0 ? ` from ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(from.map(quote))}` : "";
-  if (!because) return approvals + whose;
-  return `${approvals}${whose} (${because.kind === "owns" ? `for ${quote(because.file)}` : `it destroys ${plural(because.count, "object")}`})`;
+export const describeQuorum = describeNeed;
+
+/** A refusal in words, for a pull request. */
+export const explain = (refusal: Refusal): Problem => explainAt(ON_PULL, refusal);
+
+export const explainAt = (place: Place, refusal: Refusal): Problem => fitProblem(problemOf(refusal, place), place);
+
+/** The kinds whose next step no verdict gives. */
+const SELF_ADVISING: Refusal["kind"][] = [
+  "problem",
+  "applied-unmerged",
+  "train-unfinished",
+  "train-mismatch",
+  "teardown-failed",
+];
+
+/** A stored refusal in words. It is shown beside the next step as things stand now, which may no longer be its own. */
+export function explainStored(place: Place, refusal: Refusal): Problem {
+  const problem = explainAt(place, refusal);
+  return SELF_ADVISING.includes(refusal.kind) ? problem : { cause: problem.cause };
 }
 
-export function explain(refusal: Refusal): Problem {
-  const say = (cause: string, remedy: string) => ({ cause, remedy });
+function problemOf(refusal: Refusal, place: Place): Problem {
+  const say = (cause: string, remedy: Advice) => ({ cause, remedy });
+  const subject = subjectOf(place);
   switch (refusal.kind) {
     case "problem":
       return refusal.problem;
     case "fork":
       return say(
-        "This pull request comes from a fork, and planlock runs no fork's code.",
-        "Review it, push its commits to a branch of this repository, and open a pull request from there.",
+        `${subject} comes from a fork, and planlock runs no fork's code.`,
+        inOrder("Review it, and copy its commits to a branch of this repository", openPull("from there")),
       );
     case "no-access":
       return say(
@@ -46,23 +78,27 @@ export function explain(refusal: Refusal): Problem {
         `Ask somebody with ${refusal.needs} access to do it.`,
       );
     case "closed":
-      return say("This pull request is closed.", "Reopen it, or open a new one.");
+      return say(`${subject} is closed.`, either({ kind: "reopen" }, openPull()));
     case "draft":
-      return say("This pull request is a draft.", "Mark it ready for review.");
+      return say(`${subject} is a draft.`, { kind: "mark-ready" });
     case "other-scope":
       return say(
-        `This pull request was planned with other \`working-directory\` and \`workspace\` inputs than this job has: ${quote(refusal.scope.workingDirectory ?? "none")} and ${quote(refusal.scope.workspace ?? "none")}.`,
-        "Keep one planlock workflow, alike on this branch and the default branch, and push again.",
+        `${subject} was planned with other \`working-directory\` and \`workspace\` inputs than this job has: ${quote(refusal.scope.workingDirectory ?? "none")} and ${quote(refusal.scope.workspace ?? "none")}.`,
+        {
+          kind: "push",
+          edit: "keep one planlock workflow, alike on this branch and the default branch",
+          note: "again",
+        },
       );
     case "superseded":
-      return say("A newer run has taken this pull request over.", "See its comment for the result.");
+      return say(`A newer run has taken ${subject.toLowerCase()} over.`, waitFor("its result"));
     case "moved":
       return say(
-        "The pull request or its plan changed while this run was preparing.",
-        "Read the new plan, and give the command again.",
+        `${subject.replace("This", "The")} or its plan changed while this run was preparing.`,
+        inOrder("Read the new plan", REPEAT),
       );
     case "lock-lost":
-      return say(`This pull request no longer has the lock on ${quote(refusal.stack)}.`, "Give the command again.");
+      return say(`${subject} no longer has the lock on ${quote(refusal.stack)}.`, REPEAT);
     case "frozen":
       return explainFreeze(refusal.freeze);
     case "changes-requested":
@@ -76,8 +112,8 @@ export function explain(refusal: Refusal): Problem {
       const { stacks, quorum, have, discounted } = refusal;
       const why = joined(discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${DISCOUNTED[why]}`));
       return say(
-        `The plan of ${names(stacks)} needs ${describeQuorum(quorum)}${have > 0 ? `, and has ${have}` : ""}${why && `, and ${why}`}.`,
-        "Ask another person with write access to approve it, then comment `planlock apply`.",
+        `The plan of ${names(stacks)} needs ${describeNeed(quorum)}${have > 0 ? `, and has ${have}` : ""}${why && `, and ${why}`}.`,
+        inOrder(APPROVE, comment("apply")),
       );
     }
     case "reviews-awaited":
@@ -90,7 +126,7 @@ export function explain(refusal: Refusal): Problem {
       ];
       return say(
         `Other checks must pass first: ${facts.filter(Boolean).join(", and ")}.`,
-        "Comment `planlock apply` once they have.",
+        inOrder(waitFor("them to pass"), comment("apply")),
       );
     }
     case "no-codeowners":
@@ -108,41 +144,47 @@ export function explain(refusal: Refusal): Problem {
         refusal.why === "lost"
           ? `The rules from before this change to ${names(refusal.stacks)} cannot be read, since a force-push has lost their commit ${quote(shortCommit(refusal.commit))}.`
           : `The rules from before this change to ${names(refusal.stacks)}, at ${quote(shortCommit(refusal.commit))}, cannot be met: one of them matches nothing.`,
-        "A maintainer can read the plan, and comment `planlock apply PLAN_ID --break-glass --reason WHY`.",
+        comment("apply --break-glass", { words: ["PLAN_ID"], note: "after reading the plan" }),
       );
-    case "differs":
+    case "differs": {
+      const listed = refusal.differences.slice(0, DIFFERENCES_LISTED);
+      const more = refusal.differences.length - listed.length + (refusal.more ?? 0);
       return say(
-        `The new plan of ${quote(refusal.stack)} is not the reviewed one. ${refusal.differences.slice(0, 8).map(describeDifference).join(" ")}${refusal.differences.length > 8 ? ` And ${refusal.differences.length - 8} more.` : ""}`,
-        "It needs a new approval before it is applied.",
+        `The new plan of ${quote(refusal.stack)} is not the reviewed one. ${listed.map(describeDifference).join(" ")}${more > 0 ? ` And ${more} more.` : ""}`,
+        withRemark("It needs a new approval before it is applied.", inOrder(APPROVE, comment("apply"))),
       );
+    }
     case "shown-later":
       return say(
         `The diff or the plan of ${names(refusal.stacks)} is newer than this command.`,
-        "Read it, and give the command again.",
+        inOrder("Read it", REPEAT),
       );
     case "unreviewed":
       return say(
         `No pull request showed this plan of ${names(refusal.stacks)}.`,
-        "It needs an approval before it is applied.",
+        withRemark("It needs an approval before it is applied.", approveById()),
       );
     case "applies-on-merge":
       return refusal.mode === "train"
-        ? say("This repository applies in trains.", "Get the plan approved, and comment `planlock queue`.")
-        : say("This repository applies after the merge.", "Get the plan approved, and merge the pull request.");
+        ? say("This repository applies in trains.", inOrder(APPROVE, comment("queue")))
+        : say("This repository applies after the merge.", inOrder(APPROVE, merge()));
     case "no-train":
       return say("This repository runs no trains.", "Set `mode: train` on the default branch to have them.");
     case "needs-no-train":
-      return say("Nothing here needs an apply, and the gate is green.", "Merge it.");
+      return say("Nothing here needs an apply, and the gate is green.", merge("when ready"));
     case "gate-shut":
-      return explainVerdict(verdictOf(refusal.view), refusal.view);
+      return explainStatus(refusal.status, refusal.stacks, place);
     case "not-queued":
-      return say("This pull request is not in line for the train.", "`planlock queue` puts it there.");
+      return say(`${subject} is not in line for the train.`, comment("queue", { note: "to put it there" }));
     case "under-way":
-      return say("The train has begun to apply this pull request.", "Wait for its result.");
+      return say(`The train has begun to apply ${subject.toLowerCase()}.`, waitFor("its result"));
     case "nothing-to-roll-back":
       return say(
         "No stack is dirty here, so there is nothing to roll back.",
-        "If the apply of a merge failed, comment on the issue that says so. To undo what was merged and applied, revert it in a new pull request.",
+        either(
+          comment("rollback", { on: "the issue", note: "of a merge whose apply failed" }),
+          openPull("that reverts what was merged and applied"),
+        ),
       );
     case "no-sandbox":
       return say(
@@ -152,10 +194,7 @@ export function explain(refusal: Refusal): Problem {
         "Name a stack that `sandbox.tag_query` matches on the default branch.",
       );
     case "needs-plan-id":
-      return say(
-        "Here the command is also the approval, so it must name a plan that is shown now.",
-        "Comment `planlock apply` with the id that is shown beside the plan.",
-      );
+      return say("Here the command is also the approval, so it must name a plan that is shown now.", approveById());
     case "not-permitted":
       return say(
         `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
@@ -176,14 +215,14 @@ export function explain(refusal: Refusal): Problem {
     case "busy":
       return say(
         `Run ${refusal.run} is applying this branch's merges.`,
-        "That run applies each merge in order. Give any command again once it has ended.",
+        withRemark("That run applies each merge in order.", inOrder(waitFor("it to end"), REPEAT)),
       );
     case "not-ready":
-      return explainStatus(refusal.status, [refusal.stack]);
+      return explainStatus(refusal.status, [refusal.stack], place);
     case "nothing-to-apply":
       return say(
         "Nothing is left to apply: each plan is empty or has already been used.",
-        "Comment `planlock plan` to plan again.",
+        comment("plan", { note: "to plan again" }),
       );
     case "state-shared":
       return say(
@@ -191,52 +230,65 @@ export function explain(refusal: Refusal): Problem {
         "Give each its own state. If they are meant to share one, give both the same `state_id`.",
       );
     case "waiting":
-      return explainWait(refusal.wait);
+      return explainWait(refusal.wait, place);
     case "cycle":
-      return explainCycle(refusal.holders);
+      return explainCycle(refusal.holders, place);
     case "dirty": {
-      const repair = refusal.open
-        ? "Merge the pull request, or revert and apply."
-        : `Open a pull request that repairs it, and comment ${commandFor("adopt", refusal.stacks)} there.`;
+      const repair: Advice = refusal.open
+        ? either(merge("the pull request"), comment("rollback", { note: "to undo them" }))
+        : { kind: "open-pull-and-adopt", stacks: refusal.stacks };
       return say(
         `${names(refusal.stacks)} has applied changes that the base branch lacks.`,
-        `${repair} A maintainer can instead comment \`planlock unlock --force --reason WHY\`.`,
+        either(repair, comment("unlock --force")),
       );
     }
     case "live-claim":
-      return say(
-        `Run ${refusal.run} is applying ${quote(refusal.stack)}.`,
-        "Wait for it to end, then give the command again.",
-      );
+      return say(`Run ${refusal.run} is applying ${quote(refusal.stack)}.`, inOrder(waitFor("it to end"), REPEAT));
     case "nothing-held":
       return say(
-        "This pull request neither holds nor waits for that lock.",
-        "`planlock status` shows which does; comment there.",
+        `${subject} neither holds nor waits for that lock.`,
+        comment("status", { note: "to see which does, and give the command there" }),
       );
     case "taken":
       return say(
         `${quote(refusal.stack)} is in use by ${nameOf(refusal.holder)}, and a drift issue does not queue.`,
-        "Give the command again once that is over. An apply there may well settle the drift.",
+        withRemark("An apply there may well settle the drift.", inOrder(waitFor("that to be over"), REPEAT)),
       );
     case "in-use":
       return say(
         `${quote(refusal.stack)} is held by ${nameOf(refusal.holder)}, which is open.`,
-        "Only what a closed or merged pull request left behind can be adopted. Wait for your turn, or ask its author.",
+        withRemark(
+          "Only what a closed or merged pull request left behind can be adopted.",
+          either(waitFor("your turn"), "ask its author"),
+        ),
       );
     case "other-base":
       return say(
         `${quote(refusal.stack)} was applied for ${quote(refusal.baseRef)}.`,
-        "Adopt it from a pull request into that branch.",
+        inOrder({ kind: "retarget", branch: refusal.baseRef }, REPEAT),
       );
     case "not-deleted":
       return say(
-        `This pull request does not delete ${quote(refusal.stack)}.`,
-        `Delete its directory first, or comment ${commandFor("plan", [refusal.stack])}.`,
+        `${subject} does not delete ${quote(refusal.stack)}.`,
+        either(push("delete its directory"), comment("plan", { words: [refusal.stack] })),
       );
     case "not-frozen":
-      return say("Applies are not frozen.", "There is nothing to lift.");
+      return say("Applies are not frozen.", nothingToDo("there is no freeze to lift"));
     case "ledger-exists":
-      return say("The ledger is there, so there is nothing to rebuild.", "`planlock status` shows it.");
+      return say("The ledger is there, so there is nothing to rebuild.", comment("status", { note: "to see it" }));
+    case "teardown-failed":
+      return say(
+        refusal.stacks.length > 0
+          ? `The destruction of ${names(refusal.stacks)} failed. #${refusal.pull} has the details.`
+          : "The sandbox still exists.",
+        either(
+          waitFor("the sweep to try again"),
+          comment("sandbox --destroy", { on: refusal.pull }),
+          inOrder("destroy its workspace by hand", comment("unlock --force", { on: "here" })),
+        ),
+      );
+    default:
+      return explainTrain(refusal);
   }
 }
 

@@ -2,6 +2,7 @@ import type { Place } from "../rules/place.js";
 
 const SUBJECTS: Record<Place["kind"], string> = {
   "pull-request": "This pull request",
+  line: "This pull request",
   leftovers: "The pull request",
   branch: "What was merged",
   train: "The train",

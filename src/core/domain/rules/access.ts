@@ -1,12 +1,10 @@
+import { Role, type Permission } from "../ledger/refusal.js";
 import type { Command } from "./commands.js";
 
-const ROLES = ["none", "read", "write", "maintain", "admin"] as const;
-export type Role = (typeof ROLES)[number];
+export type { Permission, Role };
 
-/** The operations that `access_control` can restrict. */
-export type Permission = "plan" | "apply" | "apply_force" | "unlock";
-
-export const isAtLeast = (role: Role, needed: Role): boolean => ROLES.indexOf(role) >= ROLES.indexOf(needed);
+export const isAtLeast = (role: Role, needed: Role): boolean =>
+  Role.options.indexOf(role) >= Role.options.indexOf(needed);
 
 /** A command that sets a safeguard aside needs a reason and a higher role. */
 export function isOverride(command: Command): boolean {

@@ -1,5 +1,6 @@
 import type { Problem } from "../problem.js";
 import type { Row } from "./matrix.js";
+import type { Place } from "./place.js";
 import type { Refusal } from "./refusal.js";
 import type { Split } from "./request.js";
 
@@ -63,6 +64,8 @@ export interface Refused extends Pick<Done, "page" | "jobs"> {
   refusals: Refusal[];
   /** The plan comment gives the reason already, so it needs no reply. */
   shown?: boolean;
+  /** Set where the thread of the request does not tell which advice suits. */
+  place?: Place;
 }
 
 export type Outcome = Done | Refused;

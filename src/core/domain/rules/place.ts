@@ -3,9 +3,12 @@ import { approveById, comment, either, openPull, type Advice, type Comment, type
 import { digestOf } from "../digest.js";
 import { changeIdOf, type Holder } from "../ledger/holder.js";
 import type { Problem } from "../problem.js";
+import type { Operation } from "./router.js";
 
 export type Place =
   | { kind: "pull-request" }
+  /** A pull request, where it speaks of its place in the line for the train. */
+  | { kind: "line" }
   /** The issue of that kind of change. */
   | { kind: "branch" | "train" | "drift" }
   /** The issue of a closed pull request that left stacks dirty. */
@@ -31,6 +34,23 @@ export function placeOf(holder: Holder): Place {
 export function issuePlaceOf(holder: Holder): Place {
   const id = changeIdOf(holder);
   return id?.kind === "pull-request" ? { kind: "leftovers", pull: id.pull } : placeOf(holder);
+}
+
+/** Where an operation's refusals are shown, and what they speak of. Undefined if the thread of its request says all. */
+export function placeOfOperation(operation: Operation): Place | undefined {
+  switch (operation.kind) {
+    case "queue":
+      return { kind: "line" };
+    case "sandbox":
+      return { kind: "sandbox", down: operation.command.undo };
+    case "rollback":
+    case "apply-rollback":
+      return { kind: "rollback", on: operation.request.pull ? ON_PULL : issuePlaceOf(operation.holder) };
+    case "serve-branches":
+      return { kind: "branch" };
+    default:
+      return undefined;
+  }
 }
 
 export const fitProblem = <Any extends Problem>(problem: Any, place: Place): Any =>
@@ -65,6 +85,7 @@ function withoutRepeats(parts: Advice[]): Advice[] {
 function lastResort(place: Place): Advice {
   switch (place.kind) {
     case "pull-request":
+    case "line":
       return comment("plan");
     case "branch":
     case "drift":
@@ -93,8 +114,12 @@ function fitStep(step: Step, place: Place): Step | undefined {
   switch (place.kind) {
     case "pull-request":
       return step;
+    case "line":
+      if (step.kind === "repeat-command" || isOneOf(step, "apply")) return comment("queue");
+      return isOneOf(step, "apply --break-glass") ? undefined : step;
     case "rollback":
       if (isOneOf(step, "abandon")) return undefined;
+      if (isOneOf(step, "apply --break-glass")) return step;
       return applies ? byId : fitStep(plans ? comment("rollback") : step, place.on);
     case "sandbox":
       if (
@@ -103,13 +128,13 @@ function fitStep(step: Step, place: Place): Step | undefined {
         return undefined;
       return plans || applies ? comment(place.down ? "sandbox --destroy" : "sandbox") : step;
     case "teardown":
-      if (isOneOf(step, "rollback", "abandon", "adopt") || step.kind === "open-pull-and-adopt") return undefined;
+      if (isOneOf(step, "rollback", "abandon", "adopt", "apply --break-glass") || step.kind === "open-pull-and-adopt")
+        return undefined;
       return plans || applies ? comment("sandbox --destroy", { on: place.pull }) : onIssue(step);
     case "leftovers":
       if (step.kind === "merge" || step.kind === "reopen") return { pull: place.pull, ...step };
-      return step.kind === "approve-by-id" || !(plans || applies || isOneOf(step, "abandon"))
-        ? onIssue(step)
-        : undefined;
+      if (step.kind === "approve-by-id") return step;
+      return plans || applies || isOneOf(step, "abandon", "apply --break-glass") ? undefined : onIssue(step);
     case "train":
       return applies ? byId : onIssue(step);
     case "branch":

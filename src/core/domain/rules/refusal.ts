@@ -1,56 +1,8 @@
 import { digestOf } from "../digest.js";
-import type { LedgerRefusal } from "../ledger/refusal.js";
-import type { PullView, Wait } from "../ledger/view.js";
-import type { Difference } from "../plan/fingerprint.js";
-import type { Problem } from "../problem.js";
-import type { Permission, Role } from "./access.js";
+import type { Discounted, Refusal } from "../ledger/refusal.js";
+import type { Quorum } from "../quorum.js";
 
-/** Why an approval was not counted. */
-export interface Discounted {
-  login: string;
-  why: "author" | "pusher" | "early";
-}
-
-/** A requirement that `count` of the people in `from` approve. */
-export interface Quorum {
-  count: number;
-  /** Empty for any writer. */
-  from: string[];
-  because?: { kind: "destroys"; count: number } | { kind: "owns"; file: string };
-}
-
-/** Every reason for which planlock declines to do what it was asked. */
-export type Refusal =
-  | LedgerRefusal
-  // Who asks, and where
-  | { kind: "fork" }
-  | { kind: "no-access"; actor: string; needs: Role }
-  | { kind: "not-permitted"; actor: string; permission: Permission; stacks: string[]; allowed: string[] }
-  | { kind: "unmatched"; stacks: string[]; section: string }
-  | { kind: "unreadable-team"; team: string }
-  | { kind: "problem"; problem: Problem }
-  | { kind: "busy"; run: number }
-  // Applying
-  | { kind: "changes-requested"; by: string[] }
-  | { kind: "review-required" }
-  | { kind: "needs-approval"; stacks: string[]; quorum: Quorum; have: number; discounted: Discounted[] }
-  | { kind: "reviews-awaited"; from: string[] }
-  | { kind: "checks"; failed: string[]; pending: string[] }
-  | { kind: "no-codeowners" }
-  | { kind: "promotion-unmatched"; stacks: string[] }
-  /** The rules from before the change, at `commit`, cannot be read, or one of them matches nothing. */
-  | { kind: "earlier-rules"; stacks: string[]; commit: string; why: "lost" | "unmatched" }
-  | { kind: "differs"; stack: string; differences: Difference[] }
-  | { kind: "shown-later"; stacks: string[] }
-  | { kind: "unreviewed"; stacks: string[] }
-  | { kind: "applies-on-merge"; mode: "after-merge" | "train" }
-  | { kind: "no-train" }
-  | { kind: "needs-no-train" }
-  | { kind: "gate-shut"; view: PullView }
-  | { kind: "nothing-to-roll-back" }
-  | { kind: "no-sandbox"; stacks: string[] }
-  | { kind: "nothing-to-apply" }
-  | { kind: "waiting"; wait: Wait };
+export type { Discounted, Quorum, Refusal };
 
 /** Merges equal refusals into one that names all their stacks. */
 export function mergeRefusals(refusals: Refusal[]): Refusal[] {
@@ -63,3 +15,26 @@ export function mergeRefusals(refusals: Refusal[]): Refusal[] {
   }
   return [...merged.values()];
 }
+
+/** As many differences as a message lists. */
+export const DIFFERENCES_LISTED = 8;
+
+/**
+ * Refusals as the ledger keeps them. Its history is permanent, so they are few and short, and of a problem only
+ * planlock's own first line is kept, and none of a program's output below that.
+ */
+export const forTheLedger = (refusals: Refusal[], scrub: (text: string) => string): Refusal[] =>
+  refusals.slice(0, 20).map((refusal): Refusal => {
+    if (refusal.kind === "problem") {
+      const cause = scrub(refusal.problem.cause.split("\n", 1).join()).slice(0, 3000);
+      return { ...refusal, problem: { ...refusal.problem, cause } };
+    }
+    if (refusal.kind === "member-unmerged" || refusal.kind === "applied-unmerged")
+      return { ...refusal, why: scrub(refusal.why).slice(0, 3000) };
+    if (refusal.kind !== "differs") return refusal;
+    const differences = refusal.differences
+      .slice(0, DIFFERENCES_LISTED)
+      .map((each) => ("address" in each ? { ...each, address: scrub(each.address).slice(0, 300) } : each));
+    const more = (refusal.more ?? 0) + refusal.differences.length - differences.length;
+    return { ...refusal, differences, more: more || undefined };
+  });

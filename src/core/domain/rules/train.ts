@@ -8,7 +8,7 @@ import type { ApplyOutcome, StackRecord } from "../ledger/stack-record.js";
 import type { Ledger } from "../ledger/state.js";
 import type { PullView } from "../ledger/view.js";
 import type { Review } from "./approval-rule.js";
-import { verdictOf } from "./gate.js";
+import { verdictOf, type Verdict } from "./gate.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
 
 /** Every reason that would keep a pull request from being applied by a train and then merged. */
@@ -18,9 +18,16 @@ export function trainObstacles(view: PullView, reviewOf: (record: StackRecord) =
   const refusals = view.stacks.flatMap(({ record, status }) =>
     status.kind === "on-merge" ? reviewOf(record).refusals : [],
   );
-  if (verdict.kind !== "train") refusals.unshift({ kind: "gate-shut", view });
+  refusals.unshift(...whyShut(verdict));
   if (draft) refusals.unshift({ kind: "draft" });
   return mergeRefusals(refusals);
+}
+
+function whyShut(verdict: Exclude<Verdict, { kind: "settled" }>): Refusal[] {
+  if (verdict.kind === "train") return [];
+  // The pull request was recorded under another mode.
+  if (verdict.kind === "on-merge") return [{ kind: "moved" }];
+  return [verdict.kind === "stacks" ? { ...verdict, kind: "gate-shut" } : verdict];
 }
 
 /** A pull request as GitHub has it now. */

@@ -1,13 +1,15 @@
-import { explain, renderProblems } from "../../domain/render/refusals.js";
+import { explainAt, renderProblems } from "../../domain/render/refusals.js";
 import type { Step } from "../../domain/rules/actions.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
 import { ignored, isRefused, type Done, type Refused } from "../../domain/rules/outcome.js";
-import type { Actionable } from "../../domain/rules/request.js";
+import { fitAdvice, issuePlaceOf, ON_PULL, type Place } from "../../domain/rules/place.js";
+import { pullIn, type Actionable } from "../../domain/rules/request.js";
 import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { AllPorts, Ports } from "../ports.js";
 import { answer, threadOf } from "../sync/answer.js";
+import { holderAt } from "../sync/threads.js";
 import { dispatch } from "./dispatch.js";
 
 /** The ports that can be built before the repository is read, and so can tell of a failure to read it. */
@@ -20,29 +22,42 @@ export async function serve(
   step: Step,
   request: Actionable,
 ): Promise<Done> {
+  let ports: AllPorts | undefined;
   try {
-    const ports = await connect();
+    ports = await connect();
     const outcome = ports.rules.enabled
       ? await dispatch(ports, step, request)
       : ignored("The configuration has `enabled: false`.");
     // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     const isLastStep = step === "root" || step === "lock-release";
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
-    if (isRefused(outcome)) return { ...(await refuse(early, request, outcome)), jobs: outcome.jobs };
+    if (isRefused(outcome))
+      return {
+        ...(await refuse(early, request, outcome, outcome.place ?? (await placeOfRequest(ports, request)))),
+        jobs: outcome.jobs,
+      };
     if (outcome.reply) await answer(early, request, outcome.reply);
     return { ...outcome, page: outcome.page ?? outcome.reply };
   } catch (error) {
-    await tellOfError(early, request, error);
+    const place = ports && (await placeOfRequest(ports, request).catch(() => undefined));
+    await tellOfError(early, request, error, place ?? ON_PULL);
     throw error;
   }
+}
+
+async function placeOfRequest(s: Ports<"issues">, request: Actionable): Promise<Place> {
+  const issue = pullIn(request) === undefined ? threadOf(request) : undefined;
+  const holder = issue === undefined ? undefined : await holderAt(s, issue);
+  return holder === undefined ? ON_PULL : issuePlaceOf(holder);
 }
 
 async function refuse(
   s: Ports<"comments" | "job" | "links">,
   request: Actionable,
   { refusals, page, shown }: Refused,
+  place: Place,
 ): Promise<Done> {
-  const problems = refusals.map(explain);
+  const problems = refusals.map((refusal) => explainAt(place, refusal));
   const summary = problems.map(sentence).join("\n");
   const only = refusals.length === 1 ? refusals[0]?.kind : undefined;
   if (only === "superseded") return { result: "superseded", summary };
@@ -62,12 +77,13 @@ async function tellOfError(
   s: Ports<"checks" | "comments" | "job" | "links" | "pulls" | "repository" | "scrubber">,
   request: Actionable,
   error: unknown,
+  place: Place,
 ): Promise<void> {
   // Without the configuration, nobody knows whether another word was meant as a trigger.
   if (request.kind === "command" && request.trigger !== "planlock" && !(error instanceof UserError)) return;
   const problem =
     error instanceof UserError
-      ? { cause: s.scrubber.scrub(error.message), remedy: error.remedy }
+      ? { cause: s.scrubber.scrub(error.message), remedy: fitAdvice(error.remedy, place) }
       : { cause: "planlock stopped at an unexpected error.", remedy: "See the log, and run the job again." };
   const url = s.links.log;
 

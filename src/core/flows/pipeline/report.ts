@@ -4,15 +4,15 @@ import { hasIssue } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
 import { viewOf } from "../../domain/ledger/view.js";
-import type { Problem } from "../../domain/problem.js";
 import { renderApplyReport, type ApplyResult } from "../../domain/render/apply-report.js";
 import { JOB_SUMMARY_BYTES, renderComment } from "../../domain/render/comment.js";
-import { explain } from "../../domain/render/refusals.js";
+import { explainStored } from "../../domain/render/refusals.js";
 import { explainVerdict } from "../../domain/render/verdict.js";
 import { verdictOf } from "../../domain/rules/gate.js";
 import { environmentOfScope } from "../../domain/rules/job-scope.js";
 import type { Done } from "../../domain/rules/outcome.js";
-import type { Refusal } from "../../domain/rules/refusal.js";
+import { placeOf } from "../../domain/rules/place.js";
+import { forTheLedger, type Refusal } from "../../domain/rules/refusal.js";
 import { failureOf } from "../../domain/rules/result.js";
 import { names, sentence } from "../../domain/text/prose.js";
 import type { Ports, SyncPorts } from "../ports.js";
@@ -22,18 +22,8 @@ import { issueOf } from "../sync/threads.js";
 import type { Applied } from "./apply-layers.js";
 import { ownStacks, type ResolvedChange } from "./resolved.js";
 
-/**
- * The ledger's history is permanent, so it gets planlock's own first line and none of a program's output below that.
- */
-export const forTheLedger = ({ scrubber }: Ports<"scrubber">, cause: string): string =>
-  scrubber.scrub(cause.split("\n", 1).join()).slice(0, 3000);
-
-/** Refusals as the ledger keeps them. A remedy that is written for a pull request would mislead on an issue. */
-export const causesOf = (s: Ports<"scrubber">, refusals: Refusal[]): Problem[] =>
-  refusals.slice(0, 20).map((refusal) => ({
-    cause: forTheLedger(s, explain(refusal).cause),
-    remedy: refusal.kind === "problem" ? refusal.problem.remedy : undefined,
-  }));
+export const storable = ({ scrubber }: Ports<"scrubber">, refusals: Refusal[]): Refusal[] =>
+  forTheLedger(refusals, (text) => scrubber.scrub(text));
 
 /** Whether this is one of several jobs, and has done all that it can. */
 async function isLeftToOthers(s: Ports<"jobScope" | "ledger" | "now">, change: ResolvedChange): Promise<boolean> {
@@ -53,7 +43,7 @@ export async function reportOutstanding(
   const { holder, head } = change;
   const sources = sourcePullsOf(await s.ledger.current(), holder);
   // Another job's stacks are not outstanding yet.
-  const outstanding = (await isLeftToOthers(s, change)) ? undefined : causesOf(s, refusals);
+  const outstanding = (await isLeftToOthers(s, change)) ? undefined : storable(s, refusals);
   await s.ledger.commit({ kind: "concluded", holder, outstanding, environment: environmentOfScope(s.jobScope) });
   await reconcile(s, holder);
 
@@ -74,7 +64,12 @@ export async function resultIfOutstanding(
   if (view?.state !== "open" || !hasIssue(view) || !view.outstanding) return undefined;
   return {
     result: failureOf(results, s.cancel.aborted) ?? (view.wait ? "waiting" : "outstanding"),
-    summary: [...view.outstanding, explainVerdict(verdictOf(view), view)].map(sentence).join(" "),
+    summary: [
+      ...view.outstanding.map((reason) => explainStored(placeOf(holder), reason)),
+      explainVerdict(verdictOf(view), view),
+    ]
+      .map(sentence)
+      .join(" "),
     page: renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES),
   };
 }

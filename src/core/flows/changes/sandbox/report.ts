@@ -1,4 +1,5 @@
 import { sha256 } from "../../../domain/digest.js";
+import type { Refusal } from "../../../domain/ledger/refusal.js";
 import { isSettled } from "../../../domain/ledger/stack-status.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import { renderSandbox } from "../../../domain/render/sandbox.js";
@@ -6,13 +7,11 @@ import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome
 import { failureOf } from "../../../domain/rules/result.js";
 import { moment, names } from "../../../domain/text/prose.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
-import { causesOf } from "../../pipeline/report.js";
+import { storable } from "../../pipeline/report.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { Ports, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { resultAt } from "../../sync/reports.js";
-
-const RETRY = { cause: "The sweep tries again, and so does `planlock sandbox --destroy` on the pull request." };
 
 /** Each copy has a comment on the pull request. A copy that could not be destroyed gets an issue too. */
 export async function reportSandbox(
@@ -26,10 +25,10 @@ export async function reportSandbox(
   const stacks = viewOf(await s.ledger.current(), holder, s.now())?.stacks ?? [];
   const left = stacks.filter(({ status }) => !isSettled(status));
   const orphaned = problem !== undefined || left.some(({ record }) => record.presence === "deleted");
-  const failures = results.flatMap(({ stack, failure }) =>
-    failure ? { cause: `${stack}: ${failure.cause}`, remedy: `#${pull} has the details.` } : [],
-  );
-  const outstanding = orphaned ? [...causesOf(s, refusals), ...failures.slice(0, 3), RETRY] : undefined;
+  const failed = results.flatMap(({ stack, failure }) => (failure ? stack : []));
+  const outstanding: Refusal[] | undefined = orphaned
+    ? [...storable(s, refusals), { kind: "teardown-failed", pull, stacks: failed }]
+    : undefined;
   await s.ledger.commit({ kind: "concluded", holder, outstanding });
   await reconcile(s, holder);
 

@@ -2,18 +2,16 @@
 import { sourcePullsOf } from "../../../domain/ledger/branches.js";
 import type { Member } from "../../../domain/ledger/change.js";
 import type { TrainUpdated } from "../../../domain/ledger/events.js";
-import { numberOf } from "../../../domain/ledger/holder.js";
+import { numberOf, type Holder } from "../../../domain/ledger/holder.js";
+import type { Refusal } from "../../../domain/ledger/refusal.js";
 import { viewOf } from "../../../domain/ledger/view.js";
-import type { Problem } from "../../../domain/problem.js";
-import { describeMismatch } from "../../../domain/render/mismatch.js";
-import { explain } from "../../../domain/render/refusals.js";
+import { refusalsFor } from "../../../domain/render/mismatch.js";
 import { trainMismatches } from "../../../domain/rules/joint-plan.js";
 import { isRefused } from "../../../domain/rules/outcome.js";
 import { WAKER } from "../../../domain/rules/request.js";
-import { joined, names, quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { planChange, replanOf } from "../../pipeline/plan.js";
-import { forTheLedger } from "../../pipeline/report.js";
+import { storable } from "../../pipeline/report.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
 import type { PipelinePorts, Ports, ReviewPorts } from "../../ports.js";
 import { resultAt } from "../../sync/reports.js";
@@ -36,12 +34,12 @@ export async function updateMembers(
   s: Ports<"ledger" | "scrubber">,
   members: Member[],
   state: TrainUpdated["state"],
-  problems: Problem[] = [],
+  reasons: Refusal[] = [],
 ): Promise<void> {
   await s.ledger.commit({
     ...{ kind: "train-updated", state },
     members: members.map(({ holder, head }) => ({ holder, head })),
-    problems: problems.slice(0, 10).map(({ cause, remedy }) => ({ cause: forTheLedger(s, cause), remedy })),
+    reasons: storable(s, reasons),
   });
 }
 
@@ -74,17 +72,17 @@ export async function buildTrain(
     if (!culprit || isCancelled()) break;
 
     const rivals = ahead.filter(({ stacks }) => stacks.some((name) => culprit.stacks.includes(name)));
-    const cause =
+    const cause: Refusal =
       ahead.length > 0
-        ? `Its changes interact with those of ${holdersOf(rivals.length > 0 ? rivals : ahead)}, ahead of it.`
-        : `Its plan on the tip of ${quote(branch)} is not the reviewed one.`;
-    await updateMembers(s, [culprit], "held", [{ cause }, ...problems]);
+        ? { kind: "member-interacts", ahead: holdersOf(rivals.length > 0 ? rivals : ahead) }
+        : { kind: "member-differs", branch };
+    await updateMembers(s, [culprit], "held", [cause, ...problems]);
     merged = await mergeInOrder(s, base, [...ahead, ...behind]);
   }
   return undefined;
 }
 
-const holdersOf = (members: Member[]): string => joined(members.map(({ holder }) => holder));
+const holdersOf = (members: Member[]): Holder[] => members.map(({ holder }) => holder);
 
 /** Checks a member's requirements again. A member that fails them is taken out of the line. */
 async function admitMember(s: ReviewPorts & Ports<"env" | "notes" | "now">, member: Member): Promise<Candidate[]> {
@@ -92,7 +90,7 @@ async function admitMember(s: ReviewPorts & Ports<"env" | "notes" | "now">, memb
   const moved = isRefused(change) || change.head !== member.head;
   const obstacles = moved ? [{ kind: "moved" as const }] : await obstaclesTo(s, change);
   if (moved || obstacles.length > 0) {
-    await updateMembers(s, [member], "removed", obstacles.map(explain));
+    await updateMembers(s, [member], "removed", obstacles);
     return [];
   }
   const stacks = [...change.stacks.keys()];
@@ -114,8 +112,8 @@ async function mergeInOrder(
       continue;
     }
     const rivals = merged.filter(({ files }) => files.some((file) => merge.paths.includes(file)));
-    const cause = `It conflicts with ${holdersOf(rivals.length > 0 ? rivals : merged)}, ahead of it, in ${names(merge.paths)}.`;
-    await updateMembers(s, [candidate], "held", [{ cause }]);
+    const ahead = holdersOf(rivals.length > 0 ? rivals : merged);
+    await updateMembers(s, [candidate], "held", [{ kind: "member-conflicts", ahead, paths: merge.paths }]);
   }
   return merged;
 }
@@ -125,7 +123,7 @@ async function planTrain(
   baseRef: string,
   base: string,
   merged: Merged[],
-): Promise<{ train: ResolvedTrain; mismatches: Problem[] }> {
+): Promise<{ train: ResolvedTrain; mismatches: Refusal[] }> {
   const head = merged.at(-1)?.mergeCommit ?? base;
   await pushTrain(s, baseRef, head);
   const members = merged.map(({ holder, head }) => ({ holder, head }));
@@ -135,18 +133,14 @@ async function planTrain(
   const { kind, ledger } = await planChange(s, train, { locking: "take", replan: replanOf(s, { flags: "kept" }) });
   // The ledger would still show an earlier train, whose plans say nothing of this one.
   if (kind === "refused") throw new UserError("Another run has taken over the train.", "Leave it to that run.");
-  if (train.problem) return { train, mismatches: [train.problem] };
+  if (train.problem) return { train, mismatches: [{ kind: "problem", problem: train.problem }] };
 
   const view = viewOf(ledger, train.holder, s.now());
-  const mismatches: Problem[] = [];
+  const mismatches: Refusal[] = [];
   for (const { record, status } of view?.wait ? [] : (view?.stacks ?? [])) {
     const result = record.plan && (await resultAt(s, record.plan.report));
     const reviewed = await sourcePlans(s, sourcePullsOf(ledger, train.holder), record);
-    mismatches.push(
-      ...trainMismatches(status, result ?? {}, reviewed).map((each) => ({
-        cause: describeMismatch(record.name, each),
-      })),
-    );
+    mismatches.push(...refusalsFor(record.name, trainMismatches(status, result ?? {}, reviewed)));
   }
   return { train, mismatches };
 }

@@ -4,7 +4,6 @@ import { numberOf, type Holder } from "../../../domain/ledger/holder.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { mayMergeMember } from "../../../domain/ledger/trains.js";
 import type { Refusal } from "../../../domain/rules/refusal.js";
-import { quote } from "../../../domain/text/prose.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
 import { recordChange } from "../../pipeline/plan.js";
 import { reportOutstanding } from "../../pipeline/report.js";
@@ -19,8 +18,6 @@ import { resolveTrain, type ResolvedTrain } from "./resolve.js";
 /** Just after one merge, GitHub often declines the next with "Base branch was modified". */
 const MERGE_PAUSES = [0, 1000, 3000];
 
-const stop = (cause: string, remedy: string): Refusal => ({ kind: "problem", problem: { cause, remedy } });
-
 /** Merges the members of a train that has applied everything, and returns them. Any other train stops, with an issue. */
 export async function mergeMembers(
   s: SyncPorts & DiscoveryPorts & Ports<"jobScope" | "pulls">,
@@ -30,10 +27,9 @@ export async function mergeMembers(
   const { holder, baseRef, details } = train;
   const { members } = details;
   if (train.problem || unsettledOf(await s.ledger.current(), holder, s.now()).length > 0) {
-    const ways = "Here, `planlock plan` carries on with what is left, and `planlock rollback` undoes what was applied.";
     await reportOutstanding(s, train, {
       ...applied,
-      refusals: [...applied.refusals, stop("No train runs until this one is finished or undone.", ways)],
+      refusals: [...applied.refusals, { kind: "train-unfinished" }],
     });
     return [];
   }
@@ -52,13 +48,9 @@ export async function mergeMembers(
   await s.workspace.fetchTip(baseRef);
   const after = await resolveTrain(s, { ...train, ...details });
   await recordChange(s, after, "keep");
-  const mismatch = stop(
-    `${quote(baseRef)} does not match what the train applied.`,
-    "Comment `planlock rollback` here, which plans its tip.",
-  );
   await reportOutstanding(s, after, {
     results: applied.results,
-    refusals: refusals.length > 0 ? refusals : [mismatch],
+    refusals: refusals.length > 0 ? refusals : [{ kind: "train-mismatch", branch: baseRef }],
   });
   // A merge by the job's token fires no event.
   await followBase(s, baseRef);
@@ -99,8 +91,6 @@ async function leaveBehind(
 ): Promise<Refusal[]> {
   const { locks, changes } = await s.ledger.current();
   const isApplied = changes[member.holder]?.stacks.some(({ key }) => locks[key]?.holder === holder && locks[key].dirty);
-  if (isApplied === false)
-    await updateMembers(s, [member], "removed", [{ cause: `It could not be merged: ${quote(why)}.` }]);
-  const cause = `${member.holder} is applied, but could not be merged: ${quote(why)}.`;
-  return [stop(cause, "Merge it by hand, or comment `planlock rollback` here.")];
+  if (isApplied === false) await updateMembers(s, [member], "removed", [{ kind: "member-unmerged", why }]);
+  return [{ kind: "applied-unmerged", holder: member.holder, why }];
 }

@@ -5,11 +5,10 @@ import { dirtyLocksOf, isDirty, waiterOf } from "../../../domain/ledger/locks.js
 import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { lineFor } from "../../../domain/ledger/trains.js";
 import { renderApplyReport, type ApplyResult } from "../../../domain/render/apply-report.js";
-import { explain } from "../../../domain/render/refusals.js";
 import { CREATE_KEY } from "../../../domain/render/stack-status.js";
 import { isRefused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import { afterUndo, isMembersFault, mayStartTrain } from "../../../domain/rules/train.js";
-import { joined, quote } from "../../../domain/text/prose.js";
+import { joined } from "../../../domain/text/prose.js";
 import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange } from "../../pipeline/plan.js";
@@ -95,8 +94,7 @@ async function resume(s: PipelinePorts, run: TrainRun): Promise<void> {
 
   if (!isDirty(ledger, holder)) {
     // The same members would only stop the next train in the same way.
-    if (known.outstanding)
-      await updateMembers(s, known.members, "removed", [{ cause: "Its train stopped, and has been undone." }]);
+    if (known.outstanding) await updateMembers(s, known.members, "removed", [{ kind: "train-undone" }]);
     // A train that waits for a lock keeps its place in the queue.
     return (await isWaiting(s, run)) ? undefined : discardTrain(s, holder);
   }
@@ -203,10 +201,8 @@ async function blame(
   member: Member,
   { results, refusals }: Applied,
 ): Promise<void> {
-  const failed = results.flatMap(({ stack, failure }) =>
-    failure ? { cause: `Its apply of ${quote(stack)} failed, and was rolled back.` } : [],
-  );
+  const failed = results.flatMap(({ stack, failure }) => (failure ? { kind: "member-failed" as const, stack } : []));
   const report = failed.length > 0 && renderApplyReport(results, [], s.links.log);
   if (report) await s.comments.reply(numberOf(member.holder), `failed-${s.job.run}-${s.job.attempt}`, report);
-  await updateMembers(s, [member], "removed", [...failed, ...refusals.map(explain)]);
+  await updateMembers(s, [member], "removed", [...failed, ...refusals]);
 }

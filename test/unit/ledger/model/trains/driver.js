@@ -26,7 +26,7 @@ export function* drive(sim, run, { holds }) {
 }
 
 function updateLine(sim, run, members, state) {
-  sim.commit({ kind: "train-updated", members, state, problems: [] }, run);
+  sim.commit({ kind: "train-updated", members, state, reasons: [] }, run);
 }
 
 function endDeadClaims(sim) {

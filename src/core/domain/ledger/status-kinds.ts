@@ -1,0 +1,39 @@
+// The statuses that a stack can have. `stack-status.ts` works them out.
+import * as z from "zod";
+import { variant } from "../variant.js";
+import { Unsaved } from "./references.js";
+import { PlanRecord } from "./stack-record.js";
+
+const names = z.array(z.string());
+
+const Staleness = z.enum(["inputs", "applied-since", "age", "variables", "volatile"]);
+export type Staleness = z.infer<typeof Staleness>;
+
+/** The status of one stack of a change. The gate, the comment and the apply all judge by this. */
+export const StackStatus = z.discriminatedUnion("kind", [
+  variant("unplanned", {}),
+  variant("planning", {}),
+  variant("errored", {}),
+  variant("stale", { why: Staleness }),
+  variant("speculative", { why: PlanRecord.shape.speculative.unwrap() }),
+  variant("upstream", { on: names }),
+  /** An earlier environment has yet to apply this code. */
+  variant("promotion", { on: names }),
+  variant("rolled-back", {}),
+  variant("denied", {}),
+  /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
+  variant("partial", {}),
+  /** The plan is for review. The merge or the train makes it again, and compares the two. */
+  variant("on-merge", {}),
+  variant("ready", {}),
+  variant("applying", { run: z.number() }),
+  variant("failed", {}),
+  variant("interrupted", {}),
+  variant("unsaved", { unsaved: Unsaved }),
+  variant("deleted", {}),
+  variant("stranded", { baseRef: z.string() }),
+  variant("unchanged", {}),
+  variant("applied", {}),
+  variant("abandoned", {}),
+]);
+export type StackStatus = z.infer<typeof StackStatus>;
