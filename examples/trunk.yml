@@ -35,12 +35,32 @@ jobs:
         with:
           encryption-key: ${{ secrets.PLANLOCK_KEY }}
 
-  # A merge, a wake-up, or a command on the issue for what is outstanding starts the chain.
+  issues: # the commands on an issue that need no engine, such as `unlock` and `unfreeze`
+    if: ${{ !github.event.issue.pull_request && contains(github.event.comment.body, 'planlock') }}
+    runs-on: ubuntu-latest
+    permissions:
+      actions: write
+      checks: write
+      contents: write
+      deployments: write
+      issues: write
+      pull-requests: write
+      statuses: write
+    steps:
+      - uses: OWNER/planlock/actions/lock-acquire@v1
+      - uses: OWNER/planlock/actions/lock-release@v1
+
+  # A merge, a wake-up, or a command on an issue that needs an engine starts the chain.
   dev:
     if: >-
       github.event_name == 'push' || github.event.inputs.command == 'apply' ||
-      (!github.event.issue.pull_request &&
-      (contains(github.event.comment.body, 'planlock apply') || contains(github.event.comment.body, 'planlock rollback')))
+      (!github.event.issue.pull_request && (
+      contains(github.event.comment.body, 'planlock plan') ||
+      contains(github.event.comment.body, 'planlock apply') ||
+      contains(github.event.comment.body, 'planlock destroy') ||
+      contains(github.event.comment.body, 'planlock abandon') ||
+      contains(github.event.comment.body, 'planlock rollback') ||
+      contains(github.event.comment.body, 'planlock unlock-state')))
     runs-on: ubuntu-latest
     environment: dev
     permissions:

@@ -32,3 +32,7 @@ export const isWholeJob = (scope: JobScope | undefined): boolean =>
 
 /** For a job that may run no engine: no stack has this GitHub environment. */
 export const NO_ENVIRONMENT: JobScope = { environment: "" };
+
+/** Whether a workflow's `stacks` input leaves this stack to another of its jobs, which gets the same event. */
+export const isAnotherJobs = (scope: JobScope | undefined, stack: Stack, all: Stack[]): boolean =>
+  scope !== undefined && "words" in scope && !select(scope, all).includes(stack.name);

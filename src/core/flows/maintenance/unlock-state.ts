@@ -1,6 +1,7 @@
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
-import { isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
+import { isAnotherJobs } from "../../domain/rules/job-scope.js";
+import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { CommandRequest } from "../../domain/rules/request.js";
 import { select } from "../../domain/rules/selection.js";
 import { prose, quote } from "../../domain/text/prose.js";
@@ -13,7 +14,7 @@ import { endDeadClaims } from "../sync/repair.js";
 
 /** Frees the backend's own lock. On an open pull request it uses that tree, which may be the only one with the stack. */
 export async function unlockStateCommand(
-  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls" | "runner">,
+  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "jobScope" | "pulls" | "runner">,
   request: CommandRequest,
   { selector, reason }: Command,
 ): Promise<Outcome> {
@@ -27,6 +28,7 @@ export async function unlockStateCommand(
   const stack = tree.layout.stacks.find((stack) => stack.name === chosen[0]);
   if (!stack || chosen.length > 1)
     return refusedFor({ cause: `${quote(name)} names several stacks.`, remedy: "Name one." });
+  if (isAnotherJobs(s.jobScope, stack, tree.layout.stacks)) return ignored("This stack is another job's.");
 
   await endDeadClaims(s, (key) => key === stack.lockKey);
   const decision = await s.ledger.commit({

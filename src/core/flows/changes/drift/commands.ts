@@ -1,10 +1,13 @@
+import { comment, openPull } from "../../../domain/advice.js";
 import { ofKind } from "../../../domain/ledger/change.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
 import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
 import { describeFound } from "../../../domain/render/drift-health.js";
 import type { Command } from "../../../domain/rules/commands.js";
-import { refused, refusedFor, type Done, type Outcome } from "../../../domain/rules/outcome.js";
+import { isAnotherJobs } from "../../../domain/rules/job-scope.js";
+import { ignored, refused, refusedFor, type Done, type Outcome } from "../../../domain/rules/outcome.js";
 import type { Actionable } from "../../../domain/rules/request.js";
+import { renderAdvice } from "../../../domain/text/advice.js";
 import { prose, quote } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
 import type { EnginePorts, LayoutPorts, PipelinePorts, Ports } from "../../ports.js";
@@ -24,7 +27,7 @@ export async function commandOnDrift(
   if (!["plan", "apply"].includes(command.name) || command.flags.length > 0) {
     return refusedFor({
       cause: "A drift issue only plans and applies its whole stack, as the code has it.",
-      remedy: "Open a pull request for anything else.",
+      remedy: openPull("for anything else"),
     });
   }
   const id = ofKind(changeIdOf(holder), "drift");
@@ -34,6 +37,8 @@ export async function commandOnDrift(
   await recordClosed(s, [holder]);
 
   const on = await stackOn(s, branch, stack);
+  if (isAnotherJobs(s.jobScope, on.target.stack, on.target.tree.layout.stacks))
+    return ignored("This stack is another job's.");
   const permission = command.name === "plan" ? "plan" : command.breakGlass ? "apply_force" : "apply";
   const denied = await deniedTo(s, request.actor, permission, { stacks: new Map([[stack, on.target]]) });
   if (denied.length > 0) return refused(...denied);
@@ -70,6 +75,9 @@ function tell({ stack, status, counts, failing }: Checked): Done {
   if (status === "clean") return { result: "no-drift", summary: `${quote(stack)} is clean.` };
   if (status === "failed") return say("check-failed", `The check of ${quote(stack)} failed. The issue shows why.`);
   if (!counts && !failing)
-    return say("superseded", "An apply or a newer check overtook this plan. Comment `planlock plan` again.");
+    return say(
+      "superseded",
+      `An apply or a newer check overtook this plan. ${renderAdvice(comment("plan", { note: "again" }))}`,
+    );
   return say("drifted", `The issue now shows a new plan of ${quote(stack)}: ${describeFound({ counts, failing })}.`);
 }
