@@ -33,7 +33,10 @@ function read(text) {
 
 /** All that planlock can say in a place: each refusal and status, and each command on its own. */
 const everythingAt = (place) => [
-  ...samplesOf(Refusal).map((refusal) => explainAt(place, refusal)),
+  // Only a pull request comes from a fork.
+  ...samplesOf(Refusal)
+    .filter(({ kind }) => kind !== "fork" || place === ON_PULL)
+    .map((refusal) => explainAt(place, refusal)),
   ...Advised.options.map((name) => ({ cause: "", remedy: fitAdvice(comment(name, { words: wordsFor(name) }), place) })),
 ];
 

@@ -37,7 +37,7 @@ test("a newer format is refused", () => {
 
 test.each(["../outside", "app/../../outside", "/outside"])("a file at %s is refused", (path) => {
   expect(() => reopened({ files: [file("workspace", path, "")] })).toThrow(
-    expect.objectContaining({ remedy: expect.stringContaining("planlock plan") }),
+    expect.objectContaining({ remedy: expect.objectContaining({ kind: "comment", command: "plan" }) }),
   );
 });
 
@@ -52,5 +52,12 @@ test("a truncated bundle is refused", () => {
 
 test("a plan that holds another checkout's path is refused with more than a new plan, which would hold it too", () => {
   const check = () => assertMadeFor({ root: "/runner-1/infra" }, { root: "/runner-2/infra" });
-  expect(check).toThrow(expect.objectContaining({ remedy: expect.stringContaining("relative paths") }));
+  expect(check).toThrow(
+    expect.objectContaining({
+      remedy: {
+        kind: "in-order",
+        parts: [expect.stringContaining("relative paths"), { kind: "comment", command: "plan" }],
+      },
+    }),
+  );
 });

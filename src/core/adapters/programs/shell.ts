@@ -1,3 +1,4 @@
+import type { Advice } from "../../domain/advice.js";
 import { credentialsIn } from "../../domain/credentials.js";
 import { addressesIn, headlinesOf } from "../../domain/plan/addresses-only.js";
 import type { Scrubber } from "../../domain/scrubber.js";
@@ -9,7 +10,7 @@ export class ProgramFailed extends UserError {
   constructor(
     problem: string,
     readonly output: string,
-    remedy = "Fix what its output names, and try again.",
+    remedy: Advice = "Fix what its output names, and try again.",
   ) {
     super(problem, remedy);
   }

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { either, push } from "../../domain/advice.js";
 import { sha256 } from "../../domain/digest.js";
 import { isWithin } from "../../domain/plan/generated.js";
 import type { Place } from "../../domain/plan/manifest.js";
@@ -9,7 +10,7 @@ import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { CarriedFile } from "./bundle.js";
 
-const WRITE_INSIDE = "have the configuration write it below `path.root`, and push";
+const WRITE_INSIDE = push("have the configuration write it below `path.root`");
 
 /** Puts the files that travel with plans where their applies will look for them. */
 export class Carrier {
@@ -90,13 +91,13 @@ export class Carrier {
     if (!this.temp.some((folder) => isWithin(folder, path))) {
       throw new UserError(
         `The plan needs ${quote(path)}, which is in none of this runner's temporary folders.`,
-        `Apply on a runner like the one that planned, or ${WRITE_INSIDE}.`,
+        either("Apply on a runner like the one that planned", WRITE_INSIDE),
       );
     }
     if (present ? present !== this.own.get(path) : existsSync(path)) {
       throw new UserError(
         `The plan needs its own ${quote(path)}, and this runner has another file there.`,
-        `Remove that file and apply again, or ${WRITE_INSIDE}.`,
+        either("Remove that file and apply again", WRITE_INSIDE),
       );
     }
     await put(file, path);

@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
 import * as z from "zod";
+import { comment, either } from "../../domain/advice.js";
 import { documentIn } from "../../domain/json-document.js";
 import type { FingerprintKey, FingerprintKeys } from "../../domain/plan/fingerprint.js";
 import { UserError } from "../../domain/user-error.js";
@@ -107,7 +108,7 @@ export class Keyring {
     if (key) return key;
     throw new UserError(
       `The file was sealed with the key \`${id}\`, and the encryption key here is another (\`${this.keys[0].id}\`).`,
-      "Add the key that sealed it on a further line, or make the plan again with `planlock plan`.",
+      either("Add the key that sealed it on a further line", comment("plan", { note: "to make the plan again" })),
     );
   }
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { typed } from "../text/advice.js";
 import { Directory, Name, Path, TagQueryText, Text, Variables, VariantName } from "./values.js";
 
 export const Runner = z.union([Name.transform((label) => [label]), z.array(Name).min(1)]);
@@ -25,7 +26,7 @@ export const WhenModified = z.strictObject({
   autoplan: z
     .boolean()
     .optional()
-    .describe("`true` unless set. With `false`, the stack holds the gate until someone comments `planlock plan`."),
+    .describe(`\`true\` unless set. With \`false\`, the stack holds the gate until someone comments ${typed("plan")}.`),
   depends_on: DependsOn.optional().describe("A tag query for the stacks that apply before this one."),
 });
 export type WhenModified = z.output<typeof WhenModified>;

@@ -27,5 +27,5 @@ export const byLine = (problems: readonly Problem[]): Problem[] => problems.toSo
 export const invalidFile = (problems: readonly Problem[]): UserError =>
   new UserError(
     byLine(problems).map(formatProblem).join("\n"),
-    "Correct the file. `planlock validate` checks the configuration before you push it.",
+    "Correct the file. `planlock validate` checks the configuration on your own machine.",
   );

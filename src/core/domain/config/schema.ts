@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { typed } from "../text/advice.js";
 import type { UserError } from "../user-error.js";
 import { Checks, Pattern, Policy } from "./checks.js";
 import { Dirs, WhenModified } from "./dirs.js";
@@ -53,7 +54,7 @@ const Rollback = z.strictObject({
 
 const Sandboxes = z.strictObject({
   tag_query: TagQueryText.optional().describe("The stacks of the default branch that may be copied. By default, none."),
-  ttl: Lifetime.prefault("3d").describe("How long a sandbox lives after `planlock sandbox`."),
+  ttl: Lifetime.prefault("3d").describe(`How long a sandbox lives after ${typed("sandbox")}.`),
   var_files: z.array(Path).default([]).describe("More var files for a copy, relative to its directory."),
   env: Variables.default({}).describe("More environment variables for a copy."),
 });

@@ -1,4 +1,6 @@
 import { distance } from "fastest-levenshtein";
+import { comment } from "../advice.js";
+import { renderAdvice } from "../text/advice.js";
 import type { Finding } from "./check.js";
 import { formatPath, type Remark } from "./problem.js";
 
@@ -39,7 +41,7 @@ const KNOWN_KEYS: KnownKey[] = [
   { at: /^workflows\.terragrunt$/, same: [true, false], instead: "Terragrunt runs wherever there is a unit." },
   { at: /^workflows\.cdktf$/, same: [false], instead: "Only Terraform, OpenTofu and Terragrunt are run." },
   { at: /^workflows\.plan\.mode$/, same: ["strict"], instead: "Every plan refreshes the state." },
-  { at: /^workflows\.apply\.retry$/, instead: "Comment `planlock apply` again after a failure." },
+  { at: /^workflows\.apply\.retry$/, instead: renderAdvice(comment("apply", { note: "again after a failure" })) },
   { at: /^(workflows|hooks)\..+\.visible_on$/, same: ["always"], instead: "`capture_output` decides what is shown." },
   { at: /^(workflows|hooks)\..+\.format$/, instead: "`capture_output` decides what is shown." },
   { at: /engine\.override_tf_cmd$/, instead: "The engine is run by its own name." },

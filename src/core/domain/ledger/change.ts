@@ -170,7 +170,11 @@ export function authorsOf(change: Change): string[] {
 
 const CLASH: Problem = {
   cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
-  remedy: "Keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`, and push again.",
+  remedy: {
+    kind: "push",
+    edit: "keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`",
+    note: "again",
+  },
 };
 
 /** Why nothing of a change can be planned or applied. */

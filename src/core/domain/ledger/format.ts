@@ -1,5 +1,6 @@
 // The ledger's `state.json` is read in any format so far, and written in the newest.
 import * as z from "zod";
+import { comment, either, inOrder } from "../advice.js";
 import { documentIn } from "../json-document.js";
 import { quote } from "../text/prose.js";
 import { UserError } from "../user-error.js";
@@ -38,6 +39,6 @@ const newer = (sign: string) =>
 const damaged = (cause: unknown) =>
   new UserError(
     "The ledger's `state.json` is damaged, so nothing is known about locks.",
-    "Push its last good commit back to the ledger's ref, or delete the ref and run `planlock rebuild --reason WHY`.",
+    either("Push its last good commit back to the ledger's ref", inOrder("delete the ref", comment("rebuild"))),
     { cause },
   );

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { comment, inOrder } from "../advice.js";
 import { UserError } from "../user-error.js";
 
 export const BUNDLE_FORMAT = 2;
@@ -60,7 +61,7 @@ const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-export const PLAN_AGAIN = "Comment `planlock plan` to make a new one.";
+export const PLAN_AGAIN = comment("plan", { note: "to make a new one" });
 
 export function parseManifest(json: string): Manifest {
   const { data, error } = Manifest.safeParse(JSON.parse(json));
@@ -81,8 +82,10 @@ const SUBJECTS = {
   root: "checkout path, which its values contain",
 } as const;
 
-const RELATIVE_PATHS =
-  "Plan and apply on runners that check out to one path, or give relative paths in the place of `path.cwd`, `abspath` and the like. Then comment `planlock plan`.";
+const RELATIVE_PATHS = inOrder(
+  "Plan and apply on runners that check out to one path, or give relative paths in the place of `path.cwd`, `abspath` and the like.",
+  comment("plan"),
+);
 
 type Expected = Partial<Pick<Manifest, keyof typeof SUBJECTS>>;
 

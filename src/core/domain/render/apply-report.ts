@@ -1,8 +1,11 @@
+import { comment } from "../advice.js";
 import type { ApplyOutcome } from "../ledger/stack-record.js";
 import type { Unsaved } from "../ledger/state.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
 import type { FailedCheck } from "../plan/failed-checks.js";
 import type { Failure, Note } from "../plan/results.js";
+import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
+import { renderAdvice } from "../text/advice.js";
 import { code, fence, some } from "../text/markdown.js";
 import { names, prose, quote } from "../text/prose.js";
 import { COMMENT_BYTES, renderFailure, renderNote } from "./comment.js";
@@ -28,7 +31,12 @@ export interface ApplyResult {
 /**
  * An apply's report, beyond the plan comment: how far a failed apply got, failing checks, and what its steps printed.
  */
-export function renderApplyReport(results: ApplyResult[], skipped: string[], runUrl: string): string | undefined {
+export function renderApplyReport(
+  results: ApplyResult[],
+  skipped: string[],
+  runUrl: string,
+  place = ON_PULL,
+): string | undefined {
   const failed = results.filter(({ outcome }) => outcome !== "applied");
   const notes = results.flatMap(({ stack, notes }) => notes.map((note) => renderNote(stack, note, 8000)));
   const checks = results.flatMap(({ stack, failedChecks = [] }) =>
@@ -41,7 +49,7 @@ export function renderApplyReport(results: ApplyResult[], skipped: string[], run
   const sections = [
     `### ${failed.length === 0 ? "Applied" : interrupted ? "The apply was interrupted" : "The apply failed"}`,
     some(
-      failed.map((result) => renderFailed(result, runUrl)),
+      failed.map((result) => renderFailed(result, runUrl, place)),
       COMMENT_BYTES * 0.7,
       "stack",
     ),
@@ -54,7 +62,11 @@ export function renderApplyReport(results: ApplyResult[], skipped: string[], run
   return sections.filter(Boolean).join("\n\n");
 }
 
-function renderFailed({ stack, progress, failure, unsaved, stateLost }: ApplyResult, runUrl: string): string {
+function renderFailed(
+  { stack, progress, failure, unsaved, stateLost }: ApplyResult,
+  runUrl: string,
+  place: Place,
+): string {
   const list = (title: string, addresses: string[]) =>
     addresses.length > 0 &&
     `${title}:\n${some(
@@ -64,8 +76,9 @@ function renderFailed({ stack, progress, failure, unsaved, stateLost }: ApplyRes
       "\n",
     )}`;
   return [
-    failure && renderFailure(stack, failure, 8000),
+    failure && renderFailure(stack, fitProblem(failure, place), 8000),
     unsaved && (stateLost ? LOST_STATE : restoreSteps(unsaved, runUrl)),
+    unsaved && `After that: ${renderAdvice(fitAdvice(LIFT_THE_BLOCK, place))}`,
     list("Done", progress.done),
     list("Failed", progress.failed),
     list("Not started", progress.notStarted),
@@ -74,10 +87,11 @@ function renderFailed({ stack, progress, failure, unsaved, stateLost }: ApplyRes
     .join("\n\n");
 }
 
+const LIFT_THE_BLOCK = comment("plan", { note: ", which lifts the block once the backend has the newer state" });
+
 const LOST_STATE = [
   "> [!CAUTION]\n> The backend did not take the new state, and `errored.tfstate` could not be read. The stack is blocked.",
   "If the runner still has that file in the stack's directory, restore it with `terraform state push errored.tfstate`. If not, bring the state in line with the objects under Done and Failed, with `import`, `state rm` or `apply -refresh-only`.",
-  "Then comment `planlock plan`, which lifts the block once the backend has a newer state.",
 ].join("\n\n");
 
 function restoreSteps({ stored }: Unsaved, runUrl: string): string {
@@ -91,6 +105,5 @@ function restoreSteps({ stored }: Unsaved, runUrl: string): string {
       `planlock unseal ${stored?.file ?? "errored.sealed"} > errored.tfstate\nterraform state push errored.tfstate  # or tofu`,
       "sh",
     ),
-    "Then comment `planlock plan`, which checks the backend and lifts the block.",
   ].join("\n\n");
 }

@@ -1,3 +1,4 @@
+import { comment, either, inOrder, openPull, withRemark } from "../advice.js";
 import { attributeMark } from "../ledger/drift.js";
 import type { Found, KnownDrift } from "../ledger/drift-state.js";
 import { classOf, type Drift, type DriftedObject } from "../plan/drift.js";
@@ -5,6 +6,8 @@ import { isRoutine } from "../plan/recurring/recurs.js";
 import type { PlanReport } from "../plan/report.js";
 import type { Failure, StackResult } from "../plan/results.js";
 import type { Shown } from "../plan/why.js";
+import { fitProblem } from "../rules/place.js";
+import { renderAdvice } from "../text/advice.js";
 import { andMore, code, fullestDraft, table } from "../text/markdown.js";
 import { moment, names, prose, quote, shortCommit } from "../text/prose.js";
 import { COMMENT_BYTES, renderFailure } from "./comment.js";
@@ -74,15 +77,20 @@ function renderFailedCheck({ stack, known }: DriftPage, failure: Failure): strin
     : "Nothing is known about drift in this stack until a check works.";
   return [
     `### The check has failed since ${moment(known.failingSince ?? known.checkedAt)}`,
-    renderFailure(stack, failure, 6000),
-    `${meaning} Comment \`planlock plan\` to check again.`,
+    renderFailure(stack, fitProblem(failure, { kind: "drift" }), 6000),
+    `${meaning} ${renderAdvice(comment("plan", { note: "to check again" }))}`,
   ].join("\n\n");
 }
 
 const renderOnlyChecks = ({ stack, result }: DriftPage, { since }: Found): string[] => [
   `### ${prose(`${quote(stack)} does not pass its checks`)}\n\nFirst seen ${moment(since)}.`,
   renderFindings([{ ...result, name: stack }], COMMENT_BYTES / 2),
-  "No apply would mend this. Put right what the checks found, or change them in a pull request. Then comment `planlock plan`.",
+  renderAdvice(
+    withRemark(
+      "No apply would mend this.",
+      either(inOrder("Put right what the checks found", comment("plan")), openPull("that changes them")),
+    ),
+  ),
 ];
 
 function headline(stack: string, found: Found): string {

@@ -1,32 +1,40 @@
+import { approveById, comment, either, openPull, withRemark, type Advice } from "../advice.js";
 import { driftPlanId } from "../ledger/drift.js";
 import type { Found } from "../ledger/drift-state.js";
 import type { Drift } from "../plan/drift.js";
 import { groupBy } from "../stacks/group-by.js";
+import { renderAdvice } from "../text/advice.js";
 import { fence, fitBytes } from "../text/markdown.js";
-import { commandFor, prose, quote } from "../text/prose.js";
+import { prose, quote } from "../text/prose.js";
 
 const BLOCKS_LISTED = 10;
-const NO_ID = "This check had no `encryption-key`, so its plan has no id. Comment `planlock plan` for one that has.";
+const NO_ID = withRemark(
+  "This check had no `encryption-key`, so its plan has no id.",
+  comment("plan", { note: "for one that has" }),
+);
 
 export function waysOut(stack: string, found: Found, drift: Drift | undefined): string {
-  const apply = found.fingerprint
-    ? `A writer reads the plan and comments ${commandFor("apply", [driftPlanId(found)])}, which approves and applies exactly that.`
-    : NO_ID;
-  const way = (title: string, how: string) => `- **${title}.** ${prose(how)}`;
+  const apply = found.fingerprint ? approveById([driftPlanId(found)]) : NO_ID;
+  const way = (title: string, how: Advice) => `- **${title}.** ${prose(renderAdvice(how))}`;
   const list = (...ways: string[]) => ["#### Ways out", ways.join("\n")].join("\n\n");
 
   if (found.refreshOnly) {
     return list(
-      way("Accept it", `${apply} Only the state changes, so a later apply still puts back what the code declares.`),
-      way("Revert it", "Comment `planlock plan` for a normal plan."),
+      way(
+        "Accept it",
+        withRemark("Only the state changes, so a later apply still puts back what the code declares.", apply),
+      ),
+      way("Revert it", comment("plan", { note: "for a normal plan" })),
     );
   }
   if (!drift?.objects.length)
-    return list(way("Apply it", apply), way("Change the code", `Open a pull request on ${quote(stack)}.`));
+    return list(way("Apply it", apply), way("Change the code", openPull(`on ${quote(stack)}`)));
 
   const snippet = ignoreSnippet(drift);
-  const accept =
-    "Open a pull request that makes the code say what is live. `planlock plan --refresh-only` shows a plan that only records the live values in the state.";
+  const accept = either(
+    openPull("that makes the code say what is live"),
+    comment("plan --refresh-only", { note: "for a plan that only records the live values in the state" }),
+  );
   const ways = [way("Revert it", apply), way("Accept it", accept)];
   if (!snippet) return list(...ways);
   const handOver = way("Hand it over", "If something else should manage these attributes, add this in a pull request:");

@@ -14,7 +14,7 @@ export function lockBody({ holder, stacks }: Holding): string {
       [...all.slice(0, listed).map(code), ...(listed < all.length ? [`${all.length - listed} more`] : [])]
         .map((line) => `- ${line}`)
         .join("\n"),
-      "This issue closes when the lock is released. Closing it by hand asks for `planlock unlock`, which planlock's next run carries out.",
+      "This issue closes when the lock is released. Closing it by hand asks for an `unlock`, which planlock's next run carries out.",
     ].join("\n\n");
   return fullestDraft(all.length, 20_000, draft) ?? "";
 }

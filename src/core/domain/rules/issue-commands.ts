@@ -1,3 +1,4 @@
+import { comment, either, openPull } from "../advice.js";
 import type { ChangeId } from "../ledger/holder.js";
 import type { Command } from "./commands.js";
 import { refusedFor, type Refused } from "./outcome.js";
@@ -13,13 +14,16 @@ export function refuseUnusedOptions(command: Command, changeId: ChangeId | undef
   if (!changeId && (chooses(selector) || breakGlass)) {
     return refusedFor({
       cause: "Without a pull request, `apply` applies all that is merged and approved. It takes no stacks or options.",
-      remedy: "Give `apply` alone, or comment `planlock apply PLAN_ID` on the issue that shows the plan.",
+      remedy: either(
+        "Give `apply` alone",
+        comment("apply", { words: ["PLAN_ID"], on: "the issue", note: "that shows the plan" }),
+      ),
     });
   }
   if ((changeId?.kind === "branch" || changeId?.kind === "train") && flags.length > 0) {
     return refusedFor({
       cause: "This issue plans whole stacks as they were merged, and takes no `--target` or `--replace`.",
-      remedy: "Comment `planlock plan` without them, or open a pull request and use them there.",
+      remedy: either(comment("plan", { note: "without them" }), openPull("and use them there")),
     });
   }
   // `select` throws unless the selector chooses the issue's own stack.

@@ -116,7 +116,7 @@ function fitStep(step: Step, place: Place): Step | undefined {
       return step;
     case "line":
       if (step.kind === "repeat-command" || isOneOf(step, "apply")) return comment("queue");
-      return isOneOf(step, "apply --break-glass") ? undefined : step;
+      return isOneOf(step, "apply --break-glass", "rollback") ? undefined : step;
     case "rollback":
       if (isOneOf(step, "abandon")) return undefined;
       if (isOneOf(step, "apply --break-glass")) return step;

@@ -1,4 +1,5 @@
 // The one router. It turns a request into an operation, whichever way the workflow lays out its jobs.
+import { comment } from "../advice.js";
 import type { Config } from "../config/schema.js";
 import { changeIdOf, holderOf, type Holder } from "../ledger/holder.js";
 import type { Action } from "./actions.js";
@@ -141,7 +142,7 @@ export interface CommandFacts {
 
 const REFRESH_ONLY_ELSEWHERE = refusedFor({
   cause: "`--refresh-only` works only on a drift issue, since such a plan says nothing of a change to the code.",
-  remedy: "Comment `planlock plan` without it.",
+  remedy: comment("plan", { note: "without it" }),
 });
 
 export function routeCommand({ request, command }: GivenCommand, facts: CommandFacts): Operation | Refused {
@@ -176,6 +177,6 @@ export function routeCommand({ request, command }: GivenCommand, facts: CommandF
 
 const needsPull = ({ name }: Command): Refused =>
   refusedFor({
-    cause: `\`planlock ${name}\` works on a pull request.`,
+    cause: `\`${name}\` works on a pull request.`,
     remedy: "Comment on that pull request, or give its number as the workflow's `pull-request` input.",
   });

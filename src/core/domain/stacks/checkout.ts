@@ -1,4 +1,5 @@
 // A commit's content beyond its own blobs: submodules, files in Git LFS, and files behind other filters.
+import { push } from "../advice.js";
 import type { Problem } from "../problem.js";
 import { quote } from "../text/prose.js";
 import type { StackAtCommit } from "./at-commit.js";
@@ -40,7 +41,7 @@ export function explainMissing(missing: Missing): Problem {
     case "submodule-without-url":
       return {
         cause: `${path} is committed as a submodule, but \`.gitmodules\` has no valid entry for it.`,
-        remedy: "Add it with `git submodule add`, or remove it with `git rm --cached`, and push.",
+        remedy: push("add it with `git submodule add`, or remove it with `git rm --cached`"),
       };
     case "lfs":
       return {

@@ -67,13 +67,13 @@ function phraseOf(step: Step): string {
     case "merge":
       return step.pull ? `merge #${step.pull}` : "merge";
     case "push":
-      return step.edit ? `${step.edit}, and push` : "push a fix";
+      return step.edit ? `${step.edit}${step.edit.split(" ").length > 3 ? "," : ""} and push` : "push a fix";
     case "reopen":
       return step.pull ? `reopen #${step.pull}` : "reopen this pull request";
     case "retarget":
       return step.branch ? `change the base branch to ${quote(step.branch)}` : "change the base branch";
     case "mark-ready":
-      return "mark the pull request ready for review";
+      return "mark it ready for review";
     case "open-pull":
       return "open a pull request";
     case "open-pull-and-adopt":

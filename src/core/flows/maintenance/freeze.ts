@@ -1,5 +1,6 @@
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
+import { typed } from "../../domain/text/advice.js";
 import { plural } from "../../domain/text/markdown.js";
 import { prose } from "../../domain/text/prose.js";
 import type { SyncPorts } from "../ports.js";
@@ -14,8 +15,8 @@ export async function setFreeze(s: SyncPorts, { name, reason }: Command): Promis
 
   const running = Object.values(decision.ledger.locks).filter(({ claim }) => claim).length;
   const caveat =
-    running > 0 ? ` Applies already running go on, in ${plural(running, "stack")}: see \`planlock status\`.` : "";
+    running > 0 ? ` Applies already running go on, in ${plural(running, "stack")}: see ${typed("status")}.` : "";
   const summary =
-    name === "freeze" ? `All applies are frozen, until \`planlock unfreeze\`.${caveat}` : "The freeze is lifted.";
+    name === "freeze" ? `All applies are frozen, until ${typed("unfreeze")}.${caveat}` : "The freeze is lifted.";
   return { result: "done", summary, reply: prose(summary) };
 }

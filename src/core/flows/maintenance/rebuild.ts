@@ -7,6 +7,7 @@ import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { sandboxOf } from "../../domain/stacks/sandbox.js";
 import type { Stack } from "../../domain/stacks/stack.js";
+import { typed } from "../../domain/text/advice.js";
 import { plural } from "../../domain/text/markdown.js";
 import { prose } from "../../domain/text/prose.js";
 import type { Ports, RepairPorts, SyncPorts } from "../ports.js";
@@ -40,7 +41,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
   const rebuilt = Object.keys(decision.ledger.changes);
   await recordClosed(s, rebuilt);
   await reconcile(s);
-  const summary = `The ledger is rebuilt with ${plural(rebuilt.length, "holder")}, whose stacks count as dirty. Pull requests that were waiting rejoin the queue with \`planlock plan\`.`;
+  const summary = `The ledger is rebuilt with ${plural(rebuilt.length, "holder")}, whose stacks count as dirty. Pull requests that were waiting rejoin the queue with ${typed("plan")}.`;
   return { result: "done", summary, reply: prose(summary) };
 }
 

@@ -47,7 +47,7 @@ export async function reportOutstanding(
   await s.ledger.commit({ kind: "concluded", holder, outstanding, environment: environmentOfScope(s.jobScope) });
   await reconcile(s, holder);
 
-  const report = renderApplyReport(results, [], s.links.log);
+  const report = renderApplyReport(results, [], s.links.log, placeOf(holder));
   if (!report) return;
   const issue = results.some(({ failure }) => failure) ? await issueOf(s, holder) : undefined;
   for (const thread of issue ? [issue.number] : sources.map(([source]) => numberOf(source)))

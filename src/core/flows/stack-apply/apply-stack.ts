@@ -1,12 +1,14 @@
 import { ProgramFailed } from "../../adapters/programs/shell.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
+import { comment, inOrder } from "../../domain/advice.js";
 import type { Unsaved } from "../../domain/ledger/state.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";
 import { applyProgress, describeEvent, hasBegun, hasCompleted, liveTextOf } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
 import { failedToPersist, heldLockIn, versionAfter, versionOfState } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
-import { commandFor, quote } from "../../domain/text/prose.js";
+import { AFTER_FAILED_APPLY } from "../../domain/render/stack-status.js";
+import { quote } from "../../domain/text/prose.js";
 import type { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { learnAfterApply } from "../engine/learn-secrets.js";
@@ -86,16 +88,12 @@ export async function applyStack(
 function applyError(stack: string, errors: string): UserError {
   const lock = heldLockIn(errors);
   if (!lock) {
-    return new ProgramFailed(
-      "The engine stopped at an error.",
-      errors,
-      "Push a fix, comment `planlock plan` to see what is left, or `planlock rollback` to undo it.",
-    );
+    return new ProgramFailed("The engine stopped at an error.", errors, AFTER_FAILED_APPLY);
   }
   return new BackendLocked(
     `The backend's own lock ${quote(lock)} stayed held, so nothing was changed.`,
     errors,
-    `If its owner is gone, a maintainer comments ${commandFor("unlock-state", [stack, lock], "--reason WHY")}. Then comment \`planlock plan\`.`,
+    inOrder(comment("unlock-state", { words: [stack, lock], note: "if its owner is gone" }), comment("plan")),
   );
 }
 

@@ -11,6 +11,7 @@ import { fingerprintUnder } from "../../domain/plan/fingerprint.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
+import { OBEY_POLICY } from "../../domain/render/stack-status.js";
 import { isPublishedPlan } from "../../domain/rules/reviewed.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
@@ -137,10 +138,7 @@ export async function openPlan(
     // The policies may have changed since the plan.
     const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, json)) ?? {};
     if (denials.length > 0)
-      throw new UserError(
-        `A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`,
-        "Change the code as its message asks, and push.",
-      );
+      throw new UserError(`A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`, OBEY_POLICY);
     Object.assign(found, { summary, backup, variables, hasChecks: hasCheckBlocks(shown) });
   });
   session.flush("Prepare");

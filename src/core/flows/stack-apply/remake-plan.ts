@@ -5,6 +5,7 @@ import type { Backend } from "../../adapters/engine/backend.js";
 import { withPlanned, type ApplyVariables, type Shown } from "../../adapters/engine/engine.js";
 import type { Environment } from "../../adapters/process.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
+import { comment, inOrder } from "../../domain/advice.js";
 import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";
@@ -18,7 +19,7 @@ const REASONS = {
   stateless: { cause: "it had no state at its plan", remedy: PLAN_AGAIN },
   settings: {
     cause: "this job gives its backend other settings than the plan's did",
-    remedy: "Give the backend's sign-in in environment variables, which no plan holds, and comment `planlock plan`.",
+    remedy: inOrder("Give the backend's sign-in in environment variables, which no plan holds.", comment("plan")),
   },
 };
 export type Reason = (typeof REASONS)[keyof typeof REASONS];

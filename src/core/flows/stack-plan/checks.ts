@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { inspectTree } from "../../adapters/git/snapshot.js";
 import type { Finished } from "../../adapters/process.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
+import { push } from "../../domain/advice.js";
 import { testFilesOf } from "../../domain/plan/source-lines.js";
 import { names } from "../../domain/text/prose.js";
 import type { StackSession } from "../engine/stack-session.js";
@@ -60,7 +61,7 @@ async function checkFormat(
   throw new ProgramFailed(
     `The check \`fmt\` failed on ${names(untidy)}.`,
     stderr,
-    `Run \`${engine.name} fmt -recursive\`, and push.`,
+    push(`run \`${engine.name} fmt -recursive\``),
   );
 }
 

@@ -3,6 +3,7 @@ import pRetry from "p-retry";
 import type { LedgerRef, Tip } from "../../adapters/git/ledger-ref.js";
 import { Unreachable } from "../../adapters/git/remote.js";
 import type { LockStore } from "../../adapters/github/lock-store.js";
+import { comment, either } from "../../domain/advice.js";
 import { auditMessage } from "../../domain/ledger/audit.js";
 import { decide, type Decision } from "../../domain/ledger/decide.js";
 import type { Event, Stamp } from "../../domain/ledger/events.js";
@@ -114,7 +115,7 @@ export class GitLedger implements LedgerStore {
     if (started) return started;
     throw new UserError(
       `The ledger \`${this.ref.name}\` is missing, although locks are held, so planlock cannot tell what has been applied.`,
-      "Push the ref back from a clone that has it, or have a maintainer comment `planlock rebuild --reason WHY`.",
+      either("Push the ref back from a clone that has it", comment("rebuild")),
     );
   }
 }

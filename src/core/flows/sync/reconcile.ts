@@ -1,3 +1,4 @@
+import { comment } from "../../domain/advice.js";
 import { digestOf } from "../../domain/digest.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
@@ -18,7 +19,7 @@ const MOST_ROUNDS = 5;
 const CONCLUSIONS = { success: "success", pending: "neutral", failure: "failure" } as const;
 const OUTRUN = {
   cause: "The ledger kept changing, so what planlock shows may be behind it.",
-  remedy: "Comment `planlock sweep`.",
+  remedy: comment("sweep"),
 };
 
 interface ReconcileOptions {

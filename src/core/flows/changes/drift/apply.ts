@@ -1,3 +1,4 @@
+import { approveById, comment, inOrder, withRemark } from "../../../domain/advice.js";
 import { driftPlanId } from "../../../domain/ledger/drift.js";
 import type { Found } from "../../../domain/ledger/drift-state.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
@@ -11,6 +12,7 @@ import type { Refusal } from "../../../domain/rules/refusal.js";
 import type { Actionable } from "../../../domain/rules/request.js";
 import { failureOf } from "../../../domain/rules/result.js";
 import { differencesFrom } from "../../../domain/rules/reviewed.js";
+import { renderAdvice } from "../../../domain/text/advice.js";
 import { prose, quote } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
@@ -42,7 +44,7 @@ export async function applyDrift(
 
   if (found.refreshOnly && on.deployed.ledger.locks[key]?.dirty) {
     const cause = `A refresh cannot finish the apply that has left ${quote(stack.name)} dirty.`;
-    return refusedFor({ cause, remedy: "Comment `planlock plan` for a normal plan." });
+    return refusedFor({ cause, remedy: comment("plan", { note: "for a normal plan" }) });
   }
 
   const change = await resolveDrift(s, on, found, breakGlass);
@@ -120,7 +122,10 @@ async function showInstead(
   await publishCheck(s, deployed, [{ target, result }], found.refreshOnly);
   if (result.failure) {
     const cause = `A new plan of ${quote(stack)} failed, so nothing was applied.`;
-    return refusedFor({ cause, remedy: "The issue shows why. Give the command again once that is fixed." });
+    return refusedFor({
+      cause,
+      remedy: withRemark("The issue shows why.", inOrder("Put that right", comment("plan"))),
+    });
   }
   const [next, named] = [result.report?.fingerprint, await fingerprintAt(s, found.report)];
   return refused({
@@ -141,11 +146,11 @@ async function afterApply(
     return refused(
       ...(refusals.length > 0 ? refusals : [{ kind: "moved" } as const]).map((refusal) => onIssue(refusal, found)),
     );
-  const report = renderApplyReport(results, [], s.links.log);
+  const report = renderApplyReport(results, [], s.links.log, { kind: "drift" });
   if (report) await answer(s, request, report);
   const stack = quote(on.target.stack.name);
   if (results.some(({ failure }) => failure)) {
-    const summary = `The apply of ${stack} failed, and the lock is kept. Comment \`planlock plan\` on the issue to see what is left.`;
+    const summary = `The apply of ${stack} failed, and the lock is kept. ${renderAdvice(comment("plan", { on: "the issue", note: "to see what is left" }))}`;
     return { result: failureOf(results, s.cancel.aborted) ?? "apply-failed", summary, page: report };
   }
 
@@ -171,6 +176,6 @@ async function confirm(
 /** An issue has no reviews, so the usual remedy for a missing approval would mislead. */
 function onIssue(refusal: Refusal, found: Found): Refusal {
   if (refusal.kind !== "needs-approval") return refusal;
-  const remedy = `Each person who approves comments ${quote(`planlock apply ${driftPlanId(found)}`)}, and the last of them sets off the apply.`;
+  const remedy = withRemark("The last approval sets off the apply.", approveById([driftPlanId(found)]));
   return { kind: "problem", problem: { cause: explain(refusal).cause, remedy } };
 }

@@ -1,6 +1,8 @@
+import { comment, either } from "../../../domain/advice.js";
 import { numberOf } from "../../../domain/ledger/holder.js";
 import type { PullView } from "../../../domain/ledger/view.js";
 import { mayAutomerge } from "../../../domain/rules/approvals.js";
+import { renderAdvice } from "../../../domain/text/advice.js";
 import { prose, quote } from "../../../domain/text/prose.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../../ports.js";
 import { closePull } from "../../sync/close.js";
@@ -20,7 +22,8 @@ export async function automerge(
   const pull = await s.pulls.get(number);
   const merge = await s.pulls.merge(number, view.head, method);
   if (merge.kind === "declined") {
-    const summary = `The gate is green, but GitHub declined the merge: ${quote(merge.why)}. Merge by hand, or comment \`planlock apply\` to try again.`;
+    const advice = either({ kind: "merge", note: "by hand" }, comment("apply", { note: "to try again" }));
+    const summary = `The gate is green, but GitHub declined the merge: ${quote(merge.why)}. ${renderAdvice(advice)}`;
     await s.comments.reply(number, `declined-${s.job.run}-${s.job.attempt}`, prose(summary));
     return { summary };
   }

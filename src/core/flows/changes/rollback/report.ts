@@ -1,15 +1,18 @@
+import { comment } from "../../../domain/advice.js";
 import { ownerOf } from "../../../domain/ledger/holder.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { COMMENT_BYTES, renderComment } from "../../../domain/render/comment.js";
-import { explain } from "../../../domain/render/refusals.js";
+import { explainAt } from "../../../domain/render/refusals.js";
 import { renderRollback } from "../../../domain/render/rollback.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
 import { verdictOf } from "../../../domain/rules/gate.js";
 import type { Done } from "../../../domain/rules/outcome.js";
+import { placeOf } from "../../../domain/rules/place.js";
 import { failureOf } from "../../../domain/rules/result.js";
-import { commandFor, names, prose, quote, sentence, shortCommit } from "../../../domain/text/prose.js";
+import { renderAdvice } from "../../../domain/text/advice.js";
+import { names, prose, quote, sentence, shortCommit } from "../../../domain/text/prose.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
 import type { Ports, RepairPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
@@ -30,10 +33,10 @@ export async function reportRollback(
   await reconcile(s, ownerOf(holder));
 
   if (view?.state === "open") {
-    const why = refusals.map((refusal) => sentence(explain(refusal)));
+    const why = refusals.map((refusal) => sentence(explainAt(placeOf(holder), refusal)));
     const summary = ["The rollback is not applied.", ...why, sentence(explainVerdict(verdictOf(view), view))].join(" ");
     const shown = results.some(({ failure }) => failure)
-      ? renderApplyReport(results, [], s.links.log)
+      ? renderApplyReport(results, [], s.links.log, placeOf(holder))
       : renderComment(await pageOf(s, view), COMMENT_BYTES / 2);
     const errored = view.stacks.some(({ status }) => status.kind === "errored");
     const result = failureOf(results, s.cancel.aborted) ?? (errored ? "plan-failed" : "planned");
@@ -59,7 +62,7 @@ async function verdictsIn(s: Ports<"artifacts" | "scrubber">, planned: StackReco
 /** Adds the stacks that a command asked for, and that this job's GitHub environment does not cover. */
 export function withStacksLeft(done: Done, left: string[]): Done {
   if (left.length === 0) return done;
-  const note = `Not rolled back, since another GitHub environment applies it: ${names(left)}. Once this rollback has finished, comment ${commandFor("rollback", left)}.`;
+  const note = `Not rolled back, since another GitHub environment applies it: ${names(left)}. ${renderAdvice(comment("rollback", { words: left, note: "once this rollback has finished" }))}`;
   const result = done.result === "rolled-back" ? "partly-applied" : done.result;
   return { result, summary: `${done.summary} ${note}`, reply: [done.reply, prose(note)].join("\n\n") };
 }

@@ -1,5 +1,7 @@
+import { comment, inOrder, type Advice } from "../../../domain/advice.js";
 import { changeIdOf, ownerOf } from "../../../domain/ledger/holder.js";
-import { commandFor, names, prose, quote, shortCommit } from "../../../domain/text/prose.js";
+import { renderAdvice } from "../../../domain/text/advice.js";
+import { names, prose, quote, shortCommit } from "../../../domain/text/prose.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
 import { treeAt } from "../../stacks/layouts.js";
 import type { ResolvedRollback } from "./resolve.js";
@@ -23,12 +25,9 @@ export async function proposeRevert(
 
   const these = names(dirty.map(({ stack }) => stack.name));
   const stays = `The lock stays until ${quote(baseRef)} matches the state.`;
+  const say = (advice: Advice) => `${stays} ${renderAdvice(advice)}`;
   const tip = merged ? await s.workspace.fetchTip(baseRef) : undefined;
-  if (tip === undefined)
-    return `${stays} A pull request can ${commandFor(
-      "adopt",
-      dirty.map(({ stack }) => stack.name),
-    )}.`;
+  if (tip === undefined) return say({ kind: "open-pull-and-adopt", stacks: dirty.map(({ stack }) => stack.name) });
 
   const now = (await treeAt(s, tip, change)).layout;
   const sources = dirty.map(({ stack, tree }) => ({
@@ -51,7 +50,8 @@ export async function proposeRevert(
   if ("declined" in proposed)
     return couldNot(`${quote(proposed.declined)}. Open one from the branch ${quote(branch)}.`);
   // A pull request that the job's token opens starts no run, and an apply job among split jobs may not dispatch one.
-  if (!s.token.dispatches) return `${stays} For that, comment \`planlock plan\` on #${proposed.number}, and merge it.`;
+  const mergeIt: Advice = { kind: "merge", pull: proposed.number, note: "for that" };
+  if (!s.token.dispatches) return say(inOrder(comment("plan", { on: proposed.number }), mergeIt));
   await s.runs.dispatch("plan", proposed.number, s.defaultBranch);
-  return `${stays} Merge #${proposed.number} for that.`;
+  return say(mergeIt);
 }

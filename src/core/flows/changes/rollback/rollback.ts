@@ -1,16 +1,18 @@
 // The three ways into a rollback: a command, the approval of an unsafe one, and `rollback.auto`.
+import { comment } from "../../../domain/advice.js";
 import { authorsOf } from "../../../domain/ledger/change.js";
 import { liveClaimIn } from "../../../domain/ledger/commands.js";
 import { holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../../domain/ledger/locks.js";
 import type { Lock } from "../../../domain/ledger/state.js";
 import type { ApplyResult } from "../../../domain/render/apply-report.js";
-import { explain } from "../../../domain/render/refusals.js";
+import { explainAt } from "../../../domain/render/refusals.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { environmentOfScope } from "../../../domain/rules/job-scope.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { fitProblem, placeOf } from "../../../domain/rules/place.js";
 import { select, selectableByName } from "../../../domain/rules/selection.js";
-import { commandFor, problemProse } from "../../../domain/text/prose.js";
+import { problemProse } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
@@ -52,7 +54,7 @@ export async function rollbackCommand(
   if (own.length < change.stacks.size)
     return refusedFor({
       cause: "These stacks are applied by different jobs, so no one rollback can cover them all.",
-      remedy: `Roll back one job's stacks at a time, such as with ${commandFor("rollback", own)}.`,
+      remedy: comment("rollback", { words: own, note: "to roll back one job's stacks at a time" }),
     });
   const denied = await deniedTo(s, actor, "apply", change);
   if (denied.length > 0) return refused(...denied);
@@ -116,12 +118,15 @@ export async function rollBackUnasked(
   if (!(s.rules.rollback.auto ?? s.rules.mode === "train") || locks.length === 0 || s.cancel.aborted) return undefined;
   // Nobody asked for this rollback, so the failed change's authors are the ones who cannot approve it.
   const failed = (await s.ledger.current()).changes[owner];
+  const place = placeOf(holderFor("rollback", owner));
   try {
     const outcome = await rollBackIfSafe(s, await resolveRollback(s, owner, locks, failed ? authorsOf(failed) : []));
-    return isRefused(outcome) ? outcome.refusals.map(explain).map(problemProse).join("\n\n") : outcome.reply;
+    return isRefused(outcome)
+      ? outcome.refusals.map((refusal) => problemProse(explainAt(place, refusal))).join("\n\n")
+      : outcome.reply;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return problemProse(error.problem);
+    return problemProse(fitProblem(error.problem, place));
   }
 }
 

@@ -1,3 +1,4 @@
+import { comment, inOrder, waitFor } from "../../../domain/advice.js";
 import { ofKind, pullAt } from "../../../domain/ledger/change.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
@@ -87,7 +88,7 @@ async function unmergeable(
   if (lacking.length > 0)
     problems.push({
       cause: `${quote(pull.baseRef)} requires ${names(lacking)}, which has not passed.`,
-      remedy: "Comment `planlock queue` once it has.",
+      remedy: inOrder(waitFor("it to pass"), comment("queue")),
     });
 
   // With split jobs a train is one job, which only one GitHub environment can guard.

@@ -1,3 +1,4 @@
+import { comment } from "../../../domain/advice.js";
 import { inputsByKey } from "../../../domain/ledger/affected-stacks.js";
 import { pullAt, type TrainChange } from "../../../domain/ledger/change.js";
 import { holderFor, numberOf } from "../../../domain/ledger/holder.js";
@@ -24,7 +25,7 @@ export async function resolveTrain(s: DiscoveryPorts, train: Train): Promise<Res
     const tip = await s.workspace.tipOf(baseRef);
     const hasHead = (await s.workspace.has(head)) || (await s.workspace.fetchCommits(head));
     if (tip === undefined || !hasHead)
-      throw new UserError("The train's commit cannot be fetched.", "Comment `planlock rollback`.");
+      throw new UserError("The train's commit cannot be fetched.", comment("rollback"));
     const [before, tree] = [await baseTreeAt(s, base, subject), await treeAt(s, head, subject)];
     return compareTrees(s, subject, { before, tree, deployed: tip === base ? before : await treeAt(s, tip, subject) });
   };
