@@ -22,7 +22,7 @@ const ELSEWHERE = {
     "train-updated",
   ],
   "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],
-  "the scenarios": ["checked", "approved", "layer-begun", "layer-ended", "write-tested"],
+  "the scenarios": ["checked", "approved", "layer-begun", "layer-ended", "write-tested", "command-taken"],
 };
 
 test("random histories of pull requests keep One writer, Fair turn and No false green, and reach no dead end", () => {

@@ -5,9 +5,9 @@ const NOW = 100;
 const [LIVE, DEAD] = [jobOf(1), jobOf(2)];
 
 /** GitHub lists #1 as open, unless `listed` is null. */
-function woken({ mode = "before-merge", tip = "at", listed = {}, ...parts }) {
+function woken({ mode = "before-merge", leftOver = false, tip = "at", listed = {}, ...parts }) {
   const open = new Map(listed ? [["#1", pullWith(listed)]] : []);
-  const tips = new Map(tip ? [["main", tip]] : []);
+  const tips = new Map(mode === "after-merge" || leftOver ? [["main", tip ?? undefined]] : []);
   return holdersToWake({ ledger: ledgerWith(parts), mode, now: NOW, open, tips, ended: [DEAD] });
 }
 
@@ -43,6 +43,12 @@ const change = (kind, more) => ({ changes: { [`${kind}:main`]: { kind, state: "o
 
 test.each([
   ["before-merge", "a dead lease", leased(DEAD), []],
+  ["before-merge", "a merge left over", { leftOver: true, ...merged("waiting") }, ["branch:main"]],
+  ["before-merge", "a push left over", { leftOver: true, tip: "new" }, ["branch:main"]],
+  ["before-merge", "a train left over", change("train"), ["train:main"]],
+  ["before-merge", "a dead lease and a train left over", { ...change("train"), ...leased(DEAD) }, ["train:main"]],
+  ["after-merge", "a train left over", change("train"), ["train:main"]],
+  ["train", "a merge left over", { leftOver: true, ...merged("waiting") }, ["branch:main"]],
   ["after-merge", "nothing new", merged("done"), []],
   ["after-merge", "a new tip", { tip: "new" }, ["branch:main"]],
   ["after-merge", "no tip", { tip: null }, []],
@@ -68,6 +74,12 @@ test.each([
   ["is to be destroyed", { spec: { stacks: [], expires: NOW + 1 } }, {}, true],
   ["was rebuilt", { spec: undefined }, {}, true],
   ["has something outstanding", { outstanding: [] }, {}, true],
+  [
+    "was interrupted while it was destroyed",
+    { outstanding: [], stacks: [{ presence: "deleted", plan: { used: "interrupted" } }] },
+    null,
+    false,
+  ],
   ["missed a push", {}, { head: "pushed" }, true],
   ["outlived its pull request", {}, null, true],
   ["is gone with its pull request", { state: "closed" }, null, false],
@@ -76,6 +88,7 @@ test.each([
     kind: "sandbox",
     state: "open",
     head: "head",
+    stacks: [],
     spec: { stacks: ["app"], expires: NOW + 1 },
     ...more,
   };

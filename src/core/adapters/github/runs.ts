@@ -36,6 +36,15 @@ export class Runs {
     });
   }
 
+  /** When a run was first asked for. Undefined for one that is too new to be listed. */
+  async createdAt(run: number): Promise<number | undefined> {
+    const { octokit, repo } = this.client;
+    const reply = await this.client.needing("actions: write", () =>
+      octokit.rest.actions.getWorkflowRunAttempt({ ...repo, run_id: run, attempt_number: 1 }).catch(undefinedOn(404)),
+    );
+    return reply && Date.parse(reply.data.created_at);
+  }
+
   /**
    * The runs whose jobs do not count as checks of a commit: this workflow's, and those replaced by a later run of the
    * same workflow and event. GitHub's page drops a replaced run's failed and cancelled jobs, but its API keeps them.

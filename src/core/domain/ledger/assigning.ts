@@ -2,6 +2,7 @@
 import { ofKind, problemOf, type Change } from "./change.js";
 import type { Details, EventOf, Replan, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
+import { waitsForPerson } from "./interruptions.js";
 import { waiterOf } from "./locks.js";
 import { cancelWake } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -40,7 +41,9 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
   };
 
   for (const record of change.stacks) {
-    const due = replan.stacks ? replan.stacks.includes(record.name) : record.autoplan && !hasUsablePlan(record);
+    const due = replan.stacks
+      ? replan.stacks.includes(record.name)
+      : record.autoplan && !hasUsablePlan(record) && !waitsForPerson(change, record);
     if (!due || replan.among?.includes(record.name) === false || record.plan?.used === "claimed") continue;
     if (replan.destroy && record.presence === "deleted") record.fate = "destroy";
     if (record.presence !== "present" && record.fate !== "destroy") continue;

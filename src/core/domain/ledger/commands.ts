@@ -1,7 +1,7 @@
-import { pullAt } from "./change.js";
+import { ofKind, pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
-import { holderFor, ownerOf, type Holder } from "./holder.js";
-import { askedBy, locksOf, release, waiterOf, want } from "./locks.js";
+import { holderFor, ownerOf } from "./holder.js";
+import { askedBy, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { enqueue } from "./outbox.js";
@@ -68,12 +68,6 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   return undefined;
 }
 
-/** Whether no run will finish a holder's applies: its change is closed, or is a train that has stopped. */
-function isLeftBehind(ledger: Ledger, holder: Holder): boolean {
-  const change = ledger.changes[holder];
-  return change?.state !== "open" || (change.kind === "train" && change.outstanding !== undefined);
-}
-
 /** Moves dirty stacks from a closed or merged holder to the pull request that will repair them. */
 export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal | undefined {
   const { holder } = event;
@@ -89,6 +83,7 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal 
     if (dirty.baseRef !== pull.baseRef) return { kind: "other-base", stack, baseRef: dirty.baseRef };
     Object.assign(lock, { holder, since: event.at });
   }
+  Object.assign(pull, { mode: undefined, trainEntry: undefined });
   pull.stacks = updateRecords(ledger, holder, pull.stacks, pull.stacks);
 
   // Stacks that read an adopted stack must be planned with it, and whoever waits for them waits for the repair anyway.
@@ -128,6 +123,8 @@ export function unfreeze(ledger: Ledger, stamp: Stamp): LedgerRefusal | undefine
     const holder = holderFor("branch", branch);
     const heldUp =
       holder in ledger.changes || holderFor("train", branch) in ledger.changes || lineFor(ledger, branch).length > 0;
+    const merges = ofKind(ledger.changes[holder], "branch");
+    if (merges) merges.environmentsDone = undefined;
     if (heldUp) enqueue(ledger, holder, { kind: "wake" }, stamp);
   }
   return undefined;

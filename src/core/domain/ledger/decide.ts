@@ -17,6 +17,7 @@ import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
+import { takeCommand } from "./spent-approvals.js";
 import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
 import { keepStats } from "./stats.js";
@@ -83,6 +84,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "unlocked":       return unlock(ledger, event);
     case "adopted":        return adopt(ledger, event);
     case "abandoned":      return abandon(ledger, event);
+    case "command-taken":  return takeCommand(ledger, event);
     case "frozen":         return freeze(ledger, event);
     case "unfrozen":       return unfreeze(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);

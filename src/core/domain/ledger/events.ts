@@ -191,6 +191,7 @@ export type Event =
   | { kind: "unlocked"; holder: Holder; stacks?: string[]; force?: boolean; reason?: string; record?: number }
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
+  | { kind: "command-taken"; comment: number }
   | { kind: "frozen"; reason: string }
   | { kind: "unfrozen"; reason?: string }
   | { kind: "write-tested" }

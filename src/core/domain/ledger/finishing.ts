@@ -1,9 +1,11 @@
 import { groupBy } from "../stacks/group-by.js";
 import { sourcePullsOf } from "./branches.js";
 import type { EventOf, Finished, Stamp } from "./events.js";
+import { noteInterrupted } from "./interruptions.js";
 import { adjustLocks, targetOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import { noteRolledBack } from "./rollbacks.js";
+import { spendApprovals } from "./spent-approvals.js";
 import { isTargeted, type ApplyOutcome } from "./stack-record.js";
 import type { Claim, Ledger, Lock, Unsaved } from "./state.js";
 
@@ -44,6 +46,9 @@ function endClaims(ledger: Ledger, id: string, results: Finished["results"], sta
   for (const ending of endings) {
     countApply(ledger, ending, stamp);
     tellHolders(ledger, ending, stamp);
+    const { key, lock, claim, outcome } = ending;
+    spendApprovals(ledger, claim.holder, key, outcome);
+    if (outcome === "interrupted") noteInterrupted(ledger, key, lock, claim);
   }
   recordDeployments(ledger, endings, stamp);
 

@@ -106,6 +106,7 @@ export function handOver(ledger: Ledger, stamp: Stamp): void {
     const change = ledger.changes[waiter.holder];
     if (change) change.activeAt = stamp.at;
     if (change?.kind === "pull-request") change.warnedAt = undefined;
+    if (change?.kind === "branch") change.environmentsDone = undefined;
   }
 }
 
@@ -121,6 +122,13 @@ export function heldFor({ locks, states, changes }: Ledger, key: string): string
 
 export const dirtyLocksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
   locksOf(ledger, holder).filter(([, { dirty }]) => dirty);
+
+/** Whether no run will finish a holder's applies: its change is closed, or is a merge or a train that has stopped. */
+export function isLeftBehind(ledger: Ledger, holder: Holder): boolean {
+  const change = ledger.changes[holder];
+  if (change?.state !== "open") return true;
+  return (change.kind === "branch" || change.kind === "train") && change.outstanding !== undefined;
+}
 
 /** Whether a holder has applied anything that its base lacks. */
 export const isDirty = (ledger: Ledger, holder: Holder): boolean => dirtyLocksOf(ledger, holder).length > 0;

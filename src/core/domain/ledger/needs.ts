@@ -25,8 +25,10 @@ export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, st
 
   const asked = askedBy(ledger, holder);
   const mayTake = (record: StackRecord) => locking === "take" && (record.autoplan || (record.planning ?? record.plan));
+  // A pull request that its merge or a train applies has no use for a lock.
+  const { draft, mode } = pullAt(ledger, holder) ?? {};
   const needed =
-    change.state === "open" && !pullAt(ledger, holder)?.draft
+    change.state === "open" && !draft && !mode
       ? unsettledOf(ledger, holder, stamp.at).filter((record) => record.key in asked || mayTake(record))
       : [];
   const cycle = want(ledger, holder, wantsOf(needed), stamp);

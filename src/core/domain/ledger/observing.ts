@@ -6,7 +6,8 @@ import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullReques
 import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
 import { goneAt } from "./forgetting.js";
 import type { Holder } from "./holder.js";
-import { dirtyLocksOf, locksOf } from "./locks.js";
+import { dirtyLocksOf } from "./locks.js";
+import { modeOf } from "./modes.js";
 import { adjustLocks } from "./needs.js";
 import { enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -118,14 +119,13 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
     const pull = pullAt(ledger, holder);
     if (pull?.state !== "open" || pull.head !== head || pull.baseRef !== baseRef) continue;
     pull.base = base;
-    // A pull request that holds locks applies by itself, since a train would wait for those locks for ever.
-    const appliesItself = event.mode === "train" && !pull.mode && locksOf(ledger, holder).length > 0;
-    if (pull.mode !== event.mode && !appliesItself) {
+    const mode = modeOf(ledger, holder, event.mode);
+    if (pull.mode !== mode) {
       // The pull request's plans were made to be applied in another way.
-      pull.mode = event.mode;
+      pull.mode = mode;
       pull.trainEntry = undefined;
-      if (event.mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
-      if (!event.mode && pull.stacks.length > 0) enqueue(ledger, holder, { kind: "wake" }, event);
+      if (mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
+      if (!mode && pull.stacks.length > 0) enqueue(ledger, holder, { kind: "wake" }, event);
     }
     const wasBlocked = pull.problem !== undefined;
     updateStacks(ledger, pull, found);

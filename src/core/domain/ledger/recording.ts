@@ -7,6 +7,7 @@ import { adjustLocks, targetOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { noteRolledBack } from "./rollbacks.js";
+import { areReviewsSpent } from "./spent-approvals.js";
 import { planIdOf, type StackRecord } from "./stack-record.js";
 import { isMergeUnapplied, stalenessOf, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
@@ -21,6 +22,8 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
     const result = event.plans.find(({ stack }) => stack === record.name);
     record.planning = undefined;
     record.plan = result?.plan;
+    const change = ledger.changes[holder];
+    if (change && result?.plan.outcome === "changes" && areReviewsSpent(change, record)) record.shown = undefined;
     if (result) show(record, result);
     if (result?.took !== undefined) (ledger.states[record.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[record.key];

@@ -37,6 +37,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   // Races
   variant("superseded", {}),
   variant("moved", {}),
+  variant("repeated", { run: z.number() }),
   variant("lock-lost", { stack: z.string() }),
   // Applying
   variant("frozen", { freeze: Override }),
@@ -87,6 +88,7 @@ export const Refusal = z.discriminatedUnion("kind", [
   /** Text that no other kind can hold, such as the configuration parser's message, or a sentence from format 1. */
   variant("problem", { problem: Problem }),
   variant("busy", { run: z.number() }),
+  variant("run-again", {}),
   // Applying
   variant("changes-requested", { by: names }),
   variant("review-required", {}),

@@ -11,8 +11,10 @@ import type { Ledger } from "./state.js";
 export function noteRolledBack(ledger: Ledger, owner: Holder, key: string, stamp: Stamp): void {
   const dirty = ledger.locks[key]?.dirty;
   if (dirty) dirty.rolledBack = stamp.at;
-  for (const { plan } of ledger.changes[owner]?.stacks.filter((record) => record.key === key) ?? []) {
-    if (plan?.used) plan.used = "rolled-back";
+  for (const record of ledger.changes[owner]?.stacks.filter((each) => each.key === key) ?? []) {
+    if (record.plan?.used) record.plan.used = "rolled-back";
+    // A plan that would apply the change again needs a new approval, even if it is the same plan.
+    if (record.shown) record.shown = { ...record.shown, since: stamp.at, tried: false, approvers: undefined };
   }
   adjustLocks(ledger, owner, "keep", stamp);
   if (changeIdOf(owner)?.kind === "branch" || ledger.locks[key]?.dirty) return;

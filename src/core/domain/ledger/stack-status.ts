@@ -71,6 +71,7 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   const why = stalenessOf(ledger, record, plan, now);
   if (pull?.mode && plan.freshAtHead === pull.head && !plan.used) {
     const settled = plan.outcome === "empty" && !why && waitsFor.length === 0;
+    if (plan.outcome === "errored" && waitsFor.length > 0) return { kind: "errored", upstream: waitsFor };
     return faultOf(record, plan) ?? { kind: settled ? "unchanged" : "on-merge" };
   }
   // Until its upstream applies, a plan rests on old or mock outputs, even when it is empty or errored.

@@ -119,6 +119,8 @@ export const Ledger = z.object({
   changes: z.record(HolderText, Change),
   /** Changes that were recently closed and removed, kept so that a late event cannot bring one back. */
   gone: z.array(z.object({ holder: HolderText, version: z.number() })),
+  /** The latest comments whose commands count only once, each with the run that took it. */
+  commands: z.array(z.object({ comment: z.number(), run: z.number() })).optional(),
   outbox: z.array(OutboxTask),
 });
 export type Ledger = z.infer<typeof Ledger>;

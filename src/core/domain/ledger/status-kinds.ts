@@ -13,7 +13,8 @@ export type Staleness = z.infer<typeof Staleness>;
 export const StackStatus = z.discriminatedUnion("kind", [
   variant("unplanned", {}),
   variant("planning", {}),
-  variant("errored", {}),
+  /** `upstream` are stacks that it reads, and that the same merge or train has yet to apply. */
+  variant("errored", { upstream: names.optional() }),
   variant("stale", { why: Staleness }),
   variant("speculative", { why: PlanRecord.shape.speculative.unwrap() }),
   variant("upstream", { on: names }),

@@ -15,6 +15,7 @@ import { isDirty } from "./locks.js";
 import { unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal, Refusal } from "./refusal.js";
+import { areReviewsSpent } from "./spent-approvals.js";
 import type { Ledger } from "./state.js";
 
 /**
@@ -57,7 +58,7 @@ export function joinLine(ledger: Ledger, event: EventOf<"train-joined">): Ledger
 }
 
 /** The open train that has this head of a pull request as a member. */
-function trainWith(ledger: Ledger, holder: Holder, { baseRef, head }: PullRequestChange): Holder | undefined {
+export function trainWith(ledger: Ledger, holder: Holder, { baseRef, head }: PullRequestChange): Holder | undefined {
   const train = holderFor("train", baseRef);
   const { state, members = [] } = ofKind(ledger.changes[train], "train") ?? {};
   return state === "open" && members.some((member) => member.holder === holder && member.head === head)
@@ -90,6 +91,8 @@ export function updateLine(ledger: Ledger, event: EventOf<"train-updated">): und
 
 function remove(ledger: Ledger, holder: Holder, pull: PullRequestChange, reasons: Refusal[], stamp: Stamp): void {
   pull.trainEntry = undefined;
+  // The halves of a train run again on the same approvals. Once a member is out, its rollback has used them up.
+  for (const record of pull.stacks) if (record.shown && areReviewsSpent(pull, record)) record.shown.since = stamp.at;
   enqueue(ledger, holder, { kind: "tell-member", state: "removed", reasons }, stamp);
 }
 

@@ -1,7 +1,7 @@
 import { digestOf, sha256 } from "../digest.js";
 import { ofKind, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
-import { blockersOf, locksOf, waiterOf } from "./locks.js";
+import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import type { Wait } from "./refusal.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger, Override } from "./state.js";
@@ -62,7 +62,7 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
     holders: holders.map((other) => ({
       holder: other,
       stacks: locksOf(ledger, other).flatMap(([key, { stack }]) => (key in waiter.wants ? stack : [])),
-      closed: ledger.changes[other]?.state !== "open",
+      closed: ledger.changes[other]?.state !== "open" || (isLeftBehind(ledger, other) && isDirty(ledger, other)),
     })),
   };
 }

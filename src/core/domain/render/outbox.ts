@@ -6,6 +6,7 @@ import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
 import { code, some } from "../text/markdown.js";
 import { moment, names, problemProse, prose, quote } from "../text/prose.js";
+import { afterInterruption } from "./interruption.js";
 import { explainAt, explainStored, renderProblems } from "./refusals.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
@@ -27,10 +28,7 @@ export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string, plac
     case "tell-interrupted": {
       const problem = {
         cause: `Run ${task.run} ended while it was applying ${names(task.stacks)}, and left no result. The lock is kept. If the backend's own lock was left behind, the next apply reports its id for \`unlock-state\`.`,
-        remedy: inOrder(
-          "Objects that it created may be missing from the state, so check its log",
-          comment("plan", { note: "to see what is left" }),
-        ),
+        remedy: afterInterruption(place),
       };
       return `### The apply was interrupted\n\n${problemProse(fitProblem(problem, place))}`;
     }

@@ -212,6 +212,16 @@ function problemOf(refusal: Refusal, place: Place): Problem {
         `This job cannot read who is in the team ${quote(refusal.team)}.`,
         "Check its name, and pass `teams-token` a token that may read the organisation's members: a job's own token never can.",
       );
+    case "run-again":
+      return say(
+        "This command is an approval or an override, which counts once, so running its job again does not repeat it.",
+        withRemark("Things may have changed since it was given.", REPEAT),
+      );
+    case "repeated":
+      return say(
+        `This comment was delivered twice, and run ${refusal.run} has taken it.`,
+        nothingToDo("that run answers it"),
+      );
     case "busy":
       return say(
         `Run ${refusal.run} is applying this branch's merges.`,

@@ -16,6 +16,8 @@ export interface SandboxPage extends Pick<StackView, "record" | "status"> {
   denials?: string[];
 }
 
+const CHECK_FIRST = "Nothing tries again by itself. Check the log for objects that the state may lack.";
+
 export function renderSandbox({
   record,
   status,
@@ -33,7 +35,7 @@ export function renderSandbox({
       ? renderFailure(record.name, fitProblem(failure, place), 20_000)
       : prose([explainStatus(status, [record.name], place).cause, ...denials].join(" "));
     const next = {
-      cause: down ? "The sweep tries again." : "A push tries again.",
+      cause: status.kind === "interrupted" ? CHECK_FIRST : down ? "The sweep tries again." : "A push tries again.",
       remedy: comment(down ? "sandbox --destroy" : "sandbox", { note: "to try again now" }),
     };
     return [heading(down ? "could not be destroyed" : "could not be brought up to date"), why, problemProse(next)].join(

@@ -51,9 +51,13 @@ export const mayAutomerge = (pull: Pick<PullRequestChange, "author" | "diff" | "
 /** A comment's time is cut to the second. */
 const SECOND = 1000;
 
-/** Whether somebody who wrote a comment at that time could have seen this diff and this plan. */
-export const wasShownBy = (
+/** Whether somebody who gave a command at that time could have seen this diff, this plan and every apply before it. */
+export function wasShownBy(
   at: number,
-  { diff }: Pick<PullRequestChange, "diff">,
-  { plan, shown }: StackRecord,
-): boolean => plan?.outcome !== "changes" || Math.max(diff.since ?? Infinity, shown?.since ?? Infinity) < at + SECOND;
+  { diff, history }: Pick<PullRequestChange, "diff" | "history">,
+  { name, plan, shown }: StackRecord,
+): boolean {
+  if (plan?.outcome !== "changes") return true;
+  const lastApply = history.findLast(({ stack }) => stack === name)?.at ?? 0;
+  return Math.max(diff.since ?? Infinity, shown?.since ?? Infinity, lastApply) < at + SECOND;
+}

@@ -43,7 +43,7 @@ export const Request = z.discriminatedUnion("kind", [
     /** The pull request or issue on which to answer. */
     thread: pull.optional(),
     comment: z.number().optional(),
-    /** When the comment was written. */
+    /** When the command was given. */
     at: z.number().optional(),
     pinned,
   }),

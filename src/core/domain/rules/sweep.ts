@@ -1,9 +1,10 @@
 // Which changes have work that no run is going to do, because a run died or an event was lost.
 import type { Config } from "../config/schema.js";
-import { mergesInto } from "../ledger/branches.js";
-import { problemOf, pullsIn, type PullRequestChange } from "../ledger/change.js";
+import { hasOpenTrain, mergesInto } from "../ledger/branches.js";
+import { ofKind, problemOf, pullsIn, type PullRequestChange } from "../ledger/change.js";
 import { changeIdOf, holderFor, holderOf, type Holder } from "../ledger/holder.js";
-import { waiterOf } from "../ledger/locks.js";
+import { wasInterrupted } from "../ledger/interruptions.js";
+import { locksOf, waiterOf } from "../ledger/locks.js";
 import { sameJob, type Job, type Lease } from "../ledger/references.js";
 import type { Ledger } from "../ledger/state.js";
 import { lineFor } from "../ledger/trains.js";
@@ -15,7 +16,7 @@ export interface SweepFacts {
   now: number;
   /** The open pull requests, as GitHub lists them. */
   open: Map<Holder, Omit<PullNow, "state">>;
-  /** The tips of the ledger's branches. They matter only in `after-merge` mode. */
+  /** The tips of the branches that apply their merges: all in `after-merge` mode, or else those with merges left over. */
   tips: Map<string, string | undefined>;
   /** The jobs from `leasesIn` that have ended. */
   ended: Job[];
@@ -66,19 +67,29 @@ function lacksPlans(facts: SweepFacts, holder: Holder, pull: PullRequestChange):
 /** The branches with merges or a train that no job is working on, and the pull requests that a train held back. */
 function branchesBehind(facts: SweepFacts): Holder[] {
   const { ledger, mode, tips } = facts;
-  if (mode === "before-merge") return [];
-  return Object.entries(ledger.branches).flatMap(([branch, { at, lease }]) => {
-    const holder = holderFor(mode === "train" ? "train" : "branch", branch);
-    if (lease) return hasEnded(facts, lease) ? holder : [];
-    const change = ledger.changes[holder];
-    const hasWork =
-      mode === "train"
-        ? change?.state === "open" || lineFor(ledger, branch).length > 0
-        : (tips.get(branch) ?? at) !== at ||
-          mergesInto(ledger, branch, "waiting").length > 0 ||
-          (change?.kind === "branch" && change.state === "open" && !change.outstanding);
-    return [...(hasWork ? [holder] : []), ...lineFor(ledger, branch, "held").map(([held]) => held)];
+  return Object.entries(ledger.branches).flatMap(([branch, { lease }]) => {
+    const [merges, train] = [holderFor("branch", branch), holderFor("train", branch)];
+    const hasTrain = hasOpenTrain(ledger, branch);
+    if (lease) {
+      const next = tips.has(branch) ? merges : mode === "train" || hasTrain ? train : [];
+      return hasEnded(facts, lease) ? next : [];
+    }
+    // One wake-up serves both the merges and the train.
+    const next = hasMergesDue(facts, branch) ? [merges] : hasTrain || lineFor(ledger, branch).length > 0 ? [train] : [];
+    return [...next, ...lineFor(ledger, branch, "held").map(([held]) => held)];
   });
+}
+
+function hasMergesDue({ ledger, mode, tips }: SweepFacts, branch: string): boolean {
+  if (!tips.has(branch)) return false;
+  const [holder, tip] = [holderFor("branch", branch), tips.get(branch)];
+  const change = ofKind(ledger.changes[holder], "branch");
+  return (
+    (tip !== undefined && tip !== ledger.branches[branch]?.at) ||
+    mergesInto(ledger, branch, "waiting").length > 0 ||
+    (change?.state === "open" && !change.outstanding) ||
+    (mode !== "after-merge" && !waiterOf(ledger, holder) && locksOf(ledger, holder).some(([, { dirty }]) => !dirty))
+  );
 }
 
 /** The sandboxes that have outlived their pull request or their time, or have missed a push. */
@@ -86,7 +97,8 @@ function sandboxesDue({ ledger, open, now }: SweepFacts): Holder[] {
   return Object.entries(ledger.changes).flatMap(([holder, change]) => {
     const id = changeIdOf(holder);
     if (id?.kind !== "sandbox" || change.kind !== "sandbox" || change.state !== "open") return [];
-    const { spec, outstanding, head } = change;
+    const { spec, outstanding, head, stacks } = change;
+    if (stacks.some((record) => record.presence === "deleted" && wasInterrupted(record))) return [];
     const isOver = !spec || spec.expires <= now || spec.stacks.length === 0 || outstanding !== undefined;
     return isOver || open.get(holderOf(id.pull))?.head !== head ? holder : [];
   });

@@ -3,9 +3,10 @@ import { pullAt } from "../../domain/ledger/change.js";
 import { holderFor, holderOf } from "../../domain/ledger/holder.js";
 import { isAtLeast } from "../../domain/rules/access.js";
 import { readCommand, type Command } from "../../domain/rules/commands.js";
+import { countsOnce } from "../../domain/rules/once.js";
 import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
 import type { CommandRequest, GivenCommand } from "../../domain/rules/request.js";
-import { worksAnywhere, type CommandFacts } from "../../domain/rules/router.js";
+import { worksAnywhere, type CommandFacts, type Operation } from "../../domain/rules/router.js";
 import { namedById } from "../../domain/rules/selection.js";
 import { asksForNextLayer, asNextLayer, roleNeeded } from "../../domain/rules/wake-ups.js";
 import type { Ports } from "../ports.js";
@@ -32,7 +33,7 @@ export async function commandIn(
 
 /** Checks the role of whoever gave the command, and acknowledges it. */
 export async function admit(
-  s: Ports<"comments" | "ledger" | "repository" | "rules">,
+  s: Ports<"comments" | "job" | "ledger" | "now" | "repository" | "rules" | "runs">,
   asked: GivenCommand,
 ): Promise<GivenCommand | Refused> {
   const { pull } = asked.request;
@@ -45,7 +46,25 @@ export async function admit(
   if (needs !== "none" && !isAtLeast(await s.repository.roleOf(actor), needs))
     return refused({ kind: "no-access", actor, needs });
   if (comment) await s.comments.react(comment, "eyes");
-  return given;
+  const isDispatchedApply =
+    !comment && pull !== undefined && given.command.name === "apply" && !asksForNextLayer(asked);
+  return isDispatchedApply ? { ...given, request: { ...given.request, at: await dispatchedAt(s) } } : given;
+}
+
+/** A dispatch's event has no time. Where GitHub cannot tell it either, a later attempt is older than every plan. */
+const dispatchedAt = async (s: Ports<"job" | "now" | "runs">): Promise<number> =>
+  (await s.runs.createdAt(s.job.run)) ?? (s.job.attempt > 1 ? 0 : s.now());
+
+/** Refuses a command that counts only once, unless this is the first attempt of the first run to carry it out. */
+export async function refuseRepeat(
+  s: Ports<"job" | "ledger">,
+  { comment }: CommandRequest,
+  operation: Operation,
+): Promise<Refused | undefined> {
+  if (!countsOnce(operation)) return undefined;
+  if (s.job.attempt > 1) return refused({ kind: "run-again" });
+  const taken = comment === undefined ? undefined : await s.ledger.commit({ kind: "command-taken", comment });
+  return taken?.kind === "refused" ? refused(taken.refusal) : undefined;
 }
 
 /** The facts that the router needs about the place where a command was given. */

@@ -11,7 +11,7 @@ import { releaseDue } from "../maintenance/release.js";
 import { NOTHING_LEFT } from "../pipeline/report.js";
 import type { PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
-import { admit, commandFacts, commandIn } from "./admit.js";
+import { admit, commandFacts, commandIn, refuseRepeat } from "./admit.js";
 import { buildMatrix } from "./matrix.js";
 import { planJobStep } from "./plan-jobs.js";
 import { runOperation } from "./run-operation.js";
@@ -58,7 +58,8 @@ async function routeAndPerform(
   const given = await admit(s, { request, command });
   if (isRefused(given)) return given;
   const operation = routeCommand(given, await commandFacts(s, given));
-  return isRefused(operation) ? operation : perform(s, part, step, request, operation);
+  if (isRefused(operation)) return operation;
+  return (await refuseRepeat(s, request, operation)) ?? perform(s, part, step, request, operation);
 }
 
 async function perform(

@@ -2,6 +2,7 @@ import { holderOf } from "../../domain/ledger/holder.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { holdersToWake, leasesIn, type SweepFacts } from "../../domain/rules/sweep.js";
 import { plural } from "../../domain/text/markdown.js";
+import { appliesMerges } from "../changes/branch/modes.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
 import { followBase, followRules } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
@@ -25,8 +26,8 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   const { mode } = s.rules;
   const facts: SweepFacts = { ledger, mode, now: s.now(), open, tips: new Map(), ended: [] };
   for (const { job, since } of leasesIn(ledger)) if (await s.runs.hasEnded(job, since)) facts.ended.push(job);
-  for (const branch of mode === "after-merge" ? Object.keys(ledger.branches) : [])
-    facts.tips.set(branch, await s.workspace.tipOf(branch));
+  for (const branch of Object.keys(ledger.branches))
+    if (await appliesMerges(s, branch)) facts.tips.set(branch, await s.workspace.tipOf(branch));
 
   const wake = [...holdersToWake(facts), ...(await unheardPulls(s, [...open.values()]))];
   await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake });

@@ -53,10 +53,12 @@ export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">,
     const onBase = presence === "stranded" ? [] : [...baseInputs(key), ...same];
     stacks.push({ name, key, dependsOn, upstream, presence, autoplan, inputs, baseInputs: elsewhere ?? onBase });
   }
+  // A gate that passed on the promise of an apply after the merge gets that apply, even if the mode has changed since.
+  const mode = known?.mode === "after-merge" ? known.mode : pullModeOf(s.rules.mode);
   const closedAt = pull.closedAt ?? s.now();
   await s.ledger.commit({
     kind: "closed",
-    ...{ ...subject, author, draft, mode: deploys ? pullModeOf(s.rules.mode) : undefined, affected: stacks },
+    ...{ ...subject, author, draft, mode: deploys ? mode : undefined, affected: stacks },
     // A run that has merged the pull request itself knows only the version from before the merge.
     version: Math.max(pull.version, closedAt),
     merge: mergeCommit === undefined ? undefined : { commit: mergeCommit, by: mergedBy },

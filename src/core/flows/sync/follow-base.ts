@@ -1,6 +1,7 @@
 import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import { modeOf } from "../../domain/ledger/modes.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { discoverStacks } from "../stacks/discover.js";
 
@@ -21,12 +22,13 @@ export async function followBase(
   for (let round = 0; round <= MOST_ROUNDS; round++) {
     const base = await s.workspace.fetchTip(branch);
     if (base === undefined) return;
-    const behind = pullsIn(await s.ledger.current()).filter(
+    const ledger = await s.ledger.current();
+    const behind = pullsIn(ledger).filter(
       ([holder, pull]) =>
         holder === (only ?? holder) &&
         pull.state === "open" &&
         pull.baseRef === branch &&
-        (pull.base !== base || pull.mode !== mode),
+        (pull.base !== base || pull.mode !== modeOf(ledger, holder, mode)),
     );
     if (behind.length === 0) return;
 

@@ -13,7 +13,11 @@ import { reconcile } from "../../sync/reconcile.js";
 type ModePorts = Ports<"defaultBranch" | "ledger" | "rules" | "workspace">;
 
 /** The mode that was in force at a commit. Only a commit of the default branch with a sound configuration tells. */
-async function modeAt(s: ModePorts, branch: string, commit: string): Promise<Config["mode"] | undefined> {
+async function modeAt(
+  s: Ports<"defaultBranch" | "workspace">,
+  branch: string,
+  commit: string,
+): Promise<Config["mode"] | undefined> {
   if (branch !== s.defaultBranch || !(await s.workspace.fetchCommits(commit))) return undefined;
   try {
     return (await readConfig(s.workspace.git, commit)).mode;
@@ -24,8 +28,11 @@ async function modeAt(s: ModePorts, branch: string, commit: string): Promise<Con
 }
 
 /** Whether whatever was pushed on top of this commit is the branch's to apply. */
-export const appliesPushesAfter = async (s: ModePorts, branch: string, commit: string): Promise<boolean> =>
-  s.rules.mode === "after-merge" || (await modeAt(s, branch, commit)) === "after-merge";
+export const appliesPushesAfter = async (
+  s: Ports<"defaultBranch" | "rules" | "workspace">,
+  branch: string,
+  commit: string,
+): Promise<boolean> => s.rules.mode === "after-merge" || (await modeAt(s, branch, commit)) === "after-merge";
 
 /** Whether a branch applies its merges, or has yet to finish those from when it did. */
 export async function appliesMerges(s: ModePorts, branch: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import { isDestination } from "../../../domain/config/branches.js";
 import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.js";
 import type { PullDetails } from "../../../domain/ledger/events.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
-import { locksOf } from "../../../domain/ledger/locks.js";
+import { modeOf } from "../../../domain/ledger/modes.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { quote } from "../../../domain/text/prose.js";
@@ -40,9 +40,7 @@ export async function resolvePullRequest(
   const holder = holderOf(pull.number);
   const found = await discoverStacks(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
   const diff = await diffOf(s, request, pull, base);
-  // A train would wait for ever for the locks that this pull request has adopted, so the pull request applies by itself.
-  const appliesItself = s.rules.mode === "train" && locksOf(await s.ledger.current(), holder).length > 0;
-  const mode = appliesItself ? undefined : pullModeOf(s.rules.mode);
+  const mode = modeOf(await s.ledger.current(), holder, pullModeOf(s.rules.mode));
   return { ...found, pull, request, version, details: { kind: "pull-request", author, draft, mode, diff, automatic } };
 }
 

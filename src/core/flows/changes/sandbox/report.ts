@@ -26,9 +26,10 @@ export async function reportSandbox(
   const left = stacks.filter(({ status }) => !isSettled(status));
   const orphaned = problem !== undefined || left.some(({ record }) => record.presence === "deleted");
   const failed = results.flatMap(({ stack, failure }) => (failure ? stack : []));
-  const outstanding: Refusal[] | undefined = orphaned
-    ? [...storable(s, refusals), { kind: "teardown-failed", pull, stacks: failed }]
-    : undefined;
+  // The sweep tries a failed teardown again. An interrupted one waits for a person, as its status says.
+  const isRetried = left.every(({ status }) => status.kind !== "interrupted");
+  const retry: Refusal[] = isRetried ? [{ kind: "teardown-failed", pull, stacks: failed }] : [];
+  const outstanding = orphaned ? [...storable(s, refusals), ...retry] : undefined;
   await s.ledger.commit({ kind: "concluded", holder, outstanding });
   await reconcile(s, holder);
 

@@ -1,6 +1,7 @@
 import type { PullRequest } from "../../../adapters/github/pulls.js";
 import { ofKind, type SandboxSpec } from "../../../domain/ledger/change.js";
 import { sandboxHolder } from "../../../domain/ledger/holder.js";
+import { wasInterrupted } from "../../../domain/ledger/interruptions.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome, type Refused } from "../../../domain/rules/outcome.js";
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
@@ -35,9 +36,12 @@ export async function sandboxCommand(s: PipelinePorts, request: PullWork, comman
 
   const change = await resolveSandbox(s, pull, wanted);
   const isCurrent = async () => wanted.stacks.length === 0 || (await s.pulls.get(pull.number)).state === "open";
+  // Only a person's command goes on after an interrupted apply.
+  const goesOn = request.actor !== WAKER && known?.stacks.some(wasInterrupted);
+  const stacks = goesOn ? [...change.stacks.keys()] : undefined;
   const outcome = await runPipeline(s, {
     change,
-    plan: { locking: "take", replan: replanOf(s, { destroy: true }) },
+    plan: { locking: "take", replan: replanOf(s, { destroy: true, stacks }) },
     apply: { rule: { kind: "exempt", reason: "sandbox" }, isCurrent },
     report: (applied) => reportSandbox(s, change, pull.number, applied),
   });

@@ -14,6 +14,7 @@ import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange } from "../../pipeline/plan.js";
 import { resultIfOutstanding } from "../../pipeline/report.js";
 import type { LayoutPorts, PipelinePorts, Ports, SyncPorts } from "../../ports.js";
+import { followBase } from "../../sync/follow-base.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { endDeadClaims } from "../../sync/repair.js";
 import { threadFor } from "../../sync/threads.js";
@@ -39,7 +40,9 @@ export async function runTrains(s: PipelinePorts & Ports<"authoring">, branch: s
 
   return withLease(s, branch, s.defaultCommit, async () => {
     await resume(s, run);
-    await serveLine(s, run);
+    // Under another mode, only the train that had begun is finished. Its members then follow that mode.
+    if (s.rules.mode === "train") await serveLine(s, run);
+    else await followBase(s, branch);
     const inLine = lineFor(await s.ledger.current(), branch);
     if (inLine.length > 0 && (await isWaiting(s, run)))
       return { result: "waiting", summary: "The train waits for a lock." };

@@ -1,0 +1,24 @@
+// An interrupted apply may have made objects that its state lacks, so only a person may ask for another.
+import { hasIssue, ofKind, type Change } from "./change.js";
+import type { StackRecord } from "./stack-record.js";
+import type { Claim, Ledger, Lock } from "./state.js";
+
+export const wasInterrupted = ({ plan }: StackRecord): boolean => plan?.used === "interrupted";
+
+/** Whether the stack is planned again only when a command names it. Any plan but a pull request's may be applied at once. */
+export const waitsForPerson = (change: Change, record: StackRecord): boolean =>
+  change.kind !== "pull-request" && wasInterrupted(record);
+
+/** Stops whatever would carry on by itself after this claim, and gives the change an issue if it has no other thread. */
+export function noteInterrupted(ledger: Ledger, key: string, lock: Lock, claim: Claim): void {
+  const owner = ledger.changes[lock.holder];
+  if (!owner) return;
+  const pull = ofKind(owner, "pull-request");
+  if (pull) pull.layeredApply = undefined;
+
+  const record = owner.stacks.find((each) => each.key === key);
+  // A rollback that is cut short leaves its owner's stack as uncertain as an apply of the owner's own would.
+  if (record?.plan && claim.holder !== lock.holder) record.plan.used = "interrupted";
+  // A sandbox is shown on its pull request for as long as it is wanted.
+  if (hasIssue(owner) && (owner.kind !== "sandbox" || record?.presence === "deleted")) owner.outstanding ??= [];
+}
