@@ -154,8 +154,19 @@ export type EnginePorts = Ports<
 >;
 
 /** To gather the evidence for an approval rule. */
-export type ReviewPorts = LayoutPorts &
-  Ports<"artifacts" | "checks" | "defaultBranch" | "pulls" | "repository" | "runs" | "teams">;
+export type ReviewPorts = Ports<
+  | "artifacts"
+  | "checks"
+  | "defaultCommit"
+  | "ledger"
+  | "pulls"
+  | "repository"
+  | "rules"
+  | "runs"
+  | "scrubber"
+  | "teams"
+  | "workspace"
+>;
 
 /** To plan and apply a change. */
 export type PipelinePorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;

@@ -60,3 +60,40 @@ story(
     expect(addresses(world)).toEqual(["terraform_data.a"]);
   },
 );
+
+const AFTER_MERGE = "mode: after-merge\n";
+
+story(
+  "what was merged while it was broken is applied after the repair",
+  { files: appWith({ mode: "after-merge" }) },
+  async (world) => {
+    const pull = world.openPull({ files: { "app/main.tf": resource("a") } });
+    await world.last();
+    pull.approve("tomas");
+    world.push("main", { [CONFIG]: AFTER_MERGE + TYPO });
+    pull.merge("maya", "merge", { bypass: true });
+    await world.settle();
+    expect(addresses(world)).toEqual([]);
+
+    world.push("main", { [CONFIG]: AFTER_MERGE });
+    await world.settle();
+
+    expect(addresses(world)).toEqual(["terraform_data.a"]);
+  },
+);
+
+const TWO_BRANCHES = { destination_branches: ["main", "staging"] };
+
+story("the gates of another branch shut, and open again", { files: appWith(TWO_BRANCHES) }, async (world) => {
+  world.push("staging", { "README.md": "# staging\n" }, { from: world.tip() });
+  const pull = world.openPull({ base: "staging", files: { "notes.txt": "" } });
+  await world.last();
+
+  world.push("main", { [CONFIG]: TYPO });
+  await world.last();
+  expect(pull.gate.state).toBe("failure");
+
+  world.push("main", { [CONFIG]: JSON.stringify(TWO_BRANCHES) });
+  await world.last();
+  expect(pull.gate.state).toBe("success");
+});

@@ -135,3 +135,34 @@ story(
     expect(world.resources("prod")).toEqual({});
   },
 );
+
+story("a pull request that applies a stack and ignores it leaves no lock", { files: appWith({}) }, async (world) => {
+  const pull = world.openPull({ author: "mira", files: withChange({ ignore: ["app"] }) });
+  await world.last();
+  pull.approve("tomas");
+  pull.say("mira", "planlock apply");
+  await world.last();
+
+  pull.merge();
+  await world.settle();
+
+  expect([addresses(world), world.ledger().locks]).toEqual([["terraform_data.a"], {}]);
+});
+
+const OWNED = {
+  ...AFTER_MERGE,
+  apply_requirements: { checks: [{ approved: { codeowners: true }, status_checks: { enabled: false } }] },
+};
+
+story(
+  "a merge that moves a stack needs the owner of its old place",
+  { files: appWith(OWNED, { CODEOWNERS: "/app/ @maya\n" }) },
+  async (world) => {
+    const moved = { "app/backend.tf": null, "web/backend.tf": world.backend("app"), "web/main.tf": resource("a") };
+
+    const run = await merge(world, { ...moved, CODEOWNERS: "/web/ @tomas\n" });
+
+    expect(run.summary).toContain("an approval from `user:maya`");
+    expect(addresses(world)).toEqual([]);
+  },
+);

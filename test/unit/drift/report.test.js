@@ -6,6 +6,7 @@ import { buildReport } from "../../../src/core/domain/plan/report.js";
 import { COMMENT_BYTES } from "../../../src/core/domain/render/comment.js";
 import { renderHealth } from "../../../src/core/domain/render/drift-health.js";
 import { renderDriftIssue } from "../../../src/core/domain/render/drift-issue.js";
+import { bringsNewCode } from "../../../src/core/domain/rules/drift-apply.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
 import { shareOf } from "../../../src/core/domain/stacks/shard.js";
 
@@ -28,6 +29,15 @@ function resultOf(objects) {
 
 test("a null that a refresh turned into an empty map does not make a new tag look like drift", () => {
   expect(resultOf([["a.b", { tags: null }, { tags: {} }, { tags: { team: "x" } }]]).drift).toBeUndefined();
+});
+
+test.each([
+  ["only puts the object back", { size: 1, zone: "a" }, false],
+  ["gives the drifted attribute a third value", { size: 3, zone: "a" }, true],
+  ["also changes another attribute", { size: 1, zone: "b" }, true],
+])("without a record of what was applied, a plan that %s", (_, declared, isNew) => {
+  const result = resultOf([["a.b", { size: 1, zone: "a" }, { size: 2, zone: "a" }, declared]]);
+  expect(bringsNewCode({}, { key: "app", inputs: "v1" }, false, result)).toBe(isNew);
 });
 
 test("an issue about thousands of objects fits GitHub's limit, and live values are only words", () => {

@@ -34,9 +34,14 @@ export class Repository {
     return (["admin", "write", "read"] as const).find((role) => role === reply?.data.permission) ?? "none";
   }
 
-  /** Who pushed these commits to a branch, for a run that was not started by that push. The oldest commit comes first. */
-  async pushersOf(branch: string, commits: string[]): Promise<string[]> {
-    const moves = await this.movesUntil(branch, ({ after }) => after === commits[0]);
+  /**
+   * Who pushed these commits to a branch, for a run that was not started by that push. The search ends at the commit
+   * `since`, or else at the push of the first commit.
+   */
+  async pushersOf(branch: string, commits: string[], since?: string): Promise<string[]> {
+    const moves = await (since
+      ? this.movesSince(branch, since)
+      : this.movesUntil(branch, ({ after }) => after === commits[0]));
     return moves.flatMap(({ after, by }) => (by && commits.includes(after) ? by : []));
   }
 

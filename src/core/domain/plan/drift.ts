@@ -27,6 +27,8 @@ const DriftedObject = z.object({
   /** The action that an apply of the plan would take on the object. */
   action: Action,
   attributes: z.array(DriftedAttribute),
+  /** The plan does more than put the object back: it also sets a value that the state never had. */
+  isEdited: z.literal(true).optional(),
 });
 export type DriftedObject = z.infer<typeof DriftedObject>;
 
@@ -64,7 +66,11 @@ export function driftIn(plan: Plan, reading: Reading): Drift | undefined {
   const outside = new Map(plan.resource_drift.map((resource) => [objectName(resource), resource.change]));
   const objects = changedResources(plan).flatMap((resource) => {
     const drift = outside.get(objectName(resource));
-    return (drift && driftedObject(resource, drift, reading)) ?? [];
+    const object = drift && driftedObject(resource, drift, reading);
+    if (!object) return [];
+    return !reading.refreshOnly && setsNewValue(resource.change, drift)
+      ? { ...object, isEdited: true as const }
+      : object;
   });
   const causes = reading.refreshOnly ? [] : causesIn(plan, reading.scrubber);
   return objects.length + causes.length > 0 ? { objects, causes } : undefined;
@@ -112,6 +118,15 @@ function driftedObject(resource: ChangedResource, drift: Change, reading: Readin
   const distinct = [...new Map(paths.map((path) => [spell(path), path])).values()];
   const attributes = distinct.map((path) => driftedAttribute(change, drift, path, reading));
   return attributes.length > 0 ? { address, kind: "changed", action, attributes } : undefined;
+}
+
+function setsNewValue({ before, after, after_unknown }: Change, drift: Change): boolean {
+  return changedPaths(before ?? drift.before, after, after_unknown).some((path) => {
+    const planned = valueAt(after, path);
+    // The state of a deleted object has the provider's defaults, where its plan has nothing.
+    if (hasMark(maskAt(after_unknown, path)) || (isGone(drift) && isBlank(planned))) return false;
+    return differ(valueAt(drift.before, path), planned);
+  });
 }
 
 function driftedAttribute(change: Change, drift: Change, at: Path, reading: Reading): DriftedAttribute {

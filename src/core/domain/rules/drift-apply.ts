@@ -16,7 +16,8 @@ export function bringsNewCode(
   if (refreshOnly) return false;
   const code = codeStatusOf(ledger, stack);
   if (code !== "unrecorded") return code === "changed";
-  return !drift || drift.objects.length !== report?.summary.changes.length;
+  const putBack = drift?.objects.filter(({ isEdited }) => !isEdited);
+  return !putBack || putBack.length !== report?.summary.changes.length;
 }
 
 /** The earlier environments of a promotion that are not known to have their code. */

@@ -5,7 +5,7 @@ import { CODEOWNERS_PATHS } from "../../domain/rules/codeowners.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import { filesOfFormer, withEarlierRules, type Earlier } from "../../domain/stacks/earlier-rules.js";
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
-import type { LayoutPorts } from "../ports.js";
+import type { LayoutPorts, Ports } from "../ports.js";
 import { baseTreeAt, layoutAt, type Refs } from "./layouts.js";
 import { lastReadableConfig } from "./read-config.js";
 
@@ -32,7 +32,7 @@ export async function underEarlierRules(
 }
 
 /** The ports as they would be if the default branch were still at an earlier commit. */
-export const asOf = async (s: LayoutPorts, commit: string): Promise<LayoutPorts> => ({
+export const asOf = async <Given extends Ports<"workspace">>(s: Given, commit: string) => ({
   ...s,
   defaultCommit: commit,
   rules: await lastReadableConfig(s.workspace.git, commit),

@@ -76,7 +76,7 @@ export async function resolveBranch(
 
   const merged = merges.flatMap((merge) => pullAt(ledger, merge) ?? []);
   const direct = commits.filter((commit) => !merged.some(({ merge }) => merge?.commit === commit));
-  const pushers = direct.length > 0 ? await s.repository.pushersOf(branch, direct) : [];
+  const pushers = direct.length > 0 ? await s.repository.pushersOf(branch, direct, range.from) : [];
   // GitHub's list of pushes may lag, and whoever is missing from it could approve their own push.
   if (direct.length > 0 && pushers.length === 0 && pusher) pushers.push(pusher);
 

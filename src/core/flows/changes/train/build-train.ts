@@ -13,7 +13,7 @@ import { UserError } from "../../../domain/user-error.js";
 import { planChange, replanOf } from "../../pipeline/plan.js";
 import { storable } from "../../pipeline/report.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
-import type { PipelinePorts, Ports, ReviewPorts } from "../../ports.js";
+import type { DiscoveryPorts, PipelinePorts, Ports, ReviewPorts } from "../../ports.js";
 import { resultAt } from "../../sync/reports.js";
 import { resolvePullRequest } from "../pull-request/resolve.js";
 import { obstaclesTo } from "./queue.js";
@@ -85,7 +85,7 @@ export async function buildTrain(
 const holdersOf = (members: Member[]): Holder[] => members.map(({ holder }) => holder);
 
 /** Checks a member's requirements again. A member that fails them is taken out of the line. */
-async function admitMember(s: ReviewPorts & Ports<"env" | "notes" | "now">, member: Member): Promise<Candidate[]> {
+async function admitMember(s: ReviewPorts & DiscoveryPorts & Ports<"now">, member: Member): Promise<Candidate[]> {
   const change = await resolvePullRequest(s, { kind: "change", actor: WAKER, pull: numberOf(member.holder) });
   const moved = isRefused(change) || change.head !== member.head;
   const obstacles = moved ? [{ kind: "moved" as const }] : await obstaclesTo(s, change);
