@@ -158,3 +158,30 @@ story(
     expect(shown(world)).not.toContain("FIRST-SECRET");
   },
 );
+
+const FAILING_TEST = `run "password" {
+  command = plan
+  assert {
+    condition     = terraform_data.password.input == ""
+    error_message = "It is not empty."
+  }
+}
+`;
+
+story("a failed test does not print another state's secret", withConfig("checks: { test: true }\n"), async (world) => {
+  setOutputs(world, "vault", { host: plain("db.internal"), password: sensitive("FIRST-SECRET") });
+  const pull = world.openPull({ files: { ...readsVault(world), "app/main.tftest.hcl": FAILING_TEST } });
+  await world.last();
+  expect(pull.comment).toContain("on main.tftest.hcl line 4");
+  expect(shown(world)).not.toContain("FIRST-SECRET");
+});
+
+story("a local state is read by a relative path, and in its own workspace", { files }, async (world) => {
+  setOutputs(world, "vault", { host: plain("db.internal"), password: sensitive("FIRST-SECRET") });
+  const local = 'backend   = "local"\n  workspace = "prod"\n  config = {\n    workspace_dir = "../states"';
+  const main = readsVault(world)["app/main.tf"].replace(/backend = [^]*?address.*/, local);
+  const state = JSON.stringify(world.state("vault"));
+  const pull = await approvedPull(world, { "app/main.tf": main, "states/prod/terraform.tfstate": state });
+  expect(pull.comment).toContain('"db.internal"');
+  expect(pull.comment).not.toContain("FIRST-SECRET");
+});

@@ -26,7 +26,7 @@ const PLACE = /^ {2}(?:on .+ line \d+|with [\w.-]+)/;
 const PROGRESS =
   /^\S+: (?:Creating|Modifying|Destroying|Reading|(?:Creation|Modifications|Destruction|Read) (?:complete|errored))|^Apply complete.*/;
 
-const WITHHELD = "(planlock could not read a state to learn its secrets, so it shows only addresses.)";
+const WITHHELD = "(planlock could not learn the secrets of a state, so it shows only addresses.)";
 
 const startsOfLines = (output: string, patterns: RegExp[]): string[] =>
   output.split("\n").flatMap((line) => patterns.flatMap((pattern) => pattern.exec(line)?.[0].trimEnd() ?? []));

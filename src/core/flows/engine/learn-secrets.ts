@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Backend } from "../../adapters/engine/backend.js";
 import { pullOtherState } from "../../adapters/engine/other-state.js";
-import { isZip, stateBeforeRefresh } from "../../adapters/plan-source/snapshot.js";
+import { isZip, snapshotOn, stateBeforeRefresh } from "../../adapters/plan-source/snapshot.js";
 import type { Environment } from "../../adapters/process.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { digestOf } from "../../domain/digest.js";
@@ -68,6 +68,12 @@ export async function learnWithoutPlan(session: StackSession): Promise<void> {
   if (!state) return session.shell.scrubber.missSecrets();
   session.shell.keepSecret(state.secrets);
   await learnFromReads(session, state.reads, {});
+}
+
+/** Whether any module of an initialised stack mentions `terraform_remote_state`. */
+export async function mayReadStates(session: StackSession): Promise<boolean> {
+  const { modules } = await snapshotOn((await session.engine()).workDir);
+  return modules.some(({ files }) => [...files.values()].some((text) => text.includes(REMOTE_STATE)));
 }
 
 function unlessFailed(error: unknown): undefined {

@@ -6,6 +6,7 @@ import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { push } from "../../domain/advice.js";
 import { testFilesOf } from "../../domain/plan/source-lines.js";
 import { names } from "../../domain/text/prose.js";
+import { mayReadStates } from "../engine/learn-secrets.js";
 import type { StackSession } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
 
@@ -72,7 +73,10 @@ async function runTests(s: Ports<"rules" | "workspace">, session: StackSession, 
   const run = files.filter(({ path, onlyPlans }) => named.includes(path) || (test && onlyPlans));
   if (run.length > 0) {
     const filters = run.map(({ path }) => `-filter=${relative(dir, path)}`);
-    assertPassed("test", await (await session.engine()).check("test", filters));
+    const finished = await (await session.engine()).check("test", filters);
+    // A failed assertion prints its values, and a test leaves no plan that would tell which states it has read.
+    if (finished.code !== 0 && (await mayReadStates(session))) session.shell.scrubber.missSecrets();
+    assertPassed("test", finished);
   }
   const skipped = files.filter((file) => !run.includes(file)).map(({ path }) => path);
   if (!test || skipped.length === 0) return [];
