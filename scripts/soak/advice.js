@@ -2,8 +2,8 @@
 
 /** The first that fits. */
 const READINGS = [
-  // "If its run has died, ..." and the like: left alone, the sweep must see to these.
-  [/^(Wait|Nothing to do|A new one is on its way|It is planned again|The train merges)/, "wait"],
+  // "Or comment ... if its run has died" and the like: left alone, the sweep must see to these.
+  [/^(Wait|Nothing to do)/, "wait"],
   [/^Reopen/, "reopen"],
   [/^Merge/, "merge"],
   [/`planlock apply`/, "apply"],

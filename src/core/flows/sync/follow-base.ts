@@ -1,3 +1,4 @@
+import { comment } from "../../domain/advice.js";
 import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
@@ -7,7 +8,7 @@ import { discoverStacks } from "../stacks/discover.js";
 
 const MOST_ROUNDS = 3;
 
-const AGAIN = "Comment `planlock plan`.";
+const AGAIN = comment("plan");
 const KEPT_MOVING = { cause: "The base branch kept moving while planlock compared this with it.", remedy: AGAIN };
 const NO_HEAD = { cause: "The base branch has moved, and the head could not be fetched to compare.", remedy: AGAIN };
 

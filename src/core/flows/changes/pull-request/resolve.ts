@@ -1,4 +1,5 @@
 import type { PullRequest } from "../../../adapters/github/pulls.js";
+import { comment } from "../../../domain/advice.js";
 import { isDestination } from "../../../domain/config/branches.js";
 import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.js";
 import type { PullDetails } from "../../../domain/ledger/events.js";
@@ -34,7 +35,7 @@ export async function resolvePullRequest(
   if (!base || !(await s.workspace.fetchCommits(head, base))) {
     throw new UserError(
       `The head of #${pull.number} or its base ${quote(baseRef)} could not be fetched.`,
-      "Comment `planlock plan` to try again.",
+      comment("plan", { note: "to try again" }),
     );
   }
   const holder = holderOf(pull.number);

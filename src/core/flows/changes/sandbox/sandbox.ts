@@ -1,4 +1,5 @@
 import type { PullRequest } from "../../../adapters/github/pulls.js";
+import { comment } from "../../../domain/advice.js";
 import { ofKind, type SandboxSpec } from "../../../domain/ledger/change.js";
 import { sandboxHolder } from "../../../domain/ledger/holder.js";
 import { wasInterrupted } from "../../../domain/ledger/interruptions.js";
@@ -61,7 +62,7 @@ async function whatToCopy(
   if (undo && chooses(selector)) {
     return refusedFor({
       cause: "`--destroy` destroys every copy that this pull request has, and takes no stacks.",
-      remedy: "Comment `planlock sandbox --destroy`.",
+      remedy: comment("sandbox --destroy"),
     });
   }
   if (undo || pull.state !== "open" || (woken && (expires <= s.now() || kept.length === 0)))

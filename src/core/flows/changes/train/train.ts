@@ -205,7 +205,7 @@ async function blame(
   { results, refusals }: Applied,
 ): Promise<void> {
   const failed = results.flatMap(({ stack, failure }) => (failure ? { kind: "member-failed" as const, stack } : []));
-  const report = failed.length > 0 && renderApplyReport(results, [], s.links.log);
+  const report = failed.length > 0 && renderApplyReport(results, [], s.links.log, { kind: "line" });
   if (report) await s.comments.reply(numberOf(member.holder), `failed-${s.job.run}-${s.job.attempt}`, report);
   await updateMembers(s, [member], "removed", [...failed, ...refusals]);
 }
