@@ -16,6 +16,7 @@ const JobVariables = z.object({
   GITHUB_RUN_ATTEMPT: z.coerce.number().default(1),
   GITHUB_JOB: z.string(),
   GITHUB_WORKFLOW_REF: z.string().default("planlock.yml"),
+  GITHUB_WORKFLOW_SHA: z.string().optional(),
   GITHUB_WORKSPACE: z.string(),
   RUNNER_NAME: z.string().default(""),
   RUNNER_TEMP: z.string(),

@@ -27,6 +27,7 @@ import { Oidc } from "../core/adapters/oidc.js";
 import { Artifacts } from "../core/adapters/vault/artifacts.js";
 import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
+import { scopeFrom, type Arrival } from "../core/domain/ledger/seating.js";
 import type { Action } from "../core/domain/rules/actions.js";
 import type { Done } from "../core/domain/rules/outcome.js";
 import { splitOf, type Actionable } from "../core/domain/rules/request.js";
@@ -35,10 +36,18 @@ import { serve } from "../core/flows/dispatch/serve.js";
 import type { AllPorts } from "../core/flows/ports.js";
 import { lastReadableConfig } from "../core/flows/stacks/read-config.js";
 import { GitLedger } from "../core/flows/sync/ledger-store.js";
+import { ScopedIssues } from "../core/flows/sync/scoped-issues.js";
+import { seatFor } from "../core/flows/sync/seat.js";
 import type { Inputs } from "./inputs.js";
 import { childEnvironment, type JobVariables } from "./job.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
+
+const ROLES: Partial<Record<Action, Arrival["role"]>> = {
+  report: "assists",
+  "lock-release": "assists",
+  "drift-check": "checks-drift",
+};
 
 export interface Setting {
   inputs: Inputs;
@@ -82,6 +91,15 @@ export function wireAndServe(
     checks: new Checks(client),
   };
 
+  const workflow = basename(v.GITHUB_WORKFLOW_REF.replace(/@.*/, ""));
+  const stackInputs = {
+    engine: inputs.engine,
+    workingDirectory: inputs["working-directory"],
+    workspace: inputs.workspace ?? (v.TF_WORKSPACE || undefined),
+    varFiles: inputs["var-files"],
+    backendConfig: inputs["backend-config"],
+  };
+
   const connect = async (): Promise<AllPorts> => {
     const keys = Keyring.from(keyInput);
     const log = new Log(scrubber);
@@ -100,15 +118,18 @@ export function wireAndServe(
     const lockStore =
       rules.locks.store === "issues" ? new LockIssues(client, early.comments) : new LockDeployments(client);
     const ledgerRef = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
+    const seat = seatFor(
+      { workspace, defaultCommit },
+      {
+        inputs: scopeFrom(stackInputs, (text) => scrubber.scrub(text)),
+        workflow: { file: workflow, commit: v.GITHUB_WORKFLOW_SHA ?? defaultCommit },
+        role: ROLES[action] ?? "works",
+      },
+    );
+    const ledger = new GitLedger(ledgerRef, lockStore, () => ({ at: client.now(), by: request.actor, job }), seat);
     return {
       ...{ ...early, keys, log, env, workspace, lockStore, defaultBranch, defaultCommit, rules, notes: new Map() },
-      inputs: {
-        engine: inputs.engine,
-        workingDirectory: inputs["working-directory"],
-        workspace: inputs.workspace ?? (v.TF_WORKSPACE || undefined),
-        varFiles: inputs["var-files"],
-        backendConfig: inputs["backend-config"],
-      },
+      inputs: stackInputs,
       jobScope: inputs.batch ?? inputs.stacks,
       token: tokenOf(action, request),
       runner: {
@@ -122,10 +143,10 @@ export function wireAndServe(
         conftest: new Conftest(workspace.git, defaultCommit, scratch, env),
       },
       authoring: new Authoring(workspace.git, remote, scratch),
-      ledger: new GitLedger(ledgerRef, lockStore, () => ({ at: client.now(), by: request.actor, job })),
+      ledger,
       now: () => client.now(),
-      issues: new LabelledIssues(client, ISSUE_LABEL, "issue"),
-      runs: new Runs(client, basename(v.GITHUB_WORKFLOW_REF.replace(/@.*/, ""))),
+      issues: new ScopedIssues(new LabelledIssues(client, ISSUE_LABEL, "issue"), ledger),
+      runs: new Runs(client, workflow),
       probes: new Probes(client),
       deployments: new Deployments(client),
       teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),

@@ -11,7 +11,7 @@ const ForWriters = z.enum([
 /** The commands that need `commands.override_role`. */
 const ForMaintainers = z.enum([
   ...["apply --break-glass", "abandon", "lock --next", "unlock --force"],
-  ...["unlock-state", "rebuild", "unfreeze"],
+  ...["unlock-state", "rebuild", "retire", "unfreeze"],
 ] as const);
 
 export const Advised = z.enum([...ForWriters.options, ...ForMaintainers.options]);

@@ -20,7 +20,15 @@ function ledgerInMemory() {
       return { kind: "landed" };
     },
   };
-  return { ref, store: new GitLedger(ref, { list: async () => [] }, () => make.stamp(1, make.START)) };
+  return {
+    ref,
+    store: new GitLedger(
+      ref,
+      { list: async () => [] },
+      () => make.stamp(1, make.START),
+      async (stored) => stored,
+    ),
+  };
 }
 
 test("a read that lags behind the run's own push does not take the run back", async () => {

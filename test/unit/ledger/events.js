@@ -29,12 +29,12 @@ const facts = (holder) => ({ version: 1, author: "mira", draft: false, headRef: 
 export const replan = (ticket, more) => ({ ticket, variables: "key:variables", ...more });
 
 /** Of a pull request, unless it is given other `details`. */
-export const observed = (holder, stacks, { draft = false, mode, ...more } = {}) => ({
+export const observed = (holder, stacks, { draft = false, mode, effects, ...more } = {}) => ({
   kind: "observed",
   ...affectedStacks(holder, stacks),
   ...{ version: 1, headRef: `change${holder}`, scope: {}, locking: "take" },
   details: {
-    ...{ kind: "pull-request", author: "mira", draft, mode },
+    ...{ kind: "pull-request", author: "mira", draft, mode, effects },
     ...{ diff: { digest: `diff${holder}`, by: "mira" }, automatic: true },
   },
   ...more,

@@ -21,6 +21,8 @@ const ELSEWHERE = {
     "train-left",
     "train-updated",
   ],
+  "scopes.test.js": ["retired"],
+  "../../scenarios/scopes": ["scope-seen", "group-judged"],
   "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],
   "the scenarios": ["checked", "approved", "layer-begun", "layer-ended", "write-tested", "command-taken"],
 };

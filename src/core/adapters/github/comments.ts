@@ -6,6 +6,14 @@ interface Comment {
   body: string;
 }
 
+const kindFor = (tag: string | undefined): MarkerKind => (tag ? "scope" : "plan");
+
+/** Undefined for the plan comment of another scope. */
+function looksOf({ body }: Comment, tag: string | undefined): string | undefined {
+  const [value, prefix] = [markerIn(body, kindFor(tag)), tag ? `${tag}.` : ""];
+  return value?.startsWith(prefix) ? value.slice(prefix.length) : undefined;
+}
+
 /** planlock's comments on pull requests and issues. */
 export class Comments {
   /** Each thread's plan comment, once found. This spares a listing, which may lag behind this run's write. */
@@ -17,19 +25,20 @@ export class Comments {
    * The value of the plan comment's marker, which identifies what the comment shows.
    * Undefined without such a comment.
    */
-  async planShown(thread: number): Promise<string | undefined> {
-    const comment = await this.planComment(thread);
-    return comment && markerIn(comment.body, "plan");
+  async planShown(thread: number, tag?: string): Promise<string | undefined> {
+    const comment = await this.planComment(thread, tag);
+    return comment && looksOf(comment, tag);
   }
 
-  /** Keeps one comment per pull request, edited in place. */
-  async showPlan(thread: number, looks: string, text: string): Promise<void> {
+  /** Keeps one comment per pull request and scope, edited in place. The first scope has no `tag`. */
+  async showPlan(thread: number, looks: string, text: string, tag?: string): Promise<void> {
     const { octokit, repo, scrubber } = this.client;
-    const body = marked("plan", looks, scrubber.scrubOutgoing(text));
-    const known = await this.planComment(thread);
+    const [kind, value] = [kindFor(tag), tag ? `${tag}.${looks}` : looks];
+    const body = marked(kind, value, scrubber.scrubOutgoing(text));
+    const known = await this.planComment(thread, tag);
     const edit = (comment_id: number) => octokit.rest.issues.updateComment({ ...repo, comment_id, body });
     const edited = known && (await this.writing(() => edit(known.id).catch(undefinedOn(404))));
-    const { id } = edited?.data ?? (await this.create(thread, body, "plan", looks));
+    const { id } = edited?.data ?? (await this.create(thread, body, kind, value));
     this.planComments.set(thread, { id, body });
   }
 
@@ -55,11 +64,11 @@ export class Comments {
     await this.client.needing("issues: write", () => react().catch(undefinedOn(404)));
   }
 
-  private async planComment(thread: number): Promise<Comment | undefined> {
+  private async planComment(thread: number, tag: string | undefined): Promise<Comment | undefined> {
     const known = this.planComments.get(thread);
     if (known) return known;
     const { octokit, repo } = this.client;
-    const [first, ...doubles] = await this.list(thread, "plan");
+    const [first, ...doubles] = (await this.list(thread, kindFor(tag))).filter((each) => looksOf(each, tag));
     // Two racing runs can each create a plan comment, so the later ones are deleted.
     for (const { id } of doubles) {
       await this.writing(() => octokit.rest.issues.deleteComment({ ...repo, comment_id: id }).catch(undefinedOn(404)));

@@ -65,17 +65,17 @@ export class Runs {
   }
 
   /** Starts a run for a command. A re-run would plan the old merge, and the token's other events start no run. */
-  async dispatch(command: string, pull: number | undefined, ref: string): Promise<void> {
+  async dispatch(command: string, pull: number | undefined, ref: string, workflow = this.workflow): Promise<void> {
     const { octokit, repo } = this.client;
     const inputs = { command, "pull-request": String(pull ?? "") };
     try {
       await this.client.needing("actions: write", () =>
-        octokit.rest.actions.createWorkflowDispatch({ ...repo, workflow_id: this.workflow, ref, inputs }),
+        octokit.rest.actions.createWorkflowDispatch({ ...repo, workflow_id: workflow, ref, inputs }),
       );
     } catch (cause) {
       if (statusOf(cause) !== 404 && statusOf(cause) !== 422) throw cause;
       throw new UserError(
-        `\`${this.workflow}\` could not be started for \`planlock ${command}\`${pull ? ` on #${pull}` : ""}.`,
+        `\`${workflow}\` could not be started for \`planlock ${command}\`${pull ? ` on #${pull}` : ""}.`,
         "Give it a `workflow_dispatch` trigger with the inputs `command` and `pull-request`, on the default branch.",
         { cause },
       );

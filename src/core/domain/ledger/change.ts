@@ -4,6 +4,7 @@ import { Problem } from "../problem.js";
 import type { Holder } from "./holder.js";
 import { HolderText, Lease, Scope, Time } from "./references.js";
 import { Refusal } from "./refusal.js";
+import { Effect } from "./scopes.js";
 import { PastAttempt, StackRecord } from "./stack-record.js";
 
 export type { Scope };
@@ -71,7 +72,11 @@ const PullRequestChange = ChangeBase.extend({
   merge: Merge.optional(),
   /** With split jobs, an apply command takes a run for each layer. `run` was given the stacks of `layer`. */
   layeredApply: z.object({ by: z.string(), stacks: names, layer: names, run: z.number() }).optional(),
-  /** Set when two jobs with different scopes ran on this head. */
+  /** What this head, on this base, does to each other scope. */
+  effects: z.array(Effect).optional(),
+  /** The digest of the inputs of the run that GitHub started for this head. */
+  startedWith: z.string().optional(),
+  /** Set when an edited workflow ran on this head with other inputs than before, and was taken for one scope. */
   clash: z.boolean().optional(),
   /** When the pull request was warned that it is idle while others wait. */
   warnedAt: Time.optional(),
@@ -169,12 +174,8 @@ export function authorsOf(change: Change): string[] {
 }
 
 const CLASH: Problem = {
-  cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
-  remedy: {
-    kind: "push",
-    edit: "keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`",
-    note: "again",
-  },
+  cause: "One workflow ran on this commit with two sets of inputs, before planlock could tell them apart.",
+  remedy: { kind: "push", edit: "add a commit, which may be empty" },
 };
 
 /** Why nothing of a change can be planned or applied. */

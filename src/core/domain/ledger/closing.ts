@@ -6,6 +6,7 @@ import { adjustLocks, unsettledOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { announceMerge } from "./siblings.js";
 import type { Ledger } from "./state.js";
 
 /** Releases all but the dirty stacks. If the event is repeated, it may show that the base now matches those too. */
@@ -40,6 +41,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
     leftovers: known?.state === "open" ? undefined : known?.leftovers,
   };
   cancelWake(ledger, holder);
+  if (event.mergedHere) announceMerge(ledger, holder, event);
   adjustLocks(ledger, holder, "keep", event);
   return undefined;
 }

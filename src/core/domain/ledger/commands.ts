@@ -1,11 +1,12 @@
 import { ofKind, pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
-import { holderFor, ownerOf } from "./holder.js";
+import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { askedBy, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { changeOf } from "./seats.js";
 import { ABSENT, type Ledger, type Lock } from "./state.js";
 import { lineFor } from "./trains.js";
 
@@ -35,8 +36,25 @@ export function lock(ledger: Ledger, event: EventOf<"locked">): LedgerRefusal | 
   return undefined;
 }
 
+/** Releases dirty stacks by force, and opens an issue that says so. */
+export function dropDirty(
+  ledger: Ledger,
+  holder: Holder,
+  dirty: [string, Lock][],
+  event: Stamp & { reason?: string },
+): void {
+  const { by, reason = "" } = event;
+  for (const [key] of dirty) {
+    release(ledger, key);
+    // Whatever was planned or applied before, no earlier plan may count as evidence for this state.
+    const state = (ledger.states[key] ??= { applies: 0 });
+    Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
+  }
+  if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
+}
+
 export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusal | undefined {
-  const { holder, stacks, force, by, reason = "" } = event;
+  const { holder, stacks, force } = event;
   // Closing a lock record asks to unlock only the locks that the record showed.
   if (event.record !== undefined && ledger.lockRecords[holder] !== event.record) return { kind: "superseded" };
 
@@ -51,13 +69,7 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   const open = ledger.changes[holder]?.state === "open";
   if (dirty.length > 0 && !force) return { kind: "dirty", stacks: namesOf(dirty), open };
 
-  for (const [key] of dirty) {
-    release(ledger, key);
-    // Whatever was planned or applied before, no earlier plan may count as evidence for this state.
-    const state = (ledger.states[key] ??= { applies: 0 });
-    Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
-  }
-  if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
+  dropDirty(ledger, holder, dirty, event);
 
   const waited = waiterOf(ledger, holder) !== undefined;
   const rest = asked.filter(([, stack]) => !isChosen(stack));
@@ -119,11 +131,12 @@ export function freeze(ledger: Ledger, { by, reason, at }: EventOf<"frozen">): u
 export function unfreeze(ledger: Ledger, stamp: Stamp): LedgerRefusal | undefined {
   if (!ledger.freeze) return { kind: "not-frozen" };
   ledger.freeze = undefined;
-  for (const branch of Object.keys(ledger.branches)) {
+  const elsewhere = Object.keys(ledger.seat?.elsewhere.branches ?? {});
+  for (const branch of [...Object.keys(ledger.branches), ...elsewhere]) {
     const holder = holderFor("branch", branch);
-    const heldUp =
-      holder in ledger.changes || holderFor("train", branch) in ledger.changes || lineFor(ledger, branch).length > 0;
-    const merges = ofKind(ledger.changes[holder], "branch");
+    const hasWork = holder in ledger.changes || holderFor("train", branch) in ledger.changes;
+    const heldUp = hasWork || lineFor(ledger, branch).length > 0 || elsewhere.includes(branch);
+    const merges = ofKind(changeOf(ledger, holder), "branch");
     if (merges) merges.environmentsDone = undefined;
     if (heldUp) enqueue(ledger, holder, { kind: "wake" }, stamp);
   }

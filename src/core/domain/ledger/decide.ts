@@ -16,7 +16,9 @@ import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
+import { retire } from "./retiring.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
+import { recordGroupVerdict, refuseContested, wakeOutdated } from "./siblings.js";
 import { takeCommand } from "./spent-approvals.js";
 import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
@@ -38,13 +40,14 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
 
   dropIdleRollbacks(ledger);
   checkTrainEntries(before, ledger, event);
+  if (event.kind === "finished") wakeOutdated(before, ledger, event);
   handOver(ledger, event);
   retryCycles(ledger, event);
   keepStats(before, ledger, event);
   for (const [holder, pull] of pullsIn(ledger)) reportLeftovers(ledger, holder, pull, event);
 
   // These events leave no trace in the state, but must reach the log before anyone acts on them.
-  const permits = ["state-unlocked", "rebuilt", "write-tested"].includes(event.kind);
+  const permits = ["state-unlocked", "rebuilt", "write-tested", "scope-seen"].includes(event.kind);
   if (!permits && digestOf(ledger) === digestOf(before)) return { kind: "unchanged", ledger: before };
 
   ledger.sequence += 1;
@@ -76,7 +79,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "layer-begun":    return beginLayer(ledger, event);
     case "layer-ended":    return endLayer(ledger, event);
     case "published":      return recordPublished(ledger, event);
-    case "claimed":        return claim(ledger, event);
+    case "claimed":        return refuseContested(ledger, event) ?? claim(ledger, event);
     case "finished":       return finish(ledger, event);
     case "interrupted":    return interrupt(ledger, event);
     case "closed":         return close(ledger, event);
@@ -89,6 +92,9 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "unfrozen":       return unfreeze(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
     case "write-tested":   return undefined;
+    case "scope-seen":     return undefined;
+    case "retired":        return retire(ledger, event);
+    case "group-judged":   return recordGroupVerdict(ledger, event);
     case "swept":          return sweep(ledger, event);
     case "rebuilt":        return rebuild(ledger, event);
   }

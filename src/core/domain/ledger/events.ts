@@ -5,6 +5,7 @@ import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
 import type { Job } from "./references.js";
 import type { Refusal } from "./refusal.js";
+import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, PlanRecord } from "./stack-record.js";
 import type { Unsaved, Wants } from "./state.js";
 
@@ -28,7 +29,9 @@ export interface AffectedStacks {
   problem?: Problem;
 }
 
-export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" | "draft" | "mode"> {
+export type OnNewBase = AffectedStacks & Pick<PullRequestChange, "effects">;
+
+export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" | "draft" | "mode" | "effects"> {
   /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
   diff: { digest: string; by: string; sameAs?: string };
   /** Whether GitHub started this run for the pull request itself, as opposed to a command. */
@@ -111,6 +114,8 @@ export interface Closed extends Pick<
   merge?: Pick<Merge, "commit" | "by">;
   /** The commit at which the base stood before the merge. */
   mergedOnto?: string;
+  /** This run made the merge. */
+  mergedHere?: boolean;
   closedAt: number;
 }
 
@@ -167,7 +172,7 @@ export interface RebuiltHolder {
 
 export type Event =
   | Observed
-  | { kind: "base-moved"; pulls: AffectedStacks[]; mode?: PullRequestChange["mode"] }
+  | { kind: "base-moved"; pulls: OnNewBase[]; mode?: PullRequestChange["mode"] }
   | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
   | { kind: "checked"; holder: Holder; ticket: string }
   | Planned
@@ -197,7 +202,10 @@ export type Event =
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[] }
-  | { kind: "rebuilt"; reason: string; holders: RebuiltHolder[] }
+  | { kind: "rebuilt"; reason: string; holders: RebuiltHolder[]; scopes?: KnownScope[] }
+  | { kind: "scope-seen" }
+  | { kind: "retired"; tag: string; reason: string }
+  | { kind: "group-judged"; head: string; passed: boolean }
   | { kind: "published"; tasks: string[]; publications: Publication[] };
 
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }> & Stamp;

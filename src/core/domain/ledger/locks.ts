@@ -1,6 +1,7 @@
 import type { Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
+import { changeOf } from "./seats.js";
 import type { Ledger, Lock, Waiter, Wants } from "./state.js";
 
 export const locksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
@@ -103,7 +104,7 @@ export function handOver(ledger: Ledger, stamp: Stamp): void {
     if (!grant(ledger, waiter, stamp.at)) continue;
     enqueue(ledger, waiter.holder, { kind: "wake" }, stamp);
     // Time spent waiting is not time spent idle.
-    const change = ledger.changes[waiter.holder];
+    const change = changeOf(ledger, waiter.holder);
     if (change) change.activeAt = stamp.at;
     if (change?.kind === "pull-request") change.warnedAt = undefined;
     if (change?.kind === "branch") change.environmentsDone = undefined;
@@ -125,7 +126,7 @@ export const dirtyLocksOf = (ledger: Ledger, holder: Holder): [key: string, lock
 
 /** Whether no run will finish a holder's applies: its change is closed, or is a merge or a train that has stopped. */
 export function isLeftBehind(ledger: Ledger, holder: Holder): boolean {
-  const change = ledger.changes[holder];
+  const change = changeOf(ledger, holder);
   if (change?.state !== "open") return true;
   return (change.kind === "branch" || change.kind === "train") && change.outstanding !== undefined;
 }

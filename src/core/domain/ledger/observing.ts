@@ -1,5 +1,4 @@
 // Records what runs find out about open changes: their commits and their affected stacks.
-import { digestOf } from "../digest.js";
 import { assignPlans, awaiting } from "./assigning.js";
 import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
@@ -11,6 +10,7 @@ import { modeOf } from "./modes.js";
 import { adjustLocks } from "./needs.js";
 import { enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { isSamePlace } from "./scopes.js";
 import type { AffectedStack, StackRecord } from "./stack-record.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
@@ -31,6 +31,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
       change.members.map((member) => member.holder),
     );
   if (change.kind === "pull-request") {
+    if (details.kind === "pull-request" && details.automatic) noteInputs(change, ledger.seat?.id);
     if (known?.head !== head) wakeSandbox(ledger, holder, event);
     // Every merge into the branch from this commit on has to be applied.
     if (change.mode === "after-merge") ledger.branches[change.baseRef] ??= { at: change.base };
@@ -46,8 +47,14 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
   return undefined;
 }
 
+/** A workflow that has just become a matrix is taken for one edited scope, until its jobs meet on one head. */
+function noteInputs(pull: PullRequestChange, id: string | undefined): void {
+  if (pull.startedWith !== undefined && pull.startedWith !== id) pull.clash = true;
+  pull.startedWith = id;
+}
+
 const isRescoped = (known: Change | undefined, { head, scope }: Observed): known is Change =>
-  known?.head === head && digestOf(known.scope) !== digestOf(scope);
+  known?.head === head && !isSamePlace(known.scope, scope);
 
 function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Change): LedgerRefusal | undefined {
   const { holder, version, baseRef, details, job } = event;
@@ -89,17 +96,18 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
 
 function pullFrom(
   common: ChangeBase,
-  { author, draft, mode, diff: { digest, by, sameAs } }: PullDetails,
+  { author, draft, mode, effects, diff: { digest, by, sameAs } }: PullDetails,
   known: PullRequestChange | undefined,
   rescoped: boolean,
 ): PullRequestChange {
   const atSameHead = known?.head === common.head ? known : undefined;
   const keepsItsPlace = atSameHead?.state === "open" && atSameHead.baseRef === common.baseRef && !draft;
   return {
-    ...{ ...common, kind: "pull-request", author, draft, mode },
+    ...{ ...common, kind: "pull-request", author, draft, mode, effects },
     diff: known && [digest, sameAs].includes(known.diff.digest) ? { ...known.diff, digest } : { digest, by },
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
     layeredApply: atSameHead?.layeredApply,
+    startedWith: atSameHead?.startedWith,
     clash: rescoped || atSameHead?.clash || undefined,
     leftovers: known?.leftovers?.dirty ? known.leftovers : undefined,
   };
@@ -119,6 +127,7 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
     const pull = pullAt(ledger, holder);
     if (pull?.state !== "open" || pull.head !== head || pull.baseRef !== baseRef) continue;
     pull.base = base;
+    pull.effects = found.effects;
     const mode = modeOf(ledger, holder, event.mode);
     if (pull.mode !== mode) {
       // The pull request's plans were made to be applied in another way.

@@ -6,6 +6,7 @@ import { Problem } from "../problem.js";
 import { Quorum } from "../quorum.js";
 import { variant } from "../variant.js";
 import { HolderText, Override, Scope } from "./references.js";
+import { KnownScope } from "./scopes.js";
 import { StackStatus } from "./status-kinds.js";
 
 const names = z.array(z.string());
@@ -46,6 +47,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("needs-plan-id", {}),
   variant("not-ready", { stack: z.string(), status: StackStatus }),
   variant("state-shared", { stack: z.string(), other: z.string() }),
+  variant("contested", { scope: KnownScope, stack: z.string(), deleted: z.string().optional() }),
   // Locks
   variant("cycle", { holders: z.array(HolderText) }),
   variant("dirty", { stacks: names, open: z.boolean() }),
@@ -66,6 +68,7 @@ const TrainRefusal = z.discriminatedUnion("kind", [
   variant("member-interacts", { ahead: z.array(HolderText) }),
   variant("member-differs", { branch: z.string() }),
   variant("member-replanned", {}),
+  variant("member-spans", { scope: KnownScope }),
   variant("member-failed", { stack: z.string() }),
   /** `why` is GitHub's own message, or what became of the pull request. */
   variant("member-unmerged", { why: z.string() }),

@@ -46,6 +46,7 @@ const dirtyFrom = ({ head, base, baseRef }: Change): Dirty => ({ head, base, bas
 /** Starts a lost ledger again from the lock records. Nobody knows what was applied, so every stack is dirty. */
 export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusal | undefined {
   if (ledger.sequence > 0) return { kind: "ledger-exists" };
+  ledger.scopes = event.scopes;
 
   // Where a crash left two records for one stack, the newer is right.
   for (const { holder, serial, stacks, change } of event.holders.toSorted((a, b) => a.serial - b.serial)) {

@@ -3,16 +3,18 @@ import type { Change } from "./change.js";
 import type { EventOf } from "./events.js";
 import type { Holder } from "./holder.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { markerTagOf } from "./seats.js";
 import type { ApplyOutcome, StackRecord } from "./stack-record.js";
 import type { Ledger } from "./state.js";
 
 const COMMANDS_KEPT = 200;
 
-/** Gives a comment's command to the first run that asks for it. All the jobs of that run share it. */
+/** Gives a comment's command to the first run of each scope that asks for it. All the jobs of that run share it. */
 export function takeCommand(ledger: Ledger, { comment, job }: EventOf<"command-taken">): LedgerRefusal | undefined {
-  const taken = ledger.commands?.find((each) => each.comment === comment);
+  const tag = markerTagOf(ledger);
+  const taken = ledger.commands?.find((each) => each.comment === comment && each.tag === tag);
   if (taken) return taken.run === job.run ? undefined : { kind: "repeated", run: taken.run };
-  ledger.commands = [...(ledger.commands ?? []), { comment, run: job.run }].slice(-COMMANDS_KEPT);
+  ledger.commands = [...(ledger.commands ?? []), { comment, run: job.run, tag }].slice(-COMMANDS_KEPT);
   return undefined;
 }
 

@@ -3,6 +3,7 @@ import { Change } from "./change.js";
 import { KnownDrift, Stats } from "./drift-state.js";
 import { HolderText, Lease, Override, StoredFile, Time, Unsaved } from "./references.js";
 import { Refusal } from "./refusal.js";
+import { GroupVerdict, KnownScope } from "./scopes.js";
 import { ApplyOutcome, Attempt } from "./stack-record.js";
 
 /** Stands in for the inputs digest of a stack that a tree does not have. */
@@ -76,7 +77,7 @@ export const Branch = z.object({
 
 const stacks = z.array(z.string());
 export const Task = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("wake"), next: z.literal("layer").optional() }),
+  z.object({ kind: z.literal("wake"), next: z.enum(["layer", "sweep"]).optional() }),
   z.object({ kind: z.literal("warn-idle"), until: Time }),
   z.object({ kind: z.literal("tell-requeued") }),
   z.object({ kind: z.literal("tell-member"), state: z.enum(["held", "removed"]), reasons: z.array(Refusal) }),
@@ -119,11 +120,29 @@ export const Ledger = z.object({
   changes: z.record(HolderText, Change),
   /** Changes that were recently closed and removed, kept so that a late event cannot bring one back. */
   gone: z.array(z.object({ holder: HolderText, version: z.number() })),
-  /** The latest comments whose commands count only once, each with the run that took it. */
-  commands: z.array(z.object({ comment: z.number(), run: z.number() })).optional(),
+  /** The latest comments whose commands count only once, each with the run that took it for a scope. */
+  commands: z.array(z.object({ comment: z.number(), run: z.number(), tag: z.string().optional() })).optional(),
   outbox: z.array(OutboxTask),
+  scopes: z.array(KnownScope).optional(),
+  /** The latest verdicts on commits of the merge queue, where several scopes share their gates. */
+  groups: z.array(GroupVerdict).optional(),
 });
-export type Ledger = z.infer<typeof Ledger>;
+
+/** The parts of the ledger of which each scope has its own. */
+export type ScopesWork = Pick<z.infer<typeof Ledger>, "changes" | "branches" | "gone" | "drift">;
+
+/** Which scope a ledger is seen from. It is never stored. */
+interface Seat {
+  tag: string;
+  /** The digest of this run's inputs. While an edit of the workflow is not merged, it is not the scope's. */
+  id: string;
+  /** Other scopes have yet to learn of this one, or that the default branch runs it. */
+  isNews: boolean;
+  /** The other scopes' work, under names that end in their tags. */
+  elsewhere: ScopesWork;
+}
+
+export type Ledger = z.infer<typeof Ledger> & { seat?: Seat };
 
 export const emptyLedger = (): Ledger => ({
   sequence: 0,

@@ -3,6 +3,9 @@ import { ofKind, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import type { Wait } from "./refusal.js";
+import type { KnownScope } from "./scopes.js";
+import { changeOf, otherScopes, ownScope } from "./seats.js";
+import { contestsOf, elsewhereIn, siblingsNeeded, type Contest } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger, Override } from "./state.js";
 import { lineFor } from "./trains.js";
@@ -26,7 +29,16 @@ export type ChangeView = Visible<Change> & {
   /** A pull request's place in the line for the train. 1 is next. */
   position?: number;
   freeze?: Override;
+  /** Set where the repository has several scopes, or has had. */
+  shared?: Shared;
 };
+
+export interface Shared {
+  own: KnownScope;
+  /** The other scopes that a pull request's gate depends on. One has no view until it has seen the pull request as it is. */
+  siblings: { scope: KnownScope; view?: ChangeView }[];
+  contests: Contest[];
+}
 
 export type PullView = Extract<ChangeView, { kind: "pull-request" }>;
 
@@ -49,7 +61,18 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
     pull?.trainEntry?.state === "waiting"
       ? lineFor(ledger, change.baseRef).findIndex(([other]) => other === holder) + 1
       : undefined;
-  return { ...change, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position };
+  const shared = sharedOf(ledger, holder, now);
+  return { ...change, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position, shared };
+}
+
+function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefined {
+  const own = ownScope(ledger);
+  if (!own || (own.first && otherScopes(ledger).length === 0)) return undefined;
+  const siblings = siblingsNeeded(ledger, holder).map(({ scope, holder: name, current }) => ({
+    scope,
+    view: current ? viewOf(elsewhereIn(ledger), name, now) : undefined,
+  }));
+  return { own, siblings, contests: contestsOf(ledger, holder, now) };
 }
 
 export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
@@ -62,7 +85,7 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
     holders: holders.map((other) => ({
       holder: other,
       stacks: locksOf(ledger, other).flatMap(([key, { stack }]) => (key in waiter.wants ? stack : [])),
-      closed: ledger.changes[other]?.state !== "open" || (isLeftBehind(ledger, other) && isDirty(ledger, other)),
+      closed: changeOf(ledger, other)?.state !== "open" || (isLeftBehind(ledger, other) && isDirty(ledger, other)),
     })),
   };
 }
@@ -72,7 +95,13 @@ export function digestOfView(view: ChangeView | undefined): string {
   if (!view) return "";
   const stacks = view.stacks.map(({ record, status, rival }) => [record.name, record.plan?.report, status, rival]);
   const unseen = { base: undefined, version: undefined, activeAt: undefined, warnedAt: undefined };
-  return digestOf({ ...view, ...unseen, stacks, diff: ofKind(view, "pull-request")?.diff.by });
+  const { siblings = [], contests = [] } = view.shared ?? {};
+  const shared = view.shared && [
+    siblings.map(({ scope, view }) => [scope.tag, digestOfView(view)]),
+    contests.map(({ stack }) => stack),
+  ];
+  const ofScopes = { shared, effects: undefined, startedWith: undefined };
+  return digestOf({ ...view, ...unseen, ...ofScopes, stacks, diff: ofKind(view, "pull-request")?.diff.by });
 }
 
 /** The holders whose gate or comment one step of the ledger outdates. */

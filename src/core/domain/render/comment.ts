@@ -3,7 +3,6 @@ import { planIdOf } from "../ledger/stack-record.js";
 import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
-import { verdictOf } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
 import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
@@ -14,8 +13,8 @@ import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
 import { renderRollback } from "./rollback.js";
+import { explainComment, nameOfScope } from "./scopes.js";
 import { labelOf } from "./stack-status.js";
-import { explainVerdict } from "./verdict.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
 export const COMMENT_BYTES = 64_000;
@@ -51,9 +50,10 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
 
   const place = placeOf(view.holder);
-  const { cause, remedy } = explainVerdict(verdictOf(view), view);
+  const { cause, remedy } = explainComment(view);
   const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
   const middle = [
+    view.shared && `**Workflow:** ${prose(nameOfScope(view.shared.own))}`,
     remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
     some(
       ((hasIssue(view) && view.outstanding) || []).map((reason) => `- ${problemProse(explainStored(place, reason))}`),

@@ -1,7 +1,10 @@
 import { changeIdOf, type Holder } from "../ledger/holder.js";
+import { splitTag } from "../ledger/scopes.js";
 import { quote } from "../text/prose.js";
 
 export function nameOf(holder: Holder): string {
+  const { name, tag } = splitTag(holder);
+  if (tag) return `${nameOf(name)} in workflow ${quote(tag)}`;
   const changeId = changeIdOf(holder);
   switch (changeId?.kind) {
     case undefined:

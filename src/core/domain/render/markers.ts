@@ -2,7 +2,8 @@ import { UserError } from "../user-error.js";
 
 const MARKER_FORMAT = 1;
 
-export type MarkerKind = "plan" | "reply" | "issue" | "lock" | "retired";
+/** `scope` marks the plan comment of any scope but the first. */
+export type MarkerKind = "plan" | "scope" | "reply" | "issue" | "lock" | "retired";
 
 export const marker = (kind: MarkerKind, value: string): string => `planlock:${kind} v${MARKER_FORMAT} ${value}`;
 

@@ -22,6 +22,7 @@ import { fullestDraft } from "../text/markdown.js";
 import { joined, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
 import { describeDifference } from "./differences.js";
 import { nameOf } from "./holder-name.js";
+import { explainContest } from "./scopes.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
 import { subjectOf } from "./subject.js";
 import { explainTrain } from "./train-refusals.js";
@@ -81,12 +82,14 @@ function problemOf(refusal: Refusal, place: Place): Problem {
       return say(`${subject} is closed.`, either({ kind: "reopen" }, openPull()));
     case "draft":
       return say(`${subject} is a draft.`, { kind: "mark-ready" });
+    case "contested":
+      return explainContest(refusal);
     case "other-scope":
       return say(
         `${subject} was planned with other \`working-directory\` and \`workspace\` inputs than this job has: ${quote(refusal.scope.workingDirectory ?? "none")} and ${quote(refusal.scope.workspace ?? "none")}.`,
         {
           kind: "push",
-          edit: "keep one planlock workflow, alike on this branch and the default branch",
+          edit: "make the workflow alike on this branch and the default branch",
           note: "again",
         },
       );

@@ -1,4 +1,5 @@
 import { locksOf } from "../ledger/locks.js";
+import { changeOf } from "../ledger/seats.js";
 import type { Ledger, Lock } from "../ledger/state.js";
 import { lineFor } from "../ledger/trains.js";
 import { waitOf } from "../ledger/view.js";
@@ -6,6 +7,7 @@ import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "../text/markdown.js";
 import { joined, moment, names, quote, sentence, shortCommit } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
+import { nameOfScope } from "./scopes.js";
 import { explainFreeze } from "./stack-status.js";
 
 /** The freeze, the holders and the queue, a message each. */
@@ -16,7 +18,7 @@ export function statusLines(ledger: Ledger): string[] {
     return dirty ? "dirty" : "nothing applied";
   };
   const holders = Object.keys(ledger.lockRecords).flatMap((holder) => {
-    const state = ledger.changes[holder]?.state ?? "open";
+    const state = changeOf(ledger, holder)?.state ?? "open";
     return locksOf(ledger, holder).map(
       ([key, lock]) =>
         `${nameOf(holder)}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,
@@ -38,6 +40,8 @@ export function statusLines(ledger: Ledger): string[] {
         : `but its apply ${runs?.outcome === "failed" ? "failed" : "was interrupted"}`;
     return runs ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}, ${how} at ${moment(runs.at)}.` : [];
   });
+  const { scopes = [] } = ledger;
+  const workflows = scopes.map((scope) => `Workflow ${quote(scope.tag)} is ${nameOfScope(scope)}.`);
   const freeze = ledger.freeze ? [sentence(explainFreeze(ledger.freeze))] : [];
   return [
     ...freeze,
@@ -45,6 +49,7 @@ export function statusLines(ledger: Ledger): string[] {
     ...waiters,
     ...lines,
     ...environments,
+    ...(workflows.length > 1 ? workflows : []),
   ];
 }
 

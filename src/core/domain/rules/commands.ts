@@ -9,7 +9,7 @@ const MAX_COMMAND_BYTES = 4096;
 const FENCE = /^```\w*[ \t]*\r?\n/;
 
 interface Syntax {
-  takes: "nothing" | "any stacks" | "some stacks" | "stack and id";
+  takes: "nothing" | "any stacks" | "some stacks" | "stack and id" | "an id";
   options: string[];
   usage: string;
   does: string;
@@ -31,6 +31,7 @@ export const COMMANDS = {
   freeze: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Stops all applies in the repository." },
   unfreeze: { takes: "nothing", options: ["reason"], usage: "", does: "Lifts the freeze." },
   rebuild: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Starts a lost ledger again from the lock records." },
+  retire: { takes: "an id", options: ["reason"], usage: "ID --reason WHY", does: "Forgets a workflow that no longer runs, so that no gate waits for it. Its locks are dropped, and issues list what it leaves dirty or unapplied." },
   sweep: { takes: "nothing", options: [], usage: "", does: "Runs the scheduled repair now." },
   doctor: { takes: "nothing", options: [], usage: "", does: "Checks the permissions, the key, the ledger, the lock store, artifacts, the triggers and the gate." },
   status: { takes: "nothing", options: [], usage: "", does: "Shows the holders, the queue and the freeze." },
@@ -194,7 +195,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
 function mistakeIn(command: Command, given: string[]): string | undefined {
   const { name, selector, reason, breakGlass } = command;
   const { takes, options }: Syntax = COMMANDS[name];
-  const known = takes === "stack and id" ? options : [...options, ...CHOOSING];
+  const known = takes === "stack and id" || takes === "an id" ? options : [...options, ...CHOOSING];
   const stray = given.find((option) => !known.includes(option));
   if (stray) return `\`planlock ${name}\` has no \`--${stray}\`.`;
 
@@ -202,6 +203,7 @@ function mistakeIn(command: Command, given: string[]): string | undefined {
   if (takes === "some stacks" && !chooses(selector)) return `\`planlock ${name}\` needs the stacks to act on.`;
   if (takes === "stack and id" && selector.words.length !== 2)
     return `\`planlock ${name}\` needs a stack and a lock id.`;
+  if (takes === "an id" && selector.words.length !== 1) return `\`planlock ${name}\` needs a workflow's id.`;
   if (isOverride(command) && !reason) return "An override is recorded with its reason, and none was given.";
   if (name === "apply" && reason && !breakGlass) return "An apply records a reason only with `--break-glass`.";
   return undefined;

@@ -96,6 +96,7 @@ const ROUTES: Record<CommandName, Route> = {
   freeze: { anywhere: "freeze" },
   unfreeze: { anywhere: "freeze" },
   rebuild: { anywhere: "rebuild" },
+  retire: { anywhere: "rebuild" },
   sweep: { anywhere: "sweep" },
   doctor: { anywhere: "doctor" },
   status: { anywhere: "status" },

@@ -10,6 +10,7 @@ import type { PullView } from "../ledger/view.js";
 import type { Review } from "./approval-rule.js";
 import { verdictOf, type Verdict } from "./gate.js";
 import { mergeRefusals, type Refusal } from "./refusal.js";
+import { holdupsOf } from "./shared-gate.js";
 
 /** Every reason that would keep a pull request from being applied by a train and then merged. */
 export function trainObstacles(view: PullView, reviewOf: (record: StackRecord) => Review, draft: boolean): Refusal[] {
@@ -19,6 +20,8 @@ export function trainObstacles(view: PullView, reviewOf: (record: StackRecord) =
     status.kind === "on-merge" ? reviewOf(record).refusals : [],
   );
   refusals.unshift(...whyShut(verdict));
+  const [other] = holdupsOf(view);
+  if (other) refusals.unshift({ kind: "member-spans", scope: other.holdup.scope });
   if (draft) refusals.unshift({ kind: "draft" });
   return mergeRefusals(refusals);
 }

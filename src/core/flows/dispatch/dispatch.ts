@@ -15,6 +15,7 @@ import { admit, commandFacts, commandIn, refuseRepeat } from "./admit.js";
 import { buildMatrix } from "./matrix.js";
 import { planJobStep } from "./plan-jobs.js";
 import { runOperation } from "./run-operation.js";
+import { introduceScope, withOwnPart } from "./share.js";
 
 export async function dispatch(
   s: PipelinePorts & Ports<"authoring" | "probes">,
@@ -46,6 +47,7 @@ async function routeAndPerform(
       const next = await perform(s, partFor(ACTIONS[operation.kind]), step, request, operation);
       if (outcome === NOT_OURS || isRefused(next) || next.result !== "ignored") outcome = next;
     }
+    if (outcome !== NOT_OURS) await introduceScope(s);
     return outcome;
   }
 
@@ -55,11 +57,13 @@ async function routeAndPerform(
   // Cleaning up needs nobody's permission.
   if (part === "none" || part === "release") return cleanUp(s, part, request);
 
-  const given = await admit(s, { request, command });
-  if (isRefused(given)) return given;
-  const operation = routeCommand(given, await commandFacts(s, given));
-  if (isRefused(operation)) return operation;
-  return (await refuseRepeat(s, request, operation)) ?? perform(s, part, step, request, operation);
+  return withOwnPart(s, { request, command }, async (own) => {
+    const given = await admit(s, own);
+    if (isRefused(given)) return given;
+    const operation = routeCommand(given, await commandFacts(s, given));
+    if (isRefused(operation)) return operation;
+    return (await refuseRepeat(s, request, operation)) ?? perform(s, part, step, request, operation);
+  });
 }
 
 async function perform(

@@ -15,6 +15,7 @@ import { doctor } from "../maintenance/doctor.js";
 import { setFreeze } from "../maintenance/freeze.js";
 import { rebuildLedger } from "../maintenance/rebuild.js";
 import { baseMoved, releaseDue } from "../maintenance/release.js";
+import { retireScope } from "../maintenance/retire.js";
 import { listCommands, showStatus } from "../maintenance/status.js";
 import { sweepAll } from "../maintenance/sweep.js";
 import { unlockCommand } from "../maintenance/unlock.js";
@@ -79,7 +80,7 @@ export async function runOperation(
     case "freeze":
       return setFreeze(s, operation.command);
     case "rebuild":
-      return rebuildLedger(s, operation.command);
+      return (operation.command.name === "retire" ? retireScope : rebuildLedger)(s, operation.command);
     case "unlock-state":
       return unlockStateCommand(s, operation.request, operation.command);
     default:

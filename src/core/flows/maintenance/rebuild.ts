@@ -1,8 +1,9 @@
 import type { ChangeBase } from "../../domain/ledger/change.js";
 import type { RebuiltHolder } from "../../domain/ledger/events.js";
 import { changeIdOf, type ChangeId } from "../../domain/ledger/holder.js";
-import { mayOmitStacks } from "../../domain/ledger/lock-records.js";
+import { mayOmitStacks, scopesIn } from "../../domain/ledger/lock-records.js";
 import { rebuiltChange } from "../../domain/ledger/repairs.js";
+import { placeIn, splitTag } from "../../domain/ledger/scopes.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { sandboxOf } from "../../domain/stacks/sandbox.js";
@@ -19,14 +20,16 @@ import { recordClosed } from "../sync/repair.js";
 /** Starts a lost ledger again from the lock records. */
 export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Command): Promise<Outcome> {
   const holders: RebuiltHolder[] = [];
-  for (const { holder, serial, stacks, state } of await s.lockStore.list()) {
-    const id = changeIdOf(holder);
-    if (state === "retired" || !id) continue;
+  const records = (await s.lockStore.list()).filter(({ state }) => state !== "retired");
+  for (const { holder, serial, stacks, scope: named } of records) {
+    const id = changeIdOf(named ? splitTag(holder).name : holder);
+    if (!id) continue;
+    const scope = named ? placeIn(named) : scopeOf(s);
     const pull = "pull" in id ? await s.pulls.get(id.pull) : undefined;
     const baseRef = pull?.baseRef ?? ("branch" in id ? id.branch : s.defaultBranch);
     const base = (await s.workspace.tipOf(baseRef)) ?? s.defaultCommit;
     const { version = 0, head = base, headRef = baseRef } = pull ?? {};
-    const known = { version, head, headRef, base, baseRef, scope: scopeOf(s), activeAt: s.now() };
+    const known = { version, head, headRef, base, baseRef, scope, activeAt: s.now() };
     holders.push({
       holder,
       serial,
@@ -35,11 +38,11 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
       change: rebuiltChange(id, { state: "open", ...known, stacks: [], history: [] }, pull),
     });
   }
-  const decision = await s.ledger.commit({ kind: "rebuilt", reason, holders });
+  const decision = await s.ledger.commit({ kind: "rebuilt", reason, holders, scopes: scopesIn(records) });
   if (decision.kind === "refused") return refused(decision.refusal);
 
-  const rebuilt = Object.keys(decision.ledger.changes);
-  await recordClosed(s, rebuilt);
+  const rebuilt = Object.keys(decision.ledger.lockRecords);
+  await recordClosed(s, Object.keys(decision.ledger.changes));
   await reconcile(s);
   const summary = `The ledger is rebuilt with ${plural(rebuilt.length, "holder")}, whose stacks count as dirty. Pull requests that were waiting rejoin the queue with ${typed("plan")}.`;
   return { result: "done", summary, reply: prose(summary) };

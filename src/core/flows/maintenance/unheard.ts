@@ -4,6 +4,7 @@ import type { PullRequest } from "../../adapters/github/pulls.js";
 import { isDestination } from "../../domain/config/branches.js";
 import { hasSeenClose } from "../../domain/ledger/forgetting.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
+import { isRuledOut } from "../../domain/ledger/siblings.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { LayoutPorts, Ports } from "../ports.js";
 import { closePull } from "../sync/close.js";
@@ -14,12 +15,14 @@ const LOOKS_BACK = 14 * 24 * 3_600_000;
 /** The open pull requests that a run should have recorded, oldest first. */
 export async function unheardPulls(
   s: Ports<"defaultBranch" | "ledger" | "now" | "rules">,
-  open: Pick<PullRequest, "number" | "baseRef" | "fork" | "version">[],
+  open: Pick<PullRequest, "number" | "head" | "baseRef" | "fork" | "version">[],
 ): Promise<Holder[]> {
-  const { changes } = await s.ledger.current();
+  const ledger = await s.ledger.current();
+  const isUnheard = (holder: Holder) => !ledger.changes[holder];
   return open
     .filter(({ fork, version }) => !fork && version > s.now() - LOOKS_BACK)
-    .filter(({ number, baseRef }) => !changes[holderOf(number)] && isDestination(s.rules, baseRef, s.defaultBranch))
+    .filter(({ number, baseRef }) => isUnheard(holderOf(number)) && isDestination(s.rules, baseRef, s.defaultBranch))
+    .filter((pull) => !isRuledOut(ledger, holderOf(pull.number), pull))
     .sort((a, b) => a.number - b.number)
     .map(({ number }) => holderOf(number));
 }

@@ -64,7 +64,7 @@ export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">,
     merge: mergeCommit === undefined ? undefined : { commit: mergeCommit, by: mergedBy },
     base: tip ?? known?.base ?? head,
     merged: pull.state === "merged",
-    ...{ mergedOnto, closedAt },
+    ...{ mergedOnto, closedAt, mergedHere: mergeCommit !== undefined && pull.mergedBy === undefined },
   });
 }
 

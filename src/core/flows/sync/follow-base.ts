@@ -1,10 +1,11 @@
 import { comment } from "../../domain/advice.js";
 import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
-import type { AffectedStacks } from "../../domain/ledger/events.js";
+import type { OnNewBase } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { modeOf } from "../../domain/ledger/modes.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
-import { discoverStacks } from "../stacks/discover.js";
+import { discoverStacks, type Subject } from "../stacks/discover.js";
+import { effectsOf } from "../stacks/other-scopes.js";
 
 const MOST_ROUNDS = 3;
 
@@ -33,13 +34,12 @@ export async function followBase(
     );
     if (behind.length === 0) return;
 
-    const pulls: AffectedStacks[] = [];
+    const pulls: OnNewBase[] = [];
     for (const [holder, pull] of behind) {
       // The older base stays on record, so that the next push or sweep tries again.
       const unknown = { holder, head: pull.head, base: pull.base, baseRef: branch };
       if (round === MOST_ROUNDS) pulls.push(...(pull.base === base ? [] : [{ ...unknown, problem: KEPT_MOVING }]));
-      else if (await s.workspace.fetchCommits(pull.head))
-        pulls.push(await discoverStacks(s, { ...pull, holder, base }));
+      else if (await s.workspace.fetchCommits(pull.head)) pulls.push(await onNewBase(s, { ...pull, holder, base }));
       else pulls.push({ ...unknown, problem: NO_HEAD });
     }
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
@@ -51,12 +51,16 @@ export async function followBase(
  * been repaired, this judges those into the other branches again, although their own base has not moved.
  */
 export async function followRules(s: DiscoveryPorts): Promise<void> {
-  const pulls: AffectedStacks[] = [];
+  const pulls: OnNewBase[] = [];
   for (const [holder, pull] of pullsIn(await s.ledger.current())) {
     const isDue = pull.state === "open" && pull.baseRef !== s.defaultBranch && (pull.problem ?? s.rules.unreadable);
     const base = isDue && (await s.workspace.fetchTip(pull.baseRef));
-    if (base && (await s.workspace.fetchCommits(pull.head)))
-      pulls.push(await discoverStacks(s, { ...pull, holder, base }));
+    if (base && (await s.workspace.fetchCommits(pull.head))) pulls.push(await onNewBase(s, { ...pull, holder, base }));
   }
   if (pulls.length > 0) await s.ledger.commit({ kind: "base-moved", pulls, mode: pullModeOf(s.rules.mode) });
+}
+
+async function onNewBase(s: DiscoveryPorts, subject: Subject): Promise<OnNewBase> {
+  const found = await discoverStacks(s, subject);
+  return { ...found, effects: await effectsOf(s, found) };
 }

@@ -8,6 +8,7 @@ import { auditMessage } from "../../domain/ledger/audit.js";
 import { decide, type Decision } from "../../domain/ledger/decide.js";
 import type { Event, Stamp } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import { asStored } from "../../domain/ledger/seats.js";
 import { emptyLedger, type Ledger } from "../../domain/ledger/state.js";
 import { outdatedBy } from "../../domain/ledger/view.js";
 import { UserError } from "../../domain/user-error.js";
@@ -36,6 +37,8 @@ export class GitLedger implements LedgerStore {
     private readonly ref: LedgerRef,
     private readonly lockStore: LockStore,
     private readonly stamp: () => Omit<Stamp, "id">,
+    /** Gives the stored ledger as this run's scope sees it. */
+    private readonly seat: (stored: Ledger) => Promise<Ledger>,
   ) {}
 
   async current(): Promise<Ledger> {
@@ -43,7 +46,7 @@ export class GitLedger implements LedgerStore {
   }
 
   async read(): Promise<Ledger> {
-    return this.saw((await this.tip())?.ledger ?? emptyLedger());
+    return this.saw(await this.seat((await this.tip())?.ledger ?? emptyLedger()));
   }
 
   async commit(event: Event, by?: string): Promise<Decision> {
@@ -51,7 +54,8 @@ export class GitLedger implements LedgerStore {
     let decidedOn: Ledger | undefined;
 
     const attempt = async (tip: Tip | undefined): Promise<Decision> => {
-      const before = tip?.ledger ?? emptyLedger();
+      // A rebuild is for all scopes at once.
+      const before = !tip && event.kind === "rebuilt" ? emptyLedger() : await this.seat(tip?.ledger ?? emptyLedger());
       // Deciding on a read that lags behind this run's own push would refuse what the ledger allows.
       if (before.sequence < (this.latest?.sequence ?? 0) && !before.recent.includes(id))
         throw new Unsure("it has gone back in time");
@@ -65,9 +69,10 @@ export class GitLedger implements LedgerStore {
       if (decision.kind !== "accepted") return decision;
 
       decidedOn = before;
-      const push = await this.ref.append(tip?.commit, decision.ledger, auditMessage(stamped, before, decision.ledger));
+      const stored = asStored(decision.ledger);
+      const push = await this.ref.append(tip?.commit, stored, auditMessage(stamped, before, decision.ledger));
       if (push.kind === "unsure") throw new Unsure(push.detail);
-      return this.landed(before, decision.ledger);
+      return this.landed(before, await this.seat(stored));
     };
 
     // The tip has rarely moved since this run saw it, and a push that lands proves that it has not. Any other outcome needs a read.

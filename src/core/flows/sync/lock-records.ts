@@ -1,4 +1,5 @@
 import { recordSteps, unlocksAsked } from "../../domain/ledger/lock-records.js";
+import { changeOf, seatedName } from "../../domain/ledger/seats.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { explain } from "../../domain/render/refusals.js";
 import { isAtLeast } from "../../domain/rules/access.js";
@@ -27,10 +28,10 @@ export async function keepLockRecords(
   }
 
   const ledger = await s.ledger.current();
+  const headOf = (holder: string) => changeOf(ledger, seatedName(ledger, holder))?.head ?? s.defaultCommit;
   for (const step of recordSteps(ledger, records)) {
     if (step.kind === "retire") await s.lockStore.retire(step.record);
-    else
-      await s.lockStore.show(step.holding, ledger.changes[step.holding.holder]?.head ?? s.defaultCommit, step.outdated);
+    else await s.lockStore.show(step.holding, headOf(step.holding.holder), step.outdated);
   }
   return ledger;
 }

@@ -1,5 +1,5 @@
 import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
-import type { OutboxTask } from "../../domain/ledger/state.js";
+import type { OutboxTask, Task } from "../../domain/ledger/state.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
 import { placeOf } from "../../domain/rules/place.js";
@@ -11,7 +11,6 @@ export async function runTask(
   s: Ports<"comments" | "defaultBranch" | "deployments" | "issues" | "links" | "runs">,
   { id, holder, task, run }: OutboxTask,
 ): Promise<void> {
-  const pull = pullOf(holder);
   const reply = async (topic: string, text: string) => {
     const thread = await threadFor(s, holder);
     if (thread !== undefined) await s.comments.reply(thread, topic, text);
@@ -21,7 +20,7 @@ export async function runTask(
   };
   switch (task.kind) {
     case "wake":
-      return task.next ? s.runs.dispatch("apply", pull, s.defaultBranch) : wake(s, holder);
+      return wake(s, holder, task);
     case "record-deployment":
       return s.deployments.record(id, task, s.links.run(task.run));
     case "tell-member":
@@ -45,18 +44,25 @@ export async function runTask(
   }
 }
 
-/** Starts a run that carries on with a holder's change. */
-async function wake({ runs, defaultBranch }: Ports<"defaultBranch" | "runs">, holder: Holder): Promise<void> {
+/** Starts a run that carries on with a holder's change. `workflow` is another scope's, if the change is. */
+export async function wake(
+  { runs, defaultBranch }: Ports<"defaultBranch" | "runs">,
+  holder: Holder,
+  { next }: Extract<Task, { kind: "wake" }>,
+  workflow?: string,
+): Promise<void> {
+  const start = (command: string, pull?: number) => runs.dispatch(command, pull, defaultBranch, workflow);
+  if (next) return next === "layer" ? start("apply", pullOf(holder)) : start("sweep");
   const id = changeIdOf(holder);
   switch (id?.kind) {
     case "pull-request":
-      return runs.dispatch("plan", id.pull, defaultBranch);
+      return start("plan", id.pull);
     case "sandbox":
-      return runs.dispatch("sandbox", id.pull, defaultBranch);
+      return start("sandbox", id.pull);
     case "branch":
     case "train":
     case "drift":
-      return runs.dispatch("apply", undefined, defaultBranch);
+      return start("apply");
     case "rollback":
     case undefined:
       return;

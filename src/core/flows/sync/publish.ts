@@ -2,13 +2,15 @@ import type { Gate } from "../../adapters/github/checks.js";
 import { hasIssue, problemOf } from "../../domain/ledger/change.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import { numberOf } from "../../domain/ledger/holder.js";
+import { shownTagOf } from "../../domain/ledger/scopes.js";
 import { isMergeUnapplied } from "../../domain/ledger/stack-status.js";
 import { digestOfView, type ChangeView, type PullView } from "../../domain/ledger/view.js";
 import type { Problem } from "../../domain/problem.js";
 import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
 import { titleOf } from "../../domain/render/outbox.js";
-import { explainVerdict } from "../../domain/render/verdict.js";
+import { describeGate } from "../../domain/render/scopes.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
+import { sharedGateOf } from "../../domain/rules/shared-gate.js";
 import { sentence } from "../../domain/text/prose.js";
 import type { Ports } from "../ports.js";
 import { noteFor, noteIn, withNote } from "../stacks/notes.js";
@@ -16,12 +18,11 @@ import { pageOf } from "./reports.js";
 import { issueOf, topicOf, unlessIssuesOff } from "./threads.js";
 
 function gateOf(s: Ports<"defaultBranch" | "links">, view: ChangeView): Gate {
-  const verdict = verdictOf(view);
   return {
     name: gateName(view.baseRef, s.defaultBranch),
     commit: view.head,
-    state: gateStateOf(verdict),
-    description: explainVerdict(verdict, view).cause.replaceAll("`", ""),
+    state: sharedGateOf(view).state,
+    description: describeGate(view).replaceAll("`", ""),
     url: s.links.log,
   };
 }
@@ -78,7 +79,7 @@ export async function publish(
     !view.diff.since &&
     view.stacks.length > 0 &&
     !closed &&
-    (view.mode === "train" || (s.rules.automerge.enabled && gate.state === "success"));
+    (view.mode === "train" || (s.rules.automerge.enabled && gateStateOf(verdictOf(view)) === "success"));
   const forgettable = closed && view.held.length === 0 && !isMergeUnapplied(view);
   return isNew || showsDiff || forgettable
     ? { holder: view.holder, head: view.head, fingerprints, closed, at }
@@ -112,7 +113,8 @@ async function showComment(
   thread: number,
   view: PullView,
 ): Promise<string[]> {
-  const shown = await s.comments.planShown(thread);
+  const tag = shownTagOf(view.shared?.own);
+  const shown = await s.comments.planShown(thread, tag);
   const note = noteFor(s, view) ?? noteIn(shown);
   const marker = withNote(digestOfView(view).slice(0, 16), note);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
@@ -123,6 +125,7 @@ async function showComment(
 
   const page = { ...(await pageOf(s, view)), note };
   const whole = view.stacks.every(({ record }) => !record.plan || page.results.has(record.name));
-  await s.comments.showPlan(thread, whole ? marker : withNote("partial", note), renderComment(page, COMMENT_BYTES));
+  const looks = whole ? marker : withNote("partial", note);
+  await s.comments.showPlan(thread, looks, renderComment(page, COMMENT_BYTES), tag);
   return fingerprintsIf((name) => page.results.has(name));
 }

@@ -3,15 +3,19 @@ import { digestOf } from "../../domain/digest.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { tasksDue } from "../../domain/ledger/outbox.js";
+import { splitTag, type KnownScope } from "../../domain/ledger/scopes.js";
+import { scopeNamedIn } from "../../domain/ledger/seats.js";
+import type { OutboxTask } from "../../domain/ledger/state.js";
 import { digestOfView, viewOf, type ChangeView } from "../../domain/ledger/view.js";
 import { COMMENT_BYTES, JOB_SUMMARY_BYTES, renderComment } from "../../domain/render/comment.js";
-import { explainVerdict } from "../../domain/render/verdict.js";
-import { gateStateOf, verdictOf } from "../../domain/rules/gate.js";
+import { describeGate, explainComment } from "../../domain/render/scopes.js";
+import { verdictOf } from "../../domain/rules/gate.js";
+import { sharedGateOf } from "../../domain/rules/shared-gate.js";
 import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports, SyncPorts } from "../ports.js";
 import { keepLockRecords } from "./lock-records.js";
-import { runTask } from "./outbox.js";
+import { runTask, wake } from "./outbox.js";
 import { publish, withholdGate } from "./publish.js";
 import { pageOf } from "./reports.js";
 
@@ -57,7 +61,7 @@ export async function reconcileWithCheck(s: SyncPorts, own: Holder) {
     );
   const verdict = verdictOf(view);
   const page = renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES);
-  return { view, verdict, page, summary: sentence(explainVerdict(verdict, view)) };
+  return { view, verdict, page, summary: sentence(explainComment(view)) };
 }
 
 /**
@@ -99,7 +103,8 @@ async function converge(
       const isAllowed = due.task.kind === "wake" ? s.token.dispatches : s.token.writesRecords;
       if (!isAllowed || tried.has(due.id)) continue;
       tried.add(due.id);
-      await runTask(s, due).then(() => tasks.push(due.id), elsewhere);
+      const scope = scopeNamedIn(ledger, due.holder);
+      await (scope ? taskFor(s, scope, due) : runTask(s, due))?.then(() => tasks.push(due.id), elsewhere);
     }
 
     if (tasks.length + publications.length > 0) await s.ledger.commit({ kind: "published", tasks, publications });
@@ -122,17 +127,23 @@ async function converge(
   return published;
 }
 
+/** A run can wake another scope's workflow. It leaves that scope's other tasks to it. */
+function taskFor(s: Ports<"defaultBranch" | "runs">, scope: KnownScope, { holder, task }: OutboxTask) {
+  const workflow = scope.workflows.at(-1)?.file;
+  return task.kind === "wake" && workflow ? wake(s, splitTag(holder).name, task, workflow) : undefined;
+}
+
 async function showCheck(
   s: Ports<"artifacts" | "checks" | "links" | "notes" | "scrubber">,
   view: ChangeView,
 ): Promise<void> {
-  const [verdict, page] = [verdictOf(view), await pageOf(s, view)];
+  const page = await pageOf(s, view);
   const annotations = [...page.results.values()].flatMap(({ annotations }) => annotations);
   await s.checks.showPlan({
     annotations: annotations.toSorted((a, b) => a.level.localeCompare(b.level)),
     commit: view.head,
-    conclusion: CONCLUSIONS[gateStateOf(verdict)],
-    title: explainVerdict(verdict, view).cause.replaceAll("`", "").replace(/\s+/g, " "),
+    conclusion: CONCLUSIONS[sharedGateOf(view).state],
+    title: describeGate(view).replaceAll("`", "").replace(/\s+/g, " "),
     summary: renderComment(page, COMMENT_BYTES),
   });
 }

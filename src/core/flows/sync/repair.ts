@@ -1,6 +1,7 @@
 import { ofKind, pullsIn } from "../../domain/ledger/change.js";
 import { holderOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
 import { locksOf } from "../../domain/ledger/locks.js";
+import { isElsewhere } from "../../domain/ledger/seats.js";
 import type { Claim } from "../../domain/ledger/state.js";
 import type { LayoutPorts, Ports, RepairPorts } from "../ports.js";
 import { closePull } from "./close.js";
@@ -9,9 +10,13 @@ import { closePull } from "./close.js";
 export async function endDeadClaims(
   s: Ports<"job" | "ledger" | "runs">,
   isChosen: (key: string, holder: Holder) => boolean,
+  where: "in this scope" | "in any scope" = "in this scope",
 ): Promise<number> {
+  const ledger = await s.ledger.current();
   const claims = new Map<string, Claim>();
-  for (const [key, { holder, claim }] of Object.entries((await s.ledger.current()).locks)) {
+  for (const [key, { holder, claim }] of Object.entries(ledger.locks)) {
+    // Only its own scope can record in a change how its apply ended.
+    if (where === "in this scope" && isElsewhere(ledger, holder)) continue;
     if (claim && isChosen(key, holder)) claims.set(claim.id, claim);
   }
   let reaped = 0;

@@ -2,6 +2,7 @@ import { comment, either } from "../../../domain/advice.js";
 import { numberOf } from "../../../domain/ledger/holder.js";
 import type { PullView } from "../../../domain/ledger/view.js";
 import { mayAutomerge } from "../../../domain/rules/approvals.js";
+import { sharedGateOf } from "../../../domain/rules/shared-gate.js";
 import { renderAdvice } from "../../../domain/text/advice.js";
 import { prose, quote } from "../../../domain/text/prose.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../../ports.js";
@@ -16,8 +17,8 @@ export async function automerge(
 ): Promise<{ summary: string } | undefined> {
   const { enabled, method } = s.rules.automerge;
   const number = numberOf(view.holder);
-  if (!enabled || view.mode || view.stacks.length === 0 || !mayAutomerge(view, await s.pulls.reviews(number)))
-    return undefined;
+  if (!enabled || view.mode || view.stacks.length === 0 || sharedGateOf(view).state !== "success") return undefined;
+  if (!mayAutomerge(view, await s.pulls.reviews(number))) return undefined;
 
   const pull = await s.pulls.get(number);
   const merge = await s.pulls.merge(number, view.head, method);

@@ -1,10 +1,12 @@
 import type { Holder } from "../../../domain/ledger/holder.js";
+import { explainUnseen } from "../../../domain/render/scopes.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
 import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
 import { planResultOf } from "../../../domain/rules/result.js";
-import { quote } from "../../../domain/text/prose.js";
+import { sharedGateOf } from "../../../domain/rules/shared-gate.js";
+import { problemProse, quote } from "../../../domain/text/prose.js";
 import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange, replanOf, type PlanOptions } from "../../pipeline/plan.js";
@@ -82,5 +84,9 @@ export async function publishPlans(
   if (s.cancel.aborted) return { ...shown, result: "interrupted" };
   if (verdict.kind === "problem") return { ...refusedFor(verdict.problem), page: shown.page, shown: automatic };
   const result = planResultOf(view);
+  // A scope without stacks has no comment in which to say what the gate waits for.
+  const { holdup } = sharedGateOf(view);
+  if (holdup?.kind === "unseen" && view.stacks.length === 0 && !automatic)
+    return { ...shown, result, reply: problemProse(explainUnseen(holdup.scope)) };
   return { ...shown, ...(result === "no-changes" && (await automerge(s, view))), result };
 }

@@ -13,6 +13,7 @@ import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, Ports } from "../../ports.js";
 import { discoverStacks } from "../../stacks/discover.js";
 import { scopeOf } from "../../stacks/layouts.js";
+import { effectsOf } from "../../stacks/other-scopes.js";
 
 export interface ResolvedPullRequest extends ResolvedChange<"pull-request"> {
   pull: PullRequest;
@@ -42,7 +43,9 @@ export async function resolvePullRequest(
   const found = await discoverStacks(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
   const diff = await diffOf(s, request, pull, base);
   const mode = modeOf(await s.ledger.current(), holder, pullModeOf(s.rules.mode));
-  return { ...found, pull, request, version, details: { kind: "pull-request", author, draft, mode, diff, automatic } };
+  const effects = await effectsOf(s, found);
+  const details = { kind: "pull-request", author, draft, mode, diff, automatic, effects } as const;
+  return { ...found, pull, request, version, details };
 }
 
 async function diffOf(

@@ -1,5 +1,7 @@
 import { sha256 } from "../../../domain/digest.js";
 import type { Refusal } from "../../../domain/ledger/refusal.js";
+import { tagged } from "../../../domain/ledger/scopes.js";
+import { markerTagOf } from "../../../domain/ledger/seats.js";
 import { isSettled } from "../../../domain/ledger/stack-status.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import { renderSandbox } from "../../../domain/render/sandbox.js";
@@ -47,7 +49,8 @@ export async function reportSandbox(
       outputs: applied?.outputs,
       denials: planned?.policy?.denials,
     };
-    await s.comments.keep(pull, `sandbox-${sha256(record.name).slice(0, 8)}`, renderSandbox(page));
+    const topic = tagged(`sandbox-${sha256(record.name).slice(0, 8)}`, markerTagOf(await s.ledger.current()));
+    await s.comments.keep(pull, topic, renderSandbox(page));
   }
 
   if (problem) return refusedFor(problem);

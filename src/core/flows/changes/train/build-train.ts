@@ -4,6 +4,7 @@ import type { Member } from "../../../domain/ledger/change.js";
 import type { TrainUpdated } from "../../../domain/ledger/events.js";
 import { numberOf, type Holder } from "../../../domain/ledger/holder.js";
 import type { Refusal } from "../../../domain/ledger/refusal.js";
+import { markerTagOf } from "../../../domain/ledger/seats.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import { refusalsFor } from "../../../domain/render/mismatch.js";
 import { trainMismatches } from "../../../domain/rules/joint-plan.js";
@@ -146,8 +147,9 @@ async function planTrain(
 }
 
 /** Lock records and deployments name the train's commit, and a later run may have to roll back from it. */
-async function pushTrain(s: Ports<"authoring">, branch: string, head: string): Promise<void> {
-  const failure = await s.authoring.publish(head, `refs/planlock/train/${branch}`);
+async function pushTrain(s: Ports<"authoring" | "ledger">, branch: string, head: string): Promise<void> {
+  const tag = markerTagOf(await s.ledger.current());
+  const failure = await s.authoring.publish(head, `refs/planlock/train${tag ? `-${tag}` : ""}/${branch}`);
   if (!failure) return;
   throw new UserError(
     `The train's commit could not be pushed: ${failure}`,

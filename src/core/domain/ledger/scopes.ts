@@ -1,0 +1,66 @@
+// A scope is the set of action inputs that decides which stacks and states a run sees. Each has its own changes in the
+// ledger. All share its locks and its queue.
+import * as z from "zod";
+import { digestOf, sha256 } from "../digest.js";
+import { cleanPath } from "../stacks/files/paths.js";
+
+/** As much of a scope's inputs as another scope's run needs to tell which files it reads. */
+const ScopeInputs = z.object({
+  workingDirectory: z.string().optional(),
+  workspace: z.string().optional(),
+  varFiles: z.array(z.string()),
+  /** A `backend-config` value may be secret, so each is kept as a short hash: of a file's name, or else of nothing. */
+  backendMarks: z.array(z.string()),
+});
+export type ScopeInputs = z.infer<typeof ScopeInputs>;
+
+export const KnownScope = ScopeInputs.extend({
+  /** Ends the names of the scope's holders and branches, and names the scope in `planlock retire`. It never changes. */
+  tag: z.string(),
+  /** The first scope is stored without its tag, so a repository with one workflow has no tags at all. */
+  first: z.literal(true).optional(),
+  /** A digest of the inputs. Absent until a run claims the changes that an earlier release recorded. */
+  id: z.string().optional(),
+  /** The workflow files that run it, the latest last, each with the commit that it was last run from. */
+  workflows: z.array(z.object({ file: z.string(), commit: z.string() })),
+  /** The default branch runs it, so every pull request that may affect it waits for it. */
+  deployed: z.boolean(),
+});
+export type KnownScope = z.infer<typeof KnownScope>;
+
+/** What one scope's run has found out about a pull request's effect on another scope. */
+export const Effect = z.object({
+  tag: z.string(),
+  affected: z.boolean(),
+  /** The other scope last saw the pull request on this base, and files that it reads have changed since. */
+  outdatedBase: z.string().optional(),
+});
+export type Effect = z.infer<typeof Effect>;
+
+/** One scope's verdict on a commit of the merge queue. */
+export const GroupVerdict = z.object({ head: z.string(), tag: z.string(), passed: z.boolean() });
+export type GroupVerdict = z.infer<typeof GroupVerdict>;
+
+export const fileMarkOf = (path: string): string => sha256(path.split("/").at(-1) ?? "").slice(0, 10);
+
+type Place = Pick<ScopeInputs, "workingDirectory" | "workspace">;
+
+/** Spells a directory and a workspace in one way. */
+export const placeIn = ({ workingDirectory, workspace }: Place): Place => ({
+  workingDirectory: workingDirectory === undefined ? undefined : cleanPath(workingDirectory),
+  workspace,
+});
+
+export const isSamePlace = (a: Place, b: Place): boolean => digestOf(placeIn(a)) === digestOf(placeIn(b));
+
+/** A holder's, a branch's or a marker's name in a scope. No branch has a tilde in its name. */
+export const tagged = (name: string, tag: string | undefined): string => (tag === undefined ? name : `${name}~${tag}`);
+
+export function splitTag(text: string): { name: string; tag?: string } {
+  const [, name, tag] = /^(.+)~([0-9a-f]{8})$/s.exec(text) ?? [];
+  return name === undefined ? { name: text } : { name, tag };
+}
+
+/** The tag that a scope's names have in the stored ledger and on GitHub. */
+export const shownTagOf = (scope: KnownScope | undefined): string | undefined =>
+  scope?.first ? undefined : scope?.tag;

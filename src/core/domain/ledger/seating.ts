@@ -1,0 +1,107 @@
+// Which of the ledger's scopes a run belongs to.
+import { digestOf } from "../digest.js";
+import { withoutSignIn } from "../stacks/backend.js";
+import { cleanPath } from "../stacks/files/paths.js";
+import type { StackInputs } from "../stacks/stack.js";
+import { asSetting } from "../stacks/state.js";
+import { ownerOf } from "./holder.js";
+import { fileMarkOf, isSamePlace, placeIn, shownTagOf, tagged, type KnownScope, type ScopeInputs } from "./scopes.js";
+import { renamed, seated } from "./seats.js";
+import type { Ledger } from "./state.js";
+
+/** The engine is no part of a scope: either engine sees the same states, and a plan already names its own. */
+export function scopeFrom(inputs: StackInputs, scrub: (text: string) => string): ScopeInputs & { id: string } {
+  const [place, varFiles] = [placeIn(inputs), inputs.varFiles.map(cleanPath)];
+  const backend = inputs.backendConfig.flatMap((value) => {
+    const setting = asSetting(value);
+    return setting ? withoutSignIn(...setting) : [cleanPath(value)];
+  });
+  const backendMarks = [...new Set(backend.map((value) => fileMarkOf(asSetting(value) ? "" : value)))];
+  const id = digestOf([place, varFiles, backend]).slice(0, 16);
+  return { ...place, varFiles: varFiles.map(scrub), backendMarks, id };
+}
+
+export interface Arrival {
+  inputs: ScopeInputs & { id: string };
+  /** The workflow file that this run executes, and the commit that it is from. */
+  workflow: { file: string; commit: string };
+  /** A drift check has a workflow of its own, and a step that only `assists` may have been given no inputs. */
+  role: "works" | "assists" | "checks-drift";
+}
+
+/** Questions about this run's workflow file. A repository with one unchanged workflow needs neither answer. */
+export interface WorkflowFile {
+  /** Whether it is the default branch's version. */
+  isDeployed(): Promise<boolean>;
+  differsFrom(commit: string): Promise<boolean>;
+}
+
+/** The stored ledger as this run's scope sees it. The scope itself is stored with the run's next write. */
+export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile): Promise<Ledger> {
+  const { inputs, workflow, role } = run;
+  if (!found.scopes && isGuest(run, [])) return found;
+  const stored = found.scopes ? found : sortedIntoScopes(found, inputs);
+  const { scopes = [] } = stored;
+  const asItIs = ({ tag }: KnownScope) => seated(stored, { tag, id: inputs.id, isNews: false });
+
+  const same =
+    scopes.find(({ id }) => id === inputs.id) ?? scopes.find((each) => !each.id && isSamePlace(each, inputs));
+  const host = same ?? (isGuest(run, scopes) ? (scopes.find(({ deployed }) => deployed) ?? scopes[0]) : undefined);
+  if (host && (role === "checks-drift" || !same)) return asItIs(host);
+
+  const known = same ?? (await beforeEdit(scopes, run, file));
+  // Until the edit is merged, the default branch runs the scope with its old inputs.
+  if (known && !same && !(await file.isDeployed())) return asItIs(known);
+
+  const works = role !== "checks-drift";
+  const others = scopes.filter((each) => each !== known);
+  const own: KnownScope = {
+    ...inputs,
+    tag: known?.tag ?? digestOf([inputs.id, scopes.map(({ tag }) => tag)]).slice(0, 8),
+    first: scopes.length === 0 || known?.first,
+    workflows: works ? [...(known?.workflows ?? []).filter((each) => each.file !== workflow.file), workflow] : [],
+    deployed: works && (known?.deployed === true || others.length === 0 || (await file.isDeployed())),
+  };
+  const isNews = others.length > 0 && works && (own.deployed !== known?.deployed || own.id !== known.id);
+  const all = known ? scopes.map((each) => (each === known ? own : each)) : [...scopes, own];
+  return seated({ ...stored, scopes: all }, { tag: own.tag, id: inputs.id, isNews });
+}
+
+/** Whether a run whose inputs match no scope works in the repository's one scope, and does not start another. */
+function isGuest({ inputs, role }: Arrival, scopes: KnownScope[]): boolean {
+  const { workingDirectory, workspace, varFiles, backendMarks } = inputs;
+  const hasInputs = (workingDirectory ?? workspace) !== undefined || varFiles.length + backendMarks.length > 0;
+  const mayBe = role === "checks-drift" || (role === "assists" && !hasInputs);
+  return mayBe && scopes.filter(({ deployed }) => deployed).length <= 1;
+}
+
+/**
+ * The scope whose inputs have been edited into this run's: the only one of this workflow file, where the file has
+ * changed since it last ran. Other inputs from the same version of a file are those of a matrix.
+ */
+async function beforeEdit(
+  scopes: KnownScope[],
+  { workflow }: Arrival,
+  file: WorkflowFile,
+): Promise<KnownScope | undefined> {
+  const [only, ...more] = scopes.flatMap((scope) =>
+    scope.workflows.flatMap((each) => (each.file === workflow.file ? { scope, commit: each.commit } : [])),
+  );
+  return only && more.length === 0 && (await file.differsFrom(only.commit)) ? only.scope : undefined;
+}
+
+/** An earlier release knew no scopes, but noted each change's directory and workspace. Each pair becomes a scope. */
+function sortedIntoScopes(ledger: Ledger, own: ScopeInputs): Ledger {
+  const places = new Map(Object.values(ledger.changes).map(({ scope }) => [digestOf(placeIn(scope)), placeIn(scope)]));
+  const scopes = [...places]
+    .sort(([, a], [, b]) => Number(isSamePlace(b, own)) - Number(isSamePlace(a, own)))
+    .map(([digest, place], index): KnownScope => ({
+      ...{ ...place, varFiles: [], backendMarks: [], workflows: [], deployed: false },
+      ...{ tag: digest.slice(0, 8), first: index === 0 || undefined },
+    }));
+  const rename = (name: string) => {
+    const change = ledger.changes[ownerOf(name)];
+    return tagged(name, shownTagOf(change && scopes.find((scope) => isSamePlace(scope, change.scope))));
+  };
+  return { ...renamed(ledger, rename), scopes };
+}

@@ -1,0 +1,107 @@
+// One pull request has a change in each scope that has seen it. The changes are siblings, and share one gate.
+import { ofKind, pullAt, pullsIn, type PullRequestChange } from "./change.js";
+import type { EventOf, Stamp } from "./events.js";
+import type { Holder } from "./holder.js";
+import { enqueue } from "./outbox.js";
+import type { LedgerRefusal } from "./refusal.js";
+import { tagged, type KnownScope } from "./scopes.js";
+import { otherScopes } from "./seats.js";
+import { isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
+import type { Ledger } from "./state.js";
+
+export interface Sibling {
+  scope: KnownScope;
+  /** Its name in `elsewhereIn(ledger)`. */
+  holder: Holder;
+  pull?: PullRequestChange;
+}
+
+/** A ledger in which the other scopes' changes can be judged. */
+export const elsewhereIn = ({ seat, ...ledger }: Ledger): Ledger => ({ ...ledger, ...seat?.elsewhere });
+
+export const siblingsOf = (ledger: Ledger, holder: Holder): Sibling[] =>
+  otherScopes(ledger).map((scope) => {
+    const name = tagged(holder, scope.tag);
+    return { scope, holder: name, pull: ofKind(ledger.seat?.elsewhere.changes[name], "pull-request") };
+  });
+
+type Commits = Pick<PullRequestChange, "head" | "baseRef">;
+
+export const isAt = (pull: PullRequestChange | undefined, { head, baseRef }: Commits): pull is PullRequestChange =>
+  pull?.state === "open" && pull.head === head && pull.baseRef === baseRef;
+
+/** What the runs that have seen this head found out about its effect on a scope. */
+export const effectsOn = (ledger: Ledger, holder: Holder, at: Commits, tag: string | undefined) =>
+  [pullAt(ledger, holder), ...siblingsOf(ledger, holder).map(({ pull }) => pull)]
+    .flatMap((pull) => (isAt(pull, at) ? (pull.effects ?? []) : []))
+    .filter((effect) => effect.tag === tag);
+
+/** Whether other scopes have seen this head, and all found that it cannot affect this run's scope. */
+export function isRuledOut(ledger: Ledger, holder: Holder, at: Commits): boolean {
+  const effects = effectsOn(ledger, holder, at, ledger.seat?.tag);
+  return effects.length > 0 && !effects.some(({ affected }) => affected);
+}
+
+/** The siblings that the gate depends on. One is `current` if it has seen the pull request as it is now. */
+export function siblingsNeeded(ledger: Ledger, holder: Holder): (Sibling & { current: boolean })[] {
+  const own = pullAt(ledger, holder);
+  if (own?.state !== "open") return [];
+  return siblingsOf(ledger, holder).flatMap((sibling) => {
+    const { scope, pull } = sibling;
+    const effects = effectsOn(ledger, holder, own, scope.tag);
+    const current = isAt(pull, own) && !effects.some(({ outdatedBase }) => outdatedBase === pull.base);
+    // A scope that has stacks from an earlier head may have applied them, whatever this head changes.
+    const isNeeded = current || !!pull?.stacks.length || effects.some(({ affected }) => affected);
+    return isNeeded ? { ...sibling, current } : [];
+  });
+}
+
+/** A state that two scopes' stacks would each make match their own code. */
+export interface Contest {
+  scope: KnownScope;
+  stack: string;
+  /** The stack that one of the two deletes, if either does. */
+  deleted?: string;
+}
+
+export function contestsOf(ledger: Ledger, holder: Holder, now: number): Contest[] {
+  const managed = (stacks: StackWithStatus[]) => stacks.filter(({ status }) => status.kind !== "abandoned");
+  return siblingsNeeded(ledger, holder).flatMap((sibling) => {
+    const theirs = sibling.current ? managed(statusesOf(elsewhereIn(ledger), sibling.holder, now)) : [];
+    const byKey = new Map(theirs.map((stack) => [stack.record.key, stack]));
+    return managed(statusesOf(ledger, holder, now)).flatMap((own): Contest | [] => {
+      const other = byKey.get(own.record.key);
+      if (!other || (isSettled(own.status) && isSettled(other.status))) return [];
+      const deleted = [own, other].find(({ record }) => record.presence === "deleted")?.record.name;
+      return { scope: sibling.scope, stack: own.record.name, deleted };
+    });
+  });
+}
+
+export function refuseContested(ledger: Ledger, { holder, plans, at }: EventOf<"claimed">): LedgerRefusal | undefined {
+  const contest = contestsOf(ledger, holder, at).find((each) => plans.some(({ stack }) => stack === each.stack));
+  return contest && { kind: "contested", ...contest };
+}
+
+/** Only a scope's own runs publish its plans, so one is asked for where an apply here has outdated them. */
+export function wakeOutdated(before: Ledger, ledger: Ledger, event: EventOf<"finished">): void {
+  const applied = (key: string) => before.locks[key]?.claim?.id === event.claim;
+  for (const [holder, { state, stacks }] of ledger.seat ? pullsIn(ledger.seat.elsewhere) : []) {
+    const isOutdated = stacks.some(({ key, upstream, plan }) => plan && [key, ...upstream].some(applied));
+    if (state === "open" && isOutdated) enqueue(ledger, holder, { kind: "wake" }, event);
+  }
+}
+
+/** A merge by a job's token fires no event, so the other scopes are asked to sweep. */
+export function announceMerge(ledger: Ledger, holder: Holder, stamp: Stamp): void {
+  for (const sibling of siblingsOf(ledger, holder))
+    if (sibling.scope.deployed) enqueue(ledger, sibling.holder, { kind: "wake", next: "sweep" }, stamp);
+}
+
+const VERDICTS_KEPT = 200;
+
+export function recordGroupVerdict(ledger: Ledger, { head, passed }: EventOf<"group-judged">): undefined {
+  const tag = ledger.seat?.tag ?? "";
+  const others = (ledger.groups ?? []).filter((verdict) => verdict.head !== head || verdict.tag !== tag);
+  ledger.groups = [...others, { head, tag, passed }].slice(-VERDICTS_KEPT);
+}

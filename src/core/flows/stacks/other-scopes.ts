@@ -1,0 +1,68 @@
+// What a run can tell of another scope's stacks from git: which files they read, but not which states they have.
+import { changedPaths } from "../../adapters/git/trees.js";
+import type { ChangeBase } from "../../domain/ledger/change.js";
+import { fileMarkOf, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
+import { isAt, siblingsOf } from "../../domain/ledger/siblings.js";
+import { affectedStacks } from "../../domain/stacks/affected.js";
+import type { Layout } from "../../domain/stacks/stack.js";
+import { UserError } from "../../domain/user-error.js";
+import type { Ports } from "../ports.js";
+import type { Discovered } from "./discover.js";
+import { findStacks } from "./find-stacks.js";
+
+type GitPorts = Ports<"defaultCommit" | "rules" | "workspace">;
+type Branches = Pick<ChangeBase, "baseRef" | "headRef">;
+
+/** Undefined where the stacks cannot be worked out. */
+export function layoutOfScope(
+  { workspace: { git }, rules, defaultCommit }: GitPorts,
+  { workingDirectory, workspace, varFiles, backendMarks }: KnownScope,
+  commit: string,
+  { baseRef, headRef }: Branches,
+): Promise<Layout | undefined> {
+  const inputs = { workingDirectory, workspace, varFiles, backendConfig: backendMarks.map((mark) => `${mark}=`) };
+  const search = { rules, defaultCommit, inputs, branches: { base: baseRef, head: headRef } };
+  return findStacks(git, commit, search).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    return undefined;
+  });
+}
+
+/** Whether anything that a scope reads may differ between two commits. */
+export async function mayAffect(
+  s: GitPorts,
+  scope: KnownScope,
+  from: string,
+  to: string,
+  branches: Branches,
+): Promise<boolean> {
+  const changed = await changedPaths(s.workspace.git, from, to);
+  if (changed.some((path) => scope.backendMarks.includes(fileMarkOf(path)))) return true;
+  const [before, after] = [await layoutOfScope(s, scope, from, branches), await layoutOfScope(s, scope, to, branches)];
+  return !before || !after || affectedStacks(before, after, changed).stacks.length > 0;
+}
+
+/** A pull request's effect on each other scope. */
+export async function effectsOf(s: GitPorts & Ports<"ledger">, subject: Discovered): Promise<Effect[] | undefined> {
+  const { holder, base, tree } = subject;
+  const effects: Effect[] = [];
+  for (const { scope, pull } of siblingsOf(await s.ledger.current(), holder)) {
+    if (!scope.deployed || !tree) continue;
+    const affected = await mayAffect(s, scope, base, tree.commit, subject);
+    const seenOn = isAt(pull, subject) && pull.base !== base && (affected || pull.stacks.length > 0) && pull.base;
+    const isOutdated = seenOn && (await hasMovedSince(s, scope, seenOn, subject));
+    effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined });
+  }
+  return effects.length > 0 ? effects : undefined;
+}
+
+async function hasMovedSince(
+  s: GitPorts,
+  scope: KnownScope,
+  seenOn: string,
+  subject: Branches & { base: string },
+): Promise<boolean> {
+  if (!(await s.workspace.fetchCommits(seenOn))) return true;
+  // The other scope may be the one that has seen the newer base.
+  return !(await s.workspace.contains(seenOn, subject.base)) && mayAffect(s, scope, seenOn, subject.base, subject);
+}

@@ -1,0 +1,49 @@
+import type { Issue, IssueText, LabelledIssues } from "../../adapters/github/issues.js";
+import { tagged } from "../../domain/ledger/scopes.js";
+import { isElsewhere, markerTagOf, seatedName } from "../../domain/ledger/seats.js";
+import type { LedgerStore } from "../ports.js";
+
+/** The issues of this run's scope. Two scopes may each have an issue on one topic, so a marker ends in its scope's tag. */
+export class ScopedIssues {
+  constructor(
+    private readonly all: Pick<LabelledIssues, "find" | "keep" | "list" | "rewrite" | "setState">,
+    private readonly ledger: Pick<LedgerStore, "current">,
+  ) {}
+
+  async list(): Promise<Issue[]> {
+    return (await this.seen()).filter(({ elsewhere }) => !elsewhere);
+  }
+
+  async isElsewhere(number: number): Promise<boolean> {
+    return (await this.seen()).some((issue) => issue.number === number && issue.elsewhere);
+  }
+
+  async find(marker: string): Promise<Issue | undefined> {
+    const issue = await this.all.find(await this.stored(marker));
+    return issue && { ...issue, marker };
+  }
+
+  async keep(marker: string, text: IssueText): Promise<number> {
+    return this.all.keep(await this.stored(marker), text);
+  }
+
+  async rewrite(number: number, marker: string, text: IssueText): Promise<void> {
+    return this.all.rewrite(number, await this.stored(marker), text);
+  }
+
+  setState(number: number, state: "open" | "closed"): Promise<void> {
+    return this.all.setState(number, state);
+  }
+
+  private async stored(marker: string): Promise<string> {
+    return tagged(marker, markerTagOf(await this.ledger.current()));
+  }
+
+  private async seen(): Promise<(Issue & { elsewhere: boolean })[]> {
+    const ledger = await this.ledger.current();
+    return (await this.all.list()).map((issue) => {
+      const marker = seatedName(ledger, issue.marker);
+      return { ...issue, marker, elsewhere: isElsewhere(ledger, marker) };
+    });
+  }
+}

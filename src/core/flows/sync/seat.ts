@@ -1,0 +1,24 @@
+import { readFirstAt } from "../../adapters/git/trees.js";
+import { takeSeat, type Arrival } from "../../domain/ledger/seating.js";
+import type { Ledger } from "../../domain/ledger/state.js";
+import type { Ports } from "../ports.js";
+
+/** Returns how this run sees a stored ledger. */
+export function seatFor(
+  { workspace, defaultCommit }: Ports<"defaultCommit" | "workspace">,
+  run: Arrival,
+): (stored: Ledger) => Promise<Ledger> {
+  const { file, commit: own } = run.workflow;
+  const texts = new Map<string, string | undefined>();
+  /** Empty where the commit lacks the workflow, and undefined where the commit is gone. */
+  const textAt = async (commit: string) => {
+    if (texts.has(commit)) return texts.get(commit);
+    const isThere = await workspace.fetchCommits(commit);
+    const found = isThere ? await readFirstAt(workspace.git, commit, [`.github/workflows/${file}`]) : undefined;
+    return texts.set(commit, isThere ? (found?.bytes.toString() ?? "") : undefined).get(commit);
+  };
+  const differsFrom = async (commit: string) =>
+    commit !== own && (await textAt(own)) !== ((await textAt(commit)) ?? (await textAt(defaultCommit)));
+  return (stored) =>
+    takeSeat(stored, run, { differsFrom, isDeployed: async () => !(await differsFrom(defaultCommit)) });
+}
