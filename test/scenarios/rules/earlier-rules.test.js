@@ -166,3 +166,27 @@ story(
     expect(addresses(world)).toEqual([]);
   },
 );
+
+const BY_TAG = {
+  destination_branches: ["main", "live"],
+  apply_requirements: { checks: [{ tag_query: "guarded" }, { approved: { enabled: false } }] },
+};
+
+story(
+  "a stack that only another branch has keeps the tags that it has there",
+  { files: appWith(BY_TAG) },
+  async (world) => {
+    const tagged = JSON.stringify({ ...BY_TAG, dirs: { db: { tags: ["guarded"] } } });
+    world.push("live", { [CONFIG]: tagged, "db/backend.tf": world.backend("db") }, { from: world.tip() });
+    const pull = world.openPull({
+      base: "live",
+      files: { [CONFIG]: JSON.stringify(BY_TAG), "db/main.tf": resource("a") },
+    });
+    await world.last();
+
+    pull.say("mira", "planlock apply");
+
+    expect((await world.last()).summary).toContain("needs an approval");
+    expect(world.resources("db")).toEqual({});
+  },
+);

@@ -1,4 +1,5 @@
-// Reads the default branch's rules from before a change that is on that branch already.
+// Reads the rules from before a change, where today's default branch does not have them: the change is on that branch
+// already, or its stack exists only on another branch.
 import { changedPaths } from "../../adapters/git/trees.js";
 import { digestOf } from "../../domain/digest.js";
 import { CODEOWNERS_PATHS } from "../../domain/rules/codeowners.js";
@@ -16,14 +17,14 @@ export const mayBeRuleFile = (path: string): boolean => CODEOWNERS_PATHS.include
 
 /** A tree whose stacks are also held to the rules at earlier commits. `commits` has those by stack name, oldest first. */
 export async function underEarlierRules(
-  s: LayoutPorts,
+  s: LayoutPorts & Ports<"defaultBranch">,
   refs: Refs,
   tree: LayoutAtCommit,
   commits: Map<string, string[]>,
 ): Promise<LayoutAtCommit> {
   const versions = new Map<string, (stack: Stack) => Earlier[]>();
   for (const commit of new Set([...commits.values()].flat()))
-    versions.set(commit, await rulesAt(s, refs, tree, commit));
+    versions.set(commit, await (refs.baseRef === s.defaultBranch ? rulesAt : settingsAt)(s, refs, tree, commit));
 
   const earlierOf = (stack: Stack) =>
     [...new Set(commits.get(stack.name))].flatMap((commit) => versions.get(commit)?.(stack) ?? []);
@@ -65,6 +66,36 @@ async function rulesAt(
     const read = filesOfFormer(stack ?? now, former);
     const changed = changedInTree.filter((path) => read.has(path));
     return [{ stack, rules: { kind: "known", commit, rules, stack: stack ?? now, changed, hasOtherPolicies } }];
+  };
+}
+
+/**
+ * Another branch has no say in the rules. But a stack that the default branch lacks gets its tags, its promotion and its
+ * GitHub environment from there.
+ */
+async function settingsAt(
+  s: LayoutPorts,
+  refs: Refs,
+  tree: LayoutAtCommit,
+  commit: string,
+): Promise<(stack: Stack) => Earlier[]> {
+  const isOnlyThere = ({ ruledAs }: Stack) => ruledAs.length === 0 && tree.commit !== s.defaultCommit;
+  if (commit === tree.commit || !tree.layout.stacks.some(isOnlyThere)) return () => [];
+  if (!(await s.workspace.fetchCommits(commit)))
+    return (now) => (isOnlyThere(now) ? [{ rules: { kind: "lost", commit } }] : []);
+
+  const { stacks } = await layoutAt(await asOf(s, commit), tree.commit, refs);
+  const byName = new Map(stacks.map((stack) => [stack.name, stack]));
+  return (now) => {
+    const stack = isOnlyThere(now) ? byName.get(now.name) : undefined;
+    if (!stack) return [];
+    const hasOtherPolicies = stack.ruledAs.some(({ tags }) => tags.join() !== now.tags.join());
+    return [
+      {
+        stack,
+        rules: { kind: "known", commit: s.defaultCommit, rules: s.rules, stack, changed: [], hasOtherPolicies },
+      },
+    ];
   };
 }
 

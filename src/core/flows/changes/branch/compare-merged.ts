@@ -1,4 +1,4 @@
-// A merge into the default branch may have edited the rules there, so its stacks are also held to those from before it.
+// A merge may have edited the rules, so its stacks are also held to those from before it.
 import { historyOf } from "../../../adapters/git/trees.js";
 import { digestOf } from "../../../domain/digest.js";
 import { arrivalsOf } from "../../../domain/rules/arrivals.js";
@@ -21,9 +21,7 @@ export async function compareMerged(
   { from, start }: { from: string; start: string },
   trees: Trees,
 ): Promise<Discovered> {
-  // No other branch has a say in the rules.
-  if (subject.baseRef !== s.defaultBranch || trees.tree.layout.config.unreadable)
-    return compareTrees(s, subject, trees);
+  if (trees.tree.layout.config.unreadable) return compareTrees(s, subject, trees);
 
   const known = (await s.ledger.current()).changes[subject.holder];
   const { carried = [] } = trees;
@@ -39,7 +37,8 @@ export async function compareMerged(
     : [from];
   const isOwed = ({ lockKey }: Stack) => !isRepeat || known?.stacks.some(({ key }) => key === lockKey) === true;
   let whole = trees.tree;
-  for (const commit of new Set(starts)) whole = await withNewlyIgnored(s, subject, whole, commit, isOwed);
+  for (const commit of subject.baseRef === s.defaultBranch ? new Set(starts) : [])
+    whole = await withNewlyIgnored(s, subject, whole, commit, isOwed);
 
   const tree = await underEarlierRules(s, subject, whole, await rulingCommits(s, subject, whole, originOf));
   // Only deleted stacks are planned from the other trees.

@@ -43,7 +43,7 @@ export async function newCodeIn(
   // A force-push can change a stack by taking commits away.
   const arrivals = [...new Set([...added, ...moves.filter(({ forced }) => forced && good)])];
 
-  const commits = branch === s.defaultBranch ? arrivals.flatMap(({ before }) => before ?? []) : [];
+  const commits = arrivals.flatMap(({ before }) => before ?? []);
   const { layout } = await underEarlierRules(s, refs, tree, new Map([[name, commits]]));
   return { stack: layout.stacks.find((stack) => stack.name === name) ?? target.stack, arrivals, lagging };
 }
