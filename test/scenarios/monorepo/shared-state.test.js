@@ -18,8 +18,7 @@ story(
 );
 
 // The address comes from the job, so no reading of the code can tell that it is the same for both.
-const configuration = (dirs) => `
-dirs: ${dirs}
+const CONFIG = `
 workflows:
   - tag_query: ""
     plan: [&init { type: init, extra_args: [-backend-config=address=$STATE] }, { type: plan }]
@@ -28,8 +27,8 @@ workflows:
 const BACKEND = 'terraform {\n  backend "http" {}\n}\n';
 
 story(
-  "two lock keys on one state are refused, until state_id makes them one",
-  { files: { ".github/planlock.yml": configuration("{}"), "blue/backend.tf": BACKEND, "green/backend.tf": BACKEND } },
+  "two stacks that turn out to open one state share its lock",
+  { files: { ".github/planlock.yml": CONFIG, "blue/backend.tf": BACKEND, "green/backend.tf": BACKEND } },
   async (world) => {
     world.defaults.env.STATE = world.stateBackend.address("one");
     const first = world.openPull({ files: { "blue/main.tf": marker("blue") } });
@@ -38,13 +37,9 @@ story(
 
     const second = world.openPull({ author: "ines", files: { "green/main.tf": marker("green") } });
     await runNewest(world);
-    await approveAndApply(world, second);
-    expect(second.replies.at(-1)).toMatch(/`green` uses the state of `blue` under another lock.*`state_id`/s);
-    expect(markersIn(world, "one")).toEqual({ "terraform_data.blue": "blue" });
-
-    world.push("main", { ".github/planlock.yml": configuration("{ green: { state_id: blue } }") });
-    second.rebase();
-    await runNewest(world);
     expect(second.gate).toEqual({ state: "pending", description: expect.stringContaining("#1 holds") });
+    expect(stackTable(second)).toEqual({ green: "Speculative" });
+    expect((await approveAndApply(world, second)).code).toBe(1);
+    expect(markersIn(world, "one")).toEqual({ "terraform_data.blue": "blue" });
   },
 );

@@ -1,6 +1,7 @@
 import { loadHclParser } from "../../../src/core/adapters/hcl/parser.js";
 import { DEFAULT_CONFIG, parseConfig } from "../../../src/core/domain/config/parse.js";
 import { sha256 } from "../../../src/core/domain/digest.js";
+import { underStateKeys } from "../../../src/core/domain/ledger/state-keys.js";
 import { affectedStacks } from "../../../src/core/domain/stacks/affected.js";
 import { knownStacks, NONE_KNOWN } from "../../../src/core/domain/stacks/known.js";
 import { layoutOf } from "../../../src/core/domain/stacks/layout.js";
@@ -36,6 +37,9 @@ export function layout(files, { base = "main", head = "feature", onDefault, ...i
   const known = onDefault ? knownStacks(...commitOf(onDefault), viewpoint) : NONE_KNOWN;
   return layoutOf(...commitOf(files), viewpoint, known);
 }
+
+/** A layout under the keys of a ledger that has only these tables. */
+export const withLedger = (found, tables) => underStateKeys(found, { states: {}, locks: {}, changes: {}, ...tables });
 
 export const names = (files, options) => layout(files, options).stacks.map(({ name }) => name);
 

@@ -1,6 +1,5 @@
 // States that one backend address does not tell apart.
-import { underHeldKeys } from "../../../src/core/domain/stacks/held-keys.js";
-import { change, CONFIG, layout, stacksOf } from "./in-memory.js";
+import { change, CONFIG, layout, stacksOf, withLedger } from "./in-memory.js";
 
 const backend = (type, ...lines) => `terraform {\n  backend "${type}" {\n${lines.join("\n")}\n  }\n}\n`;
 const PG = backend("pg", 'conn_str = "postgres://host/db"');
@@ -37,14 +36,16 @@ test.each([
   [backend("kubernetes", 'secret_suffix = "s"', 'host = "h"'), "KUBE_CONFIG_PATH"],
 ])("%s is not moved by %s", (code, name) => {
   const { a, b } = stacksOf(withEnv(code, name));
-  expect([a.lockKey, a.keys]).toEqual([b.lockKey, undefined]);
+  expect([a.lockKey, a.plainKey]).toEqual([b.lockKey, undefined]);
 });
 
 test("a stack stays under an earlier release's key for as long as that is held", () => {
   // The first release locks this address under this key.
   const RELEASED = "pg:cdc9d0f4f89b3c53";
-  const keysWhile = (files, held) =>
-    underHeldKeys(layout(files), (key) => held[key]).stacks.map(({ lockKey }) => lockKey);
+  const keysWhile = (files, held) => {
+    const locks = Object.fromEntries(Object.entries(held).map(([key, [stack]]) => [key, { holder: "#1", stack }]));
+    return withLedger(layout(files), { locks }).stacks.map(({ lockKey }) => lockKey);
+  };
   const files = withEnv(PG, "PG_SCHEMA_NAME");
   const [a, b] = keysWhile(files, {});
   expect([a, b]).not.toContain(RELEASED);

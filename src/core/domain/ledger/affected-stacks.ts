@@ -1,4 +1,4 @@
-import type { Affected } from "../stacks/affected.js";
+import { earlierName, type Affected } from "../stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../stacks/at-commit.js";
 import { groupBy } from "../stacks/group-by.js";
 import { layers } from "../stacks/layers.js";
@@ -78,6 +78,8 @@ export function inApplyOrder(
   const usersOf = groupBy(before, ({ dependsOn }) => dependsOn);
   const promoted = new Set(after.flatMap(({ promotedFrom }) => promotedFrom));
 
+  const anyUnopened = after.some(({ unopened }) => unopened);
+
   const ordered = [...placed].map(([name, { stack, deleted }]) => {
     // A deleted stack is destroyed only after the stacks that used it have been applied.
     const first = deleted ? (usersOf.get(name) ?? []).map((user) => user.name) : stack.dependsOn;
@@ -87,11 +89,13 @@ export function inApplyOrder(
     const affected: AffectedStack = {
       name,
       key: stack.lockKey,
+      route: stack.route,
       inputs: stack.inputs,
       baseInputs: baseInputs(stack.lockKey),
       dependsOn: first.filter((other) => placed.has(other) && (deleted || !placed.get(other)?.deleted)),
       upstream: [...new Set(stack.dependsOn.flatMap((other) => byName.get(other)?.lockKey ?? []))],
       presence: deleted ? "deleted" : "present",
+      unsure: (deleted && after.length > 0 && (stack.unopened ?? anyUnopened)) || undefined,
       autoplan: stack.autoplan,
       after: earlier.length > 0 ? earlier : undefined,
       job: stack.githubEnvironment,
@@ -127,6 +131,5 @@ function placeDirty(
   return true;
 }
 
-/** A directory that was pointed at another state after an apply has two stacks for a while. */
 const unusedName = (placed: Map<string, StackAtCommit>, name: string): string =>
-  placed.has(name) ? `${name}@earlier` : name;
+  earlierName(name, (other) => placed.has(other));

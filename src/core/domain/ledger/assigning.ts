@@ -33,7 +33,7 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
 
   const hasUsablePlan = (record: StackRecord): boolean => {
     const { plan } = record;
-    if (!plan || stalenessOf(ledger, record, plan, stamp.at)) return false;
+    if (!plan || record.unsure || stalenessOf(ledger, record, plan, stamp.at)) return false;
     if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
     if (isTargeted(record) || plan.denied) return false;
     if (plan.used) return plan.used === "applied";
@@ -44,9 +44,12 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
     const due = replan.stacks
       ? replan.stacks.includes(record.name)
       : record.autoplan && !hasUsablePlan(record) && !waitsForPerson(change, record);
-    if (!due || replan.among?.includes(record.name) === false || record.plan?.used === "claimed") continue;
-    if (replan.destroy && record.presence === "deleted") record.fate = "destroy";
-    if (record.presence !== "present" && record.fate !== "destroy") continue;
+    // Any plan may need to know whether a stack has only moved, so its state is opened with them.
+    const isToOpen = record.unsure && !record.fate && (due || replan.stacks);
+    if (!(due || isToOpen) || replan.among?.includes(record.name) === false || record.plan?.used === "claimed")
+      continue;
+    if (due && replan.destroy && record.presence === "deleted") record.fate = "destroy";
+    if (record.presence !== "present" && record.fate !== "destroy" && !isToOpen) continue;
     const flags = replan.flags === "kept" ? record.flags : replan.flags === "owed" ? flagsOwed(record) : replan.flags;
     record.flags = flags?.length ? flags : undefined;
     record.plan = undefined;

@@ -1,5 +1,5 @@
 import { problemOf } from "./change.js";
-import type { Claimed, EventOf } from "./events.js";
+import type { EventOf } from "./events.js";
 import { ownerOf } from "./holder.js";
 import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
@@ -31,7 +31,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     const lock = ledger.locks[key];
     if (lock?.holder !== owner || lock.claim || waiterOf(ledger, holder) || (owner !== holder && !lock.dirty))
       return { kind: "lock-lost", stack };
-    const refusal = bind(ledger, record, plan, event);
+    const refusal = countApply(ledger, record, plan);
     if (refusal) return refusal;
 
     plan.used = "claimed";
@@ -71,22 +71,17 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
   return undefined;
 }
 
-/** Two lock keys on one state would let two holders write to it. */
-function bind(
-  ledger: Ledger,
-  record: StackRecord,
-  { identity }: PlanRecord,
-  event: Claimed,
-): LedgerRefusal | undefined {
-  for (const [key, other] of Object.entries(ledger.states)) {
-    if (key === record.key || identity === undefined || other.identity !== identity) continue;
-    if (key in ledger.locks || event.keysInUse.includes(key)) {
-      return { kind: "state-shared", stack: record.name, other: ledger.locks[key]?.stack ?? key };
-    }
-    other.identity = undefined;
+/**
+ * Two locks on one state would let two holders write to it. Recording a plan makes one lock of them, unless both are
+ * dirty or an earlier release made the plan.
+ */
+function countApply(ledger: Ledger, record: StackRecord, { identity }: PlanRecord): LedgerRefusal | undefined {
+  for (const [key, { stack }] of Object.entries(ledger.locks)) {
+    if (key !== record.key && identity !== undefined && ledger.states[key]?.identity === identity)
+      return { kind: "state-shared", stack: record.name, other: stack };
   }
   const state = (ledger.states[record.key] ??= { applies: 0 });
-  state.identity = identity;
+  state.identity ??= identity;
   state.applies += 1;
   return undefined;
 }

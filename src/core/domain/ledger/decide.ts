@@ -13,6 +13,7 @@ import { finish, interrupt } from "./finishing.js";
 import { handOver, heldBy } from "./locks.js";
 import { retryCycles } from "./needs.js";
 import { lockChecked, observe, recordNewBase } from "./observing.js";
+import { recordOpenings } from "./openings.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
@@ -62,6 +63,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "observed":       return observe(ledger, event);
     case "base-moved":     return recordNewBase(ledger, event);
     case "replanning":     return replan(ledger, event);
+    case "opened":         return recordOpenings(ledger, event);
     case "planned":        return recordPlans(ledger, event);
     case "checked":        return lockChecked(ledger, event);
     case "approved":       return approve(ledger, event);

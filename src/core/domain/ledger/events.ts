@@ -3,6 +3,7 @@ import type { Change, ChangeBase, Member, Merge, PullRequestChange, SandboxSpec 
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
+import type { Findings } from "./openings.js";
 import type { Job } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
@@ -124,8 +125,6 @@ export interface Claimed {
   holder: Holder;
   head: string;
   claim: string;
-  /** Lock keys that some stack has today. A state bound to any other may be bound anew. */
-  keysInUse: string[];
   /** Why the apply needs no approval, such as the reason for breaking glass. */
   reason?: string;
   /** Sets a policy's denial aside. */
@@ -175,6 +174,7 @@ export type Event =
   | { kind: "base-moved"; pulls: OnNewBase[]; mode?: PullRequestChange["mode"] }
   | { kind: "replanning"; holder: Holder; head: string; replan: Replan }
   | { kind: "checked"; holder: Holder; ticket: string }
+  | ({ kind: "opened"; holder: Holder; ticket?: string } & Findings)
   | Planned
   | { kind: "approved"; holder: Holder; plans: string[] }
   | DriftChecked

@@ -111,16 +111,6 @@ export function handOver(ledger: Ledger, stamp: Stamp): void {
   }
 }
 
-/** The stacks that a key is locked for, or blocked for by an unsaved state. Undefined where it is free. */
-export function heldFor({ locks, states, changes }: Ledger, key: string): string[] | undefined {
-  const lock = locks[key];
-  if (!lock) return states[key]?.unsaved && [];
-  return [
-    lock.stack,
-    ...(changes[lock.holder]?.stacks ?? []).flatMap((record) => (record.key === key ? record.name : [])),
-  ];
-}
-
 export const dirtyLocksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
   locksOf(ledger, holder).filter(([, { dirty }]) => dirty);
 

@@ -10,8 +10,11 @@ import { ABSENT, type Ledger, type Wants } from "./state.js";
 /** The inputs digest that a stack's state matches once the change is applied. */
 export const targetOf = (record: StackRecord): string => (record.presence === "present" ? record.inputs : ABSENT);
 
+/** A lock is named after a living stack where a deleted one has the same key. */
 export const wantsOf = (records: StackRecord[]): Wants =>
-  Object.fromEntries(records.map(({ key, name }) => [key, name]));
+  Object.fromEntries(
+    [...records, ...records.filter(({ presence }) => presence === "present")].map(({ key, name }) => [key, name]),
+  );
 
 /** The stacks that a change may yet have to apply. */
 export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): StackRecord[] =>

@@ -45,6 +45,8 @@ const AffectedStack = z.object({
   name: z.string(),
   /** The lock key. */
   key: z.string(),
+  /** The way by which the stack reaches its state. */
+  route: z.string().optional(),
   inputs: z.string(),
   /** The inputs digests at which the base branch agrees with the state. */
   baseInputs: z.array(z.string()),
@@ -53,6 +55,8 @@ const AffectedStack = z.object({
   upstream: z.array(z.string()),
   /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
   presence: z.enum(["present", "deleted", "stranded"]),
+  /** Set on a deleted stack until it is known that no living stack opens its state. */
+  unsure: z.literal(true).optional(),
   autoplan: z.boolean(),
   /** The stacks that come before this one in a promotion. */
   after: z.array(z.string()).optional(),

@@ -65,7 +65,9 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (unsaved) return { kind: "unsaved", unsaved };
   if (record.presence === "stranded") return { kind: "stranded", baseRef: lock?.dirty?.baseRef ?? "" };
   if (record.fate === "abandon") return { kind: "abandoned" };
-  if (!plan) return { kind: record.presence === "deleted" && !record.fate ? "deleted" : "unplanned" };
+  if (record.unsure) return { kind: "unopened" };
+  if (record.presence === "deleted" && !record.fate) return { kind: "deleted" };
+  if (!plan) return { kind: "unplanned" };
   if (plan.used === "failed" || plan.used === "interrupted" || plan.used === "rolled-back") return { kind: plan.used };
 
   const why = stalenessOf(ledger, record, plan, now);

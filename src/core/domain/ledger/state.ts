@@ -53,7 +53,11 @@ export type Waiter = z.infer<typeof Waiter>;
 
 export const State = z.object({
   applies: z.number(),
+  /** Where the state is, as `init` saw it. Without one, its lineage tells it from others. */
   identity: z.string().optional(),
+  lineage: z.string().optional(),
+  /** The latest routes that have led to the state, apart from its identity. */
+  routes: z.array(z.string()).optional(),
   lastGood: z.string().optional(),
   /** How long the last plan took. Split jobs are balanced by this time. */
   planTime: z.number().optional(),

@@ -32,6 +32,8 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("interrupted", {}),
   variant("unsaved", { unsaved: Unsaved }),
   variant("deleted", {}),
+  /** The stack is gone from the code, and it is not known yet whether another opens its state. */
+  variant("unopened", {}),
   variant("stranded", { baseRef: z.string() }),
   variant("unchanged", {}),
   variant("applied", {}),

@@ -240,7 +240,10 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "state-shared":
       return say(
         `${quote(refusal.stack)} uses the state of ${quote(refusal.other)} under another lock.`,
-        "Give each its own state. If they are meant to share one, give both the same `state_id`.",
+        either(
+          comment("plan", { note: "to put both under one lock" }),
+          comment("unlock --force", { words: [refusal.stack], note: "if both have been applied" }),
+        ),
       );
     case "waiting":
       return explainWait(refusal.wait, place);

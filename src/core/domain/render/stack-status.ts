@@ -17,6 +17,7 @@ import type { Override } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
 import { fitAdvice, fitProblem, ON_PULL } from "../rules/place.js";
+import { isEarlierName } from "../stacks/affected.js";
 import { joined, moment, names, quote } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 import { subjectOf } from "./subject.js";
@@ -60,6 +61,7 @@ const LABELS: Record<StackStatus["kind"], string> = {
   interrupted: "**Apply interrupted**",
   unsaved: "**State not saved**",
   deleted: "Deleted",
+  unopened: "Deleted or moved",
   stranded: "**Applied for another base**",
   unchanged: "No changes",
   applied: "Applied",
@@ -117,11 +119,27 @@ function problemOf(status: StackStatus, stacks: string[], subject: string): Prob
         inOrder("Restore `errored.tfstate` as the report of that apply describes", PLAN),
       );
     case "deleted":
+      if (stacks.some(isEarlierName))
+        return say(
+          `${subject} leaves no stack on the state of ${these}, which still has what was built there.`,
+          either(
+            comment("abandon", { words: stacks, note: "if that state has been copied or is to be left alone" }),
+            comment("destroy", { words: stacks, note: "if nothing in it is needed" }),
+          ),
+        );
       return say(
         `${subject} deletes ${these}, and what that built still exists.`,
         either(
           comment("destroy", { words: stacks, note: "to plan its destruction" }),
           comment("abandon", { words: stacks, note: "to leave it running" }),
+        ),
+      );
+    case "unopened":
+      return say(
+        `It is not known yet whether another stack uses the state of ${these}.`,
+        either(
+          comment("plan", { note: "to find out" }),
+          comment("abandon", { words: stacks, note: "to leave that state as it is" }),
         ),
       );
     case "stranded":

@@ -24,6 +24,7 @@ const AFTER_THE_QUEUE: StackStatus["kind"][] = [
   "rolled-back",
   "stale",
   "unplanned",
+  "unopened",
   "deleted",
   "speculative",
   "ready",

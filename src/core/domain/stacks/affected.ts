@@ -1,5 +1,4 @@
 import { groupBy } from "./group-by.js";
-import { ownKeyOf } from "./held-keys.js";
 import { layers } from "./layers.js";
 import type { Layout, Stack } from "./stack.js";
 
@@ -13,6 +12,41 @@ export interface Affected {
 
 const TERRAFORM_FILE =
   /\.(tf|tofu|tfvars)(\.json)?$|(^|\/)(terragrunt(\.stack)?\.hcl(\.json)?|\.terraform\.lock\.hcl)$/;
+
+/** Tells states apart even while their stacks share an earlier release's lock. */
+const ownKeyOf = ({ lockKey, plainKey, guess }: Stack): string => (lockKey === plainKey ? guess : lockKey);
+
+const EARLIER = "@earlier";
+
+export const isEarlierName = (name: string): boolean => name.endsWith(EARLIER);
+
+/** The name for a stack's old state, where a stack of its name has another now. */
+export const earlierName = (name: string, isTaken: (name: string) => boolean): string =>
+  isTaken(name) ? earlierName(name + EARLIER, isTaken) : name;
+
+const asEarlier = (stack: Stack, tree: Layout): Stack => ({
+  ...stack,
+  name: earlierName(stack.name, (name) => tree.files.has(name)),
+});
+
+/** Whether a stack is known to open another state than it did. */
+const isRepointed = (old: Stack, now: Stack): boolean =>
+  !old.unopened && !now.unopened && ownKeyOf(old) !== ownKeyOf(now);
+
+/**
+ * The base's stacks that only seem to live on: a stack has their name or their key, but reaches its state by another
+ * route, and one of the two has not been opened. Until both have, each counts as deleted.
+ */
+export function doubtedStacks(base: Layout, tree: Layout, affected: Affected[]): Affected[] {
+  const living = [...tree.stacks, ...tree.excluded];
+  const routes = new Set([...living, ...affected.map(({ stack }) => stack)].map(({ route }) => route));
+  const opened = new Set(living.flatMap((stack) => (stack.unopened ? [] : ownKeyOf(stack))));
+  const excluded = new Set(tree.excluded.map(({ name }) => name));
+  return base.stacks
+    .filter(({ name, route }) => !routes.has(route) && !excluded.has(name))
+    .filter((stack) => stack.unopened ?? !opened.has(ownKeyOf(stack)))
+    .map((stack) => ({ stack: asEarlier(stack, tree), deleted: true, reason: "may have moved" }));
+}
 
 /**
  * The stacks that a change affects, each after those it depends on. Deleted ones come last, each before those it
@@ -29,7 +63,11 @@ export function affectedStacks(
   }
   const before = new Map(base.stacks.map((stack) => [stack.name, stack]));
   const excluded = new Set(tree.excluded.map(({ name }) => name));
-  const gone = base.stacks.filter(({ name }) => !tree.files.has(name) && !excluded.has(name));
+  const after = new Map(tree.stacks.map((stack) => [stack.name, stack]));
+  const gone = base.stacks.filter((old) => {
+    const now = after.get(old.name);
+    return now ? isRepointed(old, now) : !excluded.has(old.name);
+  });
   const goneByKey = groupBy(gone, (stack) => [ownKeyOf(stack)]);
   const paths = new Set(changed);
   // Once merged, a change is judged by its own exclusions, which must not hide the files that came with them.
@@ -59,7 +97,10 @@ export function affectedStacks(
   const kept = new Set([...tree.stacks, ...tree.excluded].map(ownKeyOf));
   const deleted = gone.filter((stack) => !kept.has(ownKeyOf(stack)));
   const live = withDependents(tree, direct, orphans(before, tree, deleted));
-  const destroyed = layers(deleted).reverse().flat();
+  const destroyed = layers(deleted)
+    .reverse()
+    .flat()
+    .map((stack) => asEarlier(stack, tree));
   return {
     stacks: [...live, ...destroyed.map((stack) => ({ stack, deleted: true, reason: "deleted" }))],
     unclaimed: [],

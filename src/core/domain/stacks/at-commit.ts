@@ -11,3 +11,6 @@ export interface StackAtCommit {
   tree: LayoutAtCommit;
   deleted: boolean;
 }
+
+export const livingIn = (tree: LayoutAtCommit): StackAtCommit[] =>
+  tree.layout.stacks.map((stack) => ({ stack, tree, deleted: false }));

@@ -118,6 +118,23 @@ export function backendIdentity(
   return identityOf(type, get, workspace, qualifiers.some(Boolean) ? qualifiers : []);
 }
 
+/** Variables that give a backend a setting that it cannot do without. */
+const FILLERS: Record<string, Record<string, string>> = {
+  cloud: { organization: "TF_CLOUD_ORGANIZATION", hostname: "TF_CLOUD_HOSTNAME" },
+  http: { address: "TF_HTTP_ADDRESS" },
+  pg: { conn_str: "PG_CONN_STR" },
+};
+
+/** A backend's settings, with those that it takes from the job's variables. */
+export function filledFrom(
+  env: Record<string, string | undefined>,
+  type: string,
+  settings: Record<string, unknown>,
+): Record<string, unknown> {
+  const missing = Object.entries(entryOf(FILLERS, type) ?? {}).filter(([name]) => !settings[name]);
+  return { ...settings, ...Object.fromEntries(missing.map(([name, variable]) => [name, env[variable] ?? null])) };
+}
+
 /** Whether a type has settings or variables that `plainIdentity` passes over. */
 export const isRefined = (type: string): boolean =>
   [VARIABLES, QUALIFIERS, SUFFIXED].some((table) => Object.hasOwn(table, type));

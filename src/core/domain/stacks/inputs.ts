@@ -40,7 +40,7 @@ export interface Inputs {
 export function inputsOf(around: Surroundings, declaration: Declaration): Inputs {
   const { code, finder } = around;
   const { tree } = code;
-  const { dir, workspace, backendConfig, env } = declaration.stack;
+  const { dir, workspace, env } = declaration.stack;
   const footprint = new Footprint(finder);
   const unit = code.unit(dir);
   // Terragrunt copies the unit's files over those of its source, and runs there.
@@ -89,10 +89,7 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   const digest = digestOf({
     files: digestOfFiles(tree, files),
     configuration: { dir, workspace, env, varFiles: declaration.stack.varFiles, entry: declaration.entry },
-    backend: backendConfig.flatMap((value) => {
-      const setting = asSetting(value);
-      return setting ? withoutSignIn(...setting) : [value];
-    }),
+    backend: backendInputsOf(declaration),
     recipes: declaration.recipes,
   });
   const leavesOut = (file: string) =>
@@ -100,6 +97,13 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   const rootModules = modules.slice(0, bases.length);
   return { footprint, files, leavesOut, rootModules, modules, varFiles, versionFiles, digest };
 }
+
+/** The stack's `-backend-config` values, without what may differ between its jobs. */
+export const backendInputsOf = ({ stack }: Declaration): string[] =>
+  stack.backendConfig.flatMap((value) => {
+    const setting = asSetting(value);
+    return setting ? withoutSignIn(...setting) : [value];
+  });
 
 function digestOfFiles(tree: Tree, files: ReadonlySet<string>): string {
   const lines = [...files].sort().map((file) => {

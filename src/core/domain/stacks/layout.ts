@@ -10,8 +10,10 @@ import { groupBy } from "./group-by.js";
 import { inputsOf, type Inputs } from "./inputs.js";
 import { lockKeyOf, type Known } from "./known.js";
 import { sensitiveVariables } from "./module.js";
+import type { Moves } from "./moves.js";
 import { linkPromotions } from "./promotion-links.js";
 import { remoteStates } from "./remote-states.js";
+import { routeOf } from "./route-of.js";
 import { underRules, type Ruled } from "./ruled.js";
 import type { Layout, Stack, Warning } from "./stack.js";
 import { addressesOf } from "./state.js";
@@ -22,10 +24,10 @@ import { dependenciesOf, readsMergedMocks } from "./unit-settings.js";
 const EMPTY_BACKEND = "The backend block is empty. Give its settings with `backend_config` or `backend-config`.";
 const EXCLUDED = "Terragrunt's `exclude` or `skip` switches this unit off, so it is neither planned nor applied.";
 
-export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known): Layout {
+export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known, moves?: Moves): Layout {
   const knownRoots = new Set([...known.byName.values()].map(({ stack }) => stack.dir));
   const found = declareStacks(tree, config, viewpoint, knownRoots);
-  const { live, ignored } = underRules(found.code, found.declarations, known);
+  const { live, ignored } = underRules(found.code, found.declarations, known, moves);
   const rules = known.rules ?? config;
   const [ownIgnores, ignores] = [atOrBelow(config.ignore), atOrBelow(rules.ignore)];
   const both = (path: string) => ownIgnores(path) && ignores(path);
@@ -100,7 +102,10 @@ function draft(around: Surroundings, declaration: Ruled): Draft {
       ...declaration.stack,
       ruledAs: continues.map(({ stack: { dir, tags } }) => ({ dir, tags })),
       lockKey,
-      keys: plainKey === lockKey ? undefined : { own: lockKey, plain: plainKey },
+      guess: lockKey,
+      plainKey: plainKey === lockKey ? undefined : plainKey,
+      route: routeOf(around, declaration, state, inputs),
+      unopened: state.identity === undefined || undefined,
       backendEnv: state.env,
       missingBackendConfig: state.missingBackendConfig,
       inputs: inputs.digest,

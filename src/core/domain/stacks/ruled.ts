@@ -2,6 +2,7 @@
 import type { Code } from "./code.js";
 import type { Declaration } from "./declaration.js";
 import { namesOfState, type Known } from "./known.js";
+import type { Moves } from "./moves.js";
 import { stateOf, type State } from "./state.js";
 
 export interface Ruled extends Declaration {
@@ -13,7 +14,7 @@ export interface Ruled extends Declaration {
 }
 
 /** The stacks of a tree, with the settings that only the default branch may give them. Ignored ones are set apart. */
-export function underRules(code: Code, declarations: Declaration[], known: Known) {
+export function underRules(code: Code, declarations: Declaration[], known: Known, moves: Moves = new Map()) {
   const present = new Set(declarations.map(({ stack }) => stack.name));
   const dirs = new Set(declarations.map(({ stack }) => stack.dir));
   const isGone = ({ stack }: Declaration) => !present.has(stack.name);
@@ -31,7 +32,8 @@ export function underRules(code: Code, declarations: Declaration[], known: Known
     const state = stateOf(code, declaration);
     const [byKey = [], byAddress = []] = namesOfState(declaration, state).map((name) => known.byState.get(name));
     // Steps can lead one address to several states, so an address alone identifies only a stack that has left.
-    const sameState = [...byKey.filter(isGone), ...byAddress.filter(isGone), ...byKey];
+    const opened = (moves.get(written.stack.name) ?? []).flatMap((name) => known.byName.get(name) ?? []);
+    const sameState = [...opened, ...byKey.filter(isGone), ...byAddress.filter(isGone), ...byKey];
     const continues = named && byKey.includes(named) ? [named] : [...new Set([...sameState, named ?? []].flat())];
     const former = named ?? continues.find(isGone);
     const hasMoved = former !== undefined && !dirs.has(former.stack.dir);

@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
+import { guessedRoute } from "./route.js";
 import type { Stack } from "./stack.js";
 
 /**
@@ -18,11 +19,14 @@ const sandboxName = (name: string, pull: number): string => `${name}${/@[^/]*$/.
 /** A pull request's own copy of a stack. It shares neither the state nor the lock, and waits for nothing. */
 export function sandboxOf(stack: Stack, pull: number, { sandbox }: Config, phase: "up" | "down"): Stack {
   const workspace = `pr-${pull}`;
+  const guess = `${stack.lockKey === stack.plainKey ? stack.plainKey : stack.guess}#${workspace}`;
   return {
     ...stack,
     name: sandboxName(stack.name, pull),
     workspace,
-    lockKey: `${stack.lockKey}#${workspace}`,
+    ...{ lockKey: guess, guess, plainKey: undefined },
+    route: guessedRoute([stack.route, workspace]),
+    unopened: true,
     varFiles: [...stack.varFiles, ...sandbox.var_files],
     env: { ...stack.env, ...sandbox.env },
     githubEnvironment: "sandbox",

@@ -78,12 +78,14 @@ export interface Stack {
   sandbox?: "up" | "down";
   /** Stacks on one state share this key, which reveals no backend setting. */
   lockKey: string;
-  /** Set where it takes more than the backend's address to tell the stack's state from others. */
-  keys?: {
-    own: string;
-    /** Made from the address alone. Earlier releases lock the stack under this one. */
-    plain: string;
-  };
+  /** The lock key as the code gives it. The ledger may have the state under another. */
+  guess: string;
+  /** Where it takes more than the backend's address to tell the state from others: the key of earlier releases. */
+  plainKey?: string;
+  /** Stacks with one route open one state. */
+  route: string;
+  /** Only `init` can tell which state the stack opens, and the ledger does not know of one that has. */
+  unopened?: true;
   /** The variables that the stack's configuration sets and that say where a state is. A value may be unknown. */
   backendEnv: Record<string, string>;
   /** The stack's backend block is empty, and nothing in the inputs or the configuration could fill it. */

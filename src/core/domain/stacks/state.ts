@@ -33,15 +33,31 @@ export interface State {
 /** Variables that choose a state, or fill in a backend. */
 const STEERING = /^(TF_CLI_ARGS(_init)?|TF_WORKSPACE|TF_CLOUD_\w+|AWS_(ENDPOINT_URL\w*|S3_ENDPOINT))$/;
 
-export function stateOf(code: Code, declaration: Declaration, variables?: Fields): State {
-  const { dir, workspace, backendConfig, env, engine } = declaration.stack;
+/** The backend block, or Terragrunt's. A variable is unknown unless `variables` are given. */
+function writtenBackendOf(code: Code, { stack: { dir, engine } }: Declaration, variables?: Fields) {
   const unit = code.unit(dir);
   const { sources, scope: plain } = code.module((unit && localSourcesOf(code.tree, unit)[0]) ?? dir, dir);
   const scope = variables ? moduleScope(sources, dir, dir, { var: variables }) : plain;
-  const backendEnv = backendEnvOf(declaration, unit);
   const block = backendBlock(sources, engine.name);
-  const written =
-    (unit && backendOf(code.tree, unit)) ?? (block && { type: backendType(block), settings: settingsOf(block, scope) });
+  return (
+    (unit && backendOf(code.tree, unit)) ?? (block && { type: backendType(block), settings: settingsOf(block, scope) })
+  );
+}
+
+const configuredVariables = (code: Code, { stack: { dir, env } }: Declaration, varFiles: string[]): Fields => ({
+  ...code.defaults(dir),
+  ...givenToRoot(code.tree, env, varFiles),
+});
+
+/** The backend block, with the values that the configuration gives its variables. */
+export const configuredBackendOf = (code: Code, declaration: Declaration, varFiles: string[]): Backend | undefined =>
+  writtenBackendOf(code, declaration, configuredVariables(code, declaration, varFiles));
+
+export function stateOf(code: Code, declaration: Declaration, variables?: Fields): State {
+  const { dir, workspace, backendConfig, env } = declaration.stack;
+  const unit = code.unit(dir);
+  const backendEnv = backendEnvOf(declaration, unit);
+  const written = writtenBackendOf(code, declaration, variables);
   if (!written) {
     return {
       addresses: unit ? [] : namesOf({ type: "local", settings: {} }, dir, workspace, {}).all,
@@ -76,9 +92,8 @@ export function stateOf(code: Code, declaration: Declaration, variables?: Fields
  * best clue to who reads its state.
  */
 export function addressesOf(code: Code, declaration: Declaration, state: State, varFiles: string[]): string[] {
-  const { dir, env, engine } = declaration.stack;
-  if (state.addresses.length > 0 || engine.terragrunt) return state.addresses;
-  return stateOf(code, declaration, { ...code.defaults(dir), ...givenToRoot(code.tree, env, varFiles) }).addresses;
+  if (state.addresses.length > 0 || declaration.stack.engine.terragrunt) return state.addresses;
+  return stateOf(code, declaration, configuredVariables(code, declaration, varFiles)).addresses;
 }
 
 /** A local path is made absolute, so that two directories can be seen to mean one file. */

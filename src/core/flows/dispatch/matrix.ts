@@ -3,6 +3,7 @@ import { awaiting } from "../../domain/ledger/assigning.js";
 import { ofKind, problemOf, pullAt } from "../../domain/ledger/change.js";
 import { changeIdOf, holderFor, holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
+import { NO_FINDINGS } from "../../domain/ledger/openings.js";
 import { jobOf } from "../../domain/ledger/split-jobs.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
 import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
@@ -15,6 +16,7 @@ import { isOutcome, NOT_OURS, refused, refusedFor, type Done, type Outcome } fro
 import type { GroupRequest, Split } from "../../domain/rules/request.js";
 import { planResultOf } from "../../domain/rules/result.js";
 import type { Operation } from "../../domain/rules/router.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { plural } from "../../domain/text/markdown.js";
 import { sentence } from "../../domain/text/prose.js";
@@ -26,6 +28,7 @@ import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js
 import { prepareApply, type PullApply } from "../changes/pull-request/apply.js";
 import { preparePlan, type PullPlan } from "../changes/pull-request/plan.js";
 import { decideOn, takeLocks } from "../pipeline/apply-layers.js";
+import { toOpenElsewhere } from "../pipeline/compare-deleted.js";
 import { recordChange } from "../pipeline/plan.js";
 import type { ResolvedChange } from "../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
@@ -96,9 +99,10 @@ async function rowsFor(
   change: ResolvedChange,
   due: Pick<StackRecord, "name">[],
   { maxJobs }: Split,
+  toOpen: StackAtCommit[] = [],
 ): Promise<Row[]> {
   const { states } = await s.ledger.current();
-  const stacks = due.flatMap(({ name }) => change.stacks.get(name)?.stack ?? []);
+  const stacks = [...due.flatMap(({ name }) => change.stacks.get(name) ?? []), ...toOpen].map(({ stack }) => stack);
   return matrixOf(stacks, ({ lockKey }) => states[lockKey]?.planTime, maxJobs);
 }
 
@@ -115,8 +119,10 @@ async function planMatrix(
   if (due.length === 0) await followBase(s, change.baseRef, change.holder);
   const view = await reconcile(s, change.holder);
   if (!view) return refused({ kind: "closed" });
-  if (due.length > 0)
-    return dispatched({ plan: await rowsFor(s, change, due, split), split: { ticket, locking } }, change);
+  if (due.length > 0) {
+    const plan = await rowsFor(s, change, due, split, toOpenElsewhere(change, due));
+    return dispatched({ plan, split: { ticket, locking } }, change);
+  }
 
   const jobs = { split: { nothingToPlan: true } };
   const problem = problemOf(view);
@@ -153,7 +159,7 @@ async function groupMatrix(
   split: Split,
 ): Promise<Outcome> {
   const group = await resolveGroup(s, request);
-  if (group.records.length === 0) return reportGroup(s, group, []);
+  if (group.records.length === 0) return reportGroup(s, group, { results: [], findings: NO_FINDINGS });
   return dispatched({ plan: await rowsFor(s, group.change, group.records, split), split: { group: group.pinned } });
 }
 

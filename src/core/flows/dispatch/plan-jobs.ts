@@ -9,21 +9,27 @@ import { PlanV1 } from "../../domain/ledger/format-v1-schema.js";
 import { migratePlan } from "../../domain/ledger/format-v1.js";
 import { holderOf } from "../../domain/ledger/holder.js";
 import { waiterOf } from "../../domain/ledger/locks.js";
+import { Findings, joinFindings, NO_FINDINGS } from "../../domain/ledger/openings.js";
 import { PlanRecord, type StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
 import type { StackResult } from "../../domain/plan/results.js";
+import { stacksInScope } from "../../domain/rules/job-scope.js";
 import { NOT_OURS, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import { splitOf, type Actionable, type GroupRequest, type PullWork } from "../../domain/rules/request.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { plural } from "../../domain/text/markdown.js";
 import { names } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
 import { publishPlans } from "../changes/pull-request/plan.js";
+import { toOpenElsewhere } from "../pipeline/compare-deleted.js";
+import { asMadeInQueue } from "../pipeline/findings.js";
 import { recordPlans } from "../pipeline/plan.js";
 import { ownStacks, type ResolvedChange } from "../pipeline/resolved.js";
 import { runPlans } from "../pipeline/run-plans.js";
 import type { DiscoveryPorts, EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import { openStacks } from "../stack-plan/open-stacks.js";
 import { discoverStacks } from "../stacks/discover.js";
 import { followBase } from "../sync/follow-base.js";
 
@@ -36,6 +42,7 @@ const resultsIn = (format: number, plan: z.ZodType<PlanRecord>) =>
     ticket: z.string(),
     results: z.array(z.object({ stack: z.string(), plan, restored: z.boolean(), took: z.number().optional() })),
     passedChecks: z.boolean().default(true),
+    findings: Findings.default(NO_FINDINGS),
   });
 /** A release can come between a plan job and its report job. */
 const Results = z.union([resultsIn(2, PlanRecord), resultsIn(1, PlanV1.transform(migratePlan))]);
@@ -70,7 +77,8 @@ async function planBatch(
     request.kind === "merge-group" ? await resolveGroup(s, request) : await resolveFromLedger(s, request, ticket);
   const own = found ? ownStacks(s, found.change) : [];
   const records = found?.records.filter(({ name }) => own.includes(name)) ?? [];
-  if (!found || records.length === 0) {
+  const toOpen = found ? ownToOpen(s, found.change, found.records) : [];
+  if (!found || records.length + toOpen.length === 0) {
     // A job that is run again on its own must not look as if it had fixed its batch.
     const problem = {
       cause: "This job's plans are no longer awaited.",
@@ -79,8 +87,9 @@ async function planBatch(
     return s.job.attempt > 1 ? { ...refusedFor(problem), shown: true } : refused({ kind: "superseded" });
   }
 
-  const { results, passedChecks } = await runPlans(s, found.change, records);
-  const file: z.infer<typeof Results> = { format: 2, ticket, results, passedChecks };
+  const { results, passedChecks, findings } = await runPlans(s, found.change, records);
+  findings.openings.push(...(await openStacks(s, toOpen)).flatMap(({ opening }) => opening ?? []));
+  const file: z.infer<typeof Results> = { format: 2, ticket, results, passedChecks, findings };
   await s.artifacts.store("results", new Map([[FILE, Buffer.from(JSON.stringify(file))]]));
   if (s.cancel.aborted) return { result: "interrupted", summary: "The job was cancelled." };
 
@@ -88,6 +97,13 @@ async function planBatch(
   // This job passes either way: only the report job can tell whether a failed preview matters.
   const summary = `Planned ${plural(results.length, "stack")}${failed.length > 0 ? `, of which ${names(failed)} failed` : ""}.`;
   return { result: "dispatched", summary };
+}
+
+function ownToOpen({ jobScope }: Ports<"jobScope">, change: ResolvedChange, awaited: StackRecord[]): StackAtCommit[] {
+  const all = toOpenElsewhere(change, awaited);
+  const stacks = (placed: StackAtCommit[]) => placed.map(({ stack }) => stack);
+  const own = stacksInScope(jobScope, stacks(all), stacks([...change.living, ...change.stacks.values()]));
+  return all.filter(({ stack }) => own.includes(stack.name));
 }
 
 /** A plan job's token cannot read the pull request, so the job takes its commits from the ledger. */
@@ -125,13 +141,15 @@ async function reportBatches(
     .flatMap((data) => Results.safeParse(documentIn(data.toString())).data ?? [])
     .filter((file) => file.ticket === ticket);
   const found = new Map(files.flatMap(({ results }) => results).map((each) => [each.stack, each]));
-  if (request.kind === "merge-group") return reportGroup(s, await resolveGroup(s, request), [...found.values()]);
+  const findings = joinFindings(files.map((file) => file.findings));
+  if (request.kind === "merge-group")
+    return reportGroup(s, await resolveGroup(s, request), { results: [...found.values()], findings });
 
   const holder = holderOf(request.pull);
   const before = await s.ledger.current();
   const baseRef = before.changes[holder]?.baseRef ?? s.defaultBranch;
   const awaited = awaiting(before, holder, ticket);
-  const lost = awaited.filter(({ name }) => !found.has(name));
+  const lost = awaited.filter(({ name }) => !found.has(name) && !findings.compared.includes(name));
   const takesLocks = locking === "take" && lost.length === 0 && files.every(({ passedChecks }) => passedChecks);
   if (takesLocks) await s.ledger.commit({ kind: "checked", holder, ticket });
   // The last holder of these locks may have been merged while the plan jobs ran.
@@ -143,17 +161,13 @@ async function reportBatches(
     plan: isWaiting ? asMadeInQueue(plan) : plan,
     beforeLock: awaited.some(({ name, key }) => name === result.stack && before.locks[key]?.holder !== holder),
   }));
-  const recorded = await recordPlans(s, holder, ticket, takesLocks ? "take" : "keep", [
-    ...results,
-    ...(await asLost(s, request, lost)),
-  ]);
+  const recorded = await recordPlans(s, holder, ticket, takesLocks ? "take" : "keep", {
+    results: [...results, ...(await asLost(s, request, lost))],
+    findings,
+  });
   if (recorded.kind === "refused") return refused(recorded.refusal);
   return publishPlans(s, holder, request.kind === "change");
 }
-
-/** A plan job cannot know that the pull request is about to queue, and a plan from the queue is never applied. */
-const asMadeInQueue = (plan: PlanRecord): PlanRecord =>
-  plan.bundle ? { ...plan, bundle: undefined, speculative: "waiting" } : plan;
 
 const LOST: StackResult = {
   format: 1,

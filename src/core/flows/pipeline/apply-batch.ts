@@ -102,10 +102,10 @@ async function claimAndApply(
     approvers: decision.stacks.find(({ record }) => record.name === name)?.approvers ?? [],
     touched: opened.summary.changes.map(({ address }) => markOf(address)),
   }));
-  const { holder, head, keysInUse, details } = change;
+  const { holder, head, details } = change;
   const [reason, breakGlass] = [exceptionOf(rule, details.kind), rule.kind === "break-glass"];
   const claimed = await s.ledger.commit(
-    { kind: "claimed", holder, head, claim, plans, keysInUse, reason, breakGlass },
+    { kind: "claimed", holder, head, claim, plans, reason, breakGlass },
     options.by,
   );
   if (claimed.kind === "refused") return refused(claimed.refusal);

@@ -77,7 +77,8 @@ export async function applyLayers(
 
     const placed = decision.stacks.flatMap((cleared) => {
       const place = change.stacks.get(cleared.record.name);
-      return place ? { ...cleared, ...place } : [];
+      // The stack's plan may have shown that its state has another key than was guessed.
+      return place ? { ...cleared, ...place, stack: { ...place.stack, lockKey: cleared.record.key } } : [];
     });
     // One batch at a time, since an apply outdates the plans of stacks that share its state.
     const [batch] = batchesOf(placed);

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { awaiting } from "../../domain/ledger/assigning.js";
 import type { Decision } from "../../domain/ledger/decide.js";
-import type { Locking, PlanResult, Replan } from "../../domain/ledger/events.js";
+import type { Locking, Replan } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
 import { gateName } from "../../domain/rules/gate.js";
@@ -11,8 +11,9 @@ import type { EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "
 import { reconcile } from "../sync/reconcile.js";
 import { repairBlockers } from "../sync/repair.js";
 import { fingerprintAt } from "../sync/reports.js";
+import { recordFindings, underItsKeys } from "./findings.js";
 import { ownStacks, type ResolvedChange } from "./resolved.js";
-import { runPlans } from "./run-plans.js";
+import { runPlans, type Plans } from "./run-plans.js";
 
 export interface PlanOptions {
   locking: Locking;
@@ -47,10 +48,10 @@ export async function planChange(
   if (recorded.kind === "refused" || records.length === 0) return recorded;
 
   if (!checksFirst) await reconcile(s, holder);
-  const { results, passedChecks } = await runPlans(s, change, records, async () => {
+  const plans = await runPlans(s, change, records, async () => {
     if (checksFirst) await lockAfterChecks(s, holder, ticket);
   });
-  return recordPlans(s, holder, ticket, checksFirst && !passedChecks ? "keep" : locking, results);
+  return recordPlans(s, holder, ticket, checksFirst && !plans.passedChecks ? "keep" : locking, plans);
 }
 
 /** Takes a pull request's locks, now that its stacks have passed their checks. */
@@ -81,14 +82,18 @@ export async function recordChange(
 }
 
 /** Plans stacks of a change that this run has recorded already. */
-export async function planAgain(s: SyncPorts & EnginePorts, change: ResolvedChange, stacks: string[]): Promise<void> {
+export async function planAgain(
+  s: SyncPorts & EnginePorts & Ports<"jobScope">,
+  change: ResolvedChange,
+  stacks: string[],
+): Promise<void> {
   const { holder, head } = change;
   const replan = replanOf(s, { stacks, flags: "kept" });
   const assigned = await s.ledger.commit({ kind: "replanning", holder, head, replan });
   if (assigned.kind !== "accepted") return;
 
-  const { results } = await runPlans(s, change, awaiting(assigned.ledger, holder, replan.ticket));
-  await recordPlans(s, holder, replan.ticket, "keep", results);
+  const plans = await runPlans(s, change, awaiting(assigned.ledger, holder, replan.ticket));
+  await recordPlans(s, holder, replan.ticket, "keep", plans);
   await reconcile(s, holder);
 }
 
@@ -97,12 +102,19 @@ export async function recordPlans(
   holder: Holder,
   ticket: string,
   locking: Locking,
-  results: PlanResult[],
+  { results, findings }: Pick<Plans, "results" | "findings">,
 ): Promise<Decision> {
-  const records = awaiting(await s.ledger.current(), holder, ticket);
+  const rekeyed = await recordFindings(s, holder, findings, ticket);
+  const ledger = await s.ledger.current();
+  const records = awaiting(ledger, holder, ticket);
+  // Each stack that was awaited has turned out to have moved.
+  if (rekeyed && findings.compared.length > 0 && results.length + records.length === 0) return rekeyed;
+
   const plans = [];
-  for (const result of results) {
-    const shown = records.find(({ name }) => name === result.stack)?.shown;
+  for (const made of results) {
+    const record = records.find(({ name }) => name === made.stack);
+    const result = rekeyed && record ? { ...made, plan: underItsKeys(ledger, holder, record, made.plan) } : made;
+    const shown = record?.shown;
     // The retry of a failed apply keeps its approvals if the new plan has only reviewed changes left.
     const reviewed = shown?.tried ? await fingerprintAt(s, shown.report) : undefined;
     const next = reviewed && (await fingerprintAt(s, result.plan.report));

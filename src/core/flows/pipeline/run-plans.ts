@@ -1,5 +1,6 @@
 import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
+import { isAsRead, type Findings } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
 import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
@@ -15,14 +16,17 @@ import type { EnginePorts, Ports } from "../ports.js";
 import type { PlanTask } from "../stack-plan/plan-stack.js";
 import { planStacks, type Planned } from "../stack-plan/plan-stacks.js";
 import { annotate } from "./annotate.js";
+import { compareDeleted } from "./compare-deleted.js";
 import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
+import { countersOfOtherKeys, noteOtherState } from "./findings.js";
 import type { ResolvedChange } from "./resolved.js";
 
 type Task = PlanTask & { record: StackRecord };
 
 export interface Plans {
   results: PlanResult[];
+  findings: Findings;
   /**
    * Whether the first stacks passed their checks. Later stacks share a directory with these, or come from another tree.
    */
@@ -34,7 +38,7 @@ export interface Plans {
  * their plans, if those checks pass.
  */
 export async function runPlans(
-  s: EnginePorts & Ports<"defaultCommit" | "issues" | "ledger" | "now">,
+  s: EnginePorts & Ports<"defaultCommit" | "issues" | "jobScope" | "ledger" | "now">,
   change: ResolvedChange,
   records: StackRecord[],
   onceChecked?: () => Promise<void>,
@@ -52,20 +56,40 @@ export async function runPlans(
 
   const tasks = tasksFor(change, await s.ledger.current(), records);
   const done: Planned<Task>[] = [];
-  for (const group of groupBy(tasks, ({ tree }) => [tree.commit]).values()) {
-    const progress = { done: done.length, of: tasks.length };
-    const { planned, notes } = await planStacks(s, group, {
-      afterChecks,
-      progress,
-      describe: ({ result }) => progressOf(result),
-    });
-    planned[0]?.result.notes.push(...notes);
-    done.push(...planned);
+  const planAll = async (due: Task[]) => {
+    for (const group of groupBy(due, ({ tree }) => [tree.commit]).values()) {
+      const progress = { done: done.length, of: tasks.length };
+      const { planned, notes } = await planStacks(s, group, {
+        afterChecks,
+        progress,
+        describe: ({ result }) => progressOf(result),
+      });
+      planned[0]?.result.notes.push(...notes);
+      done.push(...planned);
+    }
+  };
+  const openings = () => done.flatMap(({ opening }) => opening ?? []);
+
+  await planAll(tasks.filter(({ deleted }) => !deleted));
+  const deleted = tasks.flatMap((task) => (task.deleted ? { ...task, unsure: task.record.unsure } : []));
+  const compared = await compareDeleted(s, change, deleted, openings());
+  await planAll(deleted.filter(({ record }) => record.fate === "destroy" && compared.alone.has(record.name)));
+  for (const task of deleted) {
+    const failure = compared.failures.get(task.record.name);
+    const result: StackResult = { format: 1, failure, notes: [], warnings: [], annotations: [] };
+    if (failure) done.push({ ...task, result, restored: false, volatile: false, took: 0 });
   }
+  const findings = { ...compared.findings, openings: [...openings(), ...compared.findings.openings] };
+
   for (const { stack, result } of done) result.warnings.push(...(await undoneDrift(s, change, stack.name, result)));
   await annotate(s, change, done);
   const { ledger, passedChecks } = await begin(true);
-  return { results: await resultsOf(s, change, ledger, done), passedChecks };
+  if (!isAsRead(ledger, findings))
+    for (const each of done) noteOtherState(ledger, change.holder, each.stack.name, each);
+  const results = await resultsOf(s, change, ledger, done);
+  const others = countersOfOtherKeys(ledger, change, findings);
+  for (const { plan } of results) plan.counters = { ...others, ...plan.counters };
+  return { results, findings, passedChecks };
 }
 
 function tasksFor(change: ResolvedChange, { states, locks }: Ledger, records: StackRecord[]): Task[] {

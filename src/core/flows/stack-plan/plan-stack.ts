@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import type { Opening } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
 import type { Unsaved } from "../../domain/ledger/state.js";
 import { withoutValues } from "../../domain/plan/addresses-only.js";
@@ -14,6 +15,7 @@ import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import { learnWithoutPlan } from "../engine/learn-secrets.js";
 import { restsOnMocks } from "../engine/mock-outputs.js";
+import { openingOf } from "../engine/opening.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import type { Ports } from "../ports.js";
@@ -46,15 +48,16 @@ export interface Prepared extends PlanTask {
 export interface PlannedStack {
   result: StackResult;
   identity?: string;
+  opening?: Opening;
   sealed?: Buffer;
   restored: boolean;
   volatile: boolean;
   summary?: string;
 }
 
-const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
+export const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
 
-const runsStepsAfterInit = ({ steps: { plan } }: Stack) =>
+export const runsStepsAfterInit = ({ steps: { plan } }: Stack) =>
   plan.findLastIndex(({ type }) => type === "run" || type === "env") > plan.findIndex(({ type }) => type === "init");
 
 export async function prepareStack(
@@ -84,13 +87,16 @@ export async function planStack(
   sealWith?: Keyring,
 ): Promise<PlannedStack> {
   const { session, stack, unsaved, warnings } = prepared;
-  const planned: Pick<PlannedStack, "identity" | "restored" | "sealed"> & { made?: Made } = { restored: false };
+  const planned: Pick<PlannedStack, "identity" | "opening" | "restored" | "sealed"> & { made?: Made } = {
+    restored: false,
+  };
 
   await session.steps.run(stack.steps.plan.slice(planStepOf(stack)), {
     init: session.init,
     plan: async (options) => {
       const where = await session.stateLocation();
-      planned.identity = where.identity;
+      planned.opening = await openingOf(session);
+      planned.identity = planned.opening ? planned.opening.identity : where.backend;
       if (unsaved) await assertRestored(session, unsaved);
       planned.restored = unsaved !== undefined;
       planned.made = await makePlan(s, prepared, where, options);

@@ -7,8 +7,8 @@ import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import type { Problem } from "../../domain/problem.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { problemWithRules } from "../../domain/rules/broken-rules.js";
-import { affectedStacks } from "../../domain/stacks/affected.js";
-import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
+import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
@@ -30,8 +30,8 @@ export interface Discovered extends Subject, AffectedStacks {
   stacks: Map<string, StackAtCommit>;
   /** The head merged into the base, where there is such a tree. */
   tree?: LayoutAtCommit;
-  /** The lock keys of all the stacks that the trees have, affected or not. */
-  keysInUse: string[];
+  /** All the stacks that the change ends with, affected or not. No state that one of them opens is destroyed. */
+  living: StackAtCommit[];
   /** The changed files that a stack reads, or used to read. */
   changedIn: (stack: string) => string[];
 }
@@ -48,7 +48,7 @@ const subjectOf = ({ holder, head, headRef, base, baseRef, scope }: Subject): Su
 
 function blocked(s: Ports<"scrubber">, subject: Subject, { cause, remedy }: Problem, affected?: []): Discovered {
   const problem = { cause: s.scrubber.scrub(cause).slice(0, 3000), remedy };
-  return { ...subjectOf(subject), affected, problem, stacks: new Map(), keysInUse: [], changedIn: () => [] };
+  return { ...subjectOf(subject), affected, problem, stacks: new Map(), living: [], changedIn: () => [] };
 }
 
 /** A `UserError` becomes the change's `problem`, so that the gate can show it. */
@@ -150,7 +150,14 @@ export async function compareTrees(
       known.has(key) || lock.dirty.baseRef !== baseRef ? undefined : await mergedTreeOf(s, lock.dirty, subject);
     kept.set(key, { ...kept.get(key), key, name: lock.stack, builtFrom });
   }
-  const { affected: ordered, placed } = listAffected(before, tree, affected, [...kept.values()], deployed);
+  const doubted = doubtedStacks(before.layout, tree.layout, affected);
+  const { affected: ordered, placed } = listAffected(
+    before,
+    tree,
+    [...affected, ...doubted],
+    [...kept.values()],
+    deployed,
+  );
 
   for (const from of new Set(carried.flatMap(({ from }) => from ?? [])))
     changed.push(...(await changedPaths(s.workspace.git, from, tree.commit)));
@@ -164,7 +171,7 @@ export async function compareTrees(
     affected: ordered,
     stacks: placed,
     tree,
-    keysInUse: [...known],
+    living: livingIn(tree),
     changedIn,
   };
 }

@@ -1,8 +1,8 @@
 import type { ChangeBase, Scope } from "../../domain/ledger/change.js";
-import { heldFor } from "../../domain/ledger/locks.js";
+import { underStateKeys } from "../../domain/ledger/state-keys.js";
 import type { Dirty } from "../../domain/ledger/state.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
-import { underHeldKeys } from "../../domain/stacks/held-keys.js";
+import { movesBetween, type Moves } from "../../domain/stacks/moves.js";
 import { NO_STACKS } from "../../domain/stacks/no-stacks.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import type { LayoutPorts, Ports } from "../ports.js";
@@ -28,11 +28,17 @@ export async function layoutAt(s: LayoutPorts, commit: string, { baseRef, headRe
   const inputs = { ...s.inputs, workingDirectory: scope.workingDirectory, workspace: scope.workspace };
   const { rules, defaultCommit } = s;
   const branches = { base: baseRef, head: headRef };
-  const layout = await findStacks(s.workspace.git, commit, { rules, defaultCommit, inputs, branches });
-  s.scrubber.spare(layout.stacks.map(({ name }) => name));
-  if (!layout.stacks.some(({ keys }) => keys)) return layout;
   const ledger = await s.ledger.current();
-  return underHeldKeys(layout, (key) => heldFor(ledger, key));
+  const find = async (at: string, moves?: Moves) =>
+    underStateKeys(await findStacks(s.workspace.git, at, { rules, defaultCommit, inputs, branches, moves }), ledger);
+  const layout = await find(commit);
+  s.scrubber.spare(layout.stacks.map(({ name }) => name));
+  if (commit === defaultCommit || !Object.values(ledger.states).some(({ routes }) => routes)) return layout;
+
+  // A stack that turned out to open another's state does not escape that one's rules.
+  const { found: deployed = NO_STACKS } = await nearestReadable(s.workspace.git, defaultCommit, find);
+  const moves = movesBetween(deployed, layout);
+  return moves.size > 0 ? find(commit, moves) : layout;
 }
 
 export const treeAt = async (s: LayoutPorts, commit: string, refs: Refs): Promise<LayoutAtCommit> => ({

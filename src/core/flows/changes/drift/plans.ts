@@ -1,9 +1,11 @@
 import { digestOf } from "../../../domain/digest.js";
 import { isOvertaken, marksOf, type CheckedStack, type DriftFinding } from "../../../domain/ledger/drift.js";
 import { driftHolder } from "../../../domain/ledger/holder.js";
+import { NO_FINDINGS } from "../../../domain/ledger/openings.js";
 import type { StoredFile } from "../../../domain/ledger/references.js";
 import { appliesOf } from "../../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../../domain/ledger/state.js";
+import { underStateKeys } from "../../../domain/ledger/state-keys.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { classOf, REFRESH_ONLY } from "../../../domain/plan/drift.js";
 import { digestToRecord } from "../../../domain/plan/fingerprint.js";
@@ -16,6 +18,7 @@ import { hasStepsAfterApply } from "../../../domain/stacks/promotion.js";
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { fileNameOf } from "../../engine/file-name.js";
+import { recordFindings } from "../../pipeline/findings.js";
 import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
 import { planStacks } from "../../stack-plan/plan-stacks.js";
 import { refsOf, scopeOf, treeAt } from "../../stacks/layouts.js";
@@ -54,8 +57,12 @@ export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: str
   const tree = await treeAt(s, head, refsOf(s, branch));
   if (tree.layout.config.unreadable) throw UserError.of(tree.layout.config.unreadable);
 
+  return { branch, tree, ledger, began, targets: targetsIn(branch, tree, ledger) };
+}
+
+function targetsIn(branch: string, tree: LayoutAtCommit, ledger: Ledger): Target[] {
   const keys = new Map(tree.layout.stacks.map(({ name, lockKey }) => [name, lockKey]));
-  const targets = tree.layout.stacks.map((stack): Target => {
+  return tree.layout.stacks.map((stack): Target => {
     const { name, lockKey: key, inputs, dependsOn } = stack;
     const read = [key, ...dependsOn.flatMap((upstream) => keys.get(upstream) ?? [])];
     const counters = Object.fromEntries(read.map((key) => [key, appliesOf(ledger, key)]));
@@ -63,13 +70,12 @@ export async function resolveDeployed(s: LayoutPorts & Ports<"now">, branch: str
     const isUnproven = ledger.states[key]?.lastApplyIncomplete === true && hasStepsAfterApply(stack);
     return { stack, tree, deleted: false, holder: driftHolder(branch, name), key, inputs, counters, code, isUnproven };
   });
-  return { branch, tree, ledger, began, targets };
 }
 
 /** Makes one speculative plan for each stack, even if others fail. No lock is taken. */
 export async function planForDrift(
-  s: EnginePorts,
-  { tree, ledger }: Deployed,
+  s: EnginePorts & Ports<"ledger">,
+  { branch, tree, ledger }: Deployed,
   targets: Target[],
   refreshOnly: boolean,
 ): Promise<DriftPlan[]> {
@@ -84,7 +90,19 @@ export async function planForDrift(
   const { planned } = await planStacks(s, tasks, { describe: (each) => kindOf(each, refreshOnly) });
   // The plans were stopped, which says nothing of their stacks.
   if (s.cancel.aborted) throw new UserError("The job was cancelled, so its check was dropped.", "Run it again.");
-  return planned.map(({ target, result, took }) => ({ target, result, planMs: took }));
+
+  // A stack may turn out to open a state that the ledger has under another key, perhaps with somebody's applies on it.
+  const findings = { ...NO_FINDINGS, openings: planned.flatMap(({ opening }) => opening ?? []) };
+  const rekeyed = targets[0] && (await recordFindings(s, targets[0].holder, findings));
+  const opened = rekeyed
+    ? targetsIn(branch, { ...tree, layout: underStateKeys(tree.layout, rekeyed.ledger) }, ledger)
+    : [];
+  const byHolder = new Map(opened.map((target) => [target.holder, target]));
+  return planned.map(({ target, result, took }) => ({
+    target: byHolder.get(target.holder) ?? target,
+    result,
+    planMs: took,
+  }));
 }
 
 /** Classifies a plan by its changes alone, leaving its `check` blocks aside. */

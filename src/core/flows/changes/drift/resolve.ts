@@ -45,7 +45,7 @@ export async function resolveDrift(
   return {
     ...{ ...refsOf(s, deployed.branch), holder, head: tree.commit, base: tree.commit, version: 0, tree, stacks },
     affected: inApplyOrder(stacks, tree.layout.stacks, tree.layout.stacks, () => [inputs]),
-    keysInUse: deployed.targets.map(({ key }) => key),
+    living: deployed.targets,
     // No file has changed, so a rule that asks for code owners gets those of the whole stack.
     changedIn: () => [...(tree.layout.files.get(stack.name) ?? [])],
     details: { kind: "drift", authors: code ? await authorsOfNewCode(s, deployed.branch, code) : [] },

@@ -1,9 +1,9 @@
 // A commit of GitHub's merge queue gets its gate here. Nothing is applied or recorded: the group can still be dropped.
 import { mergesInto } from "../../../domain/ledger/branches.js";
 import { pullAt, type PullRequestChange } from "../../../domain/ledger/change.js";
-import type { PlanResult } from "../../../domain/ledger/events.js";
 import { holderOf, type Holder } from "../../../domain/ledger/holder.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
+import { standingOf } from "../../../domain/ledger/state-keys.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { describeMismatch } from "../../../domain/render/mismatch.js";
 import { gateName } from "../../../domain/rules/gate.js";
@@ -13,8 +13,9 @@ import type { GroupRequest, Split } from "../../../domain/rules/request.js";
 import { some } from "../../../domain/text/markdown.js";
 import { prose } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
+import { withOpenings } from "../../pipeline/findings.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
-import { runPlans } from "../../pipeline/run-plans.js";
+import { runPlans, type Plans } from "../../pipeline/run-plans.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
 import type { DiscoveryPorts, EnginePorts, Ports } from "../../ports.js";
 import { compareTrees } from "../../stacks/discover.js";
@@ -32,11 +33,13 @@ export interface Group {
 }
 
 export async function verifyGroup(
-  s: EnginePorts & DiscoveryPorts & Ports<"checks" | "defaultBranch" | "issues" | "links" | "now" | "pulls" | "runs">,
+  s: EnginePorts &
+    DiscoveryPorts &
+    Ports<"checks" | "defaultBranch" | "issues" | "jobScope" | "links" | "now" | "pulls" | "runs">,
   request: GroupRequest,
 ): Promise<Outcome> {
   const group = await resolveGroup(s, request);
-  return reportGroup(s, group, (await runPlans(s, group.change, group.records)).results);
+  return reportGroup(s, group, await runPlans(s, group.change, group.records));
 }
 
 export async function resolveGroup(
@@ -70,19 +73,25 @@ export async function resolveGroup(
   const decided = (key: string) => pulls.flatMap(([, { stacks }]) => stacks.filter((record) => record.key === key));
   const records = (change.affected ?? [])
     .filter(({ key }) => !decided(key).some(({ fate }) => fate === "abandon"))
-    .map((stack) => ({ ...stack, flags: appliesOnMerge ? decided(stack.key).flatMap(({ flags = [] }) => flags) : [] }));
+    .map((stack): StackRecord => ({
+      ...stack,
+      fate: stack.presence === "deleted" ? "destroy" : undefined,
+      flags: appliesOnMerge ? decided(stack.key).flatMap(({ flags = [] }) => flags) : [],
+    }));
   return { change, records, pulls, pinned: { base, pulls: numbers } };
 }
 
 export async function reportGroup(
   s: Ports<"artifacts" | "checks" | "defaultBranch" | "ledger" | "links" | "rules" | "scrubber">,
   { change, records, pulls }: Group,
-  results: PlanResult[],
+  { results, findings }: Pick<Plans, "results" | "findings">,
 ): Promise<Outcome> {
   const { mode } = s.rules;
   const ledger = await s.ledger.current();
   const faults: string[] = [];
-  for (const record of records) {
+  const standing = standingOf(withOpenings(ledger, change.holder, findings.openings), findings.living);
+  const hasMoved = ({ unsure, route = "" }: StackRecord) => unsure && standing(route) === "shared";
+  for (const record of records.filter((each) => !hasMoved(each))) {
     const plan = results.find(({ stack }) => stack === record.name)?.plan;
     const mismatches = groupMismatches({
       ...{ mode, plan, result: plan && (await resultAt(s, plan.report)), code: codeStatusOf(ledger, record) },

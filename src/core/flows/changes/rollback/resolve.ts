@@ -2,7 +2,8 @@ import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import { changeIdOf, holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import type { Lock } from "../../../domain/ledger/state.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
-import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
+import { earlierName } from "../../../domain/stacks/affected.js";
+import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { quote } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
@@ -43,24 +44,32 @@ export async function resolveRollback(
     const stack = within(tree);
     if (!tree || !stack) throw unknown(name, "the code that built it");
     // This environment has already run the code, so it need not wait for the earlier environments of its promotion.
-    placed.set(stack.name, {
-      stack: { ...stack, promotedFrom: [], promotionUnmatched: undefined },
+    const own = earlierName(stack.name, (other) => placed.has(other));
+    placed.set(own, {
+      stack: { ...stack, name: own, promotedFrom: [], promotionUnmatched: undefined },
       tree,
       deleted: tree !== good,
     });
   }
 
   const all = [...new Set([...placed.values()].flatMap(({ tree }) => tree.layout.stacks))];
+  // A rollback has one job, which can open no stack of another GitHub environment.
+  const environments = new Set([...placed.values()].map(({ stack }) => stack.githubEnvironment));
+  const living = [...trees.values()]
+    .flatMap(livingIn)
+    .filter(({ stack }) => !stack.unopened || environments.has(stack.githubEnvironment));
   const [head = s.defaultCommit] = trees.keys();
   const subject = { holder, head, base: head, headRef: baseRef, baseRef, scope: refs.scope };
-  const found = { ...subject, affected: inApplyOrder(placed, all, all, () => []), stacks: placed, changedIn: () => [] };
+  const after = living.map(({ stack }) => stack);
+  const found = {
+    ...subject,
+    affected: inApplyOrder(placed, all, after, () => []),
+    stacks: placed,
+    changedIn: () => [],
+  };
   // A job's `stacks` input may name other stacks than these, so it is looked up in a whole tree.
   const tree = [...placed.values()][0]?.tree;
-  return resolveUnattended(
-    s,
-    { ...found, tree, keysInUse: all.map(({ lockKey }) => lockKey) },
-    { kind: "rollback", authors },
-  );
+  return resolveUnattended(s, { ...found, tree, living }, { kind: "rollback", authors });
 }
 
 const unknown = (stack: string, what: string) =>

@@ -5,6 +5,8 @@ import type { SandboxSpec } from "../../../domain/ledger/change.js";
 import { sandboxHolder } from "../../../domain/ledger/holder.js";
 import { locksOf } from "../../../domain/ledger/locks.js";
 import { ABSENT } from "../../../domain/ledger/state.js";
+import { keysByRoute, underStateKey } from "../../../domain/ledger/state-keys.js";
+import { earlierName } from "../../../domain/stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { sandboxOf } from "../../../domain/stacks/sandbox.js";
 import { names } from "../../../domain/text/prose.js";
@@ -31,6 +33,7 @@ export async function resolveSandbox(
   // A teardown has not resolved the pull request, whose head may be newer than the code that the teardown destroys
   // from.
   if (!tree) await s.workspace.fetchCommits(head);
+  const keyOf = keysByRoute(await s.ledger.current());
   const placed = new Map<string, StackAtCommit>();
   const place = (
     from: LayoutAtCommit | undefined,
@@ -39,9 +42,9 @@ export async function resolveSandbox(
     isIt: (name: string, key: string) => boolean,
   ) => {
     for (const original of from?.layout.stacks ?? []) {
-      const stack = sandboxOf(original, number, rules, deleted ? "down" : "up");
+      const stack = underStateKey(sandboxOf(original, number, rules, deleted ? "down" : "up"), keyOf);
       // A copy whose backend the pull request has changed has two states for a while.
-      const name = placed.has(stack.name) ? `${stack.name}@earlier` : stack.name;
+      const name = earlierName(stack.name, (other) => placed.has(other));
       if (from && isIt(original.name, stack.lockKey))
         placed.set(name, { stack: { ...stack, name }, tree: from, deleted });
     }
@@ -68,11 +71,13 @@ export async function resolveSandbox(
     cause: `The code that built ${names(lost)} cannot be fetched.`,
     remedy: "Destroy that workspace by hand, then comment `planlock unlock --force --reason WHY` here.",
   };
+  const living = [...placed.values()].filter(({ deleted }) => !deleted);
+  const copies = living.map(({ stack }) => stack);
   const found: Discovered = {
     ...{ holder, head, headRef, base, baseRef, scope: scopeOf(s), stacks: placed, changedIn: () => [] },
-    affected: inApplyOrder(placed, [], [], () => [ABSENT]).map((stack) => ({ ...stack, from: s.defaultCommit })),
+    affected: inApplyOrder(placed, [], copies, () => [ABSENT]).map((stack) => ({ ...stack, from: s.defaultCommit })),
     problem: lost.length > 0 ? problem : undefined,
-    keysInUse: [...placed.values()].flatMap(({ tree }) => tree.layout.stacks.map(({ lockKey }) => lockKey)),
+    living,
   };
   // Pushes to the pull request order a sandbox's runs, so it takes the pull request's version.
   return { ...(await resolveUnattended(s, found, { kind: "sandbox", spec: { stacks, expires } })), version };
