@@ -73,7 +73,8 @@ test.each([
   ["has expired", { spec: { stacks: ["app"], expires: NOW } }, {}, true],
   ["is to be destroyed", { spec: { stacks: [], expires: NOW + 1 } }, {}, true],
   ["was rebuilt", { spec: undefined }, {}, true],
-  ["has something outstanding", { outstanding: [] }, {}, true],
+  ["has something outstanding", { outstanding: [{ kind: "moved" }] }, {}, true],
+  ["has only an issue to close", { outstanding: [] }, {}, false],
   [
     "was interrupted while it was destroyed",
     { outstanding: [], stacks: [{ presence: "deleted", plan: { used: "interrupted" } }] },

@@ -6,6 +6,7 @@ import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { forgetCopies } from "./sandboxes.js";
 import { changeOf } from "./seats.js";
 import { ABSENT, type Ledger, type Lock } from "./state.js";
 import { lineFor } from "./trains.js";
@@ -36,6 +37,15 @@ export function lock(ledger: Ledger, event: EventOf<"locked">): LedgerRefusal | 
   return undefined;
 }
 
+function releaseByForce(ledger: Ledger, dirty: [string, Lock][]): void {
+  for (const [key] of dirty) {
+    release(ledger, key);
+    // Whatever was planned or applied before, no earlier plan may count as evidence for this state.
+    const state = (ledger.states[key] ??= { applies: 0 });
+    Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
+  }
+}
+
 /** Releases dirty stacks by force, and opens an issue that says so. */
 export function dropDirty(
   ledger: Ledger,
@@ -44,12 +54,7 @@ export function dropDirty(
   event: Stamp & { reason?: string },
 ): void {
   const { by, reason = "" } = event;
-  for (const [key] of dirty) {
-    release(ledger, key);
-    // Whatever was planned or applied before, no earlier plan may count as evidence for this state.
-    const state = (ledger.states[key] ??= { applies: 0 });
-    Object.assign(state, { applies: state.applies + 1, unsaved: undefined });
-  }
+  releaseByForce(ledger, dirty);
   if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
 }
 
@@ -69,7 +74,9 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   const open = ledger.changes[holder]?.state === "open";
   if (dirty.length > 0 && !force) return { kind: "dirty", stacks: namesOf(dirty), open };
 
-  dropDirty(ledger, holder, dirty, event);
+  // A sandbox's copy has been destroyed by hand, and has no base branch that it could differ from.
+  if (ledger.changes[holder]?.kind === "sandbox") releaseByForce(ledger, dirty);
+  else dropDirty(ledger, holder, dirty, event);
 
   const waited = waiterOf(ledger, holder) !== undefined;
   const rest = asked.filter(([, stack]) => !isChosen(stack));
@@ -77,6 +84,7 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   if (waited && rest.length > 0 && !waiterOf(ledger, holder)) enqueue(ledger, holder, { kind: "wake" }, event);
   const change = ledger.changes[holder];
   if (change) change.cycle = cycle;
+  if (change?.kind === "sandbox" && dirty.length > 0) forgetCopies(ledger, change, event);
   return undefined;
 }
 

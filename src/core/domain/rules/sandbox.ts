@@ -1,3 +1,5 @@
+import { isSettled } from "../ledger/stack-status.js";
+import type { ChangeView } from "../ledger/view.js";
 import { refused, type Refused } from "./outcome.js";
 
 export interface SandboxAsk {
@@ -16,3 +18,9 @@ export function stacksToCopy({ kept, asked, allowed }: SandboxAsk): { kind: "cop
     return refused({ kind: "no-sandbox", stacks: forbidden });
   return { kind: "copy", stacks: [...new Set([...kept, ...(asked ?? [])])].filter((name) => allowed.includes(name)) };
 }
+
+/** Whether this is a sandbox whose issue can close, although the copies that are in use live on. */
+export const hasNothingToDestroy = (view: ChangeView): boolean =>
+  view.kind === "sandbox" &&
+  !view.outstanding?.length &&
+  view.stacks.every(({ record, status }) => record.presence === "present" || isSettled(status));

@@ -99,7 +99,7 @@ function sandboxesDue({ ledger, open, now }: SweepFacts): Holder[] {
     if (id?.kind !== "sandbox" || change.kind !== "sandbox" || change.state !== "open") return [];
     const { spec, outstanding, head, stacks } = change;
     if (stacks.some((record) => record.presence === "deleted" && wasInterrupted(record))) return [];
-    const isOver = !spec || spec.expires <= now || spec.stacks.length === 0 || outstanding !== undefined;
+    const isOver = !spec || spec.expires <= now || spec.stacks.length === 0 || Boolean(outstanding?.length);
     return isOver || open.get(holderOf(id.pull))?.head !== head ? holder : [];
   });
 }

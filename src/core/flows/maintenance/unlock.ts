@@ -1,5 +1,5 @@
 import type { Holder } from "../../domain/ledger/holder.js";
-import { askedBy } from "../../domain/ledger/locks.js";
+import { unlockableBy } from "../../domain/ledger/sandboxes.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
@@ -24,7 +24,7 @@ export async function unlockCommand(
 
   const ledger = await s.ledger.current();
   const known = ledger.changes[holder];
-  const asked = Object.values(askedBy(ledger, holder));
+  const asked = unlockableBy(ledger, holder);
   // Unlocking must work on a pull request that is closed or conflicted, so tags come from the default branch.
   const layout = known && (await layoutAt(s, s.defaultCommit, known));
   const stacks = asked.length > 0 ? select(selector, selectableByName(asked, layout?.stacks)) : [];

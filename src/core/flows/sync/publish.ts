@@ -10,6 +10,7 @@ import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
 import { titleOf } from "../../domain/render/outbox.js";
 import { describeGate } from "../../domain/render/scopes.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
+import { hasNothingToDestroy } from "../../domain/rules/sandbox.js";
 import { sharedGateOf } from "../../domain/rules/shared-gate.js";
 import { sentence } from "../../domain/text/prose.js";
 import type { Ports } from "../ports.js";
@@ -97,8 +98,9 @@ async function publishOnIssue(
   const closed = state !== "open";
   if (hasIssue(view) && view.outstanding) {
     const text = { title: titleOf(view), body: renderComment(await pageOf(s, view), COMMENT_BYTES) };
-    const issue = closed ? await issueOf(s, holder) : undefined;
-    if (!closed) await s.issues.keep(topicOf(holder), text).catch(unlessIssuesOff);
+    const isOver = closed || hasNothingToDestroy(view);
+    const issue = isOver ? await issueOf(s, holder) : undefined;
+    if (!isOver) await s.issues.keep(topicOf(holder), text).catch(unlessIssuesOff);
     if (issue?.open) {
       await s.issues.rewrite(issue.number, issue.marker, text);
       await s.issues.setState(issue.number, "closed");

@@ -1,4 +1,5 @@
 import { sha256 } from "../../../domain/digest.js";
+import { ofKind } from "../../../domain/ledger/change.js";
 import type { Refusal } from "../../../domain/ledger/refusal.js";
 import { tagged } from "../../../domain/ledger/scopes.js";
 import { markerTagOf } from "../../../domain/ledger/seats.js";
@@ -24,14 +25,17 @@ export async function reportSandbox(
 ): Promise<Outcome> {
   const { holder, head, problem } = change;
   const { expires } = change.details.spec;
-  const stacks = viewOf(await s.ledger.current(), holder, s.now())?.stacks ?? [];
+  const ledger = await s.ledger.current();
+  const stacks = viewOf(ledger, holder, s.now())?.stacks ?? [];
   const left = stacks.filter(({ status }) => !isSettled(status));
   const orphaned = problem !== undefined || left.some(({ record }) => record.presence === "deleted");
   const failed = results.flatMap(({ stack, failure }) => (failure ? stack : []));
   // The sweep tries a failed teardown again. An interrupted one waits for a person, as its status says.
   const isRetried = left.every(({ status }) => status.kind !== "interrupted");
   const retry: Refusal[] = isRetried ? [{ kind: "teardown-failed", pull, stacks: failed }] : [];
-  const outstanding = orphaned ? [...storable(s, refusals), ...retry] : undefined;
+  // An empty list closes the issue of an earlier teardown.
+  const hadIssue = ofKind(ledger.changes[holder], "sandbox")?.outstanding;
+  const outstanding = orphaned ? [...storable(s, refusals), ...retry] : hadIssue && [];
   await s.ledger.commit({ kind: "concluded", holder, outstanding });
   await reconcile(s, holder);
 
