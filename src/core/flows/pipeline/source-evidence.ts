@@ -21,7 +21,9 @@ export async function sourcePlans(
   const plans: SourcePlan[] = [];
   for (const [holder, pull] of pulls) {
     const record = pull.stacks.find((each) => each.key === key && each.name === name);
-    const applied = pull.merge && pull.history.some(({ stack, outcome }) => stack === name && outcome === "applied");
+    const applied =
+      record?.plan?.used === "applied" ||
+      (pull.merge && pull.history.some(({ stack, outcome }) => stack === name && outcome === "applied"));
     const fingerprint = record?.plan?.outcome === "changes" && !applied && (await fingerprintAt(s, record.plan.report));
     if (record && fingerprint) plans.push({ holder, pull, record, fingerprint });
   }

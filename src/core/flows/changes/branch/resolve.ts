@@ -19,7 +19,7 @@ export type Push = Pick<PushRequest, "actor" | "before">;
 
 /** The commits up to the next merge that no later commit may have undone, or else up to the tip. */
 export async function nextRange(
-  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "runs">,
+  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository" | "runs">,
   branch: string,
   push?: Push,
 ): Promise<CommitRange> {
@@ -32,14 +32,19 @@ export async function nextRange(
   const from = ledger.branches[branch]?.at ?? push?.before ?? (await s.workspace.parentOf(seen ?? s.defaultCommit));
 
   const known = await s.workspace.fetchCommits(from);
-  // A lagging read must not move the branch backwards. A force push from the commit that the ledger has may.
   const tip =
-    seen === undefined || (known && push?.before !== from && (await s.workspace.contains(from, seen))) ? from : seen;
+    seen === undefined || (known && push?.before !== from && (await lags(s, branch, seen, from))) ? from : seen;
   const commits = known ? await s.workspace.stepsBetween(from, tip) : [tip];
   const backlog = await sinceModeBegan(s, { branch, from, tip, commits });
   for (const range of rangesBeforeTip(ledger, backlog, s.now()))
     if (!(await isEditedLater(s, range))) return { ...range, pusher: push?.actor };
   return { ...rangeUpToTip(ledger, backlog), pusher: push?.actor };
+}
+
+/** Whether a tip that is behind the commit `from` was read too early. Only a force push moves a branch backwards. */
+async function lags(s: Ports<"repository" | "workspace">, branch: string, tip: string, from: string): Promise<boolean> {
+  if (tip === from || !(await s.workspace.contains(from, tip))) return false;
+  return !(await s.repository.movesSince(branch, from)).some(({ forced, after }) => forced && after === tip);
 }
 
 /** Whether the commits after a range change a file that the range changes. */
