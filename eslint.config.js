@@ -32,6 +32,13 @@ const FOLDERS = [
 
 const noEnvironment = { object: "process", property: "env", message: "Only entries read the environment." };
 
+const COMMENT_COMMANDS =
+  "plan|apply|lock|unlock|adopt|destroy|abandon|rollback|queue|sandbox|freeze|unfreeze|rebuild|sweep|status|help";
+const noTypedCommand = [
+  `Literal[value=/planlock (${COMMENT_COMMANDS})\\b/]`,
+  `TemplateElement[value.raw=/planlock ((${COMMENT_COMMANDS})\\b|$)/]`,
+].map((selector) => ({ selector, message: "Give a command as `Advice`, so that it is fitted to its place." }));
+
 export default defineConfig(
   { ignores: ["dist", ".tools", "coverage"] },
   js.configs.recommended,
@@ -69,6 +76,12 @@ export default defineConfig(
         { property: "getInput", message: "Only entries read inputs." },
       ],
     },
+  },
+  {
+    files: ["src/{actions,core}/**/*.ts"],
+    // The parser's messages are about a command's syntax.
+    ignores: ["src/core/domain/rules/commands.ts"],
+    rules: { "no-restricted-syntax": ["error", ...noTypedCommand] },
   },
   // The cache library takes its settings for tar from this process's environment alone.
   { files: ["src/core/adapters/engine/provider-entries.ts"], rules: { "no-restricted-properties": "off" } },

@@ -22,7 +22,7 @@ const PLACES = [
   })),
 ];
 
-const WORDS = { "unlock-state": ["app", "1f"], "apply --break-glass": ["0123abcd"] };
+const WORDS = { retire: ["0123abcd"], "unlock-state": ["app", "1f"], "apply --break-glass": ["0123abcd"] };
 const wordsFor = (command) => WORDS[command] ?? (["destroy", "abandon", "adopt"].includes(command) ? ["app"] : []);
 
 function read(text) {

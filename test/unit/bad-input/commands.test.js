@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { flagsOf } from "../../../src/core/domain/plan/options.js";
 import { isOverride } from "../../../src/core/domain/rules/access.js";
 import { COMMANDS, openingOf, readCommand } from "../../../src/core/domain/rules/commands.js";
 
@@ -22,7 +23,7 @@ test("any text is prose, a mistake with a remedy, or a known command that is no 
     if (kind !== "command") return;
     expect(Object.keys(COMMANDS)).toContain(command.name);
     expect(isOverride(command) && command.reason === "").toBe(false);
-    expect(command.flags.filter((flag) => !/^-(replace|target)=/.test(flag))).toEqual([]);
+    expect(flagsOf(command.options).filter((flag) => !/^-(replace|target)=/.test(flag))).toEqual([]);
   });
   fc.assert(property, SEEDED);
   expect([...kinds].sort()).toEqual(["command", "invalid", "prose"]);

@@ -6,8 +6,8 @@ import { fieldsIn, kindOf } from "./ledger-fields.js";
 /** What `LedgerRef` does between reading `state.json` and pushing the next. */
 const rewritten = (text) => serialiseLedger(parseLedger(text));
 
-const paths = storedAs(/^1\/ledger-/);
-const ledgers = paths.map((path) => JSON.parse(stored(path)));
+const paths = storedAs(/\/ledger-/);
+const ledgers = storedAs(/^1\/ledger-/).map((path) => JSON.parse(stored(path)));
 const distinct = (values) => [...new Set(values)].sort();
 
 /** Each value that is no list or map, as `path=value`. */
@@ -32,7 +32,13 @@ const MOVED = [
   [/^(\/changes\/sandbox:#\d+)\/(?:author|diff\/by)=(?=.)/, "$1/authors/0="],
   [/^\/changes\/\w+:[^/]+\/(author=|draft=false|diff\/\w+=)$/, ""],
   [/^.*\/remedy=$/, ""],
+  [/\/problem\/(?=cause|remedy)/, "/problem/problem/"],
   [/\/outstanding\/(\d+)\/(?=cause|remedy)/, "/outstanding/$1/problem/"],
+  [/\/flags\/(\d+)=-(target|replace)=/, "/options/$2/$1="],
+  [/\/flags\/\d+=-refresh-only/, "/options/refreshOnly=true"],
+  ["/exception=break-glass: ", "/exception/reason="],
+  ["/exception=safe rollback", "/exception/kind=safe-rollback"],
+  ["/exception=", "/exception/kind="],
   ["/task/heading=Held back", "/task/state=held"],
   ["/task/heading=Out of the train", "/task/state=removed"],
   [/^.*\/task\/problems\/\d+\/cause=(It is planned again after this train|When that is dealt with).*/, ""],
@@ -54,16 +60,16 @@ test.each(paths)("%s loses no fact on its way to format 2, and is then written b
   expect(rewritten(migrated)).toBe(migrated);
 });
 
-test("the samples hold every field and fixed value of fields.txt, and no other", () => {
+test("the samples of format 1 hold every field and fixed value of fields.txt, and no other", () => {
   expect(distinct(ledgers.flatMap(fieldsIn))).toEqual(stored("fields.txt").toString().trim().split("\n"));
 });
 
-test("the samples hold every kind of holder", () => {
+test("the samples of format 1 hold every kind of holder", () => {
   const holders = ledgers.flatMap(({ pulls }) => Object.keys(pulls));
   expect(distinct(holders.map(kindOf))).toEqual(["branch", "drift", "pull", "rollback", "sandbox", "train"]);
 });
 
-test("the samples hold every kind of outbox task", () => {
+test("the samples of format 1 hold every kind of outbox task", () => {
   expect(distinct(ledgers.flatMap(({ errands }) => errands.map(({ task }) => task.kind)))).toEqual([
     "record-deployment",
     "report-dirty",

@@ -36,7 +36,7 @@ function history() {
       kind: "replanning",
       holder,
       head: it.ledger.changes[holder].head,
-      replan: make.replan("t", { stacks: ["app"], flags: "kept" }),
+      replan: make.replan("t", { stacks: ["app"], options: "kept" }),
     });
     const plan = make.planResult(it.ledger, holder, it.ledger.changes[holder].stacks[0], { at: it.now });
     it.commit(make.planned(holder, "t", [plan]));

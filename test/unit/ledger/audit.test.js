@@ -28,7 +28,7 @@ const NAMES = [...Object.entries(RENAMED), ...BY_THEIR_KIND.map((kind) => [kind,
 test.each([
   ...NAMES.map(([kind, name]) => [{ kind }, name]),
   [{ kind: "unlocked", force: true }, "force-unlocked"],
-  [{ kind: "claimed", breakGlass: true }, "break-glass"],
+  [{ kind: "claimed", exception: { kind: "break-glass", reason: "outage" } }, "break-glass"],
 ])("%j is logged as %s", (event, name) => {
   const fields = { holder: "#1", plans: [], stacks: [], stack: "app", fingerprint: "f" };
   const message = auditMessage({ ...fields, ...event, ...stamp(1, START) }, emptyLedger(), emptyLedger());

@@ -65,19 +65,19 @@ test.each([
   expect([it.view("#1").cycle, it.held(), it.tasks()]).toEqual([undefined, ["#1 app", "#1 db"], ["#1 wake"]]);
 });
 
-test("a waiter's flags reach its turn, and a replacement lasts until it is applied", () => {
+test("a waiter's options reach its turn, and a replacement lasts until it is applied", () => {
   const it = new Playing();
-  const flags = ["-replace=a.b", "-target=a.b"];
+  const options = { replace: ["a.b"], target: ["a.b"] };
   const wake = () => {
-    it.plan("#2", [APP], { replan: { stacks: ["app"], flags: "owed" } });
-    return it.ledger.changes["#2"].stacks[0].flags;
+    it.plan("#2", [APP], { replan: { stacks: ["app"], options: "owed" } });
+    return it.ledger.changes["#2"].stacks[0].options;
   };
   it.plan("#1", [APP]);
-  it.plan("#2", [APP], { replan: { stacks: ["app"], flags } });
+  it.plan("#2", [APP], { replan: { stacks: ["app"], options } });
   it.commit(make.closed("#1", [APP]));
 
-  expect(wake()).toEqual(flags);
-  expect(wake()).toEqual(["-replace=a.b"]);
+  expect(wake()).toEqual(options);
+  expect(wake()).toEqual({ replace: ["a.b"] });
   it.apply("#2", "app");
   expect(wake()).toBeUndefined();
 });

@@ -32,8 +32,12 @@ test.each([
   ["`outbox.0.task.tune`", (ledger) => ledger.outbox.unshift(due({ kind: "wake", tune: [] }))],
   ["`changes.#1.kind`", (ledger) => (ledger.changes["#1"].kind = "convoy")],
   [
-    "`changes.#1.problem.remedy.parts.0.kind`",
-    (ledger) => (ledger.changes["#1"].problem = { cause: "", remedy: { kind: "either", parts: [{ kind: "hum" }] } }),
+    "`changes.#1.problem.problem.remedy.parts.0.kind`",
+    (ledger) =>
+      (ledger.changes["#1"].problem = {
+        kind: "problem",
+        problem: { cause: "", remedy: { kind: "either", parts: [{ kind: "hum" }] } },
+      }),
   ],
   ["`changes.#1.state`", (ledger) => (ledger.changes["#1"].state = "parked")],
 ])("a ledger whose %s is unknown is refused as a newer version's", (named, edit) => {

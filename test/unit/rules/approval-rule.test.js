@@ -1,3 +1,4 @@
+import { describeException } from "../../../src/core/domain/ledger/stack-record.js";
 import { markOf } from "../../../src/core/domain/ledger/view.js";
 import {
   exceptionOf,
@@ -166,5 +167,6 @@ test.each([
   [{ kind: "exempt", reason: "sandbox" }, "sandbox", "sandbox"],
   [{ kind: "break-glass", reason: "outage" }, "rollback", "break-glass: outage"],
 ])("%j on a %s is recorded as the exception %j", (rule, kind, expected) => {
-  expect(exceptionOf(rule, kind)).toBe(expected);
+  const exception = exceptionOf(rule, kind);
+  expect(exception && describeException(exception)).toBe(expected);
 });

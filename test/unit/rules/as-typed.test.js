@@ -51,8 +51,8 @@ test.each([
     if (repeated) return void expect(reading.problem.cause).toContain(`--${repeated}`);
 
     const [[dir], [workspace], [project], [reason = ""]] = ["dir", "workspace", "project", "reason"].map(given);
-    const flags = ["replace", "target"].flatMap((field) => given(field).map((value) => `-${field}=${value}`));
-    expect(reading.command).toMatchObject({ flags, reason });
+    const { replace = [], target = [] } = reading.command.options ?? {};
+    expect([replace, target, reading.command.reason]).toEqual([given("replace"), given("target"), reason]);
     expect(reading.command.selector).toEqual({ words: given("words"), dir, workspace, project });
   });
   fc.assert(property, SEEDED);
@@ -75,8 +75,8 @@ test("whatever stands around a name, an accepted command still holds it", () => 
 });
 
 test.each([
-  ["plan --target a.b[“it’s”]", { flags: ['-target=a.b["it’s"]'] }],
-  [String.raw`plan --target a.b\[\"k\"\]`, { flags: ['-target=a.b["k"]'] }],
+  ["plan --target a.b[“it’s”]", { options: { target: ['a.b["it’s"]'] } }],
+  [String.raw`plan --target a.b\[\"k\"\]`, { options: { target: ['a.b["k"]'] } }],
   ["plan -DApp", { selector: { dir: "App" } }],
   ["plan -- -App", { selector: { words: ["-App"] } }],
   ["unlock --force --reason stuck -d app", { reason: "stuck", selector: { dir: "app" } }],

@@ -26,7 +26,7 @@ test.each(["errored", "failed", "interrupted", "unsaved", "stranded"])(
 );
 
 test("an empty list of stacks is no evidence where they could not be worked out, or the pull request is closed", () => {
-  expect(gateOf([], { problem: { cause: "It conflicts.", remedy: "Resolve that." } })).toBe("failure");
+  expect(gateOf([], { problem: { kind: "conflict", baseRef: "main", paths: ["main.tf"] } })).toBe("failure");
   expect(gateOf([], { clash: true })).toBe("failure");
   expect(gateOf([], { state: "closed" })).toBe("pending");
 });

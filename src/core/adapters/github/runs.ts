@@ -75,7 +75,7 @@ export class Runs {
     } catch (cause) {
       if (statusOf(cause) !== 404 && statusOf(cause) !== 422) throw cause;
       throw new UserError(
-        `\`${workflow}\` could not be started for \`planlock ${command}\`${pull ? ` on #${pull}` : ""}.`,
+        `\`${workflow}\` could not be started for the command \`${command}\`${pull ? ` on #${pull}` : ""}.`,
         "Give it a `workflow_dispatch` trigger with the inputs `command` and `pull-request`, on the default branch.",
         { cause },
       );

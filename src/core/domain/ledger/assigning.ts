@@ -1,4 +1,5 @@
 // Which stacks a run is to plan.
+import { combined, type AskedOptions } from "../plan/options.js";
 import { ofKind, problemOf, type Change } from "./change.js";
 import type { Details, EventOf, Replan, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
@@ -50,8 +51,8 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
       continue;
     if (due && replan.destroy && record.presence === "deleted") record.fate = "destroy";
     if (record.presence !== "present" && record.fate !== "destroy" && !isToOpen) continue;
-    const flags = replan.flags === "kept" ? record.flags : replan.flags === "owed" ? flagsOwed(record) : replan.flags;
-    record.flags = flags?.length ? flags : undefined;
+    if (replan.options !== "kept")
+      record.options = combined([replan.options === "owed" ? optionsOwed(record) : replan.options]);
     record.plan = undefined;
     record.planning = { ticket: replan.ticket, job };
   }
@@ -59,12 +60,12 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
 }
 
 /**
- * The flags that a person asked for, and that a plan which nobody asked for must not drop. A replacement is owed until
+ * The options that a person asked for, and that a plan which nobody asked for must not drop. A replacement is owed until
  * it is applied. A target is owed only until there has been a plan for it that could be applied.
  */
-function flagsOwed(record: StackRecord): string[] | undefined {
-  const { plan, flags } = record;
-  if (!plan || plan.speculative === "waiting") return flags;
+function optionsOwed(record: StackRecord): AskedOptions | undefined {
+  const { plan, options } = record;
+  if (!plan || plan.speculative === "waiting") return options;
   return plan.used === "applied" || plan.used === "rolled-back" ? undefined : replacementsIn(record);
 }
 

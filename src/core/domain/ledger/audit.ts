@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Event, Stamp } from "./events.js";
 import { pullOf, type Holder } from "./holder.js";
-import { planIdOf } from "./stack-record.js";
+import { describeException, planIdOf } from "./stack-record.js";
 import type { Ledger } from "./state.js";
 
 const Line = z.object({
@@ -38,7 +38,7 @@ export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger
     by: event.by,
     run: event.job.run,
     pull: "holder" in event ? pullOf(event.holder) : undefined,
-    reason: "reason" in event ? event.reason : undefined,
+    reason: reasonOf(event),
     stacks,
   };
   return `${entry.event}${"holder" in event ? ` ${event.holder}` : ""}\n\n${JSON.stringify(entry)}\n`;
@@ -58,9 +58,16 @@ const LOGGED_AS: Partial<Record<Event["kind"], string>> = {
   "write-tested": "examined",
 };
 
+function reasonOf(event: Event): string | undefined {
+  if (event.kind === "claimed") return event.exception && describeException(event.exception);
+  return "reason" in event ? event.reason : undefined;
+}
+
 function nameOf(event: Event): string {
   if (event.kind === "unlocked" && event.force) return "force-unlocked";
-  return event.kind === "claimed" && event.breakGlass ? "break-glass" : (LOGGED_AS[event.kind] ?? event.kind);
+  return event.kind === "claimed" && event.exception?.kind === "break-glass"
+    ? "break-glass"
+    : (LOGGED_AS[event.kind] ?? event.kind);
 }
 
 /** Undefined for a commit that planlock did not write. */

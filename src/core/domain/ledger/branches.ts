@@ -1,4 +1,5 @@
 // One job at a time, the one with the branch's lease, applies a branch's merges or runs its trains.
+import { combined } from "../plan/options.js";
 import { ofKind, pullAt, pullsIn, type BranchChange, type PullRequestChange, type TrainChange } from "./change.js";
 import type { EventOf } from "./events.js";
 import { holderFor, type Holder } from "./holder.js";
@@ -60,7 +61,7 @@ export function inheritDecisions(ledger: Ledger, change: BranchChange | TrainCha
     const reviewed = decided.filter(({ key }) => key === record.key);
     if (reviewed.length === 0) continue;
     if (record.presence === "deleted") record.fate ??= reviewed.findLast(({ fate }) => fate)?.fate;
-    record.flags = reviewed.flatMap(replacementsIn);
+    record.options = combined(reviewed.map(replacementsIn));
   }
 }
 

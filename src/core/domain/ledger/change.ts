@@ -1,6 +1,5 @@
 // The six reasons for which planlock changes infrastructure. The ledger keeps one change for each holder.
 import * as z from "zod";
-import { Problem } from "../problem.js";
 import type { Holder } from "./holder.js";
 import { HolderText, Lease, Scope, Time } from "./references.js";
 import { Refusal } from "./refusal.js";
@@ -26,7 +25,7 @@ const ChangeBase = z.object({
   baseRef: z.string(),
   scope: Scope,
   /** Why the affected stacks could not be worked out. */
-  problem: Problem.optional(),
+  problem: Refusal.optional(),
   /** In dependency order. */
   stacks: z.array(StackRecord),
   history: z.array(PastAttempt),
@@ -173,14 +172,9 @@ export function authorsOf(change: Change): string[] {
   return change.authors ?? [];
 }
 
-const CLASH: Problem = {
-  cause: "One workflow ran on this commit with two sets of inputs, before planlock could tell them apart.",
-  remedy: { kind: "push", edit: "add a commit, which may be empty" },
-};
-
 /** Why nothing of a change can be planned or applied. */
-export const problemOf = (change: Pick<PullRequestChange, "problem" | "clash">): Problem | undefined =>
-  change.clash ? CLASH : change.problem;
+export const problemOf = (change: Pick<PullRequestChange, "problem" | "clash">): Refusal | undefined =>
+  change.clash ? { kind: "scopes-clash" } : change.problem;
 
 /** The value of a pull request's `mode` field under the configured mode. */
 export const pullModeOf = (mode: "before-merge" | "after-merge" | "train"): PullRequestChange["mode"] =>

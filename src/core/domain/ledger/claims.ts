@@ -23,7 +23,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
   const statuses = statusesOf(ledger, holder, at);
   for (const { stack, bundle, approvers, touched } of event.plans) {
     const { record, status } = statuses.find(({ record }) => record.name === stack) ?? {};
-    const excused = status?.kind === "denied" && event.breakGlass;
+    const excused = status?.kind === "denied" && event.exception?.kind === "break-glass";
     if (record && status && status.kind !== "ready" && !excused) return { kind: "not-ready", stack, status };
     if (record?.plan?.bundle?.sha256 !== bundle) return { kind: "moved" };
 
@@ -50,7 +50,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
       approvers,
       job,
       at,
-      exception: event.reason,
+      exception: event.exception,
     };
     lock.claim = {
       ...attempt,

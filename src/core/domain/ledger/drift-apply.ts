@@ -1,5 +1,4 @@
 // The approvals of the plan on a drift issue, and the change that applies that plan.
-import { REFRESH_ONLY } from "../plan/drift.js";
 import { ofKind, type DriftChange } from "./change.js";
 import type { EventOf } from "./events.js";
 import type { Holder } from "./holder.js";
@@ -49,7 +48,7 @@ export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): Ledge
     ...{ kind: "drift", state: "open", version: 0, head, headRef: baseRef, base: head, baseRef },
     ...{ scope, authors, lease: { job, since: at }, activeAt: at },
 
-    stacks: [{ ...stack, flags: found.refreshOnly ? [REFRESH_ONLY] : undefined }],
+    stacks: [{ ...stack, options: found.refreshOnly ? { refreshOnly: true } : undefined }],
     history: known?.history ?? [],
   };
   want(ledger, holder, { [stack.key]: stack.name }, event);

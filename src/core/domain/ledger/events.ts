@@ -1,4 +1,4 @@
-import type { Problem } from "../problem.js";
+import type { AskedOptions } from "../plan/options.js";
 import type { Change, ChangeBase, Member, Merge, PullRequestChange, SandboxSpec } from "./change.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
@@ -7,7 +7,7 @@ import type { Findings } from "./openings.js";
 import type { Job } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
-import type { AffectedStack, ApplyOutcome, PlanRecord } from "./stack-record.js";
+import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
 import type { Unsaved, Wants } from "./state.js";
 
 /** The fields that every event carries. */
@@ -27,7 +27,7 @@ export interface AffectedStacks {
   baseRef: string;
   /** Absent where a problem hides the stacks. */
   affected?: AffectedStack[];
-  problem?: Problem;
+  problem?: Refusal;
 }
 
 export type OnNewBase = AffectedStacks & Pick<PullRequestChange, "effects">;
@@ -67,8 +67,8 @@ export interface Replan {
   /** Other jobs of this run make the plans, and they have the key. */
   elsewhere?: boolean;
   destroy?: boolean;
-  /** `kept` plans each stack with the flags that it had before, and `owed` with those that are yet to be applied. */
-  flags?: string[] | "kept" | "owed";
+  /** `kept` plans each stack with the options that it had before, and `owed` with those that are yet to be applied. */
+  options?: AskedOptions | "kept" | "owed";
   /** Locks wait until the stacks have passed their checks. */
   checksFirst?: boolean;
   /** The keyed digest of this job's variables; absent when it has no key. */
@@ -125,10 +125,7 @@ export interface Claimed {
   holder: Holder;
   head: string;
   claim: string;
-  /** Why the apply needs no approval, such as the reason for breaking glass. */
-  reason?: string;
-  /** Sets a policy's denial aside. */
-  breakGlass?: boolean;
+  exception?: Exception;
   plans: { stack: string; bundle: string; approvers: string[]; touched: string[] }[];
 }
 

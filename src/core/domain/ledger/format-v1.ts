@@ -1,19 +1,21 @@
 // Migrates a ledger from format 1. Nothing writes that format any more.
+import { combined } from "../plan/options.js";
 import type { Problem } from "../problem.js";
 import type { Change, ChangeBase } from "./change.js";
 import type { ChangeV1, LedgerV1, PlanV1, ProblemV1, StackV1, TaskV1 } from "./format-v1-schema.js";
 import { changeIdOf, type Holder } from "./holder.js";
 import type { Refusal } from "./refusal.js";
-import type { PlanRecord, StackRecord } from "./stack-record.js";
+import type { Exception, PlanRecord, StackRecord } from "./stack-record.js";
 import type { Ledger, Task } from "./state.js";
 
 const mapValues = <From, To>(map: Record<string, From>, convert: (value: From, key: string) => To) =>
   Object.fromEntries(Object.entries(map).map(([key, value]) => [key, convert(value, key)]));
 
 export function migrateLedger(stored: LedgerV1): Ledger {
-  const { format: _, records, states, figures, branches, pulls, errands, ...rest } = stored;
+  const { format: _, locks, records, states, figures, branches, pulls, errands, ...rest } = stored;
   return {
     ...rest,
+    locks: mapValues(locks, ({ claim, ...lock }) => ({ ...lock, claim: claim && migrateAttempt(claim) })),
     lockRecords: records,
     states: mapValues(states, ({ unproven, ...state }) => ({ ...state, lastApplyIncomplete: unproven })),
     stats: figures,
@@ -26,11 +28,12 @@ export function migrateLedger(stored: LedgerV1): Ledger {
 const STAGES = { queued: "waiting", reached: "taken", done: "done" } as const;
 
 function migrateChange(stored: ChangeV1, holder: Holder): Change {
-  const { state, version, head, headRef, base, baseRef, scope, history, activeAt, cycle, closedAt, authors } = stored;
+  const { state, version, head, headRef, base, baseRef, scope, activeAt, cycle, closedAt, authors } = stored;
   const common: ChangeBase = {
-    ...{ state, version, head, headRef, base, baseRef, scope, history, activeAt, cycle, closedAt },
-    problem: stored.problem && migrateProblem(stored.problem),
+    ...{ state, version, head, headRef, base, baseRef, scope, activeAt, cycle, closedAt },
+    problem: stored.problem && asRefusal(stored.problem),
     stacks: stored.stacks.map(migrateStack),
+    history: stored.history.map(migrateAttempt),
   };
   const outstanding = stored.outstanding?.map(asRefusal);
   const kind = changeIdOf(holder)?.kind;
@@ -71,7 +74,26 @@ function migrateChange(stored: ChangeV1, holder: Holder): Change {
   }
 }
 
-const migrateStack = ({ plan, ...rest }: StackV1): StackRecord => ({ ...rest, plan: plan && migratePlan(plan) });
+function migrateStack({ plan, flags = [], ...rest }: StackV1): StackRecord {
+  const given = (name: string) => flags.flatMap((flag) => (flag.startsWith(name) ? flag.slice(name.length) : []));
+  const asked = {
+    replace: given("-replace="),
+    target: given("-target="),
+    refreshOnly: flags.includes("-refresh-only"),
+  };
+  return { ...rest, plan: plan && migratePlan(plan), options: combined([asked]) };
+}
+
+const migrateAttempt = <Attempt extends { exception?: string }>({ exception, ...rest }: Attempt) => ({
+  ...rest,
+  exception: exception === undefined ? undefined : migrateException(exception),
+});
+
+function migrateException(words: string): Exception {
+  if (words === "sandbox" || words === "rollback") return { kind: words };
+  if (words === "safe rollback") return { kind: "safe-rollback" };
+  return { kind: "break-glass", reason: words.replace(/^break-glass: /, "") };
+}
 
 export const migratePlan = ({ vouches, ...rest }: PlanV1): PlanRecord => ({ ...rest, freshAtHead: vouches });
 

@@ -59,7 +59,7 @@ function cleanUp(ledger: Ledger, holder: Holder): void {
   // With a problem, the digests are those of an earlier base.
   if (!change || change.problem) return;
   const holdsDirty = (key: string) => ledger.locks[key]?.holder === holder && ledger.locks[key].dirty !== undefined;
-  for (const { key, baseInputs, upstream, flags } of change.stacks) {
+  for (const { key, baseInputs, upstream, options } of change.stacks) {
     const [lock, state] = [ledger.locks[key], ledger.states[key]];
     const matches = holdsDirty(key) ? lock?.dirty?.matches : undefined;
     if (!lock || matches === undefined || !baseInputs.includes(matches) || state?.unsaved) continue;
@@ -68,6 +68,6 @@ function cleanUp(ledger: Ledger, holder: Holder): void {
     if (!isOwnBase && change.state === "open") continue;
     if (upstream.some((other) => other !== key && holdsDirty(other)) && matches !== ABSENT) continue;
     lock.dirty = undefined;
-    if (state && isOwnBase && !isRefreshOnly({ flags })) state.lastGood = change.base;
+    if (state && isOwnBase && !isRefreshOnly({ options })) state.lastGood = change.base;
   }
 }

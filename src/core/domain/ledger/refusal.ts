@@ -79,7 +79,21 @@ const TrainRefusal = z.discriminatedUnion("kind", [
 ]);
 export type TrainRefusal = z.infer<typeof TrainRefusal>;
 
+/** Why the stacks that a change affects cannot be worked out. */
+const DiscoveryRefusal = z.discriminatedUnion("kind", [
+  variant("conflict", { baseRef: z.string(), paths: names }),
+  variant("base-kept-moving", {}),
+  variant("head-missing", {}),
+  variant("scopes-clash", {}),
+  variant("empty-directory", { directory: z.string() }),
+  variant("switched-off", { stacks: names }),
+  variant("no-stack", { paths: names }),
+  variant("code-lost", { stacks: names }),
+]);
+export type DiscoveryRefusal = z.infer<typeof DiscoveryRefusal>;
+
 export const Refusal = z.discriminatedUnion("kind", [
+  DiscoveryRefusal,
   LedgerRefusal,
   TrainRefusal,
   // Who asks, and where

@@ -1,7 +1,8 @@
 // The ledger's record of one stack of a change: how git shows it, its plan, and its applies.
 import * as z from "zod";
 import { Counts } from "../plan/counts.js";
-import { REFRESH_ONLY } from "../plan/drift.js";
+import { AskedOptions } from "../plan/options.js";
+import { Need } from "../quorum.js";
 import { Job, StoredFile, Time } from "./references.js";
 
 export const ApplyOutcome = z.enum(["applied", "failed", "interrupted"]);
@@ -34,8 +35,8 @@ export const PlanRecord = z.object({
   safe: z.boolean().optional(),
   /** The plan holds a volatile variable or a credential from a data source, which is of no use to another job. */
   volatile: z.boolean().optional(),
-  /** The approvals that the plan needs, in words. Absent for the default, which is any one approval. */
-  needs: z.array(z.string()).optional(),
+  /** The approvals that the plan needs. Absent for the default, which is any one approval. */
+  needs: z.array(Need).optional(),
   used: z.enum(["claimed", "rolled-back", ...ApplyOutcome.options]).optional(),
 });
 export type PlanRecord = z.infer<typeof PlanRecord>;
@@ -90,10 +91,20 @@ export const StackRecord = AffectedStack.extend({
     .optional(),
   /** Whether a deleted stack is to be destroyed or abandoned. */
   fate: z.enum(["destroy", "abandon"]).optional(),
-  /** The `-replace`, `-target` and `-refresh-only` that a command asked for, as the engine takes them. */
-  flags: z.array(z.string()).optional(),
+  options: AskedOptions.optional(),
 });
 export type StackRecord = z.infer<typeof StackRecord>;
+
+/** Why an apply was outside the usual review. */
+const Exception = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("break-glass"), reason: z.string() }),
+  z.object({ kind: z.literal(["sandbox", "rollback", "safe-rollback"]) }),
+]);
+export type Exception = z.infer<typeof Exception>;
+
+/** The audit log has these words too, so they must stay. */
+export const describeException = (exception: Exception): string =>
+  exception.kind === "break-glass" ? `break-glass: ${exception.reason}` : exception.kind.replace("-", " ");
 
 /** One apply of one stack. */
 export const Attempt = z.object({
@@ -103,8 +114,7 @@ export const Attempt = z.object({
   head: z.string(),
   by: z.string(),
   approvers: z.array(z.string()),
-  /** Why the apply needed no approval. */
-  exception: z.string().optional(),
+  exception: Exception.optional(),
   job: Job,
   at: Time,
 });
@@ -115,11 +125,10 @@ export type PastAttempt = z.infer<typeof PastAttempt>;
 /** The short fingerprint that is shown beside a plan. */
 export const planIdOf = (plan: PlanRecord): string => plan.fingerprint?.slice(0, 8) ?? "";
 
-type Flagged = Pick<StackRecord, "flags">;
+type WithOptions = Pick<StackRecord, "options">;
 
-export const isTargeted = ({ flags = [] }: Flagged): boolean => flags.some((flag) => flag.startsWith("-target="));
+export const isTargeted = ({ options }: WithOptions): boolean => Boolean(options?.target?.length);
 
-export const isRefreshOnly = ({ flags = [] }: Flagged): boolean => flags.includes(REFRESH_ONLY);
+export const isRefreshOnly = ({ options }: WithOptions): boolean => options?.refreshOnly === true;
 
-export const replacementsIn = ({ flags = [] }: Flagged): string[] =>
-  flags.filter((flag) => flag.startsWith("-replace="));
+export const replacementsIn = ({ options }: WithOptions): AskedOptions => ({ replace: options?.replace });

@@ -133,8 +133,7 @@ export function checkTrainEntries(before: Ledger, ledger: Ledger, stamp: Stamp):
 
 function checkEntry(ledger: Ledger, holder: Holder, pull: PullRequestChange, stamp: Stamp): void {
   // In these two cases, a pull request that was held back gets no new plan that could decide whether it rejoins.
-  if (pull.trainEntry?.state === "held" && pull.problem)
-    remove(ledger, holder, pull, [{ kind: "problem", problem: pull.problem }], stamp);
+  if (pull.trainEntry?.state === "held" && pull.problem) remove(ledger, holder, pull, [pull.problem], stamp);
   if (pull.trainEntry?.state === "held" && pull.stacks.length === 0) pull.trainEntry = undefined;
 
   // An applied entry opens the gate, so it lasts only while the train's apply is in effect.

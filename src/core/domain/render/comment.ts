@@ -1,5 +1,5 @@
 import { hasIssue } from "../ledger/change.js";
-import { planIdOf } from "../ledger/stack-record.js";
+import { describeException, planIdOf } from "../ledger/stack-record.js";
 import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
@@ -165,7 +165,7 @@ function history({ history }: ChangeView, runUrl: Page["runUrl"], maxBytes: numb
     .map(({ outcome, stack, counts, plan, head, by, approvers, exception, at, job }) => {
       const what = `${code(stack)}, plan ${code(plan)}${counts && riskOf(counts) > 0 ? ` (${describeCounts(counts)})` : ""}`;
       const approval = approvers.length > 0 ? `approved by ${people(approvers)}` : "without approval";
-      const who = `by ${people([by])}, ${approval}${exception ? ` (${text(exception)})` : ""}`;
+      const who = `by ${people([by])}, ${approval}${exception ? ` (${text(describeException(exception))})` : ""}`;
       return `- ${verbs[outcome]} ${what} at ${code(shortCommit(head))} ${who}, [${moment(at)}](${runUrl(job.run)}).`;
     });
   return some(lines, maxBytes, "earlier attempt", "\n");

@@ -21,6 +21,7 @@ import { describeNeed } from "../text/advice.js";
 import { fullestDraft } from "../text/markdown.js";
 import { joined, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
 import { describeDifference } from "./differences.js";
+import { explainDiscovery } from "./discovery-refusals.js";
 import { nameOf } from "./holder-name.js";
 import { explainContest } from "./scopes.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
@@ -40,8 +41,6 @@ const PERMISSIONS: Record<Permission, string> = {
   unlock: "unlock",
 };
 
-export const describeQuorum = describeNeed;
-
 /** A refusal in words, for a pull request. */
 export const explain = (refusal: Refusal): Problem => explainAt(ON_PULL, refusal);
 
@@ -50,6 +49,7 @@ export const explainAt = (place: Place, refusal: Refusal): Problem => fitProblem
 /** The kinds whose next step no verdict gives. */
 const SELF_ADVISING: Refusal["kind"][] = [
   "problem",
+  "conflict",
   "applied-unmerged",
   "train-unfinished",
   "train-mismatch",
@@ -71,7 +71,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "fork":
       return say(
         `${subject} comes from a fork, and planlock runs no fork's code.`,
-        inOrder("Review it, and copy its commits to a branch of this repository", openPull("from there")),
+        inOrder("Review it, and push its commits to a branch of this repository", openPull("from there")),
       );
     case "no-access":
       return say(
@@ -303,6 +303,15 @@ function problemOf(refusal: Refusal, place: Place): Problem {
           inOrder("destroy its workspace by hand", comment("unlock --force", { on: "here" })),
         ),
       );
+    case "conflict":
+    case "base-kept-moving":
+    case "head-missing":
+    case "scopes-clash":
+    case "empty-directory":
+    case "switched-off":
+    case "no-stack":
+    case "code-lost":
+      return explainDiscovery(refusal, subject);
     default:
       return explainTrain(refusal);
   }

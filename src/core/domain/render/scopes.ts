@@ -73,6 +73,6 @@ export function explainComment(view: ChangeView): Problem {
 
 /** A train merges what it has applied, and it can apply only its own scope's stacks. */
 export const explainSpanning = (scope: KnownScope): Problem => ({
-  cause: `A train applies the stacks of one workflow, and this pull request also needs ${nameOfScope(scope)}.`,
+  cause: `A train applies the stacks of one workflow, and the pull request also needs ${nameOfScope(scope)}.`,
   remedy: either(push("move one workflow's changes to a pull request of their own"), ...waysPast(scope)),
 });

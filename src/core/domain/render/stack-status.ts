@@ -24,7 +24,7 @@ import { subjectOf } from "./subject.js";
 
 const PLAN = comment("plan");
 const SEE_WHAT_IS_LEFT = comment("plan", { note: "to see what is left" });
-const TRY_AGAIN = either(push(), comment("plan", { note: "to try again" }));
+const TRY_AGAIN = comment("plan", { note: "to try again" });
 
 export const CREATE_KEY = inOrder(
   "If the repository has none, create one with `openssl rand -base64 32 | gh secret set PLANLOCK_KEY` and pass that secret as `encryption-key`.",
@@ -83,13 +83,13 @@ function problemOf(status: StackStatus, stacks: string[], subject: string): Prob
     case "planning":
       return say(`Planning ${these}.`, either(waitFor("the plan"), comment("plan", { note: "if its run has died" })));
     case "errored":
-      return say(`The plan of ${these} failed.`, TRY_AGAIN);
+      return say(`The plan of ${these} failed.`, either(push("fix the error"), TRY_AGAIN));
     case "stale":
       return say(`The plan of ${these} is stale: ${STALE[status.why]}.`, PLAN);
     case "speculative":
       return explainSpeculative(status.why, these);
     case "rolled-back":
-      return say(`The apply of ${these} was rolled back.`, TRY_AGAIN);
+      return say(`The apply of ${these} was rolled back.`, either(push(), TRY_AGAIN));
     case "promotion":
     case "upstream":
       return say(`${these} must wait for ${names(status.on)}.`, comment("apply", { words: status.on, note: "first" }));

@@ -10,6 +10,7 @@ import {
   withRemark,
   type Advice,
 } from "../advice.js";
+import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
 import { waitsForOthers } from "../ledger/stack-status.js";
 import type { ChangeView, PullView, StackView } from "../ledger/view.js";
@@ -21,6 +22,7 @@ import { fitProblem, placeOf, type Place } from "../rules/place.js";
 import { joined, names } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
+import { explainAt } from "./refusals.js";
 import { explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
 
 /** A change's state, and who acts next. */
@@ -34,7 +36,7 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "closed":
       return view.kind === "pull-request" ? explainClosed(view) : { cause: "Nothing is left to apply." };
     case "problem":
-      return verdict.problem;
+      return explainBlocked(verdict.problem, place);
     case "cycle":
       return explainCycle(verdict.holders, place);
     case "waiting":
@@ -52,6 +54,14 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "settled":
       return explainSettled(view);
   }
+}
+
+function explainBlocked(refusal: Refusal, place: Place): Problem {
+  const problem = explainAt(place, refusal);
+  if (place.kind !== "branch" || typeof problem.remedy !== "string" || !problem.remedy) return problem;
+  // The text says what to mend. On a branch it must also say how the mending gets there.
+  const ways = either(openPull("with a fix"), comment("plan", { note: "if the fix is made elsewhere" }));
+  return { ...problem, remedy: withRemark(problem.remedy, ways) };
 }
 
 function totalOf(stacks: StackView[]): string {

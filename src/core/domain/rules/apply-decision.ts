@@ -43,7 +43,7 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, brea
   const pull = ofKind(view, "pull-request");
   if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
   if (pull?.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: pull.mode }] };
-  if (problem) return { kind: "refuse", refusals: [{ kind: "problem", problem }] };
+  if (problem) return { kind: "refuse", refusals: [problem] };
 
   const statusOf = ({ record, status }: StackView): StackStatus => {
     const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && record.plan?.bundle);

@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.js";
 import type { Change, PullRequestChange } from "../ledger/change.js";
 import type { Details } from "../ledger/events.js";
 import type { Holder } from "../ledger/holder.js";
-import type { StackRecord } from "../ledger/stack-record.js";
+import type { Exception, StackRecord } from "../ledger/stack-record.js";
 import type { Dirty } from "../ledger/state.js";
 import type { Difference, Fingerprint } from "../plan/fingerprint.js";
 import { countApprovals, countNamed, objections, type Reviews } from "./approvals.js";
@@ -27,10 +27,10 @@ export type ApprovalRule =
 type RuleOf<Kind> = Extract<ApprovalRule, { kind: Kind }>;
 
 /** The reason that the ledger records for an apply outside the usual review. */
-export function exceptionOf(rule: ApprovalRule, kind: Details["kind"]): string | undefined {
-  if (rule.kind === "break-glass") return `break-glass: ${rule.reason}`;
-  if (rule.kind === "exempt") return rule.reason;
-  return kind === "rollback" ? "rollback" : undefined;
+export function exceptionOf(rule: ApprovalRule, kind: Details["kind"]): Exception | undefined {
+  if (rule.kind === "break-glass") return { kind: "break-glass", reason: rule.reason };
+  if (rule.kind === "exempt") return { kind: rule.reason === "sandbox" ? "sandbox" : "safe-rollback" };
+  return kind === "rollback" ? { kind } : undefined;
 }
 
 /** The requirements for some stacks' plans, and the facts other than approvals that those requirements need. */

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
+import { combined, type AskedOptions } from "../plan/options.js";
 import type { Problem } from "../problem.js";
 import { isOverride } from "./access.js";
 import { chooses, type Selector } from "./selection.js";
@@ -49,8 +50,8 @@ export interface Command {
   undo: boolean;
   breakGlass: boolean;
   refreshOnly?: boolean;
-  /** `-replace` and `-target`, as the engine takes them. */
-  flags: string[];
+  /** `--replace` and `--target`, if either is given. */
+  options?: AskedOptions;
   reason: string;
 }
 
@@ -183,7 +184,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
     breakGlass: values["break-glass"] ?? false,
     undo: values.leave ?? values.destroy ?? false,
     refreshOnly: values["refresh-only"],
-    flags: [...replace.map((address) => `-replace=${address}`), ...target.map((address) => `-target=${address}`)],
+    options: combined([{ replace, target }]),
     reason,
   };
   const isBlank = [...words, ...where.map(([, value]) => value), ...replace, ...target].some((value) => !value.trim());

@@ -1,13 +1,13 @@
 import { problemOf } from "../ledger/change.js";
 import type { Holder } from "../ledger/holder.js";
+import type { Refusal } from "../ledger/refusal.js";
 import { isSettled, type StackStatus } from "../ledger/stack-status.js";
 import type { ChangeView, Wait } from "../ledger/view.js";
-import type { Problem } from "../problem.js";
 
 /** A change's overall state, which its gate and its comment's heading both show. */
 export type Verdict =
   | { kind: "closed" }
-  | { kind: "problem"; problem: Problem }
+  | { kind: "problem"; problem: Refusal }
   | { kind: "cycle"; holders: Holder[] }
   | { kind: "waiting"; wait: Wait }
   | { kind: "stacks"; status: StackStatus; stacks: string[] }

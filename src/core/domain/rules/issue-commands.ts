@@ -10,7 +10,7 @@ import { chooses, select, selectableByName } from "./selection.js";
  * hand.
  */
 export function refuseUnusedOptions(command: Command, changeId: ChangeId | undefined): Refused | undefined {
-  const { name, selector, flags, breakGlass } = command;
+  const { name, selector, options, breakGlass } = command;
   if (!changeId && (chooses(selector) || breakGlass)) {
     return refusedFor({
       cause: "Without a pull request, `apply` applies all that is merged and approved. It takes no stacks or options.",
@@ -20,7 +20,7 @@ export function refuseUnusedOptions(command: Command, changeId: ChangeId | undef
       ),
     });
   }
-  if ((changeId?.kind === "branch" || changeId?.kind === "train") && flags.length > 0) {
+  if ((changeId?.kind === "branch" || changeId?.kind === "train") && options) {
     return refusedFor({
       cause: "This issue plans whole stacks as they were merged, and takes no `--target` or `--replace`.",
       remedy: either(comment("plan", { note: "without them" }), openPull("and use them there")),

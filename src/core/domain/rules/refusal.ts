@@ -29,6 +29,7 @@ export const forTheLedger = (refusals: Refusal[], scrub: (text: string) => strin
       const cause = scrub(refusal.problem.cause.split("\n", 1).join()).slice(0, 3000);
       return { ...refusal, problem: { ...refusal.problem, cause } };
     }
+    if ("paths" in refusal) return { ...refusal, paths: refusal.paths.slice(0, 100).map(scrub) };
     if (refusal.kind === "member-unmerged" || refusal.kind === "applied-unmerged")
       return { ...refusal, why: scrub(refusal.why).slice(0, 3000) };
     if (refusal.kind !== "differs") return refusal;

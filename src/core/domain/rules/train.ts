@@ -28,6 +28,7 @@ export function trainObstacles(view: PullView, reviewOf: (record: StackRecord) =
 
 function whyShut(verdict: Exclude<Verdict, { kind: "settled" }>): Refusal[] {
   if (verdict.kind === "train") return [];
+  if (verdict.kind === "problem") return [verdict.problem];
   // The pull request was recorded under another mode.
   if (verdict.kind === "on-merge") return [{ kind: "moved" }];
   return [verdict.kind === "stacks" ? { ...verdict, kind: "gate-shut" } : verdict];

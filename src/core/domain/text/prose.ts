@@ -2,17 +2,10 @@
 import type { Problem } from "../problem.js";
 import { renderAdvice } from "./advice.js";
 import { code, fence, fitBytes, text } from "./markdown.js";
-import { NAMES_LISTED, quote } from "./quoting.js";
 
 export { joined, names, quote } from "./quoting.js";
 
 const LONGEST_MESSAGE = 3000;
-
-/** A command to paste, naming stacks as the command parser reads them. */
-export function commandFor(verb: string, stacks: string[], options = ""): string {
-  const words = stacks.slice(0, NAMES_LISTED).map((name) => (/[\s'"]/.test(name) ? `"${name}"` : name));
-  return quote(["planlock", verb, ...words, options].join(" ").trim());
-}
 
 export const sentence = ({ cause, remedy }: Problem): string =>
   remedy ? `${cause}${cause.includes("\n") ? "\n" : " "}${renderAdvice(remedy)}` : cause;

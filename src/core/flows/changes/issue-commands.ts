@@ -81,7 +81,11 @@ async function amend(
   const denied = await deniedTo(s, actor, name === "abandon" ? "apply" : "plan", change, stacks);
   if (denied.length > 0) return refused(...denied);
 
-  const replan = replanOf(s, { stacks: name === "abandon" ? [] : stacks, destroy: name === "destroy", flags: "kept" });
+  const replan = replanOf(s, {
+    stacks: name === "abandon" ? [] : stacks,
+    destroy: name === "destroy",
+    options: "kept",
+  });
   const planned = await planChange(s, change, { locking: "take", replan });
   const decision =
     name === "abandon" ? await s.ledger.commit({ kind: "abandoned", holder: change.holder, stacks, reason }) : planned;

@@ -3,6 +3,7 @@ import { pullAt } from "../../domain/ledger/change.js";
 import { holderOf } from "../../domain/ledger/holder.js";
 import { partOf, type Action, type Part, type Step } from "../../domain/rules/actions.js";
 import { ignored, isRefused, NOT_OURS, type Outcome } from "../../domain/rules/outcome.js";
+import { placeOfOperation } from "../../domain/rules/place.js";
 import { pullIn, splitOf, type Actionable, type Split } from "../../domain/rules/request.js";
 import { actionFor, ACTIONS, routeCommand, routeEvent, type Operation } from "../../domain/rules/router.js";
 import { lockPull } from "../changes/pull-request/lock.js";
@@ -74,8 +75,10 @@ async function perform(
   operation: Operation,
 ): Promise<Outcome> {
   const split = splitOf(request);
-  if (part === "run") return runOperation(s, operation, step === "root");
-  if (part === "matrix" && split) return buildMatrix(s, operation, split);
+  const placed = (outcome: Outcome) =>
+    isRefused(outcome) ? { ...outcome, place: placeOfOperation(operation) } : outcome;
+  if (part === "run") return placed(await runOperation(s, operation, step === "root"));
+  if (part === "matrix" && split) return placed(await buildMatrix(s, operation, split));
   if (part === "lock" && operation.kind === "plan") return lockPull(s, operation.request, operation.command);
   return cleanUp(s, part, request);
 }

@@ -12,7 +12,7 @@ import type { Command } from "../../domain/rules/commands.js";
 import { verdictOf } from "../../domain/rules/gate.js";
 import { jobEnvironmentOf, NO_ENVIRONMENT } from "../../domain/rules/job-scope.js";
 import { firstStackOf, matrixOf, rowFor, type Row } from "../../domain/rules/matrix.js";
-import { isOutcome, NOT_OURS, refused, refusedFor, type Done, type Outcome } from "../../domain/rules/outcome.js";
+import { isOutcome, NOT_OURS, refused, type Done, type Outcome } from "../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../domain/rules/request.js";
 import { planResultOf } from "../../domain/rules/result.js";
 import type { Operation } from "../../domain/rules/router.js";
@@ -126,7 +126,7 @@ async function planMatrix(
 
   const jobs = { split: { nothingToPlan: true } };
   const problem = problemOf(view);
-  if (problem) return { ...refusedFor(problem), shown: change.details.automatic, jobs };
+  if (problem) return { ...refused(problem), shown: change.details.automatic, jobs };
   return { result: planResultOf(view), summary: sentence(explainVerdict(verdictOf(view), view)), jobs };
 }
 

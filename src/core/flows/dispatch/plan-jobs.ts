@@ -1,6 +1,7 @@
 // The plan jobs of a matrix, and the job that reports for them. A plan job may have nothing but `contents: read`, so
 // its results reach the ledger through an artifact.
 import * as z from "zod";
+import { comment, either, inOrder } from "../../domain/advice.js";
 import { documentIn } from "../../domain/json-document.js";
 import { awaiting } from "../../domain/ledger/assigning.js";
 import { pullAt } from "../../domain/ledger/change.js";
@@ -82,7 +83,7 @@ async function planBatch(
     // A job that is run again on its own must not look as if it had fixed its batch.
     const problem = {
       cause: "This job's plans are no longer awaited.",
-      remedy: "Comment `planlock plan`, or run all the jobs again.",
+      remedy: either(comment("plan"), "run all the jobs again"),
     };
     return s.job.attempt > 1 ? { ...refusedFor(problem), shown: true } : refused({ kind: "superseded" });
   }
@@ -118,7 +119,7 @@ async function resolveFromLedger(
   const { head, base } = request.pinned ?? {};
   if (!pull || pull.head !== head || base === undefined) return undefined;
   if (!(await s.workspace.fetchCommits(head, base)))
-    throw new UserError("The pull request's commits could not be fetched.", "Comment `planlock plan`.");
+    throw new UserError("The pull request's commits could not be fetched.", comment("plan"));
 
   const found = await discoverStacks(s, { ...pull, holder, base });
   // The base may have moved since, and a plan must not claim inputs that it was not made from.
@@ -173,7 +174,7 @@ const LOST: StackResult = {
   format: 1,
   failure: {
     cause: "Its plan job left no result.",
-    remedy: "See that job's log, and comment `planlock plan`.",
+    remedy: inOrder("See that job's log", comment("plan")),
     output: "",
   },
   notes: [],

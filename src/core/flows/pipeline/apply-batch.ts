@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Keyring } from "../../adapters/vault/keyring.js";
+import { comment } from "../../domain/advice.js";
 import { markOf } from "../../domain/ledger/view.js";
+import { flagsOf } from "../../domain/plan/options.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import type { ApplyDecision, Cleared } from "../../domain/rules/apply-decision.js";
 import { exceptionOf, type ApprovalRule } from "../../domain/rules/approval-rule.js";
@@ -56,7 +58,8 @@ async function open(
   item: Item,
   hooks: Steps,
 ): Promise<Ready | Refusal> {
-  const { name, plan, flags } = item.record;
+  const { name, plan, options } = item.record;
+  const flags = flagsOf(options);
   if (!plan?.bundle) return { kind: "moved" };
   const opened = await openPlan(
     s,
@@ -92,7 +95,7 @@ async function claimAndApply(
   if (s.cancel.aborted)
     return refusedFor({
       cause: "The job was cancelled before the apply began.",
-      remedy: "Comment `planlock apply` again.",
+      remedy: comment("apply", { note: "again" }),
     });
 
   const claim = randomUUID();
@@ -103,11 +106,8 @@ async function claimAndApply(
     touched: opened.summary.changes.map(({ address }) => markOf(address)),
   }));
   const { holder, head, details } = change;
-  const [reason, breakGlass] = [exceptionOf(rule, details.kind), rule.kind === "break-glass"];
-  const claimed = await s.ledger.commit(
-    { kind: "claimed", holder, head, claim, plans, reason, breakGlass },
-    options.by,
-  );
+  const exception = exceptionOf(rule, details.kind);
+  const claimed = await s.ledger.commit({ kind: "claimed", holder, head, claim, plans, exception }, options.by);
   if (claimed.kind === "refused") return refused(claimed.refusal);
 
   const results: ApplyResult[] = [];

@@ -88,7 +88,7 @@ export async function planAgain(
   stacks: string[],
 ): Promise<void> {
   const { holder, head } = change;
-  const replan = replanOf(s, { stacks, flags: "kept" });
+  const replan = replanOf(s, { stacks, options: "kept" });
   const assigned = await s.ledger.commit({ kind: "replanning", holder, head, replan });
   if (assigned.kind !== "accepted") return;
 

@@ -6,9 +6,10 @@ import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.j
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
+import { flagsOf } from "../../domain/plan/options.js";
 import type { StackResult } from "../../domain/plan/results.js";
+import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
-import { describeQuorum } from "../../domain/render/refusals.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { variablesOf } from "../engine/stack-session.js";
@@ -95,7 +96,8 @@ export async function runPlans(
 function tasksFor(change: ResolvedChange, { states, locks }: Ledger, records: StackRecord[]): Task[] {
   const { holder, head, base, details } = change;
   return records.flatMap((record) => {
-    const { flags = [], key, name } = record;
+    const { key, name } = record;
+    const flags = flagsOf(record.options);
     const placed = change.stacks.get(name);
     const { unsaved, lastApplyIncomplete } = states[key] ?? {};
     const past = details.kind === "rollback" ? { undoes: locks[key]?.dirty?.applied ?? [] } : { lastApplyIncomplete };
@@ -135,7 +137,7 @@ async function resultsOf(
   return done.map(({ record, stack, result, identity, restored, summary, volatile, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
-    const needs = requirementsOf(stack, report?.summary.counts).quorums.map(describeQuorum);
+    const needs = requirementsOf(stack, report?.summary.counts).quorums;
     const shown = record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint;
     const plan: PlanRecord = {
       ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },
@@ -147,7 +149,7 @@ async function resultsOf(
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,
-      needs: needs.join() === describeQuorum({ count: 1, from: [] }) ? undefined : [...new Set(needs)].slice(0, 6),
+      needs: needsToRecord(needs),
     };
     return { stack: record.name, plan, restored, took };
   });

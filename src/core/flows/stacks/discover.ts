@@ -1,18 +1,19 @@
 import { changedPaths } from "../../adapters/git/trees.js";
+import { either } from "../../domain/advice.js";
 import { checkDestination } from "../../domain/config/branches.js";
 import { listAffected, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
-import type { Problem } from "../../domain/problem.js";
+import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { problemWithRules } from "../../domain/rules/broken-rules.js";
+import { forTheLedger, type Refusal } from "../../domain/rules/refusal.js";
 import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
-import { names, quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
@@ -46,8 +47,13 @@ const subjectOf = ({ holder, head, headRef, base, baseRef, scope }: Subject): Su
   scope,
 });
 
-function blocked(s: Ports<"scrubber">, subject: Subject, { cause, remedy }: Problem, affected?: []): Discovered {
-  const problem = { cause: s.scrubber.scrub(cause).slice(0, 3000), remedy };
+function blocked(s: Ports<"scrubber">, subject: Subject, why: Refusal, affected?: []): Discovered {
+  const scrub = (text: string) => s.scrubber.scrub(text);
+  // A parser's message is kept with all its lines, since the comment shows it.
+  const [problem] =
+    why.kind === "problem"
+      ? [{ ...why, problem: { ...why.problem, cause: scrub(why.problem.cause).slice(0, 3000) } }]
+      : forTheLedger([why], scrub);
   return { ...subjectOf(subject), affected, problem, stacks: new Map(), living: [], changedIn: () => [] };
 }
 
@@ -58,7 +64,8 @@ export const orBlocked = (
   discovering: Promise<Discovered>,
 ): Promise<Discovered> =>
   discovering.catch((error: unknown) => {
-    if (error instanceof UserError) return blocked(s, subject, error.problem);
+    if (error instanceof Undiscoverable) return blocked(s, subject, error.refusal);
+    if (error instanceof UserError) return blocked(s, subject, { kind: "problem", problem: error.problem });
     throw error;
   });
 
@@ -73,19 +80,14 @@ export async function discoverStacks(
     defaultBranch: s.defaultBranch,
   });
   if (destination.kind === "allowed") return orBlocked(s, subject, discoverInMerge(s, subject));
-  const remedy = "Change the base branch, or `destination_branches` on the default branch.";
-  return blocked(s, subject, { cause: destination.reason, remedy }, []);
+  const remedy = either({ kind: "retarget" }, "change `destination_branches` on the default branch");
+  return blocked(s, subject, { kind: "problem", problem: { cause: destination.reason, remedy } }, []);
 }
 
 async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Discovered> {
   const { head, base, baseRef } = subject;
   const merge = await s.workspace.merge(base, head);
-  if (merge.kind === "conflict") {
-    throw new UserError(
-      `This pull request conflicts with ${quote(baseRef)} in ${names(merge.paths)}.`,
-      `Merge ${quote(baseRef)} into it or rebase it, resolve the conflict, and push.`,
-    );
-  }
+  if (merge.kind === "conflict") throw new Undiscoverable({ kind: "conflict", baseRef, paths: merge.paths });
   return compareTrees(s, subject, {
     before: await baseTreeAt(s, base, subject),
     tree: await treeAt(s, merge.commit, subject),
@@ -111,12 +113,8 @@ export async function compareTrees(
   const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
   await assertRulesReadable(s, subject, { before, tree }, changed);
   const all = [before, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
-  if (all.length === 0 && scope.workingDirectory !== undefined) {
-    throw new UserError(
-      `The \`working-directory\` ${quote(scope.workingDirectory)} has no Terraform files.`,
-      "Correct that input.",
-    );
-  }
+  if (all.length === 0 && scope.workingDirectory !== undefined)
+    throw new Undiscoverable({ kind: "empty-directory", directory: scope.workingDirectory });
 
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
   const unseen = unseenIn(before.layout, tree.layout, changed);
@@ -129,18 +127,8 @@ export async function compareTrees(
 
   const held = dirtyLocksOf(await s.ledger.current(), holder);
   const halfway = held.filter(([key]) => isSwitchedOff(tree.layout, key)).map(([, { stack }]) => stack);
-  if (halfway.length > 0) {
-    throw new UserError(
-      `${names(halfway)} has applied changes that the base lacks, and Terragrunt's \`exclude\` or \`skip\` now switches it off.`,
-      "Switch it on again until this change is merged, and exclude it in a later pull request.",
-    );
-  }
-  if (unclaimed.length > 0 && held.length === 0) {
-    throw new UserError(
-      `${names(unclaimed)} changed, but the repository has no stack: no directory has a \`backend\` or \`cloud\` block.`,
-      "Add one, since a runner would lose local state. If the backend is set some other way, list the directory under `dirs` in `.github/planlock.yml`.",
-    );
-  }
+  if (halfway.length > 0) throw new Undiscoverable({ kind: "switched-off", stacks: halfway });
+  if (unclaimed.length > 0 && held.length === 0) throw new Undiscoverable({ kind: "no-stack", paths: unclaimed });
 
   const known = new Set(all.map(({ lockKey }) => lockKey));
   const kept = new Map(carried.flatMap((stack) => (isSwitchedOff(tree.layout, stack.key) ? [] : [[stack.key, stack]])));

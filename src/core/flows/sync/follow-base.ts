@@ -1,4 +1,3 @@
-import { comment } from "../../domain/advice.js";
 import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
 import type { OnNewBase } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
@@ -8,10 +7,6 @@ import { discoverStacks, type Subject } from "../stacks/discover.js";
 import { effectsOf } from "../stacks/other-scopes.js";
 
 const MOST_ROUNDS = 3;
-
-const AGAIN = comment("plan");
-const KEPT_MOVING = { cause: "The base branch kept moving while planlock compared this with it.", remedy: AGAIN };
-const NO_HEAD = { cause: "The base branch has moved, and the head could not be fetched to compare.", remedy: AGAIN };
 
 /** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
 export async function followBase(
@@ -38,9 +33,10 @@ export async function followBase(
     for (const [holder, pull] of behind) {
       // The older base stays on record, so that the next push or sweep tries again.
       const unknown = { holder, head: pull.head, base: pull.base, baseRef: branch };
-      if (round === MOST_ROUNDS) pulls.push(...(pull.base === base ? [] : [{ ...unknown, problem: KEPT_MOVING }]));
+      if (round === MOST_ROUNDS)
+        pulls.push(...(pull.base === base ? [] : [{ ...unknown, problem: { kind: "base-kept-moving" as const } }]));
       else if (await s.workspace.fetchCommits(pull.head)) pulls.push(await onNewBase(s, { ...pull, holder, base }));
-      else pulls.push({ ...unknown, problem: NO_HEAD });
+      else pulls.push({ ...unknown, problem: { kind: "head-missing" } });
     }
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }

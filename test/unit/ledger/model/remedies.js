@@ -27,7 +27,7 @@ const READINGS = [
   [/`planlock adopt /, (sim, holder, text) => sim.commit(events.adopted(holder, namedIn(text, "adopt")))],
   [/`planlock destroy /, (sim, holder, text) => plan(sim, holder, { stacks: namedIn(text, "destroy"), destroy: true })],
   [/Restore `errored.tfstate`/, (sim, holder) => plan(sim, holder, { restored: true })],
-  [/Resolve the conflict/, (sim, holder) => push(sim, holder, {})],
+  [/resolve the conflict/, (sim, holder) => push(sim, holder, {})],
   [
     /Take the added stacks out.*`planlock lock --next/,
     (sim, holder) => {

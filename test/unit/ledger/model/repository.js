@@ -5,7 +5,7 @@ import { affected, affectedStacks } from "../events.js";
 export const STACKS = ["net", "app", "db", "new"];
 export const UPSTREAM = { app: "net" };
 
-const CONFLICT = { cause: "It conflicts with its base.", remedy: "Resolve the conflict, and push." };
+const CONFLICT = { kind: "conflict", baseRef: "main", paths: ["main.tf"] };
 
 /** What git and GitHub know. A stack's code is one word, which also serves as its inputs digest. */
 export class Repository {

@@ -36,7 +36,7 @@ export async function applyUpToTip(
     const change = await resolveBranch(s, range);
     const applied = await runPipeline(s, {
       change,
-      plan: { locking: "take", replan: replanOf(s, { flags: "kept" }) },
+      plan: { locking: "take", replan: replanOf(s, { options: "kept" }) },
       apply: { rule: { kind: "source-pull-requests" }, isCurrent: () => isBranchCurrent(s, change, range.tip) },
       report: async (applied) => {
         // A push that overtook the plans leaves nothing outstanding yet: the next round plans its code.

@@ -87,7 +87,7 @@ export async function applyDrift(
   const end = () => s.ledger.commit({ kind: "drift-ended", holder, lessee: s.job });
   return runPipeline(s, {
     change,
-    plan: { locking: "keep", replan: replanOf(s, { stacks: [stack.name], flags: "kept" }) },
+    plan: { locking: "keep", replan: replanOf(s, { stacks: [stack.name], options: "kept" }) },
     apply: {
       rule: breakGlass ? { kind: "break-glass", reason, fingerprints: [fingerprint] } : byId,
       stacks: [stack.name],

@@ -24,7 +24,7 @@ export async function commandOnDrift(
   request: Actionable,
   command: Command,
 ): Promise<Outcome> {
-  if (!["plan", "apply"].includes(command.name) || command.flags.length > 0) {
+  if (!["plan", "apply"].includes(command.name) || command.options) {
     return refusedFor({
       cause: "A drift issue only plans and applies its whole stack, as the code has it.",
       remedy: openPull("for anything else"),

@@ -1,15 +1,18 @@
 // A commit of GitHub's merge queue gets its gate here. Nothing is applied or recorded: the group can still be dropped.
+import { comment } from "../../../domain/advice.js";
 import { mergesInto } from "../../../domain/ledger/branches.js";
 import { pullAt, type PullRequestChange } from "../../../domain/ledger/change.js";
 import { holderOf, type Holder } from "../../../domain/ledger/holder.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { standingOf } from "../../../domain/ledger/state-keys.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
+import { combined } from "../../../domain/plan/options.js";
 import { describeMismatch } from "../../../domain/render/mismatch.js";
 import { gateName } from "../../../domain/rules/gate.js";
 import { groupMismatches } from "../../../domain/rules/joint-plan.js";
 import type { Outcome } from "../../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../../domain/rules/request.js";
+import { renderAdvice } from "../../../domain/text/advice.js";
 import { some } from "../../../domain/text/markdown.js";
 import { prose } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
@@ -76,7 +79,7 @@ export async function resolveGroup(
     .map((stack): StackRecord => ({
       ...stack,
       fate: stack.presence === "deleted" ? "destroy" : undefined,
-      flags: appliesOnMerge ? decided(stack.key).flatMap(({ flags = [] }) => flags) : [],
+      options: appliesOnMerge ? combined(decided(stack.key).map(({ options }) => options)) : undefined,
     }));
   return { change, records, pulls, pinned: { base, pulls: numbers } };
 }
@@ -110,7 +113,7 @@ export async function reportGroup(
   });
   if (faults.length === 0) return { result: mode === "after-merge" ? "planned" : "no-changes", summary: passed };
 
-  const remedy = "Comment `planlock plan` on the pull request once those ahead of it have merged.";
+  const remedy = renderAdvice(comment("plan", { on: "the pull request", note: "once those ahead of it have merged" }));
   const lines = [...faults, remedy].map((line) => `- ${prose(line)}`);
   return {
     result: "refused",

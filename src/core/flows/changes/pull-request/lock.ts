@@ -3,7 +3,7 @@ import type { Event } from "../../../domain/ledger/events.js";
 import { explainWait } from "../../../domain/render/stack-status.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
-import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { select, selectableByName } from "../../../domain/rules/selection.js";
 import { dependentsOf } from "../../../domain/stacks/layers.js";
@@ -46,7 +46,7 @@ export async function lockPull(
 
   const view = await reconcile(s, change.holder);
   const problem = view && problemOf(view);
-  if (problem) return { ...refusedFor(problem), shown: request.kind === "change" };
+  if (problem) return { ...refused(problem), shown: request.kind === "change" };
   if (decision?.kind === "refused") return refused(decision.refusal);
   if (view?.cycle) return refused({ kind: "cycle", holders: view.cycle });
 

@@ -2,7 +2,7 @@ import type { Holder } from "../../../domain/ledger/holder.js";
 import { explainUnseen } from "../../../domain/render/scopes.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
-import { isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
 import { planResultOf } from "../../../domain/rules/result.js";
 import { sharedGateOf } from "../../../domain/rules/shared-gate.js";
@@ -59,8 +59,8 @@ export async function preparePlan(
     return refused(...denied);
   }
   const locking = mayLock ? lockingFor(s.rules, change.details, change.pull.byBot) : "keep";
-  const flags = command && request.actor !== WAKER ? command.flags : "owed";
-  const replan = replanOf(s, { stacks, destroy, flags, checksFirst: locking === "take" });
+  const options = command && request.actor !== WAKER ? command.options : "owed";
+  const replan = replanOf(s, { stacks, destroy, options, checksFirst: locking === "take" });
   return { kind: "plan", change, plan: { locking, replan } };
 }
 
@@ -82,7 +82,7 @@ export async function publishPlans(
   const { view, verdict, ...shown } = await reconcileWithCheck(s, holder);
 
   if (s.cancel.aborted) return { ...shown, result: "interrupted" };
-  if (verdict.kind === "problem") return { ...refusedFor(verdict.problem), page: shown.page, shown: automatic };
+  if (verdict.kind === "problem") return { ...refused(verdict.problem), page: shown.page, shown: automatic };
   const result = planResultOf(view);
   // A scope without stacks has no comment in which to say what the gate waits for.
   const { holdup } = sharedGateOf(view);

@@ -5,6 +5,7 @@ import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.j
 import type { PullDetails } from "../../../domain/ledger/events.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import { modeOf } from "../../../domain/ledger/modes.js";
+import { explain } from "../../../domain/render/refusals.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { quote } from "../../../domain/text/prose.js";
@@ -82,5 +83,7 @@ export async function ignoredIfElsewhere(
   change: ResolvedPullRequest,
 ): Promise<Done | undefined> {
   if (!change.details.automatic || isDestination(s.rules, change.baseRef, s.defaultBranch)) return undefined;
-  return (await s.ledger.current()).changes[change.holder] ? undefined : ignored(change.problem?.cause ?? "");
+  return (await s.ledger.current()).changes[change.holder]
+    ? undefined
+    : ignored(change.problem ? explain(change.problem).cause : "");
 }

@@ -6,7 +6,7 @@ import { markerTagOf } from "../../../domain/ledger/seats.js";
 import { isSettled } from "../../../domain/ledger/stack-status.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import { renderSandbox } from "../../../domain/render/sandbox.js";
-import { refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
+import { refused, type Outcome } from "../../../domain/rules/outcome.js";
 import { failureOf } from "../../../domain/rules/result.js";
 import { moment, names } from "../../../domain/text/prose.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
@@ -57,7 +57,7 @@ export async function reportSandbox(
     await s.comments.keep(pull, topic, renderSandbox(page));
   }
 
-  if (problem) return refusedFor(problem);
+  if (problem) return refused(problem);
   if (refusals.length > 0) return refused(...refusals);
   if (left.length > 0) {
     const what = orphaned ? "destroyed, and still exists" : "brought up to date";

@@ -9,7 +9,6 @@ import { keysByRoute, underStateKey } from "../../../domain/ledger/state-keys.js
 import { earlierName } from "../../../domain/stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { sandboxOf } from "../../../domain/stacks/sandbox.js";
-import { names } from "../../../domain/text/prose.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { LayoutPorts } from "../../ports.js";
 import type { Discovered } from "../../stacks/discover.js";
@@ -67,16 +66,12 @@ export async function resolveSandbox(
     );
     if (!isPlaced(key)) lost.push(stack);
   }
-  const problem = {
-    cause: `The code that built ${names(lost)} cannot be fetched.`,
-    remedy: "Destroy that workspace by hand, then comment `planlock unlock --force --reason WHY` here.",
-  };
   const living = [...placed.values()].filter(({ deleted }) => !deleted);
   const copies = living.map(({ stack }) => stack);
   const found: Discovered = {
     ...{ holder, head, headRef, base, baseRef, scope: scopeOf(s), stacks: placed, changedIn: () => [] },
     affected: inApplyOrder(placed, [], copies, () => [ABSENT]).map((stack) => ({ ...stack, from: s.defaultCommit })),
-    problem: lost.length > 0 ? problem : undefined,
+    problem: lost.length > 0 ? { kind: "code-lost", stacks: lost } : undefined,
     living,
   };
   // Pushes to the pull request order a sandbox's runs, so it takes the pull request's version.

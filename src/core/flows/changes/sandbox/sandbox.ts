@@ -71,7 +71,7 @@ async function whatToCopy(
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
   const { tree, base, problem } = change;
-  if (!tree) return problem ? refusedFor(problem) : refused({ kind: "moved" });
+  if (!tree) return problem ? refused(problem) : refused({ kind: "moved" });
 
   const allowed = maySandbox(s.rules, tree.layout.stacks);
   const affected = [...change.stacks.keys()].filter((name) => allowed.includes(name));

@@ -131,10 +131,10 @@ async function planTrain(
   const authors = [...new Set(merged.flatMap((each) => each.authors))];
   const train = await resolveTrain(s, { base, baseRef, head, members, authors });
 
-  const { kind, ledger } = await planChange(s, train, { locking: "take", replan: replanOf(s, { flags: "kept" }) });
+  const { kind, ledger } = await planChange(s, train, { locking: "take", replan: replanOf(s, { options: "kept" }) });
   // The ledger would still show an earlier train, whose plans say nothing of this one.
   if (kind === "refused") throw new UserError("Another run has taken over the train.", "Leave it to that run.");
-  if (train.problem) return { train, mismatches: [{ kind: "problem", problem: train.problem }] };
+  if (train.problem) return { train, mismatches: [train.problem] };
 
   const view = viewOf(ledger, train.holder, s.now());
   const mismatches: Refusal[] = [];

@@ -55,7 +55,7 @@ export async function obstaclesTo(s: ReviewPorts & Ports<"now">, change: Resolve
   const { holder, head, baseRef, problem } = change;
   const ledger = await s.ledger.current();
   const [pull, view] = [pullAt(ledger, holder), ofKind(viewOf(ledger, holder, s.now()), "pull-request")];
-  if (problem) return [{ kind: "problem", problem }];
+  if (problem) return [problem];
   if (!pull || view?.head !== head || pull.baseRef !== baseRef) return [{ kind: "moved" }];
 
   const reviewOf = await reviewerFor(s, change, pull, { rule: { kind: "reviews" } });
