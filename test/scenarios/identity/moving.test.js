@@ -85,12 +85,16 @@ story(
 );
 
 story(
-  "with split jobs, one environment moves, and each stack is opened by a job of its own environment",
+  "with split jobs, one environment moves and keeps its rules, and each stack is opened by a job of its own environment",
   {
     example: "split-jobs.yml",
     files: (world) => ({
       ...{ ...stackIn("dev"), ...stackIn("prod") },
-      [CONFIG]: pointing(world, { dev: "dev", prod: "prod" }, { prod: { github_environment: "prod" } }),
+      [CONFIG]: pointing(
+        world,
+        { dev: "dev", prod: "prod" },
+        { dev: { github_environment: "staging" }, prod: { github_environment: "prod" } },
+      ),
     }),
   },
   async (world) => {
@@ -100,7 +104,8 @@ story(
     const run = await runNewest(world);
     expect(run.named("plan").map(({ environment }) => environment)).toContain("prod-plan");
     expect(stackTable(pull)).toEqual({ test: "Saved" });
-    await approveAndApply(world, pull);
+    const applied = await approveAndApply(world, pull);
+    expect(applied.named("apply").map(({ environment }) => environment)).toEqual(["staging-apply"]);
     expect([serverIn(world, "dev"), serverIn(world, "prod")]).toEqual(["second", "live"]);
   },
 );

@@ -39,7 +39,7 @@ story(
     await runNewest(world);
     expect(second.gate).toEqual({ state: "pending", description: expect.stringContaining("#1 holds") });
     expect(stackTable(second)).toEqual({ green: "Speculative" });
-    expect((await approveAndApply(world, second)).code).toBe(1);
+    expect((await approveAndApply(world, second)).result).toBe("waiting");
     expect(markersIn(world, "one")).toEqual({ "terraform_data.blue": "blue" });
   },
 );

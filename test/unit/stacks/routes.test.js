@@ -74,3 +74,17 @@ test("a new stack with the old name of a moved one does not take its key", () =>
   const states = { a: { applies: 2, routes: [b.route] } };
   expect(withLedger(found, { states }).stacks.map(({ lockKey }) => lockKey)).toEqual([a.route, "a"]);
 });
+
+test("in a rebuilt ledger, a stack takes the key of the lock with its name, unless its code names another state", () => {
+  const keyUnder = (code, key) => {
+    const locks = { [key]: { holder: "#1", stack: "new", dirty: { touched: [] } } };
+    return withLedger(layout({ "new/main.tf": code }), { locks }).stacks[0].lockKey;
+  };
+  const other = "s3:0123456789abcdef";
+  expect([keyUnder(EMPTY_BACKEND, "old"), keyUnder(EMPTY_BACKEND, other), keyUnder(s3("k"), "old")]).toEqual([
+    "old",
+    other,
+    "old",
+  ]);
+  expect(keyUnder(s3("k"), other)).toBe(stacksOf({ "new/main.tf": s3("k") }).new.lockKey);
+});

@@ -25,7 +25,8 @@ test.each([
 ])("%s makes two states, so that deleting one is seen", (_, files) => {
   const { a, b } = stacksOf(files);
   expect(a.lockKey).not.toBe(b.lockKey);
-  expect(a.keys.plain).toBe(b.keys.plain);
+  expect(a.plainKey).toBeDefined();
+  expect(a.plainKey).toBe(b.plainKey);
   expect(change(files, { "a/main.tf": null }).stacks).toMatchObject([{ stack: { name: "a" }, deleted: true }]);
 });
 

@@ -7,7 +7,7 @@ import { enqueue } from "./outbox.js";
 import { mergeKeys, moveRoute } from "./rekeying.js";
 import type { StackRecord } from "./stack-record.js";
 import { appliesOf } from "./stack-status.js";
-import { keysByRoute, standingOf } from "./state-keys.js";
+import { keysByRoute, rebuiltKeys, standingOf } from "./state-keys.js";
 import { ABSENT, type Ledger } from "./state.js";
 
 const ROUTES_KEPT = 20;
@@ -102,7 +102,8 @@ function learn(ledger: Ledger, opening: Opening, event: EventOf<"opened">): void
   // Whoever holds the old state still needs this route to lead to it.
   if (old && (old.dirty || old.holder !== ownerOf(event.holder))) return;
 
-  const guess = keyOf(route) ?? opening.key;
+  const isRebuilt = [...rebuiltKeys(ledger).values()].includes(opening.key);
+  const guess = isRebuilt ? opening.key : (keyOf(route) ?? opening.key);
   const fits = (key: string) => isStateAt(ledger, key, opening) !== false;
   const isDirty = (key: string) => Number(ledger.locks[key]?.dirty !== undefined);
   const keys = [...new Set([...keysOf(ledger, opening), ...[guess].filter(fits)])];

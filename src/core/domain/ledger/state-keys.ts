@@ -1,6 +1,7 @@
 // The ledger keeps each state under one key, and remembers the routes that led to it. Discovery's key is a first guess.
-import { isGuessed } from "../stacks/route.js";
+import { isGuessed, isIdentity } from "../stacks/route.js";
 import type { Layout, Stack } from "../stacks/stack.js";
+import { isElsewhere } from "./seats.js";
 import type { Ledger } from "./state.js";
 
 /** Gives the key of the state that a route leads to, or undefined where no job has opened it. */
@@ -21,12 +22,26 @@ export function underStateKey(stack: Stack, keyOf: ReturnType<typeof keysByRoute
   return isAsGuessed ? stack : { ...stack, lockKey, unopened: undefined };
 }
 
+/** By stack name, the keys that a rebuilt ledger has from lock records, and whose states nobody has opened since. */
+export function rebuiltKeys(ledger: Ledger): Map<string, string> {
+  const found = Object.entries(ledger.locks).filter(([key, { holder, dirty }]) => {
+    const { identity, routes } = ledger.states[key] ?? {};
+    return dirty && dirty.good === undefined && !(identity ?? routes) && !isElsewhere(ledger, holder);
+  });
+  return new Map(found.map(([key, { stack }]) => [stack, key]));
+}
+
 /** Gives each stack the key under which the ledger has its state. */
 export function underStateKeys(layout: Layout, ledger: Ledger): Layout {
   const keyOf = keysByRoute(ledger);
   const guesses = new Set(layout.stacks.map(({ guess }) => guess));
+  const rebuilt = rebuiltKeys(ledger);
   const rekey = (stack: Stack): Stack => {
     const { name, guess, plainKey } = stack;
+    // The routes were lost with the ledger, so the name on a lock is the best guess that is left.
+    const locked = guess in ledger.locks ? undefined : rebuilt.get(name);
+    if (locked !== undefined && (stack.unopened ? !keyOf(stack.route) : !isIdentity(locked)))
+      return { ...stack, lockKey: locked };
     if (plainKey === undefined) return underStateKey(stack, keyOf);
     // A lock that an earlier release took must go on keeping others out. A plain key that is also some stack's own key
     // may be held for that stack alone.
@@ -37,7 +52,9 @@ export function underStateKeys(layout: Layout, ledger: Ledger): Layout {
   };
   const stacks = layout.stacks.map(rekey);
   // A state keeps its first key when its stack moves, so a new stack with the old name must guess another.
-  const inherited = new Set(stacks.flatMap(({ lockKey, guess }) => (lockKey === guess ? [] : lockKey)));
+  const inherited = new Set(
+    stacks.flatMap(({ lockKey, guess, unopened }) => (lockKey === guess || unopened ? [] : lockKey)),
+  );
   return {
     ...layout,
     stacks: stacks.map((stack) =>

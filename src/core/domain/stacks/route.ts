@@ -6,5 +6,8 @@ const GUESSED = "route:";
 /** For a stack whose code does not say where its state is. `clues` are all that could decide it. */
 export const guessedRoute = (clues: object): string => GUESSED + digestOf(clues).slice(0, 16);
 
+/** Whether a lock key was made from a backend's address, and not from a name. */
+export const isIdentity = (key: string): boolean => /^\w+:[0-9a-f]{16}$/.test(key) && !isGuessed(key);
+
 /** Whether only `init` can tell where the route leads. Any other route is the identity of its state. */
 export const isGuessed = (route: string): boolean => route.startsWith(GUESSED);
