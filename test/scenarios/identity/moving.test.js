@@ -125,3 +125,18 @@ story(
     expect([world.issues, lockedStacks(world)]).toEqual([[], []]);
   },
 );
+
+story(
+  "a stack that moves out of the working directory is not taken for deleted",
+  { files: stackIn("app"), inputs: { "working-directory": "app" } },
+  async (world) => {
+    world.defaults.env.TF_HTTP_ADDRESS = world.stateBackend.address("app");
+    seedServer(world, "app");
+    const pull = world.openPull({ files: { ...without("app"), ...stackIn("new") } });
+    await runNewest(world);
+    expect(pull.comment).not.toContain("planlock destroy");
+    await world.settle();
+    expect(pull.gate.state).toBe("failure");
+    expect(pull.comment).toContain("`app` has moved to `new`");
+  },
+);

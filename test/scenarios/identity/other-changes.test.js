@@ -45,7 +45,7 @@ story(
     world.push("main", { [CONFIG]: SMOKE_TEST });
     world.schedule();
     const run = await world.last({ action: "drift-check" });
-    expect(run.summary).toContain("#1");
+    expect(run.summary).toContain("Not checked, because of an apply: `app`");
     expect(world.issues.filter(({ title }) => title.includes("app"))).toEqual([]);
   },
 );

@@ -21,6 +21,7 @@ const ELSEWHERE = {
     "train-left",
     "train-updated",
   ],
+  "openings.test.js": ["opened"],
   "scopes.test.js": ["retired"],
   "../../scenarios/scopes": ["scope-seen", "group-judged"],
   "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],

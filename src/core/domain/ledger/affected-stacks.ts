@@ -78,8 +78,6 @@ export function inApplyOrder(
   const usersOf = groupBy(before, ({ dependsOn }) => dependsOn);
   const promoted = new Set(after.flatMap(({ promotedFrom }) => promotedFrom));
 
-  const anyUnopened = after.some(({ unopened }) => unopened);
-
   const ordered = [...placed].map(([name, { stack, deleted }]) => {
     // A deleted stack is destroyed only after the stacks that used it have been applied.
     const first = deleted ? (usersOf.get(name) ?? []).map((user) => user.name) : stack.dependsOn;
@@ -95,7 +93,7 @@ export function inApplyOrder(
       dependsOn: first.filter((other) => placed.has(other) && (deleted || !placed.get(other)?.deleted)),
       upstream: [...new Set(stack.dependsOn.flatMap((other) => byName.get(other)?.lockKey ?? []))],
       presence: deleted ? "deleted" : "present",
-      unsure: (deleted && after.length > 0 && (stack.unopened ?? anyUnopened)) || undefined,
+      unsure: unsureOf({ stack, deleted }, after),
       autoplan: stack.autoplan,
       after: earlier.length > 0 ? earlier : undefined,
       job: stack.githubEnvironment,
@@ -105,6 +103,10 @@ export function inApplyOrder(
   });
   return layers(ordered).flatMap((layer) => layer.map(({ affected }) => affected));
 }
+
+/** Whether only opening them can show that none of the living stacks has a deleted stack's state. */
+export const unsureOf = (placed: Omit<StackAtCommit, "tree"> | undefined, living: Stack[]): true | undefined =>
+  placed?.deleted && living.some(({ unopened }) => unopened ?? placed.stack.unopened) ? true : undefined;
 
 /** Adds a dirty stack to `placed`. Returns false if no tree has the stack. */
 function placeDirty(

@@ -1,7 +1,7 @@
 import { changedPaths } from "../../adapters/git/trees.js";
 import { either } from "../../domain/advice.js";
 import { checkDestination } from "../../domain/config/branches.js";
-import { listAffected, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
+import { listAffected, unsureOf, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
@@ -17,6 +17,7 @@ import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
+import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
 
 /** One head of a change, on one commit of its base. */
@@ -121,7 +122,7 @@ export async function compareTrees(
   keepNote(s, subject, s.scrubber.scrub(noteOn(unseen)));
   const hiding = hidingInJob(unseen, tree.layout.stacks, s.env);
   if (hiding.length > 0) {
-    const { cause, remedy = "" } = explainHiding(hiding, s.rules.source, scope.workingDirectory !== undefined);
+    const { cause, remedy } = explainHiding(hiding, s.rules.source, scope.workingDirectory !== undefined);
     throw new UserError(cause, s.scrubber.scrub(remedy));
   }
 
@@ -146,6 +147,9 @@ export async function compareTrees(
     [...kept.values()],
     deployed,
   );
+  const outside = await addedOutside(s, subject, { before, tree }, [...placed.values()]);
+  const hidden = outside.map(({ stack }) => stack);
+  for (const stack of ordered) stack.unsure ??= unsureOf(placed.get(stack.name), hidden);
 
   for (const from of new Set(carried.flatMap(({ from }) => from ?? [])))
     changed.push(...(await changedPaths(s.workspace.git, from, tree.commit)));
@@ -159,7 +163,7 @@ export async function compareTrees(
     affected: ordered,
     stacks: placed,
     tree,
-    living: livingIn(tree),
+    living: [...livingIn(tree), ...outside],
     changedIn,
   };
 }
