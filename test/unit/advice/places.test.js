@@ -105,3 +105,10 @@ test("a way with a step that the place lacks is left out, and a push becomes a p
   expect(at("train:main")).toBe("Comment `planlock plan` to try again.");
   expect(at("sandbox:#7")).toBe("Comment `planlock sandbox --destroy` on #7.");
 });
+
+test("a lock record takes no command, so its advice names the pull request", () => {
+  const { remedy } = explainAt({ kind: "lock-record", pull: 7 }, { kind: "dirty", stacks: ["app"], open: true });
+  expect(renderAdvice(remedy)).toBe(
+    "Merge #7, or comment `planlock rollback` on #7 to undo them. Or have a maintainer comment `planlock unlock --force --reason WHY` on #7.",
+  );
+});

@@ -13,7 +13,8 @@ import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
 import { renderRollback } from "./rollback.js";
-import { explainComment, nameOfScope } from "./scopes.js";
+import { nameOfScope } from "./scopes.js";
+import { explainComment } from "./shared-gate.js";
 import { labelOf } from "./stack-status.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */

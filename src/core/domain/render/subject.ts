@@ -9,6 +9,7 @@ const SUBJECTS: Record<Place["kind"], string> = {
   drift: "The drift apply",
   sandbox: "The sandbox",
   teardown: "The sandbox",
+  "lock-record": "The holder",
   rollback: "The rollback",
 };
 

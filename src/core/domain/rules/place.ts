@@ -17,6 +17,8 @@ export type Place =
   | { kind: "sandbox"; down: boolean }
   /** The issue of a sandbox that could not be destroyed. */
   | { kind: "teardown"; pull: number }
+  /** A lock record, which takes no command. Without a `pull`, its holder has an issue. */
+  | { kind: "lock-record"; pull?: number }
   /** Another place, where it speaks of a rollback. */
   | { kind: "rollback"; on: Place };
 
@@ -95,6 +97,8 @@ function lastResort(place: Place): Advice {
     case "leftovers":
     case "rollback":
       return comment("rollback");
+    case "lock-record":
+      return comment("status", { on: place.pull ?? "the issue" });
     case "sandbox":
       return comment(place.down ? "sandbox --destroy" : "sandbox");
     case "teardown":
@@ -135,6 +139,10 @@ function fitStep(step: Step, place: Place): Step | undefined {
       if (step.kind === "merge" || step.kind === "reopen") return { pull: place.pull, ...step };
       if (step.kind === "approve-by-id") return step;
       return plans || applies || isOneOf(step, "abandon", "apply --break-glass") ? undefined : onIssue(step);
+    case "lock-record":
+      if (step.kind === "comment") return isElsewhere(step) ? step : { ...step, on: place.pull ?? "the issue" };
+      if (step.kind === "merge" && place.pull) return { kind: "merge", pull: place.pull };
+      return onIssue(step);
     case "train":
       return applies ? byId : onIssue(step);
     case "branch":

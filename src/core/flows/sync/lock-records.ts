@@ -1,7 +1,8 @@
+import { pullOf } from "../../domain/ledger/holder.js";
 import { recordSteps, unlocksAsked } from "../../domain/ledger/lock-records.js";
 import { changeOf, seatedName } from "../../domain/ledger/seats.js";
 import type { Ledger } from "../../domain/ledger/state.js";
-import { explain } from "../../domain/render/refusals.js";
+import { explainAt } from "../../domain/render/refusals.js";
 import { isAtLeast } from "../../domain/rules/access.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
 import { sentence } from "../../domain/text/prose.js";
@@ -23,8 +24,9 @@ export async function keepLockRecords(
       const decision = await s.ledger.commit({ kind: "unlocked", holder, record: serial }, closedBy);
       refusal = decision.kind === "refused" ? decision.refusal : undefined;
     }
-    if (refusal && refusal.kind !== "superseded")
-      await s.lockStore.restore(record, `Still locked. ${sentence(explain(refusal))}`);
+    if (!refusal || refusal.kind === "superseded") continue;
+    const why = explainAt({ kind: "lock-record", pull: pullOf(holder) }, refusal);
+    await s.lockStore.restore(record, `Still locked. ${sentence(why)}`);
   }
 
   const ledger = await s.ledger.current();

@@ -8,7 +8,7 @@ import { digestOfView, type ChangeView, type PullView } from "../../domain/ledge
 import type { Problem } from "../../domain/problem.js";
 import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
 import { titleOf } from "../../domain/render/outbox.js";
-import { describeGate } from "../../domain/render/scopes.js";
+import { describeGate } from "../../domain/render/shared-gate.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
 import { hasNothingToDestroy } from "../../domain/rules/sandbox.js";
 import { sharedGateOf } from "../../domain/rules/shared-gate.js";

@@ -8,7 +8,7 @@ import { scopeNamedIn } from "../../domain/ledger/seats.js";
 import type { OutboxTask } from "../../domain/ledger/state.js";
 import { digestOfView, viewOf, type ChangeView } from "../../domain/ledger/view.js";
 import { COMMENT_BYTES, JOB_SUMMARY_BYTES, renderComment } from "../../domain/render/comment.js";
-import { describeGate, explainComment } from "../../domain/render/scopes.js";
+import { describeGate, explainComment } from "../../domain/render/shared-gate.js";
 import { verdictOf } from "../../domain/rules/gate.js";
 import { sharedGateOf } from "../../domain/rules/shared-gate.js";
 import { sentence } from "../../domain/text/prose.js";

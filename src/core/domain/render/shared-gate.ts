@@ -1,0 +1,36 @@
+// What a gate and a comment say where several scopes share the gate.
+import { comment, either, inOrder, waitFor } from "../advice.js";
+import type { ChangeView } from "../ledger/view.js";
+import type { Problem } from "../problem.js";
+import { gateStateOf, verdictOf } from "../rules/gate.js";
+import { fitProblem, placeOf } from "../rules/place.js";
+import { sharedGateOf } from "../rules/shared-gate.js";
+import { typed } from "../text/advice.js";
+import { explainContest, explainUnseen, nameOfScope, waysPast } from "./scopes.js";
+import { explainVerdict } from "./verdict.js";
+
+/** The gate's description. It is all that a pull request shows until a workflow with stacks in it has run. */
+export function describeGate(view: ChangeView): string {
+  const { holdup } = sharedGateOf(view);
+  switch (holdup?.kind) {
+    case undefined:
+      return explainVerdict(verdictOf(view), view).cause;
+    case "contested":
+      return explainContest(holdup).cause;
+    case "unseen":
+      return `${explainUnseen(holdup.scope).cause} If it does not start, comment ${typed("plan")}.`;
+    case "shut":
+      return `In ${nameOfScope(holdup.scope)}: ${explainVerdict(verdictOf(holdup.view), holdup.view).cause}`;
+  }
+}
+
+/** A comment speaks for its own scope. Nothing edits it when another scope moves on, so it must stay true then. */
+export function explainComment(view: ChangeView): Problem {
+  const { holdup } = sharedGateOf(view);
+  if (holdup?.kind === "contested") return fitProblem(explainContest(holdup), placeOf(view.holder));
+  const verdict = verdictOf(view);
+  const own = explainVerdict(verdict, view);
+  if (!holdup || gateStateOf(verdict) !== "success") return own;
+  const afterIt = inOrder(waitFor(`${nameOfScope(holdup.scope)} to pass too`), own.remedy);
+  return { cause: own.cause, remedy: either(afterIt, ...waysPast(holdup.scope)) };
+}
