@@ -16,6 +16,7 @@ import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
+import { underItsBase } from "./earlier-rules.js";
 import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
 import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
@@ -108,11 +109,12 @@ export interface Trees {
 export async function compareTrees(
   s: DiscoveryPorts,
   subject: Subject,
-  { before, tree, deployed, carried = [] }: Trees,
+  { before, tree: proposed, deployed, carried = [] }: Trees,
 ): Promise<Discovered> {
   const { holder, baseRef, scope } = subject;
-  const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
-  await assertRulesReadable(s, subject, { before, tree }, changed);
+  const changed = await changedPaths(s.workspace.git, before.commit, proposed.commit);
+  await assertRulesReadable(s, subject, { before, tree: proposed }, changed);
+  const tree = await underItsBase(s, subject, proposed);
   const all = [before, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
   if (all.length === 0 && scope.workingDirectory !== undefined)
     throw new Undiscoverable({ kind: "empty-directory", directory: scope.workingDirectory });

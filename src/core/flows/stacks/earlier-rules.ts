@@ -32,6 +32,16 @@ export async function underEarlierRules(
   return { ...tree, layout: withEarlierRules(tree.layout, earlier) };
 }
 
+/** A tree that is proposed to a branch. The layout has the default branch's rules already, and this adds another's. */
+export async function underItsBase(
+  s: LayoutPorts & Ports<"defaultBranch">,
+  subject: Refs & { base: string },
+  tree: LayoutAtCommit,
+): Promise<LayoutAtCommit> {
+  if (subject.baseRef === s.defaultBranch || subject.base === tree.commit) return tree;
+  return underEarlierRules(s, subject, tree, new Map(tree.layout.stacks.map(({ name }) => [name, [subject.base]])));
+}
+
 /** The ports as they would be if the default branch were still at an earlier commit. */
 export const asOf = async <Given extends Ports<"workspace">>(s: Given, commit: string) => ({
   ...s,
