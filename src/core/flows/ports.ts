@@ -8,6 +8,7 @@ import type { Workspace } from "../adapters/git/workspace.js";
 import type { Checks } from "../adapters/github/checks.js";
 import type { Comments } from "../adapters/github/comments.js";
 import type { Deployments } from "../adapters/github/deployments.js";
+import type { LabelledIssues } from "../adapters/github/issues.js";
 import type { LockStore } from "../adapters/github/lock-store.js";
 import type { Probes } from "../adapters/github/probes.js";
 import type { Pulls } from "../adapters/github/pulls.js";
@@ -29,7 +30,6 @@ import type { Ledger } from "../domain/ledger/state.js";
 import type { JobScope } from "../domain/rules/job-scope.js";
 import type { Scrubber } from "../domain/scrubber.js";
 import type { StackInputs } from "../domain/stacks/stack.js";
-import type { ScopedIssues } from "./sync/scoped-issues.js";
 
 /** An adapter's public side, so that anything of the same shape can stand in for it. */
 type Port<Adapter> = Pick<Adapter, keyof Adapter>;
@@ -43,6 +43,12 @@ export interface LedgerStore {
   commit(event: Event, by?: string): Promise<Decision>;
   /** The holders whose gate or comment this run's commits have outdated since the last call. */
   takeOutdated(): Holder[];
+}
+
+/** The issues of this run's scope. */
+export interface Issues extends Pick<LabelledIssues, "find" | "keep" | "list" | "rewrite" | "setState"> {
+  /** Whether an issue is another scope's. */
+  isElsewhere(number: number): Promise<boolean>;
 }
 
 /** The machine on which engines and users' steps run. */
@@ -100,7 +106,7 @@ export interface AllPorts {
   pulls: Port<Pulls>;
   comments: Port<Comments>;
   checks: Port<Checks>;
-  issues: Port<ScopedIssues>;
+  issues: Issues;
   runs: Port<Runs>;
   probes: Port<Probes>;
   deployments: Port<Deployments>;

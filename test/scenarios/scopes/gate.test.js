@@ -53,6 +53,8 @@ story("two workflows that would change one state shut the gate", ENVIRONMENTS, a
   const [dev, prod] = [environment(world, "dev", "shared"), environment(world, "prod", "shared")];
   const pull = world.openPull({ files: { "app/dev.tfvars": 'size = "medium"\n', "app/prod.tfvars": LARGE } });
   await deliver(world, "pull_request", dev, prod);
+  // The first run knew of no stack that is given `prod.tfvars`.
+  await deliver(world, "workflow_dispatch", dev);
   expect(pull.gate).toEqual({ state: "failure", description: expect.stringContaining("Two workflows plan the state") });
 
   pull.approve("tomas");
@@ -65,7 +67,7 @@ story("two workflows that would change one state shut the gate", ENVIRONMENTS, a
 story("a workflow whose inputs are edited keeps its pull requests", ENVIRONMENTS, async (world) => {
   const [before, after] = [environment(world, "dev", "app"), environment(world, "prod", "app")];
   world.push("main", { [WORKFLOW]: "# With dev.tfvars.\n" });
-  const pull = world.openPull({ files: { "app/dev.tfvars": LARGE, "app/prod.tfvars": LARGE } });
+  const pull = world.openPull({ files: { "app/main.tf": `variable "size" {}\n\n${resource('"large"')}` } });
   await deliver(world, "pull_request", before);
 
   world.push("main", { [WORKFLOW]: "# With prod.tfvars.\n" });

@@ -113,6 +113,14 @@ test("a state that moves to another scope is not destroyed, and `abandon` hands 
   expect(it.gate()).toBe("success");
 });
 
+test("a deleted stack is not destroyed while another scope has its state, affected or not", async () => {
+  const { it, tags } = await twoScopes();
+  const effects = [{ tag: tags.b, affected: false, keeps: ["app"] }];
+  it.plan("#1", [{ ...APP, presence: "deleted" }], { replan: { destroy: true }, effects });
+  const destroy = make.claimed("#1", "head#1", "claim", it.ledger.changes["#1"].stacks);
+  expect(it.commit(destroy).refusal).toMatchObject({ kind: "contested", deleted: "app" });
+});
+
 test("an apply asks for new plans of another scope that it has outdated", async () => {
   const { it, tags } = await twoScopes();
   it.plan("#1", [APP], { outcome: "empty" });

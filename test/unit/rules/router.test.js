@@ -47,7 +47,7 @@ const ROUTES = [
   ["freeze --reason why",           everywhere("freeze")],
   ["unfreeze",                      everywhere("freeze")],
   ["rebuild --reason why",          everywhere("rebuild")],
-  ["retire 0a1b2c3d --reason why",  everywhere("rebuild")],
+  ["retire 0a1b2c3d --reason why",  everywhere("retire")],
   ["sweep",                         everywhere("sweep")],
   ["doctor",                        everywhere("doctor")],
   ["status",                        everywhere("status")],

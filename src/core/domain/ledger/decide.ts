@@ -41,7 +41,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
 
   dropIdleRollbacks(ledger);
   checkTrainEntries(before, ledger, event);
-  if (event.kind === "finished") wakeOutdated(before, ledger, event);
+  wakeOutdated(before, ledger, event);
   handOver(ledger, event);
   retryCycles(ledger, event);
   keepStats(before, ledger, event);

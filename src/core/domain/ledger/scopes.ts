@@ -34,6 +34,8 @@ export const Effect = z.object({
   affected: z.boolean(),
   /** The other scope last saw the pull request on this base, and files that it reads have changed since. */
   outdatedBase: z.string().optional(),
+  /** The stacks that the pull request deletes, and whose states the other scope still has. */
+  keeps: z.array(z.string()).optional(),
 });
 export type Effect = z.infer<typeof Effect>;
 

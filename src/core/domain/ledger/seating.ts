@@ -62,16 +62,19 @@ export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile):
     workflows: works ? [...(known?.workflows ?? []).filter((each) => each.file !== workflow.file), workflow] : [],
     deployed: works && (known?.deployed === true || others.length === 0 || (await file.isDeployed())),
   };
-  const isNews = others.length > 0 && works && (own.deployed !== known?.deployed || own.id !== known.id);
+  // A workflow that has inputs may well have others beside it, which the ledger does not know yet.
+  const mayShare = others.length > 0 || hasInputs(inputs);
+  const isNews = mayShare && works && (own.deployed !== known?.deployed || own.id !== known.id);
   const all = known ? scopes.map((each) => (each === known ? own : each)) : [...scopes, own];
   return seated({ ...stored, scopes: all }, { tag: own.tag, id: inputs.id, isNews });
 }
 
+const hasInputs = ({ workingDirectory, workspace, varFiles, backendMarks }: ScopeInputs): boolean =>
+  (workingDirectory ?? workspace) !== undefined || varFiles.length + backendMarks.length > 0;
+
 /** Whether a run whose inputs match no scope works in the repository's one scope, and does not start another. */
 function isGuest({ inputs, role }: Arrival, scopes: KnownScope[]): boolean {
-  const { workingDirectory, workspace, varFiles, backendMarks } = inputs;
-  const hasInputs = (workingDirectory ?? workspace) !== undefined || varFiles.length + backendMarks.length > 0;
-  const mayBe = role === "checks-drift" || (role === "assists" && !hasInputs);
+  const mayBe = role === "checks-drift" || (role === "assists" && !hasInputs(inputs));
   return mayBe && scopes.filter(({ deployed }) => deployed).length <= 1;
 }
 

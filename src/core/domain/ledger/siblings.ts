@@ -1,6 +1,6 @@
 // One pull request has a change in each scope that has seen it. The changes are siblings, and share one gate.
 import { ofKind, pullAt, pullsIn, type PullRequestChange } from "./change.js";
-import type { EventOf, Stamp } from "./events.js";
+import type { Event, EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -66,13 +66,17 @@ export interface Contest {
 
 export function contestsOf(ledger: Ledger, holder: Holder, now: number): Contest[] {
   const managed = (stacks: StackWithStatus[]) => stacks.filter(({ status }) => status.kind !== "abandoned");
-  return siblingsNeeded(ledger, holder).flatMap((sibling) => {
-    const theirs = sibling.current ? managed(statusesOf(elsewhereIn(ledger), sibling.holder, now)) : [];
+  const pull = pullAt(ledger, holder);
+  const needed = siblingsNeeded(ledger, holder);
+  return (pull?.state === "open" ? siblingsOf(ledger, holder) : []).flatMap((sibling) => {
+    const isCurrent = needed.some(({ scope, current }) => current && scope === sibling.scope);
+    const theirs = isCurrent ? managed(statusesOf(elsewhereIn(ledger), sibling.holder, now)) : [];
+    const { keeps = [] } = pull?.effects?.find(({ tag }) => tag === sibling.scope.tag) ?? {};
     const byKey = new Map(theirs.map((stack) => [stack.record.key, stack]));
     return managed(statusesOf(ledger, holder, now)).flatMap((own): Contest | [] => {
       const other = byKey.get(own.record.key);
-      if (!other || (isSettled(own.status) && isSettled(other.status))) return [];
-      const deleted = [own, other].find(({ record }) => record.presence === "deleted")?.record.name;
+      if (other ? isSettled(own.status) && isSettled(other.status) : !keeps.includes(own.record.name)) return [];
+      const deleted = [own, other].find((stack) => stack?.record.presence === "deleted")?.record.name;
       return { scope: sibling.scope, stack: own.record.name, deleted };
     });
   });
@@ -83,12 +87,16 @@ export function refuseContested(ledger: Ledger, { holder, plans, at }: EventOf<"
   return contest && { kind: "contested", ...contest };
 }
 
-/** Only a scope's own runs publish its plans, so one is asked for where an apply here has outdated them. */
-export function wakeOutdated(before: Ledger, ledger: Ledger, event: EventOf<"finished">): void {
-  const applied = (key: string) => before.locks[key]?.claim?.id === event.claim;
-  for (const [holder, { state, stacks }] of ledger.seat ? pullsIn(ledger.seat.elsewhere) : []) {
+/**
+ * Only a scope's own runs publish its plans, so one is asked for where an apply here has outdated them. So it is where
+ * this scope is new, and may read the var file for which the other found no stack.
+ */
+export function wakeOutdated(before: Ledger, ledger: Ledger, event: Event & Stamp): void {
+  const applied = (key: string) => event.kind === "finished" && before.locks[key]?.claim?.id === event.claim;
+  for (const [holder, { state, stacks, problem }] of ledger.seat ? pullsIn(ledger.seat.elsewhere) : []) {
     const isOutdated = stacks.some(({ key, upstream, plan }) => plan && [key, ...upstream].some(applied));
-    if (state === "open" && isOutdated) enqueue(ledger, holder, { kind: "wake" }, event);
+    if (state === "open" && (isOutdated || (problem && ledger.seat?.isNews)))
+      enqueue(ledger, holder, { kind: "wake" }, event);
   }
 }
 

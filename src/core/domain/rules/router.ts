@@ -18,7 +18,7 @@ import {
 } from "./request.js";
 
 /** An operation that needs no change to work on. */
-type RepositoryOperation = "help" | "status" | "doctor" | "freeze" | "rebuild" | "unlock-state";
+type RepositoryOperation = "help" | "status" | "doctor" | "freeze" | "rebuild" | "retire" | "unlock-state";
 /** An operation on the pull request that the command was given on. */
 type PullOperation = "apply" | "lock" | "queue" | "sandbox";
 /** An operation on a change that the ledger knows: a pull request, or the change that an issue reports on. */
@@ -63,6 +63,7 @@ export const ACTIONS: Record<Operation["kind"], Action> = {
   "follow-base": "lock-release",
   sweep: "lock-release",
   doctor: "lock-release",
+  retire: "lock-release",
 
   "check-drift": "drift-check",
 };
@@ -96,7 +97,7 @@ const ROUTES: Record<CommandName, Route> = {
   freeze: { anywhere: "freeze" },
   unfreeze: { anywhere: "freeze" },
   rebuild: { anywhere: "rebuild" },
-  retire: { anywhere: "rebuild" },
+  retire: { anywhere: "retire" },
   sweep: { anywhere: "sweep" },
   doctor: { anywhere: "doctor" },
   status: { anywhere: "status" },

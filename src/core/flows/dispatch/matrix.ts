@@ -80,6 +80,7 @@ export async function buildMatrix(
     case "sweep":
     case "freeze":
     case "rebuild":
+    case "retire":
     case "check-drift":
       return NOT_OURS;
     default:

@@ -80,7 +80,9 @@ export async function runOperation(
     case "freeze":
       return setFreeze(s, operation.command);
     case "rebuild":
-      return (operation.command.name === "retire" ? retireScope : rebuildLedger)(s, operation.command);
+      return rebuildLedger(s, operation.command);
+    case "retire":
+      return retireScope(s, operation.command);
     case "unlock-state":
       return unlockStateCommand(s, operation.request, operation.command);
     default:

@@ -20,6 +20,7 @@ import { underItsBase } from "./earlier-rules.js";
 import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
 import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
+import { notReadElsewhere } from "./other-scopes.js";
 
 /** One head of a change, on one commit of its base. */
 export interface Subject extends Refs {
@@ -120,7 +121,7 @@ export async function compareTrees(
     throw new Undiscoverable({ kind: "empty-directory", directory: scope.workingDirectory });
 
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
-  const unseen = unseenIn(before.layout, tree.layout, changed);
+  const unseen = unseenIn(before.layout, tree.layout, await notReadElsewhere(s, changed, tree.commit, subject));
   keepNote(s, subject, s.scrubber.scrub(noteOn(unseen)));
   const hiding = hidingInJob(unseen, tree.layout.stacks, s.env);
   if (hiding.length > 0) {

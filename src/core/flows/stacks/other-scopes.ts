@@ -1,8 +1,10 @@
-// What a run can tell of another scope's stacks from git: which files they read, but not which states they have.
+// What a run can tell of another scope's stacks from git, above all which files they read.
 import { changedPaths } from "../../adapters/git/trees.js";
 import type { ChangeBase } from "../../domain/ledger/change.js";
+import type { Holder } from "../../domain/ledger/holder.js";
 import { fileMarkOf, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
 import { isAt, siblingsOf } from "../../domain/ledger/siblings.js";
+import { underStateKeys } from "../../domain/ledger/state-keys.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
@@ -51,9 +53,25 @@ export async function effectsOf(s: GitPorts & Ports<"ledger">, subject: Discover
     const affected = await mayAffect(s, scope, base, tree.commit, subject);
     const seenOn = isAt(pull, subject) && pull.base !== base && (affected || pull.stacks.length > 0) && pull.base;
     const isOutdated = seenOn && (await hasMovedSince(s, scope, seenOn, subject));
-    effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined });
+    const keeps = await statesKept(s, scope, tree.commit, subject);
+    effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined, keeps });
   }
   return effects.length > 0 ? effects : undefined;
+}
+
+async function statesKept(
+  s: GitPorts & Ports<"ledger">,
+  scope: KnownScope,
+  commit: string,
+  subject: Discovered,
+): Promise<Effect["keeps"]> {
+  const deleted = subject.affected?.filter(({ presence }) => presence === "deleted") ?? [];
+  // Without the values of its `backend-config`, only a scope's own run can tell which states it has.
+  const layout =
+    deleted.length > 0 && scope.backendMarks.length === 0 && (await layoutOfScope(s, scope, commit, subject));
+  if (!layout) return undefined;
+  const keys = new Set(underStateKeys(layout, await s.ledger.current()).stacks.map(({ lockKey }) => lockKey));
+  return deleted.flatMap(({ key, name }) => (keys.has(key) ? name : []));
 }
 
 async function hasMovedSince(
@@ -65,4 +83,25 @@ async function hasMovedSince(
   if (!(await s.workspace.fetchCommits(seenOn))) return true;
   // The other scope may be the one that has seen the newer base.
   return !(await s.workspace.contains(seenOn, subject.base)) && mayAffect(s, scope, seenOn, subject.base, subject);
+}
+
+/** Those of the changed files that no other scope reads. A var file that one does is not hidden from every plan. */
+export async function notReadElsewhere(
+  s: GitPorts & Ports<"ledger">,
+  changed: string[],
+  commit: string,
+  branches: Branches & { holder: Holder },
+): Promise<string[]> {
+  // A scope that the default branch does not run counts only where the gate needs it anyway.
+  const scopes = siblingsOf(await s.ledger.current(), branches.holder).flatMap(({ scope, pull }) =>
+    scope.deployed || pull?.stacks.length ? scope : [],
+  );
+  let left = changed;
+  for (const scope of scopes) {
+    const read = [...((await layoutOfScope(s, scope, commit, branches))?.files.values() ?? [])];
+    left = left.filter(
+      (path) => !scope.backendMarks.includes(fileMarkOf(path)) && !read.some((each) => each.has(path)),
+    );
+  }
+  return left;
 }

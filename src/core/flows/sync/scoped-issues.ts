@@ -1,12 +1,12 @@
-import type { Issue, IssueText, LabelledIssues } from "../../adapters/github/issues.js";
+import type { Issue, IssueText } from "../../adapters/github/issues.js";
 import { tagged } from "../../domain/ledger/scopes.js";
 import { isElsewhere, markerTagOf, seatedName } from "../../domain/ledger/seats.js";
-import type { LedgerStore } from "../ports.js";
+import type { Issues, LedgerStore } from "../ports.js";
 
 /** The issues of this run's scope. Two scopes may each have an issue on one topic, so a marker ends in its scope's tag. */
-export class ScopedIssues {
+export class ScopedIssues implements Issues {
   constructor(
-    private readonly all: Pick<LabelledIssues, "find" | "keep" | "list" | "rewrite" | "setState">,
+    private readonly all: Omit<Issues, "isElsewhere">,
     private readonly ledger: Pick<LedgerStore, "current">,
   ) {}
 

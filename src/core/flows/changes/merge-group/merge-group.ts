@@ -1,4 +1,4 @@
-// A commit of GitHub's merge queue gets its gate here. Nothing is applied or recorded: the group can still be dropped.
+// A commit of GitHub's merge queue gets its gate here. Nothing is applied or locked: the group can still be dropped.
 import { comment } from "../../../domain/advice.js";
 import { mergesInto } from "../../../domain/ledger/branches.js";
 import { pullAt, type PullRequestChange } from "../../../domain/ledger/change.js";
@@ -8,7 +8,6 @@ import { standingOf } from "../../../domain/ledger/state-keys.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { combined } from "../../../domain/plan/options.js";
 import { describeMismatch } from "../../../domain/render/mismatch.js";
-import { gateName } from "../../../domain/rules/gate.js";
 import { groupMismatches } from "../../../domain/rules/joint-plan.js";
 import type { Outcome } from "../../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../../domain/rules/request.js";
@@ -25,6 +24,7 @@ import { compareTrees } from "../../stacks/discover.js";
 import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { resultAt } from "../../sync/reports.js";
+import { setGroupGate } from "./gate.js";
 
 export interface Group {
   change: ResolvedChange<"merge-group">;
@@ -85,7 +85,9 @@ export async function resolveGroup(
 }
 
 export async function reportGroup(
-  s: Ports<"artifacts" | "checks" | "defaultBranch" | "ledger" | "links" | "rules" | "scrubber">,
+  s: Ports<
+    "artifacts" | "checks" | "defaultBranch" | "defaultCommit" | "ledger" | "links" | "rules" | "scrubber" | "workspace"
+  >,
   { change, records, pulls }: Group,
   { results, findings }: Pick<Plans, "results" | "findings">,
 ): Promise<Outcome> {
@@ -106,11 +108,7 @@ export async function reportGroup(
 
   const passed =
     mode === "after-merge" ? "The group's plan is the union of the reviewed plans." : "The group's plan is empty.";
-  await s.checks.setGate({
-    ...{ name: gateName(change.baseRef, s.defaultBranch), commit: change.head, url: s.links.log },
-    state: faults.length > 0 ? "failure" : "success",
-    description: (faults[0] ?? passed).replaceAll("`", ""),
-  });
+  await setGroupGate(s, change, { state: faults.length > 0 ? "failure" : "success", description: faults[0] ?? passed });
   if (faults.length === 0) return { result: mode === "after-merge" ? "planned" : "no-changes", summary: passed };
 
   const remedy = renderAdvice(comment("plan", { on: "the pull request", note: "once those ahead of it have merged" }));
