@@ -1,5 +1,5 @@
 // What a gate and a comment say where several scopes share the gate.
-import { comment, either, inOrder, waitFor } from "../advice.js";
+import { either, inOrder, waitFor } from "../advice.js";
 import type { ChangeView } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
 import { gateStateOf, verdictOf } from "../rules/gate.js";
