@@ -5,6 +5,7 @@ import {
   inOrder,
   merge,
   nothingToDo,
+  openPull,
   push,
   waitFor,
   withRemark,
@@ -16,10 +17,11 @@ import type { StackStatus, Staleness } from "../ledger/stack-status.js";
 import type { Override } from "../ledger/state.js";
 import type { Wait } from "../ledger/view.js";
 import type { Problem } from "../problem.js";
-import { fitAdvice, fitProblem, ON_PULL } from "../rules/place.js";
+import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { isEarlierName } from "../stacks/affected.js";
 import { joined, moment, names, quote } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
+import { afterInterruption } from "./interruption.js";
 import { subjectOf } from "./subject.js";
 
 const PLAN = comment("plan");
@@ -72,10 +74,10 @@ export const labelOf = (status: StackStatus): string => LABELS[status.kind];
 
 /** Why the stacks have this status, and the next step. */
 export const explainStatus = (status: StackStatus, stacks: string[], place = ON_PULL): Problem =>
-  fitProblem(problemOf(status, stacks, subjectOf(place)), place);
+  fitProblem(problemOf(status, stacks, place), place);
 
-function problemOf(status: StackStatus, stacks: string[], subject: string): Problem {
-  const these = names(stacks);
+function problemOf(status: StackStatus, stacks: string[], place: Place): Problem {
+  const [these, subject] = [names(stacks), subjectOf(place)];
   const say = (cause: string, remedy: Advice) => ({ cause, remedy });
   switch (status.kind) {
     case "unplanned":
@@ -83,7 +85,10 @@ function problemOf(status: StackStatus, stacks: string[], subject: string): Prob
     case "planning":
       return say(`Planning ${these}.`, either(waitFor("the plan"), comment("plan", { note: "if its run has died" })));
     case "errored":
-      return say(`The plan of ${these} failed.`, either(push("fix the error"), TRY_AGAIN));
+      return say(
+        `The plan of ${these} failed.`,
+        status.upstream ? upstreamFirst(status.upstream) : either(push("fix the error"), TRY_AGAIN),
+      );
     case "stale":
       return say(`The plan of ${these} is stale: ${STALE[status.why]}.`, PLAN);
     case "speculative":
@@ -111,7 +116,7 @@ function problemOf(status: StackStatus, stacks: string[], subject: string): Prob
     case "interrupted":
       return say(
         `The apply of ${these} was interrupted, which used up its plan.`,
-        withRemark("The lock is kept.", SEE_WHAT_IS_LEFT),
+        withRemark("The lock is kept.", afterInterruption(place)),
       );
     case "unsaved":
       return say(
@@ -153,6 +158,19 @@ function problemOf(status: StackStatus, stacks: string[], subject: string): Prob
       return say(`Nothing is left to apply in ${these}.`, merge("when ready"));
   }
 }
+
+/** A preview reads the outputs that are live, and a merge or a train applies only what a preview has shown. */
+const upstreamFirst = (upstream: string[]): Advice =>
+  either(
+    inOrder(
+      openPull(
+        `with only the change to ${names(upstream)}, if a new output of it is what is missing, and land that separate change first`,
+      ),
+      PLAN,
+    ),
+    push("fix the error"),
+    TRY_AGAIN,
+  );
 
 function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: string): Problem {
   const cause = `The plan of ${these} is speculative, and cannot be applied`;
