@@ -45,6 +45,9 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, brea
   if (pull?.mode) return { kind: "refuse", refusals: [{ kind: "applies-on-merge", mode: pull.mode }] };
   if (problem) return { kind: "refuse", refusals: [problem] };
 
+  const contest = view.shared?.contests.find(({ stack }) => chosen.includes(stack));
+  if (contest) return { kind: "refuse", refusals: [{ kind: "contested", ...contest }] };
+
   const statusOf = ({ record, status }: StackView): StackStatus => {
     const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && record.plan?.bundle);
     const why = saved && !replanned.has(record.name) ? staleHere(record) : undefined;
