@@ -174,5 +174,8 @@ export type ReviewPorts = Ports<
   | "workspace"
 >;
 
+/** To apply the plans of a change that is resolved already. */
+export type ApplyPorts = SyncPorts & EnginePorts & Ports<"jobScope" | "pulls">;
+
 /** To plan and apply a change. */
-export type PipelinePorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;
+export type PipelinePorts = ApplyPorts & Ports<"inputs">;

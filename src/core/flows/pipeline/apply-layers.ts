@@ -11,7 +11,7 @@ import { isRefused } from "../../domain/rules/outcome.js";
 import type { Refusal } from "../../domain/rules/refusal.js";
 import { batchesOf } from "../engine/side-by-side.js";
 import { variablesOf } from "../engine/stack-session.js";
-import type { EnginePorts, Ports, ReviewPorts, SyncPorts } from "../ports.js";
+import type { ApplyPorts, EnginePorts, Ports, ReviewPorts, SyncPorts } from "../ports.js";
 import { applyBatch } from "./apply-batch.js";
 import { reviewerFor, type ApplyCommand } from "./approve.js";
 import { planAgain } from "./plan.js";
@@ -43,7 +43,7 @@ const MOVED: ApplyDecision = { kind: "refuse", refusals: [{ kind: "moved" }] };
 
 /** Applies layer after layer, until all is applied, an apply fails, or a refusal stops it. */
 export async function applyLayers(
-  s: SyncPorts & EnginePorts & Ports<"jobScope" | "pulls">,
+  s: ApplyPorts,
   change: ResolvedChange,
   options: ApplyOptions,
   chosen: string[],

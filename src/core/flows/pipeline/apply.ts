@@ -2,17 +2,17 @@
 import { statusesOf } from "../../domain/ledger/stack-status.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { mergeRefusals, type Refusal } from "../../domain/rules/refusal.js";
-import type { PipelinePorts, Ports, ReviewPorts } from "../ports.js";
+import type { ApplyPorts, Ports, ReviewPorts } from "../ports.js";
 import { applyLayers, type Applied, type ApplyOptions } from "./apply-layers.js";
 import { reviewerFor } from "./approve.js";
 import { ownStacks, type ResolvedChange } from "./resolved.js";
 
-export async function applyChange(s: PipelinePorts, change: ResolvedChange, options: ApplyOptions): Promise<Applied> {
+export async function applyChange(s: ApplyPorts, change: ResolvedChange, options: ApplyOptions): Promise<Applied> {
   return options.stacks ? applyLayers(s, change, options, options.stacks) : applyApproved(s, change, options);
 }
 
 /** Applies every stack whose plan is approved, and says why the others were not applied. */
-async function applyApproved(s: PipelinePorts, change: ResolvedChange, options: ApplyOptions): Promise<Applied> {
+async function applyApproved(s: ApplyPorts, change: ResolvedChange, options: ApplyOptions): Promise<Applied> {
   const results: ApplyResult[] = [];
   const stopped: Refusal[] = [];
   const tried = new Set<string>();
