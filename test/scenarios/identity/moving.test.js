@@ -140,3 +140,42 @@ story(
     expect(pull.comment).toContain("`app` has moved to `new`");
   },
 );
+
+const ADDRESS_IN_STEPS = `
+workflows:
+  - tag_query: ""
+    plan: [{ type: init, env: &env { TF_HTTP_ADDRESS: $STATE } }, { type: plan, env: *env }]
+`;
+
+story(
+  "where no setting shows the address, the state's lineage shows a move",
+  { files: { ...stackIn("app"), [CONFIG]: ADDRESS_IN_STEPS } },
+  async (world) => {
+    for (const name of ["STATE", "TF_HTTP_ADDRESS"]) world.defaults.env[name] = world.stateBackend.address("app");
+    seedServer(world, "app");
+    const pull = world.openPull({ files: { ...without("app"), ...stackIn("new") } });
+    await runNewest(world);
+    expect(pull.gate.state).toBe("success");
+    const known = Object.values(world.ledger().states).map(({ identity, lineage }) => [identity, lineage]);
+    expect(known).toEqual([[undefined, world.state("app").lineage]]);
+  },
+);
+
+story(
+  "a new stack that is applied and then pointed at another state stays dirty on the first",
+  { files: stackIn("other") },
+  async (world) => {
+    world.defaults.env.TF_HTTP_ADDRESS = world.stateBackend.address("other");
+    const pull = world.openPull({ files: { ...stackIn("app"), [CONFIG]: pointing(world, { app: "first" }) } });
+    await runNewest(world);
+    await approveAndApply(world, pull);
+    pull.push({ [CONFIG]: pointing(world, { app: "second" }) });
+    await world.settle();
+    expect(stackTable(pull)).toEqual({ app: "Saved", "app@earlier": "Deleted" });
+
+    await command(world, pull, "destroy app@earlier");
+    await approveAndApply(world, pull);
+    expect([serverIn(world, "first"), serverIn(world, "second")]).toEqual([undefined, "live"]);
+    expect([pull.gate.state, lockedStacks(world)]).toEqual(["success", ["#1 app dirty"]]);
+  },
+);

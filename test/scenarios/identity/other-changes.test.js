@@ -6,7 +6,7 @@ import { stackTable } from "../monorepo/stack-table.js";
 import { approveAndApply, command, runNewest } from "../monorepo/turns.js";
 import { contentsOf, SANDBOXED } from "../sandbox/workspaces.js";
 import { acrossUpgrade } from "../upgrade/across.js";
-import { CONFIG, lockedStacks, seedServer, serverIn, SMOKE_TEST, stackIn, without } from "./stacks.js";
+import { CONFIG, lockedStacks, pointing, seedServer, serverIn, SMOKE_TEST, stackIn, without } from "./stacks.js";
 
 acrossUpgrade(
   "a dirty lock of the released version is adopted by a pull request that moves its stack",
@@ -58,4 +58,34 @@ story("a sandbox's copy is updated, not destroyed, when its stack gains steps", 
   expect(contentsOf(world, "app", "pr-1")).toEqual({ cache: "second", server: "tiny" });
   await command(world, pull, "sandbox --destroy");
   expect(contentsOf(world, "app", "pr-1")).toBeUndefined();
+});
+
+const inMode = (mode) => ({
+  files: (world) => ({ ...stackIn("app"), [CONFIG]: pointing(world, { app: "app" }, { mode }) }),
+});
+const moved = (world, mode, text) => ({
+  ...{ ...without("app"), ...stackIn("new", text) },
+  [CONFIG]: pointing(world, { new: "app" }, { mode }),
+});
+
+story(
+  "a move that is pushed without a pull request leaves nothing outstanding",
+  inMode("after-merge"),
+  async (world) => {
+    seedServer(world, "app");
+    world.push("main", moved(world, "after-merge"));
+    expect((await runNewest(world, "push")).code).toBe(0);
+    expect([serverIn(world, "app"), world.issues, lockedStacks(world)]).toEqual(["live", [], []]);
+  },
+);
+
+story("a train applies and merges a move with a change", inMode("train"), async (world) => {
+  seedServer(world, "app");
+  const pull = world.openPull({ files: moved(world, "train", "second") });
+  await runNewest(world);
+  pull.approve("tomas");
+  await command(world, pull, "queue");
+  await world.settle();
+  expect([serverIn(world, "app"), world.issues, lockedStacks(world)]).toEqual(["second", [], []]);
+  expect(world.file("new/main.tf")).toContain("second");
 });
