@@ -9,7 +9,8 @@ import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { isGuessed } from "../../domain/stacks/route.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { quote } from "../../domain/text/prose.js";
-import type { EnginePorts, Ports } from "../ports.js";
+import type { SessionPorts } from "../engine/stack-session.js";
+import type { Ports } from "../ports.js";
 import { openStacks, type OpenedStack } from "../stack-plan/open-stacks.js";
 import { withOpenings } from "./findings.js";
 import type { ResolvedChange } from "./resolved.js";
@@ -24,7 +25,7 @@ export interface Comparison {
 
 /** `planned` are the openings of this job's plans, which spare it some `init`s. */
 export async function compareDeleted(
-  s: EnginePorts & Ports<"jobScope" | "ledger">,
+  s: SessionPorts & Ports<"cancel" | "jobScope" | "ledger" | "scrubber">,
   change: ResolvedChange,
   deleted: (StackAtCommit & { unsure?: boolean })[],
   planned: Opening[],

@@ -8,7 +8,7 @@ import { openingOf } from "../engine/opening.js";
 import { batchesOf, sideBySide } from "../engine/side-by-side.js";
 import { StackSession, type SessionPorts } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
-import type { EnginePorts } from "../ports.js";
+import type { Ports } from "../ports.js";
 import { planStepOf, runsStepsAfterInit } from "./plan-stack.js";
 
 export interface OpenedStack extends StackAtCommit {
@@ -17,7 +17,10 @@ export interface OpenedStack extends StackAtCommit {
 }
 
 /** Runs each stack's steps up to its plan, only to see which state it opens. */
-export async function openStacks(s: EnginePorts, stacks: StackAtCommit[]): Promise<OpenedStack[]> {
+export async function openStacks(
+  s: SessionPorts & Ports<"cancel" | "scrubber">,
+  stacks: StackAtCommit[],
+): Promise<OpenedStack[]> {
   const opened: OpenedStack[] = [];
   for (const group of groupBy(stacks, ({ tree }) => [tree.commit]).values()) {
     if (!group[0] || s.cancel.aborted) break;
