@@ -18,6 +18,7 @@ import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { underItsBase } from "./earlier-rules.js";
 import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
+import { assertStacksRemain } from "./lost-stacks.js";
 import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
 import { notReadElsewhere } from "./other-scopes.js";
@@ -38,6 +39,8 @@ export interface Discovered extends Subject, AffectedStacks {
   living: StackAtCommit[];
   /** The changed files that a stack reads, or used to read. */
   changedIn: (stack: string) => string[];
+  /** The changed Terraform files that no stack reads. */
+  unread?: string[];
 }
 
 /** Copies only the fields of `Subject`, dropping any others that the caller's object has. */
@@ -91,10 +94,10 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
   const { head, base, baseRef } = subject;
   const merge = await s.workspace.merge(base, head);
   if (merge.kind === "conflict") throw new Undiscoverable({ kind: "conflict", baseRef, paths: merge.paths });
-  return compareTrees(s, subject, {
-    before: await baseTreeAt(s, base, subject),
-    tree: await treeAt(s, merge.commit, subject),
-  });
+  const [before, tree] = [await baseTreeAt(s, base, subject), await treeAt(s, merge.commit, subject)];
+  const found = await compareTrees(s, subject, { before, tree });
+  await assertStacksRemain(s, subject, tree.layout, found.unread ?? []);
+  return found;
 }
 
 export interface Trees {
@@ -168,6 +171,7 @@ export async function compareTrees(
     tree,
     living: [...livingIn(tree), ...outside],
     changedIn,
+    unread: unseen.unread,
   };
 }
 
