@@ -15,7 +15,6 @@ export const isBot = (login) => login.endsWith("[bot]");
 
 /** Everything that GitHub knows about one repository. */
 export class Hub {
-  clock = new Clock();
   /** Set once the server listens. */
   url;
   serverUrl;
@@ -54,9 +53,10 @@ export class Hub {
   violations = [];
   #lastId = 1000;
 
-  /** `people` maps logins to roles, and `on` is the workflow's trigger block. */
-  constructor({ dir, people, on }) {
-    this.repository = new Repository(dir, REPO, MAIN, this.clock);
+  /** `people` maps logins to roles, and `on` is the workflow's trigger block. The simulator brings a clock and a repository. */
+  constructor({ dir, people, on, clock = new Clock(), repository = new Repository(dir, REPO, MAIN, clock) }) {
+    this.clock = clock;
+    this.repository = repository;
     this.people = { [BOT]: "none", ...people };
     this.on = on;
   }

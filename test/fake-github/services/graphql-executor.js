@@ -88,6 +88,19 @@ function repositoryNode(hub, grant) {
   };
 }
 
+const checked = new Map();
+
+/** Checking a query against GitHub's schema takes far longer than executing it, so each text is checked once. */
+function check(query) {
+  try {
+    const document = library.parse(query);
+    const errors = library.validate(schema, document);
+    return errors.length > 0 ? { errors } : { document };
+  } catch (error) {
+    return { errors: [error] };
+  }
+}
+
 export async function execute(hub, grant, { query, variables, operationName }) {
   const rootValue = {
     // The viewer is typed as a user, so here the bot keeps its suffix.
@@ -101,8 +114,10 @@ export async function execute(hub, grant, { query, variables, operationName }) {
     if (!(info.fieldName in source)) throw new Error(`The fake does not model ${info.parentType}.${info.fieldName}.`);
     return library.defaultFieldResolver(source, args, context, info);
   };
-  const request = { source: query, variableValues: variables, operationName };
-  const result = await library.graphql({ schema, rootValue, fieldResolver, ...request });
+  if (!checked.has(query)) checked.set(query, check(query));
+  const { document, ...invalid } = checked.get(query);
+  const request = { document, variableValues: variables, operationName };
+  const result = document ? await library.execute({ schema, rootValue, fieldResolver, ...request }) : invalid;
   const errors = result.errors?.map((error) => ({ type: error.originalError?.type, ...error.toJSON() }));
   for (const { type, message } of errors ?? []) if (!type) hub.violations.push(`GraphQL: ${message}`);
   return { data: result.data, errors };

@@ -1,0 +1,42 @@
+/** A state's name in the cloud: its prefix in the bucket, and any workspace but the default one. */
+export const stateName = (prefix, workspace = "default") =>
+  workspace === "default" ? prefix : `${prefix}/${workspace}`;
+
+export const EMPTY_STATE = { lineage: "", serial: 0, resources: {}, outputs: {} };
+
+/** The live objects, and the bucket that keeps the states. */
+export class Cloud {
+  /** `{ state, address, value }` by id. */
+  objects = new Map();
+  /** By name. A state is never edited in place. Its resources are `{ id, input, sensitive, tainted }` by address. */
+  states = new Map();
+  /** The id of each state's own lock. */
+  locks = new Map();
+  /** The states that the bucket refused, which a person can push later. */
+  unsaved = new Map();
+  #random;
+
+  constructor(random) {
+    this.#random = random;
+  }
+
+  newId() {
+    return this.#random.hex(12);
+  }
+
+  state(name) {
+    return this.states.get(name) ?? EMPTY_STATE;
+  }
+
+  /** The live values of a state's objects, by address. */
+  live(name) {
+    const objects = [...this.objects.values()].filter(({ state }) => state === name);
+    return Object.fromEntries(objects.map(({ address, value }) => [address, value]));
+  }
+
+  /** Deletes the objects that no state knows, as a person does after an apply was killed. */
+  removeOrphans() {
+    for (const [id, { state, address }] of this.objects)
+      if ((this.unsaved.get(state) ?? this.state(state)).resources[address]?.id !== id) this.objects.delete(id);
+  }
+}

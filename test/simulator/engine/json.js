@@ -1,0 +1,181 @@
+// Plans and states in the engine's JSON forms.
+import { prefixIn } from "./plan.js";
+
+export const VERSION = "1.11.5";
+const PROVIDER = "terraform.io/builtin/terraform";
+
+function identify(address, mode = "managed") {
+  const [, module_address, type, name] = /^(?:(module\.\w+)\.)?(?:data\.)?(\w+)\.(.+)/.exec(address);
+  return { address, module_address, mode, type, name, provider_name: PROVIDER };
+}
+
+const attributesOf = ({ id, input }) => ({ id, input, output: input, triggers_replace: null });
+const marksOf = ({ sensitive }) => (sensitive ? { input: true } : {});
+
+/** An object's planned values. Its `output` copies its `input` at the apply. */
+function plannedOf({ action, after }) {
+  const isCopied = action !== "no-op" && (after.input !== null || action === "update");
+  return {
+    values: { ...attributesOf(after), ...(isCopied && { output: undefined }) },
+    unknown: { id: after.id ? undefined : true, output: isCopied || undefined },
+  };
+}
+
+function reasonFor({ action, before }, { destroy }) {
+  if (action === "replace") return before.tainted ? "replace_because_tainted" : "replace_by_request";
+  return action === "delete" && !destroy ? "delete_because_no_resource_config" : undefined;
+}
+
+function changeOf({ address, action, before, after }, { values = null, unknown = {} }) {
+  const change = {
+    actions: action === "replace" ? ["delete", "create"] : [action],
+    ...{ before: before ? attributesOf(before) : null, after: values, after_unknown: unknown },
+    ...{ before_sensitive: before ? marksOf(before) : false, after_sensitive: after ? marksOf(after) : false },
+  };
+  return { ...identify(address), change };
+}
+
+function outputChangeOf({ action, before, after }) {
+  const isSensitive = Boolean(before?.sensitive || after?.sensitive);
+  return {
+    ...{ actions: [action], before: before?.value ?? null, after: after ? after.value : null },
+    after_unknown: Boolean(after) && after.value === undefined,
+    ...{ before_sensitive: isSensitive, after_sensitive: isSensitive },
+  };
+}
+
+/** `resources` are `[address, values, marks]`. */
+function valuesOf(outputs, resources) {
+  const all = resources.map(([address, values, sensitive_values]) => ({
+    ...identify(address, address.startsWith("data.") ? "data" : "managed"),
+    ...{ schema_version: 0, values, sensitive_values },
+  }));
+  const within = (module) =>
+    all.flatMap(({ module_address, ...resource }) => (module_address === module ? resource : []));
+  const modules = [...new Set(all.flatMap(({ module_address }) => module_address ?? []))];
+  const child_modules = modules.map((address) => ({ resources: within(address), address }));
+  const typed = outputs.map(([name, { value, sensitive }]) => [name, { sensitive, value, type: value && "string" }]);
+  return { outputs: Object.fromEntries(typed), root_module: { resources: within(undefined), child_modules } };
+}
+
+const remoteStatesOf = (remoteStates = {}, remoteOutputs) =>
+  Object.entries(remoteStates).map(([name, attributes]) => {
+    const config = { bucket: "state", prefix: prefixIn(attributes) };
+    const values = { backend: "gcs", config, defaults: null, outputs: remoteOutputs[name], workspace: null };
+    return [`data.terraform_remote_state.${name}`, values, { config: {}, outputs: {} }];
+  });
+
+/** `show -json` of a state. */
+export function showState({ resources, outputs }, remoteStates = []) {
+  const managed = Object.entries(resources).map(([address, each]) => [address, attributesOf(each), marksOf(each)]);
+  const values = valuesOf(Object.entries(outputs), [...remoteStates, ...managed]);
+  return { format_version: "1.0", terraform_version: VERSION, values };
+}
+
+function expressionOf(text) {
+  const references = text.startsWith('"') ? [...text.matchAll(/\$\{(.*?)\}/g)].map(([, each]) => each) : [text];
+  if (references.length === 0) return { constant_value: JSON.parse(text) };
+  // A reference is listed with each of its beginnings, down to the object that it names.
+  const beginnings = (steps) =>
+    steps.length < (steps[0] === "data" ? 3 : 2) ? [] : [steps.join("."), ...beginnings(steps.slice(0, -1))];
+  return { references: references.flatMap((reference) => beginnings(reference.split("."))) };
+}
+
+const mapValues = (object, convert) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value)]));
+
+function configurationOf({ key, resources, outputs, variables, modules }) {
+  const own = resources.filter(({ address }) => key || !address.startsWith("module."));
+  return {
+    outputs: mapValues(outputs, ({ value, sensitive }) => ({
+      sensitive: sensitive && true,
+      expression: expressionOf(value),
+    })),
+    resources: own.map(({ address, input }) => {
+      const { type, name, mode } = identify(address);
+      const expressions = input && { input: expressionOf(input) };
+      return {
+        address: `${type}.${name}`,
+        mode,
+        type,
+        name,
+        provider_config_key: "terraform",
+        expressions,
+        schema_version: 0,
+      };
+    }),
+    module_calls: Object.fromEntries(
+      modules.map((module) => [module.key, { source: module.source, module: configurationOf(module) }]),
+    ),
+    variables: mapValues(variables, (each) => ({
+      default: each.default && JSON.parse(each.default),
+      sensitive: each.sensitive && true,
+    })),
+  };
+}
+
+/** `show -json` of a plan. */
+export function showPlan(plan, configuration, timestamp) {
+  const kept = plan.changes.filter(({ after }) => after);
+  const prior = { resources: plan.prior, outputs: plan.priorOutputs };
+  return {
+    ...{ format_version: "1.2", terraform_version: VERSION, timestamp, errored: false },
+    variables: mapValues(plan.variables, ({ value }) => ({ value })),
+    planned_values: valuesOf(
+      plan.outputs.flatMap(({ name, after }) => (after ? [[name, after]] : [])),
+      kept.map((change) => [change.address, plannedOf(change).values, marksOf(change.after)]),
+    ),
+    resource_drift: plan.drift.map((change) =>
+      changeOf(change, { values: change.after && attributesOf(change.after) }),
+    ),
+    resource_changes: plan.changes.map((change) => ({
+      ...changeOf(change, change.after ? plannedOf(change) : {}),
+      action_reason: reasonFor(change, plan),
+    })),
+    output_changes: Object.fromEntries(plan.outputs.map((change) => [change.name, outputChangeOf(change)])),
+    prior_state: showState(prior, remoteStatesOf(configuration.remoteStates, plan.remoteOutputs)),
+    configuration: {
+      provider_config: { terraform: { name: "terraform", full_name: PROVIDER } },
+      root_module: configurationOf(configuration),
+    },
+  };
+}
+
+/** A state's file, as `state pull` prints it and as a plan holds it. */
+export function stateFile({ lineage, serial, resources, outputs }, remoteStates, remoteOutputs) {
+  const entry = (address, mode, instance) => {
+    const { module_address: module, type, name } = identify(address);
+    return {
+      module,
+      mode,
+      type,
+      name,
+      provider: `provider["${PROVIDER}"]`,
+      instances: [{ schema_version: 0, ...instance }],
+    };
+  };
+  const read = remoteStatesOf(remoteStates, remoteOutputs).map(([address, values]) =>
+    entry(address, "data", { attributes: values }),
+  );
+  const managed = Object.entries(resources).map(([address, resource]) => {
+    const typed = resource.input === null ? null : { value: resource.input, type: "string" };
+    return entry(address, "managed", {
+      status: resource.tainted ? "tainted" : undefined,
+      attributes: { id: resource.id, input: typed, output: typed, triggers_replace: null },
+      sensitive_attributes: resource.sensitive ? [[{ type: "get_attr", value: "input" }]] : [],
+    });
+  });
+  const typed = mapValues(outputs, ({ value, sensitive }) => ({
+    value,
+    type: "string",
+    sensitive: sensitive || undefined,
+  }));
+  return JSON.stringify({
+    version: 4,
+    terraform_version: VERSION,
+    serial,
+    lineage,
+    outputs: typed,
+    resources: [...read, ...managed],
+  });
+}

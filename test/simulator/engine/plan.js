@@ -1,0 +1,92 @@
+// What an apply of a configuration would do to a state.
+import { EngineError, evaluate } from "./configuration.js";
+
+export const prefixIn = ({ config }) => /prefix = "(.*?)"/.exec(config)[1];
+
+/** Looks references up. `idOf` gives a resource's id, if that is known. */
+export const scopeOf =
+  ({ variables, remoteOutputs }, idOf) =>
+  (reference) => {
+    const [root, ...steps] = reference.split(".");
+    if (root === "terraform_data") return { value: idOf(`${root}.${steps[0]}`) };
+    if (root === "var" && variables[steps[0]]) return variables[steps[0]];
+    // An output loses its sensitive mark on the way into another stack.
+    const value = root === "data" ? remoteOutputs[steps[1]]?.[steps[3]] : undefined;
+    if (value === undefined) throw new EngineError(`Unsupported attribute: ${reference}`);
+    return { value };
+  };
+
+/** `outputsOf` gives a state's outputs. Returns the values of each `terraform_remote_state`, by its name. */
+export const readRemoteStates = ({ remoteStates }, outputsOf) =>
+  Object.fromEntries(
+    Object.entries(remoteStates).map(([name, attributes]) => [
+      name,
+      Object.fromEntries(Object.entries(outputsOf(prefixIn(attributes))).map(([output, { value }]) => [output, value])),
+    ]),
+  );
+
+/** The state's resources as they are live, and how they have drifted. */
+function refresh(state, cloud) {
+  const [resources, drift] = [{}, []];
+  for (const [address, before] of Object.entries(state.resources)) {
+    const live = cloud.objects.get(before.id);
+    if (live) resources[address] = { ...before, input: live.value };
+    if (live?.value !== before.input)
+      drift.push({ address, action: live ? "update" : "delete", before, after: resources[address] });
+  }
+  return { resources, drift };
+}
+
+function actionFor(before, after, replace) {
+  if (!before) return "create";
+  if (before.tainted || replace) return "replace";
+  return before.input === after.input ? "no-op" : "update";
+}
+
+/** Each change is `{ address, action, before, after, command }`. An `after` has an id only if its object stays. */
+export function planOf(configuration, variables, state, cloud, { destroy, refreshOnly, replace = [], targets = [] }) {
+  const remoteOutputs = readRemoteStates(configuration, (name) => cloud.state(name).outputs);
+  const { resources: prior, drift } = refresh(state, cloud);
+  const stays = (address) => !prior[address]?.tainted && !replace.includes(address);
+  const valueOf = scopeOf({ variables, remoteOutputs }, (address) => (stays(address) ? prior[address]?.id : undefined));
+
+  const declared = configuration.resources.map(({ address, input, command }) => {
+    const { value, sensitive = false } = evaluate(input, valueOf);
+    const [before, after] = [
+      prior[address],
+      { id: stays(address) ? prior[address]?.id : undefined, input: value, sensitive },
+    ];
+    return { address, action: actionFor(before, after, replace.includes(address)), before, after, command };
+  });
+  const kept = destroy ? [] : declared;
+  const removed = Object.keys(prior).filter((address) => !kept.some((change) => change.address === address));
+  const changes = [...kept, ...removed.map((address) => ({ address, action: "delete", before: prior[address] }))]
+    .filter(({ address }) => !refreshOnly && (targets.length === 0 || targets.includes(address)))
+    .sort((a, b) => (a.address < b.address ? -1 : 1));
+
+  const outputs = targets.length > 0 ? [] : outputChanges(destroy ? {} : configuration.outputs, state.outputs, valueOf);
+  const { lineage, serial } = state;
+  return {
+    lineage,
+    serial,
+    variables,
+    remoteOutputs,
+    prior,
+    priorOutputs: state.outputs,
+    drift,
+    changes,
+    outputs,
+    destroy,
+    refreshOnly,
+  };
+}
+
+function outputChanges(declared, stored, valueOf) {
+  return [...new Set([...Object.keys(declared), ...Object.keys(stored)])].sort().map((name) => {
+    const { value: expression, sensitive } = declared[name] ?? {};
+    const before = stored[name];
+    const after = expression && { value: evaluate(expression, valueOf).value, sensitive: sensitive === "true" };
+    const action = !after ? "delete" : !before ? "create" : before.value === after.value ? "no-op" : "update";
+    return { name, action, before, after, expression };
+  });
+}

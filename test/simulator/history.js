@@ -1,0 +1,85 @@
+// A history is a starting point and a list of steps, all drawn from one seed before anything runs.
+import { checkGates } from "./judge/gates.js";
+import { checkTurns } from "./judge/turns.js";
+import { Random } from "./random.js";
+import { recover } from "./recovery.js";
+import { FAULTS } from "./runner/fault.js";
+import { RUNNER_MOVES } from "./runner/moves.js";
+import { COMMANDS, EDITS, MOVES } from "./team/moves.js";
+import { begin, chooseStart } from "./team/start.js";
+import { World } from "./world.js";
+
+const LEAST_RUNS = 20;
+
+/** What every history has, by weight. */
+const USUAL = {
+  moves: { open: 14, push: 5, follow: 45, merge: 6, approve: 3, command: 10 },
+  edits: { add: 3, update: 4 },
+  commands: { plan: 1, apply: 2 },
+  runs: { settle: 60 },
+};
+
+/** The weights of the rest, where they are not 2. Each history has only some of them, and so has more of each. */
+const WEIGHTS = {
+  close: 4,
+  revert: 5,
+  pushToMain: 5,
+  checkDrift: 4,
+  changeByHand: 4,
+  fault: 16,
+  race: 12,
+  none: 14,
+  runOne: 6,
+  runPartly: 8,
+  loseEvent: 5,
+  rerun: 4,
+  sweep: 4,
+};
+
+const withSome = (random, usual, names, share) => ({
+  ...Object.fromEntries(names.flatMap((name) => (random.chance(share) ? [[name, WEIGHTS[name] ?? 2]] : []))),
+  ...usual,
+});
+
+export function historyOf(seed) {
+  const random = new Random(seed);
+  const start = chooseStart(seed, random);
+  const moves = withSome(random, USUAL.moves, Object.keys(MOVES), 0.35);
+  const edits = withSome(random, USUAL.edits, Object.keys(EDITS), 0.25);
+  const commands = withSome(random, USUAL.commands, Object.keys(COMMANDS), 0.3);
+  const runs = withSome(random, USUAL.runs, [...Object.keys(RUNNER_MOVES), "none"], 0.6);
+  const faults = withSome(random, { "dies after a write": 1 }, Object.keys(FAULTS), 0.4);
+  const step = (move) => ({
+    move,
+    tag: random.hex(4),
+    edit: random.weighted(edits),
+    command: random.weighted(commands),
+    fault: random.weighted(faults),
+  });
+
+  const steps = Array.from({ length: 25 + random.below(30) }, (_, at) => [
+    step(at === 0 ? "open" : random.weighted(moves)),
+    step(random.weighted(runs)),
+  ]);
+  return { start, steps: steps.flat().filter(({ move }) => move !== "none") };
+}
+
+/** Plays a history until it ends or breaks a promise, and returns its world. */
+export async function play(product, reached, { start, steps, isShrunk }) {
+  const world = new World(product, reached, start);
+  begin(world, start);
+  for (const step of steps) {
+    if (world.violation) return world;
+    world.cause = step.tag;
+    const context = { ...step, world, random: new Random(start.seed, step.tag) };
+    const done = await (MOVES[step.move] ?? RUNNER_MOVES[step.move])(context);
+    if (done) world.tell(`${done}.`);
+    if (done) reached.count("moves", step.move);
+    if (world.isAtRest && !world.needsSweep) for (const check of [checkGates, checkTurns]) check(world.judge);
+    else if (world.needsSweep) world.judge.lastQueue = undefined;
+  }
+  while (!isShrunk && !world.violation && world.runs.flatMap(({ jobs }) => jobs).length < LEAST_RUNS)
+    await world.sweep();
+  if (!world.violation) await recover(world);
+  return world;
+}

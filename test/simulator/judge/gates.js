@@ -1,0 +1,67 @@
+// No false green: where a pull request applies before its merge, a green gate means that the cloud has its code.
+import { MAIN } from "../../fake-github/model/hub.js";
+import { latestStatuses } from "../../fake-github/model/statuses.js";
+import { configOf } from "../team/code.js";
+import { describeValue, differences, wantedBy } from "./wanted.js";
+
+const GATE = "planlock/gate";
+const isJudged = ({ state, base, fork }) => state === "open" && base === MAIN && !fork;
+
+function checkPull(judge, pull) {
+  const { world } = judge;
+  const { objects, cloud, tip } = world;
+  const { tree, conflicts } = objects.merge(tip, pull.head);
+  if (conflicts.length > 0 || configOf(objects.filesOf(tip)).mode === "after-merge") return;
+  const [before, after] = [wantedBy(world, tip), wantedBy(world, tree)];
+  const appliedLast = (state) => judge.applies.findLast((apply) => apply.state === state)?.job.run.thread === pull;
+  const isAbandoned = judge.commands.some(({ thread, text }) => thread === pull.number && text.includes("abandon"));
+  const wasReleased = judge.commandsSince(0, /--force|adopt|rollback/).length > 0;
+
+  for (const state of new Set([...before.keys(), ...after.keys()])) {
+    const [was, wanted] = [before, after].map((stacks) => stacks.get(state)?.values);
+    const isAffected =
+      differences(was, wanted).length > 0 || (appliedLast(state) && !wasReleased && !judge.hasDirectPushes);
+    if (!isAffected || (after.has(state) ? !wanted : isAbandoned)) continue;
+    const live = cloud.live(state);
+    const address = differences(live, wanted).find(
+      (each) => !judge.byHand.has(`${state} ${each}`) && !isOrphan(cloud, state, each),
+    );
+    if (!address) continue;
+    const values = `is ${describeValue(live[address])}, and its code says ${describeValue(wanted?.[address])}`;
+    return world.violate(
+      "no-false-green/unapplied",
+      `The gate of #${pull.number} is green. ${address} of ${state} ${values}.`,
+    );
+  }
+}
+
+/** An object that a killed apply made, and that no state knows. */
+export const isOrphan = (cloud, state, address) =>
+  [...cloud.objects].some(
+    ([id, object]) =>
+      object.state === state && object.address === address && cloud.state(state).resources[address]?.id !== id,
+  );
+
+/** A gate that has just turned green must be true, unless something that its run could not know has happened. */
+export function checkGate(judge, job, { context, sha }) {
+  const { hub, needsSweep, pending, running, runs, workflows } = judge.world;
+  const pull = hub.pulls.find((each) => isJudged(each) && each.head === sha);
+  const isBehind = ({ event }) => event !== job.run.event;
+  const isAlone = !needsSweep && !pending.some(isBehind) && !running.some(({ run }) => isBehind(run));
+  const isCurrent =
+    hub.activity.length === job.run.first.activity &&
+    (judge.lastChange.at < job.run.first.at || judge.lastChange.job === job);
+  // Nothing can know of a workflow that has never run.
+  const hasRun = (workflow) =>
+    runs.some((run) => run.workflow === workflow && run.thread?.isPull && run.running.length === 0);
+  const areKnown = workflows.main.every((workflow) => workflow === job.run.workflow || hasRun(workflow));
+  if (context === GATE && pull && isAlone && isCurrent && areKnown) checkPull(judge, pull);
+}
+
+/** Once every run has ended, every green gate must be true. */
+export function checkGates(judge) {
+  const { hub } = judge.world;
+  const isGreen = ({ head }) =>
+    latestStatuses(hub, head).some(({ context, state }) => context === GATE && state === "success");
+  for (const pull of hub.pulls.filter(isJudged).filter(isGreen)) checkPull(judge, pull);
+}

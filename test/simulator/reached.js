@@ -1,0 +1,26 @@
+/** Counts what a simulation has come across. */
+export class Reached {
+  runs = 0;
+  /** By group, such as `results`, and then by name. */
+  counts = {};
+
+  count(group, name, times = 1) {
+    const counts = (this.counts[group] ??= {});
+    counts[name] = (counts[name] ?? 0) + times;
+  }
+
+  add({ runs, counts }) {
+    this.runs += runs;
+    for (const [group, named] of Object.entries(counts))
+      for (const [name, times] of Object.entries(named)) this.count(group, name, times);
+  }
+
+  /** The product has called one of the functions that the build watches. */
+  called(name, [first, event], result) {
+    if (name === "explain") this.count("refusals", first.kind);
+    if (name === "decide" && result.kind === "refused") this.count("refusals", result.refusal.kind);
+    if (name === "decide" && result.kind === "accepted" && event.kind === "claimed")
+      this.count("changes", result.ledger.changes[event.holder].kind);
+    if (name === "routeCommand") this.count("commands", first.command.name);
+  }
+}

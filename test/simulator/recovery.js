@@ -1,0 +1,88 @@
+// No dead end: once the faults stop, following planlock's advice alone brings the cloud to what the branch says.
+import { MAIN } from "../fake-github/model/hub.js";
+import { addStatus } from "../fake-github/model/statuses.js";
+import { checkGates } from "./judge/gates.js";
+import { checkLeftovers, checkNoDrift, gapsOf } from "./judge/leftovers.js";
+import { gistOf } from "./team/advice.js";
+import { follow, openFix, screenOf } from "./team/follow.js";
+import { AUTHORS, issuesOf, pullsOf } from "./team/people.js";
+
+/** Far more than any way out needs. */
+const MOST_STEPS_ON_A_THREAD = 30;
+
+async function checkDrift(world) {
+  const before = world.runs.length;
+  world.schedule(world.workflows.drift);
+  await world.settle();
+  checkNoDrift(
+    world.judge,
+    world.runs.slice(before).flatMap(({ jobs }) => jobs),
+  );
+}
+
+/** The team finishes every pull request that planlock has a say in. */
+const hasSay = (pull) =>
+  !pull.record.fork && pull.gate !== undefined && (pull.record.base === MAIN || pull.comments.length > 0);
+
+/** Takes one step on the first thread that has advice to follow. */
+function takeStep(world, tries, steps) {
+  for (const pull of pullsOf(world)) {
+    if (!hasSay(pull)) return (pull.close(AUTHORS[0]), `#${pull.number} is closed`);
+    if (pull.record.draft) return (pull.markReady(AUTHORS[0]), `#${pull.number} is marked ready`);
+    if (pull.statuses.build?.state !== undefined && pull.statuses.build.state !== "success")
+      addStatus(world.hub, pull.head, "maya", { state: "success", context: "build" });
+  }
+  // Every thread gets its turn, since one may be what another waits for.
+  const threads = [...pullsOf(world), ...issuesOf(world)].filter(
+    ({ number }) => (steps.get(number) ?? 0) < MOST_STEPS_ON_A_THREAD,
+  );
+  const turnOf = ({ number }) => Math.floor((steps.get(number) ?? 0) / 6);
+  for (const thread of threads.sort((a, b) => turnOf(a) - turnOf(b))) {
+    const done = follow(world, thread, tries);
+    if (done) return (steps.set(thread.number, (steps.get(thread.number) ?? 0) + 1), done);
+  }
+  return undefined;
+}
+
+function whatIsLeft(world) {
+  const [thread] = [...issuesOf(world), ...pullsOf(world)];
+  const { replies = [], main } = thread ? screenOf(world, thread) : {};
+  if (thread)
+    return [
+      `no-dead-end/${gistOf(main)}`,
+      `#${thread.number} is stuck at:\n${[...replies.slice(0, 1), main].join("\n").slice(0, 1500)}`,
+    ];
+  const [gap] = gapsOf(world.judge);
+  return gap && ["no-dead-end/no-advice", `${gap.what}, and planlock advises nothing.`];
+}
+
+export async function recover(world) {
+  const { judge } = world;
+  world.tell("The faults stop, and the sweep runs.");
+  await world.sweep();
+  checkGates(judge);
+  checkLeftovers(judge, { afterDriftCheck: false });
+  await checkDrift(world);
+  checkLeftovers(judge, { afterDriftCheck: true });
+  // Somebody has read the logs of the applies that were killed.
+  world.cloud.removeOrphans();
+
+  const [tries, steps] = [new Map(), new Map()];
+  for (let count = 0, idle = 0; !world.violation; count++) {
+    world.cause = `r${count}`;
+    const done = (steps.size < 40 && openFix(world)) || takeStep(world, tries, steps);
+    if (done) {
+      world.tell(`${done}.`);
+      await world.settle();
+      checkGates(judge);
+      if (steps.size < 40) idle = Math.min(idle, 1);
+    } else if (!whatIsLeft(world)) return;
+    else if (++idle > 2) world.violate(...whatIsLeft(world));
+    else {
+      world.tell("A day passes, with its sweep and its drift check.");
+      await world.sweep();
+      await checkDrift(world);
+    }
+    if (count > 400) world.violate("no-dead-end/endless", "Following the advice never ends.");
+  }
+}

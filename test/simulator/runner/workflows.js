@@ -1,0 +1,64 @@
+// The repository's workflows, which are the examples that planlock ships, and the events that wait to start them.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { WORKFLOW } from "../../fake-github/model/hub.js";
+import { found } from "../../fake-github/refusal.js";
+
+const files = new Map();
+function yamlAt(...path) {
+  const file = join(...path);
+  if (!files.has(file)) files.set(file, parse(readFileSync(file, "utf8")));
+  return files.get(file);
+}
+
+export class Workflows {
+  /** The runs that GitHub has yet to start: `{ id, event, workflow }`. */
+  pending = [];
+  #world;
+  #counts = new Map();
+
+  /** Each of `wanted` is `{ name, example, inputs, paths }`, and gets a drift check with the same inputs. */
+  constructor(world, wanted) {
+    this.#world = world;
+    const load = (file, example, more) => ({
+      ...more,
+      file,
+      jobs: yamlAt(world.product.source, "examples", example).jobs,
+    });
+    this.main = wanted.map(({ name, example, ...more }) => load(`${name}.yml`, example, more));
+    this.drift = wanted.map(({ name, inputs }) => load(`${name}-drift.yml`, "drift.yml", { inputs }));
+  }
+
+  defaultsOf(action) {
+    const { inputs } = yamlAt(this.#world.product.source, action === "root" ? "." : `actions/${action}`, "action.yml");
+    return Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, input.default ?? ""]));
+  }
+
+  /** The fake GitHub knows one workflow's name. `handle` makes its event, which then goes to the workflow named. */
+  dispatch({ workflow_id }, handle) {
+    const workflow = found(this.main.find(({ file }) => file === workflow_id));
+    const reply = handle({ workflow_id: WORKFLOW });
+    this.#world.hub.events.at(-1).workflows = [workflow];
+    return reply;
+  }
+
+  /** Turns GitHub's new events into pending runs. Their ids name what caused them, so they outlast shrinking. */
+  collect(cause) {
+    for (const event of this.#world.hub.events.splice(0)) {
+      for (const workflow of (event.workflows ?? this.main).filter((each) => this.#isStartedBy(event, each))) {
+        const id = `${cause} ${event.name} ${workflow.file}`;
+        this.#counts.set(id, (this.#counts.get(id) ?? 0) + 1);
+        this.pending.push({ id: `${id} ${this.#counts.get(id)}`, event, workflow });
+      }
+    }
+  }
+
+  /** A `paths` filter goes by the pull request's own diff. */
+  #isStartedBy({ name, payload: { pull_request: pull } }, { paths }) {
+    if (name !== "pull_request" || !paths) return true;
+    const { objects } = this.#world.hub.repository;
+    const changed = objects.changed(objects.mergeBase(pull.base.sha, pull.head.sha), pull.head.sha);
+    return changed.some((path) => paths.some((folder) => path.startsWith(folder)));
+  }
+}

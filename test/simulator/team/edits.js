@@ -1,0 +1,244 @@
+// The edits that the team makes. Each changes `files` and says what it did, or returns nothing if it does not fit.
+// `tag` is new to the history, and makes names and values unique.
+import { basename, dirname } from "node:path/posix";
+import * as code from "./code.js";
+import { configOf, configure, dirsOf, MODULE, pathsIn, stateIn } from "./code.js";
+
+export const MODES = ["before-merge", "after-merge", "train"];
+
+const anyDir = ({ files, random }, fits = () => true) => random.pick(dirsOf(files).filter(fits));
+const plainDir = (edit) => anyDir(edit, (dir) => stateIn(edit.files, dir));
+const anyResource = ({ files, random }) => random.pick(Object.keys(files).filter((path) => /\/r_\w+\.tf$/.test(path)));
+const isPromoted = (config, dir) => config.dirs?.[dir] || JSON.stringify(config.dirs ?? {}).includes(`"dir:${dir}"`);
+
+function addTo(edit, dir, name, text, what) {
+  if (dir === undefined || edit.files[`${dir}/${name}`] === text) return undefined;
+  edit.files[`${dir}/${name}`] = text;
+  return `${what} ${dir}`;
+}
+
+/** Replaces a stack's steps of one phase. */
+function setSteps(files, dir, steps) {
+  configure(files, (config) => {
+    if (code.stepsOf(config, dir)) Object.assign(code.stepsOf(config, dir), steps);
+    else (config.workflows ??= []).push({ tag_query: `dir:${dir}`, ...steps });
+  });
+}
+
+const SMOKE_TEST = [{ type: "init" }, { type: "apply" }, { type: "run", cmd: ["test", "!", "-e", "unhealthy.tf"] }];
+
+/** These keep the stacks where they are, so they suit workflows that name their directories too. */
+export const CODE_EDITS = {
+  add: (edit) =>
+    addTo(
+      edit,
+      anyDir(edit),
+      `r_${edit.tag}.tf`,
+      code.resource(`r_${edit.tag}`, `"v-${edit.tag}"`),
+      "adds an object to",
+    ),
+  update(edit) {
+    const path = anyResource(edit);
+    if (path) edit.files[path] = code.resource(basename(path, ".tf"), `"v-${edit.tag}"`);
+    return path && `changes ${path}`;
+  },
+  remove(edit) {
+    const path = anyResource(edit);
+    if (!path || dirname(path) === MODULE) return undefined;
+    delete edit.files[path];
+    return `removes ${path}`;
+  },
+  addToTwo: (edit) => [CODE_EDITS.add(edit), CODE_EDITS.add(edit)].filter(Boolean).join(", and "),
+  setVariable({ files, random, tag }) {
+    const path = random.pick(Object.keys(files).filter((each) => each.endsWith(".tfvars")));
+    if (path) files[path] = `size = "v-${tag}"\n`;
+    return path && `changes ${path}`;
+  },
+  comment: (edit) => addTo(edit, anyDir(edit), "notes.tf", `# ${edit.tag}\n`, "changes a comment in"),
+  readme: ({ files, tag }) => (files["README.md"] = `# ${tag}\n`) && "changes the README",
+  useToken: (edit) =>
+    addTo(
+      edit,
+      anyDir(edit),
+      "token.tf",
+      `${code.variable("token", "sensitive = true")}\n${code.resource("token", "var.token")}`,
+      "uses the job's secret in",
+    ),
+  removeToken({ files, random }) {
+    const path = random.pick(Object.keys(files).filter((each) => each.endsWith("/token.tf")));
+    return path && delete files[path] && `removes ${path}`;
+  },
+  generateSecret: (edit) => addTo(edit, anyDir(edit), "secret.tf", code.secretOutput, "generates a secret in"),
+  failApply(edit) {
+    const dir = anyDir(edit);
+    const argument = edit.files[`${dir}/secret.tf`] ? code.SECRET : "plain";
+    return addTo(
+      edit,
+      dir,
+      `fails_${edit.tag}.tf`,
+      code.failingResource(`fails_${edit.tag}`, argument),
+      "adds an object that fails to",
+    );
+  },
+  generateSecretAndFail(edit) {
+    const dir = anyDir(edit);
+    addTo(edit, dir, "secret.tf", code.secretOutput);
+    return addTo(
+      edit,
+      dir,
+      `fails_${edit.tag}.tf`,
+      code.failingResource(`fails_${edit.tag}`, code.SECRET),
+      "generates a secret, and fails on it, in",
+    );
+  },
+  failPlan: (edit) => addTo(edit, anyDir(edit), "fails_plan.tf", "not terraform\n", "breaks the code of"),
+};
+
+export const STACK_EDITS = {
+  newStack({ files, random, tag }) {
+    const dir = `s_${tag}`;
+    files[`${dir}/backend.tf`] = random.chance(0.3) ? code.backendByVariable(dir) : code.backend(`"${dir}"`);
+    files[`${dir}/r_${tag}.tf`] = code.resource(`r_${tag}`, `"v-${tag}"`);
+    if (random.chance(0.5)) files[`${dir}/module.tf`] = code.moduleCall(dir);
+    return `adds the stack ${dir}`;
+  },
+  deleteStack(edit) {
+    const { files } = edit;
+    const dir = anyDir(edit, (each) => !isPromoted(configOf(files), each));
+    if (!dir || dirsOf(files).length < 2) return undefined;
+    for (const path of pathsIn(files, dir)) delete files[path];
+    if (code.stepsOf(configOf(files), dir))
+      configure(
+        files,
+        (config) => (config.workflows = config.workflows.filter(({ tag_query }) => tag_query !== `dir:${dir}`)),
+      );
+    return `deletes the stack ${dir}`;
+  },
+  moveStack(edit, from = anyDir(edit)) {
+    const { files, tag, random } = edit;
+    const to = random.chance(0.5) ? `m_${tag}` : `platform/m_${tag}`;
+    for (const path of pathsIn(files, from)) {
+      files[`${to}/${basename(path)}`] = path.endsWith("/module.tf") ? code.moduleCall(to) : files[path];
+      delete files[path];
+    }
+    files[code.CONFIG] = files[code.CONFIG]
+      .replaceAll(`"${from}":`, `"${to}":`)
+      .replaceAll(`"dir:${from}"`, `"dir:${to}"`);
+    return `moves ${from} to ${to}`;
+  },
+  splitStack(edit) {
+    const { files, tag } = edit;
+    const path = anyResource(edit);
+    if (!path || dirname(path) === MODULE) return undefined;
+    Object.assign(files, {
+      [`s_${tag}/backend.tf`]: code.backend(`"s_${tag}"`),
+      [`s_${tag}/${basename(path)}`]: files[path],
+    });
+    delete files[path];
+    return `splits ${path} off into the stack s_${tag}`;
+  },
+  useModule(edit) {
+    const dir = anyDir(edit);
+    return addTo(edit, dir, "module.tf", code.moduleCall(dir), "calls the module from");
+  },
+  updateModule: (edit) => addTo(edit, MODULE, "r_shared.tf", code.resource("r_shared", `"v-${edit.tag}"`), "changes"),
+  setOutput: (edit) => addTo(edit, plainDir(edit), "output.tf", code.output(`out-${edit.tag}`), "sets the output of"),
+  addDependency(edit) {
+    const { files, random, tag } = edit;
+    const from = plainDir(edit);
+    // Nobody reads a stack that reads another, nor the other way round, so there is no cycle.
+    const isRead = (dir) => dirsOf(files).some((other) => code.upstreamOf(files, other).includes(dir));
+    const dir = anyDir(edit, (each) => each !== from && !isRead(each) && !isPromoted(configOf(files), each));
+    if (!from || !dir || code.upstreamOf(files, from).length > 0) return undefined;
+    const [file, text, name] = random.chance(0.5)
+      ? ["secret.tf", code.secretOutput, "password"]
+      : ["output.tf", code.output(`out-${tag}`), "shared"];
+    files[`${from}/${file}`] ??= text;
+    return addTo(
+      edit,
+      dir,
+      `reads_${tag}.tf`,
+      code.reader(`reads_${tag}`, stateIn(files, from), name),
+      `reads the ${name} output of ${from} in`,
+    );
+  },
+  addEnvironments({ files, tag }) {
+    const dir = `e_${tag}`;
+    Object.assign(files, {
+      [`${dir}/backend.tf`]: code.backend(),
+      [`${dir}/r_${tag}.tf`]: code.resource(`r_${tag}`, `"v-${tag}"`),
+    });
+    const environment = (name) => [name, { backend_config: { prefix: `${dir}-${name}` } }];
+    configure(
+      files,
+      (config) => ((config.dirs ??= {})[dir] = { environments: Object.fromEntries(["dev", "prod"].map(environment)) }),
+    );
+    return `adds the stack ${dir}, with two environments`;
+  },
+  /** An earlier environment gets a new name together with new code. */
+  renameEnvironment(edit) {
+    const { files, tag } = edit;
+    const [, dir] = /"promote_from": "dir:(.+)"/.exec(files[code.CONFIG]) ?? [];
+    const [, name] = /"environments": \{\s+"(\w+)"/.exec(files[code.CONFIG]) ?? [];
+    if (dir && !dirsOf(files).includes(dir)) return undefined;
+    if (dir) return `${STACK_EDITS.moveStack(edit, dir)}, and ${STACK_EDITS.updateModule(edit)}`;
+    if (name) files[code.CONFIG] = files[code.CONFIG].replace(`"${name}": {`, `"dev_${tag}": {`);
+    return name && `renames the environment ${name}, and ${CODE_EDITS.update(edit)}`;
+  },
+};
+
+export const CONFIG_EDITS = {
+  addSteps(edit) {
+    const dir = anyDir(edit);
+    const before = edit.random.chance(0.6) ? [{ type: "env", name: "URL", cmd: ["echo", "somewhere"] }] : [];
+    setSteps(edit.files, dir, { apply: [...before, ...SMOKE_TEST] });
+    return `gives ${dir} ${before.length > 0 ? "an env step and " : ""}a smoke test`;
+  },
+  failSmokeTest(edit) {
+    const dir = anyDir(edit);
+    if (!code.stepsOf(configOf(edit.files), dir)?.apply) setSteps(edit.files, dir, { apply: SMOKE_TEST });
+    return addTo(
+      edit,
+      dir,
+      "unhealthy.tf",
+      code.resource("unhealthy", `"v-${edit.tag}"`),
+      "adds an object that fails the smoke test to",
+    );
+  },
+  generateFile(edit) {
+    const dir = anyDir(edit);
+    setSteps(edit.files, dir, {
+      plan: [{ type: "run", cmd: ["cp", "extra.tf.in", "extra.tf"] }, { type: "init" }, { type: "plan" }],
+    });
+    if (edit.random.chance(0.5))
+      addTo(edit, dir, `fails_${edit.tag}.tf`, code.failingResource(`fails_${edit.tag}`, "plain"));
+    return addTo(
+      edit,
+      dir,
+      "extra.tf.in",
+      code.resource("extra", `"v-${edit.tag}"`),
+      "generates a file, by a step, in",
+    );
+  },
+  changeMode({ files, random }) {
+    const mode = random.pick(MODES.filter((each) => each !== configOf(files).mode));
+    configure(files, (config) => (config.mode = mode));
+    return `changes the mode to ${mode}`;
+  },
+  breakConfig: ({ files }) => (
+    configure(files, (config) => (config.automerg = false)),
+    "makes a typo in the configuration"
+  ),
+  /** The judge holds the object named `loose` to the rules from before. */
+  dropApprovals(edit) {
+    if (!edit.mayLoosen()) return undefined;
+    configure(edit.files, (config) => (config.apply_requirements.checks[0].approved = { enabled: false }));
+    return addTo(
+      edit,
+      anyDir(edit),
+      "loose.tf",
+      code.resource("loose", `"v-${edit.tag}"`),
+      "drops the need for approvals, and adds an object to",
+    );
+  },
+};

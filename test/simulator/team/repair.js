@@ -1,0 +1,58 @@
+// What a person does about a mistake in the code or a conflict, which no tool can do for them.
+import { basename, dirname } from "node:path/posix";
+import { CONFIG, configOf, configure, dirsOf, pathsIn, stateIn, stepsOf, upstreamOf } from "./code.js";
+
+const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+export const sameFiles = (a, b) => Object.keys({ ...a, ...b }).every((path) => a[path] === b[path]);
+
+/** The tree without anything that keeps it from being planned and applied. */
+export function repaired(given) {
+  const files = { ...given };
+  const remove = (paths) => paths.forEach((path) => delete files[path]);
+  remove(Object.keys(files).filter((path) => /^(fails_|unhealthy)/.test(basename(path))));
+
+  // A merge can leave two directories on one state, a directory without its environments, or files without a stack.
+  const states = dirsOf(files).map((dir) => stateIn(files, dir) ?? JSON.stringify(configOf(files).dirs?.[dir]));
+  const isScoped = (dir) => pathsIn(files, dir, /\.tfvars$/).length > 0;
+  const lost = dirsOf(files).filter((dir, at) => !isScoped(dir) && (!states[at] || states.indexOf(states[at]) < at));
+  remove(lost.flatMap((dir) => pathsIn(files, dir)));
+  const dirs = dirsOf(files);
+  remove(
+    Object.keys(files).filter(
+      (path) => /\.tf(\.in)?$/.test(path) && !path.startsWith("modules/") && !dirs.includes(dirname(path)),
+    ),
+  );
+
+  for (const path of Object.keys(files).filter((each) => basename(each).startsWith("reads_"))) {
+    const source = dirs.find((dir) => files[path].includes(`prefix = "${stateIn(files, dir)}"`));
+    const file = files[path].includes("outputs.password") ? "secret.tf" : "output.tf";
+    if (!files[`${source}/${file}`] || upstreamOf(files, source).length > 0) remove([path]);
+  }
+
+  const config = configOf(files);
+  delete config.automerg;
+  for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))
+    if (!dirs.includes(dir) || (from && !dirs.includes(from.slice("dir:".length)))) delete config.dirs[dir];
+  config.workflows &&= config.workflows.filter(({ tag_query }) => dirs.includes(tag_query.slice("dir:".length)));
+  for (const dir of dirs) if (!files[`${dir}/extra.tf.in`]) delete stepsOf(config, dir)?.plan;
+  if (!isSame(config, configOf(files)))
+    configure(files, (old) => Object.keys({ ...old, ...config }).forEach((key) => (old[key] = config[key])));
+  return files;
+}
+
+function mergeValues(base, ours, theirs) {
+  if (isSame(base, theirs)) return ours;
+  if (![ours, theirs].every((each) => each?.constructor === Object)) return theirs;
+  return Object.fromEntries(
+    Object.keys({ ...ours, ...theirs }).map((key) => [key, mergeValues(base?.[key], ours[key], theirs[key])]),
+  );
+}
+
+/** `head` merged into `tip`. The head wins a conflict, except that the configuration is merged key by key. */
+export function resolved(objects, tip, head) {
+  const { tree, conflicts } = objects.merge(tip, head);
+  const files = objects.filesOf(tree);
+  const configs = [objects.mergeBase(tip, head), tip, head].map((commit) => configOf(objects.filesOf(commit)));
+  if (conflicts.includes(CONFIG)) files[CONFIG] = `${JSON.stringify(mergeValues(...configs), null, 2)}\n`;
+  return files;
+}

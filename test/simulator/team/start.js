@@ -1,0 +1,96 @@
+// The repository and the cloud with which a history starts.
+import { MAIN } from "../../fake-github/model/hub.js";
+import { EMPTY_STATE } from "../engine/cloud.js";
+import { wantedBy } from "../judge/wanted.js";
+import * as code from "./code.js";
+import { MODES, STACK_EDITS } from "./edits.js";
+import { commit } from "./people.js";
+
+const byDirectory = (dir) => ({
+  name: dir,
+  inputs: { "working-directory": dir },
+  paths: [`${dir}/`, ".github/", "README"],
+});
+const byVarFile = (name) => ({
+  name,
+  inputs: { "working-directory": "app", "var-files": `${name}.tfvars`, "backend-config": `prefix=app-${name}` },
+});
+
+/** The workflows of each layout. */
+const LAYOUTS = {
+  "one job": [{ name: "planlock" }],
+  "split jobs": [{ name: "planlock", example: "split-jobs.yml" }],
+  "a workflow for each directory": ["net", "app"].map(byDirectory),
+  "a workflow for each var file": ["dev", "prod"].map(byVarFile),
+};
+
+/** All that is chosen once for a history. */
+export function chooseStart(seed, random) {
+  const [mode, layout] = [random.pick(MODES), Object.keys(LAYOUTS)[random.weighted([10, 4, 1, 1])]];
+  const settings = {
+    mode,
+    apply_requirements: {
+      checks: [{ tag_query: "", approved: { enabled: true, any_of_count: random.chance(0.2) ? 2 : 1 } }],
+    },
+    locks: { store: random.pick(["deployments", "issues"]), take: random.chance(0.15) ? "on-apply" : "on-plan" },
+    automerge: random.chance(0.15),
+    rollback: random.chance(0.3) ? { auto: true } : undefined,
+    sandbox: random.chance(0.4) ? { tag_query: "dir:app" } : undefined,
+  };
+  const workflows = LAYOUTS[layout].map((workflow) => ({ example: "one-job.yml", ...workflow }));
+  const extra = random.weighted({ none: 5, environments: 2, promotion: 2, "unknown backend": 2 });
+  return { seed, layout, settings, workflows, extra: workflows.length > 1 ? "none" : extra };
+}
+
+function filesOf({ layout, settings, extra }) {
+  const files = {
+    [code.CONFIG]: "{}",
+    "README.md": "# Infrastructure\n",
+    [`${code.MODULE}/r_shared.tf`]: code.resource("r_shared", '"v-0"'),
+  };
+  code.configure(files, (config) => Object.assign(config, settings));
+  const addStack = (dir, backend = code.backend(`"${dir}"`)) =>
+    Object.assign(files, {
+      [`${dir}/backend.tf`]: backend,
+      [`${dir}/r_${dir}.tf`]: code.resource(`r_${dir}`, '"v-0"'),
+    });
+
+  if (layout === "a workflow for each var file") {
+    addStack("app", code.backend());
+    files["app/size.tf"] = `${code.variable("size", 'default = "none"')}\n${code.resource("size", "var.size")}`;
+    return { ...files, "app/dev.tfvars": 'size = "v-dev"\n', "app/prod.tfvars": 'size = "v-prod"\n' };
+  }
+  addStack("net", extra === "unknown backend" ? code.backendByVariable("net") : undefined);
+  addStack("app");
+  if (extra === "environments") STACK_EDITS.addEnvironments({ files, tag: "web" });
+  if (extra === "promotion") code.configure(files, (config) => (config.dirs = { app: { promote_from: "dir:net" } }));
+  for (const dir of extra === "promotion" ? ["net", "app"] : []) files[`${dir}/module.tf`] = code.moduleCall(dir);
+  return files;
+}
+
+/** Commits the first tree, and gives the cloud all that it declares. */
+export function begin(world, start) {
+  const { cloud, hub } = world;
+  hub.repository.setRef(`refs/heads/${MAIN}`, commit(world, [], filesOf(start), "maya"));
+  for (const [state, { values }] of wantedBy(world, world.tip)) {
+    const resources = Object.entries(values).map(([address, value]) => {
+      const id = cloud.newId();
+      cloud.objects.set(id, { state, address, value });
+      return [address, { id, input: value, sensitive: false }];
+    });
+    cloud.states.set(state, {
+      ...EMPTY_STATE,
+      lineage: cloud.newId(),
+      serial: 1,
+      resources: Object.fromEntries(resources),
+    });
+  }
+  world.judge.began();
+  const { mode, locks, ...rest } = start.settings;
+  const more = Object.entries({ ...rest, apply_requirements: undefined }).flatMap(([name, value]) =>
+    value ? name : [],
+  );
+  world.tell(
+    `The mode is ${mode}, with ${[start.layout, `locks as ${locks.store} ${locks.take}`, ...more].join(", ")}. Extra stacks: ${start.extra}.`,
+  );
+}

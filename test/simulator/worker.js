@@ -1,0 +1,18 @@
+// A process that plays the histories that `simulate` sends it.
+import { historyOf, play } from "./history.js";
+import { loadProduct } from "./product.js";
+import { Reached } from "./reached.js";
+import { shrink } from "./shrink.js";
+
+const [bundle, source] = process.argv.slice(2);
+const product = await loadProduct(bundle, source);
+
+process.on("message", async ({ seed, shrinks }) => {
+  const [history, reached] = [historyOf(seed), new Reached()];
+  const played = await play(product, reached, history).catch((cause) => {
+    throw new Error(`The simulator failed in the history ${seed}.`, { cause });
+  });
+  const { violation, story } = shrinks && played.violation ? await shrink(product, history, played) : played;
+  process.send({ seed, reached, violation, story });
+});
+process.send({ commands: Object.keys(product.COMMANDS), results: Object.keys(product.RESULTS) });
