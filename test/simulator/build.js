@@ -26,28 +26,34 @@ const GLOBALS = {
   setTimeout: "setTimeout",
 };
 
-/** The functions whose arguments the simulator counts, to say what it has reached. The judge never sees them. */
-const WATCHED = [
-  [/\/render\/refusals\.js$/, "explain"],
-  [/\/ledger\/decide\.js$/, "decide"],
-  [/\/rules\/router\.js$/, "routeCommand"],
-];
+/** The simulator sees these functions' calls, to count what it has reached and to know advice by its text. */
+const WATCHED = {
+  "domain/ledger/decide.ts": "decide",
+  "domain/render/refusals.ts": "explain",
+  "domain/rules/router.ts": "routeCommand",
+  "domain/text/advice.ts": "renderAdvice",
+};
 
 const ENTRY = `
   export { runAction } from "./src/actions/run-action.js";
-  export { loadGrammar } from "./src/core/adapters/hcl/grammar.js";
   export { loadHclParser } from "./src/core/adapters/hcl/parser.js";
+  export { roleToGive } from "./src/core/domain/advice.js";
+  export { typed } from "./src/core/domain/text/advice.js";
   export { COMMANDS } from "./src/core/domain/rules/commands.js";
   export { RESULTS } from "./src/core/domain/rules/outcome.js";`;
 
-const watching = (file, name) => `
-  import { ${name} as real } from ${JSON.stringify(file)};
-  export * from ${JSON.stringify(file)};
-  export const ${name} = (...args) => {
-    const result = real(...args);
-    simulated.job.world.reached.called("${name}", args, result);
-    return result;
-  };`;
+function watched(path, text) {
+  const name = Object.entries(WATCHED).find(([file]) => path.endsWith(file))?.[1];
+  if (!name) return text;
+  const declaration = new RegExp(`^export (function|const) ${name}\\b`, "m");
+  if (!declaration.test(text)) throw new Error(`${path} no longer exports ${name}, which the simulator watches.`);
+  return `${text.replace(declaration, `$1 unwatched`)}
+    export function ${name}(...args) {
+      const result = unwatched(...args);
+      simulated.job?.world.called("${name}", args, result);
+      return result;
+    }`;
+}
 
 function swapping(edits) {
   const external = (name) => ({ path: pathToFileURL(here(`machine/${name}.js`)).href, external: true });
@@ -56,14 +62,10 @@ function swapping(edits) {
     name: "machine",
     setup({ onResolve, onLoad }) {
       for (const [filter, name] of STAND_INS) onResolve({ filter }, (found) => (isOwn(found) ? external(name) : null));
-      for (const [filter, name] of WATCHED)
-        onResolve({ filter }, ({ path, resolveDir }) => ({
-          path: join(resolveDir, path).replace(/\.js$/, ".ts"),
-          namespace: name,
-        }));
-      for (const [, name] of WATCHED)
-        onLoad({ filter: /./, namespace: name }, ({ path }) => ({ contents: watching(path, name), resolveDir: "/" }));
-      onLoad({ filter: /\.ts$/ }, ({ path }) => ({ contents: edits(path, readFileSync(path, "utf8")), loader: "ts" }));
+      onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+        contents: watched(path, edits(path, readFileSync(path, "utf8"))),
+        loader: "ts",
+      }));
     },
   };
 }

@@ -15,7 +15,6 @@ export class Reached {
       for (const [name, times] of Object.entries(named)) this.count(group, name, times);
   }
 
-  /** The product has called one of the functions that the build watches. */
   called(name, [first, event], result) {
     if (name === "explain") this.count("refusals", first.kind);
     if (name === "decide" && result.kind === "refused") this.count("refusals", result.refusal.kind);

@@ -4,8 +4,9 @@ import { addStatus } from "../fake-github/model/statuses.js";
 import { checkGates } from "./judge/gates.js";
 import { checkLeftovers, checkNoDrift, gapsOf } from "./judge/leftovers.js";
 import { gistOf } from "./team/advice.js";
-import { follow, openFix, screenOf } from "./team/follow.js";
+import { follow, screenOf } from "./team/follow.js";
 import { AUTHORS, issuesOf, pullsOf } from "./team/people.js";
+import { openFix } from "./team/steps.js";
 
 /** Far more than any way out needs. */
 const MOST_STEPS_ON_A_THREAD = 30;

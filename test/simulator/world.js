@@ -11,7 +11,7 @@ import { Workflows } from "./runner/workflows.js";
 import { PEOPLE } from "./team/people.js";
 
 /** No event sets off nearly so many runs. */
-const MOST_RUNS = 150;
+const MOST_RUNS = 80;
 
 class SimulatedClock extends Clock {
   ms = Date.UTC(2027, 0, 4, 9);
@@ -32,6 +32,8 @@ export class World {
   /** A secret that every job is given. */
   jobEnv = { TF_VAR_token: "TOKEN-5ec2e7" };
   runs = [];
+  /** All the advice that jobs have rendered, by its text. */
+  advised = new Map();
   /** What has happened, in sentences. */
   story = [];
   /** The first broken promise: `{ kind, what }`. */
@@ -84,6 +86,12 @@ export class World {
     if (this.violation) return;
     this.violation = { kind, what };
     this.tell(`BROKEN: ${what}`);
+  }
+
+  /** The product has called one of the functions that the build watches. */
+  called(name, args, result) {
+    if (name === "renderAdvice") this.advised.set(result, args[0]);
+    else this.reached.called(name, args, result);
   }
 
   faultStruck(kind, sentence) {

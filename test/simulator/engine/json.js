@@ -44,11 +44,11 @@ function outputChangeOf({ action, before, after }) {
   };
 }
 
-/** `resources` are `[address, values, marks]`. */
+/** `resources` are `[address, values, marks, tainted]`. */
 function valuesOf(outputs, resources) {
-  const all = resources.map(([address, values, sensitive_values]) => ({
+  const all = resources.map(([address, values, sensitive_values, tainted]) => ({
     ...identify(address, address.startsWith("data.") ? "data" : "managed"),
-    ...{ schema_version: 0, values, sensitive_values },
+    ...{ schema_version: 0, values, sensitive_values, tainted: tainted || undefined },
   }));
   const within = (module) =>
     all.flatMap(({ module_address, ...resource }) => (module_address === module ? resource : []));
@@ -67,7 +67,12 @@ const remoteStatesOf = (remoteStates = {}, remoteOutputs) =>
 
 /** `show -json` of a state. */
 export function showState({ resources, outputs }, remoteStates = []) {
-  const managed = Object.entries(resources).map(([address, each]) => [address, attributesOf(each), marksOf(each)]);
+  const managed = Object.entries(resources).map(([address, each]) => [
+    address,
+    attributesOf(each),
+    marksOf(each),
+    each.tainted,
+  ]);
   const values = valuesOf(Object.entries(outputs), [...remoteStates, ...managed]);
   return { format_version: "1.0", terraform_version: VERSION, values };
 }

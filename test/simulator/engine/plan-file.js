@@ -12,7 +12,7 @@ function message(fields) {
   return writer.finish();
 }
 
-export function writePlanFile({ configuration, backend, workspace, targets, ...saved }) {
+export function writePlanFile({ configuration, backend, workspace, targets, stored, ...saved }) {
   const { plan } = saved;
   const modules = [configuration, ...configuration.modules];
   const destination = message([
@@ -24,6 +24,7 @@ export function writePlanFile({ configuration, backend, workspace, targets, ...s
   const entries = [
     ["tfplan", message([...targets.map((target) => [5, target]), [13, destination]])],
     ["tfstate", stateFile(prior, configuration.remoteStates, plan.remoteOutputs)],
+    ["tfstate-prev", stateFile(stored)],
     ["tfconfig/modules.json", JSON.stringify(modules.map(({ key, source = "." }) => ({ Key: key, Dir: source })))],
     ...modules.flatMap(({ key, files }) => files.map(([name, text]) => [`tfconfig/m-${key}/${name}`, text])),
     [MODEL, JSON.stringify(saved)],

@@ -37,6 +37,9 @@ function refresh(state, cloud) {
   return { resources, drift };
 }
 
+/** The engine lists a module's objects after the root's. */
+const rankOf = ({ address }) => `${Number(address.startsWith("module."))} ${address}`;
+
 function actionFor(before, after, replace) {
   if (!before) return "create";
   if (before.tainted || replace) return "replace";
@@ -62,7 +65,7 @@ export function planOf(configuration, variables, state, cloud, { destroy, refres
   const removed = Object.keys(prior).filter((address) => !kept.some((change) => change.address === address));
   const changes = [...kept, ...removed.map((address) => ({ address, action: "delete", before: prior[address] }))]
     .filter(({ address }) => !refreshOnly && (targets.length === 0 || targets.includes(address)))
-    .sort((a, b) => (a.address < b.address ? -1 : 1));
+    .sort((a, b) => (rankOf(a) < rankOf(b) ? -1 : 1));
 
   const outputs = targets.length > 0 ? [] : outputChanges(destroy ? {} : configuration.outputs, state.outputs, valueOf);
   const { lineage, serial } = state;

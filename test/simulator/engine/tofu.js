@@ -108,9 +108,19 @@ async function plan(call) {
   const { configuration, backend, workspace, cloud, args } = call;
   const [targets, replace] = [call.valuesOf("target"), call.valuesOf("replace")];
   const options = { targets, replace, destroy: args.includes("-destroy"), refreshOnly: args.includes("-refresh-only") };
-  const made = planOf(configuration, variablesOf(configuration, call.given), await call.state(), cloud, options);
+  const stored = await call.state();
+  const made = planOf(configuration, variablesOf(configuration, call.given), stored, cloud, options);
   const json = showPlan(made, configuration, call.job.world.clock.iso());
-  const file = writePlanFile({ configuration, backend, workspace, targets, plan: made, json, name: call.nameOf() });
+  const file = writePlanFile({
+    configuration,
+    backend,
+    workspace,
+    targets,
+    stored,
+    plan: made,
+    json,
+    name: call.nameOf(),
+  });
   call.disk.write(call.path(call.valuesOf("out")[0]), file);
   return planText(made);
 }
@@ -140,18 +150,24 @@ async function state(call) {
         .join("");
 }
 
+async function show(call) {
+  const [, file] = call.words;
+  if (file === "errored.tfstate") return JSON.stringify(showState(call.cloud.unsaved.get(call.nameOf())));
+  return JSON.stringify(file ? savedPlan(call).json : showState(await call.state()));
+}
+
 function forceUnlock(call) {
   if (call.cloud.locks.get(call.nameOf()) !== call.words[1]) throw new EngineError("Failed to unlock state");
   call.cloud.locks.delete(call.nameOf());
 }
 
-const COMMANDS = {
+export const COMMANDS = {
   ...{ init, plan, workspace, state, "force-unlock": forceUnlock },
   version: () => JSON.stringify({ terraform_version: VERSION }),
   fmt: () => {},
   validate: (call) => void call.configuration,
   apply: (call) => apply(call, savedPlan(call).name, savedPlan(call).plan),
-  show: async (call) => JSON.stringify(call.words[1] ? savedPlan(call).json : showState(await call.state())),
+  show,
   output: async (call) => JSON.stringify(showState(await call.state()).values.outputs),
 };
 

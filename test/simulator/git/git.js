@@ -5,7 +5,7 @@ import { OBJECT_COMMANDS } from "./object-commands.js";
 import { REMOTE_COMMANDS } from "./remote-commands.js";
 import { WORK_TREE_COMMANDS } from "./work-tree-commands.js";
 
-const COMMANDS = { ...OBJECT_COMMANDS, ...REMOTE_COMMANDS, ...WORK_TREE_COMMANDS };
+export const COMMANDS = { ...OBJECT_COMMANDS, ...REMOTE_COMMANDS, ...WORK_TREE_COMMANDS };
 const TAKES_VALUE = ["-c", "-p", "-m"];
 
 export async function git({ job, args, cwd, env, input = "" }) {

@@ -36,7 +36,11 @@ function isTold(judge, state) {
     names.some((name) => title.includes(name) || body.includes(`\`${name}`));
   const isHeld = (pull) =>
     pull.comments.some(({ body }) => heldIn(body).some((held) => names.some((name) => held.startsWith(name))));
-  return issuesOf(world).some(isAbout) || pullsOf(world).some(isHeld);
+  // A drift check names the stacks that it had to leave out.
+  const skipped = world.runs
+    .slice(-world.workflows.drift.length)
+    .flatMap(({ jobs }) => JSON.parse(jobs[0]?.step?.outputs.skipped ?? "[]"));
+  return names.some((name) => skipped.includes(name)) || issuesOf(world).some(isAbout) || pullsOf(world).some(isHeld);
 }
 
 /** Only a drift check can tell of a change by hand, or of a push that no mode applies. */

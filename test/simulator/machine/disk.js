@@ -53,8 +53,9 @@ export class Disk {
   }
 
   mkdir(path) {
+    if (this.find(path)?.data) throw failure("EEXIST", path);
     if (this.find(path)) return;
-    this.mkdir(dirname(path));
+    if (!this.find(dirname(path))) this.mkdir(dirname(path));
     this.#add(resolve("/", path), { entries: new Set(), mode: 0o755 });
   }
 
@@ -66,7 +67,7 @@ export class Disk {
 
   remove(given, { force = true, recursive = true } = {}) {
     const path = resolve("/", given);
-    const node = force ? this.#nodes.get(path) : this.#get(path);
+    const node = force && !this.find(dirname(path))?.data ? this.#nodes.get(path) : this.#get(path);
     if (!node) return;
     if (node.entries && !recursive) throw failure("ERR_FS_EISDIR", path);
     for (const name of [...(node.entries ?? [])]) this.remove(`${path}/${name}`);

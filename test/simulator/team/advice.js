@@ -1,45 +1,31 @@
-// Reads planlock's advice from the text that people are shown.
+// Finds planlock's advice in what people are shown. Advice is data, and each text that it was rendered as is on record.
 
-/** A phrase for each kind of advice that is not a command. */
-const PHRASES = {
-  approve:
-    /approves this plan|get the plan approved|get it approved|to approve it|needs (an|a new|\d) approval|get their approval|get the reviews/i,
-  merge:
-    /merge when ready|merge, which releases|the merge applies it|and merge (it|the pull request)|merge (it )?by hand|merge it\.|merge #\d+|then merge|merge the pull request/i,
-  fix: /fix the error|push a fix|resolve the conflict|fix what its output|change the code as|once that is fixed|correct (it|that|the)/i,
-  ready: /mark (it|the pull request) ready/i,
-  reopen: /reopen (#\d+|it|this pull request)/i,
-  retarget: /target that branch again|change the base branch/i,
-  repair: /(pull request|one) that repairs/i,
-  touch: /pull request that touches|apply it from a new pull request/i,
-  restore: /restore `errored\.tfstate`|state push/i,
-  "destroy-by-hand": /destroy (that workspace|it) by hand/i,
-  bypass: /bypass/i,
-  wait: /nothing to do|wait for|on its way/i,
-};
+/** A page as a person reads it: without its folded parts and its escapes. */
+const asRead = (markdown) => markdown.replace(/<details>[^]*?<\/details>|<!--.*?-->/g, "").replace(/\\(?=\W)/g, "");
 
-/** Commands that only show things, or that are part of another kind of advice. */
-const NO_STEP = /^planlock (status|help|unseal)\b/;
-
-const withoutDetails = (text) => text.replace(/<details>[^]*?<\/details>|<!--.*?-->/g, "").replace(/\\(?=\W)/g, "");
-
-/** The advice in a text, in its order: `{ kind }`, with the `text` of a command. */
-export function adviceIn(shown) {
-  const text = withoutDetails(shown);
-  const phrases = Object.entries(PHRASES).map(([kind, phrase]) => ({ kind, at: text.search(phrase) }));
-  const commands = [...text.matchAll(/`(planlock [^`]+)`/g)].map((found) => ({
-    kind: "command",
-    text: found[1],
-    at: found.index,
-  }));
-  const all = [...phrases, ...commands].filter(({ at, text = "" }) => at >= 0 && !NO_STEP.test(text));
-  const ordered = all.sort((a, b) => a.at - b.at).map(({ at, ...advice }) => advice);
-  return [...new Map(ordered.map((advice) => [advice.text ?? advice.kind, advice])).values()];
+/** Each way is a list of steps, to be taken in order. Free text is a step of the kind `text`. */
+function waysOf(advice) {
+  if (typeof advice === "string") return [[{ kind: "text", text: advice }]];
+  if (advice.kind === "remark") return waysOf(advice.advice);
+  if (advice.kind === "either") return advice.parts.flatMap(waysOf);
+  if (advice.kind !== "in-order") return [[advice]];
+  return advice.parts
+    .map(waysOf)
+    .reduce((before, next) => before.flatMap((way) => next.map((rest) => [...way, ...rest])));
 }
 
-/** A text's first heading, without its names and numbers. */
-export const gistOf = (shown) =>
-  (/^#+ (.+)/m.exec(shown)?.[1] ?? withoutDetails(shown).trim())
+/** The ways that a page advises, in its order. `advised` has advice by its text. */
+export function waysIn(advised, markdown) {
+  const page = asRead(markdown);
+  const found = [...advised.keys()].map((text) => ({ text, at: page.indexOf(text) })).filter(({ at }) => at >= 0);
+  const isWithin = (a, b) => a !== b && b.at <= a.at && a.at + a.text.length <= b.at + b.text.length;
+  const whole = found.filter((each) => !found.some((other) => isWithin(each, other)));
+  return whole.sort((a, b) => a.at - b.at).flatMap(({ text }) => waysOf(advised.get(text)));
+}
+
+/** A page's first heading, without its names and numbers. */
+export const gistOf = (markdown) =>
+  (/^#+ (.+)/m.exec(markdown)?.[1] ?? asRead(markdown))
     .replace(/`[^`]*`|[^a-z ]/gi, " ")
     .trim()
     .split(/\s+/, 7)

@@ -55,7 +55,7 @@ export const CODE_EDITS = {
     return path && `changes ${path}`;
   },
   comment: (edit) => addTo(edit, anyDir(edit), "notes.tf", `# ${edit.tag}\n`, "changes a comment in"),
-  readme: ({ files, tag }) => (files["README.md"] = `# ${tag}\n`) && "changes the README",
+  readme: (edit) => addTo(edit, "docs", "README.md", `# ${edit.tag}\n`, "changes the README in"),
   useToken: (edit) =>
     addTo(
       edit,

@@ -44,7 +44,7 @@ function mergeValues(base, ours, theirs) {
   if (isSame(base, theirs)) return ours;
   if (![ours, theirs].every((each) => each?.constructor === Object)) return theirs;
   return Object.fromEntries(
-    Object.keys({ ...ours, ...theirs }).map((key) => [key, mergeValues(base?.[key], ours[key], theirs[key])]),
+    Object.keys({ ...theirs, ...ours }).map((key) => [key, mergeValues(base?.[key], ours[key], theirs[key])]),
   );
 }
 

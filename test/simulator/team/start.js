@@ -9,7 +9,7 @@ import { commit } from "./people.js";
 const byDirectory = (dir) => ({
   name: dir,
   inputs: { "working-directory": dir },
-  paths: [`${dir}/`, ".github/", "README"],
+  paths: [`${dir}/`, ".github/", "README", "docs/"],
 });
 const byVarFile = (name) => ({
   name,

@@ -1,0 +1,136 @@
+// How a person takes each step that planlock can advise. Each tells what it did, or returns nothing if it cannot be taken.
+import { MAIN } from "../../fake-github/model/hub.js";
+import { stacksOf } from "./code.js";
+import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
+import { repaired, resolved, sameFiles } from "./repair.js";
+
+const [AUTHOR] = AUTHORS;
+
+/** Opens a pull request that fixes the code and makes `edit`, unless one for the same purpose is open. */
+function open(world, purpose, edit) {
+  const before = world.objects.filesOf(world.tip);
+  const files = repaired(before);
+  edit?.(files);
+  const isOpen = pullsOf(world).some(({ branch }) => branch.startsWith(`${purpose}-`));
+  return isOpen || sameFiles(files, before) ? undefined : propose(world, `${purpose}-${world.cause}`, files, AUTHOR);
+}
+
+export function openFix(world) {
+  const pull = open(world, "fix");
+  return pull && `${AUTHOR} opens #${pull.number}, which fixes the code`;
+}
+
+function pullOf({ world, thread, step }) {
+  const record = world.hub.issues[(step.pull ?? thread.number) - 1];
+  return record.isPull ? threadOf(world, record) : undefined;
+}
+
+function comment({ world, thread, step: { command, words, on } }) {
+  if (["status", "help"].includes(command)) return undefined;
+  const number = on === "the pull request" ? Number(/#(\d+)/.exec(thread.title)?.[1] ?? thread.number) : on;
+  const there = typeof number === "number" ? threadOf(world, world.hub.issues[number - 1]) : thread;
+  const where = on === "the issue" && thread.record.isPull ? issuesOf(world).at(-1) : there;
+  const by = world.product.roleToGive(command) === "maintainer" ? MAINTAINER : REVIEWERS[0];
+  return where && say(world, where, by, world.product.typed(command, words).slice(1, -1));
+}
+
+function approve({ thread }) {
+  if (!thread.record.isPull) return undefined;
+  for (const reviewer of REVIEWERS) thread.approve(reviewer);
+  return `${REVIEWERS.join(" and ")} approve #${thread.number}`;
+}
+
+function approveById({ world, thread, step, page }) {
+  const ids = step.ids.length > 0 ? step.ids : /(?: as `|apply )([0-9a-f]{8})/.exec(page)?.slice(1);
+  const text = `planlock apply ${ids?.join(" ")}`;
+  const said = thread.comments.filter(({ body }) => body === text).length;
+  return ids && say(world, thread, REVIEWERS[said % REVIEWERS.length], text);
+}
+
+function merge(given, options) {
+  const pull = pullOf(given);
+  const isMerged = pull && attempt(() => pull.merge(options ? MAINTAINER : AUTHOR, "merge", options));
+  return isMerged && `#${pull.number} is merged${options ? " past its gate" : ""}`;
+}
+
+function fix({ world, thread }) {
+  if (!thread.record.isPull) return openFix(world);
+  const { objects, hub } = world;
+  const tip = hub.repository.branch(thread.record.base);
+  const [merged, { conflicts }] = [resolved(objects, tip, thread.head), objects.merge(tip, thread.head)];
+  if (conflicts.length === 0 && sameFiles(merged, repaired(merged))) return undefined;
+  push(world, thread.branch, [...new Set([thread.head, tip])], repaired(merged), AUTHOR);
+  return `${AUTHOR} pushes a fix to #${thread.number}`;
+}
+
+/** Fixes the code if it needs that. Else touches the stacks that the page names, so that they are planned. */
+function openPull({ world, thread, page }) {
+  const fixed = openFix(world);
+  if (fixed || thread.record.isPull) return fixed;
+  const pull = open(world, `touch${thread.number}`, (files) => {
+    const named = stacksOf(files, world.workflows.main).filter(({ name }) => page.includes(`\`${name}\``));
+    for (const { dir } of named) files[`${dir}/notes.tf`] = `# ${world.cause}\n`;
+  });
+  // These issues only remind people, who close them.
+  const isReminder = /without being applied|was forced/.test(thread.title);
+  if (isReminder) thread.close(AUTHOR);
+  if (pull) return `${AUTHOR} opens #${pull.number}, which touches the stacks of #${thread.number}`;
+  return isReminder && `${AUTHOR} closes #${thread.number}, which names no stack that is left`;
+}
+
+function openAndAdopt({ world, thread, step }) {
+  const pull = open(world, `repair${thread.number}`, (files) => (files["README.md"] = `# ${world.cause}\n`));
+  const adopt = () => comment({ world, thread: pull, step: { command: "adopt", words: step.stacks } });
+  return pull && `${AUTHOR} opens #${pull.number} as a repair, and ${adopt()}`;
+}
+
+function restoreStates({ world: { cloud } }) {
+  const names = [...cloud.unsaved.keys()];
+  for (const name of names) cloud.states.set(name, cloud.unsaved.get(name));
+  cloud.unsaved.clear();
+  return names.length > 0 ? `Somebody pushes the unsaved state of ${names.join(" and ")}` : DONE_ALREADY;
+}
+
+function destroyByHand({ world: { cloud }, thread }) {
+  const suffix = `/pr-${/#(\d+)/.exec(thread.title)?.[1] ?? thread.number}`;
+  const names = [...cloud.states.keys()].filter((name) => name.endsWith(suffix));
+  for (const name of names) cloud.states.delete(name);
+  cloud.removeOrphans();
+  return names.length > 0 ? `Somebody destroys ${names.join(" and ")} by hand` : DONE_ALREADY;
+}
+
+/** What is done outside pull requests and issues is advised in free text. Any other text is taken to ask for a fix. */
+const BY_HAND = [
+  [/errored\.tfstate|state push/, restoreStates],
+  [/(destroy|delete) .*by hand/i, destroyByHand],
+  [/bypass/, (given) => merge(given, { bypass: true })],
+  [/change the base branch/i, (given) => STEPS.retarget(given)],
+  [/their approval|get the reviews/i, approve],
+  [/\b(log|read it|read the new plan|make sure)\b/i, () => DONE_ALREADY],
+  [/./, fix],
+];
+
+/** For a step that needs no act, after which the next one is taken. */
+export const DONE_ALREADY = Symbol();
+
+export const STEPS = {
+  ...{ comment, approve, "approve-as-other": approve, "approve-by-quorum": approve, "approve-by-id": approveById },
+  ...{ merge: (given) => merge(given), push: fix, "open-pull": openPull, "open-pull-and-adopt": openAndAdopt },
+  reopen(given) {
+    const pull = pullOf(given);
+    return pull?.state === "closed" && (pull.reopen(AUTHOR), `#${pull.number} is reopened`);
+  },
+  retarget({ thread, step: { branch = MAIN } }) {
+    if (!thread.record.isPull || thread.record.base === branch) return undefined;
+    thread.retarget(branch, AUTHOR);
+    return `#${thread.number} now targets ${branch}`;
+  },
+  "mark-ready": ({ thread }) => thread.record.draft && (thread.markReady(AUTHOR), `#${thread.number} is marked ready`),
+  "repeat-command"({ world, thread }) {
+    const last = world.judge.commands.findLast((command) => command.thread === thread.number);
+    return last && say(world, thread, last.by, last.text);
+  },
+  wait: () => DONE_ALREADY,
+  nothing: () => undefined,
+  text: (given) => BY_HAND.find(([pattern]) => pattern.test(given.step.text))[1](given),
+};
