@@ -37,7 +37,7 @@ export async function withServers(world, stacks, use) {
     world.stateBackend.write(stack, { ...header, resources });
   }
   try {
-    return await use((name) => cloud.servers[`home/${name}`]);
+    return await use((name) => cloud.servers[`home/${name}`], cloud);
   } finally {
     cloud.close();
   }

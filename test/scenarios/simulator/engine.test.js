@@ -1,0 +1,225 @@
+// The simulator's engine plans, applies and fails as OpenTofu does, on every kind of file that its team writes.
+import { execFile } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "@jest/globals";
+import { locateTools } from "../../../scripts/tools/locate.js";
+import { COMMANDS, tofu } from "../../simulator/engine/tofu.js";
+import * as code from "../../simulator/team/code.js";
+import { story } from "../../world/story.js";
+import { filesOf, withServers } from "../drift/servers.js";
+import { bareJob } from "./bare-job.js";
+
+const withoutIds = (text) => text.replace(/[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{12}\b/g, "ID");
+
+/** Both engines over the same files. */
+function enginesIn(world) {
+  const job = bareJob();
+  const root = join(world.dir, "contract");
+  const used = new Set();
+
+  function write(files) {
+    for (const [path, text] of Object.entries(files).map(([name, content]) => [join(root, name), content])) {
+      mkdirSync(dirname(path), { recursive: true });
+      if (text === null) rmSync(path);
+      else writeFileSync(path, text);
+      if (text === null) job.disk.remove(path);
+      else job.disk.put(path, text);
+    }
+  }
+
+  function real(dir, args) {
+    const env = {
+      ...world.outside.env,
+      ...world.defaults.env,
+      PATH: process.env.PATH,
+      HOME: world.dir,
+      TF_VAR_token: "TOKEN",
+    };
+    return new Promise((resolve) =>
+      execFile(
+        locateTools().tofu,
+        args,
+        { cwd: join(root, dir), env: { ...env, CHECKPOINT_DISABLE: "1" } },
+        (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+      ),
+    );
+  }
+
+  async function model(dir, args) {
+    const result = await tofu({ job, args, cwd: join(root, dir), env: { TF_VAR_token: "TOKEN" } });
+    return { code: 0, stdout: "", stderr: "", ...result };
+  }
+
+  /** Expects the same exit code, and the same of what `read` takes from the output. Returns the real result. */
+  async function both(dir, line, read = () => undefined) {
+    const args = line.split(" ");
+    used.add(args[0]);
+    const [expected, actual] = [await real(dir, args), await model(dir, args)];
+    expect([line, actual.code, actual.code === expected.code ? "" : actual.stderr + expected.stderr]).toEqual([
+      line,
+      expected.code,
+      "",
+    ]);
+    if (expected.code === 0 || args[0] === "apply")
+      expect(read(withoutIds(actual.stdout))).toEqual(read(withoutIds(expected.stdout)));
+    return expected;
+  }
+
+  return { job, used, write, both, real, model };
+}
+
+/** Without the fields that are empty, which the engine leaves out, and with lists of objects in one order. */
+const tidied = (json) =>
+  JSON.parse(json, (key, value) => {
+    if (Array.isArray(value) && value[0]?.address) return value.toSorted((a, b) => a.address.localeCompare(b.address));
+    const isEmpty =
+      value !== null && typeof value === "object" && Object.values(value).every((each) => each === undefined);
+    return (isEmpty && key !== "") || ["timestamp", "depends_on"].includes(key) ? undefined : value;
+  });
+
+function readPlan(json) {
+  const { variables, resource_changes, output_changes, planned_values, prior_state, configuration } = tidied(json);
+  const resources = configuration.root_module?.resources?.filter(({ mode }) => mode === "managed");
+  return {
+    ...{ variables, resource_changes, output_changes, planned_values, prior: prior_state?.values?.root_module },
+    declared: resources?.map(({ address, expressions }) => ({ address, expressions })),
+  };
+}
+
+const readDiffs = (text) =>
+  text.replace(/ +=/g, " =").match(/^ {2}# [^]*?^ {4}\}$|^Plan: .*|^Changes to Outputs:[^]*?(?=\n\n|\n$(?![^]))/gm);
+
+function readEvents(lines) {
+  const events = lines
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const steps = events.filter(({ type }) => /^apply_(start|complete|errored)$/.test(type));
+  return {
+    steps: steps.map(({ type, hook }) => `${hook.resource.addr} ${hook.action} ${type}`).sort(),
+    errors: events.flatMap(({ diagnostic }) =>
+      diagnostic?.severity === "error" ? [[diagnostic.summary, diagnostic.detail.match(/'.*'/)?.[0]]] : [],
+    ),
+    isComplete: events.some(({ changes }) => changes?.operation === "apply"),
+  };
+}
+
+function readState(json) {
+  const { outputs, resources = [] } = tidied(json);
+  const managed = resources.filter(({ mode }) => mode === "managed");
+  const rows = managed.map(({ module, name, instances: [{ status, attributes, sensitive_attributes }] }) => ({
+    ...{ module, name, status, attributes, sensitive_attributes },
+  }));
+  return { outputs, resources: rows.sort((a, b) => a.name.localeCompare(b.name)) };
+}
+
+story(
+  "the model engine follows OpenTofu through every change that the team makes",
+  { backend: "gcs" },
+  async (world) => {
+    const { write, both, used, job, model } = enginesIn(world);
+    async function change(dir, files, flags = "") {
+      write(files);
+      await both(dir, `plan -no-color -out=saved${flags}`, readDiffs);
+      await both(dir, "show -json saved", readPlan);
+      await both(dir, "apply -json saved", readEvents);
+      await both(dir, "state pull", readState);
+    }
+
+    write({ "net/backend.tf": code.backendByVariable("net"), "app/backend.tf": code.backend() });
+    await both("net", "version -json", (json) => JSON.parse(json).terraform_version);
+    await both("net", "init");
+    await change("net", { "net/secret.tf": code.secretOutput, "net/output.tf": code.output("one") });
+    await both("net", "output -json", tidied);
+    await both("net", "show -json", (json) => tidied(json).values);
+
+    write({ [`${code.MODULE}/a.tf`]: code.resource("shared", '"v1"'), "app/module.tf": code.moduleCall("app") });
+    await both("app", "init -backend-config=prefix=app");
+    await change("app", {
+      "app/a.tf": code.resource("a", '"v1"'),
+      "app/reads.tf": code.reader("reads", "net", "password"),
+      "app/token.tf": `${code.variable("token", "sensitive = true")}\n${code.resource("token", "var.token")}`,
+    });
+    await both("app", "state list", (text) =>
+      text
+        .split("\n")
+        .filter((line) => !line.startsWith("data."))
+        .sort(),
+    );
+    await change(
+      "app",
+      { "app/a.tf": code.resource("a", '"v2"'), "app/token.tf": null },
+      " -replace=terraform_data.reads",
+    );
+    await both("app", "apply -json saved", (lines) => /Saved plan is stale/.test(lines));
+
+    await change("net", {
+      "net/fails.tf": code.failingResource("fails", code.SECRET),
+      "net/output.tf": code.output("two"),
+    });
+    await change("net", {});
+    await change("net", { "net/fails.tf": null, "net/secret.tf": null });
+    expect((await both("app", "plan -no-color -out=saved")).stderr).toMatch("Unsupported attribute");
+    expect((await both("app", "plan -no-color -destroy -out=saved")).stderr).toMatch("Unsupported attribute");
+
+    write({ "app/reads.tf": null, "app/b.tf": code.resource("b", '"v1"') });
+    await both("app", "plan -no-color -target=terraform_data.b -out=saved", readDiffs);
+    await both("app", "fmt -check");
+    await both("app", "validate");
+    await both("app", "force-unlock -force 1");
+    await both("app", "workspace select pr-1");
+    await both("app", "workspace new pr-1");
+    await change("app", {});
+    await both("app", "workspace select default");
+    await both("app", "workspace delete pr-1");
+    await both("app", "workspace select pr-1");
+    await change("app", {}, " -destroy");
+    await both("app", "workspace select default");
+    await both("app", "workspace delete pr-1");
+
+    write({ "app/broken.tf": "not terraform\n" });
+    await both("app", "validate");
+    expect([...used].sort()).toEqual(Object.keys(COMMANDS).sort());
+
+    job.world.cloud.locks.set("net", "17");
+    await model("net", ["plan", "-out=saved"]);
+    expect((await model("net", ["apply", "saved"])).stdout).toMatch(
+      /Error acquiring the state lock.*Lock Info:\\n +ID: +17/,
+    );
+  },
+);
+
+story("an object that is changed or deleted by hand drifts as a real provider's does", {}, async (world) => {
+  const stacks = { app: { changed: { size: 1 }, deleted: { size: 1 } } };
+  const { write, real, model, job } = enginesIn(world);
+  const shapeOf = ({ stdout }) => {
+    const { resource_drift, resource_changes } = JSON.parse(stdout);
+    const valueOf = (side) => side && String(side.size ?? side.input);
+    return [resource_drift, resource_changes].map((changes) =>
+      changes.map(({ name, change: { actions, before, after } }) => [name, actions, valueOf(before), valueOf(after)]),
+    );
+  };
+
+  const names = Object.keys(stacks.app);
+  write({
+    "model/backend.tf": code.backend('"app"'),
+    "model/main.tf": names.map((name) => code.resource(name, '"1"')).join("\n"),
+  });
+  for (const line of ["init", "plan -out=saved", "apply saved"]) await model("model", line.split(" "));
+  const { objects } = job.world.cloud;
+  const [changed, deleted] = [...objects.keys()];
+  objects.get(changed).value = "2";
+  objects.delete(deleted);
+  await model("model", ["plan", "-out=saved"]);
+
+  await withServers(world, stacks, async (server, cloud) => {
+    write(filesOf(world, stacks));
+    server("changed").size = 2;
+    delete cloud.servers["home/deleted"];
+    for (const line of ["init", "plan -out=saved"])
+      expect(await real("app", line.split(" "))).toMatchObject({ code: 0 });
+    const show = ["show", "-json", "saved"];
+    expect(shapeOf(await model("model", show))).toEqual(shapeOf(await real("app", show)));
+  });
+});
