@@ -60,7 +60,8 @@ story("two workflows that would change one state shut the gate", ENVIRONMENTS, a
   pull.approve("tomas");
   expect(await command(world, pull, "apply", dev)).toEqual(["refused"]);
   await command(world, pull, `retire ${tagIn(pull.replies.at(-1))} --reason one is enough`, dev);
-  await deliver(world, "workflow_dispatch", dev);
+  pull.push({ "app/prod.tfvars": null });
+  await deliver(world, "pull_request", dev);
   pull.approve("tomas");
   expect(await command(world, pull, "apply", dev)).toEqual(["applied"]);
   expect([live(world, "shared"), pull.gate.state]).toEqual(["medium", "success"]);

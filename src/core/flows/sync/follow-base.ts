@@ -33,10 +33,9 @@ export async function followBase(
     for (const [holder, pull] of behind) {
       // The older base stays on record, so that the next push or sweep tries again.
       const unknown = { holder, head: pull.head, base: pull.base, baseRef: branch };
-      if (round === MOST_ROUNDS)
-        pulls.push(...(pull.base === base ? [] : [{ ...unknown, problem: { kind: "base-kept-moving" as const } }]));
-      else if (await s.workspace.fetchCommits(pull.head)) pulls.push(await onNewBase(s, { ...pull, holder, base }));
-      else pulls.push({ ...unknown, problem: { kind: "head-missing" } });
+      if (!(await s.workspace.fetchCommits(pull.head))) pulls.push({ ...unknown, problem: { kind: "head-missing" } });
+      else if (round < MOST_ROUNDS) pulls.push(await onNewBase(s, { ...pull, holder, base }));
+      else if (pull.base !== base) pulls.push({ ...unknown, problem: { kind: "base-kept-moving" } });
     }
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }
