@@ -53,6 +53,7 @@ story(
     expect((await apply(world, pull)).result).toBe("refused");
     for (const name of ["module.rules", "live/unit"])
       expect(pull.replies.at(-1)).toContain(`The \`source\` of \`${name}\` has other files`);
+    expect(pull.replies.at(-1)).toMatch(/pinned to a commit or a version.*`planlock plan` to make a new one/);
     expect([world.state("root"), world.state("unit")]).toEqual([undefined, undefined]);
 
     await command(world, pull, "plan");

@@ -1,4 +1,5 @@
 import { fetchedUnit } from "../../adapters/programs/fetched.js";
+import { withRemark } from "../../domain/advice.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";
 import { quote } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
@@ -13,7 +14,7 @@ export async function assertSameSources(session: StackSession, { making }: Pick<
     if (digest === planned) continue;
     throw new UserError(
       `The \`source\` of ${quote(isModule ? source : session.stack.name)} has other files than it had at the plan.`,
-      `${PLAN_AGAIN} Pin the source to a commit or a version, so that it cannot move.`,
+      withRemark("Only a source that is pinned to a commit or a version cannot move.", PLAN_AGAIN),
     );
   }
 }
