@@ -31,7 +31,15 @@ import { decideOn, takeLocks } from "../pipeline/apply-layers.js";
 import { toOpenElsewhere } from "../pipeline/compare-deleted.js";
 import { recordChange } from "../pipeline/plan.js";
 import type { ResolvedChange } from "../pipeline/resolved.js";
-import type { DiscoveryPorts, LayoutPorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import type {
+  DiscoveryPorts,
+  LayoutPorts,
+  PipelinePorts,
+  Ports,
+  RepairPorts,
+  ReviewPorts,
+  SyncPorts,
+} from "../ports.js";
 import { layoutAt, refsOf } from "../stacks/layouts.js";
 import { followBase } from "../sync/follow-base.js";
 import { reconcile } from "../sync/reconcile.js";
@@ -133,7 +141,7 @@ async function planMatrix(
 
 /** One layer of a pull request's apply. No job gets credentials unless the requirements are met. */
 async function layerMatrix(
-  s: SyncPorts & DiscoveryPorts & Ports<"keys" | "pulls">,
+  s: SyncPorts & ReviewPorts & Ports<"env" | "keys">,
   { change, apply }: PullApply,
   split: Split,
 ): Promise<Outcome> {
