@@ -31,8 +31,9 @@ story("the sweep destroys a sandbox that has outlived its time or its pull reque
   const isBuilt = () => contentsOf(world, "app", "pr-2")?.cache !== undefined;
   expect((await command(world, young, "mira", "planlock sandbox", { killAt: { match: isBuilt } })).killed).toBe(true);
 
+  // The events that opened the pull requests were lost, so the sweep has them planned too.
   await sweep(world);
-  expect(woken()).toEqual(["sandbox 1"]);
+  expect(woken()).toEqual(["sandbox 1", "plan 1", "plan 2"]);
   expect(await world.next({ env: { NOT_EMPTY: "1" } })).toMatchObject({ code: 1, result: "apply-failed" });
   expect(contentsOf(world, "app", "pr-1")).toEqual({ bucket: "files" });
   expect(contentsOf(world, "app", "pr-2")).toHaveProperty("cache");
@@ -44,7 +45,7 @@ story("the sweep destroys a sandbox that has outlived its time or its pull reque
   young.close();
   world.deleteBranch(young.branch);
   await sweep(world);
-  expect(woken()).toEqual(["sandbox 1", "sandbox 2"]);
+  expect(woken()).toEqual(["sandbox 1", "sandbox 2", "plan 1"]);
   await world.settle();
   for (const pull of [old, young]) {
     expect(contentsOf(world, "app", `pr-${pull.number}`)).toBeUndefined();

@@ -144,8 +144,12 @@ test.each([
   "env: { TF_VAR_a: b }",
   "hooks: { apply: { post: [{ type: run, cmd: [date] }] } }",
   "dirs: { app: { var_files: [x.tfvars] } }",
-  "dirs: { app: { backend_config: { key: other } } }",
 ])("`%s` changes the digest", (config) => expect(affected(app(""), { [CONFIG]: config })).toEqual(["app"]));
+
+test("a `backend_config` that names another state changes the digest, and leaves the earlier state behind", () => {
+  const config = "dirs: { app: { backend_config: { key: other } } }";
+  expect(affected(app(""), { [CONFIG]: config })).toEqual(["app", "app@earlier"]);
+});
 
 test("the digest is the same before and after rules take effect, and whoever signs in", () => {
   const digest = (files, options) => stacksOf(files, options).app.inputs;
