@@ -12,7 +12,7 @@ import { summarise } from "../core/domain/plan/summary.js";
 import { describeDifference } from "../core/domain/render/differences.js";
 import { Scrubber } from "../core/domain/scrubber.js";
 import { plural } from "../core/domain/text/markdown.js";
-import { names, quote } from "../core/domain/text/prose.js";
+import { names, quote } from "../core/domain/text/quoting.js";
 import { UserError } from "../core/domain/user-error.js";
 
 const ENGINES = ["tofu", "terraform"];

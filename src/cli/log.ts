@@ -2,7 +2,8 @@ import { parseArgs } from "node:util";
 import parseDuration from "parse-duration";
 import { parseAuditBody, type AuditEntry } from "../core/domain/ledger/audit.js";
 import { nameOf } from "../core/domain/render/holder-name.js";
-import { quote, shortCommit } from "../core/domain/text/prose.js";
+import { shortCommit } from "../core/domain/text/prose.js";
+import { quote } from "../core/domain/text/quoting.js";
 import { UserError } from "../core/domain/user-error.js";
 import { fromLedger } from "./ledger.js";
 

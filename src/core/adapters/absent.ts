@@ -1,4 +1,4 @@
-import { quote } from "../domain/text/prose.js";
+import { quote } from "../domain/text/quoting.js";
 import { UserError } from "../domain/user-error.js";
 
 /** The errors which say that a path does not lead to a file, or to a folder, whichever was asked for. */

@@ -12,7 +12,7 @@ import {
   type Settings,
   type SettingsFile,
 } from "../../domain/plan/policy-files.js";
-import { names, quote } from "../../domain/text/prose.js";
+import { names, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "../git/git.js";
 import { inspectTree } from "../git/snapshot.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { addedTo, argumentsIn, without } from "../../domain/engine/arguments.js";
 import { couldNotCreateState, lacksWorkspace } from "../../domain/engine/missing-state.js";
 import { STAND_IN } from "../../domain/plan/generated.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import type { Environment } from "../process.js";
 import { LEFT_BEHIND, type Launched } from "../programs/launcher.js";
 import { ProgramFailed } from "../programs/shell.js";

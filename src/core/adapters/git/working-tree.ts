@@ -2,7 +2,7 @@
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Entry } from "../../domain/stacks/files/tree.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "./git.js";
 import { listTree, SUBMODULE } from "./trees.js";

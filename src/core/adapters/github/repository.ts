@@ -1,4 +1,4 @@
-import type { Role } from "../../domain/rules/access.js";
+import type { Role } from "../../domain/ledger/refusal.js";
 import type { BranchMove } from "../../domain/rules/arrivals.js";
 import { undefinedOn, type Client } from "./client.js";
 

@@ -6,7 +6,7 @@ import { sha256 } from "../../domain/digest.js";
 import { isWithin } from "../../domain/plan/generated.js";
 import type { Place } from "../../domain/plan/manifest.js";
 import type { Folders } from "../../domain/plan/named-files.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { CarriedFile } from "./bundle.js";
 

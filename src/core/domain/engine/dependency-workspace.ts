@@ -1,5 +1,5 @@
 import type { Stack } from "../stacks/stack.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 
 type Unit = Pick<Stack, "name" | "dir" | "workspace" | "readsOutputsOf" | "sandbox">;

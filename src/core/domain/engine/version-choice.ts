@@ -2,7 +2,7 @@ import compare from "semver/functions/compare.js";
 import { CHECKOUT, isKnownText, UNKNOWN } from "../stacks/hcl/value.js";
 import { ENGINES, type EngineName, type Stack } from "../stacks/stack.js";
 import { engineCalled } from "../stacks/workflow.js";
-import { quote } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 
 type Asking = Pick<Stack, "engine" | "versionFiles" | "requiredVersions">;

@@ -4,10 +4,11 @@ import type { EventOf, Finished, Stamp } from "./events.js";
 import { noteInterrupted } from "./interruptions.js";
 import { adjustLocks, targetOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
+import type { Unsaved } from "./references.js";
 import { noteRolledBack } from "./rollbacks.js";
 import { spendApprovals } from "./spent-approvals.js";
 import { isTargeted, type ApplyOutcome } from "./stack-record.js";
-import type { Claim, Ledger, Lock, Unsaved } from "./state.js";
+import type { Claim, Ledger, Lock } from "./state.js";
 
 const HISTORY_KEPT = 50;
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { comment, either, inOrder } from "../advice.js";
 import { documentIn } from "../json-document.js";
-import { quote } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 import { LedgerV1 } from "./format-v1-schema.js";
 import { migrateLedger } from "./format-v1.js";

@@ -2,12 +2,13 @@ import { digestOf, sha256 } from "../digest.js";
 import { ofKind, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
+import type { Override } from "./references.js";
 import type { Wait } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
 import { contestsOf, elsewhereIn, siblingsNeeded, type Contest } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
-import type { Ledger, Override } from "./state.js";
+import type { Ledger } from "./state.js";
 import { lineFor } from "./trains.js";
 
 export interface StackView extends StackWithStatus {

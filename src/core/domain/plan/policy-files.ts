@@ -4,7 +4,7 @@ import * as z from "zod";
 import { isLfsPointer } from "../stacks/checkout.js";
 import { childOf, isWithin, locate } from "../stacks/files/paths.js";
 import type { Tree } from "../stacks/files/tree.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 
 /** In the order in which conftest looks for them. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { credentialsIn } from "../credentials.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import type { Plan } from "./json/parse.js";
 
 interface Module {

@@ -1,13 +1,14 @@
 import { comment } from "../advice.js";
+import type { Unsaved } from "../ledger/references.js";
 import type { ApplyOutcome } from "../ledger/stack-record.js";
-import type { Unsaved } from "../ledger/state.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
 import type { FailedCheck } from "../plan/failed-checks.js";
 import type { Failure, Note } from "../plan/results.js";
 import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
 import { code, fence, some } from "../text/markdown.js";
-import { names, prose, quote } from "../text/prose.js";
+import { prose } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { COMMENT_BYTES, renderFailure, renderNote } from "./comment.js";
 import { describeCheck } from "./plan-sentences.js";
 

@@ -1,7 +1,8 @@
 import type { StackView } from "../ledger/view.js";
 import type { StackResult } from "../plan/results.js";
 import { code, some } from "../text/markdown.js";
-import { names, prose, quote } from "../text/prose.js";
+import { prose } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { labelOf } from "./stack-status.js";
 
 type Link = StackView & Partial<StackResult>;

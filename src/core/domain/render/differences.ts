@@ -1,6 +1,6 @@
 import type { Difference, EnvelopeField } from "../plan/fingerprint.js";
 import type { Action } from "../plan/json/changes.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 
 const FATES: Record<Action, string> = {
   unknown: "changed in an unknown way",

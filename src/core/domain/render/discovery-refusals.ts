@@ -1,7 +1,7 @@
 import { comment, inOrder, push, withRemark } from "../advice.js";
 import type { DiscoveryRefusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 
 /** Why a change's stacks cannot be worked out. `subject` is what its place calls the change. */

@@ -1,6 +1,7 @@
 import { mostUrgentFirst, type Health } from "../rules/drift-news.js";
 import { andMore, code, fullestDraft, plural, some, table } from "../text/markdown.js";
-import { moment, names, prose, quote } from "../text/prose.js";
+import { moment, prose } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { COMMENT_BYTES, JOB_SUMMARY_BYTES } from "./comment.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts } from "./plan.js";

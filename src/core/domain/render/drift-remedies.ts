@@ -5,7 +5,8 @@ import type { Drift } from "../plan/drift.js";
 import { groupBy } from "../stacks/group-by.js";
 import { renderAdvice } from "../text/advice.js";
 import { fence, fitBytes } from "../text/markdown.js";
-import { prose, quote } from "../text/prose.js";
+import { prose } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 
 const BLOCKS_LISTED = 10;
 const NO_ID = withRemark(

@@ -1,7 +1,8 @@
 import type { StackResult } from "../plan/results.js";
 import { groupBy } from "../stacks/group-by.js";
 import { some } from "../text/markdown.js";
-import { names, prose } from "../text/prose.js";
+import { prose } from "../text/prose.js";
+import { names } from "../text/quoting.js";
 import { describeCheck } from "./plan-sentences.js";
 
 type Found = Partial<StackResult> & { name: string };

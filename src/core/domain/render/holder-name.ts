@@ -1,6 +1,6 @@
 import { changeIdOf, type Holder } from "../ledger/holder.js";
 import { splitTag } from "../ledger/scopes.js";
-import { quote } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 
 export function nameOf(holder: Holder): string {
   const { name, tag } = splitTag(holder);

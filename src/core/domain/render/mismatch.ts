@@ -1,6 +1,6 @@
 import type { Refusal } from "../ledger/refusal.js";
 import type { Mismatch } from "../rules/joint-plan.js";
-import { quote } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 import { describeDifference } from "./differences.js";
 import { explainStatus } from "./stack-status.js";
 

@@ -5,7 +5,8 @@ import type { ChangeView } from "../ledger/view.js";
 import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
 import { code, some } from "../text/markdown.js";
-import { moment, names, problemProse, prose, quote } from "../text/prose.js";
+import { moment, problemProse, prose } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { afterInterruption } from "./interruption.js";
 import { explainAt, explainStored, renderProblems } from "./refusals.js";
 

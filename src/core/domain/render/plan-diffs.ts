@@ -3,7 +3,7 @@ import { riskiestFirst, type Action } from "../plan/json/changes.js";
 import type { PlanReport } from "../plan/report.js";
 import { groupBy } from "../stacks/group-by.js";
 import { details, fence, fullestDraft, plural, text } from "../text/markdown.js";
-import { joined } from "../text/prose.js";
+import { joined } from "../text/quoting.js";
 import { describeCounts, riskOf } from "./plan-counts.js";
 
 export interface StackReport {

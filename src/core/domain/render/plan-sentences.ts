@@ -4,7 +4,7 @@ import { objectName, type Action } from "../plan/json/changes.js";
 import type { PlannedChange } from "../plan/summary.js";
 import type { Cause, ForcingAttribute, Shown, Why } from "../plan/why.js";
 import { code, fitBytes, plural } from "../text/markdown.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 
 export type Tense = "future" | "past";
 

@@ -13,13 +13,14 @@ import {
   withRemark,
   type Advice,
 } from "../advice.js";
+import type { Discounted, Permission, Refusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
-import type { Permission } from "../rules/access.js";
 import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
-import { DIFFERENCES_LISTED, type Discounted, type Refusal } from "../rules/refusal.js";
+import { DIFFERENCES_LISTED } from "../rules/refusal.js";
 import { describeNeed } from "../text/advice.js";
 import { fullestDraft } from "../text/markdown.js";
-import { joined, names, problemProse, prose, quote, shortCommit } from "../text/prose.js";
+import { problemProse, prose, shortCommit } from "../text/prose.js";
+import { joined, names, quote } from "../text/quoting.js";
 import { describeDifference } from "./differences.js";
 import { explainDiscovery } from "./discovery-refusals.js";
 import { nameOf } from "./holder-name.js";

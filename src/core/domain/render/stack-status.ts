@@ -12,14 +12,15 @@ import {
   type Advice,
 } from "../advice.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
+import type { Override } from "../ledger/references.js";
+import type { Wait } from "../ledger/refusal.js";
 import type { PlanRecord } from "../ledger/stack-record.js";
-import type { StackStatus, Staleness } from "../ledger/stack-status.js";
-import type { Override } from "../ledger/state.js";
-import type { Wait } from "../ledger/view.js";
+import type { StackStatus, Staleness } from "../ledger/status-kinds.js";
 import type { Problem } from "../problem.js";
 import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { isEarlierName } from "../stacks/affected.js";
-import { joined, moment, names, quote } from "../text/prose.js";
+import { moment } from "../text/prose.js";
+import { joined, names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 import { afterInterruption } from "./interruption.js";
 import { subjectOf } from "./subject.js";

@@ -2,7 +2,7 @@ import { APPROVE, comment, either } from "../advice.js";
 import { pullOf } from "../ledger/holder.js";
 import type { TrainRefusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
-import { joined, names, quote } from "../text/prose.js";
+import { joined, names, quote } from "../text/quoting.js";
 import { explainSpanning } from "./scopes.js";
 
 /** Why a train has left a member out, or has stopped. A member's notice ends with its own next step. */

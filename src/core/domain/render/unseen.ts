@@ -3,7 +3,7 @@ import { OWN_CONFIG_PATH } from "../config/parse.js";
 import type { Problem } from "../problem.js";
 import type { Unseen } from "../stacks/unread.js";
 import { fitBytes } from "../text/markdown.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 
 type VarFile = Extract<Unseen["hiding"][number], { kind: "var-file" }>;
 

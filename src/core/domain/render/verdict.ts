@@ -19,7 +19,7 @@ import type { Problem } from "../problem.js";
 import { ANY_APPROVAL, type Need } from "../quorum.js";
 import type { Verdict } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
-import { joined, names } from "../text/prose.js";
+import { joined, names } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainAt } from "./refusals.js";

@@ -1,9 +1,11 @@
 import { ofKind, problemOf } from "../ledger/change.js";
+import type { Refusal } from "../ledger/refusal.js";
 import type { PlanRecord, StackRecord } from "../ledger/stack-record.js";
-import { isSettled, waitsForOthers, type StackStatus, type Staleness } from "../ledger/stack-status.js";
+import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
+import type { StackStatus, Staleness } from "../ledger/status-kinds.js";
 import type { ChangeView, StackView } from "../ledger/view.js";
 import type { Review } from "./approval-rule.js";
-import { mergeRefusals, type Refusal } from "./refusal.js";
+import { mergeRefusals } from "./refusal.js";
 
 export interface Cleared {
   record: StackRecord;

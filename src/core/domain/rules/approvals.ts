@@ -1,6 +1,6 @@
 import type { PullRequestChange } from "../ledger/change.js";
+import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { StackRecord } from "../ledger/stack-record.js";
-import type { Discounted, Refusal } from "./refusal.js";
 
 export interface Reviews {
   /** GitHub's own verdict under the branch's rules. Null never means approved. */

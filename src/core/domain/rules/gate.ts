@@ -1,8 +1,9 @@
 import { problemOf } from "../ledger/change.js";
 import type { Holder } from "../ledger/holder.js";
-import type { Refusal } from "../ledger/refusal.js";
-import { isSettled, type StackStatus } from "../ledger/stack-status.js";
-import type { ChangeView, Wait } from "../ledger/view.js";
+import type { Refusal, Wait } from "../ledger/refusal.js";
+import { isSettled } from "../ledger/stack-status.js";
+import type { StackStatus } from "../ledger/status-kinds.js";
+import type { ChangeView } from "../ledger/view.js";
 
 /** A change's overall state, which its gate and its comment's heading both show. */
 export type Verdict =

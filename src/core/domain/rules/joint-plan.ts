@@ -2,7 +2,8 @@
 import type { Config } from "../config/schema.js";
 import type { PullRequestChange } from "../ledger/change.js";
 import type { PlanRecord } from "../ledger/stack-record.js";
-import { isSettled, waitsForOthers, type StackStatus } from "../ledger/stack-status.js";
+import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
+import type { StackStatus } from "../ledger/status-kinds.js";
 import type { Difference } from "../plan/fingerprint.js";
 import { onlyRoutine, type CodeStatus } from "../plan/recurring/recurs.js";
 import type { StackResult } from "../plan/results.js";

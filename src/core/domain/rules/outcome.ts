@@ -1,7 +1,7 @@
+import type { Refusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
 import type { Row } from "./matrix.js";
 import type { Place } from "./place.js";
-import type { Refusal } from "./refusal.js";
 import type { Split } from "./request.js";
 
 /** The `result` output. Workflows test these codes, so none may change its name or meaning. */

@@ -1,4 +1,5 @@
-import { isAtLeast, type Role } from "./access.js";
+import type { Role } from "../ledger/refusal.js";
+import { isAtLeast } from "./access.js";
 
 /** The roles and teams of the people that rules may name. Logins and teams are in lower case. */
 export interface People {

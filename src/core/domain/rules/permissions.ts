@@ -1,9 +1,10 @@
 import { DEFAULT_CONFIG } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
+import type { Permission, Refusal, Role } from "../ledger/refusal.js";
 import type { EarlierRules, Judged } from "../stacks/stack.js";
-import { isAtLeast, type Permission, type Role } from "./access.js";
+import { isAtLeast } from "./access.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
-import { mergeRefusals, type Refusal } from "./refusal.js";
+import { mergeRefusals } from "./refusal.js";
 import { entriesFor } from "./requirements.js";
 
 /**

@@ -3,10 +3,11 @@ import type { Requirement } from "../config/requirements.js";
 import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery } from "../config/tag-query.js";
 import { digestOf } from "../digest.js";
+import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { Counts } from "../plan/counts.js";
+import type { Quorum } from "../quorum.js";
 import type { Judged } from "../stacks/stack.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
-import type { Discounted, Quorum, Refusal } from "./refusal.js";
 
 /**
  * The first entry that matches a stack under each of its sets of tags, so that a pull request cannot shed a rule by

@@ -2,7 +2,7 @@ import { normalize } from "node:path/posix";
 import picomatch from "picomatch";
 import { matchesQuery, parseTagQuery, type TagQuery } from "../config/tag-query.js";
 import { planIdOf, type StackRecord } from "../ledger/stack-record.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 
 /** How a command names stacks. */

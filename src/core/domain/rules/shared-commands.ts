@@ -1,6 +1,6 @@
 // A comment starts every workflow of a repository. Each takes the part of a command that is for its own stacks.
+import type { Refusal } from "../ledger/refusal.js";
 import { UserError } from "../user-error.js";
-import type { Refusal } from "./refusal.js";
 import { chooses, select, type Selectable, type Selector } from "./selection.js";
 
 /** The stacks that a selector may mean, in this scope and in all others. */

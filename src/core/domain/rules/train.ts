@@ -4,12 +4,13 @@ import type { Change, Member } from "../ledger/change.js";
 import { holderFor } from "../ledger/holder.js";
 import { isDirty } from "../ledger/locks.js";
 import type { Job } from "../ledger/references.js";
+import type { Refusal } from "../ledger/refusal.js";
 import type { ApplyOutcome, StackRecord } from "../ledger/stack-record.js";
 import type { Ledger } from "../ledger/state.js";
 import type { PullView } from "../ledger/view.js";
 import type { Review } from "./approval-rule.js";
 import { verdictOf, type Verdict } from "./gate.js";
-import { mergeRefusals, type Refusal } from "./refusal.js";
+import { mergeRefusals } from "./refusal.js";
 import { holdupsOf } from "./shared-gate.js";
 
 /** Every reason that would keep a pull request from being applied by a train and then merged. */

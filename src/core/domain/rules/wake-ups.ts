@@ -1,6 +1,7 @@
 // A wake-up is a run that planlock itself dispatches. These say what authority it has.
 import type { PullRequestChange } from "../ledger/change.js";
-import { roleFor, type Role } from "./access.js";
+import type { Role } from "../ledger/refusal.js";
+import { roleFor } from "./access.js";
 import { WAKER, type CommandRequest, type GivenCommand } from "./request.js";
 
 const isWakeUp = ({ actor, comment }: CommandRequest): boolean => actor === WAKER && !comment;

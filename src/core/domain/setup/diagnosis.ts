@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Config } from "../config/schema.js";
 import { readYaml } from "../config/yaml-file.js";
 import type { Problem } from "../problem.js";
-import { names, quote } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
 
 /** One of the doctor's checks. It has passed if it has neither a problem nor a reason for being left out. */
 export interface Finding {

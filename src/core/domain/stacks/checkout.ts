@@ -1,7 +1,7 @@
 // A commit's content beyond its own blobs: submodules, files in Git LFS, and files behind other filters.
 import { push } from "../advice.js";
 import type { Problem } from "../problem.js";
-import { quote } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 import type { StackAtCommit } from "./at-commit.js";
 import type { Tree } from "./files/tree.js";
 

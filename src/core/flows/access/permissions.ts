@@ -1,9 +1,9 @@
 import { readFirstAt } from "../../adapters/git/trees.js";
-import type { Permission } from "../../domain/rules/access.js";
+import type { Permission, Refusal } from "../../domain/ledger/refusal.js";
 import { CODEOWNERS_PATHS, parseCodeowners, type OwnersOf } from "../../domain/rules/codeowners.js";
 import { namesRoles, teamsIn, type People } from "../../domain/rules/people.js";
 import { denials, earlierDenials, permitted } from "../../domain/rules/permissions.js";
-import { mergeRefusals, type Refusal } from "../../domain/rules/refusal.js";
+import { mergeRefusals } from "../../domain/rules/refusal.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import type { Ports } from "../ports.js";

@@ -20,7 +20,7 @@ import { NOT_OURS, refused, refusedFor, type Outcome } from "../../domain/rules/
 import { splitOf, type Actionable, type GroupRequest, type PullWork } from "../../domain/rules/request.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { plural } from "../../domain/text/markdown.js";
-import { names } from "../../domain/text/prose.js";
+import { names } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
 import { publishPlans } from "../changes/pull-request/plan.js";

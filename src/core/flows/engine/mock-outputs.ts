@@ -3,7 +3,7 @@ import { EngineNotStarted, type Terragrunt } from "../../adapters/engine/terragr
 import { readUnit, type Unit } from "../../adapters/engine/terragrunt/unit.js";
 import { warnedOf, type Mocked } from "../../domain/engine/mocks.js";
 import type { Stack } from "../../domain/stacks/stack.js";
-import { names } from "../../domain/text/prose.js";
+import { names } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 

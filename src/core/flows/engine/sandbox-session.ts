@@ -5,7 +5,7 @@ import type { Environment } from "../../adapters/process.js";
 import { shownOutputs } from "../../domain/plan/outputs.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import type { Stack } from "../../domain/stacks/stack.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "./stack-session.js";
 

@@ -20,7 +20,7 @@ import { isBookkeeping } from "../../domain/plan/generated.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { backendIdentity, plainIdentity } from "../../domain/stacks/backend.js";
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 import { explainUnstarted } from "./mock-outputs.js";

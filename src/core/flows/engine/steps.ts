@@ -7,7 +7,7 @@ import { expand } from "../../domain/config/expand.js";
 import type { OidcStep } from "../../domain/config/oidc.js";
 import type { HookStep, Step } from "../../domain/config/schema.js";
 import type { Failure, Note } from "../../domain/plan/results.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 

@@ -7,7 +7,7 @@ import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { namedDestinations, triggerProblems, type Finding } from "../../domain/setup/diagnosis.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 import { examine } from "./examine.js";

@@ -4,7 +4,7 @@ import { nameOf } from "../../domain/render/holder-name.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { select, selectableByName } from "../../domain/rules/selection.js";
-import { names } from "../../domain/text/prose.js";
+import { names } from "../../domain/text/quoting.js";
 import { deniedTo } from "../access/permissions.js";
 import type { RepairPorts, SyncPorts } from "../ports.js";
 import { layoutAt } from "../stacks/layouts.js";

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import { comment } from "../../domain/advice.js";
+import type { Refusal } from "../../domain/ledger/refusal.js";
 import { markOf } from "../../domain/ledger/view.js";
 import { flagsOf } from "../../domain/plan/options.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import type { ApplyDecision, Cleared } from "../../domain/rules/apply-decision.js";
 import { exceptionOf, type ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { isRefused, refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
-import type { Refusal } from "../../domain/rules/refusal.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { withHooks } from "../engine/hooks.js";

@@ -1,14 +1,15 @@
 import { formatProblem } from "../../domain/config/problem.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import type { Refusal } from "../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
-import { statusesOf, type Staleness } from "../../domain/ledger/stack-status.js";
+import { statusesOf } from "../../domain/ledger/stack-status.js";
+import type { Staleness } from "../../domain/ledger/status-kinds.js";
 import { viewOf, waitOf } from "../../domain/ledger/view.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { CREATE_KEY } from "../../domain/render/stack-status.js";
 import { decideApply, hasLapsed, type ApplyDecision } from "../../domain/rules/apply-decision.js";
 import type { ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { isRefused } from "../../domain/rules/outcome.js";
-import type { Refusal } from "../../domain/rules/refusal.js";
 import { batchesOf } from "../engine/side-by-side.js";
 import { variablesOf } from "../engine/stack-session.js";
 import type { ApplyPorts, EnginePorts, Ports, ReviewPorts, SyncPorts } from "../ports.js";

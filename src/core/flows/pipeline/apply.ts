@@ -1,7 +1,8 @@
 // The apply stage: which of a change's stacks are applied.
+import type { Refusal } from "../../domain/ledger/refusal.js";
 import { statusesOf } from "../../domain/ledger/stack-status.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
-import { mergeRefusals, type Refusal } from "../../domain/rules/refusal.js";
+import { mergeRefusals } from "../../domain/rules/refusal.js";
 import type { ApplyPorts, Ports, ReviewPorts } from "../ports.js";
 import { applyLayers, type Applied, type ApplyOptions } from "./apply-layers.js";
 import { reviewerFor } from "./approve.js";

@@ -8,7 +8,7 @@ import type { Failure } from "../../domain/plan/results.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { isGuessed } from "../../domain/stacks/route.js";
 import type { Stack } from "../../domain/stacks/stack.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import type { SessionPorts } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
 import { openStacks, type OpenedStack } from "../stack-plan/open-stacks.js";

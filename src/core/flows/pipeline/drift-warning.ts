@@ -1,7 +1,7 @@
 import { marksOf } from "../../domain/ledger/drift.js";
 import { driftHolder } from "../../domain/ledger/holder.js";
 import type { StackResult } from "../../domain/plan/results.js";
-import { names } from "../../domain/text/prose.js";
+import { names } from "../../domain/text/quoting.js";
 import type { Ports } from "../ports.js";
 import { issueOf } from "../sync/threads.js";
 import type { ResolvedChange } from "./resolved.js";

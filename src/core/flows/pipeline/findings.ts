@@ -8,7 +8,7 @@ import type { Findings, Opening } from "../../domain/ledger/openings.js";
 import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { appliesOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import type { Ports } from "../ports.js";
 import type { PlannedStack } from "../stack-plan/plan-stack.js";
 import type { ResolvedChange } from "./resolved.js";

@@ -2,9 +2,9 @@
 import { sourcePullsOf } from "../../domain/ledger/branches.js";
 import { authorsOf, type Change, type PullRequestChange } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import type { Refusal } from "../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
 import { matchSources, type SourceEvidence, type SourcePlan } from "../../domain/rules/approval-rule.js";
-import type { Refusal } from "../../domain/rules/refusal.js";
 import type { Match } from "../../domain/rules/reviewed.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Ports, ReviewPorts } from "../ports.js";

@@ -1,14 +1,14 @@
 import { ProgramFailed } from "../../adapters/programs/shell.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import { comment, inOrder } from "../../domain/advice.js";
-import type { Unsaved } from "../../domain/ledger/state.js";
+import type { Unsaved } from "../../domain/ledger/references.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";
 import { applyProgress, describeEvent, hasBegun, hasCompleted, liveTextOf } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
 import { failedToPersist, heldLockIn, versionAfter, versionOfState } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { AFTER_FAILED_APPLY } from "../../domain/render/stack-status.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import type { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { learnAfterApply } from "../engine/learn-secrets.js";

@@ -1,7 +1,7 @@
 import { fetchedUnit } from "../../adapters/programs/fetched.js";
 import { withRemark } from "../../domain/advice.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
 

@@ -15,7 +15,7 @@ import { OBEY_POLICY } from "../../domain/render/stack-status.js";
 import { isPublishedPlan } from "../../domain/rules/reviewed.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
-import { names, quote } from "../../domain/text/prose.js";
+import { names, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
 import { splitAtInit } from "../engine/initialised.js";

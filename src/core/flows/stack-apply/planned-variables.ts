@@ -8,7 +8,7 @@ import { addedTo } from "../../domain/engine/arguments.js";
 import { rereadsVariables } from "../../domain/engine/versions.js";
 import type { Plan } from "../../domain/plan/json/parse.js";
 import type { Manifest } from "../../domain/plan/manifest.js";
-import { names, quote } from "../../domain/text/prose.js";
+import { names, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
 

@@ -9,7 +9,7 @@ import { comment, inOrder } from "../../domain/advice.js";
 import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { PLAN_AGAIN, type Manifest } from "../../domain/plan/manifest.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { learnFromPlan } from "../engine/learn-secrets.js";
 import { assertPlannedInSandbox } from "../engine/sandbox-session.js";
 import type { StackSession } from "../engine/stack-session.js";

@@ -5,7 +5,7 @@ import type { Finished } from "../../adapters/process.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { push } from "../../domain/advice.js";
 import { testFilesOf } from "../../domain/plan/source-lines.js";
-import { names } from "../../domain/text/prose.js";
+import { names } from "../../domain/text/quoting.js";
 import { mayReadStates } from "../engine/learn-secrets.js";
 import type { StackSession } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";

@@ -6,7 +6,7 @@ import { namedFiles, readCarried } from "../../adapters/vault/carried-files.js";
 import { filesToCarry, isBookkeeping, NEVER_CARRIED } from "../../domain/plan/generated.js";
 import type { Place } from "../../domain/plan/manifest.js";
 import { fateOf, type Mentions } from "../../domain/plan/named-files.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";

@@ -10,7 +10,7 @@ import { buildReport, digestOfChanges } from "../../domain/plan/report.js";
 import type { RollbackVerdict } from "../../domain/plan/rollback.js";
 import { publicNamesIn } from "../../domain/plan/summary.js";
 import { canMove } from "../../domain/plan/warnings.js";
-import { names, quote } from "../../domain/text/prose.js";
+import { names, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
 import { learnFromPlan } from "../engine/learn-secrets.js";

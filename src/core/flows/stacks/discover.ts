@@ -5,10 +5,11 @@ import { listAffected, unsureOf, type DirtyStack } from "../../domain/ledger/aff
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
+import type { Refusal } from "../../domain/ledger/refusal.js";
 import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { problemWithRules } from "../../domain/rules/broken-rules.js";
-import { forTheLedger, type Refusal } from "../../domain/rules/refusal.js";
+import { forTheLedger } from "../../domain/rules/refusal.js";
 import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";

@@ -1,4 +1,5 @@
-import type { ChangeBase, Scope } from "../../domain/ledger/change.js";
+import type { ChangeBase } from "../../domain/ledger/change.js";
+import type { Scope } from "../../domain/ledger/references.js";
 import { underStateKeys } from "../../domain/ledger/state-keys.js";
 import type { Dirty } from "../../domain/ledger/state.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";

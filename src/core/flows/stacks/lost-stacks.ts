@@ -1,6 +1,6 @@
 import { push } from "../../domain/advice.js";
 import type { Layout } from "../../domain/stacks/stack.js";
-import { names, quote } from "../../domain/text/prose.js";
+import { names, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LayoutPorts } from "../ports.js";
 import { layoutAt, type Refs } from "./layouts.js";

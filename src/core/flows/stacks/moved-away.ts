@@ -1,7 +1,7 @@
 // A `working-directory` hides the rest of the repository, so a stack that moves out of it looks deleted.
 import { push } from "../../domain/advice.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
-import { quote } from "../../domain/text/prose.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LayoutPorts } from "../ports.js";
 import { treeAt, type Refs } from "./layouts.js";

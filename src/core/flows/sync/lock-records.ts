@@ -1,10 +1,10 @@
 import { pullOf } from "../../domain/ledger/holder.js";
 import { recordSteps, unlocksAsked } from "../../domain/ledger/lock-records.js";
+import type { Refusal } from "../../domain/ledger/refusal.js";
 import { changeOf, seatedName } from "../../domain/ledger/seats.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { explainAt } from "../../domain/render/refusals.js";
 import { isAtLeast } from "../../domain/rules/access.js";
-import type { Refusal } from "../../domain/rules/refusal.js";
 import { sentence } from "../../domain/text/prose.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Ports } from "../ports.js";

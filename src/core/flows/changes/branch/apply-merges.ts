@@ -1,6 +1,6 @@
 import type { ApplyResult } from "../../../domain/render/apply-report.js";
 import { ignored, isRefused, type Outcome } from "../../../domain/rules/outcome.js";
-import { quote } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import type { Applied } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf } from "../../pipeline/plan.js";

@@ -9,7 +9,7 @@ import { needsAttention, resultOfDrift, type Health } from "../../../domain/rule
 import type { Done } from "../../../domain/rules/outcome.js";
 import type { DriftRequest } from "../../../domain/rules/request.js";
 import { shareOf } from "../../../domain/stacks/shard.js";
-import { quote } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
 import { scopeOf } from "../../stacks/layouts.js";

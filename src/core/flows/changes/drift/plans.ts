@@ -15,7 +15,7 @@ import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import type { Health } from "../../../domain/rules/drift-news.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { hasStepsAfterApply } from "../../../domain/stacks/promotion.js";
-import { quote } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import { fileNameOf } from "../../engine/file-name.js";
 import { recordFindings } from "../../pipeline/findings.js";

@@ -1,4 +1,4 @@
-import { quote } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
 import { keepDriftIssues } from "./issues.js";

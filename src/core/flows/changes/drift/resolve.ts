@@ -3,7 +3,7 @@ import type { Found } from "../../../domain/ledger/drift-state.js";
 import { environmentsBehind } from "../../../domain/rules/drift-apply.js";
 import { refusedFor, type Refused } from "../../../domain/rules/outcome.js";
 import { earlierThan } from "../../../domain/stacks/promotion.js";
-import { names, quote } from "../../../domain/text/prose.js";
+import { names, quote } from "../../../domain/text/quoting.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
 import { refsOf } from "../../stacks/layouts.js";

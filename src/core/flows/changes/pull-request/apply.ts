@@ -9,7 +9,8 @@ import { ignored, isRefused, refused, type Outcome } from "../../../domain/rules
 import type { PullWork } from "../../../domain/rules/request.js";
 import { failureOf } from "../../../domain/rules/result.js";
 import { isUnmoved } from "../../../domain/rules/train.js";
-import { names, sentence } from "../../../domain/text/prose.js";
+import { sentence } from "../../../domain/text/prose.js";
+import { names } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
 import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";

@@ -7,7 +7,8 @@ import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.
 import type { PullWork } from "../../../domain/rules/request.js";
 import { select, selectableByName } from "../../../domain/rules/selection.js";
 import { dependentsOf } from "../../../domain/stacks/layers.js";
-import { names, sentence } from "../../../domain/text/prose.js";
+import { sentence } from "../../../domain/text/prose.js";
+import { names } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
 import { recordChange } from "../../pipeline/plan.js";
 import { chooseAffected } from "../../pipeline/resolved.js";

@@ -6,7 +6,8 @@ import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
 import { planResultOf } from "../../../domain/rules/result.js";
 import { sharedGateOf } from "../../../domain/rules/shared-gate.js";
-import { problemProse, quote } from "../../../domain/text/prose.js";
+import { problemProse } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange, replanOf, type PlanOptions } from "../../pipeline/plan.js";

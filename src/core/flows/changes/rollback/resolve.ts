@@ -4,7 +4,7 @@ import type { Lock } from "../../../domain/ledger/state.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import { earlierName } from "../../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../../domain/stacks/at-commit.js";
-import { quote } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { LayoutPorts, Ports } from "../../ports.js";

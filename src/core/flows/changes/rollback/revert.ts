@@ -1,7 +1,8 @@
 import { comment, inOrder, type Advice } from "../../../domain/advice.js";
 import { changeIdOf, ownerOf } from "../../../domain/ledger/holder.js";
 import { renderAdvice } from "../../../domain/text/advice.js";
-import { names, prose, quote, shortCommit } from "../../../domain/text/prose.js";
+import { prose, shortCommit } from "../../../domain/text/prose.js";
+import { names, quote } from "../../../domain/text/quoting.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
 import { treeAt } from "../../stacks/layouts.js";
 import type { ResolvedRollback } from "./resolve.js";

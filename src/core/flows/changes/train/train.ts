@@ -8,7 +8,7 @@ import { renderApplyReport, type ApplyResult } from "../../../domain/render/appl
 import { CREATE_KEY } from "../../../domain/render/stack-status.js";
 import { isRefused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import { afterUndo, isMembersFault, mayStartTrain } from "../../../domain/rules/train.js";
-import { joined } from "../../../domain/text/prose.js";
+import { joined } from "../../../domain/text/quoting.js";
 import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange } from "../../pipeline/plan.js";
