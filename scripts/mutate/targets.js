@@ -1,0 +1,58 @@
+// What `npm run mutate` breaks, and the tests that must notice.
+
+// prettier-ignore
+const RULES = [
+  "access", "apply-decision", "approval-rule", "approvals", "broken-rules", "codeowners", "drift-apply", "gate",
+  "joint-plan", "locking", "once", "people", "permissions", "requirements", "reviewed", "shared-gate", "sweep", "train",
+];
+
+/** The files and folders in which every guard is mutated. */
+export const SAFETY_RULES = ["src/core/domain/ledger", ...RULES.map((name) => `src/core/domain/rules/${name}.ts`)];
+
+export const UNIT_TESTS = ["compatibility/ledger", "drift/", "flows/", "ledger/", "rules/", "split/"].map(
+  (path) => `test/unit/${path}`,
+);
+
+/** These play random histories, and take seconds for each mutant. */
+export const SLOW_TESTS = ["test/unit/ledger/model.test.js", "test/unit/ledger/trains.test.js"];
+
+/** Safeguards outside the pure rules. `code` must be in its file once. `title` chooses among a file's tests. */
+export const LISTED = [
+  {
+    file: "src/core/flows/stack-apply/open-plan.ts",
+    code: "!isPublishedPlan(opened, plan)",
+    becomes: "false",
+    test: "test/scenarios/spine/saved-plan.test.js",
+    title: "not the published ones",
+  },
+  {
+    file: "src/core/adapters/github/issues.ts",
+    code: "scrubber.scrubOutgoing(body)",
+    becomes: "body",
+    test: "test/unit/github/scrubbing.test.js",
+  },
+  {
+    file: "src/core/adapters/github/checks.ts",
+    code: "scrubber.scrubOutgoing(summary)",
+    becomes: "summary",
+    test: "test/unit/github/scrubbing.test.js",
+  },
+  {
+    file: "src/core/flows/sync/ledger-store.ts",
+    code: "before.sequence < (this.latest?.sequence ?? 0)",
+    becomes: "false",
+    test: "test/unit/flows/ledger-store.test.js",
+  },
+  {
+    file: "src/core/flows/sync/ledger-store.ts",
+    code: "ledger.sequence >= this.latest.sequence",
+    becomes: "true",
+    test: "test/unit/flows/ledger-store.test.js",
+  },
+  {
+    file: "src/core/flows/sync/publish.ts",
+    code: 'if (gate.state !== "success") await setGate();',
+    becomes: "await setGate();",
+    test: "test/unit/flows/publish.test.js",
+  },
+];
