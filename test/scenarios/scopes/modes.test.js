@@ -24,14 +24,23 @@ story(
   },
 );
 
-story("a train takes no pull request that also needs another workflow", directories("mode: train\n"), async (world) => {
-  const pull = world.openPull({ files: BOTH });
-  await deliver(world, "pull_request", A, B);
-  pull.approve("tomas");
-  expect(await command(world, pull, "queue", B)).toEqual(["refused"]);
-  expect(pull.replies.at(-1)).toContain("A train applies the stacks of one workflow");
+story(
+  "a pull request that needs two workflows applies without a train",
+  directories("mode: train\n"),
+  async (world) => {
+    await introduce(world, A, B);
+    const both = world.openPull({ files: BOTH });
+    await deliver(world, "pull_request", A, B);
+    both.approve("tomas");
+    expect(await command(world, both, "queue", B)).toEqual(["refused"]);
+    expect(both.replies.at(-1)).toContain("A train applies the stacks of one workflow");
+    expect(await command(world, both, "apply", A, B)).toEqual(["applied", "applied"]);
+    expect([both.gate.state, live(world, "a"), live(world, "b")]).toEqual(["success", "a", "b"]);
+  },
+);
 
-  pull.push({ "a/main.tf": null });
+story("a train takes a pull request that needs one of two workflows", directories("mode: train\n"), async (world) => {
+  const pull = world.openPull({ files: { "b/main.tf": BOTH["b/main.tf"] } });
   await deliver(world, "pull_request", A, B);
   pull.approve("tomas");
   expect(await command(world, pull, "queue", A, B)).toEqual(["ignored", "queued"]);

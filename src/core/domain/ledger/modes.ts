@@ -9,11 +9,12 @@ type Mode = PullRequestChange["mode"];
 /**
  * How a pull request is applied. An apply that has begun is finished in the way that it began, whatever is configured
  * by now. A pull request with dirty stacks, its own or adopted ones, applies by itself, since a merge or a train would
- * wait for its locks for ever.
+ * wait for its locks for ever. So does one with `effects` on another scope, since a train applies only its own.
  */
-export function modeOf(ledger: Ledger, holder: Holder, configured: Mode): Mode {
+export function modeOf(ledger: Ledger, holder: Holder, configured: Mode, effects: PullRequestChange["effects"]): Mode {
   if (isDirty(ledger, holder)) return undefined;
   const pull = pullAt(ledger, holder);
   const train = pull && trainWith(ledger, holder, pull);
-  return train && isDirty(ledger, train) ? "train" : configured;
+  if (train && isDirty(ledger, train)) return "train";
+  return configured === "train" && effects?.some(({ affected }) => affected) ? undefined : configured;
 }

@@ -128,7 +128,7 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
     if (pull?.state !== "open" || pull.head !== head || pull.baseRef !== baseRef) continue;
     pull.base = base;
     pull.effects = found.effects;
-    const mode = modeOf(ledger, holder, event.mode);
+    const mode = modeOf(ledger, holder, event.mode, pull.effects);
     if (pull.mode !== mode) {
       // The pull request's plans were made to be applied in another way.
       pull.mode = mode;

@@ -43,5 +43,5 @@ export const explainUnseen = (scope: KnownScope): Problem => ({
 /** A train merges what it has applied, and it can apply only its own scope's stacks. */
 export const explainSpanning = (scope: KnownScope): Problem => ({
   cause: `A train applies the stacks of one workflow, and the pull request also needs ${nameOfScope(scope)}.`,
-  remedy: either(push("move one workflow's changes to a pull request of their own"), ...waysPast(scope)),
+  remedy: comment("plan", { note: "for plans that the pull request applies by itself" }),
 });

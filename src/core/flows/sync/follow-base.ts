@@ -25,7 +25,7 @@ export async function followBase(
         holder === (only ?? holder) &&
         pull.state === "open" &&
         pull.baseRef === branch &&
-        (pull.base !== base || pull.mode !== modeOf(ledger, holder, mode)),
+        (pull.base !== base || pull.mode !== modeOf(ledger, holder, mode, pull.effects)),
     );
     if (behind.length === 0) return;
 

@@ -43,8 +43,8 @@ export async function resolvePullRequest(
   const holder = holderOf(pull.number);
   const found = await discoverStacks(s, { holder, head, headRef, base, baseRef, scope: scopeOf(s) });
   const diff = await diffOf(s, request, pull, base);
-  const mode = modeOf(await s.ledger.current(), holder, pullModeOf(s.rules.mode));
   const effects = await effectsOf(s, found);
+  const mode = modeOf(await s.ledger.current(), holder, pullModeOf(s.rules.mode), effects);
   const details = { kind: "pull-request", author, draft, mode, diff, automatic, effects } as const;
   return { ...found, pull, request, version, details };
 }
