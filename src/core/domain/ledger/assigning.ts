@@ -7,13 +7,23 @@ import { waitsForPerson } from "./interruptions.js";
 import { waiterOf } from "./locks.js";
 import { cancelWake } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { isTargeted, replacementsIn, type PlanRecord, type StackRecord } from "./stack-record.js";
-import { stalenessOf } from "./stack-status.js";
+import { isTargeted, replacementsIn, type AffectedStack, type PlanRecord, type StackRecord } from "./stack-record.js";
+import { stalenessOf, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
 /** The stacks whose plans are awaited from the run with this ticket. */
 export const awaiting = (ledger: Ledger, holder: Holder, ticket: string): StackRecord[] =>
   ledger.changes[holder]?.stacks.filter(({ planning }) => planning?.ticket === ticket) ?? [];
+
+/**
+ * The stacks whose empty plans are still fresh, which a wake-up leaves alone. Planning one again would queue for its
+ * lock, and each new empty plan would end that wait with another wake-up.
+ */
+export const stillUnchanged = (ledger: Ledger, holder: Holder, affected: AffectedStack[], now: number): string[] =>
+  statusesOf(ledger, holder, now).flatMap(({ record: { name, key, inputs }, status }) => {
+    const isSame = affected.some((stack) => stack.name === name && stack.key === key && stack.inputs === inputs);
+    return status.kind === "unchanged" && isSame ? name : [];
+  });
 
 /** A run that has recorded its change already asks to plan stacks again, such as those that its apply made stale. */
 export function replan(ledger: Ledger, event: EventOf<"replanning">): LedgerRefusal | undefined {

@@ -1,3 +1,4 @@
+import { stillUnchanged } from "../../../domain/ledger/assigning.js";
 import type { Holder } from "../../../domain/ledger/holder.js";
 import { explainUnseen } from "../../../domain/render/scopes.js";
 import type { Command } from "../../../domain/rules/commands.js";
@@ -38,7 +39,12 @@ export async function preparePlan(
 
   // A push keeps plans that are still fresh. A command, a hand-over of locks and a re-run always plan again.
   const everything = s.job.attempt > 1 ? [...change.stacks.keys()] : undefined;
-  const stacks = command ? await chooseAffected(s, change, command.selector) : everything;
+  const chosen = command ? await chooseAffected(s, change, command.selector) : everything;
+  const isWakeUp = command && request.actor === WAKER;
+  const spared = isWakeUp
+    ? stillUnchanged(await s.ledger.current(), change.holder, change.affected ?? [], s.now())
+    : [];
+  const stacks = chosen?.filter((name) => !spared.includes(name));
   const destroy = command?.name === "destroy";
   const kept = stacks?.find((name) => destroy && !change.stacks.get(name)?.deleted);
   if (kept !== undefined) return refused({ kind: "not-deleted", stack: kept });
