@@ -92,6 +92,33 @@ test("scopes share the locks and the queue, and a hand-over wakes the waiter's o
   expect(it.tasks()).toEqual([`#2~${tags.b} wake`]);
 });
 
+/** #1 has `app` in the scope a, and #2 has `db` in the scope b, where #1 waits for it. */
+async function crossed() {
+  const { it, tags } = await twoScopes();
+  it.plan("#1", [APP]);
+  await it.as("b");
+  it.plan("#2", [DB]);
+  it.plan("#1", [DB]);
+  return { it, tags };
+}
+
+test("of two pull requests that would wait for each other across scopes, the later gives its lock up", async () => {
+  const { it, tags } = await crossed();
+  await it.as("a");
+  it.plan("#2", [APP]);
+  expect(it.held().sort()).toEqual(["#1 app", `#1~${tags.b} db`]);
+  expect(it.ledger.queue.map(({ holder }) => holder)).toEqual(["#2", `#2~${tags.b}`]);
+  expect(it.view("#2").cycle).toBeUndefined();
+});
+
+test("a wait cycle across scopes is refused where the later pull request has applied already", async () => {
+  const { it } = await crossed();
+  it.apply("#2", "db");
+  await it.as("a");
+  it.plan("#2", [APP]);
+  expect(it.view("#2").cycle).toEqual(["#2", "#1"]);
+});
+
 test("a dirty stack of another scope's open pull request cannot be adopted", async () => {
   const { it } = await twoScopes();
   it.plan("#1", [APP]);

@@ -1,6 +1,7 @@
 import type { Stamp } from "./events.js";
-import type { Holder } from "./holder.js";
+import { pullOf, type Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
+import { splitTag } from "./scopes.js";
 import { changeOf } from "./seats.js";
 import type { Ledger, Lock, Waiter, Wants } from "./state.js";
 
@@ -56,10 +57,31 @@ export function want(ledger: Ledger, holder: Holder, asked: Wants, stamp: Stamp,
   const waiter = joinQueue(ledger, holder, wants, stamp.at, first);
   if (grant(ledger, waiter, stamp.at)) return undefined;
 
-  for (const [key, lock] of locksOf(ledger, holder)) if (!lock.dirty) release(ledger, key);
+  releaseClean(ledger, holder);
+  if (!cycleFrom(ledger, [holder], new Set())) return undefined;
+  requeueSiblings(ledger, holder, stamp);
   const cycle = cycleFrom(ledger, [holder], new Set());
   if (cycle) leaveQueue(ledger, holder);
   return cycle;
+}
+
+function releaseClean(ledger: Ledger, holder: Holder): void {
+  for (const [key, lock] of locksOf(ledger, holder)) if (!lock.dirty) release(ledger, key);
+}
+
+/** A pull request has a holder in each scope. None of them lets go before the merge, so they wait as one. */
+const partyOf = (holder: Holder): Holder => (pullOf(splitTag(holder).name) ? splitTag(holder).name : holder);
+
+/** A pull request that would close a cycle through its other scopes' locks gives those up, and queues for them again. */
+function requeueSiblings(ledger: Ledger, holder: Holder, stamp: Stamp): void {
+  const all = new Set([...Object.values(ledger.locks), ...ledger.queue].map((each) => each.holder));
+  for (const sibling of [...all].filter((other) => other !== holder && partyOf(other) === partyOf(holder))) {
+    const wants = askedBy(ledger, sibling);
+    releaseClean(ledger, sibling);
+    leaveQueue(ledger, sibling);
+    const waiter = joinQueue(ledger, sibling, wants, stamp.at, false);
+    if (!grant(ledger, waiter, stamp.at)) enqueue(ledger, sibling, { kind: "wake" }, stamp);
+  }
 }
 
 /** A waiter keeps its place, except that it falls behind whoever already waits for a stack that it now adds. */
@@ -86,14 +108,14 @@ function grant(ledger: Ledger, waiter: Waiter, now: number): boolean {
 }
 
 function cycleFrom(ledger: Ledger, path: Holder[], seen: Set<Holder>): Holder[] | undefined {
-  const waiter = waiterOf(ledger, path.at(-1) ?? "");
-  if (!waiter) return undefined;
-  const { holders, ahead } = blockersOf(ledger, waiter);
-  for (const next of [...holders, ...ahead]) {
-    if (next === path[0]) return path;
-    if (seen.has(next)) continue;
-    const cycle = cycleFrom(ledger, [...path, next], seen.add(next));
-    if (cycle) return cycle;
+  const [first = "", last = ""] = [path[0], path.at(-1)].map((holder) => holder && partyOf(holder));
+  for (const waiter of ledger.queue.filter(({ holder }) => partyOf(holder) === last)) {
+    const { holders, ahead } = blockersOf(ledger, waiter);
+    for (const next of [...holders, ...ahead].map(partyOf).filter((party) => party !== last)) {
+      if (next === first) return path;
+      const cycle = seen.has(next) ? undefined : cycleFrom(ledger, [...path, next], seen.add(next));
+      if (cycle) return cycle;
+    }
   }
   return undefined;
 }

@@ -212,6 +212,7 @@ export function explainCycle([holder = "", ...others]: Holder[], place = ON_PULL
     place.kind === "pull-request" && push("take the added stacks out of this pull request"),
     other !== undefined && comment("unlock", { on: other }),
     comment("lock --next", { on: "here" }),
+    comment("rollback", { on: "here", note: "if both have applied what the other needs" }),
   );
   return {
     cause: `${holder} and ${joined(others)} would wait for each other for ever, so ${holder} was not queued.`,
