@@ -39,6 +39,8 @@ const ENTRY = `
   export { loadHclParser } from "./src/core/adapters/hcl/parser.js";
   export { roleToGive } from "./src/core/domain/advice.js";
   export { typed } from "./src/core/domain/text/advice.js";
+  export { Change } from "./src/core/domain/ledger/change.js";
+  export { Refusal } from "./src/core/domain/ledger/refusal.js";
   export { COMMANDS } from "./src/core/domain/rules/commands.js";
   export { RESULTS } from "./src/core/domain/rules/outcome.js";`;
 

@@ -9,7 +9,7 @@ import { AUTHORS, issuesOf, pullsOf } from "./team/people.js";
 import { openFix } from "./team/steps.js";
 
 /** Far more than any way out needs. */
-const MOST_STEPS_ON_A_THREAD = 30;
+const MOST_STEPS_ON_A_THREAD = 24;
 
 async function checkDrift(world) {
   const before = world.runs.length;

@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,7 +17,7 @@ const replyOf = (worker) =>
 
 /**
  * Builds the product, and gives `use` some workers, each a function that plays one history. `edits` is as for
- * `buildProduct`. `names` are the product's commands and result codes.
+ * `buildProduct`. `names` are the product's kinds of change, commands, refusals and result codes.
  */
 export async function withWorkers({ source, edits, jobs }, use) {
   const folder = mkdtempSync(join(tmpdir(), "planlock-simulator-"));
@@ -39,20 +39,10 @@ export async function withWorkers({ source, edits, jobs }, use) {
   }
 }
 
-/** The kinds of a union type, read from its source. */
-const kindsIn = (source, ...files) =>
-  files.flatMap((file) => {
-    const text = readFileSync(join(source, "src/core/domain", file), "utf8");
-    return [...text.matchAll(/^ {2}\|(?: \{|\s+\{\s+) ?kind: "([\w-]+)"/gm)].map(([, kind]) => kind);
-  });
-
 /** Starts every count that the product can reach at 0, so that a gap shows. */
-function nothingReached(source, { commands, results }) {
+function nothingReached(names) {
   const reached = new Reached();
-  const changes = ["pull-request", "branch", "train", "rollback", "sandbox", "drift"];
-  const refusals = kindsIn(source, "ledger/refusal.ts", "rules/refusal.ts");
-  for (const [group, names] of Object.entries({ changes, commands, refusals, results }))
-    for (const name of names) reached.count(group, name, 0);
+  for (const [group, all] of Object.entries(names)) for (const name of all) reached.count(group, name, 0);
   return reached;
 }
 
@@ -62,7 +52,7 @@ function nothingReached(source, { commands, results }) {
  */
 export function simulate({ seed, runs, stopAtFirst, ...options }, onFailure = () => {}) {
   return withWorkers(options, async (workers, names) => {
-    const reached = nothingReached(options.source, names);
+    const reached = nothingReached(names);
     const [played, failures] = [[], []];
     let [asked, counted] = [0, 0];
     const isDone = () => reached.runs >= runs || (stopAtFirst && failures.length > 0);

@@ -15,4 +15,11 @@ process.on("message", async ({ seed, shrinks }) => {
   const { violation, story } = shrinks && played.violation ? await shrink(product, history, played) : played;
   process.send({ seed, reached, violation, story });
 });
-process.send({ commands: Object.keys(product.COMMANDS), results: Object.keys(product.RESULTS) });
+
+const kindsOf = ({ options, shape }) => options?.flatMap(kindsOf) ?? [...shape.kind.values];
+process.send({
+  changes: kindsOf(product.Change),
+  commands: Object.keys(product.COMMANDS),
+  refusals: kindsOf(product.Refusal),
+  results: Object.keys(product.RESULTS),
+});

@@ -11,7 +11,8 @@ function checkPull(judge, pull) {
   const { world } = judge;
   const { objects, cloud, tip } = world;
   const { tree, conflicts } = objects.merge(tip, pull.head);
-  if (conflicts.length > 0 || configOf(objects.filesOf(tip)).mode === "after-merge") return;
+  const { mode } = configOf(objects.filesOf(tip));
+  if (conflicts.length > 0 || mode === "after-merge") return;
   const [before, after] = [wantedBy(world, tip), wantedBy(world, tree)];
   const appliedLast = (state) => judge.applies.findLast((apply) => apply.state === state)?.job.run.thread === pull;
   const isAbandoned = judge.commands.some(({ thread, text }) => thread === pull.number && text.includes("abandon"));
@@ -23,9 +24,10 @@ function checkPull(judge, pull) {
       differences(was, wanted).length > 0 || (appliedLast(state) && !wasReleased && !judge.hasDirectPushes);
     if (!isAffected || (after.has(state) ? !wanted : isAbandoned)) continue;
     const live = cloud.live(state);
-    const address = differences(live, wanted).find(
-      (each) => !judge.byHand.has(`${state} ${each}`) && !isOrphan(cloud, state, each),
-    );
+    // A train applies its other members too.
+    const address = differences(mode === "train" ? was : live, wanted)
+      .filter((each) => live[each] !== wanted?.[each])
+      .find((each) => !judge.byHand.has(`${state} ${each}`) && !isOrphan(cloud, state, each));
     if (!address) continue;
     const values = `is ${describeValue(live[address])}, and its code says ${describeValue(wanted?.[address])}`;
     return world.violate(

@@ -7,7 +7,7 @@ import { DONE_ALREADY, STEPS } from "./steps.js";
 export function screenOf(world, thread) {
   const { followedAt = 0 } = thread.record;
   const own = world.hub.comments.filter(({ number, author }) => number === thread.number && author === BOT);
-  const isPlan = ({ body }) => body.startsWith("<!-- planlock:plan");
+  const isPlan = ({ body }) => /^<!-- planlock:(plan|scope) /.test(body);
   // Each workflow has a plan comment of its own.
   const plans = own.filter(isPlan);
   const replies = own.filter((comment) => !isPlan(comment) && comment.id > followedAt).map(({ body }) => body);

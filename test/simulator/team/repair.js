@@ -33,6 +33,12 @@ export function repaired(given) {
   delete config.automerg;
   for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))
     if (!dirs.includes(dir) || (from && !dirs.includes(from.slice("dir:".length)))) delete config.dirs[dir];
+  // Two renames of one environment leave it there twice.
+  for (const { environments = {} } of Object.values(config.dirs ?? {}))
+    for (const name of Object.keys(environments)
+      .filter((each) => each !== "prod")
+      .slice(1))
+      delete environments[name];
   config.workflows &&= config.workflows.filter(({ tag_query }) => dirs.includes(tag_query.slice("dir:".length)));
   for (const dir of dirs) if (!files[`${dir}/extra.tf.in`]) delete stepsOf(config, dir)?.plan;
   if (!isSame(config, configOf(files)))

@@ -1,6 +1,6 @@
 // How a person takes each step that planlock can advise. Each tells what it did, or returns nothing if it cannot be taken.
 import { MAIN } from "../../fake-github/model/hub.js";
-import { stacksOf } from "./code.js";
+import { pathsIn, stacksOf } from "./code.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
 import { repaired, resolved, sameFiles } from "./repair.js";
 
@@ -26,7 +26,8 @@ function pullOf({ world, thread, step }) {
 }
 
 function comment({ world, thread, step: { command, words, on } }) {
-  if (["status", "help"].includes(command)) return undefined;
+  // The team never removes a workflow, so it has none to retire.
+  if (["status", "help", "retire"].includes(command)) return undefined;
   const number = on === "the pull request" ? Number(/#(\d+)/.exec(thread.title)?.[1] ?? thread.number) : on;
   const there = typeof number === "number" ? threadOf(world, world.hub.issues[number - 1]) : thread;
   const where = on === "the issue" && thread.record.isPull ? issuesOf(world).at(-1) : there;
@@ -63,8 +64,20 @@ function fix({ world, thread }) {
   return `${AUTHOR} pushes a fix to #${thread.number}`;
 }
 
+/** Opens a pull request with another one's outputs, from the stacks that `note` names. */
+function splitOff(world, thread, note) {
+  const theirs = resolved(world.objects, world.tip, thread.head);
+  const named = stacksOf(theirs, world.workflows.main).filter(({ name }) => note.includes(`\`${name}\``));
+  const paths = named.flatMap(({ dir }) => pathsIn(theirs, dir, /^(backend|output|secret)\.tf$/));
+  const pull = open(world, `split${thread.number}`, (files) => {
+    for (const path of paths) files[path] ??= theirs[path];
+  });
+  return pull && `${AUTHOR} opens #${pull.number}, with the outputs of #${thread.number}`;
+}
+
 /** Fixes the code if it needs that. Else touches the stacks that the page names, so that they are planned. */
-function openPull({ world, thread, page }) {
+function openPull({ world, thread, step, page }) {
+  if (thread.record.isPull && /only the change to/.test(step.note)) return splitOff(world, thread, step.note);
   const fixed = openFix(world);
   if (fixed || thread.record.isPull) return fixed;
   const pull = open(world, `touch${thread.number}`, (files) => {
