@@ -4,8 +4,6 @@ import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js
 import type { Ledger } from "./state.js";
 import type { StackStatus, Staleness } from "./status-kinds.js";
 
-export type { StackStatus, Staleness };
-
 export interface StackWithStatus {
   record: StackRecord;
   status: StackStatus;

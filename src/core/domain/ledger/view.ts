@@ -16,8 +16,6 @@ export interface StackView extends StackWithStatus {
   rival?: { holder: Holder; touched: string[] };
 }
 
-export type { Wait };
-
 /** The fields of each kind of change that a reader can see. */
 type Visible<Each> = Each extends Change ? Omit<Each, "stacks" | "base" | "version" | "activeAt" | "warnedAt"> : never;
 

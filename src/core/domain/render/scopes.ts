@@ -3,7 +3,7 @@ import { comment, either, inOrder, push, type Advice } from "../advice.js";
 import type { KnownScope } from "../ledger/scopes.js";
 import type { Contest } from "../ledger/siblings.js";
 import type { Problem } from "../problem.js";
-import { quote } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 
 /** Such as "`prod.yml` for `app`, `prod.tfvars`". */
 export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, tag }: KnownScope): string {

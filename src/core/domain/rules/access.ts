@@ -1,7 +1,5 @@
-import { Role, type Permission } from "../ledger/refusal.js";
+import { Role } from "../ledger/refusal.js";
 import type { Command } from "./commands.js";
-
-export type { Permission, Role };
 
 export const isAtLeast = (role: Role, needed: Role): boolean =>
   Role.options.indexOf(role) >= Role.options.indexOf(needed);

@@ -1,8 +1,7 @@
 import { digestOf } from "../digest.js";
-import type { Discounted, Refusal } from "../ledger/refusal.js";
-import type { Quorum } from "../quorum.js";
+import type { Refusal } from "../ledger/refusal.js";
 
-export type { Discounted, Quorum, Refusal };
+export type { Refusal };
 
 /** Merges equal refusals into one that names all their stacks. */
 export function mergeRefusals(refusals: Refusal[]): Refusal[] {

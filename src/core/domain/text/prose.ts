@@ -3,8 +3,6 @@ import type { Problem } from "../problem.js";
 import { renderAdvice } from "./advice.js";
 import { code, fence, fitBytes, text } from "./markdown.js";
 
-export { joined, names, quote } from "./quoting.js";
-
 const LONGEST_MESSAGE = 3000;
 
 export const sentence = ({ cause, remedy }: Problem): string =>

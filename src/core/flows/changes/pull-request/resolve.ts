@@ -8,7 +8,7 @@ import { modeOf } from "../../../domain/ledger/modes.js";
 import { explain } from "../../../domain/render/refusals.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
-import { quote } from "../../../domain/text/prose.js";
+import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, Ports } from "../../ports.js";
