@@ -3,6 +3,86 @@
 
 // prettier-ignore
 const BY_FILE = {
+  "ledger/affected-stacks.ts": [
+    ["placeDirty", "!source", "false", "`source` and `stack` are found together."],
+    ["placeDirty", "!stack", "false", "`source` and `stack` are found together."],
+  ],
+  "ledger/audit.ts": [
+    ["reasonOf", "describeException(event.exception)", "true", "It is the result, and is never empty."],
+    ["reasonOf", '"reason" in event', "true", "A missing reason reads as undefined."],
+    ["nameOf", 'event.kind === "unlocked"', "true", "No other event has `force`."],
+    ["nameOf", 'event.kind === "claimed"', "true", "No other event has `exception`."],
+  ],
+  "ledger/branches.ts": [
+    ["endLease", "!known", "false", "Nobody has the lease of an unknown branch."],
+  ],
+  "ledger/claims.ts": [
+    ["claim", "record", "true", "`record` and `status` are found together."],
+    ["claim", "status", "true", "`record` and `status` are found together."],
+  ],
+  "ledger/closing.ts": [
+    ["reportLeftovers", 'pull.state === "open" && !pull.leftovers', "false", "It only saves work: a later guard returns too."],
+  ],
+  "ledger/finishing.ts": [
+    ["recordDeployments", "!worst", "false", "No group is empty."],
+  ],
+  "ledger/format-v2.ts": [
+    ["firstDropped", "stored === null", "false", "The schema has no null, so one is damage or is dropped before this."],
+  ],
+  "ledger/holder.ts": [
+    ["changeIdOf", "branch", "true", "One match gives both `branch` and `stack`."],
+    ["changeIdOf", "stack", "true", "One match gives both `branch` and `stack`."],
+  ],
+  "ledger/locks.ts": [
+    ["cycleFrom", "holder", "true", "No path is empty."],
+    ["cycleFrom", "partyOf(holder)", "true", "It is the result, and is never empty."],
+  ],
+  "ledger/modes.ts": [
+    ["modeOf", "trainWith(ledger, holder, pull)", "true", "Only a holder's name can have dirty locks."],
+    ["modeOf", "train", "true", "Only a holder's name can have dirty locks."],
+  ],
+  "ledger/needs.ts": [
+    ["cleanUp", "!change", "false", "Its one caller has found the change."],
+    ["cleanUp", "!lock", "false", "Without a lock, `matches` is undefined."],
+    ["cleanUp", "matches === undefined", "false", "`baseInputs` never includes undefined."],
+  ],
+  "ledger/observing.ts": [
+    ["whyNotRecorded", 'details.kind === "pull-request"', "true", "No other kind has `automatic`."],
+  ],
+  "ledger/openings.ts": [
+    ["leftBehindBy", "key !== undefined", "true", "Without a key, both sides give undefined."],
+    ["dropMoved", "!change", "false", "Its one caller has found the change."],
+  ],
+  "ledger/retiring.ts": [
+    ["retire", "!ledger.seat", "false", "A run without a seat has no other scopes."],
+  ],
+  "ledger/rollbacks.ts": [
+    ["noteRolledBack", "ledger.locks[key]?.dirty", "false", "`want` keeps a dirty stack, whatever is asked."],
+  ],
+  "ledger/state-keys.ts": [
+    ["underStateKey", "lockKey === stack.lockKey && !stack.unopened", "false", "It only saves an equal copy."],
+    ["underStateKeys", "plainKey === undefined", "false", "No lock has an undefined key, so the same call follows."],
+  ],
+  "ledger/trains.ts": [
+    ["leaveLine", "train", "true", "Only a holder's name can have dirty locks."],
+  ],
+  "rules/branch-range.ts": [
+    ["rangeOf", "merge", "true", "`mergesInto` gives only pull requests with a merge."],
+  ],
+  "rules/gate.ts": [
+    ["verdictOf", "!first", "true", "If every stack is settled, none is unsettled."],
+    ["verdictOf", 'view.kind === "pull-request"', "true", "No other kind has `mode`."],
+  ],
+  "rules/shared-gate.ts": [
+    ["sharedGateOf", 'worst.holdup.kind === "contested"', "false", "A contest's state is always `failure`."],
+  ],
+  "rules/sweep.ts": [
+    ["sandboxesDue", 'id?.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],
+    ["sandboxesDue", 'change.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],
+  ],
+  "rules/train.ts": [
+    ["afterUndo", "member", "true", "A list of one has a first."],
+  ],
 };
 
 export const EQUIVALENT = Object.entries(BY_FILE).flatMap(([file, rows]) =>

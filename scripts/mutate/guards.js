@@ -7,6 +7,9 @@ const JUMPS = [ts.isReturnStatement, ts.isThrowStatement, ts.isContinueStatement
 const NOTES_A_REFUSAL = /^(refusals|discounted|reasons)\.(push|unshift)\(/;
 
 const isChain = (node) => ts.isBinaryExpression(node) && [AND, OR].includes(node.operatorToken.kind);
+/** In `found && { kind: "refused" }`, the last operand is what is returned, and no condition. */
+const isValue = (node) =>
+  ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node) || ts.isStringLiteral(node);
 const bare = (node) => (ts.isParenthesizedExpression(node) ? bare(node.expression) : node);
 const oneLine = (node) => node.getText().replace(/\s+/g, " ");
 
@@ -47,7 +50,7 @@ function forcedIn(file) {
     if (!isChain(node)) return;
     for (const operand of [node.left, node.right].map(bare)) {
       const isSameChain = isChain(operand) && operand.operatorToken.kind === node.operatorToken.kind;
-      if (!isSameChain) force(operand, node.operatorToken.kind === AND);
+      if (!isSameChain && !isValue(operand)) force(operand, node.operatorToken.kind === AND);
       dropOperands(operand);
     }
   }

@@ -2,8 +2,9 @@
 
 // prettier-ignore
 const RULES = [
-  "access", "apply-decision", "approval-rule", "approvals", "broken-rules", "codeowners", "drift-apply", "gate",
-  "joint-plan", "locking", "once", "people", "permissions", "requirements", "reviewed", "shared-gate", "sweep", "train",
+  "access", "apply-decision", "approval-rule", "approvals", "branch-range", "broken-rules", "codeowners", "drift-apply",
+  "gate", "joint-plan", "locking", "once", "people", "permissions", "requirements", "reviewed", "shared-gate", "sweep",
+  "train", "wake-ups",
 ];
 
 /** The files and folders in which every guard is mutated. */

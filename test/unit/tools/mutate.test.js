@@ -15,6 +15,7 @@ test.each([
   ["if (!(a && b)) return;", ["a: true", "b: true", "!(a && b): false"]],
   ["const both = a && b; if (both) return;", ["a: true", "b: true", "both: false"]],
   ["return a && b;", ["a: true", "b: true"]],
+  ["return a && { b };", ["a: true"]],
   ["return a ? b : c;", ["a: false", "a: true"]],
 ])("`%s` has the mutants %j", (body, expected) => {
   expect(told(instrument("f.ts", `function f() { ${body} }`).mutants)).toEqual(expected);

@@ -1,5 +1,5 @@
 import { auditMessage, parseAuditBody } from "../../../../src/core/domain/ledger/audit.js";
-import { attributeMark, marksOf } from "../../../../src/core/domain/ledger/drift.js";
+import { attributeMark, marksOf, recordChecks } from "../../../../src/core/domain/ledger/drift.js";
 import { beginDrift, endDrift } from "../../../../src/core/domain/ledger/drift-apply.js";
 import { finish, interrupt } from "../../../../src/core/domain/ledger/finishing.js";
 import { beginLayer, endLayer } from "../../../../src/core/domain/ledger/split-jobs.js";
@@ -116,6 +116,14 @@ test("drift is marked by each changed attribute, or by the object that is gone",
     { address: "a.edited", kind: "changed", attributes: [{ path: "size" }] },
   ];
   expect(marksOf({ objects })).toEqual([attributeMark("a.gone"), attributeMark("a.edited", "size")]);
+});
+
+test("drift that was put right long ago is remembered only while it is back", () => {
+  const ledger = ledgerOf({ drift: { issue: { checkedAt: 0, mended: { back: 0, gone: 0 } } } });
+  const finding = { kind: "drifted", marks: ["back"] };
+  const check = { holder: "issue", key: "app", upstream: [], counters: {}, finding };
+  recordChecks(ledger, event({ began: STAMP.at, gone: [], checks: [check] }));
+  expect(ledger.drift.issue.mended).toEqual({ back: 0 });
 });
 
 describe("the audit log", () => {

@@ -41,6 +41,20 @@ test("the search for a wait cycle ends at a cycle among other holders", () => {
   expect(ledger.queue.map(({ holder }) => holder)).toEqual(["#2", "#3", "#1"]);
 });
 
+test("a wait that closes no cycle costs a pull request's other scopes no lock", () => {
+  const locks = { a: lock("#2"), b: lock("#1~0000000b") };
+  const ledger = ledgerOf({ locks, queue: [{ holder: "#3", wants: { b: "b" } }] });
+  want(ledger, "#1", { a: "a" }, STAMP);
+  expect(holdersIn(ledger)).toEqual(["#2 a", "#1~0000000b b"]);
+});
+
+test("two scopes of one branch can wait for each other", () => {
+  const [own, other] = ["branch:main", "branch:main~0000000b"];
+  const locks = { a: lock(own, { dirty: DIRTY }), b: lock(other, { dirty: DIRTY }) };
+  const ledger = ledgerOf({ locks, queue: [{ holder: other, wants: { a: "a" } }] });
+  expect(want(ledger, own, { b: "b" }, STAMP)).toEqual([own, other]);
+});
+
 test("an apply makes a state match its stack's inputs, or their absence", () => {
   expect([stack(), stack({ presence: "deleted" })].map(targetOf)).toEqual(["new", ABSENT]);
 });

@@ -1,8 +1,8 @@
-import { assignPlans, replan, whySpeculative } from "../../../../src/core/domain/ledger/assigning.js";
+import { assignPlans, replan, stillUnchanged } from "../../../../src/core/domain/ledger/assigning.js";
 import { waitsForPerson } from "../../../../src/core/domain/ledger/interruptions.js";
 import { approve, recordPlans, recordPublished } from "../../../../src/core/domain/ledger/recording.js";
 import { areReviewsSpent } from "../../../../src/core/domain/ledger/spent-approvals.js";
-import { change, DIRTY, event, holding, plan, planned, PROBLEM, stack, STAMP, tasksIn } from "./parts.js";
+import { change, DIRTY, event, holding, NOW, plan, planned, PROBLEM, stack, STAMP, tasksIn } from "./parts.js";
 
 function assigned(facts, more) {
   const ledger = holding(facts);
@@ -53,10 +53,6 @@ test.each([
   expect(assigned({ record }, { stacks: ["app"], options: "owed" }).options).toEqual(expected);
 });
 
-test("a waiter's plan is not saved", () => {
-  expect(whySpeculative(holding({ queue: [{ holder: "#1" }] }), "#1", { kind: "pull-request" }, true)).toBe("waiting");
-});
-
 test.each([
   [{}, undefined],
   [{ state: "closed" }, "moved"],
@@ -70,6 +66,14 @@ test.each([
   ["branch", true],
 ])("an interrupted stack of a %s is planned only when it is named: %s", (kind, expected) => {
   expect(waitsForPerson(change(kind), stack(planned({ used: "interrupted" })))).toBe(expected);
+});
+
+test.each([
+  [{}, ["app"]],
+  [{ name: "renamed" }, []],
+  [{ key: "other" }, []],
+])("a wake-up that finds an unchanged stack with %j leaves %j alone", (now, names) => {
+  expect(stillUnchanged(holding({ record: planned({ outcome: "empty" }) }), "#1", [stack(now)], NOW)).toEqual(names);
 });
 
 describe("recording a plan", () => {

@@ -112,3 +112,11 @@ test.each([
 ])("after a change of mode, the mode of a pull request that %s", (_, holder, facts, mode) => {
   expect(modeOf(boarded(facts), holder, "after-merge")).toBe(mode);
 });
+
+test.each([
+  ["train", true, undefined],
+  ["train", false, "train"],
+  ["after-merge", true, "after-merge"],
+])("in %s mode, the mode of a pull request that affects another scope (%s) is %s", (configured, affected, mode) => {
+  expect(modeOf(holding(), "#1", configured, [{ affected }])).toBe(mode);
+});
