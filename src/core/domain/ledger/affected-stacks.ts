@@ -2,7 +2,7 @@ import { earlierName, type Affected } from "../stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../stacks/at-commit.js";
 import { groupBy } from "../stacks/group-by.js";
 import { layers } from "../stacks/layers.js";
-import { assertApart, earlierThan, environmentOf } from "../stacks/promotion.js";
+import { assertApart, assertPromotable, earlierThan, environmentOf } from "../stacks/promotion.js";
 import type { Layout, Stack } from "../stacks/stack.js";
 import { undiscovered } from "./observing.js";
 import type { AffectedStack } from "./stack-record.js";
@@ -101,6 +101,7 @@ export function inApplyOrder(
     };
     return { name, affected, dependsOn: [...affected.dependsOn, ...earlier] };
   });
+  assertPromotable(ordered.map(({ affected }) => affected));
   return layers(ordered).flatMap((layer) => layer.map(({ affected }) => affected));
 }
 

@@ -1,5 +1,5 @@
 // Once a change is on the default branch, the rules there include its own edits. So the earlier ones hold for it too.
-import { earlierThan } from "./promotion.js";
+import { promote } from "./promotion.js";
 import type { EarlierRules, Layout, Stack } from "./stack.js";
 
 /** One earlier commit's rules for a stack, and the stack as those rules make it. */
@@ -23,21 +23,13 @@ export function filesOfFormer({ name, lockKey, ruledAs }: Stack, { stacks, files
  */
 export function withEarlierRules(layout: Layout, earlierOf: Map<string, Earlier[]>): Layout {
   const byName = new Map(layout.stacks.map((stack): [string, Stack] => [stack.name, { ...stack, promotedFrom: [] }]));
-  const promote = (name: string, from: string[]) => {
-    const stack = byName.get(name);
-    for (const earlier of from.flatMap((each) => byName.get(each) ?? [])) {
-      if (stack && !earlierThan(earlier, byName).includes(stack))
-        stack.promotedFrom = [...new Set([...stack.promotedFrom, earlier.name])];
-    }
-  };
-
   for (const [name, stack] of byName) {
     const earlier = earlierOf.get(name) ?? [];
     const versions = earlier.flatMap((each) => each.stack ?? []);
     stack.earlierRules = earlier.map(({ rules }) => rules);
     stack.githubEnvironment = [...versions, stack].find((each) => each.githubEnvironment)?.githubEnvironment;
-    for (const { promotedFrom } of versions) promote(name, promotedFrom);
+    for (const { promotedFrom } of versions) promote(byName, name, promotedFrom);
   }
-  for (const { name, promotedFrom } of layout.stacks) promote(name, promotedFrom);
+  for (const { name, promotedFrom } of layout.stacks) promote(byName, name, promotedFrom);
   return { ...layout, stacks: [...byName.values()] };
 }

@@ -1,3 +1,4 @@
+import { promote } from "./promotion.js";
 import type { Ruled } from "./ruled.js";
 import { searchAmong } from "./search.js";
 import type { Stack, Warning } from "./stack.js";
@@ -14,17 +15,24 @@ export function linkPromotions(stacks: Ruled[]): { byName: Map<string, Promotion
     stacks.map(({ stack, continues: [known] }) => ({ ...(known?.stack ?? stack), name: stack.name })),
   );
 
-  const byName = new Map<string, Promotion>();
-  const warnings: Warning[] = [];
-  for (const { stack, promoteFrom, continues, hasNewName } of stacks) {
-    const { name, dir } = stack;
-    const matches = continues.flatMap((known) =>
+  const links = stacks.map(({ stack: { name, dir }, promoteFrom, continues, hasNewName }) => {
+    const ruled = continues.flatMap((known) =>
       known.promoteFrom ? [asKnown(known.promoteFrom, known.stack.dir)] : [],
     );
-    if (promoteFrom && hasNewName) matches.push(asWritten(promoteFrom, dir));
+    const written = promoteFrom && hasNewName ? [asWritten(promoteFrom, dir)] : [];
+    const others = (found: { name: string }[][]) =>
+      [...new Set(found.flat().map((each) => each.name))].filter((each) => each !== name);
+    const isUnmatched = [...ruled, ...written].some((found) => found.length === 0);
+    return { name, dir, isUnmatched, promotedFrom: others(ruled), written: others(written) };
+  });
 
-    const promotedFrom = [...new Set(matches.flat().map((each) => each.name))].filter((each) => each !== name);
-    const isUnmatched = matches.some((found) => found.length === 0);
+  // A new name's own rule gives way where it would reverse the default branch's order.
+  const chain = new Map(links.map((link) => [link.name, link]));
+  for (const link of links) promote(chain, link.name, link.written);
+
+  const byName = new Map<string, Promotion>();
+  const warnings: Warning[] = [];
+  for (const { name, dir, promotedFrom, isUnmatched } of links) {
     if (isUnmatched) warnings.push({ file: dir, message: `\`${name}\` is promoted from no stack.` });
     byName.set(name, { promotedFrom, ...(isUnmatched && { promotionUnmatched: true }) });
   }

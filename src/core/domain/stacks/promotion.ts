@@ -1,11 +1,50 @@
+import { either, openPull, push } from "../advice.js";
+import { joined, quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
+import { findCycle } from "./layers.js";
 import type { Stack } from "./stack.js";
 
+type Promoted = Pick<Stack, "name" | "promotedFrom">;
+
 /** Every environment that comes before a stack, nearest first. */
-export function earlierThan(stack: Stack, byName: ReadonlyMap<string, Stack>): Stack[] {
+export function earlierThan<Any extends Promoted>(stack: Any, byName: ReadonlyMap<string, Any>): Any[] {
   const names = new Set(stack.promotedFrom);
   for (const name of names) for (const earlier of byName.get(name)?.promotedFrom ?? []) names.add(earlier);
   return [...names].flatMap((name) => byName.get(name) ?? []);
+}
+
+/** Puts these environments before a stack, except for those that already come after it. */
+export function promote(byName: ReadonlyMap<string, Promoted>, name: string, from: string[]): void {
+  const stack = byName.get(name);
+  for (const earlier of from.flatMap((each) => byName.get(each) ?? [])) {
+    if (stack && !earlierThan(earlier, byName).includes(stack))
+      stack.promotedFrom = [...new Set([...stack.promotedFrom, earlier.name])];
+  }
+}
+
+/** Refuses a cycle that runs through the promotion order. A change's own edit to that order cannot break one. */
+export function assertPromotable(stacks: { name: string; dependsOn: string[]; after?: string[] }[]): void {
+  if (findCycle(stacks)) return;
+  const earlierOf = new Map(stacks.map(({ name, after = [] }) => [name, after.filter((other) => other !== name)]));
+  const cycle = findCycle(
+    stacks.map(({ name, dependsOn }) => ({ name, dependsOn: [...dependsOn, ...(earlierOf.get(name) ?? [])] })),
+  );
+  if (!cycle) return;
+  const links = cycle.slice(1).map((first, index) => {
+    const name = cycle[index] ?? "";
+    return { name, first, isPromotion: earlierOf.get(name)?.includes(first) };
+  });
+  const said = links.map(
+    ({ name, first, isPromotion }) =>
+      `${quote(name)} ${isPromotion ? "is promoted from" : "depends on"} ${quote(first)}`,
+  );
+  throw new UserError(
+    `These stacks would wait for one another: ${joined(said)}. A change is held to the promotion order from before it.`,
+    either(
+      links.some(({ isPromotion }) => !isPromotion) && push("remove that dependency"),
+      openPull("that changes only the promotion order, and merge that first"),
+    ),
+  );
 }
 
 /** Whether a step such as a smoke test follows the stack's apply. An empty plan says nothing of such a step. */
@@ -24,7 +63,7 @@ export function assertApart(stacks: Stack[], all: Stack[]): void {
     if (!twin) continue;
     throw new UserError(
       `The environments \`${twin.name}\` and \`${stack.name}\` resolve to one state.`,
-      "Give each its own `backend_config` or `workspace`.",
+      push("give each its own `backend_config` or `workspace`"),
     );
   }
 }

@@ -1,0 +1,73 @@
+// Plays a story that is written by hand in the simulator's world, where a run takes milliseconds.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, test } from "@jest/globals";
+import { buildProduct } from "../../simulator/build.js";
+import { loadProduct } from "../../simulator/product.js";
+import { Reached } from "../../simulator/reached.js";
+import * as code from "../../simulator/team/code.js";
+import * as people from "../../simulator/team/people.js";
+import { World } from "../../simulator/world.js";
+
+const SOURCE = fileURLToPath(new URL("../../..", import.meta.url));
+let folder, product;
+
+beforeAll(async () => {
+  folder = mkdtempSync(join(tmpdir(), "planlock-in-memory-"));
+  product = await loadProduct(await buildProduct(folder, { source: SOURCE }), SOURCE);
+});
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+export const config = (settings) => ({ [code.CONFIG]: JSON.stringify(settings) });
+export const server = (dir, size) => ({ [`${dir}/server.tf`]: code.resource("server", `"${size}"`) });
+export const stack = (dir, state = dir) => ({ [`${dir}/backend.tf`]: code.backend(`"${state}"`) });
+
+/** Each edit is to the files of the default branch, and `null` deletes one. */
+class StoryWorld extends World {
+  /** The story's own assertions take the judge's place, which knows only the simulated team's kind of repository. */
+  judge = new Proxy({}, { get: () => () => ({}) });
+
+  #edited(edits) {
+    return { ...this.objects.filesOf(this.tip), ...edits };
+  }
+
+  openPull(edits, author = "mira") {
+    return people.propose(this, `change-${this.hub.pulls.length}`, this.#edited(edits), author);
+  }
+
+  push(edits, by = "mira") {
+    people.push(this, "main", [this.tip], this.#edited(edits), by);
+  }
+
+  /** Gives a command, and lets every run end. Returns the thread's last reply. */
+  async command(thread, by, text) {
+    thread.say(by, `planlock ${text}`);
+    await this.settle();
+    return thread.replies.at(-1);
+  }
+
+  async checkDrift() {
+    this.schedule(this.workflows.drift);
+    await this.settle();
+  }
+
+  get issues() {
+    return people.issuesOf(this);
+  }
+
+  serverIn(state) {
+    return this.cloud.live(state)["terraform_data.server"];
+  }
+}
+
+export const planIdOn = ({ body }) => /(?:apply | as `)([0-9a-f]{8})/.exec(body)?.[1];
+
+export function story(name, { files, example = "one-job.yml" }, play) {
+  test(name, async () => {
+    const world = new StoryWorld(product, new Reached(), { seed: 1, workflows: [{ name: "planlock", example }] });
+    world.hub.repository.setRef("refs/heads/main", people.commit(world, [], files, "maya"));
+    await play(world);
+  });
+}
