@@ -1,6 +1,7 @@
 // A merge may have edited the rules, so its stacks are also held to those from before it.
 import { historyOf } from "../../../adapters/git/trees.js";
 import { digestOf } from "../../../domain/digest.js";
+import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { arrivalsOf } from "../../../domain/rules/arrivals.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
 import { groupBy } from "../../../domain/stacks/group-by.js";
@@ -16,29 +17,35 @@ import { baseTreeAt, layoutAt } from "../../stacks/layouts.js";
  * commit of `before`, even if that is lost.
  */
 export async function compareMerged(
-  s: DiscoveryPorts & Ports<"repository">,
+  s: DiscoveryPorts & Ports<"now" | "repository">,
   subject: Subject,
   { from, start }: { from: string; start: string },
   trees: Trees,
 ): Promise<Discovered> {
   if (trees.tree.layout.config.unreadable) return compareTrees(s, subject, trees);
 
-  const known = (await s.ledger.current()).changes[subject.holder];
+  const ledger = await s.ledger.current();
+  const known = ledger.changes[subject.holder];
   const { carried = [] } = trees;
   const origins = new Map(carried.map(({ key }) => [key, known?.stacks.find((record) => record.key === key)?.from]));
-  const originOf = (key: string) => origins.get(key) ?? start;
+  // `carried` lacks the unsettled stacks that today's rules ignore.
+  const owed = known?.state === "open" ? unsettledOf(ledger, subject.holder, s.now()) : [];
+  const originOf = (key: string) => origins.get(key) ?? owed.find((record) => record.key === key)?.from ?? start;
 
   // A command on the issue brings no commit, and finds the change as its last commits left it.
   const isRepeat = from === trees.tree.commit;
-  const starts = isRepeat
-    ? known?.state === "open"
-      ? known.stacks.flatMap((record) => record.from ?? [])
-      : []
-    : [from];
-  const isOwed = ({ lockKey }: Stack) => !isRepeat || known?.stacks.some(({ key }) => key === lockKey) === true;
+  const due = isRepeat && known?.state === "open" ? known.stacks : owed;
+  const isDue = ({ lockKey }: Stack) => due.some(({ key }) => key === lockKey);
+  const starts = new Set([...(isRepeat ? [] : [from]), ...due.flatMap((record) => record.from ?? [])]);
   let whole = trees.tree;
-  for (const commit of subject.baseRef === s.defaultBranch ? new Set(starts) : [])
-    whole = await withNewlyIgnored(s, subject, whole, commit, isOwed);
+  for (const commit of subject.baseRef === s.defaultBranch ? starts : [])
+    whole = await withNewlyIgnored(
+      s,
+      subject,
+      whole,
+      commit,
+      (stack, isEdited) => isDue(stack) || (isEdited && commit === from),
+    );
 
   const tree = await underEarlierRules(s, subject, whole, await rulingCommits(s, subject, whole, originOf));
   // Only deleted stacks are planned from the other trees.
@@ -86,13 +93,13 @@ async function rulingCommits(
   return commits;
 }
 
-/** Adds the stacks that were both edited and ignored since `commit`. Their pull request showed a plan for them. */
+/** Adds the stacks that have been ignored since `commit`, and are still to be applied. Ignoring one is no way past that. */
 async function withNewlyIgnored(
   s: LayoutPorts,
   subject: Subject,
   tree: LayoutAtCommit,
   commit: string,
-  isOwed: (stack: Stack) => boolean,
+  isOwed: (stack: Stack, isEdited: boolean) => boolean,
 ): Promise<LayoutAtCommit> {
   if (commit === s.defaultCommit || !(await s.workspace.fetchCommits(commit))) return tree;
   const then = await asOf(s, commit);
@@ -104,7 +111,7 @@ async function withNewlyIgnored(
   ];
   const inputs = new Map(before.stacks.map((stack) => [stack.name, stack.inputs]));
   const hidden = after.stacks.filter(
-    (stack) => !tree.layout.files.has(stack.name) && inputs.get(stack.name) !== stack.inputs && isOwed(stack),
+    (stack) => !tree.layout.files.has(stack.name) && isOwed(stack, inputs.get(stack.name) !== stack.inputs),
   );
   const files = hidden.map(({ name }) => [name, after.files.get(name) ?? new Set<string>()] as const);
   const { layout } = tree;
