@@ -1,3 +1,6 @@
+import { comment, either, waitFor } from "../../../domain/advice.js";
+import { driftHolder } from "../../../domain/ledger/holder.js";
+import { isDirty } from "../../../domain/ledger/locks.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
@@ -14,9 +17,20 @@ export async function stackOn(s: LayoutPorts & Ports<"now">, branch: string, nam
   const deployed = await resolveDeployed(s, branch);
   const target = deployed.targets.find(({ stack }) => stack.name === name);
   if (target) return { deployed, target };
+
+  const missing = `This job finds no stack ${quote(name)} on ${quote(branch)}`;
+  if (isDirty(deployed.ledger, driftHolder(branch, name))) {
+    throw new UserError(
+      `${missing}, and an apply from this issue has left its state locked.`,
+      either({ kind: "open-pull-and-adopt", stacks: [name] }, comment("unlock --force")),
+    );
+  }
   throw new UserError(
-    `This job finds no stack ${quote(name)} on ${quote(branch)}.`,
-    "If the stack is gone, the next drift check closes this issue. Otherwise give both workflows the same inputs.",
+    `${missing}.`,
+    either(
+      waitFor("the next drift check to close this issue, if the stack is gone or has moved"),
+      "give both workflows the same inputs",
+    ),
   );
 }
 
