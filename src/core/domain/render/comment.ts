@@ -66,7 +66,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     note && `> [!NOTE]\n> ${prose(note)}`,
     renderFindings(stacks, maxBytes / 12),
     undoWarning(listed),
-    stackTable(listed, maxBytes / 7),
+    stackTable(listed, place, maxBytes / 7),
     renderChains(stacks, new Set(view.history.map(({ stack }) => stack)), maxBytes / 16),
     some(
       stacks.flatMap(({ name, rollback }) =>
@@ -122,13 +122,15 @@ function undoWarning(stacks: Shown[]): string {
   return lines.length > 0 ? `> [!WARNING]\n${lines.slice(0, 3).join("\n>\n")}` : "";
 }
 
-function stackTable(stacks: Shown[], maxBytes: number): string {
+function stackTable(stacks: Shown[], place: Place, maxBytes: number): string {
   if (stacks.length === 0) return "";
   const cell = (count = 0, loud = false) => (count === 0 ? "" : loud ? `**${count}**` : String(count));
   const other = (counts: Counts) => counts.import + counts.move + counts.forget + counts.outputs + counts.invoke;
   const rows = stacks.map(({ name, record: { plan }, status, report }) => {
     const counts = plan?.outcome === "changes" ? plan.counts : undefined;
-    const id = plan && status.kind === "ready" ? ` as ${code(planIdOf(plan))}` : "";
+    // Away from a pull request, breaking glass on a denied plan takes its id.
+    const isNamed = status.kind === "ready" || (status.kind === "denied" && place.kind !== "pull-request");
+    const id = plan && isNamed ? ` as ${code(planIdOf(plan))}` : "";
     const lost = counts && !report ? " (its diff is no longer stored)" : "";
     const numbers = [
       cell(counts?.delete, true),

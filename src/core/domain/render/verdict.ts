@@ -44,6 +44,13 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "stacks": {
       if (verdict.status.kind === "ready") return explainReady(view);
       const problem = explainStatus(verdict.status, verdict.stacks, place);
+      if (verdict.status.kind === "denied" && (view.kind === "branch" || view.kind === "train")) {
+        const override = comment("apply --break-glass", {
+          words: idsOf(view.stacks, "denied"),
+          note: "after reading the plan",
+        });
+        return { ...problem, remedy: either(problem.remedy, override) };
+      }
       // Where the merge or a train applies, no `apply` could end the wait. A new plan does.
       const isReviewedOnly = view.kind === "pull-request" && view.mode !== undefined;
       return isReviewedOnly && waitsForOthers(verdict.status) ? { ...problem, remedy: comment("plan") } : problem;
@@ -78,7 +85,7 @@ function explainReady(view: ChangeView): Problem {
     const frozen = explainFreeze(view.freeze);
     return { cause: `Frozen. ${cause}`, remedy: withRemark(frozen.cause, frozen.remedy) };
   }
-  if (view.kind !== "pull-request") return { cause, remedy: howToApproveById(view) };
+  if (view.kind !== "pull-request") return { cause, remedy: approveById(idsOf(view.stacks, "ready"), view.authors) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;
   return { cause, remedy: whoApproves(view, due, comment("apply", { byAnyWriter: true, note })) };
@@ -129,10 +136,8 @@ function whoApproves({ author, diff }: PullView, due: StackView[], then: Advice)
   return inOrder({ kind: "approve-by-quorum", needs, excluded }, then);
 }
 
-function howToApproveById({ stacks, authors }: Exclude<ChangeView, PullView>): Advice {
-  const ids = stacks.flatMap(({ record: { plan }, status }) => (plan && status.kind === "ready" ? planIdOf(plan) : []));
-  return approveById(ids, authors);
-}
+const idsOf = (stacks: StackView[], kind: "ready" | "denied"): string[] =>
+  stacks.flatMap(({ record: { plan }, status }) => (plan && status.kind === kind ? planIdOf(plan) : []));
 
 function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
   const onPull = held.length > 0 ? merge(", which releases the lock") : merge("when ready");
