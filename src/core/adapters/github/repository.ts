@@ -34,15 +34,10 @@ export class Repository {
     return (["admin", "write", "read"] as const).find((role) => role === reply?.data.permission) ?? "none";
   }
 
-  /**
-   * Who pushed these commits to a branch, for a run that was not started by that push. The search ends at the commit
-   * `since`, or else at the push of the first commit.
-   */
-  async pushersOf(branch: string, commits: string[], since?: string): Promise<string[]> {
-    const moves = await (since
-      ? this.movesSince(branch, since)
-      : this.movesUntil(branch, ({ after }) => after === commits[0]));
-    return moves.flatMap(({ after, by }) => (by && commits.includes(after) ? by : []));
+  /** Who moved a branch to this commit. Undefined while GitHub does not list that push. */
+  async pusherOf(branch: string, commit: string): Promise<string | undefined> {
+    const isIt = ({ after }: BranchMove) => after === commit;
+    return (await this.movesUntil(branch, isIt)).find(isIt)?.by;
   }
 
   /** The moves of a branch since it was at a commit, or else all that GitHub knows of. The oldest comes first. */

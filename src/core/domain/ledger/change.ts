@@ -64,7 +64,13 @@ const PullRequestChange = ChangeBase.extend({
   author: z.string(),
   draft: z.boolean(),
   /** The pull request's own diff: who last changed it, and when it was first published. */
-  diff: z.object({ digest: z.string(), by: z.string(), since: Time.optional() }),
+  diff: z.object({
+    digest: z.string(),
+    by: z.string(),
+    since: Time.optional(),
+    /** The head that brought this diff, while GitHub has yet to list who pushed it. Until then `by` is a guess. */
+    unlisted: z.string().optional(),
+  }),
   /** Set where the pull request is only reviewed, and its merge or a train applies it. */
   mode: z.enum(["after-merge", "train"]).optional(),
   trainEntry: TrainEntry.optional(),
@@ -99,6 +105,8 @@ const BranchChange = ChangeWithIssue.extend({
   kind: z.literal("branch"),
   /** While the head has a problem: the last commit whose stacks could be worked out. */
   lastDiscovered: z.string().optional(),
+  /** GitHub has yet to list who pushed some commit after this one, so `authors` may lack somebody. */
+  unlistedAfter: z.string().optional(),
   /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
   environmentsDone: names.optional(),
 });

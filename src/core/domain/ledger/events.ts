@@ -34,7 +34,7 @@ export type OnNewBase = AffectedStacks & Pick<PullRequestChange, "effects">;
 
 export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" | "draft" | "mode" | "effects"> {
   /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
-  diff: { digest: string; by: string; sameAs?: string };
+  diff: { digest: string; by: string; unlisted?: string; sameAs?: string };
   /** Whether GitHub started this run for the pull request itself, as opposed to a command. */
   automatic: boolean;
 }
@@ -43,7 +43,7 @@ export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" |
 export type Details =
   | PullDetails
   /** `merges` are the merged pull requests that the branch's change takes on with this head. */
-  | { kind: "branch"; authors: string[]; merges: Holder[] }
+  | { kind: "branch"; authors: string[]; unlistedAfter?: string; merges: Holder[] }
   | { kind: "train"; authors: string[]; members: Member[] }
   | { kind: "rollback"; authors: string[] }
   | { kind: "sandbox"; spec: SandboxSpec }

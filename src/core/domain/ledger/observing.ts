@@ -83,6 +83,7 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
       const { lastDiscovered, environmentsDone } = ofKind(known, "branch") ?? {};
       return {
         ...{ ...common, kind: "branch", authors: details.authors, outstanding, lastDiscovered },
+        unlistedAfter: details.unlistedAfter,
         environmentsDone: known?.head === head ? environmentsDone : undefined,
       };
     }
@@ -96,15 +97,16 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
 
 function pullFrom(
   common: ChangeBase,
-  { author, draft, mode, effects, diff: { digest, by, sameAs } }: PullDetails,
+  { author, draft, mode, effects, diff: { sameAs, ...diff } }: PullDetails,
   known: PullRequestChange | undefined,
   rescoped: boolean,
 ): PullRequestChange {
   const atSameHead = known?.head === common.head ? known : undefined;
+  const same = known && [diff.digest, sameAs].includes(known.diff.digest) ? known.diff : undefined;
   const keepsItsPlace = atSameHead?.state === "open" && atSameHead.baseRef === common.baseRef && !draft;
   return {
     ...{ ...common, kind: "pull-request", author, draft, mode, effects },
-    diff: known && [digest, sameAs].includes(known.diff.digest) ? { ...known.diff, digest } : { digest, by },
+    diff: same && same.unlisted === undefined ? { ...same, digest: diff.digest } : { ...diff, since: same?.since },
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
     layeredApply: atSameHead?.layeredApply,
     startedWith: atSameHead?.startedWith,

@@ -110,6 +110,7 @@ export const Refusal = z.discriminatedUnion("kind", [
   variant("changes-requested", { by: names }),
   variant("review-required", {}),
   variant("needs-approval", { stacks: names, quorum: Quorum, have: z.number(), discounted: z.array(Discounted) }),
+  variant("pusher-unknown", { stacks: names }),
   variant("reviews-awaited", { from: names }),
   variant("checks", { failed: names, pending: names }),
   variant("no-codeowners", {}),

@@ -120,6 +120,17 @@ function problemOf(refusal: Refusal, place: Place): Problem {
         inOrder(APPROVE, comment("apply")),
       );
     }
+    case "pusher-unknown":
+      return say(
+        `GitHub does not list who pushed the latest change to ${names(refusal.stacks)}, and they may not approve it.`,
+        either(
+          inOrder(waitFor("a minute"), comment("apply")),
+          comment("apply --break-glass", {
+            words: place.kind === "pull-request" ? [] : ["PLAN_ID"],
+            note: "if GitHub never lists that push",
+          }),
+        ),
+      );
     case "reviews-awaited":
       return say(`A review is still awaited from ${names(refusal.from)}.`, "Get it, or withdraw the request.");
     case "checks": {

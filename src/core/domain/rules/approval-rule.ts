@@ -47,6 +47,8 @@ export interface PullEvidence extends RuleFacts {
 
 export interface PlanIdEvidence extends RuleFacts {
   authors: string[];
+  /** `authors` may lack somebody, since GitHub has yet to list a push. */
+  pusherUnknown?: boolean;
 }
 
 /** A source pull request's plan of one stack. */
@@ -113,11 +115,16 @@ export function judgeApproval(approval: Approval, record: StackRecord): Review {
 function byReviews(evidence: PullEvidence, record: StackRecord): Review {
   const { reviews, pull } = evidence;
   const given = countApprovals(reviews, pull, record.plan?.outcome === "empty" ? 0 : record.shown?.since);
-  return againstRequirements(evidence, record, given, objections(reviews));
+  const objected = [...objections(reviews), ...ifUnknown(pull.diff.unlisted !== undefined, record)];
+  return againstRequirements(evidence, record, given, objected);
 }
 
 const byPlanId = (evidence: PlanIdEvidence, record: StackRecord, named: string[] = []): Review =>
-  againstRequirements(evidence, record, countNamed(named, evidence.authors), []);
+  againstRequirements(evidence, record, countNamed(named, evidence.authors), ifUnknown(evidence.pusherUnknown, record));
+
+/** Any approver could be the one who pushed. */
+const ifUnknown = (pusherUnknown: boolean | undefined, { name }: StackRecord): Refusal[] =>
+  pusherUnknown ? [{ kind: "pusher-unknown", stacks: [name] }] : [];
 
 function againstRequirements(
   facts: RuleFacts,

@@ -25,14 +25,14 @@ export type Arrival = Pick<BranchMove, "before" | "after"> & Partial<BranchMove>
  * commits. `lagging` says that GitHub has yet to list the move of one of them.
  */
 export function arrivalsOf(
-  steps: Step[],
+  steps: Omit<Step, "paths">[],
   changing: ReadonlySet<string>,
-  moves: BranchMove[],
+  moves: Arrival[],
 ): { arrivals: Arrival[]; lagging: boolean } {
   // A commit that the branch has been at twice arrived with the first of those moves.
   const endingAt = new Map(moves.toReversed().map((move) => [move.after, move]));
   const arrivals = new Set<Arrival>();
-  let move: BranchMove | undefined;
+  let move: Arrival | undefined;
   let [isListed, lagging] = [false, false];
   for (const { commit, parent } of steps.toReversed()) {
     move = endingAt.get(commit) ?? (move?.before === commit ? undefined : move);

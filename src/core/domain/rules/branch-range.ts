@@ -4,6 +4,7 @@ import { holderFor, type Holder } from "../ledger/holder.js";
 import { unsettledOf } from "../ledger/needs.js";
 import type { StackRecord } from "../ledger/stack-record.js";
 import type { Ledger } from "../ledger/state.js";
+import type { Arrival } from "./arrivals.js";
 
 /** A branch's commits, from the last one that its change included to the next one to apply. */
 export interface CommitRange {
@@ -16,7 +17,8 @@ export interface CommitRange {
   commits: string[];
   /** The branch's tip when the range was chosen. */
   tip: string;
-  pusher?: string;
+  /** The push that started this run, which GitHub may not list yet. */
+  push?: Arrival;
 }
 
 /** All the commits of a branch that its change has yet to include. `commits` lead from `from` to `tip`. */

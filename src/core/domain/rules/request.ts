@@ -30,7 +30,14 @@ export const Request = z.discriminatedUnion("kind", [
   /** `pushed` is the head that `actor` is known to have pushed. */
   z.object({ kind: z.literal("change"), split, actor: z.string(), pull, pushed: Commit.optional(), pinned }),
   z.object({ kind: z.literal("close"), split, actor: z.string(), pull }),
-  z.object({ kind: z.literal("push"), split, actor: z.string(), branch: z.string(), before: Commit.optional() }),
+  z.object({
+    kind: z.literal("push"),
+    split,
+    actor: z.string(),
+    branch: z.string(),
+    before: Commit.optional(),
+    after: Commit.optional(),
+  }),
   z.object({ kind: z.literal("merge-group"), split, actor: z.string(), branch: z.string(), head: Commit }),
   z.object({ kind: z.literal("sweep"), split, actor: z.string() }),
   z.object({
@@ -76,6 +83,7 @@ const Payload = z.object({
   action: z.string().optional(),
   ref: z.string().optional(),
   before: z.string().optional(),
+  after: z.string().optional(),
   deleted: z.boolean().optional(),
   changes: z.object({ base: z.unknown().optional() }).optional(),
   pull_request: z
@@ -114,7 +122,9 @@ export function requestFrom(event: string, json: unknown, actor: string): Reques
       const branch = /^refs\/heads\/(.+)/.exec(payload.ref ?? "")?.[1];
       // A new branch comes from a commit of zeros.
       const before = /[^0]/.test(payload.before ?? "") ? payload.before : undefined;
-      return branch && !payload.deleted ? { kind: "push", actor, branch, before } : nothing("No branch moved.");
+      return branch && !payload.deleted
+        ? { kind: "push", actor, branch, before, after: payload.after }
+        : nothing("No branch moved.");
     }
     case "merge_group": {
       const group = payload.action === "checks_requested" ? payload.merge_group : undefined;

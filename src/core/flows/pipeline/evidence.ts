@@ -1,5 +1,5 @@
 // Asks GitHub for the evidence that the rules need about a plan's approvals.
-import type { ChangeBase, PullRequestChange } from "../../domain/ledger/change.js";
+import { ofKind, type ChangeBase, type PullRequestChange } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Counts } from "../../domain/plan/counts.js";
 import type { PlanIdEvidence, PullEvidence, RuleFacts } from "../../domain/rules/approval-rule.js";
@@ -73,7 +73,8 @@ export async function planIdEvidence(
   { authors, ...judged }: Judged & { authors: string[] },
   approvers = judged.stacks.flatMap(({ shown }) => shown?.approvers ?? []),
 ): Promise<PlanIdEvidence> {
-  return { ...(await ruleFacts(s, change, judged, approvers)), authors };
+  const pusherUnknown = ofKind(change.details, "branch")?.unlistedAfter !== undefined;
+  return { ...(await ruleFacts(s, change, judged, approvers)), authors, pusherUnknown };
 }
 
 async function ruleFacts(

@@ -14,8 +14,9 @@ import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
 import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
+import { directPushers } from "./pushers.js";
 
-export type Push = Pick<PushRequest, "actor" | "before">;
+export type Push = Pick<PushRequest, "actor" | "after" | "before">;
 
 /** The commits up to the next merge that no later commit may have undone, or else up to the tip. */
 export async function nextRange(
@@ -36,9 +37,10 @@ export async function nextRange(
     seen === undefined || (known && push?.before !== from && (await lags(s, branch, seen, from))) ? from : seen;
   const commits = known ? await s.workspace.stepsBetween(from, tip) : [tip];
   const backlog = await sinceModeBegan(s, { branch, from, tip, commits });
+  const own = push?.after === undefined ? undefined : { before: push.before, after: push.after, by: push.actor };
   for (const range of rangesBeforeTip(ledger, backlog, s.now()))
-    if (!(await isEditedLater(s, range))) return { ...range, pusher: push?.actor };
-  return { ...rangeUpToTip(ledger, backlog), pusher: push?.actor };
+    if (!(await isEditedLater(s, range))) return { ...range, push: own };
+  return { ...rangeUpToTip(ledger, backlog), push: own };
 }
 
 /** Whether a tip that is behind the commit `from` was read too early. Only a force push moves a branch backwards. */
@@ -73,23 +75,18 @@ export async function resolveBranch(
   s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
   range: CommitRange,
 ): Promise<ResolvedChange<"branch">> {
-  const { branch, to, merges, commits, pusher } = range;
+  const { branch, to, merges } = range;
   const holder = holderFor("branch", branch);
   const ledger = await s.ledger.current();
   const subject = { ...refsOf(s, branch), holder, head: to, base: to };
   const found = await orBlocked(s, subject, discoverInRange(s, subject, range));
 
   const merged = merges.flatMap((merge) => pullAt(ledger, merge) ?? []);
-  const direct = commits.filter((commit) => !merged.some(({ merge }) => merge?.commit === commit));
-  const pushers = direct.length > 0 ? await s.repository.pushersOf(branch, direct, range.from) : [];
-  // GitHub's list of pushes may lag, and whoever is missing from it could approve their own push.
-  if (direct.length > 0 && pushers.length === 0 && pusher) pushers.push(pusher);
-
-  const known = ledger.changes[holder];
-  const authors = [
-    ...new Set([...(known?.state === "open" ? authorsOf(known) : []), ...merged.flatMap(authorsOf), ...pushers]),
-  ];
-  return resolveUnattended(s, found, { kind: "branch", authors, merges });
+  const known = ofKind(ledger.changes[holder], "branch");
+  const open = known?.state === "open" ? known : undefined;
+  const { pushers, unlistedAfter } = await directPushers(s, range, open);
+  const authors = [...new Set([...(open ? authorsOf(open) : []), ...merged.flatMap(authorsOf), ...pushers])];
+  return resolveUnattended(s, found, { kind: "branch", authors, unlistedAfter, merges });
 }
 
 /** The branch's change at the commit where it stopped. */

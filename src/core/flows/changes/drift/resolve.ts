@@ -1,7 +1,8 @@
+import { either, inOrder, REPEAT, waitFor } from "../../../domain/advice.js";
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import type { Found } from "../../../domain/ledger/drift-state.js";
 import { environmentsBehind } from "../../../domain/rules/drift-apply.js";
-import { refusedFor, type Refused } from "../../../domain/rules/outcome.js";
+import { refused, refusedFor, type Refused } from "../../../domain/rules/outcome.js";
 import { earlierThan } from "../../../domain/stacks/promotion.js";
 import { names, quote } from "../../../domain/text/quoting.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
@@ -30,16 +31,10 @@ export async function resolveDrift(
   if (behind.length > 0) {
     return refusedFor({
       cause: `This plan would give ${quote(stack.name)} code that ${names(behind)} is not known to have.`,
-      remedy: "Apply it there first, or let a drift check show that it is up to date.",
+      remedy: inOrder(either("Apply it there first", waitFor("a drift check to show that it is up to date")), REPEAT),
     });
   }
-  if (code?.lagging && !breakGlass) {
-    return refusedFor({
-      cause: `GitHub does not list who pushed the latest change to ${quote(stack.name)}, and they may not approve it.`,
-      remedy:
-        "Give the command again in a minute. If GitHub never lists that push, a maintainer can add `--break-glass --reason WHY`.",
-    });
-  }
+  if (code?.lagging && !breakGlass) return refused({ kind: "pusher-unknown", stacks: [stack.name] });
 
   const stacks = new Map([[stack.name, { ...target, stack }]]);
   return {

@@ -57,12 +57,14 @@ async function diffOf(
 ): Promise<PullDetails["diff"]> {
   const known = pullAt(await s.ledger.current(), holderOf(pull.number));
   const digest = await s.workspace.ownDiff(base, pull.head);
-  if (known && (known.diff.digest === digest || (await mergesAlike(s, known, pull, base)))) {
-    return { digest, by: known.diff.by, sameAs: known.diff.digest };
-  }
-  const actorPushed = request.kind === "change" && request.pushed === pull.head;
-  const [by = request.actor] = actorPushed ? [] : await s.repository.pushersOf(pull.headRef, [pull.head]);
-  return { digest, by };
+  const isSame = known && (known.diff.digest === digest || (await mergesAlike(s, known, pull, base)));
+  const same = isSame ? known.diff : undefined;
+  if (same && same.unlisted === undefined) return { digest, by: same.by, sameAs: same.digest };
+
+  const head = same?.unlisted ?? pull.head;
+  const actorPushed = request.kind === "change" && request.pushed === head;
+  const by = actorPushed ? request.actor : await s.repository.pusherOf(pull.headRef, head);
+  return { digest, sameAs: same?.digest, ...(by === undefined ? { by: pull.author, unlisted: head } : { by }) };
 }
 
 /** A rebase over a nearby edit changes the digest of a diff that still comes to the same tree. */

@@ -1,0 +1,77 @@
+// GitHub's list of pushes lags behind the pushes themselves.
+import { expect } from "@jest/globals";
+import { push } from "../../simulator/team/people.js";
+import { config, planIdOn, server, stack, story } from "./story.js";
+
+const files = { ...stack("app"), ...config({ mode: "after-merge" }) };
+
+/** Takes the last push off GitHub's list, and returns a function that lists it again. */
+function unlistLastPush({ hub }) {
+  const [at, entry] = [hub.activity.length - 1, hub.activity.pop()];
+  return () => hub.activity.splice(at, 0, entry);
+}
+
+story("a run knows who made its own push, after another that is listed", { files }, async (world) => {
+  world.push(server("app", "small"), "mira");
+  await world.settle();
+  world.push(server("app", "medium"), "mira");
+  world.drop(world.pending[0]);
+  world.push(server("app", "large"), "ines");
+  unlistLastPush(world);
+  await world.settle();
+
+  const [issue] = world.issues;
+  expect(await world.command(issue, "ines", `apply ${planIdOn(issue)}`)).toContain("`ines` wrote the change");
+  await world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
+  expect(world.serverIn("app")).toBe("large");
+});
+
+story("no approval counts on a branch until every pusher is known", { files }, async (world) => {
+  world.push(server("app", "small"), "mira");
+  await world.settle();
+  world.push(server("app", "large"), "ines");
+  const list = unlistLastPush(world);
+  world.drop(world.pending[0]);
+  world.push({ "README.md": "Hello" }, "mira");
+  await world.settle();
+
+  const [issue] = world.issues;
+  const apply = `apply ${planIdOn(issue)}`;
+  expect(await world.command(issue, "ines", apply)).toContain("GitHub does not list who pushed");
+  list();
+  expect(await world.command(issue, "ines", apply)).toContain("`ines` wrote the change");
+  expect(world.serverIn("app")).toBeUndefined();
+  await world.command(issue, "tomas", apply);
+  expect(world.serverIn("app")).toBe("large");
+});
+
+story("a maintainer gets past a push that GitHub never lists", { files }, async (world) => {
+  world.push(server("app", "small"));
+  await world.settle();
+  world.push(server("app", "large"), "ines");
+  unlistLastPush(world);
+  world.drop(world.pending[0]);
+  await world.sweep();
+
+  const [issue] = world.issues;
+  expect(await world.command(issue, "tomas", `apply ${planIdOn(issue)}`)).toContain("--break-glass");
+  await world.command(issue, "maya", `apply ${planIdOn(issue)} --break-glass --reason unlisted`);
+  expect(world.serverIn("app")).toBe("large");
+});
+
+story("no review counts on a pull request until its last pusher is known", { files: stack("app") }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  push(world, pull.branch, [pull.head], { ...stack("app"), ...server("app", "large") }, "ines");
+  const list = unlistLastPush(world);
+  world.drop(world.pending[0]);
+  await world.command(pull, "mira", "plan");
+
+  pull.approve("ines");
+  expect(await world.command(pull, "mira", "apply")).toContain("GitHub does not list who pushed");
+  list();
+  expect(await world.command(pull, "mira", "apply")).toContain("`ines` last changed the diff");
+  pull.approve("tomas");
+  await world.command(pull, "mira", "apply");
+  expect(world.serverIn("app")).toBe("large");
+});
