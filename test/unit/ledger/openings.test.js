@@ -145,7 +145,7 @@ test("a dirty stack that is pointed at another state leaves its dirt with the ol
   expect([at.statuses("#1")["blue@earlier"], ...at.woken()]).toEqual(["unplanned", "#1"]);
 });
 
-test("a route that opens another state is moved, but not while it leads to another holder's lock or to dirt", () => {
+test("a route that opens another state stays with the first, which is marked until it is opened again", () => {
   const at = start();
   const key = () => keysByRoute(at.ledger())(blue.route);
   at.observe("#1", blue);
@@ -153,10 +153,9 @@ test("a route that opens another state is moved, but not while it leads to anoth
   at.open("#2", [opens(blue, "s3:two")]);
   expect(key()).toBe("blue");
   at.open("#1", [opens(blue, "s3:two")]);
-  expect(key()).toBe("s3:two");
-  at.apply("#1");
+  expect([key(), at.ledger().states.blue.strayed]).toEqual(["blue", [blue.route]]);
   at.open("#1", [opens(blue, "s3:one")]);
-  expect(key()).toBe("s3:two");
+  expect([key(), at.ledger().states.blue.strayed]).toEqual(["blue", undefined]);
 });
 
 test("an identity that an earlier release recorded from the address alone is the same state", () => {

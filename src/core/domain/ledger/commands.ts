@@ -4,6 +4,7 @@ import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { askedBy, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
+import { forgetRoute } from "./openings.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { forgetCopies } from "./sandboxes.js";
@@ -113,7 +114,7 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal 
   return liveClaimIn(chosen);
 }
 
-/** Lets a deleted stack pass the gate while its resources live on, unmanaged. */
+/** Lets a deleted stack pass the gate while its resources live on, unmanaged. Likewise a state that a stack has strayed from. */
 export function abandon(ledger: Ledger, event: EventOf<"abandoned">): LedgerRefusal | undefined {
   const { holder } = event;
   const change = ledger.changes[holder];
@@ -121,6 +122,14 @@ export function abandon(ledger: Ledger, event: EventOf<"abandoned">): LedgerRefu
 
   for (const stack of event.stacks) {
     const record = change.stacks.find(({ name }) => name === stack);
+    const [state, route = ""] = [ledger.states[record?.key ?? ""], record?.route];
+    if (record?.presence === "present" && state?.strayed?.includes(route)) {
+      if (ledger.locks[record.key]?.dirty) return { kind: "dirty", stacks: [stack], open: false };
+      forgetRoute(state, route);
+      record.plan = undefined;
+      enqueue(ledger, holder, { kind: "wake" }, event);
+      continue;
+    }
     if (record?.presence !== "deleted") return { kind: "not-deleted", stack };
     const own = locksOf(ledger, holder).filter(([key]) => key === record.key);
     const refusal = liveClaimIn(own);

@@ -1,14 +1,14 @@
 // Records which state `init` opened for each route, and what follows from that for the changes in the ledger.
 import * as z from "zod";
 import type { EventOf, Stamp } from "./events.js";
-import { ownerOf, type Holder } from "./holder.js";
+import type { Holder } from "./holder.js";
 import { adjustLocks } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import { mergeKeys, moveRoute } from "./rekeying.js";
 import type { StackRecord } from "./stack-record.js";
 import { appliesOf } from "./stack-status.js";
 import { keysByRoute, rebuiltKeys, standingOf } from "./state-keys.js";
-import { ABSENT, type Ledger } from "./state.js";
+import { ABSENT, type Ledger, type State } from "./state.js";
 
 const ROUTES_KEPT = 20;
 
@@ -95,12 +95,26 @@ export function leftBehindBy(ledger: Ledger, opening: Opening, keyOf = keysByRou
 export const keysOf = (ledger: Ledger, opening: Opening): string[] =>
   Object.keys({ ...ledger.locks, ...ledger.states }).filter((key) => isStateAt(ledger, key, opening));
 
+function noteStrayed(state: State, route: string, hasStrayed: boolean): void {
+  const strayed = state.routes?.filter((each) => (each === route ? hasStrayed : state.strayed?.includes(each))) ?? [];
+  if (strayed.length > 0) state.strayed = strayed;
+  else delete state.strayed;
+}
+
+/** Gives up the state that a stack no longer opens, so that its next plan may tie it to the new one. */
+export function forgetRoute(state: State, route: string): void {
+  state.routes = state.routes?.filter((each) => each !== route);
+  noteStrayed(state, route, false);
+}
+
 function learn(ledger: Ledger, opening: Opening, event: EventOf<"opened">): void {
   const { route, identity, lineage } = opening;
   const keyOf = keysByRoute(ledger);
-  const old = ledger.locks[leftBehindBy(ledger, opening, keyOf) ?? ""];
-  // Whoever holds the old state still needs this route to lead to it.
-  if (old && (old.dirty || old.holder !== ownerOf(event.holder))) return;
+  const left = leftBehindBy(ledger, opening, keyOf);
+  const old = ledger.states[keyOf(route) ?? ""];
+  if (old) noteStrayed(old, route, left !== undefined);
+  // Without this route, nothing would lead to what was built in the old state.
+  if (left !== undefined && old?.routes?.includes(route)) return;
 
   const isRebuilt = [...rebuiltKeys(ledger).values()].includes(opening.key);
   const guess = isRebuilt ? opening.key : (keyOf(route) ?? opening.key);

@@ -58,6 +58,8 @@ export const State = z.object({
   lineage: z.string().optional(),
   /** The latest routes that have led to the state, apart from its identity. */
   routes: z.array(z.string()).optional(),
+  /** Those of `routes` that last opened another state. They stay until the job opens this one again, or it is abandoned. */
+  strayed: z.array(z.string()).optional(),
   lastGood: z.string().optional(),
   /** How long the last plan took. Split jobs are balanced by this time. */
   planTime: z.number().optional(),
@@ -67,6 +69,7 @@ export const State = z.object({
   runs: z.object({ stack: z.string(), commit: z.string(), at: Time, outcome: ApplyOutcome }).optional(),
   unsaved: Unsaved.optional(),
 });
+export type State = z.infer<typeof State>;
 
 /** A branch whose merges are applied in order, by one job at a time. */
 export const Branch = z.object({

@@ -24,7 +24,7 @@ export const COMMANDS = {
   unlock: { takes: "any stacks", options: ["force", "reason"], usage: "[STACKS] [--force --reason WHY]", does: "Gives up the lock or the place in the queue. `--force` drops a dirty stack too, and opens an issue." },
   adopt: { takes: "some stacks", options: [], usage: "STACKS", does: "Takes over a dirty stack from a closed or merged pull request, to repair it." },
   destroy: { takes: "some stacks", options: [], usage: "STACKS", does: "Plans the destruction of a stack that this pull request deletes." },
-  abandon: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Lets a deleted stack pass the gate, and leaves what it built running." },
+  abandon: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Lets a deleted stack pass the gate, and leaves what it built running. Also gives up a state that a stack no longer opens." },
   rollback: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans the last good commit of dirty stacks. A wholly safe rollback is applied; any other needs an approval." },
   queue: { takes: "nothing", options: ["leave"], usage: "[--leave]", does: "Puts an approved pull request in line for the train, or takes it out." },
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },

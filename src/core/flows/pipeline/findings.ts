@@ -1,5 +1,5 @@
 // What a job does with the states that its stacks turned out to open.
-import { comment, either } from "../../domain/advice.js";
+import { comment, either, inOrder } from "../../domain/advice.js";
 import { decide, type Decision } from "../../domain/ledger/decide.js";
 import { ownerOf, type Holder } from "../../domain/ledger/holder.js";
 import { waiterOf } from "../../domain/ledger/locks.js";
@@ -45,25 +45,25 @@ export function countersOfOtherKeys(
   return Object.fromEntries(keys.map((key) => [key, appliesOf(ledger, key)]));
 }
 
-/** Says so where a stack opened another state than last time, although nothing in its code accounts for that. */
+/** Fails the plan of a stack that opened another state than last time, although nothing in its code accounts for that. */
 export function noteOtherState(ledger: Ledger, holder: Holder, name: string, { opening, result }: PlannedStack): void {
   const key = opening && leftBehindBy(ledger, opening);
   if (key === undefined) return;
   const lock = ledger.locks[key];
-  if (lock?.dirty && lock.holder === ownerOf(holder)) {
-    result.failure ??= {
-      cause: `${quote(name)} now opens another state than the one that this change has applied to.`,
-      remedy: either(
-        "Give the job its earlier backend variables back.",
-        comment("unlock --force", { words: [name], note: "to leave that state as it is" }),
-      ),
-      output: "",
-    };
-  } else {
-    result.warnings.push(
-      "It opens another state than at its last plan, so the job's backend variables have changed. Nothing is planned for the earlier state.",
-    );
-  }
+  const hasApplied = lock?.dirty !== undefined && lock.holder === ownerOf(holder);
+  result.failure ??= {
+    cause: hasApplied
+      ? `${quote(name)} now opens another state than the one that this change has applied to.`
+      : `${quote(name)} opens another state than at its last plan, and only the job's variables can account for that.`,
+    remedy: either(
+      inOrder("Give the job its earlier backend variables back", comment("plan")),
+      comment(hasApplied ? "unlock --force" : "abandon", {
+        words: [name],
+        note: "to leave the earlier state as it is",
+      }),
+    ),
+    output: "",
+  };
 }
 
 /** A plan that was made before its holder had to queue, like any plan from the queue, is never applied. */
