@@ -1,0 +1,72 @@
+// An interrupted apply may have made objects that its state lacks, so nothing but a command repeats it.
+import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
+import { push } from "../../simulator/team/people.js";
+import { config, planIdOn, server, stack, story } from "./story.js";
+
+/** Kills the command's job at its first write to the cloud, and lets the sweep find that. */
+async function interrupt(world, thread, by, text) {
+  thread.say(by, `planlock ${text}`);
+  const fault = new Fault("dies in an apply", { below: () => 0 });
+  await world.finish(world.start(world.pending[0], { fault }));
+  expect(fault.struck).toBe(true);
+  world.cloud.locks.clear();
+  await world.sweep();
+  await world.sweep();
+}
+
+const built = ({ cloud }) => [...cloud.objects.values()].map(({ state }) => state);
+const sandboxed = { ...stack("app"), ...config({ sandbox: { tag_query: "dir:app" } }) };
+
+story("a sandbox waits for its command, whatever is pushed", { files: sandboxed }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  await interrupt(world, pull, "mira", "sandbox");
+  push(world, pull.branch, [pull.head], { ...sandboxed, ...server("app", "large") }, "mira");
+  await world.sweep();
+  expect(built(world)).toEqual(["app/pr-1"]);
+  expect(pull.replies.join()).toMatch(/interrupted.*planlock sandbox/s);
+
+  world.cloud.removeOrphans();
+  await world.command(pull, "mira", "sandbox");
+  expect([built(world), world.serverIn("app/pr-1")]).toEqual([["app/pr-1"], "large"]);
+});
+
+story(
+  "a drift issue needs a new approval",
+  { files: { ...stack("app"), ...server("app", "small") } },
+  async (world) => {
+    await world.checkDrift();
+    const [issue] = world.issues;
+    await interrupt(world, issue, "tomas", `apply ${planIdOn(issue)}`);
+    await world.checkDrift();
+    expect(built(world)).toEqual(["app"]);
+    expect(issue.replies.at(-1)).toContain("The apply was interrupted");
+
+    world.cloud.removeOrphans();
+    await world.command(issue, "tomas", "plan");
+    expect(built(world)).toEqual([]);
+    await world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
+    expect([built(world), world.issues]).toEqual([["app"], []]);
+  },
+);
+
+const layered = {
+  ...stack("net"),
+  ...stack("app"),
+  ...config({ dirs: { app: { when_modified: { depends_on: "dir:net" } } } }),
+};
+
+story("with split jobs, no later layer follows", { files: layered, example: "split-jobs.yml" }, async (world) => {
+  const pull = world.openPull({ ...server("net", "small"), ...server("app", "small") });
+  await world.settle();
+  pull.approve("tomas");
+  await interrupt(world, pull, "mira", "apply");
+  expect([built(world), pull.gate.state]).toEqual([["net"], "failure"]);
+
+  world.cloud.removeOrphans();
+  await world.command(pull, "mira", "plan");
+  expect(built(world)).toEqual([]);
+  await world.command(pull, "mira", "apply");
+  expect([built(world), pull.gate.state]).toEqual([["net", "app"], "success"]);
+});
