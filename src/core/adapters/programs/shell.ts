@@ -1,4 +1,4 @@
-import type { Advice } from "../../domain/advice.js";
+import { comment, either, push, type Advice } from "../../domain/advice.js";
 import { credentialsIn } from "../../domain/credentials.js";
 import { addressesIn, headlinesOf } from "../../domain/plan/addresses-only.js";
 import type { Scrubber } from "../../domain/scrubber.js";
@@ -10,7 +10,7 @@ export class ProgramFailed extends UserError {
   constructor(
     problem: string,
     readonly output: string,
-    remedy: Advice = "Fix what its output names, and try again.",
+    remedy: Advice = either(push("fix what its output names"), comment("plan", { note: "to try again" })),
   ) {
     super(problem, remedy);
   }

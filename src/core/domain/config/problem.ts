@@ -1,3 +1,4 @@
+import { push, withRemark } from "../advice.js";
 import { UserError } from "../user-error.js";
 
 /** Keys and list indexes, from the top of a file down to one value. */
@@ -27,5 +28,5 @@ export const byLine = (problems: readonly Problem[]): Problem[] => problems.toSo
 export const invalidFile = (problems: readonly Problem[]): UserError =>
   new UserError(
     byLine(problems).map(formatProblem).join("\n"),
-    "Correct the file. `planlock validate` checks the configuration on your own machine.",
+    withRemark("`planlock validate` checks the configuration on your own machine.", push("correct the file")),
   );

@@ -127,7 +127,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
           inOrder(waitFor("a minute"), comment("apply")),
           comment("apply --break-glass", {
             words: place.kind === "pull-request" ? [] : ["PLAN_ID"],
-            note: "if GitHub never lists that push",
+            note: "if GitHub never lists it",
           }),
         ),
       );
@@ -147,12 +147,15 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "no-codeowners":
       return say(
         "The rules ask for code owners' approval, but the default branch has no CODEOWNERS file.",
-        "Add one there, or switch `codeowners` off.",
+        openPull("that adds one, or that switches `codeowners` off"),
       );
     case "promotion-unmatched":
       return say(
         `${names(refusal.stacks)} is promoted from no stack: its \`promote_from\` matches none that this job finds, so nothing has proved this code.`,
-        "Correct that rule on the default branch first, in a pull request that changes nothing else. A job with `working-directory` finds no other stack.",
+        withRemark(
+          "A job with `working-directory` finds no other stack.",
+          openPull("that corrects that rule and changes nothing else, and merge that first"),
+        ),
       );
     case "earlier-rules":
       return say(
@@ -220,7 +223,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "unmatched":
       return say(
         `No entry of ${quote(refusal.section)} matches ${names(refusal.stacks)}.`,
-        'Add one on the default branch, such as a last one with `tag_query: ""`.',
+        openPull('that adds one, such as a last one with `tag_query: ""`'),
       );
     case "unreadable-team":
       return say(

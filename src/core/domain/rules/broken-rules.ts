@@ -1,6 +1,6 @@
 // While the default branch's configuration cannot be read, the last one that could be read stands in for it. That is
 // enough to free locks and to judge the pull request that repairs the file. Nothing else is planned or applied.
-import { comment, inOrder } from "../advice.js";
+import { comment, inOrder, openPull } from "../advice.js";
 import { CONFIG_PATHS } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
 import type { Problem } from "../problem.js";
@@ -9,7 +9,9 @@ import { UserError } from "../user-error.js";
 type Rules = Pick<Config, "unreadable">;
 
 const MERGE_A_REPAIR = inOrder(
-  "Correct the default branch's configuration, in a pull request that changes no stack's files. Open pull requests are judged again once it is merged.",
+  openPull(
+    "that corrects the default branch's configuration and changes no stack's files. Open pull requests are judged again once it is merged",
+  ),
   comment("plan", { note: "if this is an issue" }),
 );
 

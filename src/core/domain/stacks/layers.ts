@@ -1,3 +1,4 @@
+import { push } from "../advice.js";
 import { UserError } from "../user-error.js";
 import { groupBy } from "./group-by.js";
 
@@ -13,7 +14,7 @@ export function layers<T extends Dependent>(stacks: T[]): T[][] {
   if (cycle) {
     throw new UserError(
       `These stacks depend on one another in a cycle: ${cycle.join(" -> ")}.`,
-      "Remove one of these dependencies from `depends_on` or from the Terragrunt configuration.",
+      push("remove one of these dependencies from `depends_on` or from the Terragrunt configuration"),
     );
   }
   const result: T[][] = [];

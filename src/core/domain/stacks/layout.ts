@@ -1,3 +1,4 @@
+import { push } from "../advice.js";
 import type { Config } from "../config/schema.js";
 import { UserError } from "../user-error.js";
 import { coverOf } from "./coverage.js";
@@ -155,5 +156,8 @@ function sharedStates(drafts: Draft[]): Warning[] {
 
 function sameName(names: string[]): UserError {
   const name = names.toSorted().find((each, index, sorted) => each === sorted[index + 1]) ?? "";
-  return new UserError(`Two stacks are both named \`${name}\`.`, "Rename the directory or the variant of one of them.");
+  return new UserError(
+    `Two stacks are both named \`${name}\`.`,
+    push("rename the directory or the variant of one of them"),
+  );
 }

@@ -1,4 +1,5 @@
 import { basename, relative } from "node:path/posix";
+import { push } from "../advice.js";
 import type { Config, Dir, StackSettings, VariantsFrom } from "../config/schema.js";
 import { VariantName } from "../config/values.js";
 import { UserError } from "../user-error.js";
@@ -41,7 +42,7 @@ export function variantsOf(finder: Finder, config: Config, dir: string, entry: D
 
 function generate(finder: Finder, dir: string, from: VariantsFrom): Variant[] {
   const refuse = (problem: string) =>
-    new UserError(`\`variants_from\` of \`${dir}\` ${problem}.`, "Correct that, or the entry in `dirs`.");
+    new UserError(`\`variants_from\` of \`${dir}\` ${problem}.`, push("correct that, or the entry in `dirs`"));
 
   const found = from.json === undefined ? fromVarFiles(finder, dir, from.var_files ?? "") : fromList(finder, dir, from);
   if (!found) throw refuse(`needs \`${from.json ?? ""}\` to be a JSON file that holds a list`);

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { narrowingOf } from "../../adapters/plan-source/destination.js";
 import { isZip } from "../../adapters/plan-source/snapshot.js";
 import type { Environment } from "../../adapters/process.js";
+import { push } from "../../domain/advice.js";
 import { addedTo, partialFlagIn, valuesOf } from "../../domain/engine/arguments.js";
 import { UserError } from "../../domain/user-error.js";
 
@@ -10,7 +11,7 @@ function refusePartial(flag: string | undefined): void {
   if (!flag) return;
   throw new UserError(
     `A plan made with \`-${flag}\` is no evidence for the whole stack.`,
-    "Remove it from `extra_args`, `TF_CLI_ARGS` and Terragrunt's `extra_arguments`.",
+    push("remove it from `extra_args`, `TF_CLI_ARGS` and Terragrunt's `extra_arguments`"),
   );
 }
 

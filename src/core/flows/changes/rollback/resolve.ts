@@ -1,3 +1,4 @@
+import { either, push } from "../../../domain/advice.js";
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import { changeIdOf, holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import type { Lock } from "../../../domain/ledger/state.js";
@@ -75,5 +76,5 @@ export async function resolveRollback(
 const unknown = (stack: string, what: string) =>
   new UserError(
     `${quote(stack)} cannot be rolled back: ${what} is not known any more.`,
-    "Repair it with a pull request instead.",
+    either(push(), { kind: "open-pull-and-adopt", stacks: [stack] }),
   );
