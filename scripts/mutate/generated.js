@@ -21,8 +21,8 @@ const timeOf = ({ assertionResults }) => assertionResults.reduce((sum, { duratio
 
 /** Proves that the tests pass unmutated. Returns the mutants that each test file reaches, the quickest file first. */
 export async function trace(copy, quick) {
-  // That file bundles the source by itself, and needs it as it was written.
-  const leftOut = ["test/unit/ledger/mutants.test.js", ...(quick ? SLOW_TESTS : [])];
+  // The tests of the model's own mutants bundle the source by themselves, and need it as it was written.
+  const leftOut = ["mutants.test.js", ...(quick ? SLOW_TESTS : [])];
   const { report, logged } = await run(copy, UNIT_TESTS, { leftOut });
   return report.testResults
     .toSorted((a, b) => timeOf(a) - timeOf(b))
