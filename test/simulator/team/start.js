@@ -24,23 +24,26 @@ const LAYOUTS = {
   "a workflow for each var file": ["dev", "prod"].map(byVarFile),
 };
 
-/** All that is chosen once for a history. */
-export function chooseStart(seed, random) {
-  const [mode, layout] = [random.pick(MODES), Object.keys(LAYOUTS)[random.weighted([10, 4, 1, 1])]];
-  const settings = {
-    mode,
-    apply_requirements: {
-      checks: [{ tag_query: "", approved: { enabled: true, any_of_count: random.chance(0.2) ? 2 : 1 } }],
-    },
+/** All that is chosen once for a history. `settings` are the configuration's, and `extra` names further stacks. */
+export function startOf({ seed = 0, layout = "one job", extra = "none", approvals = 1, ...given }) {
+  const checks = [{ tag_query: "", approved: { enabled: true, any_of_count: approvals } }];
+  const settings = { mode: MODES[0], apply_requirements: { checks }, ...given };
+  const workflows = LAYOUTS[layout].map((workflow) => ({ example: "one-job.yml", ...workflow }));
+  return { seed, layout, settings, workflows, extra: workflows.length > 1 ? "none" : extra };
+}
+
+export const chooseStart = (seed, random) =>
+  startOf({
+    seed,
+    mode: random.pick(MODES),
+    layout: Object.keys(LAYOUTS)[random.weighted([10, 4, 1, 1])],
+    approvals: random.chance(0.2) ? 2 : 1,
     locks: { store: random.pick(["deployments", "issues"]), take: random.chance(0.15) ? "on-apply" : "on-plan" },
     automerge: random.chance(0.15),
     rollback: random.chance(0.3) ? { auto: true } : undefined,
     sandbox: random.chance(0.4) ? { tag_query: "dir:app" } : undefined,
-  };
-  const workflows = LAYOUTS[layout].map((workflow) => ({ example: "one-job.yml", ...workflow }));
-  const extra = random.weighted({ none: 5, environments: 2, promotion: 2, "unknown backend": 2 });
-  return { seed, layout, settings, workflows, extra: workflows.length > 1 ? "none" : extra };
-}
+    extra: random.weighted({ none: 5, environments: 2, promotion: 2, "unknown backend": 2 }),
+  });
 
 function filesOf({ layout, settings, extra }) {
   const files = {
@@ -86,11 +89,5 @@ export function begin(world, start) {
     });
   }
   world.judge.began();
-  const { mode, locks, ...rest } = start.settings;
-  const more = Object.entries({ ...rest, apply_requirements: undefined }).flatMap(([name, value]) =>
-    value ? name : [],
-  );
-  world.tell(
-    `The mode is ${mode}, with ${[start.layout, `locks as ${locks.store} ${locks.take}`, ...more].join(", ")}. Extra stacks: ${start.extra}.`,
-  );
+  world.tell(`It starts with ${start.layout}, extra stacks: ${start.extra}, and ${JSON.stringify(start.settings)}.`);
 }

@@ -31,9 +31,9 @@ export const storable = ({ scrubber }: Ports<"scrubber">, refusals: Refusal[]): 
 async function isLeftToOthers(s: Ports<"jobScope" | "ledger" | "now">, change: ResolvedChange): Promise<boolean> {
   if (!s.jobScope || change.problem) return false;
   const own = ownStacks(s, change);
-  return statusesOf(await s.ledger.current(), change.holder, s.now()).every(
-    ({ record, status }) => !own.includes(record.name) || isSettled(status) || waitsForOthers(status),
-  );
+  const left = statusesOf(await s.ledger.current(), change.holder, s.now()).filter(({ status }) => !isSettled(status));
+  // With every stack settled, no other job will come to report what is still amiss, such as a member that is unmerged.
+  return left.length > 0 && left.every(({ record, status }) => !own.includes(record.name) || waitsForOthers(status));
 }
 
 /** Closes a change if all of it is applied. Otherwise an issue says what is outstanding. */

@@ -1,0 +1,38 @@
+// Where features meet: sequences that once broke a promise in a simulated history.
+import { expect } from "@jest/globals";
+import { resource } from "../../simulator/team/code.js";
+import { issuesOf, say } from "../../simulator/team/people.js";
+import { scripted } from "./scripted.js";
+
+const adds = (dir, name) => ({ [`${dir}/r_${name}.tf`]: resource(`r_${name}`, '"new"') });
+
+/** Starts the next run, and kills its job at the first request after which `isReached` holds. */
+async function killWhen(world, isReached) {
+  const run = world.start(world.pending[0]);
+  while (!isReached()) await world.advance(run.running[0], 1);
+  run.running[0].kill();
+  await world.advance(run.jobs.at(-1));
+}
+
+for (const layout of ["one job", "split jobs"]) {
+  scripted(`an empty plan of a held stack ends the wait once (${layout})`, { layout }, async (world, team) => {
+    await team.open(adds("net", "held"));
+    const pull = await team.open({ ...adds("app", "own"), "net/notes.tf": "# Nothing to apply.\n" });
+    expect(pull.comment).toContain("Plan: 1 to add");
+  });
+
+  scripted(
+    `a train whose applied member is pushed to stops with an issue (${layout})`,
+    { layout, mode: "train" },
+    async (world, team) => {
+      const pull = await team.open(adds("net", "a"));
+      pull.approve("tomas");
+      say(world, pull, "mira", "planlock queue");
+      await world.finish(world.start(world.pending[0]));
+      await killWhen(world, () => pull.gate.state === "success");
+      await team.push(pull, adds("net", "b"));
+      await world.sweep();
+      expect(issuesOf(world).map(({ title }) => title)).toEqual(["The train into main has stopped"]);
+    },
+  );
+}
