@@ -38,6 +38,7 @@ story("a job stops counting once a later run of its workflow and event has a ver
   job("build", "success");
   job("test", "failure", { workflow: "server" });
   job("test", "success", { workflow: "client" });
+  job("drift", "failure", { event: "schedule" });
 
   const checks = await new Checks(client).others(head, await new Runs(client, "planlock.yml").irrelevantTo(head));
   const failed = checks.filter(({ state }) => state === "failed").map(({ name }) => name);

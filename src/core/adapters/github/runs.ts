@@ -5,6 +5,9 @@ import { statusOf, undefinedOn, type Client } from "./client.js";
 /** A 404 for a run may only mean that the run is new. After this long, it means that the run was deleted. */
 const REPLICATION = 10 * 60_000;
 
+/** A run for one of these is filed under a branch's tip, and says nothing of that commit. A drift check is one. */
+const NOT_OF_THE_COMMIT = ["schedule", "workflow_dispatch", "repository_dispatch", "issue_comment"];
+
 export class Runs {
   constructor(
     private readonly client: Client,
@@ -46,8 +49,8 @@ export class Runs {
   }
 
   /**
-   * The runs whose jobs do not count as checks of a commit: this workflow's, and those replaced by a later run of the
-   * same workflow and event. GitHub's page drops a replaced run's failed and cancelled jobs, but its API keeps them.
+   * The runs whose jobs do not count as checks of a commit: this workflow's, those that it did not cause, and those
+   * replaced by a later run of the same workflow and event. GitHub's page drops a replaced run's failed and cancelled jobs, but its API keeps them.
    */
   async irrelevantTo(head_sha: string): Promise<number[]> {
     const { octokit, repo } = this.client;
@@ -59,6 +62,7 @@ export class Runs {
       .filter(
         ({ id, path, workflow_id, event }) =>
           path.replace(/@.*/, "") === `.github/workflows/${this.workflow}` ||
+          NOT_OF_THE_COMMIT.includes(event) ||
           judged.some((later) => later.id > id && later.workflow_id === workflow_id && later.event === event),
       )
       .map(({ id }) => id);
