@@ -45,16 +45,14 @@ function takeStep(world, tries, steps) {
   return undefined;
 }
 
+/** `[kind, what]` of a dead end. Of the threads that are left, it shows one that does not merely wait for another. */
 function whatIsLeft(world) {
-  const [thread] = [...issuesOf(world), ...pullsOf(world)];
-  const { replies = [], main } = thread ? screenOf(world, thread) : {};
-  if (thread)
-    return [
-      `no-dead-end/${gistOf(main)}`,
-      `#${thread.number} is stuck at:\n${[...replies.slice(0, 1), main].join("\n").slice(0, 1500)}`,
-    ];
-  const [gap] = gapsOf(world.judge);
-  return gap && ["no-dead-end/no-advice", `${gap.what}, and planlock advises nothing.`];
+  const screens = [...pullsOf(world), ...issuesOf(world)].map((thread) => ({ thread, ...screenOf(world, thread) }));
+  const stuck = screens.find(({ main }) => !/^(waiting|number|held)/.test(gistOf(main))) ?? screens[0];
+  const [gap] = stuck ? [] : gapsOf(world.judge);
+  if (!stuck) return gap && ["no-dead-end/no-advice", `${gap.what}, and planlock advises nothing.`];
+  const page = [...stuck.replies.slice(0, 1), stuck.main].join("\n").replace(/<details>[^]*?<\/details>|\n(?=\n)/g, "");
+  return [`no-dead-end/${gistOf(stuck.main)}`, `#${stuck.thread.number} is stuck at:\n${page}`];
 }
 
 export async function recover(world) {

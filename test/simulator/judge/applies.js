@@ -121,12 +121,8 @@ function skipsPromotion({ judge, apply, wanted }) {
     .filter(({ ending }) => ending === "unhealthy");
   for (const { address, after } of apply.changes.filter((change) => change.after)) {
     const [inEarlier, here] = [earlier, apply.state].map((state) => `${state} ${address} ${after.input}`);
-    if (
-      !judge.authors.has(inEarlier) ||
-      judge.had.has(here) ||
-      (apply.plan.changes.every((each) => !each.address.startsWith("module.")) && !earlier.includes("-"))
-    )
-      continue;
+    const isShared = address.startsWith("module.") || wanted[0].get(earlier)?.dir === wanted[0].get(apply.state).dir;
+    if (!isShared || !judge.authors.has(inEarlier) || judge.had.has(here)) continue;
     const failedThere = unproven.some(({ changed }) =>
       changed.some((change) => change.address === address && change.after?.input === after.input),
     );

@@ -25,14 +25,18 @@ function pullOf({ world, thread, step }) {
   return record.isPull ? threadOf(world, record) : undefined;
 }
 
-function comment({ world, thread, step: { command, words, on } }) {
+const planIdIn = (page) => /(?: as `|apply )([0-9a-f]{8})/.exec(page)?.[1];
+
+function comment({ world, thread, step: { command, words, on }, page }) {
   // The team never removes a workflow, so it has none to retire.
   if (["status", "help", "retire"].includes(command)) return undefined;
   const number = on === "the pull request" ? Number(/#(\d+)/.exec(thread.title)?.[1] ?? thread.number) : on;
   const there = typeof number === "number" ? threadOf(world, world.hub.issues[number - 1]) : thread;
   const where = on === "the issue" && thread.record.isPull ? issuesOf(world).at(-1) : there;
   const by = world.product.roleToGive(command) === "maintainer" ? MAINTAINER : REVIEWERS[0];
-  return where && say(world, where, by, world.product.typed(command, words).slice(1, -1));
+  return (
+    where && say(world, where, by, world.product.typed(command, words).slice(1, -1).replace("PLAN_ID", planIdIn(page)))
+  );
 }
 
 function approve({ thread }) {
@@ -42,8 +46,8 @@ function approve({ thread }) {
 }
 
 function approveById({ world, thread, step, page }) {
-  const ids = step.ids.length > 0 ? step.ids : /(?: as `|apply )([0-9a-f]{8})/.exec(page)?.slice(1);
-  const text = `planlock apply ${ids?.join(" ")}`;
+  const ids = step.ids.join(" ") || planIdIn(page);
+  const text = `planlock apply ${ids}`;
   const said = thread.comments.filter(({ body }) => body === text).length;
   return ids && say(world, thread, REVIEWERS[said % REVIEWERS.length], text);
 }
