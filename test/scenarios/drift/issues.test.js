@@ -70,7 +70,8 @@ story(
       const api = issueFor(world, "api");
       api.say("mira", commandIn(api));
       expect((await world.last()).result).toBe("refused");
-      expect(api.replies.at(-1)).toMatch(/needs an approval.*`mira`.*Each person who approves comments/);
+      expect(api.replies.at(-1)).toMatch(/needs an approval.*`mira` wrote.*The last approval sets off the apply/);
+      expect(api.replies.at(-1)).toContain(`other than \`mira\` reads the plan and comments \`${commandIn(api)}\``);
       expect(live("api").size).toBe(1);
 
       // The query leaves api, quiet and web, and the first of two shares is api and web.

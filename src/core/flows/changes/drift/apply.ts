@@ -177,6 +177,7 @@ async function confirm(
 /** An issue has no reviews, so the usual remedy for a missing approval would mislead. */
 function onIssue(refusal: Refusal, found: Found): Refusal {
   if (refusal.kind !== "needs-approval") return refusal;
-  const remedy = withRemark("The last approval sets off the apply.", approveById([driftPlanId(found)]));
+  const authors = refusal.discounted.map(({ login }) => login);
+  const remedy = withRemark("The last approval sets off the apply.", approveById([driftPlanId(found)], authors));
   return { kind: "problem", problem: { cause: explain(refusal).cause, remedy } };
 }
