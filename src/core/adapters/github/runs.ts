@@ -49,10 +49,11 @@ export class Runs {
   }
 
   /**
-   * The runs whose jobs do not count as checks of a commit: this workflow's, those that it did not cause, and those
-   * replaced by a later run of the same workflow and event. GitHub's page drops a replaced run's failed and cancelled jobs, but its API keeps them.
+   * The runs whose jobs do not count as checks of a commit: those of this workflow and of planlock's others (`ours`),
+   * those that the commit did not cause, and those replaced by a later run of the same workflow and event. GitHub's
+   * page drops a replaced run's failed and cancelled jobs, but its API keeps them.
    */
-  async irrelevantTo(head_sha: string): Promise<number[]> {
+  async irrelevantTo(head_sha: string, ours: string[] = []): Promise<number[]> {
     const { octokit, repo } = this.client;
     const runs = await this.client.needing("actions: write", () =>
       octokit.paginate(octokit.rest.actions.listWorkflowRunsForRepo, { ...repo, head_sha, per_page: 100 }),
@@ -61,7 +62,7 @@ export class Runs {
     return runs
       .filter(
         ({ id, path, workflow_id, event }) =>
-          path.replace(/@.*/, "") === `.github/workflows/${this.workflow}` ||
+          [this.workflow, ...ours].some((file) => path.replace(/@.*/, "") === `.github/workflows/${file}`) ||
           NOT_OF_THE_COMMIT.includes(event) ||
           judged.some((later) => later.id > id && later.workflow_id === workflow_id && later.event === event),
       )

@@ -47,7 +47,7 @@ export async function requirementsFor(
 
 /** The reviews on a pull request. `change` is the pull request's own, or the merge or train that applies it. */
 export async function pullEvidence(
-  s: Ports<"checks" | "defaultCommit" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<"checks" | "defaultCommit" | "ledger" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
   change: ResolvedChange,
   holder: Holder,
   pull: PullRequestChange,
@@ -68,7 +68,7 @@ type Judged = Pick<ChangeBase, "head" | "stacks">;
 
 /** The evidence from comments that have named a plan's id. */
 export async function planIdEvidence(
-  s: Ports<"checks" | "defaultCommit" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<"checks" | "defaultCommit" | "ledger" | "repository" | "rules" | "runs" | "teams" | "workspace">,
   change: ResolvedChange,
   { authors, ...judged }: Judged & { authors: string[] },
   approvers = judged.stacks.flatMap(({ shown }) => shown?.approvers ?? []),
@@ -78,7 +78,7 @@ export async function planIdEvidence(
 }
 
 async function ruleFacts(
-  s: Ports<"checks" | "defaultCommit" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<"checks" | "defaultCommit" | "ledger" | "repository" | "rules" | "runs" | "teams" | "workspace">,
   change: ResolvedChange,
   { head, stacks }: Judged,
   approvers: string[],
@@ -98,6 +98,8 @@ async function ruleFacts(
     approvers,
   );
   const mindsChecks = all.some(({ checks }) => checks.length > 0);
-  const checks = mindsChecks ? await s.checks.others(head, await s.runs.irrelevantTo(head)) : [];
+  // Another scope's jobs speak through the gate, and each would otherwise wait for the other.
+  const ours = (await s.ledger.current()).scopes?.flatMap(({ workflows }) => workflows.map(({ file }) => file));
+  const checks = mindsChecks ? await s.checks.others(head, await s.runs.irrelevantTo(head, ours)) : [];
   return { requirements, people, checks, awaited: [], mode: s.rules.mode };
 }

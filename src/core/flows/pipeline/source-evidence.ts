@@ -52,7 +52,7 @@ export async function sourceEvidence(
 }
 
 async function reviewsOf(
-  s: Ports<"checks" | "defaultCommit" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<"checks" | "defaultCommit" | "ledger" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
   change: ResolvedChange,
   stored: Change,
   matches: Matches,
