@@ -14,6 +14,42 @@ async function killWhen(world, isReached) {
   await world.advance(run.jobs.at(-1));
 }
 
+scripted("a pull request in line for a frozen train is told of the freeze", { mode: "train" }, async (world, team) => {
+  const pull = await team.open(adds("net", "a"));
+  await team.say(pull, "maya", "planlock freeze --reason release");
+  pull.approve("tomas");
+  await team.say(pull, "mira", "planlock queue");
+  expect(pull.comment).toContain("`planlock unfreeze`");
+  await team.say(pull, "maya", "planlock unfreeze");
+  expect(pull.state).toBe("merged");
+});
+
+scripted(
+  "one workflow's failed job is no check for another's apply",
+  { layout: "a workflow for each directory" },
+  async (world, team) => {
+    const pull = await team.open({ ...adds("app", "a"), "net/fails_plan.tf": "not terraform\n" });
+    pull.approve("tomas");
+    await team.say(pull, "mira", "planlock apply");
+    expect(world.cloud.live("app")).toHaveProperty(["terraform_data.r_a"]);
+    expect(pull.gate.state).toBe("failure");
+  },
+);
+
+scripted("a drift issue that a pull request keeps out says how it can give way", {}, async (world, team) => {
+  const pull = await team.open(adds("app", "a"));
+  for (const object of world.cloud.objects.values()) if (object.state === "app") object.value = "by hand";
+  world.schedule(world.workflows.drift);
+  await world.settle();
+  const [issue] = issuesOf(world);
+  const [apply] = /planlock apply \w{8}/.exec(issue.body);
+  await team.say(issue, "tomas", apply);
+  expect(issue.replies.at(-1)).toContain(`\`planlock unlock\` on #${pull.number}`);
+  await team.say(pull, "mira", "planlock unlock");
+  await team.say(issue, "tomas", apply);
+  expect(issue.state).toBe("closed");
+});
+
 for (const layout of ["one job", "split jobs"]) {
   scripted(`an empty plan of a held stack ends the wait once (${layout})`, { layout }, async (world, team) => {
     await team.open(adds("net", "held"));

@@ -55,7 +55,8 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
     return { ...stack, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
   });
   const held = locksOf(ledger, holder).map(([, { stack }]) => stack);
-  const freeze = stacks.some(({ status }) => status.kind === "ready") ? ledger.freeze : undefined;
+  const isDue = stacks.some(({ status }) => status.kind === "ready") || pull?.trainEntry?.state === "waiting";
+  const freeze = isDue ? ledger.freeze : undefined;
   const position =
     pull?.trainEntry?.state === "waiting"
       ? lineFor(ledger, change.baseRef).findIndex(([other]) => other === holder) + 1

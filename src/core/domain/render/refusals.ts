@@ -13,6 +13,7 @@ import {
   withRemark,
   type Advice,
 } from "../advice.js";
+import { pullOf, type Holder } from "../ledger/holder.js";
 import type { Discounted, Permission, Refusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
 import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
@@ -283,7 +284,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "taken":
       return say(
         `${quote(refusal.stack)} is in use by ${nameOf(refusal.holder)}, and a drift issue does not queue.`,
-        withRemark("An apply there may well settle the drift.", inOrder(waitFor("that to be over"), REPEAT)),
+        withRemark("An apply there may well settle the drift.", afterTheHolder(refusal.holder)),
       );
     case "in-use":
       return say(
@@ -345,4 +346,12 @@ export function renderProblems(heading: string, problems: Problem[], runUrl: str
       `<sub>${listed < problems.length ? `${problems.length - listed} more in the ` : ""}[log](${runUrl})</sub>`,
     ].join("\n\n");
   return fullestDraft(problems.length, 60_000, draft) ?? "";
+}
+
+/** A pull request may itself be waiting for the apply that it keeps out, so it can be asked to give way. */
+function afterTheHolder(holder: Holder): Advice {
+  const pull = pullOf(holder);
+  const givesWay =
+    pull !== undefined && inOrder(comment("unlock", { on: pull, note: "if this must go first" }), REPEAT);
+  return either(inOrder(waitFor("that to be over"), REPEAT), givesWay);
 }

@@ -78,13 +78,15 @@ function totalOf(stacks: StackView[]): string {
   return riskOf(counts) > 0 ? describeCounts(counts) : "no object changes";
 }
 
+function frozen(cause: string, freeze: NonNullable<ChangeView["freeze"]>): Problem {
+  const why = explainFreeze(freeze);
+  return { cause: `Frozen. ${cause}`, remedy: withRemark(why.cause, why.remedy) };
+}
+
 function explainReady(view: ChangeView): Problem {
   const due = view.stacks.filter(({ status }) => status.kind === "ready" || waitsForOthers(status));
   const cause = `Plan: ${totalOf(due)}.`;
-  if (view.freeze) {
-    const frozen = explainFreeze(view.freeze);
-    return { cause: `Frozen. ${cause}`, remedy: withRemark(frozen.cause, frozen.remedy) };
-  }
+  if (view.freeze) return frozen(cause, view.freeze);
   if (view.kind !== "pull-request") return { cause, remedy: approveById(idsOf(view.stacks, "ready"), view.authors) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;
@@ -109,11 +111,11 @@ function explainAppliedLater(view: PullView): Problem {
   switch (view.trainEntry?.state) {
     case undefined:
       return explainOnMerge(view);
-    case "waiting":
-      return {
-        cause: `Number ${view.position ?? 1} in line for the train.`,
-        remedy: nothingToDo("the train applies it, then merges it. A push takes it out of line"),
-      };
+    case "waiting": {
+      const cause = `Number ${view.position ?? 1} in line for the train.`;
+      const remedy = nothingToDo("the train applies it, then merges it. A push takes it out of line");
+      return view.freeze ? frozen(cause, view.freeze) : { cause, remedy };
+    }
     case "held":
       return {
         cause: "Held back from the train.",
