@@ -58,6 +58,8 @@ function whatIsLeft(world) {
 export async function recover(world) {
   const { judge } = world;
   world.tell("The faults stop, and the sweep runs.");
+  // What GitHub's own rules ask for, its merge box says.
+  world.hub.settings.requiredApprovals = 0;
   await world.sweep();
   checkGates(judge);
   checkLeftovers(judge, { afterDriftCheck: false });

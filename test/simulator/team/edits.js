@@ -187,6 +187,19 @@ export const STACK_EDITS = {
   },
 };
 
+const onlyFor = (tag_query, who) => (config) =>
+  (config.access_control = { enabled: true, policies: [{ tag_query, plan: ["*"], apply: [who] }] });
+
+/** The team takes each of these back, as it does any other mistake. */
+const STRICT_RULES = {
+  "lets only the maintainer apply": onlyFor("", "user:maya"),
+  "names a team that no job can read": onlyFor("", "team:platform"),
+  "covers no stack": onlyFor("dir:elsewhere", "*"),
+  "asks for code owners, who do not exist": (config) =>
+    (config.apply_requirements.checks[0].approved.codeowners = true),
+  "promotes from nowhere": (config) => ((config.dirs ??= {}).net ??= { promote_from: "dir:elsewhere" }),
+};
+
 export const CONFIG_EDITS = {
   addSteps(edit) {
     const dir = anyDir(edit);
@@ -229,6 +242,11 @@ export const CONFIG_EDITS = {
     configure(files, (config) => (config.automerg = false)),
     "makes a typo in the configuration"
   ),
+  tightenRules({ files, random }) {
+    const name = random.pick(Object.keys(STRICT_RULES));
+    configure(files, STRICT_RULES[name]);
+    return `adds a rule that ${name}`;
+  },
   /** The judge holds the object named `loose` to the rules from before. */
   dropApprovals(edit) {
     if (!edit.mayLoosen()) return undefined;

@@ -131,6 +131,10 @@ export const REVIEWS = {
     if (review) Object.assign(review, { state: "DISMISSED", dismissedAt: world.clock.ms });
     return review && `The review of ${review.author} on #${pull.number} is dismissed`;
   }),
+  requireReviews({ world: { hub } }) {
+    hub.settings.requiredApprovals = 2 - hub.settings.requiredApprovals;
+    return `The branch's own rules now ask for ${hub.settings.requiredApprovals} approvals`;
+  },
   otherCheck: onPull((pull, { world, random }) => {
     const state = random.pick(["pending", "failure"]);
     addStatus(world.hub, pull.head, "maya", { state, context: "build" });
@@ -207,6 +211,7 @@ export const COMMANDS = {
   freeze: () => "freeze --reason release",
   unfreeze: () => "unfreeze",
   rebuild: () => "rebuild --reason lost",
+  retire: () => "retire 0123abcd --reason removed",
   sweep: () => "sweep",
   doctor: () => "doctor",
   status: () => "status",

@@ -31,6 +31,8 @@ export function repaired(given) {
 
   const config = configOf(files);
   delete config.automerg;
+  delete config.access_control;
+  delete config.apply_requirements.checks[0].approved.codeowners;
   for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))
     if (!dirs.includes(dir) || (from && !dirs.includes(from.slice("dir:".length)))) delete config.dirs[dir];
   // Two renames of one environment leave it there twice.
