@@ -6,8 +6,6 @@ import { Refusal } from "./refusal.js";
 import { Effect } from "./scopes.js";
 import { PastAttempt, StackRecord } from "./stack-record.js";
 
-export type { Scope };
-
 const names = z.array(z.string());
 
 /** The fields that every kind of change has. */

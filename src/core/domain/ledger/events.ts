@@ -4,11 +4,11 @@ import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
 import type { Findings } from "./openings.js";
-import type { Job } from "./references.js";
+import type { Job, Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
-import type { Unsaved, Wants } from "./state.js";
+import type { Wants } from "./state.js";
 
 /** The fields that every event carries. */
 export interface Stamp {

@@ -12,8 +12,6 @@ export const ABSENT = "absent";
 /** Stands in for an inputs digest that is not known. It matches no tree. */
 export const UNKNOWN_INPUTS = "";
 
-export type { Override, Unsaved };
-
 const Dirty = z.object({
   /** The tree of the latest apply, from which a stack that no branch has can still be destroyed. */
   head: z.string(),

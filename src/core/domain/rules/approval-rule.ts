@@ -3,11 +3,11 @@ import type { Config } from "../config/schema.js";
 import type { Change, PullRequestChange } from "../ledger/change.js";
 import type { Details } from "../ledger/events.js";
 import type { Holder } from "../ledger/holder.js";
+import type { Refusal } from "../ledger/refusal.js";
 import type { Exception, StackRecord } from "../ledger/stack-record.js";
 import type { Dirty } from "../ledger/state.js";
 import type { Difference, Fingerprint } from "../plan/fingerprint.js";
 import { countApprovals, countNamed, objections, type Reviews } from "./approvals.js";
-import type { Refusal } from "./refusal.js";
 import { unmet, type Evidence, type Requirements } from "./requirements.js";
 import { matchReviewed, type Match, type ReviewedPlan } from "./reviewed.js";
 

@@ -1,8 +1,6 @@
 import { digestOf } from "../digest.js";
 import type { Refusal } from "../ledger/refusal.js";
 
-export type { Refusal };
-
 /** Merges equal refusals into one that names all their stacks. */
 export function mergeRefusals(refusals: Refusal[]): Refusal[] {
   const merged = new Map<string, Refusal>();
