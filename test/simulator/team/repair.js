@@ -5,9 +5,20 @@ import { CONFIG, configOf, configure, dirsOf, pathsIn, stateIn, stepsOf, upstrea
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export const sameFiles = (a, b) => Object.keys({ ...a, ...b }).every((path) => a[path] === b[path]);
 
+/** The tree without its typo, and without the rules that nobody can meet. */
+export function withWorkingRules(given) {
+  const files = { ...given };
+  configure(files, (config) => {
+    delete config.automerg;
+    delete config.access_control;
+    delete config.apply_requirements.checks[0].approved.codeowners;
+  });
+  return isSame(configOf(files), configOf(given)) ? { ...given } : files;
+}
+
 /** The tree without anything that keeps it from being planned and applied. */
 export function repaired(given) {
-  const files = { ...given };
+  const files = withWorkingRules(given);
   const remove = (paths) => paths.forEach((path) => delete files[path]);
   remove(Object.keys(files).filter((path) => /^(fails_|unhealthy)/.test(basename(path))));
 
@@ -30,9 +41,6 @@ export function repaired(given) {
   }
 
   const config = configOf(files);
-  delete config.automerg;
-  delete config.access_control;
-  delete config.apply_requirements.checks[0].approved.codeowners;
   for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))
     if (!dirs.includes(dir) || (from && !dirs.includes(from.slice("dir:".length)))) delete config.dirs[dir];
   // Two renames of one environment leave it there twice.

@@ -2,21 +2,22 @@
 import { MAIN } from "../../fake-github/model/hub.js";
 import { pathsIn, stacksOf } from "./code.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
-import { repaired, resolved, sameFiles } from "./repair.js";
+import { repaired, resolved, sameFiles, withWorkingRules } from "./repair.js";
 
 const [AUTHOR] = AUTHORS;
 
 /** Opens a pull request that fixes the code and makes `edit`, unless one for the same purpose is open. */
-function open(world, purpose, edit) {
+function open(world, purpose, edit, repair = repaired) {
   const before = world.objects.filesOf(world.tip);
-  const files = repaired(before);
+  const files = repair(before);
   edit?.(files);
   const isOpen = pullsOf(world).some(({ branch }) => branch.startsWith(`${purpose}-`));
   return isOpen || sameFiles(files, before) ? undefined : propose(world, `${purpose}-${world.cause}`, files, AUTHOR);
 }
 
+/** The rules get a pull request of their own, since they may keep any stack from being planned. */
 export function openFix(world) {
-  const pull = open(world, "fix");
+  const pull = open(world, "rules", undefined, withWorkingRules) ?? open(world, "fix");
   return pull && `${AUTHOR} opens #${pull.number}, which fixes the code`;
 }
 

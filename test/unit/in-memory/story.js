@@ -1,24 +1,10 @@
 // Plays a story that is written by hand in the simulator's world, where a run takes milliseconds.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll, beforeAll, test } from "@jest/globals";
-import { buildProduct } from "../../simulator/build.js";
-import { loadProduct } from "../../simulator/product.js";
+import { test } from "@jest/globals";
 import { Reached } from "../../simulator/reached.js";
 import * as code from "../../simulator/team/code.js";
 import * as people from "../../simulator/team/people.js";
 import { World } from "../../simulator/world.js";
-
-const SOURCE = fileURLToPath(new URL("../../..", import.meta.url));
-let folder, product;
-
-beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), "planlock-in-memory-"));
-  product = await loadProduct(await buildProduct(folder, { source: SOURCE }), SOURCE);
-});
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+import { product } from "./product.js";
 
 export const config = (settings) => ({ [code.CONFIG]: JSON.stringify(settings) });
 export const server = (dir, size) => ({ [`${dir}/server.tf`]: code.resource("server", `"${size}"`) });

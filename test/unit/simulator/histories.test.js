@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { historyOf, play } from "../../simulator/history.js";
 import { Reached } from "../../simulator/reached.js";
-import { product } from "./scripted.js";
+import { product } from "../in-memory/product.js";
 
 test("a seed gives the same history every time, whatever was played before", async () => {
   const played = async (seed) => {

@@ -1,20 +1,10 @@
-// Plays a written story in the simulator's world, under its judge. It takes a fraction of a scenario's time.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll, expect, test } from "@jest/globals";
-import { buildProduct } from "../../simulator/build.js";
-import { loadProduct } from "../../simulator/product.js";
+// Plays a written story on the simulated team's own repository, so that the judge can watch it too.
+import { expect, test } from "@jest/globals";
 import { Reached } from "../../simulator/reached.js";
 import { propose, push, say } from "../../simulator/team/people.js";
 import { begin, startOf } from "../../simulator/team/start.js";
 import { World } from "../../simulator/world.js";
-
-const source = fileURLToPath(new URL("../../..", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "planlock-scripted-"));
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
-export const product = await loadProduct(await buildProduct(folder, { source }), source);
+import { product } from "./product.js";
 
 /** The repository has the stacks `net` and `app`. `options` are as for `startOf`. */
 export function scripted(name, options, tell) {
