@@ -67,7 +67,7 @@ story(
       { environment: "east-apply", result: "partly-applied" },
     ]);
     expect(world.resources("east")).toEqual({});
-    const [, command] = /Not rolled back.*`west`.*comment `(.*?)`/.exec(pull.replies.at(-1));
+    const [, command] = /Not rolled back.*`west`.*Comment `(.*?)`/.exec(pull.replies.at(-1));
 
     pull.say("mira", command);
     expect((await world.last()).named("apply")).toMatchObject([{ environment: "west-apply", result: "rolled-back" }]);
