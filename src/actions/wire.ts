@@ -116,7 +116,9 @@ export function wireAndServe(
     scrubber.redact(rules.redact);
 
     const lockStore =
-      rules.locks.store === "issues" ? new LockIssues(client, early.comments) : new LockDeployments(client);
+      rules.locks.store === "issues"
+        ? new LockIssues(client, early.comments)
+        : new LockDeployments(client, defaultBranch);
     const ledgerRef = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
     const seat = seatFor(
       { workspace, defaultCommit },

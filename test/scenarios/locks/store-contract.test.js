@@ -12,7 +12,7 @@ const deploymentOf = (world, id) => world.deployments.find((deployment) => deplo
 /** How each store is made, and how a person sees and closes its records. */
 const STORES = {
   deployments: {
-    make: (client) => new LockDeployments(client),
+    make: (client) => new LockDeployments(client, "main"),
     creation: "repos/create-deployment",
     titles: (world) => world.deployments.filter(({ state }) => state === "in_progress").map((it) => it.description),
     close: (world, id, by) => deploymentOf(world, id).deactivate(by),

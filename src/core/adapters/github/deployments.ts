@@ -5,11 +5,17 @@ import { ONCE, type Client } from "./client.js";
 const TASK = "planlock:apply";
 const STATES = { applied: "success", failed: "failure", interrupted: "error" } as const;
 
+/** For a `catch`: GitHub makes no deployment of a commit that it has dropped after a force push. */
+export function undefinedIfCommitIsGone(error: unknown): undefined {
+  if (error instanceof Error && error.message.includes("No ref found")) return undefined;
+  throw error;
+}
+
 /** Records each apply as a GitHub deployment, which shows the commit that an environment runs. */
 export class Deployments {
   constructor(private readonly client: Client) {}
 
-  /** A second call with the same `id` creates no second deployment. */
+  /** A second call with the same `id` creates no second deployment. A commit that is gone gets none. */
   async record(
     id: string,
     { environment, commit, stacks, outcome }: Extract<Task, { kind: "record-deployment" }>,
@@ -42,11 +48,13 @@ export class Deployments {
       return data;
     };
     await this.client.needing("deployments: write", async () => {
-      const { id: deployment_id } = (await find()) ?? (await this.client.createOnce<{ id: number }>(create, find));
+      const deployment =
+        (await find()) ?? (await this.client.createOnce<{ id: number }>(create, find).catch(undefinedIfCommitIsGone));
+      if (!deployment) return;
       // One environment may have several stacks, whose deployments all stay current.
       await octokit.rest.repos.createDeploymentStatus({
         ...repo,
-        deployment_id,
+        deployment_id: deployment.id,
         state: STATES[outcome],
         description,
         log_url,

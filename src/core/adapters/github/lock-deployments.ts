@@ -3,6 +3,7 @@ import { lockTitle } from "../../domain/render/lock-record.js";
 import { marker, markerIn } from "../../domain/render/markers.js";
 import { shortLine } from "./checks.js";
 import { ONCE, undefinedOn, type Client } from "./client.js";
+import { undefinedIfCommitIsGone } from "./deployments.js";
 import type { LockStore } from "./lock-store.js";
 import { loginOf, type Actor } from "./pulls.js";
 
@@ -26,7 +27,10 @@ interface Deployment {
 
 /** One deployment per holder. It never gets the status `success`, which could satisfy a required-deployments rule. */
 export class LockDeployments implements LockStore {
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly client: Client,
+    private readonly defaultBranch: string,
+  ) {}
 
   async list(): Promise<LockRecord[]> {
     const { octokit, repo } = this.client;
@@ -36,10 +40,10 @@ export class LockDeployments implements LockStore {
     return repository.deployments.nodes.flatMap(toRecord);
   }
 
-  async show(holding: Holding, ref: string, outdated?: LockRecord): Promise<void> {
+  async show(holding: Holding, commit: string, outdated?: LockRecord): Promise<void> {
     const { octokit, repo } = this.client;
     const description = this.describe(lockTitle(holding));
-    const create = async () => {
+    const create = async (ref: string) => {
       const { data } = await octokit.rest.repos.createDeployment({
         ...{ ...repo, ref, description, ...ONCE },
         environment: ENVIRONMENT,
@@ -54,7 +58,9 @@ export class LockDeployments implements LockStore {
     };
     const find = async () =>
       (await this.list()).find(({ holder, serial }) => holder === holding.holder && serial === holding.serial);
-    const { id } = await this.writing(() => this.client.createOnce<{ id: number }>(create, find));
+    const createOn = (ref: string) =>
+      this.writing(() => this.client.createOnce<{ id: number }>(() => create(ref), find));
+    const { id } = (await createOn(commit).catch(undefinedIfCommitIsGone)) ?? (await createOn(this.defaultBranch));
     await this.setStatus(id, "in_progress", description);
     // A deployment's payload cannot be edited, so the new deployment replaces the outdated one.
     if (outdated) await this.retire(outdated);
