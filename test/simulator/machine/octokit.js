@@ -14,9 +14,9 @@ const OPERATIONS = new Map(description().operations.map((operation) => [operatio
 const kebab = (name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const withoutUndefined = (values) => JSON.parse(JSON.stringify(values));
 
-function perform(job, { id, path }, given, paged) {
+function perform(job, token, { id, path }, given, paged) {
   const { hub, workflows } = job.world;
-  const grant = hub.tokens.get(job.record.token);
+  const grant = hub.tokens.get(token);
   const needs = [routes[id].needs].flat();
   if (!needs.some((need) => allows(grant, need))) throw forbidden(needs);
 
@@ -46,7 +46,7 @@ async function paginate(call, given, map = ({ data }) => data) {
   for await (const page of pages(call, given)) return map(page, () => {});
 }
 
-export function getOctokit() {
+export function getOctokit(token) {
   const { job } = machine;
   const onError = [];
 
@@ -69,12 +69,12 @@ export function getOctokit() {
 
   function method(group, name) {
     const operation = OPERATIONS.get(`${group}/${kebab(name)}`) ?? notModelled(`the call ${group}.${name}`);
-    return (given, paged) => request(operation, given, (sent) => perform(job, operation, sent, paged));
+    return (given, paged) => request(operation, given, (sent) => perform(job, token, operation, sent, paged));
   }
 
   async function graphql(query, variables) {
     const { hub } = job.world;
-    const effect = () => execute(hub, hub.tokens.get(job.record.token), { query, variables });
+    const effect = () => execute(hub, hub.tokens.get(token), { query, variables });
     const { data, errors } = await request({ id: "graphql", method: "GET", path: "/graphql" }, {}, effect);
     if (errors) throw new Error(errors[0].message);
     return data;

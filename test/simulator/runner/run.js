@@ -65,6 +65,7 @@ export class Run {
         ...this.world.workflows.defaultsOf(action),
         ...expandAll(given, { ...context, steps: byId(done) }),
         ...this.workflow.inputs,
+        ...this.world.workflows.added,
       });
       return isOurs ? { id, action, inputs } : [];
     });

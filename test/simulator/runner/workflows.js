@@ -15,6 +15,8 @@ function yamlAt(...path) {
 export class Workflows {
   /** The runs that GitHub has yet to start: `{ id, event, workflow }`. */
   pending = [];
+  /** The inputs that people have since given to every step. */
+  added = {};
   #world;
   #counts = new Map();
 

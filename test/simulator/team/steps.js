@@ -117,10 +117,18 @@ function destroyByHand({ world: { cloud }, thread }) {
   return names.length > 0 ? `Somebody destroys ${names.join(" and ")} by hand` : DONE_ALREADY;
 }
 
+function passTeamsToken({ world: { hub, workflows } }) {
+  if (workflows.added["teams-token"]) return undefined;
+  hub.teams.platform = [...REVIEWERS, MAINTAINER];
+  workflows.added["teams-token"] = hub.issueToken({ members: "read" });
+  return "Somebody passes a token that can read teams";
+}
+
 /** What is done outside pull requests and issues is advised in free text. Any other text is taken to ask for a fix. */
 const BY_HAND = [
   [/errored\.tfstate|state push/, restoreStates],
   [/(destroy|delete) .*by hand/i, destroyByHand],
+  [/`teams-token`/, passTeamsToken],
   [/bypass/, (given) => merge(given, { bypass: true })],
   [/change the base branch/i, (given) => STEPS.retarget(given)],
   [/their approval|get the reviews/i, approve],
