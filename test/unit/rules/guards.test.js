@@ -70,6 +70,13 @@ test("a drift issue's approvers are judged before its plan is made again", () =>
   expect(judgeApproval(approval, { name: "app" })).toEqual({ approvers: ["ada"], refusals: [] });
 });
 
+test("nobody can approve a drift issue's plan while its pusher is unknown", () => {
+  const requirements = new Map([["app", { quorums: [{ count: 1, from: [] }], checks: [], impossible: [] }]]);
+  const evidence = { requirements, authors: [], checks: [], pusherUnknown: true };
+  const approval = { kind: "plan-id", only: { fingerprint: "f", approvers: ["ada"] }, evidence };
+  expect(judgeApproval(approval, { name: "app" }).refusals).toEqual([{ kind: "pusher-unknown", stacks: ["app"] }]);
+});
+
 const review = (login, approved = true) => ({ login, approved, at: 2 });
 
 test.each([

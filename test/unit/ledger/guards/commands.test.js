@@ -71,6 +71,17 @@ test.each([
 });
 
 test.each([
+  ["lives", {}, undefined, []],
+  ["is deleted", { record: { presence: "deleted", route: "r" } }, undefined, ["r"]],
+  ["lives, and has applied", { lock: { dirty: DIRTY } }, "dirty", ["r"]],
+  ["lives, and is not the one that strayed", { record: { route: "other" } }, "not-deleted", ["r"]],
+])("`abandon` of a strayed state, where the stack %s", (_, facts, refusal, routes) => {
+  const states = { app: { applies: 0, routes: ["r"], strayed: ["r"] } };
+  const ledger = holding({ record: { route: "r" }, states, ...facts });
+  expect([abandon(ledger, event({ stacks: ["app"] }))?.kind, ledger.states.app.routes]).toEqual([refusal, routes]);
+});
+
+test.each([
   ["lift a freeze that nobody set", unfreeze, {}, "not-frozen"],
   ["force the backend's lock under an apply", unlockState, APPLYING, "live-claim"],
   ["discard a change that has applied", discard, { lock: { dirty: DIRTY } }, "dirty"],

@@ -57,6 +57,34 @@ test.each([
   expect(Object.keys(ledger.states)).toEqual(["b"]);
 });
 
+test.each([
+  ["opens another state", "gcs", [], ["r"], ["r"]],
+  ["opens its state", "s3", [], ["r"], undefined],
+  ["opens its state again", "s3", ["r"], ["r"], undefined],
+])("the state of a route that %s", (_, identity, before, routes, strayed) => {
+  const ledger = ledgerOf({ states: { app: { ...known(1), routes: ["r"], strayed: before } } });
+  recordOpenings(ledger, opened({ openings: [{ route: "r", key: "app", identity }] }));
+  expect(ledger.states).toEqual({ app: { ...known(1), routes, strayed } });
+});
+
+test("a route that strays leaves its state's other routes alone", () => {
+  const ledger = ledgerOf({ states: { app: { ...known(1), routes: ["r", "twin"] } } });
+  recordOpenings(ledger, opened({ openings: [{ route: "r", key: "app", identity: "gcs" }] }));
+  expect(ledger.states.app.strayed).toEqual(["r"]);
+});
+
+test("a route that opens its state again brings the lineage up to date", () => {
+  const ledger = ledgerOf({ states: { app: { ...known(1), routes: ["r"], lineage: "a" } } });
+  recordOpenings(ledger, opened({ openings: [{ route: "r", key: "app", identity: "s3", lineage: "b" }] }));
+  expect(ledger.states.app.lineage).toBe("b");
+});
+
+test("a state that is known by its route's name, and has no route to keep, does not hold the route back", () => {
+  const ledger = ledgerOf({ states: { r: known(1) } });
+  recordOpenings(ledger, opened({ openings: [{ route: "r", key: "r", identity: "gcs" }] }));
+  expect(ledger.states.gcs.routes).toEqual(["r"]);
+});
+
 describe("a deleted stack with a living stack's key", () => {
   function after(routes) {
     const old = stack({ presence: "deleted", key: "app", route: "route:old", baseInputs: ["moved"] }, "old");
