@@ -25,6 +25,10 @@ if (history === undefined) {
   );
   const firstOfEachKind = new Map(failures.toReversed().map(({ kind, seed }) => [kind, seed]));
   await tell([...firstOfEachKind.values()].sort((a, b) => a - b).slice(0, stories));
+  for (const [group, counts] of Object.entries(score.reached)) {
+    const missed = Object.keys(counts).filter((name) => counts[name] === 0);
+    if (missed.length > 0) console.log(`Not reached among the ${group}: ${missed.join(", ")}.`);
+  }
   console.log(JSON.stringify(score));
   process.exitCode = failures.length > 0 ? 1 : 0;
 } else await tell([history]);

@@ -29,7 +29,7 @@ const GLOBALS = {
 /** The simulator sees these functions' calls, to count what it has reached and to know advice by its text. */
 const WATCHED = {
   "domain/ledger/decide.ts": "decide",
-  "domain/render/refusals.ts": "explain",
+  "domain/render/refusals.ts": "explainAt",
   "domain/rules/router.ts": "routeCommand",
   "domain/text/advice.ts": "renderAdvice",
 };

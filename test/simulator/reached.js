@@ -15,11 +15,11 @@ export class Reached {
       for (const [name, times] of Object.entries(named)) this.count(group, name, times);
   }
 
-  called(name, [first, event], result) {
-    if (name === "explain") this.count("refusals", first.kind);
+  called(name, [first, second], result) {
+    if (name === "explainAt") this.count("refusals", second.kind);
     if (name === "decide" && result.kind === "refused") this.count("refusals", result.refusal.kind);
-    if (name === "decide" && result.kind === "accepted" && event.kind === "claimed")
-      this.count("changes", result.ledger.changes[event.holder].kind);
+    if (name === "decide" && result.kind === "accepted" && second.kind === "claimed")
+      this.count("changes", result.ledger.changes[second.holder].kind);
     if (name === "routeCommand") this.count("commands", first.command.name);
   }
 }
