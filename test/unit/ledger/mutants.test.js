@@ -16,7 +16,7 @@ const MUTANTS = [
   [FairTurn, "earlier waiters do not count", "ledger/locks.ts", "holders.length > 0 || ahead.length > 0", "holders.length > 0", /overtook/],
   [FairTurn, "a newcomer goes to the front", "ledger/locks.ts", "splice(first ? 0 :", "splice(first || !earlier ? 0 :", /overtook/],
   [FairTurn, "a waiter keeps its clean stacks", "ledger/locks.ts", "if (!lock.dirty) release(ledger, key);", ";", /not all/],
-  [NoFalseGreen, "an errored plan counts as empty", "ledger/stack-status.ts", 'plan.outcome === "errored") return { kind: "errored" }', 'plan.outcome === "errored") return { kind: "unchanged" }', /runs/],
+  [NoFalseGreen, "an errored plan counts as empty", "ledger/stack-status.ts", 'plan.outcome === "errored") return errored(record)', 'plan.outcome === "errored") return { kind: "unchanged" }', /runs/],
   [NoFalseGreen, "a plan outlives its inputs", "ledger/stack-status.ts", "plan.inputs !== record.inputs", "false", /runs/],
   [NoFalseGreen, "a plan outlives an apply", "ledger/stack-status.ts", ".some(moved)", ".some(() => false)", /runs/],
   [NoFalseGreen, "a late event replaces a newer head", "ledger/observing.ts", "version < newest", "false", /newer head/],

@@ -182,6 +182,10 @@ export function authorsOf(change: Change): string[] {
 export const problemOf = (change: Pick<PullRequestChange, "problem" | "clash">): Refusal | undefined =>
   change.clash ? { kind: "scopes-clash" } : change.problem;
 
+/** Set on a stopped train whose plans can never be applied, since its branch has moved on. */
+export const overtakenOf = (change: { kind: Change["kind"]; outstanding?: Refusal[] }): Refusal | undefined =>
+  change.outstanding?.find(({ kind }) => kind === "train-overtaken");
+
 /** The value of a pull request's `mode` field under the configured mode. */
 export const pullModeOf = (mode: "before-merge" | "after-merge" | "train"): PullRequestChange["mode"] =>
   mode === "before-merge" ? undefined : mode;

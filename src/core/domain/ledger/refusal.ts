@@ -74,6 +74,7 @@ const TrainRefusal = z.discriminatedUnion("kind", [
   variant("member-unmerged", { why: z.string() }),
   variant("applied-unmerged", { holder: HolderText, why: z.string() }),
   variant("train-unfinished", {}),
+  variant("train-overtaken", { branch: z.string(), stacks: names }),
   variant("train-undone", {}),
   variant("train-mismatch", { branch: z.string() }),
 ]);

@@ -79,7 +79,7 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
 
   if (why) return { kind: "stale", why };
   if (plan.used === "claimed") return { kind: "interrupted" };
-  if (plan.outcome === "errored") return { kind: "errored" };
+  if (plan.outcome === "errored") return errored(record);
   if (plan.denied && !plan.used) return { kind: "denied" };
   if (plan.used || plan.outcome === "empty") {
     return { kind: isTargeted(record) ? "partial" : plan.used ? "applied" : "unchanged" };
@@ -87,9 +87,12 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
 }
 
+const errored = ({ upstream, dependsOn }: StackRecord): StackStatus =>
+  upstream.length > dependsOn.length ? { kind: "errored", readsOthers: true } : { kind: "errored" };
+
 /** Why a plan cannot serve as the reviewed one when the merge or the train plans again. */
 function faultOf(record: StackRecord, { outcome, denied, fingerprint }: PlanRecord): StackStatus | undefined {
-  if (outcome === "errored") return { kind: "errored" };
+  if (outcome === "errored") return errored(record);
   if (denied) return { kind: "denied" };
   if (isTargeted(record)) return { kind: "partial" };
   return outcome === "changes" && !fingerprint ? { kind: "speculative", why: "no-key" } : undefined;

@@ -11,7 +11,7 @@ import {
 } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { holderFor, type Holder } from "./holder.js";
-import { isDirty } from "./locks.js";
+import { blockersOf, dirtyLocksOf, isDirty, isLeftBehind, waiterOf } from "./locks.js";
 import { unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal, Refusal } from "./refusal.js";
@@ -35,6 +35,27 @@ export const lineFor = (
   pullsIn(ledger)
     .filter(([, pull]) => pull.state === "open" && pull.baseRef === branch && pull.trainEntry?.state === state)
     .sort(([, a], [, b]) => (a.trainEntry?.place ?? 0) - (b.trainEntry?.place ?? 0));
+
+/** What keeps a line from moving until a person acts. `stacks` are those of the pull request that `holder` left dirty. */
+export interface Stoppage {
+  holder: Holder;
+  stacks: string[];
+}
+
+/** A train that has stopped holds up its line. So does the unfinished apply of another holder, if the train waits for it. */
+export function stoppageOf(ledger: Ledger, { baseRef, stacks }: PullRequestChange): Stoppage | undefined {
+  const train = holderFor("train", baseRef);
+  const waiter = waiterOf(ledger, train);
+  const stoppages = [train, ...(waiter ? blockersOf(ledger, waiter).holders : [])]
+    .filter((holder) => isDirty(ledger, holder) && isLeftBehind(ledger, holder))
+    .map((holder) => ({
+      holder,
+      stacks: dirtyLocksOf(ledger, holder).flatMap(([key, { stack }]) =>
+        stacks.some((record) => record.key === key) ? stack : [],
+      ),
+    }));
+  return stoppages.find(({ stacks }) => stacks.length > 0) ?? stoppages[0];
+}
 
 /** Asks for one run of the train, however many pull requests join before that run starts. */
 function callTrain(ledger: Ledger, { baseRef, base }: Change, stamp: Stamp): void {

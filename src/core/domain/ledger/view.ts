@@ -9,7 +9,7 @@ import { changeOf, otherScopes, ownScope } from "./seats.js";
 import { contestsOf, elsewhereIn, siblingsNeeded, type Contest } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
-import { lineFor } from "./trains.js";
+import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
 
 export interface StackView extends StackWithStatus {
   /** Set when another holder has the lock. `touched` is what that holder's applies set out to change. */
@@ -27,6 +27,7 @@ export type ChangeView = Visible<Change> & {
   wait?: Wait;
   /** A pull request's place in the line for the train. 1 is next. */
   position?: number;
+  stoppage?: Stoppage;
   freeze?: Override;
   /** Set where the repository has several scopes, or has had. */
   shared?: Shared;
@@ -61,8 +62,9 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
     pull?.trainEntry?.state === "waiting"
       ? lineFor(ledger, change.baseRef).findIndex(([other]) => other === holder) + 1
       : undefined;
+  const stoppage = pull && position ? stoppageOf(ledger, pull) : undefined;
   const shared = sharedOf(ledger, holder, now);
-  return { ...change, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position, shared };
+  return { ...change, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position, stoppage, shared };
 }
 
 function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefined {

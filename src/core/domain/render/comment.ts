@@ -1,4 +1,4 @@
-import { hasIssue } from "../ledger/change.js";
+import { hasIssue, overtakenOf } from "../ledger/change.js";
 import { describeException, planIdOf } from "../ledger/stack-record.js";
 import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
@@ -58,7 +58,9 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     view.shared && `**Workflow:** ${prose(nameOfScope(view.shared.own))}`,
     remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
     some(
-      ((hasIssue(view) && view.outstanding) || []).map((reason) => `- ${problemProse(explainStored(place, reason))}`),
+      ((hasIssue(view) && !overtakenOf(view) && view.outstanding) || []).map(
+        (reason) => `- ${problemProse(explainStored(place, reason))}`,
+      ),
       maxBytes / 16,
       "reason",
       "\n",

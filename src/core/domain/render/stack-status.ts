@@ -29,12 +29,23 @@ const PLAN = comment("plan");
 const SEE_WHAT_IS_LEFT = comment("plan", { note: "to see what is left" });
 const TRY_AGAIN = comment("plan", { note: "to try again" });
 
+/** Code that was merged past the gate, or pushed, has outputs that no state has yet. */
+const INCLUDE_UPSTREAM: Advice = {
+  kind: "push",
+  edit: "touch a stack that it reads",
+  note: "if that stack has an output which was never applied",
+};
+
 export const CREATE_KEY = inOrder(
   "If the repository has none, create one with `openssl rand -base64 32 | gh secret set PLANLOCK_KEY` and pass that secret as `encryption-key`.",
   PLAN,
 );
 
 export const AFTER_FAILED_APPLY = either(push(), SEE_WHAT_IS_LEFT, comment("rollback", { note: "to undo it" }));
+
+/** No fix can ride a train while one has stopped. If the fault is in the branch, a rollback fails on it too. */
+const afterFailedTrain = (stacks: string[]): Advice =>
+  either(SEE_WHAT_IS_LEFT, comment("rollback", { note: "to undo it" }), { kind: "open-pull-and-adopt", stacks });
 
 export const OBEY_POLICY = push("change the code as its message asks");
 
@@ -88,7 +99,9 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "errored":
       return say(
         `The plan of ${these} failed.`,
-        status.upstream ? upstreamFirst(status.upstream) : either(push("fix the error"), TRY_AGAIN),
+        status.upstream
+          ? upstreamFirst(status.upstream)
+          : either(push("fix the error"), TRY_AGAIN, status.readsOthers && INCLUDE_UPSTREAM),
       );
     case "stale":
       return say(`The plan of ${these} is stale: ${STALE[status.why]}.`, PLAN);
@@ -112,7 +125,7 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "failed":
       return say(
         `The apply of ${these} failed, which used up its plan.`,
-        withRemark("The lock is kept.", AFTER_FAILED_APPLY),
+        withRemark("The lock is kept.", place.kind === "train" ? afterFailedTrain(stacks) : AFTER_FAILED_APPLY),
       );
     case "interrupted":
       return say(

@@ -40,6 +40,14 @@ export function explainTrain(refusal: TrainRefusal): Problem {
           comment("rollback", { on: "here", note: "to undo what was applied" }),
         ),
       };
+    case "train-overtaken":
+      return {
+        cause: `${quote(refusal.branch)} has changed this train's stacks since the train was built, so it cannot be finished.`,
+        remedy: either(comment("rollback", { on: "here", note: ", which plans its tip" }), {
+          kind: "open-pull-and-adopt",
+          stacks: refusal.stacks,
+        }),
+      };
     case "train-mismatch":
       return {
         cause: `${quote(refusal.branch)} does not match what the train applied.`,

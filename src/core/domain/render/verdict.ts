@@ -13,6 +13,7 @@ import {
 import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
 import { waitsForOthers } from "../ledger/stack-status.js";
+import type { Stoppage } from "../ledger/trains.js";
 import type { ChangeView, PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
 import type { Problem } from "../problem.js";
@@ -114,7 +115,8 @@ function explainAppliedLater(view: PullView): Problem {
     case "waiting": {
       const cause = `Number ${view.position ?? 1} in line for the train.`;
       const remedy = nothingToDo("the train applies it, then merges it. A push takes it out of line");
-      return view.freeze ? frozen(cause, view.freeze) : { cause, remedy };
+      if (view.freeze) return frozen(cause, view.freeze);
+      return view.stoppage ? explainStoppage(cause, view.stoppage) : { cause, remedy };
     }
     case "held":
       return {
@@ -128,6 +130,14 @@ function explainAppliedLater(view: PullView): Problem {
       };
   }
 }
+
+const explainStoppage = (cause: string, { holder, stacks }: Stoppage): Problem => ({
+  cause: `${cause} The line has stopped, since ${nameOf(holder)} has left an apply unfinished.`,
+  remedy: either(
+    waitFor("somebody to act on the issue about that"),
+    stacks.length > 0 && comment("adopt", { words: stacks, note: "if this pull request is the repair" }),
+  ),
+});
 
 function whoApproves({ author, diff }: PullView, due: StackView[], then: Advice): Advice {
   const excluded = [...new Set([author, diff.by])];

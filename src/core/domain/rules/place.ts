@@ -148,7 +148,8 @@ function fitStep(step: Step, place: Place): Step | undefined {
     case "branch":
     case "drift":
       if (place.kind === "drift" && isOneOf(step, "rollback", "destroy", "abandon")) return undefined;
-      if (step.kind === "push") return openPull(step.edit ? `in which you ${step.edit}` : "with a fix");
+      if (step.kind === "push")
+        return openPull([step.edit ? `in which you ${step.edit}` : "with a fix", step.note].filter(Boolean).join(", "));
       return applies ? byId : onIssue(step);
   }
 }

@@ -1,5 +1,5 @@
 // `plan`, `destroy`, `abandon` and `apply` on the issue of a branch's outstanding merges, or of its stopped train.
-import type { BranchChange, TrainChange } from "../../domain/ledger/change.js";
+import { overtakenOf, type BranchChange, type TrainChange } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, isRefused, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
@@ -46,7 +46,9 @@ export async function commandOnBranch(
       report: async (applied): Promise<Outcome> => {
         await finish(applied);
         const inVain = isApply && applied.results.length === 0 && applied.refusals.length > 0;
-        return inVain ? refused(...applied.refusals) : resultOfMerges(s, change, applied.results);
+        if (!inVain) return resultOfMerges(s, change, applied.results);
+        const overtaken = overtakenOf((await s.ledger.current()).changes[holder] ?? known);
+        return overtaken ? refused(overtaken) : refused(...applied.refusals);
       },
     });
   });

@@ -1,6 +1,6 @@
 // The report stage of a merge or a train, which has an issue while anything is outstanding.
 import { sourcePullsOf } from "../../domain/ledger/branches.js";
-import { hasIssue } from "../../domain/ledger/change.js";
+import { hasIssue, overtakenOf } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
@@ -67,7 +67,7 @@ export async function resultIfOutstanding(
   return {
     result: failureOf(results, s.cancel.aborted) ?? (view.wait ? "waiting" : "outstanding"),
     summary: [
-      ...view.outstanding.map((reason) => explainStored(placeOf(holder), reason)),
+      ...(overtakenOf(view) ? [] : view.outstanding).map((reason) => explainStored(placeOf(holder), reason)),
       explainVerdict(verdictOf(view), view),
     ]
       .map(sentence)

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Member } from "../../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../../domain/ledger/holder.js";
+import { dirtyLocksOf } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
 import type { Refusal } from "../../../domain/ledger/refusal.js";
 import { mayMergeMember } from "../../../domain/ledger/trains.js";
@@ -12,6 +13,7 @@ import type { DiscoveryPorts, LayoutPorts, Ports, SyncPorts } from "../../ports.
 import { closePull } from "../../sync/close.js";
 import { followBase } from "../../sync/follow-base.js";
 import { reconcile } from "../../sync/reconcile.js";
+import { isBranchCurrent } from "../branch/resolve.js";
 import { updateMembers } from "./build-train.js";
 import { resolveTrain, type ResolvedTrain } from "./resolve.js";
 
@@ -27,10 +29,7 @@ export async function mergeMembers(
   const { holder, baseRef, details } = train;
   const { members } = details;
   if (train.problem || unsettledOf(await s.ledger.current(), holder, s.now()).length > 0) {
-    await reportOutstanding(s, train, {
-      ...applied,
-      refusals: [...applied.refusals, { kind: "train-unfinished" }],
-    });
+    await reportOutstanding(s, train, { ...applied, refusals: await whyUnfinished(s, train, applied) });
     return [];
   }
 
@@ -55,6 +54,13 @@ export async function mergeMembers(
   // A merge by the job's token fires no event.
   await followBase(s, baseRef);
   return merged;
+}
+
+async function whyUnfinished(s: LayoutPorts, train: ResolvedTrain, { refusals }: Applied): Promise<Refusal[]> {
+  const stacks = dirtyLocksOf(await s.ledger.current(), train.holder).map(([, { stack }]) => stack);
+  return stacks.length === 0 || (await isBranchCurrent(s, train, train.base))
+    ? [...refusals, { kind: "train-unfinished" }]
+    : [{ kind: "train-overtaken", branch: train.baseRef, stacks }];
 }
 
 /** Returns why the member could not be merged, if it could not. */
