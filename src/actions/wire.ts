@@ -56,10 +56,14 @@ export interface Setting {
   scratch: string;
 }
 
-/** With split jobs, only the last job may dispatch a run, and the report job may not write deployments or issues. */
+/**
+ * With split jobs, only the last job may dispatch a run, the report job may not write deployments or issues, and a plan
+ * job may only read the code.
+ */
 function tokenOf(action: Action, request: Actionable): AllPorts["token"] {
   const isWhole = !splitOf(request) || action === "lock-release";
-  return { dispatches: isWhole, writesRecords: isWhole || action !== "report" };
+  const writesRecords = isWhole || action !== "report";
+  return { dispatches: isWhole, writesRecords, readsIssues: isWhole || (writesRecords && action !== "plan") };
 }
 
 /** Builds the adapters, and hands the request to the core. */

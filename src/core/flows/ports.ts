@@ -79,8 +79,8 @@ export interface AllPorts {
   inputs: StackInputs;
   /** Set where the job is for some of the stacks only. */
   jobScope: JobScope | undefined;
-  /** Whether the job's token may write lock records and issues, and dispatch runs. With split jobs, the rest is left to `actions/lock-release`. */
-  token: { writesRecords: boolean; dispatches: boolean };
+  /** Whether the job's token may read issues, write lock records and issues, and dispatch runs. With split jobs, the rest is left to `actions/lock-release`. */
+  token: { readsIssues: boolean; writesRecords: boolean; dispatches: boolean };
   keys: Keyring | undefined;
   cancel: AbortSignal;
   scrubber: Scrubber;

@@ -218,7 +218,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
       return say(
         `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
         refusal.allowed.length > 0
-          ? `Ask one of ${names(refusal.allowed)}.`
+          ? askPermitted(refusal.allowed, refusal.permission, place)
           : "The rule allows nobody: change it on the default branch.",
       );
     case "unmatched":
@@ -346,6 +346,14 @@ export function renderProblems(heading: string, problems: Problem[], runUrl: str
       `<sub>${listed < problems.length ? `${problems.length - listed} more in the ` : ""}[log](${runUrl})</sub>`,
     ].join("\n\n");
   return fullestDraft(problems.length, 60_000, draft) ?? "";
+}
+
+/** Where `apply` is also the approval, a rule may permit fewer people than the plan needs approvals. */
+function askPermitted(allowed: string[], permission: Permission, { kind }: Place): Advice {
+  const ask = `Ask one of ${names(allowed)}.`;
+  if (permission !== "apply" || kind === "pull-request" || kind === "line") return ask;
+  const note = "if they are too few for the approvals that it needs";
+  return either(ask, comment("apply --break-glass", { words: ["PLAN_ID"], note }));
 }
 
 /** A pull request may itself be waiting for the apply that it keeps out, so it can be asked to give way. */

@@ -8,7 +8,7 @@ import type { ResolvedChange } from "./resolved.js";
 
 /** The warning for a pull request whose plan would revert drift that a check has reported. */
 export async function undoneDrift(
-  s: Ports<"issues" | "ledger">,
+  s: Ports<"issues" | "ledger" | "token">,
   { baseRef, details }: ResolvedChange,
   stack: string,
   { drift }: StackResult,
@@ -21,7 +21,7 @@ export async function undoneDrift(
   );
   if (undone.length === 0) return [];
 
-  const issue = await issueOf(s, holder);
+  const issue = s.token.readsIssues ? await issueOf(s, holder) : undefined;
   const where = issue?.open ? `, which #${issue.number} reports` : "";
   return [`This plan would undo the drift in ${names(undone.map(({ address }) => address))}${where}.`];
 }

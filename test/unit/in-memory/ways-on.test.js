@@ -1,0 +1,57 @@
+// Situations in which the obvious next step cannot work, so that planlock must name another.
+import { expect } from "@jest/globals";
+import { output, reader } from "../../simulator/team/code.js";
+import { config, planIdOn, server, stack, story } from "./story.js";
+
+const stacks = { ...stack("app"), ...stack("net") };
+
+story("a plan that lacks an output which was never applied", { files: { ...stacks, ...config({}) } }, async (world) => {
+  world.push({ "net/output.tf": output("new"), "app/reads.tf": reader("reads_net", "net", "shared") });
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  expect(pull.comment).toContain("touch a stack that it reads, and push");
+
+  const both = world.openPull({ ...server("app", "small"), "net/notes.tf": "# Touched\n" });
+  pull.close("mira");
+  await world.settle();
+  both.approve("tomas");
+  await world.command(both, "tomas", "apply net");
+  expect(both.comment).toContain("Plan: 2 to add");
+});
+
+const twoApprovalsOneApplier = config({
+  mode: "after-merge",
+  apply_requirements: { checks: [{ tag_query: "", approved: { enabled: true, any_of_count: 2 } }] },
+  access_control: { enabled: true, policies: [{ tag_query: "", plan: ["*"], apply: ["user:maya"] }] },
+});
+
+story(
+  "fewer people may apply than must approve",
+  { files: { ...stacks, ...twoApprovalsOneApplier } },
+  async (world) => {
+    world.push(server("app", "small"));
+    await world.settle();
+    const [issue] = world.issues;
+    const apply = `apply ${planIdOn(issue)}`;
+
+    expect(await world.command(issue, "maya", apply)).toContain("needs 2 approvals, and has 1");
+    expect(await world.command(issue, "tomas", apply)).toContain("`planlock apply PLAN_ID --break-glass --reason WHY`");
+    await world.command(issue, "maya", `${apply} --break-glass --reason alone`);
+    expect(world.serverIn("app")).toBe("small");
+  },
+);
+
+story(
+  "a split plan job, which cannot read issues, warns of the drift that it would undo",
+  { files: { ...stacks, ...server("app", "small"), ...config({}) }, example: "split-jobs.yml" },
+  async (world) => {
+    await world.checkDrift();
+    await world.command(world.issues[0], "tomas", `apply ${planIdOn(world.issues[0])}`);
+    for (const object of world.cloud.objects.values()) object.value = "by hand";
+    await world.checkDrift();
+
+    const pull = world.openPull(server("app", "large"));
+    await world.settle();
+    expect(pull.comment).toContain("This plan would undo the drift in `terraform_data.server`.");
+  },
+);
