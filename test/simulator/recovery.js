@@ -74,7 +74,10 @@ export async function recover(world) {
     const done = (steps.size < 40 && openFix(world)) || takeStep(world, tries, steps);
     if (done) {
       world.tell(`${done}.`);
+      const before = world.tip;
       await world.settle();
+      // A merge may have cleared the way for a thread on which everything had been tried.
+      if (world.tip !== before) for (const number of steps.keys()) steps.set(number, 0);
       checkGates(judge);
       if (steps.size < 40) idle = Math.min(idle, 1);
     } else if (!whatIsLeft(world)) return;

@@ -94,6 +94,8 @@ export class Judge {
       );
     if (summary.includes("unexpected error") && !job.run.fault?.struck)
       world.violate("nothing-orphaned/crash", `${summary}\n${job.log.join("\n")}`);
+    if (summary.includes("This job's token lacks"))
+      world.violate("no-dead-end/permission", `The ${job.name} job of an example workflow says: ${summary}`);
     if (world.hub.violations.length > 0) world.violate("nothing-orphaned/invalid-request", world.hub.violations[0]);
   }
 

@@ -1,5 +1,6 @@
 // What must hold once the faults have stopped and the sweep has run: whatever is amiss, somebody has been told.
 import { MAIN } from "../../fake-github/model/hub.js";
+import { CONFIG } from "../team/code.js";
 import { issuesOf, pullsOf } from "../team/people.js";
 import { isOrphan } from "./gates.js";
 import { heldIn } from "./turns.js";
@@ -36,10 +37,11 @@ function isTold(judge, state) {
     names.some((name) => title.includes(name) || body.includes(`\`${name}`));
   const isHeld = (pull) =>
     pull.comments.some(({ body }) => heldIn(body).some((held) => names.some((name) => held.startsWith(name))));
+  const outputs = world.runs.slice(-world.workflows.drift.length).map(({ jobs }) => jobs[0]?.step?.outputs ?? {});
+  // Under a configuration that cannot be read no stack is known. The scheduled run fails, and names that file.
+  if (outputs.some(({ result, summary }) => result === "error" && summary.startsWith(CONFIG))) return true;
   // A drift check names the stacks that it had to leave out.
-  const skipped = world.runs
-    .slice(-world.workflows.drift.length)
-    .flatMap(({ jobs }) => JSON.parse(jobs[0]?.step?.outputs.skipped ?? "[]"));
+  const skipped = outputs.flatMap(({ skipped = "[]" }) => JSON.parse(skipped));
   return names.some((name) => skipped.includes(name)) || issuesOf(world).some(isAbout) || pullsOf(world).some(isHeld);
 }
 

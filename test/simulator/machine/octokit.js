@@ -55,9 +55,12 @@ export function getOctokit(token) {
     if (call.write) job.world.judge.sent(operation.id, JSON.stringify(given));
     for (let retries = options?.retries ?? RETRIES; ; retries--) {
       try {
-        const reply = await job.call(call, () => effect(given));
-        if (call.write) job.world.judge.wrote(job, operation.id, given, reply.data);
-        return reply;
+        return await job.call(call, () => {
+          const reply = effect(given);
+          // People see a write even if its job never hears the reply.
+          if (call.write) job.world.judge.wrote(job, operation.id, given, reply.data);
+          return reply;
+        });
       } catch (thrown) {
         const error = failureOf(thrown, job.world);
         if (error.status >= 500 && retries > 0) continue;

@@ -1,6 +1,6 @@
 // How a person takes each step that planlock can advise. Each tells what it did, or returns nothing if it cannot be taken.
 import { MAIN } from "../../fake-github/model/hub.js";
-import { pathsIn, stacksOf } from "./code.js";
+import { dirsOf, pathsIn, stacksOf, upstreamOf } from "./code.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
 import { repaired, resolved, sameFiles, withWorkingRules } from "./repair.js";
 
@@ -50,7 +50,8 @@ function approveById({ world, thread, step, page }) {
   const ids = step.ids.join(" ") || planIdIn(page);
   const text = `planlock apply ${ids}`;
   const said = thread.comments.filter(({ body }) => body === text).length;
-  return ids && say(world, thread, REVIEWERS[said % REVIEWERS.length], text);
+  const allowed = [...REVIEWERS, MAINTAINER].filter((login) => !step.excluded.includes(login)).slice(0, 2);
+  return ids && allowed.length > 0 && say(world, thread, allowed[said % allowed.length], text);
 }
 
 function merge(given, options) {
@@ -67,6 +68,22 @@ function fix({ world, thread }) {
   if (conflicts.length === 0 && sameFiles(merged, repaired(merged))) return undefined;
   push(world, thread.branch, [...new Set([thread.head, tip])], repaired(merged), AUTHOR);
   return `${AUTHOR} pushes a fix to #${thread.number}`;
+}
+
+const TOUCH_UPSTREAM = /touch a stack that it reads/;
+
+function touchUpstream(world, files) {
+  for (const dir of dirsOf(files).flatMap((each) => upstreamOf(files, each)))
+    files[`${dir}/notes.tf`] = `# ${world.cause}\n`;
+}
+
+function pushEdit(given) {
+  const { world, thread, step } = given;
+  if (!TOUCH_UPSTREAM.test(step.edit)) return fix(given);
+  const files = resolved(world.objects, world.tip, thread.head);
+  touchUpstream(world, files);
+  push(world, thread.branch, [...new Set([thread.head, world.tip])], files, AUTHOR);
+  return `${AUTHOR} pushes to #${thread.number}, and touches the stacks that others read`;
 }
 
 /** Opens a pull request with another one's outputs, from the stacks that `note` names. */
@@ -88,6 +105,7 @@ function openPull({ world, thread, step, page }) {
   const pull = open(world, `touch${thread.number}`, (files) => {
     const named = stacksOf(files, world.workflows.main).filter(({ name }) => page.includes(`\`${name}\``));
     for (const { dir } of named) files[`${dir}/notes.tf`] = `# ${world.cause}\n`;
+    if (TOUCH_UPSTREAM.test(step.note)) touchUpstream(world, files);
   });
   // These issues only remind people, who close them.
   const isReminder = /without being applied|was forced/.test(thread.title);
@@ -124,11 +142,17 @@ function passTeamsToken({ world: { hub, workflows } }) {
   return "Somebody passes a token that can read teams";
 }
 
+function repeat({ world, thread }, by) {
+  const last = world.judge.commands.findLast((command) => command.thread === thread.number);
+  return last && say(world, thread, by ?? last.by, last.text);
+}
+
 /** What is done outside pull requests and issues is advised in free text. Any other text is taken to ask for a fix. */
 const BY_HAND = [
   [/errored\.tfstate|state push/, restoreStates],
   [/(destroy|delete) .*by hand/i, destroyByHand],
   [/`teams-token`/, passTeamsToken],
+  [/^Ask (one of `user:maya`|somebody with \w+ access)/, (given) => repeat(given, MAINTAINER)],
   [/bypass/, (given) => merge(given, { bypass: true })],
   [/change the base branch/i, (given) => STEPS.retarget(given)],
   [/their approval|get the reviews/i, approve],
@@ -141,7 +165,7 @@ export const DONE_ALREADY = Symbol();
 
 export const STEPS = {
   ...{ comment, approve, "approve-as-other": approve, "approve-by-quorum": approve, "approve-by-id": approveById },
-  ...{ merge: (given) => merge(given), push: fix, "open-pull": openPull, "open-pull-and-adopt": openAndAdopt },
+  ...{ merge: (given) => merge(given), push: pushEdit, "open-pull": openPull, "open-pull-and-adopt": openAndAdopt },
   reopen(given) {
     const pull = pullOf(given);
     return pull?.state === "closed" && (pull.reopen(AUTHOR), `#${pull.number} is reopened`);
@@ -152,10 +176,7 @@ export const STEPS = {
     return `#${thread.number} now targets ${branch}`;
   },
   "mark-ready": ({ thread }) => thread.record.draft && (thread.markReady(AUTHOR), `#${thread.number} is marked ready`),
-  "repeat-command"({ world, thread }) {
-    const last = world.judge.commands.findLast((command) => command.thread === thread.number);
-    return last && say(world, thread, last.by, last.text);
-  },
+  "repeat-command": (given) => repeat(given),
   wait: () => DONE_ALREADY,
   nothing: () => undefined,
   text: (given) => BY_HAND.find(([pattern]) => pattern.test(given.step.text))[1](given),
