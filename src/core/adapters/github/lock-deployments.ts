@@ -1,4 +1,10 @@
-import { decodeHolding, encodeHolding, type Holding, type LockRecord } from "../../domain/ledger/lock-records.js";
+import {
+  decodeHolding,
+  encodeHolding,
+  writtenAt,
+  type Holding,
+  type LockRecord,
+} from "../../domain/ledger/lock-records.js";
 import { lockTitle } from "../../domain/render/lock-record.js";
 import { marker, markerIn } from "../../domain/render/markers.js";
 import { shortLine } from "./checks.js";
@@ -57,7 +63,10 @@ export class LockDeployments implements LockStore {
       return data;
     };
     const find = async () =>
-      (await this.list()).find(({ holder, serial }) => holder === holding.holder && serial === holding.serial);
+      (await this.list()).find(
+        (record) =>
+          record.holder === holding.holder && writtenAt(record) === writtenAt(holding) && record.id !== outdated?.id,
+      );
     const createOn = (ref: string) =>
       this.writing(() => this.client.createOnce<{ id: number }>(() => create(ref), find));
     const { id } = (await createOn(commit).catch(undefinedIfCommitIsGone)) ?? (await createOn(this.defaultBranch));

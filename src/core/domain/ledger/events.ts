@@ -4,11 +4,11 @@ import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
 import type { Findings } from "./openings.js";
-import type { Job, Unsaved } from "./references.js";
+import type { Job, Override, Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
-import type { Wants } from "./state.js";
+import type { Waiter, Wants } from "./state.js";
 
 /** The fields that every event carries. */
 export interface Stamp {
@@ -166,6 +166,20 @@ export interface RebuiltHolder {
   change: Change;
 }
 
+/** All that the lock records say of a lost ledger. */
+export interface Rebuilt {
+  kind: "rebuilt";
+  reason: string;
+  holders: RebuiltHolder[];
+  /** In order of arrival. */
+  waiters?: (Waiter & { change: Change })[];
+  freeze?: Override;
+  unsaved?: Record<string, Unsaved>;
+  scopes?: KnownScope[];
+  /** The latest sequence that a record was written at. */
+  sequence?: number;
+}
+
 export type Event =
   | Observed
   | { kind: "base-moved"; pulls: OnNewBase[]; mode?: PullRequestChange["mode"] }
@@ -199,7 +213,7 @@ export type Event =
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[] }
-  | { kind: "rebuilt"; reason: string; holders: RebuiltHolder[]; scopes?: KnownScope[] }
+  | Rebuilt
   | { kind: "scope-seen" }
   | { kind: "retired"; tag: string; reason: string }
   | { kind: "group-judged"; head: string; passed: boolean }

@@ -1,22 +1,39 @@
+// Lock records show the locks, and hold all that a rebuild needs if the ledger is lost.
 import * as z from "zod";
 import { digestOf } from "../digest.js";
 import { documentIn } from "../json-document.js";
-import { heldBy } from "./locks.js";
-import { Scope } from "./references.js";
+import { blockersOf, heldBy } from "./locks.js";
+import { Override, Scope, Unsaved } from "./references.js";
 import { placeIn, shownTagOf, splitTag, type KnownScope } from "./scopes.js";
 import { asStored, isElsewhere, scopeNamedIn, seatedName } from "./seats.js";
-import type { Ledger } from "./state.js";
+import { Waiter, type Ledger } from "./state.js";
 
 /** A record must fit a deployment's payload and an issue's body. */
 const MOST_BYTES = 24_000;
 
-/** A holder and its stacks, as one lock record names them. */
+/** The queue has this much room of its own. */
+const MOST_QUEUE_BYTES = 6000;
+const UNSAVED_PER_RECORD = 50;
+
+/** Where there are several scopes, which of them a rebuild is to give a holder's locks or its place back to. */
+const NamedScope = Scope.extend({ id: z.string().optional() }).optional();
+
+/** Where the queue is too long for them, `wants` are left out. */
+const Place = Waiter.partial({ wants: true }).extend({ scope: NamedScope });
+type Place = z.infer<typeof Place>;
+
+/** What one record says: a holder and its stacks, or else the freeze, or some blocked states. */
 const Holding = z.object({
   holder: z.string(),
   serial: z.number(),
+  /** The ledger's sequence when the record was written. */
+  written: z.number().optional(),
   stacks: z.record(z.string(), z.string()),
-  /** Where there are several scopes, which of them a rebuild is to give the locks back to. */
-  scope: Scope.extend({ id: z.string().optional() }).optional(),
+  scope: NamedScope,
+  /** The whole queue, on the record of the holder that its first waiter waits for. */
+  queue: z.array(Place).optional(),
+  freeze: Override.optional(),
+  unsaved: z.record(z.string(), Unsaved).optional(),
 });
 export type Holding = z.infer<typeof Holding>;
 
@@ -25,12 +42,12 @@ export type LockRecord = Holding & { id: number } & (
     { state: "open" | "retired" } | { state: "closed"; closedBy: string }
   );
 
-const sizeOf = (stack: [string, string]): number => Buffer.byteLength(JSON.stringify(stack));
+const sizeOf = (part: unknown): number => Buffer.byteLength(JSON.stringify(part));
 
-export function encodeHolding({ holder, serial, stacks, scope }: Holding): string {
+export function encodeHolding({ stacks, ...rest }: Holding): string {
   let room = MOST_BYTES;
   const listed = Object.entries(stacks).filter((stack) => (room -= sizeOf(stack)) >= 0);
-  const holding = { holder, serial, stacks: Object.fromEntries(listed), scope };
+  const holding = { ...rest, stacks: Object.fromEntries(listed) };
   return Buffer.from(JSON.stringify(holding)).toString("base64url");
 }
 
@@ -60,7 +77,7 @@ function scopeOfHolder(stored: Ledger, holder: string): Holding["scope"] {
 }
 
 /** The scopes that lock records name. Undefined where there was only one. */
-export function scopesIn(records: Holding[]): KnownScope[] | undefined {
+export function scopesIn(records: Pick<Holding, "holder" | "scope">[]): KnownScope[] | undefined {
   const scopes = records.flatMap(({ holder, scope }): KnownScope | [] => {
     const { tag } = splitTag(holder);
     const unknown = { varFiles: [], backendMarks: [], workflows: [], deployed: false };
@@ -72,24 +89,55 @@ export function scopesIn(records: Holding[]): KnownScope[] | undefined {
 export type RecordStep =
   { kind: "show"; holding: Holding; outdated?: LockRecord } | { kind: "retire"; record: LockRecord };
 
-/** The steps that make the lock records match the ledger: one record for each holder, and no others. */
-export function recordSteps(seen: Ledger, listed: LockRecord[]): RecordStep[] {
+function queueOf(stored: Ledger): Place[] {
+  const places = stored.queue.map((waiter) => ({ ...waiter, scope: scopeOfHolder(stored, waiter.holder) }));
+  return sizeOf(places) <= MOST_QUEUE_BYTES ? places : places.map((place) => ({ ...place, wants: undefined }));
+}
+
+/** One for each holder. A freeze and blocked states get their own, since they must be missed even if no lock is held. */
+export function holdingsOf(seen: Ledger): Holding[] {
   const ledger = asStored(seen);
+  const { freeze, queue, locks, states } = ledger;
+  const [awaited] = queue.slice(0, 1).flatMap((first) => blockersOf(ledger, first).holders);
+  const holdings = Object.entries(ledger.lockRecords).map(([holder, serial]): Holding => ({
+    ...{ holder, serial, stacks: heldBy(ledger, holder), scope: scopeOfHolder(ledger, holder) },
+    queue: holder === awaited ? queueOf(ledger) : undefined,
+  }));
+
+  if (freeze) holdings.push({ holder: "freeze", serial: 0, stacks: {}, freeze });
+  const blocked = Object.entries(states).flatMap(([key, { unsaved }]) => (unsaved ? [[key, unsaved] as const] : []));
+  for (let page = 1; blocked.length > 0; page++) {
+    const some = blocked.splice(0, UNSAVED_PER_RECORD);
+    const stacks = Object.fromEntries(some.map(([key]) => [key, locks[key]?.stack ?? key]));
+    holdings.push({ holder: `unsaved:${page}`, serial: 0, stacks, unsaved: Object.fromEntries(some) });
+  }
+  return holdings;
+}
+
+export const writtenAt = ({ written, serial }: Holding): number => written ?? serial;
+
+const notesOf = ({ queue, freeze, unsaved }: Holding): string => digestOf([queue, freeze, unsaved]);
+
+function shows(record: LockRecord, holding: Holding): boolean {
+  if (record.serial !== holding.serial) return false;
+  // A holder's closed record asks for an unlock, and stays until that is answered.
+  if (record.state === "closed") return !(holding.freeze ?? holding.unsaved);
+  return (!holding.scope || record.scope !== undefined) && notesOf(record) === notesOf(holding);
+}
+
+/** The steps that make the lock records match the ledger: one record for each holding, and no others. */
+export function recordSteps(ledger: Ledger, listed: LockRecord[]): RecordStep[] {
   // A record that is newer than this ledger is left to the run that has read the newer ledger.
-  const ahead = new Set(listed.filter(({ serial }) => serial > ledger.sequence).map(({ holder }) => holder));
+  const ahead = new Set(listed.filter((record) => writtenAt(record) > ledger.sequence).map(({ holder }) => holder));
   const spare = new Set(listed.filter(({ holder }) => !ahead.has(holder)).toSorted((a, b) => a.id - b.id));
 
   const steps: RecordStep[] = [];
-  for (const [holder, serial] of Object.entries(ledger.lockRecords)) {
-    if (ahead.has(holder)) continue;
-    const own = [...spare].filter((record) => record.holder === holder && record.state !== "retired");
-    const scope = scopeOfHolder(ledger, holder);
-    const namesScope = (record: LockRecord) => !scope || record.scope !== undefined || record.state === "closed";
-    const current = own.find((record) => isCurrent(ledger, record) && namesScope(record));
+  for (const holding of holdingsOf(ledger).filter(({ holder }) => !ahead.has(holder))) {
+    const own = [...spare].filter(({ holder, state }) => holder === holding.holder && state !== "retired");
+    const current = own.find((record) => shows(record, holding));
     const kept = current ?? own[0];
     if (kept) spare.delete(kept);
-    if (!current)
-      steps.push({ kind: "show", holding: { holder, serial, stacks: heldBy(ledger, holder), scope }, outdated: kept });
+    if (!current) steps.push({ kind: "show", holding: { ...holding, written: ledger.sequence }, outdated: kept });
   }
   return [...steps, ...[...spare].map((record) => ({ kind: "retire" as const, record }))];
 }

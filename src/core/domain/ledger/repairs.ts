@@ -1,7 +1,7 @@
 import { pullsIn, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { ChangeId, Holder } from "./holder.js";
-import { blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
+import { askedBy, blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
 import { undiscovered } from "./observing.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -47,6 +47,8 @@ const dirtyFrom = ({ head, base, baseRef }: Change): Dirty => ({ head, base, bas
 export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusal | undefined {
   if (ledger.sequence > 0) return { kind: "ledger-exists" };
   ledger.scopes = event.scopes;
+  ledger.freeze = event.freeze;
+  for (const [key, unsaved] of Object.entries(event.unsaved ?? {})) ledger.states[key] = { applies: 0, unsaved };
 
   // Where a crash left two records for one stack, the newer is right.
   for (const { holder, serial, stacks, change } of event.holders.toSorted((a, b) => a.serial - b.serial)) {
@@ -61,8 +63,13 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
         ledger.locks[key] ??= { holder, stack, since: event.at, dirty: dirtyFrom(change) };
     }
   }
+  ledger.sequence = event.sequence ?? ledger.sequence;
+  for (const { change, ...waiter } of event.waiters ?? []) {
+    ledger.queue.push(waiter);
+    ledger.changes[waiter.holder] = change;
+  }
   for (const [holder, change] of Object.entries(ledger.changes)) {
-    change.stacks = locksOf(ledger, holder).map(([key, { stack }]) => undiscovered(stack, key));
+    change.stacks = Object.entries(askedBy(ledger, holder)).map(([key, stack]) => undiscovered(stack, key));
     enqueue(ledger, holder, { kind: "wake" }, event);
   }
   return undefined;

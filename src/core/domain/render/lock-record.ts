@@ -1,12 +1,22 @@
 import type { Holding } from "../ledger/lock-records.js";
+import { typed } from "../text/advice.js";
 import { code, fullestDraft } from "../text/markdown.js";
 import { prose } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 
-export const lockTitle = ({ holder, stacks }: Holding): string =>
-  `${nameOf(holder).replaceAll("`", "")} holds the lock on ${Object.values(stacks).join(", ")}`;
+export function lockTitle({ holder, stacks, freeze, unsaved }: Holding): string {
+  const names = Object.values(stacks).join(", ");
+  if (freeze) return `${freeze.by} has frozen all applies`;
+  return unsaved
+    ? `An unsaved state blocks ${names}`
+    : `${nameOf(holder).replaceAll("`", "")} holds the lock on ${names}`;
+}
 
-export function lockBody({ holder, stacks }: Holding): string {
+export function lockBody({ holder, stacks, freeze, unsaved }: Holding): string {
+  if (freeze ?? unsaved)
+    return prose(
+      `${typed("status")} has the details. This issue closes when the block is lifted, and closing it by hand lifts nothing.`,
+    );
   const all = Object.values(stacks);
   const draft = (listed: number) =>
     [

@@ -1,14 +1,13 @@
-import type { ChangeBase } from "../../domain/ledger/change.js";
-import type { RebuiltHolder } from "../../domain/ledger/events.js";
+import type { Change, ChangeBase } from "../../domain/ledger/change.js";
+import type { Rebuilt, RebuiltHolder } from "../../domain/ledger/events.js";
 import { changeIdOf, type ChangeId } from "../../domain/ledger/holder.js";
-import { mayOmitStacks, scopesIn } from "../../domain/ledger/lock-records.js";
+import { mayOmitStacks, scopesIn, writtenAt, type Holding } from "../../domain/ledger/lock-records.js";
 import { rebuiltChange } from "../../domain/ledger/repairs.js";
 import { placeIn, splitTag } from "../../domain/ledger/scopes.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { sandboxOf } from "../../domain/stacks/sandbox.js";
 import type { Stack } from "../../domain/stacks/stack.js";
-import { typed } from "../../domain/text/advice.js";
 import { plural } from "../../domain/text/markdown.js";
 import { prose } from "../../domain/text/prose.js";
 import type { Ports, RepairPorts, SyncPorts } from "../ports.js";
@@ -19,33 +18,58 @@ import { recordClosed } from "../sync/repair.js";
 
 /** Starts a lost ledger again from the lock records. */
 export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Command): Promise<Outcome> {
+  const records = (await s.lockStore.list())
+    .filter(({ state }) => state !== "retired")
+    .toSorted((a, b) => writtenAt(a) - writtenAt(b));
   const holders: RebuiltHolder[] = [];
-  const records = (await s.lockStore.list()).filter(({ state }) => state !== "retired");
-  for (const { holder, serial, stacks, scope: named } of records) {
-    const id = changeIdOf(named ? splitTag(holder).name : holder);
-    if (!id) continue;
-    const scope = named ? placeIn(named) : scopeOf(s);
-    const pull = "pull" in id ? await s.pulls.get(id.pull) : undefined;
-    const baseRef = pull?.baseRef ?? ("branch" in id ? id.branch : s.defaultBranch);
-    const base = (await s.workspace.tipOf(baseRef)) ?? s.defaultCommit;
-    const { version = 0, head = base, headRef = baseRef } = pull ?? {};
-    const known = { version, head, headRef, base, baseRef, scope, activeAt: s.now() };
-    holders.push({
-      holder,
-      serial,
-      stacks,
-      unlisted: mayOmitStacks({ stacks }) ? await possibleStacks(s, id, known) : undefined,
-      change: rebuiltChange(id, { state: "open", ...known, stacks: [], history: [] }, pull),
-    });
+  for (const record of records) {
+    const { holder, serial, stacks } = record;
+    const found = await changeNamed(s, record);
+    const unlisted = found && mayOmitStacks({ stacks }) ? await possibleStacks(s, found.id, found.change) : undefined;
+    if (found) holders.push({ holder, serial, stacks, unlisted, change: found.change });
   }
-  const decision = await s.ledger.commit({ kind: "rebuilt", reason, holders, scopes: scopesIn(records) });
+
+  const places = records.findLast(({ queue }) => queue)?.queue ?? [];
+  const locked = Object.fromEntries(holders.flatMap(({ stacks }) => Object.entries(stacks)));
+  const waiters: Rebuilt["waiters"] = [];
+  for (const place of places) {
+    const found = await changeNamed(s, place);
+    // Nothing says any more what a train or a sandbox was to apply.
+    if (found?.id.kind !== "pull-request" && found?.id.kind !== "branch") continue;
+    // A waiter that asks for too much keeps its place when its next plan asks for less.
+    const wants = place.wants ?? { ...(await possibleStacks(s, found.id, found.change))?.all, ...locked };
+    waiters.push({ holder: place.holder, since: place.since, wants, change: found.change });
+  }
+
+  const decision = await s.ledger.commit({
+    ...{ kind: "rebuilt", reason, holders, waiters, scopes: scopesIn([...records, ...places]) },
+    freeze: records.findLast(({ freeze }) => freeze)?.freeze,
+    unsaved: Object.fromEntries(records.flatMap(({ unsaved = {} }) => Object.entries(unsaved))),
+    sequence: Math.max(0, ...records.map(writtenAt)),
+  });
   if (decision.kind === "refused") return refused(decision.refusal);
 
-  const rebuilt = Object.keys(decision.ledger.lockRecords);
-  await recordClosed(s, Object.keys(decision.ledger.changes));
+  const { lockRecords, queue, freeze, changes } = decision.ledger;
+  await recordClosed(s, Object.keys(changes));
   await reconcile(s);
-  const summary = `The ledger is rebuilt with ${plural(rebuilt.length, "holder")}, whose stacks count as dirty. Pull requests that were waiting rejoin the queue with ${typed("plan")}.`;
+  const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${freeze ? " Applies are still frozen." : ""}`;
   return { result: "done", summary, reply: prose(summary) };
+}
+
+/** The change of a holder that a record names. Undefined if the name is no change's. */
+async function changeNamed(
+  s: SyncPorts & RepairPorts,
+  { holder, scope: named }: Pick<Holding, "holder" | "scope">,
+): Promise<{ id: ChangeId; change: Change } | undefined> {
+  const id = changeIdOf(named ? splitTag(holder).name : holder);
+  if (!id) return undefined;
+  const scope = named ? placeIn(named) : scopeOf(s);
+  const pull = "pull" in id ? await s.pulls.get(id.pull) : undefined;
+  const baseRef = pull?.baseRef ?? ("branch" in id ? id.branch : s.defaultBranch);
+  const base = (await s.workspace.tipOf(baseRef)) ?? s.defaultCommit;
+  const { version = 0, head = base, headRef = baseRef } = pull ?? {};
+  const known = { version, head, headRef, base, baseRef, scope, activeAt: s.now() };
+  return { id, change: rebuiltChange(id, { state: "open", ...known, stacks: [], history: [] }, pull) };
 }
 
 /** The stacks that a holder may have locked, from git alone. */

@@ -2,6 +2,7 @@ import { comment } from "../../domain/advice.js";
 import { digestOf } from "../../domain/digest.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import { holdingsOf } from "../../domain/ledger/lock-records.js";
 import { tasksDue } from "../../domain/ledger/outbox.js";
 import { splitTag, type KnownScope } from "../../domain/ledger/scopes.js";
 import { scopeNamedIn } from "../../domain/ledger/seats.js";
@@ -83,8 +84,8 @@ async function converge(
   let recorded: string | undefined;
 
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    if (recorded !== digestOf((await s.ledger.current()).lockRecords))
-      recorded = digestOf((await (s.token.writesRecords ? keepLockRecords(s) : s.ledger.current())).lockRecords);
+    if (recorded !== digestOf(holdingsOf(await s.ledger.current())))
+      recorded = digestOf(holdingsOf(await (s.token.writesRecords ? keepLockRecords(s) : s.ledger.current())));
     const ledger = await s.ledger.current();
 
     const publications: Publication[] = [];
@@ -115,7 +116,7 @@ async function converge(
       const now = viewOf(latest, holder, s.now());
       return now && digestOfView(now) !== digestOfView(view) ? holder : [];
     });
-    if (holders.length === 0 && recorded === digestOf(latest.lockRecords)) break;
+    if (holders.length === 0 && recorded === digestOf(holdingsOf(latest))) break;
     if (round < MOST_ROUNDS - 1) continue;
 
     // What this run published last may have replaced something newer, so it must not leave a green gate.

@@ -1,0 +1,64 @@
+// What a lost ledger kept back is still kept back once it is rebuilt.
+import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
+import { config, server, stack, story } from "./story.js";
+
+const loseLedger = ({ hub }) => hub.repository.setRef("refs/planlock/ledger", undefined);
+
+for (const store of ["deployments", "issues"]) {
+  const files = { ...stack("app"), ...config({ locks: { store } }) };
+
+  story(`waiters keep their order, in ${store}`, { files }, async (world) => {
+    const pulls = [];
+    for (const size of ["small", "medium", "large"]) {
+      pulls.push(world.openPull(server("app", size)));
+      await world.settle();
+    }
+    const [holder, second, first] = pulls;
+    await world.command(first, "maya", "lock --next --reason urgent");
+    loseLedger(world);
+    expect(await world.command(holder, "maya", "rebuild --reason lost")).toContain("2 waiters");
+
+    await world.command(holder, "maya", "unlock --force --reason stuck");
+    second.approve("tomas");
+    await world.command(second, "mira", "apply");
+    expect(world.serverIn("app")).toBeUndefined();
+    first.approve("tomas");
+    await world.command(first, "mira", "apply");
+    expect(world.serverIn("app")).toBe("large");
+  });
+
+  story(`a freeze holds although no lock was held, in ${store}`, { files }, async (world) => {
+    const notes = world.openPull({ "README.md": "Hello" });
+    await world.command(notes, "maya", "freeze --reason moving the bucket");
+    loseLedger(world);
+    const pull = world.openPull(server("app", "small"));
+    expect(await world.command(pull, "mira", "plan")).toContain("is missing");
+    await world.command(pull, "maya", "rebuild --reason lost");
+
+    await world.command(pull, "mira", "plan");
+    pull.approve("tomas");
+    expect(await world.command(pull, "mira", "apply")).toContain("moving the bucket");
+    await world.command(pull, "maya", "unfreeze");
+    await world.command(pull, "mira", "apply");
+    expect(world.serverIn("app")).toBe("small");
+  });
+
+  story(`an unsaved state blocks its stack, in ${store}`, { files }, async (world) => {
+    const pull = world.openPull(server("app", "small"));
+    await world.settle();
+    pull.approve("tomas");
+    pull.say("mira", "planlock apply");
+    const fault = new Fault("cannot save the state", { below: () => 0 });
+    await world.finish(world.start(world.pending[0], { fault }));
+    loseLedger(world);
+    await world.command(pull, "maya", "rebuild --reason lost");
+
+    pull.approve("tomas");
+    await world.command(pull, "mira", "apply");
+    expect([world.cloud.objects.size, pull.gate.state]).toEqual([1, "failure"]);
+    world.cloud.states.set("app", world.cloud.unsaved.get("app"));
+    await world.command(pull, "mira", "plan");
+    expect([world.cloud.objects.size, pull.gate.state]).toEqual([1, "success"]);
+  });
+}
