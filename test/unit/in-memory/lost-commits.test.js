@@ -35,3 +35,34 @@ for (const [what, isDue] of [
     expect(log.join("\n")).not.toContain("No ref found");
   });
 }
+
+story("the base moves under a pull request whose last known head is lost", { files: stack("app") }, async (world) => {
+  const [pull, other] = [world.openPull(server("app", "small")), world.openPull(stack("net"))];
+  await world.settle();
+  push(world, pull.branch, [world.tip], { ...stack("app"), ...server("app", "large") }, "mira");
+  world.hub.repository.collectGarbage();
+  world.drop(world.pending[0]);
+  world.push(stack("net", "elsewhere"));
+  await world.sweep();
+
+  const results = world.runs.flatMap(({ jobs }) => jobs.map(({ step }) => step.outputs.result));
+  expect(results).not.toContain("error");
+  expect(other.gate.description).toContain("conflicts");
+  expect(pull.comment).toContain("large");
+});
+
+const sandboxes = { ...stack("app"), ...config({ sandbox: { tag_query: "" } }) };
+
+story("a sandbox whose code is lost can be given up by force", { files: sandboxes }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.command(pull, "mira", "sandbox");
+  push(world, pull.branch, [world.tip], { ...sandboxes, "README.md": "Hello" }, "mira");
+  world.hub.repository.collectGarbage();
+  pull.close();
+  await world.settle();
+
+  const [issue] = world.issues;
+  expect(issue.body).toContain("cannot be fetched");
+  await world.command(issue, "maya", "unlock --force --reason destroyed");
+  expect(issue.state).toBe("closed");
+});

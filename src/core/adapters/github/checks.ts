@@ -2,7 +2,7 @@ import type { Annotation } from "../../domain/plan/annotations.js";
 import type { GateState } from "../../domain/rules/gate.js";
 import type { OtherCheck } from "../../domain/rules/requirements.js";
 import { fitBytes } from "../../domain/text/markdown.js";
-import type { Client } from "./client.js";
+import { undefinedIfCommitIsGone, type Client } from "./client.js";
 
 export interface Gate {
   name: string;
@@ -24,7 +24,7 @@ export interface PlanCheck {
 const MOST_ANNOTATIONS = 50;
 const PASSED = ["success", "neutral", "skipped"];
 
-/** What shows beside a commit: the gate, and the `planlock/plan` check run. */
+/** What shows beside a commit: the gate, and the `planlock/plan` check run. A commit that is gone shows neither. */
 export class Checks {
   constructor(private readonly client: Client) {}
 
@@ -32,14 +32,16 @@ export class Checks {
     const { octokit, repo } = this.client;
     const { name: context, commit: sha, state, url: target_url } = gate;
     await this.client.needing("statuses: write", () =>
-      octokit.rest.repos.createCommitStatus({
-        ...repo,
-        sha,
-        context,
-        state,
-        target_url,
-        description: this.describe(gate),
-      }),
+      octokit.rest.repos
+        .createCommitStatus({
+          ...repo,
+          sha,
+          context,
+          state,
+          target_url,
+          description: this.describe(gate),
+        })
+        .catch(undefinedIfCommitIsGone),
     );
   }
 
@@ -68,7 +70,9 @@ export class Checks {
       })),
     };
     await this.client.needing("checks: write", () =>
-      octokit.rest.checks.create({ ...repo, name: "planlock/plan", head_sha, status: "completed", conclusion, output }),
+      octokit.rest.checks
+        .create({ ...repo, name: "planlock/plan", head_sha, status: "completed", conclusion, output })
+        .catch(undefinedIfCommitIsGone),
     );
   }
 
@@ -97,10 +101,10 @@ export class Checks {
 
   private async statusOf(name: string, ref: string) {
     const { octokit, repo } = this.client;
-    const { data } = await this.client.needing("statuses: write", () =>
-      octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref, per_page: 100 }),
+    const reply = await this.client.needing("statuses: write", () =>
+      octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref, per_page: 100 }).catch(undefinedIfCommitIsGone),
     );
-    return data.statuses.find(({ context }) => context.toLowerCase() === name.toLowerCase());
+    return reply?.data.statuses.find(({ context }) => context.toLowerCase() === name.toLowerCase());
   }
 
   private describe({ description }: Gate): string {

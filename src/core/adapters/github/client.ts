@@ -107,3 +107,9 @@ export class Client {
     return items.filter((item) => authors.includes(authorOf(item)));
   }
 }
+
+/** For a `catch`: a commit that GitHub has dropped after a force push can have no deployment, status or check run. */
+export function undefinedIfCommitIsGone(error: unknown): undefined {
+  if (error instanceof Error && /No (ref|commit) found/.test(error.message)) return undefined;
+  throw error;
+}

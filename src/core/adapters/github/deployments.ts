@@ -1,15 +1,9 @@
 import type { Task } from "../../domain/ledger/state.js";
 import { shortLine } from "./checks.js";
-import { ONCE, type Client } from "./client.js";
+import { ONCE, undefinedIfCommitIsGone, type Client } from "./client.js";
 
 const TASK = "planlock:apply";
 const STATES = { applied: "success", failed: "failure", interrupted: "error" } as const;
-
-/** For a `catch`: GitHub makes no deployment of a commit that it has dropped after a force push. */
-export function undefinedIfCommitIsGone(error: unknown): undefined {
-  if (error instanceof Error && error.message.includes("No ref found")) return undefined;
-  throw error;
-}
 
 /** Records each apply as a GitHub deployment, which shows the commit that an environment runs. */
 export class Deployments {

@@ -8,8 +8,7 @@ import {
 import { lockTitle } from "../../domain/render/lock-record.js";
 import { marker, markerIn } from "../../domain/render/markers.js";
 import { shortLine } from "./checks.js";
-import { ONCE, undefinedOn, type Client } from "./client.js";
-import { undefinedIfCommitIsGone } from "./deployments.js";
+import { ONCE, undefinedIfCommitIsGone, undefinedOn, type Client } from "./client.js";
 import type { LockStore } from "./lock-store.js";
 import { loginOf, type Actor } from "./pulls.js";
 

@@ -8,9 +8,11 @@ import type { Ledger } from "./state.js";
 
 /** The stacks that `unlock` may free. A sandbox keeps the copies that are still in use, or they would never be destroyed. */
 export function unlockableBy(ledger: Ledger, holder: Holder): string[] {
-  const inUse = ofKind(ledger.changes[holder], "sandbox")?.stacks.filter(({ presence }) => presence === "present");
+  const { stacks = [], problem } = ofKind(ledger.changes[holder], "sandbox") ?? {};
+  const lost = problem?.kind === "code-lost" ? problem.stacks : [];
+  const inUse = stacks.filter(({ name, presence }) => presence === "present" && !lost.includes(name));
   return Object.entries(askedBy(ledger, holder)).flatMap(([key, stack]) =>
-    inUse?.some((copy) => copy.key === key) ? [] : stack,
+    inUse.some((copy) => copy.key === key) ? [] : stack,
   );
 }
 
