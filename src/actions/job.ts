@@ -5,6 +5,7 @@ import { INPUTS } from "./inputs.js";
 
 /** What the runner tells a job about itself. */
 const JobVariables = z.object({
+  GITHUB_ACTION_REPOSITORY: z.string().optional(),
   GITHUB_ACTOR: z.string(),
   GITHUB_TRIGGERING_ACTOR: z.string().optional(),
   GITHUB_API_URL: z.string(),

@@ -124,8 +124,9 @@ export function wireAndServe(
         ? new LockIssues(client, early.comments)
         : new LockDeployments(client, defaultBranch);
     const ledgerRef = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
+    const runs = new Runs(client, workflow, v.GITHUB_ACTION_REPOSITORY);
     const seat = seatFor(
-      { workspace, defaultCommit },
+      { workspace, defaultCommit, runs },
       {
         inputs: scopeFrom(stackInputs, (text) => scrubber.scrub(text)),
         workflow: { file: workflow, commit: v.GITHUB_WORKFLOW_SHA ?? defaultCommit },
@@ -152,7 +153,7 @@ export function wireAndServe(
       ledger,
       now: () => client.now(),
       issues: new ScopedIssues(new LabelledIssues(client, ISSUE_LABEL, "issue"), ledger),
-      runs: new Runs(client, workflow),
+      runs,
       probes: new Probes(client),
       deployments: new Deployments(client),
       teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),

@@ -8,7 +8,7 @@ import type { Workspace } from "../adapters/git/workspace.js";
 import type { Checks } from "../adapters/github/checks.js";
 import type { Comments } from "../adapters/github/comments.js";
 import type { Deployments } from "../adapters/github/deployments.js";
-import type { LabelledIssues } from "../adapters/github/issues.js";
+import type { Issue, LabelledIssues } from "../adapters/github/issues.js";
 import type { LockStore } from "../adapters/github/lock-store.js";
 import type { Probes } from "../adapters/github/probes.js";
 import type { Pulls } from "../adapters/github/pulls.js";
@@ -49,6 +49,8 @@ export interface LedgerStore {
 export interface Issues extends Pick<LabelledIssues, "find" | "keep" | "list" | "rewrite" | "setState"> {
   /** Whether an issue is another scope's. */
   isElsewhere(number: number): Promise<boolean>;
+  /** The issues of another scope. */
+  listOf(tag: string): Promise<Issue[]>;
 }
 
 /** The machine on which engines and users' steps run. */

@@ -44,6 +44,8 @@ export class Hub {
   activity = [];
   /** Every commit that a client's push left at the tip of a ref. */
   pushed = [];
+  /** The files of the workflows that somebody has switched off. */
+  disabledWorkflows = [];
   runs = [];
   artifacts = [];
   caches = [];

@@ -43,6 +43,14 @@ export const actionRoutes = {
     },
   },
 
+  "actions/get-workflow": {
+    needs: "actions: read",
+    handle({ hub, params: { workflow_id: file } }) {
+      const state = hub.disabledWorkflows.includes(file) ? "disabled_manually" : "active";
+      return [200, { name: file, path: `.github/workflows/${file}`, state }];
+    },
+  },
+
   "actions/create-workflow-dispatch": {
     needs: "actions: write",
     handle({ hub, params, body }) {

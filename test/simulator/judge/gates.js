@@ -46,18 +46,14 @@ export const isOrphan = (cloud, state, address) =>
 
 /** A gate that has just turned green must be true, unless something that its run could not know has happened. */
 export function checkGate(judge, job, { context, sha }) {
-  const { hub, needsSweep, pending, running, runs, workflows } = judge.world;
+  const { hub, needsSweep, pending, running } = judge.world;
   const pull = hub.pulls.find((each) => isJudged(each) && each.head === sha);
   const isBehind = ({ event }) => event !== job.run.event;
   const isAlone = !needsSweep && !pending.some(isBehind) && !running.some(({ run }) => isBehind(run));
   const isCurrent =
     hub.activity.length === job.run.first.activity &&
     (judge.lastChange.at < job.run.first.at || judge.lastChange.job === job);
-  // Nothing can know of a workflow that has never run.
-  const hasRun = (workflow) =>
-    runs.some((run) => run.workflow === workflow && run.thread?.isPull && run.running.length === 0);
-  const areKnown = workflows.main.every((workflow) => workflow === job.run.workflow || hasRun(workflow));
-  if (context === GATE && pull && isAlone && isCurrent && areKnown) checkPull(judge, pull);
+  if (context === GATE && pull && isAlone && isCurrent) checkPull(judge, pull);
 }
 
 /** Once every run has ended, every green gate must be true. */

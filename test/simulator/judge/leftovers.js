@@ -1,6 +1,6 @@
 // What must hold once the faults have stopped and the sweep has run: whatever is amiss, somebody has been told.
 import { MAIN } from "../../fake-github/model/hub.js";
-import { CONFIG } from "../team/code.js";
+import { CONFIG, stacksOf } from "../team/code.js";
 import { issuesOf, pullsOf } from "../team/people.js";
 import { isOrphan } from "./gates.js";
 import { heldIn } from "./turns.js";
@@ -11,7 +11,12 @@ export function gapsOf(judge) {
   const { world } = judge;
   const wanted = wantedBy(world, world.tip);
   const mayBeAbandoned = judge.commandsSince(0, /abandon|--force/).length > 0;
-  return [...new Set([...wanted.keys(), ...world.cloud.states.keys()])].flatMap((state) => {
+  // The branch says nothing of a state whose workflow it has lost.
+  const known = stacksOf(world.objects.filesOf(world.tip), world.workflows.all).map(({ state }) => state);
+  const states = [...world.cloud.states.keys()].filter(
+    (state) => !known.includes(state.split("/")[0]) || wanted.has(state.split("/")[0]),
+  );
+  return [...new Set([...wanted.keys(), ...states])].flatMap((state) => {
     const [live, values] = [world.cloud.live(state), wanted.get(state)?.values];
     if (wanted.has(state) ? !values : mayBeAbandoned) return [];
     return differences(live, values).map((address) => ({

@@ -9,7 +9,7 @@ const awaitedIn = (comment = "") => namesIn(/Waiting for the lock: (.*?)\. This/
 export function checkTurns(judge) {
   const { world, lastQueue: last } = judge;
   // Several workflows can give one name to several states.
-  if (world.workflows.main.length > 1) return;
+  if (world.workflows.all.length > 1) return;
   const pulls = pullsOf(world).map((pull) => ({
     pull,
     comment: pull.comments.find(({ body }) => body.startsWith("<!-- planlock:plan"))?.body,

@@ -137,6 +137,7 @@ export class Job {
       ...{ GITHUB_EVENT_NAME: event.name, GITHUB_EVENT_PATH: "/runner/event.json", GITHUB_JOB: this.name },
       ...{ GITHUB_RUN_ID: String(record.id), GITHUB_RUN_ATTEMPT: String(record.attempt) },
       GITHUB_WORKFLOW_REF: `${REPO}/.github/workflows/${workflow.file}@refs/heads/main`,
+      ...(this.world.workflows.all.length > 1 && { GITHUB_WORKFLOW_SHA: event.sha }),
       RUNNER_ENVIRONMENT: "github-hosted",
     };
   }

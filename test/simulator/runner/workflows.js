@@ -1,7 +1,7 @@
 // The repository's workflows, which are the examples that planlock ships, and the events that wait to start them.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 import { WORKFLOW } from "../../fake-github/model/hub.js";
 import { found } from "../../fake-github/refusal.js";
 
@@ -12,6 +12,17 @@ function yamlAt(...path) {
   return files.get(file);
 }
 
+export const pathOf = ({ file }) => `.github/workflows/${file}`;
+
+/** An example as the repository has it: with the workflow's inputs in each of planlock's steps, and its path filter. */
+function textOf(example, { inputs, paths }) {
+  const workflow = structuredClone(example);
+  for (const step of Object.values(workflow.jobs).flatMap(({ steps }) => steps))
+    if (/^OWNER\/planlock(?!\/actions\/discover)/.test(step.uses)) step.with = { ...step.with, ...inputs };
+  if (paths) workflow.on.pull_request.paths = paths.map((path) => `${path}**`);
+  return stringify(workflow);
+}
+
 export class Workflows {
   /** The runs that GitHub has yet to start: `{ id, event, workflow }`. */
   pending = [];
@@ -20,16 +31,38 @@ export class Workflows {
   #world;
   #counts = new Map();
 
-  /** Each of `wanted` is `{ name, example, inputs, paths }`, and gets a drift check with the same inputs. */
+  /**
+   * Each of `wanted` is `{ name, example, inputs, paths, isOptional }`, and gets a drift check with the same inputs.
+   * An optional one runs only from a commit that has its file.
+   */
   constructor(world, wanted) {
     this.#world = world;
-    const load = (file, example, more) => ({
-      ...more,
-      file,
-      jobs: yamlAt(world.product.source, "examples", example).jobs,
-    });
-    this.main = wanted.map(({ name, example, ...more }) => load(`${name}.yml`, example, more));
-    this.drift = wanted.map(({ name, inputs }) => load(`${name}-drift.yml`, "drift.yml", { inputs }));
+    const load = (file, name, more) => {
+      const example = yamlAt(world.product.source, "examples", name);
+      return { ...more, file, jobs: example.jobs, text: textOf(example, more) };
+    };
+    this.all = wanted.map(({ name, example, ...more }) => ({
+      ...load(`${name}.yml`, example, more),
+      drift: load(`${name}-drift.yml`, "drift.yml", { inputs: more.inputs }),
+    }));
+  }
+
+  /** Those of the default branch. */
+  get main() {
+    return this.#at(this.#world.tip);
+  }
+
+  get drift() {
+    return this.main.map(({ drift }) => drift);
+  }
+
+  /** The files of a workflow and of its drift check. */
+  filesOf(workflow) {
+    return Object.fromEntries([workflow, workflow.drift].map((each) => [pathOf(each), each.text]));
+  }
+
+  #at(commit) {
+    return this.all.filter((each) => !each.isOptional || this.#world.objects.entriesOf(commit).has(pathOf(each)));
   }
 
   defaultsOf(action) {
@@ -48,7 +81,9 @@ export class Workflows {
   /** Turns GitHub's new events into pending runs. Their ids name what caused them, so they outlast shrinking. */
   collect(cause) {
     for (const event of this.#world.hub.events.splice(0)) {
-      for (const workflow of (event.workflows ?? this.main).filter((each) => this.#isStartedBy(event, each))) {
+      for (const workflow of (event.workflows ?? this.#at(event.sha)).filter((each) =>
+        this.#isStartedBy(event, each),
+      )) {
         const id = `${cause} ${event.name} ${workflow.file}`;
         this.#counts.set(id, (this.#counts.get(id) ?? 0) + 1);
         this.pending.push({ id: `${id} ${this.#counts.get(id)}`, event, workflow });

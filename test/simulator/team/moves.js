@@ -15,7 +15,7 @@ const FEATURE = "feature";
 /** Makes the step's edit to a commit's files. Workflows that name their directories keep those where they are. */
 function edit({ world, random, tag, edit: name }, commit) {
   const files = world.objects.filesOf(commit);
-  if (world.workflows.main.length > 1 && name in STACK_EDITS) return {};
+  if (world.workflows.all.length > 1 && name in STACK_EDITS) return {};
   const mayLoosen = () => !world.hasLoosened && (world.hasLoosened = true);
   const what = EDITS[name]({ files, random, tag, mayLoosen });
   return what && !sameFiles(files, world.objects.filesOf(commit)) ? { files, what } : {};
@@ -91,6 +91,17 @@ export const CHANGES = {
     if (files) people.push(world, MAIN, [world.tip], files, by);
     if (files) world.judge.pushedDirectly();
     return files && `${by} pushes to main, and ${what}`;
+  },
+  /** Removes the workflow that a layout can do without, or brings it back. Its directory stays. */
+  toggleWorkflow({ world, random }) {
+    const { workflows, objects, tip } = world;
+    const workflow = workflows.all.find(({ isOptional }) => isOptional);
+    if (!workflow) return undefined;
+    const [by, isThere] = [random.pick(AUTHORS), workflows.main.includes(workflow)];
+    const edits = Object.entries(workflows.filesOf(workflow)).map(([path, text]) => [path, isThere ? null : text]);
+    people.push(world, MAIN, [tip], { ...objects.filesOf(tip), ...Object.fromEntries(edits) }, by);
+    world.judge.pushedDirectly();
+    return `${by} pushes to main, and ${isThere ? "removes" : "adds"} the workflow ${workflow.file}`;
   },
   repairMain({ world, random }) {
     const files = repaired(world.objects.filesOf(world.tip));

@@ -20,7 +20,7 @@ const byVarFile = (name) => ({
 const LAYOUTS = {
   "one job": [{ name: "planlock" }],
   "split jobs": [{ name: "planlock", example: "split-jobs.yml" }],
-  "a workflow for each directory": ["net", "app"].map(byDirectory),
+  "a workflow for each directory": [byDirectory("net"), { ...byDirectory("app"), isOptional: true }],
   "a workflow for each var file": ["dev", "prod"].map(byVarFile),
 };
 
@@ -73,8 +73,9 @@ function filesOf({ layout, settings, extra }) {
 
 /** Commits the first tree, and gives the cloud all that it declares. */
 export function begin(world, start) {
-  const { cloud, hub } = world;
-  hub.repository.setRef(`refs/heads/${MAIN}`, commit(world, [], filesOf(start), "maya"));
+  const { cloud, hub, workflows } = world;
+  const files = Object.assign(filesOf(start), ...workflows.all.map((each) => workflows.filesOf(each)));
+  hub.repository.setRef(`refs/heads/${MAIN}`, commit(world, [], files, "maya"));
   for (const [state, { values }] of wantedBy(world, world.tip)) {
     const resources = Object.entries(values).map(([address, value]) => {
       const id = cloud.newId();

@@ -29,8 +29,9 @@ function pullOf({ world, thread, step }) {
 const planIdIn = (page) => /(?: as `|apply )([0-9a-f]{8})/.exec(page)?.[1];
 
 function comment({ world, thread, step: { command, words, on }, page }) {
-  // The team never removes a workflow, so it has none to retire.
-  if (["status", "help", "retire"].includes(command)) return undefined;
+  // A workflow is retired only if one has been removed.
+  const hasAll = world.workflows.main.length === world.workflows.all.length;
+  if (["status", "help"].includes(command) || (command === "retire" && hasAll)) return undefined;
   const number = on === "the pull request" ? Number(/#(\d+)/.exec(thread.title)?.[1] ?? thread.number) : on;
   const there = typeof number === "number" ? threadOf(world, world.hub.issues[number - 1]) : thread;
   const where = on === "the issue" && thread.record.isPull ? issuesOf(world).at(-1) : there;

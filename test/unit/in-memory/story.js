@@ -50,10 +50,22 @@ class StoryWorld extends World {
 
 export const planIdOn = ({ body }) => /(?:apply | as `)([0-9a-f]{8})/.exec(body)?.[1];
 
-export function story(name, { files, example = "one-job.yml" }, play) {
+/** A workflow that plans one directory, and that a pull request starts only if it changes that. */
+export const workflowFor = (dir, more) => ({
+  ...{ name: dir, inputs: { "working-directory": dir }, paths: [`${dir}/`], isOptional: true },
+  ...more,
+});
+
+/** Without `workflows`, the repository has one, and no file of it. */
+export function story(name, { files, example = "one-job.yml", workflows = [] }, play) {
   test(name, async () => {
-    const world = new StoryWorld(product, new Reached(), { seed: 1, workflows: [{ name: "planlock", example }] });
-    world.hub.repository.setRef("refs/heads/main", people.commit(world, [], files, "maya"));
+    const wanted = (workflows.length > 0 ? workflows : [{ name: "planlock" }]).map((each) => ({ example, ...each }));
+    const world = new StoryWorld(product, new Reached(), { seed: 1, workflows: wanted });
+    const written = workflows.map((_, index) => world.workflows.filesOf(world.workflows.all[index]));
+    world.hub.repository.setRef(
+      "refs/heads/main",
+      people.commit(world, [], Object.assign({}, ...written, files), "maya"),
+    );
     await play(world);
   });
 }

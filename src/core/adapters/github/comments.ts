@@ -17,7 +17,7 @@ function looksOf({ body }: Comment, tag: string | undefined): string | undefined
 /** planlock's comments on pull requests and issues. */
 export class Comments {
   /** Each thread's plan comment, once found. This spares a listing, which may lag behind this run's write. */
-  private readonly planComments = new Map<number, Comment>();
+  private readonly planComments = new Map<string, Comment>();
 
   constructor(private readonly client: Client) {}
 
@@ -39,7 +39,7 @@ export class Comments {
     const edit = (comment_id: number) => octokit.rest.issues.updateComment({ ...repo, comment_id, body });
     const edited = known && (await this.writing(() => edit(known.id).catch(undefinedOn(404))));
     const { id } = edited?.data ?? (await this.create(thread, body, kind, value));
-    this.planComments.set(thread, { id, body });
+    this.planComments.set(`${thread} ${tag ?? ""}`, { id, body });
   }
 
   /** Posts one reply on a topic, however many steps or runs try to post it. */
@@ -65,7 +65,7 @@ export class Comments {
   }
 
   private async planComment(thread: number, tag: string | undefined): Promise<Comment | undefined> {
-    const known = this.planComments.get(thread);
+    const known = this.planComments.get(`${thread} ${tag ?? ""}`);
     if (known) return known;
     const { octokit, repo } = this.client;
     const [first, ...doubles] = (await this.list(thread, kindFor(tag))).filter((each) => looksOf(each, tag));
@@ -73,7 +73,7 @@ export class Comments {
     for (const { id } of doubles) {
       await this.writing(() => octokit.rest.issues.deleteComment({ ...repo, comment_id: id }).catch(undefinedOn(404)));
     }
-    if (first) this.planComments.set(thread, first);
+    if (first) this.planComments.set(`${thread} ${tag ?? ""}`, first);
     return first;
   }
 

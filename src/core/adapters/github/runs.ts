@@ -13,7 +13,16 @@ export class Runs {
     private readonly client: Client,
     /** The file name of the workflow that this job belongs to. */
     readonly workflow: string,
+    /** The repository that this action comes from. A local action has none. */
+    readonly action?: string,
   ) {}
+
+  /** True only on evidence that somebody has switched a workflow off. GitHub does so too, for a lack of commits. */
+  async isDisabled(workflow_id: string): Promise<boolean> {
+    const { octokit, repo } = this.client;
+    const reply = await octokit.rest.actions.getWorkflow({ ...repo, workflow_id }).catch(() => undefined);
+    return reply?.data.state === "disabled_manually";
+  }
 
   /** True only on evidence that a job, which was running at `since`, has ended. */
   async hasEnded({ run, attempt, runner }: Job, since: number): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { pullsIn } from "./change.js";
 import { dropDirty, liveClaimIn } from "./commands.js";
+import { entriesOf } from "./declared.js";
 import type { EventOf } from "./events.js";
 import { dirtyLocksOf, release } from "./locks.js";
 import { unsettledOf } from "./needs.js";
@@ -33,6 +34,7 @@ export function retire(ledger: Ledger, event: EventOf<"retired">): LedgerRefusal
   ledger.queue = ledger.queue.filter(({ holder }) => !isIts(holder));
   ledger.outbox = ledger.outbox.filter(({ holder }) => !isIts(holder));
   ledger.seat.elsewhere = workOf(ledger.seat.elsewhere, (name) => !isIts(name));
+  ledger.retired = [...(ledger.retired ?? []), ...entriesOf(ledger.scopes?.find((scope) => scope.tag === tag))];
   ledger.scopes = ledger.scopes?.filter((scope) => scope.tag !== tag);
   return undefined;
 }

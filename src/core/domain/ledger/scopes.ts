@@ -21,10 +21,17 @@ export const KnownScope = ScopeInputs.extend({
   first: z.literal(true).optional(),
   /** A digest of the inputs. Absent until a run claims the changes that an earlier release recorded. */
   id: z.string().optional(),
-  /** The workflow files that run it, the latest last, each with the commit that it was last run from. */
-  workflows: z.array(z.object({ file: z.string(), commit: z.string() })),
+  /**
+   * The workflow files that run it, the latest last. Each has the commit that it was last run from, and the `entry` by
+   * which the default branch's version declares the scope.
+   */
+  workflows: z.array(z.object({ file: z.string(), commit: z.string(), entry: z.string().optional() })),
   /** The default branch runs it, so every pull request that may affect it waits for it. */
   deployed: z.boolean(),
+  /** Set where only a workflow's file tells of the scope. Any change may affect one whose inputs are hidden. */
+  unseen: z.enum(["known-inputs", "hidden-inputs"]).optional(),
+  /** The default branch has lost the workflow files that ran it. Only a maintainer may give up what it holds. */
+  removed: z.literal(true).optional(),
 });
 export type KnownScope = z.infer<typeof KnownScope>;
 
@@ -36,6 +43,8 @@ export const Effect = z.object({
   outdatedBase: z.string().optional(),
   /** The stacks that the pull request deletes, and whose states the other scope still has. */
   keeps: z.array(z.string()).optional(),
+  /** The other scope, where it is the pull request that adds its workflow. */
+  adds: KnownScope.optional(),
 });
 export type Effect = z.infer<typeof Effect>;
 
@@ -54,6 +63,11 @@ export const placeIn = ({ workingDirectory, workspace }: Place): Place => ({
 });
 
 export const isSamePlace = (a: Place, b: Place): boolean => digestOf(placeIn(a)) === digestOf(placeIn(b));
+
+/** Whether a run's inputs are the `written` ones. A job can also give its workspace in a variable. */
+export const readsAlike = (run: ScopeInputs, written: ScopeInputs): boolean =>
+  isSamePlace(run, { ...written, workspace: written.workspace ?? run.workspace }) &&
+  run.varFiles.join() === written.varFiles.join();
 
 /** A holder's, a branch's or a marker's name in a scope. No branch has a tilde in its name. */
 export const tagged = (name: string, tag: string | undefined): string => (tag === undefined ? name : `${name}~${tag}`);

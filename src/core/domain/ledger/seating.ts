@@ -41,7 +41,8 @@ export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile):
   const { inputs, workflow, role } = run;
   if (!found.scopes && isGuest(run, [])) return found;
   const stored = found.scopes ? found : sortedIntoScopes(found, inputs);
-  const { scopes = [] } = stored;
+  const withUnseen = (isSet: boolean) => stored.scopes?.filter(({ unseen }) => Boolean(unseen) === isSet) ?? [];
+  const scopes = withUnseen(false);
   const asItIs = ({ tag }: KnownScope) => seated(stored, { tag, id: inputs.id, isNews: false });
 
   const same =
@@ -55,18 +56,19 @@ export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile):
 
   const works = role !== "checks-drift";
   const others = scopes.filter((each) => each !== known);
+  const latest = { ...known?.workflows.find((each) => each.file === workflow.file), ...workflow };
   const own: KnownScope = {
     ...inputs,
     tag: known?.tag ?? digestOf([inputs.id, scopes.map(({ tag }) => tag)]).slice(0, 8),
     first: scopes.length === 0 || known?.first,
-    workflows: works ? [...(known?.workflows ?? []).filter((each) => each.file !== workflow.file), workflow] : [],
+    workflows: works ? [...(known?.workflows ?? []).filter((each) => each.file !== workflow.file), latest] : [],
     deployed: works && (known?.deployed === true || others.length === 0 || (await file.isDeployed())),
   };
   // A workflow that has inputs may well have others beside it, which the ledger does not know yet.
   const mayShare = others.length > 0 || hasInputs(inputs);
   const isNews = mayShare && works && (own.deployed !== known?.deployed || own.id !== known.id);
   const all = known ? scopes.map((each) => (each === known ? own : each)) : [...scopes, own];
-  return seated({ ...stored, scopes: all }, { tag: own.tag, id: inputs.id, isNews });
+  return seated({ ...stored, scopes: [...all, ...withUnseen(true)] }, { tag: own.tag, id: inputs.id, isNews });
 }
 
 const hasInputs = ({ workingDirectory, workspace, varFiles, backendMarks }: ScopeInputs): boolean =>

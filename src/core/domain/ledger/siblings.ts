@@ -4,8 +4,8 @@ import type { Event, EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { tagged, type KnownScope } from "./scopes.js";
-import { otherScopes } from "./seats.js";
+import { readsAlike, tagged, type KnownScope } from "./scopes.js";
+import { otherScopes, ownScope } from "./seats.js";
 import { isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
@@ -46,7 +46,7 @@ export function isRuledOut(ledger: Ledger, holder: Holder, at: Commits): boolean
 export function siblingsNeeded(ledger: Ledger, holder: Holder): (Sibling & { current: boolean })[] {
   const own = pullAt(ledger, holder);
   if (own?.state !== "open") return [];
-  return siblingsOf(ledger, holder).flatMap((sibling) => {
+  const known = siblingsOf(ledger, holder).flatMap((sibling) => {
     const { scope, pull } = sibling;
     const effects = effectsOn(ledger, holder, own, scope.tag);
     const current = isAt(pull, own) && !effects.some(({ outdatedBase }) => outdatedBase === pull.base);
@@ -54,7 +54,22 @@ export function siblingsNeeded(ledger: Ledger, holder: Holder): (Sibling & { cur
     const isNeeded = current || !!pull?.stacks.length || effects.some(({ affected }) => affected);
     return isNeeded ? { ...sibling, current } : [];
   });
+  const arrived = [ownScope(ledger), ...known.flatMap(({ scope, current }) => (current ? scope : []))];
+  const added = (own.effects ?? []).flatMap(({ adds }) =>
+    adds && !arrived.some((scope) => isRunOf(scope, adds)) ? adds : [],
+  );
+  return [...known, ...added.map((scope) => ({ scope, holder: tagged(holder, scope.tag), current: false }))];
 }
+
+/** Whether a scope is the one that a workflow's file has announced. */
+const isRunOf = (scope: KnownScope | undefined, { workflows: [announced], ...inputs }: KnownScope): boolean =>
+  scope?.workflows.some(({ file }) => file === announced?.file) === true &&
+  (inputs.unseen === "hidden-inputs" || readsAlike(scope, inputs));
+
+/** Whether a scope has become known, or deployed, since the pull request's effects were worked out. */
+export const lacksEffects = (ledger: Ledger, { effects, problem }: PullRequestChange): boolean =>
+  !problem &&
+  otherScopes(ledger).some(({ tag, deployed }) => deployed && !effects?.some((each) => each.tag === tag && !each.adds));
 
 /** A state that two scopes' stacks would each make match their own code. */
 export interface Contest {
@@ -103,7 +118,8 @@ export function wakeOutdated(before: Ledger, ledger: Ledger, event: Event & Stam
 /** A merge by a job's token fires no event, so the other scopes are asked to sweep. */
 export function announceMerge(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   for (const sibling of siblingsOf(ledger, holder))
-    if (sibling.scope.deployed) enqueue(ledger, sibling.holder, { kind: "wake", next: "sweep" }, stamp);
+    if (sibling.scope.deployed && !sibling.scope.unseen)
+      enqueue(ledger, sibling.holder, { kind: "wake", next: "sweep" }, stamp);
 }
 
 const VERDICTS_KEPT = 200;

@@ -129,6 +129,8 @@ export const Ledger = z.object({
   commands: z.array(z.object({ comment: z.number(), run: z.number(), tag: z.string().optional() })).optional(),
   outbox: z.array(OutboxTask),
   scopes: z.array(KnownScope).optional(),
+  /** The entries of workflow files whose scopes were retired, and for which nothing stands in. */
+  retired: z.array(z.string()).optional(),
   /** The latest verdicts on commits of the merge queue, where several scopes share their gates. */
   groups: z.array(GroupVerdict).optional(),
 });

@@ -69,8 +69,9 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
 
 function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefined {
   const own = ownScope(ledger);
-  if (!own || (own.first && otherScopes(ledger).length === 0)) return undefined;
-  const siblings = siblingsNeeded(ledger, holder).map(({ scope, holder: name, current }) => ({
+  const needed = siblingsNeeded(ledger, holder);
+  if (!own || (own.first && otherScopes(ledger).length + needed.length === 0)) return undefined;
+  const siblings = needed.map(({ scope, holder: name, current }) => ({
     scope,
     view: current ? viewOf(elsewhereIn(ledger), name, now) : undefined,
   }));
@@ -99,10 +100,12 @@ export function digestOfView(view: ChangeView | undefined): string {
   const unseen = { base: undefined, version: undefined, activeAt: undefined, warnedAt: undefined };
   const { siblings = [], contests = [] } = view.shared ?? {};
   const shared = view.shared && [
-    siblings.map(({ scope, view }) => [scope.tag, digestOfView(view)]),
+    siblings.map(({ scope, view }) => [scope.tag, scope.removed, digestOfView(view)]),
     contests.map(({ stack }) => stack),
   ];
-  const ofScopes = { shared, effects: undefined, startedWith: undefined };
+  // A stand-in vanishes with its workflow's file, and only the effects show that the gate has been waiting for it.
+  const awaited = ofKind(view, "pull-request")?.effects?.flatMap(({ tag, affected }) => (affected ? tag : []));
+  const ofScopes = { shared, effects: awaited?.length ? awaited : undefined, startedWith: undefined };
   return digestOf({ ...view, ...unseen, ...ofScopes, stacks, diff: ofKind(view, "pull-request")?.diff.by });
 }
 

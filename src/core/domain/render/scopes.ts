@@ -1,5 +1,5 @@
 // What people read about a repository that has several scopes.
-import { comment, either, inOrder, push, type Advice } from "../advice.js";
+import { comment, either, inOrder, push, withRemark, type Advice } from "../advice.js";
 import type { KnownScope } from "../ledger/scopes.js";
 import type { Contest } from "../ledger/siblings.js";
 import type { Problem } from "../problem.js";
@@ -30,15 +30,31 @@ export function explainContest({ scope, stack, deleted }: Contest): Problem {
   };
 }
 
-export const waysPast = (scope: KnownScope): Advice[] => [
-  comment("plan", { note: "if that workflow does not start" }),
-  retiring(scope, "if no workflow has those inputs any more"),
-];
+/** No comment starts a workflow that only a pull request has. */
+export const isProposed = ({ unseen, deployed }: KnownScope): boolean => unseen !== undefined && !deployed;
 
-export const explainUnseen = (scope: KnownScope): Problem => ({
-  cause: `Waiting for ${nameOfScope(scope)}.`,
-  remedy: either(...waysPast(scope)),
+export const ADD_WORKFLOW_FIRST: Advice = withRemark(
+  "A comment starts only the workflows of the default branch, so a new one cannot apply yet.",
+  push("keep only the workflow and its stack's backend, and propose the rest once that is merged"),
+);
+
+export const waysPast = (scope: KnownScope): Advice[] =>
+  isProposed(scope)
+    ? [push("move that workflow to a pull request of its own, if it does not start")]
+    : [
+        comment("plan", { note: "if that workflow does not start" }),
+        retiring(scope, scope.unseen ? "if it never runs" : "if no workflow has those inputs any more"),
+      ];
+
+export const explainRemoved = (scope: KnownScope): Problem => ({
+  cause: `${nameOfScope(scope)} has been removed.`,
+  remedy: either(retiring(scope), "restore that workflow"),
 });
+
+export const explainUnseen = (scope: KnownScope): Problem =>
+  scope.removed
+    ? explainRemoved(scope)
+    : { cause: `Waiting for ${nameOfScope(scope)}.`, remedy: either(...waysPast(scope)) };
 
 /** A train merges what it has applied, and it can apply only its own scope's stacks. */
 export const explainSpanning = (scope: KnownScope): Problem => ({

@@ -6,19 +6,29 @@ import { gateStateOf, verdictOf } from "../rules/gate.js";
 import { fitProblem, placeOf } from "../rules/place.js";
 import { sharedGateOf } from "../rules/shared-gate.js";
 import { typed } from "../text/advice.js";
-import { explainContest, explainUnseen, nameOfScope, waysPast } from "./scopes.js";
+import {
+  ADD_WORKFLOW_FIRST,
+  explainContest,
+  explainRemoved,
+  explainUnseen,
+  isProposed,
+  nameOfScope,
+  waysPast,
+} from "./scopes.js";
 import { explainVerdict } from "./verdict.js";
 
 /** The gate's description. It is all that a pull request shows until a workflow with stacks in it has run. */
 export function describeGate(view: ChangeView): string {
   const { holdup } = sharedGateOf(view);
+  if (holdup?.scope.removed)
+    return `${explainRemoved(holdup.scope).cause} Comment ${typed("retire", [holdup.scope.tag])}.`;
   switch (holdup?.kind) {
     case undefined:
       return explainVerdict(verdictOf(view), view).cause;
     case "contested":
       return explainContest(holdup).cause;
     case "unseen":
-      return `${explainUnseen(holdup.scope).cause} If it does not start, comment ${typed("plan")}.`;
+      return `${explainUnseen(holdup.scope).cause} If it does not start, ${isProposed(holdup.scope) ? "add it in a pull request of its own" : `comment ${typed("plan")}`}.`;
     case "shut":
       return `In ${nameOfScope(holdup.scope)}: ${explainVerdict(verdictOf(holdup.view), holdup.view).cause}`;
   }
@@ -30,6 +40,8 @@ export function explainComment(view: ChangeView): Problem {
   if (holdup?.kind === "contested") return fitProblem(explainContest(holdup), placeOf(view.holder));
   const verdict = verdictOf(view);
   const own = explainVerdict(verdict, view);
+  const isReady = verdict.kind === "stacks" && verdict.status.kind === "ready" && view.kind === "pull-request";
+  if (isReady && view.shared?.own.deployed === false) return { cause: own.cause, remedy: ADD_WORKFLOW_FIRST };
   if (!holdup || gateStateOf(verdict) !== "success") return own;
   const afterIt = inOrder(waitFor(`${nameOfScope(holdup.scope)} to pass too`), own.remedy);
   return { cause: own.cause, remedy: either(afterIt, ...waysPast(holdup.scope)) };

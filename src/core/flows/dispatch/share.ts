@@ -1,12 +1,14 @@
 // Where a repository has several scopes, a run leaves to the others what is theirs.
 import { pullAt } from "../../domain/ledger/change.js";
+import { entriesOf } from "../../domain/ledger/declared.js";
 import { holderFor, holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { isSamePlace, splitTag } from "../../domain/ledger/scopes.js";
-import { isElsewhere, otherScopes } from "../../domain/ledger/seats.js";
+import { isElsewhere, otherScopes, ownScope } from "../../domain/ledger/seats.js";
 import { isRuledOut, isAt, siblingsOf } from "../../domain/ledger/siblings.js";
 import { planIdOf } from "../../domain/ledger/stack-record.js";
 import type { Ledger } from "../../domain/ledger/state.js";
-import { ignored, isRefused, refused, type Outcome } from "../../domain/rules/outcome.js";
+import { explainRemoved } from "../../domain/render/scopes.js";
+import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { GivenCommand } from "../../domain/rules/request.js";
 import { worksAnywhere } from "../../domain/rules/router.js";
 import { chooses, selectableByName, type Selectable } from "../../domain/rules/selection.js";
@@ -21,6 +23,17 @@ const FOR_ANOTHER = ignored("This is for the stacks of another workflow.");
 
 /** Carries out the part of a command that is this scope's. */
 export async function withOwnPart(
+  s: LayoutPorts & Ports<"defaultBranch" | "issues" | "runs">,
+  given: GivenCommand,
+  carryOut: (own: GivenCommand) => Promise<Outcome>,
+): Promise<Outcome> {
+  const outcome = await shareOut(s, given, carryOut);
+  // The workflow that a command was left to may never answer.
+  const removed = outcome === FOR_ANOTHER && otherScopes(await s.ledger.current()).find((scope) => scope.removed);
+  return removed ? refusedFor(explainRemoved(removed)) : outcome;
+}
+
+async function shareOut(
   s: LayoutPorts & Ports<"defaultBranch" | "issues" | "runs">,
   given: GivenCommand,
   carryOut: (own: GivenCommand) => Promise<Outcome>,
@@ -62,7 +75,7 @@ async function ownPart(
       scope.workflows.some(({ file }) => file === s.runs.workflow) &&
       isSamePlace({ ...scope, workspace: undefined }, { ...s.inputs, workspace: undefined }),
   );
-  const isStranger = ledger.seat?.isNews && !pullAt(ledger, holder);
+  const isStranger = ledger.seat?.isNews && !pullAt(ledger, holder) && entriesOf(ownScope(ledger)).length === 0;
   if (isStranger && planner?.pull) return refused({ kind: "other-scope", scope: planner.pull.scope });
 
   if (!chooses(command.selector)) return given;

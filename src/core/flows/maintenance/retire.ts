@@ -1,14 +1,42 @@
+import type { Issue } from "../../adapters/github/issues.js";
 import { comment } from "../../domain/advice.js";
-import { splitTag } from "../../domain/ledger/scopes.js";
+import { pullsIn } from "../../domain/ledger/change.js";
+import { numberOf } from "../../domain/ledger/holder.js";
+import { shownTagOf, splitTag, type KnownScope } from "../../domain/ledger/scopes.js";
 import { otherScopes, ownScope } from "../../domain/ledger/seats.js";
+import { elsewhereIn } from "../../domain/ledger/siblings.js";
+import type { Ledger } from "../../domain/ledger/state.js";
 import { nameOfScope } from "../../domain/render/scopes.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
-import type { SyncPorts } from "../ports.js";
+import type { Ports, SyncPorts } from "../ports.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
+import { takesCommands, unlessIssuesOff } from "../sync/threads.js";
+
+/** The scope's comments and issues would go on advising commands that no run takes. */
+async function withdraw(
+  s: Ports<"comments" | "issues">,
+  before: Ledger,
+  scope: KnownScope,
+  issues: Issue[],
+): Promise<void> {
+  const [shown, text] = [
+    shownTagOf(scope),
+    prose(`${nameOfScope(scope)} has been retired, so nothing applies its plans.`),
+  ];
+  for (const { number } of issues.filter((issue) => issue.open && takesCommands(issue))) {
+    await s.comments.reply(number, `retired-${scope.tag}`, text);
+    await s.issues.setState(number, "closed");
+  }
+  for (const [holder, { state }] of pullsIn(elsewhereIn(before))) {
+    const { name, tag } = splitTag(holder);
+    const isShown = tag === scope.tag && state === "open" && (await s.comments.planShown(numberOf(name), shown));
+    if (isShown) await s.comments.showPlan(numberOf(name), "retired", text, shown);
+  }
+}
 
 /** Forgets a scope that no workflow runs any more, so that no gate waits for it. */
 export async function retireScope(s: SyncPorts, { selector, reason }: Command): Promise<Outcome> {
@@ -24,9 +52,11 @@ export async function retireScope(s: SyncPorts, { selector, reason }: Command): 
       remedy: comment("status", { note: "to list them" }),
     });
   await endDeadClaims(s, (_, holder) => splitTag(holder).tag === tag, "in any scope");
+  const issues = (scope && (await s.issues.listOf(tag).catch(unlessIssuesOff))) ?? [];
   const decision = await s.ledger.commit({ kind: "retired", tag, reason });
   if (decision.kind === "refused") return refused(decision.refusal);
 
+  if (scope) await withdraw(s, ledger, scope, issues);
   // Another workflow may have got the comment first, and could not publish this one's pull requests.
   await reconcileAll(s);
   const summary = scope

@@ -1,6 +1,7 @@
 // What a run can tell of another scope's stacks from git, above all which files they read.
 import { changedPaths } from "../../adapters/git/trees.js";
 import type { ChangeBase } from "../../domain/ledger/change.js";
+import { addedIn, standInFor } from "../../domain/ledger/declared.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { fileMarkOf, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
 import { isAt, siblingsOf } from "../../domain/ledger/siblings.js";
@@ -11,6 +12,7 @@ import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 import type { Discovered } from "./discover.js";
 import { findStacks } from "./find-stacks.js";
+import { declaredAt } from "./workflow-files.js";
 
 type GitPorts = Ports<"defaultCommit" | "rules" | "workspace">;
 type Branches = Pick<ChangeBase, "baseRef" | "headRef">;
@@ -39,13 +41,17 @@ export async function mayAffect(
   branches: Branches,
 ): Promise<boolean> {
   const changed = await changedPaths(s.workspace.git, from, to);
+  if (scope.unseen === "hidden-inputs") return changed.some((path) => !path.startsWith(".github/workflows/"));
   if (changed.some((path) => scope.backendMarks.includes(fileMarkOf(path)))) return true;
   const [before, after] = [await layoutOfScope(s, scope, from, branches), await layoutOfScope(s, scope, to, branches)];
   return !before || !after || affectedStacks(before, after, changed).stacks.length > 0;
 }
 
 /** A pull request's effect on each other scope. */
-export async function effectsOf(s: GitPorts & Ports<"ledger">, subject: Discovered): Promise<Effect[] | undefined> {
+export async function effectsOf(
+  s: GitPorts & Ports<"ledger" | "runs">,
+  subject: Discovered,
+): Promise<Effect[] | undefined> {
   const { holder, base, tree } = subject;
   const effects: Effect[] = [];
   for (const { scope, pull } of siblingsOf(await s.ledger.current(), holder)) {
@@ -56,7 +62,20 @@ export async function effectsOf(s: GitPorts & Ports<"ledger">, subject: Discover
     const keeps = await statesKept(s, scope, tree.commit, subject);
     effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined, keeps });
   }
+  effects.push(...(tree ? await effectsOnAdded(s, subject, tree.commit) : []));
   return effects.length > 0 ? effects : undefined;
+}
+
+/** GitHub starts a workflow for the pull request that adds it, and that run may be the last to reach the ledger. */
+async function effectsOnAdded(s: GitPorts & Ports<"runs">, subject: Discovered, commit: string): Promise<Effect[]> {
+  const changed = await changedPaths(s.workspace.git, subject.base, commit);
+  if (!changed.some((path) => path.startsWith(".github/"))) return [];
+  const effects: Effect[] = [];
+  for (const added of addedIn(await declaredAt(s, commit), await declaredAt(s, s.defaultCommit))) {
+    const adds = { ...standInFor(added, commit), deployed: false };
+    if (await mayAffect(s, adds, subject.base, commit, subject)) effects.push({ tag: adds.tag, affected: false, adds });
+  }
+  return effects;
 }
 
 async function statesKept(

@@ -2,6 +2,7 @@ import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
 import type { OnNewBase } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { modeOf } from "../../domain/ledger/modes.js";
+import { lacksEffects } from "../../domain/ledger/siblings.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { discoverStacks, type Subject } from "../stacks/discover.js";
 import { effectsOf } from "../stacks/other-scopes.js";
@@ -9,11 +10,7 @@ import { effectsOf } from "../stacks/other-scopes.js";
 const MOST_ROUNDS = 3;
 
 /** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
-export async function followBase(
-  s: DiscoveryPorts & Ports<"defaultBranch">,
-  branch: string,
-  only?: Holder,
-): Promise<void> {
+export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: string, only?: Holder): Promise<void> {
   const mode = pullModeOf(s.rules.mode);
   // A slower run may record an older tip after this one, so each run fetches the tip again after its own write.
   for (let round = 0; round <= MOST_ROUNDS; round++) {
@@ -25,7 +22,7 @@ export async function followBase(
         holder === (only ?? holder) &&
         pull.state === "open" &&
         pull.baseRef === branch &&
-        (pull.base !== base || pull.mode !== modeOf(ledger, holder, mode, pull.effects)),
+        (pull.base !== base || pull.mode !== modeOf(ledger, holder, mode, pull.effects) || lacksEffects(ledger, pull)),
     );
     if (behind.length === 0) return;
 
@@ -45,7 +42,7 @@ export async function followBase(
  * The default branch has the rules for pull requests into every branch. Where its configuration has broken, or may have
  * been repaired, this judges those into the other branches again, although their own base has not moved.
  */
-export async function followRules(s: DiscoveryPorts): Promise<void> {
+export async function followRules(s: DiscoveryPorts & Ports<"runs">): Promise<void> {
   const pulls: OnNewBase[] = [];
   for (const [holder, pull] of pullsIn(await s.ledger.current())) {
     const isDue = pull.state === "open" && pull.baseRef !== s.defaultBranch && (pull.problem ?? s.rules.unreadable);
@@ -55,7 +52,7 @@ export async function followRules(s: DiscoveryPorts): Promise<void> {
   if (pulls.length > 0) await s.ledger.commit({ kind: "base-moved", pulls, mode: pullModeOf(s.rules.mode) });
 }
 
-async function onNewBase(s: DiscoveryPorts, subject: Subject): Promise<OnNewBase> {
+async function onNewBase(s: DiscoveryPorts & Ports<"runs">, subject: Subject): Promise<OnNewBase> {
   const found = await discoverStacks(s, subject);
   return { ...found, effects: await effectsOf(s, found) };
 }

@@ -1,12 +1,12 @@
 import type { Issue, IssueText } from "../../adapters/github/issues.js";
-import { tagged } from "../../domain/ledger/scopes.js";
+import { splitTag, tagged } from "../../domain/ledger/scopes.js";
 import { isElsewhere, markerTagOf, seatedName } from "../../domain/ledger/seats.js";
 import type { Issues, LedgerStore } from "../ports.js";
 
 /** The issues of this run's scope. Two scopes may each have an issue on one topic, so a marker ends in its scope's tag. */
 export class ScopedIssues implements Issues {
   constructor(
-    private readonly all: Omit<Issues, "isElsewhere">,
+    private readonly all: Omit<Issues, "isElsewhere" | "listOf">,
     private readonly ledger: Pick<LedgerStore, "current">,
   ) {}
 
@@ -16,6 +16,10 @@ export class ScopedIssues implements Issues {
 
   async isElsewhere(number: number): Promise<boolean> {
     return (await this.seen()).some((issue) => issue.number === number && issue.elsewhere);
+  }
+
+  async listOf(tag: string): Promise<Issue[]> {
+    return (await this.seen()).filter(({ marker }) => splitTag(marker).tag === tag);
   }
 
   async find(marker: string): Promise<Issue | undefined> {

@@ -1,11 +1,14 @@
 import { readFirstAt } from "../../adapters/git/trees.js";
+import { withDeclared, type Declared } from "../../domain/ledger/declared.js";
 import { takeSeat, type Arrival } from "../../domain/ledger/seating.js";
 import type { Ledger } from "../../domain/ledger/state.js";
+import { memo } from "../../domain/stacks/memo.js";
 import type { Ports } from "../ports.js";
+import { declaredAt } from "../stacks/workflow-files.js";
 
 /** Returns how this run sees a stored ledger. */
 export function seatFor(
-  { workspace, defaultCommit }: Ports<"defaultCommit" | "workspace">,
+  { workspace, defaultCommit, runs }: Ports<"defaultCommit" | "runs" | "workspace">,
   run: Arrival,
 ): (stored: Ledger) => Promise<Ledger> {
   const { file, commit: own } = run.workflow;
@@ -19,6 +22,15 @@ export function seatFor(
   };
   const differsFrom = async (commit: string) =>
     commit !== own && (await textAt(own)) !== ((await textAt(commit)) ?? (await textAt(defaultCommit)));
-  return (stored) =>
-    takeSeat(stored, run, { differsFrom, isDeployed: async () => !(await differsFrom(defaultCommit)) });
+  const isDeployed = async () => !(await differsFrom(defaultCommit));
+  const isDisabled = memo((other: string) => runs.isDisabled(other));
+  const follows = (earlier: string) => workspace.contains(defaultCommit, earlier);
+  let declared: Declared[] | undefined;
+
+  return async (stored) => {
+    const seated = await takeSeat(stored, run, { differsFrom, isDeployed });
+    if (run.role === "checks-drift") return seated;
+    declared ??= await declaredAt({ workspace, runs }, defaultCommit);
+    return withDeclared(seated, { declared, commit: defaultCommit, file, isDeployed, isDisabled, follows });
+  };
 }

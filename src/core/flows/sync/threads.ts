@@ -18,10 +18,15 @@ export async function threadFor(s: Ports<"issues">, holder: Holder): Promise<num
   return id?.kind === "pull-request" || id?.kind === "sandbox" ? id.pull : (await issueOf(s, holder))?.number;
 }
 
+const HOLDERS_TOPIC = /^(holder|dirty)-(.+)/;
+
+/** Whether an issue takes commands, and is closed by planlock. Any other only reminds people. */
+export const takesCommands = ({ marker }: Issue): boolean => HOLDERS_TOPIC.test(marker);
+
 /** The holder that a command on one of planlock's issues is for. */
 export async function holderAt({ issues }: Ports<"issues">, issue: number): Promise<Holder | undefined> {
   const topic = (await issues.list()).find(({ number }) => number === issue)?.marker ?? "";
-  const [, kind, subject = ""] = /^(holder|dirty)-(.+)/.exec(topic) ?? [];
+  const [, kind, subject = ""] = HOLDERS_TOPIC.exec(topic) ?? [];
   if (kind === "dirty") return holderOf(Number(subject));
   return kind && decodeURIComponent(subject);
 }

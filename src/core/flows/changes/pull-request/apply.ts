@@ -64,7 +64,7 @@ export async function prepareApply(
 }
 
 async function isCurrent(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls">,
+  s: DiscoveryPorts & Ports<"pulls" | "runs">,
   { pull, holder }: ResolvedPullRequest,
 ): Promise<boolean> {
   await followBase(s, pull.baseRef, holder);

@@ -23,7 +23,7 @@ export interface ResolvedPullRequest extends ResolvedChange<"pull-request"> {
 
 /** The event only says which pull request to fetch, since the event may be old. */
 export async function resolvePullRequest(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository" | "runs">,
   request: PullWork,
 ): Promise<ResolvedPullRequest | Refused> {
   const pull = await s.pulls.get(request.pull);

@@ -52,7 +52,7 @@ export async function sandboxCommand(s: PipelinePorts, request: PullWork, comman
 }
 
 async function whatToCopy(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository" | "teams">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository" | "runs" | "teams">,
   request: PullWork,
   pull: PullRequest,
   { selector, undo }: Command,
