@@ -39,3 +39,8 @@ test("an engine's full name, blank lines and CRLF are not mistakes", () => {
     workspace: undefined,
   });
 });
+
+test.each(["ghp_", "gho_", "ghu_", "github_pat_"])("a person's token, which starts with %s, is refused", (prefix) => {
+  expect(() => read("root", { "github-token": `${prefix}example` })).toThrow("`github-token` is a person's token");
+  expect(read("root", { "github-token": "ghs_example", "modules-token": `${prefix}example` })).toBeDefined();
+});
