@@ -129,3 +129,15 @@ test.each([
   expect(touching({ ...files, "app/x.tf": code }, path)).toEqual(["app"]);
   expect(touching(files, path)).toEqual([]);
 });
+
+const ATTRIBUTES = { ...REPOSITORY, ".gitattributes": "[attr]quiet -diff\n*.png binary\n" };
+
+test.each([
+  [".gitattributes", "[attr]quiet -diff\n*.png binary\n*.sh eol=crlf\n", ["app", "app/nested", "other"]],
+  [".gitattributes", "[attr]quiet ident\n*.png binary\n", ["app", "app/nested", "other"]],
+  [".gitattributes", "# no text\r\n*.png   binary\r\n*.tf linguist-generated\r\n", []],
+  ["modules/.gitattributes", "*.conf filter=crypt\n", ["app"]],
+  ["docs/.gitattributes", "* text\n", []],
+])("%s with %j affects %j", (path, text, stacks) => {
+  expect(affected(ATTRIBUTES, { [path]: text }).sort()).toEqual(stacks);
+});

@@ -1,5 +1,6 @@
 import { basename } from "node:path/posix";
 import { digestOf, sha256 } from "../digest.js";
+import { conversionsOver } from "./attributes.js";
 import { withoutSignIn } from "./backend.js";
 import { globsOf, readsOfSteps } from "./configured-reads.js";
 import { allSteps, type Declaration } from "./declaration.js";
@@ -86,7 +87,9 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   ].flatMap((file) => (footprint.files.has(file) || excludes(file) ? [] : [file, tree.resolve(file) ?? file]));
   const files = unnamed.length > 0 ? new Set([...footprint.files, ...unnamed]) : footprint.files;
 
+  const conversions = conversionsOver(around.conversions, files);
   const digest = digestOf({
+    conversions: conversions.length > 0 ? conversions : undefined,
     files: digestOfFiles(tree, files),
     configuration: { dir, workspace, env, varFiles: declaration.stack.varFiles, entry: declaration.entry },
     backend: backendInputsOf(declaration),

@@ -1,3 +1,4 @@
+import { conversionsIn, type Conversions } from "./attributes.js";
 import type { Code } from "./code.js";
 import type { Declaration } from "./declaration.js";
 import type { Matcher } from "./exclusions.js";
@@ -13,6 +14,7 @@ export const filesGivenTo = ({ stack: { dir, varFiles, backendConfig } }: Declar
 
 /** The context that the stacks of one commit share while their inputs are worked out. */
 export class Surroundings {
+  readonly conversions: Conversions[];
   private readonly byDir: Map<string, Declaration[]>;
 
   /** `ignores` is what `ignore` matches in the commit and on the default branch alike. */
@@ -23,6 +25,7 @@ export class Surroundings {
     readonly configFile: string,
     private readonly ignores: Matcher,
   ) {
+    this.conversions = conversionsIn(code.tree);
     this.byDir = groupBy(declarations, ({ stack }) => [stack.dir]);
   }
 

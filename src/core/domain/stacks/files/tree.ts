@@ -16,7 +16,8 @@ interface Directory {
 const LINK = "120000";
 const SUBMODULE = "160000";
 const MAX_LINKS = 40;
-const USUALLY_READ = /\.(tf|tofu|hcl|tfvars)(\.json)?$|\.(tfbackend|terraform-version|opentofu-version|tool-versions)$/;
+const USUALLY_READ =
+  /\.(tf|tofu|hcl|tfvars)(\.json)?$|\.(gitattributes|tfbackend|terraform-version|opentofu-version|tool-versions)$/;
 
 /** The files of one commit, as a checkout would show them. Paths are relative to the repository root. */
 export class Tree {
