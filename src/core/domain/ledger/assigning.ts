@@ -3,7 +3,7 @@ import { combined, type AskedOptions } from "../plan/options.js";
 import { ofKind, problemOf, type Change } from "./change.js";
 import type { Details, EventOf, Replan, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
-import { waitsForPerson } from "./interruptions.js";
+import { hasFailedAsItIs, waitsForPerson } from "./interruptions.js";
 import { waiterOf } from "./locks.js";
 import { cancelWake } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -54,7 +54,10 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
   for (const record of change.stacks) {
     const due = replan.stacks
       ? replan.stacks.includes(record.name)
-      : record.autoplan && !hasUsablePlan(record) && !waitsForPerson(change, record);
+      : record.autoplan &&
+        !hasUsablePlan(record) &&
+        !waitsForPerson(change, record) &&
+        !hasFailedAsItIs(change, record, stamp.job);
     // Any plan may need to know whether a stack has only moved, so its state is opened with them.
     const isToOpen = record.unsure && !record.fate && (due || replan.stacks);
     if (!(due || isToOpen) || replan.among?.includes(record.name) === false || record.plan?.used === "claimed")

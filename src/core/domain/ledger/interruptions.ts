@@ -1,5 +1,6 @@
 // An interrupted apply may have made objects that its state lacks, so only a person may ask for another.
 import { hasIssue, ofKind, type Change } from "./change.js";
+import type { Job } from "./references.js";
 import type { StackRecord } from "./stack-record.js";
 import type { Claim, Ledger, Lock } from "./state.js";
 
@@ -22,3 +23,10 @@ export function noteInterrupted(ledger: Ledger, key: string, lock: Lock, claim: 
   // A sandbox is shown on its pull request for as long as it is wanted.
   if (hasIssue(owner) && (owner.kind !== "sandbox" || record?.presence === "deleted")) owner.outstanding ??= [];
 }
+
+/**
+ * Whether a merge's apply has failed on the code that the stack still has. Its approval was for one apply, so only a
+ * person asks for another: by a command, or by running a job again.
+ */
+export const hasFailedAsItIs = ({ kind }: Change, { plan, inputs }: StackRecord, { attempt }: Job): boolean =>
+  kind === "branch" && plan?.used === "failed" && plan.inputs === inputs && attempt === 1;
