@@ -6,7 +6,7 @@ import { assertReadable, problemWithRules } from "../../../src/core/domain/rules
 import { parseCodeowners } from "../../../src/core/domain/rules/codeowners.js";
 import { gateStateOf, verdictOf } from "../../../src/core/domain/rules/gate.js";
 import { isAmong } from "../../../src/core/domain/rules/people.js";
-import { earlierDenials, permitted } from "../../../src/core/domain/rules/permissions.js";
+import { earlierDenials, needsOverride, permitted } from "../../../src/core/domain/rules/permissions.js";
 import { requirementsOf, unmet } from "../../../src/core/domain/rules/requirements.js";
 import { groupHoldupOf, sharedGateOf } from "../../../src/core/domain/rules/shared-gate.js";
 import { holdersToWake } from "../../../src/core/domain/rules/sweep.js";
@@ -165,16 +165,39 @@ const earlier = (policy) => ({
   ...{ kind: "known", commit: "abc", stack: stack() },
   rules: rulesOf({ access_control: { policies: [policy] } }),
 });
+const ADAS = () => earlier({ tag_query: "", plan: ["user:ada"], apply: ["user:ada"] });
+const PRODS = () => earlier({ tag_query: "prod" });
+const LOST = () => ({ kind: "lost" });
 
 // prettier-ignore
 test.each([
-  ["name somebody else", () => earlier({ tag_query: "", apply: ["user:ada"] }), undefined, ["not-permitted"]],
-  ["cover no such stack", () => earlier({ tag_query: "prod" }), undefined, ["earlier-rules"]],
-  ["cover no such stack, and an admin breaks glass", () => earlier({ tag_query: "prod" }), "admin", []],
-  ["are lost, and a writer breaks glass", () => ({ kind: "lost" }), "write", ["no-access"]],
-  ["are lost, and an admin breaks glass", () => ({ kind: "lost" }), "admin", []],
-])("the denials where the earlier rules %s", (_, then, role, expected) => {
-  expect(kindsOf(earlierDenials(then(), "mira", people(), role))).toEqual(expected);
+  ["name somebody else", ADAS, "apply", "write", ["not-permitted"]],
+  ["name somebody else, and a writer plans", ADAS, "plan", "write", ["not-permitted"]],
+  ["name somebody else, and an admin applies", ADAS, "apply", "admin", ["not-permitted"]],
+  ["name somebody else, and a maintainer breaks glass", ADAS, "apply_force", "maintain", ["not-permitted"]],
+  ["name somebody else, and an admin breaks glass", ADAS, "apply_force", "admin", []],
+  ["cover no such stack", PRODS, "apply", "write", ["earlier-rules"]],
+  ["cover no such stack, and a maintainer breaks glass", PRODS, "apply_force", "maintain", []],
+  ["are lost", LOST, "apply", "write", []],
+  ["are lost, and a writer breaks glass", LOST, "apply_force", "write", ["no-access"]],
+  ["are lost, and a maintainer breaks glass", LOST, "apply_force", "maintain", []],
+])("the denials where the earlier rules %s", (_, then, permission, role, expected) => {
+  expect(kindsOf(earlierDenials(then(), permission, { actor: "mira", role }, people()))).toEqual(expected);
+});
+
+test("a denial says that its rule is an earlier one, and an unreadable team stays as it is", () => {
+  const then = earlier({ tag_query: "", apply: ["team:gone"] });
+  const facts = { roles: new Map(), teams: new Map([["gone", undefined]]) };
+  const refusals = earlierDenials(then, "apply", { actor: "mira", role: "write" }, facts);
+  expect(refusals.map((refusal) => refusal.earlier)).toEqual([true, undefined]);
+});
+
+test.each([
+  ["can be met", ADAS, [{ kind: "no-codeowners" }], false],
+  ["cover no such stack", PRODS, [], true],
+  ["are lost", LOST, [{ kind: "earlier-rules" }], true],
+])("whether only an override helps where the earlier rules %s", (_, then, impossible, expected) => {
+  expect(needsOverride({ earlierRules: [then()] }, { impossible })).toBe(expected);
 });
 
 const check = (entry) => ({ apply_requirements: { checks: [entry] } });

@@ -100,7 +100,14 @@ export const Refusal = z.discriminatedUnion("kind", [
   // Who asks, and where
   variant("fork", {}),
   variant("no-access", { actor: z.string(), needs: Role }),
-  variant("not-permitted", { actor: z.string(), permission: Permission, stacks: names, allowed: names }),
+  /** `earlier` says that the rule is from before the change. */
+  variant("not-permitted", {
+    actor: z.string(),
+    permission: Permission,
+    stacks: names,
+    allowed: names,
+    earlier: z.literal(true).optional(),
+  }),
   variant("unmatched", { stacks: names, section: z.string() }),
   variant("unreadable-team", { team: z.string() }),
   /** Text that no other kind can hold, such as the configuration parser's message, or a sentence from format 1. */

@@ -37,6 +37,8 @@ export const PlanRecord = z.object({
   volatile: z.boolean().optional(),
   /** The approvals that the plan needs. Absent for the default, which is any one approval. */
   needs: z.array(Need).optional(),
+  /** The rules from before the change cannot be met, so only breaking glass applies the plan. */
+  needsOverride: z.literal(true).optional(),
   used: z.enum(["claimed", "rolled-back", ...ApplyOutcome.options]).optional(),
 });
 export type PlanRecord = z.infer<typeof PlanRecord>;

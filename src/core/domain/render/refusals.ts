@@ -217,9 +217,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "not-permitted":
       return say(
         `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
-        refusal.allowed.length > 0
-          ? askPermitted(refusal.allowed, refusal.permission, place)
-          : "The rule allows nobody: change it on the default branch.",
+        whoMay(refusal),
       );
     case "unmatched":
       return say(
@@ -362,4 +360,22 @@ function afterTheHolder(holder: Holder): Advice {
   const givesWay =
     pull !== undefined && inOrder(comment("unlock", { on: pull, note: "if this must go first" }), REPEAT);
   return either(inOrder(waitFor("that to be over"), REPEAT), givesWay);
+}
+
+function whoMay({ allowed, earlier, permission }: Extract<Refusal, { kind: "not-permitted" }>): Advice {
+  if (!earlier)
+    return allowed.length > 0
+      ? `Ask one of ${names(allowed)}.`
+      : "The rule allows nobody: change it on the default branch.";
+  const byAdmin =
+    permission === "plan"
+      ? "ask an admin of the repository"
+      : comment("apply --break-glass", {
+          words: ["PLAN_ID"],
+          note: "if that maintainer is an admin of the repository",
+        });
+  return withRemark(
+    "The rule is from before this change.",
+    either(allowed.length > 0 && `ask one of ${names(allowed)}`, byAdmin),
+  );
 }

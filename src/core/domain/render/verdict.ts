@@ -88,6 +88,14 @@ function explainReady(view: ChangeView): Problem {
   const due = view.stacks.filter(({ status }) => status.kind === "ready" || waitsForOthers(status));
   const cause = `Plan: ${totalOf(due)}.`;
   if (view.freeze) return frozen(cause, view.freeze);
+  const barred = idsOf(
+    view.stacks.filter(({ record }) => record.plan?.needsOverride),
+    "ready",
+  );
+  if (barred.length > 0) {
+    const override = comment("apply --break-glass", { words: barred, note: "after reading the plan" });
+    return { cause, remedy: withRemark("The rules from before this change cannot be met.", override) };
+  }
   if (view.kind !== "pull-request") return { cause, remedy: approveById(idsOf(view.stacks, "ready"), view.authors) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;

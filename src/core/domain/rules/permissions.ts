@@ -1,11 +1,11 @@
 import { DEFAULT_CONFIG } from "../config/parse.js";
 import type { Config } from "../config/schema.js";
 import type { Permission, Refusal, Role } from "../ledger/refusal.js";
-import type { EarlierRules, Judged } from "../stacks/stack.js";
+import type { EarlierRules, Judged, Stack } from "../stacks/stack.js";
 import { isAtLeast } from "./access.js";
 import { isAmong, unreadableIn, type People } from "./people.js";
 import { mergeRefusals } from "./refusal.js";
-import { entriesFor } from "./requirements.js";
+import { entriesFor, type Requirements } from "./requirements.js";
 
 /**
  * The lists of people for this permission on a stack. Somebody must be on every list. Undefined if no policy covers the
@@ -44,18 +44,34 @@ export function denials(
 }
 
 /**
- * The refusals of an apply by the rules from before its change. `breaksGlassAs` is the role of an actor who breaks glass.
- * That is the way past rules which are lost, or which cover no such stack, and it needs the role that they asked for.
+ * The refusals by the rules from before a change. Breaking glass is the way past those that are lost, or that cover no
+ * such stack, and it needs the role that they asked for. No edit can put somebody on their lists any more, so an admin
+ * who plans or breaks glass need not be on them.
  */
-export function earlierDenials(then: EarlierRules, actor: string, people: People, breaksGlassAs?: Role): Refusal[] {
+export function earlierDenials(
+  then: EarlierRules,
+  permission: Exclude<Permission, "unlock">,
+  { actor, role }: { actor: string; role: Role },
+  people: People,
+): Refusal[] {
   const needs = (then.kind === "known" ? then.rules : DEFAULT_CONFIG).commands.override_role;
-  if (breaksGlassAs && !isAtLeast(breaksGlassAs, needs)) return [{ kind: "no-access", actor, needs }];
-  if (then.kind === "lost") return [];
+  if (permission === "apply_force" && !isAtLeast(role, needs)) return [{ kind: "no-access", actor, needs }];
+  if (then.kind === "lost" || (permission !== "apply" && role === "admin")) return [];
 
-  const permission = breaksGlassAs ? "apply_force" : "apply";
-  if (permitted(then.rules, permission, then.stack))
-    return denials(then.rules, permission, actor, [then.stack], people);
-  return breaksGlassAs
-    ? []
-    : [{ kind: "earlier-rules", stacks: [then.stack.name], commit: then.commit, why: "unmatched" }];
+  if (coversNoSuchStack(then))
+    return permission === "apply"
+      ? [{ kind: "earlier-rules", stacks: [then.stack.name], commit: then.commit, why: "unmatched" }]
+      : [];
+  return denials(then.rules, permission, actor, [then.stack], people).map((refusal) =>
+    refusal.kind === "not-permitted" ? { ...refusal, earlier: true } : refusal,
+  );
 }
+
+const coversNoSuchStack = (then: EarlierRules): boolean =>
+  then.kind === "known" && !permitted(then.rules, "apply", then.stack);
+
+/** Whether no approval can meet the rules from before a stack's change, so that only breaking glass applies it. */
+export const needsOverride = (
+  { earlierRules = [] }: Pick<Stack, "earlierRules">,
+  { impossible }: Requirements,
+): boolean => impossible.some(({ kind }) => kind === "earlier-rules") || earlierRules.some(coversNoSuchStack);

@@ -31,15 +31,15 @@ export async function deniedTo(
   const stacks = change ? found : [undefined];
   const lists = stacks.flatMap((stack) => permitted(s.rules, permission, stack) ?? []);
   const denied = denials(s.rules, permission, actor, stacks, await peopleFor(s, lists.flat(), [actor]));
-  if (permission !== "apply" && permission !== "apply_force") return denied;
+  if (permission === "unlock") return denied;
   return mergeRefusals([...denied, ...(await deniedEarlier(s, actor, permission, found))]);
 }
 
 /** The same under the rules from before a change, which the change may have loosened. */
-async function deniedEarlier(
+export async function deniedEarlier(
   s: Ports<"repository" | "teams">,
   actor: string,
-  permission: "apply" | "apply_force",
+  permission: Exclude<Permission, "unlock">,
   stacks: Stack[],
 ): Promise<Refusal[]> {
   const versions = stacks.flatMap(({ earlierRules = [] }) => earlierRules);
@@ -48,8 +48,8 @@ async function deniedEarlier(
     (then) => (then.kind === "known" && permitted(then.rules, permission, then.stack)) || [],
   );
   const people = await peopleFor(s, lists.flat(), [actor]);
-  const breaksGlassAs = permission === "apply_force" ? await s.repository.roleOf(actor) : undefined;
-  return versions.flatMap((then) => earlierDenials(then, actor, people, breaksGlassAs));
+  const role = await s.repository.roleOf(actor);
+  return versions.flatMap((then) => earlierDenials(then, permission, { actor, role }, people));
 }
 
 export async function readCodeowners({

@@ -10,6 +10,7 @@ import { flagsOf } from "../../domain/plan/options.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
+import { needsOverride } from "../../domain/rules/permissions.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { variablesOf } from "../engine/stack-session.js";
@@ -137,7 +138,7 @@ async function resultsOf(
   return done.map(({ record, stack, result, identity, restored, summary, volatile, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
-    const needs = requirementsOf(stack, report?.summary.counts).quorums;
+    const requirements = requirementsOf(stack, report?.summary.counts);
     const shown = record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint;
     const plan: PlanRecord = {
       ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },
@@ -149,7 +150,8 @@ async function resultsOf(
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,
-      needs: needsToRecord(needs),
+      needs: needsToRecord(requirements.quorums),
+      needsOverride: needsOverride(stack, requirements) || undefined,
     };
     return { stack: record.name, plan, restored, took };
   });
