@@ -1,5 +1,7 @@
 // A change that is on the default branch already is held to the rules from before it, and there is a way on.
 import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
+import { resource } from "../../simulator/team/code.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const under = (rules) => ({ ...stack("app"), ...config({ mode: "after-merge", ...rules }) });
@@ -33,5 +35,44 @@ story("only an admin gets past an earlier rule that names nobody who is left", {
   expect(await world.command(issue, "maya", override)).toMatch(/before this change.*an admin/s);
   expect(world.serverIn("app")).toBeUndefined();
   await world.command(issue, "ada", override);
+  expect(world.serverIn("app")).toBe("small");
+});
+
+const NO_APPROVAL = { apply_requirements: { checks: [{ approved: { enabled: false } }] } };
+
+/** Deletes the server, which no rollback can safely bring back, in a push that also loosens the rules. */
+async function failWhileLoosening(world, loosened) {
+  world.push({ ...server("app", "small") }, "mira");
+  await world.settle();
+  await world.command(world.issues[0], "tomas", `apply ${planIdOn(world.issues[0])}`);
+  world.push({ ...loosened, "app/server.tf": null, "app/web.tf": resource("web", '"new"') }, "mira");
+  await world.settle();
+  const [issue] = world.issues;
+  issue.say("tomas", `planlock apply ${planIdOn(issue)}`);
+  await world.finish(
+    world.start(world.pending[0], { fault: new Fault("is refused by the cloud", { below: (n) => n - 1 }) }),
+  );
+  await world.settle();
+  expect(world.serverIn("app")).toBeUndefined();
+  return issue;
+}
+
+story("a rollback needs the approval that its merge did away with", { files: under({}) }, async (world) => {
+  const issue = await failWhileLoosening(world, under(NO_APPROVAL));
+  const apply = `apply ${planIdOn({ body: await world.command(issue, "mira", "rollback") })}`;
+  expect(await world.command(issue, "mira", apply)).toContain("needs an approval");
+  await world.command(issue, "tomas", apply);
+  expect(world.serverIn("app")).toBe("small");
+});
+
+const guarded = under(access({ apply: ["user:tomas"] }));
+
+story("a rollback is held to the access rule that its merge dropped", { files: guarded }, async (world) => {
+  const issue = await failWhileLoosening(world, under({}));
+  const reply = await world.command(issue, "mira", "rollback");
+  expect(reply).toContain("does not let `mira` apply");
+  const apply = `apply ${planIdOn({ body: reply })}`;
+  expect(await world.command(issue, "ines", apply)).toContain("does not let `ines` apply");
+  await world.command(issue, "tomas", apply);
   expect(world.serverIn("app")).toBe("small");
 });

@@ -36,7 +36,7 @@ export async function deniedTo(
 }
 
 /** The same under the rules from before a change, which the change may have loosened. */
-export async function deniedEarlier(
+async function deniedEarlier(
   s: Ports<"repository" | "teams">,
   actor: string,
   permission: Exclude<Permission, "unlock">,

@@ -238,6 +238,6 @@ async function jobForFirstStack(
   const stack = stacks.find((each) => each.name === name);
   const record = records.find((each) => each.name === name);
   // A merge's stacks keep the GitHub environments that they had before it.
-  const keepsItsJob = id?.kind === "branch" && record && command.name !== "rollback" && changes.length === 1;
+  const keepsItsJob = id?.kind === "branch" && record;
   return jobIn(stack && !keepsItsJob ? jobEnvironmentOf(stack) : jobOf(record ?? {}), stack);
 }

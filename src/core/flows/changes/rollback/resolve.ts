@@ -1,5 +1,6 @@
 import { either, push } from "../../../domain/advice.js";
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
+import { ofKind } from "../../../domain/ledger/change.js";
 import { changeIdOf, holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import type { Lock } from "../../../domain/ledger/state.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
@@ -9,6 +10,7 @@ import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
+import { underEarlierRules } from "../../stacks/earlier-rules.js";
 import { mergedTreeOf, scopeOf, treeAt } from "../../stacks/layouts.js";
 
 export type ResolvedRollback = ResolvedChange<"rollback">;
@@ -28,6 +30,16 @@ export async function resolveRollback(
   // A train's base branch holds only applied code, which by now may include some of the train's members.
   const tip = changeIdOf(owner)?.kind === "train" ? await s.workspace.fetchTip(baseRef) : undefined;
 
+  // A change that is on its branch already may have loosened the rules for its own rollback.
+  const isMerged = known?.kind === "branch" || known?.kind === "drift" || known?.state === "merged";
+  const ruledTrees = new Map<string, LayoutAtCommit>();
+  const ruled = async (tree: LayoutAtCommit, good: string) => {
+    const id = `${tree.commit} ${good}`;
+    const commits = new Map(tree.layout.stacks.map(({ name }) => [name, [good]]));
+    if (isMerged && !ruledTrees.has(id)) ruledTrees.set(id, await underEarlierRules(s, refs, tree, commits));
+    return ruledTrees.get(id) ?? tree;
+  };
+
   const trees = new Map<string, LayoutAtCommit>();
   const placed = new Map<string, StackAtCommit>();
   for (const [key, { stack: name, dirty }] of locks) {
@@ -46,8 +58,12 @@ export async function resolveRollback(
     if (!tree || !stack) throw unknown(name, "the code that built it");
     // This environment has already run the code, so it need not wait for the earlier environments of its promotion.
     const own = earlierName(stack.name, (other) => placed.has(other));
+    const { earlierRules } = (await ruled(tree, commit)).layout.stacks.find((each) => each.name === stack.name) ?? {};
+    // A merge's rollback runs in the GitHub environment of its apply.
+    const merged = ofKind(known, "branch")?.stacks.find((record) => record.key === key);
+    const githubEnvironment = merged ? merged.job : stack.githubEnvironment;
     placed.set(own, {
-      stack: { ...stack, name: own, promotedFrom: [], promotionUnmatched: undefined },
+      stack: { ...stack, name: own, earlierRules, githubEnvironment, promotedFrom: [], promotionUnmatched: undefined },
       tree,
       deleted: tree !== good,
     });

@@ -4,6 +4,7 @@ import { authorsOf } from "../../../domain/ledger/change.js";
 import { liveClaimIn } from "../../../domain/ledger/commands.js";
 import { holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../../domain/ledger/locks.js";
+import type { Refusal } from "../../../domain/ledger/refusal.js";
 import type { Lock } from "../../../domain/ledger/state.js";
 import type { ApplyResult } from "../../../domain/render/apply-report.js";
 import { explainAt } from "../../../domain/render/refusals.js";
@@ -16,7 +17,7 @@ import { problemProse } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
-import { replanOf } from "../../pipeline/plan.js";
+import { replanOf, type PlanOptions } from "../../pipeline/plan.js";
 import { ownStacks } from "../../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../../ports.js";
 import { endDeadClaims, recordClosed } from "../../sync/repair.js";
@@ -57,11 +58,12 @@ export async function rollbackCommand(
       remedy: comment("rollback", { words: own, note: "to roll back one job's stacks at a time" }),
     });
   const denied = await deniedTo(s, actor, "apply", change);
-  if (denied.length > 0) return refused(...denied);
+  if (denied.some(isByTodaysRules)) return refused(...denied);
 
   // With split jobs, a rollback gets one job, in one GitHub environment.
   const elsewhere = environmentOfScope(s.jobScope) === undefined ? [] : asked.filter((name) => !chosen.includes(name));
-  const outcome = await rollBackIfSafe(s, change);
+  // Breaking glass is the way past an earlier rule, and that needs a plan.
+  const outcome = denied.length > 0 ? await showRollback(s, change, denied) : await rollBackIfSafe(s, change);
   return isRefused(outcome) ? outcome : withStacksLeft(outcome, elsewhere);
 }
 
@@ -130,11 +132,30 @@ export async function rollBackUnasked(
   }
 }
 
+const isByTodaysRules = (refusal: Refusal): boolean =>
+  refusal.kind === "unmatched" || (refusal.kind === "not-permitted" && !refusal.earlier);
+
+const planOf = (s: PipelinePorts, { stacks }: ResolvedRollback): PlanOptions => ({
+  locking: "keep",
+  replan: replanOf(s, { stacks: [...stacks.keys()], destroy: true }),
+});
+
+const showRollback = (
+  s: PipelinePorts & Ports<"authoring">,
+  change: ResolvedRollback,
+  refusals: Refusal[],
+): Promise<Outcome> =>
+  runPipeline(s, {
+    change,
+    plan: planOf(s, change),
+    report: (_, planned) => reportRollback(s, change, { results: [], refusals }, planned),
+  });
+
 /** Plans the rollback, and applies it if every stack's plan is safe. A dependent is judged again once its upstream is back. */
 const rollBackIfSafe = (s: PipelinePorts & Ports<"authoring">, change: ResolvedRollback): Promise<Outcome> =>
   runPipeline(s, {
     change,
-    plan: { locking: "keep", replan: replanOf(s, { stacks: [...change.stacks.keys()], destroy: true }) },
+    plan: planOf(s, change),
     apply: { rule: { kind: "exempt", reason: "safe rollback" }, stopAtFirstProblem: true },
     // The report itself says how to approve an unsafe plan.
     report: ({ results, refusals }, planned) =>
