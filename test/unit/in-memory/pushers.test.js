@@ -1,5 +1,7 @@
 // GitHub's list of pushes lags behind the pushes themselves.
 import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
+import { resource } from "../../simulator/team/code.js";
 import { push } from "../../simulator/team/people.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
@@ -74,4 +76,45 @@ story("no review counts on a pull request until its last pusher is known", { fil
   pull.approve("tomas");
   await world.command(pull, "mira", "apply");
   expect(world.serverIn("app")).toBe("large");
+});
+
+story("whoever pushed a head that was merged unseen cannot approve it", { files }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  push(world, pull.branch, [pull.head], { ...files, ...server("app", "large") }, "ines");
+  const list = unlistLastPush(world);
+  world.drop(world.pending[0]);
+  pull.merge("maya", "merge", { bypass: true });
+  await world.settle();
+
+  const [issue] = world.issues;
+  const apply = `apply ${planIdOn(issue)}`;
+  expect(await world.command(issue, "ines", apply)).toContain("GitHub does not list who pushed");
+  list();
+  expect(await world.command(issue, "ines", apply)).toContain("`ines` wrote the change");
+  await world.command(issue, "tomas", apply);
+  expect(world.serverIn("app")).toBe("large");
+});
+
+const rollingBack = { ...stack("app"), ...config({ mode: "after-merge", rollback: { auto: true } }) };
+
+story("a pusher who is listed late cannot approve an automatic rollback", { files: rollingBack }, async (world) => {
+  world.push(server("app", "small"));
+  await world.settle();
+  await world.command(world.issues[0], "tomas", `apply ${planIdOn(world.issues[0])}`);
+  world.push({ "app/server.tf": null, "app/web.tf": resource("web", '"new"') }, "ines");
+  const list = unlistLastPush(world);
+  world.drop(world.pending[0]);
+  await world.sweep();
+  const [issue] = world.issues;
+  issue.say("maya", `planlock apply ${planIdOn(issue)} --break-glass --reason unlisted`);
+  const fault = new Fault("is refused by the cloud", { below: (count) => count - 1 });
+  await world.finish(world.start(world.pending[0], { fault }));
+
+  const apply = `apply ${planIdOn({ body: issue.replies.find((reply) => reply.includes("## Rollback")) })}`;
+  expect(await world.command(issue, "ines", apply)).toContain("GitHub does not list who pushed");
+  list();
+  expect(await world.command(issue, "ines", apply)).toContain("`ines` wrote the change");
+  await world.command(issue, "tomas", apply);
+  expect(world.serverIn("app")).toBe("small");
 });

@@ -122,7 +122,11 @@ const TrainChange = ChangeWithIssue.extend({
 export type TrainChange = z.infer<typeof TrainChange>;
 
 /** Undoes another holder's applies, under that holder's locks. */
-const RollbackChange = AuthoredChange.extend({ kind: z.literal("rollback") });
+const RollbackChange = AuthoredChange.extend({
+  kind: z.literal("rollback"),
+  /** Nobody asked for it, so its `authors` are those of the change that failed. */
+  unasked: z.boolean().optional(),
+});
 export type RollbackChange = z.infer<typeof RollbackChange>;
 
 const SandboxSpec = z.object({

@@ -45,7 +45,7 @@ export type Details =
   /** `merges` are the merged pull requests that the branch's change takes on with this head. */
   | { kind: "branch"; authors: string[]; unlistedAfter?: string; merges: Holder[] }
   | { kind: "train"; authors: string[]; members: Member[] }
-  | { kind: "rollback"; authors: string[] }
+  | { kind: "rollback"; authors: string[]; unasked?: boolean }
   | { kind: "sandbox"; spec: SandboxSpec }
   | { kind: "drift"; authors: string[] }
   | { kind: "merge-group" };

@@ -63,3 +63,13 @@ export function rangesBeforeTip(ledger: Ledger, backlog: Backlog, now: number): 
     return later.every(isIndependent) ? range : [];
   });
 }
+
+/** No new commits: the branch's change where it stopped. */
+export const rangeAt = ({ baseRef: branch, head }: { baseRef: string; head: string }): CommitRange => ({
+  branch,
+  from: head,
+  to: head,
+  merges: [],
+  commits: [],
+  tip: head,
+});

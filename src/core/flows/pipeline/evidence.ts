@@ -1,5 +1,5 @@
 // Asks GitHub for the evidence that the rules need about a plan's approvals.
-import { ofKind, type ChangeBase, type PullRequestChange } from "../../domain/ledger/change.js";
+import { type ChangeBase, type PullRequestChange } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Counts } from "../../domain/plan/counts.js";
 import type { PlanIdEvidence, PullEvidence, RuleFacts } from "../../domain/rules/approval-rule.js";
@@ -73,8 +73,7 @@ export async function planIdEvidence(
   { authors, ...judged }: Judged & { authors: string[] },
   approvers = judged.stacks.flatMap(({ shown }) => shown?.approvers ?? []),
 ): Promise<PlanIdEvidence> {
-  const pusherUnknown = ofKind(change.details, "branch")?.unlistedAfter !== undefined;
-  return { ...(await ruleFacts(s, change, judged, approvers)), authors, pusherUnknown };
+  return { ...(await ruleFacts(s, change, judged, approvers)), authors, pusherUnknown: change.pusherUnknown };
 }
 
 async function ruleFacts(

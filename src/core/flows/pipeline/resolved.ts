@@ -9,6 +9,8 @@ import type { Discovered } from "../stacks/discover.js";
 export interface ResolvedChange<Kind extends Details["kind"] = Details["kind"]> extends Discovered {
   version: number;
   details: Details & { kind: Kind };
+  /** GitHub has yet to list who pushed some of it, so any approver could be the one. */
+  pusherUnknown?: boolean;
 }
 
 /** Resolves any kind of change but a pull request, whose version comes from GitHub and whose plans people ask for. */

@@ -1,7 +1,9 @@
 // Whoever pushed a commit may not approve it. GitHub's list of pushes can lag, so a pusher may be unknown for a while.
-import { pullsIn, type BranchChange } from "../../../domain/ledger/change.js";
+import { sourcePullsOf } from "../../../domain/ledger/branches.js";
+import { pullsIn, type BranchChange, type PullRequestChange } from "../../../domain/ledger/change.js";
+import { numberOf, type Holder } from "../../../domain/ledger/holder.js";
 import { arrivalsOf } from "../../../domain/rules/arrivals.js";
-import type { CommitRange } from "../../../domain/rules/branch-range.js";
+import { rangeAt, type CommitRange } from "../../../domain/rules/branch-range.js";
 import type { Ports } from "../../ports.js";
 
 /**
@@ -31,5 +33,42 @@ export async function directPushers(
   return {
     pushers: pushes.flatMap(({ by }) => by ?? []),
     unlistedAfter: pushes.some(({ by }) => by === undefined) ? from : undefined,
+  };
+}
+
+export interface Pushers {
+  pushers: string[];
+  pusherUnknown: boolean;
+}
+
+/** Who last pushed to these pull requests, where the ledger has only a guess: it never saw that push, or not its maker. */
+export async function unrecordedPushers(
+  s: Ports<"pulls" | "repository">,
+  pulls: [Holder, PullRequestChange][],
+): Promise<Pushers> {
+  const found: Pushers = { pushers: [], pusherUnknown: false };
+  for (const [holder, { diff, head, headRef }] of pulls) {
+    if (diff.unlisted === undefined && diff.digest !== "") continue;
+    const by = await s.repository.pusherOf(headRef, diff.unlisted ?? head);
+    if (by !== undefined) found.pushers.push(by);
+    // A fork's pushes are not this repository's to list.
+    else if (!(await s.pulls.get(numberOf(holder))).fork) found.pusherUnknown = true;
+  }
+  return found;
+}
+
+/** The same for the change of any holder. */
+export async function latePushersOf(
+  s: Ports<"ledger" | "pulls" | "repository" | "workspace">,
+  holder: Holder,
+): Promise<Pushers> {
+  const ledger = await s.ledger.current();
+  const change = ledger.changes[holder];
+  if (change?.kind !== "branch") return unrecordedPushers(s, change?.kind === "pull-request" ? [[holder, change]] : []);
+  const merged = await unrecordedPushers(s, sourcePullsOf(ledger, holder));
+  const direct = await directPushers(s, rangeAt(change), change);
+  return {
+    pushers: [...merged.pushers, ...direct.pushers],
+    pusherUnknown: merged.pusherUnknown || direct.unlistedAfter !== undefined,
   };
 }

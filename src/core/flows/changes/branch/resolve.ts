@@ -1,9 +1,10 @@
 import { changedPaths } from "../../../adapters/git/trees.js";
 import { inputsByKey, type DirtyStack } from "../../../domain/ledger/affected-stacks.js";
-import { authorsOf, ofKind, pullAt, type BranchChange } from "../../../domain/ledger/change.js";
+import { sourcePullsOf } from "../../../domain/ledger/branches.js";
+import { authorsOf, ofKind, pullsIn, type BranchChange } from "../../../domain/ledger/change.js";
 import { holderFor } from "../../../domain/ledger/holder.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
-import { rangesBeforeTip, rangeUpToTip, type CommitRange } from "../../../domain/rules/branch-range.js";
+import { rangeAt, rangesBeforeTip, rangeUpToTip, type CommitRange } from "../../../domain/rules/branch-range.js";
 import type { PushRequest } from "../../../domain/rules/request.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
 import { UserError } from "../../../domain/user-error.js";
@@ -14,7 +15,7 @@ import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
 import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
-import { directPushers } from "./pushers.js";
+import { directPushers, unrecordedPushers } from "./pushers.js";
 
 export type Push = Pick<PushRequest, "actor" | "after" | "before">;
 
@@ -72,7 +73,7 @@ export async function isBranchCurrent(s: LayoutPorts, change: ResolvedChange, se
 }
 
 export async function resolveBranch(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository">,
   range: CommitRange,
 ): Promise<ResolvedChange<"branch">> {
   const { branch, to, merges } = range;
@@ -81,21 +82,24 @@ export async function resolveBranch(
   const subject = { ...refsOf(s, branch), holder, head: to, base: to };
   const found = await orBlocked(s, subject, discoverInRange(s, subject, range));
 
-  const merged = merges.flatMap((merge) => pullAt(ledger, merge) ?? []);
+  const merged = pullsIn(ledger).filter(([pull]) => merges.includes(pull));
   const known = ofKind(ledger.changes[holder], "branch");
   const open = known?.state === "open" ? known : undefined;
   const { pushers, unlistedAfter } = await directPushers(s, range, open);
-  const authors = [...new Set([...(open ? authorsOf(open) : []), ...merged.flatMap(authorsOf), ...pushers])];
-  return resolveUnattended(s, found, { kind: "branch", authors, unlistedAfter, merges });
+  const late = await unrecordedPushers(s, [...sourcePullsOf(ledger, holder), ...merged]);
+  const changes = [...(open ? [open] : []), ...merges.flatMap((merge) => ledger.changes[merge] ?? [])];
+  const authors = [...new Set([...changes.flatMap(authorsOf), ...pushers, ...late.pushers])];
+  const change = await resolveUnattended(s, found, { kind: "branch", authors, unlistedAfter, merges } as const);
+  return { ...change, pusherUnknown: late.pusherUnknown || unlistedAfter !== undefined };
 }
 
 /** The branch's change at the commit where it stopped. */
 export async function resolveOutstanding(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
-  { baseRef: branch, head }: BranchChange,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository">,
+  known: BranchChange,
 ): Promise<ResolvedChange> {
-  await s.workspace.fetchCommits(head);
-  return resolveBranch(s, { branch, from: head, to: head, merges: [], commits: [], tip: head });
+  await s.workspace.fetchCommits(known.head);
+  return resolveBranch(s, rangeAt(known));
 }
 
 async function discoverInRange(

@@ -20,7 +20,7 @@ export async function resolveRollback(
   s: LayoutPorts & Ports<"defaultBranch">,
   owner: Holder,
   locks: [string, Lock][],
-  authors: string[],
+  asker: { authors: string[]; unasked?: boolean },
 ): Promise<ResolvedRollback> {
   assertReadable(s.rules);
   const holder = holderFor("rollback", owner);
@@ -86,7 +86,7 @@ export async function resolveRollback(
   };
   // A job's `stacks` input may name other stacks than these, so it is looked up in a whole tree.
   const tree = [...placed.values()][0]?.tree;
-  return resolveUnattended(s, { ...found, tree, living }, { kind: "rollback", authors });
+  return resolveUnattended(s, { ...found, tree, living }, { kind: "rollback", ...asker });
 }
 
 const unknown = (stack: string, what: string) =>

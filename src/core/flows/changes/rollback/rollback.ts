@@ -1,6 +1,6 @@
 // The three ways into a rollback: a command, the approval of an unsafe one, and `rollback.auto`.
 import { comment } from "../../../domain/advice.js";
-import { authorsOf } from "../../../domain/ledger/change.js";
+import { authorsOf, ofKind } from "../../../domain/ledger/change.js";
 import { liveClaimIn } from "../../../domain/ledger/commands.js";
 import { holderFor, type Holder } from "../../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../../domain/ledger/locks.js";
@@ -22,6 +22,7 @@ import { ownStacks } from "../../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../../ports.js";
 import { endDeadClaims, recordClosed } from "../../sync/repair.js";
 import { threadFor } from "../../sync/threads.js";
+import { latePushersOf } from "../branch/pushers.js";
 import { reportRollback, withStacksLeft } from "./report.js";
 import { resolveRollback, type ResolvedRollback } from "./resolve.js";
 
@@ -40,7 +41,7 @@ export async function rollbackCommand(
   const applying = liveClaimIn(dirty);
   if (applying) return refused(applying);
 
-  const all = await resolveRollback(s, owner, dirty, [actor]);
+  const all = await resolveRollback(s, owner, dirty, { authors: [actor] });
   const selectable = selectableByName(
     dirty.map(([, { stack }]) => stack),
     [...all.stacks.values()].map(({ stack }) => stack),
@@ -48,7 +49,7 @@ export async function rollbackCommand(
   const asked = select(selector, selectable);
   const chosen = asked.filter((name) => !s.jobScope || ownStacks(s, all).includes(name));
   const locks = dirty.filter(([, { stack }]) => chosen.includes(stack));
-  const change = locks.length < dirty.length ? await resolveRollback(s, owner, locks, [actor]) : all;
+  const change = locks.length < dirty.length ? await resolveRollback(s, owner, locks, { authors: [actor] }) : all;
 
   const own = ownStacks(s, change);
   if (own.length === 0) return ANOTHER_JOBS;
@@ -74,14 +75,17 @@ export async function applyRollback(
   actor: string,
   command: Command,
 ): Promise<Outcome> {
-  const known = (await s.ledger.current()).changes[holderFor("rollback", owner)];
+  const known = ofKind((await s.ledger.current()).changes[holderFor("rollback", owner)], "rollback");
   if (known?.state !== "open") return ANOTHER_JOBS;
 
   await endDeadClaims(s, (_, holder) => holder === owner);
   const locks = dirtyLocksOf(await s.ledger.current(), owner).filter(([key]) =>
     known.stacks.some((record) => record.key === key),
   );
-  const change = await resolveRollback(s, owner, locks, authorsOf(known));
+  const { unasked } = known;
+  const { pushers = [], pusherUnknown } = unasked ? await latePushersOf(s, owner) : {};
+  const authors = [...new Set([...authorsOf(known), ...pushers])];
+  const change = { ...(await resolveRollback(s, owner, locks, { authors, unasked })), pusherUnknown };
   if (s.jobScope && ownStacks(s, change).length === 0) return ANOTHER_JOBS;
 
   return runPipeline(s, {
@@ -122,7 +126,8 @@ export async function rollBackUnasked(
   const failed = (await s.ledger.current()).changes[owner];
   const place = placeOf(holderFor("rollback", owner));
   try {
-    const outcome = await rollBackIfSafe(s, await resolveRollback(s, owner, locks, failed ? authorsOf(failed) : []));
+    const asker = { authors: failed ? authorsOf(failed) : [], unasked: true };
+    const outcome = await rollBackIfSafe(s, await resolveRollback(s, owner, locks, asker));
     return isRefused(outcome)
       ? outcome.refusals.map((refusal) => problemProse(explainAt(place, refusal))).join("\n\n")
       : outcome.reply;
