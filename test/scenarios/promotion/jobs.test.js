@@ -1,6 +1,6 @@
 import { expect } from "@jest/globals";
 import { story } from "../../world/story.js";
-import { open } from "../locks/events.js";
+import { open, sweep } from "../locks/events.js";
 import { marker } from "../monorepo/marker.js";
 import { running, trunk } from "./trunk.js";
 
@@ -39,4 +39,23 @@ story("prod's own job takes only code that the jobs before it have applied", { f
   for (const pull of world.pulls) expect(pull.comment).toContain("Merged, and applied");
   expect(world.issues).toMatchObject([{ state: "closed" }]);
   expect(world.ledger().locks).toEqual({});
+});
+
+story("the sweep tells of a stack that is in no job's stacks", { files: trunk }, async (world) => {
+  const job = (event, name) => world.run(event, { action: "apply-saved-plan", inputs: { stacks: JOBS[name] } });
+  const pull = await open(world, { files: { "app/cache.tf": marker("cache") } });
+  pull.approve("tomas");
+  pull.merge();
+  await job(
+    world.events.splice(0).find(({ name }) => name === "push"),
+    "early",
+  );
+  await sweep(world);
+  const [issue] = world.issues;
+  expect(issue.body).toMatch(/No job of the workflow applies `app@prod`.*`stacks` input/s);
+
+  world.events.splice(0);
+  world.push("main", { "README.md": "The workflow now has a job for prod.\n" });
+  expect((await job(world.events.pop(), "prod")).result).toBe("applied");
+  expect([running(world), issue.state]).toEqual([["cache", "cache", "cache"], "closed"]);
 });

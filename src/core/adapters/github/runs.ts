@@ -48,13 +48,24 @@ export class Runs {
     });
   }
 
+  /** Whether the first attempt of a run has ended with no job failed, cancelled or rejected. */
+  async hasSucceeded(run: number): Promise<boolean> {
+    const attempt = await this.firstAttemptOf(run);
+    return attempt?.status === "completed" && attempt.conclusion === "success";
+  }
+
   /** When a run was first asked for. Undefined for one that is too new to be listed. */
   async createdAt(run: number): Promise<number | undefined> {
+    const attempt = await this.firstAttemptOf(run);
+    return attempt && Date.parse(attempt.created_at);
+  }
+
+  private async firstAttemptOf(run: number) {
     const { octokit, repo } = this.client;
     const reply = await this.client.needing("actions: write", () =>
       octokit.rest.actions.getWorkflowRunAttempt({ ...repo, run_id: run, attempt_number: 1 }).catch(undefinedOn(404)),
     );
-    return reply && Date.parse(reply.data.created_at);
+    return reply?.data;
   }
 
   /**

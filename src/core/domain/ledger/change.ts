@@ -107,6 +107,10 @@ const BranchChange = ChangeWithIssue.extend({
   unlistedAfter: z.string().optional(),
   /** With split jobs: the GitHub environments whose jobs have done all that they could for now. */
   environmentsDone: names.optional(),
+  /** The latest run in which a job left stacks to the run's other jobs. */
+  leftToRun: z.number().optional(),
+  /** The stacks that no job of such a run took. */
+  withoutJob: names.optional(),
 });
 export type BranchChange = z.infer<typeof BranchChange>;
 

@@ -1,6 +1,6 @@
 // Ends the changes that have no pull request of their own whose close would end them.
 import { sourcePullsOf } from "./branches.js";
-import { hasIssue, type Change, type PullRequestChange } from "./change.js";
+import { hasIssue, ofKind, type Change, type PullRequestChange } from "./change.js";
 import type { EventOf } from "./events.js";
 import { dirtyLocksOf, locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
@@ -46,4 +46,16 @@ export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined
   // An empty list says that there is an issue to close.
   if (hasIssue(change)) change.outstanding = isOver ? change.outstanding && [] : (outstanding ?? change.outstanding);
   if (environment !== undefined) endEnvironment(ledger, holder, environment, event);
+  else if (change.kind === "branch" && !outstanding) change.leftToRun = event.job.run;
+}
+
+/** Every job of these runs has succeeded. So a stack that a job left to the others, and that is still left, is no job's. */
+export function noteStacksWithoutJob(ledger: Ledger, runs: number[], now: number): void {
+  for (const [holder, any] of Object.entries(ledger.changes)) {
+    const change = ofKind(any, "branch");
+    if (!change || !runs.some((run) => run === change.leftToRun)) continue;
+    change.leftToRun = undefined;
+    change.withoutJob = unsettledOf(ledger, holder, now).flatMap(({ name, plan }) => (plan ? [] : name));
+    if (change.withoutJob.length > 0) change.outstanding ??= [];
+  }
 }

@@ -212,7 +212,7 @@ export type Event =
   | { kind: "unfrozen"; reason?: string }
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
-  | { kind: "swept"; idleTimeout: number; wake: Holder[] }
+  | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[] }
   | Rebuilt
   | { kind: "scope-seen" }
   | { kind: "retired"; tag: string; reason: string }

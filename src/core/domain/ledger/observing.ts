@@ -80,9 +80,9 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
     case "pull-request":
       return pullFrom(common, details, ofKind(known, "pull-request"), isRescoped(known, event));
     case "branch": {
-      const { lastDiscovered, environmentsDone } = ofKind(known, "branch") ?? {};
+      const { lastDiscovered, environmentsDone, withoutJob } = ofKind(known, "branch") ?? {};
       return {
-        ...{ ...common, kind: "branch", authors: details.authors, outstanding, lastDiscovered },
+        ...{ ...common, kind: "branch", authors: details.authors, outstanding, lastDiscovered, withoutJob },
         unlistedAfter: details.unlistedAfter,
         environmentsDone: known?.head === head ? environmentsDone : undefined,
       };

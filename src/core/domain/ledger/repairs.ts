@@ -1,4 +1,5 @@
 import { pullsIn, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
+import { noteStacksWithoutJob } from "./concluding.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { ChangeId, Holder } from "./holder.js";
 import { askedBy, blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
@@ -11,6 +12,7 @@ import type { Dirty, Ledger } from "./state.js";
 const IDLE_GRACE = 12 * 3_600_000;
 
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
+  noteStacksWithoutJob(ledger, event.succeeded ?? [], event.at);
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
   for (const [holder, pull] of pullsIn(ledger)) {
     if (awaited.has(holder)) warnOrRequeue(ledger, holder, pull, event.idleTimeout, event);

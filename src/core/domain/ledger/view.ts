@@ -97,7 +97,13 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
 export function digestOfView(view: ChangeView | undefined): string {
   if (!view) return "";
   const stacks = view.stacks.map(({ record, status, rival }) => [record.name, record.plan?.report, status, rival]);
-  const unseen = { base: undefined, version: undefined, activeAt: undefined, warnedAt: undefined };
+  const unseen = {
+    base: undefined,
+    version: undefined,
+    activeAt: undefined,
+    warnedAt: undefined,
+    leftToRun: undefined,
+  };
   const { siblings = [], contests = [] } = view.shared ?? {};
   const shared = view.shared && [
     siblings.map(({ scope, view }) => [scope.tag, scope.removed, digestOfView(view)]),

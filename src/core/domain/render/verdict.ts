@@ -10,6 +10,7 @@ import {
   withRemark,
   type Advice,
 } from "../advice.js";
+import { ofKind } from "../ledger/change.js";
 import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
 import { waitsForOthers } from "../ledger/stack-status.js";
@@ -43,6 +44,8 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "waiting":
       return explainWait(verdict.wait, place);
     case "stacks": {
+      const jobless = withoutJobIn(view).filter((name) => verdict.stacks.includes(name));
+      if (jobless.length > 0) return explainJobless(jobless);
       if (verdict.status.kind === "ready") return explainReady(view);
       const problem = explainStatus(verdict.status, verdict.stacks, place);
       if (verdict.status.kind === "denied" && (view.kind === "branch" || view.kind === "train")) {
@@ -63,6 +66,19 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
       return explainSettled(view);
   }
 }
+
+function withoutJobIn(view: ChangeView): string[] {
+  const untouched = view.stacks.flatMap(({ record: { name, plan, planning } }) => ((plan ?? planning) ? [] : name));
+  return ofKind(view, "branch")?.withoutJob?.filter((name) => untouched.includes(name)) ?? [];
+}
+
+const explainJobless = (stacks: string[]): Problem => ({
+  cause: `No job of the workflow applies ${names(stacks)}.`,
+  remedy: either(
+    openPull("that adds each to some job's `stacks` input"),
+    comment("plan", { note: "if a job has them" }),
+  ),
+});
 
 function explainBlocked(refusal: Refusal, place: Place): Problem {
   const problem = explainAt(place, refusal);

@@ -1,3 +1,4 @@
+import { ofKind } from "../../domain/ledger/change.js";
 import { holderOf } from "../../domain/ledger/holder.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { holdersToWake, leasesIn, type SweepFacts } from "../../domain/rules/sweep.js";
@@ -30,7 +31,12 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     if (await appliesMerges(s, branch)) facts.tips.set(branch, await s.workspace.tipOf(branch));
 
   const wake = [...holdersToWake(facts), ...(await unheardPulls(s, [...open.values()]))];
-  await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake });
+  const succeeded: number[] = [];
+  for (const change of Object.values(ledger.changes)) {
+    const run = ofKind(change, "branch")?.leftToRun;
+    if (run !== undefined && change.state === "open" && (await s.runs.hasSucceeded(run))) succeeded.push(run);
+  }
+  await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake, succeeded });
   await reconcileAll(s);
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: dead > 0 ? "interrupted" : "done", summary };
