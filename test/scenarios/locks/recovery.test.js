@@ -42,7 +42,7 @@ story("a state that the backend refused is restored as the comment says", { file
 
   await command(world, pull, "mira", "planlock plan");
   expect(pull.gate).toEqual({ state: "failure", description: expect.stringContaining("could not save its state") });
-  expect(shownLocks(world)).toEqual(HELD);
+  expect(shownLocks(world)).toEqual([...HELD, "An unsaved state blocks app"]);
 
   const [, id] = /\/artifacts\/(\d+)\)/.exec(report);
   const [, sealed, plain] = /^planlock unseal (\S+) > (\S+)$/m.exec(report);

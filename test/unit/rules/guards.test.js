@@ -196,6 +196,7 @@ test.each([
   ["can be met", ADAS, [{ kind: "no-codeowners" }], false],
   ["cover no such stack", PRODS, [], true],
   ["are lost", LOST, [{ kind: "earlier-rules" }], true],
+  ["are lost, and its requirements do not say so", LOST, [], false],
 ])("whether only an override helps where the earlier rules %s", (_, then, impossible, expected) => {
   expect(needsOverride({ earlierRules: [then()] }, { impossible })).toBe(expected);
 });
