@@ -104,6 +104,40 @@ for (const oldest of [false, true]) {
   );
 }
 
+const readsUnit = (name) =>
+  `dependency "${name}" {\n  config_path = "../${name}"\n}\ninputs = dependency.${name}.outputs\n`;
+
+for (const source of ["can be read", "cannot be read", "has no outputs yet"]) {
+  story(
+    `a secret that a Terragrunt dependency passes on is masked, where its source ${source}`,
+    {
+      needs: ["tofu", "terragrunt"],
+      files: (world) => ({
+        "live/root.hcl": parent(world),
+        "modules/vault/main.tf": "\n",
+        "modules/db/main.tf": "\n",
+        "modules/app/main.tf": `variable "host" {}\nvariable "url" {}\n${copyOf("host", "var.host")}${copyOf("url", "var.url")}`,
+        "live/vault/terragrunt.hcl": unit("vault"),
+        "live/db/terragrunt.hcl": unit("db", readsUnit("vault")),
+      }),
+    },
+    async (world) => {
+      const [isReadable, exists] = [source !== "cannot be read", source !== "has no outputs yet"];
+      if (exists) setOutputs(world, "vault", { password: sensitive("PASSED-SECRET") });
+      setOutputs(world, "db", {
+        host: plain("db.internal"),
+        url: plain(exists ? "pg://app:PASSED-SECRET@db" : "none"),
+      });
+      const readOfVault = ({ operation, path }) => operation === "state/read" && path.endsWith("vault");
+      if (!isReadable) world.faults.inject(readOfVault, "error-before", { status: 403, times: 100 });
+      const pull = await approvedPull(world, { "live/app/terragrunt.hcl": unit("app", readsUnit("db")) });
+      expect(pull.gate.description).toBe("Plan: 2 to add.");
+      expect(pull.comment.includes('"db.internal"')).toBe(isReadable);
+      expect(shown(world)).not.toContain("PASSED-SECRET");
+    },
+  );
+}
+
 const GENERATES = `resource "terraform_data" "seed" {}
 
 resource "terraform_data" "login" {

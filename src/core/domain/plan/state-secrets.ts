@@ -95,10 +95,12 @@ export function passesOn(outer: StateRead, inner: StateRead): boolean {
   return textsIn(inner.outputs).some((text) => given.some((output) => output.includes(text)));
 }
 
-/** The sensitive values in what `output -json` has printed. */
-export function secretsInOutputs(json: string): string[] {
+/** The sensitive values in what `output -json` has printed, or all its values if their marks are not to be trusted. */
+export function secretsInOutputs(json: string, trustsMarks = true): string[] {
   const outputs = childrenOf((lastDocumentIn(json) as Value | undefined) ?? null).map(([, output]) => output);
-  return textsIn(outputs.map((output) => (childOf(output, "sensitive") === false ? null : childOf(output, "value"))));
+  return textsIn(
+    outputs.map((output) => (trustsMarks && childOf(output, "sensitive") === false ? null : childOf(output, "value"))),
+  );
 }
 
 /** The values that these secrets take the place of. Once a password is rotated, no state marks the old one. */

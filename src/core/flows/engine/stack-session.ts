@@ -6,6 +6,7 @@ import { Commands, DATA_DIR } from "../../adapters/engine/commands.js";
 import { Engine, type StepOptions } from "../../adapters/engine/engine.js";
 import { findEngine } from "../../adapters/engine/find-engine.js";
 import { Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
+import { learnFromUnits } from "../../adapters/engine/terragrunt/unit.js";
 import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
 import { fetchedModules } from "../../adapters/programs/fetched.js";
 import { DirectLauncher } from "../../adapters/programs/launcher.js";
@@ -15,6 +16,7 @@ import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { addedTo, valuesOf, variablesIn } from "../../domain/engine/arguments.js";
 import { dependencyWorkspace } from "../../domain/engine/dependency-workspace.js";
+import { furtherDependencies } from "../../domain/engine/further-dependencies.js";
 import type { PlanSource } from "../../domain/plan/closure/source.js";
 import { isBookkeeping } from "../../domain/plan/generated.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
@@ -128,6 +130,10 @@ export class StackSession {
 
     const args = [...stack.backendConfig.map((setting) => `-backend-config=${setting}`), ...options.args];
     const env = { ...s.runner.modulesAccess(shell.env), ...options.env };
+    if (engine.terragrunt) {
+      const further = furtherDependencies(stack, this.layout.stacks).map((dir) => join(s.workspace.root, dir));
+      await learnFromUnits(engine.terragrunt, env, scratch, further);
+    }
     try {
       await engine.init({ workspace, args, env, scratch, mayCreate: this.purpose === "apply" }, s.runner.providers);
     } catch (error) {

@@ -39,7 +39,10 @@ export class Terragrunt implements Launcher {
   workspaces: Workspaces = { unit: "default", dependencies: "default" };
   /** The sensitive outputs of the unit's dependencies, as far as Terragrunt has read them. */
   readonly secretsOfDependencies = new Set<string>();
+  /** How often the engine has told Terragrunt that a dependency has no outputs. */
+  emptyReads = 0;
   private initialised: string | undefined;
+  private trustsMarks = true;
 
   private constructor(
     private readonly shell: Shell,
@@ -104,6 +107,12 @@ export class Terragrunt implements Launcher {
     return this.run(args, { cwd: cwd ?? this.unitDir, env: this.envFor(env, { remove: [] }), secret: true });
   }
 
+  /** From now on, every output of a dependency counts as sensitive. */
+  distrustOutputs(): void {
+    this.trustsMarks = false;
+    this.shell.note("A unit that this one's dependencies read could not be read, so all their outputs are masked.\n");
+  }
+
   /** Keeps a `terragrunt` that a step runs from initialising the unit anew. */
   get envOfSteps(): Environment {
     const { initialised, workspaces } = this;
@@ -114,7 +123,9 @@ export class Terragrunt implements Launcher {
     // Terragrunt assumes that the engine got the signal too, and forwards it too late for a cancelled job.
     // So the whole process group gets the signal.
     const finished = await this.shell.attempt("terragrunt", args, { ...options, group: true });
-    for (const secret of (await this.relay.takeOutputs()).flatMap(secretsInOutputs))
+    const outputs = await this.relay.takeOutputs();
+    this.emptyReads += outputs.filter((json) => /^\{\s*\}$/m.test(json)).length;
+    for (const secret of outputs.flatMap((json) => secretsInOutputs(json, this.trustsMarks)))
       this.secretsOfDependencies.add(secret);
     this.shell.keepSecret(this.secretsOfDependencies);
     return finished;

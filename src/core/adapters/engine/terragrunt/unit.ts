@@ -48,21 +48,53 @@ export async function readUnit(
     .map((block, index) => ({ block, name: `d${index}`, dir: resolve(block.config_path) }));
   if (doubtful.length === 0) return { ...unit, mocked: [] };
 
-  // A probe unit with the same dependencies and empty mocks shows which outputs really exist.
-  const probe = {
-    ...role,
-    dependency: Object.fromEntries(
-      doubtful.map(({ name, dir }) => [name, { config_path: literal(dir), mock_outputs: {} }]),
-    ),
-    inputs: Object.fromEntries(doubtful.map(({ name }) => [name, `\${dependency.${name}.outputs}`])),
-  };
-  await writeFile(join(folder, "terragrunt.hcl.json"), JSON.stringify(probe));
-  const { inputs } = await render(terragrunt, { ...env, TG_CONFIG: undefined, TG_WORKING_DIR: undefined }, folder);
+  const inputs = await probe(terragrunt, env, folder, doubtful, role);
   const mocked = doubtful.flatMap(({ block, name, dir }) => {
     const mocking = mockingOf(block, childOf(inputs, name));
     return mocking ? { dir, ...mocking } : [];
   });
   return { ...unit, mocked };
+}
+
+/** A probe unit with these dependencies and empty mocks shows which outputs really exist. It gives them by `name`. */
+async function probe(
+  terragrunt: Terragrunt,
+  env: Environment,
+  folder: string,
+  units: { name: string; dir: string }[],
+  role: object = {},
+): Promise<Value> {
+  const unit = {
+    ...role,
+    dependency: Object.fromEntries(
+      units.map(({ name, dir }) => [name, { config_path: literal(dir), mock_outputs: {} }]),
+    ),
+    inputs: Object.fromEntries(units.map(({ name }) => [name, `\${dependency.${name}.outputs}`])),
+  };
+  await writeFile(join(folder, "terragrunt.hcl.json"), JSON.stringify(unit));
+  return (await render(terragrunt, { ...env, TG_CONFIG: undefined, TG_WORKING_DIR: undefined }, folder)).inputs;
+}
+
+/**
+ * A dependency gets its inputs without their sensitive marks, and may pass one on as a plain output. So this has
+ * Terragrunt read the units in `dirs`, which have the marks. If it cannot, no dependency's output counts as plain.
+ */
+export async function learnFromUnits(
+  terragrunt: Terragrunt,
+  env: Environment,
+  scratch: string,
+  dirs: string[],
+): Promise<void> {
+  if (dirs.length === 0) return;
+  const units = dirs.map((dir, index) => ({ name: `d${index}`, dir }));
+  const before = terragrunt.emptyReads;
+  const read = await probe(terragrunt, env, await mkdtemp(join(scratch, "probe-")), units).catch((error: unknown) => {
+    if (!(error instanceof ProgramFailed)) throw error;
+    return null;
+  });
+  // `render` gives the mocks in place of outputs that it fails to read. Only the engine can say that there are none.
+  const empty = units.filter(({ name }) => childrenOf(childOf(read, name)).length === 0);
+  if (empty.length > terragrunt.emptyReads - before) terragrunt.distrustOutputs();
 }
 
 const placed = (blocks: Dependency[], from: string): Dependency[] =>
