@@ -78,17 +78,34 @@ function touchUpstream(world, files) {
     files[`${dir}/notes.tf`] = `# ${world.cause}\n`;
 }
 
+/** Removes the readers of outputs that no state has yet. */
+function takeOutReaders({ cloud }, files) {
+  for (const [path, text] of Object.entries(files).filter(([each]) => each.includes("/reads_"))) {
+    const [, state, output] = /prefix = "(.+?)"[^]*outputs\.(\w+)/.exec(text);
+    if (!(output in cloud.state(state).outputs)) delete files[path];
+  }
+}
+
+const ADVISED_EDITS = [
+  [TOUCH_UPSTREAM, touchUpstream],
+  [/take out what reads that output/, takeOutReaders],
+];
+
 function pushEdit(given) {
   const { world, thread, step } = given;
-  if (!TOUCH_UPSTREAM.test(step.edit)) return fix(given);
-  const files = resolved(world.objects, world.tip, thread.head);
-  touchUpstream(world, files);
+  const edit = ADVISED_EDITS.find(([pattern]) => pattern.test(step.edit))?.[1];
+  if (!edit) return fix(given);
+  const files = repaired(resolved(world.objects, world.tip, thread.head));
+  const before = { ...files };
+  edit(world, files);
+  if (sameFiles(files, before)) return undefined;
   push(world, thread.branch, [...new Set([thread.head, world.tip])], files, AUTHOR);
-  return `${AUTHOR} pushes to #${thread.number}, and touches the stacks that others read`;
+  return `${AUTHOR} pushes to #${thread.number}, to ${step.edit}`;
 }
 
 /** Opens a pull request with another one's outputs, from the stacks that `note` names. */
 function splitOff(world, thread, note) {
+  if (thread.branch.startsWith("split")) return undefined;
   const theirs = resolved(world.objects, world.tip, thread.head);
   const named = stacksOf(theirs, world.workflows.main).filter(({ name }) => note.includes(`\`${name}\``));
   const paths = named.flatMap(({ dir }) => pathsIn(theirs, dir, /^(backend|output|secret)\.tf$/));

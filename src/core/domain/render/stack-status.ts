@@ -184,6 +184,11 @@ const upstreamFirst = (upstream: string[]): Advice =>
     ),
     push("fix the error"),
     TRY_AGAIN,
+    {
+      kind: "push",
+      edit: "take out what reads that output until this has landed",
+      note: "if the base branch has the output and its reader already",
+    },
   );
 
 function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: string): Problem {
