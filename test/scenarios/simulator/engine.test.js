@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "@jest/globals";
 import { locateTools } from "../../../scripts/tools/locate.js";
+import { parseState } from "../../../src/core/domain/plan/state-secrets.js";
 import { COMMANDS, tofu } from "../../simulator/engine/tofu.js";
 import * as code from "../../simulator/team/code.js";
 import { story } from "../../world/story.js";
@@ -111,7 +112,7 @@ function readState(json) {
   const rows = managed.map(({ module, name, instances: [{ status, attributes, sensitive_attributes }] }) => ({
     ...{ module, name, status, attributes, sensitive_attributes },
   }));
-  return { outputs, resources: rows.sort((a, b) => a.name.localeCompare(b.name)) };
+  return { outputs, resources: rows.sort((a, b) => a.name.localeCompare(b.name)), reads: parseState(json).reads };
 }
 
 story(
@@ -153,6 +154,9 @@ story(
       " -replace=terraform_data.reads",
     );
     await both("app", "apply -json saved", (lines) => /Saved plan is stale/.test(lines));
+
+    await change("app", { "app/other.tf": code.reader("other", "net", "shared") });
+    await change("app", { "app/other.tf": null });
 
     await change("net", {
       "net/fails.tf": code.failingResource("fails", code.SECRET),

@@ -32,6 +32,7 @@ export async function apply({ job, cwd, onLine, cancel }, name, plan) {
     cloud.locks.set(name, cloud.newId());
     const state = { lineage: cloud.state(name).lineage || cloud.newId(), serial: plan.serial + 1 };
     Object.assign(state, { resources: { ...plan.prior }, outputs: { ...plan.priorOutputs } });
+    if (!plan.destroy) state.reads = plan.reads;
     const change = { job, name, plan, state, record, emit, fail, cancel };
     isComplete = await changeObjects(change);
     isComplete = (await save(change, cwd)) && isComplete;

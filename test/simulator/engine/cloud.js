@@ -8,7 +8,10 @@ export const EMPTY_STATE = { lineage: "", serial: 0, resources: {}, outputs: {} 
 export class Cloud {
   /** `{ state, address, value }` by id. */
   objects = new Map();
-  /** By name. A state is never edited in place. Its resources are `{ id, input, sensitive, tainted }` by address. */
+  /**
+   * By name. A state is never edited in place. Its resources are `{ id, input, sensitive, tainted }` by address, and its
+   * `reads` are what its `terraform_remote_state` blocks last read.
+   */
   states = new Map();
   /** The id of each state's own lock. */
   locks = new Map();

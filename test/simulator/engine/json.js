@@ -58,7 +58,7 @@ function valuesOf(outputs, resources) {
   return { outputs: Object.fromEntries(typed), root_module: { resources: within(undefined), child_modules } };
 }
 
-const remoteStatesOf = (remoteStates = {}, remoteOutputs) =>
+const remoteStatesOf = ({ remoteStates = {}, remoteOutputs } = {}) =>
   Object.entries(remoteStates).map(([name, attributes]) => {
     const config = { bucket: "state", prefix: prefixIn(attributes) };
     const values = { backend: "gcs", config, defaults: null, outputs: remoteOutputs[name], workspace: null };
@@ -66,14 +66,14 @@ const remoteStatesOf = (remoteStates = {}, remoteOutputs) =>
   });
 
 /** `show -json` of a state. */
-export function showState({ resources, outputs }, remoteStates = []) {
+export function showState({ resources, outputs, reads }) {
   const managed = Object.entries(resources).map(([address, each]) => [
     address,
     attributesOf(each),
     marksOf(each),
     each.tainted,
   ]);
-  const values = valuesOf(Object.entries(outputs), [...remoteStates, ...managed]);
+  const values = valuesOf(Object.entries(outputs), [...remoteStatesOf(reads), ...managed]);
   return { format_version: "1.0", terraform_version: VERSION, values };
 }
 
@@ -138,7 +138,7 @@ export function showPlan(plan, configuration, timestamp) {
       action_reason: reasonFor(change, plan),
     })),
     output_changes: Object.fromEntries(plan.outputs.map((change) => [change.name, outputChangeOf(change)])),
-    prior_state: showState(prior, remoteStatesOf(configuration.remoteStates, plan.remoteOutputs)),
+    prior_state: showState({ ...prior, reads: plan.reads }),
     configuration: {
       provider_config: { terraform: { name: "terraform", full_name: PROVIDER } },
       root_module: configurationOf(configuration),
@@ -147,7 +147,7 @@ export function showPlan(plan, configuration, timestamp) {
 }
 
 /** A state's file, as `state pull` prints it and as a plan holds it. */
-export function stateFile({ lineage, serial, resources, outputs }, remoteStates, remoteOutputs) {
+export function stateFile({ lineage, serial, resources, outputs, reads }) {
   const entry = (address, mode, instance) => {
     const { module_address: module, type, name } = identify(address);
     return {
@@ -159,9 +159,7 @@ export function stateFile({ lineage, serial, resources, outputs }, remoteStates,
       instances: [{ schema_version: 0, ...instance }],
     };
   };
-  const read = remoteStatesOf(remoteStates, remoteOutputs).map(([address, values]) =>
-    entry(address, "data", { attributes: values }),
-  );
+  const read = remoteStatesOf(reads).map(([address, values]) => entry(address, "data", { attributes: values }));
   const managed = Object.entries(resources).map(([address, resource]) => {
     const typed = resource.input === null ? null : { value: resource.input, type: "string" };
     return entry(address, "managed", {

@@ -23,7 +23,7 @@ export function writePlanFile({ configuration, backend, workspace, targets, stor
   const prior = { ...plan, resources: plan.prior, outputs: plan.priorOutputs };
   const entries = [
     ["tfplan", message([...targets.map((target) => [5, target]), [13, destination]])],
-    ["tfstate", stateFile(prior, configuration.remoteStates, plan.remoteOutputs)],
+    ["tfstate", stateFile(prior)],
     ["tfstate-prev", stateFile(stored)],
     ["tfconfig/modules.json", JSON.stringify(modules.map(({ key, source = "." }) => ({ Key: key, Dir: source })))],
     ...modules.flatMap(({ key, files }) => files.map(([name, text]) => [`tfconfig/m-${key}/${name}`, text])),

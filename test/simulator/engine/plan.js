@@ -69,7 +69,9 @@ export function planOf(configuration, variables, state, cloud, { destroy, refres
 
   const outputs = targets.length > 0 ? [] : outputChanges(destroy ? {} : configuration.outputs, state.outputs, valueOf);
   const { lineage, serial } = state;
+  const reads = targets.length > 0 ? state.reads : { remoteStates: configuration.remoteStates, remoteOutputs };
   return {
+    reads,
     lineage,
     serial,
     variables,
