@@ -115,6 +115,18 @@ function splitOff(world, thread, note) {
   return pull && `${AUTHOR} opens #${pull.number}, with the outputs of #${thread.number}`;
 }
 
+/** Restores the deleted stacks that a page names, unless another stack has taken their state over. */
+function bringBack({ objects, tip, workflows, cloud }, files, page) {
+  for (const commit of objects.ancestors(tip)) {
+    const earlier = objects.filesOf(commit);
+    for (const { name, dir, state } of stacksOf(earlier, workflows.main)) {
+      const isLiving = stacksOf(files, workflows.main).some((stack) => stack.state === state || stack.dir === dir);
+      if (!state || isLiving || !page.includes(`\`${name}\``) || Object.keys(cloud.live(state)).length === 0) continue;
+      for (const path of pathsIn(earlier, dir)) files[path] = earlier[path];
+    }
+  }
+}
+
 /** Fixes the code if it needs that. Else touches the stacks that the page names, so that they are planned. */
 function openPull({ world, thread, step, page }) {
   if (thread.record.isPull && /only the change to/.test(step.note)) return splitOff(world, thread, step.note);
@@ -124,6 +136,7 @@ function openPull({ world, thread, step, page }) {
     const named = stacksOf(files, world.workflows.main).filter(({ name }) => page.includes(`\`${name}\``));
     for (const { dir } of named) files[`${dir}/notes.tf`] = `# ${world.cause}\n`;
     if (TOUCH_UPSTREAM.test(step.note)) touchUpstream(world, files);
+    if (/Bring back any stack/.test(step.note)) bringBack(world, files, page);
   });
   // These issues only remind people, who close them.
   const isReminder = /without being applied|was forced/.test(thread.title);

@@ -72,3 +72,22 @@ for (const layout of ["one job", "split jobs"]) {
     },
   );
 }
+
+scripted(
+  "each workflow adopts its own stack of that name",
+  { layout: "a workflow for each var file" },
+  async (world, team) => {
+    const left = await team.open(adds("app", "a"));
+    left.approve("tomas");
+    await team.say(left, "mira", "planlock apply");
+    left.close("mira");
+    const repair = await team.open(adds("app", "b"));
+    await team.say(repair, "mira", "planlock adopt app");
+    repair.approve("tomas");
+    await team.say(repair, "mira", "planlock apply");
+
+    expect(repair.gate.state).toBe("success");
+    for (const state of ["app-dev", "app-prod"])
+      expect(world.cloud.live(state)).not.toHaveProperty(["terraform_data.r_a"]);
+  },
+);

@@ -72,3 +72,11 @@ story(
     expect([without.state, world.cloud.state("net").outputs.shared.value]).toEqual(["merged", "new"]);
   },
 );
+
+story("a stack's deletion is merged past the gate", { files: { ...stacks, ...config({}) } }, async (world) => {
+  const pull = world.openPull({ "app/backend.tf": null });
+  await world.settle();
+  pull.merge("maya", "merge", { bypass: true });
+  await world.settle();
+  expect(world.issues[0].body).toContain("Bring back any stack that was deleted");
+});

@@ -8,7 +8,7 @@ import { forgetRoute } from "./openings.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { forgetCopies } from "./sandboxes.js";
-import { changeOf } from "./seats.js";
+import { changeOf, locksInScope } from "./seats.js";
 import { ABSENT, type Ledger, type Lock } from "./state.js";
 import { lineFor } from "./trains.js";
 
@@ -96,7 +96,7 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal 
   if (pull?.state !== "open") return { kind: "closed" };
   if (pull.draft) return { kind: "draft" };
 
-  const chosen = Object.entries(ledger.locks).filter(([, { stack }]) => event.stacks.includes(stack));
+  const chosen = locksInScope(ledger).filter(([, { stack }]) => event.stacks.includes(stack));
   if (chosen.length === 0) return { kind: "moved" };
   for (const [, lock] of chosen) {
     const { stack, dirty } = lock;

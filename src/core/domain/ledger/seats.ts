@@ -3,7 +3,7 @@
 import type { Change } from "./change.js";
 import type { Holder } from "./holder.js";
 import { shownTagOf, splitTag, tagged, type KnownScope } from "./scopes.js";
-import type { Ledger, ScopesWork } from "./state.js";
+import type { Ledger, Lock, ScopesWork } from "./state.js";
 
 const withKeys = <Value>(record: Record<string, Value>, rename: (key: string) => string): Record<string, Value> =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [rename(key), value]));
@@ -47,6 +47,10 @@ export function scopeNamedIn({ scopes }: Pick<Ledger, "scopes">, name: string): 
 }
 
 export const isElsewhere = (ledger: Ledger, holder: Holder): boolean => scopeNamedIn(ledger, holder) !== undefined;
+
+/** A stack's name means something only in its own scope: another scope may give it to another state. */
+export const locksInScope = (ledger: Ledger): [key: string, lock: Lock][] =>
+  Object.entries(ledger.locks).filter(([, { holder }]) => !isElsewhere(ledger, holder));
 
 export const ownScope = ({ scopes, seat }: Ledger): KnownScope | undefined =>
   scopes?.find(({ tag }) => tag === seat?.tag);

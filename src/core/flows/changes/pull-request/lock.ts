@@ -1,5 +1,6 @@
 import { problemOf } from "../../../domain/ledger/change.js";
 import type { Event } from "../../../domain/ledger/events.js";
+import { locksInScope } from "../../../domain/ledger/seats.js";
 import { explainWait } from "../../../domain/render/stack-status.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
@@ -68,8 +69,7 @@ async function eventFor(
 ): Promise<Event | undefined> {
   const { holder } = change;
   if (name === "adopt") {
-    const { locks } = await s.ledger.current();
-    const others = Object.entries(locks).filter(([, lock]) => lock.holder !== holder);
+    const others = locksInScope(await s.ledger.current()).filter(([, lock]) => lock.holder !== holder);
     const stacks = select(
       selector,
       selectableByName(
