@@ -217,7 +217,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "not-permitted":
       return say(
         `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}.`,
-        whoMay(refusal),
+        whoMay(refusal, place),
       );
     case "unmatched":
       return say(
@@ -362,10 +362,10 @@ function afterTheHolder(holder: Holder): Advice {
   return either(inOrder(waitFor("that to be over"), REPEAT), givesWay);
 }
 
-function whoMay({ allowed, earlier, permission }: Extract<Refusal, { kind: "not-permitted" }>): Advice {
+function whoMay({ allowed, earlier, permission }: Extract<Refusal, { kind: "not-permitted" }>, place: Place): Advice {
   if (!earlier)
     return allowed.length > 0
-      ? `Ask one of ${names(allowed)}.`
+      ? askPermitted(allowed, permission, place)
       : "The rule allows nobody: change it on the default branch.";
   const byAdmin =
     permission === "plan"
