@@ -10,12 +10,14 @@ import { attempt, AUTHORS, issuesOf, MAINTAINER, nameOf, pullsOf, READER, REVIEW
 import { repaired, sameFiles } from "./repair.js";
 
 export const EDITS = { ...CODE_EDITS, ...STACK_EDITS, ...CONFIG_EDITS };
+/** These link stacks to each other, and leave them where they are. */
+const LINKING = ["useModule", "updateModule", "setOutput", "addDependency"];
 const FEATURE = "feature";
 
 /** Makes the step's edit to a commit's files. Workflows that name their directories keep those where they are. */
 function edit({ world, random, tag, edit: name }, commit) {
   const files = world.objects.filesOf(commit);
-  if (world.workflows.all.length > 1 && name in STACK_EDITS) return {};
+  if (world.workflows.all.length > 1 && name in STACK_EDITS && !LINKING.includes(name)) return {};
   const mayLoosen = () => !world.hasLoosened && (world.hasLoosened = true);
   const what = EDITS[name]({ files, random, tag, mayLoosen });
   return what && !sameFiles(files, world.objects.filesOf(commit)) ? { files, what } : {};

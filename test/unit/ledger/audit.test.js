@@ -21,7 +21,7 @@ const BY_THEIR_KIND = [
   "observed", "base-moved", "replanning", "planned", "checked", "approved", "discarded", "drift-checked",
   "drift-approved", "drift-begun", "drift-ended", "claimed", "finished", "interrupted", "closed", "locked", "unlocked",
   "adopted", "abandoned", "frozen", "unfrozen", "state-unlocked", "swept", "rebuilt", "command-taken",
-  "scope-seen", "retired", "group-judged", "opened",
+  "scope-seen", "routes-told", "retired", "group-judged", "opened",
 ];
 const NAMES = [...Object.entries(RENAMED), ...BY_THEIR_KIND.map((kind) => [kind, kind])];
 

@@ -23,6 +23,7 @@ const ELSEWHERE = {
   ],
   "openings.test.js": ["opened"],
   "scopes.test.js": ["retired"],
+  "guards/declared.test.js": ["routes-told"],
   "../../scenarios/scopes": ["scope-seen", "group-judged"],
   "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],
   "the scenarios": ["checked", "approved", "layer-begun", "layer-ended", "write-tested", "command-taken"],

@@ -61,6 +61,7 @@ export function inheritDecisions(ledger: Ledger, change: BranchChange | TrainCha
     const reviewed = decided.filter(({ key }) => key === record.key);
     if (reviewed.length === 0) continue;
     if (record.presence === "deleted") record.fate ??= reviewed.findLast(({ fate }) => fate)?.fate;
+    record.answered ??= reviewed.findLast(({ answered }) => answered)?.answered;
     record.options = combined(reviewed.map(replacementsIn));
   }
 }

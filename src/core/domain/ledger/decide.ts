@@ -19,7 +19,8 @@ import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
 import { retire } from "./retiring.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
-import { recordGroupVerdict, refuseContested, wakeOutdated } from "./siblings.js";
+import { askForRoutes, recordRoutes } from "./shared-states.js";
+import { recordGroupVerdict, refuseContested, wakeOutdated, wakeReaders } from "./siblings.js";
 import { takeCommand } from "./spent-approvals.js";
 import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
@@ -42,6 +43,8 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   dropIdleRollbacks(ledger);
   checkTrainEntries(before, ledger, event);
   wakeOutdated(before, ledger, event);
+  wakeReaders(before, ledger, event);
+  askForRoutes(before, ledger, event);
   handOver(ledger, event);
   retryCycles(ledger, event);
   keepStats(before, ledger, event);
@@ -95,6 +98,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "state-unlocked": return unlockState(ledger, event);
     case "write-tested":   return undefined;
     case "scope-seen":     return undefined;
+    case "routes-told":    return recordRoutes(ledger, event);
     case "retired":        return retire(ledger, event);
     case "group-judged":   return recordGroupVerdict(ledger, event);
     case "swept":          return sweep(ledger, event);

@@ -1,5 +1,5 @@
 // A workflow's file says that a scope exists before any run of it does. Until one does, an `unseen` scope stands in.
-import { pullsIn } from "./change.js";
+import { ofKind } from "./change.js";
 import { readsAlike, type KnownScope, type ScopeInputs } from "./scopes.js";
 import { ownScope } from "./seats.js";
 import type { Ledger } from "./state.js";
@@ -94,8 +94,11 @@ function tie(scope: KnownScope, { file, entry }: Declared, commit: string): void
 
 /** The gates that waited for a stand-in now wait for the scope itself. */
 function handOver(ledger: Ledger, standIn: KnownScope, scope: KnownScope): void {
-  for (const [, { effects = [] }] of pullsIn({ changes: { ...ledger.seat?.elsewhere.changes, ...ledger.changes } }))
-    for (const effect of effects) if (effect.tag === standIn.tag) effect.tag = scope.tag;
+  const renamed = (tag: string) => (tag === standIn.tag ? scope.tag : tag);
+  for (const change of Object.values({ ...ledger.seat?.elsewhere.changes, ...ledger.changes })) {
+    for (const effect of ofKind(change, "pull-request")?.effects ?? []) effect.tag = renamed(effect.tag);
+    for (const record of change.stacks) record.mayShare &&= record.mayShare.map(renamed);
+  }
 }
 
 /** The scopes that a pull request's own version of the workflows has on top of the default branch's. */

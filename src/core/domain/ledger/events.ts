@@ -215,6 +215,7 @@ export type Event =
   | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[] }
   | Rebuilt
   | { kind: "scope-seen" }
+  | { kind: "routes-told"; routes: string[] }
   | { kind: "retired"; tag: string; reason: string }
   | { kind: "group-judged"; head: string; passed: boolean }
   | { kind: "published"; tasks: string[]; publications: Publication[] };

@@ -6,7 +6,7 @@ import { Problem } from "../problem.js";
 import { Quorum } from "../quorum.js";
 import { variant } from "../variant.js";
 import { HolderText, Override, Scope } from "./references.js";
-import { KnownScope } from "./scopes.js";
+import { Contest, KnownScope } from "./scopes.js";
 import { StackStatus } from "./status-kinds.js";
 
 const names = z.array(z.string());
@@ -47,7 +47,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("needs-plan-id", {}),
   variant("not-ready", { stack: z.string(), status: StackStatus }),
   variant("state-shared", { stack: z.string(), other: z.string() }),
-  variant("contested", { scope: KnownScope, stack: z.string(), deleted: z.string().optional() }),
+  variant("contested", Contest.shape),
   // Locks
   variant("cycle", { holders: z.array(HolderText) }),
   variant("dirty", { stacks: names, open: z.boolean() }),

@@ -32,6 +32,8 @@ export const KnownScope = ScopeInputs.extend({
   unseen: z.enum(["known-inputs", "hidden-inputs"]).optional(),
   /** The default branch has lost the workflow files that ran it. Only a maintainer may give up what it holds. */
   removed: z.literal(true).optional(),
+  /** The routes of its stacks on the default branch, as of the last time that another scope asked. */
+  routes: z.array(z.string()).optional(),
 });
 export type KnownScope = z.infer<typeof KnownScope>;
 
@@ -43,10 +45,23 @@ export const Effect = z.object({
   outdatedBase: z.string().optional(),
   /** The stacks that the pull request deletes, and whose states the other scope still has. */
   keeps: z.array(z.string()).optional(),
+  /** The other scope's stacks that read the states of those that the pull request changes here. */
+  readers: z.array(z.object({ stack: z.string(), of: z.array(z.string()) })).optional(),
   /** The other scope, where it is the pull request that adds its workflow. */
   adds: KnownScope.optional(),
 });
 export type Effect = z.infer<typeof Effect>;
+
+/** A state that two scopes' stacks would each make match their own code. */
+export const Contest = z.object({
+  scope: KnownScope,
+  stack: z.string(),
+  /** The stack that one of the two deletes, if either does. */
+  deleted: z.string().optional(),
+  /** Why it is not known yet whether the other scope has that stack's state. */
+  undecided: z.enum(["unasked", "unopened", "behind"]).optional(),
+});
+export type Contest = z.infer<typeof Contest>;
 
 /** One scope's verdict on a commit of the merge queue. */
 export const GroupVerdict = z.object({ head: z.string(), tag: z.string(), passed: z.boolean() });

@@ -1,11 +1,14 @@
 // One pull request has a change in each scope that has seen it. The changes are siblings, and share one gate.
+import { digestOf } from "../digest.js";
 import { ofKind, pullAt, pullsIn, type PullRequestChange } from "./change.js";
 import type { Event, EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
+import { hasTakenOn, readersIn } from "./readers.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { readsAlike, tagged, type KnownScope } from "./scopes.js";
+import { readsAlike, tagged, type Contest, type KnownScope } from "./scopes.js";
 import { otherScopes, ownScope } from "./seats.js";
+import { deletionsContested } from "./shared-states.js";
 import { isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
@@ -49,7 +52,10 @@ export function siblingsNeeded(ledger: Ledger, holder: Holder): (Sibling & { cur
   const known = siblingsOf(ledger, holder).flatMap((sibling) => {
     const { scope, pull } = sibling;
     const effects = effectsOn(ledger, holder, own, scope.tag);
-    const current = isAt(pull, own) && !effects.some(({ outdatedBase }) => outdatedBase === pull.base);
+    const current =
+      isAt(pull, own) &&
+      !effects.some(({ outdatedBase }) => outdatedBase === pull.base) &&
+      hasTakenOn(pull, readersIn(ledger, holder, scope.tag));
     // A scope that has stacks from an earlier head may have applied them, whatever this head changes.
     const isNeeded = current || !!pull?.stacks.length || effects.some(({ affected }) => affected);
     return isNeeded ? { ...sibling, current } : [];
@@ -71,15 +77,13 @@ export const lacksEffects = (ledger: Ledger, { effects, problem }: PullRequestCh
   !problem &&
   otherScopes(ledger).some(({ tag, deployed }) => deployed && !effects?.some((each) => each.tag === tag && !each.adds));
 
-/** A state that two scopes' stacks would each make match their own code. */
-export interface Contest {
-  scope: KnownScope;
-  stack: string;
-  /** The stack that one of the two deletes, if either does. */
-  deleted?: string;
+export function contestsOf(ledger: Ledger, holder: Holder, now: number): Contest[] {
+  const needed = siblingsNeeded(ledger, holder);
+  const isBehind = (other: KnownScope) => needed.some(({ scope, current }) => scope === other && !current);
+  return [...contestsOfSiblings(ledger, holder, now), ...deletionsContested(ledger, holder, isBehind)];
 }
 
-export function contestsOf(ledger: Ledger, holder: Holder, now: number): Contest[] {
+function contestsOfSiblings(ledger: Ledger, holder: Holder, now: number): Contest[] {
   const managed = (stacks: StackWithStatus[]) => stacks.filter(({ status }) => status.kind !== "abandoned");
   const pull = pullAt(ledger, holder);
   const needed = siblingsNeeded(ledger, holder);
@@ -112,6 +116,18 @@ export function wakeOutdated(before: Ledger, ledger: Ledger, event: Event & Stam
     const isOutdated = stacks.some(({ key, upstream, plan }) => plan && [key, ...upstream].some(applied));
     if (state === "open" && (isOutdated || (problem && ledger.seat?.isNews)))
       enqueue(ledger, holder, { kind: "wake" }, event);
+  }
+}
+
+/** No path filter knows that a stack reads another's state, so its scope is asked to plan. */
+export function wakeReaders(before: Ledger, ledger: Ledger, stamp: Stamp): void {
+  for (const [holder, own] of pullsIn(ledger)) {
+    for (const { scope, holder: name, pull } of own.state === "open" ? siblingsOf(ledger, holder) : []) {
+      const [earlier, readers] = [readersIn(before, holder, scope.tag), readersIn(ledger, holder, scope.tag)];
+      const isNews = pullAt(before, holder)?.head !== own.head || digestOf(earlier) !== digestOf(readers);
+      const isDue = !hasTakenOn(isAt(pull, own) ? pull : undefined, readers);
+      if (isNews && isDue && !scope.unseen) enqueue(ledger, name, { kind: "wake" }, stamp);
+    }
   }
 }
 

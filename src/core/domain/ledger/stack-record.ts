@@ -60,6 +60,8 @@ const AffectedStack = z.object({
   presence: z.enum(["present", "deleted", "stranded"]),
   /** Set on a deleted stack until it is known that no living stack opens its state. */
   unsure: z.literal(true).optional(),
+  /** On a deleted stack: the other scopes of which git cannot show that they have no stack on its state. */
+  mayShare: z.array(z.string()).optional(),
   autoplan: z.boolean(),
   /** The stacks that come before this one in a promotion. */
   after: z.array(z.string()).optional(),
@@ -91,6 +93,8 @@ export const StackRecord = AffectedStack.extend({
       approvers: z.array(z.string()).optional(),
     })
     .optional(),
+  /** Those of `mayShare` that have told their routes since. */
+  answered: z.array(z.string()).optional(),
   /** Whether a deleted stack is to be destroyed or abandoned. */
   fate: z.enum(["destroy", "abandon"]).optional(),
   options: AskedOptions.optional(),

@@ -4,9 +4,9 @@ import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import type { Override } from "./references.js";
 import type { Wait } from "./refusal.js";
-import type { KnownScope } from "./scopes.js";
+import type { Contest, KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
-import { contestsOf, elsewhereIn, siblingsNeeded, type Contest } from "./siblings.js";
+import { contestsOf, elsewhereIn, siblingsNeeded } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
@@ -107,7 +107,7 @@ export function digestOfView(view: ChangeView | undefined): string {
   const { siblings = [], contests = [] } = view.shared ?? {};
   const shared = view.shared && [
     siblings.map(({ scope, view }) => [scope.tag, scope.removed, digestOfView(view)]),
-    contests.map(({ stack }) => stack),
+    contests.map(({ stack, undecided }) => [stack, undecided]),
   ];
   // A stand-in vanishes with its workflow's file, and only the effects show that the gate has been waiting for it.
   const awaited = ofKind(view, "pull-request")?.effects?.flatMap(({ tag, affected }) => (affected ? tag : []));

@@ -1,7 +1,6 @@
 // What people read about a repository that has several scopes.
 import { comment, either, inOrder, push, withRemark, type Advice } from "../advice.js";
-import type { KnownScope } from "../ledger/scopes.js";
-import type { Contest } from "../ledger/siblings.js";
+import type { Contest, KnownScope } from "../ledger/scopes.js";
 import type { Problem } from "../problem.js";
 import { quote } from "../text/quoting.js";
 
@@ -14,7 +13,22 @@ export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, 
 
 const retiring = ({ tag }: KnownScope, note?: string): Advice => comment("retire", { words: [tag], note });
 
-export function explainContest({ scope, stack, deleted }: Contest): Problem {
+const WAYS_TO_KNOW: Record<NonNullable<Contest["undecided"]>, Advice> = {
+  unasked: comment("sweep", { note: "if that workflow does not start" }),
+  unopened: inOrder("run that workflow's drift check, which opens each of its stacks", comment("plan")),
+  behind: comment("plan", { note: "if that workflow does not start" }),
+};
+
+export function explainContest({ scope, stack, deleted, undecided }: Contest): Problem {
+  if (undecided) {
+    return {
+      cause: `It is not known yet whether ${nameOfScope(scope)} uses the state of ${quote(stack)}.`,
+      remedy: either(
+        scope.removed ? retiring(scope) : WAYS_TO_KNOW[undecided],
+        comment("abandon", { words: [stack], note: "to leave that state as it is" }),
+      ),
+    };
+  }
   if (deleted !== undefined) {
     return {
       cause: `${quote(deleted)} is deleted from one workflow, and another has a stack with the same state.`,

@@ -1,6 +1,5 @@
 // The gate of a commit that several scopes judge. It passes only once all that it may affect have passed.
-import type { GroupVerdict, KnownScope } from "../ledger/scopes.js";
-import type { Contest } from "../ledger/siblings.js";
+import type { Contest, GroupVerdict, KnownScope } from "../ledger/scopes.js";
 import type { ChangeView } from "../ledger/view.js";
 import { gateStateOf, verdictOf, type GateState } from "./gate.js";
 
@@ -19,8 +18,13 @@ export function holdupsOf({ shared }: ChangeView): { state: GateState; holdup: H
     siblings.flatMap(({ scope, view }) =>
       view && stateOf(view) === state ? { state, holdup: { kind: "shut" as const, scope, view } } : [],
     );
+  const contested = (state: GateState) =>
+    contests
+      .filter(({ undecided }) => state === (undecided ? "pending" : "failure"))
+      .map((contest) => ({ state, holdup: { kind: "contested" as const, ...contest } }));
   return [
-    ...contests.map((contest) => ({ state: "failure" as const, holdup: { kind: "contested" as const, ...contest } })),
+    ...contested("failure"),
+    ...contested("pending"),
     ...shut("failure"),
     ...shut("pending"),
     ...siblings.flatMap(({ scope, view }) =>
@@ -32,7 +36,9 @@ export function holdupsOf({ shared }: ChangeView): { state: GateState; holdup: H
 /** Without a `holdup`, the change's own verdict is the reason. */
 export function sharedGateOf(view: ChangeView): { state: GateState; holdup?: Holdup } {
   const [own, [worst]] = [stateOf(view), holdupsOf(view)];
-  const prevails = worst && (own === "success" || worst.holdup.kind === "contested" || worst.state === "failure");
+  const prevails =
+    worst &&
+    (own === "success" || (own === "pending" && worst.holdup.kind === "contested") || worst.state === "failure");
   return prevails ? worst : { state: own };
 }
 

@@ -68,6 +68,7 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     config,
     warnings: [...new Map(warnings.map((each) => [`${each.file}:${each.line ?? 0}:${each.message}`, each])).values()],
     files: new Map(drafts.map(({ stack, inputs }) => [stack.name, inputs.files])),
+    links: new Map(drafts.map(({ stack, links }) => [stack.name, links])),
     excluded: excluded.map(({ stack }) => ({ ...stack, dependsOn: [], promotedFrom: [] })),
     leavesOut: (stack, file) => byName.get(stack)?.inputs.leavesOut(file) ?? false,
     cover: (file) => coverOf(around, population, file),

@@ -8,6 +8,7 @@ export const NO_STACKS: Layout = {
   config: DEFAULT_CONFIG,
   warnings: [],
   files: new Map(),
+  links: new Map(),
   pruned: new Set(),
   leavesOut: () => false,
   cover: () => ({ kind: "absent" }),

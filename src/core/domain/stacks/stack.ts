@@ -1,6 +1,7 @@
 import type { Config, Step } from "../config/schema.js";
 import type { Tagged } from "../config/tag-query.js";
 import type { Cover } from "./coverage.js";
+import type { Links } from "./dependencies.js";
 
 export const ENGINES = ["terraform", "tofu"] as const;
 export type EngineName = (typeof ENGINES)[number];
@@ -129,6 +130,8 @@ export interface Layout {
   warnings: Warning[];
   /** By stack name, the paths that its inputs digest covers. */
   files: Map<string, ReadonlySet<string>>;
+  /** By stack name, what it refers to, and how others can refer to it. */
+  links: Map<string, Links>;
   /** Names of the stacks that are not planned merely because a dependency is. */
   pruned: Set<string>;
   /** The Terragrunt units that `exclude` or `skip` switches off. They are neither run nor gone. */

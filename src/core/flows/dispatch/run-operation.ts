@@ -18,10 +18,12 @@ import { baseMoved, releaseDue } from "../maintenance/release.js";
 import { retireScope } from "../maintenance/retire.js";
 import { listCommands, showStatus } from "../maintenance/status.js";
 import { sweepAll } from "../maintenance/sweep.js";
+import { tellRoutes } from "../maintenance/tell-routes.js";
 import { unlockCommand } from "../maintenance/unlock.js";
 import { unlockStateCommand } from "../maintenance/unlock-state.js";
 import type { PipelinePorts, Ports } from "../ports.js";
 import { serveBranches } from "./branches.js";
+import { introduceScope } from "./share.js";
 
 /** Carries an operation out in this job. */
 export async function runOperation(
@@ -76,6 +78,8 @@ export async function runOperation(
     case "doctor":
       return doctor(s, isRootAction);
     case "sweep":
+      await tellRoutes(s, isRootAction);
+      await introduceScope(s);
       return sweepAll(s);
     case "freeze":
       return setFreeze(s, operation.command);

@@ -27,7 +27,7 @@ export interface Comparison {
 export async function compareDeleted(
   s: SessionPorts & Ports<"cancel" | "jobScope" | "ledger" | "scrubber">,
   change: ResolvedChange,
-  deleted: (StackAtCommit & { unsure?: boolean })[],
+  deleted: (StackAtCommit & { unsure?: boolean; mayShare?: string[] })[],
   planned: Opening[],
 ): Promise<Comparison> {
   const living = change.living.map(({ stack }) => stack.route);
@@ -49,7 +49,9 @@ export async function compareDeleted(
 
   const isVagueAtFirst = vagueIn(known());
   const anyVague = change.living.some(({ stack }) => isVagueAtFirst(stack) === "lineage");
-  const own = living.length > 0 ? deleted.filter(({ stack }) => anyVague || isVagueAtFirst(stack)) : [];
+  const own = deleted.filter(
+    ({ stack, mayShare }) => (living.length > 0 || mayShare) && (anyVague || isVagueAtFirst(stack)),
+  );
   await open(own, (failed) => own.filter(({ stack }) => stack === failed));
 
   // The likeliest heirs go first, and the search ends when one is found.

@@ -73,7 +73,9 @@ export async function runPlans(
   const openings = () => done.flatMap(({ opening }) => opening ?? []);
 
   await planAll(tasks.filter(({ deleted }) => !deleted));
-  const deleted = tasks.flatMap((task) => (task.deleted ? { ...task, unsure: task.record.unsure } : []));
+  const deleted = tasks.flatMap((task) =>
+    task.deleted ? { ...task, unsure: task.record.unsure, mayShare: task.record.mayShare } : [],
+  );
   const compared = await compareDeleted(s, change, deleted, openings());
   await planAll(deleted.filter(({ record }) => record.fate === "destroy" && compared.alone.has(record.name)));
   for (const task of deleted) {

@@ -22,7 +22,7 @@ import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
 import { assertStacksRemain } from "./lost-stacks.js";
 import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
-import { notReadElsewhere } from "./other-scopes.js";
+import { carriedReaders, linkToOtherScopes, notReadElsewhere } from "./other-scopes.js";
 
 /** One head of a change, on one commit of its base. */
 export interface Subject extends Refs {
@@ -96,7 +96,11 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
   const merge = await s.workspace.merge(base, head);
   if (merge.kind === "conflict") throw new Undiscoverable({ kind: "conflict", baseRef, paths: merge.paths });
   const [before, tree] = [await baseTreeAt(s, base, subject), await treeAt(s, merge.commit, subject)];
-  const found = await compareTrees(s, subject, { before, tree });
+  const found = await compareTrees(s, subject, {
+    before,
+    tree,
+    carried: await carriedReaders(s, subject.holder, tree.layout),
+  });
   await assertStacksRemain(s, subject, tree.layout, found.unread ?? []);
   return found;
 }
@@ -121,7 +125,8 @@ export async function compareTrees(
   await assertRulesReadable(s, subject, { before, tree: proposed }, changed);
   const tree = await underItsBase(s, subject, proposed);
   const all = [before, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
-  if (all.length === 0 && scope.workingDirectory !== undefined)
+  // A stack that a branch has deleted is in neither tree when its change is looked at again.
+  if (all.length + carried.length === 0 && scope.workingDirectory !== undefined)
     throw new Undiscoverable({ kind: "empty-directory", directory: scope.workingDirectory });
 
   const { stacks: affected, unclaimed } = affectedStacks(before.layout, tree.layout, changed);
@@ -157,6 +162,7 @@ export async function compareTrees(
   const outside = await addedOutside(s, subject, { before, tree }, [...placed.values()]);
   const hidden = outside.map(({ stack }) => stack);
   for (const stack of ordered) stack.unsure ??= unsureOf(placed.get(stack.name), hidden);
+  await linkToOtherScopes(s, subject, tree, ordered, placed);
 
   for (const from of new Set(carried.flatMap(({ from }) => from ?? [])))
     changed.push(...(await changedPaths(s.workspace.git, from, tree.commit)));

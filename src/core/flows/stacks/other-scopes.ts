@@ -1,13 +1,19 @@
 // What a run can tell of another scope's stacks from git, above all which files they read.
 import { changedPaths } from "../../adapters/git/trees.js";
+import type { DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { ChangeBase } from "../../domain/ledger/change.js";
 import { addedIn, standInFor } from "../../domain/ledger/declared.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import { readersIn } from "../../domain/ledger/readers.js";
 import { fileMarkOf, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
+import { otherScopes } from "../../domain/ledger/seats.js";
 import { isAt, siblingsOf } from "../../domain/ledger/siblings.js";
-import { underStateKeys } from "../../domain/ledger/state-keys.js";
+import type { AffectedStack } from "../../domain/ledger/stack-record.js";
+import { keysByRoute, underStateKeys } from "../../domain/ledger/state-keys.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
-import type { Layout } from "../../domain/stacks/stack.js";
+import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { readersOf, statesReadOutside } from "../../domain/stacks/outside-links.js";
+import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
 import type { Discovered } from "./discover.js";
@@ -56,11 +62,12 @@ export async function effectsOf(
   const effects: Effect[] = [];
   for (const { scope, pull } of siblingsOf(await s.ledger.current(), holder)) {
     if (!scope.deployed || !tree) continue;
-    const affected = await mayAffect(s, scope, base, tree.commit, subject);
+    const readers = await readersInScope(s, scope, tree.commit, subject);
+    const affected = readers !== undefined || (await mayAffect(s, scope, base, tree.commit, subject));
     const seenOn = isAt(pull, subject) && pull.base !== base && (affected || pull.stacks.length > 0) && pull.base;
     const isOutdated = seenOn && (await hasMovedSince(s, scope, seenOn, subject));
     const keeps = await statesKept(s, scope, tree.commit, subject);
-    effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined, keeps });
+    effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined, keeps, readers });
   }
   effects.push(...(tree ? await effectsOnAdded(s, subject, tree.commit) : []));
   return effects.length > 0 ? effects : undefined;
@@ -76,6 +83,68 @@ async function effectsOnAdded(s: GitPorts & Ports<"runs">, subject: Discovered, 
     if (await mayAffect(s, adds, subject.base, commit, subject)) effects.push({ tag: adds.tag, affected: false, adds });
   }
   return effects;
+}
+
+async function readersInScope(
+  s: GitPorts,
+  scope: KnownScope,
+  commit: string,
+  subject: Discovered,
+): Promise<Effect["readers"]> {
+  const changed = [...subject.stacks].flatMap(([name, { stack, tree }]) => {
+    const links = tree.layout.links.get(stack.name);
+    return links ? { ...links, name } : [];
+  });
+  const layout =
+    changed.length > 0 && scope.unseen !== "hidden-inputs" && (await layoutOfScope(s, scope, commit, subject));
+  const readers = layout ? readersOf(changed, layout) : [];
+  return readers.length > 0 ? readers : undefined;
+}
+
+/** This scope's stacks that read what the pull request changes in others. */
+export async function carriedReaders(s: Ports<"ledger">, holder: Holder, layout: Layout): Promise<DirtyStack[]> {
+  const ledger = await s.ledger.current();
+  const names = readersIn(ledger, holder, ledger.seat?.tag).map(({ stack }) => stack);
+  // A scope that ran before this one's inputs were known could not name them.
+  const changed = siblingsOf(ledger, holder).flatMap(({ pull }) => pull?.stacks.map(({ key }) => key) ?? []);
+  if (changed.length === 0) return [];
+  const [keyOf, statesOf] = [keysByRoute(ledger), statesReadOutside(layout)];
+  const reads = (name: string) =>
+    names.includes(name) || statesOf(name).some((each) => changed.includes(keyOf(each) ?? each));
+  return layout.stacks.flatMap(({ name, lockKey }) => (reads(name) ? { name, key: lockKey } : []));
+}
+
+/** Notes on each affected stack the states of other scopes that it reads and, if it is deleted, who may have its own. */
+export async function linkToOtherScopes(
+  s: GitPorts & Ports<"ledger">,
+  subject: Branches & { holder: Holder },
+  tree: LayoutAtCommit,
+  affected: AffectedStack[],
+  placed: Map<string, StackAtCommit>,
+): Promise<void> {
+  const ledger = await s.ledger.current();
+  const scopes = otherScopes(ledger).filter(({ deployed }) => deployed);
+  if (scopes.length === 0) return;
+  const [keyOf, statesOf] = [keysByRoute(ledger), statesReadOutside(tree.layout)];
+  const readers = readersIn(ledger, subject.holder, ledger.seat?.tag);
+  for (const record of affected) {
+    const told = readers.flatMap(({ stack, keys }) => (stack === record.name ? keys : []));
+    const read = [...statesOf(record.name).flatMap((name) => keyOf(name) ?? []), ...told];
+    record.upstream = [...new Set([...record.upstream, ...read.filter((key) => key !== record.key)])];
+
+    const { stack, deleted } = placed.get(record.name) ?? {};
+    const tags = [];
+    for (const scope of deleted ? scopes : []) {
+      const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
+      const theirs = layout && underStateKeys(layout, ledger);
+      // Without the values of its `backend-config`, only a scope's own run can tell which states it has.
+      const mayShare = ({ unopened, lockKey }: Stack) =>
+        scope.backendMarks.length > 0 || (unopened ?? stack?.unopened ?? lockKey === record.key);
+      if (!theirs || [...theirs.stacks, ...theirs.excluded].some(mayShare)) tags.push(scope.tag);
+    }
+    record.mayShare = tags.length > 0 ? tags : undefined;
+    if (record.mayShare && stack?.unopened) record.unsure = true;
+  }
 }
 
 async function statesKept(

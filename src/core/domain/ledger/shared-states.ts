@@ -1,0 +1,65 @@
+// A deleted stack's state may be that of another scope's stack. Where git cannot rule that out, that scope is asked.
+import type { Change } from "./change.js";
+import type { EventOf, Stamp } from "./events.js";
+import type { Holder } from "./holder.js";
+import { enqueue } from "./outbox.js";
+import { tagged, type Contest, type KnownScope } from "./scopes.js";
+import { otherScopes, ownScope } from "./seats.js";
+import type { StackRecord } from "./stack-record.js";
+import { standingOf } from "./state-keys.js";
+import type { Ledger } from "./state.js";
+
+/** The deleted stacks of a change that are not to be destroyed without a scope's word. */
+const doubtedIn = (change: Change | undefined, tag: string | undefined): StackRecord[] =>
+  change?.state === "open"
+    ? change.stacks.filter(({ mayShare, fate }) => fate !== "abandon" && mayShare?.some((each) => each === tag))
+    : [];
+
+const questionsFor = ({ seat }: Ledger) =>
+  Object.entries(seat?.elsewhere.changes ?? {}).flatMap(([holder, change]) =>
+    doubtedIn(change, seat?.tag).map((record) => ({ holder, record })),
+  );
+
+/** Whether another scope needs to know which states this one has. */
+export const isAskedForRoutes = (ledger: Ledger): boolean => questionsFor(ledger).length > 0;
+
+/** Asks a scope to sweep when a deleted stack first needs its word. */
+export function askForRoutes(before: Ledger, ledger: Ledger, stamp: Stamp): void {
+  for (const { tag, unseen } of otherScopes(ledger)) {
+    for (const holder of unseen ? [] : Object.keys(ledger.changes)) {
+      const unanswered = ({ changes }: Ledger) =>
+        doubtedIn(changes[holder], tag).filter(({ answered }) => !answered?.includes(tag)).length;
+      if (unanswered(ledger) > unanswered(before))
+        enqueue(ledger, tagged(holder, tag), { kind: "wake", next: "sweep" }, stamp);
+    }
+  }
+}
+
+export function recordRoutes(ledger: Ledger, event: EventOf<"routes-told">): undefined {
+  const own = ownScope(ledger);
+  if (!own) return;
+  own.routes = event.routes;
+  for (const { holder, record } of questionsFor(ledger)) {
+    if (record.answered?.includes(own.tag)) continue;
+    record.answered = [...(record.answered ?? []), own.tag];
+    enqueue(ledger, holder, { kind: "wake" }, event);
+  }
+}
+
+/** `isBehind` says that the change may give a scope stacks which that scope has yet to see. */
+export function deletionsContested(
+  ledger: Ledger,
+  holder: Holder,
+  isBehind: (scope: KnownScope) => boolean,
+): Contest[] {
+  return otherScopes(ledger).flatMap((scope) =>
+    doubtedIn(ledger.changes[holder], scope.tag).flatMap(({ name, key, route = key, answered }): Contest | [] => {
+      const contest = { scope, stack: name, deleted: name };
+      if (!answered?.includes(scope.tag) || !scope.routes) return { ...contest, undecided: "unasked" };
+      const standing = standingOf(ledger, scope.routes)(route);
+      if (standing === "shared") return contest;
+      if (standing === "unknown") return { ...contest, undecided: "unopened" };
+      return isBehind(scope) ? { ...contest, undecided: "behind" } : [];
+    }),
+  );
+}

@@ -1,0 +1,18 @@
+import { holderFor } from "../../domain/ledger/holder.js";
+import { NO_FINDINGS } from "../../domain/ledger/openings.js";
+import { isAskedForRoutes } from "../../domain/ledger/shared-states.js";
+import { livingIn } from "../../domain/stacks/at-commit.js";
+import { recordFindings } from "../pipeline/findings.js";
+import type { PipelinePorts } from "../ports.js";
+import { openStacks } from "../stack-plan/open-stacks.js";
+import { baseTreeAt, refsOf } from "../stacks/layouts.js";
+
+/** Tells a scope that deletes a stack which states this one has. Only a job with an engine `mayOpen` stacks to find out. */
+export async function tellRoutes(s: PipelinePorts, mayOpen: boolean): Promise<void> {
+  if (!isAskedForRoutes(await s.ledger.current())) return;
+  const living = livingIn(await baseTreeAt(s, s.defaultCommit, refsOf(s, s.defaultBranch)));
+  const opened = await openStacks(s, mayOpen ? living.filter(({ stack }) => stack.unopened) : []);
+  const openings = opened.flatMap(({ opening }) => opening ?? []);
+  await recordFindings(s, holderFor("branch", s.defaultBranch), { ...NO_FINDINGS, openings });
+  await s.ledger.commit({ kind: "routes-told", routes: living.map(({ stack }) => stack.route) });
+}
