@@ -40,7 +40,7 @@ export interface Plans {
  * their plans, if those checks pass.
  */
 export async function runPlans(
-  s: EnginePorts & Ports<"defaultCommit" | "issues" | "jobScope" | "ledger" | "now">,
+  s: EnginePorts & Ports<"defaultCommit" | "issues" | "jobScope" | "ledger" | "now" | "token">,
   change: ResolvedChange,
   records: StackRecord[],
   onceChecked?: () => Promise<void>,
