@@ -156,7 +156,12 @@ story(
     await both("app", "apply -json saved", (lines) => /Saved plan is stale/.test(lines));
 
     await change("app", { "app/other.tf": code.reader("other", "net", "shared") });
-    await change("app", { "app/other.tf": null });
+    // The read leaves the state even while its object stays.
+    write({ "app/other.tf": null });
+    await both("app", "plan -no-color -refresh-only -out=saved");
+    await both("app", "apply -json saved");
+    await both("app", "state pull", readState);
+    await change("app", {});
 
     await change("net", {
       "net/fails.tf": code.failingResource("fails", code.SECRET),

@@ -34,7 +34,7 @@ export class Shell {
     readonly scrubber: Scrubber,
     readonly cancel: AbortSignal,
     /** Whether only resource addresses may be shown, and no values. */
-    readonly addressesOnly: boolean,
+    public addressesOnly: boolean,
   ) {}
 
   /** What may be shown of a program's output. */

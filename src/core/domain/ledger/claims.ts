@@ -75,7 +75,11 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
  * Two locks on one state would let two holders write to it. Recording a plan makes one lock of them, unless both are
  * dirty or an earlier release made the plan.
  */
-function countApply(ledger: Ledger, record: StackRecord, { identity }: PlanRecord): LedgerRefusal | undefined {
+function countApply(
+  ledger: Ledger,
+  record: StackRecord,
+  { identity, dropsRead }: PlanRecord,
+): LedgerRefusal | undefined {
   for (const [key, { stack }] of Object.entries(ledger.locks)) {
     if (key !== record.key && identity !== undefined && ledger.states[key]?.identity === identity)
       return { kind: "state-shared", stack: record.name, other: stack };
@@ -83,5 +87,6 @@ function countApply(ledger: Ledger, record: StackRecord, { identity }: PlanRecor
   const state = (ledger.states[record.key] ??= { applies: 0 });
   state.identity ??= identity;
   state.applies += 1;
+  state.unmarkedSecrets ??= dropsRead;
   return undefined;
 }

@@ -7,7 +7,7 @@ import { enqueue } from "./outbox.js";
 import type { Unsaved } from "./references.js";
 import { noteRolledBack } from "./rollbacks.js";
 import { spendApprovals } from "./spent-approvals.js";
-import { isTargeted, type ApplyOutcome } from "./stack-record.js";
+import { isRefreshOnly, isTargeted, type ApplyOutcome } from "./stack-record.js";
 import type { Claim, Ledger, Lock } from "./state.js";
 
 const HISTORY_KEPT = 50;
@@ -67,6 +67,9 @@ function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, enviro
   state.applies += 1;
   state.unsaved = unsaved;
   state.lastApplyIncomplete = outcome === "applied" ? undefined : true;
+  const record = ledger.changes[claim.holder]?.stacks.find((each) => each.key === key);
+  if (outcome === "applied" && record && !isTargeted(record) && !isRefreshOnly(record))
+    state.unmarkedSecrets = undefined;
   if (environment !== undefined) state.runs = { stack: claim.stack, commit: claim.head, at, outcome };
 }
 

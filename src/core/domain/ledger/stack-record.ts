@@ -35,6 +35,8 @@ export const PlanRecord = z.object({
   safe: z.boolean().optional(),
   /** The plan holds a volatile variable or a credential from a data source, which is of no use to another job. */
   volatile: z.boolean().optional(),
+  /** The stack's state has read another state, which this plan no longer reads. */
+  dropsRead: z.boolean().optional(),
   /** The approvals that the plan needs. Absent for the default, which is any one approval. */
   needs: z.array(Need).optional(),
   /** The rules from before the change cannot be met, so only breaking glass applies the plan. */

@@ -63,6 +63,8 @@ export const State = z.object({
   planTime: z.number().optional(),
   /** The latest apply did not get to the end of its steps, so an empty plan does not show that all is well. */
   lastApplyIncomplete: z.boolean().optional(),
+  /** An apply has dropped a read of another state, and has not got as far as the objects that may hold its secrets. */
+  unmarkedSecrets: z.boolean().optional(),
   /** The commit that an environment runs. */
   runs: z.object({ stack: z.string(), commit: z.string(), at: Time, outcome: ApplyOutcome }).optional(),
   unsaved: Unsaved.optional(),

@@ -25,8 +25,16 @@ import {
 import type { Scrubber } from "../../domain/scrubber.js";
 import type { StackSession } from "./stack-session.js";
 
-/** Call this before anything of the plan is shown. `backup` is the stack's state, if it has been pulled already. */
-export async function learnFromPlan(session: StackSession, plan: Plan, env: Environment, backup?: string) {
+/**
+ * Call this before anything of the plan is shown. `backup` is the stack's state, if it has been pulled already.
+ * `dropsRead` says that the stack's state has read another, and that the plan no longer does.
+ */
+export async function learnFromPlan(
+  session: StackSession,
+  plan: Plan,
+  env: Environment,
+  backup?: string,
+): Promise<{ dropsRead: boolean }> {
   const { shell } = session;
   shell.keepSecret(secretsIn(plan));
   const reads = readsIn(plan.prior_state.values);
@@ -34,12 +42,15 @@ export async function learnFromPlan(session: StackSession, plan: Plan, env: Envi
 
   // The diff's old values come from earlier reads. A state that is no longer read may be gone, and is not asked.
   const earlier = backup ?? (await earlierState(session, plan));
+  let dropsRead = false;
   for (const read of (earlier.includes(REMOTE_STATE) && parseState(earlier)?.reads) || []) {
     const current = reads.find((other) => placeOf(other) === placeOf(read));
+    dropsRead ||= !current;
     shell.keepSecret(secretOutputs(read, current && (await sourceOf(session, current, env))));
   }
   const { terragrunt } = await session.engine();
   shell.keepSecret(replacedBy([...fromReads, ...(terragrunt?.secretsOfDependencies ?? [])], plan));
+  return { dropsRead };
 }
 
 /**

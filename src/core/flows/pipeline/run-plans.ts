@@ -102,11 +102,13 @@ function tasksFor(change: ResolvedChange, { states, locks }: Ledger, records: St
     const { key, name } = record;
     const flags = flagsOf(record.options);
     const placed = change.stacks.get(name);
-    const { unsaved, lastApplyIncomplete } = states[key] ?? {};
+    const { unsaved, lastApplyIncomplete, unmarkedSecrets } = states[key] ?? {};
     const past = details.kind === "rollback" ? { undoes: locks[key]?.dirty?.applied ?? [] } : { lastApplyIncomplete };
     const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
     const findsDrift = details.kind === "drift";
-    return placed ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, ...past } : [];
+    return placed
+      ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, unmarkedSecrets, ...past }
+      : [];
   });
 }
 
@@ -137,7 +139,7 @@ async function resultsOf(
     expires: s.now() + s.rules.plan.max_age,
   };
 
-  return done.map(({ record, stack, result, identity, restored, summary, volatile, took }) => {
+  return done.map(({ record, stack, result, identity, restored, summary, volatile, dropsRead, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
     const requirements = requirementsOf(stack, report?.summary.counts);
@@ -152,6 +154,7 @@ async function resultsOf(
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,
+      dropsRead: dropsRead ? true : undefined,
       needs: needsToRecord(requirements.quorums),
       needsOverride: needsOverride(stack, requirements) || undefined,
     };

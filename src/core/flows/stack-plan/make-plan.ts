@@ -31,6 +31,7 @@ export interface Made extends Sealable {
   mocked: Mocked[];
   /** A Terragrunt unit's source can change without a commit. */
   unpinned: boolean;
+  dropsRead: boolean;
 }
 
 interface PlanCall {
@@ -71,7 +72,7 @@ export async function makePlan(
 
   // A failed plan may leave a file, which tells the secrets that its errors could quote.
   const { plan, json = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
-  if (plan) await learnFromPlan(session, plan, options.env);
+  const { dropsRead = false } = plan ? await learnFromPlan(session, plan, options.env) : {};
   if (code !== 0 || !plan || plan.errored) throw engine.commands.failed("plan", stderr);
   await assertWhole(planFile, ran.args, asked);
   await assertPlannedInSandbox(session);
@@ -101,5 +102,6 @@ export async function makePlan(
     ...{ fetched, ran, args },
     mocked: unit ? mockedBy(s, unit, stderr) : [],
     unpinned: source !== undefined,
+    dropsRead,
   };
 }

@@ -34,6 +34,7 @@ export interface PlanTask extends StackAtCommit {
   findsDrift?: boolean;
   unsaved?: Unsaved;
   lastApplyIncomplete?: boolean;
+  unmarkedSecrets?: boolean;
   /** For a rollback: the plans whose applies it is to undo. */
   undoes?: StoredFile[];
 }
@@ -51,8 +52,12 @@ export interface PlannedStack {
   sealed?: Buffer;
   restored: boolean;
   volatile: boolean;
+  dropsRead?: boolean;
   summary?: string;
 }
+
+const UNMARKED_SECRETS =
+  "This plan shows no values. The stack has stopped reading another state, whose secrets it may hold until an apply succeeds.";
 
 export const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) => type === "plan");
 
@@ -66,9 +71,10 @@ export async function prepareStack(
 ): Promise<Prepared> {
   const { stack } = task;
   const session = await StackSession.open(s, task, "plan", hooks);
+  if (task.unmarkedSecrets) session.shell.addressesOnly = true;
   await session.steps.attempt(() => s.workspace.assertComplete(task));
   await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
-  return { ...task, session, warnings: [] };
+  return { ...task, session, warnings: task.unmarkedSecrets ? [UNMARKED_SECRETS] : [] };
 }
 
 export async function checkStack(
@@ -118,6 +124,7 @@ export async function planStack(
     ...rest,
     summary: made?.summary,
     volatile: report?.volatile ?? false,
+    dropsRead: made?.dropsRead,
     result: {
       format: 1,
       report,

@@ -85,6 +85,7 @@ export async function planForDrift(
     ...common,
     target,
     unsaved: ledger.states[target.key]?.unsaved,
+    unmarkedSecrets: ledger.states[target.key]?.unmarkedSecrets,
     lastApplyIncomplete: target.isUnproven && !refreshOnly,
   }));
   const { planned } = await planStacks(s, tasks, { describe: (each) => kindOf(each, refreshOnly) });
