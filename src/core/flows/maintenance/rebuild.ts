@@ -58,7 +58,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
 
 /** The change of a holder that a record names. Undefined if the name is no change's. */
 async function changeNamed(
-  s: SyncPorts & RepairPorts,
+  s: Ports<"defaultBranch" | "defaultCommit" | "inputs" | "now" | "pulls" | "workspace">,
   { holder, scope: named }: Pick<Holding, "holder" | "scope">,
 ): Promise<{ id: ChangeId; change: Change } | undefined> {
   const id = changeIdOf(named ? splitTag(holder).name : holder);

@@ -8,6 +8,7 @@ import { rangeAt, rangesBeforeTip, rangeUpToTip, type CommitRange } from "../../
 import type { PushRequest } from "../../../domain/rules/request.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
 import { UserError } from "../../../domain/user-error.js";
+import { directPushers, unrecordedPushers } from "../../access/pushers.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
 import { orBlocked, type Discovered, type Subject } from "../../stacks/discover.js";
@@ -15,7 +16,6 @@ import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
 import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
-import { directPushers, unrecordedPushers } from "./pushers.js";
 
 export type Push = Pick<PushRequest, "actor" | "after" | "before">;
 

@@ -16,13 +16,13 @@ import { select, selectableByName } from "../../../domain/rules/selection.js";
 import { problemProse } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { deniedTo } from "../../access/permissions.js";
+import { latePushersOf } from "../../access/pushers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf, type PlanOptions } from "../../pipeline/plan.js";
 import { ownStacks } from "../../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../../ports.js";
 import { endDeadClaims, recordClosed } from "../../sync/repair.js";
 import { threadFor } from "../../sync/threads.js";
-import { latePushersOf } from "../branch/pushers.js";
 import { reportRollback, withStacksLeft } from "./report.js";
 import { resolveRollback, type ResolvedRollback } from "./resolve.js";
 
@@ -140,7 +140,7 @@ export async function rollBackUnasked(
 const isByTodaysRules = (refusal: Refusal): boolean =>
   refusal.kind === "unmatched" || (refusal.kind === "not-permitted" && !refusal.earlier);
 
-const planOf = (s: PipelinePorts, { stacks }: ResolvedRollback): PlanOptions => ({
+const planOf = (s: Ports<"env" | "keys" | "rules">, { stacks }: ResolvedRollback): PlanOptions => ({
   locking: "keep",
   replan: replanOf(s, { stacks: [...stacks.keys()], destroy: true }),
 });

@@ -1,10 +1,10 @@
 // Whoever pushed a commit may not approve it. GitHub's list of pushes can lag, so a pusher may be unknown for a while.
-import { sourcePullsOf } from "../../../domain/ledger/branches.js";
-import { pullsIn, type BranchChange, type PullRequestChange } from "../../../domain/ledger/change.js";
-import { numberOf, type Holder } from "../../../domain/ledger/holder.js";
-import { arrivalsOf } from "../../../domain/rules/arrivals.js";
-import { rangeAt, type CommitRange } from "../../../domain/rules/branch-range.js";
-import type { Ports } from "../../ports.js";
+import { sourcePullsOf } from "../../domain/ledger/branches.js";
+import { pullsIn, type BranchChange, type PullRequestChange } from "../../domain/ledger/change.js";
+import { numberOf, type Holder } from "../../domain/ledger/holder.js";
+import { arrivalsOf } from "../../domain/rules/arrivals.js";
+import { rangeAt, type CommitRange } from "../../domain/rules/branch-range.js";
+import type { Ports } from "../ports.js";
 
 /**
  * Who brought a range's commits to the branch without a pull request. Where an earlier run could not tell, the search
