@@ -70,7 +70,7 @@ export async function planJobStep(
 }
 
 async function planBatch(
-  s: RepairPorts & EnginePorts & Ports<"issues" | "jobScope" | "notes">,
+  s: RepairPorts & EnginePorts & Ports<"issues" | "jobScope" | "notes" | "token">,
   request: PlanWork,
   ticket: string,
 ): Promise<Outcome> {

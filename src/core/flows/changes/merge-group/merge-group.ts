@@ -38,7 +38,7 @@ export interface Group {
 export async function verifyGroup(
   s: EnginePorts &
     DiscoveryPorts &
-    Ports<"checks" | "defaultBranch" | "issues" | "jobScope" | "links" | "now" | "pulls" | "runs">,
+    Ports<"checks" | "defaultBranch" | "issues" | "jobScope" | "links" | "now" | "pulls" | "runs" | "token">,
   request: GroupRequest,
 ): Promise<Outcome> {
   const group = await resolveGroup(s, request);
