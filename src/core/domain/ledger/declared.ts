@@ -41,7 +41,8 @@ export async function withDeclared(seated: Ledger, workflows: Workflows): Promis
   const { declared, commit, file } = workflows;
   const stored = seated.scopes?.filter(({ unseen }) => unseen) ?? [];
   if (!seated.seat || declared.length + stored.length === 0) return seated;
-  const ledger = structuredClone(seated);
+  // This runs at every read, so the changes are copied only where a stand-in may have to leave them.
+  const ledger = stored.length > 0 ? structuredClone(seated) : { ...seated, scopes: structuredClone(seated.scopes) };
   const seen = ledger.scopes?.filter(({ unseen }) => !unseen) ?? [];
   const ownerOf = (entry: string) => seen.find((scope) => entriesOf(scope).includes(entry));
   const unowned = () => declared.filter(({ entry }) => !ownerOf(entry));

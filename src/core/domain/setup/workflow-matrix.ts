@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { digestOf } from "../digest.js";
 
 const Rows = z.array(z.record(z.string(), z.unknown()));
 type Row = z.infer<typeof Rows>[number];
@@ -10,7 +10,8 @@ export function rowsOf(matrix: unknown): Row[] {
   const { data } = Matrix.safeParse(matrix);
   if (!data) return [{}];
   const { include, exclude, ...axes } = data;
-  const agrees = (row: Row, part: Row, names: string[]) => names.every((key) => isDeepStrictEqual(row[key], part[key]));
+  const agrees = (row: Row, part: Row, names: string[]) =>
+    names.every((key) => digestOf([row[key]]) === digestOf([part[key]]));
   const crossed = Object.entries(axes)
     .reduce<Row[]>(
       (rows, [name, values]) => rows.flatMap((row) => values.map((value) => ({ ...row, [name]: value }))),

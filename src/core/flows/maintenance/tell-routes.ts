@@ -2,13 +2,17 @@ import { holderFor } from "../../domain/ledger/holder.js";
 import { NO_FINDINGS } from "../../domain/ledger/openings.js";
 import { isAskedForRoutes } from "../../domain/ledger/shared-states.js";
 import { livingIn } from "../../domain/stacks/at-commit.js";
+import type { SessionPorts } from "../engine/stack-session.js";
 import { recordFindings } from "../pipeline/findings.js";
-import type { PipelinePorts } from "../ports.js";
+import type { LayoutPorts, Ports } from "../ports.js";
 import { openStacks } from "../stack-plan/open-stacks.js";
 import { baseTreeAt, refsOf } from "../stacks/layouts.js";
 
 /** Tells a scope that deletes a stack which states this one has. Only a job with an engine `mayOpen` stacks to find out. */
-export async function tellRoutes(s: PipelinePorts, mayOpen: boolean): Promise<void> {
+export async function tellRoutes(
+  s: SessionPorts & LayoutPorts & Ports<"cancel" | "defaultBranch">,
+  mayOpen: boolean,
+): Promise<void> {
   if (!isAskedForRoutes(await s.ledger.current())) return;
   const living = livingIn(await baseTreeAt(s, s.defaultCommit, refsOf(s, s.defaultBranch)));
   const opened = await openStacks(s, mayOpen ? living.filter(({ stack }) => stack.unopened) : []);
