@@ -73,9 +73,6 @@ const BY_FILE = {
     ["verdictOf", "!first", "true", "If every stack is settled, none is unsettled."],
     ["verdictOf", 'view.kind === "pull-request"', "true", "No other kind has `mode`."],
   ],
-  "rules/shared-gate.ts": [
-    ["sharedGateOf", 'worst.holdup.kind === "contested"', "false", "A contest's state is always `failure`."],
-  ],
   "rules/sweep.ts": [
     ["sandboxesDue", 'id?.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],
     ["sandboxesDue", 'change.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],

@@ -9,7 +9,9 @@ import {
   siblingsNeeded,
   wakeReaders,
 } from "../../../../src/core/domain/ledger/siblings.js";
-import { event, holding, pull, stack, tasksIn } from "./parts.js";
+import { viewOf } from "../../../../src/core/domain/ledger/view.js";
+import { sharedGateOf } from "../../../../src/core/domain/rules/shared-gate.js";
+import { event, holding, NOW, pull, stack, tasksIn } from "./parts.js";
 
 const [A, B, OF_A, OF_B, MORE] = ["0000000a", "0000000b", "000000ea", "000000eb", "000000ec"];
 const NO_INPUTS = { varFiles: [], backendMarks: [] };
@@ -211,6 +213,14 @@ describe("a deleted stack whose state another scope may have", () => {
     const [earlier, ledger] = [before, after].map((own) => seen([OWN, scope(B, other)], { pull: own }));
     askForRoutes(earlier, ledger, event({}));
     expect(tasksIn(ledger)).toHaveLength(count);
+  });
+
+  test.each([
+    ["is open", {}, "pending", "contested"],
+    ["has failed", { problem: { kind: "conflict" } }, "failure", undefined],
+  ])("the gate of a change that waits for the answer and %s", (_, more, state, kind) => {
+    const gate = sharedGateOf(viewOf(seen([OWN, scope(B)], { pull: { ...deleted(), ...more } }), "#1", NOW));
+    expect([gate.state, gate.holdup?.kind]).toEqual([state, kind]);
   });
 
   test("the first answer wakes the scope that asked", () => {
