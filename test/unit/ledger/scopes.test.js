@@ -125,7 +125,7 @@ test("a dirty stack of another scope's open pull request cannot be adopted", asy
   it.apply("#1", "app");
   await it.as("b");
   it.plan("#2", []);
-  expect(it.commit(make.adopted("#2", ["app"])).refusal).toMatchObject({ kind: "in-use" });
+  expect(it.commit(make.adopted("#2", ["app"])).refusal).toMatchObject({ kind: "moved" });
 });
 
 test("a state that moves to another scope is not destroyed, and `abandon` hands it over", async () => {
