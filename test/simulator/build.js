@@ -52,7 +52,7 @@ function watched(path, text) {
   return `${text.replace(declaration, `$1 unwatched`)}
     export function ${name}(...args) {
       const result = unwatched(...args);
-      simulated.job?.world.called("${name}", args, result);
+      simulated.job?.world.called("${name}", args, result, simulated.job);
       return result;
     }`;
 }

@@ -1,19 +1,20 @@
 // A history is a starting point and a list of steps, all drawn from one seed before anything runs.
-import { checkGates } from "./judge/gates.js";
-import { checkTurns } from "./judge/turns.js";
+import { checkIfAtRest } from "./judge/rest.js";
 import { Random } from "./random.js";
 import { recover } from "./recovery.js";
 import { FAULTS } from "./runner/fault.js";
 import { RUNNER_MOVES } from "./runner/moves.js";
+import { scene } from "./scenes/scenes.js";
 import { COMMANDS, EDITS, MOVES } from "./team/moves.js";
 import { begin, chooseStart } from "./team/start.js";
 import { World } from "./world.js";
 
 const LEAST_RUNS = 20;
+const ALL_MOVES = { ...MOVES, ...RUNNER_MOVES, scene };
 
 /** What every history has, by weight. */
 const USUAL = {
-  moves: { open: 14, push: 5, follow: 45, merge: 6, approve: 3, command: 10 },
+  moves: { open: 14, push: 5, follow: 45, merge: 6, approve: 3, command: 10, scene: 4 },
   edits: { add: 3, update: 4 },
   commands: { plan: 1, apply: 2 },
   runs: { settle: 60 },
@@ -72,12 +73,12 @@ export async function play(product, reached, { start, steps, isShrunk }) {
     if (world.violation) return world;
     world.cause = step.tag;
     const context = { ...step, world, random: new Random(start.seed, step.tag) };
-    const done = await (MOVES[step.move] ?? RUNNER_MOVES[step.move])(context);
+    const done = await ALL_MOVES[step.move](context);
     if (done) world.tell(`${done}.`);
     if (done) reached.count("moves", step.move);
-    if (world.isAtRest && !world.needsSweep) for (const check of [checkGates, checkTurns]) check(world.judge);
-    else if (world.needsSweep) world.judge.lastQueue = undefined;
+    checkIfAtRest(world);
   }
+  world.trap = undefined;
   while (!isShrunk && !world.violation && world.runs.flatMap(({ jobs }) => jobs).length < LEAST_RUNS)
     await world.sweep();
   if (!world.violation) await recover(world);

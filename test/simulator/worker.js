@@ -1,7 +1,7 @@
 // A process that plays the histories that `simulate` sends it.
 import { historyOf, play } from "./history.js";
 import { loadProduct } from "./product.js";
-import { Reached } from "./reached.js";
+import { OUT_OF_REACH, Reached } from "./reached.js";
 import { shrink } from "./shrink.js";
 
 const [bundle, source] = process.argv.slice(2);
@@ -20,6 +20,6 @@ const kindsOf = ({ options, shape }) => options?.flatMap(kindsOf) ?? [...shape.k
 process.send({
   changes: kindsOf(product.Change),
   commands: Object.keys(product.COMMANDS),
-  refusals: kindsOf(product.Refusal),
+  refusals: kindsOf(product.Refusal).filter((kind) => !(kind in OUT_OF_REACH)),
   results: Object.keys(product.RESULTS),
 });

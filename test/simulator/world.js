@@ -42,6 +42,8 @@ export class World {
   cause = "start";
   /** Whether a fault has struck, or an event been lost, since the last sweep. */
   needsSweep = false;
+  /** A fault that waits for the next run to make a request of the kind that it strikes. */
+  trap;
   #active = new Set();
 
   constructor(product, reached, { seed, workflows }) {
@@ -89,7 +91,8 @@ export class World {
   }
 
   /** The product has called one of the functions that the build watches. */
-  called(name, args, result) {
+  called(name, args, result, job) {
+    if (name === "decide") job.lastDecided = args[1].kind;
     if (name === "renderAdvice") this.advised.set(result, args[0]);
     else this.reached.called(name, args, result);
   }

@@ -146,6 +146,10 @@ export class Pull extends Issue {
     return this.#catchUp(by, [this.head]);
   }
 
+  requestReview(reviewer) {
+    this.record.requested = [...(this.record.requested ?? []), reviewer];
+  }
+
   approve(by) {
     this.#review(by, "APPROVED");
   }
@@ -228,6 +232,7 @@ export class Pull extends Issue {
     step(hub, author);
     const review = { id: hub.stamp().id, author, state, body: "", commit_id: this.head, submitted_at: hub.clock.iso() };
     this.record.reviews.push(review);
+    this.record.requested &&= this.record.requested.filter((login) => login !== author);
     const payload = { action: "submitted", review: { ...shapes.review(hub, review), state: state.toLowerCase() } };
     pulls.announce(hub, this.record, author, payload, "pull_request_review");
   }

@@ -42,6 +42,8 @@ export class Hub {
   deployments = [];
   mergeQueue = [];
   activity = [];
+  /** GitHub may list a move some time after it. This has that time, by the id of the move. */
+  unlistedUntil = new Map();
   /** Every commit that a client's push left at the tip of a ref. */
   pushed = [];
   /** The files of the workflows that somebody has switched off. */

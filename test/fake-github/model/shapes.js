@@ -64,6 +64,7 @@ export function listedPull(hub, it) {
     ...thread(hub, it),
     comments: undefined,
     draft: it.draft,
+    requested_reviewers: (it.requested ?? []).map((login) => user(hub, login)),
     head: side(it.branch, it.head, repository(hub, it.fork && it.author)),
     base: side(it.base, it.baseSha, repository(hub)),
     merged_at: it.merged_at,

@@ -60,6 +60,7 @@ export const repositoryRoutes = {
     needs: "contents: read",
     handle({ hub, query, page }) {
       const entries = hub.activity
+        .filter(({ id }) => !(hub.unlistedUntil.get(id) > hub.clock.now()))
         .filter(({ ref }) => !query.ref || [query.ref, `refs/heads/${query.ref}`].includes(ref))
         .filter((entry) => ["actor", "activity_type"].every((key) => !query[key] || query[key] === entry[key]));
       if (query.direction !== "asc") entries.reverse();

@@ -11,17 +11,18 @@ const is =
 /**
  * A fault begins at one of the first `within` requests that it `strikes`, and lasts for up to `lasts` of them.
  * With `before`, the request has no effect. A job that is neither killed nor cancelled gets an error.
+ * One that `waits` is kept for the next run that it can strike.
  */
 export const FAULTS = {
   "dies before a write": { strikes: isWrite, within: 14, before: true, kills: true },
   "dies after a write": { strikes: isWrite, within: 14, kills: true },
-  "dies in an apply": { strikes: is("cloud/write", "state/write"), within: 2, kills: true },
+  "dies in an apply": { strikes: is("cloud/write", "state/write"), within: 2, kills: true, waits: true },
   "is cancelled": { strikes: isAny, within: 60, cancels: true },
-  "is cancelled in an apply": { strikes: is("cloud/write"), within: 1, cancels: true },
+  "is cancelled in an apply": { strikes: is("cloud/write"), within: 1, cancels: true, waits: true },
   "meets an outage of GitHub": { strikes: isGitHubs, within: 50, lasts: 12, before: true },
   "loses a reply": { strikes: (request) => isWrite(request) && isGitHubs(request), within: 12 },
-  "is refused by the cloud": { strikes: is("cloud/write"), within: 2, before: true },
-  "cannot save the state": { strikes: is("state/write"), within: 1, before: true },
+  "is refused by the cloud": { strikes: is("cloud/write"), within: 2, before: true, waits: true },
+  "cannot save the state": { strikes: is("state/write"), within: 1, before: true, waits: true },
   "cannot read a state": { strikes: is("state/read"), within: 5, before: true },
 };
 

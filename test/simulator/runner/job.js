@@ -25,6 +25,9 @@ export class Job {
   steps = [];
   /** "running", then "success", "failure" or "killed". */
   state = "running";
+  /** The request that it is making or is about to make, and the kind of the event that it last gave the ledger. */
+  next;
+  lastDecided;
   #allowance = 0;
   #calls = 0;
   #waiting = [];
@@ -59,6 +62,7 @@ export class Job {
 
   /** Makes a request of GitHub or the cloud. `effect` is what the other side does. */
   async call(request, effect) {
+    this.next = request;
     while (this.#allowance-- <= 0) await new Promise((resume) => this.#waiting.push(resume));
     if (++this.#calls === MOST_CALLS) {
       this.world.violate("nothing-orphaned/endless-job", `A ${this.name} job goes round in a loop.`);
@@ -66,6 +70,8 @@ export class Job {
     }
     if (this.state !== "running") return NEVER();
     this.world.clock.advance(LATENCY);
+    if (!this.run.fault && this.world.trap?.strikes(request))
+      [this.run.fault, this.world.trap] = [this.world.trap, undefined];
     const fault = this.run.fault?.meet(request, this);
     const result = fault?.before ? undefined : await effect();
     if (fault?.kills) this.kill();

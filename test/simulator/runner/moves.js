@@ -1,5 +1,5 @@
 // What GitHub does with events and runs, as moves of a history.
-import { Fault } from "./fault.js";
+import { Fault, FAULTS } from "./fault.js";
 
 const anyPending = ({ world, random }) => random.pick(world.pending, ({ id }) => id);
 const anyEnded = ({ world, random }) =>
@@ -33,8 +33,9 @@ export const RUNNER_MOVES = {
       await world.advance(run.running[0], 1);
     if (run?.running.length > 0) world.tell(`  Run ${run.record.id}, for ${describe(run)}, is under way.`);
   },
-  /** Every run that is due meets the fault, if it gets that far. */
+  /** Every run that is due meets the fault, if it gets that far. Few runs apply, so an apply's fault waits for one. */
   async fault({ world, random, fault }) {
+    if (FAULTS[fault].waits) return void (world.trap = new Fault(fault, random));
     for (const delivery of [...world.pending])
       await world.finish(world.start(delivery, { fault: new Fault(fault, random) }));
   },

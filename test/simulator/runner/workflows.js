@@ -28,6 +28,8 @@ export class Workflows {
   pending = [];
   /** The inputs that people have since given to every step. */
   added = {};
+  /** The texts that the team's edits have given to workflow files. */
+  edited = new Set();
   #world;
   #counts = new Map();
 
@@ -65,6 +67,12 @@ export class Workflows {
     return this.all.filter((each) => !each.isOptional || this.#world.objects.entriesOf(commit).has(pathOf(each)));
   }
 
+  /** A run follows the file of its event's commit. */
+  #asIn(commit, workflow) {
+    const text = this.edited.size > 0 && this.#world.objects.filesOf(commit)[pathOf(workflow)];
+    return this.edited.has(text) ? { ...workflow, inputs: undefined, jobs: parse(text).jobs } : workflow;
+  }
+
   defaultsOf(action) {
     const { inputs } = yamlAt(this.#world.product.source, action === "root" ? "." : `actions/${action}`, "action.yml");
     return Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, input.default ?? ""]));
@@ -86,7 +94,7 @@ export class Workflows {
       )) {
         const id = `${cause} ${event.name} ${workflow.file}`;
         this.#counts.set(id, (this.#counts.get(id) ?? 0) + 1);
-        this.pending.push({ id: `${id} ${this.#counts.get(id)}`, event, workflow });
+        this.pending.push({ id: `${id} ${this.#counts.get(id)}`, event, workflow: this.#asIn(event.sha, workflow) });
       }
     }
   }

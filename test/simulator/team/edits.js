@@ -187,11 +187,15 @@ export const STACK_EDITS = {
   },
 };
 
+/** A mistake in a repository's first stack. */
+export const forgetBackend = (edit) =>
+  addTo(edit, `s_${edit.tag}`, "main.tf", code.resource("first", '"v-0"'), "adds code without a backend to");
+
 const onlyFor = (tag_query, who) => (config) =>
   (config.access_control = { enabled: true, policies: [{ tag_query, plan: ["*"], apply: [who] }] });
 
 /** The team takes each of these back, as it does any other mistake. */
-const STRICT_RULES = {
+export const STRICT_RULES = {
   "lets only the maintainer apply": onlyFor("", "user:maya"),
   "names a team that no job can read": onlyFor("", "team:platform"),
   "covers no stack": onlyFor("dir:elsewhere", "*"),

@@ -2,8 +2,8 @@
 import { MAIN } from "../../fake-github/model/hub.js";
 import { testMerge } from "../../fake-github/model/pulls.js";
 import { addDeploymentStatus, addStatus } from "../../fake-github/model/statuses.js";
-import { stacksOf } from "./code.js";
-import { CODE_EDITS, CONFIG_EDITS, STACK_EDITS } from "./edits.js";
+import { dirsOf, stacksOf } from "./code.js";
+import { CODE_EDITS, CONFIG_EDITS, forgetBackend, STACK_EDITS } from "./edits.js";
 import { follow } from "./follow.js";
 import * as people from "./people.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, nameOf, pullsOf, READER, REVIEWERS } from "./people.js";
@@ -19,7 +19,8 @@ function edit({ world, random, tag, edit: name }, commit) {
   const files = world.objects.filesOf(commit);
   if (world.workflows.all.length > 1 && name in STACK_EDITS && !LINKING.includes(name)) return {};
   const mayLoosen = () => !world.hasLoosened && (world.hasLoosened = true);
-  const what = EDITS[name]({ files, random, tag, mayLoosen });
+  const first = () => (random.chance(0.5) ? STACK_EDITS.newStack : forgetBackend);
+  const what = (dirsOf(files).length > 0 ? EDITS[name] : first())({ files, random, tag, mayLoosen });
   return what && !sameFiles(files, world.objects.filesOf(commit)) ? { files, what } : {};
 }
 

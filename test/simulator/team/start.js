@@ -42,7 +42,7 @@ export const chooseStart = (seed, random) =>
     automerge: random.chance(0.15),
     rollback: random.chance(0.3) ? { auto: true } : undefined,
     sandbox: random.chance(0.4) ? { tag_query: "dir:app" } : undefined,
-    extra: random.weighted({ none: 5, environments: 2, promotion: 2, "unknown backend": 2 }),
+    extra: random.weighted({ none: 5, environments: 2, promotion: 2, "unknown backend": 2, "no stack yet": 0.4 }),
   });
 
 function filesOf({ layout, settings, extra }) {
@@ -63,6 +63,7 @@ function filesOf({ layout, settings, extra }) {
     files["app/size.tf"] = `${code.variable("size", 'default = "none"')}\n${code.resource("size", "var.size")}`;
     return { ...files, "app/dev.tfvars": 'size = "v-dev"\n', "app/prod.tfvars": 'size = "v-prod"\n' };
   }
+  if (extra === "no stack yet") return files;
   addStack("net", extra === "unknown backend" ? code.backendByVariable("net") : undefined);
   addStack("app");
   if (extra === "environments") STACK_EDITS.addEnvironments({ files, tag: "web" });

@@ -186,7 +186,7 @@ const BY_HAND = [
   [/^Ask (one of `user:maya`|somebody with \w+ access)/, (given) => repeat(given, MAINTAINER)],
   [/bypass/, (given) => merge(given, { bypass: true })],
   [/change the base branch/i, (given) => STEPS.retarget(given)],
-  [/their approval|get the reviews/i, approve],
+  [/their approval|get the reviews|withdraw the request/i, approve],
   [/\b(log|read it|read the new plan|make sure)\b/i, () => DONE_ALREADY],
   [/./, fix],
 ];
