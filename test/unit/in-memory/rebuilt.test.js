@@ -1,6 +1,7 @@
 // What a lost ledger kept back is still kept back once it is rebuilt.
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
+import { failingResource } from "../../simulator/team/code.js";
 import { config, server, stack, story } from "./story.js";
 
 const loseLedger = ({ hub }) => hub.repository.setRef("refs/planlock/ledger", undefined);
@@ -62,3 +63,23 @@ for (const store of ["deployments", "issues"]) {
     expect([world.cloud.objects.size, pull.gate.state]).toEqual([1, "success"]);
   });
 }
+
+const afterMerge = { ...stack("app"), ...config({ mode: "after-merge" }) };
+
+story("the issue of a failed merge closes once a fix is applied", { files: afterMerge }, async (world) => {
+  const merge = async (edits) => {
+    const pull = world.openPull(edits);
+    await world.settle();
+    pull.approve("tomas");
+    pull.merge("mira", "squash");
+    await world.settle();
+  };
+  await merge({ "app/fails.tf": failingResource("fails", "plain") });
+  const [issue] = world.issues;
+  loseLedger(world);
+  await world.command(issue, "maya", "rebuild --reason lost");
+  expect(issue.state).toBe("open");
+
+  await merge({ "app/fails.tf": null, ...server("app", "small") });
+  expect([world.serverIn("app"), issue.state]).toEqual(["small", "closed"]);
+});

@@ -15,6 +15,7 @@ import { findStacks } from "../stacks/find-stacks.js";
 import { scopeOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { recordClosed } from "../sync/repair.js";
+import { issueOf } from "../sync/threads.js";
 
 /** Starts a lost ledger again from the lock records. */
 export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Command): Promise<Outcome> {
@@ -51,6 +52,10 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
 
   const { lockRecords, queue, freeze, changes } = decision.ledger;
   await recordClosed(s, Object.keys(changes));
+  // Only a change that is known to have an issue keeps that current, and closes it in the end.
+  for (const [holder, { kind }] of Object.entries(changes))
+    if (kind === "branch" && (await issueOf(s, holder))?.open)
+      await s.ledger.commit({ kind: "concluded", holder, outstanding: [] });
   await reconcile(s);
   const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${freeze ? " Applies are still frozen." : ""}`;
   return { result: "done", summary, reply: prose(summary) };
