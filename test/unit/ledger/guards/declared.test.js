@@ -5,6 +5,7 @@ import { retire } from "../../../../src/core/domain/ledger/retiring.js";
 import { askForRoutes, deletionsContested, recordRoutes } from "../../../../src/core/domain/ledger/shared-states.js";
 import {
   announceMerge,
+  contestsOf,
   lacksEffects,
   siblingsNeeded,
   wakeReaders,
@@ -71,6 +72,25 @@ describe("the default branch's workflows", () => {
 
   test("a ledger without a seat stays as it is", async () => {
     expect(await reading(holding({}), [IN_B])).toEqual(holding({}));
+  });
+
+  test("a ledger stays as it is where no file declares anything", async () => {
+    const ledger = seen([{ ...OWN, ...runBy("a.yml", OF_A) }]);
+    expect(await reading(ledger, [])).toBe(ledger);
+  });
+
+  test("a new file with other inputs, or hidden ones, is no renamed one", () => {
+    const other = { ...IN_B, id: B };
+    expect([addedIn([other], [{ ...IN_A, id: A }]), addedIn([IN_B], [IN_A])]).toEqual([[other], [IN_B]]);
+  });
+
+  test.each([
+    ["this head", {}, [B]],
+    ["an earlier head", { head: "earlier" }, [B, OF_B]],
+  ])("what the gate needs once an added workflow has run for %s", (_, theirs, tags) => {
+    const scopes = [OWN, scope(B, { ...runBy("b.yml"), workingDirectory: "app" })];
+    const ledger = seen(scopes, { pull: { effects: [{ adds: STAND_IN }] } }, theirs);
+    expect(siblingsNeeded(ledger, "#1").map((each) => each.scope.tag)).toEqual(tags);
   });
 
   test("a scope takes over what waited for its stand-in", async () => {
@@ -221,6 +241,27 @@ describe("a deleted stack whose state another scope may have", () => {
   ])("the gate of a change that waits for the answer and %s", (_, more, state, kind) => {
     const gate = sharedGateOf(viewOf(seen([OWN, scope(B)], { pull: { ...deleted(), ...more } }), "#1", NOW));
     expect([gate.state, gate.holdup?.kind]).toEqual([state, kind]);
+  });
+
+  test.each([
+    ["it has yet to see the change", [B], undefined, 1],
+    ["it has seen the change", [B], { stacks: [] }, 0],
+    ["only a third has yet to see it", [MORE], undefined, 0],
+  ])("the contests with a scope that has answered, where %s", (_, tags, theirs, count) => {
+    const own = { ...deleted(ANSWERED), effects: tags.map((tag) => ({ tag, affected: true })) };
+    const ledger = seen([OWN, scope(B, { routes: [] }), scope(MORE)], { pull: own }, theirs);
+    expect(contestsOf(ledger, "#1", NOW)).toHaveLength(count);
+  });
+
+  test("a gate that is pending by itself does not speak of another scope's delay", () => {
+    const own = { ...deleted({}, MORE), effects: [{ tag: B, affected: true }] };
+    expect(sharedGateOf(viewOf(seen([OWN, scope(B)], { pull: own }), "#1", NOW))).toEqual({ state: "pending" });
+  });
+
+  test("a run without a scope has nothing to tell", () => {
+    const ledger = holding({});
+    recordRoutes(ledger, event({ routes: [] }));
+    expect(ledger).toEqual(holding({}));
   });
 
   test("the first answer wakes the scope that asked", () => {
