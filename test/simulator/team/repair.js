@@ -37,7 +37,10 @@ export function repaired(given) {
   for (const path of Object.keys(files).filter((each) => basename(each).startsWith("reads_"))) {
     const source = dirs.find((dir) => files[path].includes(`prefix = "${stateIn(files, dir)}"`));
     const file = files[path].includes("outputs.password") ? "secret.tf" : "output.tf";
-    if (!files[`${source}/${file}`] || upstreamOf(files, source).length > 0) remove([path]);
+    // Where each directory has a workflow, nothing applies the outputs of one that has lost its own.
+    const hasWorkflow = (dir) => Boolean(files[`.github/workflows/${dir}.yml`]);
+    const isUnapplied = dirs.some(hasWorkflow) && !hasWorkflow(source);
+    if (!files[`${source}/${file}`] || isUnapplied || upstreamOf(files, source).length > 0) remove([path]);
   }
 
   const config = configOf(files);
