@@ -149,6 +149,20 @@ story(
   },
 );
 
+story("the sweep tells of a lock that a removed workflow has left", TWO, async (world) => {
+  const pull = world.openPull(server("app", "large"));
+  await world.command(pull, "mira", "plan");
+  world.push({ [APP]: null });
+  pull.close("mira");
+  await withoutApp(world);
+  await world.sweep();
+  const [issue] = world.issues;
+  expect(issue.title).toBe("#1 holds locks of a workflow that has been removed");
+
+  await world.command(issue, "maya", `${/retire [0-9a-f]{8}/.exec(issue.body)[0]} --reason it is removed`);
+  expect(world.issues).toEqual([]);
+});
+
 story("a removed workflow's plans lead to its retirement", TWO, async (world) => {
   const pull = world.openPull(server("app", "large"));
   await world.settle();

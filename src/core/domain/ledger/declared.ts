@@ -1,6 +1,6 @@
 // A workflow's file says that a scope exists before any run of it does. Until one does, an `unseen` scope stands in.
 import { ofKind } from "./change.js";
-import { readsAlike, type KnownScope, type ScopeInputs } from "./scopes.js";
+import { readsAlike, splitTag, type KnownScope, type ScopeInputs } from "./scopes.js";
 import { ownScope } from "./seats.js";
 import type { Ledger } from "./state.js";
 
@@ -63,7 +63,10 @@ export async function withDeclared(seated: Ledger, workflows: Workflows): Promis
 
   for (const scope of seen) {
     const isRun = scope.workflows.some((known) => declared.some((each) => each.file === known.file));
-    scope.removed = (entriesOf(scope).length > 0 && !isRun) || undefined;
+    // A rebuild knows a scope only by its locks. It has no file if every entry is another scope's.
+    const isHolder = Object.keys(ledger.lockRecords).some((holder) => splitTag(holder).tag === scope.tag);
+    const isLeftOver = isHolder && scope.workflows.length + unowned().length === 0;
+    scope.removed = (entriesOf(scope).length > 0 && !isRun) || isLeftOver || undefined;
   }
 
   ledger.retired &&= ledger.retired.filter((entry) => unowned().some((each) => each.entry === entry));

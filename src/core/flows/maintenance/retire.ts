@@ -15,6 +15,7 @@ import type { Ports, SyncPorts } from "../ports.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { takesCommands, unlessIssuesOff } from "../sync/threads.js";
+import { reportRemovedScopes } from "./removed-scopes.js";
 
 /** The scope's comments and issues would go on advising commands that no run takes. */
 async function withdraw(
@@ -57,6 +58,7 @@ export async function retireScope(s: SyncPorts, { selector, reason }: Command): 
   if (decision.kind === "refused") return refused(decision.refusal);
 
   if (scope) await withdraw(s, ledger, scope, issues);
+  await reportRemovedScopes(s).catch(unlessIssuesOff);
   // Another workflow may have got the comment first, and could not publish this one's pull requests.
   await reconcileAll(s);
   const summary = scope

@@ -1,5 +1,6 @@
 import { ofKind } from "../../domain/ledger/change.js";
 import { holderOf } from "../../domain/ledger/holder.js";
+import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { holdersToWake, leasesIn, type SweepFacts } from "../../domain/rules/sweep.js";
 import { plural } from "../../domain/text/markdown.js";
@@ -8,6 +9,8 @@ import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
 import { followBase, followRules } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
+import { unlessIssuesOff } from "../sync/threads.js";
+import { reportRemovedScopes } from "./removed-scopes.js";
 import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 
 /** Repairs whatever a dead run or a lost event left undone. */
@@ -37,6 +40,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     if (run !== undefined && change.state === "open" && (await s.runs.hasSucceeded(run))) succeeded.push(run);
   }
   await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake, succeeded });
+  if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await reconcileAll(s);
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: dead > 0 ? "interrupted" : "done", summary };
