@@ -14,7 +14,7 @@ const ALL_MOVES = { ...MOVES, ...RUNNER_MOVES, scene };
 
 /** What every history has, by weight. */
 const USUAL = {
-  moves: { open: 14, push: 5, follow: 45, merge: 6, approve: 3, command: 10, scene: 4 },
+  moves: { open: 14, push: 5, follow: 35, seeThrough: 10, merge: 6, approve: 3, command: 10, scene: 4 },
   edits: { add: 3, update: 4 },
   commands: { plan: 1, apply: 2 },
   runs: { settle: 60 },
@@ -31,8 +31,10 @@ const WEIGHTS = {
   race: 12,
   none: 14,
   runOne: 6,
-  runPartly: 8,
+  runPartly: 14,
+  overtake: 20,
   loseEvent: 5,
+  loseAll: 8,
   rerun: 4,
   sweep: 4,
 };

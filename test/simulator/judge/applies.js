@@ -2,6 +2,7 @@
 import { MAIN } from "../../fake-github/model/hub.js";
 import { configOf } from "../team/code.js";
 import { approvalsFor, wasAskedSince } from "./approvals.js";
+import { isOrphan } from "./gates.js";
 import { describeValue, isDerived, isSandbox, wantedBy } from "./wanted.js";
 
 const runOf = ({ job }) => job.run.record.id;
@@ -146,6 +147,27 @@ function isRollback({ applies, world }, { job }) {
     (id !== undefined && reports.some(({ body }) => body.includes(id))) ||
     applies.some((other) => other.job === job && other.ending !== "complete")
   );
+}
+
+/** An automatic rollback that ends well leaves nothing that only the failed apply had made. */
+export function checkRollback({ applies, world }, rollback) {
+  const { job, state } = rollback;
+  const failed = applies.find((apply) => apply.job === job && apply.state === state && apply !== rollback);
+  if (!failed || failed.ending === "complete" || isSandbox(state)) return;
+  const { objects, cloud } = world;
+  const commits = [...objects.ancestors(job.run.first.tip)].filter(
+    (commit) => commit !== job.run.first.tip || job.run.thread?.isPull || rollback.inTrain,
+  );
+  const wasMerged = ({ address, after }) =>
+    commits.some((commit) => wantedBy(world, commit).get(state)?.values?.[address] === after.input);
+  const left = failed.changed
+    .filter(({ address, after, isNew }) => isNew && after?.input && cloud.live(state)[address] === after.input)
+    .find((change) => !isDerived(change.address) && !isOrphan(cloud, state, change.address) && !wasMerged(change));
+  if (left)
+    world.violate(
+      "nothing-orphaned/rollback",
+      `Run ${runOf(rollback)} rolls ${state} back, and leaves ${left.address}.`,
+    );
 }
 
 export function checkApply(judge, apply) {

@@ -1,6 +1,6 @@
 import { BOT, MAIN } from "../../fake-github/model/hub.js";
 import { describe } from "../runner/moves.js";
-import { checkApply } from "./applies.js";
+import { checkApply, checkRollback } from "./applies.js";
 import { checkGate } from "./gates.js";
 import { changesShownIn } from "./shown.js";
 import { differences, isSandbox, wantedBy } from "./wanted.js";
@@ -22,6 +22,8 @@ export class Judge {
   /** When the cloud or the default branch last changed, and by which job. */
   lastChange = { at: 0 };
   hasDirectPushes = false;
+  /** The states whose code a direct push has changed. */
+  pushedTo = new Set();
   #secrets = new Map();
 
   constructor(world) {
@@ -61,7 +63,11 @@ export class Judge {
   }
 
   pushedDirectly() {
+    const { before } = this.world.hub.activity.at(-1);
     this.hasDirectPushes = true;
+    const [was, now] = [before, this.world.tip].map((tip) => wantedBy(this.world, tip));
+    for (const state of new Set([...was.keys(), ...now.keys()]))
+      if (differences(was.get(state)?.values, now.get(state)?.values).length > 0) this.pushedTo.add(state);
   }
 
   changedByHand({ state, address }) {
@@ -144,13 +150,15 @@ export class Judge {
   }
 
   objectChanged(apply, change) {
-    apply.changed.push(change);
-    this.had.add(`${apply.state} ${change.address} ${change.after?.input}`);
+    const value = `${apply.state} ${change.address} ${change.after?.input}`;
+    apply.changed.push({ ...change, isNew: !this.had.has(value) });
+    this.had.add(value);
     if (!isSandbox(apply.state)) this.lastChange = { at: this.#now, job: apply.job };
   }
 
   applyEnded(apply, isComplete) {
     Object.assign(apply, { ending: isComplete ? "complete" : "failed", endedAt: this.#now });
+    if (isComplete) checkRollback(this, apply);
   }
 
   smokeTested(apply, passed) {

@@ -53,7 +53,8 @@ function isTold(judge, state) {
 /** Only a drift check can tell of a change by hand, or of a push that no mode applies. */
 export function checkLeftovers(judge, { afterDriftCheck }) {
   const { world } = judge;
-  for (const { state, address, what } of afterDriftCheck || !judge.hasDirectPushes ? gapsOf(judge) : []) {
+  for (const { state, address, what } of gapsOf(judge)) {
+    if (judge.pushedTo.has(state) && !afterDriftCheck) continue;
     const byHand = judge.byHand.has(`${state} ${address}`);
     if (isSandbox(state) || isDerived(address) || isOrphan(world.cloud, state, address) || (byHand && !afterDriftCheck))
       continue;
@@ -77,11 +78,11 @@ export function checkLeftovers(judge, { afterDriftCheck }) {
         `No run is going, and the gate of #${pull.number} says: ${pull.gate.description}`,
       );
   }
-  checkLockRecords(world);
+  checkLockRecords(judge);
 }
 
 /** A closed pull request keeps a lock only with an issue that says why. */
-function checkLockRecords(world) {
+export function checkLockRecords({ world }) {
   const { deployments, issues } = world.hub;
   const titles = [
     ...deployments

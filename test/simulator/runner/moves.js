@@ -2,8 +2,12 @@
 import { Fault, FAULTS } from "./fault.js";
 
 const anyPending = ({ world, random }) => random.pick(world.pending, ({ id }) => id);
-const anyEnded = ({ world, random }) =>
-  random.pick(world.runs.filter((run) => run.running.length === 0).slice(-8), ({ id }) => id);
+/** One of the last runs, or one of the last that a person asked for. */
+function anyEnded({ world, random }) {
+  const ended = world.runs.filter((run) => run.running.length === 0);
+  const among = random.chance(0.5) ? ended.slice(-8) : ended.filter(({ command }) => command).slice(-2);
+  return random.pick(among, ({ id }) => id);
+}
 
 export function describe({ event: { name, payload }, workflow }) {
   const thread = payload.issue?.number ?? payload.pull_request?.number ?? payload.inputs?.["pull-request"];
@@ -29,9 +33,14 @@ export const RUNNER_MOVES = {
     const { world, random } = step;
     const delivery = anyPending(step);
     const run = delivery && world.start(delivery);
-    for (let calls = random.below(70); calls > 0 && run?.running.length > 0; calls--)
+    for (let calls = random.below(random.chance(0.5) ? 10 : 70); calls > 0 && run?.running.length > 0; calls--)
       await world.advance(run.running[0], 1);
     if (run?.running.length > 0) world.tell(`  Run ${run.record.id}, for ${describe(run)}, is under way.`);
+  },
+  /** The runs that are due end before those that are under way go on. */
+  async overtake({ world }) {
+    for (const delivery of [...world.pending]) await world.finish(world.start(delivery));
+    await world.settle();
   },
   /** Every run that is due meets the fault, if it gets that far. Few runs apply, so an apply's fault waits for one. */
   async fault({ world, random, fault }) {
@@ -44,6 +53,13 @@ export const RUNNER_MOVES = {
     if (!delivery) return;
     step.world.drop(delivery);
     step.world.faultStruck("an event is lost", `No run starts for ${describe(delivery)}.`);
+  },
+  /** GitHub Actions is down, or somebody cancels every run before it starts. */
+  loseAll({ world }) {
+    for (const delivery of [...world.pending]) {
+      world.drop(delivery);
+      world.faultStruck("an event is lost", `No run starts for ${describe(delivery)}.`);
+    }
   },
   repeatEvent(step) {
     const run = anyEnded(step);

@@ -162,6 +162,10 @@ export const STACK_EDITS = {
       `reads the ${name} output of ${from} in`,
     );
   },
+  removeDependency({ files, random }) {
+    const path = random.pick(Object.keys(files).filter((each) => each.includes("/reads_")));
+    return path && delete files[path] && `removes ${path}`;
+  },
   addEnvironments({ files, tag }) {
     const dir = `e_${tag}`;
     Object.assign(files, {

@@ -24,8 +24,12 @@ function edit({ world, random, tag, edit: name }, commit) {
   return what && !sameFiles(files, world.objects.filesOf(commit)) ? { files, what } : {};
 }
 
-const anyPull = ({ world, random }, state, fits = () => true) =>
-  random.pick(pullsOf(world, state).filter(fits), nameOf);
+/** One that a run is at work on, if there is one, since that is where races are. */
+function anyPull({ world, random }, state, fits = () => true) {
+  const pulls = pullsOf(world, state).filter(fits);
+  const busy = pulls.filter(({ record }) => world.running.some(({ run }) => run.thread === record));
+  return random.pick(busy.length > 0 ? busy : pulls, nameOf);
+}
 const anyThread = ({ world, random }) => random.pick([...pullsOf(world), ...issuesOf(world)], nameOf);
 
 /** A move on one open pull request. */
@@ -131,6 +135,16 @@ export const REVIEWS = {
   follow(step) {
     const thread = anyThread(step);
     return thread && follow(step.world, thread, (step.world.tries ??= new Map()));
+  },
+  /** Stays with the newest pull request until it is merged or can only wait. The runs of the last step are still due. */
+  async seeThrough({ world }) {
+    const pull = pullsOf(world).findLast(({ record }) => !record.fork);
+    for (let left = 6; pull?.state === "open" && left > 0 && !world.violation; left--) {
+      await world.settle();
+      const done = pull.state === "open" && follow(world, pull, (world.tries ??= new Map()));
+      if (!done) return;
+      world.tell(`${done}.`);
+    }
   },
   approve: onPull((pull, { random }) => {
     const by = random.pick([...REVIEWERS, ...AUTHORS].filter((login) => login !== pull.author));

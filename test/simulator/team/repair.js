@@ -1,6 +1,6 @@
 // What a person does about a mistake in the code or a conflict, which no tool can do for them.
 import { basename, dirname } from "node:path/posix";
-import { CONFIG, configOf, configure, dirsOf, pathsIn, stateIn, stepsOf, upstreamOf } from "./code.js";
+import { backend, CONFIG, configOf, configure, dirsOf, pathsIn, stateIn, stepsOf, upstreamOf } from "./code.js";
 
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export const sameFiles = (a, b) => Object.keys({ ...a, ...b }).every((path) => a[path] === b[path]);
@@ -27,6 +27,7 @@ export function repaired(given) {
   const isScoped = (dir) => pathsIn(files, dir, /\.tfvars$/).length > 0;
   const lost = dirsOf(files).filter((dir, at) => !isScoped(dir) && (!states[at] || states.indexOf(states[at]) < at));
   remove(lost.flatMap((dir) => pathsIn(files, dir)));
+  if (dirsOf(files).length === 0) files["first/backend.tf"] = backend('"first"');
   const dirs = dirsOf(files);
   remove(
     Object.keys(files).filter(
