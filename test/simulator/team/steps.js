@@ -11,11 +11,11 @@ function open(world, purpose, edit, repair = repaired) {
   const before = world.objects.filesOf(world.tip);
   const files = repair(before);
   edit?.(files);
-  // Nothing runs for a directory whose workflow has been removed, so it is left as it is.
-  for (const { inputs } of world.workflows.all.filter((each) => !world.workflows.main.includes(each)))
-    for (const path of pathsIn({ ...before, ...files }, inputs["working-directory"]))
-      if (path in before) files[path] = before[path];
-      else delete files[path];
+  // Nothing runs for a file that no workflow's filter lets through, so it is left as it is.
+  const isHeard = (path) => world.workflows.main.some(({ paths = [""] }) => paths.some((at) => path.startsWith(at)));
+  for (const path of Object.keys({ ...before, ...files }).filter((each) => !isHeard(each)))
+    if (path in before) files[path] = before[path];
+    else delete files[path];
   const isOpen = pullsOf(world).some(({ branch }) => branch.startsWith(`${purpose}-`));
   return isOpen || sameFiles(files, before) ? undefined : propose(world, `${purpose}-${world.cause}`, files, AUTHOR);
 }
