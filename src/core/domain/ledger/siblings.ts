@@ -55,6 +55,7 @@ export function siblingsNeeded(ledger: Ledger, holder: Holder): (Sibling & { cur
     const current =
       isAt(pull, own) &&
       !effects.some(({ outdatedBase }) => outdatedBase === pull.base) &&
+      !mayHaveOldMode(pull, own) &&
       hasTakenOn(pull, readersIn(ledger, holder, scope.tag));
     // A scope that has stacks from an earlier head may have applied them, whatever this head changes.
     const isNeeded = current || !!pull?.stacks.length || effects.some(({ affected }) => affected);
@@ -66,6 +67,10 @@ export function siblingsNeeded(ledger: Ledger, holder: Holder): (Sibling & { cur
   );
   return [...known, ...added.map((scope) => ({ scope, holder: tagged(holder, scope.tag), current: false }))];
 }
+
+/** A scope that leaves its stacks to the merge may have missed the commit that ended that mode. */
+const mayHaveOldMode = (theirs: PullRequestChange, own: PullRequestChange): boolean =>
+  theirs.stacks.length > 0 && theirs.mode !== undefined && own.mode === undefined && theirs.base !== own.base;
 
 /** Whether a scope is the one that a workflow's file has announced. */
 const isRunOf = (scope: KnownScope | undefined, { workflows: [announced], ...inputs }: KnownScope): boolean =>

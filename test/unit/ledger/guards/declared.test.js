@@ -153,6 +153,17 @@ describe("the default branch's workflows", () => {
   });
 });
 
+test.each([
+  ["saw another base", {}, {}, false],
+  ["saw this base", { base: "new" }, {}, true],
+  ["has no stacks", { stacks: [] }, {}, true],
+  ["applies before the merge after all", { mode: undefined }, {}, true],
+  ["shares its mode with this one", {}, { mode: "after-merge" }, true],
+])("whether a scope that applies on the merge is current if it %s", (_, theirs, own, expected) => {
+  const ledger = seen([OWN, scope(B)], { pull: { base: "new", ...own } }, { mode: "after-merge", ...theirs });
+  expect(siblingsNeeded(ledger, "#1")[0].current).toBe(expected);
+});
+
 describe("stacks that read across scopes", () => {
   const READERS = [{ stack: "web", of: ["app"] }];
   const READ = {
