@@ -81,7 +81,7 @@ async function changed(git: Git, head: string, layout: Layout, search: StackSear
     unclaimed.length > 0 ? "" : noteOn(unseen),
     hiding.length > 0 ? `The gate would be held. ${sentence(explainHiding(hiding, search.rules.source))}` : "",
   ];
-  const incomplete = hiding.some((each) => each.kind === "stack-file" || !each.counted);
+  const incomplete = hiding.some((each) => each.kind !== "var-file" || !each.counted);
   return { stacks, remarks: remarks.filter(Boolean), incomplete };
 }
 

@@ -7,11 +7,14 @@ import { isStackFile, isVarFile } from "./file-kinds.js";
 import { above, isWithin, locate } from "./files/paths.js";
 import { Footprint } from "./footprint.js";
 import type { Inputs } from "./inputs.js";
+import { isCode } from "./module.js";
 import { filesGivenTo, type Surroundings } from "./surroundings.js";
 
 /** How a commit's stacks relate to one of its Terraform or Terragrunt files. */
 export type Cover =
   | { kind: "absent" | "read" | "ignored" | "unread" | "stack-file" }
+  /** The file's directory has code in Git LFS or behind a filter, which may hold the backend of an unknown root. */
+  | { kind: "sealed" }
   /**
    * The file lies below `root`, and no stack is given it. `counted` says that the file affects a stack all the same.
    */
@@ -47,6 +50,7 @@ export function coverOf(around: Surroundings, population: Population, file: stri
 
   const counted = live.some(({ inputs }) => inputs.files.has(file));
   if (!counted && live.some(({ inputs }) => inputs.leavesOut(file))) return { kind: "ignored" };
+  if (mayBeUnknownRoot(around, population, dirname(file))) return { kind: "sealed" };
   if (root !== undefined && isVarFile(file)) {
     if (isUsedElsewhere(around, population, root, file)) return { kind: "read" };
     const hasVariants = live.some(({ declaration: { stack } }) => stack.dir === root && stack.name !== root);
@@ -55,6 +59,12 @@ export function coverOf(around: Surroundings, population: Population, file: stri
   // Code that merely lies below a root is run by nothing, but any tool may take an `.hcl` file for its data.
   const mayBeRead = live.some(({ inputs }) => inputs.footprint.guessed.has(file)) || (counted && isData(file));
   return { kind: mayBeRead ? "read" : "unread" };
+}
+
+function mayBeUnknownRoot(around: Surroundings, { live, workingDirectory }: Population, dir: string): boolean {
+  if (workingDirectory !== undefined || around.finder.isRoot(dir)) return false;
+  const sealed = around.code.tree.filesIn(dir).filter(isCode).filter(around.isSealed);
+  return sealed.some((file) => !live.some(({ inputs }) => inputs.footprint.files.has(file)));
 }
 
 const isData = (file: string): boolean => /\.hcl(\.json)?$/i.test(file);

@@ -45,6 +45,13 @@ export class Footprint {
     this.guess([...this.finder.material("."), ...inRoots], place, message);
   }
 
+  /** For code or values whose text cannot be seen: they may name any module or file. */
+  sealed(file: string, dirs: string[]): void {
+    const message =
+      "This file is in Git LFS or behind a filter and cannot be searched, so every file outside other roots counts as read.";
+    this.guess([...this.finder.material("."), ...dirs.flatMap((dir) => this.finder.owned(dir))], { file }, message);
+  }
+
   /**
    * For a Terragrunt configuration that could not be opened. With no clue to its path, it is assumed to lie above the
    * unit.

@@ -1,4 +1,4 @@
-import { basename } from "node:path/posix";
+import { basename, dirname } from "node:path/posix";
 import { digestOf, sha256 } from "../digest.js";
 import { conversionsOver } from "./attributes.js";
 import { withoutSignIn } from "./backend.js";
@@ -69,6 +69,12 @@ export function inputsOf(around: Surroundings, declaration: Declaration): Inputs
   for (const file of allVarFiles.filter((each) => !varFiles.includes(each))) {
     for (const read of pathsGiven(givenToRoot(tree, {}, [file]), file)) footprint.read(read, dir, bases);
   }
+  const searched = [
+    ...modules.flatMap(({ sources }) => sources.map(({ file }) => file)),
+    ...(unit?.opened.map(({ file }) => file) ?? []),
+    ...allVarFiles,
+  ];
+  for (const file of new Set(searched.filter(around.isSealed))) footprint.sealed(file, [dir, dirname(file)]);
   footprint.followDataFiles(dir, bases);
   // Where the stack is given no var file, the job's own environment may be naming one.
   const choosesVarFiles = !allVarFiles.every(isAutomatic);

@@ -6,6 +6,7 @@ import { locate } from "./files/paths.js";
 import type { Finder } from "./finder.js";
 import { groupBy } from "./group-by.js";
 import { memo } from "./memo.js";
+import { sealedIn } from "./sealed.js";
 import { asSetting } from "./state.js";
 
 /** The var files and backend files that the configuration gives a stack. */
@@ -15,6 +16,8 @@ export const filesGivenTo = ({ stack: { dir, varFiles, backendConfig } }: Declar
 /** The context that the stacks of one commit share while their inputs are worked out. */
 export class Surroundings {
   readonly conversions: Conversions[];
+  /** Whether a file is in Git LFS or behind a filter, so that its text cannot be seen. */
+  readonly isSealed: (file: string) => boolean;
   private readonly byDir: Map<string, Declaration[]>;
 
   /** `ignores` is what `ignore` matches in the commit and on the default branch alike. */
@@ -26,6 +29,7 @@ export class Surroundings {
     private readonly ignores: Matcher,
   ) {
     this.conversions = conversionsIn(code.tree);
+    this.isSealed = memo(sealedIn(code.tree, this.conversions));
     this.byDir = groupBy(declarations, ({ stack }) => [stack.dir]);
   }
 

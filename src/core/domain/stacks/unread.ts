@@ -4,7 +4,7 @@ import { isInfrastructure } from "./file-kinds.js";
 import { locate } from "./files/paths.js";
 import type { Layout, Stack } from "./stack.js";
 
-export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file" };
+export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file" | "sealed" };
 
 /** The parts of a change that no plan will show. */
 export interface Unseen {
@@ -24,9 +24,9 @@ export function unseenIn(base: Layout, tree: Layout, changed: string[]): Unseen 
     const now = tree.cover(file);
     const cover = now.kind === "absent" ? base.cover(file) : now;
     if (cover.kind === "stack-file") unseen.hiding.push({ kind: "stack-file", file });
-    // A deleted var file no longer holds the gate: deleting an unused one is a way to clear it.
-    else if (cover.kind === "var-file" && cover === now) unseen.hiding.push({ ...cover, file });
-    else if (cover.kind === "var-file" || cover.kind === "unread") unseen.unread.push(file);
+    // A deleted file no longer holds the gate: deleting an unused one is a way to clear it.
+    else if (now.kind === "var-file" || now.kind === "sealed") unseen.hiding.push({ ...now, file });
+    else if (["var-file", "sealed", "unread"].includes(cover.kind)) unseen.unread.push(file);
   }
   return unseen;
 }
