@@ -10,6 +10,9 @@ export async function listTree(git: Git, commit: string): Promise<Map<string, En
   return new Map(rows.map(parseRow));
 }
 
+/** Without the last option, `ignore = all` in `.gitmodules` would hide that a submodule has moved. */
+export const DIFF_TREE = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
+
 /** The contents of many blobs, from one process. */
 export async function readBlobs(git: Git, ids: readonly string[]): Promise<Map<string, Buffer>> {
   const blobs = new Map<string, Buffer>();
@@ -50,7 +53,7 @@ export async function readFirstAt(
 
 /** Both paths of a rename are listed: the stack that a file left has changed too. */
 export function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
-  return git.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", from, to]);
+  return git.fields([...DIFF_TREE, "--name-only", "--end-of-options", from, to]);
 }
 
 /** The commits that a branch went through after `from`, or ever, oldest first, with the paths that each changed. */
@@ -64,7 +67,7 @@ export async function historyOf(git: Git, from: string | undefined, to: string):
   const input = [...steps.values()]
     .map(({ commit, parent }) => (parent ? `${commit} ${parent}\n` : `${commit}\n`))
     .join("");
-  const args = ["diff-tree", "--stdin", "--root", "-r", "-z", "--name-only", "--no-renames"];
+  const args = [...DIFF_TREE, "--stdin", "--root", "--name-only"];
   // Each commit's id is followed by its paths.
   let step: Step | undefined;
   for (const field of (await git.text(args, { input })).split("\0")) {

@@ -13,6 +13,7 @@ import { clearLeftovers, listingLeftovers } from "./leftovers.js";
 import { lfsFilter } from "./lfs.js";
 import { fetchBlobs, promisorsOf } from "./partial-clone.js";
 import { fetchFrom, signIn, type Access, type Remote } from "./remote.js";
+import { DIFF_TREE } from "./trees.js";
 import { inspectTree } from "./snapshot.js";
 
 /** `--unshallow` that also works on a complete repository. A shallow history can name the wrong merge base. */
@@ -149,7 +150,7 @@ export class Workspace {
   /** A digest of a pull request's own diff. Unlike a patch id, it sees white space and where an edit is. */
   async ownDiff(base: string, head: string): Promise<string> {
     const from = await this.forkPoint(base, head);
-    return sha256(await this.git.bytes(["diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", from, head]));
+    return sha256(await this.git.bytes([...DIFF_TREE, "--raw", "--no-abbrev", from, head]));
   }
 
   /**

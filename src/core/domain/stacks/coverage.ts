@@ -10,7 +10,7 @@ import type { Inputs } from "./inputs.js";
 import { isCode } from "./module.js";
 import { filesGivenTo, type Surroundings } from "./surroundings.js";
 
-/** How a commit's stacks relate to one of its Terraform or Terragrunt files. */
+/** How a commit's stacks relate to one of its Terraform or Terragrunt files, or to a submodule. */
 export type Cover =
   | { kind: "absent" | "read" | "ignored" | "unread" | "stack-file" }
   /** The file's directory has code in Git LFS or behind a filter, which may hold the backend of an unknown root. */
@@ -50,6 +50,8 @@ export function coverOf(around: Surroundings, population: Population, file: stri
 
   const counted = live.some(({ inputs }) => inputs.files.has(file));
   if (!counted && live.some(({ inputs }) => inputs.leavesOut(file))) return { kind: "ignored" };
+  // No stack is found inside a submodule, and most hold no Terraform, so one never holds the gate.
+  if (tree.isSubmodule(file)) return { kind: counted ? "read" : "unread" };
   if (mayBeUnknownRoot(around, population, dirname(file))) return { kind: "sealed" };
   if (root !== undefined && isVarFile(file)) {
     if (isUsedElsewhere(around, population, root, file)) return { kind: "read" };

@@ -71,6 +71,7 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     links: new Map(drafts.map(({ stack, links }) => [stack.name, links])),
     excluded: excluded.map(({ stack }) => ({ ...stack, dependsOn: [], promotedFrom: [] })),
     leavesOut: (stack, file) => byName.get(stack)?.inputs.leavesOut(file) ?? false,
+    isSubmodule: (path) => tree.isSubmodule(path),
     cover: (file) => coverOf(around, population, file),
     pruned: new Set(drafts.filter(({ pruned }) => pruned).map(({ stack }) => stack.name)),
   };

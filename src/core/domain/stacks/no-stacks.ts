@@ -11,5 +11,6 @@ export const NO_STACKS: Layout = {
   links: new Map(),
   pruned: new Set(),
   leavesOut: () => false,
+  isSubmodule: () => false,
   cover: () => ({ kind: "absent" }),
 };

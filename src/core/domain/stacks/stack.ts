@@ -138,5 +138,6 @@ export interface Layout {
   excluded: Stack[];
   /** Whether the configuration keeps a file from counting for a stack that does not name it. */
   leavesOut: (stack: string, file: string) => boolean;
+  isSubmodule: (path: string) => boolean;
   cover: (file: string) => Cover;
 }

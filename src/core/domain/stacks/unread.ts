@@ -8,7 +8,7 @@ export type Hiding = Extract<Cover, { kind: "var-file" }> | { kind: "stack-file"
 
 /** The parts of a change that no plan will show. */
 export interface Unseen {
-  /** Terraform and Terragrunt files that no stack reads. */
+  /** Terraform and Terragrunt files, and submodules, that no stack reads. */
   unread: string[];
   /** The units that the change would affect, were they not switched off. */
   excluded: string[];
@@ -20,7 +20,8 @@ export function unseenIn(base: Layout, tree: Layout, changed: string[]): Unseen 
   const before = new Map([...base.stacks, ...base.excluded].map(({ name, inputs }) => [name, inputs]));
   const excluded = tree.excluded.filter(({ name, inputs }) => before.get(name) !== inputs).map(({ name }) => name);
   const unseen: Unseen = { unread: [], excluded, hiding: [] };
-  for (const file of changed.filter(isInfrastructure)) {
+  const mayHoldCode = (path: string) => isInfrastructure(path) || tree.isSubmodule(path) || base.isSubmodule(path);
+  for (const file of changed.filter(mayHoldCode)) {
     const now = tree.cover(file);
     const cover = now.kind === "absent" ? base.cover(file) : now;
     if (cover.kind === "stack-file") unseen.hiding.push({ kind: "stack-file", file });

@@ -63,6 +63,10 @@ export class Tree {
     return this.entries.has(this.resolve(path) ?? "");
   }
 
+  isSubmodule(path: string): boolean {
+    return this.entries.get(path)?.mode === SUBMODULE;
+  }
+
   /** The entry that a path leads to, or the link itself where it leads out of the repository. */
   entry(path: string): Entry | undefined {
     return this.entries.get(this.resolve(path) ?? path);
