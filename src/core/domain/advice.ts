@@ -101,3 +101,10 @@ export const approveById = (ids: string[] = [], excluded: string[] = []): Step =
 });
 export const APPROVE: Step = { kind: "approve" };
 export const REPEAT: Step = { kind: "repeat-command" };
+
+/** For plans that no approval can let through. */
+export const overrideById = (ids: string[]): Advice =>
+  withRemark(
+    "The rules from before this change cannot be met.",
+    comment("apply --break-glass", { words: ids, note: "after reading the plan" }),
+  );

@@ -23,6 +23,17 @@ for (const [what, rules] of [
     await world.command(issue, "maya", advised);
     expect(world.serverIn("app")).toBe("small");
   });
+
+  const files = { ...stack("app"), ...config(rules) };
+  story(`so does a drift issue's, where no earlier ${what} matches`, { files }, async (world) => {
+    await world.checkDrift();
+    world.push({ ...config({}), ...server("app", "small") }, "mira");
+    await world.checkDrift();
+    const [issue] = world.issues;
+    const [, advised] = /\*\*Apply it\.\*\*.*?`planlock (.*?)`/.exec(issue.body);
+    await world.command(issue, "maya", advised);
+    expect(world.serverIn("app")).toBe("small");
+  });
 }
 
 const gone = under(access({ plan: ["user:left"], apply: ["user:left"] }));

@@ -25,6 +25,8 @@ export interface DriftPage {
   result?: StackResult;
   /** The failure of the latest check. */
   failure?: Failure;
+  /** The plan has new code, and the rules from before that cannot be met. */
+  needsOverride?: boolean;
   /** As CODEOWNERS rules. */
   owners: string[];
   logUrl: string;
@@ -62,7 +64,7 @@ export function renderDriftIssue(page: DriftPage): { title: string; body: string
     found && !result?.report && "The details of that plan are no longer stored.",
     ...(found && report ? renderFound(page, found, report, result?.drift) : []),
     owners.length > 0 && `**Owner:** ${owners.slice(0, 20).map(mention).join(", ")}`,
-    found && report && waysOut(stack, found, result?.drift),
+    found && report && waysOut(stack, found, result?.drift, page.needsOverride),
   ].filter(Boolean);
   const commit = found && !failure ? ` at commit ${code(shortCommit(found.head))}` : "";
   const footer = `<sub>last checked ${moment(known.checkedAt)}${commit} · [full plan and log](${logUrl})</sub>`;

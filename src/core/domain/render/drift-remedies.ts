@@ -1,4 +1,4 @@
-import { approveById, comment, either, openPull, withRemark, type Advice } from "../advice.js";
+import { approveById, comment, either, openPull, overrideById, withRemark, type Advice } from "../advice.js";
 import { driftPlanId } from "../ledger/drift.js";
 import type { Found } from "../ledger/drift-state.js";
 import type { Drift } from "../plan/drift.js";
@@ -14,8 +14,8 @@ const NO_ID = withRemark(
   comment("plan", { note: "for one that has" }),
 );
 
-export function waysOut(stack: string, found: Found, drift: Drift | undefined): string {
-  const apply = found.fingerprint ? approveById([driftPlanId(found)]) : NO_ID;
+export function waysOut(stack: string, found: Found, drift: Drift | undefined, needsOverride = false): string {
+  const apply = found.fingerprint ? (needsOverride ? overrideById : approveById)([driftPlanId(found)]) : NO_ID;
   const way = (title: string, how: Advice) => `- **${title}.** ${prose(renderAdvice(how))}`;
   const list = (...ways: string[]) => ["#### Ways out", ways.join("\n")].join("\n\n");
 

@@ -5,6 +5,7 @@ import {
   inOrder,
   merge,
   nothingToDo,
+  overrideById,
   openPull,
   waitFor,
   withRemark,
@@ -108,10 +109,7 @@ function explainReady(view: ChangeView): Problem {
     view.stacks.filter(({ record }) => record.plan?.needsOverride),
     "ready",
   );
-  if (barred.length > 0) {
-    const override = comment("apply --break-glass", { words: barred, note: "after reading the plan" });
-    return { cause, remedy: withRemark("The rules from before this change cannot be met.", override) };
-  }
+  if (barred.length > 0) return { cause, remedy: overrideById(barred) };
   if (view.kind !== "pull-request") return { cause, remedy: approveById(idsOf(view.stacks, "ready"), view.authors) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;

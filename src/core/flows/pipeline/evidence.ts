@@ -19,7 +19,7 @@ import type { ResolvedChange } from "./resolved.js";
 /** What the rules ask of the plan of one of a change's stacks: today's rules, and those from before the change. */
 export async function requirementsFor(
   s: Ports<"defaultCommit" | "rules" | "workspace">,
-  { stacks, changedIn }: ResolvedChange,
+  { stacks, changedIn }: Pick<ResolvedChange, "stacks" | "changedIn">,
 ): Promise<(stack: Stack, counts: Counts | undefined) => Requirements> {
   const versions = [...stacks.values()].flatMap(({ stack }) => stack.earlierRules ?? []);
   const owners = new Map<string, OwnersOf | undefined>();

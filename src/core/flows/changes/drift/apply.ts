@@ -20,10 +20,11 @@ import type { Applied } from "../../pipeline/apply-layers.js";
 import { planIdEvidence } from "../../pipeline/evidence.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf } from "../../pipeline/plan.js";
-import type { EnginePorts, LayoutPorts, PipelinePorts, Ports } from "../../ports.js";
+import type { EnginePorts, PipelinePorts, Ports } from "../../ports.js";
 import { answer } from "../../sync/answer.js";
 import { repairBlockers } from "../../sync/repair.js";
 import { fingerprintAt, resultAt } from "../../sync/reports.js";
+import type { IssuePorts } from "./issues.js";
 import { changesOf, planForDrift } from "./plans.js";
 import { publishCheck, stackOn, type OnIssue } from "./recheck.js";
 import { resolveDrift } from "./resolve.js";
@@ -103,7 +104,7 @@ export async function applyDrift(
 
 /** The new plan is as good as a check, so the issue shows it in the place of the named plan. */
 async function showInstead(
-  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
+  s: EnginePorts & IssuePorts & Ports<"now">,
   { deployed, target }: OnIssue,
   found: Found,
   plan: StackRecord["plan"],
@@ -137,7 +138,7 @@ async function showInstead(
 }
 
 async function afterApply(
-  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
+  s: EnginePorts & IssuePorts & Ports<"now">,
   on: OnIssue,
   request: Actionable,
   found: Found,
@@ -165,10 +166,7 @@ async function afterApply(
 }
 
 /** Only a clean plan of the scheduled kind closes the issue. */
-async function confirm(
-  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
-  earlier: OnIssue,
-): Promise<void> {
+async function confirm(s: EnginePorts & IssuePorts & Ports<"now">, earlier: OnIssue): Promise<void> {
   const { deployed, target } = await stackOn(s, earlier.deployed.branch, earlier.target.stack.name);
   const refreshOnly = deployed.ledger.drift?.[target.holder]?.refreshOnly ?? false;
   await publishCheck(s, deployed, await planForDrift(s, deployed, [target], refreshOnly), refreshOnly);

@@ -11,20 +11,17 @@ import type { DriftRequest } from "../../../domain/rules/request.js";
 import { shareOf } from "../../../domain/stacks/shard.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
-import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
+import type { EnginePorts, Ports } from "../../ports.js";
 import { scopeOf } from "../../stacks/layouts.js";
 import { topicOf, unlessIssuesOff } from "../../sync/threads.js";
-import { closeDriftIssue, keepDriftIssues } from "./issues.js";
+import { closeDriftIssue, keepDriftIssues, type IssuePorts } from "./issues.js";
 import { planForDrift, recordDrift, resolveDeployed, type Deployed, type Target } from "./plans.js";
 
 /**
  * Plans a deployed branch and keeps the drift issues. It leaves the outbox alone: a wake-up goes to the workflow that
  * sends it, and the drift workflow cannot plan a pull request.
  */
-export async function checkDrift(
-  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links" | "now">,
-  request: DriftRequest,
-): Promise<Done> {
+export async function checkDrift(s: EnginePorts & IssuePorts & Ports<"now">, request: DriftRequest): Promise<Done> {
   const { branch = s.defaultBranch, refreshOnly, cap, query, shard } = request;
   if (!isDestination(s.rules, branch, s.defaultBranch)) {
     throw new UserError(

@@ -11,10 +11,11 @@ import { renderAdvice } from "../../../domain/text/advice.js";
 import { prose } from "../../../domain/text/prose.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
-import type { EnginePorts, LayoutPorts, PipelinePorts, Ports } from "../../ports.js";
+import type { EnginePorts, PipelinePorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../../sync/repair.js";
 import { applyDrift } from "./apply.js";
+import type { IssuePorts } from "./issues.js";
 import { kindOf, planForDrift, type Checked } from "./plans.js";
 import { publishCheck, stackOn, type OnIssue } from "./recheck.js";
 
@@ -51,7 +52,7 @@ export async function commandOnDrift(
 }
 
 async function checkAgain(
-  s: EnginePorts & LayoutPorts & Ports<"comments" | "defaultBranch" | "issues" | "job" | "links">,
+  s: EnginePorts & IssuePorts,
   on: OnIssue,
   { refreshOnly = false }: Command,
 ): Promise<Outcome> {

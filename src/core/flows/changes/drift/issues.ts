@@ -3,26 +3,21 @@ import type { Issue, IssueText } from "../../../adapters/github/issues.js";
 import { renderDriftIssue, renderMended } from "../../../domain/render/drift-issue.js";
 import type { OwnersOf } from "../../../domain/rules/codeowners.js";
 import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
+import { UserError } from "../../../domain/user-error.js";
 import { readCodeowners } from "../../access/permissions.js";
-import type { Ports } from "../../ports.js";
+import type { LayoutPorts, Ports } from "../../ports.js";
 import { resultAt } from "../../sync/reports.js";
 import { topicOf } from "../../sync/threads.js";
+import { needsOverrideOn } from "./new-code.js";
 import type { Checked, Deployed, Target } from "./plans.js";
+
+/** To keep the drift issues. */
+export type IssuePorts = LayoutPorts &
+  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository">;
 
 /** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
 export async function keepDriftIssues(
-  s: Ports<
-    | "artifacts"
-    | "comments"
-    | "defaultBranch"
-    | "defaultCommit"
-    | "issues"
-    | "job"
-    | "ledger"
-    | "links"
-    | "scrubber"
-    | "workspace"
-  >,
+  s: IssuePorts,
   deployed: Deployed,
   checked: Checked[],
   issues: Issue[],
@@ -54,18 +49,20 @@ export async function closeDriftIssue(
   await s.issues.setState(issue.number, "closed");
 }
 
-async function textOf(
-  s: Ports<"artifacts" | "defaultBranch" | "ledger" | "links" | "scrubber">,
-  { branch }: Deployed,
-  checked: Checked,
-  ownersOf?: OwnersOf,
-): Promise<IssueText> {
+async function textOf(s: IssuePorts, deployed: Deployed, checked: Checked, ownersOf?: OwnersOf): Promise<IssueText> {
   const { stack, holder, target, result } = checked;
   const known = (await s.ledger.current()).drift?.[holder];
   if (!known) throw new Error(`the ledger has lost the check of ${stack}`);
-  const { failure } = result;
+  const [{ branch }, { failure }, { found }] = [deployed, result, known];
+  // This only chooses the advice, so it must not cost the issue. An apply asks again, and reports what goes wrong.
+  const needsOverride =
+    found?.fingerprint !== undefined &&
+    (await needsOverrideOn(s, { deployed, target }, found).catch((error: unknown) => {
+      if (error instanceof UserError) return false;
+      throw error;
+    }));
   return renderDriftIssue({
-    ...{ stack, known, failure, logUrl: s.links.log },
+    ...{ stack, known, failure, needsOverride, logUrl: s.links.log },
     branch: branch === s.defaultBranch ? undefined : branch,
     result: failure ? known.found && (await resultAt(s, known.found.report)) : result,
     owners: ownersOf ? [...new Set(ownFiles(target).flatMap(ownersOf))] : [],

@@ -4,7 +4,9 @@ import type { Found } from "../../../domain/ledger/drift-state.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { arrivalsOf, type Arrival } from "../../../domain/rules/arrivals.js";
 import { bringsNewCode } from "../../../domain/rules/drift-apply.js";
+import { needsOverride } from "../../../domain/rules/permissions.js";
 import type { Stack } from "../../../domain/stacks/stack.js";
+import { requirementsFor } from "../../pipeline/evidence.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
 import { underEarlierRules } from "../../stacks/earlier-rules.js";
 import { changesIn } from "../../stacks/history.js";
@@ -46,6 +48,19 @@ export async function newCodeIn(
   const commits = arrivals.flatMap(({ before }) => before ?? []);
   const { layout } = await underEarlierRules(s, refs, tree, new Map([[name, commits]]));
   return { stack: layout.stacks.find((stack) => stack.name === name) ?? target.stack, arrivals, lagging };
+}
+
+/** Whether the rules from before the plan's new code cannot be met, so that only breaking glass applies it. */
+export async function needsOverrideOn(
+  s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "repository">,
+  on: OnIssue,
+  found: Found,
+): Promise<boolean> {
+  const stack = (await newCodeIn(s, on, found))?.stack;
+  if (!stack?.earlierRules?.length) return false;
+  const stacks = new Map([[stack.name, { ...on.target, stack }]]);
+  const changedIn = () => [...(on.target.tree.layout.files.get(stack.name) ?? [])];
+  return needsOverride(stack, (await requirementsFor(s, { stacks, changedIn }))(stack, undefined));
 }
 
 /** Who wrote, pushed or merged the code. Their approval does not count. */

@@ -4,7 +4,7 @@ import { isDirty } from "../../../domain/ledger/locks.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
-import { keepDriftIssues } from "./issues.js";
+import { keepDriftIssues, type IssuePorts } from "./issues.js";
 import { recordDrift, resolveDeployed, type Checked, type Deployed, type DriftPlan, type Target } from "./plans.js";
 
 /** The stack that a drift issue is about, as its branch has it now. */
@@ -36,19 +36,7 @@ export async function stackOn(s: LayoutPorts & Ports<"now">, branch: string, nam
 
 /** Records a check that a comment led to, and brings the issue up to date. */
 export async function publishCheck(
-  s: Ports<
-    | "artifacts"
-    | "comments"
-    | "defaultBranch"
-    | "defaultCommit"
-    | "inputs"
-    | "issues"
-    | "job"
-    | "ledger"
-    | "links"
-    | "scrubber"
-    | "workspace"
-  >,
+  s: IssuePorts,
   deployed: Deployed,
   planned: DriftPlan[],
   refreshOnly: boolean,
