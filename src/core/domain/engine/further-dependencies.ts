@@ -1,13 +1,36 @@
-import { groupBy } from "../stacks/group-by.js";
-import type { Stack } from "../stacks/stack.js";
+// A Terragrunt unit gets its inputs without their sensitive marks, and may pass one on as a plain output.
+import type { StateRead } from "../plan/state-secrets.js";
+import { isRecord, type Value } from "../stacks/hcl/value.js";
+import type { Layout, Stack } from "../stacks/stack.js";
+import { namesOf } from "../stacks/state.js";
+import type { Units } from "../stacks/terragrunt/units.js";
 
-type Reader = Pick<Stack, "dir" | "readsOutputsOf">;
+/**
+ * The directories of the units that must be read for the secrets that can reach a unit: those behind its own
+ * dependencies, and any that may have read a state. `pullsStates` says that there is one of the latter.
+ */
+export function furtherDependencies(
+  { dir: own, readsOutputsOf }: Pick<Stack, "dir" | "readsOutputsOf">,
+  units: Units,
+): { dirs: string[]; pullsStates: boolean } {
+  const reached = new Set(readsOutputsOf);
+  for (const dir of reached) for (const next of units.readBy(dir)) reached.add(next);
+  const dirs = [...reached].filter((dir) => dir !== own && (!readsOutputsOf.includes(dir) || units.mayReadStates(dir)));
+  return { dirs, pullsStates: dirs.some(units.mayReadStates) };
+}
 
-/** The directories of the units whose outputs can reach a unit through its own dependencies, and that it does not read. */
-export function furtherDependencies(unit: Reader, all: Reader[]): string[] {
-  const byDir = groupBy(all, ({ dir }) => [dir]);
-  const reached = new Set(unit.readsOutputsOf);
-  for (const dir of reached)
-    for (const next of byDir.get(dir)?.flatMap(({ readsOutputsOf }) => readsOutputsOf) ?? []) reached.add(next);
-  return [...reached].filter((dir) => dir !== unit.dir && !unit.readsOutputsOf.includes(dir));
+/** Whether a state may be that of a unit with dependencies. Such a state keeps no trace of what the unit was given. */
+export function mayHoldInputs(read: StateRead, reader: Stack, { stacks, links, units }: Layout): boolean {
+  const config = read.config as Value;
+  const backend = { type: read.backend, settings: isRecord(config) ? config : {} };
+  const names = namesOf(backend, reader.dir, read.workspace, reader.backendEnv ?? {}).all;
+  const addressesOf = ({ name }: Stack) => links.get(name)?.addresses ?? [];
+  const owners = stacks.filter((each) => [each.lockKey, ...addressesOf(each)].some((name) => names.includes(name)));
+  if (owners.length > 0) return owners.some(({ readsOutputsOf }) => readsOutputsOf.length > 0);
+
+  const isElsewhere = (dir: string) => {
+    const here = stacks.filter((each) => each.dir === dir);
+    return names.length > 0 && here.length > 0 && here.every((each) => addressesOf(each).length > 0);
+  };
+  return units.readers().some((dir) => dir !== reader.dir && !isElsewhere(dir));
 }

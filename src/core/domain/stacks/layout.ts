@@ -20,6 +20,7 @@ import type { Layout, Stack, Warning } from "./stack.js";
 import { addressesOf } from "./state.js";
 import { Surroundings } from "./surroundings.js";
 import { isExcluded } from "./terragrunt/switches.js";
+import { unitsIn } from "./terragrunt/units.js";
 import { dependenciesOf, readsMergedMocks } from "./unit-settings.js";
 
 const EMPTY_BACKEND = "The backend block is empty. Give its settings with `backend_config` or `backend-config`.";
@@ -71,6 +72,7 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     links: new Map(drafts.map(({ stack, links }) => [stack.name, links])),
     excluded: excluded.map(({ stack }) => ({ ...stack, dependsOn: [], promotedFrom: [] })),
     leavesOut: (stack, file) => byName.get(stack)?.inputs.leavesOut(file) ?? false,
+    units: unitsIn(found.code, found.finder, around.isSealed),
     isSubmodule: (path) => tree.isSubmodule(path),
     cover: (file) => coverOf(around, population, file),
     pruned: new Set(drafts.filter(({ pruned }) => pruned).map(({ stack }) => stack.name)),

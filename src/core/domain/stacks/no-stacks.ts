@@ -11,6 +11,7 @@ export const NO_STACKS: Layout = {
   links: new Map(),
   pruned: new Set(),
   leavesOut: () => false,
+  units: { readBy: () => [], readers: () => [], mayReadStates: () => false },
   isSubmodule: () => false,
   cover: () => ({ kind: "absent" }),
 };

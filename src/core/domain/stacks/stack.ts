@@ -2,6 +2,7 @@ import type { Config, Step } from "../config/schema.js";
 import type { Tagged } from "../config/tag-query.js";
 import type { Cover } from "./coverage.js";
 import type { Links } from "./dependencies.js";
+import type { Units } from "./terragrunt/units.js";
 
 export const ENGINES = ["terraform", "tofu"] as const;
 export type EngineName = (typeof ENGINES)[number];
@@ -138,6 +139,7 @@ export interface Layout {
   excluded: Stack[];
   /** Whether the configuration keeps a file from counting for a stack that does not name it. */
   leavesOut: (stack: string, file: string) => boolean;
+  units: Units;
   isSubmodule: (path: string) => boolean;
   cover: (file: string) => Cover;
 }

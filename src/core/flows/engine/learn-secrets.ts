@@ -1,13 +1,15 @@
 // Teaches the job's scrubber the secrets of a stack's own state and of the states that it reads. Only a stack that
-// reads another state with `terraform_remote_state` pays for this with further runs of the engine.
+// reads another state, itself or through a Terragrunt dependency, pays for this with further runs of the engine.
 import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Backend } from "../../adapters/engine/backend.js";
 import { pullOtherState } from "../../adapters/engine/other-state.js";
+import { learnFromUnits } from "../../adapters/engine/terragrunt/unit.js";
 import { isZip, snapshotOn, stateBeforeRefresh } from "../../adapters/plan-source/snapshot.js";
 import type { Environment } from "../../adapters/process.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { digestOf } from "../../domain/digest.js";
+import { furtherDependencies, mayHoldInputs } from "../../domain/engine/further-dependencies.js";
 import { ERRORED_STATE } from "../../domain/plan/generated.js";
 import type { Plan } from "../../domain/plan/json/parse.js";
 import { isMap } from "../../domain/plan/json/values.js";
@@ -51,6 +53,21 @@ export async function learnFromPlan(
   const { terragrunt } = await session.engine();
   shell.keepSecret(replacedBy([...fromReads, ...(terragrunt?.secretsOfDependencies ?? [])], plan));
   return { dropsRead };
+}
+
+/** For the secrets that a unit's dependencies may pass on unmarked. Call this before `init`. */
+export async function learnFromDependencies(session: StackSession, root: string, env: Environment): Promise<void> {
+  const { terragrunt } = await session.engine();
+  if (!terragrunt) return;
+  const { dirs, pullsStates } = furtherDependencies(session.stack, session.layout.units);
+  const paths = dirs.map((dir) => join(root, dir));
+  const learn = () => learnFromUnits(terragrunt, env, session.scratch, paths);
+  if (!pullsStates) return learn();
+
+  const states = (await terragrunt.statesReadIn(learn)).map(parseState);
+  if (states.includes(undefined)) terragrunt.distrustOutputs();
+  const reads = states.flatMap((state) => state?.reads ?? []);
+  for (const secret of await learnFromReads(session, reads, env)) terragrunt.secretsOfDependencies.add(secret);
 }
 
 /**
@@ -131,7 +148,8 @@ async function sourceOf(session: StackSession, read: StateRead, env: Environment
   const known = pulled.get(shell.scrubber) ?? new Map<string, Promise<StateSecrets | undefined>>();
   const key = digestOf([backend, read.workspace, read.outputs]);
   pulled.set(shell.scrubber, known.set(key, known.get(key) ?? pull()));
-  return known.get(key);
+  const source = await known.get(key);
+  return source && mayHoldInputs(read, session.stack, session.layout) ? { ...source, plainOutputs: [] } : source;
 }
 
 /** A local state's paths start from where the stack's engine runs. */

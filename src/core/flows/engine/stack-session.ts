@@ -6,7 +6,6 @@ import { Commands, DATA_DIR } from "../../adapters/engine/commands.js";
 import { Engine, type StepOptions } from "../../adapters/engine/engine.js";
 import { findEngine } from "../../adapters/engine/find-engine.js";
 import { Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
-import { learnFromUnits } from "../../adapters/engine/terragrunt/unit.js";
 import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
 import { fetchedModules } from "../../adapters/programs/fetched.js";
 import { DirectLauncher } from "../../adapters/programs/launcher.js";
@@ -16,7 +15,6 @@ import { expandIfSet } from "../../domain/config/expand.js";
 import { digestOf } from "../../domain/digest.js";
 import { addedTo, valuesOf, variablesIn } from "../../domain/engine/arguments.js";
 import { dependencyWorkspace } from "../../domain/engine/dependency-workspace.js";
-import { furtherDependencies } from "../../domain/engine/further-dependencies.js";
 import type { PlanSource } from "../../domain/plan/closure/source.js";
 import { isBookkeeping } from "../../domain/plan/generated.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
@@ -25,6 +23,7 @@ import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
+import { learnFromDependencies } from "./learn-secrets.js";
 import { explainUnstarted } from "./mock-outputs.js";
 import type { Steps } from "./steps.js";
 
@@ -58,7 +57,7 @@ export class StackSession {
   private constructor(
     private readonly s: SessionPorts,
     readonly stack: Stack,
-    private readonly layout: Layout,
+    readonly layout: Layout,
     private readonly purpose: "plan" | "apply",
     readonly steps: Steps,
     readonly planFile: string,
@@ -130,10 +129,7 @@ export class StackSession {
 
     const args = [...stack.backendConfig.map((setting) => `-backend-config=${setting}`), ...options.args];
     const env = { ...s.runner.modulesAccess(shell.env), ...options.env };
-    if (engine.terragrunt) {
-      const further = furtherDependencies(stack, this.layout.stacks).map((dir) => join(s.workspace.root, dir));
-      await learnFromUnits(engine.terragrunt, env, scratch, further);
-    }
+    await learnFromDependencies(this, s.workspace.root, env);
     try {
       await engine.init({ workspace, args, env, scratch, mayCreate: this.purpose === "apply" }, s.runner.providers);
     } catch (error) {

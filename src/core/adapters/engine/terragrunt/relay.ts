@@ -26,10 +26,10 @@ export const hidingVariables = (args: string[]): string[] =>
 const MARK = ".terraform/planlock";
 
 const SCRIPT = `
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { PLANLOCK_RELAY, ...env } = process.env;
-const { engine, record, outputs, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
+const { engine, record, outputs, states, pullsStates, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
 const given = process.argv.slice(2);
 const own = given.includes("${OWN}");
 const unhide = (arg) => (arg.startsWith("${HIDDEN}") ? ownArgs[arg.slice("${HIDDEN}".length)] : arg);
@@ -81,6 +81,10 @@ child.on("close", (code) => {
   if (own) copyPlan();
   if (!readsOutputs) process.exit(code ?? 1);
   fs.appendFileSync(outputs, Buffer.concat([...printed, Buffer.of(0)]));
+  if (pullsStates) {
+    const { status, stdout } = spawnSync(engine, ["state", "pull"], { env, maxBuffer: Infinity });
+    fs.appendFileSync(states, (status === 0 ? stdout : "failed") + "\\0");
+  }
   process.stdout.write(Buffer.concat(printed), () => process.exit(code ?? 1));
 });
 `;
@@ -110,6 +114,8 @@ export interface RelaySettings {
   /** The `TF_WORKSPACE` of planlock's own command. */
   workspace?: string;
   workspaces: Workspaces;
+  /** Keeps a copy of each state whose outputs Terragrunt reads. */
+  pullsStates?: boolean;
   /**
    * The folder that planlock has initialised.
    * The relay skips Terragrunt's own `init` there, which would undo planlock's.
@@ -123,25 +129,38 @@ export class Relay {
     private readonly script: string,
     private readonly record: string,
     private readonly outputs: string,
+    private readonly states: string,
   ) {}
 
   static async write(folder: string, name: string, engine: string): Promise<Relay> {
     await mkdir(folder, { recursive: true });
     await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }');
     await writeFile(join(folder, name), `#!${process.execPath}${SCRIPT}`, { mode: 0o700 });
-    return new Relay(engine, join(folder, name), join(folder, "call.json"), join(folder, "outputs"));
+    return new Relay(
+      engine,
+      join(folder, name),
+      join(folder, "call.json"),
+      join(folder, "outputs"),
+      join(folder, "states"),
+    );
   }
 
   envFor(settings: RelaySettings): Environment {
-    const { engine, record, outputs } = this;
-    return { TG_TF_PATH: this.script, PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record, outputs }) };
+    const { engine, record, outputs, states } = this;
+    return {
+      TG_TF_PATH: this.script,
+      PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record, outputs, states }),
+    };
   }
 
   /** Reads and deletes the copies of what `output -json` has printed for Terragrunt. They hold secrets in clear. */
-  async takeOutputs(): Promise<string[]> {
-    const text = await readFile(this.outputs, "utf8").catch(ifAbsent(""));
-    await rm(this.outputs, { force: true });
-    return text.split("\0").filter(Boolean);
+  takeOutputs(): Promise<string[]> {
+    return takeCopies(this.outputs);
+  }
+
+  /** Likewise for what `state pull` has printed. A pull that failed gives a text that is no state. */
+  takeStates(): Promise<string[]> {
+    return takeCopies(this.states);
   }
 
   /** Reads and deletes the record of planlock's own command. Undefined if Terragrunt did not run that command. */
@@ -150,4 +169,10 @@ export class Relay {
     await rm(this.record, { force: true });
     return Call.safeParse(documentIn(text)).data;
   }
+}
+
+async function takeCopies(file: string): Promise<string[]> {
+  const text = await readFile(file, "utf8").catch(ifAbsent(""));
+  await rm(file, { force: true });
+  return text.split("\0").filter((copy) => copy.trim() !== "");
 }

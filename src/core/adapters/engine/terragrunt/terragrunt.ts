@@ -42,6 +42,7 @@ export class Terragrunt implements Launcher {
   /** How often the engine has told Terragrunt that a dependency has no outputs. */
   emptyReads = 0;
   private initialised: string | undefined;
+  private pullsStates = false;
   private trustsMarks = true;
 
   private constructor(
@@ -107,6 +108,13 @@ export class Terragrunt implements Launcher {
     return this.run(args, { cwd: cwd ?? this.unitDir, env: this.envFor(env, { remove: [] }), secret: true });
   }
 
+  /** Returns the states whose outputs Terragrunt reads during `work`. */
+  async statesReadIn(work: () => Promise<void>): Promise<string[]> {
+    this.pullsStates = true;
+    await work().finally(() => (this.pullsStates = false));
+    return this.relay.takeStates();
+  }
+
   /** From now on, every output of a dependency counts as sensitive. */
   distrustOutputs(): void {
     this.trustsMarks = false;
@@ -132,7 +140,7 @@ export class Terragrunt implements Launcher {
   }
 
   private envFor(env: Environment | undefined, settings: Omit<RelaySettings, "workspaces">): Environment {
-    const { initialised, workspaces, shell } = this;
+    const { initialised, workspaces, shell, pullsStates } = this;
     const strict = [{ ...shell.env, ...env }.TG_STRICT_CONTROL || [], NO_BOOTSTRAP].flat().join();
     return {
       ...{ ...env, ...SETTINGS, ...THROUGH_THE_ENGINE, TF_CLI_ARGS: undefined },
@@ -142,7 +150,7 @@ export class Terragrunt implements Launcher {
       ...(this.controls.includes(NO_BOOTSTRAP) && { TG_STRICT_CONTROL: strict }),
       // An older `render` would first read every unit of the repository, to list this one's dependents.
       ...(!this.controls.includes("disable-dependent-modules") && { TG_RENDER_DISABLE_DEPENDENT_MODULES: "true" }),
-      ...this.relay.envFor({ ...settings, workspaces, initialised }),
+      ...this.relay.envFor({ ...settings, workspaces, initialised, pullsStates }),
     };
   }
 }
