@@ -83,3 +83,26 @@ story("the issue of a failed merge closes once a fix is applied", { files: after
   await merge({ "app/fails.tf": null, ...server("app", "small") });
   expect([world.serverIn("app"), issue.state]).toEqual(["small", "closed"]);
 });
+
+const trains = { ...stack("app"), ...config({ mode: "train" }) };
+
+story("a pull request that has long been in a train's line is told to join again", { files: trains }, async (world) => {
+  const [pull, notes] = [world.openPull(server("app", "small")), world.openPull({ "README.md": "Hello" })];
+  await world.settle();
+  pull.approve("tomas");
+  // The train's run is lost, so that the line still stands.
+  pull.say("tomas", "planlock queue");
+  await world.finish(world.start(world.pending[0]));
+  world.pending.length = 0;
+  expect(pull.comment).toContain("Nothing to do");
+  world.clock.advance(15 * 24 * 3_600_000);
+  loseLedger(world);
+  await world.command(notes, "maya", "rebuild --reason lost");
+  await world.sweep();
+  expect(pull.comment).not.toContain("Nothing to do");
+  expect(pull.comment).toContain("planlock queue");
+
+  pull.approve("tomas");
+  await world.command(pull, "tomas", "queue");
+  expect([pull.state, world.serverIn("app")]).toEqual(["merged", "small"]);
+});

@@ -173,6 +173,8 @@ export interface Rebuilt {
   holders: RebuiltHolder[];
   /** In order of arrival. */
   waiters?: (Waiter & { change: Change })[];
+  /** Pull requests that no record names, and whose comments may promise what the lost ledger was to do. */
+  wake?: Holder[];
   freeze?: Override;
   unsaved?: Record<string, Unsaved>;
   scopes?: KnownScope[];

@@ -70,6 +70,7 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
     ledger.queue.push(waiter);
     ledger.changes[waiter.holder] = change;
   }
+  for (const holder of event.wake ?? []) enqueue(ledger, holder, { kind: "wake" }, event);
   for (const [holder, change] of Object.entries(ledger.changes)) {
     change.stacks = Object.entries(askedBy(ledger, holder)).map(([key, stack]) => undiscovered(stack, key));
     enqueue(ledger, holder, { kind: "wake" }, event);

@@ -1,6 +1,6 @@
 import type { Change, ChangeBase } from "../../domain/ledger/change.js";
 import type { Rebuilt, RebuiltHolder } from "../../domain/ledger/events.js";
-import { changeIdOf, type ChangeId } from "../../domain/ledger/holder.js";
+import { changeIdOf, holderOf, type ChangeId, type Holder } from "../../domain/ledger/holder.js";
 import { mayOmitStacks, scopesIn, writtenAt, type Holding } from "../../domain/ledger/lock-records.js";
 import { rebuiltChange } from "../../domain/ledger/repairs.js";
 import { placeIn, splitTag } from "../../domain/ledger/scopes.js";
@@ -46,6 +46,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
     ...{ kind: "rebuilt", reason, holders, waiters, scopes: scopesIn([...records, ...places]) },
     freeze: records.findLast(({ freeze }) => freeze)?.freeze,
     unsaved: Object.fromEntries(records.flatMap(({ unsaved = {} }) => Object.entries(unsaved))),
+    wake: await possiblyInLine(s),
     sequence: Math.max(0, ...records.map(writtenAt)),
   });
   if (decision.kind === "refused") return refused(decision.refusal);
@@ -59,6 +60,18 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
   await reconcile(s);
   const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${freeze ? " Applies are still frozen." : ""}`;
   return { result: "done", summary, reply: prose(summary) };
+}
+
+/**
+ * No record has a train's line, whose comments say that there is nothing to do. A sweep finds only the pull requests that
+ * were active lately, so all that have a comment are planned again. In this mode a plan takes no lock.
+ */
+async function possiblyInLine(s: Ports<"comments" | "pulls" | "rules">): Promise<Holder[]> {
+  if (s.rules.mode !== "train") return [];
+  const holders: Holder[] = [];
+  for (const { number, fork } of await s.pulls.listOpen())
+    if (!fork && (await s.comments.planShown(number)) !== undefined) holders.push(holderOf(number));
+  return holders;
 }
 
 /** The change of a holder that a record names. Undefined if the name is no change's. */
