@@ -3,7 +3,7 @@ import type { StateRead } from "../plan/state-secrets.js";
 import { isRecord, type Value } from "../stacks/hcl/value.js";
 import type { Layout, Stack } from "../stacks/stack.js";
 import { namesOf } from "../stacks/state.js";
-import type { Units } from "../stacks/terragrunt/units.js";
+import type { Units } from "../stacks/units.js";
 
 /**
  * The directories of the units that must be read for the secrets that can reach a unit: those behind its own
@@ -23,7 +23,7 @@ export function furtherDependencies(
 export function mayHoldInputs(read: StateRead, reader: Stack, { stacks, links, units }: Layout): boolean {
   const config = read.config as Value;
   const backend = { type: read.backend, settings: isRecord(config) ? config : {} };
-  const names = namesOf(backend, reader.dir, read.workspace, reader.backendEnv ?? {}).all;
+  const names = namesOf(backend, reader.dir, read.workspace, reader.backendEnv).all;
   const addressesOf = ({ name }: Stack) => links.get(name)?.addresses ?? [];
   const owners = stacks.filter((each) => [each.lockKey, ...addressesOf(each)].some((name) => names.includes(name)));
   if (owners.length > 0) return owners.some(({ readsOutputsOf }) => readsOutputsOf.length > 0);

@@ -20,7 +20,7 @@ import type { Layout, Stack, Warning } from "./stack.js";
 import { addressesOf } from "./state.js";
 import { Surroundings } from "./surroundings.js";
 import { isExcluded } from "./terragrunt/switches.js";
-import { unitsIn } from "./terragrunt/units.js";
+import { unitsIn } from "./units.js";
 import { dependenciesOf, readsMergedMocks } from "./unit-settings.js";
 
 const EMPTY_BACKEND = "The backend block is empty. Give its settings with `backend_config` or `backend-config`.";

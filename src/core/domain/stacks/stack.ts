@@ -2,7 +2,7 @@ import type { Config, Step } from "../config/schema.js";
 import type { Tagged } from "../config/tag-query.js";
 import type { Cover } from "./coverage.js";
 import type { Links } from "./dependencies.js";
-import type { Units } from "./terragrunt/units.js";
+import type { Units } from "./units.js";
 
 export const ENGINES = ["terraform", "tofu"] as const;
 export type EngineName = (typeof ENGINES)[number];

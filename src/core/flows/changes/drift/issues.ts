@@ -49,7 +49,12 @@ export async function closeDriftIssue(
   await s.issues.setState(issue.number, "closed");
 }
 
-async function textOf(s: IssuePorts, deployed: Deployed, checked: Checked, ownersOf?: OwnersOf): Promise<IssueText> {
+async function textOf(
+  s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "links" | "repository">,
+  deployed: Deployed,
+  checked: Checked,
+  ownersOf?: OwnersOf,
+): Promise<IssueText> {
   const { stack, holder, target, result } = checked;
   const known = (await s.ledger.current()).drift?.[holder];
   if (!known) throw new Error(`the ledger has lost the check of ${stack}`);

@@ -1,10 +1,10 @@
-import type { Code } from "../code.js";
-import type { Finder } from "../finder.js";
-import { Footprint } from "../footprint.js";
-import { memo } from "../memo.js";
-import { isLocalSource } from "../module.js";
-import { traceModules, traceUnit } from "../trace.js";
-import { dependenciesOf, localSourcesOf, sourcesOf } from "../unit-settings.js";
+import type { Code } from "./code.js";
+import type { Finder } from "./finder.js";
+import { Footprint } from "./footprint.js";
+import { memo } from "./memo.js";
+import { isLocalSource } from "./module.js";
+import { traceModules, traceUnit } from "./trace.js";
+import { dependenciesOf, localSourcesOf, sourcesOf } from "./unit-settings.js";
 
 /** What the Terragrunt units of a tree read, whether or not they are stacks of this run. */
 export interface Units {
