@@ -66,3 +66,18 @@ story("a sandbox whose code is lost can be given up by force", { files: sandboxe
   await world.command(issue, "maya", "unlock --force --reason destroyed");
   expect(issue.state).toBe("closed");
 });
+
+story("the issue of such a sandbox closes if a rebuilt ledger destroys it", { files: sandboxes }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.command(pull, "mira", "sandbox");
+  push(world, pull.branch, [world.tip], { ...sandboxes, "README.md": "Hello" }, "mira");
+  world.hub.repository.collectGarbage();
+  pull.close();
+  await world.settle();
+
+  const [issue] = world.issues;
+  world.hub.repository.setRef("refs/planlock/ledger", undefined);
+  await world.command(world.openPull({ "README.md": "Other" }), "maya", "rebuild --reason lost");
+  await world.sweep();
+  expect([world.serverIn("app/pr-1"), issue.state]).toEqual([undefined, "closed"]);
+});

@@ -1,4 +1,4 @@
-import type { Change, ChangeBase } from "../../domain/ledger/change.js";
+import { hasIssue, type Change, type ChangeBase } from "../../domain/ledger/change.js";
 import type { Rebuilt, RebuiltHolder } from "../../domain/ledger/events.js";
 import { changeIdOf, holderOf, type ChangeId, type Holder } from "../../domain/ledger/holder.js";
 import { mayOmitStacks, scopesIn, writtenAt, type Holding } from "../../domain/ledger/lock-records.js";
@@ -54,8 +54,8 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
   const { lockRecords, queue, freeze, changes } = decision.ledger;
   await recordClosed(s, Object.keys(changes));
   // Only a change that is known to have an issue keeps that current, and closes it in the end.
-  for (const [holder, { kind }] of Object.entries(changes))
-    if (kind === "branch" && (await issueOf(s, holder))?.open)
+  for (const [holder, change] of Object.entries(changes))
+    if (hasIssue(change) && (await issueOf(s, holder))?.open)
       await s.ledger.commit({ kind: "concluded", holder, outstanding: [] });
   await reconcile(s);
   const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${freeze ? " Applies are still frozen." : ""}`;
