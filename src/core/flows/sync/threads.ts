@@ -25,8 +25,12 @@ export const takesCommands = ({ marker }: Issue): boolean => HOLDERS_TOPIC.test(
 
 /** The holder that a command on one of planlock's issues is for. */
 export async function holderAt({ issues }: Ports<"issues">, issue: number): Promise<Holder | undefined> {
-  const topic = (await issues.list()).find(({ number }) => number === issue)?.marker ?? "";
-  const [, kind, subject = ""] = HOLDERS_TOPIC.exec(topic) ?? [];
+  const found = (await issues.list()).find(({ number }) => number === issue);
+  return found && holderIn(found);
+}
+
+export function holderIn({ marker }: Issue): Holder | undefined {
+  const [, kind, subject = ""] = HOLDERS_TOPIC.exec(marker) ?? [];
   if (kind === "dirty") return holderOf(Number(subject));
   return kind && decodeURIComponent(subject);
 }

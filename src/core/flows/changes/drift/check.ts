@@ -1,8 +1,10 @@
+import type { Issue } from "../../../adapters/github/issues.js";
 import { isDestination } from "../../../domain/config/branches.js";
 import { matchesQuery, parseTagQuery } from "../../../domain/config/tag-query.js";
 import { digestOf } from "../../../domain/digest.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
-import { changeIdOf } from "../../../domain/ledger/holder.js";
+import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
+import type { Ledger } from "../../../domain/ledger/state.js";
 import { renderHealth, renderOverflow, summariseHealth } from "../../../domain/render/drift-health.js";
 import { renderGone } from "../../../domain/render/drift-issue.js";
 import { needsAttention, resultOfDrift, type Health } from "../../../domain/rules/drift-news.js";
@@ -13,7 +15,7 @@ import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { EnginePorts, Ports } from "../../ports.js";
 import { scopeOf } from "../../stacks/layouts.js";
-import { topicOf, unlessIssuesOff } from "../../sync/threads.js";
+import { holderIn, topicOf, unlessIssuesOff } from "../../sync/threads.js";
 import { closeDriftIssue, keepDriftIssues, type IssuePorts } from "./issues.js";
 import { planForDrift, recordDrift, resolveDeployed, type Deployed, type Target } from "./plans.js";
 
@@ -41,7 +43,7 @@ export async function checkDrift(s: EnginePorts & IssuePorts & Ports<"now">, req
 
   const planned = await planForDrift(s, deployed, due, refreshOnly);
   const issues = await s.issues.list().catch(unlessIssuesOff);
-  const gone = shard.index === 1 ? goneFrom(s, deployed) : [];
+  const gone = shard.index === 1 ? await goneFrom(s, deployed, issues ?? []) : [];
   // The issues close before the ledger forgets their stacks, or a run that died here would leave them open for good.
   for (const { holder, stack } of gone)
     await closeDriftIssue(
@@ -82,12 +84,25 @@ function choose({ targets, branch }: Deployed, { query, shard }: DriftRequest): 
   );
 }
 
-/** The stacks that earlier checks with these inputs saw, and that the branch no longer has. */
-function goneFrom(s: Ports<"inputs">, { ledger, branch, targets }: Deployed): { holder: string; stack: string }[] {
+/**
+ * The stacks that earlier checks with these inputs saw, and that the branch no longer has. An issue whose check was lost
+ * with the ledger counts too: if another workflow has its stack, that one's next check opens it again.
+ */
+async function goneFrom(
+  s: Ports<"inputs" | "ledger">,
+  { ledger, branch, targets }: Deployed,
+  issues: Issue[],
+): Promise<{ holder: string; stack: string }[]> {
   const present = new Set(targets.map(({ holder }) => holder));
-  return Object.entries(ledger.drift ?? {}).flatMap(([holder, { scope }]) => {
+  const checked = Object.entries(ledger.drift ?? {}).filter(([, { scope }]) => scope === digestOf(scopeOf(s)));
+  const unchecked = (among: Ledger) =>
+    issues.flatMap((issue) => (issue.open && holderIn(issue)) || []).filter((holder) => !among.drift?.[holder]);
+  const isCandidate = (holder: Holder) => changeIdOf(holder)?.kind === "drift" && !present.has(holder);
+  // A check is recorded before its issue is opened, so the ledger must be newer than the list of issues.
+  const lost = unchecked(ledger).some(isCandidate) ? unchecked(await s.ledger.read()) : [];
+  return [...checked.map(([holder]) => holder), ...lost].flatMap((holder) => {
     const changeId = changeIdOf(holder);
-    const isOurs = changeId?.kind === "drift" && changeId.branch === branch && scope === digestOf(scopeOf(s));
+    const isOurs = changeId?.kind === "drift" && changeId.branch === branch;
     return isOurs && !present.has(holder) && !(holder in ledger.lockRecords) ? { holder, stack: changeId.stack } : [];
   });
 }
