@@ -82,7 +82,12 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   const waited = waiterOf(ledger, holder) !== undefined;
   const rest = asked.filter(([, stack]) => !isChosen(stack));
   const cycle = want(ledger, holder, Object.fromEntries(rest), event);
-  if (waited && rest.length > 0 && !waiterOf(ledger, holder)) enqueue(ledger, holder, { kind: "wake" }, event);
+  const isServed = waited && rest.length > 0 && !waiterOf(ledger, holder);
+  // Only its lock kept a stranded stack in the change, and the next run drops it.
+  const wasStranded = ledger.changes[holder]?.stacks.some(
+    ({ name, presence }) => presence === "stranded" && isChosen(name),
+  );
+  if (isServed || (open && wasStranded)) enqueue(ledger, holder, { kind: "wake" }, event);
   const change = ledger.changes[holder];
   if (change) change.cycle = cycle;
   if (change?.kind === "sandbox" && dirty.length > 0) forgetCopies(ledger, change, event);

@@ -58,7 +58,7 @@ const AffectedStack = z.object({
   dependsOn: z.array(z.string()),
   /** The lock keys of every stack that this one depends on, affected or not. */
   upstream: z.array(z.string()),
-  /** `stranded` is a dirty stack that belongs to an earlier base of the pull request. */
+  /** `stranded` is a dirty stack that no tree of the change has, such as one of an earlier base. */
   presence: z.enum(["present", "deleted", "stranded"]),
   /** Set on a deleted stack until it is known that no living stack opens its state. */
   unsure: z.literal(true).optional(),

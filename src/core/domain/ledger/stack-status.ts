@@ -26,7 +26,9 @@ export const countersOf = (ledger: Ledger, record: StackRecord): Record<string, 
 export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecord, now: number): Staleness | undefined {
   if (plan.inputs !== record.inputs) return "inputs";
   const moved = (key: string) => plan.counters[key] !== appliesOf(ledger, key) || ledger.locks[key]?.claim;
-  if ([record.key, ...record.upstream].some(moved)) return "applied-since";
+  // A state that has been emptied reads nothing, and what it read may be destroyed next.
+  const isEmptied = record.presence === "deleted" && (plan.used === "applied" || plan.outcome === "empty");
+  if ([record.key, ...(isEmptied ? [] : record.upstream)].some(moved)) return "applied-since";
   return now >= plan.expires && plan.used === undefined ? "age" : undefined;
 }
 
@@ -60,8 +62,12 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   }
   if (lock?.claim) return { kind: "applying", run: lock.claim.job.run };
   if (record.planning) return { kind: "planning" };
-  if (unsaved) return { kind: "unsaved", unsaved };
-  if (record.presence === "stranded") return { kind: "stranded", baseRef: lock?.dirty?.baseRef ?? "" };
+  if (record.presence === "stranded") {
+    const baseRef = lock?.dirty?.baseRef ?? ledger.changes[holder]?.baseRef ?? "";
+    return baseRef === ledger.changes[holder]?.baseRef ? { kind: "code-lost" } : { kind: "stranded", baseRef };
+  }
+  const isUnplannable = record.presence === "deleted" && record.fate !== "destroy";
+  if (unsaved) return { kind: "unsaved", unsaved, deleted: isUnplannable || undefined };
   if (record.fate === "abandon") return { kind: "abandoned" };
   if (record.unsure) return { kind: "unopened" };
   if (record.presence === "deleted" && !record.fate) return { kind: "deleted" };

@@ -33,11 +33,14 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("applying", { run: z.number() }),
   variant("failed", {}),
   variant("interrupted", {}),
-  variant("unsaved", { unsaved: Unsaved }),
+  /** `deleted` is set on a deleted stack that only `destroy` would plan. */
+  variant("unsaved", { unsaved: Unsaved, deleted: z.literal(true).optional() }),
   variant("deleted", {}),
   /** The stack is gone from the code, and it is not known yet whether another opens its state. */
   variant("unopened", {}),
   variant("stranded", { baseRef: z.string() }),
+  /** The stack is dirty, and no commit that planlock knows of has it. */
+  variant("code-lost", {}),
   variant("unchanged", {}),
   variant("applied", {}),
   variant("abandoned", {}),

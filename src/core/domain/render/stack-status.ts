@@ -77,6 +77,7 @@ const LABELS: Record<StackStatus["kind"], string> = {
   deleted: "Deleted",
   unopened: "Deleted or moved",
   stranded: "**Applied for another base**",
+  "code-lost": "**Its code is lost**",
   unchanged: "No changes",
   applied: "Applied",
   abandoned: "Abandoned",
@@ -135,7 +136,10 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "unsaved":
       return say(
         `An apply of ${these} could not save its state, so the stack is blocked.`,
-        inOrder("Restore `errored.tfstate` as the report of that apply describes", PLAN),
+        inOrder(
+          "Restore `errored.tfstate` as the report of that apply describes",
+          status.deleted ? comment("destroy", { words: stacks }) : PLAN,
+        ),
       );
     case "deleted":
       if (stacks.some(isEarlierName))
@@ -165,6 +169,14 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
       return say(
         `${these} was applied while ${subject.toLowerCase()} targeted ${quote(status.baseRef)}.`,
         either({ kind: "retarget", branch: status.baseRef }, comment("unlock --force", { words: stacks })),
+      );
+    case "code-lost":
+      return say(
+        `An apply of ${these} is unfinished, and the code that it ran is not known any more.`,
+        either(
+          push("bring that stack back"),
+          inOrder("Destroy what is left in its state by hand", comment("unlock --force", { words: stacks })),
+        ),
       );
     case "unchanged":
     case "applied":

@@ -18,7 +18,15 @@ export type Verdict =
 
 export type GateState = "success" | "pending" | "failure";
 
-const FAILURES: StackStatus["kind"][] = ["unsaved", "failed", "interrupted", "errored", "denied", "stranded"];
+const FAILURES: StackStatus["kind"][] = [
+  "unsaved",
+  "failed",
+  "interrupted",
+  "errored",
+  "denied",
+  "stranded",
+  "code-lost",
+];
 const BEFORE_THE_QUEUE: StackStatus["kind"][] = [...FAILURES, "applying"];
 const AFTER_THE_QUEUE: StackStatus["kind"][] = [
   "planning",

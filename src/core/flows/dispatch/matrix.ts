@@ -4,6 +4,7 @@ import { ofKind, problemOf, pullAt } from "../../domain/ledger/change.js";
 import { changeIdOf, holderFor, holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import { NO_FINDINGS } from "../../domain/ledger/openings.js";
+import { locksInScope } from "../../domain/ledger/seats.js";
 import { jobOf } from "../../domain/ledger/split-jobs.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
 import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
@@ -74,7 +75,10 @@ export async function buildMatrix(
     case "unlock-state": {
       const { pull, thread } = operation.request;
       const holder = pull !== undefined ? holderOf(pull) : thread === undefined ? undefined : await holderAt(s, thread);
-      return jobForFirstStack(s, holder, operation.command);
+      // The holder of a dirty stack knows its job, even if no branch has the stack.
+      const [name] = operation.command.selector.words;
+      const locked = locksInScope(await s.ledger.current()).find(([, { stack, dirty }]) => dirty && stack === name);
+      return jobForFirstStack(s, locked?.[1].holder ?? holder, operation.command);
     }
     // These operations run no engine, so the action that `ACTIONS` names carries them out in its own job.
     case "lock":

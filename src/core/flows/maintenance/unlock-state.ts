@@ -1,19 +1,23 @@
+import { changeIdOf } from "../../domain/ledger/holder.js";
+import { locksInScope } from "../../domain/ledger/seats.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { isAnotherJobs } from "../../domain/rules/job-scope.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { CommandRequest } from "../../domain/rules/request.js";
 import { select } from "../../domain/rules/selection.js";
+import { livingIn, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
 import { resolvePullRequest } from "../changes/pull-request/resolve.js";
+import { resolveSandbox } from "../changes/sandbox/resolve.js";
 import { withInitialised } from "../engine/initialised.js";
-import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
-import { refsOf, treeAt } from "../stacks/layouts.js";
+import type { DiscoveryPorts, LayoutPorts, Ports, SyncPorts } from "../ports.js";
+import { refsOf, treeAt, treeOfDirty } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 
-/** Frees the backend's own lock. On an open pull request it uses that tree, which may be the only one with the stack. */
+/** Frees the backend's own lock. */
 export async function unlockStateCommand(
   s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "jobScope" | "pulls" | "runner">,
   request: CommandRequest,
@@ -21,15 +25,11 @@ export async function unlockStateCommand(
 ): Promise<Outcome> {
   assertReadable(s.rules);
   const [name = "", lock = ""] = selector.words;
-  const change =
-    request.pull === undefined ? undefined : await resolvePullRequest(s, { ...request, pull: request.pull });
-  const tree =
-    (isRefused(change) ? undefined : change?.tree) ?? (await treeAt(s, s.defaultCommit, refsOf(s, s.defaultBranch)));
-  const chosen = select({ words: [name] }, tree.layout.stacks);
-  const stack = tree.layout.stacks.find((stack) => stack.name === chosen[0]);
-  if (!stack || chosen.length > 1)
-    return refusedFor({ cause: `${quote(name)} names several stacks.`, remedy: "Name one." });
-  if (isAnotherJobs(s.jobScope, stack, tree.layout.stacks)) return ignored("This stack is another job's.");
+  const found = await stackNamed(s, request, name);
+  if (!found) return refusedFor({ cause: `${quote(name)} names several stacks.`, remedy: "Name one." });
+  const { stack, tree } = found;
+  const isOthers = !stack.sandbox && isAnotherJobs(s.jobScope, stack, tree.layout.stacks);
+  if (isOthers) return ignored("This stack is another job's.");
 
   await endDeadClaims(s, (key) => key === stack.lockKey);
   const decision = await s.ledger.commit({
@@ -52,4 +52,42 @@ export async function unlockStateCommand(
     });
   const summary = `The backend's lock ${quote(lock)} on ${quote(stack.name)} is freed.`;
   return { result: "done", summary, reply: prose(summary) };
+}
+
+/** An open pull request's tree comes first, since it may be the only one with the stack. Undefined if several match. */
+async function stackNamed(
+  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository" | "runs">,
+  request: CommandRequest,
+  name: string,
+): Promise<StackAtCommit | undefined> {
+  const { pull } = request;
+  const resolved = pull === undefined ? undefined : await resolvePullRequest(s, { ...request, pull });
+  const change = isRefused(resolved) ? undefined : resolved;
+  const tree = change?.tree ?? (await treeAt(s, s.defaultCommit, refsOf(s, s.defaultBranch)));
+  const living = (wanted?: string) => livingIn(tree).find(({ stack }) => stack.name === wanted);
+  const exact = living(name) ?? change?.stacks.get(name) ?? (await dirtyStackNamed(s, name));
+  if (exact) return exact;
+  const [only, ...more] = select({ words: [name] }, tree.layout.stacks);
+  return more.length === 0 ? living(only) : undefined;
+}
+
+/**
+ * The stack of that name whose state a killed apply has left dirty. It may be one that no branch has: deleted, new in a
+ * train, or a sandbox's copy.
+ */
+async function dirtyStackNamed(s: LayoutPorts & Ports<"pulls">, name: string): Promise<StackAtCommit | undefined> {
+  const ledger = await s.ledger.current();
+  const [key, lock] = locksInScope(ledger).find(([, { stack, dirty }]) => dirty && stack === name) ?? [];
+  if (key === undefined || !lock?.dirty) return undefined;
+  const id = changeIdOf(lock.holder);
+  if (id?.kind === "sandbox") {
+    const copies = await resolveSandbox(s, await s.pulls.get(id.pull), { stacks: [], expires: 0 });
+    return [...copies.stacks.values()].find(({ stack }) => stack.lockKey === key);
+  }
+  const refs = {
+    ...refsOf(s, lock.dirty.baseRef),
+    headRef: ledger.changes[lock.holder]?.headRef ?? lock.dirty.baseRef,
+  };
+  const tree = await treeOfDirty(s, [key, lock.dirty], refs);
+  return tree && livingIn(tree).find(({ stack }) => stack.lockKey === key);
 }

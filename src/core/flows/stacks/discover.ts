@@ -18,7 +18,7 @@ import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { underItsBase } from "./earlier-rules.js";
-import { baseTreeAt, mergedTreeOf, treeAt, type Refs } from "./layouts.js";
+import { baseTreeAt, treeOfDirty, treeAt, type Refs } from "./layouts.js";
 import { assertStacksRemain } from "./lost-stacks.js";
 import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
@@ -148,7 +148,9 @@ export async function compareTrees(
   for (const [key, lock] of held) {
     if (!lock.dirty) continue;
     const builtFrom =
-      known.has(key) || lock.dirty.baseRef !== baseRef ? undefined : await mergedTreeOf(s, lock.dirty, subject);
+      known.has(key) || lock.dirty.baseRef !== baseRef
+        ? undefined
+        : await treeOfDirty(s, [key, lock.dirty], subject, kept.get(key)?.builtFrom);
     kept.set(key, { ...kept.get(key), key, name: lock.stack, builtFrom });
   }
   const doubted = doubtedStacks(before.layout, tree.layout, affected);

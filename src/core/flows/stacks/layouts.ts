@@ -65,3 +65,19 @@ export async function mergedTreeOf(
   const merge = (await s.workspace.fetchCommits(base, head)) ? await s.workspace.merge(base, head) : undefined;
   return merge?.kind === "merged" ? treeAt(s, merge.commit, refs) : undefined;
 }
+
+/**
+ * A tree that has a dirty stack: that of its latest apply or, if that apply was a destroy, the last one at which the
+ * stack was clean. `good` is that one, where the caller has it already.
+ */
+export async function treeOfDirty(
+  s: LayoutPorts,
+  [key, dirty]: [key: string, Dirty],
+  refs: Refs,
+  good?: LayoutAtCommit,
+): Promise<LayoutAtCommit | undefined> {
+  const has = (tree?: LayoutAtCommit) => tree?.layout.stacks.some(({ lockKey }) => lockKey === key);
+  const known = [await mergedTreeOf(s, dirty, refs), good].find(has);
+  if (known || dirty.good === undefined || !(await s.workspace.fetchCommits(dirty.good))) return known;
+  return [await baseTreeAt(s, dirty.good, refs)].find(has);
+}
