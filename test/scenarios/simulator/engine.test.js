@@ -184,6 +184,8 @@ story(
     await both("app", "workspace delete pr-1");
     await both("app", "workspace select pr-1");
     await change("app", {}, " -destroy");
+    write({ "app/reads.tf": code.reader("reads", "net", "password") });
+    expect((await both("app", "plan -no-color -destroy -out=saved")).code).toBe(0);
     await both("app", "workspace select default");
     await both("app", "workspace delete pr-1");
 

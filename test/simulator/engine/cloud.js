@@ -2,6 +2,9 @@
 export const stateName = (prefix, workspace = "default") =>
   workspace === "default" ? prefix : `${prefix}/${workspace}`;
 
+/** Names the state at the top of the bucket. */
+export const NO_PREFIX = "top";
+
 export const EMPTY_STATE = { lineage: "", serial: 0, resources: {}, outputs: {} };
 
 /** The live objects, and the bucket that keeps the states. */

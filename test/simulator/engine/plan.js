@@ -53,7 +53,9 @@ export function planOf(configuration, variables, state, cloud, { destroy, refres
   const stays = (address) => !prior[address]?.tainted && !replace.includes(address);
   const valueOf = scopeOf({ variables, remoteOutputs }, (address) => (stays(address) ? prior[address]?.id : undefined));
 
-  const declared = configuration.resources.map(({ address, input, command }) => {
+  // The destroy of an empty state evaluates nothing.
+  const isEmptied = destroy && Object.keys(state.resources).length === 0;
+  const declared = (isEmptied ? [] : configuration.resources).map(({ address, input, command }) => {
     const { value, sensitive = false } = evaluate(input, valueOf);
     const [before, after] = [
       prior[address],

@@ -2,7 +2,7 @@
 import { resolve } from "node:path/posix";
 import { notModelled } from "../machine/not-modelled.js";
 import { apply, onlyOutages } from "./apply.js";
-import { EMPTY_STATE, stateName } from "./cloud.js";
+import { EMPTY_STATE, NO_PREFIX, stateName } from "./cloud.js";
 import { backendSettings, EngineError, readConfiguration, valuesIn, variablesOf } from "./configuration.js";
 import { showPlan, showState, stateFile, VERSION } from "./json.js";
 import { planOf } from "./plan.js";
@@ -66,7 +66,7 @@ class Call {
   /** Undefined for a local backend, which only ever stands in for a state that does not exist. */
   nameOf(workspace = this.workspace) {
     const { type, config } = this.backend;
-    return type === "local" ? undefined : stateName(config.prefix, workspace);
+    return type === "local" ? undefined : stateName(config.prefix ?? NO_PREFIX, workspace);
   }
 
   /** Runs `read` as a request to the bucket. */

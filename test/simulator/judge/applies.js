@@ -152,7 +152,7 @@ function isRollback({ applies, world }, { job }) {
 /** An automatic rollback that ends well leaves nothing that only the failed apply had made. */
 export function checkRollback({ applies, world }, rollback) {
   const { job, state } = rollback;
-  const failed = applies.find((apply) => apply.job === job && apply.state === state && apply !== rollback);
+  const failed = applies.findLast((apply) => apply.job === job && apply.state === state && apply !== rollback);
   if (!failed || failed.ending === "complete" || isSandbox(state)) return;
   const { objects, cloud } = world;
   const commits = [...objects.ancestors(job.run.first.tip)].filter(

@@ -12,7 +12,10 @@ export function changesShownIn(text) {
   });
   // Where planlock cannot know a plan's secrets, it lists addresses only.
   const listed = [...text.matchAll(/^[-+!~/ ]+((?:module\.\w+\.)?terraform_data\.\w+)/gm)];
-  return [...diffs, ...listed.flatMap(([, address]) => [`${address} ${ANY}`, `${address} ${undefined}`])];
+  const bare = [...text.matchAll(/^ *# (\S+): (create|update|replace|delete)$/gm)].map(
+    ([, address, action]) => `${address} ${action === "delete" ? undefined : ANY}`,
+  );
+  return [...diffs, ...bare, ...listed.flatMap(([, address]) => [`${address} ${ANY}`, `${address} ${undefined}`])];
 }
 
 /** The forms in which an engine's change may have been shown. */

@@ -1,5 +1,6 @@
 // The files that the team writes, and the stacks that they mean. A tree is an object of texts by path.
 import { basename, dirname } from "node:path/posix";
+import { NO_PREFIX } from "../engine/cloud.js";
 
 export const CONFIG = ".github/planlock.yml";
 export const MODULE = "modules/shared";
@@ -76,7 +77,12 @@ export function stacksOf(files, workflows) {
   return dirsOf(files).flatMap((dir) => {
     const { environments, promote_from: from } = dirs[dir] ?? {};
     if (!environments)
-      return { name: dir, dir, state: stateIn(files, dir), earlier: from && stateIn(files, from.slice("dir:".length)) };
+      return {
+        name: dir,
+        dir,
+        state: stateIn(files, dir) ?? NO_PREFIX,
+        earlier: from && stateIn(files, from.slice("dir:".length)),
+      };
     const states = Object.values(environments).map(({ backend_config }) => backend_config.prefix);
     return Object.keys(environments).map((name, at) => ({
       name: `${dir}@${name}`,

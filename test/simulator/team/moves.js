@@ -179,7 +179,12 @@ export const THREADS = {
       ? (pull.dequeue(AUTHORS[0]), `#${pull.number} leaves the merge queue`)
       : pull.enqueue(AUTHORS[0]) && `#${pull.number} joins the merge queue`;
   }),
-  close: onPull((pull) => (pull.close(AUTHORS[0]), `#${pull.number} is closed`)),
+  close: onPull((pull, { world }) => {
+    pull.close(AUTHORS[0]);
+    // GitHub starts no run for a pull request that conflicts.
+    if (!pull.record.testMerge.sha) world.needsSweep = true;
+    return `#${pull.number} is closed`;
+  }),
   reopen(step) {
     const pull = anyPull(step, "closed");
     return pull && (pull.reopen(AUTHORS[0]), `#${pull.number} is reopened`);

@@ -11,6 +11,7 @@ export function withWorkingRules(given) {
   configure(files, (config) => {
     delete config.automerg;
     delete config.access_control;
+    if (config.dirs?.net?.promote_from === "dir:elsewhere") delete config.dirs.net;
     delete config.apply_requirements.checks[0].approved.codeowners;
   });
   return isSame(configOf(files), configOf(given)) ? { ...given } : files;

@@ -1,6 +1,6 @@
 // How a person takes each step that planlock can advise. Each tells what it did, or returns nothing if it cannot be taken.
 import { MAIN } from "../../fake-github/model/hub.js";
-import { dirsOf, pathsIn, stacksOf, upstreamOf } from "./code.js";
+import { CONFIG, dirsOf, pathsIn, stacksOf, upstreamOf } from "./code.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
 import { repaired, resolved, sameFiles, withWorkingRules } from "./repair.js";
 
@@ -16,7 +16,11 @@ function open(world, purpose, edit, repair = repaired) {
   for (const path of Object.keys({ ...before, ...files }).filter((each) => !isHeard(each)))
     if (path in before) files[path] = before[path];
     else delete files[path];
-  const isOpen = pullsOf(world).some(({ branch }) => branch.startsWith(`${purpose}-`));
+  // Others may have pushed more to a pull request that was only for the rules.
+  const { objects, tip } = world;
+  const serves = ({ head }) =>
+    purpose !== "rules" || objects.changed(objects.mergeBase(tip, head), head).every((path) => path === CONFIG);
+  const isOpen = pullsOf(world).some((pull) => pull.branch.startsWith(`${purpose}-`) && serves(pull));
   return isOpen || sameFiles(files, before) ? undefined : propose(world, `${purpose}-${world.cause}`, files, AUTHOR);
 }
 
