@@ -1,3 +1,4 @@
+import { parse, stringify } from "yaml";
 import { config, server, stack, story, workflowFor } from "./story.js";
 
 const files = { ...config({}), ...stack("net"), ...stack("app") };
@@ -71,6 +72,23 @@ story("one workflow never waits for itself", { files, workflows: [workflowFor("a
   await world.settle();
   expect(pull.gate.state).toBe("success");
 });
+
+story(
+  "a matrix that an expression fills is awaited until a maintainer says that it is known",
+  { files, workflows: [workflowFor("app")] },
+  async (world) => {
+    const workflow = parse(world.objects.filesOf(world.tip)[APP]);
+    workflow.jobs.planlock.strategy = { matrix: "${{ fromJSON(vars.DIRECTORIES) }}" };
+    workflow.jobs.planlock.steps.at(-1).with["working-directory"] = "${{ matrix.dir }}";
+    world.push({ [APP]: stringify(workflow) });
+    const pull = world.openPull({ "app/remark.tf": "# Nothing to apply.\n" });
+    await world.command(pull, "mira", "plan");
+    expect(pull.gate).toEqual({ state: "pending", description: expect.stringContaining("the matrix of app.yml") });
+
+    await world.command(pull, "maya", `${/retire [0-9a-f]{8}/.exec(pull.comment)[0]} --reason all have run`);
+    expect(pull.gate.state).toBe("success");
+  },
+);
 
 story("a workflow that never runs can be retired, and stays so", TWO, async (world) => {
   const pull = world.openPull({ ...REMARK, ...server("app", "large") });

@@ -9,7 +9,7 @@ const workflow = (job, more) => ({ on: ON, jobs: { job }, ...more });
 const running = (...steps) => workflow({ steps });
 const matrix = (values, ...steps) => workflow({ strategy: { matrix: values }, steps });
 
-/** The directory of each scope that `b.yml` declares to a run of `a.yml`, or `?` where it is hidden. */
+/** The directory of each scope that `b.yml` declares to a run of `a.yml`, `?` where it is hidden, or `*` for any number. */
 function declared(b, more = {}) {
   const files = Object.entries({ ".github/workflows/b.yml": b, ...more });
   const tree = new Tree(
@@ -18,7 +18,9 @@ function declared(b, more = {}) {
   );
   return declaredIn(tree, { file: "a.yml", repository: "Acme/Renamed" })
     .filter(({ file }) => file === "b.yml")
-    .map(({ inputs }) => (inputs ? [inputs.workingDirectory, inputs.workspace ?? []].flat().join("@") : "?"));
+    .map(({ inputs, unlisted }) =>
+      inputs ? [inputs.workingDirectory, inputs.workspace ?? []].flat().join("@") : unlisted ? "*" : "?",
+    );
 }
 
 const CALLED = {
@@ -28,6 +30,12 @@ const CALLED = {
 const LOCAL = { ".github/workflows/called.yml": CALLED };
 const calling = (uses, given) => workflow({ uses, with: given });
 const REMOTE = "acme/shared/.github/workflows/terraform.yml";
+const CHECKOUT = { uses: "actions/checkout@v6" };
+const wrapper = (dir) => ({ uses: "acme/terraform@v1", with: { dir } });
+const woken = (file) => ({
+  ...file,
+  on: { pull_request: null, workflow_dispatch: { inputs: { command: {}, "pull-request": {} } } },
+});
 const COMPOSITE = { runs: { using: "composite", steps: [step("${{ inputs.dir }}")] } };
 
 // prettier-ignore
@@ -55,13 +63,22 @@ test.each([
   ["a matrix", matrix({ dir: ["net", "app"], engine: ["a", "b"] }, step("${{ matrix.dir }}")), ["net", "app"]],
   ["a matrix of objects", matrix({ at: [{ dir: "net" }] }, step("${{ matrix.at.dir }}")), ["net"]],
   ["a matrix in a function", matrix({ dir: ["a", "b"] }, step("${{ format('{0}', matrix.dir) }}")), ["?", "?"]],
-  ["a matrix from an expression", matrix("${{ fromJSON(vars.ALL) }}", step("${{ matrix.dir }}")), ["?"]],
+  ["a matrix from an expression", matrix("${{ fromJSON(vars.ALL) }}", step("${{ matrix.dir }}")), ["*"]],
+  ["an axis from an expression", matrix({ key: "${{ fromJSON(vars.ALL) }}" }, step("app", { "backend-config": "key=${{ matrix.key }}" })), ["*"]],
+  ["such a matrix in a call", workflow({ strategy: { matrix: "${{ vars.ALL }}" }, uses: "./.github/workflows/called.yml", with: { dir: "${{ matrix.dir }}" } }), ["*"], LOCAL],
+  ["such a matrix of stacks", matrix("${{ fromJSON(vars.ALL) }}", step("app", { stacks: "${{ matrix.stacks }}" })), ["app"]],
   ["a call", calling("./.github/workflows/called.yml", { dir: "app" }), ["app"], LOCAL],
   ["a call with defaults", calling("./.github/workflows/called.yml"), ["net"], LOCAL],
   ["a call of itself", calling("./.github/workflows/b.yml"), []],
   ["a composite action", running({ uses: "./ci", with: { dir: "app" } }), ["app"], { "ci/action.yml": COMPOSITE }],
-  ["the call that is running", calling(`${REMOTE}@v2`), ["?"], { ".github/workflows/a.yml": calling(`${REMOTE}@v1`) }],
-  ["another call", calling(`${REMOTE}@v2`), [], { ".github/workflows/a.yml": running(step("net")) }],
+  ["another repository's workflow", calling(`${REMOTE}@v2`), []],
+  ["that workflow and wake-ups", woken(calling(`${REMOTE}@v2`)), ["?"]],
+  ["another repository's action and wake-ups", woken(running(CHECKOUT, { uses: "acme/setup@v1" }, wrapper("app"))), ["?"]],
+  ["that action twice", woken(running({ uses: "acme/setup@v1" }, wrapper("net"), wrapper("app"))), ["?", "?"]],
+  ["that action in a matrix", woken(matrix({ dir: ["a", "b", "c"] }, wrapper("${{ matrix.dir }}"))), ["?", "?", "?"]],
+  ["that action in a matrix from an expression", woken(matrix("${{ vars.ALL }}", { uses: "acme/setup@v1" }, wrapper("${{ matrix.dir }}"))), ["*"]],
+  ["only GitHub's actions and wake-ups", woken(running(CHECKOUT)), []],
+  ["planlock beside another action", woken(running(step("app"), wrapper("a"), wrapper("b"))), ["app"]],
 ].map(([name, file, expected, more]) => [name, file, expected, more]))("a workflow with %s", (_, file, expected, more) => {
   expect(declared(file, more)).toEqual(expected);
 });

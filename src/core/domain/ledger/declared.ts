@@ -12,6 +12,8 @@ export interface Declared {
   /** Both are absent where an expression hides which stacks the inputs choose. */
   id?: string;
   inputs?: ScopeInputs;
+  /** An expression fills the matrix that gives the inputs, so no run shows that all of its jobs are known. */
+  unlisted?: true;
 }
 
 /** The default branch's workflows, as one run finds them. */
@@ -27,10 +29,11 @@ export interface Workflows {
   follows(earlier: string): Promise<boolean>;
 }
 
-export const standInFor = ({ file, entry, inputs }: Declared, commit: string): KnownScope => ({
+export const standInFor = ({ file, entry, inputs, unlisted }: Declared, commit: string): KnownScope => ({
   ...(inputs ?? { varFiles: [], backendMarks: [] }),
   ...{ tag: entry, workflows: [{ file, commit, entry }], deployed: true },
   unseen: inputs ? "known-inputs" : "hidden-inputs",
+  unlisted,
 });
 
 export const entriesOf = (scope: KnownScope | undefined): string[] =>
@@ -56,7 +59,7 @@ export async function withDeclared(seated: Ledger, workflows: Workflows): Promis
   const own = ownScope(ledger);
   const isTied = ofFile.some(({ entry }) => ownerOf(entry) === own);
   if (own?.workflows.some((each) => each.file === file) && !isTied) {
-    const left = unowned().filter((each) => each.file === file);
+    const left = unowned().filter((each) => each.file === file && !each.unlisted);
     const likeliest = left.find(({ inputs }) => inputs && readsAlike(own, inputs)) ?? left[0];
     if (likeliest && (ofFile.length === 1 || (await workflows.isDeployed()))) tie(own, likeliest, commit);
   }
@@ -74,7 +77,7 @@ export async function withDeclared(seated: Ledger, workflows: Workflows): Promis
   for (const each of unowned()) {
     // A step that was given no inputs does not wait for the one scope of its own workflow.
     const isOwn = each.file === file && ofFile.length === 1 && !stored.some(({ tag }) => tag === each.entry);
-    const isAwaited = !isOwn && !ledger.retired?.includes(each.entry);
+    const isAwaited = (each.unlisted ?? !isOwn) && !ledger.retired?.includes(each.entry);
     if (isAwaited && !(await workflows.isDisabled(each.file))) standIns.push(standInFor(each, commit));
   }
   for (const standIn of stored) {

@@ -30,6 +30,8 @@ export const KnownScope = ScopeInputs.extend({
   deployed: z.boolean(),
   /** Set where only a workflow's file tells of the scope. Any change may affect one whose inputs are hidden. */
   unseen: z.enum(["known-inputs", "hidden-inputs"]).optional(),
+  /** It stands for the jobs of a matrix that an expression fills. Only a maintainer can say that all of them have run. */
+  unlisted: z.literal(true).optional(),
   /** The default branch has lost the workflow files that ran it. Only a maintainer may give up what it holds. */
   removed: z.literal(true).optional(),
   /** The routes of its stacks on the default branch, as of the last time that another scope asked. */

@@ -21,7 +21,7 @@ export function explainDiscovery(refusal: DiscoveryRefusal, subject: string): Re
       };
     case "scopes-clash":
       return {
-        cause: "planlock ran on this commit with two different `working-directory` or `workspace` inputs.",
+        cause: "An edited workflow ran on this commit with two sets of inputs, and planlock took them for one.",
         remedy: {
           ...push("keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`"),
           note: "again",

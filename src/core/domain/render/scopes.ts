@@ -5,8 +5,9 @@ import type { Problem } from "../problem.js";
 import { quote } from "../text/quoting.js";
 
 /** Such as "`prod.yml` for `app`, `prod.tfvars`". */
-export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, tag }: KnownScope): string {
+export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, tag, unlisted }: KnownScope): string {
   const file = workflows.at(-1)?.file;
+  if (unlisted) return `the jobs that an expression gives the matrix of ${quote(file)}`;
   const inputs = [workingDirectory, workspace, varFiles.at(-1)].flatMap((input) => input ?? []);
   return `${file ? quote(file) : "a workflow"} for ${(inputs.length > 0 ? inputs : [tag]).map(quote).join(", ")}`;
 }
@@ -52,13 +53,15 @@ export const ADD_WORKFLOW_FIRST: Advice = withRemark(
   push("keep only the workflow and its stack's backend, and propose the rest once that is merged"),
 );
 
-export const waysPast = (scope: KnownScope): Advice[] =>
-  isProposed(scope)
-    ? [push("move that workflow to a pull request of its own, if it does not start")]
-    : [
-        comment("plan", { note: "if that workflow does not start" }),
-        retiring(scope, scope.unseen ? "if it never runs" : "if no workflow has those inputs any more"),
-      ];
+export function waysPast(scope: KnownScope): Advice[] {
+  if (isProposed(scope)) return [push("move that workflow to a pull request of its own, if it does not start")];
+  if (scope.unlisted)
+    return [inOrder(comment("sweep"), retiring(scope, "if that has started every job of the matrix"))];
+  return [
+    comment("plan", { note: "if that workflow does not start" }),
+    retiring(scope, scope.unseen ? "if it never runs" : "if no workflow has those inputs any more"),
+  ];
+}
 
 export const explainRemoved = (scope: KnownScope): Problem => ({
   cause: `${nameOfScope(scope)} has been removed.`,

@@ -28,6 +28,8 @@ export function describeGate(view: ChangeView): string {
     case "contested":
       return explainContest(holdup).cause;
     case "unseen":
+      if (holdup.scope.unlisted && !isProposed(holdup.scope))
+        return `${explainUnseen(holdup.scope).cause} Comment ${typed("plan")} for the way on.`;
       return `${explainUnseen(holdup.scope).cause} If it does not start, ${isProposed(holdup.scope) ? "add it in a pull request of its own" : `comment ${typed("plan")}`}.`;
     case "shut":
       return `In ${nameOfScope(holdup.scope)}: ${explainVerdict(verdictOf(holdup.view), holdup.view).cause}`;

@@ -6,14 +6,18 @@ import { digestOf } from "../digest.js";
 import type { Declared } from "../ledger/declared.js";
 import { scopeFrom } from "../ledger/seating.js";
 import type { Tree } from "../stacks/files/tree.js";
+import { groupBy } from "../stacks/group-by.js";
 import { memo } from "../stacks/memo.js";
 import { asSetting } from "../stacks/state.js";
-import { rowsOf } from "./workflow-matrix.js";
+import { rowsOf, UNLISTED } from "./workflow-matrix.js";
 
 const FOLDER = ".github/workflows";
 /** As deep as GitHub lets workflows call each other. */
 const MOST_LEVELS = 10;
 const EXPRESSION = /\$\{\{(.*?)\}\}/gs;
+/** Begins the stand-in for a value of a matrix that an expression fills. */
+const FROM_UNLISTED = "${{unlisted";
+const SCOPE_INPUTS = ["working-directory", "workspace", "var-files", "backend-config"];
 
 const Values = z.record(z.string(), z.unknown()).catch({});
 type Values = z.infer<typeof Values>;
@@ -32,7 +36,7 @@ interface Context {
   path: string[];
 }
 
-/** A step that plans, or a job that calls a workflow of another repository. `place` is the same for a matrix's rows. */
+/** A step that plans, or one that `calls` another repository, as a job may too. `place` is the same for a matrix's rows. */
 interface Use {
   place: string;
   given: Values;
@@ -59,7 +63,8 @@ export function declaredIn(tree: Tree, running: { file: string; repository?: str
         return inSteps(action.runs.steps, { ...context, inputs, path: [...around.path, path] }, `${place} ${index}`);
       }
       const workspace = textOf(given.workspace) || context.env.TF_WORKSPACE;
-      return isPlanning(step.uses) ? { place: `${place} ${index}`, given: { ...given, workspace } } : [];
+      if (isPlanning(step.uses)) return { place: `${place} ${index}`, given: { ...given, workspace } };
+      return mayWrap(step.uses) ? { place: `${place} ${index}`, given, calls: withoutRef(step.uses) } : [];
     });
   }
 
@@ -79,18 +84,26 @@ export function declaredIn(tree: Tree, running: { file: string; repository?: str
   }
 
   const files = tree.filesIn(FOLDER).filter((path) => /\.ya?ml$/.test(path));
-  const all = files.map((path) => ({
-    file: basename(path),
-    events: eventsIn(read(Workflow, path)?.on),
-    uses: inWorkflow(path, { inputs: {}, env: {}, path: [] }, ""),
-  }));
-  // Where the running workflow has no step of planlock's, the one workflow that it calls must have.
-  const [wrapper, ...more] = new Set(all.find(({ file }) => file === running.file)?.uses.map(({ calls }) => calls));
-  return all.flatMap(({ file, events, uses }) => {
-    const isWrapped = more.length === 0 && events.includes("issue_comment");
-    const ours = uses.filter(({ calls }) => calls === undefined || (isWrapped && calls === wrapper));
-    return events.some((event) => /^pull_request(_target)?$/.test(event)) ? distinct(file, ours) : [];
+  return files.flatMap((path) => {
+    const [file, on] = [basename(path), read(Workflow, path)?.on];
+    if (!eventsIn(on).some((event) => /^pull_request(_target)?$/.test(event))) return [];
+    const uses = inWorkflow(path, { inputs: {}, env: {}, path: [] }, "");
+    const own = uses.filter(({ calls }) => calls === undefined);
+    return own.length > 0 || !takesWakeUps(on) ? distinct(file, own) : wrappedIn(file, uses);
   });
+}
+
+/** Every workflow of planlock's has this trigger, even one whose steps are all in another repository. */
+function takesWakeUps(on: unknown): boolean {
+  const inputs = Values.parse(Values.parse(Values.parse(on).workflow_dispatch).inputs);
+  return "command" in inputs && "pull-request" in inputs;
+}
+
+/** Any of the calls may be the one that runs planlock, so this goes by the one that is given the most sets of inputs. */
+function wrappedIn(file: string, uses: Use[]): Declared[] {
+  const byCall = [...groupBy(uses, ({ calls = "" }) => [calls]).values()].map((same) => distinct(file, same));
+  const weightOf = (found: Declared[]) => (found.some(({ unlisted }) => unlisted) ? Number.MAX_VALUE : found.length);
+  return byCall.toSorted((a, b) => weightOf(b) - weightOf(a))[0] ?? [];
 }
 
 /** Undefined for a file that cannot be read, which GitHub does not run either. */
@@ -103,6 +116,8 @@ const yamlIn = memo((text: string): unknown => {
 });
 
 const withoutRef = (uses: string) => uses.replace(/\/?(@.*)?$/, "").toLowerCase();
+/** GitHub's own actions do not run planlock. */
+const mayWrap = (uses: string) => uses !== "" && !uses.startsWith("actions/");
 const mayRun = (call: Call) => !/^(\$\{\{)?\s*false\s*(\}\})?$/.test(textOf(call.if));
 const mayEnter = ({ path }: Context, file: string) => path.length < MOST_LEVELS && !path.includes(file);
 const isUnknown = (text: string) => text.includes("${{");
@@ -122,7 +137,8 @@ function filled(values: Values, { inputs, env, matrix }: Context): Values {
     const words = expression.trim().split(".");
     const value = words.reduce<unknown>((from, name) => Values.parse(from)[name], { inputs, env, matrix });
     if (value !== undefined) return textOf(value);
-    return `\${{${digestOf([words, expression.includes("matrix.") && matrix])}}}`;
+    const row = /\bmatrix\b/.test(expression) && matrix;
+    return `${row === UNLISTED ? FROM_UNLISTED : "${{"}${digestOf([words, row])}}}`;
   };
   return Object.fromEntries(
     Object.entries(values).map(([name, value]) => [name, textOf(value).replace(EXPRESSION, fill)]),
@@ -143,13 +159,14 @@ function declaredBy(file: string, { given, calls }: Use): Declared {
   ];
   const isKnown = calls === undefined && !choosing.some((each) => isUnknown(each ?? ""));
   const entry = digestOf([file, calls === undefined ? id : given]).slice(0, 8);
+  const scoping = calls === undefined ? SCOPE_INPUTS.map((name) => given[name]) : Object.values(given);
+  if (scoping.some((value) => textOf(value).includes(FROM_UNLISTED))) return { file, entry, unlisted: true };
   return isKnown ? { file, entry, id, inputs } : { file, entry };
 }
 
 /** Steps that an expression may give the same inputs count as one. */
 function distinct(file: string, uses: Use[]): Declared[] {
-  const isSure = ({ given }: Use) =>
-    !["working-directory", "workspace", "var-files", "backend-config"].some((name) => isUnknown(textOf(given[name])));
+  const isSure = ({ given }: Use) => !SCOPE_INPUTS.some((name) => isUnknown(textOf(given[name])));
   const differ = (a: Use, b: Use) =>
     a.place === b.place ||
     (isSure(a) && isSure(b)) ||

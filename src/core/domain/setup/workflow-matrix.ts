@@ -5,10 +5,13 @@ const Rows = z.array(z.record(z.string(), z.unknown()));
 type Row = z.infer<typeof Rows>[number];
 const Matrix = z.object({ include: Rows.default([]), exclude: Rows.default([]) }).catchall(z.array(z.unknown()));
 
-/** The jobs that GitHub makes of a matrix. One that an expression fills counts as one job, of which nothing is known. */
+/** Stands for all the jobs of a matrix that an expression fills. */
+export const UNLISTED: Row = {};
+
+/** The jobs that GitHub makes of a matrix. */
 export function rowsOf(matrix: unknown): Row[] {
   const { data } = Matrix.safeParse(matrix);
-  if (!data) return [{}];
+  if (!data) return [matrix === undefined ? {} : UNLISTED];
   const { include, exclude, ...axes } = data;
   const agrees = (row: Row, part: Row, names: string[]) =>
     names.every((key) => digestOf([row[key]]) === digestOf([part[key]]));
