@@ -192,3 +192,17 @@ story("a removed workflow's plans lead to its retirement", TWO, async (world) =>
   await world.command(pull, "maya", `${command} --reason it is removed`);
   expect([pull.gate.state, pull.comment]).toEqual(["success", expect.stringContaining("has been retired")]);
 });
+
+story("an edit of a workflow on the base is no second scope", TWO, async (world) => {
+  const pull = world.openPull(server("app", "large"));
+  await world.settle();
+  const workflow = parse(world.objects.filesOf(world.tip)[APP]);
+  workflow.jobs.planlock.steps.at(-1).with["backend-config"] = "bucket=state";
+  world.workflows.edited.add(stringify(workflow));
+  world.push({ [APP]: stringify(workflow) });
+  pull.close("mira");
+  world.pending.length = 0;
+  pull.reopen("mira");
+  await world.settle();
+  expect(pull.comment).toContain("Plan: 1 to add");
+});

@@ -77,9 +77,9 @@ const PullRequestChange = ChangeBase.extend({
   layeredApply: z.object({ by: z.string(), stacks: names, layer: names, run: z.number() }).optional(),
   /** What this head, on this base, does to each other scope. */
   effects: z.array(Effect).optional(),
-  /** The digest of the inputs of the run that GitHub started for this head. */
-  startedWith: z.string().optional(),
-  /** Set when an edited workflow ran on this head with other inputs than before, and was taken for one scope. */
+  /** The latest run that GitHub started for this head, and a digest of its job's inputs. */
+  startedWith: z.object({ run: z.number(), inputs: z.string() }).optional(),
+  /** Set when two jobs of one run had different inputs, and were taken for one edited scope. */
   clash: z.boolean().optional(),
   /** When the pull request was warned that it is idle while others wait. */
   warnedAt: Time.optional(),

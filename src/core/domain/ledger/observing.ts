@@ -1,4 +1,5 @@
 // Records what runs find out about open changes: their commits and their affected stacks.
+import { digestOf } from "../digest.js";
 import { assignPlans, awaiting } from "./assigning.js";
 import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
@@ -10,7 +11,7 @@ import { modeOf } from "./modes.js";
 import { adjustLocks } from "./needs.js";
 import { enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { isSamePlace } from "./scopes.js";
+import { isSamePlace, placeIn } from "./scopes.js";
 import type { AffectedStack, StackRecord } from "./stack-record.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
@@ -31,7 +32,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
       change.members.map((member) => member.holder),
     );
   if (change.kind === "pull-request") {
-    if (details.kind === "pull-request" && details.automatic) noteInputs(change, ledger.seat?.id);
+    if (details.kind === "pull-request" && details.automatic) noteInputs(change, event, ledger.seat?.id);
     if (known?.head !== head) wakeSandbox(ledger, holder, event);
     // Every merge into the branch from this commit on has to be applied.
     if (change.mode === "after-merge") ledger.branches[change.baseRef] ??= { at: change.base };
@@ -47,10 +48,14 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
   return undefined;
 }
 
-/** A workflow that has just become a matrix is taken for one edited scope, until its jobs meet on one head. */
-function noteInputs(pull: PullRequestChange, id: string | undefined): void {
-  if (pull.startedWith !== undefined && pull.startedWith !== id) pull.clash = true;
-  pull.startedWith = id;
+/**
+ * A workflow that has just become a matrix is taken for one edited scope, until its jobs meet in one run. Between two
+ * runs, the base may have brought an edit of the workflow.
+ */
+function noteInputs(pull: PullRequestChange, { job: { run }, scope }: EventOf<"observed">, id?: string): void {
+  const inputs = id ?? digestOf(placeIn(scope));
+  if (pull.startedWith?.run === run && pull.startedWith.inputs !== inputs) pull.clash = true;
+  pull.startedWith = { run, inputs };
 }
 
 const isRescoped = (known: Change | undefined, { head, scope }: Observed): known is Change =>
@@ -78,7 +83,7 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
   const outstanding = known && hasIssue(known) ? known.outstanding : undefined;
   switch (details.kind) {
     case "pull-request":
-      return pullFrom(common, details, ofKind(known, "pull-request"), isRescoped(known, event));
+      return pullFrom(common, details, ofKind(known, "pull-request"));
     case "branch": {
       const { lastDiscovered, environmentsDone, withoutJob } = ofKind(known, "branch") ?? {};
       return {
@@ -99,7 +104,6 @@ function pullFrom(
   common: ChangeBase,
   { author, draft, mode, effects, diff: { sameAs, ...diff } }: PullDetails,
   known: PullRequestChange | undefined,
-  rescoped: boolean,
 ): PullRequestChange {
   const atSameHead = known?.head === common.head ? known : undefined;
   const same = known && [diff.digest, sameAs].includes(known.diff.digest) ? known.diff : undefined;
@@ -110,7 +114,7 @@ function pullFrom(
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
     layeredApply: atSameHead?.layeredApply,
     startedWith: atSameHead?.startedWith,
-    clash: rescoped || atSameHead?.clash || undefined,
+    clash: atSameHead?.clash,
     leftovers: known?.leftovers?.dirty ? known.leftovers : undefined,
   };
 }

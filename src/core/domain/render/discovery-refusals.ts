@@ -22,10 +22,7 @@ export function explainDiscovery(refusal: DiscoveryRefusal, subject: string): Re
     case "scopes-clash":
       return {
         cause: "An edited workflow ran on this commit with two sets of inputs, and planlock took them for one.",
-        remedy: {
-          ...push("keep one planlock workflow without a matrix, list the stacks in `.github/planlock.yml`"),
-          note: "again",
-        },
+        remedy: push("give that workflow its old inputs, put the other sets in a new workflow file"),
       };
     case "empty-directory":
       return {
