@@ -106,3 +106,31 @@ story("a pull request that has long been in a train's line is told to join again
   await world.command(pull, "tomas", "queue");
   expect([pull.state, world.serverIn("app")]).toEqual(["merged", "small"]);
 });
+
+for (const isFollowed of [false, true]) {
+  const name = `a merge whose events were lost with the ledger is ${isFollowed ? "reported" : "planned"}`;
+  story(name, { files: { ...afterMerge, ...stack("net") } }, async (world) => {
+    const pull = world.openPull(server("app", "small"));
+    await world.settle();
+    pull.approve("tomas");
+    pull.merge("mira");
+    world.pending.length = 0;
+    loseLedger(world);
+    if (isFollowed) world.openPull(server("net", "small"));
+    await world.sweep();
+    const title = isFollowed ? "#1 was merged without being applied" : "Changes merged into main are not applied";
+    expect(world.issues.map((issue) => issue.title)).toEqual([title]);
+  });
+}
+
+story("a merge that was applied before the ledger was lost is left alone", { files: afterMerge }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  pull.approve("tomas");
+  pull.merge("mira");
+  await world.settle();
+  loseLedger(world);
+  world.openPull({ "README.md": "Hello" });
+  await world.sweep();
+  expect([world.serverIn("app"), world.issues]).toEqual(["small", []]);
+});

@@ -5,8 +5,10 @@ import { isDestination } from "../../domain/config/branches.js";
 import { hasSeenClose } from "../../domain/ledger/forgetting.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { isRuledOut } from "../../domain/ledger/siblings.js";
+import { markerTagOf } from "../../domain/ledger/seats.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { LayoutPorts, Ports } from "../ports.js";
+import { promisesApply } from "../stacks/notes.js";
 import { closePull } from "../sync/close.js";
 
 /** Without a limit, the first sweep would give locks to pull requests that were abandoned long ago. */
@@ -29,7 +31,7 @@ export async function unheardPulls(
 
 /** Records the merges that no run has, as their close events would have. */
 export async function recordUnheardMerges(
-  s: LayoutPorts & Ports<"checks" | "defaultBranch" | "now" | "pulls" | "runs">,
+  s: LayoutPorts & Ports<"checks" | "comments" | "defaultBranch" | "now" | "pulls" | "runs">,
 ): Promise<void> {
   for (const { number, baseRef, closedAt } of await s.pulls.listMerged(s.now() - LOOKS_BACK)) {
     const [ledger, holder] = [await s.ledger.current(), holderOf(number)];
@@ -37,9 +39,18 @@ export async function recordUnheardMerges(
     if (!isDestination(s.rules, baseRef, s.defaultBranch)) continue;
     const pull = await s.pulls.get(number);
     // A green gate shows that an earlier ledger, which has been lost or replaced since, knew the pull request.
-    if (await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), pull.head)) continue;
-    if (!(await predatesWorkflow(s, pull))) await closePull(s, pull);
+    if (!(await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), pull.head))) {
+      if (!(await predatesWorkflow(s, pull))) await closePull(s, pull);
+    } else if (promisesApply(await s.comments.planShown(number, markerTagOf(ledger))))
+      await closePull(s, pull, { isPassedOver: await isPassedOver(s, pull) });
   }
+}
+
+/** Whether this ledger began to follow the branch only after the merge, so that no apply of the branch will include it. */
+async function isPassedOver(s: Ports<"ledger" | "workspace">, { baseRef, mergeCommit }: PullRequest): Promise<boolean> {
+  const at = (await s.ledger.current()).branches[baseRef]?.at;
+  if (at === undefined || mergeCommit === undefined) return false;
+  return !(await s.workspace.fetchCommits(at, mergeCommit)) || s.workspace.contains(at, mergeCommit);
 }
 
 /** Whether the pull request was merged before this job's workflow was added. */

@@ -16,8 +16,12 @@ export function keepNote(s: Ports<"notes">, { holder, head }: AtHead, note: stri
 export const noteFor = (s: Ports<"notes">, { holder, head }: AtHead): string | undefined =>
   s.notes.get(`${holder} ${head}`);
 
-/** The value of a comment's marker, from which a later run takes the note. */
-export const withNote = (digest: string, note: string): string =>
-  note ? `${digest}.${Buffer.from(note).toString("base64url")}` : digest;
+const DUE = "due";
+
+/** The value of a comment's marker. `isDue` says that the comment promises an apply after the merge. */
+export const markerValue = (digest: string, note: string, isDue: boolean): string =>
+  [digest, Buffer.from(note).toString("base64url"), isDue ? DUE : ""].join(".").replace(/\.+$/, "");
+
+export const promisesApply = (marker = ""): boolean => marker.split(".")[2] === DUE;
 
 export const noteIn = (marker = ""): string => Buffer.from(marker.split(".")[1] ?? "", "base64url").toString();

@@ -12,8 +12,12 @@ import { layoutAt, scopeOf, type Refs } from "../stacks/layouts.js";
 import { recordedAsMerged } from "../stacks/recorded-inputs.js";
 import { baseBefore, stacksChanged } from "./merged-stacks.js";
 
-/** Tells the ledger that a pull request is closed, and how its stacks now compare with the base. */
-export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">, pull: PullRequest): Promise<void> {
+/** Tells the ledger that a pull request is closed, and how its stacks now compare with the base. `isPassedOver` says that no apply will follow the merge, whatever the mode. */
+export async function closePull(
+  s: LayoutPorts & Ports<"defaultBranch" | "now">,
+  pull: PullRequest,
+  { isPassedOver = false } = {},
+): Promise<void> {
   const holder = holderOf(pull.number);
   const { author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
   const ledger = await s.ledger.current();
@@ -58,7 +62,7 @@ export async function closePull(s: LayoutPorts & Ports<"defaultBranch" | "now">,
   const closedAt = pull.closedAt ?? s.now();
   await s.ledger.commit({
     kind: "closed",
-    ...{ ...subject, author, draft, mode: deploys ? mode : undefined, affected: stacks },
+    ...{ ...subject, author, draft, mode: deploys && !isPassedOver ? mode : undefined, affected: stacks },
     // A run that has merged the pull request itself knows only the version from before the merge.
     version: Math.max(pull.version, closedAt),
     merge: mergeCommit === undefined ? undefined : { commit: mergeCommit, by: mergedBy },

@@ -14,7 +14,7 @@ import { hasNothingToDestroy } from "../../domain/rules/sandbox.js";
 import { sharedGateOf } from "../../domain/rules/shared-gate.js";
 import { sentence } from "../../domain/text/prose.js";
 import type { Ports } from "../ports.js";
-import { noteFor, noteIn, withNote } from "../stacks/notes.js";
+import { markerValue, noteFor, noteIn } from "../stacks/notes.js";
 import { pageOf } from "./reports.js";
 import { issueOf, topicOf, unlessIssuesOff } from "./threads.js";
 
@@ -118,7 +118,8 @@ async function showComment(
   const tag = shownTagOf(view.shared?.own);
   const shown = await s.comments.planShown(thread, tag);
   const note = noteFor(s, view) ?? noteIn(shown);
-  const marker = withNote(digestOfView(view).slice(0, 16), note);
+  const isDue = view.state === "open" ? view.mode === "after-merge" : isMergeUnapplied(view);
+  const marker = markerValue(digestOfView(view).slice(0, 16), note, isDue);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
     view.stacks.flatMap(({ record }) => (isShown(record.name) ? (record.plan?.fingerprint ?? []) : []));
   if (shown === marker) return fingerprintsIf(() => true);
@@ -127,7 +128,7 @@ async function showComment(
 
   const page = { ...(await pageOf(s, view)), note };
   const whole = view.stacks.every(({ record }) => !record.plan || page.results.has(record.name));
-  const looks = whole ? marker : withNote("partial", note);
+  const looks = whole ? marker : markerValue("partial", note, isDue);
   await s.comments.showPlan(thread, looks, renderComment(page, COMMENT_BYTES), tag);
   return fingerprintsIf((name) => page.results.has(name));
 }
