@@ -1,6 +1,6 @@
 // How a person takes each step that planlock can advise. Each tells what it did, or returns nothing if it cannot be taken.
 import { MAIN } from "../../fake-github/model/hub.js";
-import { CONFIG, dirsOf, pathsIn, stacksOf, upstreamOf } from "./code.js";
+import { CONFIG, configOf, configure, dirsOf, pathsIn, stacksOf, upstreamOf } from "./code.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
 import { repaired, resolved, sameFiles, withWorkingRules } from "./repair.js";
 
@@ -132,6 +132,8 @@ function bringBack({ objects, tip, workflows, cloud }, files, page) {
       const isLiving = stacksOf(files, workflows.main).some((stack) => stack.state === state || stack.dir === dir);
       if (!state || isLiving || !page.includes(`\`${name}\``) || Object.keys(cloud.live(state)).length === 0) continue;
       for (const path of pathsIn(earlier, dir)) files[path] = earlier[path];
+      const settings = configOf(earlier).dirs?.[dir];
+      if (settings) configure(files, (config) => ((config.dirs ??= {})[dir] = settings));
     }
   }
 }
