@@ -7,7 +7,7 @@ import { quote } from "../text/quoting.js";
 /** Such as "`prod.yml` for `app`, `prod.tfvars`". */
 export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, tag, unlisted }: KnownScope): string {
   const file = workflows.at(-1)?.file;
-  if (unlisted) return `the jobs that an expression gives the matrix of ${quote(file)}`;
+  if (unlisted && file) return `the jobs that an expression gives the matrix of ${quote(file)}`;
   const inputs = [workingDirectory, workspace, varFiles.at(-1)].flatMap((input) => input ?? []);
   return `${file ? quote(file) : "a workflow"} for ${(inputs.length > 0 ? inputs : [tag]).map(quote).join(", ")}`;
 }
