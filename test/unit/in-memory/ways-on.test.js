@@ -80,3 +80,17 @@ story("a stack's deletion is merged past the gate", { files: { ...stacks, ...con
   await world.settle();
   expect(world.issues[0].body).toContain("Bring back any stack that was deleted");
 });
+
+story("a plan whose diff is no longer stored", { files: stacks }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  for (const artifact of world.hub.artifacts) artifact.expire();
+  pull.push({ ...world.objects.filesOf(pull.head), "README.md": "Hello" });
+  await world.settle();
+  expect(pull.comment).toContain("**Next:** Comment `planlock plan`, since the diff of `app` is no longer stored.");
+
+  await world.command(pull, "mira", "plan");
+  pull.approve("tomas");
+  await world.command(pull, "mira", "apply");
+  expect(world.serverIn("app")).toBe("small");
+});

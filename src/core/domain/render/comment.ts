@@ -1,4 +1,5 @@
-import { hasIssue, overtakenOf } from "../ledger/change.js";
+import { comment } from "../advice.js";
+import { hasIssue, overtakenOf, problemOf } from "../ledger/change.js";
 import { describeException, planIdOf } from "../ledger/stack-record.js";
 import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
@@ -52,7 +53,11 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
 
   const place = placeOf(view.holder);
-  const { cause, remedy } = explainComment(view);
+  const { cause, remedy: usual } = explainComment(view);
+  // No approval counts for a plan that nobody can read.
+  const lost = view.state === "open" && !problemOf(view) ? listed.filter(isUnreadable).map(({ name }) => name) : [];
+  const remedy =
+    lost.length > 0 ? comment("plan", { note: `, since the diff of ${names(lost)} is no longer stored` }) : usual;
   const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
   const middle = [
     view.shared && `**Workflow:** ${prose(nameOfScope(view.shared.own))}`,
@@ -106,6 +111,9 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const diffs = fit((bytes) => renderDiffs(planned, bytes, logUrl ?? ""));
   return [heading, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
 }
+
+const isUnreadable = ({ record, status, report }: Shown): boolean =>
+  !report && record.plan?.outcome === "changes" && (status.kind === "ready" || status.kind === "on-merge");
 
 function risk({ record: { plan } }: Shown): number {
   return plan?.counts && plan.outcome === "changes" ? riskOf(plan.counts) : Number.MAX_SAFE_INTEGER;
