@@ -36,7 +36,7 @@ export function takeLease(ledger: Ledger, { branch, from, dead, job, at }: Event
 export function endLease(ledger: Ledger, event: EventOf<"lease-ended">): undefined {
   const known = ledger.branches[event.branch];
   if (!known || !hasLease(ledger, event.branch, event.job)) return;
-  if (known.again) enqueue(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
+  if (known.again ?? event.again) enqueue(ledger, holderFor("branch", event.branch), { kind: "wake" }, event);
   for (const [held] of lineFor(ledger, event.branch, "held")) enqueue(ledger, held, { kind: "wake" }, event);
   // `called` is dropped too: planning a train cancels the train's wake-up, and a stale `called` would stop the next
   // wake-up.

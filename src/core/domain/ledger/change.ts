@@ -77,6 +77,8 @@ const PullRequestChange = ChangeBase.extend({
   layeredApply: z.object({ by: z.string(), stacks: names, layer: names, run: z.number() }).optional(),
   /** What this head, on this base, does to each other scope. */
   effects: z.array(Effect).optional(),
+  /** For a pull request into another branch: the commit of the default branch whose rules it was judged by. */
+  ruledAt: z.string().optional(),
   /** The latest run that GitHub started for this head, and a digest of its job's inputs. */
   startedWith: z.object({ run: z.number(), inputs: z.string() }).optional(),
   /** Set when two jobs of one run had different inputs, and were taken for one edited scope. */

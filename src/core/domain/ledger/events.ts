@@ -30,9 +30,12 @@ export interface AffectedStacks {
   problem?: Refusal;
 }
 
-export type OnNewBase = AffectedStacks & Pick<PullRequestChange, "effects">;
+export type OnNewBase = AffectedStacks & Pick<PullRequestChange, "effects" | "ruledAt">;
 
-export interface PullDetails extends Pick<PullRequestChange, "kind" | "author" | "draft" | "mode" | "effects"> {
+export interface PullDetails extends Pick<
+  PullRequestChange,
+  "kind" | "author" | "draft" | "mode" | "effects" | "ruledAt"
+> {
   /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
   diff: { digest: string; by: string; unlisted?: string; sameAs?: string };
   /** Whether GitHub started this run for the pull request itself, as opposed to a command. */
@@ -197,7 +200,7 @@ export type Event =
   | { kind: "interrupted"; claim: string }
   | Closed
   | { kind: "lease-taken"; branch: string; from: string; dead?: Job }
-  | { kind: "lease-ended"; branch: string }
+  | { kind: "lease-ended"; branch: string; again?: boolean }
   | { kind: "concluded"; holder: Holder; outstanding?: Refusal[]; environment?: string }
   | { kind: "layer-begun"; holder: Holder; head: string; stacks: string[]; layer: string[] }
   | { kind: "layer-ended"; holder: Holder }

@@ -8,6 +8,7 @@ import { goneAt } from "./forgetting.js";
 import type { Holder } from "./holder.js";
 import { dirtyLocksOf } from "./locks.js";
 import { modeOf } from "./modes.js";
+import { wasInterrupted } from "./interruptions.js";
 import { adjustLocks } from "./needs.js";
 import { enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
@@ -102,14 +103,14 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
 
 function pullFrom(
   common: ChangeBase,
-  { author, draft, mode, effects, diff: { sameAs, ...diff } }: PullDetails,
+  { author, draft, mode, effects, ruledAt, diff: { sameAs, ...diff } }: PullDetails,
   known: PullRequestChange | undefined,
 ): PullRequestChange {
   const atSameHead = known?.head === common.head ? known : undefined;
   const same = known && [diff.digest, sameAs].includes(known.diff.digest) ? known.diff : undefined;
   const keepsItsPlace = atSameHead?.state === "open" && atSameHead.baseRef === common.baseRef && !draft;
   return {
-    ...{ ...common, kind: "pull-request", author, draft, mode, effects },
+    ...{ ...common, kind: "pull-request", author, draft, mode, effects, ruledAt },
     diff: same && same.unlisted === undefined ? { ...same, digest: diff.digest } : { ...diff, since: same?.since },
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
     layeredApply: atSameHead?.layeredApply,
@@ -134,6 +135,7 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
     if (pull?.state !== "open" || pull.head !== head || pull.baseRef !== baseRef) continue;
     pull.base = base;
     pull.effects = found.effects;
+    pull.ruledAt = found.ruledAt;
     const mode = modeOf(ledger, holder, event.mode, pull.effects);
     if (pull.mode !== mode) {
       // The pull request's plans were made to be applied in another way.
@@ -167,7 +169,10 @@ export function updateRecords(
   const byName = new Map(known.map((record) => [record.name, record]));
   const records = affected.map((stack): StackRecord => {
     const record = byName.get(stack.name);
-    return record?.key === stack.key && record.presence === stack.presence ? { ...record, ...stack } : { ...stack };
+    if (record?.key === stack.key && record.presence === stack.presence) return { ...record, ...stack };
+    // What an interrupted apply left unknown belongs to the state, even once its stack is moved or deleted.
+    const { plan } = known.find((each) => each.key === stack.key && wasInterrupted(each)) ?? {};
+    return plan ? { ...stack, plan } : { ...stack };
   });
   const seen = new Set(affected.map(({ key }) => key));
   const missed = dirtyLocksOf(ledger, holder).filter(([key]) => !seen.has(key));

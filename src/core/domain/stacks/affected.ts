@@ -29,6 +29,13 @@ const asEarlier = (stack: Stack, tree: Layout): Stack => ({
   name: earlierName(stack.name, (name) => tree.files.has(name)),
 });
 
+const isSetAside = ({ excluded, ignored }: Layout, name: string): boolean =>
+  ignored.has(name) || excluded.some((stack) => stack.name === name);
+
+/** The stacks that a change both edits and begins to ignore, where the default branch has no say in it. */
+export const editedAndIgnored = (base: Layout, tree: Layout, changed: string[]): string[] =>
+  [...tree.ignored].filter((name) => changed.some((path) => base.files.get(name)?.has(path)));
+
 /** Whether a stack is known to open another state than it did. */
 const isRepointed = (old: Stack, now: Stack): boolean =>
   !old.unopened && !now.unopened && ownKeyOf(old) !== ownKeyOf(now);
@@ -41,9 +48,8 @@ export function doubtedStacks(base: Layout, tree: Layout, affected: Affected[]):
   const living = [...tree.stacks, ...tree.excluded];
   const routes = new Set([...living, ...affected.map(({ stack }) => stack)].map(({ route }) => route));
   const opened = new Set(living.flatMap((stack) => (stack.unopened ? [] : ownKeyOf(stack))));
-  const excluded = new Set(tree.excluded.map(({ name }) => name));
   return base.stacks
-    .filter(({ name, route }) => !routes.has(route) && !excluded.has(name))
+    .filter(({ name, route }) => !routes.has(route) && !isSetAside(tree, name))
     .filter((stack) => stack.unopened ?? !opened.has(ownKeyOf(stack)))
     .map((stack) => ({ stack: asEarlier(stack, tree), deleted: true, reason: "may have moved" }));
 }
@@ -62,11 +68,10 @@ export function affectedStacks(
     return { stacks: [], unclaimed: changed.filter((path) => TERRAFORM_FILE.test(path) && !isIgnored(path)) };
   }
   const before = new Map(base.stacks.map((stack) => [stack.name, stack]));
-  const excluded = new Set(tree.excluded.map(({ name }) => name));
   const after = new Map(tree.stacks.map((stack) => [stack.name, stack]));
   const gone = base.stacks.filter((old) => {
     const now = after.get(old.name);
-    return now ? isRepointed(old, now) : !excluded.has(old.name);
+    return now ? isRepointed(old, now) : !isSetAside(tree, old.name);
   });
   const goneByKey = groupBy(gone, (stack) => [ownKeyOf(stack)]);
   const paths = new Set(changed);

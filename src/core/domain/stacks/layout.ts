@@ -71,6 +71,7 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
     files: new Map(drafts.map(({ stack, inputs }) => [stack.name, inputs.files])),
     links: new Map(drafts.map(({ stack, links }) => [stack.name, links])),
     excluded: excluded.map(({ stack }) => ({ ...stack, dependsOn: [], promotedFrom: [] })),
+    ignored: new Set(ignored.map(({ stack }) => stack.name)),
     leavesOut: (stack, file) => byName.get(stack)?.inputs.leavesOut(file) ?? false,
     units: unitsIn(found.code, found.finder, around.isSealed),
     isSubmodule: (path) => tree.isSubmodule(path),

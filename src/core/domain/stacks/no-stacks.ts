@@ -5,6 +5,7 @@ import type { Layout } from "./stack.js";
 export const NO_STACKS: Layout = {
   stacks: [],
   excluded: [],
+  ignored: new Set(),
   config: DEFAULT_CONFIG,
   warnings: [],
   files: new Map(),

@@ -24,7 +24,8 @@ export function underRules(code: Code, declarations: Declaration[], known: Known
   for (const written of declarations) {
     const named = known.byName.get(written.stack.name);
     const declaration = named ? { ...written, stateId: named.stateId } : written;
-    if (named ? named.ignored : written.ignored && known.byState.size === 0) {
+    // A change that ends an `ignore` plans the stack, whose code may have moved on from its state meanwhile.
+    if (written.ignored && (named ? named.ignored : known.byState.size === 0)) {
       ignored.push({ ...declaration, ignored: true });
       continue;
     }

@@ -137,6 +137,8 @@ export interface Layout {
   pruned: Set<string>;
   /** The Terragrunt units that `exclude` or `skip` switches off. They are neither run nor gone. */
   excluded: Stack[];
+  /** Names of the stacks that the configuration ignores. They are not gone either. */
+  ignored: Set<string>;
   /** Whether the configuration keeps a file from counting for a stack that does not name it. */
   leavesOut: (stack: string, file: string) => boolean;
   units: Units;

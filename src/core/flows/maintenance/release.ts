@@ -5,7 +5,7 @@ import type { Outcome } from "../../domain/rules/outcome.js";
 import { sentence } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
 import type { DiscoveryPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
-import { followBase, followRules } from "../sync/follow-base.js";
+import { followMove } from "../sync/follow-base.js";
 import { reconcile, reconcileOthers } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed, recordClosedInto } from "../sync/repair.js";
 
@@ -35,8 +35,7 @@ export async function baseMoved(s: SyncPorts & DiscoveryPorts & Ports<"pulls">, 
   if (!targeted) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
 
   await recordClosedInto(s, branch);
-  await followBase(s, branch);
-  if (branch === s.defaultBranch) await followRules(s);
+  await followMove(s, branch);
   // An earlier attempt may have written the ledger, and died before it set the gates.
   await reconcileOthers(s, s.job.attempt > 1);
   return { result: "done", summary: `The gates of pull requests into ${quote(branch)} are current.` };

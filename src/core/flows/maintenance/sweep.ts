@@ -6,7 +6,7 @@ import { holdersToWake, leasesIn, type SweepFacts } from "../../domain/rules/swe
 import { plural } from "../../domain/text/markdown.js";
 import { appliesMerges } from "../changes/branch/modes.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
-import { followBase, followRules } from "../sync/follow-base.js";
+import { followEveryBase } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
 import { unlessIssuesOff } from "../sync/threads.js";
@@ -22,9 +22,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     Object.keys((await s.ledger.current()).changes).filter((holder) => !open.has(holder)),
   );
   await recordUnheardMerges(s);
-  const bases = Object.values((await s.ledger.current()).changes).map(({ baseRef }) => baseRef);
-  for (const branch of new Set(bases)) await followBase(s, branch);
-  await followRules(s);
+  await followEveryBase(s);
 
   const ledger = await s.ledger.current();
   const { mode } = s.rules;

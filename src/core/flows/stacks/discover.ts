@@ -1,5 +1,5 @@
 import { changedPaths } from "../../adapters/git/trees.js";
-import { either } from "../../domain/advice.js";
+import { either, push } from "../../domain/advice.js";
 import { checkDestination } from "../../domain/config/branches.js";
 import { listAffected, unsureOf, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
@@ -10,11 +10,12 @@ import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { problemWithRules } from "../../domain/rules/broken-rules.js";
 import { forTheLedger } from "../../domain/rules/refusal.js";
-import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
+import { affectedStacks, doubtedStacks, editedAndIgnored } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
+import { joined, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { underItsBase } from "./earlier-rules.js";
@@ -96,6 +97,7 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
   const merge = await s.workspace.merge(base, head);
   if (merge.kind === "conflict") throw new Undiscoverable({ kind: "conflict", baseRef, paths: merge.paths });
   const [before, tree] = [await baseTreeAt(s, base, subject), await treeAt(s, merge.commit, subject)];
+  await assertNoEditIsHidden(s, before, tree);
   const found = await compareTrees(s, subject, {
     before,
     tree,
@@ -103,6 +105,21 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
   });
   await assertStacksRemain(s, subject, tree.layout, found.unread ?? []);
   return found;
+}
+
+async function assertNoEditIsHidden(
+  s: Ports<"workspace">,
+  before: LayoutAtCommit,
+  tree: LayoutAtCommit,
+): Promise<void> {
+  if (![...tree.layout.ignored].some((name) => before.layout.files.has(name))) return;
+  const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
+  const stacks = editedAndIgnored(before.layout, tree.layout, changed);
+  if (stacks.length > 0)
+    throw new UserError(
+      `This change edits ${joined(stacks.map(quote))} and also has it ignored, so no plan would show the edit.`,
+      push("leave one of the two to another pull request"),
+    );
 }
 
 export interface Trees {

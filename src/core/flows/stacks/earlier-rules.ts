@@ -42,12 +42,24 @@ export async function underItsBase(
   return underEarlierRules(s, subject, tree, new Map(tree.layout.stacks.map(({ name }) => [name, [subject.base]])));
 }
 
-/** The ports as they would be if the default branch were still at an earlier commit. */
-export const asOf = async <Given extends Ports<"workspace">>(s: Given, commit: string) => ({
-  ...s,
-  defaultCommit: commit,
-  rules: await lastReadableConfig(s.workspace.git, commit),
-});
+/** The ports as they would be if the default branch had been at this commit when the job began. */
+export const asOf = async <Given extends Ports<"defaultCommit" | "workspace">>(
+  s: Given,
+  commit: string,
+): Promise<Given> =>
+  commit === s.defaultCommit
+    ? s
+    : { ...s, defaultCommit: commit, rules: await lastReadableConfig(s.workspace.git, commit) };
+
+/** The commit whose rules a pull request is judged by, unless that is its base. */
+export const rulingCommitFor = (s: Ports<"defaultBranch" | "defaultCommit">, baseRef: string): string | undefined =>
+  baseRef === s.defaultBranch ? undefined : s.defaultCommit;
+
+/** Whether the default branch, as last fetched, may have other rules than this job began with. */
+export async function hasNewRules(s: Ports<"defaultBranch" | "defaultCommit" | "workspace">): Promise<boolean> {
+  const tip = (await s.workspace.tipOf(s.defaultBranch)) ?? s.defaultCommit;
+  return tip !== s.defaultCommit && (await changedPaths(s.workspace.git, s.defaultCommit, tip)).some(mayBeRuleFile);
+}
 
 /** Gives nothing for a stack where the commit's rules are the ones of today. */
 async function rulesAt(

@@ -8,7 +8,7 @@ import { prose } from "../../../domain/text/prose.js";
 import { quote } from "../../../domain/text/quoting.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../../ports.js";
 import { closePull } from "../../sync/close.js";
-import { followBase } from "../../sync/follow-base.js";
+import { followMove } from "../../sync/follow-base.js";
 import { reconcile } from "../../sync/reconcile.js";
 
 /** Merges a pull request whose gate is green. A merge by the job's token fires no event, so this also does what the close and the push would. */
@@ -30,7 +30,7 @@ export async function automerge(
     return { summary };
   }
   await closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() });
-  await followBase(s, view.baseRef);
+  await followMove(s, view.baseRef);
   await reconcile(s, view.holder);
   return { summary: "The gate is green, and the pull request is merged." };
 }

@@ -13,6 +13,7 @@ import { UserError } from "../../../domain/user-error.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, Ports } from "../../ports.js";
 import { discoverStacks } from "../../stacks/discover.js";
+import { rulingCommitFor } from "../../stacks/earlier-rules.js";
 import { scopeOf } from "../../stacks/layouts.js";
 import { effectsOf } from "../../stacks/other-scopes.js";
 
@@ -45,7 +46,8 @@ export async function resolvePullRequest(
   const diff = await diffOf(s, request, pull, base);
   const effects = await effectsOf(s, found);
   const mode = modeOf(await s.ledger.current(), holder, pullModeOf(s.rules.mode), effects);
-  const details = { kind: "pull-request", author, draft, mode, diff, automatic, effects } as const;
+  const ruledAt = rulingCommitFor(s, baseRef);
+  const details = { kind: "pull-request", author, draft, mode, diff, automatic, effects, ruledAt } as const;
   return { ...found, pull, request, version, details };
 }
 

@@ -11,7 +11,7 @@ import { reportOutstanding } from "../../pipeline/report.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports, SyncPorts } from "../../ports.js";
 import { closePull } from "../../sync/close.js";
-import { followBase } from "../../sync/follow-base.js";
+import { followMove } from "../../sync/follow-base.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { isBranchCurrent } from "../branch/resolve.js";
 import { updateMembers } from "./build-train.js";
@@ -52,7 +52,7 @@ export async function mergeMembers(
     refusals: refusals.length > 0 ? refusals : [{ kind: "train-mismatch", branch: baseRef }],
   });
   // A merge by the job's token fires no event.
-  await followBase(s, baseRef);
+  await followMove(s, baseRef);
   return merged;
 }
 

@@ -14,6 +14,7 @@ import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange } from "../../pipeline/plan.js";
 import { resultIfOutstanding } from "../../pipeline/report.js";
 import type { LayoutPorts, PipelinePorts, Ports, SyncPorts } from "../../ports.js";
+import { hasNewRules } from "../../stacks/earlier-rules.js";
 import { followBase } from "../../sync/follow-base.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { endDeadClaims } from "../../sync/repair.js";
@@ -47,6 +48,8 @@ export async function runTrains(s: PipelinePorts & Ports<"authoring">, branch: s
     if (inLine.length > 0 && (await isWaiting(s, run)))
       return { result: "waiting", summary: "The train waits for a lock." };
     await s.ledger.commit({ kind: "discarded", holder: run.holder });
+    if (inLine.length > 0 && (await hasNewRules(s)))
+      await s.ledger.commit({ kind: "lease-ended", branch, again: true });
     return outcomeOf(s, run);
   });
 }
@@ -81,8 +84,12 @@ async function outcomeOf(
     : { result: "done", summary: "No pull request could ride." };
 }
 
-const mayStart = async (s: Ports<"cancel" | "job" | "ledger">, { branch }: TrainRun): Promise<boolean> =>
-  !s.cancel.aborted && mayStartTrain(await s.ledger.current(), branch, s.job);
+/** A job knows only the rules that it began with. Once they have changed, it leaves the line to a new run. */
+const mayStart = async (
+  s: Ports<"cancel" | "defaultBranch" | "defaultCommit" | "job" | "ledger" | "workspace">,
+  { branch }: TrainRun,
+): Promise<boolean> =>
+  !s.cancel.aborted && mayStartTrain(await s.ledger.current(), branch, s.job) && !(await hasNewRules(s));
 
 const isWaiting = async (s: Ports<"ledger">, { holder }: TrainRun): Promise<boolean> =>
   waiterOf(await s.ledger.current(), holder) !== undefined;

@@ -1,0 +1,47 @@
+// What people do in many stories.
+import { Fault } from "../../simulator/runner/fault.js";
+import * as code from "../../simulator/team/code.js";
+import * as people from "../../simulator/team/people.js";
+import { server, stack } from "./story.js";
+
+export const serverStack = (dir, size = "small", state = dir) => ({ ...stack(dir, state), ...server(dir, size) });
+export const without = (files) => Object.fromEntries(Object.keys(files).map((path) => [path, null]));
+export const failing = (dir) => ({ [`${dir}/fails.tf`]: code.failingResource("fails", "plain") });
+export const extra = (dir, value = '"1"') => ({ [`${dir}/a.tf`]: code.resource("a", value) });
+
+export const pushTo = (world, pull, edits, by = "mira") =>
+  people.push(world, pull.branch, [pull.head], { ...world.objects.filesOf(pull.head), ...edits }, by);
+
+/** Runs jobs until the fault has struck one, and then sweeps. */
+export async function settleWith(world, kind, isDue = () => true) {
+  const fault = new Fault(kind, { below: () => 0 });
+  while (!fault.struck) await world.finish(world.start(world.pending[0], isDue() ? { fault } : {}));
+  await world.sweep();
+}
+
+/** Opens a pull request, whose author gives the commands before it is approved. */
+export async function approved(world, edits, ...commands) {
+  const pull = world.openPull(edits);
+  await world.settle();
+  for (const command of commands) await world.command(pull, "mira", command);
+  pull.approve("tomas");
+  await world.settle();
+  return pull;
+}
+
+export async function landed(world, edits, command) {
+  const pull = await approved(world, edits);
+  if (command) await world.command(pull, "mira", command);
+  if (command !== "queue") pull.merge("mira");
+  await world.settle();
+  return pull;
+}
+
+/** Starts a branch at the default branch's tip, and opens a pull request into it. */
+export function openInto(world, base, edits) {
+  const { repository } = world.hub;
+  if (!repository.resolve(`refs/heads/${base}`)) repository.setRef(`refs/heads/${base}`, world.tip);
+  const from = repository.resolve(`refs/heads/${base}`);
+  const files = { ...world.objects.filesOf(from), ...edits };
+  return people.propose(world, `change-${world.hub.pulls.length}`, files, "mira", { from, base });
+}
