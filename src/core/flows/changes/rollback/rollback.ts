@@ -47,7 +47,10 @@ export async function rollbackCommand(
     [...all.stacks.values()].map(({ stack }) => stack),
   );
   const asked = select(selector, selectable);
-  const chosen = asked.filter((name) => !s.jobScope || ownStacks(s, all).includes(name));
+  // A stack that was moved has another name in its lock than at its last good commit.
+  const ownKeys = new Set(ownStacks(s, all).map((name) => all.stacks.get(name)?.stack.lockKey));
+  const lockedHere = dirty.flatMap(([key, { stack }]) => (ownKeys.has(key) ? stack : []));
+  const chosen = asked.filter((name) => !s.jobScope || lockedHere.includes(name));
   const locks = dirty.filter(([, { stack }]) => chosen.includes(stack));
   const change = locks.length < dirty.length ? await resolveRollback(s, owner, locks, { authors: [actor] }) : all;
 
@@ -56,7 +59,7 @@ export async function rollbackCommand(
   if (own.length < change.stacks.size)
     return refusedFor({
       cause: "These stacks are applied by different jobs, so no one rollback can cover them all.",
-      remedy: comment("rollback", { words: own, note: "to roll back one job's stacks at a time" }),
+      remedy: comment("rollback", { words: chosen, note: "to roll back one job's stacks at a time" }),
     });
   const denied = await deniedTo(s, actor, "apply", change);
   if (denied.some(isByTodaysRules)) return refused(...denied);
