@@ -60,10 +60,12 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     };
     // A destroy or a rollback starts from the tree that built the stack, so the lock keeps pointing at that tree.
     const built = (record.presence === "deleted" || owner !== holder) && lock.dirty ? lock.dirty : change;
+    // A sandbox has no good commit. It is destroyed with the settings that it was last built with.
+    const isRebuilt = change.kind === "sandbox" && built === change;
     const applied = lock.dirty ? lock.dirty.applied : [];
     lock.dirty = {
       ...{ head: built.head, base: built.base, baseRef: change.baseRef },
-      good: lock.dirty ? lock.dirty.good : (record.from ?? change.base),
+      good: lock.dirty && !isRebuilt ? lock.dirty.good : (record.from ?? change.base),
       applied: applied && applied.length < APPLIED_KEPT ? [...applied, record.plan.bundle] : undefined,
       touched: [...new Set([...(lock.dirty?.touched ?? []), ...touched])],
     };
