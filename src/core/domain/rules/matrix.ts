@@ -1,4 +1,6 @@
 import type { StackRecord } from "../ledger/stack-record.js";
+import { isSettled, waitsForOthers, type StackWithStatus } from "../ledger/stack-status.js";
+import type { StackStatus } from "../ledger/status-kinds.js";
 import { groupBy } from "../stacks/group-by.js";
 import type { Stack } from "../stacks/stack.js";
 import { UserError } from "../user-error.js";
@@ -70,6 +72,14 @@ function balance(stacks: Stack[], count: number, costOf: (stack: Stack) => numbe
     const [first] = members;
     return first ? rowFor({ stacks: members.map(({ name }) => name) }, jobEnvironmentOf(first), first.runner) : [];
   });
+}
+
+/** Stacks' names: first those that the command can move on, and last those that are settled. */
+export function byUrgency({ name }: Command, stacks: StackWithStatus[]): string[] {
+  const isDue = (status: StackStatus) => (status.kind === "ready" || status.kind === "denied") === (name === "apply");
+  const rankOf = ({ status }: StackWithStatus) =>
+    isSettled(status) ? 2 : isDue(status) && !waitsForOthers(status) ? 0 : 1;
+  return stacks.toSorted((a, b) => rankOf(a) - rankOf(b)).map(({ record }) => record.name);
 }
 
 interface Candidates {

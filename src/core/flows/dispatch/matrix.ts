@@ -12,7 +12,7 @@ import { explainVerdict } from "../../domain/render/verdict.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { verdictOf } from "../../domain/rules/gate.js";
 import { jobEnvironmentOf, NO_ENVIRONMENT } from "../../domain/rules/job-scope.js";
-import { firstStackOf, matrixOf, rowFor, type Row } from "../../domain/rules/matrix.js";
+import { byUrgency, firstStackOf, matrixOf, rowFor, type Row } from "../../domain/rules/matrix.js";
 import { isOutcome, NOT_OURS, refused, type Done, type Outcome } from "../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../domain/rules/request.js";
 import { planResultOf } from "../../domain/rules/result.js";
@@ -230,11 +230,16 @@ async function jobForFirstStack(
     return jobIn(jobEnvironmentOf(stack), stack);
   }
 
-  const changes =
-    holder === undefined ? [] : [holderFor("rollback", holder), holder].flatMap((each) => ledger.changes[each] ?? []);
-  const records = changes.flatMap(({ stacks }) => stacks);
+  const holders = holder === undefined ? [] : [holderFor("rollback", holder), holder];
+  const records = holders.flatMap((each) => ledger.changes[each]?.stacks ?? []);
   const dirty = holder === undefined ? [] : dirtyLocksOf(ledger, holder).map(([, { stack }]) => stack);
-  const own = command.name === "rollback" ? dirty : records.map(({ name }) => name);
+  const own =
+    command.name === "rollback"
+      ? dirty
+      : byUrgency(
+          command,
+          holders.flatMap((each) => statusesOf(ledger, each, s.now())),
+        );
   const branch = (holder && ledger.changes[holder]?.baseRef) ?? s.defaultBranch;
   const { stacks } = await layoutAt(s, (await s.workspace.tipOf(branch)) ?? s.defaultCommit, refsOf(s, branch));
 
