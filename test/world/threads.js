@@ -150,8 +150,9 @@ export class Pull extends Issue {
     this.record.requested = [...(this.record.requested ?? []), reviewer];
   }
 
-  approve(by) {
-    this.#review(by, "APPROVED");
+  /** `commit` is the head that the reviewer's page had loaded. */
+  approve(by, commit) {
+    this.#review(by, "APPROVED", commit);
   }
 
   requestChanges(by) {
@@ -226,11 +227,11 @@ export class Pull extends Issue {
     pulls.announce(this.#hub, this.record, by, { action: draft ? "converted_to_draft" : "ready_for_review" });
   }
 
-  #review(author, state) {
+  #review(author, state, commit_id = this.head) {
     const hub = this.#hub;
     if (author === this.author) throw new Error("GitHub does not let authors review their own pull request.");
     step(hub, author);
-    const review = { id: hub.stamp().id, author, state, body: "", commit_id: this.head, submitted_at: hub.clock.iso() };
+    const review = { id: hub.stamp().id, author, state, body: "", commit_id, submitted_at: hub.clock.iso() };
     this.record.reviews.push(review);
     this.record.requested &&= this.record.requested.filter((login) => login !== author);
     const payload = { action: "submitted", review: { ...shapes.review(hub, review), state: state.toLowerCase() } };

@@ -53,10 +53,11 @@ function pullNode(hub, pull) {
     reviewDecision: reviewDecision(hub, pull),
     latestOpinionatedReviews({ writersOnly, ...window }) {
       const nodes = opinions(hub, pull, writersOnly)
-        .map(({ id, state, submitted_at, author }) => ({
+        .map(({ id, state, submitted_at, commit_id, author }) => ({
           key: id,
           state,
           submittedAt: submitted_at,
+          commit: { oid: commit_id },
           author: actor(author),
         }))
         .sort((a, b) => a.key - b.key);

@@ -24,7 +24,10 @@ test.each([
 ])("following the base shuts the gate where %s", async (_, hasHead, kind) => {
   const { it, ledger } = withGreenPull();
   let fetches = 0;
-  const workspace = { fetchTip: async () => `tip${++fetches}`, fetchCommits: async () => hasHead };
+  const workspace = {
+    fetchTip: async (branch) => (branch === "main" ? `tip${++fetches}` : undefined),
+    fetchCommits: async () => hasHead,
+  };
   // No stack is looked for on a branch that is not deployed, which spares this test a repository.
   const rules = { mode: "before-merge", destination_branches: [] };
   await followBase({ ledger, workspace, rules, defaultBranch: "trunk", scrubber: { scrub: (text) => text } }, "main");

@@ -114,7 +114,7 @@ story("a pusher who is listed late cannot approve an automatic rollback", { file
   const apply = `apply ${planIdOn({ body: issue.replies.find((reply) => reply.includes("## Rollback")) })}`;
   expect(await world.command(issue, "ines", apply)).toContain("GitHub does not list who pushed");
   list();
-  expect(await world.command(issue, "ines", apply)).toContain("`ines` wrote the change");
+  expect(await world.command(issue, "ines", apply)).toContain("`ines` is behind this rollback");
   await world.command(issue, "tomas", apply);
   expect(world.serverIn("app")).toBe("small");
 });

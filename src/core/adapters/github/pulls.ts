@@ -39,7 +39,7 @@ const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $cursor:
       reviewDecision
       latestOpinionatedReviews(writersOnly: true, first: 100, after: $cursor) {
         pageInfo { hasNextPage endCursor }
-        nodes { state submittedAt author { login __typename } }
+        nodes { state submittedAt commit { oid } author { login __typename } }
       }
     }
   }
@@ -56,7 +56,9 @@ interface ReviewsReply {
   repository: {
     pullRequest: {
       reviewDecision: Reviews["decision"];
-      latestOpinionatedReviews: { nodes: { state: string; submittedAt: string | null; author: Actor | null }[] };
+      latestOpinionatedReviews: {
+        nodes: { state: string; submittedAt: string | null; commit: { oid: string } | null; author: Actor | null }[];
+      };
     };
   };
 }
@@ -148,9 +150,9 @@ export class Pulls {
       octokit.graphql.paginate<ReviewsReply>(REVIEWS, { ...repo, number }),
     );
     const { reviewDecision, latestOpinionatedReviews } = repository.pullRequest;
-    const latest = latestOpinionatedReviews.nodes.flatMap(({ state, submittedAt, author }) =>
+    const latest = latestOpinionatedReviews.nodes.flatMap(({ state, submittedAt, commit, author }) =>
       author && submittedAt && (state === "APPROVED" || state === "CHANGES_REQUESTED")
-        ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt) }
+        ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt), commit: commit?.oid }
         : [],
     );
     return { decision: reviewDecision, latest };

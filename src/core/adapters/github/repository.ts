@@ -35,9 +35,9 @@ export class Repository {
   }
 
   /** Who moved a branch to this commit. Undefined while GitHub does not list that push. */
-  async pusherOf(branch: string, commit: string): Promise<string | undefined> {
+  async pushOf(branch: string, commit: string): Promise<BranchMove | undefined> {
     const isIt = ({ after }: BranchMove) => after === commit;
-    return (await this.movesUntil(branch, isIt)).find(isIt)?.by;
+    return (await this.movesUntil(branch, isIt)).find(isIt);
   }
 
   /** The moves of a branch since it was at a commit, or else all that GitHub knows of. The oldest comes first. */

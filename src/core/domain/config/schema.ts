@@ -113,7 +113,10 @@ const Destination = z.union([
 /** The configuration file. Durations come out in milliseconds, and short forms as their long ones. */
 export const Settings = z.strictObject({
   version: z.literal(["1", 1]).optional().describe("The version of this format."),
-  enabled: z.boolean().default(true).describe("With `false`, planlock plans and applies nothing."),
+  enabled: z
+    .boolean()
+    .default(true)
+    .describe("With `false`, planlock plans and applies nothing, and passes no gate of a change that affects a stack."),
   mode: z
     .enum(["before-merge", "after-merge", "train"])
     .default("before-merge")

@@ -68,6 +68,8 @@ const PullRequestChange = ChangeBase.extend({
     since: Time.optional(),
     /** The head that brought this diff, while GitHub has yet to list who pushed it. Until then `by` is a guess. */
     unlisted: z.string().optional(),
+    /** The latest heads that had this diff. Absent where an earlier release recorded the diff. */
+    heads: z.array(z.string()).optional(),
   }),
   /** Set where the pull request is only reviewed, and its merge or a train applies it. */
   mode: z.enum(["after-merge", "train"]).optional(),

@@ -65,7 +65,12 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: PullReques
   const dirty = locks.map(([, { stack }]) => stack);
   const unsettled = merged && !pull.merge ? unsettledOf(ledger, holder, stamp.at).map(({ name }) => name) : [];
   const outstanding = unsettled.filter((name) => !dirty.includes(name));
-  if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-dirty", stacks: dirty, merged }, stamp);
+  reportDirty(ledger, holder, pull, stamp);
   if (outstanding.length > 0) enqueue(ledger, holder, { kind: "report-outstanding", stacks: outstanding }, stamp);
   pull.leftovers = { dirty: dirty.length > 0, outstanding };
+}
+
+export function reportDirty(ledger: Ledger, holder: string, { state }: PullRequestChange, stamp: Stamp): void {
+  const stacks = locksOf(ledger, holder).map(([, { stack }]) => stack);
+  if (stacks.length > 0) enqueue(ledger, holder, { kind: "report-dirty", stacks, merged: state === "merged" }, stamp);
 }

@@ -146,12 +146,14 @@ export function abandon(ledger: Ledger, event: EventOf<"abandoned">): LedgerRefu
   return undefined;
 }
 
-export function freeze(ledger: Ledger, { by, reason, at }: EventOf<"frozen">): undefined {
-  ledger.freeze = { by, reason, at };
+/** A freeze is dated by its command, since runs may reach the ledger in any order. */
+export function freeze(ledger: Ledger, { by, reason, at, given = at }: EventOf<"frozen">): undefined {
+  if (given >= (ledger.freeze?.at ?? 0)) ledger.freeze = { by, reason, at: given };
 }
 
-export function unfreeze(ledger: Ledger, stamp: Stamp): LedgerRefusal | undefined {
+export function unfreeze(ledger: Ledger, stamp: EventOf<"unfrozen">): LedgerRefusal | undefined {
   if (!ledger.freeze) return { kind: "not-frozen" };
+  if ((stamp.given ?? Infinity) < ledger.freeze.at) return { kind: "frozen", freeze: ledger.freeze };
   ledger.freeze = undefined;
   const elsewhere = Object.keys(ledger.seat?.elsewhere.branches ?? {});
   for (const branch of [...Object.keys(ledger.branches), ...elsewhere]) {

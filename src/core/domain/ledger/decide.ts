@@ -20,7 +20,8 @@ import { rebuild, sweep } from "./repairs.js";
 import { retire } from "./retiring.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
 import { askForRoutes, recordRoutes } from "./shared-states.js";
-import { recordGroupVerdict, refuseContested, wakeOutdated, wakeReaders } from "./siblings.js";
+import { recordGroupVerdict, withdrawGroups } from "./groups.js";
+import { refuseContested, wakeOutdated, wakeReaders } from "./siblings.js";
 import { takeCommand } from "./spent-approvals.js";
 import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
@@ -42,6 +43,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
 
   dropIdleRollbacks(ledger);
   checkTrainEntries(before, ledger, event);
+  withdrawGroups(before, ledger, event);
   wakeOutdated(before, ledger, event);
   wakeReaders(before, ledger, event);
   askForRoutes(before, ledger, event);

@@ -213,16 +213,16 @@ export type Event =
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "command-taken"; comment: number }
-  | { kind: "frozen"; reason: string }
-  | { kind: "unfrozen"; reason?: string }
+  | { kind: "frozen"; reason: string; given?: number }
+  | { kind: "unfrozen"; reason?: string; given?: number }
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
-  | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[] }
+  | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[]; unreported?: Holder[] }
   | Rebuilt
   | { kind: "scope-seen" }
   | { kind: "routes-told"; routes: string[] }
   | { kind: "retired"; tag: string; reason: string }
-  | { kind: "group-judged"; head: string; passed: boolean }
+  | { kind: "group-judged"; head: string; passed: boolean; pulls?: number[]; applies?: Record<string, number> }
   | { kind: "published"; tasks: string[]; publications: Publication[] };
 
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }> & Stamp;

@@ -16,6 +16,8 @@ import { isSamePlace, placeIn } from "./scopes.js";
 import type { AffectedStack, StackRecord } from "./stack-record.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
+const HEADS_KEPT = 50;
+
 /** A run saw an open change: record it, adjust its locks, and say which stacks that run is to plan. */
 export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefusal | undefined {
   const { holder, head, details, replan } = event;
@@ -108,10 +110,15 @@ function pullFrom(
 ): PullRequestChange {
   const atSameHead = known?.head === common.head ? known : undefined;
   const same = known && [diff.digest, sameAs].includes(known.diff.digest) ? known.diff : undefined;
+  const earlier = same ? same.heads : [];
+  const heads = earlier && [...new Set([...earlier, common.head])].slice(-HEADS_KEPT);
   const keepsItsPlace = atSameHead?.state === "open" && atSameHead.baseRef === common.baseRef && !draft;
   return {
     ...{ ...common, kind: "pull-request", author, draft, mode, effects, ruledAt },
-    diff: same && same.unlisted === undefined ? { ...same, digest: diff.digest } : { ...diff, since: same?.since },
+    diff:
+      same && same.unlisted === undefined
+        ? { ...same, digest: diff.digest, heads }
+        : { ...diff, since: same?.since, heads },
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
     layeredApply: atSameHead?.layeredApply,
     startedWith: atSameHead?.startedWith,

@@ -19,7 +19,7 @@ const Permission = z.enum(["plan", "apply", "apply_force", "unlock"]);
 export type Permission = z.infer<typeof Permission>;
 
 /** Why an approval was not counted. */
-const Discounted = z.object({ login: z.string(), why: z.enum(["author", "pusher", "early"]) });
+const Discounted = z.object({ login: z.string(), why: z.enum(["author", "pusher", "early", "other-diff"]) });
 export type Discounted = z.infer<typeof Discounted>;
 
 const Wait = z.object({

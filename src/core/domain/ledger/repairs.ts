@@ -4,6 +4,7 @@ import type { EventOf, Stamp } from "./events.js";
 import type { ChangeId, Holder } from "./holder.js";
 import { askedBy, blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
 import { undiscovered } from "./observing.js";
+import { reportDirty } from "./closing.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { Dirty, Ledger } from "./state.js";
@@ -17,6 +18,7 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   for (const [holder, pull] of pullsIn(ledger)) {
     if (awaited.has(holder)) warnOrRequeue(ledger, holder, pull, event.idleTimeout, event);
     else pull.warnedAt = undefined;
+    if (event.unreported?.includes(holder) && pull.leftovers?.dirty) reportDirty(ledger, holder, pull, event);
   }
   // The ledger may lack a pull request that is open, or take it to be closed. Only a merge is final.
   for (const holder of event.wake)

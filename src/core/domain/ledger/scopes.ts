@@ -66,7 +66,12 @@ export const Contest = z.object({
 export type Contest = z.infer<typeof Contest>;
 
 /** One scope's verdict on a commit of the merge queue. */
-export const GroupVerdict = z.object({ head: z.string(), tag: z.string(), passed: z.boolean() });
+export const GroupVerdict = z.object({
+  head: z.string(),
+  tag: z.string(),
+  passed: z.boolean(),
+  pulls: z.array(z.number()).optional(),
+});
 export type GroupVerdict = z.infer<typeof GroupVerdict>;
 
 export const fileMarkOf = (path: string): string => sha256(path.split("/").at(-1) ?? "").slice(0, 10);

@@ -142,11 +142,3 @@ export function announceMerge(ledger: Ledger, holder: Holder, stamp: Stamp): voi
     if (sibling.scope.deployed && !sibling.scope.unseen)
       enqueue(ledger, sibling.holder, { kind: "wake", next: "sweep" }, stamp);
 }
-
-const VERDICTS_KEPT = 200;
-
-export function recordGroupVerdict(ledger: Ledger, { head, passed }: EventOf<"group-judged">): undefined {
-  const tag = ledger.seat?.tag ?? "";
-  const others = (ledger.groups ?? []).filter((verdict) => verdict.head !== head || verdict.tag !== tag);
-  ledger.groups = [...others, { head, tag, passed }].slice(-VERDICTS_KEPT);
-}

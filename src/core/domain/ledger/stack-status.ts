@@ -72,7 +72,9 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (record.unsure) return { kind: "unopened" };
   if (record.presence === "deleted" && !record.fate) return { kind: "deleted" };
   if (!plan) return { kind: "unplanned" };
-  if (plan.used === "failed" || plan.used === "interrupted" || plan.used === "rolled-back") return { kind: plan.used };
+  if (plan.used === "rolled-back") return { kind: plan.used };
+  if (plan.used === "failed" || plan.used === "interrupted")
+    return lock?.dirty ? { kind: plan.used } : { kind: plan.used, released: true };
 
   const why = stalenessOf(ledger, record, plan, now);
   if (pull?.mode && plan.freshAtHead === pull.head && !plan.used) {

@@ -99,6 +99,7 @@ export const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("tell-interrupted"), stacks, run: z.number() }),
   z.object({ kind: z.literal("report-dirty"), stacks, merged: z.boolean() }),
   z.object({ kind: z.literal("resolve-dirty") }),
+  z.object({ kind: z.literal("fail-group"), commit: z.string(), baseRef: z.string() }),
   z.object({ kind: z.literal("report-outstanding"), stacks }),
   z.object({ kind: z.literal("report-forced"), stacks, by: z.string(), reason: z.string() }),
 ]);

@@ -31,8 +31,9 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("on-merge", {}),
   variant("ready", {}),
   variant("applying", { run: z.number() }),
-  variant("failed", {}),
-  variant("interrupted", {}),
+  /** `released` says that the lock has since been forced or adopted. */
+  variant("failed", { released: z.literal(true).optional() }),
+  variant("interrupted", { released: z.literal(true).optional() }),
   /** `deleted` is set on a deleted stack that only `destroy` would plan. */
   variant("unsaved", { unsaved: Unsaved, deleted: z.literal(true).optional() }),
   variant("deleted", {}),

@@ -34,6 +34,7 @@ const DISCOUNTED: Record<Discounted["why"], string> = {
   author: "wrote the change",
   pusher: "last changed the diff",
   early: "approved before this diff and plan were shown",
+  "other-diff": "approved a commit that has another diff",
 };
 
 const PERMISSIONS: Record<Permission, string> = {
@@ -115,7 +116,8 @@ function problemOf(refusal: Refusal, place: Place): Problem {
       return say("The branch's own rules still require a review.", "Get the reviews that the merge box lists.");
     case "needs-approval": {
       const { stacks, quorum, have, discounted } = refusal;
-      const why = joined(discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${DISCOUNTED[why]}`));
+      const reasons = place.kind === "rollback" ? { ...DISCOUNTED, author: "is behind this rollback" } : DISCOUNTED;
+      const why = joined(discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${reasons[why]}`));
       return say(
         `The plan of ${names(stacks)} needs ${describeNeed(quorum)}${have > 0 ? `, and has ${have}` : ""}${why && `, and ${why}`}.`,
         inOrder(APPROVE, comment("apply")),

@@ -126,12 +126,14 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "failed":
       return say(
         `The apply of ${these} failed, which used up its plan.`,
-        withRemark("The lock is kept.", place.kind === "train" ? afterFailedTrain(stacks) : AFTER_FAILED_APPLY),
+        status.released
+          ? either(push(), SEE_WHAT_IS_LEFT)
+          : withRemark("The lock is kept.", place.kind === "train" ? afterFailedTrain(stacks) : AFTER_FAILED_APPLY),
       );
     case "interrupted":
       return say(
         `The apply of ${these} was interrupted, which used up its plan.`,
-        withRemark("The lock is kept.", afterInterruption(place)),
+        status.released ? afterInterruption(place, false) : withRemark("The lock is kept.", afterInterruption(place)),
       );
     case "unsaved":
       return say(

@@ -1,12 +1,13 @@
 import type { PullRequestChange } from "../ledger/change.js";
 import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { StackRecord } from "../ledger/stack-record.js";
+import type { PullWork } from "./request.js";
 
 export interface Reviews {
   /** GitHub's own verdict under the branch's rules. Null never means approved. */
   decision: "APPROVED" | "CHANGES_REQUESTED" | "REVIEW_REQUIRED" | null;
-  /** Each writer's latest review that approves or requests changes. */
-  latest: { login: string; approved: boolean; at: number }[];
+  /** Each writer's latest review that approves or requests changes, and the commit that they had in front of them. */
+  latest: { login: string; approved: boolean; at: number; commit?: string }[];
 }
 
 const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
@@ -20,10 +21,11 @@ export function countApprovals(
   const since = Math.max(diff.since ?? Infinity, shownSince ?? Infinity);
   const approvers: string[] = [];
   const discounted: Discounted[] = [];
-  for (const { login, at } of reviews.latest.filter(({ approved }) => approved)) {
+  for (const { login, at, commit = "" } of reviews.latest.filter(({ approved }) => approved)) {
     if (same(login, author)) discounted.push({ login, why: "author" });
     else if (same(login, diff.by)) discounted.push({ login, why: "pusher" });
     else if (at <= since) discounted.push({ login, why: "early" });
+    else if (diff.heads?.includes(commit) === false) discounted.push({ login, why: "other-diff" });
     else approvers.push(login);
   }
   return { approvers, discounted };
@@ -61,3 +63,11 @@ export function wasShownBy(
   const lastApply = history.findLast(({ stack }) => stack === name)?.at ?? 0;
   return Math.max(diff.since ?? Infinity, shown?.since ?? Infinity, lastApply) < at + SECOND;
 }
+
+/** The stacks that were first shown after a command was given. A job can wait long for a runner, or be run again days later. */
+export const shownAfter = (request: PullWork, pull: PullRequestChange | undefined): string[] => {
+  const at = request.kind === "command" ? request.at : undefined;
+  return pull && at !== undefined
+    ? pull.stacks.flatMap((record) => (wasShownBy(at, pull, record) ? [] : record.name))
+    : [];
+};

@@ -37,3 +37,9 @@ export function problemWithRules({ rules, own, isOnDefaultTip, edited }: Proposa
   const isRepair = isOnDefaultTip && !own.unreadable && edited.every((path) => CONFIG_PATHS.includes(path));
   return isRepair ? undefined : { cause: (own.unreadable ?? rules.unreadable).cause, remedy: MERGE_A_REPAIR };
 }
+
+export const SWITCH_ON = "Merge a pull request that only removes `enabled: false` from the configuration.";
+
+export function assertEnabled({ enabled }: Config): void {
+  if (!enabled) throw new UserError("planlock is switched off, so it plans and applies nothing.", SWITCH_ON);
+}

@@ -75,3 +75,5 @@ export function gateStateOf(verdict: Verdict): GateState {
 /** A status belongs to a commit, which may be proposed to several branches at once. */
 export const gateName = (baseRef: string, defaultBranch: string): string =>
   baseRef === defaultBranch ? "planlock/gate" : `planlock/gate/${baseRef}`;
+
+export const GROUP_OUTDATED = "An apply, a rollback or a new mode has outdated this group's plan. Queue it again.";

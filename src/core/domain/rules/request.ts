@@ -27,8 +27,16 @@ export type Split = NonNullable<z.infer<typeof split>>;
 
 /** What one run was asked to do. */
 export const Request = z.discriminatedUnion("kind", [
-  /** `pushed` is the head that `actor` is known to have pushed. */
-  z.object({ kind: z.literal("change"), split, actor: z.string(), pull, pushed: Commit.optional(), pinned }),
+  /** `pushed` is the head that `actor` is known to have pushed, and `before` the one that it replaced. */
+  z.object({
+    kind: z.literal("change"),
+    split,
+    actor: z.string(),
+    pull,
+    pushed: Commit.optional(),
+    before: Commit.optional(),
+    pinned,
+  }),
   z.object({ kind: z.literal("close"), split, actor: z.string(), pull }),
   z.object({
     kind: z.literal("push"),
@@ -138,13 +146,13 @@ export function requestFrom(event: string, json: unknown, actor: string): Reques
   }
 }
 
-function fromPullRequest({ action = "", changes, pull_request }: Payload, actor: string): Request {
+function fromPullRequest({ action = "", before, changes, pull_request }: Payload, actor: string): Request {
   if (!pull_request) return nothing("The event names no pull request.");
   const { number: pull, head, base } = pull_request;
   if (head.repo?.id !== base.repo?.id) return { kind: "fork" };
   if (action === "closed") return { kind: "close", actor, pull };
   if (action === "opened" || action === "synchronize" || (action === "edited" && changes?.base)) {
-    return { kind: "change", actor, pull, pushed: head.sha };
+    return { kind: "change", actor, pull, pushed: head.sha, before };
   }
   if (["reopened", "ready_for_review", "converted_to_draft"].includes(action)) return { kind: "change", actor, pull };
   return nothing("This change to the pull request affects no plan.");

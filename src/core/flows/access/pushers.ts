@@ -4,6 +4,7 @@ import { pullsIn, type BranchChange, type PullRequestChange } from "../../domain
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import { arrivalsOf } from "../../domain/rules/arrivals.js";
 import { rangeAt, type CommitRange } from "../../domain/rules/branch-range.js";
+import type { PullWork } from "../../domain/rules/request.js";
 import type { Ports } from "../ports.js";
 
 /**
@@ -36,6 +37,24 @@ export async function directPushers(
   };
 }
 
+/**
+ * The push that gave a pull request its diff. A later one that only updates the branch may come before any run has seen
+ * that push, so this goes back for as long as the diff is the same. `by` is absent until GitHub lists the push.
+ */
+export async function pushOfDiff(
+  s: Ports<"repository">,
+  request: PullWork,
+  { headRef, head }: Pick<PullRequestChange, "head" | "headRef">,
+  hasThisDiff: (commit: string) => Promise<boolean>,
+  later: string[] = [],
+): Promise<{ head: string; by?: string }> {
+  const isOwn = request.kind === "change" && request.pushed === head;
+  const { by, before } = isOwn ? { ...request, by: request.actor } : ((await s.repository.pushOf(headRef, head)) ?? {});
+  return before !== undefined && !later.includes(before) && (await hasThisDiff(before))
+    ? pushOfDiff(s, request, { headRef, head: before }, hasThisDiff, [...later, head])
+    : { head, by };
+}
+
 export interface Pushers {
   pushers: string[];
   pusherUnknown: boolean;
@@ -49,7 +68,7 @@ export async function unrecordedPushers(
   const found: Pushers = { pushers: [], pusherUnknown: false };
   for (const [holder, { diff, head, headRef }] of pulls) {
     if (diff.unlisted === undefined && diff.digest !== "") continue;
-    const by = await s.repository.pusherOf(headRef, diff.unlisted ?? head);
+    const { by } = (await s.repository.pushOf(headRef, diff.unlisted ?? head)) ?? {};
     if (by !== undefined) found.pushers.push(by);
     // A fork's pushes are not this repository's to list.
     else if (!(await s.pulls.get(numberOf(holder))).fork) found.pusherUnknown = true;

@@ -46,9 +46,10 @@ export async function admit(
   if (needs !== "none" && !isAtLeast(await s.repository.roleOf(actor), needs))
     return refused({ kind: "no-access", actor, needs });
   if (comment) await s.comments.react(comment, "eyes");
-  const isDispatchedApply =
-    !comment && pull !== undefined && given.command.name === "apply" && !asksForNextLayer(asked);
-  return isDispatchedApply ? { ...given, request: { ...given.request, at: await dispatchedAt(s) } } : given;
+  const { name } = given.command;
+  const isApply = pull !== undefined && name === "apply" && !asksForNextLayer(asked);
+  const needsTime = !comment && (isApply || ["queue", "freeze", "unfreeze"].includes(name));
+  return needsTime ? { ...given, request: { ...given.request, at: await dispatchedAt(s) } } : given;
 }
 
 /** A dispatch's event has no time. Where GitHub cannot tell it either, a later attempt is older than every plan. */

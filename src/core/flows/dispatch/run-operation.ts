@@ -82,7 +82,7 @@ export async function runOperation(
       await introduceScope(s);
       return sweepAll(s);
     case "freeze":
-      return setFreeze(s, operation.command);
+      return setFreeze(s, operation.command, operation.request.at);
     case "rebuild":
       return rebuildLedger(s, operation.command);
     case "retire":

@@ -2,7 +2,7 @@ import { explainAt, renderProblems } from "../../domain/render/refusals.js";
 import type { Step } from "../../domain/rules/actions.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
-import { ignored, isRefused, type Done, type Refused } from "../../domain/rules/outcome.js";
+import { isRefused, type Done, type Refused } from "../../domain/rules/outcome.js";
 import { fitAdvice, issuePlaceOf, ON_PULL, type Place } from "../../domain/rules/place.js";
 import { pullIn, type Actionable } from "../../domain/rules/request.js";
 import { sentence } from "../../domain/text/prose.js";
@@ -11,6 +11,7 @@ import type { AllPorts, Ports } from "../ports.js";
 import { answer, threadOf } from "../sync/answer.js";
 import { holderAt } from "../sync/threads.js";
 import { dispatch } from "./dispatch.js";
+import { ignoredIfOff } from "./switched-off.js";
 
 /** The ports that can be built before the repository is read, and so can tell of a failure to read it. */
 export type EarlyPorts = Ports<"checks" | "comments" | "job" | "links" | "pulls" | "repository" | "scrubber">;
@@ -25,9 +26,7 @@ export async function serve(
   let ports: AllPorts | undefined;
   try {
     ports = await connect();
-    const outcome = ports.rules.enabled
-      ? await dispatch(ports, step, request)
-      : ignored("The configuration has `enabled: false`.");
+    const outcome = (await ignoredIfOff(ports, request)) ?? (await dispatch(ports, step, request));
     // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     const isLastStep = step === "root" || step === "lock-release";
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);

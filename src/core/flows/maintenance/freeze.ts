@@ -6,9 +6,9 @@ import { prose } from "../../domain/text/prose.js";
 import type { SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
 
-export async function setFreeze(s: SyncPorts, { name, reason }: Command): Promise<Outcome> {
+export async function setFreeze(s: SyncPorts, { name, reason }: Command, given?: number): Promise<Outcome> {
   const decision = await s.ledger.commit(
-    name === "freeze" ? { kind: "frozen", reason } : { kind: "unfrozen", reason: reason || undefined },
+    name === "freeze" ? { kind: "frozen", reason, given } : { kind: "unfrozen", reason: reason || undefined, given },
   );
   if (decision.kind === "refused") return refused(decision.refusal);
   await reconcile(s);

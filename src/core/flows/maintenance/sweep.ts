@@ -1,5 +1,5 @@
-import { ofKind } from "../../domain/ledger/change.js";
-import { holderOf } from "../../domain/ledger/holder.js";
+import { ofKind, pullsIn } from "../../domain/ledger/change.js";
+import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { holdersToWake, leasesIn, type SweepFacts } from "../../domain/rules/sweep.js";
@@ -9,7 +9,7 @@ import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
 import { followEveryBase } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
-import { unlessIssuesOff } from "../sync/threads.js";
+import { dirtyTopicOf, unlessIssuesOff } from "../sync/threads.js";
 import { reportRemovedScopes } from "./removed-scopes.js";
 import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 
@@ -37,9 +37,20 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     const run = ofKind(change, "branch")?.leftToRun;
     if (run !== undefined && change.state === "open" && (await s.runs.hasSucceeded(run))) succeeded.push(run);
   }
-  await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake, succeeded });
+  const unreported = await withClosedIssue(s);
+  await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake, succeeded, unreported });
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await reconcileAll(s);
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: dead > 0 ? "interrupted" : "done", summary };
+}
+
+/** The closed pull requests that still hold dirty stacks, although somebody has closed the issue that says so. */
+async function withClosedIssue(s: Ports<"issues" | "ledger">): Promise<Holder[]> {
+  const holders: Holder[] = [];
+  for (const [holder, { leftovers }] of pullsIn(await s.ledger.current())) {
+    const issue = leftovers?.dirty ? await s.issues.find(dirtyTopicOf(holder)).catch(unlessIssuesOff) : undefined;
+    if (issue?.open === false) holders.push(holder);
+  }
+  return holders;
 }

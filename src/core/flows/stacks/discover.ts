@@ -8,7 +8,7 @@ import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
-import { problemWithRules } from "../../domain/rules/broken-rules.js";
+import { assertEnabled, problemWithRules } from "../../domain/rules/broken-rules.js";
 import { forTheLedger } from "../../domain/rules/refusal.js";
 import { affectedStacks, doubtedStacks, editedAndIgnored } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
@@ -178,6 +178,7 @@ export async function compareTrees(
     [...kept.values()],
     deployed,
   );
+  if (ordered.length > 0) assertEnabled(s.rules);
   const outside = await addedOutside(s, subject, { before, tree }, [...placed.values()]);
   const hidden = outside.map(({ stack }) => stack);
   for (const stack of ordered) stack.unsure ??= unsureOf(placed.get(stack.name), hidden);

@@ -2,13 +2,14 @@ import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/h
 import type { OutboxTask, Task } from "../../domain/ledger/state.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
+import { gateName, GROUP_OUTDATED } from "../../domain/rules/gate.js";
 import { placeOf } from "../../domain/rules/place.js";
 import type { Ports } from "../ports.js";
-import { threadFor, unlessIssuesOff } from "./threads.js";
+import { dirtyTopicOf, threadFor, unlessIssuesOff } from "./threads.js";
 
 /** Every task can be done twice without harm, since a run may die before it records having done it. */
 export async function runTask(
-  s: Ports<"comments" | "defaultBranch" | "deployments" | "issues" | "links" | "runs">,
+  s: Ports<"checks" | "comments" | "defaultBranch" | "deployments" | "issues" | "links" | "runs">,
   { id, holder, task, run }: OutboxTask,
 ): Promise<void> {
   const reply = async (topic: string, text: string) => {
@@ -21,6 +22,11 @@ export async function runTask(
   switch (task.kind) {
     case "wake":
       return wake(s, holder, task);
+    case "fail-group":
+      return s.checks.setGate({
+        ...{ name: gateName(task.baseRef, s.defaultBranch), commit: task.commit, url: s.links.run(run) },
+        ...{ state: "failure", description: GROUP_OUTDATED },
+      });
     case "record-deployment":
       return s.deployments.record(id, task, s.links.run(task.run));
     case "tell-member":
@@ -29,7 +35,7 @@ export async function runTask(
     case "tell-interrupted":
       return reply(id, renderNotice(task, s.links.run(run), placeOf(holder)));
     case "report-dirty":
-      return openIssue(`dirty-${numberOf(holder)}`, renderIssue(task, holder));
+      return openIssue(dirtyTopicOf(holder), renderIssue(task, holder));
     case "report-outstanding":
       return openIssue(`outstanding-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-forced":
@@ -37,7 +43,7 @@ export async function runTask(
     case "resolve-dirty":
       return closeIssue(
         s,
-        `dirty-${numberOf(holder)}`,
+        dirtyTopicOf(holder),
         id,
         `${holder} was reopened, or its stacks are no longer locked to it.`,
       );

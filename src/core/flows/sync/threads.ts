@@ -1,9 +1,12 @@
 import { IssuesOff, type Issue } from "../../adapters/github/issues.js";
-import { changeIdOf, holderOf, type Holder } from "../../domain/ledger/holder.js";
+import { changeIdOf, holderOf, numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Ports } from "../ports.js";
 
 /** The marker of a holder's issue. */
 export const topicOf = (holder: Holder): string => `holder-${encodeURIComponent(holder)}`;
+
+/** The marker of the issue about a closed pull request's dirty stacks. */
+export const dirtyTopicOf = (holder: Holder): string => `dirty-${numberOf(holder)}`;
 
 export const unlessIssuesOff = (error: unknown): undefined => {
   if (!(error instanceof IssuesOff)) throw error;

@@ -6,11 +6,11 @@ import { otherScopes, seatedName } from "../../../../src/core/domain/ledger/seat
 import {
   contestsOf,
   isRuledOut,
-  recordGroupVerdict,
   refuseContested,
   siblingsNeeded,
   wakeOutdated,
 } from "../../../../src/core/domain/ledger/siblings.js";
+import { recordGroupVerdict } from "../../../../src/core/domain/ledger/groups.js";
 import { viewOf } from "../../../../src/core/domain/ledger/view.js";
 import { CLAIM, event, holding, ledgerOf, NOW, pull, stack, tasksIn } from "./parts.js";
 

@@ -74,6 +74,6 @@ export async function authorsOfNewCode(
   const since = Math.min(...arrivals.map(({ at = 0 }) => at));
   const commits = arrivals.map(({ after }) => after);
   for (const { author, headRef, head } of await s.pulls.mergedAs(branch, commits, since))
-    authors.push(author, (await s.repository.pusherOf(headRef, head)) ?? author);
+    authors.push(author, (await s.repository.pushOf(headRef, head))?.by ?? author);
   return [...new Set(authors)];
 }

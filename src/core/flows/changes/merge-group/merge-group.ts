@@ -4,6 +4,7 @@ import { mergesInto } from "../../../domain/ledger/branches.js";
 import { pullAt, type PullRequestChange } from "../../../domain/ledger/change.js";
 import { holderOf, type Holder } from "../../../domain/ledger/holder.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
+import { appliesOf } from "../../../domain/ledger/stack-status.js";
 import { standingOf } from "../../../domain/ledger/state-keys.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { combined } from "../../../domain/plan/options.js";
@@ -88,7 +89,7 @@ export async function reportGroup(
   s: Ports<
     "artifacts" | "checks" | "defaultBranch" | "defaultCommit" | "ledger" | "links" | "rules" | "scrubber" | "workspace"
   >,
-  { change, records, pulls }: Group,
+  { change, records, pulls, pinned }: Group,
   { results, findings }: Pick<Plans, "results" | "findings">,
 ): Promise<Outcome> {
   const { mode } = s.rules;
@@ -108,7 +109,12 @@ export async function reportGroup(
 
   const passed =
     mode === "after-merge" ? "The group's plan is the union of the reviewed plans." : "The group's plan is empty.";
-  await setGroupGate(s, change, { state: faults.length > 0 ? "failure" : "success", description: faults[0] ?? passed });
+  // After a merge, the applies of those ahead are expected.
+  const applies = Object.fromEntries(
+    mode === "after-merge" ? [] : records.map(({ key }) => [key, appliesOf(ledger, key)]),
+  );
+  const gate = { state: faults.length > 0 ? "failure" : "success", description: faults[0] ?? passed } as const;
+  await setGroupGate(s, change, gate, { pulls: pinned.pulls, applies });
   if (faults.length === 0) return { result: mode === "after-merge" ? "planned" : "no-changes", summary: passed };
 
   const remedy = renderAdvice(comment("plan", { on: "the pull request", note: "once those ahead of it have merged" }));

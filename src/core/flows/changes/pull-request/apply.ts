@@ -3,7 +3,7 @@ import { isSettled } from "../../../domain/ledger/stack-status.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { explain, renderProblems } from "../../../domain/render/refusals.js";
 import type { ApprovalRule } from "../../../domain/rules/approval-rule.js";
-import { wasShownBy } from "../../../domain/rules/approvals.js";
+import { shownAfter } from "../../../domain/rules/approvals.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { ignored, isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
@@ -49,13 +49,8 @@ export async function prepareApply(
 
   const pull = pullAt(recorded.ledger, change.holder);
   const records = pull?.stacks ?? [];
-  // A job can wait long for a runner, or be run again days later.
-  const at = request.kind === "command" ? request.at : undefined;
-  const shownLater = records.flatMap((record) =>
-    pull && at !== undefined && !wasShownBy(at, pull, record) ? record.name : [],
-  );
   const rule: ApprovalRule = breakGlass ? { kind: "break-glass", reason } : { kind: "reviews" };
-  const command = { denied, shownLater, stacks: records };
+  const command = { denied, shownLater: shownAfter(request, pull), stacks: records };
   return {
     kind: "apply",
     change,

@@ -10,6 +10,7 @@ import { ignored, refused, type Done, type Refused } from "../../../domain/rules
 import type { PullWork } from "../../../domain/rules/request.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
+import { pushOfDiff } from "../../access/pushers.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, Ports } from "../../ports.js";
 import { discoverStacks } from "../../stacks/discover.js";
@@ -63,16 +64,19 @@ async function diffOf(
   const same = isSame ? known.diff : undefined;
   if (same && same.unlisted === undefined) return { digest, by: same.by, sameAs: same.digest };
 
-  const head = same?.unlisted ?? pull.head;
-  const actorPushed = request.kind === "change" && request.pushed === head;
-  const by = actorPushed ? request.actor : await s.repository.pusherOf(pull.headRef, head);
+  const hasThisDiff = async (commit: string) =>
+    commit !== known?.head &&
+    (await s.workspace.fetchCommits(commit)) &&
+    ((await s.workspace.ownDiff(base, commit)) === digest ||
+      (await mergesAlike(s, { ...pull, head: commit }, pull, base)));
+  const { head, by } = await pushOfDiff(s, request, { ...pull, head: same?.unlisted ?? pull.head }, hasThisDiff);
   return { digest, sameAs: same?.digest, ...(by === undefined ? { by: pull.author, unlisted: head } : { by }) };
 }
 
 /** A rebase over a nearby edit changes the digest of a diff that still comes to the same tree. */
 async function mergesAlike(
   { workspace }: Ports<"workspace">,
-  known: Change,
+  known: Pick<Change, "baseRef" | "head">,
   pull: PullRequest,
   base: string,
 ): Promise<boolean> {

@@ -6,6 +6,7 @@ import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import type { Problem } from "../../../domain/problem.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
+import { shownAfter } from "../../../domain/rules/approvals.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { gateName, verdictOf } from "../../../domain/rules/gate.js";
 import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
@@ -37,12 +38,14 @@ export async function queueCommand(
 
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
-  await recordChange(s, change, "keep");
+  const { ledger } = await recordChange(s, change, "keep");
   const refusals = [
     ...(await deniedTo(s, request.actor, "apply", change)),
     ...(await obstaclesTo(s, change)),
     ...(await unmergeable(s, change)),
   ];
+  const unseen = shownAfter(request, pullAt(ledger, holder));
+  if (refusals.length === 0 && unseen.length > 0) refusals.push({ kind: "shown-later", stacks: unseen });
   const queued =
     refusals.length === 0 ? await s.ledger.commit({ kind: "train-joined", holder, head: change.pull.head }) : undefined;
   const view = await reconcile(s, holder);

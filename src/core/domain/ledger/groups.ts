@@ -1,0 +1,43 @@
+// The verdicts on commits of GitHub's merge queue. A group may wait long for other checks, so a pass can be taken back.
+import { pullAt } from "./change.js";
+import type { EventOf, Stamp } from "./events.js";
+import { holderOf, type Holder } from "./holder.js";
+import { locksOf } from "./locks.js";
+import { enqueue } from "./outbox.js";
+import { appliesOf } from "./stack-status.js";
+import type { Ledger } from "./state.js";
+
+const VERDICTS_KEPT = 200;
+
+const ownTag = ({ seat }: Ledger) => seat?.tag ?? "";
+
+export const hasGroupPassed = (ledger: Ledger, commit: string): boolean =>
+  ledger.groups?.some(({ head, tag, passed }) => head === commit && tag === ownTag(ledger) && passed) === true;
+
+/** `applies` are the apply counters that the verdict rests on. */
+export function recordGroupVerdict(ledger: Ledger, event: EventOf<"group-judged">): undefined {
+  const { head, pulls, applies = {} } = event;
+  const tag = ownTag(ledger);
+  const passed = event.passed && Object.entries(applies).every(([key, count]) => appliesOf(ledger, key) === count);
+  const others = (ledger.groups ?? []).filter((verdict) => verdict.head !== head || verdict.tag !== tag);
+  ledger.groups = [...others, { head, tag, passed, pulls }].slice(-VERDICTS_KEPT);
+}
+
+/** Whether an open pull request has begun an apply or a rollback, or is no longer applied by its merge. */
+function isDisturbed(before: Ledger, ledger: Ledger, holder: Holder): boolean {
+  const [was, now] = [pullAt(before, holder), pullAt(ledger, holder)];
+  if (now?.state !== "open") return false;
+  if (was?.mode === "after-merge" && now.mode !== was.mode && now.stacks.length > 0) return true;
+  return locksOf(ledger, holder).some(([key, { claim }]) => claim && claim.id !== before.locks[key]?.claim?.id);
+}
+
+export function withdrawGroups(before: Ledger, ledger: Ledger, stamp: Stamp): void {
+  for (const verdict of ledger.groups ?? []) {
+    const members = verdict.passed && verdict.tag === ownTag(ledger) ? (verdict.pulls ?? []).map(holderOf) : [];
+    const holder = members.find((member) => isDisturbed(before, ledger, member));
+    const baseRef = holder && ledger.changes[holder]?.baseRef;
+    if (!holder || !baseRef) continue;
+    verdict.passed = false;
+    enqueue(ledger, holder, { kind: "fail-group", commit: verdict.head, baseRef }, stamp);
+  }
+}

@@ -1,0 +1,40 @@
+// With `enabled: false`, planlock plans and applies nothing. It still looks after the gates and locks that it has, and
+// gives a gate to the change that switches it on again.
+import { holderOf } from "../../domain/ledger/holder.js";
+import { ignored, type Done } from "../../domain/rules/outcome.js";
+import type { Actionable } from "../../domain/rules/request.js";
+import { SWITCH_ON } from "../../domain/rules/broken-rules.js";
+import { problemProse } from "../../domain/text/prose.js";
+import type { Ports } from "../ports.js";
+import { lastReadableConfig } from "../stacks/read-config.js";
+
+const OFF = "The configuration has `enabled: false`.";
+
+/** Undefined for a request that is to be carried out. */
+export async function ignoredIfOff(
+  s: Ports<"ledger" | "pulls" | "rules" | "workspace">,
+  request: Actionable,
+): Promise<Done | undefined> {
+  if (s.rules.enabled || (await isServedWhileOff(s, request))) return undefined;
+  const isAddressed = request.kind === "command" && request.trigger === "planlock" && request.comment !== undefined;
+  return { ...ignored(OFF), reply: isAddressed ? problemProse({ cause: OFF, remedy: SWITCH_ON }) : undefined };
+}
+
+async function isServedWhileOff(s: Ports<"ledger" | "pulls" | "workspace">, request: Actionable): Promise<boolean> {
+  const known = async () => Object.keys((await s.ledger.current()).changes);
+  const isOnAt = async (commit: string) =>
+    (await s.workspace.fetchCommits(commit)) && (await lastReadableConfig(s.workspace.git, commit)).enabled;
+  switch (request.kind) {
+    case "change":
+      return (await known()).includes(holderOf(request.pull)) || isOnAt((await s.pulls.get(request.pull)).head);
+    case "merge-group":
+      return isOnAt(request.head);
+    case "close":
+    case "push":
+      return (await known()).length > 0;
+    case "command":
+    case "drift":
+    case "sweep":
+      return false;
+  }
+}

@@ -1,0 +1,47 @@
+// With `enabled: false`, no gate stays green, no lock stays held, and a pull request can switch planlock on again.
+import { expect } from "@jest/globals";
+import { approved, landed, serverStack } from "./steps.js";
+import { config, server, stack, story } from "./story.js";
+
+for (const example of ["one-job.yml", "split-jobs.yml"]) {
+  const setting = { files: serverStack("app"), example };
+
+  story(`${example}: switching off closes gates, and switching on opens them`, setting, async (world) => {
+    const pull = await approved(world, server("app", "large"), "plan");
+    await world.command(pull, "mira", "apply");
+    expect(pull.gate.state).toBe("success");
+    world.push(config({ enabled: false }));
+    await world.settle();
+    expect(pull.gate).toMatchObject({ state: "failure", description: expect.stringContaining("switched off") });
+    expect(await world.command(pull, "mira", "apply")).toContain("`enabled: false`");
+
+    await landed(world, config({}));
+    expect(pull.gate.state).toBe("success");
+  });
+
+  story(`${example}: while it is off, a close frees its locks and nothing new begins`, setting, async (world) => {
+    const first = await approved(world, server("app", "large"));
+    world.push(config({ enabled: false }));
+    const second = await approved(world, server("app", "huge"));
+    expect([second.gate, second.comment]).toEqual([undefined, undefined]);
+    first.close("mira");
+    await world.settle();
+    expect(first.comment).toMatch(/closed/i);
+  });
+}
+
+story(
+  "the merges from while it was off are applied afterwards",
+  { files: { ...stack("app"), ...config({ mode: "after-merge" }) } },
+  async (world) => {
+    await landed(world, server("app", "small"));
+    const pull = await approved(world, server("app", "large"));
+    world.hub.settings.requiredStatuses = [];
+    world.push(config({ mode: "after-merge", enabled: false }));
+    pull.merge("mira");
+    await world.settle();
+    expect(world.serverIn("app")).toBe("small");
+    await landed(world, config({ mode: "after-merge" }));
+    expect([world.serverIn("app"), world.issues]).toEqual(["large", []]);
+  },
+);
