@@ -14,12 +14,13 @@ function yamlAt(...path) {
 
 export const pathOf = ({ file }) => `.github/workflows/${file}`;
 
-/** An example as the repository has it: with the workflow's inputs in each of planlock's steps, and its path filter. */
-function textOf(example, { inputs, paths }) {
+/** An example as the repository has it: with the workflow's inputs in each of planlock's steps, and its filters. */
+function textOf(example, { inputs, paths, branches }) {
   const workflow = structuredClone(example);
   for (const step of Object.values(workflow.jobs).flatMap(({ steps }) => steps))
     if (/^OWNER\/planlock(?!\/actions\/discover)/.test(step.uses)) step.with = { ...step.with, ...inputs };
   if (paths) workflow.on.pull_request.paths = paths.map((path) => `${path}**`);
+  if (branches) workflow.on.pull_request.branches = branches;
   return stringify(workflow);
 }
 
@@ -34,7 +35,7 @@ export class Workflows {
   #counts = new Map();
 
   /**
-   * Each of `wanted` is `{ name, example, inputs, paths, isOptional }`, and gets a drift check with the same inputs.
+   * Each of `wanted` is `{ name, example, inputs, paths, branches, isOptional }`, and gets a drift check with the same inputs.
    * An optional one runs only from a commit that has its file.
    */
   constructor(world, wanted) {
@@ -99,8 +100,9 @@ export class Workflows {
     }
   }
 
-  /** A `paths` filter goes by the pull request's own diff. */
-  #isStartedBy({ name, payload: { pull_request: pull } }, { paths }) {
+  /** A `paths` filter goes by the pull request's own diff. `branches` are plain names. */
+  #isStartedBy({ name, payload: { pull_request: pull } }, { paths, branches }) {
+    if (name === "pull_request" && branches && !branches.includes(pull.base.ref)) return false;
     if (name !== "pull_request" || !paths) return true;
     const { objects } = this.#world.hub.repository;
     const changed = objects.changed(objects.mergeBase(pull.base.sha, pull.head.sha), pull.head.sha);

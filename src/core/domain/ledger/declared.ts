@@ -14,6 +14,7 @@ export interface Declared {
   inputs?: ScopeInputs;
   /** An expression fills the matrix that gives the inputs, so no run shows that all of its jobs are known. */
   unlisted?: true;
+  branches?: KnownScope["branches"];
 }
 
 /** The default branch's workflows, as one run finds them. */
@@ -29,11 +30,12 @@ export interface Workflows {
   follows(earlier: string): Promise<boolean>;
 }
 
-export const standInFor = ({ file, entry, inputs, unlisted }: Declared, commit: string): KnownScope => ({
+export const standInFor = ({ file, entry, inputs, unlisted, branches }: Declared, commit: string): KnownScope => ({
   ...(inputs ?? { varFiles: [], backendMarks: [] }),
   ...{ tag: entry, workflows: [{ file, commit, entry }], deployed: true },
   unseen: inputs ? "known-inputs" : "hidden-inputs",
   unlisted,
+  branches,
 });
 
 export const entriesOf = (scope: KnownScope | undefined): string[] =>
@@ -66,6 +68,8 @@ export async function withDeclared(seated: Ledger, workflows: Workflows): Promis
 
   for (const scope of seen) {
     const isRun = scope.workflows.some((known) => declared.some((each) => each.file === known.file));
+    const filters = declared.filter(({ entry }) => ownerOf(entry) === scope).map(({ branches }) => branches);
+    scope.branches = filters.length > 0 && filters.every((each) => each !== undefined) ? filters.flat() : undefined;
     // A rebuild knows a scope only by its locks. It has no file if every entry is another scope's.
     const isHolder = Object.keys(ledger.lockRecords).some((holder) => splitTag(holder).tag === scope.tag);
     const isLeftOver = isHolder && scope.workflows.length + unowned().length === 0;

@@ -34,6 +34,8 @@ export const KnownScope = ScopeInputs.extend({
   unlisted: z.literal(true).optional(),
   /** The default branch has lost the workflow files that ran it. Only a maintainer may give up what it holds. */
   removed: z.literal(true).optional(),
+  /** The branch filters of the triggers by which pull requests start it. Absent if one has none. */
+  branches: z.array(z.array(z.string())).optional(),
   /** The routes of its stacks on the default branch, as of the last time that another scope asked. */
   routes: z.array(z.string()).optional(),
 });
@@ -60,6 +62,8 @@ export const Contest = z.object({
   stack: z.string(),
   /** The stack that one of the two deletes, if either does. */
   deleted: z.string().optional(),
+  /** The stack is new to its own scope, and the change leaves the other's stack alone. */
+  isNew: z.literal(true).optional(),
   /** Why it is not known yet whether the other scope has that stack's state. */
   undecided: z.enum(["unasked", "unopened", "behind"]).optional(),
 });

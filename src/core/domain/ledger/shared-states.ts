@@ -1,15 +1,15 @@
-// A deleted stack's state may be that of another scope's stack. Where git cannot rule that out, that scope is asked.
+// A deleted or new stack's state may be that of another scope's stack. Where it may, that scope is asked.
 import type { Change } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
 import { tagged, type Contest, type KnownScope } from "./scopes.js";
-import { otherScopes, ownScope } from "./seats.js";
+import { changeOf, otherScopes, ownScope } from "./seats.js";
 import type { StackRecord } from "./stack-record.js";
 import { standingOf } from "./state-keys.js";
 import type { Ledger } from "./state.js";
 
-/** The deleted stacks of a change that are not to be destroyed without a scope's word. */
+/** The stacks of a change that are not to be applied without a scope's word. */
 const doubtedIn = (change: Change | undefined, tag: string | undefined): StackRecord[] =>
   change?.state === "open"
     ? change.stacks.filter(({ mayShare, fate }) => fate !== "abandon" && mayShare?.some((each) => each === tag))
@@ -23,7 +23,7 @@ const questionsFor = ({ seat }: Ledger) =>
 /** Whether another scope needs to know which states this one has. */
 export const isAskedForRoutes = (ledger: Ledger): boolean => questionsFor(ledger).length > 0;
 
-/** Asks a scope to sweep when a deleted stack first needs its word. */
+/** Asks a scope to sweep when a stack first needs its word. */
 export function askForRoutes(before: Ledger, ledger: Ledger, stamp: Stamp): void {
   for (const { tag, unseen } of otherScopes(ledger)) {
     for (const holder of unseen ? [] : Object.keys(ledger.changes)) {
@@ -47,19 +47,23 @@ export function recordRoutes(ledger: Ledger, event: EventOf<"routes-told">): und
 }
 
 /** `isBehind` says that the change may give a scope stacks which that scope has yet to see. */
-export function deletionsContested(
-  ledger: Ledger,
-  holder: Holder,
-  isBehind: (scope: KnownScope) => boolean,
-): Contest[] {
+export function statesContested(ledger: Ledger, holder: Holder, isBehind: (scope: KnownScope) => boolean): Contest[] {
   return otherScopes(ledger).flatMap((scope) =>
-    doubtedIn(ledger.changes[holder], scope.tag).flatMap(({ name, key, route = key, answered }): Contest | [] => {
-      const contest = { scope, stack: name, deleted: name };
-      if (!answered?.includes(scope.tag) || !scope.routes) return { ...contest, undecided: "unasked" };
-      const standing = standingOf(ledger, scope.routes)(route);
-      if (standing === "shared") return contest;
-      if (standing === "unknown") return { ...contest, undecided: "unopened" };
-      return isBehind(scope) ? { ...contest, undecided: "behind" } : [];
-    }),
+    doubtedIn(ledger.changes[holder], scope.tag).flatMap(
+      ({ name, key, route = key, presence, answered }): Contest | [] => {
+        const isDeleted = presence === "deleted";
+        // A stack that moves between scopes is settled between the two changes.
+        if (!isDeleted && changeOf(ledger, tagged(holder, scope.tag))?.stacks.some((other) => other.key === key))
+          return [];
+        const contest = isDeleted
+          ? { scope, stack: name, deleted: name }
+          : { scope, stack: name, isNew: true as const };
+        if (!answered?.includes(scope.tag) || !scope.routes) return { ...contest, undecided: "unasked" };
+        const standing = standingOf(ledger, scope.routes)(route);
+        if (standing === "shared") return contest;
+        if (standing === "unknown") return { ...contest, undecided: "unopened" };
+        return isBehind(scope) ? { ...contest, undecided: "behind" } : [];
+      },
+    ),
   );
 }

@@ -8,7 +8,7 @@ import { hasTakenOn, readersIn } from "./readers.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { readsAlike, tagged, type Contest, type KnownScope } from "./scopes.js";
 import { otherScopes, ownScope } from "./seats.js";
-import { deletionsContested } from "./shared-states.js";
+import { statesContested } from "./shared-states.js";
 import { isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
@@ -85,7 +85,7 @@ export const lacksEffects = (ledger: Ledger, { effects, problem }: PullRequestCh
 export function contestsOf(ledger: Ledger, holder: Holder, now: number): Contest[] {
   const needed = siblingsNeeded(ledger, holder);
   const isBehind = (other: KnownScope) => needed.some(({ scope, current }) => scope === other && !current);
-  return [...contestsOfSiblings(ledger, holder, now), ...deletionsContested(ledger, holder, isBehind)];
+  return [...contestsOfSiblings(ledger, holder, now), ...statesContested(ledger, holder, isBehind)];
 }
 
 function contestsOfSiblings(ledger: Ledger, holder: Holder, now: number): Contest[] {

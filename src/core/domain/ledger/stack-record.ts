@@ -62,7 +62,7 @@ const AffectedStack = z.object({
   presence: z.enum(["present", "deleted", "stranded"]),
   /** Set on a deleted stack until it is known that no living stack opens its state. */
   unsure: z.literal(true).optional(),
-  /** On a deleted stack: the other scopes of which git cannot show that they have no stack on its state. */
+  /** On a deleted or new stack: the other scopes of which git cannot show that they have no stack on its state. */
   mayShare: z.array(z.string()).optional(),
   autoplan: z.boolean(),
   /** The stacks that come before this one in a promotion. */

@@ -20,14 +20,20 @@ const WAYS_TO_KNOW: Record<NonNullable<Contest["undecided"]>, Advice> = {
   behind: comment("plan", { note: "if that workflow does not start" }),
 };
 
-export function explainContest({ scope, stack, deleted, undecided }: Contest): Problem {
+export function explainContest({ scope, stack, deleted, isNew, undecided }: Contest): Problem {
   if (undecided) {
     return {
       cause: `It is not known yet whether ${nameOfScope(scope)} uses the state of ${quote(stack)}.`,
       remedy: either(
         scope.removed ? retiring(scope) : WAYS_TO_KNOW[undecided],
-        comment("abandon", { words: [stack], note: "to leave that state as it is" }),
+        !isNew && comment("abandon", { words: [stack], note: "to leave that state as it is" }),
       ),
+    };
+  }
+  if (isNew) {
+    return {
+      cause: `The new stack ${quote(stack)} has the state of a stack of ${nameOfScope(scope)}.`,
+      remedy: scope.removed ? retiring(scope) : push("give it a state of its own"),
     };
   }
   if (deleted !== undefined) {

@@ -86,11 +86,20 @@ export function declaredIn(tree: Tree, running: { file: string; repository?: str
   const files = tree.filesIn(FOLDER).filter((path) => /\.ya?ml$/.test(path));
   return files.flatMap((path) => {
     const [file, on] = [basename(path), read(Workflow, path)?.on];
-    if (!eventsIn(on).some((event) => /^pull_request(_target)?$/.test(event))) return [];
+    const events = eventsIn(on).filter((event) => /^pull_request(_target)?$/.test(event));
+    if (events.length === 0) return [];
     const uses = inWorkflow(path, { inputs: {}, env: {}, path: [] }, "");
     const own = uses.filter(({ calls }) => calls === undefined);
-    return own.length > 0 || !takesWakeUps(on) ? distinct(file, own) : wrappedIn(file, uses);
+    const found = own.length > 0 || !takesWakeUps(on) ? distinct(file, own) : wrappedIn(file, uses);
+    const filters = events.map((event) => branchFilterIn(Values.parse(Values.parse(on)[event])));
+    return filters.every((each) => each !== undefined) ? found.map((each) => ({ ...each, branches: filters })) : found;
   });
+}
+
+/** A trigger's `branches`, or its `branches-ignore` in that form. */
+function branchFilterIn({ branches, "branches-ignore": ignored }: Values): string[] | undefined {
+  if (branches) return [branches].flat().map(textOf);
+  return ignored ? ["**", ...[ignored].flat().map((pattern) => `!${textOf(pattern)}`)] : undefined;
 }
 
 /** Every workflow of planlock's has this trigger, even one whose steps are all in another repository. */

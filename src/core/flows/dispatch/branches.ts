@@ -10,6 +10,7 @@ import { applyMerges } from "../changes/branch/apply-merges.js";
 import { appliesMerges } from "../changes/branch/modes.js";
 import { runTrains } from "../changes/train/train.js";
 import type { PipelinePorts, Ports } from "../ports.js";
+import { deploysFrom } from "../stacks/deployed.js";
 
 export type BranchOperation = Extract<Operation, { push?: PushRequest }>;
 
@@ -26,9 +27,8 @@ export async function branchesDue(
   s: Ports<"defaultBranch" | "ledger" | "rules" | "workspace">,
   { push }: BranchOperation,
 ): Promise<BranchesDue> {
-  const isDeployed = (branch: string) => isDestination(s.rules, branch, s.defaultBranch);
   const due: BranchesDue = { merges: [], trains: [] };
-  if (push && !isDeployed(push.branch)) return due;
+  if (push && !isDestination(s.rules, push.branch, s.defaultBranch)) return due;
 
   const ledger = await s.ledger.current();
   const branches = push ? [push.branch] : [...new Set([s.defaultBranch, ...Object.keys(ledger.branches)])];
@@ -37,7 +37,7 @@ export async function branchesDue(
     // The push may be the merge by hand that a stopped train asked for.
     return !push || ofKind(ledger.changes[holderFor("train", branch)], "train")?.outstanding !== undefined;
   };
-  for (const branch of branches.filter(isDeployed)) {
+  for (const branch of branches.filter((each) => deploysFrom(s, ledger, each))) {
     if (await appliesMerges(s, branch)) due.merges.push(branch);
     if (hasTrain(branch)) due.trains.push(branch);
   }

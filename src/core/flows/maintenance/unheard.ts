@@ -1,7 +1,6 @@
 // Finds the pull requests of which no event has reached the ledger.
 import { readFirstAt } from "../../adapters/git/trees.js";
 import type { PullRequest } from "../../adapters/github/pulls.js";
-import { isDestination } from "../../domain/config/branches.js";
 import { hasSeenClose } from "../../domain/ledger/forgetting.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { isRuledOut } from "../../domain/ledger/siblings.js";
@@ -9,6 +8,7 @@ import { markerTagOf } from "../../domain/ledger/seats.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { LayoutPorts, Ports } from "../ports.js";
 import { promisesApply } from "../stacks/notes.js";
+import { deploysFrom } from "../stacks/deployed.js";
 import { closePull } from "../sync/close.js";
 
 /** Without a limit, the first sweep would give locks to pull requests that were abandoned long ago. */
@@ -23,7 +23,7 @@ export async function unheardPulls(
   const isUnheard = (holder: Holder) => !ledger.changes[holder];
   return open
     .filter(({ fork, version }) => !fork && version > s.now() - LOOKS_BACK)
-    .filter(({ number, baseRef }) => isUnheard(holderOf(number)) && isDestination(s.rules, baseRef, s.defaultBranch))
+    .filter(({ number, baseRef }) => isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
     .filter((pull) => !isRuledOut(ledger, holderOf(pull.number), pull))
     .sort((a, b) => a.number - b.number)
     .map(({ number }) => holderOf(number));
@@ -36,7 +36,7 @@ export async function recordUnheardMerges(
   for (const { number, baseRef, closedAt } of await s.pulls.listMerged(s.now() - LOOKS_BACK)) {
     const [ledger, holder] = [await s.ledger.current(), holderOf(number)];
     if (ledger.changes[holder] || hasSeenClose(ledger, holder, closedAt)) continue;
-    if (!isDestination(s.rules, baseRef, s.defaultBranch)) continue;
+    if (!deploysFrom(s, ledger, baseRef)) continue;
     const pull = await s.pulls.get(number);
     // A green gate shows that an earlier ledger, which has been lost or replaced since, knew the pull request.
     if (!(await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), pull.head))) {

@@ -1,23 +1,24 @@
 import { changedPaths } from "../../adapters/git/trees.js";
-import { either, push } from "../../domain/advice.js";
+import { either } from "../../domain/advice.js";
 import { checkDestination } from "../../domain/config/branches.js";
 import { listAffected, unsureOf, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
+import { isAnothersBranch } from "../../domain/ledger/scope-branches.js";
 import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { assertEnabled, problemWithRules } from "../../domain/rules/broken-rules.js";
 import { forTheLedger } from "../../domain/rules/refusal.js";
-import { affectedStacks, doubtedStacks, editedAndIgnored } from "../../domain/stacks/affected.js";
+import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
-import { joined, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
+import { assertNoEditIsHidden, assertNoStateOfOtherBranch } from "./overreach.js";
 import { underItsBase } from "./earlier-rules.js";
 import { baseTreeAt, treeOfDirty, treeAt, type Refs } from "./layouts.js";
 import { assertStacksRemain } from "./lost-stacks.js";
@@ -101,25 +102,11 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
   const found = await compareTrees(s, subject, {
     before,
     tree,
-    carried: await carriedReaders(s, subject.holder, tree.layout),
+    carried: await carriedReaders(s, subject, tree.layout),
   });
   await assertStacksRemain(s, subject, tree.layout, found.unread ?? []);
+  await assertNoStateOfOtherBranch(s, found, before.layout);
   return found;
-}
-
-async function assertNoEditIsHidden(
-  s: Ports<"workspace">,
-  before: LayoutAtCommit,
-  tree: LayoutAtCommit,
-): Promise<void> {
-  if (![...tree.layout.ignored].some((name) => before.layout.files.has(name))) return;
-  const changed = await changedPaths(s.workspace.git, before.commit, tree.commit);
-  const stacks = editedAndIgnored(before.layout, tree.layout, changed);
-  if (stacks.length > 0)
-    throw new UserError(
-      `This change edits ${joined(stacks.map(quote))} and also has it ignored, so no plan would show the edit.`,
-      push("leave one of the two to another pull request"),
-    );
 }
 
 export interface Trees {
@@ -132,12 +119,12 @@ export interface Trees {
 }
 
 /** The stacks that differ between two trees, and those that the holder has left dirty. */
-export async function compareTrees(
-  s: DiscoveryPorts,
-  subject: Subject,
-  { before, tree: proposed, deployed, carried = [] }: Trees,
-): Promise<Discovered> {
+export async function compareTrees(s: DiscoveryPorts, subject: Subject, trees: Trees): Promise<Discovered> {
   const { holder, baseRef, scope } = subject;
+  const { tree: proposed, carried = [] } = trees;
+  // On another scope's branch nothing counts as changed, and only dirty stacks remain.
+  const isAnothers = isAnothersBranch(await s.ledger.current(), baseRef);
+  const [before, deployed] = isAnothers ? [proposed, trees.deployed ?? trees.before] : [trees.before, trees.deployed];
   const changed = await changedPaths(s.workspace.git, before.commit, proposed.commit);
   await assertRulesReadable(s, subject, { before, tree: proposed }, changed);
   const tree = await underItsBase(s, subject, proposed);
@@ -182,7 +169,7 @@ export async function compareTrees(
   const outside = await addedOutside(s, subject, { before, tree }, [...placed.values()]);
   const hidden = outside.map(({ stack }) => stack);
   for (const stack of ordered) stack.unsure ??= unsureOf(placed.get(stack.name), hidden);
-  await linkToOtherScopes(s, subject, tree, ordered, placed);
+  await linkToOtherScopes(s, subject, { before, tree }, ordered, placed);
 
   for (const from of new Set(carried.flatMap(({ from }) => from ?? [])))
     changed.push(...(await changedPaths(s.workspace.git, from, tree.commit)));

@@ -6,9 +6,11 @@ import { addedIn, standInFor } from "../../domain/ledger/declared.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { readersIn } from "../../domain/ledger/readers.js";
 import { fileMarkOf, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
+import { isAnothersBranch, leavesBranch } from "../../domain/ledger/scope-branches.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import { isAt, siblingsOf } from "../../domain/ledger/siblings.js";
 import type { AffectedStack } from "../../domain/ledger/stack-record.js";
+import { appliesOf } from "../../domain/ledger/stack-status.js";
 import { keysByRoute, underStateKeys } from "../../domain/ledger/state-keys.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
@@ -16,7 +18,7 @@ import { readersOf, statesReadOutside } from "../../domain/stacks/outside-links.
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Ports } from "../ports.js";
-import type { Discovered } from "./discover.js";
+import type { Discovered, Trees } from "./discover.js";
 import { findStacks } from "./find-stacks.js";
 import { declaredAt } from "./workflow-files.js";
 
@@ -40,12 +42,13 @@ export function layoutOfScope(
 
 /** Whether anything that a scope reads may differ between two commits. */
 export async function mayAffect(
-  s: GitPorts,
+  s: GitPorts & Ports<"ledger">,
   scope: KnownScope,
   from: string,
   to: string,
   branches: Branches,
 ): Promise<boolean> {
+  if (leavesBranch(await s.ledger.current(), scope, branches.baseRef)) return false;
   const changed = await changedPaths(s.workspace.git, from, to);
   if (scope.unseen === "hidden-inputs") return changed.some((path) => !path.startsWith(".github/workflows/"));
   if (changed.some((path) => scope.backendMarks.includes(fileMarkOf(path)))) return true;
@@ -74,7 +77,11 @@ export async function effectsOf(
 }
 
 /** GitHub starts a workflow for the pull request that adds it, and that run may be the last to reach the ledger. */
-async function effectsOnAdded(s: GitPorts & Ports<"runs">, subject: Discovered, commit: string): Promise<Effect[]> {
+async function effectsOnAdded(
+  s: GitPorts & Ports<"ledger" | "runs">,
+  subject: Discovered,
+  commit: string,
+): Promise<Effect[]> {
   const changed = await changedPaths(s.workspace.git, subject.base, commit);
   if (!changed.some((path) => path.startsWith(".github/"))) return [];
   const effects: Effect[] = [];
@@ -86,11 +93,12 @@ async function effectsOnAdded(s: GitPorts & Ports<"runs">, subject: Discovered, 
 }
 
 async function readersInScope(
-  s: GitPorts,
+  s: GitPorts & Ports<"ledger">,
   scope: KnownScope,
   commit: string,
   subject: Discovered,
 ): Promise<Effect["readers"]> {
+  if (leavesBranch(await s.ledger.current(), scope, subject.baseRef)) return undefined;
   const changed = [...subject.stacks].flatMap(([name, { stack, tree }]) => {
     const links = tree.layout.links.get(stack.name);
     return links ? { ...links, name } : [];
@@ -102,8 +110,13 @@ async function readersInScope(
 }
 
 /** This scope's stacks that read what the pull request changes in others. */
-export async function carriedReaders(s: Ports<"ledger">, holder: Holder, layout: Layout): Promise<DirtyStack[]> {
+export async function carriedReaders(
+  s: Ports<"ledger">,
+  { holder, baseRef }: Branches & { holder: Holder },
+  layout: Layout,
+): Promise<DirtyStack[]> {
   const ledger = await s.ledger.current();
+  if (isAnothersBranch(ledger, baseRef)) return [];
   const names = readersIn(ledger, holder, ledger.seat?.tag).map(({ stack }) => stack);
   // A scope that ran before this one's inputs were known could not name them.
   const changed = siblingsOf(ledger, holder).flatMap(({ pull }) => pull?.stacks.map(({ key }) => key) ?? []);
@@ -114,11 +127,11 @@ export async function carriedReaders(s: Ports<"ledger">, holder: Holder, layout:
   return layout.stacks.flatMap(({ name, lockKey }) => (reads(name) ? { name, key: lockKey } : []));
 }
 
-/** Notes on each affected stack the states of other scopes that it reads and, if it is deleted, who may have its own. */
+/** Notes on each affected stack the states of other scopes that it reads and, if it is deleted or new, who may have its own. */
 export async function linkToOtherScopes(
   s: GitPorts & Ports<"ledger">,
   subject: Branches & { holder: Holder },
-  tree: LayoutAtCommit,
+  { before, tree }: Trees,
   affected: AffectedStack[],
   placed: Map<string, StackAtCommit>,
 ): Promise<void> {
@@ -127,23 +140,33 @@ export async function linkToOtherScopes(
   if (scopes.length === 0) return;
   const [keyOf, statesOf] = [keysByRoute(ledger), statesReadOutside(tree.layout)];
   const readers = readersIn(ledger, subject.holder, ledger.seat?.tag);
+  const had = new Set([...before.layout.stacks, ...before.layout.excluded].map(({ lockKey }) => lockKey));
   for (const record of affected) {
     const told = readers.flatMap(({ stack, keys }) => (stack === record.name ? keys : []));
     const read = [...statesOf(record.name).flatMap((name) => keyOf(name) ?? []), ...told];
     record.upstream = [...new Set([...record.upstream, ...read.filter((key) => key !== record.key)])];
 
     const { stack, deleted } = placed.get(record.name) ?? {};
+    const lock = ledger.locks[record.key];
+    const isNew =
+      record.presence === "present" && !had.has(record.key) && !(lock?.holder === subject.holder && lock.dirty);
     const tags = [];
-    for (const scope of deleted ? scopes : []) {
+    for (const scope of deleted || isNew ? scopes : []) {
       const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
       const theirs = layout && underStateKeys(layout, ledger);
       // Without the values of its `backend-config`, only a scope's own run can tell which states it has.
-      const mayShare = ({ unopened, lockKey }: Stack) =>
-        scope.backendMarks.length > 0 || (unopened ?? stack?.unopened ?? lockKey === record.key);
-      if (!theirs || [...theirs.stacks, ...theirs.excluded].some(mayShare)) tags.push(scope.tag);
+      const isHidden = !theirs || scope.backendMarks.length > 0;
+      const all = theirs ? [...theirs.stacks, ...theirs.excluded] : [];
+      const mayHaveIt = ({ unopened, lockKey }: Stack) =>
+        isHidden || (unopened ?? stack?.unopened ?? lockKey === record.key);
+      // Most new stacks have a new state, so a scope is asked only where something points to it.
+      const pointsToIt = isHidden
+        ? appliesOf(ledger, record.key) > 0
+        : all.some(({ lockKey }) => lockKey === record.key);
+      if (deleted ? !theirs || all.some(mayHaveIt) : pointsToIt) tags.push(scope.tag);
     }
     record.mayShare = tags.length > 0 ? tags : undefined;
-    if (record.mayShare && stack?.unopened) record.unsure = true;
+    if (deleted && record.mayShare && stack?.unopened) record.unsure = true;
   }
 }
 
@@ -163,7 +186,7 @@ async function statesKept(
 }
 
 async function hasMovedSince(
-  s: GitPorts,
+  s: GitPorts & Ports<"ledger">,
   scope: KnownScope,
   seenOn: string,
   subject: Branches & { base: string },

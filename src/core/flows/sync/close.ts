@@ -1,5 +1,4 @@
 import type { PullRequest } from "../../adapters/github/pulls.js";
-import { isDestination } from "../../domain/config/branches.js";
 import { inputsByKey } from "../../domain/ledger/affected-stacks.js";
 import { pullAt, pullModeOf } from "../../domain/ledger/change.js";
 import { holderOf, sandboxHolder } from "../../domain/ledger/holder.js";
@@ -8,6 +7,7 @@ import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../ports.js";
+import { deploysFrom } from "../stacks/deployed.js";
 import { layoutAt, scopeOf, type Refs } from "../stacks/layouts.js";
 import { recordedAsMerged } from "../stacks/recorded-inputs.js";
 import { baseBefore, stacksChanged } from "./merged-stacks.js";
@@ -22,7 +22,7 @@ export async function closePull(
   const { author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
   const ledger = await s.ledger.current();
   const [known, sandbox] = [pullAt(ledger, holder), ledger.changes[sandboxHolder(pull.number)]];
-  const deploys = isDestination(s.rules, baseRef, s.defaultBranch);
+  const deploys = deploysFrom(s, ledger, baseRef);
   if (!known && !sandbox && !deploys) return;
 
   const subject = { holder, head, headRef, baseRef, scope: known?.scope ?? scopeOf(s) };

@@ -2,7 +2,7 @@ import { addedIn, standInFor, withDeclared } from "../../../../src/core/domain/l
 import { modeOf } from "../../../../src/core/domain/ledger/modes.js";
 import { hasTakenOn, readersIn } from "../../../../src/core/domain/ledger/readers.js";
 import { retire } from "../../../../src/core/domain/ledger/retiring.js";
-import { askForRoutes, deletionsContested, recordRoutes } from "../../../../src/core/domain/ledger/shared-states.js";
+import { askForRoutes, statesContested, recordRoutes } from "../../../../src/core/domain/ledger/shared-states.js";
 import {
   announceMerge,
   contestsOf,
@@ -231,7 +231,7 @@ describe("a deleted stack whose state another scope may have", () => {
     ["is ruled out", deleted({}, MORE), [], false, []],
     ["is asked by a closed change", { ...deleted(), state: "closed" }, [], false, []],
   ])("where that scope %s", (_, own, routes, isBehind, expected) => {
-    const contests = deletionsContested(seen([OWN, scope(B, { routes })], { pull: own }), "#1", () => isBehind);
+    const contests = statesContested(seen([OWN, scope(B, { routes })], { pull: own }), "#1", () => isBehind);
     expect(contests.map(({ undecided }) => undecided ?? "certain")).toEqual(expected);
   });
 

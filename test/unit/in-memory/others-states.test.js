@@ -1,0 +1,65 @@
+// A pull request changes no state that is another workflow's, or another branch's.
+import { expect } from "@jest/globals";
+import { backend } from "../../simulator/team/code.js";
+import { approved, landed, openInto, serverStack } from "./steps.js";
+import { config, server, stack, story, workflowFor } from "./story.js";
+
+for (const [what, app, inputs] of [
+  ["code", stack("app"), {}],
+  ["`backend-config`", { "app/backend.tf": backend() }, { "backend-config": "prefix=app" }],
+]) {
+  const workflows = [workflowFor("app", { inputs: { "working-directory": "app", ...inputs } }), workflowFor("net")];
+  story(
+    `a stack may not take the state that another workflow's ${what} names`,
+    { files: { ...app, ...stack("net") }, workflows },
+    async (world) => {
+      await landed(world, server("app", "small"), "apply");
+      const pull = await approved(world, serverStack("net", "large", "app"));
+      await world.command(pull, "mira", "apply net");
+      expect([world.serverIn("app"), pull.gate.state]).toEqual(["small", "failure"]);
+      expect(pull.replies.join()).toContain("has the state of a stack of");
+    },
+  );
+}
+
+const both = { destination_branches: ["main", "qa"] };
+const forBranch = (name, branch) => ({ name, inputs: { "backend-config": `prefix=${name}` }, branches: [branch] });
+const workflows = [forBranch("prod", "main"), forBranch("qa", "qa")];
+
+for (const example of ["one-job.yml", "split-jobs.yml"]) {
+  const files = { "app/backend.tf": backend(), ...config(both) };
+  story(`${example}: each branch has its own workflow`, { files, workflows, example }, async (world) => {
+    const toQa = openInto(world, "qa", server("app", "small"));
+    await world.settle();
+    toQa.approve("tomas");
+    await world.command(toQa, "mira", "apply");
+    expect([world.serverIn("qa"), world.serverIn("prod")]).toEqual(["small", undefined]);
+    expect(toQa.statuses["planlock/gate/qa"].state).toBe("success");
+
+    await landed(world, server("app", "large"), "apply");
+    await world.sweep();
+    expect([world.serverIn("qa"), world.serverIn("prod"), world.issues]).toEqual(["small", "large", []]);
+  });
+}
+
+const byBranch = config({
+  ...both,
+  tags: { dest_branch: { prod: "^main$", qa: "^qa$" } },
+  workflows: ["prod", "qa"].map((label) => {
+    const init = { type: "init", extra_args: [`-backend-config=prefix=${label}`] };
+    return { tag_query: `dest_branch:${label}`, plan: [init, { type: "plan" }], apply: [init, { type: "apply" }] };
+  }),
+});
+
+story(
+  "a pull request into one branch may not open another's state",
+  { files: { "app/backend.tf": backend(), ...byBranch } },
+  async (world) => {
+    await landed(world, server("app", "large"), "apply");
+    const pull = openInto(world, "qa", { ...serverStack("copy", "small", "prod"), ...config(both) });
+    await world.settle();
+    pull.approve("tomas");
+    expect(await world.command(pull, "mira", "apply")).toContain("is deployed from `main`");
+    expect(world.serverIn("prod")).toBe("large");
+  },
+);
