@@ -119,6 +119,17 @@ test("merges and histories are alike", async () => {
   await both(`rev-list --first-parent -2 ${root}`);
 });
 
+test("a file that is renamed on one side conflicts alike", async () => {
+  const text = "The only file with this text.\n";
+  const base = commit("named", main, { "old.tf": text });
+  const sides = ["one.tf", "one.tf", "other.tf", undefined].map((path, index) =>
+    commit(`renamed-${index}`, base, { "old.tf": null, ...(path && { [path]: text }) }),
+  );
+  await both(`fetch -q -- ${url} ${sides.join(" ")}`);
+  for (const side of sides.slice(1))
+    await both(`merge-tree --write-tree -z --name-only --no-messages ${sides[0]} ${side}`, { sameOutput: false });
+});
+
 test("commits are authored and pushed alike", async () => {
   const env = { GIT_INDEX_FILE: join(dir, "index") };
   const old = (await both(`ls-tree -r -z ${root}`)).match(/\w{40}(?=\tapp\/a\.tf)/)[0];

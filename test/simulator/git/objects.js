@@ -88,7 +88,12 @@ export class Objects {
     const base = this.mergeBase(ours, theirs);
     const [was, merged, other] = [this.entriesOf(base), new Map(this.entriesOf(ours)), this.entriesOf(theirs)];
     const conflicts = [];
+    const [newHere, newThere] = [merged, other].map((side) => [...side].filter(([path]) => !was.has(path)));
+    const renamed = (added, path) => added.find(([, blob]) => blob === was.get(path))?.[0];
     for (const path of this.changed(base, theirs)) {
+      // One side has renamed the file, and the other has deleted it or given it another name.
+      if (!other.has(path) && !merged.has(path) && renamed(newHere, path) !== renamed(newThere, path))
+        conflicts.push(path);
       if (![was.get(path), other.get(path)].includes(merged.get(path))) conflicts.push(path);
       if (other.has(path)) merged.set(path, other.get(path));
       else merged.delete(path);

@@ -150,7 +150,7 @@ function openPull({ world, thread, step, page }) {
     if (/Bring back any stack/.test(step.note)) bringBack(world, files, page);
   });
   // These issues only remind people, who close them.
-  const isReminder = /without being applied|was forced/.test(thread.title);
+  const isReminder = /without being applied|was forced|may not be applied/.test(thread.title);
   if (isReminder) thread.close(AUTHOR);
   if (pull) return `${AUTHOR} opens #${pull.number}, which touches the stacks of #${thread.number}`;
   return isReminder && `${AUTHOR} closes #${thread.number}, which names no stack that is left`;

@@ -1,7 +1,8 @@
 // A command is for things as they stood when it was given.
 import { expect } from "@jest/globals";
-import { approved, pushTo, serverStack } from "./steps.js";
-import { config, server, story } from "./story.js";
+import * as people from "../../simulator/team/people.js";
+import { approved, extra, failing, landed, pushTo, serverStack, settleWith, without } from "./steps.js";
+import { config, server, stack, story } from "./story.js";
 
 const files = { ...serverStack("app"), ...config({ mode: "train" }) };
 
@@ -32,4 +33,33 @@ story("a slow `queue` does not queue a later plan", { files }, async (world) => 
   expect([pull.state, pull.replies.at(-1)]).toEqual(["open", expect.stringContaining("planlock queue")]);
   await world.command(pull, "mira", "queue");
   expect(world.serverIn("app")).toBe("huge");
+});
+
+story(
+  "a `plan` from before an interrupted apply is no go-ahead",
+  { files: { ...stack("app"), ...config({ mode: "after-merge" }) } },
+  async (world) => {
+    await landed(world, failing("app"));
+    const [issue] = world.issues;
+    const repair = await approved(world, { ...without(failing("app")), ...server("app", "small"), ...extra("app") });
+    issue.say("tomas", "planlock plan");
+    const [slow] = world.pending.splice(0);
+    repair.merge("mira");
+    await settleWith(world, "dies in an apply");
+    world.cloud.locks.clear();
+    const left = world.cloud.objects.size;
+    world.pending.push(slow);
+    await world.settle();
+    expect([world.cloud.objects.size, issue.replies.at(-1)]).toEqual([left, expect.stringContaining("Refused")]);
+  },
+);
+
+story("the sweep plans a pull request that was marked ready unheard", { files: stack("app") }, async (world) => {
+  const pull = people.propose(world, "draft", { ...stack("app"), ...server("app", "small") }, "mira", { draft: true });
+  await world.settle();
+  pull.markReady("mira");
+  world.pending.splice(0);
+  expect(await world.command(pull, "mira", "apply")).toContain("if it is ready already");
+  await world.sweep();
+  expect(pull.comment).toContain("Saved as");
 });

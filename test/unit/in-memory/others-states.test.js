@@ -2,7 +2,7 @@
 import { expect } from "@jest/globals";
 import { backend } from "../../simulator/team/code.js";
 import { approved, landed, openInto, serverStack } from "./steps.js";
-import { config, server, stack, story, workflowFor } from "./story.js";
+import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
 
 for (const [what, app, inputs] of [
   ["code", stack("app"), {}],
@@ -63,3 +63,29 @@ story(
     expect(world.serverIn("prod")).toBe("large");
   },
 );
+
+const drifted = {
+  files: { ...stack("net"), ...serverStack("app") },
+  workflows: [workflowFor("net"), workflowFor("app")],
+};
+
+story("a drift issue from before any workflow has run is its own workflow's", drifted, async (world) => {
+  await world.checkDrift();
+  const [issue] = world.issues;
+  await world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
+  expect([world.serverIn("app"), world.issues]).toEqual(["small", []]);
+});
+
+story("one from before its workflow was added makes way for a new one", drifted, async (world) => {
+  const path = ".github/workflows/app.yml";
+  const text = world.objects.filesOf(world.tip)[path];
+  world.push({ [path]: null });
+  await world.sweep();
+  world.schedule([world.workflows.all[1].drift]);
+  await world.settle();
+  const [old] = world.issues;
+  world.push({ [path]: text });
+  await world.sweep();
+  await world.checkDrift();
+  expect([old.state, world.issues.length]).toEqual(["closed", 1]);
+});

@@ -2,6 +2,7 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { failingResource } from "../../simulator/team/code.js";
+import { extra } from "./steps.js";
 import { config, server, stack, story } from "./story.js";
 
 const loseLedger = ({ hub }) => hub.repository.setRef("refs/planlock/ledger", undefined);
@@ -133,4 +134,34 @@ story("a merge that was applied before the ledger was lost is left alone", { fil
   world.openPull({ "README.md": "Hello" });
   await world.sweep();
   expect([world.serverIn("app"), world.issues]).toEqual(["small", []]);
+});
+
+const merging = (rules) => ({ ...stack("app"), ...config({ mode: "after-merge", ...rules }) });
+
+story("an unapplied merge keeps the rules from before it", { files: merging() }, async (world) => {
+  const loose = merging({ apply_requirements: { checks: [{ approved: { enabled: false } }] } });
+  world.push({ ...loose, ...server("app", "small") });
+  await world.settle();
+  loseLedger(world);
+  await world.command(world.issues[0], "maya", "rebuild --reason lost");
+  const next = world.openPull(extra("app"));
+  await world.settle();
+  next.merge("mira");
+  await world.settle();
+  expect([world.serverIn("app"), world.issues[0].body]).toEqual([
+    undefined,
+    expect.stringContaining("needs an approval"),
+  ]);
+});
+
+story("an issue whose change was lost with the ledger advises no command", { files: merging() }, async (world) => {
+  world.push(server("app", "small"));
+  await world.settle();
+  const [issue] = world.issues;
+  await world.command(issue, "mira", "unlock");
+  await world.sweep();
+  expect(issue.body).toContain("`planlock ");
+  loseLedger(world);
+  await world.sweep();
+  expect([issue.state, issue.body]).toEqual(["open", expect.stringContaining("no command works here")]);
 });

@@ -161,6 +161,8 @@ export interface RebuiltHolder {
   holder: Holder;
   serial: number;
   stacks: Wants;
+  /** Where a branch's unapplied merges begin. */
+  from?: string;
   /**
    * Set where the record may have had no room for some stacks. The holder then also gets those that nobody else is
    * known to hold: first the stacks that it `changed`, and then `all` that it may have changed earlier.

@@ -10,6 +10,16 @@ export const wasInterrupted = ({ plan }: StackRecord): boolean => plan?.used ===
 export const waitsForPerson = (change: Change, record: StackRecord): boolean =>
   change.kind !== "pull-request" && wasInterrupted(record);
 
+/** A comment's time is cut to the second. */
+export const SECOND = 1000;
+
+/** The stacks whose interrupted apply began after a command was given, which therefore cannot be the go-ahead. */
+export const interruptedAfter = ({ stacks, history }: Change, given = Infinity): string[] =>
+  stacks.flatMap((record) => {
+    const began = history.findLast(({ stack }) => stack === record.name)?.at ?? 0;
+    return wasInterrupted(record) && began >= given + SECOND ? record.name : [];
+  });
+
 /** Stops whatever would carry on by itself after this claim, and gives the change an issue if it has no other thread. */
 export function noteInterrupted(ledger: Ledger, key: string, lock: Lock, claim: Claim): void {
   const owner = ledger.changes[lock.holder];

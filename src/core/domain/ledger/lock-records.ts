@@ -2,7 +2,8 @@
 import * as z from "zod";
 import { digestOf } from "../digest.js";
 import { documentIn } from "../json-document.js";
-import { blockersOf, heldBy } from "./locks.js";
+import { ofKind } from "./change.js";
+import { blockersOf, heldBy, locksOf } from "./locks.js";
 import { Override, Scope, Unsaved } from "./references.js";
 import { placeIn, shownTagOf, splitTag, type KnownScope } from "./scopes.js";
 import { asStored, isElsewhere, scopeNamedIn, seatedName } from "./seats.js";
@@ -30,6 +31,8 @@ const Holding = z.object({
   written: z.number().optional(),
   stacks: z.record(z.string(), z.string()),
   scope: NamedScope,
+  /** For a branch: the commit before its oldest unapplied merge, whose rules still hold for that merge. */
+  from: z.string().optional(),
   /** The whole queue, on the record of the holder that its first waiter waits for. */
   queue: z.array(Place).optional(),
   freeze: Override.optional(),
@@ -94,6 +97,11 @@ function queueOf(stored: Ledger): Place[] {
   return sizeOf(places) <= MOST_QUEUE_BYTES ? places : places.map((place) => ({ ...place, wants: undefined }));
 }
 
+function originOf(stored: Ledger, holder: string): string | undefined {
+  const [key] = locksOf(stored, holder).toSorted(([, a], [, b]) => a.since - b.since)[0] ?? [];
+  return ofKind(stored.changes[holder], "branch")?.stacks.find((record) => record.key === key)?.from;
+}
+
 /** One for each holder. A freeze and blocked states get their own, since they must be missed even if no lock is held. */
 export function holdingsOf(seen: Ledger): Holding[] {
   const ledger = asStored(seen);
@@ -101,6 +109,7 @@ export function holdingsOf(seen: Ledger): Holding[] {
   const [awaited] = queue.slice(0, 1).flatMap((first) => blockersOf(ledger, first).holders);
   const holdings = Object.entries(ledger.lockRecords).map(([holder, serial]): Holding => ({
     ...{ holder, serial, stacks: heldBy(ledger, holder), scope: scopeOfHolder(ledger, holder) },
+    from: originOf(ledger, holder),
     queue: holder === awaited ? queueOf(ledger) : undefined,
   }));
 

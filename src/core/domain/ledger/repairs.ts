@@ -74,7 +74,11 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
   }
   for (const holder of event.wake ?? []) enqueue(ledger, holder, { kind: "wake" }, event);
   for (const [holder, change] of Object.entries(ledger.changes)) {
-    change.stacks = Object.entries(askedBy(ledger, holder)).map(([key, stack]) => undiscovered(stack, key));
+    const from = event.holders.findLast((each) => each.holder === holder)?.from;
+    change.stacks = Object.entries(askedBy(ledger, holder)).map(([key, stack]) => ({
+      ...undiscovered(stack, key),
+      from,
+    }));
     enqueue(ledger, holder, { kind: "wake" }, event);
   }
   return undefined;

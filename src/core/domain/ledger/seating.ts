@@ -27,6 +27,8 @@ export interface Arrival {
   workflow: { file: string; commit: string };
   /** A drift check has a workflow of its own, and a step that only `assists` may have been given no inputs. */
   role: "works" | "assists" | "checks-drift";
+  /** How many scopes the default branch's workflow files declare. Some may never have run. */
+  declared?: number;
 }
 
 /** Questions about this run's workflow file. A repository with one unchanged workflow needs neither answer. */
@@ -76,8 +78,8 @@ const hasInputs = ({ workingDirectory, workspace, varFiles, backendMarks }: Scop
   (workingDirectory ?? workspace) !== undefined || varFiles.length + backendMarks.length > 0;
 
 /** Whether a run whose inputs match no scope works in the repository's one scope, and does not start another. */
-function isGuest({ inputs, role }: Arrival, scopes: KnownScope[]): boolean {
-  const mayBe = role === "checks-drift" || (role === "assists" && !hasInputs(inputs));
+function isGuest({ inputs, role, declared = 0 }: Arrival, scopes: KnownScope[]): boolean {
+  const mayBe = (role === "checks-drift" && declared <= 1) || (role === "assists" && !hasInputs(inputs));
   return mayBe && scopes.filter(({ deployed }) => deployed).length <= 1;
 }
 

@@ -88,6 +88,17 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
   }
 }
 
+export const renderForgotten = (branch: string): { title: string; body: string } => ({
+  title: `Changes merged into ${branch} may not be applied`,
+  body: problemProse({
+    cause: "The ledger has no record of the change that this issue was about, so no command works here.",
+    remedy: inOrder(
+      openPull("that touches each stack in this issue's earlier text, to see what is left"),
+      "close this issue",
+    ),
+  }),
+});
+
 /** The title for the issue of a holder that has something outstanding. */
 export function titleOf({ holder, baseRef }: ChangeView): string {
   const changeId = changeIdOf(holder);

@@ -213,7 +213,10 @@ function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: 
     case "on-merge":
       return { cause: `${cause}: it was made under another \`mode\`.`, remedy: PLAN };
     case "draft":
-      return { cause: `${cause}: it was made for a draft.`, remedy: { kind: "mark-ready" } };
+      return {
+        cause: `${cause}: it was made for a draft.`,
+        remedy: either({ kind: "mark-ready" }, comment("plan", { note: "if it is ready already" })),
+      };
     case "waiting":
       return {
         cause: `${cause}: it was made in the queue.`,

@@ -1,4 +1,5 @@
 import type { PullRequestChange } from "../ledger/change.js";
+import { SECOND } from "../ledger/interruptions.js";
 import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { StackRecord } from "../ledger/stack-record.js";
 import type { PullWork } from "./request.js";
@@ -49,9 +50,6 @@ export function countNamed(given: string[], authors: string[]): { approvers: str
 /** A merge by planlock needs a person's approval of the diff, even where no plan had changes. */
 export const mayAutomerge = (pull: Pick<PullRequestChange, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
   !pull.draft && objections(reviews).length === 0 && countApprovals(reviews, pull, 0).approvers.length > 0;
-
-/** A comment's time is cut to the second. */
-const SECOND = 1000;
 
 /** Whether somebody who gave a command at that time could have seen this diff, this plan and every apply before it. */
 export function wasShownBy(

@@ -59,9 +59,11 @@ function lacksPlans(facts: SweepFacts, holder: Holder, pull: PullRequestChange):
   const planner = plannerOf(pull);
   if (planner) return hasEnded(facts, planner);
   const hasItsLocks = !waiterOf(ledger, holder) && !pull.cycle && holder in ledger.lockRecords;
-  return pull.stacks.some(({ plan, autoplan, presence }) =>
-    plan ? plan.speculative === "waiting" && hasItsLocks : autoplan && presence === "present",
-  );
+  const isReady = !pull.draft && !waiterOf(ledger, holder);
+  return pull.stacks.some(({ plan, autoplan, presence }) => {
+    if (plan?.speculative === "draft") return autoplan && isReady;
+    return plan ? plan.speculative === "waiting" && hasItsLocks : autoplan && presence === "present";
+  });
 }
 
 /** The branches with merges or a train that no job is working on, and the pull requests that a train held back. */

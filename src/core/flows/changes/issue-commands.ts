@@ -1,6 +1,8 @@
 // `plan`, `destroy`, `abandon` and `apply` on the issue of a branch's outstanding merges, or of its stopped train.
 import { overtakenOf, type BranchChange, type TrainChange } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import { interruptedAfter } from "../../domain/ledger/interruptions.js";
+import type { CommandRequest } from "../../domain/rules/request.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, isRefused, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
 import { prose } from "../../domain/text/prose.js";
@@ -20,7 +22,7 @@ import { resolveTrain } from "./train/resolve.js";
 export async function commandOnBranch(
   s: PipelinePorts & Ports<"authoring">,
   holder: Holder,
-  actor: string,
+  { actor, at }: CommandRequest,
   command: Command,
 ): Promise<Outcome> {
   const seen = (await s.ledger.current()).changes[holder];
@@ -34,6 +36,8 @@ export async function commandOnBranch(
     if (caughtUp && known?.state !== "open") return { ...caughtUp, reply: prose(caughtUp.summary) };
     if (known?.state !== "open" || (known.kind !== "branch" && known.kind !== "train"))
       return refused({ kind: "nothing-to-apply" });
+    const stacks = interruptedAfter(known, at);
+    if (stacks.length > 0) return refused({ kind: "gate-shut", status: { kind: "interrupted" }, stacks });
     const { change, isCurrent, finish } = await resolveAgain(s, known);
 
     const isApply = command.name === "apply";

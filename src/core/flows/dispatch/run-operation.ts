@@ -56,7 +56,7 @@ export async function runOperation(
     case "apply-rollback":
       return applyRollback(s, operation.holder, operation.request.actor, operation.command);
     case "branch-command":
-      return commandOnBranch(s, operation.holder, operation.request.actor, operation.command);
+      return commandOnBranch(s, operation.holder, operation.request, operation.command);
     case "drift-command":
       return commandOnDrift(s, operation.holder, operation.request, operation.command);
 

@@ -24,10 +24,10 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
     .toSorted((a, b) => writtenAt(a) - writtenAt(b));
   const holders: RebuiltHolder[] = [];
   for (const record of records) {
-    const { holder, serial, stacks } = record;
+    const { holder, serial, stacks, from } = record;
     const found = await changeNamed(s, record);
     const unlisted = found && mayOmitStacks({ stacks }) ? await possibleStacks(s, found.id, found.change) : undefined;
-    if (found) holders.push({ holder, serial, stacks, unlisted, change: found.change });
+    if (found) holders.push({ holder, serial, stacks, from, unlisted, change: found.change });
   }
 
   const places = records.findLast(({ queue }) => queue)?.queue ?? [];

@@ -28,9 +28,9 @@ export function seatFor(
   let declared: Declared[] | undefined;
 
   return async (stored) => {
-    const seated = await takeSeat(stored, run, { differsFrom, isDeployed });
-    if (run.role === "checks-drift") return seated;
     declared ??= await declaredAt({ workspace, runs }, defaultCommit);
+    const seated = await takeSeat(stored, { ...run, declared: declared.length }, { differsFrom, isDeployed });
+    if (run.role === "checks-drift") return seated;
     return withDeclared(seated, { declared, commit: defaultCommit, file, isDeployed, isDisabled, follows });
   };
 }

@@ -4,6 +4,7 @@ import { matchesQuery, parseTagQuery } from "../../../domain/config/tag-query.js
 import { digestOf } from "../../../domain/digest.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
 import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
+import { otherScopes } from "../../../domain/ledger/seats.js";
 import type { Ledger } from "../../../domain/ledger/state.js";
 import { renderHealth, renderOverflow, summariseHealth } from "../../../domain/render/drift-health.js";
 import { renderGone } from "../../../domain/render/drift-issue.js";
@@ -94,7 +95,11 @@ async function goneFrom(
   issues: Issue[],
 ): Promise<{ holder: string; stack: string }[]> {
   const present = new Set(targets.map(({ holder }) => holder));
-  const checked = Object.entries(ledger.drift ?? {}).filter(([, { scope }]) => scope === digestOf(scopeOf(s)));
+  // While there was one scope, it also kept the checks with other inputs. Those now have their own.
+  const isShared = !otherScopes(ledger).some(({ deployed }) => deployed);
+  const checked = Object.entries(ledger.drift ?? {}).filter(
+    ([, { scope }]) => !isShared || scope === digestOf(scopeOf(s)),
+  );
   const unchecked = (among: Ledger) =>
     issues.flatMap((issue) => (issue.open && holderIn(issue)) || []).filter((holder) => !among.drift?.[holder]);
   const isCandidate = (holder: Holder) => changeIdOf(holder)?.kind === "drift" && !present.has(holder);

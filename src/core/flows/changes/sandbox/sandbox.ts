@@ -2,7 +2,7 @@ import type { PullRequest } from "../../../adapters/github/pulls.js";
 import { comment } from "../../../domain/advice.js";
 import { ofKind, type SandboxSpec } from "../../../domain/ledger/change.js";
 import { sandboxHolder } from "../../../domain/ledger/holder.js";
-import { wasInterrupted } from "../../../domain/ledger/interruptions.js";
+import { interruptedAfter, wasInterrupted } from "../../../domain/ledger/interruptions.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome, type Refused } from "../../../domain/rules/outcome.js";
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
@@ -38,7 +38,10 @@ export async function sandboxCommand(s: PipelinePorts, request: PullWork, comman
   const change = await resolveSandbox(s, pull, wanted);
   const isCurrent = async () => wanted.stacks.length === 0 || (await s.pulls.get(pull.number)).state === "open";
   // Only a person's command goes on after an interrupted apply.
-  const goesOn = request.actor !== WAKER && known?.stacks.some(wasInterrupted);
+  const goesOn =
+    request.actor !== WAKER &&
+    known?.stacks.some(wasInterrupted) &&
+    interruptedAfter(known, request.kind === "command" ? request.at : undefined).length === 0;
   const stacks = goesOn ? [...change.stacks.keys()] : undefined;
   const outcome = await runPipeline(s, {
     change,
