@@ -52,7 +52,9 @@ function whatIsLeft(world) {
   const [gap] = stuck ? [] : gapsOf(world.judge);
   if (!stuck) return gap && ["no-dead-end/no-advice", `${gap.what}, and planlock advises nothing.`];
   const page = [...stuck.replies.slice(0, 1), stuck.main].join("\n").replace(/<details>[^]*?<\/details>|\n(?=\n)/g, "");
-  return [`no-dead-end/${gistOf(stuck.main)}`, `#${stuck.thread.number} is stuck at:\n${page}`];
+  const { number, record, gate } = stuck.thread;
+  const gateText = record.isPull && gate ? `\nIts gate is ${gate.state}: ${gate.description}` : "";
+  return [`no-dead-end/${gistOf(stuck.main)}`, `#${number} is stuck at:\n${page}${gateText}`];
 }
 
 export async function recover(world) {

@@ -22,7 +22,7 @@ export class Judge {
   /** When the cloud or the default branch last changed, and by which job. */
   lastChange = { at: 0 };
   hasDirectPushes = false;
-  /** The states whose code a direct push has changed, added or removed. */
+  /** The states whose code a direct push has changed. */
   pushedTo = new Set();
   #secrets = new Map();
 
@@ -67,8 +67,7 @@ export class Judge {
     this.hasDirectPushes = true;
     const [was, now] = [before, this.world.tip].map((tip) => wantedBy(this.world, tip));
     for (const state of new Set([...was.keys(), ...now.keys()]))
-      if (was.has(state) !== now.has(state) || differences(was.get(state)?.values, now.get(state)?.values).length > 0)
-        this.pushedTo.add(state);
+      if (differences(was.get(state)?.values, now.get(state)?.values).length > 0) this.pushedTo.add(state);
   }
 
   changedByHand({ state, address }) {

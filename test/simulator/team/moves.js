@@ -108,6 +108,8 @@ export const CHANGES = {
     const edits = Object.entries(workflows.filesOf(workflow)).map(([path, text]) => [path, isThere ? null : text]);
     people.push(world, MAIN, [tip], { ...objects.filesOf(tip), ...Object.fromEntries(edits) }, by);
     world.judge.pushedDirectly();
+    // As with any stack that is new to planlock, only a drift check can tell what was merged for it before.
+    for (const { state } of isThere ? [] : stacksOf(objects.filesOf(tip), [workflow])) world.judge.pushedTo.add(state);
     return `${by} pushes to main, and ${isThere ? "removes" : "adds"} the workflow ${workflow.file}`;
   },
   repairMain({ world, random }) {

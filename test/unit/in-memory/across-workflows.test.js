@@ -149,3 +149,24 @@ describe("a stack that reads the state of another workflow's", () => {
     },
   );
 });
+
+const forEnvironment = (name) => ({
+  name,
+  inputs: { "working-directory": "app", "backend-config": `prefix=${name}`, "var-files": `${name}.tfvars` },
+});
+const byVarFile = {
+  files: {
+    ...{ "app/backend.tf": code.backend(), "app/size.tf": code.variable("size", 'default = "small"') },
+    ...{ "app/server.tf": code.resource("server", "var.size"), "app/dev.tfvars": "", "app/prod.tfvars": "" },
+    ...config({ mode: "after-merge" }),
+  },
+  workflows: ["dev", "prod"].map(forEnvironment),
+};
+
+story("a gate that waited for a workflow to see the new base passes once it has", byVarFile, async (world) => {
+  const pull = world.openPull({ "app/prod.tfvars": 'size = "large"\n' });
+  await world.settle();
+  world.push({ "app/notes.tf": "# Hello\n" });
+  await world.settle();
+  expect(pull.gate.state).toBe("success");
+});

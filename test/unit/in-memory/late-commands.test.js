@@ -1,7 +1,8 @@
 // A command is for things as they stood when it was given.
 import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
 import * as people from "../../simulator/team/people.js";
-import { approved, extra, failing, landed, pushTo, serverStack, settleWith, without } from "./steps.js";
+import { approved, extra, failing, landed, pushTo, serverStack, without } from "./steps.js";
 import { config, server, stack, story } from "./story.js";
 
 const files = { ...serverStack("app"), ...config({ mode: "train" }) };
@@ -45,7 +46,8 @@ story(
     issue.say("tomas", "planlock plan");
     const [slow] = world.pending.splice(0);
     repair.merge("mira");
-    await settleWith(world, "dies in an apply");
+    const fault = new Fault("dies in an apply", { below: () => 0 });
+    while (!fault.struck) await world.finish(world.start(world.pending[0], { fault }));
     world.cloud.locks.clear();
     const left = world.cloud.objects.size;
     world.pending.push(slow);

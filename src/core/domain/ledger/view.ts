@@ -1,12 +1,12 @@
 import { digestOf, sha256 } from "../digest.js";
-import { ofKind, type Change } from "./change.js";
+import { ofKind, pullAt, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import type { Override } from "./references.js";
 import type { Wait } from "./refusal.js";
 import type { Contest, KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
-import { contestsOf, elsewhereIn, siblingsNeeded } from "./siblings.js";
+import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
@@ -38,6 +38,8 @@ export interface Shared {
   /** The other scopes that a pull request's gate depends on. One has no view until it has seen the pull request as it is. */
   siblings: { scope: KnownScope; view?: ChangeView }[];
   contests: Contest[];
+  /** Another scope holds the gate until this one has seen the new base. So the gate is due again once it has. */
+  isAwaited?: true;
 }
 
 export type PullView = Extract<ChangeView, { kind: "pull-request" }>;
@@ -75,7 +77,10 @@ function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefin
     scope,
     view: current ? viewOf(elsewhereIn(ledger), name, now) : undefined,
   }));
-  return { own, siblings, contests: contestsOf(ledger, holder, now) };
+  const pull = pullAt(ledger, holder);
+  const isAwaited =
+    pull && effectsOn(ledger, holder, pull, own.tag).some(({ outdatedBase }) => outdatedBase === pull.base);
+  return { own, siblings, contests: contestsOf(ledger, holder, now), isAwaited: isAwaited ? true : undefined };
 }
 
 export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
@@ -108,6 +113,7 @@ export function digestOfView(view: ChangeView | undefined): string {
   const shared = view.shared && [
     siblings.map(({ scope, view }) => [scope.tag, scope.removed, digestOfView(view)]),
     contests.map(({ stack, undecided }) => [stack, undecided]),
+    view.shared.isAwaited,
   ];
   // A stand-in vanishes with its workflow's file, and only the effects show that the gate has been waiting for it.
   const awaited = ofKind(view, "pull-request")?.effects?.flatMap(({ tag, affected }) => (affected ? tag : []));

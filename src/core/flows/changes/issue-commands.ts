@@ -13,6 +13,7 @@ import { planChange, replanOf } from "../pipeline/plan.js";
 import { resultOfMerges } from "../pipeline/report.js";
 import { chooseAffected, type ResolvedChange } from "../pipeline/resolved.js";
 import type { PipelinePorts, Ports } from "../ports.js";
+import { endDeadClaims } from "../sync/repair.js";
 import { applyUpToTip, reportMerges } from "./branch/apply-merges.js";
 import { withLease } from "./branch/lease.js";
 import { isBranchCurrent, nextRange, resolveOutstanding } from "./branch/resolve.js";
@@ -30,6 +31,7 @@ export async function commandOnBranch(
     return s.jobScope ? ignored("Nothing is outstanding.") : refused({ kind: "nothing-to-apply" });
 
   return withLease(s, seen.baseRef, seen.head, async () => {
+    await endDeadClaims(s, (_, owner) => owner === holder);
     const caughtUp = seen.kind === "branch" ? await catchUp(s, seen.baseRef) : undefined;
     const known = (await s.ledger.current()).changes[holder];
     if (caughtUp && isRefused(caughtUp)) return caughtUp;
