@@ -194,7 +194,7 @@ const BY_HAND = [
   [/errored\.tfstate|state push/, restoreStates],
   [/(destroy|delete) .*by hand/i, destroyByHand],
   [/`teams-token`/, passTeamsToken],
-  [/^Ask (one of `user:maya`|somebody with \w+ access)/, (given) => repeat(given, MAINTAINER)],
+  [/^Ask (one of `user:maya`|somebody with \w+ access)/i, (given) => repeat(given, MAINTAINER)],
   [/bypass/, (given) => merge(given, { bypass: true })],
   [/change the base branch/i, (given) => STEPS.retarget(given)],
   [/their approval|get the reviews|withdraw the request/i, approve],
