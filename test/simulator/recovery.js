@@ -21,6 +21,8 @@ async function checkDrift(world) {
   );
 }
 
+const completeApplies = ({ applies }) => applies.filter(({ ending }) => ending === "complete").length;
+
 /** The team finishes every pull request that planlock has a say in. */
 const hasSay = (pull) =>
   !pull.record.fork && pull.gate !== undefined && (pull.record.base === MAIN || pull.comments.length > 0);
@@ -76,10 +78,12 @@ export async function recover(world) {
     const done = (steps.size < 40 && openFix(world)) || takeStep(world, tries, steps);
     if (done) {
       world.tell(`${done}.`);
-      const before = world.tip;
+      const [before, applied] = [world.tip, completeApplies(judge)];
       await world.settle();
       // A merge may have cleared the way for a thread on which everything had been tried.
-      if (world.tip !== before) for (const number of steps.keys()) steps.set(number, 0);
+      // An apply is progress too, where a thread's stacks take a few steps each.
+      if (world.tip !== before || completeApplies(judge) > applied)
+        for (const number of steps.keys()) steps.set(number, 0);
       checkGates(judge);
       if (steps.size < 40) idle = Math.min(idle, 1);
     } else if (!whatIsLeft(world)) return;

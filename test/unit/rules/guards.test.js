@@ -2,7 +2,7 @@
 import { decideApply } from "../../../src/core/domain/rules/apply-decision.js";
 import { judgeApproval } from "../../../src/core/domain/rules/approval-rule.js";
 import { mayAutomerge, wasShownBy } from "../../../src/core/domain/rules/approvals.js";
-import { assertReadable, problemWithRules } from "../../../src/core/domain/rules/broken-rules.js";
+import { assertEnabled, assertReadable, problemWithRules } from "../../../src/core/domain/rules/broken-rules.js";
 import { parseCodeowners } from "../../../src/core/domain/rules/codeowners.js";
 import { gateStateOf, verdictOf } from "../../../src/core/domain/rules/gate.js";
 import { isAmong } from "../../../src/core/domain/rules/people.js";
@@ -236,4 +236,9 @@ describe("the sweep", () => {
     const sandbox = { kind: "sandbox", state: "open", stacks: [{ presence, plan: { used } }] };
     expect(woken({ changes: { "sandbox:#1": sandbox } })).toEqual(["sandbox:#1"]);
   });
+});
+
+test("nothing is planned while planlock is switched off", () => {
+  expect(() => assertEnabled({ enabled: false })).toThrow("switched off");
+  expect(() => assertEnabled({ enabled: true })).not.toThrow();
 });

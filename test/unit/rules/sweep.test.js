@@ -13,10 +13,15 @@ function woken({ mode = "before-merge", leftOver = false, tip = "at", listed = {
 
 const stack = (more) => ({ stacks: [{ autoplan: true, presence: "present", ...more }] });
 const SPECULATIVE = stack({ plan: { speculative: "waiting" } });
+const DRAFTED = stack({ plan: { speculative: "draft" } });
 const LOCKED = { lockRecords: { "#1": 1 } };
 
 test.each([
   ["has its plans", stack({ plan: {} }), LOCKED, false],
+  ["is a draft", { ...DRAFTED, draft: true }, { listed: { draft: true } }, false],
+  ["has only a draft's plan", DRAFTED, {}, true],
+  ["has only a draft's plan, and waits", DRAFTED, { queue: [{ holder: "#1" }] }, false],
+  ["has only a draft's plan, which was asked for", stack({ ...DRAFTED.stacks[0], autoplan: false }), {}, false],
   ["missed a push", {}, { listed: { head: "pushed" } }, true],
   ["missed a new base branch", {}, { listed: { baseRef: "release" } }, true],
   ["missed becoming a draft", {}, { listed: { draft: true } }, true],

@@ -1,7 +1,7 @@
 // The verdicts on commits of GitHub's merge queue. A group may wait long for other checks, so a pass can be taken back.
-import { pullAt } from "./change.js";
+import { pullAt, pullsIn } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
-import { holderOf, type Holder } from "./holder.js";
+import { numberOf, type Holder } from "./holder.js";
 import { locksOf } from "./locks.js";
 import { enqueue } from "./outbox.js";
 import { appliesOf } from "./stack-status.js";
@@ -32,12 +32,12 @@ function isDisturbed(before: Ledger, ledger: Ledger, holder: Holder): boolean {
 }
 
 export function withdrawGroups(before: Ledger, ledger: Ledger, stamp: Stamp): void {
-  for (const verdict of ledger.groups ?? []) {
-    const members = verdict.passed && verdict.tag === ownTag(ledger) ? (verdict.pulls ?? []).map(holderOf) : [];
-    const holder = members.find((member) => isDisturbed(before, ledger, member));
-    const baseRef = holder && ledger.changes[holder]?.baseRef;
-    if (!holder || !baseRef) continue;
-    verdict.passed = false;
-    enqueue(ledger, holder, { kind: "fail-group", commit: verdict.head, baseRef }, stamp);
+  for (const [holder, { baseRef }] of pullsIn(ledger)) {
+    for (const verdict of ledger.groups ?? []) {
+      const isItsPass = verdict.passed && verdict.tag === ownTag(ledger) && verdict.pulls?.includes(numberOf(holder));
+      if (!isItsPass || !isDisturbed(before, ledger, holder)) continue;
+      verdict.passed = false;
+      enqueue(ledger, holder, { kind: "fail-group", commit: verdict.head, baseRef }, stamp);
+    }
   }
 }

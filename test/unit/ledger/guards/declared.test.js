@@ -58,6 +58,8 @@ describe("the default branch's workflows", () => {
     ["a matrix", [OWN], MATRIX, {}, [MORE]],
     ["a matrix whose first job is this one", [{ ...OWN, ...runBy("a.yml", MORE) }], MATRIX, {}, [OF_A]],
     ["a matrix that a pull request edits", [OWN], MATRIX, { deployed: false }, [MORE, OF_A]],
+    ["a matrix that an expression fills", [OWN], [{ ...IN_A, unlisted: true }], {}, [OF_A]],
+    ["a matrix of var files", [OWN], [{ ...row(MORE), inputs: { ...NO_INPUTS, varFiles: ["dev"] } }, row(OF_A)], {}, [MORE]],
     ["only this one, for a guest", [GUEST], [IN_A], {}, []],
     ["a matrix, for a guest", [GUEST], MATRIX, {}, [MORE, OF_A]],
     ["this one, which others await, for a guest", [GUEST, standInFor(IN_A, "old")], [IN_A], {}, [OF_A]],
@@ -233,6 +235,20 @@ describe("a deleted stack whose state another scope may have", () => {
   ])("where that scope %s", (_, own, routes, isBehind, expected) => {
     const contests = statesContested(seen([OWN, scope(B, { routes })], { pull: own }), "#1", () => isBehind);
     expect(contests.map(({ undecided }) => undecided ?? "certain")).toEqual(expected);
+  });
+
+  test.each([
+    ["is new, and the other scope has no part in the change", "present", [], 1],
+    ["is new, and the other scope changes another", "present", [stack({}, "db")], 1],
+    ["is new, and the other scope changes it too", "present", [stack()], 0],
+    ["is deleted, and the other scope changes it too", "deleted", [stack()], 1],
+  ])("where the stack %s", (_, presence, stacks, count) => {
+    const ledger = seen(
+      [OWN, scope(B, { routes: ["s3:1"] })],
+      { pull: deleted({ ...ANSWERED, presence }) },
+      { stacks },
+    );
+    expect(statesContested(ledger, "#1", () => false)).toHaveLength(count);
   });
 
   test.each([

@@ -11,7 +11,7 @@ import {
   wakeOutdated,
 } from "../../../../src/core/domain/ledger/siblings.js";
 import { recordGroupVerdict } from "../../../../src/core/domain/ledger/groups.js";
-import { viewOf } from "../../../../src/core/domain/ledger/view.js";
+import { digestOfView, viewOf } from "../../../../src/core/domain/ledger/view.js";
 import { CLAIM, event, holding, ledgerOf, NOW, pull, stack, tasksIn } from "./parts.js";
 
 const [A, B, C] = ["0000000a", "0000000b", "0000000c"];
@@ -168,4 +168,18 @@ describe("lock records", () => {
     expect(scopesIn([record()])).toBeUndefined();
     expect(scopesIn([record(), record({ holder: `#1~${B}`, scope: { id: B } })])).toMatchObject([{ tag: B, id: B }]);
   });
+});
+
+test("a view shows which scopes its gate has been waiting for, and no others", () => {
+  const digestWith = (effects) => digestOfView(viewOf(holding({ pull: { effects } }), "#1", NOW));
+  expect(digestWith([{ tag: B, affected: false }])).toBe(digestWith(undefined));
+  expect(digestWith([{ tag: B, affected: true }])).not.toBe(digestWith(undefined));
+});
+
+test.each([
+  [1, undefined],
+  [2, 1],
+])("a first drift check, where the workflow files have %s scopes", async (declared, count) => {
+  const run = { inputs: { ...NO_INPUTS, id: A }, workflow: { file: "drift.yml" }, role: "checks-drift", declared };
+  expect((await takeSeat(ledgerOf(), run, {})).scopes?.length).toBe(count);
 });
