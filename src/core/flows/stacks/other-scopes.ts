@@ -13,7 +13,7 @@ import type { AffectedStack } from "../../domain/ledger/stack-record.js";
 import { appliesOf } from "../../domain/ledger/stack-status.js";
 import { keysByRoute, underStateKeys } from "../../domain/ledger/state-keys.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
-import type { LayoutAtCommit, StackAtCommit } from "../../domain/stacks/at-commit.js";
+import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { readersOf, statesReadOutside } from "../../domain/stacks/outside-links.js";
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
