@@ -5,7 +5,7 @@ import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
 import { goneAt } from "./forgetting.js";
-import type { Holder } from "./holder.js";
+import { changeIdOf, type Holder } from "./holder.js";
 import { dirtyLocksOf } from "./locks.js";
 import { modeOf } from "./modes.js";
 import { wasInterrupted } from "./interruptions.js";
@@ -174,11 +174,13 @@ export function updateRecords(
   affected: AffectedStack[],
 ): StackRecord[] {
   const byName = new Map(known.map((record) => [record.name, record]));
+  // A sandbox that is over is destroyed unasked, however its last build ended.
+  const interrupted = changeIdOf(holder)?.kind === "sandbox" ? [] : known.filter(wasInterrupted);
   const records = affected.map((stack): StackRecord => {
     const record = byName.get(stack.name);
     if (record?.key === stack.key && record.presence === stack.presence) return { ...record, ...stack };
     // What an interrupted apply left unknown belongs to the state, even once its stack is moved or deleted.
-    const { plan } = known.find((each) => each.key === stack.key && wasInterrupted(each)) ?? {};
+    const { plan } = interrupted.find(({ key }) => key === stack.key) ?? {};
     return plan ? { ...stack, plan } : { ...stack };
   });
   const seen = new Set(affected.map(({ key }) => key));

@@ -25,6 +25,10 @@ test("an interrupted apply stays with its state, and with no other", () => {
   const moved = [stack({ key: "app", plan: undefined }, "web"), stack({ plan: undefined }, "db")];
   const records = updateRecords(ledgerOf(), "#1", [stack(planned({ used: "interrupted" }))], moved);
   expect(records.map(({ plan }) => plan?.used)).toEqual(["interrupted", undefined]);
+  expect(
+    updateRecords(ledgerOf(), "sandbox:#1", records, [stack({ presence: "deleted", key: "app", plan: undefined })])[0]
+      .plan,
+  ).toBeUndefined();
 });
 
 test("the dirty stack of an open pull request cannot be adopted", () => {
