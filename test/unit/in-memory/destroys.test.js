@@ -1,27 +1,12 @@
 // A deleted stack is in no tree of its branch, and its destroy must still be able to fail and go on.
 import { expect } from "@jest/globals";
-import { Fault } from "../../simulator/runner/fault.js";
 import { output, reader } from "../../simulator/team/code.js";
+import { push } from "../../simulator/team/people.js";
+import { approved, settleWith, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const app = { ...stack("app"), ...server("app", "small") };
-const without = (files) => Object.fromEntries(Object.keys(files).map((path) => [path, null]));
 const afterMerge = { ...stack("net"), ...config({ mode: "after-merge" }) };
-
-/** Runs what is due, with a fault in the first run that it can strike. */
-async function settleWith(world, kind) {
-  const fault = new Fault(kind, { below: () => 0 });
-  while (!fault.struck) await world.finish(world.start(world.pending[0], { fault }));
-  await world.sweep();
-}
-
-async function approved(world, edits, ...commands) {
-  const pull = world.openPull(edits);
-  await world.settle();
-  for (const command of commands) await world.command(pull, "mira", command);
-  pull.approve("tomas");
-  return pull;
-}
 
 /** Builds `app` by a merge, and merges its deletion. Returns the issue about that. */
 async function failToDestroy(world, fault) {
@@ -50,6 +35,8 @@ story("a pull request can adopt a failed destroy", { files: afterMerge }, async 
 
 story("a destroy that could not save its state goes on after a rebuild", { files: afterMerge }, async (world) => {
   const issue = await failToDestroy(world, "cannot save the state");
+  world.push({ "README.md": "Hello" });
+  await world.settle();
   world.hub.repository.setRef("refs/planlock/ledger", undefined);
   await world.command(issue, "maya", "rebuild --reason lost");
   expect(issue.body).toMatch(/errored.tfstate.*planlock destroy app/);
@@ -60,9 +47,14 @@ story("a destroy that could not save its state goes on after a rebuild", { files
 
 story("a destroy whose code was lost with the ledger ends by force", { files: afterMerge }, async (world) => {
   const issue = await failToDestroy(world, "cannot save the state");
-  world.push({ "README.md": "Hello" });
-  await world.settle();
   world.hub.repository.setRef("refs/planlock/ledger", undefined);
+  // A rewritten history takes the commit that the lock record names with it.
+  push(world, "main", [], afterMerge, "mira");
+  for (const { number, branch } of world.hub.pulls)
+    for (const ref of [`refs/heads/${branch}`, `refs/pull/${number}/head`, `refs/pull/${number}/merge`])
+      world.hub.repository.setRef(ref, undefined);
+  world.hub.repository.collectGarbage();
+  await world.settle();
   await world.command(issue, "maya", "rebuild --reason lost");
   expect(issue.body).toMatch(/not known any more.*bring that stack back.*planlock unlock app --force/s);
   await world.command(issue, "maya", "unlock app --force --reason destroyed by hand");
