@@ -24,4 +24,44 @@ for (const example of ["one-job.yml", "split-jobs.yml"]) {
     await world.settle();
     expect(group.gate.state).toBe("failure");
   });
+
+  story(`${example}: a rollback between the plan and the verdict`, { files: stack("app"), example }, async (world) => {
+    const pull = await approved(world, server("app", "small"));
+    await world.command(pull, "mira", "apply");
+    const group = pull.enqueue("mira");
+    const run = await overtakeAfterPlan(world, () => pull.say("mira", "planlock rollback"));
+    expect([world.serverIn("app"), group.gate.state, failureOf(run)]).toEqual([undefined, "failure", "failure"]);
+  });
+
+  story(`${example}: a new mode between the plan and the verdict`, { files, example }, async (world) => {
+    const group = (await approved(world, server("app", "small"))).enqueue("mira");
+    const run = await overtakeAfterPlan(world, () => world.push(config({})));
+    expect([group.gate.state, failureOf(run)]).toEqual(["failure", "failure"]);
+  });
+
+  story(
+    `${example}: what was applied before \`after-merge\` began`,
+    { files: stack("app"), example },
+    async (world) => {
+      const pull = await approved(world, server("app", "small"));
+      await world.command(pull, "mira", "apply");
+      world.push(config({ mode: "after-merge" }));
+      await world.settle();
+      const group = pull.enqueue("mira");
+      await world.settle();
+      expect(group.gate.state).toBe("success");
+    },
+  );
+}
+
+const failureOf = ({ jobs }) => jobs.find(({ state }) => state !== "success")?.state;
+
+/** Holds the group's run once it has planned, until the runs that `act` starts have ended. */
+async function overtakeAfterPlan(world, act) {
+  const run = world.start(world.pending.find(({ event }) => event.name === "merge_group"));
+  while (run.running[0].next?.operation !== "blob/upload") await world.advance(run.running[0], 1);
+  act();
+  while (world.pending.length > 0) await world.finish(world.start(world.pending[0]));
+  await world.settle();
+  return run;
 }

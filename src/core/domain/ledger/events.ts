@@ -224,7 +224,16 @@ export type Event =
   | { kind: "scope-seen" }
   | { kind: "routes-told"; routes: string[] }
   | { kind: "retired"; tag: string; reason: string }
-  | { kind: "group-judged"; head: string; passed: boolean; pulls?: number[]; applies?: Record<string, number> }
+  | ({ kind: "group-judged"; head: string; passed: boolean } & Partial<GroupEvidence>)
   | { kind: "published"; tasks: string[]; publications: Publication[] };
+
+/** What the verdict on a merge group rests on. */
+export interface GroupEvidence {
+  pulls: number[];
+  /** The apply counters when the group's plans began. */
+  applies: Record<string, number>;
+  /** The merges will apply the plans. The applies of those ahead are then expected. */
+  onMerge: boolean;
+}
 
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }> & Stamp;

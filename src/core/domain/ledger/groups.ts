@@ -1,10 +1,11 @@
 // The verdicts on commits of GitHub's merge queue. A group may wait long for other checks, so a pass can be taken back.
 import { pullAt, pullsIn } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
-import { numberOf, type Holder } from "./holder.js";
+import { holderOf, numberOf, type Holder } from "./holder.js";
 import { locksOf } from "./locks.js";
+import { unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
-import { appliesOf } from "./stack-status.js";
+import { hasMovedSince } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
 const VERDICTS_KEPT = 200;
@@ -14,11 +15,19 @@ const ownTag = ({ seat }: Ledger) => seat?.tag ?? "";
 export const hasGroupPassed = (ledger: Ledger, commit: string): boolean =>
   ledger.groups?.some(({ head, tag, passed }) => head === commit && tag === ownTag(ledger) && passed) === true;
 
-/** `applies` are the apply counters that the verdict rests on. */
+/** Whether what a verdict rests on has gone while the group was planned. */
+function isOutdated(ledger: Ledger, { pulls = [], applies = {}, onMerge, at }: EventOf<"group-judged">): boolean {
+  if (!onMerge) return Object.keys(applies).some((key) => hasMovedSince(ledger, key, applies));
+  return pulls.map(holderOf).some((holder) => {
+    const pull = pullAt(ledger, holder);
+    return pull?.state === "open" && pull.mode !== "after-merge" && unsettledOf(ledger, holder, at).length > 0;
+  });
+}
+
 export function recordGroupVerdict(ledger: Ledger, event: EventOf<"group-judged">): undefined {
-  const { head, pulls, applies = {} } = event;
+  const { head, pulls } = event;
   const tag = ownTag(ledger);
-  const passed = event.passed && Object.entries(applies).every(([key, count]) => appliesOf(ledger, key) === count);
+  const passed = event.passed && !isOutdated(ledger, event);
   const others = (ledger.groups ?? []).filter((verdict) => verdict.head !== head || verdict.tag !== tag);
   ledger.groups = [...others, { head, tag, passed, pulls }].slice(-VERDICTS_KEPT);
 }

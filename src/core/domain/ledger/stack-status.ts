@@ -22,10 +22,14 @@ export const appliesOf = (ledger: Ledger, key: string): number => ledger.states[
 export const countersOf = (ledger: Ledger, record: StackRecord): Record<string, number> =>
   Object.fromEntries([record.key, ...record.upstream].map((key) => [key, appliesOf(ledger, key)]));
 
+/** Whether a state has been applied to since its counter was read, or is being applied to. */
+export const hasMovedSince = (ledger: Ledger, key: string, counters: Record<string, number>): boolean =>
+  counters[key] !== appliesOf(ledger, key) || ledger.locks[key]?.claim !== undefined;
+
 /** Why a plan is stale. Its variables are left out, since only a job with the key can judge them. */
 export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecord, now: number): Staleness | undefined {
   if (plan.inputs !== record.inputs) return "inputs";
-  const moved = (key: string) => plan.counters[key] !== appliesOf(ledger, key) || ledger.locks[key]?.claim;
+  const moved = (key: string) => hasMovedSince(ledger, key, plan.counters);
   // A state that has been emptied reads nothing, and what it read may be destroyed next.
   const isEmptied = record.presence === "deleted" && (plan.used === "applied" || plan.outcome === "empty");
   if ([record.key, ...(isEmptied ? [] : record.upstream)].some(moved)) return "applied-since";

@@ -1,3 +1,4 @@
+import type { GroupEvidence } from "../../../domain/ledger/events.js";
 import { hasGroupPassed } from "../../../domain/ledger/groups.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import { otherScopes } from "../../../domain/ledger/seats.js";
@@ -17,8 +18,8 @@ export async function setGroupGate(
   s: Ports<"checks" | "defaultBranch" | "defaultCommit" | "ledger" | "links" | "rules" | "workspace">,
   group: Subject,
   own: { state: GateState; description: string },
-  evidence: { pulls: number[]; applies: Record<string, number> },
-): Promise<void> {
+  evidence: GroupEvidence,
+): Promise<"as-judged" | "outdated"> {
   const { head, base, baseRef } = group;
   const set = ({ state, description }: typeof own) =>
     s.checks.setGate({
@@ -39,13 +40,13 @@ export async function setGroupGate(
   // This run may overwrite the gate of one that judged after it, so it goes on until no verdict is new.
   for (let shown: string | undefined; ; ledger = await s.ledger.read()) {
     const holdup = passed ? groupHoldupOf(ledger.groups ?? [], head, others) : undefined;
-    const gate =
-      passed && !hasGroupPassed(ledger, head)
-        ? OUTDATED
-        : holdup
-          ? { state: holdup.state, description: `${LEADS[holdup.state]} ${nameOfScope(holdup.scope)}.` }
-          : own;
-    if (gate.description === shown) return;
+    const shared = holdup && {
+      state: holdup.state,
+      description: `${LEADS[holdup.state]} ${nameOfScope(holdup.scope)}.`,
+    };
+    const isOutdated = passed && !hasGroupPassed(ledger, head);
+    const gate = isOutdated ? OUTDATED : (shared ?? own);
+    if (gate.description === shown) return isOutdated ? "outdated" : "as-judged";
     await set(gate);
     shown = gate.description;
   }

@@ -9,6 +9,7 @@ import { standingOf } from "../../../domain/ledger/state-keys.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { combined } from "../../../domain/plan/options.js";
 import { describeMismatch } from "../../../domain/render/mismatch.js";
+import { GROUP_OUTDATED } from "../../../domain/rules/gate.js";
 import { groupMismatches } from "../../../domain/rules/joint-plan.js";
 import type { Outcome } from "../../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../../domain/rules/request.js";
@@ -95,10 +96,12 @@ export async function reportGroup(
   const { mode } = s.rules;
   const ledger = await s.ledger.current();
   const faults: string[] = [];
+  const applies: Record<string, number> = {};
   const standing = standingOf(withOpenings(ledger, change.holder, findings.openings), findings.living);
   const hasMoved = ({ unsure, route = "" }: StackRecord) => unsure && standing(route) === "shared";
   for (const record of records.filter((each) => !hasMoved(each))) {
     const plan = results.find(({ stack }) => stack === record.name)?.plan;
+    applies[record.key] = plan?.counters[record.key] ?? appliesOf(ledger, record.key);
     const mismatches = groupMismatches({
       ...{ mode, plan, result: plan && (await resultAt(s, plan.report)), code: codeStatusOf(ledger, record) },
       reviewed: mode === "after-merge" ? await sourcePlans(s, pulls, record) : [],
@@ -109,12 +112,10 @@ export async function reportGroup(
 
   const passed =
     mode === "after-merge" ? "The group's plan is the union of the reviewed plans." : "The group's plan is empty.";
-  // After a merge, the applies of those ahead are expected.
-  const applies = Object.fromEntries(
-    mode === "after-merge" ? [] : records.map(({ key }) => [key, appliesOf(ledger, key)]),
-  );
   const gate = { state: faults.length > 0 ? "failure" : "success", description: faults[0] ?? passed } as const;
-  await setGroupGate(s, change, gate, { pulls: pinned.pulls, applies });
+  const evidence = { pulls: pinned.pulls, applies, onMerge: mode === "after-merge" };
+  if ((await setGroupGate(s, change, gate, evidence)) === "outdated")
+    return { result: "refused", summary: GROUP_OUTDATED };
   if (faults.length === 0) return { result: mode === "after-merge" ? "planned" : "no-changes", summary: passed };
 
   const remedy = renderAdvice(comment("plan", { on: "the pull request", note: "once those ahead of it have merged" }));
