@@ -51,3 +51,17 @@ for (const example of ["one-job.yml", "split-jobs.yml"])
         expect(world.serverIn("net")).toBe(state === "merged" ? "large" : undefined);
       },
     );
+
+story(
+  "one job runs the next train where the last one merged data, and no rules",
+  { files: files(train) },
+  async (world) => {
+    const first = await approved(world, { ...server("app", "large"), "docs/sizes.json": "{}" });
+    const second = await approved(world, server("net", "large"));
+    await world.command(first, "maya", "freeze --reason to fill the line");
+    for (const pull of [first, second]) await world.command(pull, "mira", "queue");
+    first.say("maya", "planlock unfreeze");
+    while (first.state === "open") await world.finish(world.start(world.pending[0]));
+    expect(second.state).toBe("merged");
+  },
+);

@@ -1,5 +1,6 @@
 // Reads the rules from before a change, where today's default branch does not have them: the change is on that branch
 // already, or its stack exists only on another branch.
+import { CONFIG_PATHS } from "../../domain/config/parse.js";
 import { changedPaths } from "../../adapters/git/trees.js";
 import { digestOf } from "../../domain/digest.js";
 import { CODEOWNERS_PATHS } from "../../domain/rules/codeowners.js";
@@ -56,9 +57,15 @@ export const rulingCommitFor = (s: Ports<"defaultBranch" | "defaultCommit">, bas
   baseRef === s.defaultBranch ? undefined : s.defaultCommit;
 
 /** Whether the default branch, as last fetched, may have other rules than this job began with. */
-export async function hasNewRules(s: Ports<"defaultBranch" | "defaultCommit" | "workspace">): Promise<boolean> {
+export async function hasNewRules(
+  s: Ports<"defaultBranch" | "defaultCommit" | "rules" | "workspace">,
+): Promise<boolean> {
   const tip = (await s.workspace.tipOf(s.defaultBranch)) ?? s.defaultCommit;
-  return tip !== s.defaultCommit && (await changedPaths(s.workspace.git, s.defaultCommit, tip)).some(mayBeRuleFile);
+  const isRuleFile = (path: string) =>
+    CONFIG_PATHS.includes(path) ||
+    CODEOWNERS_PATHS.includes(path) ||
+    (s.rules.policies.length > 0 && POLICY_FILE.test(path));
+  return tip !== s.defaultCommit && (await changedPaths(s.workspace.git, s.defaultCommit, tip)).some(isRuleFile);
 }
 
 /** Gives nothing for a stack where the commit's rules are the ones of today. */

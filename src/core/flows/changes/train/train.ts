@@ -86,7 +86,7 @@ async function outcomeOf(
 
 /** A job knows only the rules that it began with. Once they have changed, it leaves the line to a new run. */
 const mayStart = async (
-  s: Ports<"cancel" | "defaultBranch" | "defaultCommit" | "job" | "ledger" | "workspace">,
+  s: Ports<"cancel" | "defaultBranch" | "defaultCommit" | "job" | "ledger" | "rules" | "workspace">,
   { branch }: TrainRun,
 ): Promise<boolean> =>
   !s.cancel.aborted && mayStartTrain(await s.ledger.current(), branch, s.job) && !(await hasNewRules(s));
