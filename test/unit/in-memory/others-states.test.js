@@ -1,7 +1,7 @@
 // A pull request changes no state that is another workflow's, or another branch's.
 import { expect } from "@jest/globals";
 import { backend } from "../../simulator/team/code.js";
-import { approved, landed, openInto, serverStack } from "./steps.js";
+import { approved, extra, landed, openInto, serverStack } from "./steps.js";
 import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
 
 for (const [what, app, inputs] of [
@@ -20,6 +20,30 @@ for (const [what, app, inputs] of [
       expect(pull.replies.join()).toContain("has the state of a stack of");
     },
   );
+}
+
+for (const mode of ["before-merge", "after-merge"]) {
+  const inputs = { "working-directory": "app", "backend-config": "prefix=app" };
+  const workflows = [workflowFor("app", { inputs }), workflowFor("net"), workflowFor("new")];
+  const files = { "app/backend.tf": backend(), ...stack("net"), ...config({ mode }) };
+  const apply = mode === "before-merge" ? "apply" : undefined;
+
+  story(`${mode}: nor one that was filled before planlock came`, { files, workflows }, async (world) => {
+    await landed(world, server("app", "small"), apply && `${apply} app`);
+    world.hub.repository.setRef("refs/planlock/ledger", undefined);
+    const pull = await approved(world, { ...serverStack("new", "small", "app"), ...extra("new") });
+    await world.sweep();
+    expect([pull.gate.state, pull.gate.description]).toEqual(["failure", expect.stringContaining("has the state of")]);
+  });
+
+  story(`${mode}: a new stack with an empty state asks no other workflow`, { files, workflows }, async (world) => {
+    await landed(world, serverStack("new"), apply);
+    const ofApp = world.runs.filter(({ workflow }) => workflow.file === "app.yml");
+    expect([world.serverIn("new"), ofApp.filter(({ event }) => event.name === "workflow_dispatch")]).toEqual([
+      "small",
+      [],
+    ]);
+  });
 }
 
 const both = { destination_branches: ["main", "qa"] };

@@ -108,7 +108,10 @@ function handOver(ledger: Ledger, standIn: KnownScope, scope: KnownScope): void 
   const renamed = (tag: string) => (tag === standIn.tag ? scope.tag : tag);
   for (const change of Object.values({ ...ledger.seat?.elsewhere.changes, ...ledger.changes })) {
     for (const effect of ofKind(change, "pull-request")?.effects ?? []) effect.tag = renamed(effect.tag);
-    for (const record of change.stacks) record.mayShare &&= record.mayShare.map(renamed);
+    for (const record of change.stacks) {
+      record.mayShare &&= record.mayShare.map(renamed);
+      record.mayHide &&= record.mayHide.map(renamed);
+    }
   }
 }
 

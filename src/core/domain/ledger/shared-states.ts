@@ -9,10 +9,13 @@ import type { StackRecord } from "./stack-record.js";
 import { standingOf } from "./state-keys.js";
 import type { Ledger } from "./state.js";
 
+const scopesToAsk = ({ mayShare = [], mayHide = [], plan }: StackRecord): string[] =>
+  plan?.hadObjects ? [...mayShare, ...mayHide] : mayShare;
+
 /** The stacks of a change that are not to be applied without a scope's word. */
 const doubtedIn = (change: Change | undefined, tag: string | undefined): StackRecord[] =>
   change?.state === "open"
-    ? change.stacks.filter(({ mayShare, fate }) => fate !== "abandon" && mayShare?.some((each) => each === tag))
+    ? change.stacks.filter((record) => record.fate !== "abandon" && scopesToAsk(record).some((each) => each === tag))
     : [];
 
 const questionsFor = ({ seat }: Ledger) =>

@@ -37,6 +37,8 @@ export const PlanRecord = z.object({
   volatile: z.boolean().optional(),
   /** The stack's state has read another state, which this plan no longer reads. */
   dropsRead: z.boolean().optional(),
+  /** On a stack that has `mayHide`: its state holds objects already. */
+  hadObjects: z.literal(true).optional(),
   /** The approvals that the plan needs. Absent for the default, which is any one approval. */
   needs: z.array(Need).optional(),
   /** The rules from before the change cannot be met, so only breaking glass applies the plan. */
@@ -64,6 +66,8 @@ const AffectedStack = z.object({
   unsure: z.literal(true).optional(),
   /** On a deleted or new stack: the other scopes of which git cannot show that they have no stack on its state. */
   mayShare: z.array(z.string()).optional(),
+  /** On a new stack: the other scopes whose states git cannot show. They are asked if the stack's state is in use. */
+  mayHide: z.array(z.string()).optional(),
   autoplan: z.boolean(),
   /** The stacks that come before this one in a promotion. */
   after: z.array(z.string()).optional(),
@@ -95,7 +99,7 @@ export const StackRecord = AffectedStack.extend({
       approvers: z.array(z.string()).optional(),
     })
     .optional(),
-  /** Those of `mayShare` that have told their routes since. */
+  /** Those of `mayShare` and `mayHide` that have told their routes since. */
   answered: z.array(z.string()).optional(),
   /** Whether a deleted stack is to be destroyed or abandoned. */
   fate: z.enum(["destroy", "abandon"]).optional(),

@@ -139,7 +139,7 @@ async function resultsOf(
     expires: s.now() + s.rules.plan.max_age,
   };
 
-  return done.map(({ record, stack, result, identity, restored, summary, volatile, dropsRead, took }) => {
+  return done.map(({ record, stack, result, identity, restored, summary, volatile, dropsRead, hadObjects, took }) => {
     const { report, policy } = result;
     const outcome = outcomeOf(result);
     const requirements = requirementsOf(stack, report?.summary.counts);
@@ -155,6 +155,7 @@ async function resultsOf(
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,
       dropsRead: dropsRead ? true : undefined,
+      hadObjects: record.mayHide && hadObjects ? true : undefined,
       needs: needsToRecord(requirements.quorums),
       needsOverride: needsOverride(stack, requirements) || undefined,
     };

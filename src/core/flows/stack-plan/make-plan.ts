@@ -3,6 +3,7 @@ import type { StepOptions } from "../../adapters/engine/engine.js";
 import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
 import { fetchedUnit } from "../../adapters/programs/fetched.js";
 import { digestOf } from "../../domain/digest.js";
+import { resourcesIn } from "../../domain/plan/json/format.js";
 import type { Mocked } from "../../domain/engine/mocks.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
@@ -32,6 +33,8 @@ export interface Made extends Sealable {
   /** A Terragrunt unit's source can change without a commit. */
   unpinned: boolean;
   dropsRead: boolean;
+  /** The state held objects before this plan. */
+  hadObjects: boolean;
 }
 
 interface PlanCall {
@@ -103,5 +106,6 @@ export async function makePlan(
     mocked: unit ? mockedBy(s, unit, stderr) : [],
     unpinned: source !== undefined,
     dropsRead,
+    hadObjects: resourcesIn(plan.prior_state.values.root_module).some(({ mode }) => mode === "managed"),
   };
 }

@@ -53,6 +53,7 @@ export interface PlannedStack {
   restored: boolean;
   volatile: boolean;
   dropsRead?: boolean;
+  hadObjects?: boolean;
   summary?: string;
 }
 
@@ -125,6 +126,7 @@ export async function planStack(
     summary: made?.summary,
     volatile: report?.volatile ?? false,
     dropsRead: made?.dropsRead,
+    hadObjects: made?.hadObjects,
     result: {
       format: 1,
       report,

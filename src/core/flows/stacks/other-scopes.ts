@@ -150,7 +150,7 @@ export async function linkToOtherScopes(
     const lock = ledger.locks[record.key];
     const isNew =
       record.presence === "present" && !had.has(record.key) && !(lock?.holder === subject.holder && lock.dirty);
-    const tags = [];
+    const [tags, hidden]: [string[], string[]] = [[], []];
     for (const scope of deleted || isNew ? scopes : []) {
       const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
       const theirs = layout && underStateKeys(layout, ledger);
@@ -164,8 +164,10 @@ export async function linkToOtherScopes(
         ? appliesOf(ledger, record.key) > 0
         : all.some(({ lockKey }) => lockKey === record.key);
       if (deleted ? !theirs || all.some(mayHaveIt) : pointsToIt) tags.push(scope.tag);
+      else if (isNew && isHidden) hidden.push(scope.tag);
     }
     record.mayShare = tags.length > 0 ? tags : undefined;
+    record.mayHide = hidden.length > 0 ? hidden : undefined;
     if (deleted && record.mayShare && stack?.unopened) record.unsure = true;
   }
 }
