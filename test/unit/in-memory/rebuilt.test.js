@@ -2,8 +2,8 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { failingResource } from "../../simulator/team/code.js";
-import { extra } from "./steps.js";
-import { config, server, stack, story } from "./story.js";
+import { approved, extra } from "./steps.js";
+import { config, server, stack, story, workflowFor } from "./story.js";
 
 const loseLedger = ({ hub }) => hub.repository.setRef("refs/planlock/ledger", undefined);
 
@@ -108,6 +108,25 @@ story("a pull request that has long been in a train's line is told to join again
   expect([pull.state, world.serverIn("app")]).toEqual(["merged", "small"]);
 });
 
+const twoTrains = { files: { ...trains, ...stack("net") }, workflows: [workflowFor("net"), workflowFor("app")] };
+
+story("so is one in the line of a workflow other than the first", twoTrains, async (world) => {
+  const notes = await approved(world, server("net", "small"));
+  const pull = await approved(world, server("app", "small"));
+  pull.say("tomas", "planlock queue");
+  for (const delivery of [...world.pending]) await world.finish(world.start(delivery));
+  world.pending.length = 0;
+  const comments = () => JSON.stringify(pull.comments.filter(({ body }) => /^<!-- planlock:(plan|scope) /.test(body)));
+  expect(comments()).toContain("Nothing to do");
+  world.clock.advance(15 * 24 * 3_600_000);
+  loseLedger(world);
+  await world.command(notes, "maya", "rebuild --reason lost");
+  await world.sweep();
+  await world.sweep();
+  expect(comments()).not.toContain("Nothing to do");
+  expect(comments()).toContain("planlock queue");
+});
+
 for (const isFollowed of [false, true]) {
   const name = `a merge whose events were lost with the ledger is ${isFollowed ? "reported" : "planned"}`;
   story(name, { files: { ...afterMerge, ...stack("net") } }, async (world) => {
@@ -152,6 +171,22 @@ story("an unapplied merge keeps the rules from before it", { files: merging() },
     undefined,
     expect.stringContaining("needs an approval"),
   ]);
+});
+
+story("so does one that waits for a lock", { files: { ...stack("app"), ...config({}) } }, async (world) => {
+  const holder = await approved(world, extra("app"), "lock");
+  await world.command(holder, "mira", "apply");
+  world.push(merging());
+  await world.settle();
+  const loose = merging({ apply_requirements: { checks: [{ approved: { enabled: false } }] } });
+  world.push({ ...loose, ...server("app", "small") });
+  await world.settle();
+  loseLedger(world);
+  expect(await world.command(holder, "maya", "rebuild --reason lost")).toContain("1 waiter");
+  await world.command(holder, "maya", "unlock --force --reason stuck");
+  await world.sweep();
+  expect(world.serverIn("app")).toBeUndefined();
+  expect(world.issues.map(({ body }) => body).join()).toContain("A writer other than `mira`");
 });
 
 story("an issue whose change was lost with the ledger advises no command", { files: merging() }, async (world) => {

@@ -30,6 +30,11 @@ export class Comments {
     return comment && looksOf(comment, tag);
   }
 
+  /** Whether any scope has a plan comment on the thread. */
+  async showsAnyPlan(thread: number): Promise<boolean> {
+    return (await this.list(thread, "plan")).length > 0 || (await this.list(thread, "scope")).length > 0;
+  }
+
   /** Keeps one comment per pull request and scope, edited in place. The first scope has no `tag`. */
   async showPlan(thread: number, looks: string, text: string, tag?: string): Promise<void> {
     const { octokit, repo, scrubber } = this.client;

@@ -177,7 +177,7 @@ export interface Rebuilt {
   reason: string;
   holders: RebuiltHolder[];
   /** In order of arrival. */
-  waiters?: (Waiter & { change: Change })[];
+  waiters?: (Waiter & { change: Change; from?: string })[];
   /** Pull requests that no record names, and whose comments may promise what the lost ledger was to do. */
   wake?: Holder[];
   freeze?: Override;

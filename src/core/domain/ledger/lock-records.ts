@@ -19,8 +19,11 @@ const UNSAVED_PER_RECORD = 50;
 /** Where there are several scopes, which of them a rebuild is to give a holder's locks or its place back to. */
 const NamedScope = Scope.extend({ id: z.string().optional() }).optional();
 
+/** For a branch: the commit before its oldest unapplied merge, whose rules still hold for that merge. */
+const Origin = z.string().optional();
+
 /** Where the queue is too long for them, `wants` are left out. */
-const Place = Waiter.partial({ wants: true }).extend({ scope: NamedScope });
+const Place = Waiter.partial({ wants: true }).extend({ scope: NamedScope, from: Origin });
 type Place = z.infer<typeof Place>;
 
 /** What one record says: a holder and its stacks, or else the freeze, or some blocked states. */
@@ -31,8 +34,7 @@ const Holding = z.object({
   written: z.number().optional(),
   stacks: z.record(z.string(), z.string()),
   scope: NamedScope,
-  /** For a branch: the commit before its oldest unapplied merge, whose rules still hold for that merge. */
-  from: z.string().optional(),
+  from: Origin,
   /** The whole queue, on the record of the holder that its first waiter waits for. */
   queue: z.array(Place).optional(),
   freeze: Override.optional(),
@@ -93,13 +95,18 @@ export type RecordStep =
   { kind: "show"; holding: Holding; outdated?: LockRecord } | { kind: "retire"; record: LockRecord };
 
 function queueOf(stored: Ledger): Place[] {
-  const places = stored.queue.map((waiter) => ({ ...waiter, scope: scopeOfHolder(stored, waiter.holder) }));
+  const places = stored.queue.map((waiter) => ({
+    ...waiter,
+    scope: scopeOfHolder(stored, waiter.holder),
+    from: originOf(stored, waiter.holder),
+  }));
   return sizeOf(places) <= MOST_QUEUE_BYTES ? places : places.map((place) => ({ ...place, wants: undefined }));
 }
 
 function originOf(stored: Ledger, holder: string): string | undefined {
   const [key] = locksOf(stored, holder).toSorted(([, a], [, b]) => a.since - b.since)[0] ?? [];
-  return ofKind(stored.changes[holder], "branch")?.stacks.find((record) => record.key === key)?.from;
+  const { stacks = [] } = ofKind(stored.changes[holder], "branch") ?? {};
+  return stacks.find((record) => key === undefined || record.key === key)?.from;
 }
 
 /** One for each holder. A freeze and blocked states get their own, since they must be missed even if no lock is held. */

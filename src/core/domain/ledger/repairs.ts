@@ -68,13 +68,13 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
     }
   }
   ledger.sequence = event.sequence ?? ledger.sequence;
-  for (const { change, ...waiter } of event.waiters ?? []) {
-    ledger.queue.push(waiter);
-    ledger.changes[waiter.holder] = change;
+  for (const { holder, since, wants, change } of event.waiters ?? []) {
+    ledger.queue.push({ holder, since, wants });
+    ledger.changes[holder] = change;
   }
   for (const holder of event.wake ?? []) enqueue(ledger, holder, { kind: "wake" }, event);
   for (const [holder, change] of Object.entries(ledger.changes)) {
-    const from = event.holders.findLast((each) => each.holder === holder)?.from;
+    const from = [...(event.waiters ?? []), ...event.holders].findLast((each) => each.holder === holder)?.from;
     change.stacks = Object.entries(askedBy(ledger, holder)).map(([key, stack]) => ({
       ...undiscovered(stack, key),
       from,

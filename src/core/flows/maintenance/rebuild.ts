@@ -39,7 +39,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
     if (found?.id.kind !== "pull-request" && found?.id.kind !== "branch") continue;
     // A waiter that asks for too much keeps its place when its next plan asks for less.
     const wants = place.wants ?? { ...(await possibleStacks(s, found.id, found.change))?.all, ...locked };
-    waiters.push({ holder: place.holder, since: place.since, wants, change: found.change });
+    waiters.push({ holder: place.holder, since: place.since, from: place.from, wants, change: found.change });
   }
 
   const decision = await s.ledger.commit({
@@ -70,7 +70,7 @@ async function possiblyInLine(s: Ports<"comments" | "pulls" | "rules">): Promise
   if (s.rules.mode !== "train") return [];
   const holders: Holder[] = [];
   for (const { number, fork } of await s.pulls.listOpen())
-    if (!fork && (await s.comments.planShown(number)) !== undefined) holders.push(holderOf(number));
+    if (!fork && (await s.comments.showsAnyPlan(number))) holders.push(holderOf(number));
   return holders;
 }
 
