@@ -11,7 +11,8 @@ export function withWorkingRules(given) {
   configure(files, (config) => {
     delete config.automerg;
     delete config.access_control;
-    if (config.dirs?.net?.promote_from === "dir:elsewhere") delete config.dirs.net;
+    for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))
+      if (from && !dirsOf(files).includes(from.slice("dir:".length))) delete config.dirs[dir];
     delete config.apply_requirements.checks[0].approved.codeowners;
   });
   return isSame(configOf(files), configOf(given)) ? { ...given } : files;

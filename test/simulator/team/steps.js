@@ -19,7 +19,8 @@ function open(world, purpose, edit, repair = repaired) {
   // Others may have pushed more to a pull request that was only for the rules.
   const { objects, tip } = world;
   const serves = ({ head }) =>
-    purpose !== "rules" || objects.changed(objects.mergeBase(tip, head), head).every((path) => path === CONFIG);
+    !["rules", "restore"].includes(purpose) ||
+    objects.changed(objects.mergeBase(tip, head), head).every((path) => path === CONFIG);
   const isOpen = pullsOf(world).some((pull) => pull.branch.startsWith(`${purpose}-`) && serves(pull));
   return isOpen || sameFiles(files, before) ? undefined : propose(world, `${purpose}-${world.cause}`, files, AUTHOR);
 }
@@ -139,10 +140,20 @@ function bringBack({ objects, tip, workflows, cloud }, files, page) {
 }
 
 /** Fixes the code if it needs that. Else touches the stacks that the page names, so that they are planned. */
+/** Gives a tree the default branch's latest configuration that has no typo. */
+function lastValid({ objects, tip }) {
+  let at = tip;
+  while ("automerg" in configOf(objects.filesOf(at))) [at] = objects.commits.get(at).parents;
+  return (files) => ({ ...files, [CONFIG]: objects.filesOf(at)[CONFIG] });
+}
+
 function openPull({ world, thread, step, page }) {
   if (thread.record.isPull && /only the change to/.test(step.note)) return splitOff(world, thread, step.note);
   const fixed = openFix(world);
-  if (fixed || thread.record.isPull) return fixed;
+  if (fixed) return fixed;
+  const restored = /put back the last valid/.test(step.note) && open(world, "restore", undefined, lastValid(world));
+  if (restored) return `${AUTHOR} opens #${restored.number}, which puts back the last valid configuration`;
+  if (thread.record.isPull) return undefined;
   const pull = open(world, `touch${thread.number}`, (files) => {
     const named = stacksOf(files, world.workflows.main).filter(({ name }) => page.includes(`\`${name}\``));
     for (const { dir } of named) files[`${dir}/notes.tf`] = `# ${world.cause}\n`;

@@ -1,6 +1,7 @@
 // Situations in which the obvious next step cannot work, so that planlock must name another.
 import { expect } from "@jest/globals";
-import { output, reader } from "../../simulator/team/code.js";
+import { CONFIG, output, reader } from "../../simulator/team/code.js";
+import { approved, failing, landed, pushTo, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const stacks = { ...stack("app"), ...stack("net") };
@@ -94,3 +95,21 @@ story("a plan whose diff is no longer stored", { files: stacks }, async (world) 
   await world.command(pull, "mira", "apply");
   expect(world.serverIn("app")).toBe("small");
 });
+
+const stepped = { workflows: [{ tag_query: "dir:app", plan: [{ type: "init" }, { type: "plan" }] }] };
+
+story(
+  "the last valid configuration needs no lock that its correction holds",
+  { files: stack("app") },
+  async (world) => {
+    world.push({ ...config({ ...stepped, automerg: true }), ...failing("app") });
+    const correction = await approved(world, config(stepped));
+    await world.command(correction, "mira", "apply");
+    pushTo(world, correction, without(failing("app")));
+    await world.settle();
+    expect(correction.comment).toContain("put back the last valid file");
+
+    await landed(world, { [CONFIG]: null });
+    expect(correction.comment).not.toContain("automerg");
+  },
+);

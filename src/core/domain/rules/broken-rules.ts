@@ -10,7 +10,7 @@ type Rules = Pick<Config, "unreadable">;
 
 const MERGE_A_REPAIR = inOrder(
   openPull(
-    "that corrects the default branch's configuration and changes no stack's files. Open pull requests are judged again once it is merged",
+    "that corrects the default branch's configuration and changes no stack's files. If the corrected settings cannot be applied, put back the last valid file instead. Open pull requests are judged again once it is merged",
   ),
   comment("plan", { note: "if this is an issue" }),
 );
