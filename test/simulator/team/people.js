@@ -56,8 +56,10 @@ export function commit(world, parents, files, by) {
   return id;
 }
 
-export function propose(world, branch, files, author, { from = world.tip, ...more } = {}) {
-  const head = commit(world, [from], files, author);
+export const propose = (world, branch, files, author, { from = world.tip, ...more } = {}) =>
+  proposeCommit(world, branch, commit(world, [from], files, author), author, more);
+
+export function proposeCommit(world, branch, head, author, more) {
   moveBranch(world.hub, branch, head, author);
   const fields = { author, title: branch, branch, base: MAIN, head, draft: false, fork: false, ...more };
   return threadOf(world, openPull(world.hub, fields));

@@ -1,5 +1,5 @@
 import { digestOf, sha256 } from "../digest.js";
-import { ofKind, pullAt, type Change } from "./change.js";
+import { hasIssue, ofKind, pullAt, type Change } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import type { Override } from "./references.js";
@@ -10,6 +10,7 @@ import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded } from "./siblings.j
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
+import { gateSetterFor } from "./twins.js";
 
 export interface StackView extends StackWithStatus {
   /** Set when another holder has the lock. `touched` is what that holder's applies set out to change. */
@@ -29,6 +30,8 @@ export type ChangeView = Visible<Change> & {
   position?: number;
   stoppage?: Stoppage;
   freeze?: Override;
+  /** Another pull request with the same head and base, which sets the gate that they share. */
+  gateSetter?: Holder;
   /** Set where the repository has several scopes, or has had. */
   shared?: Shared;
 };
@@ -66,8 +69,15 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
       : undefined;
   const stoppage = pull && position ? stoppageOf(ledger, pull) : undefined;
   const shared = sharedOf(ledger, holder, now);
-  return { ...change, holder, stacks, held, wait: waitOf(ledger, holder), freeze, position, stoppage, shared };
+  const [wait, gateSetter] = [waitOf(ledger, holder), pull && gateSetterFor(ledger, holder, pull)];
+  return { ...change, holder, stacks, held, wait, freeze, position, stoppage, gateSetter, shared };
 }
+
+/** What replaces a view whose change has left the ledger. A slow run may have reopened the issue with that view. */
+export const asEnded = (view: ChangeView | undefined): ChangeView | undefined =>
+  view?.state === "open" && hasIssue(view) && view.outstanding
+    ? { ...view, state: "closed", stacks: [], held: [], outstanding: [], problem: undefined, wait: undefined }
+    : undefined;
 
 function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefined {
   const own = ownScope(ledger);

@@ -62,7 +62,8 @@ export async function publish(
   const gate = gateOf(s, view);
   const setGate = async () => {
     // A merged commit keeps the gate that it was merged with.
-    if (view.state !== "merged" && !(sparingly && (await s.checks.showsGate(gate)))) await s.checks.setGate(gate);
+    if (view.state === "merged" || view.gateSetter) return;
+    if (!(sparingly && (await s.checks.showsGate(gate)))) await s.checks.setGate(gate);
   };
   // In this order, a failure at any step leaves the gate shut.
   if (gate.state !== "success") await setGate();

@@ -1,0 +1,43 @@
+// A slow run publishes what it read, which a faster one may have ended since.
+import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
+import { approved, extra, serverStack } from "./steps.js";
+import { config, story } from "./story.js";
+
+const files = { ...serverStack("app"), ...config({ sandbox: { tag_query: "dir:app" } }) };
+
+async function advanceTo(world, [job], operation) {
+  while (job.next?.operation !== operation) await world.advance(job, 1);
+}
+
+/** Returns a run that has reopened the issue of a sandbox which another run has destroyed. */
+async function reopenLate(world) {
+  const pull = await approved(world, extra("app"), "sandbox");
+  pull.close("mira");
+  const fault = new Fault("is refused by the cloud", { below: () => 0 });
+  while (world.pending.length > 0) await world.finish(world.start(world.pending[0], { fault }));
+  expect(world.issues).toHaveLength(1);
+
+  pull.say("mira", "planlock sandbox --destroy");
+  const slow = world.start(world.pending[0]);
+  await advanceTo(world, slow.running, "issues/list-for-repo");
+  pull.say("mira", "planlock sandbox --destroy");
+  await world.finish(world.start(world.pending[0]));
+  expect([world.cloud.objects.size, world.issues]).toEqual([0, []]);
+  while (world.issues.length === 0) await world.advance(slow.running[0], 1);
+  return slow;
+}
+
+story("the run closes an issue that it has reopened", { files }, async (world) => {
+  await world.finish(await reopenLate(world));
+  expect(world.issues).toEqual([]);
+});
+
+story("the sweep closes it if that run dies first", { files }, async (world) => {
+  const slow = await reopenLate(world);
+  slow.fault = new Fault("dies before a write", { below: () => 0 });
+  await world.finish(slow);
+  expect(world.issues).toHaveLength(1);
+  await world.sweep();
+  expect(world.issues).toEqual([]);
+});
