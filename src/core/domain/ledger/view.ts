@@ -73,11 +73,18 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
   return { ...change, holder, stacks, held, wait, freeze, position, stoppage, gateSetter, shared };
 }
 
-/** What replaces a view whose change has left the ledger. A slow run may have reopened the issue with that view. */
-export const asEnded = (view: ChangeView | undefined): ChangeView | undefined =>
-  view?.state === "open" && hasIssue(view) && view.outstanding
-    ? { ...view, state: "closed", stacks: [], held: [], outstanding: [], problem: undefined, wait: undefined }
-    : undefined;
+const isOnIssue = (view: ChangeView | undefined): boolean =>
+  view !== undefined && hasIssue(view) && view.outstanding !== undefined;
+
+/**
+ * What a run publishes next, given what it published last. A slow run may have reopened the issue of a change that has
+ * ended, and no later change under that holder knows of the issue. So the run closes it first.
+ */
+export function nextView(ledger: Ledger, holder: Holder, now: number, last?: ChangeView): ChangeView | undefined {
+  const view = viewOf(ledger, holder, now);
+  if (isOnIssue(view) || last?.state !== "open" || !hasIssue(last) || !last.outstanding) return view;
+  return { ...last, state: "closed", stacks: [], held: [], outstanding: [], problem: undefined, wait: undefined };
+}
 
 function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefined {
   const own = ownScope(ledger);

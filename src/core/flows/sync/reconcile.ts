@@ -7,7 +7,7 @@ import { tasksDue } from "../../domain/ledger/outbox.js";
 import { splitTag, type KnownScope } from "../../domain/ledger/scopes.js";
 import { scopeNamedIn } from "../../domain/ledger/seats.js";
 import type { OutboxTask } from "../../domain/ledger/state.js";
-import { asEnded, digestOfView, viewOf, type ChangeView } from "../../domain/ledger/view.js";
+import { digestOfView, nextView, type ChangeView } from "../../domain/ledger/view.js";
 import { COMMENT_BYTES, JOB_SUMMARY_BYTES, renderComment } from "../../domain/render/comment.js";
 import { describeGate, explainComment } from "../../domain/render/shared-gate.js";
 import { verdictOf } from "../../domain/rules/gate.js";
@@ -90,7 +90,7 @@ async function converge(
 
     const publications: Publication[] = [];
     for (const holder of new Set([...holders, ...s.ledger.takeOutdated()])) {
-      const view = viewOf(ledger, holder, s.now()) ?? asEnded(published.get(holder));
+      const view = nextView(ledger, holder, s.now(), published.get(holder));
       if (!view) continue;
       published.set(holder, view);
       const more = check && holder === own ? () => showCheck(s, view) : undefined;
@@ -113,7 +113,7 @@ async function converge(
 
     const latest = await s.ledger.current();
     holders = [...published].flatMap(([holder, view]) => {
-      const now = viewOf(latest, holder, s.now()) ?? asEnded(view);
+      const now = nextView(latest, holder, s.now(), view);
       return now && digestOfView(now) !== digestOfView(view) ? holder : [];
     });
     if (holders.length === 0 && recorded === digestOf(holdingsOf(latest))) break;
