@@ -34,14 +34,22 @@ function namesOf({ world }, state) {
   return new Set([...new Set(commits)].flatMap((commit) => wantedBy(world, commit).get(state)?.name ?? []));
 }
 
+const appliedIn = (comment) =>
+  /holds the lock on [^·]* more/.test(comment)
+    ? [...comment.matchAll(/^\| `([^`]+)` .*\| \**Appl(?:ied|y failed)/gm)].map(([, name]) => name)
+    : [];
+
 function isTold(judge, state) {
   const { world } = judge;
   const names = [...namesOf(judge, state)];
   const isAbout = ({ title, body }) =>
     /^(Changes merged into|The train)/.test(title) ||
     names.some((name) => title.includes(name) || body.includes(`\`${name}`));
+  // The list of a comment's locks is cut short, and its table has every stack.
   const isHeld = (pull) =>
-    pull.comments.some(({ body }) => heldIn(body).some((held) => names.some((name) => held.startsWith(name))));
+    pull.comments.some(({ body }) =>
+      [...heldIn(body), ...appliedIn(body)].some((held) => names.some((name) => held.startsWith(name))),
+    );
   const outputs = world.runs.slice(-world.workflows.drift.length).map(({ jobs }) => jobs[0]?.step?.outputs ?? {});
   // Under a configuration that cannot be read no stack is known. The scheduled run fails, and names that file.
   if (outputs.some(({ result, summary }) => result === "error" && summary.startsWith(CONFIG))) return true;
