@@ -126,7 +126,7 @@ export function wireAndServe(
     const ledgerRef = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
     const runs = new Runs(client, workflow, v.GITHUB_ACTION_REPOSITORY);
     const seat = seatFor(
-      { workspace, defaultCommit, runs },
+      { workspace, defaultBranch, defaultCommit, rules, runs },
       {
         inputs: scopeFrom(stackInputs, (text) => scrubber.scrub(text)),
         workflow: { file: workflow, commit: v.GITHUB_WORKFLOW_SHA ?? defaultCommit },

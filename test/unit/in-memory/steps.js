@@ -1,4 +1,5 @@
 // What people do in many stories.
+import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import * as code from "../../simulator/team/code.js";
 import * as people from "../../simulator/team/people.js";
@@ -45,3 +46,14 @@ export function openInto(world, base, edits) {
   const files = { ...world.objects.filesOf(from), ...edits };
   return people.propose(world, `change-${world.hub.pulls.length}`, files, "mira", { from, base });
 }
+
+export const loseLedger = ({ hub }) => hub.repository.setRef("refs/planlock/ledger", undefined);
+
+export async function rebuild(world, thread) {
+  loseLedger(world);
+  expect(await world.command(thread, "maya", "rebuild --reason lost")).toContain("is rebuilt");
+}
+
+/** Runs the next event, and the fault strikes at once. */
+export const runWith = (world, kind) =>
+  world.finish(world.start(world.pending[0], { fault: new Fault(kind, { below: () => 0 }) }));

@@ -1,5 +1,6 @@
 // A workflow's file says that a scope exists before any run of it does. Until one does, an `unseen` scope stands in.
 import { ofKind } from "./change.js";
+import { takesNoBranch } from "./scope-branches.js";
 import { readsAlike, splitTag, type KnownScope, type ScopeInputs } from "./scopes.js";
 import { ownScope } from "./seats.js";
 import type { Ledger } from "./state.js";
@@ -26,6 +27,7 @@ export interface Workflows {
   /** Whether that file is the default branch's version. */
   isDeployed(): Promise<boolean>;
   isDisabled(file: string): Promise<boolean>;
+  isDestination: (branch: string) => boolean;
   /** Whether `commit` contains an earlier one. */
   follows(earlier: string): Promise<boolean>;
 }
@@ -91,6 +93,8 @@ export async function withDeclared(seated: Ledger, workflows: Workflows): Promis
     // A run on an older commit must not forget a workflow that has been added since.
     else if (!declared.some(({ entry }) => entry === standIn.tag) && (await isNewer())) standIns.push(standIn);
   }
+  for (const scope of [...seen, ...standIns])
+    scope.takesNoBranch = takesNoBranch(scope, workflows.isDestination) || undefined;
   const isNews = seated.seat.isNews || stored.some(({ tag }) => ownerOf(tag));
   return { ...ledger, scopes: [...seen, ...standIns], seat: ledger.seat && { ...ledger.seat, isNews } };
 }

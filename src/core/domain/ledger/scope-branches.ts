@@ -28,12 +28,28 @@ export const passesFilter = (patterns: string[], branch: string): boolean =>
 const admits = ({ branches }: KnownScope, branch: string): boolean =>
   branches?.some((filter) => passesFilter(filter, branch)) ?? true;
 
-/** Whether a scope's workflow filters a branch out, and another's takes it. With no other, its stacks still need a plan. */
-export const leavesBranch = ({ scopes = [] }: Ledger, scope: KnownScope | undefined, branch: string): boolean =>
-  scope !== undefined &&
-  !admits(scope, branch) &&
-  scopes.some((other) => other.deployed && !other.removed && admits(other, branch));
+/** Whether a scope's filters name only branches that nothing is deployed from, such as one that has been renamed. */
+export const takesNoBranch = ({ branches }: KnownScope, isDestination: (branch: string) => boolean): boolean =>
+  branches?.flat().every((name) => name.startsWith("!") || !(/[*?+[\\]/.test(name) || isDestination(name))) ?? false;
+
+/**
+ * Whether a scope's workflow filters a branch out, and another's takes it. With no other, its stacks still need a plan.
+ * So do those of a scope that takes no branch, unless the other has its directory.
+ */
+export function leavesBranch({ scopes = [] }: Ledger, scope: KnownScope | undefined, branch: string): boolean {
+  if (!scope || admits(scope, branch)) return false;
+  return scopes
+    .filter((other) => other.deployed && !other.removed && admits(other, branch))
+    .some((other) => !scope.takesNoBranch || other.workingDirectory === scope.workingDirectory);
+}
 
 /** The same for this run's scope. */
 export const isAnothersBranch = (ledger: Ledger, branch: string): boolean =>
   leavesBranch(ledger, ownScope(ledger), branch);
+
+/** Whether this run's inputs choose states or values, and its workflow's filter says that they are for other branches. */
+export function hasInputsOfOtherBranch(ledger: Ledger, branch: string): boolean {
+  const own = ownScope(ledger);
+  if (!own || own.id !== ledger.seat?.id || admits(own, branch)) return false;
+  return own.workspace !== undefined || own.varFiles.length + own.backendMarks.length > 0;
+}

@@ -36,6 +36,8 @@ export const KnownScope = ScopeInputs.extend({
   removed: z.literal(true).optional(),
   /** The branch filters of the triggers by which pull requests start it. Absent if one has none. */
   branches: z.array(z.array(z.string())).optional(),
+  /** Those filters let no deployed branch through. */
+  takesNoBranch: z.literal(true).optional(),
   /** The routes of its stacks on the default branch, as of the last time that another scope asked. */
   routes: z.array(z.string()).optional(),
 });

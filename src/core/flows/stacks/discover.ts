@@ -1,12 +1,13 @@
 import { changedPaths } from "../../adapters/git/trees.js";
-import { either } from "../../domain/advice.js";
+import { either, openPull } from "../../domain/advice.js";
 import { checkDestination } from "../../domain/config/branches.js";
 import { listAffected, unsureOf, type DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { AffectedStacks } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
-import { isAnothersBranch } from "../../domain/ledger/scope-branches.js";
+import { hasInputsOfOtherBranch, isAnothersBranch } from "../../domain/ledger/scope-branches.js";
+import type { Ledger } from "../../domain/ledger/state.js";
 import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { assertEnabled, problemWithRules } from "../../domain/rules/broken-rules.js";
@@ -16,6 +17,7 @@ import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
+import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
 import { assertNoEditIsHidden, assertNoStateOfOtherBranch } from "./overreach.js";
@@ -166,6 +168,7 @@ export async function compareTrees(s: DiscoveryPorts, subject: Subject, trees: T
     deployed,
   );
   if (ordered.length > 0) assertEnabled(s.rules);
+  if (affected.length > 0) assertInputsFit(await s.ledger.current(), baseRef);
   const outside = await addedOutside(s, subject, { before, tree }, [...placed.values()]);
   const hidden = outside.map(({ stack }) => stack);
   for (const stack of ordered) stack.unsure ??= unsureOf(placed.get(stack.name), hidden);
@@ -204,6 +207,14 @@ async function assertRulesReadable(
   const edited = changed.filter((path) => read.some((files) => files.has(path)));
   const problem = problemWithRules({ rules, own, isOnDefaultTip, edited });
   if (problem) throw UserError.of(problem);
+}
+
+function assertInputsFit(ledger: Ledger, branch: string): void {
+  if (!hasInputsOfOtherBranch(ledger, branch)) return;
+  throw new UserError(
+    `This workflow's \`pull_request\` trigger filters ${quote(branch)} out, so its inputs are for another branch. No other workflow takes ${quote(branch)}.`,
+    openPull(`that gives ${quote(branch)} a workflow, or adds it to this one's filter, and merge that first`),
+  );
 }
 
 const isSwitchedOff = ({ stacks, excluded }: Layout, key: string): boolean =>

@@ -39,8 +39,9 @@ export async function closePull(
     fetched && mergedOnto !== undefined && mergedOnto !== seen
       ? await readable(stacksChanged(s, mergedOnto, mergeCommit, subject))
       : undefined;
-  // A merge into a branch that is not deployed leaves nothing to apply.
-  const before = (known?.stacks ?? []).filter(({ key }) => deploys || ledger.locks[key]?.holder === holder);
+  // A merge into a branch that is not deployed leaves nothing to apply, unless it was planned for that branch.
+  const isOwed = deploys || known?.baseRef === baseRef;
+  const before = (known?.stacks ?? []).filter(({ key }) => isOwed || ledger.locks[key]?.holder === holder);
   const all = [...before, ...(changed ?? []).filter(({ name }) => !before.some((record) => record.name === name))];
 
   // Later merges are responsible for their own changes, so matching the merge commit is as good as matching the tip.

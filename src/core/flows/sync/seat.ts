@@ -1,4 +1,5 @@
 import { readFirstAt } from "../../adapters/git/trees.js";
+import { isDestination } from "../../domain/config/branches.js";
 import { withDeclared, type Declared } from "../../domain/ledger/declared.js";
 import { takeSeat, type Arrival } from "../../domain/ledger/seating.js";
 import type { Ledger } from "../../domain/ledger/state.js";
@@ -8,7 +9,13 @@ import { declaredAt } from "../stacks/workflow-files.js";
 
 /** Returns how this run sees a stored ledger. */
 export function seatFor(
-  { workspace, defaultCommit, runs }: Ports<"defaultCommit" | "runs" | "workspace">,
+  {
+    workspace,
+    defaultBranch,
+    defaultCommit,
+    rules,
+    runs,
+  }: Ports<"defaultBranch" | "defaultCommit" | "rules" | "runs" | "workspace">,
   run: Arrival,
 ): (stored: Ledger) => Promise<Ledger> {
   const { file, commit: own } = run.workflow;
@@ -31,6 +38,9 @@ export function seatFor(
     declared ??= await declaredAt({ workspace, runs }, defaultCommit);
     const seated = await takeSeat(stored, { ...run, declared: declared.length }, { differsFrom, isDeployed });
     if (run.role === "checks-drift") return seated;
-    return withDeclared(seated, { declared, commit: defaultCommit, file, isDeployed, isDisabled, follows });
+    return withDeclared(seated, {
+      ...{ declared, commit: defaultCommit, file, isDeployed, isDisabled, follows },
+      isDestination: (branch) => isDestination(rules, branch, defaultBranch),
+    });
   };
 }

@@ -40,6 +40,7 @@ const seen = (scopes, facts, theirs) =>
 describe("the default branch's workflows", () => {
   const reading = (ledger, declared, { deployed = true, disabled = false, follows = true } = {}) =>
     withDeclared(ledger, {
+      isDestination: (branch) => branch === "main",
       ...{ declared, commit: "tip", file: "a.yml" },
       ...{ isDeployed: async () => deployed, isDisabled: async () => disabled, follows: async () => follows },
     });

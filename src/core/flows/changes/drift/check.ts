@@ -4,6 +4,7 @@ import { matchesQuery, parseTagQuery } from "../../../domain/config/tag-query.js
 import { digestOf } from "../../../domain/digest.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
 import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
+import { hasInputsOfOtherBranch, isAnothersBranch } from "../../../domain/ledger/scope-branches.js";
 import { otherScopes } from "../../../domain/ledger/seats.js";
 import type { Ledger } from "../../../domain/ledger/state.js";
 import { renderHealth, renderOverflow, summariseHealth } from "../../../domain/render/drift-health.js";
@@ -30,6 +31,13 @@ export async function checkDrift(s: EnginePorts & IssuePorts & Ports<"now">, req
     throw new UserError(
       `${quote(branch)} is not a deployed branch.`,
       "Give the `branch` input one that `destination_branches` lists.",
+    );
+  }
+  const ledger = await s.ledger.current();
+  if (isAnothersBranch(ledger, branch) || hasInputsOfOtherBranch(ledger, branch)) {
+    throw new UserError(
+      `The workflow that has this check's inputs filters ${quote(branch)} out.`,
+      "Give the `branch` input the branch that it deploys.",
     );
   }
   const deployed = await resolveDeployed(s, branch);
