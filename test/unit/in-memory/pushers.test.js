@@ -3,6 +3,7 @@ import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { resource } from "../../simulator/team/code.js";
 import { push } from "../../simulator/team/people.js";
+import { approved, pushTo, rebuild } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const files = { ...stack("app"), ...config({ mode: "after-merge" }) };
@@ -117,4 +118,42 @@ story("a pusher who is listed late cannot approve an automatic rollback", { file
   expect(await world.command(issue, "ines", apply)).toContain("`ines` is behind this rollback");
   await world.command(issue, "tomas", apply);
   expect(world.serverIn("app")).toBe("small");
+});
+
+story("a close and a reopen do not hide the pusher", { files: stack("app") }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  await world.command(pull, "mira", "apply");
+  pushTo(world, pull, server("app", "huge"), "tomas");
+  pull.close("mira");
+  await world.settle();
+  pull.reopen("mira");
+  await world.settle();
+  pull.approve("tomas");
+  await world.command(pull, "mira", "apply");
+  expect(world.serverIn("app")).toBe("small");
+});
+
+story("a rebuild does not hide the pusher", { files: stack("app") }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  pushTo(world, pull, server("app", "huge"), "tomas");
+  await world.settle();
+  pull.approve("tomas");
+  expect(await world.command(pull, "mira", "apply")).toContain("`tomas` last changed the diff");
+  await rebuild(world, pull);
+  pull.approve("tomas");
+  await world.command(pull, "mira", "apply");
+  expect(world.serverIn("app")).toBeUndefined();
+});
+
+story("after a rebuild, a review of another diff does not count", { files: stack("app") }, async (world) => {
+  const pull = world.openPull(server("app", "small"));
+  await world.settle();
+  const read = pull.head;
+  pushTo(world, pull, server("app", "huge"));
+  await world.settle();
+  await rebuild(world, pull);
+  pull.approve("tomas", read);
+  await world.command(pull, "mira", "apply");
+  expect(world.serverIn("app")).toBeUndefined();
 });

@@ -58,7 +58,9 @@ async function diffOf(
   pull: PullRequest,
   base: string,
 ): Promise<PullDetails["diff"]> {
-  const known = pullAt(await s.ledger.current(), holderOf(pull.number));
+  const stored = pullAt(await s.ledger.current(), holderOf(pull.number));
+  // A close or a rebuild records a head without its diff, and does not know who pushed it.
+  const known = stored?.diff.digest === "" ? undefined : stored;
   const digest = await s.workspace.ownDiff(base, pull.head);
   const isSame = known && (known.diff.digest === digest || (await mergesAlike(s, known, pull, base)));
   const same = isSame ? known.diff : undefined;
