@@ -1,7 +1,7 @@
 // A pull request changes no state that is another workflow's, or another branch's.
 import { expect } from "@jest/globals";
 import { backend } from "../../simulator/team/code.js";
-import { approved, extra, landed, openInto, serverStack } from "./steps.js";
+import { approved, extra, landed, loseLedger, openInto, rebuild, serverStack } from "./steps.js";
 import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
 
 for (const [what, app, inputs] of [
@@ -30,7 +30,7 @@ for (const mode of ["before-merge", "after-merge"]) {
 
   story(`${mode}: nor one that was filled before planlock came`, { files, workflows }, async (world) => {
     await landed(world, server("app", "small"), apply && `${apply} app`);
-    world.hub.repository.setRef("refs/planlock/ledger", undefined);
+    loseLedger(world);
     const pull = await approved(world, { ...serverStack("new", "small", "app"), ...extra("new") });
     await world.sweep();
     expect([pull.gate.state, pull.gate.description]).toEqual(["failure", expect.stringContaining("has the state of")]);
@@ -112,4 +112,30 @@ story("one from before its workflow was added makes way for a new one", drifted,
   await world.sweep();
   await world.checkDrift();
   expect([old.state, world.issues.length]).toEqual(["closed", 1]);
+});
+
+const two = (more) => ({
+  files: { ...stack("app"), ...stack("net"), ...more },
+  workflows: ["app", "net"].map((dir) => workflowFor(dir)),
+});
+
+story("a rebuild does not let a stack take another workflow's state", two(), async (world) => {
+  await landed(world, server("app", "small"), "apply");
+  const pull = await approved(world, serverStack("net", "large", "app"), "plan net");
+  expect(pull.gate.description).toContain("has the state of");
+  await rebuild(world, pull);
+  await world.sweep();
+  pull.approve("tomas");
+  await world.command(pull, "mira", "apply net");
+  expect(world.serverIn("app")).toBe("small");
+});
+
+story("nor does an apply on the branch's issue", two(config({ mode: "after-merge" })), async (world) => {
+  await landed(world, server("app", "small"));
+  await landed(world, extra("net"));
+  world.push(serverStack("net", "large", "app"));
+  await world.sweep();
+  const [issue] = world.issues;
+  await world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
+  expect(world.serverIn("app")).toBe("small");
 });

@@ -141,6 +141,12 @@ export async function linkToOtherScopes(
   const [keyOf, statesOf] = [keysByRoute(ledger), statesReadOutside(tree.layout)];
   const readers = readersIn(ledger, subject.holder, ledger.seat?.tag);
   const had = new Set([...before.layout.stacks, ...before.layout.excluded].map(({ lockKey }) => lockKey));
+  // A branch that is looked at again has its new stacks in both trees.
+  const doubted = new Set(
+    ledger.changes[subject.holder]?.stacks.flatMap(({ key, presence, mayShare, mayHide }) =>
+      presence === "present" && (mayShare ?? mayHide) ? key : [],
+    ),
+  );
   for (const record of affected) {
     const told = readers.flatMap(({ stack, keys }) => (stack === record.name ? keys : []));
     const read = [...statesOf(record.name).flatMap((name) => keyOf(name) ?? []), ...told];
@@ -148,8 +154,9 @@ export async function linkToOtherScopes(
 
     const { stack, deleted } = placed.get(record.name) ?? {};
     const lock = ledger.locks[record.key];
-    const isNew =
-      record.presence === "present" && !had.has(record.key) && !(lock?.holder === subject.holder && lock.dirty);
+    // A rebuild takes every lock to be dirty, and knows no last good commit.
+    const isApplied = lock?.holder === subject.holder && lock.dirty?.good !== undefined;
+    const isNew = record.presence === "present" && !isApplied && (!had.has(record.key) || doubted.has(record.key));
     const [tags, hidden]: [string[], string[]] = [[], []];
     for (const scope of deleted || isNew ? scopes : []) {
       const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
