@@ -1,6 +1,6 @@
 // A merge group may wait long for other checks, so its gate is taken back when its evidence goes.
 import { expect } from "@jest/globals";
-import { approved } from "./steps.js";
+import { approved, landed } from "./steps.js";
 import { config, server, stack, story } from "./story.js";
 
 for (const example of ["one-job.yml", "split-jobs.yml"]) {
@@ -65,3 +65,39 @@ async function overtakeAfterPlan(world, act) {
   await world.settle();
   return run;
 }
+
+const afterMerge = { ...stack("app"), ...config({ mode: "after-merge" }) };
+
+story(
+  "another pull request's apply fails a group",
+  { files: { ...stack("app"), ...config({ locks: { take: "on-apply" } }) } },
+  async (world) => {
+    await landed(world, server("app", "small"), "apply");
+    const pull = await approved(world, { "app/note.tf": "# note\n" });
+    const group = pull.enqueue("mira");
+    await world.command(await approved(world, server("app", "large")), "mira", "apply");
+    await world.sweep();
+    expect([pull.gate.state, group.gate.state]).toEqual(["pending", "failure"]);
+  },
+);
+
+story("so does one after a forced unlock", { files: stack("app") }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  await world.command(pull, "mira", "apply");
+  const group = pull.enqueue("mira");
+  const urgent = await approved(world, server("app", "large"));
+  await world.command(pull, "maya", "unlock --force --reason urgent");
+  urgent.approve("tomas");
+  await world.command(urgent, "mira", "apply");
+  await world.sweep();
+  expect([world.serverIn("app"), group.gate.state]).toEqual(["large", "failure"]);
+});
+
+story("so does switching off", { files: afterMerge }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  const group = pull.enqueue("mira");
+  await world.settle();
+  world.push(config({ mode: "after-merge", enabled: false }));
+  await world.sweep();
+  expect([pull.gate.state, group.gate.state]).toEqual(["failure", "failure"]);
+});

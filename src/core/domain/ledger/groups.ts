@@ -32,12 +32,19 @@ export function recordGroupVerdict(ledger: Ledger, event: EventOf<"group-judged"
   ledger.groups = [...others, { head, tag, passed, pulls }].slice(-VERDICTS_KEPT);
 }
 
-/** Whether an open pull request has begun an apply or a rollback, or is no longer applied by its merge. */
+/** Whether an open pull request has been blocked, is no longer applied by its merge, or has a stack that is being changed. */
 function isDisturbed(before: Ledger, ledger: Ledger, holder: Holder): boolean {
   const [was, now] = [pullAt(before, holder), pullAt(ledger, holder)];
   if (now?.state !== "open") return false;
+  if (now.problem && !was?.problem) return true;
   if (was?.mode === "after-merge" && now.mode !== was.mode && now.stacks.length > 0) return true;
-  return locksOf(ledger, holder).some(([key, { claim }]) => claim && claim.id !== before.locks[key]?.claim?.id);
+  // After a merge, the applies of those ahead are expected.
+  const keys =
+    now.mode === "after-merge" ? locksOf(ledger, holder).map(([key]) => key) : now.stacks.map(({ key }) => key);
+  return keys.some((key) => {
+    const claim = ledger.locks[key]?.claim;
+    return claim && claim.id !== before.locks[key]?.claim?.id;
+  });
 }
 
 export function withdrawGroups(before: Ledger, ledger: Ledger, stamp: Stamp): void {
