@@ -2,10 +2,8 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { failingResource } from "../../simulator/team/code.js";
-import { approved, extra } from "./steps.js";
+import { approved, extra, loseLedger } from "./steps.js";
 import { config, server, stack, story, workflowFor } from "./story.js";
-
-const loseLedger = ({ hub }) => hub.repository.setRef("refs/planlock/ledger", undefined);
 
 for (const store of ["deployments", "issues"]) {
   const files = { ...stack("app"), ...config({ locks: { store } }) };
@@ -199,4 +197,13 @@ story("an issue whose change was lost with the ledger advises no command", { fil
   loseLedger(world);
   await world.sweep();
   expect([issue.state, issue.body]).toEqual(["open", expect.stringContaining("no command works here")]);
+});
+
+story("an idle pull request's gate is not left green by a lost ledger", { files: afterMerge }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  world.clock.advance(15 * 24 * 3_600_000);
+  loseLedger(world);
+  world.push(config({}));
+  await world.sweep();
+  expect(pull.gate.state).not.toBe("success");
 });

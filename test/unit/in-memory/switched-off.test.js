@@ -1,6 +1,6 @@
 // With `enabled: false`, no gate stays green, no lock stays held, and a pull request can switch planlock on again.
 import { expect } from "@jest/globals";
-import { approved, landed, serverStack } from "./steps.js";
+import { approved, landed, loseLedger, runWith, serverStack } from "./steps.js";
 import { config, server, stack, story } from "./story.js";
 
 for (const example of ["one-job.yml", "split-jobs.yml"]) {
@@ -43,5 +43,37 @@ story(
     expect(world.serverIn("app")).toBe("small");
     await landed(world, config({ mode: "after-merge" }));
     expect([world.serverIn("app"), world.issues]).toEqual(["large", []]);
+  },
+);
+
+const afterMerge = { ...stack("app"), ...config({ mode: "after-merge" }) };
+
+story("the sweep shuts gates if the run for switching off died", { files: afterMerge }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  world.push(config({ mode: "after-merge", enabled: false }));
+  await runWith(world, "dies before a write");
+  await world.sweep();
+  expect(pull.gate.state).toBe("failure");
+});
+
+story("a lost ledger can be rebuilt while planlock is off", { files: stack("app") }, async (world) => {
+  await approved(world, server("app", "small"));
+  world.push(config({ enabled: false }));
+  await world.settle();
+  loseLedger(world);
+  const on = await approved(world, config({}));
+  expect(on.replies.at(-1)).toContain("planlock rebuild");
+  expect(await world.command(on, "maya", "rebuild --reason lost")).toContain("is rebuilt");
+});
+
+story(
+  "the change that switches on gets its gate after its run died",
+  { files: { ...stack("app"), ...config({ enabled: false }) } },
+  async (world) => {
+    const on = world.openPull(config({}));
+    await runWith(world, "dies before a write");
+    await world.sweep();
+    await world.command(on, "mira", "plan");
+    expect(on.gate?.state).toBe("success");
   },
 );

@@ -1,6 +1,7 @@
 // With `enabled: false`, planlock plans and applies nothing. It still looks after the gates and locks that it has, and
 // gives a gate to the change that switches it on again.
 import { holderOf } from "../../domain/ledger/holder.js";
+import { readCommand } from "../../domain/rules/commands.js";
 import { ignored, type Done } from "../../domain/rules/outcome.js";
 import type { Actionable } from "../../domain/rules/request.js";
 import { SWITCH_ON } from "../../domain/rules/broken-rules.js";
@@ -24,17 +25,25 @@ async function isServedWhileOff(s: Ports<"ledger" | "pulls" | "workspace">, requ
   const known = async () => Object.keys((await s.ledger.current()).changes);
   const isOnAt = async (commit: string) =>
     (await s.workspace.fetchCommits(commit)) && (await lastReadableConfig(s.workspace.git, commit)).enabled;
+  const needsGate = async (pull: number) =>
+    (await known()).includes(holderOf(pull)) || isOnAt((await s.pulls.get(pull)).head);
   switch (request.kind) {
     case "change":
-      return (await known()).includes(holderOf(request.pull)) || isOnAt((await s.pulls.get(request.pull)).head);
+      return needsGate(request.pull);
     case "merge-group":
       return isOnAt(request.head);
     case "close":
     case "push":
-      return (await known()).length > 0;
-    case "command":
-    case "drift":
     case "sweep":
+      return (await known()).length > 0;
+    case "command": {
+      const reading = readCommand(request.text);
+      const name = reading.kind === "command" ? reading.command.name : undefined;
+      return name === "plan"
+        ? request.pull !== undefined && needsGate(request.pull)
+        : name === "rebuild" || name === "sweep";
+    }
+    case "drift":
       return false;
   }
 }

@@ -16,17 +16,22 @@ const LOOKS_BACK = 14 * 24 * 3_600_000;
 
 /** The open pull requests that a run should have recorded, oldest first. */
 export async function unheardPulls(
-  s: Ports<"defaultBranch" | "ledger" | "now" | "rules">,
+  s: Ports<"checks" | "defaultBranch" | "ledger" | "now" | "rules">,
   open: Pick<PullRequest, "number" | "head" | "baseRef" | "fork" | "version">[],
 ): Promise<Holder[]> {
   const ledger = await s.ledger.current();
   const isUnheard = (holder: Holder) => !ledger.changes[holder];
-  return open
-    .filter(({ fork, version }) => !fork && version > s.now() - LOOKS_BACK)
-    .filter(({ number, baseRef }) => isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
+  const unheard = open
+    .filter(({ number, fork, baseRef }) => !fork && isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
     .filter((pull) => !isRuledOut(ledger, holderOf(pull.number), pull))
-    .sort((a, b) => a.number - b.number)
-    .map(({ number }) => holderOf(number));
+    .sort((a, b) => a.number - b.number);
+  const due: Holder[] = [];
+  for (const { number, version, baseRef, head } of s.rules.enabled ? unheard : []) {
+    // However old it is, a green gate is from a lost ledger, and nothing would take it back.
+    if (version > s.now() - LOOKS_BACK || (await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), head)))
+      due.push(holderOf(number));
+  }
+  return due;
 }
 
 /** Records the merges that no run has, as their close events would have. */
