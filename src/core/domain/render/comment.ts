@@ -70,6 +70,9 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
       "reason",
       "\n",
     ),
+    view.gateSetter &&
+      view.state === "open" &&
+      `> [!NOTE]\n> ${view.gateSetter} has the same commit and base, so it sets the gate of both. Close the one that you do not need.`,
     note && `> [!NOTE]\n> ${prose(note)}`,
     renderFindings(stacks, maxBytes / 12),
     undoWarning(listed),
