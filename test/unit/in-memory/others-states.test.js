@@ -1,7 +1,7 @@
 // A pull request changes no state that is another workflow's, or another branch's.
 import { expect } from "@jest/globals";
 import { backend } from "../../simulator/team/code.js";
-import { approved, extra, landed, loseLedger, openInto, rebuild, serverStack } from "./steps.js";
+import { approved, extra, landed, loseLedger, openInto, pushTo, rebuild, serverStack } from "./steps.js";
 import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
 
 for (const [what, app, inputs] of [
@@ -17,7 +17,7 @@ for (const [what, app, inputs] of [
       const pull = await approved(world, serverStack("net", "large", "app"));
       await world.command(pull, "mira", "apply net");
       expect([world.serverIn("app"), pull.gate.state]).toEqual(["small", "failure"]);
-      expect(pull.replies.join()).toContain("has the state of a stack of");
+      expect(pull.replies.join()).toContain("has the state of another workflow's stack");
     },
   );
 }
@@ -138,4 +138,25 @@ story("nor does an apply on the branch's issue", two(config({ mode: "after-merge
   const [issue] = world.issues;
   await world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
   expect(world.serverIn("app")).toBe("small");
+});
+
+story("nor the next pull request, where a direct push gave it that state", two(), async (world) => {
+  await landed(world, server("app", "small"), "apply");
+  world.push(serverStack("net", "large", "app"));
+  const pull = await approved(world, extra("net"));
+  await world.sweep();
+  await world.command(pull, "mira", "apply");
+  expect([world.serverIn("app"), pull.gate.state]).toEqual(["small", "failure"]);
+
+  await world.checkDrift();
+  const [issue] = world.issues;
+  expect(await world.command(issue, "tomas", `apply ${planIdOn(issue)}`)).toContain("has the state of another");
+  expect(world.serverIn("app")).toBe("small");
+
+  pushTo(world, pull, stack("net"));
+  await world.settle();
+  await world.command(pull, "maya", "abandon net@earlier --reason it is app's");
+  pull.approve("tomas");
+  await world.command(pull, "mira", "apply");
+  expect([world.serverIn("app"), world.serverIn("net"), pull.gate.state]).toEqual(["small", "large", "success"]);
 });

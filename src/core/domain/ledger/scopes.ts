@@ -64,7 +64,7 @@ export const Contest = z.object({
   stack: z.string(),
   /** The stack that one of the two deletes, if either does. */
   deleted: z.string().optional(),
-  /** The stack is new to its own scope, and the change leaves the other's stack alone. */
+  /** The change keeps or adds the stack, and leaves the other scope's stack alone. */
   isNew: z.literal(true).optional(),
   /** Why it is not known yet whether the other scope has that stack's state. */
   undecided: z.enum(["unasked", "unopened", "behind"]).optional(),

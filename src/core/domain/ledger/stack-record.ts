@@ -64,7 +64,7 @@ const AffectedStack = z.object({
   presence: z.enum(["present", "deleted", "stranded"]),
   /** Set on a deleted stack until it is known that no living stack opens its state. */
   unsure: z.literal(true).optional(),
-  /** On a deleted or new stack: the other scopes of which git cannot show that they have no stack on its state. */
+  /** The other scopes that may have a stack on this one's state, as far as git shows. */
   mayShare: z.array(z.string()).optional(),
   /** On a new stack: the other scopes whose states git cannot show. They are asked if the stack's state is in use. */
   mayHide: z.array(z.string()).optional(),

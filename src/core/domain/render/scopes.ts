@@ -32,7 +32,7 @@ export function explainContest({ scope, stack, deleted, isNew, undecided }: Cont
   }
   if (isNew) {
     return {
-      cause: `The new stack ${quote(stack)} has the state of a stack of ${nameOfScope(scope)}.`,
+      cause: `${quote(stack)} has the state of another workflow's stack. That workflow is ${nameOfScope(scope)}.`,
       remedy: scope.removed ? retiring(scope) : push("give it a state of its own"),
     };
   }

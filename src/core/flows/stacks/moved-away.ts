@@ -2,6 +2,7 @@
 import { push } from "../../domain/advice.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { quote } from "../../domain/text/quoting.js";
+import { otherScopes } from "../../domain/ledger/seats.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LayoutPorts } from "../ports.js";
 import { treeAt, type Refs } from "./layouts.js";
@@ -18,7 +19,11 @@ export async function addedOutside(
 
   const everywhere = { ...refs, scope: { ...refs.scope, workingDirectory: undefined } };
   const [was, is] = [await treeAt(s, before.commit, everywhere), await treeAt(s, tree.commit, everywhere)];
-  const added = livingIn(is).filter(({ stack }) => !was.layout.files.has(stack.name));
+  // A stack that moves to another workflow is settled between the two.
+  const covered = otherScopes(await s.ledger.current()).flatMap(
+    ({ deployed, workingDirectory }) => (deployed && workingDirectory) || [],
+  );
+  const added = livingIn(is).filter(({ stack }) => !was.layout.files.has(stack.name) && !covered.includes(stack.dir));
   for (const { stack } of added) {
     const old = deleted.find(({ lockKey, unopened }) => lockKey === stack.lockKey && !unopened && !stack.unopened);
     if (!old) continue;

@@ -14,6 +14,7 @@ import { appliesOf } from "../../domain/ledger/stack-status.js";
 import { keysByRoute, underStateKeys } from "../../domain/ledger/state-keys.js";
 import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { groupBy } from "../../domain/stacks/group-by.js";
 import { readersOf, statesReadOutside } from "../../domain/stacks/outside-links.js";
 import type { Layout, Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
@@ -141,6 +142,7 @@ export async function linkToOtherScopes(
   const [keyOf, statesOf] = [keysByRoute(ledger), statesReadOutside(tree.layout)];
   const readers = readersIn(ledger, subject.holder, ledger.seat?.tag);
   const had = new Set([...before.layout.stacks, ...before.layout.excluded].map(({ lockKey }) => lockKey));
+  const sharing = affected.length > 0 ? await scopesByState(s, tree.commit, subject) : new Map<string, KnownScope[]>();
   // A branch that is looked at again has its new stacks in both trees.
   const doubted = new Set(
     ledger.changes[subject.holder]?.stacks.flatMap(({ key, presence, mayShare, mayHide }) =>
@@ -158,6 +160,8 @@ export async function linkToOtherScopes(
     const isApplied = lock?.holder === subject.holder && lock.dirty?.good !== undefined;
     const isNew = record.presence === "present" && !isApplied && (!had.has(record.key) || doubted.has(record.key));
     const [tags, hidden]: [string[], string[]] = [[], []];
+    // A direct push may have given two scopes one state, without any gate.
+    if (record.presence === "present" && !isNew) tags.push(...(sharing.get(record.key) ?? []).map(({ tag }) => tag));
     for (const scope of deleted || isNew ? scopes : []) {
       const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
       const theirs = layout && underStateKeys(layout, ledger);
@@ -177,6 +181,27 @@ export async function linkToOtherScopes(
     record.mayHide = hidden.length > 0 ? hidden : undefined;
     if (deleted && record.mayShare && stack?.unopened) record.unsure = true;
   }
+}
+
+/** By lock key, the other scopes whose code names that state, and that deploy this branch. */
+export async function scopesByState(
+  s: GitPorts & Ports<"ledger">,
+  commit: string,
+  branches: Branches,
+): Promise<Map<string, KnownScope[]>> {
+  const ledger = await s.ledger.current();
+  const keys = new Map<KnownScope, string[]>();
+  for (const scope of otherScopes(ledger)) {
+    const isHidden = scope.unseen === "hidden-inputs" || scope.backendMarks.length > 0;
+    if (!scope.deployed || scope.removed || isHidden || leavesBranch(ledger, scope, branches.baseRef)) continue;
+    const layout = await layoutOfScope(s, scope, commit, branches);
+    const stacks = layout ? underStateKeys(layout, ledger).stacks : [];
+    keys.set(
+      scope,
+      stacks.flatMap(({ lockKey, unopened }) => (unopened ? [] : lockKey)),
+    );
+  }
+  return groupBy([...keys.keys()], (scope) => keys.get(scope) ?? []);
 }
 
 async function statesKept(
