@@ -1,4 +1,5 @@
 // `npm run simulate`: a seeded team uses planlock in memory, while runs die and events go astray. See test/simulator.
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,10 +8,10 @@ import { installDependencies } from "./tools/dependencies.js";
 const USAGE = `Usage: npm run simulate -- [--seed N] [--runs N] [--jobs N] [--stories N] [--source DIR]
        npm run simulate -- --history N [--whole] [--source DIR]
   --seed     Chooses the histories. The same seed gives the same result. Default 1.
-  --runs     Plays histories until they have had this many jobs. Default 2000.
+  --runs     Plays histories until they have had at least this many jobs. Default 2000.
   --jobs     How many processes play at once. Default: one for each processor.
   --stories  How many kinds of failure are shrunk and told. Default 3.
-  --history  Plays one history again, and tells its story, shrunk unless --whole is given.
+  --history  Plays one history again, and tells its story. A failing one is shrunk unless --whole is given.
   --source   Another checkout of planlock to simulate. Default: this one.`;
 
 const root = resolve(import.meta.dirname, "..");
@@ -50,10 +51,16 @@ function readOptions() {
   const options = Object.fromEntries([...Object.keys(numbers), "source"].map((name) => [name, { type: "string" }]));
   let values;
   try {
-    ({ values } = parseArgs({ options: { ...options, whole: { type: "boolean" } } }));
+    ({ values } = parseArgs({ options: { ...options, whole: { type: "boolean" }, help: { type: "boolean" } } }));
   } catch (error) {
     fail(error.message);
   }
+  if (values.help) {
+    console.log(USAGE);
+    process.exit(0);
+  }
+  if (values.whole && !("history" in values)) fail("--whole needs --history.");
+  if (!existsSync(resolve(values.source ?? root, "src/core"))) fail("--source takes a checkout of planlock.");
   for (const name of Object.keys(numbers).filter((each) => each in values)) {
     const least = ["runs", "jobs"].includes(name) ? 1 : 0;
     if (!/^\d{1,15}$/.test(values[name]) || Number(values[name]) < least)
