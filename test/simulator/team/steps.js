@@ -96,9 +96,17 @@ function takeOutReaders({ cloud }, files) {
   }
 }
 
+function undoNamedFiles({ objects, tip }, files, page) {
+  const onBase = objects.filesOf(tip);
+  for (const path of Object.keys({ ...files, ...onBase }).filter((each) => page.includes(`\`${each}\``)))
+    if (path in onBase) files[path] = onBase[path];
+    else delete files[path];
+}
+
 const ADVISED_EDITS = [
   [TOUCH_UPSTREAM, touchUpstream],
   [/take out what reads that output/, takeOutReaders],
+  [/remove those files/, undoNamedFiles],
 ];
 
 function pushEdit(given) {
@@ -107,7 +115,7 @@ function pushEdit(given) {
   if (!edit) return fix(given);
   const files = repaired(resolved(world.objects, world.tip, thread.head));
   const before = { ...files };
-  edit(world, files);
+  edit(world, files, given.page);
   if (sameFiles(files, before)) return undefined;
   push(world, thread.branch, [...new Set([thread.head, world.tip])], files, AUTHOR);
   return `${AUTHOR} pushes to #${thread.number}, to ${step.edit}`;
@@ -139,7 +147,6 @@ function bringBack({ objects, tip, workflows, cloud }, files, page) {
   }
 }
 
-/** Fixes the code if it needs that. Else touches the stacks that the page names, so that they are planned. */
 /** Gives a tree the default branch's latest configuration that has no typo. */
 function lastValid({ objects, tip }) {
   let at = tip;
@@ -147,6 +154,7 @@ function lastValid({ objects, tip }) {
   return (files) => ({ ...files, [CONFIG]: objects.filesOf(at)[CONFIG] });
 }
 
+/** Fixes the code if it needs that. Else touches the stacks that the page names, so that they are planned. */
 function openPull({ world, thread, step, page }) {
   if (thread.record.isPull && /only the change to/.test(step.note)) return splitOff(world, thread, step.note);
   const fixed = openFix(world);

@@ -1,7 +1,7 @@
 // Situations in which the obvious next step cannot work, so that planlock must name another.
 import { expect } from "@jest/globals";
 import { CONFIG, output, reader } from "../../simulator/team/code.js";
-import { approved, failing, landed, pushTo, without } from "./steps.js";
+import { approved, failing, landed, pushTo, serverStack, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const stacks = { ...stack("app"), ...stack("net") };
@@ -96,15 +96,16 @@ story("a plan whose diff is no longer stored", { files: stacks }, async (world) 
   expect(world.serverIn("app")).toBe("small");
 });
 
-const stepped = { workflows: [{ tag_query: "dir:app", plan: [{ type: "init" }, { type: "plan" }] }] };
+const withEnv = { dirs: { app: { env: { TF_VAR_tier: "gold" } } } };
 
 story(
   "the last valid configuration needs no lock that its correction holds",
   { files: stack("app") },
   async (world) => {
-    world.push({ ...config({ ...stepped, automerg: true }), ...failing("app") });
-    const correction = await approved(world, config(stepped));
+    world.push({ ...config({ ...withEnv, automerg: true }), ...failing("app") });
+    const correction = await approved(world, config(withEnv));
     await world.command(correction, "mira", "apply");
+    expect(correction.comment).toContain("Apply failed");
     pushTo(world, correction, without(failing("app")));
     await world.settle();
     expect(correction.comment).toContain("put back the last valid file");
@@ -113,3 +114,23 @@ story(
     expect(correction.comment).not.toContain("automerg");
   },
 );
+
+story("a deleted stack whose last code is broken", { files: stacks }, async (world) => {
+  await landed(world, server("app", "small"), "apply");
+  world.push({ "app/broken.tf": "not terraform\n" });
+  const pull = await approved(world, without({ ...serverStack("app"), "app/broken.tf": "" }), "destroy app");
+  expect(pull.comment).toMatch(/bring the stack back with the error fixed/i);
+  pushTo(world, pull, serverStack("app"));
+  await world.settle();
+  pull.merge("mira");
+  const deletion = await approved(world, without(serverStack("app")), "destroy app");
+  await world.command(deletion, "mira", "apply");
+  expect([world.serverIn("app"), deletion.gate.state]).toEqual([undefined, "success"]);
+});
+
+story("a correction that waits for a lock whose holder waits for it", { files: stacks }, async (world) => {
+  await world.command(await approved(world, server("app", "small")), "mira", "apply");
+  world.push(config({ ...withEnv, automerg: true }));
+  const correction = await approved(world, config(withEnv));
+  expect(correction.comment).toContain("Wait for #1, which is blocked");
+});

@@ -116,7 +116,9 @@ export const Settings = z.strictObject({
   enabled: z
     .boolean()
     .default(true)
-    .describe("With `false`, planlock plans and applies nothing, and passes no gate of a change that affects a stack."),
+    .describe(
+      "With `false`, planlock plans and applies nothing, and passes no gate of a change that affects a stack. A new pull request gets a gate only if it switches planlock on. The first sweep after that plans the others.",
+    ),
   mode: z
     .enum(["before-merge", "after-merge", "train"])
     .default("before-merge")

@@ -25,7 +25,9 @@ export type Discounted = z.infer<typeof Discounted>;
 const Wait = z.object({
   /** The place in the queue, where 1 is next. */
   position: z.number(),
-  holders: z.array(z.object({ holder: HolderText, stacks: names, closed: z.boolean() })),
+  holders: z.array(
+    z.object({ holder: HolderText, stacks: names, closed: z.boolean(), blocked: z.literal(true).optional() }),
+  ),
   ahead: z.array(HolderText),
 });
 export type Wait = z.infer<typeof Wait>;

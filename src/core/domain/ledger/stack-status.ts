@@ -99,8 +99,10 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
 }
 
-const errored = ({ upstream, dependsOn }: StackRecord): StackStatus =>
-  upstream.length > dependsOn.length ? { kind: "errored", readsOthers: true } : { kind: "errored" };
+function errored({ upstream, dependsOn, presence }: StackRecord): StackStatus {
+  if (presence === "deleted") return { kind: "errored", deleted: true };
+  return upstream.length > dependsOn.length ? { kind: "errored", readsOthers: true } : { kind: "errored" };
+}
 
 /** Why a plan cannot serve as the reviewed one when the merge or the train plans again. */
 function faultOf(record: StackRecord, { outcome, denied, fingerprint }: PlanRecord): StackStatus | undefined {

@@ -17,7 +17,11 @@ export const StackStatus = z.discriminatedUnion("kind", [
    * `upstream` are stacks that it reads, and that the same merge or train has yet to apply. `readsOthers` says that it
    * reads a stack which is no part of the change.
    */
-  variant("errored", { upstream: names.optional(), readsOthers: z.literal(true).optional() }),
+  variant("errored", {
+    upstream: names.optional(),
+    readsOthers: z.literal(true).optional(),
+    deleted: z.literal(true).optional(),
+  }),
   variant("stale", { why: Staleness }),
   variant("speculative", { why: PlanRecord.shape.speculative.unwrap() }),
   variant("upstream", { on: names }),

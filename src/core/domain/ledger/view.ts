@@ -111,6 +111,7 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
       holder: other,
       stacks: locksOf(ledger, other).flatMap(([key, { stack }]) => (key in waiter.wants ? stack : [])),
       closed: changeOf(ledger, other)?.state !== "open" || (isLeftBehind(ledger, other) && isDirty(ledger, other)),
+      blocked: ofKind(changeOf(ledger, other), "pull-request")?.problem && true,
     })),
   };
 }

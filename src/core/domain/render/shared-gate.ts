@@ -23,8 +23,14 @@ export function describeGate(view: ChangeView): string {
   if (holdup?.scope.removed)
     return `${explainRemoved(holdup.scope).cause} Comment ${typed("retire", [holdup.scope.tag])}.`;
   switch (holdup?.kind) {
-    case undefined:
-      return explainVerdict(verdictOf(view), view).cause;
+    case undefined: {
+      // Whichever workflow ends last sets the gate, even one that has no stack in the change.
+      const other =
+        view.stacks.length === 0 && verdictOf(view).kind === "settled"
+          ? view.shared?.siblings.find((each) => each.view?.stacks.length)?.view
+          : undefined;
+      return explainVerdict(verdictOf(other ?? view), other ?? view).cause;
+    }
     case "contested":
       return explainContest(holdup).cause;
     case "unseen":

@@ -98,6 +98,8 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "planning":
       return say(`Planning ${these}.`, either(waitFor("the plan"), comment("plan", { note: "if its run has died" })));
     case "errored":
+      if (status.deleted && ["pull-request", "branch"].includes(place.kind))
+        return say(`The plan of ${these} failed.`, afterFailedDestroy(stacks));
       return say(
         `The plan of ${these} failed.`,
         status.upstream
@@ -187,6 +189,18 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
   }
 }
 
+/** A deleted stack is planned from its last code, which no push to this change can edit. */
+const afterFailedDestroy = (stacks: string[]): Advice =>
+  either(
+    TRY_AGAIN,
+    {
+      kind: "push",
+      edit: "bring the stack back with the error fixed",
+      note: "if its code is at fault, and delete it in a later pull request",
+    },
+    comment("abandon", { words: stacks, note: "to leave it running" }),
+  );
+
 /** A preview reads the outputs that are live, and a merge or a train applies only what a preview has shown. */
 const upstreamFirst = (upstream: string[]): Advice =>
   either(
@@ -229,12 +243,15 @@ export function explainWait({ position, holders, ahead }: Wait, place = ON_PULL)
   const held = holders.map(({ holder, stacks }) => `${nameOf(holder)} holds ${names(stacks)}`);
   const behind = ahead.length > 0 ? `, behind ${joined(ahead.slice(0, 10).map(nameOf))}` : "";
   const closed = holders.find((holder) => holder.closed);
+  const blocked = holders.find((holder) => holder.blocked);
   const remedy = closed
     ? withRemark(
         pullOf(closed.holder) ? `${closed.holder} was closed with changes applied.` : "An apply there did not finish.",
         comment("adopt", { words: closed.stacks, note: "to repair them here" }),
       )
-    : nothingToDo("it is planned again when its turn comes");
+    : blocked
+      ? waitFor(`${nameOf(blocked.holder)}, which is blocked. Its comment says how to unblock it`)
+      : nothingToDo("it is planned again when its turn comes");
   return {
     cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. ${subjectOf(place)} is number ${position} in the queue${behind}.`,
     remedy: fitAdvice(remedy, place),

@@ -12,7 +12,7 @@ const MERGE_A_REPAIR = inOrder(
   openPull(
     "that corrects the default branch's configuration and changes no stack's files. If the corrected settings cannot be applied, put back the last valid file instead. Open pull requests are judged again once it is merged",
   ),
-  comment("plan", { note: "if this is an issue" }),
+  comment("plan", { note: "wherever this error still shows" }),
 );
 
 /** For work that cannot repair the default branch's configuration, and so has to wait until somebody has. */

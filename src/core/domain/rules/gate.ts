@@ -76,4 +76,5 @@ export function gateStateOf(verdict: Verdict): GateState {
 export const gateName = (baseRef: string, defaultBranch: string): string =>
   baseRef === defaultBranch ? "planlock/gate" : `planlock/gate/${baseRef}`;
 
-export const GROUP_OUTDATED = "An apply, a rollback or new rules have outdated this group's plan. Queue it again.";
+export const GROUP_OUTDATED =
+  "An apply, a rollback or new rules have outdated this group's plan. Queue its pull requests again once their gates pass.";

@@ -1,4 +1,4 @@
-import { either, push } from "../../../domain/advice.js";
+import { either, push, withRemark } from "../../../domain/advice.js";
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import { ofKind } from "../../../domain/ledger/change.js";
 import { changeIdOf, holderFor, type Holder } from "../../../domain/ledger/holder.js";
@@ -92,5 +92,8 @@ export async function resolveRollback(
 const unknown = (stack: string, what: string) =>
   new UserError(
     `${quote(stack)} cannot be rolled back: ${what} is not known any more.`,
-    either(push(), { kind: "open-pull-and-adopt", stacks: [stack] }),
+    withRemark(
+      "A pull request must be closed before another can adopt its locks.",
+      either(push(), { kind: "open-pull-and-adopt", stacks: [stack] }),
+    ),
   );
