@@ -116,7 +116,7 @@ function pushEdit(given) {
   const files = repaired(resolved(world.objects, world.tip, thread.head));
   const before = { ...files };
   edit(world, files, given.page);
-  if (sameFiles(files, before)) return undefined;
+  if (sameFiles(files, before)) return edit === undoNamedFiles ? fix(given) : undefined;
   push(world, thread.branch, [...new Set([thread.head, world.tip])], files, AUTHOR);
   return `${AUTHOR} pushes to #${thread.number}, to ${step.edit}`;
 }

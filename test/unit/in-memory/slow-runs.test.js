@@ -2,7 +2,7 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { approved, extra, serverStack } from "./steps.js";
-import { config, story } from "./story.js";
+import { config, stack, story, workflowFor } from "./story.js";
 
 const files = { ...serverStack("app"), ...config({ sandbox: { tag_query: "dir:app" } }) };
 
@@ -40,4 +40,16 @@ story("the sweep closes it if that run dies first", { files }, async (world) => 
   expect(world.issues).toHaveLength(1);
   await world.sweep();
   expect(world.issues).toEqual([]);
+});
+
+const two = { files: { ...stack("net"), ...stack("app") }, workflows: [workflowFor("net"), workflowFor("app")] };
+
+story("the later workflow's comment follows a freeze that the other has set or lifted", two, async (world) => {
+  const pull = await approved(world, { ...extra("net"), ...extra("app") });
+  const frozen = () =>
+    pull.comments.filter(({ body }) => /^<!-- planlock:(plan|scope) [^]*planlock unfreeze/.test(body));
+  await world.command(pull, "maya", "freeze --reason release");
+  expect(frozen()).toHaveLength(2);
+  await world.command(pull, "maya", "unfreeze");
+  expect(frozen()).toHaveLength(0);
 });
