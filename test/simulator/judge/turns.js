@@ -20,9 +20,10 @@ export function checkTurns(judge) {
   const holders = pulls.flatMap(({ pull, comment }) =>
     heldIn(comment).map((stack) => ({ number: pull.number, stack })),
   );
-  // These may have been in the queue already.
+  // These may have been in the queue already. A comment that tells of a conflict no longer shows the place.
+  const keepsPlace = ({ number, gate }) => last?.known.includes(number) && gate?.state === "failure";
   const known = pulls
-    .filter(({ comment = "" }) => /Waiting for the lock|holds the lock/.test(comment))
+    .filter(({ pull, comment = "" }) => /Waiting for the lock|holds the lock/.test(comment) || keepsPlace(pull))
     .map(({ pull }) => pull.number);
   judge.lastQueue = { waiters, known, at: world.clock.ms, tip: world.tip };
   if (!last || judge.commandsSince(last.at, /--next|adopt|rebuild/).length > 0) return;
