@@ -63,6 +63,13 @@ const BY_FILE = {
     ["underStateKey", "lockKey === stack.lockKey && !stack.unopened", "false", "It only saves an equal copy."],
     ["underStateKeys", "plainKey === undefined", "false", "No lock has an undefined key, so the same call follows."],
   ],
+  "ledger/twins.ts": [
+    ["gateSetterFor", "open.every(([each]) => each === holder)", "false", "It only spares a search: a pull request that is alone sets its own gate."],
+  ],
+  "ledger/view.ts": [
+    ["isOnIssue", "hasIssue(view)", "true", "No other kind of change has `outstanding`."],
+    ["nextView", "!hasIssue(last)", "false", "No other kind of change has `outstanding`."],
+  ],
   "ledger/trains.ts": [
     ["leaveLine", "train", "true", "Only a holder's name can have dirty locks."],
   ],

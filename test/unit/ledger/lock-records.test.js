@@ -1,6 +1,6 @@
 // What the lock records keep for a rebuild.
 import { decodeHolding, encodeHolding, holdingsOf, recordSteps } from "../../../src/core/domain/ledger/lock-records.js";
-import { holding, ledgerOf } from "./guards/parts.js";
+import { change, holding, ledgerOf, lock, stack } from "./guards/parts.js";
 
 const waiters = (count) =>
   Array.from({ length: count }, (_, n) => ({ holder: `#${n + 2}`, wants: { app: "app" }, since: n }));
@@ -30,4 +30,14 @@ test.each([
   expect(steps(ledgerOf(facts), "open")).toEqual([]);
   expect(steps(ledgerOf(facts), "closed")).toEqual(["show"]);
   expect(steps(ledgerOf(), "open")).toEqual(["retire"]);
+});
+
+test("a branch's rules are those from before the stack that it has locked, or else its first", () => {
+  const stacks = [stack({ from: "first" }, "db"), stack({ from: "locked" })];
+  const changes = { "branch:main": change("branch", { stacks }), "branch:qa": change("branch", { stacks }) };
+  const ledger = ledgerOf({
+    ...{ changes, locks: { app: lock("branch:main") }, lockRecords: { "branch:main": 1 } },
+    queue: [{ holder: "branch:qa", wants: { app: "app" }, since: 0 }],
+  });
+  expect(holdingsOf(ledger)).toMatchObject([{ from: "locked", queue: [{ from: "first" }] }]);
 });

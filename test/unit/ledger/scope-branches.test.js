@@ -1,5 +1,10 @@
 import { expect, test } from "@jest/globals";
-import { leavesBranch, passesFilter } from "../../../src/core/domain/ledger/scope-branches.js";
+import {
+  hasInputsOfOtherBranch,
+  leavesBranch,
+  passesFilter,
+  takesNoBranch,
+} from "../../../src/core/domain/ledger/scope-branches.js";
 
 test.each([
   [["main"], "main", true],
@@ -30,4 +35,36 @@ test.each([
   const ledger = { scopes: [prod, other] };
   expect(["qa", "main"].map((branch) => leavesBranch(ledger, prod, branch))).toEqual([leaves, false]);
   expect(leavesBranch(ledger, undefined, "qa")).toBe(false);
+});
+
+test.each([
+  [undefined, false],
+  [[["master"]], true],
+  [[["master", "!main*"]], true],
+  [[["master"], ["main"]], false],
+  [[["release/*"]], false],
+])("the filters %j take no deployed branch: %s", (branches, expected) => {
+  expect(takesNoBranch({ branches }, (branch) => branch === "main")).toBe(expected);
+});
+
+test.each([
+  [undefined, "net", true],
+  [true, "net", false],
+  [true, "app", true],
+])("a scope of `app` whose `takesNoBranch` is %s, beside one of `%s`", (takesNone, workingDirectory, leaves) => {
+  const own = { ...prod, workingDirectory: "app", takesNoBranch: takesNone };
+  expect(leavesBranch({ scopes: [own, { deployed: true, workingDirectory }] }, own, "qa")).toBe(leaves);
+});
+
+test.each([
+  ["a workspace", { workspace: "prod" }, true],
+  ["a var file", { varFiles: ["prod.tfvars"] }, true],
+  ["a backend setting", { backendMarks: [""] }, true],
+  ["only a directory", { workingDirectory: "app" }, false],
+  ["a workspace, and takes the branch", { workspace: "prod", branches: [["qa"]] }, false],
+  ["a workspace that this run lacks", { workspace: "prod", id: "other" }, false],
+  ["another tag", { workspace: "prod", tag: "other" }, false],
+])("whether its inputs are for another branch, where a scope has %s", (_, more, expected) => {
+  const scope = { ...prod, tag: "own", id: "own", varFiles: [], backendMarks: [], ...more };
+  expect(hasInputsOfOtherBranch({ scopes: [scope], seat: { tag: "own", id: "own" } }, "qa")).toBe(expected);
 });

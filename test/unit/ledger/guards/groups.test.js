@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { hasGroupPassed, recordGroupVerdict, withdrawGroups } from "../../../../src/core/domain/ledger/groups.js";
-import { CLAIM, event, holding, ledgerOf, STAMP, tasksIn } from "./parts.js";
+import { CLAIM, event, holding, ledgerOf, planned, PROBLEM, STAMP, tasksIn } from "./parts.js";
 
 const PASSED = { head: "group", tag: "", passed: true, pulls: [1] };
 
@@ -30,11 +30,32 @@ test.each([
   ["applies after the group has failed", {}, CLAIMED, { ...PASSED, passed: false }, false],
   ["is no longer applied by its merge", ON_MERGE, {}, PASSED, true],
   ["still is", ON_MERGE, ON_MERGE, PASSED, false],
-  ["now is", {}, ON_MERGE, PASSED, false],
+  ["is blocked", {}, { pull: { problem: PROBLEM } }, PASSED, true],
+  ["was blocked before the verdict", { pull: { problem: PROBLEM } }, { pull: { problem: PROBLEM } }, PASSED, false],
+  ["has a stack that another applies to", {}, { lock: { holder: "#2", claim: CLAIM } }, PASSED, true],
+  [
+    "waits for the apply of a merge ahead",
+    ON_MERGE,
+    { ...ON_MERGE, lock: { holder: "branch:main", claim: CLAIM } },
+    PASSED,
+    false,
+  ],
+  ["is now applied by its merge", {}, ON_MERGE, PASSED, false],
   ["changes mode, and has no stacks", ON_MERGE, { pull: { stacks: [] } }, PASSED, false],
 ])("a group whose pull request %s", (_, before, after, verdict, isWithdrawn) => {
   const ledger = holding({ ...after, groups: [verdict] });
   withdrawGroups(holding(before), ledger, STAMP);
   expect(tasksIn(ledger)).toEqual(isWithdrawn ? ["#1 fail-group"] : []);
   expect(ledger.groups[0].passed).toBe(verdict.passed && !isWithdrawn);
+});
+
+test.each([
+  ["must now be applied first", {}, false],
+  ["is still applied by its merge", ON_MERGE, true],
+  ["has no changes", { record: planned({ outcome: "empty" }) }, true],
+  ["has been merged", { pull: { state: "merged" } }, true],
+])("a verdict that counts on the merge, where the pull request %s", (_, now, expected) => {
+  const ledger = holding(now);
+  recordGroupVerdict(ledger, event({ passed: true, onMerge: true, pulls: [1] }));
+  expect(hasGroupPassed(ledger, "head")).toBe(expected);
 });

@@ -47,6 +47,7 @@ describe("where the merge applies", () => {
     ["a plan that was applied", { pull, record: reviewed({ used: "applied" }) }, { kind: "applied" }],
     ["an empty plan", { pull, record: reviewed({ outcome: "empty", fingerprint: undefined }) }, { kind: "unchanged" }],
     ["an errored plan", { pull, record: reviewed({ outcome: "errored" }) }, { kind: "errored" }],
+    ["an errored plan to destroy", { pull, record: { ...reviewed({ outcome: "errored" }), presence: "deleted", fate: "destroy" } }, { kind: "errored", deleted: true }],
     ["an errored plan after another stack", afterDb(reviewed({ outcome: "errored" }), pull), { kind: "errored", upstream: ["db"] }],
     ["an empty plan after another stack", afterDb(reviewed({ outcome: "empty" }), pull), { kind: "on-merge" }],
     ["a denied plan", { pull, record: reviewed({ denied: true }) }, { kind: "denied" }],

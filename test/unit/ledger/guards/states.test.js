@@ -7,7 +7,21 @@ import {
   underStateKey,
   underStateKeys,
 } from "../../../../src/core/domain/ledger/state-keys.js";
-import { CLAIM, DIRTY, event, holdersIn, holding, ledgerOf, lock, pull, stack, STAMP, tasksIn } from "./parts.js";
+import { isAskedForRoutes } from "../../../../src/core/domain/ledger/shared-states.js";
+import {
+  CLAIM,
+  DIRTY,
+  event,
+  holdersIn,
+  holding,
+  ledgerOf,
+  lock,
+  planned,
+  pull,
+  stack,
+  STAMP,
+  tasksIn,
+} from "./parts.js";
 
 const PLAIN = { route: "s3", key: "s3", identity: "s3" };
 
@@ -215,4 +229,12 @@ test.each([
   [[], "alone"],
 ])("beside the living routes %j, a route that nobody has opened is %s", (living, expected) => {
   expect(standingOf(ledgerOf(), living)("route:old")).toBe(expected);
+});
+
+test.each([
+  [true, true],
+  [undefined, false],
+])("whether a scope that hides its states is asked, where `hadObjects` is %s", (hadObjects, expected) => {
+  const changes = { "#1~0000000b": pull({ stacks: [stack({ mayHide: ["own"], ...planned({ hadObjects }) })] }) };
+  expect(isAskedForRoutes(ledgerOf({ seat: { tag: "own", elsewhere: { changes } } }))).toBe(expected);
 });
