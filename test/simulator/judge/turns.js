@@ -22,9 +22,13 @@ export function checkTurns(judge) {
   );
   // These may have been in the queue already. A comment that tells of a conflict no longer shows the place.
   const keepsPlace = ({ number, gate }) => last?.known.includes(number) && gate?.state === "failure";
+  const heldWhileClosed = pullsOf(world, "closed").filter(({ comments }) =>
+    comments.some(({ body }) => body.includes("the lock stays")),
+  );
   const known = pulls
     .filter(({ pull, comment = "" }) => /Waiting for the lock|holds the lock/.test(comment) || keepsPlace(pull))
-    .map(({ pull }) => pull.number);
+    .map(({ pull }) => pull.number)
+    .concat(heldWhileClosed.map(({ number }) => number));
   judge.lastQueue = { waiters, known, at: world.clock.ms, tip: world.tip };
   if (!last || judge.commandsSince(last.at, /--next|adopt|rebuild/).length > 0) return;
 
