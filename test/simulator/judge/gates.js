@@ -20,10 +20,12 @@ function checkPull(judge, pull) {
 
   for (const state of new Set([...before.keys(), ...after.keys()])) {
     const [was, wanted] = [before, after].map((stacks) => stacks.get(state)?.values);
-    const isAffected =
-      differences(was, wanted).length > 0 || (appliedLast(state) && !wasReleased && !judge.hasDirectPushes);
+    const isChanged = differences(was, wanted).length > 0;
+    const isAffected = isChanged || (appliedLast(state) && !wasReleased && !judge.hasDirectPushes);
     if (!isAffected || (after.has(state) ? !wanted : isAbandoned)) continue;
     const live = cloud.live(state);
+    // A pull request that has undone its own applies does not answer for what was merged past the gate since.
+    if (!isChanged && differences(live, wantedBy(world, pull.head).get(state)?.values).length === 0) continue;
     // A train applies its other members too.
     const address = differences(mode === "train" ? was : live, wanted)
       .filter((each) => live[each] !== wanted?.[each])
