@@ -68,7 +68,11 @@ function approveById({ world, thread, step, page }) {
 function merge(given, options) {
   const pull = pullOf(given);
   const isMerged = pull && attempt(() => pull.merge(options ? MAINTAINER : AUTHOR, "merge", options));
-  return isMerged && `#${pull.number} is merged${options ? " past its gate" : ""}`;
+  if (isMerged) return `#${pull.number} is merged${options ? " past its gate" : ""}`;
+  // GitHub's merge box tells of a conflict.
+  const { objects, hub } = given.world;
+  const tip = pull?.state === "open" && hub.repository.branch(pull.record.base);
+  return tip && objects.merge(tip, pull.head).conflicts.length > 0 ? fix({ ...given, thread: pull }) : undefined;
 }
 
 function fix({ world, thread }) {

@@ -207,3 +207,12 @@ story("an idle pull request's gate is not left green by a lost ledger", { files:
   await world.sweep();
   expect(pull.gate.state).not.toBe("success");
 });
+
+story("a comment from a lost ledger does not outlive a retarget", { files: afterMerge }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  loseLedger(world);
+  world.hub.repository.setRef("refs/heads/feature", world.tip);
+  pull.retarget("feature", "mira");
+  await world.settle();
+  expect(pull.comment).toContain("`destination_branches`");
+});

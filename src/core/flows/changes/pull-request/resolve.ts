@@ -5,6 +5,7 @@ import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.j
 import type { PullDetails } from "../../../domain/ledger/events.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import { modeOf } from "../../../domain/ledger/modes.js";
+import { markerTagOf } from "../../../domain/ledger/seats.js";
 import { explain } from "../../../domain/render/refusals.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
@@ -87,13 +88,14 @@ async function mergesAlike(
   return before.kind === "merged" && now.kind === "merged" && before.tree === now.tree;
 }
 
-/** A pull request between two feature branches is ignored, unless the ledger knows it from an earlier base. */
+/** A pull request between two feature branches is ignored, unless the ledger or a comment knows it from an earlier base. */
 export async function ignoredIfElsewhere(
-  s: Ports<"defaultBranch" | "ledger" | "rules">,
+  s: Ports<"comments" | "defaultBranch" | "ledger" | "rules">,
   change: ResolvedPullRequest,
 ): Promise<Done | undefined> {
   if (!change.details.automatic || isDestination(s.rules, change.baseRef, s.defaultBranch)) return undefined;
-  return (await s.ledger.current()).changes[change.holder]
-    ? undefined
-    : ignored(change.problem ? explain(change.problem).cause : "");
+  const ledger = await s.ledger.current();
+  const isKnown =
+    ledger.changes[change.holder] ?? (await s.comments.planShown(change.pull.number, markerTagOf(ledger)));
+  return isKnown ? undefined : ignored(change.problem ? explain(change.problem).cause : "");
 }
