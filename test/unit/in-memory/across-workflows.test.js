@@ -32,7 +32,11 @@ describe("a stack that one workflow deletes", () => {
   });
 
   async function deleting(world) {
+    // Neither workflow applies to a state that the code of both names, so `app` has its own until `old` is built.
+    const backend = { "app/backend.tf": world.objects.filesOf(world.tip)["app/backend.tf"] };
+    world.push(stack("app", "elsewhere"));
     await build(world, server("old", "large"));
+    world.push(backend);
     await world.sweep();
     const pull = world.openPull(DELETION);
     await world.settle();
