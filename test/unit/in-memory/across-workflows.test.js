@@ -1,5 +1,5 @@
 import * as code from "../../simulator/team/code.js";
-import { config, server, stack, story, workflowFor } from "./story.js";
+import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
 
 const gateOf = ({ gate }) => `${gate.state}: ${gate.description}`;
 const shownOn = ({ comments }) => comments.map(({ body }) => body).join("\n");
@@ -132,6 +132,20 @@ describe("a stack that reads the state of another workflow's", () => {
     await world.command(reading, "tomas", "apply");
     expect([copyIn(world), shownOn(reading)]).toEqual([undefined, expect.stringContaining("second")]);
   });
+
+  story(
+    "has drifted once a direct push has changed that output",
+    repository({ mode: "after-merge" }),
+    async (world) => {
+      await built(world);
+      world.push(output("second"));
+      await world.settle();
+      await world.command(world.issues[0], "tomas", `apply ${planIdOn(world.issues[0])}`);
+      await world.checkDrift();
+      await world.command(world.issues[0], "tomas", `apply ${planIdOn(world.issues[0])}`);
+      expect([copyIn(world), world.issues]).toEqual(["second", []]);
+    },
+  );
 
   story("does not show a secret of that state", repository(), async (world) => {
     await build(world, { "net/secret.tf": code.secretOutput });

@@ -160,3 +160,70 @@ story("nor the next pull request, where a direct push gave it that state", two()
   await world.command(pull, "mira", "apply");
   expect([world.serverIn("app"), world.serverIn("net"), pull.gate.state]).toEqual(["small", "large", "success"]);
 });
+
+const hiding = {
+  files: { "app/backend.tf": backend(), ...stack("net") },
+  workflows: [
+    workflowFor("app", { inputs: { "working-directory": "app", "backend-config": "prefix=app" } }),
+    workflowFor("net"),
+  ],
+};
+
+for (const isSwept of [false, true]) {
+  const when = isSwept ? "after a sweep" : "before any sweep";
+  const pointAtApp = async (world) => {
+    await landed(world, server("app", "small"), "apply");
+    await landed(world, extra("net"), "apply");
+    if (isSwept) await world.sweep();
+    world.push(serverStack("net", "large", "app"));
+    await world.settle();
+  };
+
+  story(`nor where \`backend-config\` hides that state, ${when}`, hiding, async (world) => {
+    await pointAtApp(world);
+    const pull = await approved(world, extra("net", '"2"'));
+    await world.command(pull, "mira", "apply net");
+    expect([world.serverIn("app"), pull.gate.description]).toEqual([
+      "small",
+      expect.stringContaining("has the state of"),
+    ]);
+  });
+
+  story(`nor does a drift issue then, ${when}`, hiding, async (world) => {
+    await pointAtApp(world);
+    await world.checkDrift();
+    const [issue] = world.issues;
+    const apply = () => world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
+    if (!isSwept) expect(await apply()).toContain("`planlock sweep`");
+    if (!isSwept) await world.command(issue, "tomas", "sweep");
+    expect(await apply()).toContain("has the state of another");
+    expect(world.serverIn("app")).toBe("small");
+  });
+}
+
+story("a workflow that has told its states is not asked about others", hiding, async (world) => {
+  await landed(world, server("app", "small"), "apply");
+  await landed(world, server("net", "small"), "apply");
+  await world.sweep();
+  const runsOfApp = () => world.runs.filter(({ workflow }) => workflow.file === "app.yml").length;
+  const before = runsOfApp();
+  const pull = await approved(world, server("net", "large"));
+  expect([pull.gate.description, runsOfApp()]).toEqual([expect.not.stringContaining("not known yet"), before]);
+});
+
+const inEurope = { app: { workspaces: { eu: {} } } };
+const wholeAndPart = {
+  files: { ...stack("app"), ...stack("net"), ...config({ dirs: inEurope }) },
+  workflows: [{ name: "all" }, workflowFor("net", { inputs: { "working-directory": "net", workspace: "eu" } })],
+};
+
+story("a workflow whose stacks cannot be worked out keeps its states", wholeAndPart, async (world) => {
+  await landed(world, server("app", "small"), "apply");
+  const broken = config({ dirs: { ...inEurope, net: { variants_from: { json: "missing.json" } } } });
+  world.push({ ...serverStack("net", "large", "app"), ...broken });
+  await world.sweep();
+  await world.checkDrift();
+  const issue = world.issues.find(planIdOn);
+  expect(await world.command(issue, "tomas", `apply ${planIdOn(issue)}`)).toContain("has the state of another");
+  expect(world.serverIn("app/eu")).toBe("small");
+});

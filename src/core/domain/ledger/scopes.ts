@@ -38,10 +38,14 @@ export const KnownScope = ScopeInputs.extend({
   branches: z.array(z.array(z.string())).optional(),
   /** Those filters let no deployed branch through. */
   takesNoBranch: z.literal(true).optional(),
-  /** The routes of its stacks on the default branch, as of the last time that another scope asked. */
+  /** The routes of its stacks on the default branch, as it last told them. */
   routes: z.array(z.string()).optional(),
 });
 export type KnownScope = z.infer<typeof KnownScope>;
+
+/** Without its inputs, or the values of its `backend-config`, only a scope's own run can tell which states it has. */
+export const hidesStates = ({ unseen, backendMarks }: KnownScope): boolean =>
+  unseen === "hidden-inputs" || backendMarks.length > 0;
 
 /** What one scope's run has found out about a pull request's effect on another scope. */
 export const Effect = z.object({
@@ -65,7 +69,7 @@ export const Contest = z.object({
   /** The stack that one of the two deletes, if either does. */
   deleted: z.string().optional(),
   /** The change keeps or adds the stack, and leaves the other scope's stack alone. */
-  isNew: z.literal(true).optional(),
+  isKept: z.literal(true).optional(),
   /** Why it is not known yet whether the other scope has that stack's state. */
   undecided: z.enum(["unasked", "unopened", "behind"]).optional(),
 });

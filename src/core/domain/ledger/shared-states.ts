@@ -1,9 +1,9 @@
-// A deleted or new stack's state may be that of another scope's stack. Where it may, that scope is asked.
+// A stack's state may be that of another scope's stack. Where it may, that scope is asked.
 import type { Change } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
-import { tagged, type Contest, type KnownScope } from "./scopes.js";
+import { hidesStates, tagged, type Contest, type KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
 import type { StackRecord } from "./stack-record.js";
 import { standingOf } from "./state-keys.js";
@@ -25,6 +25,12 @@ const questionsFor = ({ seat }: Ledger) =>
 
 /** Whether another scope needs to know which states this one has. */
 export const isAskedForRoutes = (ledger: Ledger): boolean => questionsFor(ledger).length > 0;
+
+/** A scope whose code does not show its states keeps the others told of them unasked. */
+export function volunteersRoutes(ledger: Ledger): boolean {
+  const own = ownScope(ledger);
+  return own !== undefined && own.deployed && hidesStates(own) && otherScopes(ledger).length > 0;
+}
 
 /** Asks a scope to sweep when a stack first needs its word. */
 export function askForRoutes(before: Ledger, ledger: Ledger, stamp: Stamp): void {
@@ -60,7 +66,7 @@ export function statesContested(ledger: Ledger, holder: Holder, isBehind: (scope
           return [];
         const contest = isDeleted
           ? { scope, stack: name, deleted: name }
-          : { scope, stack: name, isNew: true as const };
+          : { scope, stack: name, isKept: true as const };
         if (!answered?.includes(scope.tag) || !scope.routes) return { ...contest, undecided: "unasked" };
         const standing = standingOf(ledger, scope.routes)(route);
         if (standing === "shared") return contest;

@@ -20,17 +20,17 @@ const WAYS_TO_KNOW: Record<NonNullable<Contest["undecided"]>, Advice> = {
   behind: comment("plan", { note: "if that workflow does not start" }),
 };
 
-export function explainContest({ scope, stack, deleted, isNew, undecided }: Contest): Problem {
+export function explainContest({ scope, stack, deleted, isKept, undecided }: Contest): Problem {
   if (undecided) {
     return {
       cause: `It is not known yet whether ${nameOfScope(scope)} uses the state of ${quote(stack)}.`,
       remedy: either(
         scope.removed ? retiring(scope) : WAYS_TO_KNOW[undecided],
-        !isNew && comment("abandon", { words: [stack], note: "to leave that state as it is" }),
+        !isKept && comment("abandon", { words: [stack], note: "to leave that state as it is" }),
       ),
     };
   }
-  if (isNew) {
+  if (isKept) {
     return {
       cause: `${quote(stack)} has the state of another workflow's stack. That workflow is ${nameOfScope(scope)}.`,
       remedy: scope.removed ? retiring(scope) : push("give it a state of its own"),

@@ -26,7 +26,8 @@ import { baseTreeAt, treeOfDirty, treeAt, type Refs } from "./layouts.js";
 import { assertStacksRemain } from "./lost-stacks.js";
 import { addedOutside } from "./moved-away.js";
 import { keepNote } from "./notes.js";
-import { carriedReaders, linkToOtherScopes, notReadElsewhere } from "./other-scopes.js";
+import { carriedReaders, notReadElsewhere } from "./other-scopes.js";
+import { linkToOtherScopes } from "./others-states.js";
 
 /** One head of a change, on one commit of its base. */
 export interface Subject extends Refs {

@@ -5,7 +5,7 @@ import type { ChangeBase } from "../../domain/ledger/change.js";
 import { addedIn, standInFor } from "../../domain/ledger/declared.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { readersIn } from "../../domain/ledger/readers.js";
-import { fileMarkOf, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
+import { fileMarkOf, hidesStates, type Effect, type KnownScope } from "../../domain/ledger/scopes.js";
 import { isAnothersBranch, leavesBranch } from "../../domain/ledger/scope-branches.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import { isAt, siblingsOf } from "../../domain/ledger/siblings.js";
@@ -23,23 +23,26 @@ import type { Discovered, Trees } from "./discover.js";
 import { findStacks } from "./find-stacks.js";
 import { declaredAt } from "./workflow-files.js";
 
-type GitPorts = Ports<"defaultCommit" | "rules" | "workspace">;
-type Branches = Pick<ChangeBase, "baseRef" | "headRef">;
+export type GitPorts = Ports<"defaultCommit" | "rules" | "workspace">;
+export type Branches = Pick<ChangeBase, "baseRef" | "headRef">;
 
-/** Undefined where the stacks cannot be worked out. */
-export function layoutOfScope(
+export function findStacksOf(
   { workspace: { git }, rules, defaultCommit }: GitPorts,
   { workingDirectory, workspace, varFiles, backendMarks }: KnownScope,
   commit: string,
   { baseRef, headRef }: Branches,
-): Promise<Layout | undefined> {
+): Promise<Layout> {
   const inputs = { workingDirectory, workspace, varFiles, backendConfig: backendMarks.map((mark) => `${mark}=`) };
   const search = { rules, defaultCommit, inputs, branches: { base: baseRef, head: headRef } };
-  return findStacks(git, commit, search).catch((error: unknown) => {
+  return findStacks(git, commit, search);
+}
+
+/** Undefined where the stacks cannot be worked out. */
+export const layoutOfScope = (...search: Parameters<typeof findStacksOf>): Promise<Layout | undefined> =>
+  findStacksOf(...search).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     return undefined;
   });
-}
 
 /** Whether anything that a scope reads may differ between two commits. */
 export async function mayAffect(
@@ -69,7 +72,7 @@ export async function effectsOf(
     const readers = await readersInScope(s, scope, tree.commit, subject);
     const affected = readers !== undefined || (await mayAffect(s, scope, base, tree.commit, subject));
     const seenOn = isAt(pull, subject) && pull.base !== base && (affected || pull.stacks.length > 0) && pull.base;
-    const isOutdated = seenOn && (await hasMovedSince(s, scope, seenOn, subject));
+    const isOutdated = seenOn && (await isAffectedSince(s, scope, seenOn, subject));
     const keeps = await statesKept(s, scope, tree.commit, subject);
     effects.push({ tag: scope.tag, affected, outdatedBase: isOutdated ? seenOn : undefined, keeps, readers });
   }
@@ -128,82 +131,6 @@ export async function carriedReaders(
   return layout.stacks.flatMap(({ name, lockKey }) => (reads(name) ? { name, key: lockKey } : []));
 }
 
-/** Notes on each affected stack the states of other scopes that it reads and, if it is deleted or new, who may have its own. */
-export async function linkToOtherScopes(
-  s: GitPorts & Ports<"ledger">,
-  subject: Branches & { holder: Holder },
-  { before, tree }: Trees,
-  affected: AffectedStack[],
-  placed: Map<string, StackAtCommit>,
-): Promise<void> {
-  const ledger = await s.ledger.current();
-  const scopes = otherScopes(ledger).filter(({ deployed }) => deployed);
-  if (scopes.length === 0) return;
-  const [keyOf, statesOf] = [keysByRoute(ledger), statesReadOutside(tree.layout)];
-  const readers = readersIn(ledger, subject.holder, ledger.seat?.tag);
-  const had = new Set([...before.layout.stacks, ...before.layout.excluded].map(({ lockKey }) => lockKey));
-  const sharing = affected.length > 0 ? await scopesByState(s, tree.commit, subject) : new Map<string, KnownScope[]>();
-  // A branch that is looked at again has its new stacks in both trees.
-  const doubted = new Set(
-    ledger.changes[subject.holder]?.stacks.flatMap(({ key, presence, mayShare, mayHide }) =>
-      presence === "present" && (mayShare ?? mayHide) ? key : [],
-    ),
-  );
-  for (const record of affected) {
-    const told = readers.flatMap(({ stack, keys }) => (stack === record.name ? keys : []));
-    const read = [...statesOf(record.name).flatMap((name) => keyOf(name) ?? []), ...told];
-    record.upstream = [...new Set([...record.upstream, ...read.filter((key) => key !== record.key)])];
-
-    const { stack, deleted } = placed.get(record.name) ?? {};
-    const lock = ledger.locks[record.key];
-    // A rebuild takes every lock to be dirty, and knows no last good commit.
-    const isApplied = lock?.holder === subject.holder && lock.dirty?.good !== undefined;
-    const isNew = record.presence === "present" && !isApplied && (!had.has(record.key) || doubted.has(record.key));
-    const [tags, hidden]: [string[], string[]] = [[], []];
-    // A direct push may have given two scopes one state, without any gate.
-    if (record.presence === "present" && !isNew) tags.push(...(sharing.get(record.key) ?? []).map(({ tag }) => tag));
-    for (const scope of deleted || isNew ? scopes : []) {
-      const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
-      const theirs = layout && underStateKeys(layout, ledger);
-      // Without the values of its `backend-config`, only a scope's own run can tell which states it has.
-      const isHidden = !theirs || scope.backendMarks.length > 0;
-      const all = theirs ? [...theirs.stacks, ...theirs.excluded] : [];
-      const mayHaveIt = ({ unopened, lockKey }: Stack) =>
-        isHidden || (unopened ?? stack?.unopened ?? lockKey === record.key);
-      // Most new stacks have a new state, so a scope is asked only where something points to it.
-      const pointsToIt = isHidden
-        ? appliesOf(ledger, record.key) > 0
-        : all.some(({ lockKey }) => lockKey === record.key);
-      if (deleted ? !theirs || all.some(mayHaveIt) : pointsToIt) tags.push(scope.tag);
-      else if (isNew && isHidden) hidden.push(scope.tag);
-    }
-    record.mayShare = tags.length > 0 ? tags : undefined;
-    record.mayHide = hidden.length > 0 ? hidden : undefined;
-    if (deleted && record.mayShare && stack?.unopened) record.unsure = true;
-  }
-}
-
-/** By lock key, the other scopes whose code names that state, and that deploy this branch. */
-export async function scopesByState(
-  s: GitPorts & Ports<"ledger">,
-  commit: string,
-  branches: Branches,
-): Promise<Map<string, KnownScope[]>> {
-  const ledger = await s.ledger.current();
-  const keys = new Map<KnownScope, string[]>();
-  for (const scope of otherScopes(ledger)) {
-    const isHidden = scope.unseen === "hidden-inputs" || scope.backendMarks.length > 0;
-    if (!scope.deployed || scope.removed || isHidden || leavesBranch(ledger, scope, branches.baseRef)) continue;
-    const layout = await layoutOfScope(s, scope, commit, branches);
-    const stacks = layout ? underStateKeys(layout, ledger).stacks : [];
-    keys.set(
-      scope,
-      stacks.flatMap(({ lockKey, unopened }) => (unopened ? [] : lockKey)),
-    );
-  }
-  return groupBy([...keys.keys()], (scope) => keys.get(scope) ?? []);
-}
-
 async function statesKept(
   s: GitPorts & Ports<"ledger">,
   scope: KnownScope,
@@ -211,15 +138,13 @@ async function statesKept(
   subject: Discovered,
 ): Promise<Effect["keeps"]> {
   const deleted = subject.affected?.filter(({ presence }) => presence === "deleted") ?? [];
-  // Without the values of its `backend-config`, only a scope's own run can tell which states it has.
-  const layout =
-    deleted.length > 0 && scope.backendMarks.length === 0 && (await layoutOfScope(s, scope, commit, subject));
+  const layout = deleted.length > 0 && !hidesStates(scope) && (await layoutOfScope(s, scope, commit, subject));
   if (!layout) return undefined;
   const keys = new Set(underStateKeys(layout, await s.ledger.current()).stacks.map(({ lockKey }) => lockKey));
   return deleted.flatMap(({ key, name }) => (keys.has(key) ? name : []));
 }
 
-async function hasMovedSince(
+async function isAffectedSince(
   s: GitPorts & Ports<"ledger">,
   scope: KnownScope,
   seenOn: string,
