@@ -1,6 +1,6 @@
 // A merge group may wait long for other checks, so its gate is taken back when its evidence goes.
 import { expect } from "@jest/globals";
-import { approved, landed } from "./steps.js";
+import { approved, landed, loseLedger, rebuild } from "./steps.js";
 import { config, server, stack, story } from "./story.js";
 
 for (const example of ["one-job.yml", "split-jobs.yml"]) {
@@ -100,4 +100,23 @@ story("so does switching off", { files: afterMerge }, async (world) => {
   world.push(config({ mode: "after-merge", enabled: false }));
   await world.sweep();
   expect([pull.gate.state, group.gate.state]).toEqual(["failure", "failure"]);
+});
+
+story("so does a rebuild", { files: stack("app") }, async (world) => {
+  const pull = await approved(world, server("app", "small"), "lock");
+  await world.command(pull, "mira", "apply");
+  const group = pull.enqueue("mira");
+  await world.sweep();
+  expect(group.gate.state).toBe("success");
+  await rebuild(world, pull);
+  expect(group.gate.state).toBe("failure");
+});
+
+story("and the sweep, where a lost ledger needs no rebuild", { files: afterMerge }, async (world) => {
+  const group = (await approved(world, server("app", "small"))).enqueue("mira");
+  await world.settle();
+  loseLedger(world);
+  world.push(config({}));
+  await world.sweep();
+  expect(group.gate.state).toBe("failure");
 });

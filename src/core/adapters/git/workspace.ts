@@ -64,19 +64,22 @@ export class Workspace {
     return tip;
   }
 
-  /**
-   * The pull requests in a merge group, in the queue's order. Undefined once the group has left the queue.
-   * They are read from the queue's branches, since GitHub can refuse a job's token the merge queue API.
-   */
-  async inGroup(branch: string, head: string): Promise<number[] | undefined> {
-    const [theirs, ours] = [`refs/heads/gh-readonly-queue/${branch}/pr-`, "refs/planlock/queue/"];
+  /** What waits in any merge queue. It is read from branches, since GitHub can refuse a job's token the queue's API. */
+  async queuedGroups(): Promise<{ branch: string; head: string; pull: number }[]> {
+    const [theirs, ours] = ["refs/heads/gh-readonly-queue/", "refs/planlock/queue/"];
     await fetchFrom(this.git, this.remote, ["--prune", ...this.depth()], [`+${theirs}*:${ours}*`]);
     const listed = await this.git.text(["for-each-ref", "--format=%(objectname) %(refname)", ours]);
-    const entries = [...listed.matchAll(/^(\w+) refs\/planlock\/queue\/(\d+)-\w+$/gm)];
+    const entries = listed.matchAll(/^(\w+) refs\/planlock\/queue\/(.+)\/pr-(\d+)-\w+$/gm);
+    return [...entries].map(([, head = "", branch = "", pull]) => ({ branch, head, pull: Number(pull) }));
+  }
+
+  /** The pull requests in a merge group, in the queue's order. Undefined once the group has left the queue. */
+  async inGroup(branch: string, head: string): Promise<number[] | undefined> {
+    const queued = (await this.queuedGroups()).filter((group) => group.branch === branch);
     const base = await this.tipOf(branch);
-    if (!base || !entries.some(([, commit]) => commit === head)) return undefined;
+    if (!base || !queued.some((group) => group.head === head)) return undefined;
     const steps = await this.stepsBetween(base, head);
-    return steps.flatMap((step) => entries.flatMap(([, commit, number]) => (commit === step ? Number(number) : [])));
+    return steps.flatMap((step) => queued.flatMap((group) => (group.head === step ? group.pull : [])));
   }
 
   /** Returns false if GitHub no longer has one of the commits. */

@@ -77,4 +77,4 @@ export const gateName = (baseRef: string, defaultBranch: string): string =>
   baseRef === defaultBranch ? "planlock/gate" : `planlock/gate/${baseRef}`;
 
 export const GROUP_OUTDATED =
-  "An apply, a rollback or new rules have outdated this group's plan. Queue its pull requests again once their gates pass.";
+  "An apply, a rollback, new rules or a lost ledger outdated this group's plan. Queue its pull requests again once their gates pass.";

@@ -16,6 +16,7 @@ import { scopeOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { recordClosed } from "../sync/repair.js";
 import { issueOf } from "../sync/threads.js";
+import { failForgottenGroups } from "./forgotten-groups.js";
 
 /** Starts a lost ledger again from the lock records. */
 export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Command): Promise<Outcome> {
@@ -57,6 +58,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
   for (const [holder, change] of Object.entries(changes))
     if (hasIssue(change) && (await issueOf(s, holder))?.open)
       await s.ledger.commit({ kind: "concluded", holder, outstanding: [] });
+  await failForgottenGroups(s);
   await reconcile(s);
   const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${freeze ? " Applies are still frozen." : ""}`;
   return { result: "done", summary, reply: prose(summary) };

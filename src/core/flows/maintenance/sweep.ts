@@ -10,6 +10,7 @@ import { followEveryBase } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
 import { dirtyTopicOf, unlessIssuesOff } from "../sync/threads.js";
+import { failForgottenGroups } from "./forgotten-groups.js";
 import { reportForgotten } from "./forgotten-issues.js";
 import { reportRemovedScopes } from "./removed-scopes.js";
 import { recordUnheardMerges, unheardPulls } from "./unheard.js";
@@ -42,6 +43,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake, succeeded, unreported });
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await reportForgotten(s).catch(unlessIssuesOff);
+  await failForgottenGroups(s);
   await reconcileAll(s);
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: dead > 0 ? "interrupted" : "done", summary };
