@@ -2,8 +2,8 @@
 import { MAINTAINER, READER } from "../team/people.js";
 import { formsOf } from "./shown.js";
 
-/** GitHub dates a review to the second. */
-const isAfter = (review, at) => Date.parse(review.submitted_at) + 1000 > at;
+/** GitHub dates a review to the second. A review of an earlier commit is only as new as what its author read. */
+const isAfter = (review, at) => (review.readAt ?? Date.parse(review.submitted_at)) + 1000 > at;
 
 function approversOn(judge, apply, change, thread, shownAt) {
   const { reviews = [], author } = judge.world.hub.issues[thread - 1];

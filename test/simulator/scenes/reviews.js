@@ -2,7 +2,7 @@
 import { MAIN } from "../../fake-github/model/hub.js";
 import { CONFIG, configure } from "../team/code.js";
 import { STRICT_RULES } from "../team/edits.js";
-import { AUTHORS, issuesOf, REVIEWERS } from "../team/people.js";
+import { AUTHORS, issuesOf, proposeCommit, REVIEWERS } from "../team/people.js";
 import { addTo, isMode, need } from "./stage.js";
 
 const appliesByCommand = ({ config }) => config.mode !== "after-merge";
@@ -68,6 +68,47 @@ export const REVIEWS = {
       await stage.overtake();
       stage.approve(pull);
       world.pending.push(...late);
+    },
+  },
+  "a review is submitted after a push": {
+    weight: 3,
+    async play(stage) {
+      const pull = await stage.planned();
+      const [read, readAt] = [pull.head, stage.world.clock.ms];
+      stage.push(pull, stage.freeEdit);
+      await stage.settle();
+      for (const reviewer of REVIEWERS) {
+        pull.approve(reviewer, read);
+        pull.record.reviews.at(-1).readAt = readAt;
+      }
+      stage.tell(`${REVIEWERS.join(" and ")} approve the earlier commit of #${pull.number}`);
+      if (appliesByCommand(stage)) await askToApply(stage, pull);
+    },
+  },
+  "planlock is switched off for a while": {
+    weight: 3,
+    async play(stage) {
+      const pull = await stage.approved();
+      await stage.settle();
+      const off = (config) => (config.enabled = false);
+      await underRule(stage, "switches planlock off", off, async () => {
+        await askToApply(stage, pull);
+        stage.move(stage.random.pick(["close", "checkDrift", "mergePastGate"]));
+        await stage.world.sweep();
+      });
+    },
+  },
+  "a commit is proposed twice": {
+    weight: 3,
+    async play(stage) {
+      const first = await stage.planned();
+      const twin = proposeCommit(stage.world, `twin-of-${first.branch}`, first.head, AUTHORS[0]);
+      stage.tell(`${AUTHORS[0]} opens #${twin.number} with the head of #${first.number}`);
+      await stage.settle();
+      const [kept, spare] = stage.random.chance(0.5) ? [first, twin] : [twin, first];
+      stage.approve(kept);
+      if (stage.config.mode === "before-merge") await askToApply(stage, kept);
+      stage.close(spare);
     },
   },
   "GitHub lists a push late": {

@@ -25,10 +25,10 @@ const LAYOUTS = {
 };
 
 /** All that is chosen once for a history. `settings` are the configuration's, and `extra` names further stacks. */
-export function startOf({ seed = 0, layout = "one job", extra = "none", approvals = 1, ...given }) {
+export function startOf({ seed = 0, layout = "one job", extra = "none", approvals = 1, branches, ...given }) {
   const checks = [{ tag_query: "", approved: { enabled: true, any_of_count: approvals } }];
   const settings = { mode: MODES[0], apply_requirements: { checks }, ...given };
-  const workflows = LAYOUTS[layout].map((workflow) => ({ example: "one-job.yml", ...workflow }));
+  const workflows = LAYOUTS[layout].map((workflow) => ({ example: "one-job.yml", branches, ...workflow }));
   return { seed, layout, settings, workflows, extra: workflows.length > 1 ? "none" : extra };
 }
 
@@ -43,6 +43,7 @@ export const chooseStart = (seed, random) =>
     rollback: random.chance(0.3) ? { auto: true } : undefined,
     sandbox: random.chance(0.4) ? { tag_query: "dir:app" } : undefined,
     extra: random.weighted({ none: 5, environments: 2, promotion: 2, "unknown backend": 2, "no stack yet": 0.4 }),
+    branches: random.chance(0.15) ? [MAIN] : undefined,
   });
 
 function filesOf({ layout, settings, extra }) {
@@ -91,5 +92,8 @@ export function begin(world, start) {
     });
   }
   world.judge.began();
-  world.tell(`It starts with ${start.layout}, extra stacks: ${start.extra}, and ${JSON.stringify(start.settings)}.`);
+  const filter = start.workflows[0].branches ? " for pull requests into main alone" : "";
+  world.tell(
+    `It starts with ${start.layout}${filter}, extra stacks: ${start.extra}, and ${JSON.stringify(start.settings)}.`,
+  );
 }

@@ -216,6 +216,10 @@ function repeat({ world, thread }, by) {
 const BY_HAND = [
   [/errored\.tfstate|state push/, restoreStates],
   [/(destroy|delete) .*by hand/i, destroyByHand],
+  [
+    /^close this issue/,
+    ({ thread }) => thread.state === "open" && (thread.close(AUTHOR), `#${thread.number} is closed`),
+  ],
   [/`teams-token`/, passTeamsToken],
   [/^Ask (one of `user:maya`|somebody with \w+ access)/i, (given) => repeat(given, MAINTAINER)],
   [/bypass/, (given) => merge(given, { bypass: true })],
