@@ -21,7 +21,7 @@ story("only an independent writer's approval of what was shown permits an apply"
   pull.requestChanges("maya");
   const answer = await expectRefusedApply(world, pull, {
     cause: /needs an approval/,
-    remedy: /Ask another person with write access/,
+    remedy: /Ask a writer who did not make the change/,
   });
   expect(answer).toContain("`tomas` approved before this diff and plan were shown");
   expect(answer).toContain("`ines` last changed the diff");

@@ -1,5 +1,7 @@
 // A gate is a status of a commit, so two pull requests with one head and one base share it.
 import { expect } from "@jest/globals";
+import { BOT } from "../../fake-github/model/hub.js";
+import { addStatus } from "../../fake-github/model/statuses.js";
 import { proposeCommit } from "../../simulator/team/people.js";
 import { approved, runWith } from "./steps.js";
 import { config, server, stack, story, workflowFor } from "./story.js";
@@ -100,3 +102,11 @@ story(
     expect(pull.statuses["planlock/gate"].state).toBe("success");
   },
 );
+
+story("the sweep reopens a gate that a twin's failed run has shut", { files: stack("app") }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  await world.command(pull, "mira", "apply");
+  addStatus(world.hub, (await openTwin(world, pull)).head, BOT, { state: "error", context: "planlock/gate" });
+  await world.sweep();
+  expect(pull.gate.state).toBe("success");
+});

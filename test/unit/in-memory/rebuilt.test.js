@@ -2,7 +2,7 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { failingResource } from "../../simulator/team/code.js";
-import { approved, extra, loseLedger } from "./steps.js";
+import { approved, extra, loseLedger, rebuild } from "./steps.js";
 import { config, server, stack, story, workflowFor } from "./story.js";
 
 for (const store of ["deployments", "issues"]) {
@@ -216,3 +216,18 @@ story("a comment from a lost ledger does not outlive a retarget", { files: after
   await world.settle();
   expect(pull.comment).toContain("`destination_branches`");
 });
+
+for (const isRebuilt of [false, true]) {
+  story(
+    `a closed pull request's issue advises ${isRebuilt ? "no rollback after a rebuild" : "a rollback"}`,
+    { files: stack("app") },
+    async (world) => {
+      const pull = await approved(world, server("app", "small"));
+      await world.command(pull, "mira", "apply");
+      if (isRebuilt) await rebuild(world, pull);
+      pull.close("mira");
+      await world.settle();
+      expect(world.issues[0].body.includes("`planlock rollback`")).toBe(!isRebuilt);
+    },
+  );
+}

@@ -1,7 +1,7 @@
 // A slow run publishes what it read, which a faster one may have ended since.
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
-import { approved, extra, serverStack } from "./steps.js";
+import { approved, extra, loseLedger, serverStack } from "./steps.js";
 import { config, stack, story, workflowFor } from "./story.js";
 
 const files = { ...serverStack("app"), ...config({ sandbox: { tag_query: "dir:app" } }) };
@@ -52,4 +52,29 @@ story("the later workflow's comment follows a freeze that the other has set or l
   expect(frozen()).toHaveLength(2);
   await world.command(pull, "maya", "unfreeze");
   expect(frozen()).toHaveLength(0);
+});
+
+story("the issue of a sandbox that a lost ledger knew stays open", { files }, async (world) => {
+  const pull = await approved(world, extra("app"), "sandbox");
+  pull.close("mira");
+  const fault = new Fault("is refused by the cloud", { below: () => 0 });
+  while (world.pending.length > 0) await world.finish(world.start(world.pending[0], { fault }));
+  loseLedger(world);
+  world.hub.deployments.length = 0;
+  await world.sweep();
+  expect(world.issues.map(({ title }) => title)).toEqual(["The sandbox of #1 may still exist"]);
+});
+
+const twoWorkflows = {
+  files: { ...stack("app"), ...stack("net") },
+  workflows: [workflowFor("app"), workflowFor("net")],
+};
+
+story("a freeze holds, and says so, although a comment cannot be updated", twoWorkflows, async (world) => {
+  const pull = await approved(world, extra("app"));
+  const fault = { meet: ({ operation }) => (operation === "issues/update-comment" ? { before: true } : undefined) };
+  pull.say("maya", "planlock freeze --reason release");
+  for (const delivery of [...world.pending]) await world.finish(world.start(delivery, { fault }));
+  expect(pull.replies.join()).toContain("All applies are frozen");
+  expect(pull.replies.join()).not.toContain("could not finish");
 });

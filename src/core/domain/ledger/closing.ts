@@ -71,6 +71,9 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: PullReques
 }
 
 export function reportDirty(ledger: Ledger, holder: string, { state }: PullRequestChange, stamp: Stamp): void {
-  const stacks = locksOf(ledger, holder).map(([, { stack }]) => stack);
-  if (stacks.length > 0) enqueue(ledger, holder, { kind: "report-dirty", stacks, merged: state === "merged" }, stamp);
+  const locks = locksOf(ledger, holder).map(([, lock]) => lock);
+  if (locks.length === 0) return;
+  const stacks = locks.map(({ stack }) => stack);
+  const noWayBack = locks.some(({ dirty }) => dirty?.good === undefined) || undefined;
+  enqueue(ledger, holder, { kind: "report-dirty", stacks, merged: state === "merged", noWayBack }, stamp);
 }

@@ -97,7 +97,13 @@ export const Task = z.discriminatedUnion("kind", [
     run: z.number(),
   }),
   z.object({ kind: z.literal("tell-interrupted"), stacks, run: z.number() }),
-  z.object({ kind: z.literal("report-dirty"), stacks, merged: z.boolean() }),
+  z.object({
+    kind: z.literal("report-dirty"),
+    stacks,
+    merged: z.boolean(),
+    /** A rebuild has lost the last good commit of one of them. */
+    noWayBack: z.literal(true).optional(),
+  }),
   z.object({ kind: z.literal("resolve-dirty") }),
   z.object({ kind: z.literal("fail-group"), commit: z.string(), baseRef: z.string() }),
   z.object({ kind: z.literal("report-outstanding"), stacks }),

@@ -69,7 +69,7 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
         either(
           !task.merged && inOrder({ kind: "reopen", pull }, { kind: "merge", pull }),
           { kind: "open-pull-and-adopt", stacks: task.stacks },
-          comment("rollback", { on: "here", note: "to undo what it applied" }),
+          !task.noWayBack && comment("rollback", { on: "here", note: "to undo what it applied" }),
           comment("unlock --force", { on: pull }),
         ),
       );
@@ -88,16 +88,21 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
   }
 }
 
-export const renderForgotten = (branch: string): { title: string; body: string } => ({
-  title: `Changes merged into ${branch} may not be applied`,
-  body: problemProse({
-    cause: "The ledger has no record of the change that this issue was about, so no command works here.",
-    remedy: inOrder(
-      openPull("that touches each stack in this issue's earlier text, to see what is left"),
-      "close this issue",
-    ),
-  }),
-});
+export function renderForgotten(id: { branch: string } | { pull: number }): { title: string; body: string } {
+  const reminder = (title: string, check: Advice) => ({
+    title,
+    body: problemProse({
+      cause: "The ledger has no record of the change that this issue was about, so no command works here.",
+      remedy: inOrder(check, "close this issue"),
+    }),
+  });
+  return "pull" in id
+    ? reminder(`The sandbox of #${id.pull} may still exist`, "Destroy by hand whatever its workspace still has")
+    : reminder(
+        `Changes merged into ${id.branch} may not be applied`,
+        openPull("that touches each stack in this issue's earlier text, to see what is left"),
+      );
+}
 
 /** The title for the issue of a holder that has something outstanding. */
 export function titleOf({ holder, baseRef }: ChangeView): string {

@@ -38,16 +38,18 @@ const name = (address: string): string => code(fitBytes(address, LONGEST_NAME));
 const verb = (action: Action): string => (action === "delete" ? "destroy" : action);
 
 /** The verdict in one plain sentence. */
-function describeRollback({ safe, planned, changes, orphaned }: RollbackVerdict): string {
+function describeRollback({ safe, planned, changes, orphaned }: RollbackVerdict, isApplied: boolean): string {
   if (!planned) return "There is no rollback: the last good commit cannot be planned against the current state.";
   if (safe && changes.length === 0) return "There is nothing to roll back.";
   if (safe) return `The rollback is safe: it makes ${plural(changes.length, "change")}, only to undo the apply.`;
   const count = changes.filter((change) => !change.safe).length + orphaned.length;
-  return `The rollback is not safe, because of ${plural(count, "change")}.`;
+  return isApplied
+    ? `The rollback was approved with ${plural(count, "unsafe change")}.`
+    : `The rollback is not safe, because of ${plural(count, "change")}.`;
 }
 
 /** As Markdown. As room runs out it shortens the lists, the unsafe changes last. */
-export function renderRollback(verdict: RollbackVerdict, maxBytes: number): string {
+export function renderRollback(verdict: RollbackVerdict, maxBytes: number, isApplied = false): string {
   const rows = [
     ...verdict.orphaned.map((address) => [
       name(address),
@@ -61,7 +63,7 @@ export function renderRollback(verdict: RollbackVerdict, maxBytes: number): stri
     ]),
   ];
   const effects = verdict.lasting.map(({ kind, address }) => LASTING[kind](name(address)));
-  const headline = `**${describeRollback(verdict)}**`;
+  const headline = `**${describeRollback(verdict, isApplied)}**`;
   const more = (all: unknown[], shown: number) =>
     all.length > shown ? [`${all.length - shown} more not listed.`] : [];
 

@@ -52,7 +52,7 @@ function phraseOf(step: Step): string {
     case "comment":
       return commentPhrase(step);
     case "approve":
-      return "ask another person with write access to approve it";
+      return "ask a writer who did not make the change to approve it";
     case "approve-as-other":
       return `${aWriter(step.excluded)} approves this plan`;
     case "approve-by-quorum":

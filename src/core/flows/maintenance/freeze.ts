@@ -5,14 +5,14 @@ import { typed } from "../../domain/text/advice.js";
 import { plural } from "../../domain/text/markdown.js";
 import { prose } from "../../domain/text/prose.js";
 import type { SyncPorts } from "../ports.js";
-import { reconcile, reconcileAll } from "../sync/reconcile.js";
+import { reconcile, reconcileWherePossible } from "../sync/reconcile.js";
 
 export async function setFreeze(s: SyncPorts, { name, reason }: Command, given?: number): Promise<Outcome> {
   const decision = await s.ledger.commit(
     name === "freeze" ? { kind: "frozen", reason, given } : { kind: "unfrozen", reason: reason || undefined, given },
   );
   // Another scope's run for the same comment may have come first, and cannot have updated this scope's comments.
-  if (otherScopes(decision.ledger).length > 0) await reconcileAll(s);
+  if (otherScopes(decision.ledger).length > 0) await reconcileWherePossible(s);
   else if (decision.kind !== "refused") await reconcile(s);
   if (decision.kind === "refused") return refused(decision.refusal);
 

@@ -47,6 +47,11 @@ export async function reconcileAll(s: SyncPorts): Promise<void> {
   await converge(s, { everything: true, strict: true });
 }
 
+/** Covers every change, for a run that has done its job even if one of them cannot be published. */
+export async function reconcileWherePossible(s: SyncPorts): Promise<void> {
+  await converge(s, { everything: true });
+}
+
 /** For a run whose whole job is other pull requests' gates. */
 export async function reconcileOthers(s: SyncPorts, everything: boolean): Promise<void> {
   await converge(s, { everything, strict: true });

@@ -56,7 +56,7 @@ async function verdictsIn(s: Ports<"artifacts" | "scrubber">, planned: StackReco
   const reports = planned.flatMap(({ plan }) => plan?.report ?? []).slice(0, 20);
   const results = await Promise.all(reports.map((stored) => resultAt(s, stored)));
   return results.flatMap((result) =>
-    result?.rollback ? renderRollback(result.rollback, 50_000 / results.length) : [],
+    result?.rollback ? renderRollback(result.rollback, 50_000 / results.length, true) : [],
   );
 }
 

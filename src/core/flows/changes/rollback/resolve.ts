@@ -1,7 +1,7 @@
-import { either, push, withRemark } from "../../../domain/advice.js";
+import { either, push } from "../../../domain/advice.js";
 import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import { ofKind } from "../../../domain/ledger/change.js";
-import { changeIdOf, holderFor, type Holder } from "../../../domain/ledger/holder.js";
+import { changeIdOf, holderFor, pullOf, type Holder } from "../../../domain/ledger/holder.js";
 import type { Lock } from "../../../domain/ledger/state.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import { earlierName } from "../../../domain/stacks/affected.js";
@@ -45,7 +45,7 @@ export async function resolveRollback(
   for (const [key, { stack: name, dirty }] of locks) {
     const commit = tip ?? dirty?.good;
     if (!dirty || commit === undefined || !(await s.workspace.fetchCommits(commit)))
-      throw unknown(name, "its last good commit");
+      throw unknown(owner, name, "its last good commit");
     const good = trees.get(commit) ?? (await treeAt(s, commit, refs));
     trees.set(commit, good);
 
@@ -55,7 +55,7 @@ export async function resolveRollback(
         .sort((a, b) => Number(b.name === name) - Number(a.name === name))[0];
     const tree = within(good) ? good : await mergedTreeOf(s, dirty, refs);
     const stack = within(tree);
-    if (!tree || !stack) throw unknown(name, "the code that built it");
+    if (!tree || !stack) throw unknown(owner, name, "the code that built it");
     // This environment has already run the code, so it need not wait for the earlier environments of its promotion.
     const own = earlierName(stack.name, (other) => placed.has(other));
     const { earlierRules } = (await ruled(tree, commit)).layout.stacks.find((each) => each.name === stack.name) ?? {};
@@ -89,11 +89,12 @@ export async function resolveRollback(
   return resolveUnattended(s, { ...found, tree, living }, { kind: "rollback", ...asker });
 }
 
-const unknown = (stack: string, what: string) =>
+const unknown = (owner: Holder, stack: string, what: string) =>
   new UserError(
     `${quote(stack)} cannot be rolled back: ${what} is not known any more.`,
-    withRemark(
-      "A pull request must be closed before another can adopt its locks.",
-      either(push(), { kind: "open-pull-and-adopt", stacks: [stack] }),
-    ),
+    either(push(), {
+      kind: "open-pull-and-adopt",
+      stacks: [stack],
+      note: pullOf(owner) === undefined ? undefined : `once ${owner} is closed`,
+    }),
   );
