@@ -62,3 +62,18 @@ acrossUpgrade(
     expect([shownLocks(world), world.issues]).toEqual([[], []]);
   },
 );
+
+acrossUpgrade(
+  "a merge group that has passed stays in the queue",
+  { files: stacks(["app"], { mode: "after-merge" }) },
+  async (world, upgrade) => {
+    const pull = await open(world, { files: adding("cache", "app") });
+    const group = pull.enqueue();
+    await world.last();
+    expect(group.gate.state).toBe("success");
+
+    upgrade();
+    await sweep(world);
+    expect(group.gate.state).toBe("success");
+  },
+);

@@ -60,6 +60,10 @@ describe("the report", () => {
   });
   const verdict = judge(planOf(destroy, resource("a.db", "create")), applied);
 
+  test("does not call a rollback unsafe once it is approved and applied", () => {
+    expect(renderRollback(verdict, 5000, true)).toContain("**The rollback was approved with 1 unsafe change.**");
+  });
+
   test("gives each change its reason, the unsafe ones first, and says what stays done", () => {
     expect(renderRollback(verdict, 5000)).toBe(`**The rollback is not safe, because of 1 change.**
 

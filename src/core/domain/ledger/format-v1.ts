@@ -15,6 +15,7 @@ export function migrateLedger(stored: LedgerV1): Ledger {
   const { format: _, locks, records, states, figures, branches, pulls, errands, ...rest } = stored;
   return {
     ...rest,
+    migrated: true,
     locks: mapValues(locks, ({ claim, ...lock }) => ({ ...lock, claim: claim && migrateAttempt(claim) })),
     lockRecords: records,
     states: mapValues(states, ({ unproven, ...state }) => ({ ...state, lastApplyIncomplete: unproven })),

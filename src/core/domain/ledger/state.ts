@@ -140,8 +140,10 @@ export const Ledger = z.object({
   scopes: z.array(KnownScope).optional(),
   /** The entries of workflow files whose scopes were retired, and for which nothing stands in. */
   retired: z.array(z.string()).optional(),
-  /** The latest verdicts on commits of the merge queue, where several scopes share their gates. */
+  /** The latest verdicts on commits of the merge queue. */
   groups: z.array(GroupVerdict).optional(),
+  /** It began in format 1, which kept no verdicts. So a group that it has none for does not show that it was lost. */
+  migrated: z.literal(true).optional(),
 });
 
 /** The parts of the ledger of which each scope has its own. */

@@ -1,6 +1,6 @@
 // What people read about a repository that has several scopes.
 import { comment, either, inOrder, push, withRemark, type Advice } from "../advice.js";
-import type { Contest, KnownScope } from "../ledger/scopes.js";
+import { hidesStates, type Contest, type KnownScope } from "../ledger/scopes.js";
 import type { Problem } from "../problem.js";
 import { quote } from "../text/quoting.js";
 
@@ -33,7 +33,12 @@ export function explainContest({ scope, stack, deleted, isKept, undecided }: Con
   if (isKept) {
     return {
       cause: `${quote(stack)} has the state of another workflow's stack. That workflow is ${nameOfScope(scope)}.`,
-      remedy: scope.removed ? retiring(scope) : push("give it a state of its own"),
+      remedy: scope.removed
+        ? retiring(scope)
+        : either(
+            push("give it a state of its own"),
+            hidesStates(scope) && comment("sweep", { note: "if that workflow has given the state up since" }),
+          ),
     };
   }
   if (deleted !== undefined) {

@@ -9,7 +9,8 @@ export async function failForgottenGroups(
     const name = gateName(branch, s.defaultBranch);
     // A verdict is recorded before its gate is set, so the ledger must be read after the gate.
     if (!(await s.checks.hasPassed(name, head))) continue;
-    if ((await s.ledger.read()).groups?.some((verdict) => verdict.head === head)) continue;
+    const { groups = [], migrated } = await s.ledger.read();
+    if (migrated || groups.some((verdict) => verdict.head === head)) continue;
     await s.checks.setGate({ name, commit: head, url: s.links.log, state: "failure", description: GROUP_OUTDATED });
   }
 }
