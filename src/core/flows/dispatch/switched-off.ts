@@ -4,7 +4,7 @@ import { holderOf } from "../../domain/ledger/holder.js";
 import { readCommand } from "../../domain/rules/commands.js";
 import { ignored, type Done } from "../../domain/rules/outcome.js";
 import type { Actionable } from "../../domain/rules/request.js";
-import { SWITCH_ON } from "../../domain/rules/broken-rules.js";
+import { assertReadable, SWITCH_ON } from "../../domain/rules/broken-rules.js";
 import { problemProse } from "../../domain/text/prose.js";
 import type { Ports } from "../ports.js";
 import { lastReadableConfig } from "../stacks/read-config.js";
@@ -18,6 +18,8 @@ export async function ignoredIfOff(
 ): Promise<Done | undefined> {
   if (s.rules.enabled || (await isServedWhileOff(s, request))) return undefined;
   const isAddressed = request.kind === "command" && request.trigger === "planlock" && request.comment !== undefined;
+  // The file that cannot be read may be the one that was to switch planlock on.
+  if (isAddressed || request.kind === "drift") assertReadable(s.rules);
   return { ...ignored(OFF), reply: isAddressed ? problemProse({ cause: OFF, remedy: SWITCH_ON }) : undefined };
 }
 
