@@ -65,4 +65,12 @@ export const WORKFLOWS = {
       return tryOut(stage, editing(stage, "pastes the other's `backend-config`", copy, second), "apply");
     },
   },
+  "a stack is given the state of another workflow's": {
+    weight: 12,
+    fits: (stage) => stage.hasScopes && stage.files["net/backend.tf"],
+    play(stage) {
+      const copy = ({ files }) => ((files["net/backend.tf"] = files["app/backend.tf"]), "copies app's backend to net");
+      return tryOut(stage, copy, "apply net");
+    },
+  },
 };

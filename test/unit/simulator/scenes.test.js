@@ -34,7 +34,8 @@ test.each([
   ["a directory is misspelt in a workflow", "empty-directory", BY_DIRECTORY],
   ["a directory is misspelt in a workflow", "other-scope", BY_DIRECTORY],
   ["a workflow becomes a matrix", "scopes-clash", BY_DIRECTORY],
-  ["a workflow is given the other's state", "contested", BY_VAR_FILE],
+  ["a workflow is given the other's state", "other-state", BY_VAR_FILE],
+  ["a stack is given the state of another workflow's", "contested", BY_DIRECTORY],
   ["a member needs two workflows", "member-spans", { ...BY_VAR_FILE, ...TRAIN }],
 ])("%s: it leads to %s, and every promise holds", async (scene, name, options) => {
   const reached = new Reached();

@@ -71,8 +71,19 @@ function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Chan
   // Only the job with the lease moves a branch on, so an older commit is never applied over a newer one.
   const needsLease = details.kind === "branch" || details.kind === "train";
   if (needsLease && !hasLease(ledger, baseRef, job)) return { kind: "superseded" };
-  const isAutomatic = details.kind === "pull-request" && details.automatic;
-  return isRescoped(known, event) && !isAutomatic ? { kind: "other-scope", scope: known.scope } : undefined;
+  if (details.kind === "pull-request" && details.automatic) return undefined;
+  if (isRescoped(known, event)) return { kind: "other-scope", scope: known.scope };
+  const stack = redirectedStack(ledger, event);
+  return stack === undefined ? undefined : { kind: "other-state", stack };
+}
+
+/** A stack to which the pull request's own version of the workflow gave another state than this run's version does. */
+function redirectedStack(ledger: Ledger, { holder, head, affected = [] }: Observed): string | undefined {
+  const pull = pullAt(ledger, holder);
+  const id = ledger.seat?.id;
+  if (pull?.head !== head || !id || (pull.startedWith?.inputs ?? id) === id) return undefined;
+  return affected.find(({ name, key }) => pull.stacks.some((record) => record.name === name && record.key !== key))
+    ?.name;
 }
 
 /** The change as the run saw it, plus the fields of the stored change that are still valid. */

@@ -37,6 +37,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("closed", {}),
   variant("draft", {}),
   variant("other-scope", { scope: Scope }),
+  variant("other-state", { stack: z.string() }),
   // Races
   variant("superseded", {}),
   variant("moved", {}),

@@ -26,6 +26,12 @@ import { explainFreeze, explainStatus } from "./stack-status.js";
 import { subjectOf } from "./subject.js";
 import { explainTrain } from "./train-refusals.js";
 
+const ALIGN_WORKFLOW: Advice = {
+  kind: "push",
+  edit: "make the workflow alike on this branch and the default branch",
+  note: "again",
+};
+
 /** A refusal in words, for a pull request. */
 export const explain = (refusal: Refusal): Problem => explainAt(ON_PULL, refusal);
 
@@ -74,11 +80,12 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "other-scope":
       return say(
         `${subject} was planned with other \`working-directory\` and \`workspace\` inputs than this job has: ${quote(refusal.scope.workingDirectory ?? "none")} and ${quote(refusal.scope.workspace ?? "none")}.`,
-        {
-          kind: "push",
-          edit: "make the workflow alike on this branch and the default branch",
-          note: "again",
-        },
+        ALIGN_WORKFLOW,
+      );
+    case "other-state":
+      return say(
+        `${subject} was planned with inputs that give ${quote(refusal.stack)} another state than this job's inputs do.`,
+        ALIGN_WORKFLOW,
       );
     case "superseded":
       return say(`A newer run has taken ${subject.toLowerCase()} over.`, waitFor("its result"));

@@ -38,6 +38,26 @@ test.each([
   expect(observe(holding(facts), event({ ...SEEN, ...more }))?.kind).toBe(refusal);
 });
 
+const SEATED = { id: "old", tag: "", elsewhere: { changes: {} } };
+
+test.each([
+  ["other inputs and another state", {}, "other-state"],
+  ["other inputs and the same state", { key: "app" }, undefined],
+  ["other inputs and another stack", { name: "net" }, undefined],
+  ["the same inputs", { inputs: "old" }, undefined],
+  ["no run of its own", { inputs: null }, undefined],
+  ["another head", { head: "next" }, undefined],
+  ["a step that has no scope", { seat: null }, undefined],
+])("a command on a pull request that was planned with %s", (_, given, refusal) => {
+  const { inputs = "new", seat = SEATED, name = "app", key = "elsewhere", ...more } = given;
+  const ledger = {
+    ...holding({ pull: { startedWith: inputs ? { run: 1, inputs } : undefined } }),
+    seat: seat ?? undefined,
+  };
+  const affected = [{ ...ledger.changes["#1"].stacks[0], name, key }];
+  expect(observe(ledger, event({ ...SEEN, ...ofPull(false), affected, ...more }))?.kind).toBe(refusal);
+});
+
 test("checks that another run has superseded take no locks", () => {
   expect(lockChecked(holding({ lock: null }), event({ ticket: "earlier" }))).toEqual({ kind: "superseded" });
 });
