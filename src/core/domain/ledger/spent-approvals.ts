@@ -3,6 +3,7 @@ import type { Change } from "./change.js";
 import type { EventOf } from "./events.js";
 import type { Holder } from "./holder.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { SECOND } from "./interruptions.js";
 import { markerTagOf } from "./seats.js";
 import type { ApplyOutcome, StackRecord } from "./stack-record.js";
 import type { Ledger } from "./state.js";
@@ -25,6 +26,10 @@ export function spendApprovals(ledger: Ledger, holder: Holder, key: string, outc
   const shown = ledger.changes[holder]?.stacks.find((record) => record.key === key)?.shown;
   if (shown && outcome === "applied") shown.approvers = undefined;
 }
+
+/** The stacks of a branch or a train that were rolled back after a command was given, and so need a newer approval. */
+export const rolledBackAfter = ({ stacks }: Change, given = Infinity): string[] =>
+  stacks.flatMap(({ name, shown }) => ((shown?.since ?? 0) >= given + SECOND ? name : []));
 
 /** Whether the stack has been applied or rolled back since its plan was shown, which uses up that plan's reviews. */
 export const areReviewsSpent = ({ history }: Change, { name, shown }: StackRecord): boolean =>

@@ -2,6 +2,7 @@
 import { overtakenOf, type BranchChange, type TrainChange } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { interruptedAfter } from "../../domain/ledger/interruptions.js";
+import { rolledBackAfter } from "../../domain/ledger/spent-approvals.js";
 import type { CommandRequest } from "../../domain/rules/request.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, isRefused, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
@@ -40,9 +41,11 @@ export async function commandOnBranch(
       return refused({ kind: "nothing-to-apply" });
     const stacks = interruptedAfter(known, at);
     if (stacks.length > 0) return refused({ kind: "gate-shut", status: { kind: "interrupted" }, stacks });
+    const isApply = command.name === "apply";
+    const unread = isApply ? rolledBackAfter(known, at) : [];
+    if (unread.length > 0) return refused({ kind: "shown-later", stacks: unread });
     const { change, isCurrent, finish } = await resolveAgain(s, known);
 
-    const isApply = command.name === "apply";
     const amended = isApply ? undefined : await amend(s, change, actor, command);
     if (amended) return amended;
     return runPipeline(s, {

@@ -2,6 +2,7 @@
 import { expect, test } from "@jest/globals";
 import { freeze, unfreeze } from "../../../../src/core/domain/ledger/commands.js";
 import { interruptedAfter } from "../../../../src/core/domain/ledger/interruptions.js";
+import { rolledBackAfter } from "../../../../src/core/domain/ledger/spent-approvals.js";
 import { countApprovals, shownAfter } from "../../../../src/core/domain/rules/approvals.js";
 import { change, event, ledgerOf, planned, pull, stack } from "./parts.js";
 
@@ -23,6 +24,15 @@ test.each([
 ])("an apply of 5000 that was %s, and a command of %s", (used, given, stacks) => {
   const branch = change("branch", { stacks: [stack(planned({ used }))], history: [{ stack: "app", at: 5000 }] });
   expect(interruptedAfter(branch, given)).toEqual(stacks);
+});
+
+test.each([
+  [5000, 4000, ["app"]],
+  [5000, 4001, []],
+  [5000, undefined, []],
+  [undefined, 4000, []],
+])("a plan that needs approvals from %s on, and a command of %s", (since, given, stacks) => {
+  expect(rolledBackAfter(change("branch", { stacks: [stack({ shown: { since } })] }), given)).toEqual(stacks);
 });
 
 const SHOWN = pull({ diff: { by: "mira", since: 5000, heads: ["head"] }, stacks: [stack({ shown: { since: 5000 } })] });
