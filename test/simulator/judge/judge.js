@@ -24,6 +24,8 @@ export class Judge {
   hasDirectPushes = false;
   /** The states whose code a direct push has changed. */
   pushedTo = new Set();
+  /** The threads that have been shown a place in the queue since the runs last came to rest. */
+  queuedLately = new Set();
   #secrets = new Map();
 
   constructor(world) {
@@ -131,6 +133,7 @@ export class Judge {
     if (operation === "repos/create-commit-status" && request.state === "success") checkGate(this, job, request);
     if (!/^issues\/(create|update)(-comment)?$/.test(operation) || !request.body) return;
     const thread = reply.number ?? Number(/\d+$/.exec(reply.issue_url)[0]);
+    if (request.body.includes("Waiting for the lock")) this.queuedLately.add(thread);
     for (const change of changesShownIn(request.body)) {
       if (!this.shown.has(change)) this.shown.set(change, new Map());
       if (!this.shown.get(change).has(thread)) this.shown.get(change).set(thread, this.#now);

@@ -21,7 +21,9 @@ export function checkTurns(judge) {
     heldIn(comment).map((stack) => ({ number: pull.number, stack })),
   );
   // These may have been in the queue already. A comment that tells of a conflict no longer shows the place.
-  const keepsPlace = ({ number, gate }) => last?.known.includes(number) && gate?.state === "failure";
+  const earlier = [...(last?.known ?? []), ...judge.queuedLately];
+  judge.queuedLately.clear();
+  const keepsPlace = ({ number, gate }) => earlier.includes(number) && gate?.state === "failure";
   const heldWhileClosed = pullsOf(world, "closed").filter(({ comments }) =>
     comments.some(({ body }) => body.includes("the lock stays")),
   );
