@@ -1,7 +1,7 @@
 // Situations in which the obvious next step cannot work, so that planlock must name another.
 import { expect } from "@jest/globals";
 import { CONFIG, output, reader } from "../../simulator/team/code.js";
-import { approved, failing, landed, pushTo, serverStack, without } from "./steps.js";
+import { approved, extra, failing, landed, pushTo, serverStack, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const stacks = { ...stack("app"), ...stack("net") };
@@ -134,3 +134,20 @@ story("a correction that waits for a lock whose holder waits for it", { files: s
   const correction = await approved(world, config(withEnv));
   expect(correction.comment).toContain("Wait for #1, which is blocked");
 });
+
+story(
+  "two pull requests that have applied what the other needs can be parted by force",
+  { files: { ...stack("app"), ...stack("net") } },
+  async (world) => {
+    const [first, second] = [await approved(world, extra("app")), await approved(world, extra("net"))];
+    for (const pull of [first, second]) await world.command(pull, "mira", "apply");
+    pushTo(world, first, server("net", "small"));
+    await world.settle();
+    pushTo(world, second, server("app", "small"));
+    await world.settle();
+    expect(second.comment).toMatch(/would wait for each other[^]*`planlock unlock --force/);
+
+    await world.command(second, "maya", "unlock --force --reason stuck");
+    expect(first.comment).toContain("holds the lock on `app` and `net`");
+  },
+);

@@ -265,6 +265,7 @@ export function explainCycle([holder = "", ...others]: Holder[], place = ON_PULL
     other !== undefined && comment("unlock", { on: other }),
     comment("lock --next", { on: "here" }),
     comment("rollback", { on: "here", note: "if both have applied what the other needs" }),
+    comment("unlock --force", { on: "here", note: "if no rollback frees the lock" }),
   );
   return {
     cause: `${holder} and ${joined(others)} would wait for each other for ever, so ${holder} was not queued.`,
