@@ -23,6 +23,12 @@ export function waysIn(advised, markdown) {
   return whole.sort((a, b) => a.at - b.at).flatMap(({ text }) => waysOf(advised.get(text)));
 }
 
+/** A gate has no room for all of its advice, and spells one command out. */
+export function waysInGate(description = "") {
+  const [, command, tag] = /[Cc]omment planlock (\w+)(?: ([0-9a-f]{8}))?/.exec(description) ?? [];
+  return command ? [[{ kind: "comment", command, words: tag ? [tag] : [] }]] : [];
+}
+
 /** A page's first heading, without its names and numbers. */
 export const gistOf = (markdown) =>
   (/^#+ (.+)/m.exec(markdown)?.[1] ?? asRead(markdown))

@@ -1,6 +1,6 @@
 // A user who knows nothing of planlock but what it says, and does that.
 import { BOT } from "../../fake-github/model/hub.js";
-import { waysIn } from "./advice.js";
+import { waysIn, waysInGate } from "./advice.js";
 import { DONE_ALREADY, STEPS } from "./steps.js";
 
 /** What a thread shows: its comment or its body, and planlock's replies since advice was last followed there. */
@@ -43,6 +43,7 @@ export function follow(world, thread, tries) {
   const { replies, main } = screenOf(world, thread);
   const pages = [...replies, main];
   const ways = pages.flatMap((page) => waysIn(world.advised, page));
+  if (thread.record.isPull && ways.length === 0) ways.push(...waysInGate(thread.gate?.description));
   if (thread.gate?.state === "success" && waysIn(world.advised, main).length === 0) ways.push([{ kind: "merge" }]);
 
   const keyOf = (way) => `${thread.number} ${nameOf(way)}`;
