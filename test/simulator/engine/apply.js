@@ -9,6 +9,8 @@ const seedFirst = (a, b) => Number(b.address.endsWith(".seed")) - Number(a.addre
 
 /** `name` is the state's. Returns the exit code and the lines of `apply -json`. */
 export async function apply({ job, cwd, onLine, cancel }, name, plan) {
+  // A job may die between the start of this program and its first step.
+  if (job.state === "killed") return job.alive();
   const { cloud, judge } = job.world;
   const lines = [];
   const emit = (message, fields) => {
