@@ -2,7 +2,12 @@ import { addedIn, standInFor, withDeclared } from "../../../../src/core/domain/l
 import { modeOf } from "../../../../src/core/domain/ledger/modes.js";
 import { hasTakenOn, readersIn } from "../../../../src/core/domain/ledger/readers.js";
 import { retire } from "../../../../src/core/domain/ledger/retiring.js";
-import { askForRoutes, statesContested, recordRoutes } from "../../../../src/core/domain/ledger/shared-states.js";
+import {
+  askForRoutes,
+  statesContested,
+  recordRoutes,
+  volunteersRoutes,
+} from "../../../../src/core/domain/ledger/shared-states.js";
 import {
   announceMerge,
   contestsOf,
@@ -299,4 +304,17 @@ describe("a deleted stack whose state another scope may have", () => {
     recordRoutes(ledger, event({ routes: ["s3:2"] }));
     expect([ledger.outbox, ledger.scopes[0].routes]).toEqual([[], ["s3:2"]]);
   });
+});
+
+const HIDING = { ...OWN, backendMarks: ["mark"] };
+
+test.each([
+  ["has `backend-config`", [HIDING, scope(B)], true],
+  ["has hidden inputs", [{ ...OWN, unseen: "hidden-inputs" }, scope(B)], true],
+  ["shows its states in its code", [OWN, scope(B)], false],
+  ["is only proposed", [{ ...HIDING, deployed: false }, scope(B)], false],
+  ["is alone", [HIDING], false],
+  ["is not in the ledger", [scope(B)], false],
+])("whether a scope that %s tells its routes unasked", (_, scopes, tells) => {
+  expect(volunteersRoutes(seen(scopes))).toBe(tells);
 });
