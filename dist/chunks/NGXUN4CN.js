@@ -1,5 +1,5 @@
 import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{renderAdvice}from"./Z2IDIEXE.js";import{code,fence,fitBytes,text}from"./SNHF6ZM5.js";var LONGEST_MESSAGE=3e3,sentence=({cause,remedy})=>remedy?`${cause}${cause.includes(`
+import{renderAdvice}from"./FVVI3ADC.js";import{code,fence,fitBytes,text}from"./SNHF6ZM5.js";var LONGEST_MESSAGE=3e3,sentence=({cause,remedy})=>remedy?`${cause}${cause.includes(`
 `)?`
 `:" "}${renderAdvice(remedy)}`:cause;function prose(message){let short=fitBytes(message,LONGEST_MESSAGE);if(short.includes(`
 `))return`

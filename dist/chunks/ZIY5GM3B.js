@@ -1,5 +1,5 @@
 import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{engineOf}from"./2NBZWSRV.js";import{isStategraphFile}from"./KD237KZX.js";var splitJobs=(isForUs,installer)=>`  discover: # runs none of the pull request's code
+import{engineOf}from"./Q5TC4HL6.js";import{isStategraphFile}from"./5Q6OXETO.js";var splitJobs=(isForUs,installer)=>`  discover: # runs none of the pull request's code
     if: ${isForUs}
     runs-on: ubuntu-latest
     permissions:
