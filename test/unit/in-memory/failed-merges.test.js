@@ -50,3 +50,13 @@ for (const isPlannedFirst of [false, true]) {
     expect([applies(), issue.body]).toEqual([1, expect.stringContaining(apply)]);
   });
 }
+
+story("one for another stack still does", { files: { ...undoing.files, ...stack("net") } }, async (world) => {
+  world.push({ ...server("app", "small"), ...failing("app"), ...server("net", "small") });
+  await world.settle();
+  const [issue] = world.issues;
+  for (const id of /apply (\w{8}) (\w{8})/.exec(issue.body).slice(1)) issue.say("tomas", `planlock apply ${id}`);
+  world.clock.advance(5000);
+  await world.settle();
+  expect([world.serverIn("app"), world.serverIn("net")]).toEqual([undefined, "small"]);
+});

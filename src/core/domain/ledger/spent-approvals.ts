@@ -28,7 +28,7 @@ export function spendApprovals(ledger: Ledger, holder: Holder, key: string, outc
 }
 
 /** The stacks of a branch or a train that were rolled back after a command was given, and so need a newer approval. */
-export const rolledBackAfter = ({ stacks }: Change, given = Infinity): string[] =>
+export const rolledBackAfter = (stacks: StackRecord[], given = Infinity): string[] =>
   stacks.flatMap(({ name, shown }) => ((shown?.since ?? 0) >= given + SECOND ? name : []));
 
 /** Whether the stack has been applied or rolled back since its plan was shown, which uses up that plan's reviews. */

@@ -6,6 +6,7 @@ import { rolledBackAfter } from "../../domain/ledger/spent-approvals.js";
 import type { CommandRequest } from "../../domain/rules/request.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, isRefused, refused, type Outcome, type Refused } from "../../domain/rules/outcome.js";
+import { namedById } from "../../domain/rules/selection.js";
 import { prose } from "../../domain/text/prose.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Applied } from "../pipeline/apply-layers.js";
@@ -42,7 +43,7 @@ export async function commandOnBranch(
     const stacks = interruptedAfter(known, at);
     if (stacks.length > 0) return refused({ kind: "gate-shut", status: { kind: "interrupted" }, stacks });
     const isApply = command.name === "apply";
-    const unread = isApply ? rolledBackAfter(known, at) : [];
+    const unread = isApply ? rolledBackAfter(namedById(command.selector, known.stacks), at) : [];
     if (unread.length > 0) return refused({ kind: "shown-later", stacks: unread });
     const { change, isCurrent, finish } = await resolveAgain(s, known);
 

@@ -32,7 +32,7 @@ test.each([
   [5000, undefined, []],
   [undefined, 4000, []],
 ])("a plan that needs approvals from %s on, and a command of %s", (since, given, stacks) => {
-  expect(rolledBackAfter(change("branch", { stacks: [stack({ shown: { since } })] }), given)).toEqual(stacks);
+  expect(rolledBackAfter([stack({ shown: { since } })], given)).toEqual(stacks);
 });
 
 const SHOWN = pull({ diff: { by: "mira", since: 5000, heads: ["head"] }, stacks: [stack({ shown: { since: 5000 } })] });
