@@ -59,7 +59,7 @@ story(
       [path]: world.objects.filesOf(world.tip)[path].replace(/(paths:\n.*\n\s+branches:\n\s+- )main/, "$1qa"),
     });
     await world.sweep();
-    expect(world.issues.map(({ title }) => title)).toEqual(["#2 was merged without being applied"]);
+    expect(world.issues.map(({ title }) => title)).toEqual(["#2 was merged without being applied (app.yml for app)"]);
   },
 );
 

@@ -15,7 +15,7 @@ import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
 import { renderRollback } from "./rollback.js";
-import { nameOfScope } from "./scopes.js";
+import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
 import { labelOf } from "./stack-status.js";
 
@@ -60,7 +60,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     lost.length > 0 ? comment("plan", { note: `, since the diff of ${names(lost)} is no longer stored` }) : usual;
   const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
   const middle = [
-    view.shared && `**Workflow:** ${prose(nameOfScope(view.shared.own))}`,
+    view.shared && renderScope(view.shared.own),
     remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
     some(
       ((hasIssue(view) && !overtakenOf(view) && view.outstanding) || []).map(

@@ -58,7 +58,7 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
     body: [prose(before), list, prose(renderAdvice(after))].join("\n\n"),
   });
   const replan = openPull(
-    "that touches each stack. Its plan shows the difference, and applying it closes the gap. Bring back any stack that was deleted with its objects left running: deleting it again then offers to destroy them",
+    "that touches each stack. Its plan shows the difference, and applying it closes the gap. Bring back any stack that was deleted with its objects left running: deleting it again then offers to destroy them. This issue is only a reminder, so close it afterwards",
   );
   const pull = pullOf(holder);
   switch (task.kind) {

@@ -1,7 +1,10 @@
 // What people read about a repository that has several scopes.
 import { comment, either, inOrder, push, withRemark, type Advice } from "../advice.js";
 import { hidesStates, type Contest, type KnownScope } from "../ledger/scopes.js";
+import { otherScopes, ownScope } from "../ledger/seats.js";
+import type { Ledger } from "../ledger/state.js";
 import type { Problem } from "../problem.js";
+import { prose } from "../text/prose.js";
 import { quote } from "../text/quoting.js";
 
 /** Such as "`prod.yml` for `app`, `prod.tfvars`". */
@@ -11,6 +14,21 @@ export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, 
   const inputs = [workingDirectory, workspace, varFiles.at(-1)].flatMap((input) => input ?? []);
   return `${file ? quote(file) : "a workflow"} for ${(inputs.length > 0 ? inputs : [tag]).map(quote).join(", ")}`;
 }
+
+/** The run's own scope, where the repository has several. */
+export const scopeToName = (ledger: Ledger): KnownScope | undefined =>
+  otherScopes(ledger).length > 0 ? ownScope(ledger) : undefined;
+
+export const renderScope = (scope: KnownScope): string => `**Workflow:** ${prose(nameOfScope(scope))}`;
+
+/** Several workflows may have stacks of one name, so a reply says whose it is. */
+export const fromScope = (scope: KnownScope | undefined, text: string): string =>
+  scope ? `${text}\n\n${renderScope(scope)}` : text;
+
+export const issueFromScope = (scope: KnownScope | undefined, { title, body }: { title: string; body: string }) => ({
+  title: scope ? `${title} (${nameOfScope(scope).replaceAll("`", "")})` : title,
+  body: scope ? `${renderScope(scope)}\n\n${body}` : body,
+});
 
 const retiring = ({ tag }: KnownScope, note?: string): Advice => comment("retire", { words: [tag], note });
 
@@ -73,6 +91,11 @@ export function waysPast(scope: KnownScope): Advice[] {
     retiring(scope, scope.unseen ? "if it never runs" : "if no workflow has those inputs any more"),
   ];
 }
+
+export const explainStillRun = (scope: KnownScope): Problem => ({
+  cause: `The default branch still runs ${nameOfScope(scope)}, so gates must go on waiting for it.`,
+  remedy: either(comment("plan", { note: "to start it" }), "remove or disable that workflow first"),
+});
 
 export const explainRemoved = (scope: KnownScope): Problem => ({
   cause: `${nameOfScope(scope)} has been removed.`,

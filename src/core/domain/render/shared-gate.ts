@@ -38,7 +38,7 @@ export function describeGate(view: ChangeView): string {
         return `${explainUnseen(holdup.scope).cause} Comment ${typed("plan")} for the way on.`;
       return `${explainUnseen(holdup.scope).cause} If it does not start, ${isProposed(holdup.scope) ? "add it in a pull request of its own" : `comment ${typed("plan")}`}.`;
     case "shut":
-      return `In ${nameOfScope(holdup.scope)}: ${explainVerdict(verdictOf(holdup.view), holdup.view).cause}`;
+      return `In ${nameOfScope(holdup.scope)}: ${describeGate(holdup.view)}`;
   }
 }
 
@@ -51,6 +51,6 @@ export function explainComment(view: ChangeView): Problem {
   const isReady = verdict.kind === "stacks" && verdict.status.kind === "ready" && view.kind === "pull-request";
   if (isReady && view.shared?.own.deployed === false) return { cause: own.cause, remedy: ADD_WORKFLOW_FIRST };
   if (!holdup || gateStateOf(verdict) !== "success") return own;
-  const afterIt = inOrder(waitFor(`${nameOfScope(holdup.scope)} to pass too`), own.remedy);
+  const afterIt = inOrder(waitFor(`${nameOfScope(holdup.scope)} to pass too, as its own comment advises`), own.remedy);
   return { cause: own.cause, remedy: either(afterIt, ...waysPast(holdup.scope)) };
 }

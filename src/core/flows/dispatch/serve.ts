@@ -8,7 +8,7 @@ import { pullIn, type Actionable } from "../../domain/rules/request.js";
 import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { AllPorts, Ports } from "../ports.js";
-import { answer, threadOf } from "../sync/answer.js";
+import { answer, answerFromScope, threadOf } from "../sync/answer.js";
 import { holderAt } from "../sync/threads.js";
 import { dispatch } from "./dispatch.js";
 import { ignoredIfOff } from "./switched-off.js";
@@ -32,10 +32,10 @@ export async function serve(
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
     if (isRefused(outcome))
       return {
-        ...(await refuse(early, request, outcome, outcome.place ?? (await placeOfRequest(ports, request)))),
+        ...(await refuse(ports, request, outcome, outcome.place ?? (await placeOfRequest(ports, request)))),
         jobs: outcome.jobs,
       };
-    if (outcome.reply) await answer(early, request, outcome.reply);
+    if (outcome.reply) await answerFromScope(ports, request, outcome.reply);
     return { ...outcome, page: outcome.page ?? outcome.reply };
   } catch (error) {
     const place = ports && (await placeOfRequest(ports, request).catch(() => undefined));
@@ -51,7 +51,7 @@ async function placeOfRequest(s: Ports<"issues">, request: Actionable): Promise<
 }
 
 async function refuse(
-  s: Ports<"comments" | "job" | "links">,
+  s: Ports<"comments" | "job" | "ledger" | "links">,
   request: Actionable,
   { refusals, page, shown }: Refused,
   place: Place,
@@ -64,7 +64,7 @@ async function refuse(
   if (only === "busy" && threadOf(request) === undefined) return { result: "waiting", summary };
 
   const reply = renderProblems(only === "waiting" ? "Queued" : "Refused", problems, s.links.log);
-  if (!shown) await answer(s, request, reply);
+  if (!shown) await answerFromScope(s, request, reply);
   return { result: only === "waiting" ? "waiting" : "refused", summary, page: shown ? page : reply };
 }
 

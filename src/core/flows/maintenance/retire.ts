@@ -6,12 +6,13 @@ import { shownTagOf, splitTag, type KnownScope } from "../../domain/ledger/scope
 import { otherScopes, ownScope } from "../../domain/ledger/seats.js";
 import { elsewhereIn } from "../../domain/ledger/siblings.js";
 import type { Ledger } from "../../domain/ledger/state.js";
-import { nameOfScope } from "../../domain/render/scopes.js";
+import { explainStillRun, nameOfScope } from "../../domain/render/scopes.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
 import type { Ports, SyncPorts } from "../ports.js";
+import { declaredAt } from "../stacks/workflow-files.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { takesCommands, unlessIssuesOff } from "../sync/threads.js";
@@ -39,8 +40,21 @@ async function withdraw(
   }
 }
 
+/** Whether a scope has run, and a workflow that is switched on still has just its inputs. */
+async function isStillRun(
+  s: Ports<"defaultCommit" | "runs" | "workspace">,
+  { id, unseen }: KnownScope,
+): Promise<boolean> {
+  for (const declared of unseen || !id ? [] : await declaredAt(s, s.defaultCommit))
+    if (declared.id === id && !(await s.runs.isDisabled(declared.file))) return true;
+  return false;
+}
+
 /** Forgets a scope that no workflow runs any more, so that no gate waits for it. */
-export async function retireScope(s: SyncPorts, { selector, reason }: Command): Promise<Outcome> {
+export async function retireScope(
+  s: SyncPorts & Ports<"defaultCommit" | "workspace">,
+  { selector, reason }: Command,
+): Promise<Outcome> {
   const [tag = ""] = selector.words;
   const ledger = await s.ledger.current();
   const others = otherScopes(ledger);
@@ -52,6 +66,7 @@ export async function retireScope(s: SyncPorts, { selector, reason }: Command): 
       cause: `${quote(tag)} is no workflow's id.`,
       remedy: comment("status", { note: "to list them" }),
     });
+  if (scope && (await isStillRun(s, scope))) return refusedFor(explainStillRun(scope));
   await endDeadClaims(s, (_, holder) => splitTag(holder).tag === tag, "in any scope");
   const issues = (scope && (await s.issues.listOf(tag).catch(unlessIssuesOff))) ?? [];
   const decision = await s.ledger.commit({ kind: "retired", tag, reason });

@@ -2,6 +2,7 @@ import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/h
 import type { OutboxTask, Task } from "../../domain/ledger/state.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
+import { issueFromScope, scopeToName } from "../../domain/render/scopes.js";
 import { gateName, GROUP_OUTDATED } from "../../domain/rules/gate.js";
 import { placeOf } from "../../domain/rules/place.js";
 import type { Ports } from "../ports.js";
@@ -9,14 +10,15 @@ import { dirtyTopicOf, threadFor, unlessIssuesOff } from "./threads.js";
 
 /** Every task can be done twice without harm, since a run may die before it records having done it. */
 export async function runTask(
-  s: Ports<"checks" | "comments" | "defaultBranch" | "deployments" | "issues" | "links" | "runs">,
+  s: Ports<"checks" | "comments" | "defaultBranch" | "deployments" | "issues" | "ledger" | "links" | "runs">,
   { id, holder, task, run }: OutboxTask,
 ): Promise<void> {
   const reply = async (topic: string, text: string) => {
     const thread = await threadFor(s, holder);
     if (thread !== undefined) await s.comments.reply(thread, topic, text);
   };
-  const openIssue = async (topic: string, text: { title: string; body: string }) => {
+  const openIssue = async (topic: string, plain: { title: string; body: string }) => {
+    const text = issueFromScope(scopeToName(await s.ledger.current()), plain);
     if (!(await s.issues.keep(topic, text).catch(unlessIssuesOff))) await reply(topic, text.body);
   };
   switch (task.kind) {

@@ -1,6 +1,7 @@
 import { dirname } from "node:path/posix";
 import type { Issue, IssueText } from "../../../adapters/github/issues.js";
 import { renderDriftIssue, renderMended } from "../../../domain/render/drift-issue.js";
+import { issueFromScope, scopeToName } from "../../../domain/render/scopes.js";
 import type { OwnersOf } from "../../../domain/rules/codeowners.js";
 import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
 import { UserError } from "../../../domain/user-error.js";
@@ -56,7 +57,8 @@ async function textOf(
   ownersOf?: OwnersOf,
 ): Promise<IssueText> {
   const { stack, holder, target, result } = checked;
-  const known = (await s.ledger.current()).drift?.[holder];
+  const ledger = await s.ledger.current();
+  const known = ledger.drift?.[holder];
   if (!known) throw new Error(`the ledger has lost the check of ${stack}`);
   const [{ branch }, { failure }, { found }] = [deployed, result, known];
   // This only chooses the advice, so it must not cost the issue. An apply asks again, and reports what goes wrong.
@@ -66,12 +68,13 @@ async function textOf(
       if (error instanceof UserError) return false;
       throw error;
     }));
-  return renderDriftIssue({
+  const text = renderDriftIssue({
     ...{ stack, known, failure, needsOverride, logUrl: s.links.log },
     branch: branch === s.defaultBranch ? undefined : branch,
     result: failure ? known.found && (await resultAt(s, known.found.report)) : result,
     owners: ownersOf ? [...new Set(ownFiles(target).flatMap(ownersOf))] : [],
   });
+  return issueFromScope(scopeToName(ledger), text);
 }
 
 /** A stack's files without those of its modules, whose owners do not answer for every stack that uses them. */
