@@ -193,18 +193,14 @@ for (const isSwept of [false, true]) {
     await pointAtApp(world);
     await world.checkDrift();
     const [issue] = world.issues;
-    const apply = () => world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
-    if (!isSwept) expect(await apply()).toContain("`planlock sweep`");
-    if (!isSwept) await world.command(issue, "tomas", "sweep");
-    expect(await apply()).toContain("has the state of another");
+    expect(await world.command(issue, "tomas", `apply ${planIdOn(issue)}`)).toContain("has the state of another");
     expect(world.serverIn("app")).toBe("small");
   });
 }
 
-story("a workflow that has told its states is not asked about others", hiding, async (world) => {
+story("an old stack with a state of its own asks no other workflow", hiding, async (world) => {
   await landed(world, server("app", "small"), "apply");
   await landed(world, server("net", "small"), "apply");
-  await world.sweep();
   const runsOfApp = () => world.runs.filter(({ workflow }) => workflow.file === "app.yml").length;
   const before = runsOfApp();
   const pull = await approved(world, server("net", "large"));
@@ -227,3 +223,52 @@ story("a workflow whose stacks cannot be worked out keeps its states", wholeAndP
   expect(await world.command(issue, "tomas", `apply ${planIdOn(issue)}`)).toContain("has the state of another");
   expect(world.serverIn("app/eu")).toBe("small");
 });
+
+story("a state that only a sweep has told of is kept too", hiding, async (world) => {
+  await landed(world, server("app", "small"), "apply");
+  loseLedger(world);
+  await world.sweep();
+  await world.sweep();
+  world.push(serverStack("net", "large", "app"));
+  await world.command(await approved(world, extra("net")), "mira", "apply net");
+  expect(world.serverIn("app")).toBe("small");
+});
+
+story("the other workflow's run leaves a contested gate shut", two(config({ mode: "after-merge" })), async (world) => {
+  await landed(world, server("app", "small"));
+  await landed(world, server("net", "medium"));
+  world.push(stack("net", "app"));
+  await world.sweep();
+  const pull = await approved(world, server("net", "large"));
+  pull.say("mira", "planlock plan");
+  while (world.pending.length > 0) {
+    await world.finish(world.start(world.pending[0]));
+    expect([pull.gate.state, pull.gate.description]).toEqual(["failure", expect.stringContaining("has the state of")]);
+  }
+});
+
+const hiddenIn = (dir) => workflowFor(dir, { inputs: { "working-directory": dir, "backend-config": `prefix=${dir}` } });
+
+for (const mode of ["before-merge", "after-merge"]) {
+  const files = { "app/backend.tf": backend(), "net/backend.tf": backend(), ...config({ mode }) };
+  const apply = mode === "before-merge" ? "apply" : undefined;
+
+  story(
+    `${mode}: a new base does not hide that a workflow was given another's state`,
+    { files, workflows: ["app", "net"].map(hiddenIn) },
+    async (world) => {
+      await landed(world, server("app", "small"), apply);
+      await landed(world, server("net", "medium"), apply);
+      await world.sweep();
+      const path = ".github/workflows/net.yml";
+      const pasted = world.objects.filesOf(world.tip)[path].replace("prefix=net", "prefix=app");
+      world.workflows.edited.add(pasted);
+      const pull = await approved(world, { [path]: pasted, ...server("net", "large") });
+      world.push({ "README.md": "Hello" });
+      await world.settle();
+      await world.command(pull, "mira", "plan");
+      expect(pull.replies.join()).toContain("another state than this job's inputs do");
+      expect(pull.gate.state).not.toBe("success");
+    },
+  );
+}

@@ -82,7 +82,16 @@ const PullRequestChange = ChangeBase.extend({
   /** For a pull request into another branch: the commit of the default branch whose rules it was judged by. */
   ruledAt: z.string().optional(),
   /** The latest run that GitHub started for this head, and a digest of its job's inputs. */
-  startedWith: z.object({ run: z.number(), inputs: z.string() }).optional(),
+  startedWith: z
+    .object({
+      run: z.number(),
+      inputs: z.string(),
+      /** The pull request has edited those inputs. */
+      isEdit: z.literal(true).optional(),
+      /** A stack to which that edit gives another state. It is noted before a new base replaces the records that show it. */
+      redirected: z.string().optional(),
+    })
+    .optional(),
   /** Set when two jobs of one run had different inputs, and were taken for one edited scope. */
   clash: z.boolean().optional(),
   /** When the pull request was warned that it is idle while others wait. */

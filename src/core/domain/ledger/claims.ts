@@ -4,6 +4,7 @@ import { ownerOf } from "./holder.js";
 import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { noteApplied } from "./shared-states.js";
 import { isTargeted, planIdOf, type PlanRecord, type StackRecord } from "./stack-record.js";
 import { statusesOf } from "./stack-status.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
@@ -35,6 +36,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     if (refusal) return refusal;
 
     plan.used = "claimed";
+    noteApplied(ledger, record);
     if (change.kind === "branch") change.environmentsDone = undefined;
     for (const dependent of change.stacks.filter(({ upstream }) => upstream.includes(key))) {
       // The outputs that the dependent was applied with are about to change.

@@ -13,6 +13,7 @@ import { adjustLocks } from "./needs.js";
 import { enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { isSamePlace, placeIn } from "./scopes.js";
+import { ownScope } from "./seats.js";
 import type { AffectedStack, StackRecord } from "./stack-record.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
@@ -35,7 +36,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
       change.members.map((member) => member.holder),
     );
   if (change.kind === "pull-request") {
-    if (details.kind === "pull-request" && details.automatic) noteInputs(change, event, ledger.seat?.id);
+    if (details.kind === "pull-request" && details.automatic) noteInputs(ledger, change, event);
     if (known?.head !== head) wakeSandbox(ledger, holder, event);
     // Every merge into the branch from this commit on has to be applied.
     if (change.mode === "after-merge") ledger.branches[change.baseRef] ??= { at: change.base };
@@ -55,10 +56,11 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
  * A workflow that has just become a matrix is taken for one edited scope, until its jobs meet in one run. Between two
  * runs, the base may have brought an edit of the workflow.
  */
-function noteInputs(pull: PullRequestChange, { job: { run }, scope }: EventOf<"observed">, id?: string): void {
+function noteInputs(ledger: Ledger, pull: PullRequestChange, { job: { run }, scope }: EventOf<"observed">): void {
+  const id = ledger.seat?.id;
   const inputs = id ?? digestOf(placeIn(scope));
   if (pull.startedWith?.run === run && pull.startedWith.inputs !== inputs) pull.clash = true;
-  pull.startedWith = { run, inputs };
+  pull.startedWith = { run, inputs, isEdit: id !== ownScope(ledger)?.id || undefined };
 }
 
 const isRescoped = (known: Change | undefined, { head, scope }: Observed): known is Change =>
@@ -78,12 +80,12 @@ function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Chan
 }
 
 /** A stack to which the pull request's own version of the workflow gave another state than this run's version does. */
-function redirectedStack(ledger: Ledger, { holder, head, affected = [] }: Observed): string | undefined {
+function redirectedStack(ledger: Ledger, { holder, head, affected = [] }: AffectedStacks): string | undefined {
   const pull = pullAt(ledger, holder);
-  const id = ledger.seat?.id;
-  if (pull?.head !== head || !id || (pull.startedWith?.inputs ?? id) === id) return undefined;
-  return affected.find(({ name, key }) => pull.stacks.some((record) => record.name === name && record.key !== key))
-    ?.name;
+  if (pull?.head !== head || !pull.startedWith?.isEdit || pull.startedWith.inputs === ledger.seat?.id) return undefined;
+  const isRedirected = ({ name, key }: AffectedStack) =>
+    pull.stacks.some((record) => record.name === name && record.key !== key);
+  return pull.startedWith.redirected ?? affected.find(isRedirected)?.name;
 }
 
 /** The change as the run saw it, plus the fields of the stored change that are still valid. */
@@ -162,6 +164,7 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
       if (mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
       if (!mode && pull.stacks.length > 0) enqueue(ledger, holder, { kind: "wake" }, event);
     }
+    if (pull.startedWith) pull.startedWith.redirected = redirectedStack(ledger, found);
     const wasBlocked = pull.problem !== undefined;
     updateStacks(ledger, pull, found);
     adjustLocks(ledger, holder, "keep", event);

@@ -40,6 +40,8 @@ export const KnownScope = ScopeInputs.extend({
   takesNoBranch: z.literal(true).optional(),
   /** The routes of its stacks on the default branch, as it last told them. */
   routes: z.array(z.string()).optional(),
+  /** If it hides its states: the routes of the stacks that it has applied since. */
+  applied: z.array(z.string()).optional(),
 });
 export type KnownScope = z.infer<typeof KnownScope>;
 

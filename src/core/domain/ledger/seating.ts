@@ -63,6 +63,7 @@ export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile):
     ...inputs,
     tag: known?.tag ?? digestOf([inputs.id, scopes.map(({ tag }) => tag)]).slice(0, 8),
     routes: known?.routes,
+    applied: known?.applied,
     first: scopes.length === 0 || known?.first,
     workflows: works ? [...(known?.workflows ?? []).filter((each) => each.file !== workflow.file), latest] : [],
     deployed: works && (known?.deployed === true || others.length === 0 || (await file.isDeployed())),

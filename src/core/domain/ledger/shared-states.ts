@@ -6,7 +6,7 @@ import { enqueue } from "./outbox.js";
 import { hidesStates, tagged, type Contest, type KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
 import type { StackRecord } from "./stack-record.js";
-import { standingOf } from "./state-keys.js";
+import { keysByRoute, standingOf } from "./state-keys.js";
 import type { Ledger } from "./state.js";
 
 const scopesToAsk = ({ mayShare = [], mayHide = [], plan }: StackRecord): string[] =>
@@ -32,6 +32,15 @@ export function volunteersRoutes(ledger: Ledger): boolean {
   return own !== undefined && own.deployed && hidesStates(own) && otherScopes(ledger).length > 0;
 }
 
+/** So the others know of a new stack's state before the next sweep tells of it. */
+export function noteApplied(ledger: Ledger, { key, route = key, presence }: StackRecord): void {
+  const own = ownScope(ledger);
+  if (own && volunteersRoutes(ledger) && presence === "present" && !routesOf(own).includes(route))
+    own.applied = [...(own.applied ?? []), route];
+}
+
+export const routesOf = ({ routes = [], applied = [] }: KnownScope): string[] => [...routes, ...applied];
+
 /** Asks a scope to sweep when a stack first needs its word. */
 export function askForRoutes(before: Ledger, ledger: Ledger, stamp: Stamp): void {
   for (const { tag, unseen } of otherScopes(ledger)) {
@@ -48,6 +57,9 @@ export function recordRoutes(ledger: Ledger, event: EventOf<"routes-told">): und
   const own = ownScope(ledger);
   if (!own) return;
   own.routes = event.routes;
+  // A dirty stack may not be on the default branch yet.
+  const keyOf = keysByRoute(ledger);
+  own.applied &&= own.applied.filter((route) => ledger.locks[keyOf(route) ?? route]?.dirty);
   for (const { holder, record } of questionsFor(ledger)) {
     if (record.answered?.includes(own.tag)) continue;
     record.answered = [...(record.answered ?? []), own.tag];
@@ -55,24 +67,29 @@ export function recordRoutes(ledger: Ledger, event: EventOf<"routes-told">): und
   }
 }
 
-/** `isBehind` says that the change may give a scope stacks which that scope has yet to see. */
-export function statesContested(ledger: Ledger, holder: Holder, isBehind: (scope: KnownScope) => boolean): Contest[] {
-  return otherScopes(ledger).flatMap((scope) =>
-    doubtedIn(ledger.changes[holder], scope.tag).flatMap(
-      ({ name, key, route = key, presence, answered }): Contest | [] => {
-        const isDeleted = presence === "deleted";
-        // A stack that moves between scopes is settled between the two changes.
-        if (!isDeleted && changeOf(ledger, tagged(holder, scope.tag))?.stacks.some((other) => other.key === key))
-          return [];
-        const contest = isDeleted
-          ? { scope, stack: name, deleted: name }
-          : { scope, stack: name, isKept: true as const };
-        if (!answered?.includes(scope.tag) || !scope.routes) return { ...contest, undecided: "unasked" };
-        const standing = standingOf(ledger, scope.routes)(route);
-        if (standing === "shared") return contest;
-        if (standing === "unknown") return { ...contest, undecided: "unopened" };
-        return isBehind(scope) ? { ...contest, undecided: "behind" } : [];
-      },
-    ),
+/**
+ * The contests of the change that the scope `of` has for a holder. `isBehind` says that the change may give a scope stacks
+ * which that scope has yet to see.
+ */
+export function statesContested(
+  ledger: Ledger,
+  holder: Holder,
+  isBehind: (scope: KnownScope) => boolean,
+  of = ownScope(ledger),
+): Contest[] {
+  const changeIn = ({ tag }: KnownScope) => changeOf(ledger, tag === ledger.seat?.tag ? holder : tagged(holder, tag));
+  const [change, others] = of ? [changeIn(of), ledger.scopes?.filter(({ tag }) => tag !== of.tag)] : [];
+  return (others ?? []).flatMap((scope) =>
+    doubtedIn(change, scope.tag).flatMap(({ name, key, route = key, presence, answered }): Contest | [] => {
+      const isDeleted = presence === "deleted";
+      // A stack that moves between scopes is settled between the two changes.
+      if (!isDeleted && changeIn(scope)?.stacks.some((other) => other.key === key)) return [];
+      const contest = isDeleted ? { scope, stack: name, deleted: name } : { scope, stack: name, isKept: true as const };
+      if (!answered?.includes(scope.tag) || !scope.routes) return { ...contest, undecided: "unasked" };
+      const standing = standingOf(ledger, scope.routes)(route);
+      if (standing === "shared") return contest;
+      if (standing === "unknown") return { ...contest, undecided: "unopened" };
+      return isBehind(scope) ? { ...contest, undecided: "behind" } : [];
+    }),
   );
 }

@@ -82,10 +82,16 @@ export const lacksEffects = (ledger: Ledger, { effects, problem }: PullRequestCh
   !problem &&
   otherScopes(ledger).some(({ tag, deployed }) => deployed && !effects?.some((each) => each.tag === tag && !each.adds));
 
-export function contestsOf(ledger: Ledger, holder: Holder, now: number): Contest[] {
+export const contestsOf = (ledger: Ledger, holder: Holder, now: number): Contest[] => [
+  ...contestsOfSiblings(ledger, holder, now),
+  ...statesContestedIn(ledger, holder, ownScope(ledger)),
+];
+
+/** Any scope may be the last to set the gate, so each must be able to tell the others' contests. */
+export function statesContestedIn(ledger: Ledger, holder: Holder, of: KnownScope | undefined): Contest[] {
   const needed = siblingsNeeded(ledger, holder);
   const isBehind = (other: KnownScope) => needed.some(({ scope, current }) => scope === other && !current);
-  return [...contestsOfSiblings(ledger, holder, now), ...statesContested(ledger, holder, isBehind)];
+  return statesContested(ledger, holder, isBehind, of);
 }
 
 function contestsOfSiblings(ledger: Ledger, holder: Holder, now: number): Contest[] {

@@ -6,7 +6,7 @@ import type { Override } from "./references.js";
 import type { Wait } from "./refusal.js";
 import type { Contest, KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
-import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded } from "./siblings.js";
+import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded, statesContestedIn } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
@@ -90,10 +90,11 @@ function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefin
   const own = ownScope(ledger);
   const needed = siblingsNeeded(ledger, holder);
   if (!own || (own.first && otherScopes(ledger).length + needed.length === 0)) return undefined;
-  const siblings = needed.map(({ scope, holder: name, current }) => ({
-    scope,
-    view: current ? viewOf(elsewhereIn(ledger), name, now) : undefined,
-  }));
+  const siblings = needed.map(({ scope, holder: name, current }) => {
+    const view = current ? viewOf(elsewhereIn(ledger), name, now) : undefined;
+    const shared = { own: scope, siblings: [], contests: statesContestedIn(ledger, holder, scope) };
+    return { scope, view: view && { ...view, shared } };
+  });
   const pull = pullAt(ledger, holder);
   const isAwaited =
     pull && effectsOn(ledger, holder, pull, own.tag).some(({ outdatedBase }) => outdatedBase === pull.base);

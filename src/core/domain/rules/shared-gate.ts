@@ -16,7 +16,7 @@ export function holdupsOf({ shared }: ChangeView): { state: GateState; holdup: H
   const { contests = [], siblings = [] } = shared ?? {};
   const shut = (state: GateState) =>
     siblings.flatMap(({ scope, view }) =>
-      view && stateOf(view) === state ? { state, holdup: { kind: "shut" as const, scope, view } } : [],
+      view && sharedGateOf(view).state === state ? { state, holdup: { kind: "shut" as const, scope, view } } : [],
     );
   const contested = (state: GateState) =>
     contests

@@ -20,7 +20,8 @@ export async function tellRoutes(
   if (!isAsked && !volunteersRoutes(ledger)) return;
   const living = livingIn(await baseTreeAt(s, s.defaultCommit, refsOf(s, s.defaultBranch)));
   const routes = living.map(({ stack }) => stack.route);
-  if (!isAsked && digestOf([routes]) === digestOf([ownScope(ledger)?.routes])) return;
+  const told = ownScope(ledger);
+  if (!isAsked && !told?.applied?.length && digestOf([routes]) === digestOf([told?.routes])) return;
   const opened = await openStacks(s, isAsked && mayOpen ? living.filter(({ stack }) => stack.unopened) : []);
   const openings = opened.flatMap(({ opening }) => opening ?? []);
   await recordFindings(s, holderFor("branch", s.defaultBranch), { ...NO_FINDINGS, openings });

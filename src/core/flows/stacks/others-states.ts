@@ -4,6 +4,7 @@ import { readersIn } from "../../domain/ledger/readers.js";
 import { leavesBranch } from "../../domain/ledger/scope-branches.js";
 import { hidesStates, type KnownScope } from "../../domain/ledger/scopes.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
+import { routesOf } from "../../domain/ledger/shared-states.js";
 import type { AffectedStack } from "../../domain/ledger/stack-record.js";
 import { appliesOf } from "../../domain/ledger/stack-status.js";
 import { keysByRoute, underStateKeys } from "../../domain/ledger/state-keys.js";
@@ -50,10 +51,7 @@ export async function linkToOtherScopes(
     const isNew = record.presence === "present" && !isApplied && (!had.has(record.key) || doubted.has(record.key));
     const [tags, hidden]: [string[], string[]] = [[], []];
     // A direct push may have given two scopes one state, without any gate.
-    if (record.presence === "present" && !isNew) {
-      tags.push(...(sharing.get(record.key) ?? []).map(({ tag }) => tag));
-      hidden.push(...scopesYetToTell(ledger, subject.baseRef).map(({ tag }) => tag));
-    }
+    if (record.presence === "present" && !isNew) tags.push(...(sharing.get(record.key) ?? []).map(({ tag }) => tag));
     for (const scope of deleted || isNew ? scopes : []) {
       const layout = scope.unseen === "hidden-inputs" ? undefined : await layoutOfScope(s, scope, tree.commit, subject);
       const theirs = layout && underStateKeys(layout, ledger);
@@ -77,10 +75,6 @@ export async function linkToOtherScopes(
 const scopesDeploying = (ledger: Ledger, branch: string): KnownScope[] =>
   otherScopes(ledger).filter((scope) => scope.deployed && !scope.removed && !leavesBranch(ledger, scope, branch));
 
-/** The scopes that have run, and whose states neither their code nor they themselves have told. */
-export const scopesYetToTell = (ledger: Ledger, branch: string): KnownScope[] =>
-  scopesDeploying(ledger, branch).filter((scope) => hidesStates(scope) && !scope.unseen && !scope.routes);
-
 /** By lock key, the other scopes that are known to have that state, and that deploy this branch. */
 export async function scopesByState(
   s: GitPorts & Ports<"ledger">,
@@ -97,7 +91,7 @@ export async function scopesByState(
   };
   const keys = new Map<KnownScope, string[]>();
   for (const scope of scopesDeploying(ledger, branches.baseRef)) {
-    const told = (scope.routes ?? []).flatMap((route) => keyOf(route) ?? []);
+    const told = routesOf(scope).flatMap((route) => keyOf(route) ?? []);
     keys.set(scope, hidesStates(scope) ? told : await keysInCode(scope));
   }
   return groupBy([...keys.keys()], (scope) => keys.get(scope) ?? []);

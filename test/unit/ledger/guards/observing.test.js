@@ -47,12 +47,13 @@ test.each([
   ["the same inputs", { inputs: "old" }, undefined],
   ["no run of its own", { inputs: null }, undefined],
   ["another head", { head: "next" }, undefined],
-  ["a step that has no scope", { seat: null }, undefined],
+  ["inputs that the default branch has since edited", { isEdit: false }, undefined],
+  ["another state, before the base moved", { key: "app", redirected: "app" }, "other-state"],
 ])("a command on a pull request that was planned with %s", (_, given, refusal) => {
-  const { inputs = "new", seat = SEATED, name = "app", key = "elsewhere", ...more } = given;
+  const { inputs = "new", isEdit = true, redirected, name = "app", key = "elsewhere", ...more } = given;
   const ledger = {
-    ...holding({ pull: { startedWith: inputs ? { run: 1, inputs } : undefined } }),
-    seat: seat ?? undefined,
+    ...holding({ pull: { startedWith: inputs ? { run: 1, inputs, isEdit, redirected } : undefined } }),
+    seat: SEATED,
   };
   const affected = [{ ...ledger.changes["#1"].stacks[0], name, key }];
   expect(observe(ledger, event({ ...SEEN, ...ofPull(false), affected, ...more }))?.kind).toBe(refusal);

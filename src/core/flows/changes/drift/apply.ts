@@ -21,7 +21,7 @@ import { planIdEvidence } from "../../pipeline/evidence.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf } from "../../pipeline/plan.js";
 import type { EnginePorts, PipelinePorts, Ports } from "../../ports.js";
-import { scopesByState, scopesYetToTell } from "../../stacks/others-states.js";
+import { scopesByState } from "../../stacks/others-states.js";
 import { answer } from "../../sync/answer.js";
 import { repairBlockers } from "../../sync/repair.js";
 import { fingerprintAt, resultAt } from "../../sync/reports.js";
@@ -54,9 +54,6 @@ export async function applyDrift(
   if (isRefused(change)) return change;
   const [sharer] = (await scopesByState(s, change.head, change)).get(key) ?? [];
   if (sharer) return refused({ kind: "contested", scope: sharer, stack: stack.name, isKept: true });
-  const [silent] = scopesYetToTell(await s.ledger.current(), change.baseRef);
-  if (silent)
-    return refused({ kind: "contested", scope: silent, stack: stack.name, isKept: true, undecided: "unasked" });
   // Only now are the rules from before the plan's code known.
   const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", change);
   if (denied.length > 0) return refused(...denied);
