@@ -101,8 +101,12 @@ export class Workflows {
   }
 
   /** A `paths` filter goes by the pull request's own diff. `branches` are plain names. */
-  #isStartedBy({ name, payload: { pull_request: pull } }, { paths, branches }) {
-    if (name === "pull_request" && branches && !branches.includes(pull.base.ref)) return false;
+  #isStartedBy({ name, payload: { action, pull_request: pull } }, { paths, branches }) {
+    if (name === "pull_request" && branches && !branches.includes(pull.base.ref)) {
+      // Only the sweep can find a close that starts no run.
+      if (action === "closed") this.#world.needsSweep = true;
+      return false;
+    }
     if (name !== "pull_request" || !paths) return true;
     const { objects } = this.#world.hub.repository;
     const changed = objects.changed(objects.mergeBase(pull.base.sha, pull.head.sha), pull.head.sha);

@@ -76,3 +76,15 @@ story("qa's drift check does not offer main's code", byBranch(), async (world) =
   expect(world.issues).toEqual([]);
   expect(world.runs.at(-1).jobs[0].step.outputs.summary).toContain("Give the `branch` input");
 });
+
+const mainOnly = { files: stack("app"), workflows: [{ name: "planlock", branches: ["main"] }] };
+
+story("the sweep reports an applied pull request that was merged past the filter", mainOnly, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  await world.command(pull, "mira", "apply");
+  world.hub.repository.setRef("refs/heads/feature", world.tip);
+  pull.retarget("feature", "mira");
+  pull.merge("mira", "merge", { bypass: true });
+  await world.sweep();
+  expect(world.issues.map(({ title }) => title)).toEqual(["#1 left applied changes that its base branch lacks"]);
+});
