@@ -100,14 +100,18 @@ export class Workflows {
     }
   }
 
+  #isStartedBy({ name, payload: { action, pull_request: pull } }, workflow) {
+    if (name !== "pull_request" || this.#passesFilters(pull, workflow)) return true;
+    // Only the sweep can find a close that starts no run.
+    const hasRun = (run) => run.workflow.file === workflow.file && run.thread?.number === pull.number;
+    if (action === "closed" && this.#world.runs.some(hasRun)) this.#world.needsSweep = true;
+    return false;
+  }
+
   /** A `paths` filter goes by the pull request's own diff. `branches` are plain names. */
-  #isStartedBy({ name, payload: { action, pull_request: pull } }, { paths, branches }) {
-    if (name === "pull_request" && branches && !branches.includes(pull.base.ref)) {
-      // Only the sweep can find a close that starts no run.
-      if (action === "closed") this.#world.needsSweep = true;
-      return false;
-    }
-    if (name !== "pull_request" || !paths) return true;
+  #passesFilters(pull, { paths, branches }) {
+    if (branches && !branches.includes(pull.base.ref)) return false;
+    if (!paths) return true;
     const { objects } = this.#world.hub.repository;
     const changed = objects.changed(objects.mergeBase(pull.base.sha, pull.head.sha), pull.head.sha);
     return changed.some((path) => paths.some((folder) => path.startsWith(folder)));
