@@ -1,6 +1,7 @@
 // A line that has stopped says so, and every way that it advises can be taken.
 import { expect } from "@jest/globals";
 import { failingResource } from "../../simulator/team/code.js";
+import { extra, failing, landed } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const files = { ...stack("app"), ...stack("net"), ...config({ mode: "train" }) };
@@ -73,3 +74,24 @@ story("a stopped train that its branch has overtaken offers no plan of its own",
   expect(world.cloud.live("app")).toEqual({ "terraform_data.server": "large" });
   expect(world.issues).toEqual([]);
 });
+
+const unreviewed = config({ mode: "train", apply_requirements: { checks: [{ approved: { enabled: false } }] } });
+
+story(
+  "a rollback's id applies no later plan, even where no approval is needed",
+  { files: { ...stack("app"), ...unreviewed } },
+  async (world) => {
+    await landed(world, extra("app"), "queue");
+    await landed(world, { "app/a.tf": null, ...failing("app") }, "queue");
+    const [issue] = world.issues;
+    const id = planIdOn({ body: issue.replies.findLast((text) => text.includes("## Rollback")) });
+    world.push(server("app", "small"));
+    await world.settle();
+    await world.command(issue, "tomas", `apply ${id}`);
+    expect([world.serverIn("app"), issue.state]).toEqual([undefined, "open"]);
+
+    await world.command(issue, "tomas", "rollback");
+    await world.command(issue, "mira", `apply ${planIdOn({ body: issue.replies.at(-1) })}`);
+    expect(world.serverIn("app")).toBe("small");
+  },
+);

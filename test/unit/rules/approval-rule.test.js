@@ -170,3 +170,11 @@ test.each([
   const exception = exceptionOf(rule, kind);
   expect(exception && describeException(exception)).toBe(expected);
 });
+
+test.each([
+  ["a plan that was named", { named: ["tomas"] }, ["tomas"]],
+  ["one that was not", {}, "unreviewed"],
+  ["an empty one", { outcome: "empty" }, []],
+])("by plan id, where no approval is needed: %s", (_, record, expected) => {
+  expect(judged({ kind: "plan-id", evidence: byId({ count: 0 }) }, recordOf(record))).toEqual(expected);
+});

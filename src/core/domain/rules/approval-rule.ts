@@ -98,7 +98,11 @@ export function judgeApproval(approval: Approval, record: StackRecord): Review {
     case "plan-id": {
       const { only, evidence } = approval;
       if (only && record.plan && record.plan.fingerprint !== only.fingerprint) return refuse({ kind: "needs-plan-id" });
-      return byPlanId(evidence, record, only?.approvers ?? record.shown?.approvers);
+      const approvers = only?.approvers ?? record.shown?.approvers ?? [];
+      const review = byPlanId(evidence, record, approvers);
+      // Even where the rules ask for no approval, a plan that was made again is not the one that the command named.
+      const isUnnamed = record.plan?.outcome === "changes" && approvers.length === 0;
+      return isUnnamed && review.refusals.length === 0 ? unreviewed(record) : review;
     }
     case "break-glass": {
       const isNamed = approval.fingerprints?.some((fingerprint) => fingerprint === record.plan?.fingerprint) ?? true;
