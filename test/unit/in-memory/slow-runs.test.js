@@ -78,3 +78,35 @@ story("a freeze holds, and says so, although a comment cannot be updated", twoWo
   expect(pull.replies.join()).toContain("All applies are frozen");
   expect(pull.replies.join()).not.toContain("could not finish");
 });
+
+/** Runs the next event, which dies just before it makes this request. */
+async function dieBefore(world, operation) {
+  const fault = { meet: (request) => (request.operation === operation ? { before: true, kills: true } : undefined) };
+  await world.finish(world.start(world.pending[0], { fault }));
+}
+
+story(
+  "a report that a dead run left undone opens no issue after a reopening",
+  { files: stack("app") },
+  async (world) => {
+    const pull = await approved(world, extra("app"));
+    await world.command(pull, "mira", "apply");
+    pull.close("mira");
+    await dieBefore(world, "issues/create-label");
+    pull.reopen("mira");
+    await world.sweep();
+    expect(world.issues).toEqual([]);
+  },
+);
+
+story("nor does the next report's issue get closed by a dead run's task", { files: stack("app") }, async (world) => {
+  const pull = await approved(world, extra("app"));
+  await world.command(pull, "mira", "apply");
+  pull.close("mira");
+  await world.settle();
+  pull.reopen("mira");
+  await dieBefore(world, "issues/list-for-repo");
+  pull.close("mira");
+  await world.sweep();
+  expect(world.issues).toHaveLength(1);
+});

@@ -4,7 +4,7 @@ import { forget, hasSeenClose } from "./forgetting.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
-import { cancelWake, enqueue, wakeSandbox } from "./outbox.js";
+import { cancelTask, cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { announceMerge } from "./siblings.js";
 import type { Ledger } from "./state.js";
@@ -55,6 +55,8 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: PullReques
   const locks = locksOf(ledger, holder);
 
   if (pull.leftovers?.dirty && (pull.state === "open" || locks.length === 0)) {
+    // A report that a dead run left undone would open its issue after this task has looked for it.
+    cancelTask(ledger, holder, "report-dirty");
     enqueue(ledger, holder, { kind: "resolve-dirty" }, stamp);
     pull.leftovers = pull.state === "open" ? undefined : { ...pull.leftovers, dirty: false };
   }
@@ -73,6 +75,8 @@ export function reportLeftovers(ledger: Ledger, holder: string, pull: PullReques
 export function reportDirty(ledger: Ledger, holder: string, { state }: PullRequestChange, stamp: Stamp): void {
   const locks = locksOf(ledger, holder).map(([, lock]) => lock);
   if (locks.length === 0) return;
+  // Such a task is from an earlier close, and would close the new issue.
+  cancelTask(ledger, holder, "resolve-dirty");
   const stacks = locks.map(({ stack }) => stack);
   const noWayBack = locks.some(({ dirty }) => dirty?.good === undefined) || undefined;
   enqueue(ledger, holder, { kind: "report-dirty", stacks, merged: state === "merged", noWayBack }, stamp);

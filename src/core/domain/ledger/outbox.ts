@@ -17,8 +17,12 @@ export function enqueue(ledger: Ledger, holder: Holder, task: Task, { id, job, a
   });
 }
 
+export function cancelTask(ledger: Ledger, holder: Holder, kind: Task["kind"]): void {
+  ledger.outbox = ledger.outbox.filter((due) => due.holder !== holder || due.task.kind !== kind);
+}
+
 export function cancelWake(ledger: Ledger, holder: Holder): void {
-  ledger.outbox = ledger.outbox.filter((due) => due.holder !== holder || due.task.kind !== "wake");
+  cancelTask(ledger, holder, "wake");
 }
 
 /** Runs leave each other's new tasks alone, so that two do not open the same issue. */
