@@ -2,7 +2,7 @@
 import { expect } from "@jest/globals";
 import { CONFIG, output, reader } from "../../simulator/team/code.js";
 import { approved, extra, failing, landed, pushTo, serverStack, without } from "./steps.js";
-import { config, planIdOn, server, stack, story } from "./story.js";
+import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
 
 const stacks = { ...stack("app"), ...stack("net") };
 
@@ -149,5 +149,23 @@ story(
 
     await world.command(second, "maya", "unlock --force --reason stuck");
     expect(first.comment).toContain("holds the lock on `app` and `net`");
+  },
+);
+
+story(
+  "the sandbox of a retired workflow is to be destroyed by hand",
+  {
+    files: { ...stack("app"), ...stack("net"), ...config({ sandbox: { tag_query: "dir:app" } }) },
+    workflows: [workflowFor("net"), workflowFor("app")],
+  },
+  async (world) => {
+    const pull = world.openPull(server("app", "small"));
+    await world.settle();
+    await world.command(pull, "mira", "sandbox");
+    world.push({ ".github/workflows/app.yml": null });
+    await world.sweep();
+    const [retire] = /retire [0-9a-f]{8}/.exec(world.issues[0].body);
+    await world.command(pull, "maya", `${retire} --reason removed`);
+    expect(world.issues.find(({ title }) => /sandbox.*forced/.test(title)).body).toContain("Destroy by hand");
   },
 );

@@ -7,6 +7,7 @@ import { renderAdvice } from "../text/advice.js";
 import { code, some } from "../text/markdown.js";
 import { moment, problemProse, prose } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
+import { nameOf } from "./holder-name.js";
 import { afterInterruption } from "./interruption.js";
 import { explainAt, explainStored, renderProblems } from "./refusals.js";
 
@@ -79,12 +80,17 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
         `When ${holder} was merged, these stacks were neither applied nor known to be unchanged:`,
         replan,
       );
-    case "report-forced":
-      return issue(
-        `The lock of ${holder} was forced while it had applied changes`,
-        `${quote(task.by)} forced the lock of ${holder}, because: ${quote(task.reason)}. These stacks may not match their base branch, and the next apply may revert what ${holder} applied:`,
-        replan,
-      );
+    case "report-forced": {
+      const name = nameOf(holder);
+      const title = `The lock of ${name} was forced while it had applied changes`;
+      const forced = `${quote(task.by)} forced the lock of ${name}, because: ${quote(task.reason)}.`;
+      if (changeIdOf(holder)?.kind === "sandbox") {
+        const byHand = inOrder("Destroy by hand whatever their workspace still has", "close this issue");
+        return issue(title, `${forced} planlock no longer looks after these copies:`, byHand);
+      }
+      const risk = `These stacks may not match their base branch, and the next apply may revert what ${name} applied:`;
+      return issue(title, `${forced} ${risk}`, replan);
+    }
   }
 }
 

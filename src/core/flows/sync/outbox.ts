@@ -1,6 +1,5 @@
 import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
 import type { OutboxTask, Task } from "../../domain/ledger/state.js";
-import { nameOf } from "../../domain/render/holder-name.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
 import { issueFromScope, scopeToName } from "../../domain/render/scopes.js";
 import { gateName, GROUP_OUTDATED } from "../../domain/rules/gate.js";
@@ -41,7 +40,7 @@ export async function runTask(
     case "report-outstanding":
       return openIssue(`outstanding-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-forced":
-      return openIssue(id, renderIssue(task, nameOf(holder)));
+      return openIssue(id, renderIssue(task, holder));
     case "resolve-dirty":
       return closeIssue(
         s,
