@@ -18,7 +18,7 @@ function addTo(edit, dir, name, text, what) {
 }
 
 /** Replaces a stack's steps of one phase. */
-function setSteps(files, dir, steps) {
+export function setSteps(files, dir, steps) {
   configure(files, (config) => {
     if (code.stepsOf(config, dir)) Object.assign(code.stepsOf(config, dir), steps);
     else (config.workflows ??= []).push({ tag_query: `dir:${dir}`, ...steps });

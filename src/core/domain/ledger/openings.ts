@@ -95,6 +95,18 @@ export function leftBehindBy(ledger: Ledger, opening: Opening, keyOf = keysByRou
 export const keysOf = (ledger: Ledger, opening: Opening): string[] =>
   Object.keys({ ...ledger.locks, ...ledger.states }).filter((key) => isStateAt(ledger, key, opening));
 
+/** What an unfinished apply has left in a state, which its next plan must heed. */
+export type Aftermath = Pick<State, "lastApplyIncomplete" | "unmarkedSecrets">;
+
+/** A stack whose route is new has only a guessed key. Its `opening` then tells which state it is. */
+export function aftermathIn(ledger: Ledger, key: string, opening?: Opening): Aftermath {
+  const states = [key, ...(opening ? keysOf(ledger, opening) : [])].flatMap((each) => ledger.states[each] ?? []);
+  return {
+    lastApplyIncomplete: states.some(({ lastApplyIncomplete }) => lastApplyIncomplete),
+    unmarkedSecrets: states.some(({ unmarkedSecrets }) => unmarkedSecrets),
+  };
+}
+
 function noteStrayed(state: State, route: string, hasStrayed: boolean): void {
   const strayed = state.routes?.filter((each) => (each === route ? hasStrayed : state.strayed?.includes(each))) ?? [];
   if (strayed.length > 0) state.strayed = strayed;

@@ -1,6 +1,6 @@
 import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
-import { isAsRead, type Findings } from "../../domain/ledger/openings.js";
+import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
 import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
@@ -96,18 +96,19 @@ export async function runPlans(
   return { results, findings, passedChecks };
 }
 
-function tasksFor(change: ResolvedChange, { states, locks }: Ledger, records: StackRecord[]): Task[] {
+function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]): Task[] {
   const { holder, head, base, details } = change;
   return records.flatMap((record) => {
     const { key, name } = record;
     const flags = flagsOf(record.options);
     const placed = change.stacks.get(name);
-    const { unsaved, lastApplyIncomplete, unmarkedSecrets } = states[key] ?? {};
-    const past = details.kind === "rollback" ? { undoes: locks[key]?.dirty?.applied ?? [] } : { lastApplyIncomplete };
+    const { unsaved } = ledger.states[key] ?? {};
+    const aftermath = (opening?: Opening) => aftermathIn(ledger, key, opening);
+    const undoes = details.kind === "rollback" ? (ledger.locks[key]?.dirty?.applied ?? []) : undefined;
     const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
     const findsDrift = details.kind === "drift";
     return placed
-      ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, unmarkedSecrets, ...past }
+      ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, aftermath, undoes }
       : [];
   });
 }

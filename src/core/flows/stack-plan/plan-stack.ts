@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { Holder } from "../../domain/ledger/holder.js";
-import type { Opening } from "../../domain/ledger/openings.js";
+import type { Aftermath, Opening } from "../../domain/ledger/openings.js";
 import type { StoredFile, Unsaved } from "../../domain/ledger/references.js";
 import { withoutValues } from "../../domain/plan/addresses-only.js";
 import type { StackResult } from "../../domain/plan/results.js";
@@ -33,8 +33,7 @@ export interface PlanTask extends StackAtCommit {
   /** The plan must refresh, whatever the team's arguments say. */
   findsDrift?: boolean;
   unsaved?: Unsaved;
-  lastApplyIncomplete?: boolean;
-  unmarkedSecrets?: boolean;
+  aftermath: (opening?: Opening) => Aftermath;
   /** For a rollback: the plans whose applies it is to undo. */
   undoes?: StoredFile[];
 }
@@ -72,10 +71,10 @@ export async function prepareStack(
 ): Promise<Prepared> {
   const { stack } = task;
   const session = await StackSession.open(s, task, "plan", hooks);
-  if (task.unmarkedSecrets) session.shell.addressesOnly = true;
+  if (task.aftermath().unmarkedSecrets) session.shell.addressesOnly = true;
   await session.steps.attempt(() => s.workspace.assertComplete(task));
   await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
-  return { ...task, session, warnings: task.unmarkedSecrets ? [UNMARKED_SECRETS] : [] };
+  return { ...task, session, warnings: [] };
 }
 
 export async function checkStack(
@@ -103,11 +102,16 @@ export async function planStack(
       const where = await session.stateLocation();
       planned.opening = await openingOf(session);
       planned.identity = planned.opening ? planned.opening.identity : where.backend;
+      const aftermath = prepared.aftermath(planned.opening);
+      if (aftermath.unmarkedSecrets) {
+        session.shell.addressesOnly = true;
+        warnings.push(UNMARKED_SECRETS);
+      }
       if (unsaved) await assertRestored(session, unsaved);
       planned.restored = unsaved !== undefined;
       planned.made = await makePlan(s, prepared, where, options);
       warnings.push(...(await warningsOf(prepared, planned.made)));
-      await forceApplyIfNeeded(s, prepared, planned.made);
+      await forceApplyIfNeeded(s, prepared, planned.made, aftermath);
     },
   });
   const { made, ...rest } = planned;
@@ -144,15 +148,15 @@ export async function planStack(
 /** An empty plan still needs an apply if it is an unsafe rollback, or if the last apply left steps undone. */
 async function forceApplyIfNeeded(
   s: Ports<"artifacts" | "keys">,
-  { session, stack, deleted, lastApplyIncomplete, undoes, warnings }: Prepared,
+  { session, stack, deleted, undoes, warnings }: Prepared,
   made: Made,
+  { lastApplyIncomplete }: Aftermath,
 ): Promise<void> {
   const { summary } = made.report;
   if (undoes) {
     made.rollback = await verdictOn(s, session, made.plan, undoes);
     summary.hasChanges ||= !made.rollback.safe;
-  }
-  if (!summary.hasChanges && lastApplyIncomplete && !deleted && hasStepsAfterApply(stack)) {
+  } else if (!summary.hasChanges && lastApplyIncomplete && !deleted && hasStepsAfterApply(stack)) {
     summary.hasChanges = true;
     warnings.push(
       "Its last apply did not pass all of its steps. Applying this plan changes nothing, and runs them again.",

@@ -1,7 +1,7 @@
 import { digestOf } from "../../../domain/digest.js";
 import { isOvertaken, marksOf, type CheckedStack, type DriftFinding } from "../../../domain/ledger/drift.js";
 import { driftHolder } from "../../../domain/ledger/holder.js";
-import { NO_FINDINGS } from "../../../domain/ledger/openings.js";
+import { aftermathIn, NO_FINDINGS, Opening } from "../../../domain/ledger/openings.js";
 import type { StoredFile } from "../../../domain/ledger/references.js";
 import { appliesOf } from "../../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../../domain/ledger/state.js";
@@ -85,8 +85,10 @@ export async function planForDrift(
     ...common,
     target,
     unsaved: ledger.states[target.key]?.unsaved,
-    unmarkedSecrets: ledger.states[target.key]?.unmarkedSecrets,
-    lastApplyIncomplete: target.isUnproven && !refreshOnly,
+    aftermath: (opening?: Opening) => ({
+      ...aftermathIn(ledger, target.key, opening),
+      lastApplyIncomplete: target.isUnproven && !refreshOnly,
+    }),
   }));
   const { planned } = await planStacks(s, tasks, { describe: (each) => kindOf(each, refreshOnly) });
   // The plans were stopped, which says nothing of their stacks.
