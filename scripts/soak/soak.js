@@ -14,7 +14,8 @@ const SWEEP_INTERVAL = 15 * 60_000;
 
 export async function soak(Cast, { seed, runs, jobs }, print) {
   const world = await startWorld({
-    settings: Cast.settings,
+    // A soak packs days of work into its hour. Its weather brings the rate limits.
+    settings: { ...Cast.settings, hourlyBudget: 10 ** 6 },
     files: (world) => ({
       ".github/planlock.yml": `${Cast.config}apply:\n  lock_timeout: 1s\n`,
       ...Object.fromEntries(STACKS.map((stack) => [`${stack}/backend.tf`, world.backend(stack)])),

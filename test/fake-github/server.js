@@ -59,7 +59,7 @@ async function serve(github, incoming, response) {
   const { method, headers } = incoming;
   const url = new URL(incoming.url, hub.url);
   const { user, secret } = credentials(headers.authorization);
-  const grant = hub.tokens.get(secret);
+  const grant = hub.grantOf(secret);
   const authorizations = incoming.headersDistinct.authorization?.length ?? 0;
   const request = { method, url, headers, raw, user, secret, grant, authorizations };
 

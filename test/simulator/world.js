@@ -7,11 +7,12 @@ import { Repository } from "./git/repository.js";
 import { Judge } from "./judge/judge.js";
 import { Random } from "./random.js";
 import { Run } from "./runner/run.js";
-import { Workflows } from "./runner/workflows.js";
+import { pathOf, Workflows } from "./runner/workflows.js";
 import { PEOPLE } from "./team/people.js";
 
 /** No event sets off nearly so many runs. */
 const MOST_RUNS = 80;
+const BUDGET = 10 ** 6;
 
 class SimulatedClock extends Clock {
   ms = Date.UTC(2027, 0, 4, 9);
@@ -57,6 +58,10 @@ export class World {
     });
     Object.assign(this.hub, { url: "https://api.github.invalid", serverUrl: "https://github.invalid" });
     this.hub.settings.requiredStatuses = ["planlock/gate"];
+    // A history packs days of work into its hours. Only a move spends the budget.
+    this.hub.settings.hourlyBudget = BUDGET;
+    this.hub.queuedRuns = () =>
+      this.workflows.pending.map(({ event, workflow }) => ({ event, path: pathOf(workflow) }));
     this.objects = repository.objects;
     this.cloud = new Cloud(new Random(seed, "cloud"));
     this.workflows = new Workflows(this, workflows);

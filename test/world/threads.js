@@ -91,6 +91,11 @@ export class Issue {
     this.#setState("open", by);
   }
 
+  /** Locks the conversation. */
+  lock() {
+    this.record.locked = true;
+  }
+
   #setState(state, by) {
     step(this.#hub, by);
     (this.record.isPull ? pulls.setPullState : setState)(this.#hub, this.record, state, by);
@@ -199,6 +204,17 @@ export class Pull extends Issue {
   dequeue(by = this.author) {
     step(this.#hub, by);
     dequeue(this.#hub, this.record, by);
+  }
+
+  /** Archives it: it is closed, and the API answers 404 for it. */
+  hide(by = this.author) {
+    if (this.state === "open") this.close(by);
+    this.record.hidden = true;
+  }
+
+  /** For this long, the API goes on giving the pull request as it is now. */
+  lag(ms) {
+    this.record.lag = { was: { ...this.record, lag: undefined }, until: this.#hub.clock.now() + ms };
   }
 
   /** Makes the next reads answer `mergeable: null`, as GitHub does while it computes. */

@@ -164,7 +164,7 @@ export class World {
     return runs;
   }
 
-  /** A token for a client in the test itself. */
+  /** An App's token, which lasts for an hour. */
   token(permissions) {
     return this.hub.issueToken(permissions);
   }

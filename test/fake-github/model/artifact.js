@@ -10,6 +10,11 @@ export function unzip(zip) {
   return Object.fromEntries(entries.map(([path, bytes]) => [path, Buffer.from(bytes)]));
 }
 
+/** Storage accrues for the billing cycle, so an artifact that is deleted still counts. */
+export const isOverQuota = ({ artifacts, settings }) =>
+  settings.artifactQuota < Infinity &&
+  artifacts.reduce((sum, { zip }) => sum + (zip?.length ?? 0), 0) >= settings.artifactQuota;
+
 export class Artifact {
   #clock;
   /** False until the upload is finalized, and again after deletion. */

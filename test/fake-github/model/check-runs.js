@@ -27,7 +27,7 @@ export const otherRunOf = (check) =>
 /** The only job of a new run of another workflow. Without a `conclusion` it is still running. */
 export function addOtherJob(hub, sha, name, conclusion = null, { workflow = name, event = "pull_request" } = {}) {
   const run = {
-    ...{ ...hub.stamp(), attempt: 1, path: `.github/workflows/${workflow}.yml`, triggeredBy: BOT },
+    ...{ ...hub.stamp(), attempt: 1, name: workflow, path: `.github/workflows/${workflow}.yml`, triggeredBy: BOT },
     event: { name: event, headSha: sha, headBranch: null, actor: BOT },
   };
   const status = conclusion ? "completed" : "in_progress";
@@ -35,4 +35,12 @@ export function addOtherJob(hub, sha, name, conclusion = null, { workflow = name
   hub.checkRuns.push(check);
   otherRuns.set(check, run);
   return check;
+}
+
+/** A run of another workflow that has no job: one that waits for its turn or for approval, or whose file is invalid. */
+export function addJoblessRun(hub, sha, name, status, conclusion = null) {
+  const event = { name: "pull_request", headSha: sha, headBranch: null, actor: BOT };
+  const run = { ...hub.stamp(), attempt: 1, name, path: `.github/workflows/${name}.yml`, triggeredBy: BOT, event };
+  hub.joblessRuns.push(Object.assign(run, { status, conclusion }));
+  return run;
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { Refusal } from "../refusal.js";
+import { Budgets } from "./budgets.js";
 import { Clock } from "./clock.js";
 import { Repository } from "./repository.js";
 
@@ -27,7 +28,20 @@ export class Hub {
     rulesets: false,
     requiredApprovals: 0,
     mergeMethods: ["merge", "squash", "rebase"],
+    /** A ruleset's other rules for every branch, as the API lists them. */
+    rules: [],
+    /** Whether that ruleset lets the client's token bypass it. */
+    botBypasses: false,
+    /** Of classic protection: `requiresLinearHistory`, `requiresConversationResolution` and `requiresSignatures`. */
+    classic: {},
+    /** For the REST API, and again for GraphQL. */
+    hourlyBudget: 1000,
+    /** Off by default, since a story packs hours of work into a minute. */
+    contentLimits: false,
+    /** In bytes. */
+    artifactQuota: Infinity,
   };
+  budgets = new Budgets(this);
   tokens = new Map();
   /** Further repositories, by `owner/name`. They serve git and Git LFS, for reading only. */
   others = new Map();
@@ -49,6 +63,8 @@ export class Hub {
   /** The files of the workflows that somebody has switched off. */
   disabledWorkflows = [];
   runs = [];
+  /** Other workflows' runs that have no job. */
+  joblessRuns = [];
   artifacts = [];
   caches = [];
   mirror = new Map();
@@ -85,10 +101,21 @@ export class Hub {
     return repository;
   }
 
+  /** The runs that wait for a runner, as `{ event, path }`. The simulator keeps its own. */
+  queuedRuns = () => this.events.map((event) => ({ event, path: WORKFLOW }));
+
+  /** A job's token lasts as long as its job. Any other is an App's, and lasts for an hour. */
   issueToken(permissions, job) {
     const token = `ghs_${randomBytes(18).toString("hex")}`;
-    this.tokens.set(token, { permissions: { metadata: "read", ...permissions }, job });
+    const expires = job ? Infinity : this.clock.now() + 3_600_000;
+    this.tokens.set(token, { permissions: { metadata: "read", ...permissions }, job, expires });
     return token;
+  }
+
+  /** Undefined for a token that is unknown or has expired. */
+  grantOf(token) {
+    const grant = this.tokens.get(token);
+    return grant?.expires <= this.clock.now() ? undefined : grant;
   }
 }
 

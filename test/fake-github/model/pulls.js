@@ -1,7 +1,9 @@
 // Branches and the pull requests that follow them.
 import { Refusal } from "../refusal.js";
 import { NO_COMMIT, pullEvent, pushEvent } from "./events.js";
+import { BOT } from "./hub.js";
 import { createIssue, setState } from "./issues.js";
+import { brokenMergeRule } from "./merge-rules.js";
 import { latestStatuses } from "./statuses.js";
 
 /** Brings refs/pull/N/merge up to date. Its `sha` is undefined on a conflict. */
@@ -75,6 +77,10 @@ export function setPullState(hub, pull, state, by) {
   announce(hub, pull, by, { action: state === "open" ? "reopened" : "closed" });
 }
 
+/** The pull requests as the API gives them: without the hidden ones, and each that lags as it was earlier. */
+export const pullsAsRead = (hub) =>
+  hub.pulls.flatMap((pull) => (pull.hidden ? [] : pull.lag?.until > hub.clock.now() ? pull.lag.was : pull));
+
 export function retarget(hub, pull, base, by) {
   const changes = { base: { ref: { from: pull.base }, sha: { from: pull.baseSha } } };
   Object.assign(pull, { base, baseSha: hub.repository.branch(base) });
@@ -118,7 +124,8 @@ export function mergePull(hub, pull, by, { method = "merge", sha, bypass = false
   if (pull.draft) throw new Refusal(405, "Pull Request is still a draft");
   if (sha && sha !== pull.head) throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
   if (!hub.settings.mergeMethods.includes(method)) throw new Refusal(405, `${method} merges are not allowed.`);
-  const rule = !bypass && unmetRule(hub, pull);
+  const rule =
+    !bypass && (unmetRule(hub, pull) ?? brokenMergeRule(hub, pull, method, by === BOT && hub.settings.botBypasses));
   if (rule) throw new Refusal(405, rule);
 
   const tip = hub.repository.branch(pull.base);

@@ -137,6 +137,10 @@ export class Repository {
     return this.git(["merge-base", "--is-ancestor", older, newer], { orExit: 1 }) !== undefined;
   }
 
+  changedPaths(from, to) {
+    return this.git(["diff-tree", "-r", "-z", "--name-only", from, to]).split("\0").filter(Boolean);
+  }
+
   read(commit, path) {
     return this.git(["cat-file", "blob", `${commit}:${path}`], { orExit: 128 });
   }

@@ -4,7 +4,10 @@ import { WORKFLOW } from "./hub.js";
 
 const segment = (json) => Buffer.from(JSON.stringify(json)).toString("base64url");
 
-export function createRun(hub, event, { rerunOf, by = event.actor } = {}) {
+/** "Re-run all jobs" deletes the artifacts of the earlier attempts. A re-run of `someJobs` keeps them. */
+export function createRun(hub, event, { rerunOf, someJobs, by = event.actor } = {}) {
+  for (const artifact of rerunOf && !someJobs ? hub.artifacts : [])
+    if (artifact.job.run.id === rerunOf.id) artifact.remove();
   // A dispatch has told its caller the run id already. A duplicate of that event gets a new one.
   const promised = hub.runs.some(({ id }) => id === event.runId) ? undefined : event.runId;
   const stamp = hub.stamp();

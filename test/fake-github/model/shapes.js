@@ -39,6 +39,7 @@ function thread(hub, it) {
     title: it.title,
     body: it.body,
     state: it.state,
+    locked: Boolean(it.locked),
     closed_at: it.closed_at,
     user: user(hub, it.author),
     author_association: association(hub, it.author),
@@ -64,6 +65,7 @@ export function listedPull(hub, it) {
     ...thread(hub, it),
     comments: undefined,
     draft: it.draft,
+    stack: it.stacked ? { base: { ref: it.base, sha: it.baseSha } } : null,
     requested_reviewers: (it.requested ?? []).map((login) => user(hub, login)),
     head: side(it.branch, it.head, repository(hub, it.fork && it.author)),
     base: side(it.base, it.baseSha, repository(hub)),
@@ -113,7 +115,7 @@ export function checkRun(hub, { output, ...it }) {
 export function workflowRun(hub, run) {
   return {
     ...stamped(run),
-    name: "planlock",
+    name: run.name ?? "planlock",
     path: run.path,
     workflow_id: createHash("sha256").update(run.path).digest().readUInt32BE(),
     run_attempt: run.attempt,

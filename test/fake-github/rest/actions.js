@@ -13,6 +13,13 @@ function runOf(hub, { run_id, attempt_number }) {
 const artifactOf = (hub, params) =>
   found(hub.artifacts.find((it) => it.listed && it.id === Number(params.artifact_id)));
 
+/** A run gets its id here only when it starts, so one that waits is listed with a stand-in. */
+const queuedRunsOf = (hub) =>
+  hub.queuedRuns().map(({ event, path }, index) => ({
+    ...{ id: 10 ** 9 + index, created_at: hub.clock.iso(), updated_at: hub.clock.iso(), attempt: 1 },
+    ...{ event, path, status: "queued", conclusion: null, triggeredBy: event.actor },
+  }));
+
 const getRun = {
   needs: "actions: read",
   handle: ({ hub, params }) => [200, shapes.workflowRun(hub, runOf(hub, params))],
@@ -26,7 +33,8 @@ export const actionRoutes = {
     needs: "actions: read",
     handle({ hub, query, page }) {
       const lastAttempts = [...new Map(hub.runs.map((run) => [run.id, run])).values()];
-      const runs = [...lastAttempts, ...hub.checkRuns.flatMap((check) => otherRunOf(check) ?? [])]
+      const others = [...hub.joblessRuns, ...hub.checkRuns.flatMap((check) => otherRunOf(check) ?? [])];
+      const runs = [...lastAttempts, ...queuedRunsOf(hub), ...others]
         .filter(({ event }) => (query.head_sha ?? event.headSha) === event.headSha)
         .filter(({ event }) => (query.event ?? event.name) === event.name)
         .filter(({ status, conclusion }) => !query.status || [status, conclusion].includes(query.status))

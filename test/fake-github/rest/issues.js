@@ -21,21 +21,28 @@ function requireIssues(hub) {
 /** These routes list two permissions, because each covers its own kind of thread. */
 function threadOf({ hub, grant }, number, level) {
   const thread = found(hub.issues[number - 1]);
+  found(!thread.hidden);
   if (!allows(grant, `${thread.isPull ? "pull-requests" : "issues"}: ${level}`)) throw forbidden(either(level));
   if (!thread.isPull) requireIssues(hub);
   return thread;
 }
 
-function commentOf(request) {
+/** Only a collaborator may write in a locked conversation, and a bot is none. */
+function unlocked(thread, act) {
+  if (thread.locked) throw new Refusal(403, `Unable to ${act} because issue is locked.`);
+  return thread;
+}
+
+function commentOf(request, act) {
   const comment = found(request.hub.comments.find(({ id }) => id === Number(request.params.comment_id)));
-  threadOf(request, comment.number, "write");
+  unlocked(threadOf(request, comment.number, "write"), act);
   return comment;
 }
 
 const updatedSince = (since) => (it) => !since || Date.parse(it.updated_at) >= Date.parse(since);
 
 export function listThreads(threads, { state = "open", sort, direction = "desc" }) {
-  const chosen = threads.filter((thread) => state === "all" || thread.state === state);
+  const chosen = threads.filter((thread) => !thread.hidden && (state === "all" || thread.state === state));
   if (sort === "updated") chosen.sort((a, b) => a.updated_at.localeCompare(b.updated_at));
   return direction === "desc" ? chosen.reverse() : chosen;
 }
@@ -92,7 +99,8 @@ export const issueRoutes = {
     needs: either("write"),
     handle(request) {
       const { hub, params, body } = request;
-      const comment = addComment(hub, threadOf(request, params.issue_number, "write"), BOT, body.body);
+      const thread = unlocked(threadOf(request, params.issue_number, "write"), "create comment");
+      const comment = addComment(hub, thread, BOT, body.body);
       return [201, shapes.comment(hub, comment)];
     },
   },
@@ -101,7 +109,7 @@ export const issueRoutes = {
     needs: either("write"),
     handle(request) {
       const { hub, body } = request;
-      const comment = commentOf(request);
+      const comment = commentOf(request, "update comment");
       checkCommentBody(body.body);
       Object.assign(comment, { body: body.body, updated_at: hub.clock.iso() });
       return [200, shapes.comment(hub, comment)];
@@ -112,7 +120,7 @@ export const issueRoutes = {
     needs: either("write"),
     handle(request) {
       const { comments } = request.hub;
-      comments.splice(comments.indexOf(commentOf(request)), 1);
+      comments.splice(comments.indexOf(commentOf(request, "delete comment")), 1);
       return [204];
     },
   },
@@ -121,7 +129,7 @@ export const issueRoutes = {
     needs: either("write"),
     handle(request) {
       const { hub, body } = request;
-      const { reactions } = commentOf(request);
+      const { reactions } = commentOf(request, "create reaction");
       const existing = reactions.find(({ content }) => content === body.content);
       if (!existing) reactions.push({ ...hub.stamp(), content: body.content, user: shapes.user(hub, BOT) });
       return existing ? [200, existing] : [201, reactions.at(-1)];

@@ -1,25 +1,39 @@
-import { BOT, OWNER } from "../model/hub.js";
+import { allows, BOT, OWNER } from "../model/hub.js";
 import { editIssue } from "../model/issues.js";
-import { mergeability, mergePull, openPull } from "../model/pulls.js";
+import { mergeability, mergePull, openPull, pullsAsRead, testMerge } from "../model/pulls.js";
 import * as shapes from "../model/shapes.js";
 import { found, limit, Refusal } from "../refusal.js";
 import { listThreads } from "./issues.js";
 
-const pullOf = (hub, params) => found(hub.pulls.find(({ number }) => number === Number(params.pull_number)));
+const pullIn = (pulls, params) =>
+  found(pulls.find(({ number, hidden }) => number === Number(params.pull_number) && !hidden));
+const pullOf = (hub, params) => pullIn(hub.pulls, params);
+
+/** No job's token has the `workflows` permission. */
+function refuseWorkflowEdit(hub, pull, grant) {
+  const merged = pull.state === "open" && !allows(grant, "workflows: write") && testMerge(hub, pull).sha;
+  const changed = merged ? hub.repository.changedPaths(hub.repository.branch(pull.base), merged) : [];
+  const path = changed.find((each) => each.startsWith(".github/workflows/"));
+  if (!path) return;
+  throw new Refusal(
+    403,
+    `refusing to allow a GitHub App to create or update workflow \`${path}\` without \`workflows\` permission`,
+  );
+}
 
 export const pullRoutes = {
   "pulls/get": {
     needs: ["pull-requests: read", "contents: read"],
     handle({ hub, params }) {
-      const pull = pullOf(hub, params);
-      return [200, shapes.pull(hub, pull, mergeability(hub, pull))];
+      const pull = pullIn(pullsAsRead(hub), params);
+      return [200, shapes.pull(hub, pull, hub.pulls.includes(pull) ? mergeability(hub, pull) : {})];
     },
   },
 
   "pulls/list": {
     needs: "pull-requests: read",
     handle({ hub, query, page }) {
-      const pulls = listThreads(hub.pulls, query)
+      const pulls = listThreads(pullsAsRead(hub), query)
         .filter(({ base }) => !query.base || base === query.base)
         // GitHub ignores a `head` that does not name its owner.
         .filter((it) => !query.head?.includes(":") || query.head === `${it.fork ? it.author : OWNER}:${it.branch}`);
@@ -62,8 +76,10 @@ export const pullRoutes = {
 
   "pulls/merge": {
     needs: "contents: write",
-    handle({ hub, params, body }) {
+    handle({ hub, params, body, grant }) {
       const pull = pullOf(hub, params);
+      if (pull.stacked) throw new Refusal(403, "Stacked pull requests must be merged with the asynchronous merge API.");
+      refuseWorkflowEdit(hub, pull, grant);
       // GitHub takes a moment to see whether the others still merge, and declines them meanwhile.
       if (pull.state === "open" && pull.baseJustMoved) {
         pull.baseJustMoved = false;

@@ -1,6 +1,8 @@
+import { REPO } from "../model/hub.js";
 import * as shapes from "../model/shapes.js";
 import { found, Refusal } from "../refusal.js";
 
+const RULESET = 42;
 const LEGACY_PERMISSION = { maintain: "write", triage: "read" };
 
 export const repositoryRoutes = {
@@ -52,7 +54,17 @@ export const repositoryRoutes = {
       const required_status_checks = settings.requiredStatuses.map((context) => ({ context }));
       const parameters = { required_status_checks, strict_required_status_checks_policy: false };
       const applies = settings.rulesets && required_status_checks.length > 0;
-      return [200, page(applies ? [{ type: "required_status_checks", parameters }] : [])];
+      const rules = [...(applies ? [{ type: "required_status_checks", parameters }] : []), ...settings.rules];
+      return [200, page(rules.map((rule) => ({ ...rule, ruleset_id: RULESET })))];
+    },
+  },
+
+  "repos/get-repo-ruleset": {
+    needs: "metadata: read",
+    handle({ hub: { settings }, params }) {
+      found(Number(params.ruleset_id) === RULESET);
+      const current_user_can_bypass = settings.botBypasses ? "always" : "never";
+      return [200, { id: RULESET, name: "Branches", source: REPO, enforcement: "active", current_user_can_bypass }];
     },
   },
 

@@ -63,12 +63,12 @@ function pager(operation, url, query, headers) {
 
 function answer(hub, { operation, params }, { url, raw, grant }) {
   requireToken(grant);
+  const headers = hub.budgets.spend("core", operation.method !== "GET");
   found(params.org ? params.org === OWNER : `${params.owner}/${params.repo}` === REPO);
   const { needs, handle } = routes[operation.id];
   const accepted = [needs].flat();
   if (!accepted.some((need) => allows(grant, need))) throw forbidden(accepted);
 
-  const headers = {};
   const query = checkedQuery(operation, url);
   const body = checkedBody(operation, raw);
   const [status, value] = handle({

@@ -1,5 +1,5 @@
 // The two protocols behind @actions/artifact: Twirp for the records, Azure block blobs for the bytes.
-import { Artifact, digestOf } from "../model/artifact.js";
+import { Artifact, digestOf, isOverQuota } from "../model/artifact.js";
 import { found, Refusal, Violation } from "../refusal.js";
 import { parseJson } from "../rest/service.js";
 
@@ -8,6 +8,7 @@ const named = (hub, job, name) => ofRun(hub, job).find((artifact) => artifact.na
 
 const methods = {
   CreateArtifact(hub, job, { name, expires_at }) {
+    if (isOverQuota(hub)) throw new Refusal(403, "insufficient usage to create artifact");
     if (named(hub, job, name)) throw new Refusal(409, "an artifact with this name already exists on the workflow run");
     if (ofRun(hub, job).filter((artifact) => artifact.job === job).length >= 500) {
       throw new Violation(400, "a job may create at most 500 artifacts");

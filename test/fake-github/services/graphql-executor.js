@@ -45,8 +45,32 @@ function deploymentNode(hub, { id, task, description, environment, payload, sha,
   };
 }
 
+function commentsOf(hub, thread, window) {
+  const nodes = hub.comments
+    .filter(({ number }) => number === thread.number)
+    .map(({ id, body, author }) => ({ key: id, fullDatabaseId: String(id), body, author: actor(author) }));
+  return connection(nodes, window);
+}
+
+/** The connection of `count` nodes that are all alike. */
+const alike = (count, node) => (window) =>
+  connection(
+    Array.from({ length: count }, (_, index) => ({ key: index + 1, ...node })),
+    window,
+  );
+
 function pullNode(hub, pull) {
   return {
+    __typename: "PullRequest",
+    author: actor(pull.author),
+    comments: (window) => commentsOf(hub, pull, window),
+    assignees: (window) =>
+      connection(
+        (pull.assignees ?? []).map((login, key) => ({ key, login })),
+        window,
+      ),
+    reviewThreads: alike(pull.unresolvedThreads ?? 0, { isResolved: false }),
+    commits: alike(1, { commit: { signature: pull.signed ? { isValid: true } : null } }),
     number: pull.number,
     headRefOid: pull.head,
     isDraft: pull.draft,
@@ -82,9 +106,24 @@ function repositoryNode(hub, grant) {
     },
     pullRequest({ number }) {
       require("pull-requests: read");
-      const pull = hub.pulls.find((each) => each.number === number);
+      const pull = hub.pulls.find((each) => each.number === number && !each.hidden);
       if (!pull) throw expected("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${number}.`);
       return pullNode(hub, pull);
+    },
+    issueOrPullRequest({ number }) {
+      const thread = hub.issues[number - 1];
+      if (!thread || thread.hidden || !(thread.isPull || hub.settings.issues))
+        throw expected("NOT_FOUND", `Could not resolve to an issue or pull request with the number of ${number}.`);
+      require(thread.isPull ? "pull-requests: read" : "issues: read");
+      if (thread.isPull) return pullNode(hub, thread);
+      return { __typename: "Issue", comments: (window) => commentsOf(hub, thread, window) };
+    },
+    ref({ qualifiedName }) {
+      require("contents: read");
+      const none = { requiresLinearHistory: false, requiresConversationResolution: false, requiresSignatures: false };
+      const { classic } = hub.settings;
+      const refUpdateRule = Object.keys(classic).length > 0 ? { ...none, ...classic } : null;
+      return hub.repository.ref(qualifiedName) ? { refUpdateRule } : null;
     },
   };
 }

@@ -8,8 +8,9 @@ export function graphqlService(hub, { raw, grant }) {
     repeatable: true,
     async perform() {
       requireToken(grant);
+      const headers = hub.budgets.spend("graphql");
       const { execute } = await importOnce(new URL("graphql-executor.js", import.meta.url));
-      return { status: 200, json: await execute(hub, grant, parseJson(raw)) };
+      return { status: 200, headers, json: await execute(hub, grant, parseJson(raw)) };
     },
   };
 }

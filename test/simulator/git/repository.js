@@ -1,3 +1,4 @@
+import { MAIN } from "../../fake-github/model/hub.js";
 import { Objects } from "./objects.js";
 
 /** GitHub's repository. It has the methods of the fake GitHub's `Repository`, and starts no process. */
@@ -27,6 +28,7 @@ export class Repository {
   }
 
   resolve(name) {
+    if (name === "HEAD") return this.branch(MAIN);
     return this.branch(name) ?? this.ref(name) ?? (this.commits.has(name) ? name : undefined);
   }
 
@@ -44,6 +46,10 @@ export class Repository {
   mergeTree(base, head) {
     const { tree, conflicts } = this.objects.merge(base, head);
     return conflicts.length === 0 ? tree : undefined;
+  }
+
+  changedPaths(from, to) {
+    return this.objects.changed(from, to);
   }
 
   isAncestor(older, newer) {

@@ -1,7 +1,7 @@
 // Stands in for `@actions/core`, `@actions/artifact` and `@actions/tool-cache`.
 import { basename } from "node:path/posix";
 import { zipSync } from "fflate";
-import { Artifact, digestOf } from "../../fake-github/model/artifact.js";
+import { Artifact, digestOf, isOverQuota } from "../../fake-github/model/artifact.js";
 import { machine } from "./current.js";
 import { notModelled } from "./not-modelled.js";
 
@@ -39,14 +39,16 @@ export function downloadTool(url, path) {
   });
 }
 
-function uploadArtifact(name, paths) {
+function uploadArtifact(name, paths, _folder, { retentionDays } = {}) {
   const { job } = machine;
   const { hub, judge } = job.world;
   const files = Object.fromEntries(paths.map((path) => [basename(path), job.disk.read(path)]));
   return job.call({ operation: "blob/upload", write: true }, () => {
+    if (isOverQuota(hub)) throw new Error("Artifact storage quota has been hit.");
     for (const [file, data] of Object.entries(files)) judge.sent(`the artifact's ${file}`, data.toString("latin1"));
     const zip = Buffer.from(zipSync(files, { level: 0, mtime: hub.clock.ms }));
     const artifact = Object.assign(new Artifact(hub, job.record, name), { listed: true, zip, digest: digestOf(zip) });
+    if (retentionDays) artifact.expires_at = hub.clock.iso(retentionDays * 86_400_000);
     hub.artifacts.push(artifact);
     return { id: artifact.id };
   });

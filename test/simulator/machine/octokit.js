@@ -14,16 +14,16 @@ const OPERATIONS = new Map(description().operations.map((operation) => [operatio
 const kebab = (name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const withoutUndefined = (values) => JSON.parse(JSON.stringify(values));
 
-function perform(job, token, { id, path }, given, paged) {
+function perform(job, token, { id, method, path }, given, paged) {
   const { hub, workflows } = job.world;
   const grant = hub.tokens.get(token);
+  const headers = hub.budgets.spend("core", method !== "GET");
   const needs = [routes[id].needs].flat();
   if (!needs.some((need) => allows(grant, need))) throw forbidden(needs);
 
   const inPath = ([name]) => path.includes(`{${name}}`);
   const params = Object.fromEntries(Object.entries(given).filter(inPath));
   const body = withoutUndefined(Object.fromEntries(Object.entries(given).filter((entry) => !inPath(entry))));
-  const headers = {};
   const page = (items) => (paged ? items : items.slice(0, body.per_page ?? 30));
   const handle = (changed) =>
     routes[id].handle({ hub, params: { ...params, ...changed }, query: body, body, grant, headers, page });
@@ -33,7 +33,8 @@ function perform(job, token, { id, path }, given, paged) {
 
 function failureOf(error, { hub }) {
   if (error instanceof Violation) hub.violations.push(error.message);
-  return error instanceof Refusal ? Object.assign(new Error(error.message), { status: error.status }) : error;
+  if (!(error instanceof Refusal)) return error;
+  return Object.assign(new Error(error.message), { status: error.status, response: { headers: error.headers ?? {} } });
 }
 
 /** Every list comes as one page. */
@@ -48,19 +49,21 @@ async function paginate(call, given, map = ({ data }) => data) {
 
 export function getOctokit(token) {
   const { job } = machine;
-  const onError = [];
+  const [onReply, onError] = [[], []];
 
   async function request(operation, { request: options, ...given }, effect) {
     const call = { operation: operation.id, write: operation.method !== "GET" };
     if (call.write) job.world.judge.sent(operation.id, JSON.stringify(given));
     for (let retries = options?.retries ?? RETRIES; ; retries--) {
       try {
-        return await job.call(call, () => {
-          const reply = effect(given);
+        const reply = await job.call(call, () => {
+          const made = effect(given);
           // People see a write even if its job never hears the reply.
-          if (call.write) job.world.judge.wrote(job, operation.id, given, reply.data);
-          return reply;
+          if (call.write) job.world.judge.wrote(job, operation.id, given, made.data);
+          return made;
         });
+        for (const hook of onReply) hook({ headers: {}, ...reply });
+        return reply;
       } catch (thrown) {
         const error = failureOf(thrown, job.world);
         if (error.status >= 500 && retries > 0) continue;
@@ -79,16 +82,15 @@ export function getOctokit(token) {
     const { hub } = job.world;
     const effect = () => execute(hub, hub.tokens.get(token), { query, variables });
     const { data, errors } = await request({ id: "graphql", method: "GET", path: "/graphql" }, {}, effect);
-    if (errors) throw new Error(errors[0].message);
+    if (errors) throw Object.assign(new Error(errors[0].message), { errors });
     return data;
   }
 
-  const ignore = () => {};
   return {
     rest: new Proxy({}, { get: (_, group) => new Proxy({}, { get: (__, name) => method(group, name) }) }),
     paginate: Object.assign(paginate, { iterator: pages }),
     graphql: Object.assign(graphql, { paginate: graphql }),
-    hook: { before: ignore, after: ignore, error: (_, hook) => onError.push(hook) },
+    hook: { before() {}, after: (_, hook) => onReply.push(hook), error: (_, hook) => onError.push(hook) },
   };
 }
 

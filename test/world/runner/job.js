@@ -36,13 +36,13 @@ export class Job {
 
   constructor(world, event, options) {
     const { hub, defaults } = world;
-    const { sameRunAs, rerunOf, by, job = "planlock" } = options;
+    const { sameRunAs, rerunOf, someJobs, by, job = "planlock" } = options;
     this.#world = world;
     this.#options = options;
     hub.clock.step();
     const run = sameRunAs
       ? hub.runs.find(({ id, attempt }) => id === sameRunAs.id && attempt === sameRunAs.attempt)
-      : createRun(hub, event, { rerunOf, by });
+      : createRun(hub, event, { rerunOf, someJobs, by });
     this.#record = startJob(hub, run, job, permissionsFor(event, { ...defaults.permissions, ...options.permissions }));
     Object.assign(this, { id: run.id, attempt: run.attempt, event });
     this.finished = this.#run();

@@ -18,8 +18,9 @@ export async function playWorkflow(world, event, { byJob = () => ({}), earlier, 
   const played = [];
   const ended = {};
   let first;
+  const someJobs = earlier?.jobs.some((leg) => !again(leg));
   const start = (more) => {
-    const started = world.start(event, { ...options, ...more, sameRunAs: first, rerunOf: earlier });
+    const started = world.start(event, { ...options, ...more, sameRunAs: first, rerunOf: earlier, someJobs });
     first ??= started;
     return started.finished;
   };
