@@ -29,11 +29,10 @@ story("a failed transfer of an artifact is tried again, or explained", { files }
   world.faults.inject("blob/download", "error-before", { status: 403 });
   await expect(retrieve()).rejects.toThrow("An artifact could not be downloaded (status 403).");
 
-  const overQuota = { status: 403, json: { msg: "insufficient usage to create artifact" } };
-  world.faults.intercept("artifact/CreateArtifact", () => overQuota);
+  world.settings.artifactQuota = 1;
   pull.push(resource("b"));
-  expect((await world.last()).summary).toMatch(/could not be uploaded \(.*storage quota.*\)\. Delete artifacts/);
-  expect(pull.replies.at(-1)).toContain("Delete artifacts");
+  expect((await world.last()).summary).toMatch(/could not be uploaded \(.*storage quota.*\)\. Raise the budget/);
+  expect(pull.replies.at(-1)).toContain("Raise the budget");
   expect(pull.gate.state).toBe("error");
 });
 

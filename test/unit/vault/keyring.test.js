@@ -49,7 +49,7 @@ test("a file cut at any length, or made longer, is refused", () => {
 });
 
 test("a newer format is named as such", () => {
-  expect(() => before.unseal(withHeader('"format":1', '"format":2'))).toThrow("newer format 2");
+  expect(() => before.unseal(withHeader('"format":2', '"format":3'))).toThrow("newer format 3");
 });
 
 test("a blank input is no key, and a short key is refused wherever it stands", () => {

@@ -6,9 +6,9 @@ import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
 import type { Job, StoredFile } from "../../domain/ledger/references.js";
 import { UserError } from "../../domain/user-error.js";
-import { undefinedOn, type Client } from "../github/client.js";
+import { statusOf, undefinedOn, type Client } from "../github/client.js";
 
-export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" | "foreign" };
+export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" };
 
 type Download = { kind: "downloaded"; read: (file: string) => Promise<Buffer> } | Exclude<Retrieved, { kind: "found" }>;
 
@@ -20,7 +20,7 @@ const TRY_AGAIN = "Run this again. A self-hosted runner must be able to reach `*
 /** The remedy for an upload error that a retry would not fix. Only the library's message tells such errors apart. */
 function lasting({ message }: Error): string | undefined {
   if (message.includes("storage quota"))
-    return "Delete artifacts, shorten their retention, or raise the budget for Actions. GitHub takes hours to count again.";
+    return "Raise the budget for Actions, which is the only quick cure: what has been stored counts until the billing cycle ends. Then shorten the retention of artifacts.";
   return message.includes("GHES") ? "planlock does not run on GitHub Enterprise Server." : undefined;
 }
 
@@ -39,14 +39,14 @@ export class Artifacts {
     private readonly scratch: string,
   ) {}
 
-  /** Uploads the files as one artifact, and returns how to refer to each. */
-  async store(purpose: string, files: Map<string, Uint8Array>): Promise<(file: string) => StoredFile> {
+  /** Uploads the files as one artifact, and returns how to refer to each. Without `days`, the repository's retention holds. */
+  async store(purpose: string, files: Map<string, Uint8Array>, days?: number): Promise<(file: string) => StoredFile> {
     if (files.size === 0) return notStored;
     const folder = await mkdtemp(join(this.scratch, "artifact-"));
     await Promise.all([...files].map(([file, data]) => writeFile(join(folder, file), data)));
 
     const paths = [...files.keys()].map((file) => join(folder, file));
-    const id = await this.upload(purpose, paths, folder);
+    const id = await this.upload(purpose, paths, folder, days);
 
     const digests = new Map([...files].map(([file, data]) => [file, sha256(data)]));
     this.uploads.add(id);
@@ -65,7 +65,7 @@ export class Artifacts {
     for (const { id } of all
       .filter(({ name }) => name.startsWith(`planlock-${purpose}-`))
       .sort((a, b) => a.id - b.id)) {
-      const download = await this.download({ run, artifact: id, file, sha256: "" });
+      const download = await this.download(id);
       const data = download.kind === "downloaded" ? await download.read(file).catch(() => undefined) : undefined;
       if (data) files.push(data);
     }
@@ -81,10 +81,22 @@ export class Artifacts {
     return this.uploads.has(artifact);
   }
 
+  /** Whether GitHub still has a file, without downloading it. */
+  async isKept({ artifact: artifact_id }: StoredFile): Promise<boolean> {
+    const { octokit, repo } = this.client;
+    const reply = await this.client.needing("actions: write", () =>
+      octokit.rest.actions.getArtifact({ ...repo, artifact_id }).catch(undefinedOn(404)),
+    );
+    return reply?.data.expired === false;
+  }
+
+  /** Downloads these files' artifacts side by side. A failure is left for `retrieve` to throw. */
+  async fetchAhead(files: StoredFile[]): Promise<void> {
+    await Promise.allSettled(files.map((file) => this.downloadOnce(file)));
+  }
+
   async retrieve(stored: StoredFile): Promise<Retrieved> {
-    const pending = this.downloads.get(stored.artifact) ?? this.download(stored);
-    this.downloads.set(stored.artifact, pending);
-    const download = await pending;
+    const download = await this.downloadOnce(stored);
     if (download.kind !== "downloaded") return download;
 
     const data = await download.read(stored.file).catch(() => undefined);
@@ -95,11 +107,11 @@ export class Artifacts {
    * Retries what the library does not:
    * a reset connection, a throttled blob, or a lost reply to creating the artifact.
    */
-  private async upload(purpose: string, paths: string[], folder: string): Promise<number> {
+  private async upload(purpose: string, paths: string[], folder: string, retentionDays?: number): Promise<number> {
     const attempt = async () => {
       // A name must be new to its run, whatever other steps, jobs and attempts have uploaded.
       const name = `planlock-${purpose}-${this.job.attempt}-${randomBytes(4).toString("hex")}`;
-      const { id } = await (await library()).uploadArtifact(name, paths, folder);
+      const { id } = await (await library()).uploadArtifact(name, paths, folder, { retentionDays });
       if (id === undefined) throw new Error(`GitHub gave ${name} no id`);
       return id;
     };
@@ -113,19 +125,20 @@ export class Artifacts {
     }
   }
 
-  private async download({ run, artifact }: StoredFile): Promise<Download> {
-    const { octokit, repo } = this.client;
-    const reply = await this.client.needing("actions: write", () =>
-      octokit.rest.actions.getArtifact({ ...repo, artifact_id: artifact }).catch(undefinedOn(404)),
-    );
-    if (!reply) return { kind: "missing" };
-    const { expired, workflow_run: origin } = reply.data;
-    if (expired) return { kind: "expired" };
-    if (origin?.id !== run || origin.head_repository_id !== origin.repository_id) return { kind: "foreign" };
+  private downloadOnce({ artifact }: StoredFile): Promise<Download> {
+    const download = this.downloads.get(artifact) ?? this.download(artifact);
+    this.downloads.set(artifact, download);
+    return download;
+  }
 
-    const redirect = await octokit.rest.actions
-      .downloadArtifact({ ...repo, artifact_id: artifact, archive_format: "zip", request: { redirect: "manual" } })
-      .catch(undefinedOn(404, 410));
+  private async download(artifact_id: number): Promise<Download> {
+    const { octokit, repo } = this.client;
+    const redirect = await this.client.needing("actions: write", () =>
+      octokit.rest.actions
+        .downloadArtifact({ ...repo, artifact_id, archive_format: "zip", request: { redirect: "manual" } })
+        .catch((error: unknown) => (statusOf(error) === 410 ? "expired" : undefinedOn(404)(error))),
+    );
+    if (redirect === "expired") return { kind: redirect };
     const zip = redirect && (await this.fetchBlob(String(redirect.headers.location)));
     if (!zip) return { kind: "missing" };
     return { kind: "downloaded", read: (file) => Promise.resolve().then(() => extract(zip, file)) };

@@ -20,16 +20,19 @@ const entryOf = ({ from, path }: Place) => `${from}/${path.replace(/^\//, "").re
 
 export function packBundle({ manifest, plan, json, files }: Bundle): Uint8Array {
   const listed = files.map(({ data, ...file }) => file);
-  return zipSync({
+  const entries = {
     "manifest.json": strToU8(JSON.stringify({ ...manifest, files: listed }, null, 2)),
-    tfplan: [plan, { level: 0 }],
-    ...(json && { "plan.json": [json, { level: 1 }] }),
+    tfplan: plan,
+    ...(json && { "plan.json": json }),
     ...Object.fromEntries(files.map((file) => [entryOf(file), file.data])),
-  });
+  };
+  // Sealing compresses it as a whole, which is both quicker and smaller.
+  return zipSync(entries, { level: 0 });
 }
 
-export function unpackBundle(zip: Uint8Array): Bundle {
-  const entries = unzipSync(zip);
+/** The plan's JSON is most of a bundle, and only a rollback reads it. */
+export function unpackBundle(zip: Uint8Array, { withJson = true } = {}): Bundle {
+  const entries = unzipSync(zip, { filter: ({ name }) => withJson || name !== "plan.json" });
   const read = (name: string) => {
     const data = entries[name];
     if (!data) throw new Error(`the bundle lacks ${name}`);

@@ -1,11 +1,15 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import * as z from "zod";
 import { comment, either } from "../../domain/advice.js";
 import { documentIn } from "../../domain/json-document.js";
 import type { FingerprintKey, FingerprintKeys } from "../../domain/plan/fingerprint.js";
 import { UserError } from "../../domain/user-error.js";
 
-const SEALED_FORMAT = 1;
+/** Format 2 compresses with Brotli before it encrypts. */
+const SEALED_FORMAT = 2;
+/** A plan has several copies of its state, which only a wide window finds. */
+const COMPRESSION = { params: { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 24 } };
 const SHORTEST_KEY = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -50,7 +54,8 @@ export class Keyring {
     );
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv("aes-256-gcm", key.sealing, nonce).setAAD(header);
-    return Buffer.concat([header, nonce, cipher.update(data), cipher.final(), cipher.getAuthTag()]);
+    const compressed = brotliCompressSync(data, COMPRESSION);
+    return Buffer.concat([header, nonce, cipher.update(compressed), cipher.final(), cipher.getAuthTag()]);
   }
 
   unseal(sealed: Buffer): { holds: string; data: Buffer } {
@@ -73,7 +78,7 @@ export class Keyring {
       const decipher = createDecipheriv("aes-256-gcm", sealing, nonce, { authTagLength: TAG_BYTES });
       decipher.setAAD(sealed.subarray(0, start)).setAuthTag(sealed.subarray(-TAG_BYTES));
       const data = Buffer.concat([decipher.update(sealed.subarray(start + NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
-      return { holds: header.holds, data };
+      return { holds: header.holds, data: header.format === 1 ? data : brotliDecompressSync(data) };
     } catch (cause) {
       throw new UserError("The sealed file was altered or cut short.", "Get a whole copy, or make the plan again.", {
         cause,

@@ -22,7 +22,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
 
   const owner = ownerOf(holder);
   const statuses = statusesOf(ledger, holder, at);
-  for (const { stack, bundle, approvers, touched } of event.plans) {
+  for (const { stack, bundle, kept, approvers, touched } of event.plans) {
     const { record, status } = statuses.find(({ record }) => record.name === stack) ?? {};
     const excused = status?.kind === "denied" && event.exception?.kind === "break-glass";
     if (record && status && status.kind !== "ready" && !excused) return { kind: "not-ready", stack, status };
@@ -68,7 +68,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     lock.dirty = {
       ...{ head: built.head, base: built.base, baseRef: change.baseRef },
       good: lock.dirty && !isRebuilt ? lock.dirty.good : (record.from ?? change.base),
-      applied: applied && applied.length < APPLIED_KEPT ? [...applied, record.plan.bundle] : undefined,
+      applied: applied && applied.length < APPLIED_KEPT ? [...applied, kept ?? record.plan.bundle] : undefined,
       touched: [...new Set([...(lock.dirty?.touched ?? []), ...touched])],
     };
   }

@@ -58,6 +58,7 @@ export function renderApplyReport(
     skipped.length > 0 && prose(`Not started: ${names(skipped)}.`),
     checks.length > 0 && `**Failing checks**\n\n${some(checks, COMMENT_BYTES * 0.05, "check", "\n")}`,
     some(notes, COMMENT_BYTES * 0.15, "output"),
+    failed.length > 0 && "Do not re-run this run: GitHub would delete its artifacts, and the state's backup with them.",
     `<sub>[log and state backup](${runUrl})</sub>`,
   ];
   return sections.filter(Boolean).join("\n\n");
@@ -96,15 +97,14 @@ const LOST_STATE = [
 ].join("\n\n");
 
 function restoreSteps({ stored }: Unsaved, runUrl: string): string {
+  const file = stored?.file ?? "errored.sealed";
+  const fromLog = `the base64 text under "Sealed errored.tfstate" from [the log](${runUrl}) of the attempt that failed, and decode it to ${code(file)}.`;
   const get = stored
-    ? `Download [the sealed state](${runUrl}/artifacts/${stored.artifact}), and unzip it.`
-    : `The upload failed too. Copy the base64 text under "Sealed errored.tfstate" from [the log](${runUrl}), and decode it to \`errored.sealed\`.`;
+    ? `Download [the sealed state](${runUrl}/artifacts/${stored.artifact}), and unzip it. If it is gone, copy ${fromLog}`
+    : `The upload failed too. Copy ${fromLog}`;
   return [
     "> [!CAUTION]\n> The backend did not take the new state. Until it is restored, the stack is blocked.",
     `${get} Then, in the stack's initialised directory, with the encryption key in \`PLANLOCK_KEY\`:`,
-    fence(
-      `planlock unseal ${stored?.file ?? "errored.sealed"} > errored.tfstate\nterraform state push errored.tfstate  # or tofu`,
-      "sh",
-    ),
+    fence(`planlock unseal ${file} > errored.tfstate\nterraform state push errored.tfstate  # or tofu`, "sh"),
   ].join("\n\n");
 }

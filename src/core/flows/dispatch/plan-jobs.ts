@@ -37,6 +37,8 @@ import { followBase } from "../sync/follow-base.js";
 type PlanWork = PullWork | GroupRequest;
 
 const FILE = "results.json";
+/** The results are for their own run's report job, which can be run again for this many days. */
+const RESULT_DAYS = 30;
 const resultsIn = (format: number, plan: z.ZodType<PlanRecord>) =>
   z.object({
     format: z.literal(format),
@@ -91,7 +93,7 @@ async function planBatch(
   const { results, passedChecks, findings } = await runPlans(s, found.change, records);
   findings.openings.push(...(await openStacks(s, toOpen)).flatMap(({ opening }) => opening ?? []));
   const file: z.infer<typeof Results> = { format: 2, ticket, results, passedChecks, findings };
-  await s.artifacts.store("results", new Map([[FILE, Buffer.from(JSON.stringify(file))]]));
+  await s.artifacts.store("results", new Map([[FILE, Buffer.from(JSON.stringify(file))]]), RESULT_DAYS);
   if (s.cancel.aborted) return { result: "interrupted", summary: "The job was cancelled." };
 
   const failed = results.filter(({ plan }) => plan.outcome === "errored" || plan.denied).map(({ stack }) => stack);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Keyring } from "../../adapters/vault/keyring.js";
-import { comment } from "../../domain/advice.js";
+import { comment, inOrder, waitFor } from "../../domain/advice.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { markOf } from "../../domain/ledger/view.js";
 import { flagsOf } from "../../domain/plan/options.js";
@@ -9,7 +9,9 @@ import type { ApplyDecision, Cleared } from "../../domain/rules/apply-decision.j
 import { exceptionOf, type ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { isRefused, refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
-import { fileNameOf } from "../engine/file-name.js";
+import { groupBy } from "../../domain/stacks/group-by.js";
+import { names } from "../../domain/text/quoting.js";
+import { UserError } from "../../domain/user-error.js";
 import { withHooks } from "../engine/hooks.js";
 import { sideBySide, type Batch } from "../engine/side-by-side.js";
 import type { Steps } from "../engine/steps.js";
@@ -17,6 +19,7 @@ import type { Ports, SyncPorts } from "../ports.js";
 import { applyStack } from "../stack-apply/apply-stack.js";
 import { openPlan, type Opened } from "../stack-apply/open-plan.js";
 import { reconcile } from "../sync/reconcile.js";
+import { keepForRecovery } from "./backups.js";
 import type { ResolvedChange } from "./resolved.js";
 
 export interface BatchOptions {
@@ -78,16 +81,8 @@ async function claimAndApply(
   ready: Ready[],
 ): Promise<ApplyResult[] | Refused> {
   const { change, keys, recheck, rule } = options;
-  const backups = ready.filter(({ opened }) => opened.backup.trim());
-  await s.artifacts.store(
-    "state-backup",
-    new Map(
-      backups.map(({ record, opened }) => [
-        `${fileNameOf(record.name)}.sealed`,
-        keys.seal("state", Buffer.from(opened.backup)),
-      ]),
-    ),
-  );
+  const named = ready.map(({ record: { name }, opened }) => ({ name, opened }));
+  const keptAt = await keepForRecovery(s, options, named);
 
   const decision = await recheck(ready.map(({ record }) => record.name));
   if (decision.kind !== "apply")
@@ -102,6 +97,7 @@ async function claimAndApply(
   const plans = ready.map(({ record: { name }, sha256, opened }) => ({
     stack: name,
     bundle: sha256,
+    kept: keptAt(name),
     approvers: decision.stacks.find(({ record }) => record.name === name)?.approvers ?? [],
     touched: opened.summary.changes.map(({ address }) => markOf(address)),
   }));
@@ -124,11 +120,23 @@ async function claimAndApply(
       s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
     });
   } finally {
-    await s.ledger.commit({
-      kind: "finished",
-      claim,
-      results: results.map(({ stack, outcome, unsaved }) => ({ stack, outcome, unsaved })),
-    });
+    await recordResults(s, claim, results);
   }
   return results.sort((a, b) => a.stack.localeCompare(b.stack));
+}
+
+/** If the ledger cannot be written even after a long wait, the job's summary is all that has the results. */
+async function recordResults(s: Ports<"ledger">, claim: string, all: ApplyResult[]): Promise<void> {
+  const results = all.map(({ stack, outcome, unsaved }) => ({ stack, outcome, unsaved }));
+  await s.ledger.commit({ kind: "finished", claim, results }).catch((cause: unknown) => {
+    if (!(cause instanceof UserError)) throw cause;
+    const endings = [...groupBy(results, ({ outcome }) => [outcome])].map(
+      ([outcome, some]) => `${names(some.map(({ stack }) => stack))} ${outcome}`,
+    );
+    throw new UserError(
+      `The apply has ended (${endings.join("; ")}), and that could not be recorded. ${cause.message}`,
+      inOrder(waitFor("GitHub to recover"), comment("plan", { note: ", which shows what is left" })),
+      { cause },
+    );
+  });
 }

@@ -1,3 +1,4 @@
+import { allDone } from "../../domain/all-done.js";
 import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
 import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
@@ -23,6 +24,8 @@ import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
 import { countersOfOtherKeys, noteOtherState } from "./findings.js";
 import type { ResolvedChange } from "./resolved.js";
+
+const DAY = 24 * 3_600_000;
 
 type Task = PlanTask & { record: StackRecord };
 
@@ -166,7 +169,7 @@ async function resultsOf(
 
 /** Reports go in an artifact of their own, which any run can afford to fetch for the comment. */
 async function store(
-  s: Ports<"artifacts">,
+  s: Ports<"artifacts" | "rules">,
   done: Planned<Task>[],
 ): Promise<(name: string) => { report: StoredFile; bundle?: StoredFile }> {
   const reports = new Map<string, Buffer>();
@@ -175,8 +178,12 @@ async function store(
     reports.set(`${fileNameOf(record.name)}.json`, Buffer.from(JSON.stringify(result)));
     if (sealed && !result.failure) bundles.set(`${fileNameOf(record.name)}.sealed`, sealed);
   }
-  const report = await s.artifacts.store("reports", reports);
-  const bundle = await s.artifacts.store("plans", bundles);
+  // A saved plan is of no use past its age. An apply keeps a copy of the one that it uses.
+  const days = Math.ceil(s.rules.plan.max_age / DAY) + 1;
+  const [report, bundle] = await allDone(
+    s.artifacts.store("reports", reports),
+    s.artifacts.store("plans", bundles, days),
+  );
   return (name) => {
     const file = fileNameOf(name);
     return {

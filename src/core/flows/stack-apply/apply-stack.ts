@@ -98,8 +98,8 @@ function applyError(stack: string, errors: string): UserError {
 }
 
 /**
- * Uploads a state that the backend refused. The runner is about to go, and with it the only record of what the apply
- * did.
+ * Keeps a state that the backend refused. The runner is about to go, and with it the only record of what the apply did.
+ * A re-run deletes the artifact and leaves the log, so the state goes into both.
  */
 async function rescue(
   s: Ports<"artifacts" | "log">,
@@ -111,10 +111,10 @@ async function rescue(
   const sealed = keys.seal("state", state);
   const version = versionOfState(state.toString()) ?? versionAfter(backup);
   const file = `${fileNameOf(stack)}.errored.sealed`;
+  s.log.sealed(`Sealed errored.tfstate of ${stack}:`, sealed);
   try {
     return { ...version, stored: (await s.artifacts.store("errored-state", new Map([[file, sealed]])))(file) };
   } catch {
-    s.log.sealed(`Sealed errored.tfstate of ${stack}:`, sealed);
     return version;
   }
 }

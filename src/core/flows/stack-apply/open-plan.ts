@@ -33,6 +33,8 @@ import { envOfApplyStep, remakePlan, whyRemake } from "./remake-plan.js";
 export interface Opened {
   session: StackSession;
   bundle: Bundle;
+  /** The bundle as it was stored. */
+  sealed: Buffer;
   summary: PlanSummary;
   /** The state before the apply. Empty before the first. */
   backup: string;
@@ -56,7 +58,6 @@ const UNAVAILABLE = {
   missing: "is missing: its artifact has been deleted",
   expired: "has expired with its artifact",
   altered: "has been altered since it was recorded",
-  foreign: "is in an artifact that another run made",
 };
 
 /** Does all that can fail before the plan is claimed. Any failure is left in the session's steps. */
@@ -76,7 +77,7 @@ export async function openPlan(
     const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
     if (retrieved.kind !== "found")
       throw new UserError(`The saved plan of ${quote(stack.name)} ${UNAVAILABLE[retrieved.kind]}.`, PLAN_AGAIN);
-    const bundle = unpackBundle(keys.unseal(retrieved.data).data);
+    const bundle = unpackBundle(keys.unseal(retrieved.data).data, { withJson: false });
     const { root } = s.workspace;
     assertMadeFor(bundle.manifest, {
       repository: s.runner.slug,
@@ -92,7 +93,7 @@ export async function openPlan(
     const early = bundle.files.filter(({ from }) => from !== "engine");
     await s.runner.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
     session.plannedWith = { engine: bundle.manifest.engine, varFiles: bundle.manifest.making?.varFiles };
-    found.bundle = bundle;
+    Object.assign(found, { bundle, sealed: retrieved.data });
   });
   await steps.run(prepare, { init: session.init });
 
@@ -143,7 +144,7 @@ export async function openPlan(
   });
   session.flush("Prepare");
 
-  const { summary, backup, variables, hasChecks = false } = found;
-  if (!bundle || !summary || !variables || backup === undefined) return session;
-  return { session, bundle, summary, backup, rest, variables, hasChecks };
+  const { sealed, summary, backup, variables, hasChecks = false } = found;
+  if (!bundle || !sealed || !summary || !variables || backup === undefined) return session;
+  return { session, bundle, sealed, summary, backup, rest, variables, hasChecks };
 }

@@ -1,0 +1,36 @@
+import { Keyring } from "../../adapters/vault/keyring.js";
+import { allDone } from "../../domain/all-done.js";
+import { StoredFile } from "../../domain/ledger/references.js";
+import type { ApprovalRule } from "../../domain/rules/approval-rule.js";
+import { UserError } from "../../domain/user-error.js";
+import { fileNameOf } from "../engine/file-name.js";
+import type { Ports } from "../ports.js";
+import type { Opened } from "../stack-apply/open-plan.js";
+
+/**
+ * Uploads the states as they are before an apply, and the plans that it is about to use, which a rollback is judged by.
+ * Both last as long as the repository keeps artifacts. Returns where each stack's plan is.
+ */
+export async function keepForRecovery(
+  s: Ports<"artifacts" | "log">,
+  { keys, rule }: { keys: Keyring; rule: ApprovalRule },
+  ready: { name: string; opened: Opened }[],
+): Promise<(stack: string) => StoredFile | undefined> {
+  const fileOf = (stack: string) => `${fileNameOf(stack)}.sealed`;
+  const backups = ready
+    .filter(({ opened }) => opened.backup.trim())
+    .map(({ name, opened }) => [fileOf(name), keys.seal("state", Buffer.from(opened.backup))] as const);
+  const plans = ready.map(({ name, opened }) => [fileOf(name), opened.sealed] as const);
+  try {
+    const [, stored] = await allDone(
+      s.artifacts.store("state-backup", new Map(backups)),
+      s.artifacts.store("applied", new Map(plans)),
+    );
+    return (stack) => stored(fileOf(stack));
+  } catch (error) {
+    // A full storage quota lasts for days, and an emergency cannot wait for that.
+    if (rule.kind !== "break-glass" || !(error instanceof UserError)) throw error;
+    s.log.warn(`${error.message} The apply breaks glass, so it goes on without a backup of the state.`);
+    return () => undefined;
+  }
+}
