@@ -3,6 +3,7 @@ import { Checks } from "../../../src/core/adapters/github/checks.js";
 import { ONCE } from "../../../src/core/adapters/github/client.js";
 import { Pulls } from "../../../src/core/adapters/github/pulls.js";
 import { Runs } from "../../../src/core/adapters/github/runs.js";
+import { otherChecks } from "../../../src/core/domain/rules/other-checks.js";
 import { addOtherJob } from "../../fake-github/model/check-runs.js";
 import { story } from "../../world/story.js";
 import { clientOf } from "./client.js";
@@ -40,7 +41,8 @@ story("a job stops counting once a later run of its workflow and event has a ver
   job("test", "success", { workflow: "client" });
   job("drift", "failure", { event: "schedule" });
 
-  const checks = await new Checks(client).others(head, await new Runs(client, "planlock.yml").irrelevantTo(head));
+  const [reported, runs] = [await new Checks(client).on(head), await new Runs(client, "planlock.yml").on(head)];
+  const checks = otherChecks({ reported, runs, ours: [], required: [], isOnBranch: false });
   const failed = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
   expect(failed.sort()).toEqual(["build", "lint", "test"]);
 });

@@ -1,6 +1,6 @@
 import type { Annotation } from "../../domain/plan/annotations.js";
 import type { GateState } from "../../domain/rules/gate.js";
-import type { OtherCheck } from "../../domain/rules/requirements.js";
+import type { ReportedCheck } from "../../domain/rules/other-checks.js";
 import { fitBytes } from "../../domain/text/markdown.js";
 import { undefinedIfCommitIsGone, type Client } from "./client.js";
 
@@ -22,15 +22,33 @@ export interface PlanCheck {
 
 /** GitHub accepts this many annotations in one request. The pull request's comment has the rest. */
 const MOST_ANNOTATIONS = 50;
-const PASSED = ["success", "neutral", "skipped"];
+const STATUSES = {
+  ...{ field: "object", argument: "oid", type: "GitObjectID!" },
+  selection: "... on Commit { status { contexts { context state description } } }",
+};
+
+interface Status {
+  context: string;
+  state: string;
+  description: string | null;
+}
 
 /** What shows beside a commit: the gate, and the `planlock/plan` check run. A commit that is gone shows neither. */
 export class Checks {
+  /** The statuses that `lookAhead` has read, by commit. Each commit's are used once. */
+  private ahead = new Map<string, { status: { contexts: Status[] } | null }>();
+
   constructor(private readonly client: Client) {}
+
+  /** Reads many commits' statuses at once, for `showsGate` and `hasPassed`. */
+  async lookAhead(commits: string[]): Promise<void> {
+    this.ahead = await this.client.readMany(STATUSES, commits.length > 1 ? commits : []);
+  }
 
   async setGate(gate: Gate): Promise<void> {
     const { octokit, repo } = this.client;
     const { name: context, commit: sha, state, url: target_url } = gate;
+    this.ahead.delete(sha);
     await this.client.needing("statuses: write", () =>
       octokit.rest.repos
         .createCommitStatus({
@@ -48,11 +66,11 @@ export class Checks {
   /** Whether the commit already shows this gate. GitHub allows 1,000 statuses of one name, so a sweep checks first. */
   async showsGate(gate: Gate): Promise<boolean> {
     const shown = await this.statusOf(gate.name, gate.commit);
-    return shown?.state === gate.state && shown.description === this.describe(gate);
+    return shown?.state.toLowerCase() === gate.state && shown.description === this.describe(gate);
   }
 
   async hasPassed(gate: string, commit: string): Promise<boolean> {
-    return (await this.statusOf(gate, commit))?.state === "success";
+    return (await this.statusOf(gate, commit))?.state.toLowerCase() === "success";
   }
 
   async showPlan({ commit: head_sha, conclusion, title, summary, annotations }: PlanCheck): Promise<void> {
@@ -76,8 +94,8 @@ export class Checks {
     );
   }
 
-  /** The commit's statuses and check runs, without planlock's own and without the jobs of `ignoredRuns`. */
-  async others(ref: string, ignoredRuns: number[]): Promise<OtherCheck[]> {
+  /** The commit's statuses and check runs. */
+  async on(ref: string): Promise<ReportedCheck[]> {
     const { octokit, repo } = this.client;
     const query = { ...repo, ref, per_page: 100 };
     const [statuses, runs] = await Promise.all([
@@ -89,33 +107,35 @@ export class Checks {
     // Statuses come newest first, superseded ones included.
     const latest = new Map(statuses.toReversed().map((status) => [status.context.toLowerCase(), status]));
     // Jobs are matched by URL, not by check suite: another workflow's check run can land in this workflow's suite.
-    const isIgnored = (url: string | null) => ignoredRuns.some((run) => url?.includes(`/actions/runs/${run}/job/`));
-    const all = [
-      ...[...latest.values()].map(({ context, state }) => asCheck(context, state === "pending" ? null : state)),
-      ...runs
-        .filter(({ details_url }) => !isIgnored(details_url))
-        .map(({ name, conclusion }) => asCheck(name, conclusion)),
+    const runOf = (url: string | null) => Number(/\/actions\/runs\/(\d+)\/job\//.exec(url ?? "")?.[1]) || undefined;
+    return [
+      ...[...latest.values()].map(({ context, state }) => ({
+        name: context,
+        conclusion: state === "pending" ? null : state,
+      })),
+      ...runs.map(({ name, conclusion, details_url }) => ({ name, conclusion, run: runOf(details_url) })),
     ];
-    return all.filter(({ name }) => !/^planlock\/(plan$|gate($|\/))/i.test(name));
   }
 
-  private async statusOf(name: string, ref: string) {
+  private async statusOf(name: string, commit: string): Promise<Status | undefined> {
+    const early = this.ahead.get(commit);
+    this.ahead.delete(commit);
+    const statuses = early ? early.status?.contexts : await this.statusesOf(commit);
+    return statuses?.find(({ context }) => context.toLowerCase() === name.toLowerCase());
+  }
+
+  private async statusesOf(ref: string): Promise<Status[] | undefined> {
     const { octokit, repo } = this.client;
     const reply = await this.client.needing("statuses: write", () =>
       octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref, per_page: 100 }).catch(undefinedIfCommitIsGone),
     );
-    return reply?.data.statuses.find(({ context }) => context.toLowerCase() === name.toLowerCase());
+    return reply?.data.statuses;
   }
 
   private describe({ description }: Gate): string {
     return shortLine(this.client.scrubber.scrubOutgoing(description));
   }
 }
-
-const asCheck = (name: string, conclusion: string | null): OtherCheck => ({
-  name,
-  state: conclusion === null ? "pending" : PASSED.includes(conclusion) ? "passed" : "failed",
-});
 
 /** GitHub limits a status's description to 140 characters, and refuses characters of four bytes. */
 export const shortLine = (text: string): string =>

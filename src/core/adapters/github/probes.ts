@@ -1,4 +1,4 @@
-import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
+import { ONCE, undefinedOn, type Client } from "./client.js";
 
 const NAME = "planlock/doctor";
 /** No repository has an issue or a pull request of this number. */
@@ -23,27 +23,5 @@ export class Probes {
       `${scope}: write`,
       () => this.client.needing(`${scope}: write`, probe),
     ]);
-  }
-
-  /** The checks that rulesets and classic protection require on a branch. Undefined if there is no such branch. */
-  async requiredChecks(branch: string): Promise<string[] | undefined> {
-    const { octokit, repo } = this.client;
-    const classic = await octokit.rest.repos.getBranch({ ...repo, branch }).catch(undefinedOn(404));
-    if (!classic) return undefined;
-    // A private repository on the Free plan has no rulesets, and says so with a 403.
-    const rules = await octokit
-      .paginate(octokit.rest.repos.getBranchRules, { ...repo, branch, per_page: 100 })
-      .catch((error: unknown) => {
-        if (statusOf(error) !== 403) throw error;
-        return [];
-      });
-    return [
-      ...(classic.data.protection.required_status_checks?.contexts ?? []),
-      ...rules
-        .flatMap((rule) =>
-          rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : [],
-        )
-        .map(({ context }) => context),
-    ];
   }
 }

@@ -1,12 +1,10 @@
 import type { Job } from "../../domain/ledger/references.js";
+import type { WorkflowRun } from "../../domain/rules/other-checks.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "./client.js";
 
 /** A 404 for a run may only mean that the run is new. After this long, it means that the run was deleted. */
 const REPLICATION = 10 * 60_000;
-
-/** A run for one of these is filed under a branch's tip, and says nothing of that commit. A drift check is one. */
-const NOT_OF_THE_COMMIT = ["schedule", "workflow_dispatch", "repository_dispatch", "issue_comment"];
 
 export class Runs {
   constructor(
@@ -24,8 +22,8 @@ export class Runs {
     return reply?.data.state === "disabled_manually";
   }
 
-  /** True only on evidence that a job, which was running at `since`, has ended. */
-  async hasEnded({ run, attempt, runner }: Job, since: number): Promise<boolean> {
+  /** True only on evidence that a job, which was running at `since`, has ended. `asker` is another job, which is running. */
+  async hasEnded({ run, attempt, runner }: Job, since: number, asker?: Job): Promise<boolean> {
     const { octokit, repo } = this.client;
     const which = { ...repo, run_id: run, attempt_number: attempt };
     return this.client.needing("actions: write", async () => {
@@ -35,14 +33,15 @@ export class Runs {
 
       if (runner === "") return false;
 
-      // A job cannot learn its own id, so it is found by its runner's name: a runner has one job at a time.
+      // A job cannot learn its own id, so it is found by its runner's name. Other jobs may have had that name too.
       const jobs = await octokit.paginate(octokit.rest.actions.listJobsForWorkflowRunAttempt, {
         ...which,
         per_page: 100,
       });
       const there = jobs.filter(({ runner_name }) => runner_name === runner);
+      const isAskerThere = asker?.run === run && asker.attempt === attempt && asker.runner === runner;
       return (
-        there.every(({ status }) => status === "completed") &&
+        there.filter(({ status }) => status !== "completed").length === Number(isAskerThere) &&
         there.some(({ completed_at }) => Date.parse(completed_at ?? "") >= since)
       );
     });
@@ -68,25 +67,16 @@ export class Runs {
     return reply?.data;
   }
 
-  /**
-   * The runs whose jobs do not count as checks of a commit: those of this workflow and of planlock's others (`ours`),
-   * those that the commit did not cause, and those replaced by a later run of the same workflow and event. GitHub's
-   * page drops a replaced run's failed and cancelled jobs, but its API keeps them.
-   */
-  async irrelevantTo(head_sha: string, ours: string[] = []): Promise<number[]> {
+  /** Every workflow's runs for a commit. One that waits for somebody's approval has no conclusion yet. */
+  async on(head_sha: string): Promise<WorkflowRun[]> {
     const { octokit, repo } = this.client;
     const runs = await this.client.needing("actions: write", () =>
       octokit.paginate(octokit.rest.actions.listWorkflowRunsForRepo, { ...repo, head_sha, per_page: 100 }),
     );
-    const judged = runs.filter(({ conclusion }) => conclusion === "success" || conclusion === "failure");
-    return runs
-      .filter(
-        ({ id, path, workflow_id, event }) =>
-          [this.workflow, ...ours].some((file) => path.replace(/@.*/, "") === `.github/workflows/${file}`) ||
-          NOT_OF_THE_COMMIT.includes(event) ||
-          judged.some((later) => later.id > id && later.workflow_id === workflow_id && later.event === event),
-      )
-      .map(({ id }) => id);
+    return runs.map(({ id, name, path, event, conclusion }) => {
+      const file = path.replace(/@.*/, "").replace(".github/workflows/", "");
+      return { id, name: name ?? file, file, event, conclusion: conclusion === "action_required" ? null : conclusion };
+    });
   }
 
   /** Starts a run for a command. A re-run would plan the old merge, and the token's other events start no run. */

@@ -19,7 +19,10 @@ const Permission = z.enum(["plan", "apply", "apply_force", "unlock"]);
 export type Permission = z.infer<typeof Permission>;
 
 /** Why an approval was not counted. */
-const Discounted = z.object({ login: z.string(), why: z.enum(["author", "pusher", "early", "other-diff"]) });
+const Discounted = z.object({
+  login: z.string(),
+  why: z.enum(["author", "pusher", "early", "other-diff", "bot", "prompter"]),
+});
 export type Discounted = z.infer<typeof Discounted>;
 
 const Wait = z.object({
@@ -65,12 +68,33 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
 ]);
 export type LedgerRefusal = z.infer<typeof LedgerRefusal>;
 
+/** Why GitHub would refuse a merge by planlock. */
+const MergeObstacle = z.discriminatedUnion("kind", [
+  variant("method", { method: z.string(), allowed: names }),
+  variant("undeployed", { environments: names }),
+  variant("unchecked", { checks: names }),
+  z.object({
+    kind: z.enum([
+      "merge-queue",
+      "restricted",
+      "one-at-a-time",
+      "stacked",
+      "workflows",
+      "unresolved",
+      "unsigned",
+      "behind",
+    ]),
+  }),
+]);
+export type MergeObstacle = z.infer<typeof MergeObstacle>;
+
 /** Why a train leaves a member out, or stops. */
 const TrainRefusal = z.discriminatedUnion("kind", [
   variant("member-conflicts", { ahead: z.array(HolderText), paths: names }),
   variant("member-interacts", { ahead: z.array(HolderText) }),
   variant("member-differs", { branch: z.string() }),
   variant("member-replanned", {}),
+  variant("unmergeable", { branch: z.string(), obstacle: MergeObstacle }),
   variant("member-spans", { scope: KnownScope }),
   variant("member-failed", { stack: z.string() }),
   /** `why` is GitHub's own message, or what became of the pull request. */

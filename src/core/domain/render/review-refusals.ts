@@ -13,7 +13,7 @@ import {
 } from "../advice.js";
 import type { Discounted, Permission, Refusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
-import { type Place } from "../rules/place.js";
+import type { Place } from "../rules/place.js";
 import { DIFFERENCES_LISTED } from "../rules/refusal.js";
 import { describeNeed } from "../text/advice.js";
 import { shortCommit } from "../text/prose.js";
@@ -25,6 +25,8 @@ const DISCOUNTED: Record<Discounted["why"], string> = {
   pusher: "last changed the diff",
   early: "approved before this diff and plan were shown",
   "other-diff": "approved a commit that has another diff",
+  bot: "is a bot that no rule names",
+  prompter: "asked Copilot for the change",
 };
 
 const PERMISSIONS: Record<Permission, string> = {

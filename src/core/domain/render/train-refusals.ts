@@ -3,6 +3,7 @@ import { pullOf } from "../ledger/holder.js";
 import type { TrainRefusal } from "../ledger/refusal.js";
 import type { Problem } from "../problem.js";
 import { joined, names, quote } from "../text/quoting.js";
+import { explainObstacle } from "./merge-obstacles.js";
 import { explainSpanning } from "./scopes.js";
 
 /** Why a train has left a member out, or has stopped. A member's notice ends with its own next step. */
@@ -16,6 +17,8 @@ export function explainTrain(refusal: TrainRefusal): Problem {
       return { cause: `Its plan on the tip of ${quote(refusal.branch)} is not the reviewed one.` };
     case "member-replanned":
       return { cause: "Its new plan is not the approved one, and needs a new approval.", remedy: APPROVE };
+    case "unmergeable":
+      return explainObstacle(refusal.obstacle, refusal.branch);
     case "member-spans":
       return explainSpanning(refusal.scope);
     case "member-failed":

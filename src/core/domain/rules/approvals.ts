@@ -2,6 +2,7 @@ import type { PullRequestChange } from "../ledger/change.js";
 import { SECOND } from "../ledger/interruptions.js";
 import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { StackRecord } from "../ledger/stack-record.js";
+import { isBot } from "./people.js";
 import type { PullWork } from "./request.js";
 
 export interface Reviews {
@@ -9,6 +10,8 @@ export interface Reviews {
   decision: "APPROVED" | "CHANGES_REQUESTED" | "REVIEW_REQUIRED" | null;
   /** Each writer's latest review that approves or requests changes, and the commit that they had in front of them. */
   latest: { login: string; approved: boolean; at: number; commit?: string }[];
+  /** The people who had Copilot write the pull request. */
+  prompters?: string[];
 }
 
 const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
@@ -25,6 +28,7 @@ export function countApprovals(
   for (const { login, at, commit = "" } of reviews.latest.filter(({ approved }) => approved)) {
     if (same(login, author)) discounted.push({ login, why: "author" });
     else if (same(login, diff.by)) discounted.push({ login, why: "pusher" });
+    else if (reviews.prompters?.some((prompter) => same(login, prompter))) discounted.push({ login, why: "prompter" });
     else if (at <= since) discounted.push({ login, why: "early" });
     else if (diff.heads?.includes(commit) === false) discounted.push({ login, why: "other-diff" });
     else approvers.push(login);
@@ -49,7 +53,9 @@ export function countNamed(given: string[], authors: string[]): { approvers: str
 
 /** A merge by planlock needs a person's approval of the diff, even where no plan had changes. */
 export const mayAutomerge = (pull: Pick<PullRequestChange, "author" | "diff" | "draft">, reviews: Reviews): boolean =>
-  !pull.draft && objections(reviews).length === 0 && countApprovals(reviews, pull, 0).approvers.length > 0;
+  !pull.draft &&
+  objections(reviews).length === 0 &&
+  countApprovals(reviews, pull, 0).approvers.some((login) => !isBot(login));
 
 /** Whether somebody who gave a command at that time could have seen this diff, this plan and every apply before it. */
 export function wasShownBy(

@@ -31,6 +31,14 @@ export function isAmong(rules: string[], login: string, { roles, teams }: People
   });
 }
 
+export const isBot = (login: string): boolean => login.endsWith("[bot]");
+
+/** Whether somebody's approval counts towards a quorum of these. A bot's counts only where a rule names the bot. */
+export function mayApprove(from: string[], login: string, people: People): boolean {
+  if (isBot(login)) return from.includes(`user:${login.toLowerCase()}`);
+  return from.length === 0 || isAmong(from, login, people);
+}
+
 /** A team that cannot be read has no known members, and a refusal must not pass that off as "not a member". */
 export const unreadableIn = (rules: string[], { teams }: People): string[] =>
   teamsIn(rules).filter((team) => !teams.get(team));

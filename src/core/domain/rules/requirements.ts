@@ -7,7 +7,7 @@ import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { Counts } from "../plan/counts.js";
 import type { Quorum } from "../quorum.js";
 import type { Judged } from "../stacks/stack.js";
-import { isAmong, unreadableIn, type People } from "./people.js";
+import { isBot, mayApprove, unreadableIn, type People } from "./people.js";
 
 /**
  * The first entry that matches a stack under each of its sets of tags, so that a pull request cannot shed a rule by
@@ -119,9 +119,18 @@ export function unmet(
 ): Refusal[] {
   const refusals = [...requirements.impossible];
   for (const quorum of requirements.quorums) {
-    const have = approvers.filter((login) => quorum.from.length === 0 || isAmong(quorum.from, login, people)).length;
-    if (have >= quorum.count) continue;
-    refusals.push({ kind: "needs-approval", stacks: [stack], quorum, have, discounted });
+    const counted = approvers.filter((login) => mayApprove(quorum.from, login, people));
+    if (counted.length >= quorum.count) continue;
+    const bots = approvers.flatMap((login) =>
+      isBot(login) && !counted.includes(login) ? { login, why: "bot" as const } : [],
+    );
+    refusals.push({
+      kind: "needs-approval",
+      stacks: [stack],
+      quorum,
+      have: counted.length,
+      discounted: [...discounted, ...bots],
+    });
     refusals.push(...unreadableIn(quorum.from, people).map((team) => ({ kind: "unreadable-team" as const, team })));
   }
 

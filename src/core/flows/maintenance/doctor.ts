@@ -2,9 +2,11 @@ import { randomBytes } from "node:crypto";
 import { readFirstAt } from "../../adapters/git/trees.js";
 import type { Problem } from "../../domain/problem.js";
 import { findingLines, renderFindingsTable, summariseFindings } from "../../domain/render/diagnosis.js";
+import { explainObstacle } from "../../domain/render/merge-obstacles.js";
 import { CREATE_KEY } from "../../domain/render/stack-status.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
+import { obstaclesIn } from "../../domain/rules/merge-rules.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { namedDestinations, triggerProblems, type Finding } from "../../domain/setup/diagnosis.js";
 import { quote } from "../../domain/text/quoting.js";
@@ -17,6 +19,7 @@ export async function doctor(
   s: Ports<
     | "artifacts"
     | "authoring"
+    | "branchRules"
     | "defaultBranch"
     | "defaultCommit"
     | "job"
@@ -47,6 +50,9 @@ export async function doctor(
       `The gate is required on ${branch}`,
       () => checkGate(s, branch),
     ]),
+    ...(s.rules.mode === "train" || s.rules.automerge.enabled ? branches : []).map(
+      (branch): [string, () => unknown] => [`planlock may merge into ${branch}`, () => checkMerging(s, branch)],
+    ),
   ];
   const key = "The encryption key seals and opens";
   const findings: Finding[] = [
@@ -90,7 +96,7 @@ async function checkLockStore({
 
 async function checkArtifact({ artifacts }: Ports<"artifacts">): Promise<void> {
   const remedy = "Check the repository's artifact storage and retention.";
-  const stored = (await artifacts.store("doctor", new Map([["random", randomBytes(1024)]])))("random");
+  const stored = (await artifacts.store("doctor", new Map([["random", randomBytes(1024)]]), 1))("random");
   artifacts.forget(stored);
   const { kind } = await artifacts.retrieve(stored);
   if (kind !== "found") throw new UserError(`An artifact of this run came back as ${kind}.`, remedy);
@@ -110,9 +116,12 @@ async function checkTriggers(
   return triggerProblems(path, file.bytes, branches);
 }
 
-async function checkGate({ probes, defaultBranch }: Ports<"defaultBranch" | "probes">, branch: string): Promise<void> {
+async function checkGate(
+  { branchRules, defaultBranch }: Ports<"branchRules" | "defaultBranch">,
+  branch: string,
+): Promise<void> {
   const gate = gateName(branch, defaultBranch);
-  const required = await probes.requiredChecks(branch);
+  const required = await branchRules.requiredChecks(branch);
   if (!required)
     throw new UserError(`There is no branch ${quote(branch)}.`, "Create it, or take it out of `destination_branches`.");
   if (required.some((name) => name.toLowerCase() === gate.toLowerCase())) return;
@@ -120,4 +129,16 @@ async function checkGate({ probes, defaultBranch }: Ports<"defaultBranch" | "pro
     `Nothing keeps a pull request from merging into ${quote(branch)} past its gate.`,
     `Require the status check ${quote(gate)} in a ruleset or in branch protection.`,
   );
+}
+
+async function checkMerging(
+  { branchRules, rules }: Ports<"branchRules" | "rules">,
+  branch: string,
+): Promise<Problem[]> {
+  const [{ method }, together, setting] =
+    rules.mode === "train"
+      ? [rules.train, rules.train.max_size, "train.method"]
+      : [rules.automerge, 1, "automerge.method"];
+  const obstacles = obstaclesIn(await branchRules.forMerging(branch), method, together);
+  return obstacles.map((obstacle) => explainObstacle(obstacle, branch, setting));
 }

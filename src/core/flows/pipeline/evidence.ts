@@ -1,14 +1,16 @@
 // Asks GitHub for the evidence that the rules need about a plan's approvals.
-import { type ChangeBase, type PullRequestChange } from "../../domain/ledger/change.js";
+import type { ChangeBase, PullRequestChange } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Counts } from "../../domain/plan/counts.js";
 import type { PlanIdEvidence, PullEvidence, RuleFacts } from "../../domain/rules/approval-rule.js";
 import type { OwnersOf } from "../../domain/rules/codeowners.js";
+import { otherChecks } from "../../domain/rules/other-checks.js";
 import {
   asEarlier,
   needsOwners,
   requirementsOf,
   together,
+  type OtherCheck,
   type Requirements,
 } from "../../domain/rules/requirements.js";
 import type { Stack } from "../../domain/stacks/stack.js";
@@ -47,7 +49,18 @@ export async function requirementsFor(
 
 /** The reviews on a pull request. `change` is the pull request's own, or the merge or train that applies it. */
 export async function pullEvidence(
-  s: Ports<"checks" | "defaultCommit" | "ledger" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<
+    | "branchRules"
+    | "checks"
+    | "defaultCommit"
+    | "ledger"
+    | "pulls"
+    | "repository"
+    | "rules"
+    | "runs"
+    | "teams"
+    | "workspace"
+  >,
   change: ResolvedChange,
   holder: Holder,
   pull: PullRequestChange,
@@ -59,16 +72,19 @@ export async function pullEvidence(
     change,
     pull,
     reviews.latest.map(({ login }) => login),
+    pull,
   );
   const mindsAwaited = [...facts.requirements.values()].some(({ completedReviews }) => completedReviews);
-  return { ...facts, pull, reviews, awaited: mindsAwaited ? (await s.pulls.get(number)).awaited : [] };
+  return { ...facts, pull, reviews, awaited: mindsAwaited ? ((await s.pulls.find(number))?.awaited ?? []) : [] };
 }
 
 type Judged = Pick<ChangeBase, "head" | "stacks">;
 
 /** The evidence from comments that have named a plan's id. */
 export async function planIdEvidence(
-  s: Ports<"checks" | "defaultCommit" | "ledger" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<
+    "branchRules" | "checks" | "defaultCommit" | "ledger" | "repository" | "rules" | "runs" | "teams" | "workspace"
+  >,
   change: ResolvedChange,
   { authors, ...judged }: Judged & { authors: string[] },
   approvers = judged.stacks.flatMap(({ shown }) => shown?.approvers ?? []),
@@ -77,10 +93,13 @@ export async function planIdEvidence(
 }
 
 async function ruleFacts(
-  s: Ports<"checks" | "defaultCommit" | "ledger" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<
+    "branchRules" | "checks" | "defaultCommit" | "ledger" | "repository" | "rules" | "runs" | "teams" | "workspace"
+  >,
   change: ResolvedChange,
   { head, stacks }: Judged,
   approvers: string[],
+  pull?: PullRequestChange,
 ): Promise<RuleFacts> {
   const requirementsOfStack = await requirementsFor(s, change);
   const byKey = new Map([...change.stacks.values()].map(({ stack }) => [stack.lockKey, stack]));
@@ -97,8 +116,24 @@ async function ruleFacts(
     approvers,
   );
   const mindsChecks = all.some(({ checks }) => checks.length > 0);
-  // Another scope's jobs speak through the gate, and each would otherwise wait for the other.
-  const ours = (await s.ledger.current()).scopes?.flatMap(({ workflows }) => workflows.map(({ file }) => file));
-  const checks = mindsChecks ? await s.checks.others(head, await s.runs.irrelevantTo(head, ours)) : [];
+  const checks = mindsChecks ? await checksOn(s, head, pull) : [];
   return { requirements, people, checks, awaited: [], mode: s.rules.mode };
+}
+
+/** `pull` is the pull request whose head the commit is, if it is one's. */
+async function checksOn(
+  s: Ports<"branchRules" | "checks" | "ledger" | "rules" | "runs">,
+  commit: string,
+  pull: PullRequestChange | undefined,
+): Promise<OtherCheck[]> {
+  const { scopes = [] } = await s.ledger.current();
+  const ours = [s.runs.workflow, ...scopes.flatMap(({ workflows }) => workflows.map(({ file }) => file))];
+  // A train asks for the required checks by itself, and a merge is past them.
+  const mindsRequired = pull?.state === "open" && s.rules.mode !== "train";
+  const [runs, reported, required = []] = await Promise.all([
+    s.runs.on(commit),
+    s.checks.on(commit),
+    mindsRequired ? s.branchRules.requiredChecks(pull.baseRef) : undefined,
+  ]);
+  return otherChecks({ reported, runs, ours, required, isOnBranch: !pull });
 }

@@ -52,7 +52,18 @@ export async function sourceEvidence(
 }
 
 async function reviewsOf(
-  s: Ports<"checks" | "defaultCommit" | "ledger" | "pulls" | "repository" | "rules" | "runs" | "teams" | "workspace">,
+  s: Ports<
+    | "branchRules"
+    | "checks"
+    | "defaultCommit"
+    | "ledger"
+    | "pulls"
+    | "repository"
+    | "rules"
+    | "runs"
+    | "teams"
+    | "workspace"
+  >,
   change: ResolvedChange,
   stored: Change,
   matches: Matches,

@@ -1,4 +1,5 @@
 // Builds a train of the pull requests whose joint plan is exactly the union of their reviewed plans.
+import { NoSuchPull } from "../../../adapters/github/pulls.js";
 import { sourcePullsOf } from "../../../domain/ledger/branches.js";
 import type { Member } from "../../../domain/ledger/change.js";
 import type { TrainUpdated } from "../../../domain/ledger/events.js";
@@ -8,7 +9,8 @@ import { markerTagOf } from "../../../domain/ledger/seats.js";
 import { viewOf } from "../../../domain/ledger/view.js";
 import { refusalsFor } from "../../../domain/render/mismatch.js";
 import { trainMismatches } from "../../../domain/rules/joint-plan.js";
-import { isRefused } from "../../../domain/rules/outcome.js";
+import type { MergeRules } from "../../../domain/rules/merge-rules.js";
+import { isRefused, refused } from "../../../domain/rules/outcome.js";
 import { WAKER } from "../../../domain/rules/request.js";
 import { UserError } from "../../../domain/user-error.js";
 import { planChange, replanOf } from "../../pipeline/plan.js";
@@ -19,6 +21,7 @@ import { resultAt } from "../../sync/reports.js";
 import { resolvePullRequest } from "../pull-request/resolve.js";
 import { obstaclesTo } from "./queue.js";
 import { resolveTrain, type ResolvedTrain } from "./resolve.js";
+import { unmergeable } from "./unmergeable.js";
 
 /** A pull request that meets the requirements for the train. */
 interface Candidate extends Member {
@@ -53,7 +56,8 @@ export async function buildTrain(
   const base = await s.workspace.fetchTip(branch);
   if (base === undefined) return undefined;
   const candidates: Candidate[] = [];
-  for (const member of members) candidates.push(...(await admitMember(s, member)));
+  const rules = await s.branchRules.forMerging(branch);
+  for (const member of members) candidates.push(...(await admitMember(s, member, rules)));
 
   let merged = await mergeInOrder(s, base, candidates);
   const isCancelled = () => s.cancel.aborted;
@@ -86,10 +90,20 @@ export async function buildTrain(
 const holdersOf = (members: Member[]): Holder[] => members.map(({ holder }) => holder);
 
 /** Checks a member's requirements again. A member that fails them is taken out of the line. */
-async function admitMember(s: ReviewPorts & DiscoveryPorts & Ports<"now">, member: Member): Promise<Candidate[]> {
-  const change = await resolvePullRequest(s, { kind: "change", actor: WAKER, pull: numberOf(member.holder) });
+async function admitMember(
+  s: ReviewPorts & DiscoveryPorts & Ports<"now" | "token">,
+  member: Member,
+  rules: MergeRules,
+): Promise<Candidate[]> {
+  const request = { kind: "change", actor: WAKER, pull: numberOf(member.holder) } as const;
+  const change = await resolvePullRequest(s, request).catch((error: unknown) => {
+    if (error instanceof NoSuchPull) return refused({ kind: "closed" });
+    throw error;
+  });
   const moved = isRefused(change) || change.head !== member.head;
-  const obstacles = moved ? [{ kind: "moved" as const }] : await obstaclesTo(s, change);
+  const obstacles = moved
+    ? [{ kind: "moved" as const }]
+    : [...(await obstaclesTo(s, change)), ...(await unmergeable(s, change, rules))];
   if (moved || obstacles.length > 0) {
     await updateMembers(s, [member], "removed", obstacles);
     return [];

@@ -72,9 +72,9 @@ async function merge(
   let why: string | undefined;
   for (const pause of MERGE_PAUSES) {
     await sleep(pause);
-    const pull = await s.pulls.get(numberOf(member.holder));
-    if (pull.state === "merged") return closePull(s, pull).then(() => undefined);
-    if (pull.state !== "open" || pull.head !== member.head || pull.baseRef !== branch)
+    const pull = await s.pulls.find(numberOf(member.holder));
+    if (pull?.state === "merged") return closePull(s, pull).then(() => undefined);
+    if (pull?.state !== "open" || pull.head !== member.head || pull.baseRef !== branch)
       return "it was closed, pushed to or given another base meanwhile";
     if (!mayMergeMember(await s.ledger.current(), member)) return "it has left the line";
 

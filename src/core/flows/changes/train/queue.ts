@@ -1,28 +1,27 @@
-import { comment, inOrder, waitFor } from "../../../domain/advice.js";
 import { ofKind, pullAt } from "../../../domain/ledger/change.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import type { Refusal } from "../../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { viewOf } from "../../../domain/ledger/view.js";
-import type { Problem } from "../../../domain/problem.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
 import { shownAfter } from "../../../domain/rules/approvals.js";
 import type { Command } from "../../../domain/rules/commands.js";
-import { gateName, verdictOf } from "../../../domain/rules/gate.js";
+import { verdictOf } from "../../../domain/rules/gate.js";
 import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { trainObstacles } from "../../../domain/rules/train.js";
 import { sentence } from "../../../domain/text/prose.js";
-import { names, quote } from "../../../domain/text/quoting.js";
+import { names } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
 import { reviewerFor } from "../../pipeline/approve.js";
 import { recordChange } from "../../pipeline/plan.js";
 import type { DiscoveryPorts, Ports, ReviewPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { resolvePullRequest, type ResolvedPullRequest } from "../pull-request/resolve.js";
+import { unmergeable } from "./unmergeable.js";
 
 export async function queueCommand(
-  s: SyncPorts & DiscoveryPorts & Ports<"probes" | "pulls">,
+  s: SyncPorts & DiscoveryPorts & Ports<"branchRules" | "pulls">,
   request: PullWork,
   { undo }: Command,
 ): Promise<Outcome> {
@@ -39,11 +38,11 @@ export async function queueCommand(
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
   const { ledger } = await recordChange(s, change, "keep");
-  const refusals = [
-    ...(await deniedTo(s, request.actor, "apply", change)),
-    ...(await obstaclesTo(s, change)),
-    ...(await unmergeable(s, change)),
-  ];
+  const refusals = [...(await deniedTo(s, request.actor, "apply", change)), ...(await obstaclesTo(s, change))];
+  if (!refusals.some(({ kind }) => kind === "needs-no-train")) {
+    const rules = await s.branchRules.forMerging(change.baseRef);
+    refusals.push(...(await unmergeable(s, change, rules)), ...bypassedEnvironments(change));
+  }
   const unseen = shownAfter(request, pullAt(ledger, holder));
   if (refusals.length === 0 && unseen.length > 0) refusals.push({ kind: "shown-later", stacks: unseen });
   const queued =
@@ -69,41 +68,14 @@ export async function obstaclesTo(s: ReviewPorts & Ports<"now">, change: Resolve
   return trainObstacles(view, review, change.details.draft);
 }
 
-/** The repository settings that would keep the train from merging after it had applied. */
-async function unmergeable(
-  s: Ports<"checks" | "defaultBranch" | "probes" | "repository" | "rules">,
-  { pull, stacks, request }: ResolvedPullRequest,
-): Promise<Refusal[]> {
-  const { method } = s.rules.train;
-  const problems: Problem[] = [];
-  if (await s.repository.forbids(method)) {
-    problems.push({
-      cause: `The train merges by ${quote(method)}, which this repository does not allow.`,
-      remedy: "Set `train.method` on the default branch.",
-    });
-  }
-
-  const gate = gateName(pull.baseRef, s.defaultBranch);
-  const required = ((await s.probes.requiredChecks(pull.baseRef)) ?? []).filter(
-    (name) => name !== gate && name !== "planlock/plan",
-  );
-  const reported = required.length > 0 ? await s.checks.others(pull.head, []) : [];
-  const lacking = required.filter((name) => !reported.some((check) => check.name === name && check.state === "passed"));
-  if (lacking.length > 0)
-    problems.push({
-      cause: `${quote(pull.baseRef)} requires ${names(lacking)}, which has not passed.`,
-      remedy: inOrder(waitFor("it to pass"), comment("queue")),
-    });
-
-  // With split jobs a train is one job, which only one GitHub environment can guard.
+/** With split jobs a train is one job, which only one GitHub environment can guard. */
+function bypassedEnvironments({ stacks, request }: ResolvedPullRequest): Refusal[] {
   const guarded = [...stacks.values()].flatMap(({ stack }) =>
     request.split && (stack.githubEnvironment ?? "train") !== "train" ? stack.name : [],
   );
-  if (guarded.length > 0) {
-    problems.push({
-      cause: `The train runs in the GitHub environment \`train-apply\`, and would bypass the environment of ${names(guarded)}.`,
-      remedy: "Protect that environment instead, and set `github_environment: train` on the default branch.",
-    });
-  }
-  return problems.map((problem) => ({ kind: "problem", problem }));
+  const problem = {
+    cause: `The train runs in the GitHub environment \`train-apply\`, and would bypass the environment of ${names(guarded)}.`,
+    remedy: "Protect that environment instead, and set `github_environment: train` on the default branch.",
+  };
+  return guarded.length > 0 ? [{ kind: "problem", problem }] : [];
 }

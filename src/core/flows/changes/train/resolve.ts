@@ -37,8 +37,8 @@ export async function isTrainCurrent(s: LayoutPorts & Ports<"pulls">, train: Res
   const { base, baseRef, details, affected = [] } = train;
   const ledger = await s.ledger.read();
   for (const { holder, head } of details.members) {
-    const now = await s.pulls.get(numberOf(holder));
-    if (!pullAt(ledger, holder)?.trainEntry || !isUnmoved(now, { head, baseRef })) return false;
+    const now = await s.pulls.find(numberOf(holder));
+    if (!now || !pullAt(ledger, holder)?.trainEntry || !isUnmoved(now, { head, baseRef })) return false;
   }
   const tip = await s.workspace.fetchTip(baseRef);
   if (tip === undefined || tip === base) return tip !== undefined;
