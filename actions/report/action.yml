@@ -18,6 +18,9 @@ inputs:
   github-token:
     description: The token for GitHub's API and for the ledger.
     default: ${{ github.token }}
+  job-token:
+    description: The job's own token, which takes over once a GitHub App's `github-token` has expired. Leave it as it is.
+    default: ${{ github.token }}
 outputs:
   result:
     description: A stable code for what happened, such as `planned`, `applied` or `refused`.

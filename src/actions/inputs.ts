@@ -19,13 +19,15 @@ const lines = z.string().transform((value) =>
 
 const PERSONAL_TOKEN = /^(gh[pou]_|github_pat_)/;
 
+/** The runs that planlock starts with a person's token would pass for that person's commands. */
+const botToken = z
+  .string()
+  .refine((token) => !PERSONAL_TOKEN.test(token), "is a person's token, and must be the job's own or a GitHub App's");
+
 /** The inputs that every action needs to find the same stacks. */
 const Common = z.object({
-  // The runs that planlock starts with a person's token would pass for that person's commands.
-  "github-token": z
-    .string()
-    .min(1, "is empty")
-    .refine((token) => !PERSONAL_TOKEN.test(token), "is a person's token, and must be the job's own or a GitHub App's"),
+  "github-token": botToken.min(1, "is empty"),
+  "job-token": botToken,
   "teams-token": optional,
   engine: z
     .string()

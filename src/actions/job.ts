@@ -1,5 +1,10 @@
+import { randomBytes } from "node:crypto";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import * as z from "zod";
+import { ifAbsent } from "../core/adapters/absent.js";
 import type { Environment } from "../core/adapters/process.js";
+import { Job } from "../core/domain/ledger/references.js";
 import { UserError } from "../core/domain/user-error.js";
 import { INPUTS } from "./inputs.js";
 
@@ -31,6 +36,17 @@ export function readJobVariables(): JobVariables {
   if (data) return data;
   const missing = error.issues.map(({ path }) => path.join());
   throw new UserError(`The runner did not set ${missing.join(", ")}.`, "Run this as a step of a GitHub Actions job.");
+}
+
+export const readEvent = async ({ GITHUB_EVENT_PATH }: JobVariables): Promise<unknown> =>
+  JSON.parse(await readFile(GITHUB_EVENT_PATH, "utf8"));
+
+/** Two runners of a run can have one name. So a job's first step draws an id, and leaves it for the job's other steps. */
+export async function identifyJob(v: JobVariables): Promise<Job> {
+  const file = join(v.RUNNER_TEMP, `planlock-job-${v.GITHUB_RUN_ID}-${v.GITHUB_RUN_ATTEMPT}`);
+  const id = await readFile(file, "utf8").catch(ifAbsent(randomBytes(4).toString("hex")));
+  await writeFile(file, id);
+  return { run: v.GITHUB_RUN_ID, attempt: v.GITHUB_RUN_ATTEMPT, job: v.GITHUB_JOB, runner: v.RUNNER_NAME, id };
 }
 
 /** The runner's token and command files, and the variables that would make an engine log values in clear. */

@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as core from "@actions/core";
 import { basicCredentials } from "../core/adapters/git/remote.js";
@@ -15,7 +15,9 @@ import { prose, sentence } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
 import { driftRequest } from "./drift-request.js";
 import { readInputs, readMaxJobs } from "./inputs.js";
-import { readJobVariables, type JobVariables } from "./job.js";
+import { readEvent, readJobVariables, type JobVariables } from "./job.js";
+
+const TOKEN_INPUTS = ["github-token", "job-token", "modules-token", "teams-token"];
 
 /** Parses every input before any work, sets the outputs, and is the only caller of `setFailed`. */
 export async function runAction(action: Action): Promise<void> {
@@ -83,7 +85,7 @@ function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>): void
 }
 
 async function requestOfEvent(v: JobVariables): Promise<Request> {
-  const payload: unknown = JSON.parse(await readFile(v.GITHUB_EVENT_PATH, "utf8"));
+  const payload = await readEvent(v);
   // Whoever re-runs a command gives it anew, with their own role.
   const isCommand = ["issue_comment", "workflow_dispatch"].includes(v.GITHUB_EVENT_NAME);
   return requestFrom(v.GITHUB_EVENT_NAME, payload, (isCommand && v.GITHUB_TRIGGERING_ACTOR) || v.GITHUB_ACTOR);
@@ -91,7 +93,7 @@ async function requestOfEvent(v: JobVariables): Promise<Request> {
 
 /** Made before the inputs are checked, since an error about them must be scrubbed too. */
 function jobScrubber(): Scrubber {
-  const tokens = ["github-token", "modules-token", "teams-token"].map((name) => core.getInput(name)).filter(Boolean);
+  const tokens = [...new Set(TOKEN_INPUTS.map((name) => core.getInput(name)))].filter(Boolean);
   const own = [...tokens, ...tokens.map(basicCredentials), ...keysIn(core.getInput("encryption-key"))];
   for (const secret of own) core.setSecret(secret);
   return new Scrubber([...own, ...credentialsIn(process.env)]);

@@ -10,6 +10,7 @@ import { Git } from "../core/adapters/git/git.js";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
 import { githubRemote, isolatedGit, modulesAccess } from "../core/adapters/git/remote.js";
 import { Workspace } from "../core/adapters/git/workspace.js";
+import { BranchRules } from "../core/adapters/github/branch-rules.js";
 import { Checks } from "../core/adapters/github/checks.js";
 import { Client } from "../core/adapters/github/client.js";
 import { Comments } from "../core/adapters/github/comments.js";
@@ -27,11 +28,13 @@ import { Oidc } from "../core/adapters/oidc.js";
 import { Artifacts } from "../core/adapters/vault/artifacts.js";
 import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
+import { DEFAULT_CONFIG } from "../core/domain/config/parse.js";
 import { scopeFrom, type Arrival } from "../core/domain/ledger/seating.js";
 import type { Action } from "../core/domain/rules/actions.js";
 import type { Done } from "../core/domain/rules/outcome.js";
-import { splitOf, type Actionable } from "../core/domain/rules/request.js";
+import { defaultBranchIn, splitOf, type Actionable } from "../core/domain/rules/request.js";
 import type { Scrubber } from "../core/domain/scrubber.js";
+import { firstReads } from "../core/flows/dispatch/first-reads.js";
 import { serve } from "../core/flows/dispatch/serve.js";
 import type { AllPorts } from "../core/flows/ports.js";
 import { lastReadableConfig } from "../core/flows/stacks/read-config.js";
@@ -39,7 +42,7 @@ import { GitLedger } from "../core/flows/sync/ledger-store.js";
 import { ScopedIssues } from "../core/flows/sync/scoped-issues.js";
 import { seatFor } from "../core/flows/sync/seat.js";
 import type { Inputs } from "./inputs.js";
-import { childEnvironment, type JobVariables } from "./job.js";
+import { childEnvironment, identifyJob, readEvent, type JobVariables } from "./job.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
 
@@ -60,28 +63,31 @@ export interface Setting {
  * With split jobs, only the last job may dispatch a run, the report job may not write deployments or issues, and a plan
  * job may only read the code.
  */
-function tokenOf(action: Action, request: Actionable): AllPorts["token"] {
+function tokenOf(action: Action, request: Actionable): Omit<AllPorts["token"], "isJobs"> {
   const isWhole = !splitOf(request) || action === "lock-release";
   const writesRecords = isWhole || action !== "report";
   return { dispatches: isWhole, writesRecords, readsIssues: isWhole || (writesRecords && action !== "plan") };
 }
 
 /** Builds the adapters, and hands the request to the core. */
-export function wireAndServe(
+export async function wireAndServe(
   { inputs, variables: v, scrubber, scratch }: Setting,
   action: Action,
   request: Actionable,
 ): Promise<Done> {
   const {
     "github-token": token,
+    "job-token": spareToken,
     "encryption-key": keyInput = "",
     "modules-token": modulesToken,
     "teams-token": teamsToken,
   } = inputs;
   const [owner = "", repo = ""] = v.GITHUB_REPOSITORY.split("/");
-  const job = { run: v.GITHUB_RUN_ID, attempt: v.GITHUB_RUN_ATTEMPT, job: v.GITHUB_JOB, runner: v.RUNNER_NAME };
-  const clientFor = (token: string) => new Client({ token, apiUrl: v.GITHUB_API_URL, owner, repo }, scrubber);
-  const client = clientFor(token);
+  const job = await identifyJob(v);
+  const clientFor = (token: string, spareToken?: string) =>
+    new Client({ token, spareToken, apiUrl: v.GITHUB_API_URL, owner, repo }, scrubber);
+  const client = clientFor(token, spareToken);
+  const log = new Log(scrubber);
 
   const repositoryUrl = `${v.GITHUB_SERVER_URL}/${v.GITHUB_REPOSITORY}`;
   scrubber.spareLinksTo(repositoryUrl);
@@ -91,7 +97,9 @@ export function wireAndServe(
     links: { log: runUrl(job.run), run: runUrl, issue: (issue: number) => `${repositoryUrl}/issues/${issue}` },
     repository: new Repository(client),
     pulls: new Pulls(client),
-    comments: new Comments(client),
+    comments: new Comments(client, (text) => {
+      log.warn(text);
+    }),
     checks: new Checks(client),
   };
 
@@ -106,14 +114,18 @@ export function wireAndServe(
 
   const connect = async (): Promise<AllPorts> => {
     const keys = Keyring.from(keyInput);
-    const log = new Log(scrubber);
     const env = pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch);
     const gitEnv = isolatedGit(env);
-    const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token);
-    const access = { server: v.GITHUB_SERVER_URL, token, modulesToken };
+    const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token, spareToken);
+    const access = { server: v.GITHUB_SERVER_URL, token, spareToken, modulesToken };
     const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch, access);
 
-    const defaultBranch = await early.repository.defaultBranch();
+    const openLedger = (name: string) => LedgerRef.open(scratch, gitEnv, remote, name);
+    const usualRef = await openLedger(DEFAULT_CONFIG.locks.ledger_ref);
+    const { defaultBranch, firstRead } = await firstReads({ ...early, workspace }, usualRef, {
+      request: action === "root" ? request : undefined,
+      defaultBranch: defaultBranchIn(await readEvent(v)),
+    });
     const defaultCommit = await workspace.tipOf(defaultBranch);
     if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);
     const rules = await lastReadableConfig(workspace.git, defaultCommit);
@@ -123,7 +135,8 @@ export function wireAndServe(
       rules.locks.store === "issues"
         ? new LockIssues(client, early.comments)
         : new LockDeployments(client, defaultBranch);
-    const ledgerRef = await LedgerRef.open(scratch, gitEnv, remote, rules.locks.ledger_ref);
+    const isUsualRef = rules.locks.ledger_ref === usualRef.name;
+    const ledgerRef = isUsualRef ? usualRef : await openLedger(rules.locks.ledger_ref);
     const runs = new Runs(client, workflow, v.GITHUB_ACTION_REPOSITORY);
     const seat = seatFor(
       { workspace, defaultBranch, defaultCommit, rules, runs },
@@ -133,12 +146,13 @@ export function wireAndServe(
         role: ROLES[action] ?? "works",
       },
     );
-    const ledger = new GitLedger(ledgerRef, lockStore, () => ({ at: client.now(), by: request.actor, job }), seat);
+    const stamp = () => ({ at: client.now(), by: request.actor, job });
+    const ledger = new GitLedger(ledgerRef, lockStore, stamp, seat, isUsualRef ? firstRead : undefined);
     return {
       ...{ ...early, keys, log, env, workspace, lockStore, defaultBranch, defaultCommit, rules, notes: new Map() },
       inputs: stackInputs,
       jobScope: inputs.batch ?? inputs.stacks,
-      token: tokenOf(action, request),
+      token: { ...tokenOf(action, request), isJobs: token === spareToken },
       runner: {
         ...{ slug: v.GITHUB_REPOSITORY, scratch, ephemeral: v.RUNNER_ENVIRONMENT === "github-hosted" },
         parallelism: inputs.parallelism ?? availableParallelism(),
@@ -154,6 +168,8 @@ export function wireAndServe(
       now: () => client.now(),
       issues: new ScopedIssues(new LabelledIssues(client, ISSUE_LABEL, "issue"), ledger),
       runs,
+      budget: client.budget,
+      branchRules: new BranchRules(client),
       probes: new Probes(client),
       deployments: new Deployments(client),
       teams: new Teams(teamsToken ? clientFor(teamsToken) : undefined),

@@ -13,7 +13,7 @@ function commentsOf(world) {
 
 story("a plan outlasts rate limits and server errors, and writes nothing twice", { files }, async (world) => {
   const faults = [
-    ["repos/get", "rate-limit"],
+    ["repos/create-commit-status", "rate-limit"],
     ["pulls/get", "error-before"],
     ["graphql", "rate-limit", { status: 429 }],
     ["git/fetch", "error-before"],

@@ -4,7 +4,7 @@ import pRetry from "p-retry";
 import { isWithin } from "../../domain/stacks/files/paths.js";
 import type { Git } from "./git.js";
 import { raceOn } from "./race.js";
-import type { Remote } from "./remote.js";
+import { DENIED, type Remote } from "./remote.js";
 import { listTree, SUBMODULE } from "./trees.js";
 
 class PushFailed extends Error {}
@@ -56,7 +56,9 @@ export class Authoring {
     const args = ["push", "-q", "--no-verify", "--", this.remote.url, `+${commit}:${ref}`];
     const push = async () => {
       const { code, stderr } = await this.git.attempt(args, { env: this.remote.env });
-      if (code !== 0) throw new PushFailed(stderr.trim());
+      if (code === 0) return;
+      if (DENIED.test(stderr)) this.remote.refused?.();
+      throw new PushFailed(stderr.trim());
     };
     try {
       await pRetry(push, { retries: 1, minTimeout: 0 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { runShort, type Environment, type Finished } from "../process.js";
 
-interface CallOptions {
+export interface CallOptions {
   input?: string;
   env?: Environment;
   cwd?: string;
@@ -31,6 +31,11 @@ export class Git {
 
   with(settings: Setting[]): Git {
     return new Git(this.cwd, { ...this.env, ...gitSettings(settings, Number(this.env.GIT_CONFIG_COUNT ?? 0)) });
+  }
+
+  /** Makes sure that the repository has these blobs. Only a partial clone can lack any. */
+  provide(_blobs: readonly string[]): Promise<void> {
+    return Promise.resolve();
   }
 
   /** Returns a failing exit code to the caller, where `bytes`, `text` and `fields` throw. */

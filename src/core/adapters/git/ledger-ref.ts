@@ -5,7 +5,7 @@ import type { Ledger } from "../../domain/ledger/state.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
 import { Git } from "./git.js";
-import { DENIED, fetchFrom, type Remote } from "./remote.js";
+import { Denied, DENIED, fetchFrom, type Remote } from "./remote.js";
 
 export interface Tip {
   commit: string;
@@ -96,12 +96,13 @@ export class LedgerRef {
 
     const detail = `${push.stderr}${push.stdout.toString()}`.trim();
     if (DENIED.test(detail)) {
-      throw new UserError("This job's token may not write to the ledger.", remote.ifDenied);
+      remote.refused?.();
+      throw new Denied("This job's token may not write to the ledger.", remote.ifDenied);
     }
     if (/hook declined|GH013|refusing to allow/.test(detail)) {
       throw new UserError(
         `A repository rule refused the push to \`${this.name}\`: ${detail}`,
-        "Exempt that ref from the rule, or choose another with `locks.ledger_ref`.",
+        "Let the rule allow the file `state.json`. If the rule is for some refs only, choose another with `locks.ledger_ref`.",
       );
     }
     return { kind: "unsure", detail };
@@ -109,7 +110,8 @@ export class LedgerRef {
 
   /** The bodies of all commit messages, oldest first. */
   async history(): Promise<string[] | undefined> {
-    if (!(await fetchFrom(this.git, this.remote, [], [`+${this.name}:refs/tip`]))) return undefined;
+    // The states are nearly all of the history's size.
+    if (!(await fetchFrom(this.git, this.remote, ["--filter=tree:0"], [`+${this.name}:refs/tip`]))) return undefined;
     return this.git.fields(["log", "-z", "--reverse", "--format=%b", "refs/tip"]);
   }
 }

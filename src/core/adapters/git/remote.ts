@@ -2,6 +2,7 @@ import pRetry from "p-retry";
 import { urlOnServer } from "../../domain/stacks/checkout.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
+import { Tokens } from "../tokens.js";
 import { Git, gitSettings, type Setting } from "./git.js";
 
 export interface Remote {
@@ -10,6 +11,8 @@ export interface Remote {
   env: Environment;
   /** The remedy to show when the remote refuses those credentials. */
   ifDenied: string;
+  /** Set where a refusal may pass, as GitHub's of a good token does. It may put other credentials in `env`. */
+  refused?: () => void;
 }
 
 export const basicCredentials = (token: string): string => Buffer.from(`x-access-token:${token}`).toString("base64");
@@ -22,6 +25,9 @@ const SETTINGS: [string, string][] = [
   ["core.symlinks", "true"],
   // A job's objects need not survive a power cut.
   ["core.fsync", "none"],
+  // Git would wait for ever on a connection that has stalled.
+  ["http.lowSpeedLimit", "1"],
+  ["http.lowSpeedTime", "300"],
 ];
 
 /** The environment for planlock's own git commands: no prompts, no hooks, and no global or system configuration. */
@@ -49,6 +55,7 @@ export const signIn = (url: string, token: string): Setting[] => [
 export interface Access {
   server: string;
   token: string;
+  spareToken?: string;
   modulesToken?: string;
 }
 
@@ -64,16 +71,22 @@ export const gitFor = (git: Git, { token }: Source, scope: string): Git =>
     : new Git(git.cwd, { ...git.env, GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined });
 
 /** The sources to try for a repository: each token if it is on this server, then its URL as written, with no token. */
-export function sourcesOf(written: string, { server, token, modulesToken }: Access): Source[] {
+export function sourcesOf(written: string, { server, token, spareToken, modulesToken }: Access): Source[] {
   const url = urlOnServer(written, server);
-  const signedIn = url ? [token, modulesToken].flatMap((token) => (token ? { url, token } : [])) : [];
+  const signedIn = url
+    ? [...new Set([token, spareToken, modulesToken])].flatMap((token) => (token ? { url, token } : []))
+    : [];
   return [...signedIn, { url: written }];
 }
 
-export function githubRemote(server: string, repository: string, token: string): Remote {
+export function githubRemote(server: string, repository: string, token: string, spareToken?: string): Remote {
+  const tokens = new Tokens(token, spareToken);
   return {
     url: `${server}/${repository}.git`,
-    env: gitSettings([...SETTINGS, ...signIn(server, token)]),
+    get env() {
+      return gitSettings([...SETTINGS, ...signIn(server, tokens.current)]);
+    },
+    refused: () => void tokens.refused(tokens.current),
     ifDenied: "Add `contents: write` to the job's `permissions`.",
   };
 }
@@ -81,6 +94,8 @@ export function githubRemote(server: string, repository: string, token: string):
 export const DENIED = /returned error: 40[134]|could not read Username|Authentication failed|repository .*not found/i;
 
 export class Unreachable extends UserError {}
+
+export class Denied extends UserError {}
 
 /** Returns false if the remote has no such ref or commit. Every other failure throws. */
 export function fetchFrom(
@@ -96,11 +111,12 @@ export function fetchFrom(
     if (code === 0) return true;
     if (/couldn't find remote ref|not our ref/.test(stderr)) return false;
     const problem = `git could not fetch from the repository: ${stderr.trim()}`;
-    throw DENIED.test(stderr)
-      ? new UserError(problem, remote.ifDenied)
-      : new Unreachable(problem, "Run this again once the repository can be reached.");
+    if (!DENIED.test(stderr)) throw new Unreachable(problem, "Run this again once the repository can be reached.");
+    remote.refused?.();
+    throw new Denied(problem, remote.ifDenied);
   };
-  return pRetry(attempt, { retries, minTimeout: 250, shouldRetry: ({ error }) => error instanceof Unreachable });
+  const mayPass = (error: Error) => error instanceof Unreachable || (error instanceof Denied && !!remote.refused);
+  return pRetry(attempt, { retries, minTimeout: 250, shouldRetry: ({ error }) => mayPass(error) });
 }
 
 /** Lets `init` fetch private modules from this GitHub, whether their sources say HTTPS or SSH. */

@@ -17,6 +17,7 @@ export const DIFF_TREE = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-sub
 export async function readBlobs(git: Git, ids: readonly string[]): Promise<Map<string, Buffer>> {
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
+  await git.provide(ids);
   const output = await git.bytes(["cat-file", "--batch", "--buffer"], { input: `${ids.join("\n")}\n` });
   let offset = 0;
   for (const id of ids) {

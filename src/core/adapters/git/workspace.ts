@@ -11,13 +11,16 @@ import { Checkout } from "./checkout.js";
 import type { Git } from "./git.js";
 import { clearLeftovers, listingLeftovers } from "./leftovers.js";
 import { lfsFilter } from "./lfs.js";
-import { fetchBlobs, promisorsOf } from "./partial-clone.js";
-import { fetchFrom, signIn, type Access, type Remote } from "./remote.js";
+import { PartialClone } from "./partial-clone.js";
+import { fetchFrom, type Access, type Remote } from "./remote.js";
 import { DIFF_TREE } from "./trees.js";
 import { inspectTree } from "./snapshot.js";
 
-/** `--unshallow` that also works on a complete repository. A shallow history can name the wrong merge base. */
-const WHOLE_HISTORY = "--depth=2147483647";
+/**
+ * A shallow history can name the wrong merge base, so all commits are fetched. This depth is an `--unshallow` that also
+ * works on a complete repository. A file is fetched only once it is needed.
+ */
+const WHOLE_HISTORY = ["--depth=2147483647", "--filter=blob:none"];
 const EPOCH = { GIT_AUTHOR_DATE: "@0 +0000", GIT_COMMITTER_DATE: "@0 +0000" };
 
 export type Merge = { kind: "merged"; commit: string; tree: string } | { kind: "conflict"; paths: string[] };
@@ -27,28 +30,43 @@ export class Workspace {
   private readonly tips = new Map<string, string | undefined>();
   private readonly fetched = new Set<string>();
   private checkout: Checkout | undefined;
-  readonly git: Git;
 
   private constructor(
+    readonly git: PartialClone,
     /** Git without the token, for commands that may start a filter's program, which must not see the token. */
     private readonly signedOut: Git,
-    private readonly promisors: string[],
     private readonly remote: Remote,
     private readonly emptyFolder: string,
     private readonly access: Access,
-  ) {
-    // A partial clone fetches blobs in the middle of any command.
-    this.git = promisors.length > 0 ? signedOut.with(signIn(access.server, access.token)) : signedOut;
-  }
+    private hasCommits: boolean,
+  ) {}
 
   static async open(git: Git, remote: Remote, scratch: string, access: Access): Promise<Workspace> {
     // A job that only keeps locks needs no checkout step.
-    if (!existsSync(join(git.cwd, ".git"))) await git.text(["init", "-q", "--template="]);
-    return new Workspace(git, await promisorsOf(git), remote, await mkdtemp(join(scratch, "empty-")), access);
+    const isCheckedOut = existsSync(join(git.cwd, ".git"));
+    if (!isCheckedOut) await git.text(["init", "-q", "--template="]);
+    const clone = new PartialClone(git, remote);
+    await clone.findPromisors();
+    return new Workspace(clone, git, remote, await mkdtemp(join(scratch, "empty-")), access, isCheckedOut);
   }
 
   get root(): string {
     return this.git.cwd;
+  }
+
+  /**
+   * Fetches a branch and a pull request's head in one round trip. Returns whether that branch is at the default branch's
+   * tip. A failure is left to the fetches that need these commits.
+   */
+  async fetchAhead(branch: string, pull: number | undefined): Promise<boolean> {
+    const theirs = ["HEAD", `refs/heads/${branch}`, ...(pull === undefined ? [] : [`refs/pull/${pull}/head`])];
+    const ours = theirs.map((_, index) => `refs/planlock/ahead/${index}`);
+    const refspecs = theirs.map((ref, index) => `+${ref}:${ours[index] ?? ""}`);
+    if (!(await this.fetch(refspecs, [], 0).catch(() => false))) return false;
+    const [head, tip, ...others] = (await this.git.text(["rev-parse", ...ours])).split("\n");
+    for (const commit of [tip ?? [], others].flat()) this.fetched.add(commit);
+    this.tips.set(branch, tip);
+    return tip === head;
   }
 
   /** The branch's tip as this run last saw it. Undefined if there is no such branch. */
@@ -57,7 +75,7 @@ export class Workspace {
   }
 
   async fetchTip(branch: string): Promise<string | undefined> {
-    const found = await fetchFrom(this.git, this.remote, this.depth(), [`+refs/heads/${branch}:refs/planlock/base`]);
+    const found = await this.fetch([`+refs/heads/${branch}:refs/planlock/base`]);
     const tip = found ? await this.git.text(["rev-parse", "refs/planlock/base"]) : undefined;
     this.tips.set(branch, tip);
     if (tip) this.fetched.add(tip);
@@ -67,7 +85,7 @@ export class Workspace {
   /** What waits in any merge queue. It is read from branches, since GitHub can refuse a job's token the queue's API. */
   async queuedGroups(): Promise<{ branch: string; head: string; pull: number }[]> {
     const [theirs, ours] = ["refs/heads/gh-readonly-queue/", "refs/planlock/queue/"];
-    await fetchFrom(this.git, this.remote, ["--prune", ...this.depth()], [`+${theirs}*:${ours}*`]);
+    await this.fetch([`+${theirs}*:${ours}*`], ["--prune"]);
     const listed = await this.git.text(["for-each-ref", "--format=%(objectname) %(refname)", ours]);
     const entries = listed.matchAll(/^(\w+) refs\/planlock\/queue\/(.+)\/pr-(\d+)-\w+$/gm);
     return [...entries].map(([, head = "", branch = "", pull]) => ({ branch, head, pull: Number(pull) }));
@@ -85,15 +103,27 @@ export class Workspace {
   /** Returns false if GitHub no longer has one of the commits. */
   async fetchCommits(...commits: string[]): Promise<boolean> {
     const wanted = commits.filter((commit) => !this.fetched.has(commit));
-    if (wanted.length > 0 && !(await fetchFrom(this.git, this.remote, this.depth(), wanted))) return false;
+    if (wanted.length > 0 && !(await this.fetch(wanted))) return false;
     for (const commit of wanted) this.fetched.add(commit);
     return true;
   }
 
-  /** Once the history is whole, git without a depth downloads only what is missing, which is often nothing. */
-  private depth(): string[] {
-    const has = (name: string) => existsSync(join(this.root, ".git", name));
-    return has("objects") && !has("shallow") ? [] : [WHOLE_HISTORY];
+  /** Fetches many pull requests' heads, and the files that they change, in two round trips if GitHub has them all. */
+  async fetchHeads(heads: string[], base: string): Promise<void> {
+    if (await this.fetchCommits(...heads)) await this.git.provideChangesOf(heads, base);
+  }
+
+  private async fetch(refspecs: string[], options: string[] = [], retries?: number): Promise<boolean> {
+    // Once the history is whole, git without a depth downloads only what is missing, which is often nothing.
+    const hasHistory = this.hasCommits && !existsSync(join(this.root, ".git", "shallow"));
+    const all = hasHistory ? options : [...options, ...WHOLE_HISTORY];
+    try {
+      const found = await fetchFrom(this.git, this.remote, all, refspecs, retries);
+      this.hasCommits ||= found;
+      return found;
+    } finally {
+      if (!hasHistory) await this.git.findPromisors();
+    }
   }
 
   /** The same two commits give the same merge commit in every job. */
@@ -165,7 +195,7 @@ export class Workspace {
     const checkout = (this.checkout = new Checkout(commit, this.access, hasLfs));
     try {
       const left = await clearLeftovers(this.root, commit);
-      await fetchBlobs(this.git, this.promisors, commit);
+      await this.git.provideFilesOf(commit);
       await checkout.fill({ git: this.signedOut.with(lfsFilter(hasLfs)), folder: ".", url: this.remote.url }, commit);
       const { repositories, missing } = checkout;
       return await listingLeftovers({ root: this.root, commit, repositories }, left, () => work(missing));

@@ -6,13 +6,19 @@ import Bottleneck from "bottleneck";
 import pRetry from "p-retry";
 import type { Scrubber } from "../../domain/scrubber.js";
 import { UserError } from "../../domain/user-error.js";
+import { Tokens } from "../tokens.js";
+import { Budget } from "./budget.js";
 import { failOnLostBody, inWords } from "./outage.js";
 
 const LONGEST_WAIT_SECONDS = 15 * 60;
+const WRITES_AT_ONCE = 4;
+const FIELDS_PER_QUERY = 25;
 const ACTIONS_BOT = "github-actions";
 
 export interface Connection {
   token: string;
+  /** Takes over once `token` has expired. */
+  spareToken?: string;
   apiUrl: string;
   owner: string;
   repo: string;
@@ -28,6 +34,10 @@ export const undefinedOn =
     if (!statuses.includes(statusOf(error) ?? 0)) throw error;
   };
 
+/** Whether a GraphQL query has failed because something that it names does not exist, or is hidden. */
+export const isNotFound = (error: unknown): boolean =>
+  (error as { errors?: { type?: string }[] }).errors?.some(({ type }) => type === "NOT_FOUND") ?? false;
+
 /** Turns retries off. Spread it into a request that creates something, since a retry could create a duplicate. */
 export const ONCE = { request: { retries: 0 } };
 
@@ -35,17 +45,18 @@ export const ONCE = { request: { retries: 0 } };
 export class Client {
   readonly octokit: ReturnType<typeof getOctokit> & paginateGraphQLInterface;
   readonly repo: { owner: string; repo: string };
+  readonly budget = new Budget();
   private skew: number | undefined;
   private viewer: Promise<string> | undefined;
 
   constructor(
-    { token, apiUrl, owner, repo }: Connection,
+    { token, spareToken, apiUrl, owner, repo }: Connection,
     readonly scrubber: Scrubber,
   ) {
     const waitItOut = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
       seconds <= LONGEST_WAIT_SECONDS && retries < 5;
     // The throttling plugin waits seconds between writes. A run makes few, so that would only hold locks longer.
-    const unpaced = new Bottleneck.Group({ maxConcurrent: 1 });
+    const unpaced = new Bottleneck.Group({ maxConcurrent: WRITES_AT_ONCE });
     const throttle = {
       onRateLimit: waitItOut,
       onSecondaryRateLimit: waitItOut,
@@ -54,15 +65,18 @@ export class Client {
     };
     this.repo = { owner, repo };
     const plugins = [failOnLostBody, retry, throttling, paginateGraphQL];
+    const options = { baseUrl: apiUrl, throttle, authStrategy: () => signingWith(new Tokens(token, spareToken)) };
     // The type that `getOctokit` returns leaves out what plugins add.
-    this.octokit = getOctokit(token, { baseUrl: apiUrl, throttle }, ...plugins) as Client["octokit"];
+    this.octokit = getOctokit(token, options, ...plugins) as Client["octokit"];
     this.octokit.hook.before("request", (request) => {
       request.headers["x-github-api-version"] = "2022-11-28";
     });
     this.octokit.hook.after("request", ({ headers }) => {
+      this.budget.note(headers);
       if (headers.date) this.skew = Math.max(this.skew ?? -Infinity, Date.parse(headers.date) - Date.now());
     });
     this.octokit.hook.error("request", (error, { method, url }) => {
+      this.budget.note("response" in error ? error.response?.headers : undefined);
       throw inWords(error, `${method} ${url}`);
     });
   }
@@ -96,6 +110,30 @@ export class Client {
     return this.retrying(async (attempt) => (attempt > 1 ? await find() : undefined) ?? create());
   }
 
+  /**
+   * Reads one field of the repository for many values of its `argument`, in few GraphQL queries. A value is left out if
+   * it could not be read, and the caller then reads it alone.
+   */
+  async readMany<Key, Value>(
+    { field, argument, type, selection }: Record<"field" | "argument" | "type" | "selection", string>,
+    keys: Key[],
+  ): Promise<Map<Key, Value>> {
+    const found = new Map<Key, Value>();
+    for (let from = 0; from < keys.length; from += FIELDS_PER_QUERY) {
+      const some = keys.slice(from, from + FIELDS_PER_QUERY).map((key, index) => [`k${index}`, key] as const);
+      const query = `query ($owner: String!, $repo: String!, ${some.map(([name]) => `$${name}: ${type}`).join(", ")}) {
+        repository(owner: $owner, name: $repo) {
+          ${some.map(([name]) => `${name}: ${field}(${argument}: $${name}) { ${selection} }`).join("\n")}
+        }
+      }`;
+      const reply = await this.octokit
+        .graphql<{ repository: Record<string, Value | null> }>(query, { ...this.repo, ...Object.fromEntries(some) })
+        .catch(() => undefined);
+      for (const [name, key] of some) if (reply?.repository[name]) found.set(key, reply.repository[name]);
+    }
+    return found;
+  }
+
   /** Anybody can type a marker, so only what this token's account wrote counts as planlock's. */
   async ours<T extends { user: { login: string } | null }>(items: T[]): Promise<T[]> {
     const authorOf = ({ user }: T) => user?.login.replace(/\[bot]$/, "");
@@ -106,6 +144,24 @@ export class Client {
     const authors: unknown[] = [ACTIONS_BOT, await this.viewer];
     return items.filter((item) => authors.includes(authorOf(item)));
   }
+}
+
+interface Unsigned {
+  headers: Record<string, unknown>;
+}
+
+/** An authentication strategy for Octokit. A request that meets an expired token is sent again with the other. */
+function signingWith(tokens: Tokens) {
+  const hook = (send: (request: Unsigned) => Promise<unknown>, request: Unsigned) => {
+    const sendWith = (token: string) =>
+      send({ ...request, headers: { ...request.headers, authorization: `token ${token}` } });
+    const token = tokens.current;
+    return sendWith(token).catch((error: unknown) => {
+      if (statusOf(error) !== 401 || !tokens.refused(token)) throw error;
+      return sendWith(tokens.current);
+    });
+  };
+  return { hook };
 }
 
 /** For a `catch`: a commit that GitHub has dropped after a force push can have no deployment, status or check run. */

@@ -14,6 +14,9 @@ export interface Issue {
   marker: string;
 }
 
+const PAGE = 100;
+const CLOSED_REMEMBERED = 30 * 24 * 3_600_000;
+
 export class IssuesOff extends UserError {
   constructor() {
     super("This repository has issues switched off.", "Switch them on, or set `locks.store` to `deployments`.");
@@ -31,10 +34,21 @@ export class LabelledIssues {
     private readonly kind: MarkerKind,
   ) {}
 
+  /** Once there are too many for one page, this leaves out those that were closed long ago. */
   async list(): Promise<Issue[]> {
     const { octokit, repo } = this.client;
-    const query = { ...repo, labels: this.label.name, state: "all" as const, per_page: 100 };
-    const listed = await this.writing(() => octokit.paginate(octokit.rest.issues.listForRepo, query));
+    const query = { ...repo, labels: this.label.name, per_page: PAGE };
+    const listed = await this.writing(async () => {
+      const { data } = await octokit.rest.issues.listForRepo({ ...query, state: "all" });
+      if (data.length < PAGE) return data;
+      const since = new Date(this.client.now() - CLOSED_REMEMBERED).toISOString();
+      // An issue that changes between the two listings must be in one of them, so the second has both states.
+      const open = await octokit.paginate(octokit.rest.issues.listForRepo, { ...query, state: "open" });
+      const recent = await octokit.paginate(octokit.rest.issues.listForRepo, { ...query, state: "all", since });
+      return [...new Map([...open, ...recent].map((issue) => [issue.number, issue])).values()].sort(
+        (a, b) => b.number - a.number,
+      );
+    });
     const ours = await this.client.ours(listed.filter(({ pull_request }) => !pull_request));
     return ours.flatMap(({ number, state, body }) => {
       const marker = markerIn(body ?? "", this.kind);

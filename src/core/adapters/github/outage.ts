@@ -42,6 +42,13 @@ export function inWords(error: Failure, call: string): Error {
       error,
     );
   }
+  if (status === 401) {
+    return new Outage(
+      "GitHub does not accept the token. A GitHub App's token expires after an hour.",
+      "Run this again, with a token that is made just before planlock's step.",
+      error,
+    );
+  }
   if (status < 500) return error;
   return new Outage(
     response ? `GitHub answered \`${call}\` with the status ${status}.` : `GitHub did not answer \`${call}\`.`,

@@ -1,10 +1,13 @@
 import type { Role } from "../../domain/ledger/refusal.js";
 import type { BranchMove } from "../../domain/rules/arrivals.js";
 import { undefinedOn, type Client } from "./client.js";
+import { ReadAhead } from "./read-ahead.js";
 
 const NO_COMMIT = /^0+$/;
 
 export class Repository {
+  private readonly roles = new ReadAhead((login: string) => this.readRole(login));
+
   constructor(private readonly client: Client) {}
 
   async defaultBranch(): Promise<string> {
@@ -12,19 +15,15 @@ export class Repository {
     return data.default_branch;
   }
 
-  /**
-   * Whether the repository forbids this merge method.
-   * Also false if GitHub hides the setting from this token, in which case only trying the merge can tell.
-   */
-  async forbids(method: "merge" | "squash" | "rebase"): Promise<boolean> {
-    const { data } = await this.client.octokit.rest.repos.get(this.client.repo);
-    return (
-      { merge: data.allow_merge_commit, squash: data.allow_squash_merge, rebase: data.allow_rebase_merge }[method] ===
-      false
-    );
+  readRoleAhead(login: string): Promise<void> {
+    return this.roles.start(login);
   }
 
-  async roleOf(username: string): Promise<Role> {
+  roleOf(login: string): Promise<Role> {
+    return this.roles.get(login);
+  }
+
+  private async readRole(username: string): Promise<Role> {
     const { octokit, repo } = this.client;
     const reply = await octokit.rest.repos
       .getCollaboratorPermissionLevel({ ...repo, username })

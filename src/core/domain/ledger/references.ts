@@ -6,7 +6,14 @@ export const Time = z.number();
 
 export const HolderText = z.string();
 
-export const Job = z.object({ run: z.number(), attempt: z.number(), job: z.string(), runner: z.string() });
+export const Job = z.object({
+  run: z.number(),
+  attempt: z.number(),
+  job: z.string(),
+  runner: z.string(),
+  /** Tells two jobs of a matrix apart whose runners have one name. An earlier release recorded none. */
+  id: z.string().optional(),
+});
 export type Job = z.infer<typeof Job>;
 
 /** One file of a workflow artifact. */

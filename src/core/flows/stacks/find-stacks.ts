@@ -1,6 +1,7 @@
 import type { Git } from "../../adapters/git/git.js";
 import { remember } from "../../adapters/git/remember.js";
 import { inspectTree } from "../../adapters/git/snapshot.js";
+import { branchTags } from "../../domain/config/branches.js";
 import type { Config } from "../../domain/config/schema.js";
 import type { Viewpoint } from "../../domain/stacks/declared.js";
 import { knownStacks, NONE_KNOWN, type Known } from "../../domain/stacks/known.js";
@@ -17,6 +18,7 @@ export interface StackSearch extends Viewpoint {
 }
 
 const layouts = remember<Layout>();
+const deployedLayouts = remember<Layout>();
 const knowns = remember<Known>();
 
 /**
@@ -26,20 +28,26 @@ const knowns = remember<Known>();
  */
 export function findStacks(git: Git, commit: string, search: StackSearch): Promise<Layout> {
   const { rules, defaultCommit, branches, inputs, moves } = search;
-  const viewpoint = JSON.stringify([branches, inputs]);
+  const moved = [...(moves ?? [])];
+  // A head branch counts only through its tags, so most pull requests share what is known of the default branch.
+  const viewpointUnder = (config: Config) => JSON.stringify([branches.base, branchTags(config, branches), inputs]);
   const findKnown = async () => {
     const { found } = await nearestReadable(git, defaultCommit, async (each) => {
       const config = each === defaultCommit ? rules : await lastReadableConfig(git, each);
-      return inspectTree(git, each, (tree) => knownStacks(tree, config, search));
+      const find = () => inspectTree(git, each, (tree) => knownStacks(tree, config, search));
+      return knowns(rules, [each, defaultCommit], viewpointUnder(config), find);
     });
     return found ?? { ...NONE_KNOWN, rules };
   };
 
-  return layouts(rules, [commit, defaultCommit], viewpoint + JSON.stringify([...(moves ?? [])]), async () => {
-    const [config, known] =
-      commit === defaultCommit
-        ? [rules, NONE_KNOWN]
-        : await Promise.all([lastReadableConfig(git, commit), knowns(rules, [defaultCommit], viewpoint, findKnown)]);
-    return inspectTree(git, commit, (tree) => layoutOf(tree, config, search, known, moves));
-  });
+  const find = (config: Config, known: Known) =>
+    inspectTree(git, commit, (tree) => layoutOf(tree, config, search, known, moves));
+
+  if (commit === defaultCommit)
+    return deployedLayouts(rules, [commit], viewpointUnder(rules) + JSON.stringify(moved), () =>
+      find(rules, NONE_KNOWN),
+    );
+  return layouts(rules, [commit, defaultCommit], JSON.stringify([branches, inputs, moved]), async () =>
+    find(...(await Promise.all([lastReadableConfig(git, commit), findKnown()]))),
+  );
 }

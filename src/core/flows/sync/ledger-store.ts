@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import type { LedgerRef, Tip } from "../../adapters/git/ledger-ref.js";
-import { Unreachable } from "../../adapters/git/remote.js";
+import { Denied, Unreachable } from "../../adapters/git/remote.js";
 import type { LockStore } from "../../adapters/github/lock-store.js";
 import { comment, either } from "../../domain/advice.js";
 import { auditMessage } from "../../domain/ledger/audit.js";
@@ -11,26 +12,24 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import { asStored } from "../../domain/ledger/seats.js";
 import { emptyLedger, type Ledger } from "../../domain/ledger/state.js";
 import { outdatedBy } from "../../domain/ledger/view.js";
+import { oweStaleGates } from "../../domain/rules/owed-gates.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LedgerStore } from "../ports.js";
 
-const CONTENTION = {
-  retries: Infinity,
-  maxRetryTime: 5 * 60_000,
-  minTimeout: 150,
-  maxTimeout: 10_000,
-  randomize: true,
-};
+const MINUTE = 60_000;
+const BACKOFF = { retries: Infinity, minTimeout: 150, maxTimeout: 10_000, randomize: true };
+/** A token that has not written yet may simply lack the permission. */
+const DENIALS_BEFORE_A_WRITE = 4;
 
-class Unsure extends UserError {
-  constructor(detail: string) {
-    super(`The ledger could not be written for five minutes: ${detail}`, "Run this again once GitHub has recovered.");
-  }
-}
+/** An apply's result is in no other place, so it outwaits a longer outage. */
+const patienceFor = ({ kind }: Event): number => (kind === "finished" ? 60 : 5) * MINUTE;
+
+class Unsure extends Error {}
 
 /** Keeps the ledger: reads its tip, asks for a decision, and pushes the result until it is known to have landed. */
 export class GitLedger implements LedgerStore {
   private latest: Ledger | undefined;
+  private hasWritten = false;
   private readonly outdated = new Set<Holder>();
 
   constructor(
@@ -39,14 +38,16 @@ export class GitLedger implements LedgerStore {
     private readonly stamp: () => Omit<Stamp, "id">,
     /** Gives the stored ledger as this run's scope sees it. */
     private readonly seat: (stored: Ledger) => Promise<Ledger>,
+    /** The result of a read that was made while the run started. */
+    private readonly first?: { tip: Tip | undefined },
   ) {}
 
   async current(): Promise<Ledger> {
-    return this.latest ?? this.read();
+    return this.latest ?? this.load(await this.tip(this.first));
   }
 
   async read(): Promise<Ledger> {
-    return this.saw(await this.seat((await this.tip())?.ledger ?? emptyLedger()));
+    return this.load(await this.tip());
   }
 
   async commit(event: Event, by?: string): Promise<Decision> {
@@ -69,6 +70,7 @@ export class GitLedger implements LedgerStore {
       if (decision.kind !== "accepted") return decision;
 
       decidedOn = before;
+      oweStaleGates(before, decision.ledger, stamped);
       const stored = asStored(decision.ledger);
       const push = await this.ref.append(tip?.commit, stored, auditMessage(stamped, before, decision.ledger));
       if (push.kind === "unsure") throw new Unsure(push.detail);
@@ -78,16 +80,45 @@ export class GitLedger implements LedgerStore {
     // The tip has rarely moved since this run saw it, and a push that lands proves that it has not. Any other outcome needs a read.
     if (this.latest && event.kind !== "rebuilt") {
       const guess = await attempt(this.ref.lastSeen()).catch((error: unknown) => {
-        if (!(error instanceof Unsure)) throw error;
+        if (!(error instanceof Unsure || error instanceof Denied)) throw error;
       });
       if (guess?.kind === "accepted") return guess;
     }
-    const afterReading = async () => attempt(event.kind === "rebuilt" ? await this.ref.read() : await this.tip());
-    // Giving up early on an outage would lose the result of an apply.
-    return pRetry(afterReading, {
-      ...CONTENTION,
-      shouldRetry: ({ error }) => error instanceof Unsure || error instanceof Unreachable,
+    const began = Date.now();
+    let lostOn: string | undefined;
+    // All who lose a race pause alike, so that no writer falls behind newcomers. Only an outage makes the pauses grow.
+    const race = async (): Promise<Decision> => {
+      const start = Date.now();
+      const tip = event.kind === "rebuilt" ? await this.ref.read() : await this.tip();
+      try {
+        return await attempt(tip);
+      } catch (error) {
+        if (!(error instanceof Unsure) || tip?.commit === lostOn || start - began > patienceFor(event)) throw error;
+        lostOn = tip?.commit;
+        await sleep(Math.random() * 3 * Math.min(Date.now() - start, BACKOFF.maxTimeout));
+        return race();
+      }
+    };
+    const mayPass = (error: Error, attempts: number) =>
+      error instanceof Denied
+        ? this.hasWritten || attempts < DENIALS_BEFORE_A_WRITE
+        : error instanceof Unsure || error instanceof Unreachable;
+    return pRetry(race, {
+      ...{ ...BACKOFF, maxRetryTime: patienceFor(event) },
+      shouldRetry: ({ error, attemptNumber }) => mayPass(error, attemptNumber),
+    }).catch((error: unknown) => {
+      throw this.inWords(error, `The ledger could not be written for ${patienceFor(event) / MINUTE} minutes`);
     });
+  }
+
+  private inWords(error: unknown, problem: string): unknown {
+    if (error instanceof Unsure)
+      return new UserError(`${problem}: ${error.message}`, "Run this again once GitHub has recovered.");
+    if (!(error instanceof Denied && this.hasWritten)) return error;
+    return new UserError(
+      `${problem}: GitHub refuses a token that it accepted earlier in this job. A GitHub App's token expires after an hour.`,
+      "Give the job `contents: write`, so that its own token can take over.",
+    );
   }
 
   takeOutdated(): Holder[] {
@@ -96,7 +127,12 @@ export class GitLedger implements LedgerStore {
     return holders;
   }
 
+  private async load(tip: Tip | undefined): Promise<Ledger> {
+    return this.saw(await this.seat(tip?.ledger ?? emptyLedger()));
+  }
+
   private landed(before: Ledger, after: Ledger): Decision {
+    this.hasWritten = true;
     for (const holder of outdatedBy(before, after, this.stamp().at)) this.outdated.add(holder);
     this.saw(after);
     return { kind: "accepted", ledger: after };
@@ -109,8 +145,8 @@ export class GitLedger implements LedgerStore {
   }
 
   /** A missing ledger reads as "no locks, nothing dirty", which is true only of a repository without lock records. */
-  private async tip(): Promise<Tip | undefined> {
-    const tip = await this.ref.read();
+  private async tip(known?: { tip: Tip | undefined }): Promise<Tip | undefined> {
+    const tip = known ? known.tip : await this.ref.read();
     if (tip) return tip;
     const records = await this.lockStore.list();
     if (!this.latest?.sequence && records.every(({ state }) => state === "retired")) return undefined;
