@@ -3,8 +3,8 @@
 // prettier-ignore
 const RULES = [
   "access", "apply-decision", "approval-rule", "approvals", "branch-range", "broken-rules", "codeowners", "drift-apply",
-  "gate", "joint-plan", "locking", "once", "people", "permissions", "requirements", "reviewed", "shared-gate", "sweep",
-  "train", "wake-ups",
+  "gate", "joint-plan", "locking", "merge-rules", "once", "other-checks", "owed-gates", "people", "permissions",
+  "requirements", "reviewed", "shared-gate", "sweep", "train", "wake-ups",
 ];
 
 /** The files and folders in which every guard is mutated. */
@@ -52,8 +52,8 @@ export const LISTED = [
   },
   {
     file: "src/core/flows/sync/publish.ts",
-    code: 'if (gate.state !== "success") await setGate();',
-    becomes: "await setGate();",
+    code: "isGreen || publishGate(s, view, options)",
+    becomes: "publishGate(s, view, options)",
     test: "test/unit/flows/publish.test.js",
   },
 ];

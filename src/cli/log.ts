@@ -20,6 +20,7 @@ const ROUTINE = [
   "turn-taken",
   "turn-ended",
   "delivered",
+  "woken",
 ];
 
 export async function log(args: string[]): Promise<number> {

@@ -5,6 +5,8 @@ import type { Installer } from "../adapters/engine/installer.js";
 import type { ProviderCache } from "../adapters/engine/provider-cache.js";
 import type { Authoring } from "../adapters/git/authoring.js";
 import type { Workspace } from "../adapters/git/workspace.js";
+import { BranchRules } from "../adapters/github/branch-rules.js";
+import { Budget } from "../adapters/github/budget.js";
 import type { Checks } from "../adapters/github/checks.js";
 import type { Comments } from "../adapters/github/comments.js";
 import type { Deployments } from "../adapters/github/deployments.js";
@@ -82,7 +84,13 @@ export interface AllPorts {
   /** Set where the job is for some of the stacks only. */
   jobScope: JobScope | undefined;
   /** Whether the job's token may read issues, write lock records and issues, and dispatch runs. With split jobs, the rest is left to `actions/lock-release`. */
-  token: { readsIssues: boolean; writesRecords: boolean; dispatches: boolean };
+  token: {
+    readsIssues: boolean;
+    writesRecords: boolean;
+    dispatches: boolean;
+    /** It is the job's own, and no GitHub App's. */
+    isJobs: boolean;
+  };
   keys: Keyring | undefined;
   cancel: AbortSignal;
   scrubber: Scrubber;
@@ -104,7 +112,9 @@ export interface AllPorts {
   // GitHub
   /** GitHub's clock. */
   now: () => number;
+  budget: Pick<Budget, "isLow">;
   repository: Port<Repository>;
+  branchRules: Port<BranchRules>;
   pulls: Port<Pulls>;
   comments: Port<Comments>;
   checks: Port<Checks>;
@@ -130,11 +140,12 @@ export type DiscoveryPorts = LayoutPorts & Ports<"defaultBranch" | "env" | "note
 export type AccessPorts = Ports<"repository" | "rules" | "teams">;
 
 /** To clear dead claims and closed pull requests out of the ledger. */
-export type RepairPorts = LayoutPorts & Ports<"defaultBranch" | "job" | "now" | "pulls" | "runs">;
+export type RepairPorts = LayoutPorts & Ports<"defaultBranch" | "job" | "log" | "now" | "pulls" | "runs">;
 
 /** To make GitHub show what the ledger says. */
 export type SyncPorts = Ports<
   | "artifacts"
+  | "budget"
   | "checks"
   | "comments"
   | "defaultBranch"
@@ -164,6 +175,7 @@ export type EnginePorts = Ports<
 /** To gather the evidence for an approval rule. */
 export type ReviewPorts = Ports<
   | "artifacts"
+  | "branchRules"
   | "checks"
   | "defaultCommit"
   | "ledger"
@@ -177,7 +189,7 @@ export type ReviewPorts = Ports<
 >;
 
 /** To apply the plans of a change that is resolved already. */
-export type ApplyPorts = SyncPorts & EnginePorts & Ports<"jobScope" | "pulls">;
+export type ApplyPorts = SyncPorts & EnginePorts & Ports<"branchRules" | "jobScope" | "pulls">;
 
 /** To plan and apply a change. */
 export type PipelinePorts = ApplyPorts & Ports<"inputs">;

@@ -27,6 +27,7 @@ test.each([
   const workspace = {
     fetchTip: async (branch) => (branch === "main" ? `tip${++fetches}` : undefined),
     fetchCommits: async () => hasHead,
+    fetchHeads() {},
   };
   // No stack is looked for on a branch that is not deployed, which spares this test a repository.
   const rules = { mode: "before-merge", destination_branches: [] };
@@ -43,8 +44,9 @@ test("publishing takes its green gate back, and fails, where the ledger keeps ch
   const gates = [];
   const ports = {
     ...{ ledger, now: () => make.START, job: { run: 1 }, token: {}, notes: new Map(), links: {} },
-    ...{ defaultBranch: "main", rules: { automerge: {} }, comments: { planShown: async () => undefined } },
-    checks: { setGate: async (gate) => gates.push(gate) },
+    ...{ defaultBranch: "main", rules: { automerge: {} }, budget: {} },
+    comments: { lookAhead() {}, planShown: async () => undefined },
+    checks: { lookAhead() {}, setGate: async (gate) => gates.push(gate) },
   };
 
   await expect(reconcile(ports, "#1")).rejects.toThrow("kept changing");

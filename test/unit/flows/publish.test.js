@@ -1,4 +1,5 @@
 // Whichever write fails, the gate is green only once people can see why.
+import { setImmediate as turn } from "node:timers/promises";
 import { decide } from "../../../src/core/domain/ledger/decide.js";
 import { emptyLedger } from "../../../src/core/domain/ledger/state.js";
 import { viewOf } from "../../../src/core/domain/ledger/view.js";
@@ -18,11 +19,13 @@ function viewWith(outcome) {
 async function writesOf(view, failing) {
   const writes = [];
   const write = async (what) => {
+    // Each write takes time, and the check run's takes longest.
+    for (let turns = what === "check" ? 5 : 1; turns > 0; turns--) await turn();
     if (what === failing) throw new Error(`The ${what} failed.`);
     writes.push(what);
   };
   const ports = {
-    artifacts: { retrieve: async () => ({ kind: "missing" }) },
+    artifacts: { fetchAhead() {}, retrieve: async () => ({ kind: "missing" }) },
     checks: { setGate: ({ state }) => write(`${state} gate`) },
     comments: { planShown: async () => undefined, showPlan: () => write("comment") },
     ...{ defaultBranch: "main", links: { log: "log", run: String }, notes: new Map(), now: () => make.START },
@@ -34,9 +37,9 @@ async function writesOf(view, failing) {
 
 test.each([
   ["a green gate comes last", "empty", undefined, ["comment", "check", "success gate"]],
-  ["a comment that fails leaves no green gate", "empty", "comment", ["The comment failed."]],
+  ["a comment that fails leaves no green gate", "empty", "comment", ["check", "The comment failed."]],
   ["nor does a check run that fails", "empty", "check", ["comment", "The check failed."]],
-  ["a shut gate comes first", "changes", "comment", ["pending gate", "The comment failed."]],
+  ["a gate is shut although the comment fails", "changes", "comment", ["pending gate", "check", "The comment failed."]],
 ])("%s", async (_, outcome, failing, expected) => {
   expect(await writesOf(viewWith(outcome), failing)).toEqual(expected);
 });

@@ -6,6 +6,9 @@ import { LabelledIssues } from "../../../src/core/adapters/github/issues.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
 
 const SECRET = "a-late-secret";
+const NO_COMMENTS = {
+  data: { repository: { issueOrPullRequest: { comments: { nodes: [], pageInfo: { hasNextPage: false } } } } },
+};
 const leaky = (field) => `${field} has ${SECRET}`;
 
 /** The requests that `send` makes, as one text. They are answered here, and none leaves the process. */
@@ -15,7 +18,8 @@ async function sentBy(send) {
   const requests = [];
   client.octokit.hook.wrap("request", (_, request) => {
     requests.push(request);
-    return { status: 200, headers: {}, data: request.method === "GET" ? [] : { id: 1, number: 1 } };
+    const data = request.query ? NO_COMMENTS : request.method === "GET" ? [] : { id: 1, number: 1 };
+    return { status: 200, headers: {}, data };
   });
   await send(client);
   return JSON.stringify(requests);

@@ -1,7 +1,8 @@
 import pRetry from "p-retry";
 import type { Reviews } from "../../domain/rules/approvals.js";
 import { UserError } from "../../domain/user-error.js";
-import { ONCE, statusOf, undefinedOn, type Client } from "./client.js";
+import { isNotFound, ONCE, statusOf, undefinedOn, type Client } from "./client.js";
+import { ReadAhead } from "./read-ahead.js";
 
 export interface PullRequest {
   number: number;
@@ -12,6 +13,8 @@ export interface PullRequest {
   byBot: boolean;
   draft: boolean;
   fork: boolean;
+  /** It is part of a stack of pull requests. */
+  stacked?: boolean;
   head: string;
   headRef: string;
   baseRef: string;
@@ -33,10 +36,21 @@ const CLOCK_SLACK = 3_600_000;
 
 class MergeLater extends Error {}
 
+export class NoSuchPull extends UserError {
+  constructor(number: number) {
+    super(`There is no pull request #${number}.`, "Check the number, and try again.");
+  }
+}
+
+/** Copilot assigns its pull request to whoever asked for it. */
+const COPILOT = /^copilot(-swe-agent)?\[bot]$/i;
+
 const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $number) {
       reviewDecision
+      author { login __typename }
+      assignees(first: 10) { nodes { login } }
       latestOpinionatedReviews(writersOnly: true, first: 100, after: $cursor) {
         pageInfo { hasNextPage endCursor }
         nodes { state submittedAt commit { oid } author { login __typename } }
@@ -56,6 +70,8 @@ interface ReviewsReply {
   repository: {
     pullRequest: {
       reviewDecision: Reviews["decision"];
+      author: Actor | null;
+      assignees: { nodes: { login: string }[] };
       latestOpinionatedReviews: {
         nodes: { state: string; submittedAt: string | null; commit: { oid: string } | null; author: Actor | null }[];
       };
@@ -68,6 +84,8 @@ const isFork = ({ head, base }: Record<"head" | "base", { repo: { id: number } |
   head.repo?.id !== base.repo?.id;
 
 export class Pulls {
+  private readonly reads = new ReadAhead((number: number) => this.read(number));
+
   constructor(private readonly client: Client) {}
 
   /** The pull requests into `base` whose merge commits are among `commits`. None of those is older than `since`. */
@@ -89,12 +107,32 @@ export class Pulls {
     );
   }
 
+  readAhead(number: number): Promise<void> {
+    return this.reads.start(number);
+  }
+
   async get(number: number): Promise<PullRequest> {
+    const pull = await this.find(number);
+    if (!pull) throw new NoSuchPull(number);
+    return pull;
+  }
+
+  /** Undefined for one that is hidden: archived, or gone with its author's account. One 404 does not prove that. */
+  async find(number: number): Promise<PullRequest | undefined> {
+    const pull = await this.reads.get(number);
+    if (pull) return pull;
+    const isOpen = (await this.listOpen()).some((each) => each.number === number);
+    const again = await this.read(number);
+    if (again ?? !isOpen) return again;
+    throw new UserError(`GitHub lists #${number} as open, and cannot find it.`, "Run this again in a few minutes.");
+  }
+
+  private async read(number: number): Promise<PullRequest | undefined> {
     const { octokit, repo } = this.client;
     const reply = await this.reading(() =>
       octokit.rest.pulls.get({ ...repo, pull_number: number }).catch(undefinedOn(404)),
     );
-    if (!reply) throw new UserError(`There is no pull request #${number}.`, "Check the number, and try again.");
+    if (!reply) return undefined;
     const { data } = reply;
     return {
       number,
@@ -104,6 +142,7 @@ export class Pulls {
       byBot: data.user.type === "Bot",
       draft: data.draft ?? false,
       fork: isFork(data),
+      stacked: "stack" in data && Boolean(data.stack),
       head: data.head.sha,
       headRef: data.head.ref,
       baseRef: data.base.ref,
@@ -144,18 +183,23 @@ export class Pulls {
       .sort((a, b) => a.closedAt - b.closedAt);
   }
 
+  /** Nobody can tell any more whether a hidden pull request was approved, so it counts as lacking a review. */
   async reviews(number: number): Promise<Reviews> {
     const { octokit, repo } = this.client;
-    const { repository } = await this.reading(() =>
-      octokit.graphql.paginate<ReviewsReply>(REVIEWS, { ...repo, number }),
+    const reply = await this.reading(() =>
+      octokit.graphql.paginate<ReviewsReply>(REVIEWS, { ...repo, number }).catch((error: unknown) => {
+        if (!isNotFound(error)) throw error;
+      }),
     );
-    const { reviewDecision, latestOpinionatedReviews } = repository.pullRequest;
+    if (!reply) return { decision: "REVIEW_REQUIRED", latest: [] };
+    const { reviewDecision, latestOpinionatedReviews, author, assignees } = reply.repository.pullRequest;
+    const prompters = author && COPILOT.test(loginOf(author)) ? assignees.nodes.map(({ login }) => login) : [];
     const latest = latestOpinionatedReviews.nodes.flatMap(({ state, submittedAt, commit, author }) =>
       author && submittedAt && (state === "APPROVED" || state === "CHANGES_REQUESTED")
         ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt), commit: commit?.oid }
         : [],
     );
-    return { decision: reviewDecision, latest };
+    return { decision: reviewDecision, latest, prompters };
   }
 
   async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {

@@ -14,6 +14,7 @@ import { handOver, heldBy } from "./locks.js";
 import { retryCycles } from "./needs.js";
 import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { recordOpenings } from "./openings.js";
+import { enqueue } from "./outbox.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
@@ -85,6 +86,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "drift-ended":    return endDrift(ledger, event);
     case "layer-begun":    return beginLayer(ledger, event);
     case "layer-ended":    return endLayer(ledger, event);
+    case "woken":          return enqueue(ledger, event.holder, { kind: "wake" }, event);
     case "published":      return recordPublished(ledger, event);
     case "claimed":        return refuseContested(ledger, event) ?? claim(ledger, event);
     case "finished":       return finish(ledger, event);

@@ -4,7 +4,7 @@ import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { Holder } from "./holder.js";
 import type { Findings } from "./openings.js";
-import type { Job, Override, Unsaved } from "./references.js";
+import { StoredFile, type Job, type Override, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
@@ -129,7 +129,8 @@ export interface Claimed {
   head: string;
   claim: string;
   exception?: Exception;
-  plans: { stack: string; bundle: string; approvers: string[]; touched: string[] }[];
+  /** `kept` is a copy of the saved plan that outlasts it. */
+  plans: { stack: string; bundle: string; kept?: StoredFile; approvers: string[]; touched: string[] }[];
 }
 
 export interface Finished {
@@ -225,7 +226,9 @@ export type Event =
   | { kind: "routes-told"; routes: string[] }
   | { kind: "retired"; tag: string; reason: string }
   | ({ kind: "group-judged"; head: string; passed: boolean } & Partial<GroupEvidence>)
-  | { kind: "published"; tasks: string[]; publications: Publication[] };
+  | { kind: "woken"; holder: Holder }
+  /** `deferred` are the holders whose comments wait for the API's budget. */
+  | { kind: "published"; tasks: string[]; publications: Publication[]; deferred?: Holder[] };
 
 /** What the verdict on a merge group rests on. */
 export interface GroupEvidence {

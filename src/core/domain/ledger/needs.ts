@@ -20,6 +20,11 @@ export const wantsOf = (records: StackRecord[]): Wants =>
 export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): StackRecord[] =>
   statusesOf(ledger, holder, now).flatMap(({ record, status }) => (isSettled(status) ? [] : record));
 
+/** Whether a holder has the lock of each stack that it may yet have to apply, and waits for no other. */
+export const hasAllLocks = (ledger: Ledger, holder: Holder, now: number): boolean =>
+  !waiterOf(ledger, holder) &&
+  unsettledOf(ledger, holder, now).every(({ key }) => ledger.locks[key]?.holder === holder);
+
 /** Brings a holder's locks in line with what its change needs now. */
 export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, stamp: Stamp): void {
   const change = ledger.changes[holder];

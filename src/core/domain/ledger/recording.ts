@@ -4,7 +4,7 @@ import { forget } from "./forgetting.js";
 import { ownerOf } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks, targetOf } from "./needs.js";
-import { enqueue } from "./outbox.js";
+import { cancelTask, enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { noteRolledBack } from "./rollbacks.js";
 import { areReviewsSpent } from "./spent-approvals.js";
@@ -82,8 +82,13 @@ export function approve(ledger: Ledger, { holder, plans, by }: EventOf<"approved
 }
 
 /** A run has made GitHub match the ledger. From now on, approvals of what it published count. */
-export function recordPublished(ledger: Ledger, { tasks, publications }: EventOf<"published">): undefined {
+export function recordPublished(ledger: Ledger, event: EventOf<"published">): undefined {
+  const { tasks, publications, deferred = [] } = event;
   ledger.outbox = ledger.outbox.filter(({ id }) => !tasks.includes(id));
+  for (const holder of deferred) {
+    cancelTask(ledger, holder, "update-comment");
+    enqueue(ledger, holder, { kind: "update-comment" }, event);
+  }
 
   for (const { holder, head, fingerprints, closed, at } of publications) {
     const change = ledger.changes[holder];

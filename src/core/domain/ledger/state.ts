@@ -85,6 +85,10 @@ export const Branch = z.object({
 const stacks = z.array(z.string());
 export const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("wake"), next: z.enum(["layer", "sweep"]).optional() }),
+  /** A gate that was green has to be shut. */
+  z.object({ kind: z.literal("shut-gate") }),
+  /** A comment has waited for the API's budget. */
+  z.object({ kind: z.literal("update-comment") }),
   z.object({ kind: z.literal("warn-idle"), until: Time }),
   z.object({ kind: z.literal("tell-requeued") }),
   z.object({ kind: z.literal("tell-member"), state: z.enum(["held", "removed"]), reasons: z.array(Refusal) }),

@@ -120,7 +120,12 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
 /** Equal for two views that look the same to a reader. Fields that only the ledger uses are left out. */
 export function digestOfView(view: ChangeView | undefined): string {
   if (!view) return "";
-  const stacks = view.stacks.map(({ record, status, rival }) => [record.name, record.plan?.report, status, rival]);
+  const waits = view.kind === "pull-request" && view.wait !== undefined;
+  const stacks = view.stacks.map(({ record: { name, plan }, status, rival }) => {
+    // A waiter is planned again at its turn, so what outdates its previews until then is no news.
+    const isPreview = (waits || plan?.speculative === "waiting") && ["stale", "speculative"].includes(status.kind);
+    return [name, plan?.report, isPreview ? "preview" : status, waits ? undefined : rival];
+  });
   const unseen = {
     base: undefined,
     version: undefined,
@@ -139,6 +144,10 @@ export function digestOfView(view: ChangeView | undefined): string {
   const ofScopes = { shared, effects: awaited?.length ? awaited : undefined, startedWith: undefined };
   return digestOf({ ...view, ...unseen, ...ofScopes, stacks, diff: ofKind(view, "pull-request")?.diff.by });
 }
+
+/** Equal for two views of a waiter that differ only in its place in the queue, and in who holds the locks. */
+export const digestOfPreviews = (view: ChangeView): string =>
+  digestOfView({ ...view, wait: { position: 0, holders: [], ahead: [] } }).slice(0, 16);
 
 /** The holders whose gate or comment one step of the ledger outdates. */
 export const outdatedBy = (before: Ledger, after: Ledger, now: number): Holder[] =>

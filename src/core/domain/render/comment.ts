@@ -1,9 +1,10 @@
-import { comment } from "../advice.js";
+import { Advice, comment } from "../advice.js";
 import { hasIssue, overtakenOf, problemOf } from "../ledger/change.js";
 import { describeException, planIdOf } from "../ledger/stack-record.js";
-import { markOf, type ChangeView, type StackView } from "../ledger/view.js";
+import { digestOfPreviews, markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
+import { verdictOf } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
 import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
@@ -54,14 +55,15 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
 
   const place = placeOf(view.holder);
   const { cause, remedy: usual } = explainComment(view);
+  const previews = isWaiter(view) ? previewsMark(view) : "";
   // No approval counts for a plan that nobody can read.
   const lost = view.state === "open" && !problemOf(view) ? listed.filter(isUnreadable).map(({ name }) => name) : [];
   const remedy =
     lost.length > 0 ? comment("plan", { note: `, since the diff of ${names(lost)} is no longer stored` }) : usual;
-  const heading = /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
+  const [heading, next, warning] = [headingOf(cause), nextOf(view, remedy), undoWarning(listed)];
+  const top = previews ? [heading, ...next, warning, previews] : [heading];
   const middle = [
-    view.shared && renderScope(view.shared.own),
-    remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
+    ...(previews ? [] : next),
     some(
       ((hasIssue(view) && !overtakenOf(view) && view.outstanding) || []).map(
         (reason) => `- ${problemProse(explainStored(place, reason))}`,
@@ -75,7 +77,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
       `> [!NOTE]\n> ${view.gateSetter} has the same commit and base, so it sets the gate of both. Close the one that you do not need.`,
     note && `> [!NOTE]\n> ${prose(note)}`,
     renderFindings(stacks, maxBytes / 12),
-    undoWarning(listed),
+    !previews && warning,
     stackTable(listed, place, maxBytes / 7),
     renderChains(stacks, new Set(view.history.map(({ stack }) => stack)), maxBytes / 16),
     some(
@@ -91,7 +93,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   ];
   const footer = footerOf(view, stacks.length - listed.length, logUrl);
 
-  let room = maxBytes - Buffer.byteLength([heading, ...middle, footer].join("\n\n")) - 6;
+  let room = maxBytes - Buffer.byteLength([...top, ...middle, footer].join("\n\n")) - 6;
   const fit = (render: (bytes: number) => string) => {
     const section = render(room);
     room -= Buffer.byteLength(section);
@@ -112,7 +114,32 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     ),
   );
   const diffs = fit((bytes) => renderDiffs(planned, bytes, logUrl ?? ""));
-  return [heading, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
+  return [...top, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
+}
+
+const headingOf = (cause: string): string =>
+  /\n|.{200}/.test(cause) ? `### Blocked\n\n${prose(cause)}` : `### ${prose(cause.replace(/\.$/, ""))}`;
+
+const nextOf = ({ shared }: ChangeView, remedy: Advice | undefined) => [
+  shared && renderScope(shared.own),
+  remedy && `**Next:** ${prose(renderAdvice(remedy))}`,
+];
+
+const isWaiter = (view: ChangeView): boolean => view.kind === "pull-request" && verdictOf(view).kind === "waiting";
+
+/** In a waiter's comment, all that depends on the queue comes before this line. */
+const previewsMark = (view: ChangeView): string => `<!-- planlock:previews ${digestOfPreviews(view)} -->`;
+
+/**
+ * A waiter's comment with its new place in the queue, made from its text as it is, so that no report is downloaded.
+ * Undefined if more than the place has changed, or if a report must show what the waiter would undo.
+ */
+export function withNewPlace(view: ChangeView, text: string): string | undefined {
+  const at = isWaiter(view) ? text.indexOf(`\n\n${previewsMark(view)}\n\n`) : -1;
+  if (at < 0 || view.stacks.some(({ rival }) => rival?.touched.length)) return undefined;
+  const { cause, remedy } = explainComment(view);
+  const moved = [headingOf(cause), ...nextOf(view, remedy)].filter(Boolean).join("\n\n") + text.slice(at);
+  return Buffer.byteLength(moved) <= COMMENT_BYTES ? moved : undefined;
 }
 
 const isUnreadable = ({ record, status, report }: Shown): boolean =>

@@ -158,7 +158,7 @@ function attributeTable(objects: DriftedObject[], refreshOnly: boolean): string 
   return fullestDraft(rows.length, COMMENT_BYTES / 4, draft) ?? "";
 }
 
-/** A real mention, since the owner should hear of it. */
+/** A real mention, since the owner should hear of it. Only one of a person notifies. */
 function mention(rule: string): string {
   const name = rule.slice(rule.indexOf(":") + 1);
   return /^(user|team):[\w.-]+(\/[\w.-]+)?$/.test(rule) ? `@${name}` : code(name);

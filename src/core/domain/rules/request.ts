@@ -25,6 +25,16 @@ const split = z
   .optional();
 export type Split = NonNullable<z.infer<typeof split>>;
 
+/** What the event of a merge says of its pull request. A merge is final, so this holds however old the event is. */
+const MergeNews = z.object({
+  head: Commit,
+  baseRef: z.string(),
+  mergeCommit: Commit,
+  mergedBy: z.string(),
+  closedAt: z.number(),
+});
+export type MergeNews = z.infer<typeof MergeNews>;
+
 /** What one run was asked to do. */
 export const Request = z.discriminatedUnion("kind", [
   /** `pushed` is the head that `actor` is known to have pushed, and `before` the one that it replaced. */
@@ -37,7 +47,7 @@ export const Request = z.discriminatedUnion("kind", [
     before: Commit.optional(),
     pinned,
   }),
-  z.object({ kind: z.literal("close"), split, actor: z.string(), pull }),
+  z.object({ kind: z.literal("close"), split, actor: z.string(), pull, merge: MergeNews.optional() }),
   z.object({
     kind: z.literal("push"),
     split,
@@ -95,7 +105,14 @@ const Payload = z.object({
   deleted: z.boolean().optional(),
   changes: z.object({ base: z.unknown().optional() }).optional(),
   pull_request: z
-    .object({ number: pull, head: z.object({ sha: Commit, repo: Repo }), base: z.object({ repo: Repo }) })
+    .object({
+      number: pull,
+      head: z.object({ sha: Commit, repo: Repo }),
+      base: z.object({ repo: Repo, ref: z.string().optional() }),
+      merged_at: z.string().nullish(),
+      merged_by: z.object({ login: z.string() }).nullish(),
+      merge_commit_sha: z.string().nullish(),
+    })
     .optional(),
   merge_group: z.object({ head_sha: Commit, base_ref: z.string() }).optional(),
   issue: z.object({ number: pull, pull_request: z.unknown().optional() }).optional(),
@@ -150,7 +167,16 @@ function fromPullRequest({ action = "", before, changes, pull_request }: Payload
   if (!pull_request) return nothing("The event names no pull request.");
   const { number: pull, head, base } = pull_request;
   if (head.repo?.id !== base.repo?.id) return { kind: "fork" };
-  if (action === "closed") return { kind: "close", actor, pull };
+  if (action === "closed") {
+    const { merged_at, merged_by, merge_commit_sha: mergeCommit } = pull_request;
+    const news = { head: head.sha, baseRef: base.ref, mergeCommit, mergedBy: merged_by?.login ?? actor };
+    return {
+      kind: "close",
+      actor,
+      pull,
+      merge: MergeNews.safeParse({ ...news, closedAt: Date.parse(merged_at ?? "") }).data,
+    };
+  }
   if (action === "opened" || action === "synchronize" || (action === "edited" && changes?.base)) {
     return { kind: "change", actor, pull, pushed: head.sha, before };
   }
@@ -201,6 +227,17 @@ export interface GivenCommand {
 
 /** The pull request that a request is about, if any. */
 export const pullIn = (request: Request): number | undefined => ("pull" in request ? request.pull : undefined);
+
+/** The default branch when the event happened. */
+export const defaultBranchIn = (payload: unknown): string | undefined =>
+  z.object({ repository: z.object({ default_branch: z.string() }) }).safeParse(payload).data?.repository.default_branch;
+
+/** The pull request that a request is sure to read at once, if there is one. */
+export function pullReadBy(request: Request): number | undefined {
+  const reading = request.kind === "command" ? readCommand(request.text) : undefined;
+  const isPlanOrApply = reading?.kind === "command" && ["plan", "apply"].includes(reading.command.name);
+  return !reading || isPlanOrApply ? pullIn(request) : undefined;
+}
 
 /** Set where the request came from `actions/discover`, and the work is shared among the jobs of a run. */
 export const splitOf = (request: Request): Split | undefined => ("split" in request ? request.split : undefined);

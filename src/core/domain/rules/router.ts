@@ -13,6 +13,7 @@ import {
   type DriftRequest,
   type GivenCommand,
   type GroupRequest,
+  type MergeNews,
   type PullWork,
   type PushRequest,
 } from "./request.js";
@@ -32,7 +33,7 @@ export type Operation =
   /** Without a push, this covers every branch that has merges to apply or a train to run. */
   | { kind: "serve-branches"; push?: PushRequest }
   | { kind: "follow-base"; branch: string }
-  | { kind: "close"; pull: number }
+  | { kind: "close"; pull: number; merge?: MergeNews }
   | { kind: "sweep" }
   | { kind: "merge-group"; request: GroupRequest }
   | { kind: "check-drift"; request: DriftRequest };
@@ -119,7 +120,7 @@ export function routeEvent(request: Exclude<Actionable, CommandRequest>): Operat
     case "change":
       return [{ kind: "plan", request }];
     case "close":
-      return [{ kind: "close", pull: request.pull }];
+      return [{ kind: "close", pull: request.pull, merge: request.merge }];
     case "push":
       return [
         { kind: "follow-base", branch: request.branch },

@@ -71,7 +71,7 @@ export async function unrecordedPushers(
     const { by } = (await s.repository.pushOf(headRef, diff.unlisted ?? head)) ?? {};
     if (by !== undefined) found.pushers.push(by);
     // A fork's pushes are not this repository's to list.
-    else if (!(await s.pulls.get(numberOf(holder))).fork) found.pusherUnknown = true;
+    else if (!(await s.pulls.find(numberOf(holder)))?.fork) found.pusherUnknown = true;
   }
   return found;
 }

@@ -33,7 +33,7 @@ export async function commandIn(
 
 /** Checks the role of whoever gave the command, and acknowledges it. */
 export async function admit(
-  s: Ports<"comments" | "job" | "ledger" | "now" | "repository" | "rules" | "runs">,
+  s: Ports<"budget" | "comments" | "job" | "ledger" | "now" | "repository" | "rules" | "runs">,
   asked: GivenCommand,
 ): Promise<GivenCommand | Refused> {
   const { pull } = asked.request;
@@ -45,7 +45,7 @@ export async function admit(
   const needs = roleNeeded(given, s.rules.commands.override_role);
   if (needs !== "none" && !isAtLeast(await s.repository.roleOf(actor), needs))
     return refused({ kind: "no-access", actor, needs });
-  if (comment) await s.comments.react(comment, "eyes");
+  if (comment && !s.budget.isLow) await s.comments.react(comment, "eyes");
   const { name } = given.command;
   const isApply = pull !== undefined && name === "apply" && !asksForNextLayer(asked);
   const needsTime = !comment && (isApply || ["queue", "freeze", "unfreeze"].includes(name));

@@ -1,4 +1,5 @@
 // Routes a request, and does this step's part of the operation: one job and split jobs run the same code.
+import { NoSuchPull } from "../../adapters/github/pulls.js";
 import { pullAt } from "../../domain/ledger/change.js";
 import { holderOf } from "../../domain/ledger/holder.js";
 import { partOf, type Action, type Part, type Step } from "../../domain/rules/actions.js";
@@ -27,7 +28,11 @@ export async function dispatch(
   if (step === "plan-only" || step === "report") return planJobStep(s, step, request);
   if (split && step === "lock-release") return endSplitRun(s, request, split);
 
-  const outcome = await routeAndPerform(s, step, request);
+  const outcome = await routeAndPerform(s, step, request).catch(async (error: unknown) => {
+    // A waiter may have been hidden since its turn came, and those behind it would wait for the sweep.
+    if (error instanceof NoSuchPull && step === "root") await cleanUp(s, "release", request);
+    throw error;
+  });
   // A layer gets its jobs before anybody knows whether its new plans have changes.
   const isEmptyLayer = split && isRefused(outcome) && outcome.refusals.every(({ kind }) => kind === "nothing-to-apply");
   return isEmptyLayer && step === "apply-saved-plan" ? NOTHING_LEFT : outcome;

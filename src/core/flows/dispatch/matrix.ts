@@ -167,7 +167,7 @@ async function layerMatrix(
 }
 
 async function groupMatrix(
-  s: DiscoveryPorts & Ports<"artifacts" | "checks" | "defaultBranch" | "links" | "now" | "pulls" | "runs">,
+  s: DiscoveryPorts & Ports<"artifacts" | "checks" | "defaultBranch" | "links" | "log" | "now" | "pulls" | "runs">,
   request: GroupRequest,
   split: Split,
 ): Promise<Outcome> {

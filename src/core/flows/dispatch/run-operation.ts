@@ -65,7 +65,7 @@ export async function runOperation(
     case "follow-base":
       return baseMoved(s, operation.branch);
     case "close":
-      return releaseDue(s, operation.pull);
+      return releaseDue(s, operation.pull, operation.merge);
     case "merge-group":
       return verifyGroup(s, operation.request);
     case "check-drift":

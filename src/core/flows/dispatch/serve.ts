@@ -9,7 +9,9 @@ import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { AllPorts, Ports } from "../ports.js";
 import { answer, answerFromScope, threadOf } from "../sync/answer.js";
+import { reconcileOwed } from "../sync/reconcile.js";
 import { holderAt } from "../sync/threads.js";
+import { warnOf } from "../sync/warnings.js";
 import { dispatch } from "./dispatch.js";
 import { ignoredIfOff } from "./switched-off.js";
 
@@ -27,8 +29,9 @@ export async function serve(
   try {
     ports = await connect();
     const outcome = (await ignoredIfOff(ports, request)) ?? (await dispatch(ports, step, request));
-    // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     const isLastStep = step === "root" || step === "lock-release";
+    if (isLastStep) await reconcileOwed(ports).catch(warnOf(ports));
+    // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
     if (isRefused(outcome))
       return {

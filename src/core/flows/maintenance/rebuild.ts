@@ -13,9 +13,11 @@ import { prose } from "../../domain/text/prose.js";
 import type { Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { findStacks } from "../stacks/find-stacks.js";
 import { scopeOf } from "../stacks/layouts.js";
+import { pullOrHidden } from "../sync/hidden-pulls.js";
 import { reconcile } from "../sync/reconcile.js";
 import { recordClosed } from "../sync/repair.js";
 import { issueOf } from "../sync/threads.js";
+import { warnOf } from "../sync/warnings.js";
 import { failForgottenGroups } from "./forgotten-groups.js";
 
 /** Starts a lost ledger again from the lock records. */
@@ -53,7 +55,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
   if (decision.kind === "refused") return refused(decision.refusal);
 
   const { lockRecords, queue, freeze, changes } = decision.ledger;
-  await recordClosed(s, Object.keys(changes));
+  await recordClosed(s, Object.keys(changes)).catch(warnOf(s));
   // Only a change that is known to have an issue keeps that current, and closes it in the end.
   for (const [holder, change] of Object.entries(changes))
     if (hasIssue(change) && (await issueOf(s, holder))?.open)
@@ -84,7 +86,7 @@ async function changeNamed(
   const id = changeIdOf(named ? splitTag(holder).name : holder);
   if (!id) return undefined;
   const scope = named ? placeIn(named) : scopeOf(s);
-  const pull = "pull" in id ? await s.pulls.get(id.pull) : undefined;
+  const pull = "pull" in id ? await pullOrHidden(s, id.pull) : undefined;
   const baseRef = pull?.baseRef ?? ("branch" in id ? id.branch : s.defaultBranch);
   const base = (await s.workspace.tipOf(baseRef)) ?? s.defaultCommit;
   const { version = 0, head = base, headRef = baseRef } = pull ?? {};

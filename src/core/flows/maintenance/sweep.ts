@@ -1,4 +1,4 @@
-import { ofKind, pullsIn } from "../../domain/ledger/change.js";
+import { ofKind, problemOf, pullsIn } from "../../domain/ledger/change.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
@@ -19,11 +19,12 @@ import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): Promise<Outcome> {
   const dead = await endDeadClaims(s, () => true);
   const open = new Map((await s.pulls.listOpen()).map((pull) => [holderOf(pull.number), pull]));
-  await recordClosed(
-    s,
-    Object.keys((await s.ledger.current()).changes).filter((holder) => !open.has(holder)),
-  );
-  await recordUnheardMerges(s);
+  // One pull request's trouble fails the sweep only once the rest is done.
+  const failures: unknown[] = [];
+  const later = (error: unknown) => void failures.push(error);
+  const closed = Object.keys((await s.ledger.current()).changes).filter((holder) => !open.has(holder));
+  await recordClosed(s, closed).catch(later);
+  await recordUnheardMerges(s).catch(later);
   await followEveryBase(s);
 
   const ledger = await s.ledger.current();
@@ -34,6 +35,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     if (await appliesMerges(s, branch)) facts.tips.set(branch, await s.workspace.tipOf(branch));
 
   const wake = [...holdersToWake(facts), ...(await unheardPulls(s, [...open.values()]))];
+  wake.push(...(await withLostReports(s)).filter((holder) => !wake.includes(holder)));
   const succeeded: number[] = [];
   for (const change of Object.values(ledger.changes)) {
     const run = ofKind(change, "branch")?.leftToRun;
@@ -45,8 +47,22 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   await reportForgotten(s).catch(unlessIssuesOff);
   await failForgottenGroups(s);
   await reconcileAll(s);
+  if (failures.length > 0) throw failures[0];
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: dead > 0 ? "interrupted" : "done", summary };
+}
+
+/** A merge or a train compares its plans with the reviewed ones. So a pull request whose reports are gone needs new ones. */
+async function withLostReports(s: Ports<"artifacts" | "ledger">): Promise<Holder[]> {
+  const holders: Holder[] = [];
+  for (const [holder, pull] of pullsIn(await s.ledger.current())) {
+    if (pull.state !== "open" || !pull.mode || problemOf(pull) || pull.trainEntry?.state === "applied") continue;
+    const reports = pull.stacks.flatMap(({ plan }) => (plan?.outcome === "changes" ? plan.report : []));
+    const oneOfEachArtifact = new Map(reports.map((report) => [report.artifact, report])).values();
+    const kept = await Promise.all([...oneOfEachArtifact].map((report) => s.artifacts.isKept(report)));
+    if (kept.includes(false)) holders.push(holder);
+  }
+  return holders;
 }
 
 /** The closed pull requests that still hold dirty stacks, although somebody has closed the issue that says so. */

@@ -25,10 +25,12 @@ export async function unheardPulls(
     .filter(({ number, fork, baseRef }) => !fork && isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
     .filter((pull) => !isRuledOut(ledger, holderOf(pull.number), pull))
     .sort((a, b) => a.number - b.number);
+  const isRecent = (version: number) => version > s.now() - LOOKS_BACK;
+  await s.checks.lookAhead(unheard.flatMap(({ version, head }) => (isRecent(version) ? [] : head)));
   const due: Holder[] = [];
   for (const { number, version, baseRef, head } of s.rules.enabled ? unheard : []) {
     // However old it is, a green gate is from a lost ledger, and nothing would take it back.
-    if (version > s.now() - LOOKS_BACK || (await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), head)))
+    if (isRecent(version) || (await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), head)))
       due.push(holderOf(number));
   }
   return due;

@@ -14,6 +14,7 @@ import { resolveSandbox } from "../changes/sandbox/resolve.js";
 import { withInitialised } from "../engine/initialised.js";
 import type { DiscoveryPorts, LayoutPorts, Ports, SyncPorts } from "../ports.js";
 import { refsOf, treeAt, treeOfDirty } from "../stacks/layouts.js";
+import { pullOrHidden } from "../sync/hidden-pulls.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 
@@ -56,7 +57,7 @@ export async function unlockStateCommand(
 
 /** An open pull request's tree comes first, since it may be the only one with the stack. Undefined if several match. */
 async function stackNamed(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository" | "runs">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository" | "runs">,
   request: CommandRequest,
   name: string,
 ): Promise<StackAtCommit | undefined> {
@@ -75,13 +76,16 @@ async function stackNamed(
  * The stack of that name whose state a killed apply has left dirty. It may be one that no branch has: deleted, new in a
  * train, or a sandbox's copy.
  */
-async function dirtyStackNamed(s: LayoutPorts & Ports<"pulls">, name: string): Promise<StackAtCommit | undefined> {
+async function dirtyStackNamed(
+  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls">,
+  name: string,
+): Promise<StackAtCommit | undefined> {
   const ledger = await s.ledger.current();
   const [key, lock] = locksInScope(ledger).find(([, { stack, dirty }]) => dirty && stack === name) ?? [];
   if (key === undefined || !lock?.dirty) return undefined;
   const id = changeIdOf(lock.holder);
   if (id?.kind === "sandbox") {
-    const copies = await resolveSandbox(s, await s.pulls.get(id.pull), { stacks: [], expires: 0 });
+    const copies = await resolveSandbox(s, await pullOrHidden(s, id.pull, ledger), { stacks: [], expires: 0 });
     return [...copies.stacks.values()].find(({ stack }) => stack.lockKey === key);
   }
   const refs = {

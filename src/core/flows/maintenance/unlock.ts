@@ -10,6 +10,7 @@ import type { RepairPorts, SyncPorts } from "../ports.js";
 import { layoutAt } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
+import { warnOf } from "../sync/warnings.js";
 
 export async function unlockCommand(
   s: SyncPorts & RepairPorts,
@@ -20,7 +21,8 @@ export async function unlockCommand(
   const denied = await deniedTo(s, actor, "unlock");
   if (denied.length > 0) return refused(...denied);
   await endDeadClaims(s, (_, owner) => owner === holder);
-  await recordClosed(s, [holder]);
+  // The way out must work even where GitHub cannot give the pull request.
+  await recordClosed(s, [holder]).catch(warnOf(s));
 
   const ledger = await s.ledger.current();
   const known = ledger.changes[holder];

@@ -1,5 +1,6 @@
 import { formatProblem } from "../../domain/config/problem.js";
 import type { Holder } from "../../domain/ledger/holder.js";
+import { hasAllLocks } from "../../domain/ledger/needs.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
 import { statusesOf } from "../../domain/ledger/stack-status.js";
@@ -67,7 +68,9 @@ export async function applyLayers(
   do {
     const decision = await decideOn(s, change, options, due, replanned);
     if (decision.kind === "refuse") return stop(...decision.refusals);
-    const waiting = await takeLocks(s, change.holder);
+    // The claim checks the locks again, so having them is not worth a round trip.
+    const hasLocks = hasAllLocks(await s.ledger.current(), change.holder, s.now());
+    const waiting = hasLocks ? undefined : await takeLocks(s, change.holder);
     if (waiting) return stop(waiting);
 
     if (decision.kind === "replan") {

@@ -1,10 +1,11 @@
-import { pullModeOf, pullsIn } from "../../domain/ledger/change.js";
+import { changedPaths } from "../../adapters/git/trees.js";
+import { pullModeOf, pullsIn, type PullRequestChange } from "../../domain/ledger/change.js";
 import type { OnNewBase } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { modeOf } from "../../domain/ledger/modes.js";
 import { lacksEffects } from "../../domain/ledger/siblings.js";
 import type { DiscoveryPorts, Ports } from "../ports.js";
-import { discoverStacks, type Subject } from "../stacks/discover.js";
+import { discoverStacks, type Discovered } from "../stacks/discover.js";
 import { asOf, rulingCommitFor } from "../stacks/earlier-rules.js";
 import { effectsOf } from "../stacks/other-scopes.js";
 
@@ -12,6 +13,7 @@ const MOST_ROUNDS = 3;
 
 /** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
 export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: string, only?: Holder): Promise<void> {
+  const leftAlone = new Set<Holder>();
   // A slower run may record an older tip after this one, so each run fetches the tip again after its own write.
   for (let round = 0; round <= MOST_ROUNDS; round++) {
     const base = await s.workspace.fetchTip(branch);
@@ -26,6 +28,7 @@ export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: stri
     const behind = pullsIn(ledger).filter(
       ([holder, pull]) =>
         holder === (only ?? holder) &&
+        !leftAlone.has(holder) &&
         pull.state === "open" &&
         pull.baseRef === branch &&
         (pull.base !== base ||
@@ -35,15 +38,23 @@ export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: stri
     );
     if (behind.length === 0) return;
 
+    await s.workspace.fetchHeads(
+      behind.map(([, { head }]) => head),
+      base,
+    );
     const pulls: OnNewBase[] = [];
     for (const [holder, pull] of behind) {
       // The older base stays on record, so that the next push or sweep tries again.
       const unknown = { holder, head: pull.head, base: pull.base, baseRef: branch };
       if (!(await s.workspace.fetchCommits(pull.head))) pulls.push({ ...unknown, problem: { kind: "head-missing" } });
-      else if (round < MOST_ROUNDS) pulls.push(await onNewBase(now, { ...pull, holder, base }));
-      else if (pull.base !== base || pull.ruledAt !== ruledAt)
+      else if (round < MOST_ROUNDS) {
+        const found = await discoverStacks(now, { ...pull, holder, base });
+        if (await mayBeMerged(s, pull, found)) leftAlone.add(holder);
+        else pulls.push({ ...found, effects: await effectsOf(now, found), ruledAt });
+      } else if (pull.base !== base || pull.ruledAt !== ruledAt)
         pulls.push({ ...unknown, problem: { kind: "base-kept-moving" } });
     }
+    if (pulls.length === 0) return;
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }
 }
@@ -59,7 +70,11 @@ export async function followEveryBase(s: DiscoveryPorts & Ports<"runs">): Promis
   for (const branch of new Set(bases)) await followBase(s, branch);
 }
 
-async function onNewBase(s: DiscoveryPorts & Ports<"runs">, subject: Subject): Promise<OnNewBase> {
-  const found = await discoverStacks(s, subject);
-  return { ...found, effects: await effectsOf(s, found), ruledAt: rulingCommitFor(s, subject.baseRef) };
+/**
+ * Whether the base already has all of a pull request that its merge applies. GitHub can go on calling it open for minutes
+ * after that merge, and its plans must still be on record then.
+ */
+async function mayBeMerged(s: Ports<"workspace">, known: PullRequestChange, { base, tree, affected }: Discovered) {
+  if (known.mode !== "after-merge" || known.stacks.length === 0 || affected?.length !== 0 || !tree) return false;
+  return (await changedPaths(s.workspace.git, base, tree.commit)).length === 0;
 }

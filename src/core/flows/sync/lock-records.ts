@@ -1,5 +1,6 @@
+import { digestOf } from "../../domain/digest.js";
 import { pullOf } from "../../domain/ledger/holder.js";
-import { recordSteps, unlocksAsked } from "../../domain/ledger/lock-records.js";
+import { holdingsOf, recordSteps, unlocksAsked, type LockRecord } from "../../domain/ledger/lock-records.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { changeOf, seatedName } from "../../domain/ledger/seats.js";
 import type { Ledger } from "../../domain/ledger/state.js";
@@ -9,10 +10,16 @@ import { sentence } from "../../domain/text/prose.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Ports } from "../ports.js";
 
-/** Carries out the unlocks that closed records ask for, then makes the records match the ledger that it returns. */
-export async function keepLockRecords(
-  s: Ports<"defaultCommit" | "ledger" | "lockStore" | "repository" | "rules" | "teams">,
-): Promise<Ledger> {
+/** What each run last made its store's records show. */
+const shown = new WeakMap<object, string>();
+
+export const areRecordsCurrent = (s: Ports<"lockStore" | "token">, ledger: Ledger): boolean =>
+  !s.token.writesRecords || shown.get(s.lockStore) === digestOf(holdingsOf(ledger));
+
+/** Lists the lock records, and carries out the unlocks that closed ones ask for. */
+export async function readLockRecords(
+  s: Ports<"ledger" | "lockStore" | "repository" | "rules" | "teams">,
+): Promise<LockRecord[]> {
   const records = await s.lockStore.list();
 
   for (const record of unlocksAsked(await s.ledger.current(), records)) {
@@ -28,12 +35,19 @@ export async function keepLockRecords(
     const why = explainAt({ kind: "lock-record", pull: pullOf(holder) }, refusal);
     await s.lockStore.restore(record, `Still locked. ${sentence(why)}`);
   }
+  return records;
+}
 
-  const ledger = await s.ledger.current();
+/** Makes the records, as they were listed, match the ledger. */
+export async function keepLockRecords(
+  s: Ports<"defaultCommit" | "lockStore">,
+  ledger: Ledger,
+  records: LockRecord[],
+): Promise<void> {
   const headOf = (holder: string) => changeOf(ledger, seatedName(ledger, holder))?.head ?? s.defaultCommit;
   for (const step of recordSteps(ledger, records)) {
     if (step.kind === "retire") await s.lockStore.retire(step.record);
     else await s.lockStore.show(step.holding, headOf(step.holding.holder), step.outdated);
   }
-  return ledger;
+  shown.set(s.lockStore, digestOf(holdingsOf(ledger)));
 }

@@ -7,10 +7,16 @@ import { placeOf } from "../../domain/rules/place.js";
 import type { Ports } from "../ports.js";
 import { dirtyTopicOf, threadFor, unlessIssuesOff } from "./threads.js";
 
+type SideEffect = OutboxTask & { task: Exclude<Task, { kind: "shut-gate" | "update-comment" }> };
+
+/** The other tasks are done by publishing their holder. */
+export const isSideEffect = (due: OutboxTask): due is SideEffect =>
+  due.task.kind !== "shut-gate" && due.task.kind !== "update-comment";
+
 /** Every task can be done twice without harm, since a run may die before it records having done it. */
 export async function runTask(
   s: Ports<"checks" | "comments" | "defaultBranch" | "deployments" | "issues" | "ledger" | "links" | "runs">,
-  { id, holder, task, run }: OutboxTask,
+  { id, holder, task, run }: SideEffect,
 ): Promise<void> {
   const reply = async (topic: string, text: string) => {
     const thread = await threadFor(s, holder);

@@ -1,4 +1,7 @@
 import type { Gate } from "../../adapters/github/checks.js";
+import { ThreadClosed } from "../../adapters/github/comments.js";
+import { allDone } from "../../domain/all-done.js";
+import { digestOf } from "../../domain/digest.js";
 import { hasIssue, problemOf } from "../../domain/ledger/change.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import { numberOf } from "../../domain/ledger/holder.js";
@@ -6,7 +9,7 @@ import { shownTagOf } from "../../domain/ledger/scopes.js";
 import { isMergeUnapplied } from "../../domain/ledger/stack-status.js";
 import { digestOfView, type ChangeView, type PullView } from "../../domain/ledger/view.js";
 import type { Problem } from "../../domain/problem.js";
-import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
+import { COMMENT_BYTES, renderComment, withNewPlace } from "../../domain/render/comment.js";
 import { titleOf } from "../../domain/render/outbox.js";
 import { describeGate } from "../../domain/render/shared-gate.js";
 import { gateName, gateStateOf, verdictOf } from "../../domain/rules/gate.js";
@@ -17,6 +20,9 @@ import type { Ports } from "../ports.js";
 import { markerValue, noteFor, noteIn } from "../stacks/notes.js";
 import { pageOf } from "./reports.js";
 import { issueOf, topicOf, unlessIssuesOff } from "./threads.js";
+
+/** In a comment's marker: a report could not be read, so the comment is made anew each time. */
+const PARTIAL = "partial";
 
 function gateOf(s: Ports<"defaultBranch" | "links">, view: ChangeView): Gate {
   return {
@@ -42,9 +48,30 @@ export async function withholdGate(
 export interface Publishing {
   /** Reads the gate before writing it. */
   sparingly?: boolean;
-  /** Runs after the comment, before a green gate. */
+  /** The gate that this run has just set. */
+  gateSet?: Gate;
+  /** Runs beside the comment, before a green gate. */
   more?: () => Promise<void>;
 }
+
+/** Returns the gate, if the view has one to set. */
+export async function publishGate(
+  s: Ports<"checks" | "defaultBranch" | "links">,
+  view: ChangeView,
+  { sparingly, gateSet }: Publishing = {},
+): Promise<Gate | undefined> {
+  // A merged commit keeps the gate that it was merged with.
+  if (view.kind !== "pull-request" || view.state === "merged" || view.gateSetter) return undefined;
+  const gate = gateOf(s, view);
+  const isSet = (gateSet && digestOf(gateSet) === digestOf(gate)) ?? (sparingly && (await s.checks.showsGate(gate)));
+  if (!isSet) await s.checks.setGate(gate);
+  return gate;
+}
+
+/** Whether approvals wait for a pull request's comment, since it has a plan that nobody has been shown. */
+export const hasUnshownPlan = ({ state, stacks }: ChangeView): boolean =>
+  state === "open" &&
+  stacks.some(({ record: { plan, shown } }) => plan?.outcome === "changes" && shown && !shown.since);
 
 /**
  * Makes a change's gate and comment, or its issue, match its view. Returns the publication, if the ledger has yet to
@@ -52,25 +79,34 @@ export interface Publishing {
  */
 export async function publish(
   s: Ports<
-    "artifacts" | "checks" | "comments" | "defaultBranch" | "issues" | "links" | "notes" | "now" | "rules" | "scrubber"
+    | "artifacts"
+    | "checks"
+    | "comments"
+    | "defaultBranch"
+    | "issues"
+    | "links"
+    | "log"
+    | "notes"
+    | "now"
+    | "rules"
+    | "scrubber"
   >,
   view: ChangeView,
-  { sparingly, more }: Publishing = {},
+  options: Publishing = {},
 ): Promise<Publication | undefined> {
   if (view.kind !== "pull-request") return publishOnIssue(s, view);
-  const thread = numberOf(view.holder);
-  const gate = gateOf(s, view);
-  const setGate = async () => {
-    // A merged commit keeps the gate that it was merged with.
-    if (view.state === "merged" || view.gateSetter) return;
-    if (!(sparingly && (await s.checks.showsGate(gate)))) await s.checks.setGate(gate);
+  const isGreen = sharedGateOf(view).state === "success";
+  const comment = async () => {
+    const fingerprints = await showComment(s, numberOf(view.holder), view).catch((error: unknown): string[] => {
+      if (!(error instanceof ThreadClosed) || hasUnshownPlan(view)) throw error;
+      s.log.warn(error.message);
+      return [];
+    });
+    return { fingerprints, at: s.now() };
   };
-  // In this order, a failure at any step leaves the gate shut.
-  if (gate.state !== "success") await setGate();
-  const fingerprints = await showComment(s, thread, view);
-  const at = s.now();
-  await more?.();
-  if (gate.state === "success") await setGate();
+  // A green gate comes last, so that a failure at any step leaves the gate shut.
+  const [, { fingerprints, at }] = await allDone(isGreen || publishGate(s, view, options), comment(), options.more?.());
+  if (isGreen) await publishGate(s, view, options);
 
   const closed = view.state !== "open";
   const isNew = view.stacks.some(
@@ -127,9 +163,16 @@ async function showComment(
   // A pull request that touches no infrastructure gets its gate and no comment.
   if (shown === undefined && view.stacks.length === 0 && !problemOf(view) && !note) return [];
 
+  const keepsItsPreviews = shown !== undefined && !shown.startsWith(PARTIAL) && noteIn(shown) === note;
+  const moved = keepsItsPreviews && withNewPlace(view, (await s.comments.planText(thread, tag)) ?? "");
+  if (moved) {
+    await s.comments.showPlan(thread, marker, moved, tag);
+    return fingerprintsIf(() => true);
+  }
+
   const page = { ...(await pageOf(s, view)), note };
   const whole = view.stacks.every(({ record }) => !record.plan || page.results.has(record.name));
-  const looks = whole ? marker : markerValue("partial", note, isDue);
+  const looks = whole ? marker : markerValue(PARTIAL, note, isDue);
   await s.comments.showPlan(thread, looks, renderComment(page, COMMENT_BYTES), tag);
   return fingerprintsIf((name) => page.results.has(name));
 }

@@ -1,10 +1,14 @@
 import { ofKind, pullsIn } from "../../domain/ledger/change.js";
 import { holderOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
 import { locksOf } from "../../domain/ledger/locks.js";
+import { sameJob } from "../../domain/ledger/references.js";
 import { isElsewhere } from "../../domain/ledger/seats.js";
 import type { Claim } from "../../domain/ledger/state.js";
+import type { MergeNews } from "../../domain/rules/request.js";
 import type { LayoutPorts, Ports, RepairPorts } from "../ports.js";
 import { closePull } from "./close.js";
+import { pullOrHidden } from "./hidden-pulls.js";
+import { warnOf } from "./warnings.js";
 
 /** Marks claims as interrupted where their job has ended without a result. Returns how many. */
 export async function endDeadClaims(
@@ -21,29 +25,38 @@ export async function endDeadClaims(
   }
   let reaped = 0;
   for (const { id, job, at } of claims.values()) {
-    // A runner does one job at a time, so a claim from this runner is from a step that has ended.
-    const wasHere = job.run === s.job.run && job.attempt === s.job.attempt && job.runner === s.job.runner;
-    if (!wasHere && !(await s.runs.hasEnded(job, at))) continue;
+    // A job does one step at a time, so a claim of its own is from a step that has ended.
+    const wasHere = sameJob(job, s.job);
+    if (!wasHere && !(await s.runs.hasEnded(job, at, s.job))) continue;
     if ((await s.ledger.commit({ kind: "interrupted", claim: id })).kind === "accepted") reaped += 1;
   }
   return reaped;
 }
 
-/** Records the close of pull requests whose close event was lost, or whose base may now match what they applied. */
+/**
+ * Records the close of pull requests whose close event was lost, or whose base may now match what they applied. It tries
+ * them all before it throws. `merge` is what a close event says, which the API may not know yet.
+ */
 export async function recordClosed(
   s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "runs">,
   holders: Iterable<Holder>,
+  merge?: MergeNews,
 ): Promise<void> {
   await endDeadDrift(s, [...holders]);
-  for (const number of [...holders].flatMap((holder) => pullOf(holder) ?? [])) {
-    const pull = await s.pulls.get(number);
+  const record = async (number: number) => {
+    const read = await pullOrHidden(s, number, await s.ledger.current());
+    const pull = merge && read.state !== "merged" ? { ...read, ...merge, state: "merged" as const } : read;
     if (pull.state !== "open") await closePull(s, pull);
-  }
+  };
+  const failures: unknown[] = [];
+  for (const number of [...holders].flatMap((holder) => pullOf(holder) ?? []))
+    await record(number).catch((error: unknown) => failures.push(error));
+  if (failures.length > 0) throw failures[0];
 }
 
 /** The push of a merge can arrive before its close event, and must not find the merged pull request open. */
 export async function recordClosedInto(
-  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "runs">,
+  s: LayoutPorts & Ports<"defaultBranch" | "log" | "now" | "pulls" | "runs">,
   branch: string,
 ): Promise<void> {
   const ledger = await s.ledger.current();
@@ -56,7 +69,7 @@ export async function recordClosedInto(
   await recordClosed(
     s,
     suspects.filter((holder) => !open.has(holder)),
-  );
+  ).catch(warnOf(s));
 }
 
 /** Nobody should queue behind a pull request that is closed, or an apply that is dead. */
@@ -67,7 +80,7 @@ export async function repairBlockers(s: RepairPorts, holder: Holder, keys: strin
   const holders = contested.flatMap((key) => locks[key]?.holder ?? []);
   // Only the next waiter could get its locks in this run. The sweep checks the others.
   const next = queue.find(({ wants }) => contested.some((key) => key in wants))?.holder ?? holder;
-  await recordClosed(s, new Set([...holders, next].filter((other) => other !== holder)));
+  await recordClosed(s, new Set([...holders, next].filter((other) => other !== holder))).catch(warnOf(s));
 }
 
 /** Closes the drift holders whose job has died, which frees all but a dirty stack. */

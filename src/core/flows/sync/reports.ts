@@ -25,6 +25,7 @@ export const fingerprintAt = async (
 
 export async function pageOf(s: Ports<"artifacts" | "links" | "notes" | "scrubber">, view: ChangeView): Promise<Page> {
   const results = new Map<string, StackResult>();
+  await s.artifacts.fetchAhead(view.stacks.flatMap(({ record }) => record.plan?.report ?? []));
   for (const { record } of view.stacks) {
     const result = record.plan && (await resultAt(s, record.plan.report));
     if (result) results.set(record.name, result);

@@ -21,7 +21,7 @@ export type Push = Pick<PushRequest, "actor" | "after" | "before">;
 
 /** The commits up to the next merge that no later commit may have undone, or else up to the tip. */
 export async function nextRange(
-  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls" | "repository" | "runs">,
+  s: LayoutPorts & Ports<"defaultBranch" | "log" | "now" | "pulls" | "repository" | "runs">,
   branch: string,
   push?: Push,
 ): Promise<CommitRange> {

@@ -4,6 +4,7 @@ import { renderDriftIssue, renderMended } from "../../../domain/render/drift-iss
 import { issueFromScope, scopeToName } from "../../../domain/render/scopes.js";
 import type { OwnersOf } from "../../../domain/rules/codeowners.js";
 import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
+import { teamsIn } from "../../../domain/rules/people.js";
 import { UserError } from "../../../domain/user-error.js";
 import { readCodeowners } from "../../access/permissions.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
@@ -14,7 +15,7 @@ import type { Checked, Deployed, Target } from "./plans.js";
 
 /** To keep the drift issues. */
 export type IssuePorts = LayoutPorts &
-  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository">;
+  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository" | "teams">;
 
 /** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
 export async function keepDriftIssues(
@@ -51,7 +52,7 @@ export async function closeDriftIssue(
 }
 
 async function textOf(
-  s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "links" | "repository">,
+  s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "links" | "repository" | "teams">,
   deployed: Deployed,
   checked: Checked,
   ownersOf?: OwnersOf,
@@ -72,9 +73,16 @@ async function textOf(
     ...{ stack, known, failure, needsOverride, logUrl: s.links.log },
     branch: branch === s.defaultBranch ? undefined : branch,
     result: failure ? known.found && (await resultAt(s, known.found.report)) : result,
-    owners: ownersOf ? [...new Set(ownFiles(target).flatMap(ownersOf))] : [],
+    owners: await withMembers(s, ownersOf ? ownFiles(target).flatMap(ownersOf) : []),
   });
   return issueFromScope(scopeToName(ledger), text);
+}
+
+/** A bot's mention of a team notifies nobody, so each team that can be read is followed by its members. */
+async function withMembers(s: Ports<"teams">, owners: string[]): Promise<string[]> {
+  const members: string[] = [];
+  for (const team of teamsIn(owners)) members.push(...((await s.teams.membersOf(team)) ?? []));
+  return [...new Set([...owners, ...members.map((login) => `user:${login}`)])];
 }
 
 /** A stack's files without those of its modules, whose owners do not answer for every stack that uses them. */

@@ -48,7 +48,7 @@ export async function verifyGroup(
 }
 
 export async function resolveGroup(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "pulls" | "runs">,
+  s: DiscoveryPorts & Ports<"defaultBranch" | "log" | "now" | "pulls" | "runs">,
   { branch, head, split }: GroupRequest,
 ): Promise<Group> {
   const numbers = split?.group?.pulls ?? (await s.workspace.inGroup(branch, head));

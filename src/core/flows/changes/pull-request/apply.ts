@@ -1,5 +1,7 @@
+import { allDone } from "../../../domain/all-done.js";
 import { pullAt } from "../../../domain/ledger/change.js";
-import { isSettled } from "../../../domain/ledger/stack-status.js";
+import type { Holder } from "../../../domain/ledger/holder.js";
+import { isSettled, statusesOf } from "../../../domain/ledger/stack-status.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { explain, renderProblems } from "../../../domain/render/refusals.js";
 import type { ApprovalRule } from "../../../domain/rules/approval-rule.js";
@@ -62,14 +64,26 @@ async function isCurrent(
   s: DiscoveryPorts & Ports<"pulls" | "runs">,
   { pull, holder }: ResolvedPullRequest,
 ): Promise<boolean> {
-  await followBase(s, pull.baseRef, holder);
-  return isUnmoved(await s.pulls.get(pull.number), pull);
+  const [, now] = await allDone(followBase(s, pull.baseRef, holder), s.pulls.find(pull.number));
+  return now !== undefined && isUnmoved(now, pull);
 }
 
 export async function applyPull(s: PipelinePorts & Ports<"authoring">, { change, apply }: PullApply): Promise<Outcome> {
   // A token that cannot report an apply should find that out before it starts one.
-  await reconcileWithCheck(s, change.holder);
+  await allDone(reconcileWithCheck(s, change.holder), fetchPlansAhead(s, change.holder, apply.stacks));
   return runPipeline(s, { change, apply, report: (applied) => report(s, change, apply.stacks, applied) });
+}
+
+async function fetchPlansAhead(
+  s: Ports<"artifacts" | "ledger" | "now">,
+  holder: Holder,
+  stacks: string[],
+): Promise<void> {
+  const statuses = statusesOf(await s.ledger.current(), holder, s.now());
+  const plans = statuses.flatMap(({ record: { name, plan }, status }) =>
+    plan?.bundle && status.kind === "ready" && stacks.includes(name) ? [plan.report, plan.bundle] : [],
+  );
+  await s.artifacts.fetchAhead(plans);
 }
 
 async function report(

@@ -14,6 +14,7 @@ import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { replanOf } from "../../pipeline/plan.js";
 import type { DiscoveryPorts, PipelinePorts, Ports } from "../../ports.js";
+import { pullOrHidden } from "../../sync/hidden-pulls.js";
 import { endDeadClaims } from "../../sync/repair.js";
 import { resolvePullRequest } from "../pull-request/resolve.js";
 import { reportSandbox } from "./report.js";
@@ -26,7 +27,7 @@ import { resolveSandbox, type SandboxSource } from "./resolve.js";
 export async function sandboxCommand(s: PipelinePorts, request: PullWork, command: Command): Promise<Outcome> {
   const holder = sandboxHolder(request.pull);
   await endDeadClaims(s, (_, owner) => owner === holder);
-  const pull = await s.pulls.get(request.pull);
+  const pull = await pullOrHidden(s, request.pull, await s.ledger.current());
   const known = ofKind((await s.ledger.current()).changes[holder], "sandbox");
   const exists = known?.state === "open";
   if (!exists && request.actor === WAKER) return ignored("The sandbox is gone already.");
@@ -36,7 +37,7 @@ export async function sandboxCommand(s: PipelinePorts, request: PullWork, comman
   if (isRefused(wanted)) return wanted;
 
   const change = await resolveSandbox(s, pull, wanted);
-  const isCurrent = async () => wanted.stacks.length === 0 || (await s.pulls.get(pull.number)).state === "open";
+  const isCurrent = async () => wanted.stacks.length === 0 || (await s.pulls.find(pull.number))?.state === "open";
   // Only a person's command goes on after an interrupted apply.
   const goesOn =
     request.actor !== WAKER &&
