@@ -37,6 +37,10 @@ const WEIGHTS = {
   loseAll: 8,
   rerun: 4,
   sweep: 4,
+  spendBudget: 1,
+  fillStorage: 1,
+  hide: 1,
+  lockThread: 1,
 };
 
 const withSome = (random, usual, names, share) => ({

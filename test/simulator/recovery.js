@@ -5,6 +5,7 @@ import { checkGates } from "./judge/gates.js";
 import { checkLeftovers, checkNoDrift, gapsOf } from "./judge/leftovers.js";
 import { gistOf } from "./team/advice.js";
 import { follow, screenOf } from "./team/follow.js";
+import { satisfyGitHub } from "./team/github.js";
 import { AUTHORS, issuesOf, pullsOf } from "./team/people.js";
 import { openFix } from "./team/steps.js";
 
@@ -62,8 +63,7 @@ function whatIsLeft(world) {
 export async function recover(world) {
   const { judge } = world;
   world.tell("The faults stop, and the sweep runs.");
-  // What GitHub's own rules ask for, its merge box says.
-  world.hub.settings.requiredApprovals = 0;
+  satisfyGitHub(world);
   await world.sweep();
   checkGates(judge);
   checkLeftovers(judge, { afterDriftCheck: false });

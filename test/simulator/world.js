@@ -161,6 +161,8 @@ export class World {
   async sweep() {
     await this.settle();
     this.clock.advance(15 * 60_000);
+    this.hub.budgets.leave(BUDGET);
+    this.hub.settings.artifactQuota = Infinity;
     this.needsSweep = false;
     this.schedule(this.workflows.main);
     await this.settle();

@@ -3,6 +3,7 @@ import { schema as published } from "@octokit/graphql-schema";
 import * as library from "graphql";
 import { allows, BOT, isBot, REPO } from "../model/hub.js";
 import { opinions, reviewDecision } from "../model/pulls.js";
+import { latestStatuses } from "../model/statuses.js";
 
 const schema = library.buildClientSchema(published.json.data ?? published.json, { assumeValid: true });
 
@@ -70,7 +71,7 @@ function pullNode(hub, pull) {
         window,
       ),
     reviewThreads: alike(pull.unresolvedThreads ?? 0, { isResolved: false }),
-    commits: alike(1, { commit: { signature: pull.signed ? { isValid: true } : null } }),
+    commits: alike(1, { commit: { signature: pull.signed ? { __typename: "GpgSignature", isValid: true } : null } }),
     number: pull.number,
     headRefOid: pull.head,
     isDraft: pull.draft,
@@ -117,6 +118,20 @@ function repositoryNode(hub, grant) {
       require(thread.isPull ? "pull-requests: read" : "issues: read");
       if (thread.isPull) return pullNode(hub, thread);
       return { __typename: "Issue", comments: (window) => commentsOf(hub, thread, window) };
+    },
+    object({ oid }) {
+      require("contents: read");
+      if (!hub.repository.resolve(oid)) return null;
+      const status = () => {
+        require("statuses: read");
+        const contexts = latestStatuses(hub, oid).map((it) => ({
+          description: null,
+          ...it,
+          state: it.state.toUpperCase(),
+        }));
+        return contexts.length > 0 ? { contexts } : null;
+      };
+      return { __typename: "Commit", status };
     },
     ref({ qualifiedName }) {
       require("contents: read");

@@ -124,7 +124,7 @@ export const OBJECT_COMMANDS = {
   "read-tree": ({ clone, objects, words: [revision], env }) =>
     void clone.indexes.set(env.GIT_INDEX_FILE, new Map(objects.entriesOf(clone.resolve(revision)))),
   "rev-list": revList,
-  "rev-parse": ({ clone, words: [revision] }) => lines([clone.resolve(revision)]),
+  "rev-parse": ({ clone, words }) => lines(words.map((revision) => clone.resolve(revision))),
   "update-index": updateIndex,
   "write-tree": ({ clone, objects, env }) => lines([objects.tree(clone.indexes.get(env.GIT_INDEX_FILE))]),
 };

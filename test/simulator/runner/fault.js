@@ -20,6 +20,13 @@ export const FAULTS = {
   "is cancelled": { strikes: isAny, within: 60, cancels: true },
   "is cancelled in an apply": { strikes: is("cloud/write"), within: 1, cancels: true, waits: true },
   "meets an outage of GitHub": { strikes: isGitHubs, within: 50, lasts: 12, before: true },
+  "is refused by git for a moment": {
+    strikes: is("git/fetch", "git/push"),
+    within: 12,
+    lasts: 2,
+    before: true,
+    status: 403,
+  },
   "loses a reply": { strikes: (request) => isWrite(request) && isGitHubs(request), within: 12 },
   "is refused by the cloud": { strikes: is("cloud/write"), within: 2, before: true, waits: true },
   "cannot save the state": { strikes: is("state/write"), within: 1, before: true, waits: true },

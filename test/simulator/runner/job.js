@@ -76,7 +76,7 @@ export class Job {
     const result = fault?.before ? undefined : await effect();
     if (fault?.kills) this.kill();
     if (this.state !== "running") return NEVER();
-    if (fault) throw Object.assign(new Error("Server Error"), { status: 502 });
+    if (fault) throw Object.assign(new Error("Server Error"), { status: fault.status ?? 502 });
     return result;
   }
 
@@ -112,7 +112,10 @@ export class Job {
 
   async #play(steps) {
     for (const { id, action, inputs } of steps) {
-      const given = Object.entries({ ...inputs(this.steps), "github-token": this.record.token });
+      const { token } = this.record;
+      const { hub, workflows } = this.world;
+      const ofApp = workflows.useApp && hub.issueToken({ ...hub.grantOf(token).permissions, workflows: "write" });
+      const given = Object.entries({ ...inputs(this.steps), "github-token": ofApp || token, "job-token": token });
       this.env = {
         ...this.#variables(),
         ...Object.fromEntries(given.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, String(value)])),

@@ -29,6 +29,8 @@ export class Workflows {
   pending = [];
   /** The inputs that people have since given to every step. */
   added = {};
+  /** Whether people have given every step the token of an App that may edit workflows. */
+  useApp = false;
   /** The texts that the team's edits have given to workflow files. */
   edited = new Set();
   #world;

@@ -5,6 +5,7 @@ import { addDeploymentStatus, addStatus } from "../../fake-github/model/statuses
 import { dirsOf, stacksOf } from "./code.js";
 import { CODE_EDITS, CONFIG_EDITS, forgetBackend, STACK_EDITS } from "./edits.js";
 import { follow } from "./follow.js";
+import { GITHUB } from "./github.js";
 import * as people from "./people.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, nameOf, pullsOf, READER, REVIEWERS } from "./people.js";
 import { repaired, sameFiles } from "./repair.js";
@@ -26,7 +27,7 @@ function edit({ world, random, tag, edit: name }, commit) {
 
 /** One that a run is at work on, if there is one, since that is where races are. */
 function anyPull({ world, random }, state, fits = () => true) {
-  const pulls = pullsOf(world, state).filter(fits);
+  const pulls = pullsOf(world, state).filter(people.isWithinReach).filter(fits);
   const busy = pulls.filter(({ record }) => world.running.some(({ run }) => run.thread === record));
   return random.pick(busy.length > 0 ? busy : pulls, nameOf);
 }
@@ -308,4 +309,4 @@ export const OUTSIDE = {
   },
 };
 
-export const MOVES = { ...CHANGES, ...REVIEWS, ...THREADS, ...OUTSIDE, command };
+export const MOVES = { ...CHANGES, ...REVIEWS, ...THREADS, ...OUTSIDE, ...GITHUB, command };

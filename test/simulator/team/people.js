@@ -20,6 +20,9 @@ export const nameOf = ({ record }) => record.branch ?? record.title.replace(/#\d
 export const pullsOf = (world, state = "open") =>
   world.hub.pulls.map((record) => threadOf(world, record)).filter((pull) => pull.state === state);
 
+/** Nobody comments on a pull request that is hidden or locked, or reopens it. */
+export const isWithinReach = ({ record }) => !record.hidden && !record.locked;
+
 /** planlock's open issues, without its lock records. */
 export const issuesOf = (world) =>
   world.hub.issues

@@ -1,7 +1,19 @@
 // How a person takes each step that planlock can advise. Each tells what it did, or returns nothing if it cannot be taken.
 import { MAIN } from "../../fake-github/model/hub.js";
 import { CONFIG, configOf, configure, dirsOf, pathsIn, stacksOf, upstreamOf } from "./code.js";
-import { attempt, AUTHORS, issuesOf, MAINTAINER, propose, pullsOf, push, REVIEWERS, say, threadOf } from "./people.js";
+import {
+  attempt,
+  AUTHORS,
+  issuesOf,
+  isWithinReach,
+  MAINTAINER,
+  propose,
+  pullsOf,
+  push,
+  REVIEWERS,
+  say,
+  threadOf,
+} from "./people.js";
 import { repaired, resolved, sameFiles, withWorkingRules } from "./repair.js";
 
 const [AUTHOR] = AUTHORS;
@@ -47,7 +59,9 @@ function comment({ world, thread, step: { command, words, on }, page }) {
   const where = on === "the issue" && thread.record.isPull ? issuesOf(world).at(-1) : there;
   const by = world.product.roleToGive(command) === "maintainer" ? MAINTAINER : REVIEWERS[0];
   return (
-    where && say(world, where, by, world.product.typed(command, words).slice(1, -1).replace("PLAN_ID", planIdIn(page)))
+    where &&
+    isWithinReach(where) &&
+    say(world, where, by, world.product.typed(command, words).slice(1, -1).replace("PLAN_ID", planIdIn(page)))
   );
 }
 
@@ -207,6 +221,12 @@ function passTeamsToken({ world: { hub, workflows } }) {
   return "Somebody passes a token that can read teams";
 }
 
+function passAppToken({ world: { workflows } }) {
+  if (workflows.useApp) return undefined;
+  workflows.useApp = true;
+  return "Somebody passes the token of an App";
+}
+
 function repeat({ world, thread }, by) {
   const last = world.judge.commands.findLast((command) => command.thread === thread.number);
   return last && say(world, thread, by ?? last.by, last.text);
@@ -221,6 +241,7 @@ const BY_HAND = [
     ({ thread }) => thread.state === "open" && (thread.close(AUTHOR), `#${thread.number} is closed`),
   ],
   [/`teams-token`/, passTeamsToken],
+  [/`github-token`/, passAppToken],
   [/^Ask (one of `user:maya`|somebody with \w+ access)/i, (given) => repeat(given, MAINTAINER)],
   [/bypass/, (given) => merge(given, { bypass: true })],
   [/change the base branch/i, (given) => STEPS.retarget(given)],
@@ -237,7 +258,7 @@ export const STEPS = {
   ...{ merge: (given) => merge(given), push: pushEdit, "open-pull": openPull, "open-pull-and-adopt": openAndAdopt },
   reopen(given) {
     const pull = pullOf(given);
-    return pull?.state === "closed" && (pull.reopen(AUTHOR), `#${pull.number} is reopened`);
+    return pull?.state === "closed" && isWithinReach(pull) && (pull.reopen(AUTHOR), `#${pull.number} is reopened`);
   },
   retarget({ thread, step: { branch = MAIN } }) {
     if (!thread.record.isPull || thread.record.base === branch) return undefined;
