@@ -1,8 +1,8 @@
 // The root action on the fake GitHub, beside the same engine commands run bare.
 import assert from "node:assert/strict";
-import { startWorld } from "../../test/world/index.js";
 import { recordCommands, runBare, stackName } from "./bare.js";
 import { range, sideBySide } from "./measure.js";
+import { inWorld, timeStep } from "./world.js";
 
 const code = (name, size) => `resource "terraform_data" "server" {
   count = 3
@@ -19,25 +19,19 @@ const forStacks = (count, file, text) =>
 const backends = (world, count, prefix = "") => forStacks(count, "backend.tf", (name) => world.backend(prefix + name));
 const change = (count, size = "small") => forStacks(count, "main.tf", (name) => code(name, size));
 
-async function withPull(count, work) {
-  const world = await startWorld({ plainNode: true, files: (world) => backends(world, count) });
-  try {
-    return await work(world, world.openPull({ files: change(count) }));
-  } finally {
-    await world.close();
-  }
-}
+const withPull = (count, work) =>
+  inWorld(
+    (world) => backends(world, count),
+    (world) => work(world, world.openPull({ files: change(count) })),
+  );
 
 function askToApply(pull) {
   pull.approve("tomas");
   pull.say("mira", "planlock apply");
 }
 
-/** Times the action's step for the newest event. The checkout is another step. */
 async function step(world, result) {
-  let start;
-  const run = await world.last({ beforeStep: () => (start = performance.now()) });
-  const seconds = (performance.now() - start) / 1000;
+  const { seconds, ...run } = await timeStep(world);
   assert.equal(run.result, result, run.log);
   return { seconds, calls: run.apiCalls.length, plans: run.log.match(/^\[\d+\/\d+\] stack-/gm)?.length };
 }
