@@ -6,7 +6,7 @@ export class Budget {
   /** The share that is left, for the REST API and for GraphQL. */
   private readonly left = new Map<unknown, number>();
 
-  note(headers: Record<string, string | number | undefined> = {}): void {
+  note(headers: Record<string, string | number | undefined>): void {
     const share = Number(headers["x-ratelimit-remaining"]) / Number(headers["x-ratelimit-limit"]);
     if (!Number.isNaN(share)) this.left.set(headers["x-ratelimit-resource"], share);
   }

@@ -13,6 +13,7 @@ import { failOnLostBody, inWords } from "./outage.js";
 const LONGEST_WAIT_SECONDS = 15 * 60;
 const WRITES_AT_ONCE = 4;
 const FIELDS_PER_QUERY = 25;
+const VIEWER = "{ viewer { login } }";
 const ACTIONS_BOT = "github-actions";
 
 export interface Connection {
@@ -72,11 +73,10 @@ export class Client {
       request.headers["x-github-api-version"] = "2022-11-28";
     });
     this.octokit.hook.after("request", ({ headers }) => {
-      this.budget.note(headers);
-      if (headers.date) this.skew = Math.max(this.skew ?? -Infinity, Date.parse(headers.date) - Date.now());
+      this.note(headers);
     });
     this.octokit.hook.error("request", (error, { method, url }) => {
-      this.budget.note("response" in error ? error.response?.headers : undefined);
+      this.note("response" in error ? error.response?.headers : undefined);
       throw inWords(error, `${method} ${url}`);
     });
   }
@@ -84,6 +84,11 @@ export class Client {
   /** GitHub's time. Approvals are dated by it, and runners' clocks need not agree with it or with each other. */
   now(): number {
     return Date.now() + (this.skew ?? 0);
+  }
+
+  /** Any answer tells GitHub's time. This asks for one that costs nothing of the REST API's budget. */
+  async readClock(): Promise<void> {
+    await Promise.allSettled([this.octokit.graphql(VIEWER)]);
   }
 
   /** Turns GitHub's bare refusal into one that names the permission. */
@@ -139,10 +144,15 @@ export class Client {
     const authorOf = ({ user }: T) => user?.login.replace(/\[bot]$/, "");
     if (items.every((item) => authorOf(item) === ACTIONS_BOT)) return items;
     this.viewer ??= this.octokit
-      .graphql<{ viewer: { login: string } }>("{ viewer { login } }")
+      .graphql<{ viewer: { login: string } }>(VIEWER)
       .then(({ viewer }) => viewer.login.replace(/\[bot]$/, ""));
     const authors: unknown[] = [ACTIONS_BOT, await this.viewer];
     return items.filter((item) => authors.includes(authorOf(item)));
+  }
+
+  private note(headers: Record<string, string | number | undefined> = {}): void {
+    this.budget.note(headers);
+    if (headers.date) this.skew = Math.max(this.skew ?? -Infinity, Date.parse(String(headers.date)) - Date.now());
   }
 }
 

@@ -15,6 +15,10 @@ export class Repository {
     return data.default_branch;
   }
 
+  readClock(): Promise<void> {
+    return this.client.readClock();
+  }
+
   readRoleAhead(login: string): Promise<void> {
     return this.roles.start(login);
   }

@@ -26,7 +26,8 @@ export async function firstReads(
       (tip) => ({ tip }),
       () => undefined,
     ),
-    pull !== undefined && s.pulls.readAhead(pull),
+    // The run goes by GitHub's clock, which only an answer from the API tells.
+    pull === undefined ? s.repository.readClock() : s.pulls.readAhead(pull),
     commenter !== undefined && s.repository.readRoleAhead(commenter),
   );
   return { defaultBranch: confirmed ?? (await s.repository.defaultBranch()), firstRead };
