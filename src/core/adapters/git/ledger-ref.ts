@@ -110,8 +110,9 @@ export class LedgerRef {
 
   /** The bodies of all commit messages, oldest first. */
   async history(): Promise<string[] | undefined> {
-    // The states are nearly all of the history's size.
-    if (!(await fetchFrom(this.git, this.remote, ["--filter=tree:0"], [`+${this.name}:refs/tip`]))) return undefined;
+    // The states are nearly all of the history's size. Git leaves them out only for a remote that has a name.
+    const [git, named] = [this.git.with([["remote.ledger.url", this.remote.url]]), { ...this.remote, url: "ledger" }];
+    if (!(await fetchFrom(git, named, ["--filter=tree:0"], [`+${this.name}:refs/tip`]))) return undefined;
     return this.git.fields(["log", "-z", "--reverse", "--format=%b", "refs/tip"]);
   }
 }
