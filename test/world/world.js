@@ -164,9 +164,14 @@ export class World {
     return runs;
   }
 
-  /** An App's token, which lasts for an hour. */
+  /** A token for a client in the test itself. */
   token(permissions) {
     return this.hub.issueToken(permissions);
+  }
+
+  /** A GitHub App's token, which expires after an hour. */
+  appToken(permissions) {
+    return this.hub.issueToken(permissions, undefined, 3_600_000);
   }
 
   get pulls() {

@@ -104,10 +104,10 @@ export class Hub {
   /** The runs that wait for a runner, as `{ event, path }`. The simulator keeps its own. */
   queuedRuns = () => this.events.map((event) => ({ event, path: WORKFLOW }));
 
-  /** A job's token lasts as long as its job. Any other is an App's, and lasts for an hour. */
-  issueToken(permissions, job) {
+  /** A job's token also ends with its job. */
+  issueToken(permissions, job, lasts = Infinity) {
     const token = `ghs_${randomBytes(18).toString("hex")}`;
-    const expires = job ? Infinity : this.clock.now() + 3_600_000;
+    const expires = this.clock.now() + lasts;
     this.tokens.set(token, { permissions: { metadata: "read", ...permissions }, job, expires });
     return token;
   }

@@ -3,7 +3,7 @@ import { PERMISSIONS } from "../../world/defaults.js";
 import { story } from "../../world/story.js";
 
 function callerIn(world) {
-  const headers = { authorization: `token ${world.token(PERMISSIONS)}` };
+  const headers = { authorization: `token ${world.appToken(PERMISSIONS)}` };
   return async (path, body) => {
     const init = body && { method: "POST", body: JSON.stringify(body) };
     const reply = await fetch(`${world.url}/repos/acme/infra${path}`, { headers, ...init });

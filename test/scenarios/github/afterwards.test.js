@@ -18,7 +18,7 @@ story("the job's token takes over from an App's that expires during the apply", 
   const pull = await askedToApply(world);
   world.faults.intercept("state/write", ({ perform }) => (world.advance(3_700_000), perform()));
 
-  const run = await world.last({ inputs: { "github-token": world.token(PERMISSIONS) } });
+  const run = await world.last({ inputs: { "github-token": world.appToken(PERMISSIONS) } });
 
   expect([run.result, pull.gate.state]).toEqual(["applied", "success"]);
   const refused = world.calls.filter(({ status, kind }) => status === 401 && kind !== "state");

@@ -5,7 +5,8 @@ import { command, lockRecords, objectsIn, planned, resource, runTrain, seat, sta
 story("a pull request that adopts a stopped train's stack applies by itself", station(), async (world) => {
   const [rider, repair] = await planned(world, { "app/a.tf": resource("a") }, { "app/b.tf": resource("b") });
   seat(world, rider);
-  world.settings.mergeMethods = ["squash"];
+  // The rule changes during the apply, after the train has asked.
+  world.faults.intercept("state/write", ({ perform }) => ((world.settings.mergeMethods = ["squash"]), perform()));
   await runTrain(world);
   const [issue] = world.issues;
 
