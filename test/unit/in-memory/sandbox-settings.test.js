@@ -35,3 +35,18 @@ story("a sandbox is destroyed after its var file was renamed", { files: sized },
   await world.sweep();
   expect([world.cloud.objects.size, world.issues.length]).toEqual([0, 0]);
 });
+
+story(
+  "a destroyed sandbox leaves no state in the ledger",
+  { files: { ...serverStack("app"), ...sandbox() } },
+  async (world) => {
+    const pull = await approved(world, extra("app"), "sandbox");
+    const ledger = () =>
+      JSON.parse(world.objects.filesOf(world.hub.repository.ref("refs/planlock/ledger"))["state.json"]);
+    const [key] = Object.entries(ledger().locks).find(([, { holder }]) => holder.startsWith("sandbox"));
+    expect(ledger().states).toHaveProperty([key]);
+    pull.close("mira");
+    await world.sweep();
+    expect(JSON.stringify(ledger())).not.toContain(key);
+  },
+);

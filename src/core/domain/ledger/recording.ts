@@ -1,7 +1,7 @@
 import { awaiting } from "./assigning.js";
 import type { EventOf, Planned } from "./events.js";
 import { forget } from "./forgetting.js";
-import { ownerOf } from "./holder.js";
+import { ownerOf, type Holder } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
 import { adjustLocks, targetOf } from "./needs.js";
 import { cancelTask, enqueue } from "./outbox.js";
@@ -9,7 +9,7 @@ import type { LedgerRefusal } from "./refusal.js";
 import { noteRolledBack } from "./rollbacks.js";
 import { areReviewsSpent } from "./spent-approvals.js";
 import { planIdOf, type StackRecord } from "./stack-record.js";
-import { isMergeUnapplied, stalenessOf, statusesOf } from "./stack-status.js";
+import { isMergeUnapplied, isSettled, stalenessOf, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 import { rejoin } from "./trains.js";
 
@@ -96,7 +96,16 @@ export function recordPublished(ledger: Ledger, event: EventOf<"published">): un
     if (change.kind === "pull-request" && change.state === "open") change.diff.since ??= at;
     for (const { shown } of change.stacks) if (shown && fingerprints.includes(shown.fingerprint)) shown.since ??= at;
 
-    if (closed && change.state !== "open" && !isMergeUnapplied(change) && locksOf(ledger, holder).length === 0)
-      forget(ledger, holder, change.version);
+    if (!closed || change.state === "open" || isMergeUnapplied(change) || locksOf(ledger, holder).length > 0) continue;
+    if (change.kind === "sandbox") forgetDestroyed(ledger, holder, at);
+    forget(ledger, holder, change.version);
+  }
+}
+
+/** Each pull request's sandbox has states of its own, which would pile up in the ledger. */
+function forgetDestroyed(ledger: Ledger, holder: Holder, now: number): void {
+  for (const { record, status } of statusesOf(ledger, holder, now)) {
+    if (record.presence !== "deleted" || !isSettled(status)) continue;
+    for (const known of [ledger.states, ledger.stats ?? {}]) Reflect.deleteProperty(known, record.key);
   }
 }
