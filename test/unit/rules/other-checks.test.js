@@ -16,6 +16,8 @@ test.each([
   ["nor one of GitHub's own on a branch", { runs: [run(1, "failure", { event: "dynamic" })], isOnBranch: true }, []],
   ["a scan of a pull request counts", { runs: [run(1, "failure", { event: "dynamic" })] }, ["CI failed"]],
   ["a later verdict replaces a run", { runs: [run(1, "cancelled"), run(2, "success")] }, []],
+  ["any later run replaces one that was cancelled before it had a job", { runs: [run(1, "cancelled"), run(2, "skipped")] }, []],
+  ["a later verdict replaces a run's jobs too", { runs: [run(1, "failure"), run(2, "failure")], reported: [job(1, "failure")] }, ["CI failed"]],
   ["an earlier verdict does not", { runs: [run(2, "cancelled"), run(1, "success")] }, ["CI failed"]],
   ["nor a later run that was skipped", { runs: [run(1, "failure"), run(2, "skipped")] }, ["CI failed"]],
   ["nor another workflow's", { runs: [run(1, "failure"), run(2, "success", { file: "other.yml" })] }, ["CI failed"]],

@@ -38,15 +38,12 @@ function stateOf(conclusion: string | null): OtherCheck["state"] {
   return PASSED.includes(conclusion) ? "passed" : "failed";
 }
 
+const successorsOf = ({ id, file, event }: WorkflowRun, runs: WorkflowRun[]): WorkflowRun[] =>
+  runs.filter((later) => later.id > id && later.file === file && later.event === event);
+
 /** GitHub's page drops a run's failed and cancelled jobs once a later run has a verdict, but its API keeps them. */
-const isReplaced = ({ id, file, event }: WorkflowRun, runs: WorkflowRun[]): boolean =>
-  runs.some(
-    (later) =>
-      later.id > id &&
-      later.file === file &&
-      later.event === event &&
-      ["success", "failure"].includes(later.conclusion ?? ""),
-  );
+const isReplaced = (run: WorkflowRun, runs: WorkflowRun[]): boolean =>
+  successorsOf(run, runs).some(({ conclusion }) => conclusion === "success" || conclusion === "failure");
 
 export function otherChecks({ reported, runs, ours, required, isOnBranch }: CheckFacts): OtherCheck[] {
   // On a branch, `dynamic` runs are Dependabot's updates and GitHub's own scans.
@@ -60,6 +57,8 @@ export function otherChecks({ reported, runs, ours, required, isOnBranch }: Chec
     (run) =>
       !ignored.includes(run) &&
       stateOf(run.conclusion) !== "passed" &&
+      // A concurrency group cancels a run that waits as soon as a later one comes.
+      !(run.conclusion === "cancelled" && successorsOf(run, runs).length > 0) &&
       !counted.some((job) => job.run === run.id && stateOf(job.conclusion) === stateOf(run.conclusion)),
   );
   const absent = absentFrom(reported, required).map((name) => ({ name, conclusion: null }));
