@@ -20,7 +20,7 @@ story("a deleted file is never downloaded, and an old file that a merge needs is
   let bytes = 0;
   const weigh = async ({ perform }) => {
     const answer = await perform();
-    bytes += answer.body.length;
+    bytes += answer.body?.length ?? 0;
     return answer;
   };
   world.faults.intercept("git/fetch", weigh, { times: Infinity });

@@ -78,3 +78,13 @@ story("a merge rewrites the place of each waiter, and downloads none of their re
     expect(gate.description).toContain(`number ${index + 1} in the queue`);
   }
 });
+
+story("a sweep reads the gates and comments of many pull requests at once", { files }, async (world) => {
+  const pulls = [];
+  for (let count = 0; count < 12; count++) pulls.push(await approved(world, extra("a", `"${count}"`)));
+  const { budgets } = world.hub;
+  const left = () => ["core", "graphql"].map((resource) => Number(budgets.spend(resource)["x-ratelimit-remaining"]));
+  const before = left();
+  await world.command(pulls[0], "mira", "sweep");
+  for (const [index, now] of left().entries()) expect(before[index] - now).toBeLessThan(pulls.length);
+});

@@ -1,6 +1,8 @@
 // The result of an apply, and the way to undo it, survive what GitHub does afterwards.
 import { expect } from "@jest/globals";
 import { addJoblessRun } from "../../fake-github/model/check-runs.js";
+import { Job } from "../../simulator/runner/job.js";
+import { PERMISSIONS } from "../../world/defaults.js";
 import { approved, extra } from "./steps.js";
 import { config, server, stack, story } from "./story.js";
 
@@ -72,3 +74,18 @@ story(
     expect(pull.gate.state).toBe("success");
   },
 );
+
+story("a job whose runner has the name of another's leaves that one's apply alone", { files }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  pull.say("mira", "planlock apply");
+  const run = world.start(world.pending[0]);
+  const [applying] = run.running;
+  while (applying.next?.operation !== "cloud/write") await world.advance(applying, 1);
+
+  const steps = [{ action: "lock-release", inputs: () => world.workflows.defaultsOf("lock-release") }];
+  const twin = new Job(run, { name: applying.name, permissions: PERMISSIONS, steps });
+  twin.record.runner_name = applying.record.runner_name;
+  await twin.advance();
+  await world.settle();
+  expect([twin.step.outputs.result, pull.gate.state]).toEqual(["held", "success"]);
+});

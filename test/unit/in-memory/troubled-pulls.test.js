@@ -65,7 +65,10 @@ story("a new plan on a locked conversation fails its run, since nobody can read 
   const pull = world.openPull(extra("app"));
   pull.lock();
   await world.settle();
-  expect(pull.gate).toEqual({ state: "error", description: expect.stringContaining("cannot comment on #1") });
+  const gate = { state: "error", description: expect.stringContaining("cannot comment on #1") };
+  expect([lastResults(world, 1), pull.gate]).toEqual([["error"], gate]);
+  await world.sweep();
+  expect([lastResults(world, 1), pull.gate]).toEqual([["done"], gate]);
 });
 
 const afterMerge = files({ mode: "after-merge" });
@@ -81,6 +84,30 @@ for (const method of ["merge", "squash"])
     await world.settle();
     expect([world.serverIn("app"), world.issues]).toEqual(["small", []]);
   });
+
+story("so does one whose close arrives at any moment of its push's run", afterMerge, async (world) => {
+  for (let requests = 1; requests < 20; requests++) {
+    const pull = await approved(world, server("app", `size-${requests}`));
+    pull.lag(120_000);
+    pull.merge("mira");
+    const push = world.start(world.pending.find(({ event }) => event.name === "push"));
+    await world.advance(push.running[0], requests);
+    await world.finish(world.start(world.pending[0]));
+    await world.settle();
+    expect([world.serverIn("app"), world.issues]).toEqual([`size-${requests}`, []]);
+    world.clock.advance(120_000);
+  }
+});
+
+story("the sweep finds that a duplicate of a merge has nothing left to change", afterMerge, async (world) => {
+  const [first, duplicate] = [
+    await approved(world, server("app", "small")),
+    await approved(world, server("app", "small")),
+  ];
+  first.merge("mira");
+  await world.sweep();
+  expect(duplicate.gate.description).toBe("No stack is affected.");
+});
 
 story("a merge that fires no push is applied without waiting for the sweep", afterMerge, async (world) => {
   (await approved(world, server("app", "small"))).merge("mira");

@@ -129,7 +129,7 @@ async function planMatrix(
   const { ticket } = replan;
   const due = awaiting(recorded.ledger, change.holder, ticket);
   // With nothing to plan the gate may pass now, and the pull request may be merged before the run's last job starts.
-  if (due.length === 0) await followBase(s, change.baseRef, change.holder);
+  if (due.length === 0) await followBase(s, change.baseRef, { only: change.holder });
   const view = await reconcile(s, change.holder);
   if (!view) return refused({ kind: "closed" });
   if (due.length > 0) {

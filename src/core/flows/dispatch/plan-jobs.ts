@@ -156,7 +156,7 @@ async function reportBatches(
   const takesLocks = locking === "take" && lost.length === 0 && files.every(({ passedChecks }) => passedChecks);
   if (takesLocks) await s.ledger.commit({ kind: "checked", holder, ticket });
   // The last holder of these locks may have been merged while the plan jobs ran.
-  await followBase(s, baseRef, holder);
+  await followBase(s, baseRef, { only: holder });
 
   const isWaiting = waiterOf(await s.ledger.current(), holder) !== undefined;
   const results = [...found.values()].map(({ plan, ...result }) => ({

@@ -34,10 +34,11 @@ async function wakeBranchIfDue(s: Ports<"ledger" | "runs" | "workspace">, holder
   const ledger = await s.ledger.current();
   const { merge, baseRef = "" } = pullAt(ledger, holder) ?? {};
   if (merge?.stage !== "waiting") return;
-  const at = ledger.branches[baseRef]?.at;
-  const isPassed =
-    at !== undefined && (await s.workspace.fetchCommits(at)) && (await s.workspace.contains(at, merge.commit));
-  const runs = isPassed ? [] : await s.runs.on(merge.commit);
+  const { at, lease } = ledger.branches[baseRef] ?? {};
+  const mayBePassed =
+    lease ??
+    (at !== undefined && (await s.workspace.fetchCommits(at)) && (await s.workspace.contains(at, merge.commit)));
+  const runs = mayBePassed ? [] : await s.runs.on(merge.commit);
   if (runs.some(({ file, event, conclusion }) => file === s.runs.workflow && event === "push" && !conclusion)) return;
   await s.ledger.commit({ kind: "woken", holder: holderFor("branch", baseRef) });
 }

@@ -25,7 +25,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   const closed = Object.keys((await s.ledger.current()).changes).filter((holder) => !open.has(holder));
   await recordClosed(s, closed).catch(later);
   await recordUnheardMerges(s).catch(later);
-  await followEveryBase(s);
+  await followEveryBase(s, { isSweep: true });
 
   const ledger = await s.ledger.current();
   const { mode } = s.rules;
@@ -35,7 +35,8 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     if (await appliesMerges(s, branch)) facts.tips.set(branch, await s.workspace.tipOf(branch));
 
   const wake = [...holdersToWake(facts), ...(await unheardPulls(s, [...open.values()]))];
-  wake.push(...(await withLostReports(s)).filter((holder) => !wake.includes(holder)));
+  const withoutReports = s.budget.isLow ? [] : await withLostReports(s).catch(later);
+  wake.push(...(withoutReports ?? []).filter((holder) => !wake.includes(holder)));
   const succeeded: number[] = [];
   for (const change of Object.values(ledger.changes)) {
     const run = ofKind(change, "branch")?.leftToRun;

@@ -1,6 +1,7 @@
 // Makes lock records, gates, comments and the outbox's side effects match the ledger.
 import pMap from "p-map";
 import type { Gate } from "../../adapters/github/checks.js";
+import { ThreadClosed } from "../../adapters/github/comments.js";
 import { comment } from "../../domain/advice.js";
 import { allDone } from "../../domain/all-done.js";
 import { pullsIn } from "../../domain/ledger/change.js";
@@ -19,9 +20,9 @@ import { UserError } from "../../domain/user-error.js";
 import type { Ports, SyncPorts } from "../ports.js";
 import { areRecordsCurrent, keepLockRecords, readLockRecords } from "./lock-records.js";
 import { isSideEffect, runTask, wake } from "./outbox.js";
-import { hasUnshownPlan, publish, publishGate, withholdGate } from "./publish.js";
+import { hasUnshownPlan, publish, publishGate, showClosedThread, withholdGate } from "./publish.js";
 import { pageOf } from "./reports.js";
-import { describeError } from "./warnings.js";
+import { describeError, warnOf } from "./warnings.js";
 
 const MOST_ROUNDS = 5;
 const HOLDERS_AT_ONCE = 4;
@@ -200,7 +201,9 @@ async function publishHolder(
     done.tasks.push(...owed);
   } catch (error) {
     if (s.budget.isLow) defer();
-    noteFailure(s, work, holder)(error);
+    // No run can mend that, so only the pull request's own fails for it.
+    if (error instanceof ThreadClosed && holder !== work.own) await showClosedThread(s, view, error).catch(warnOf(s));
+    else noteFailure(s, work, holder)(error);
   }
 }
 

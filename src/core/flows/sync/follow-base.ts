@@ -12,7 +12,11 @@ import { effectsOf } from "../stacks/other-scopes.js";
 const MOST_ROUNDS = 3;
 
 /** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
-export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: string, only?: Holder): Promise<void> {
+export async function followBase(
+  s: DiscoveryPorts & Ports<"runs">,
+  branch: string,
+  { only, isSweep }: { only?: Holder; isSweep?: boolean } = {},
+): Promise<void> {
   const leftAlone = new Set<Holder>();
   // A slower run may record an older tip after this one, so each run fetches the tip again after its own write.
   for (let round = 0; round <= MOST_ROUNDS; round++) {
@@ -49,7 +53,7 @@ export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: stri
       if (!(await s.workspace.fetchCommits(pull.head))) pulls.push({ ...unknown, problem: { kind: "head-missing" } });
       else if (round < MOST_ROUNDS) {
         const found = await discoverStacks(now, { ...pull, holder, base });
-        if (await mayBeMerged(s, pull, found)) leftAlone.add(holder);
+        if (!isSweep && (await mayBeMerged(s, pull, found))) leftAlone.add(holder);
         else pulls.push({ ...found, effects: await effectsOf(now, found), ruledAt });
       } else if (pull.base !== base || pull.ruledAt !== ruledAt)
         pulls.push({ ...unknown, problem: { kind: "base-kept-moving" } });
@@ -63,16 +67,19 @@ export async function followBase(s: DiscoveryPorts & Ports<"runs">, branch: stri
 export const followMove = (s: DiscoveryPorts & Ports<"runs">, branch: string): Promise<void> =>
   branch === s.defaultBranch ? followEveryBase(s) : followBase(s, branch);
 
-export async function followEveryBase(s: DiscoveryPorts & Ports<"runs">): Promise<void> {
+export async function followEveryBase(
+  s: DiscoveryPorts & Ports<"runs">,
+  options?: { isSweep: boolean },
+): Promise<void> {
   const bases = pullsIn(await s.ledger.current()).flatMap(([, { state, baseRef }]) =>
     state === "open" ? baseRef : [],
   );
-  for (const branch of new Set(bases)) await followBase(s, branch);
+  for (const branch of new Set(bases)) await followBase(s, branch, options);
 }
 
 /**
  * Whether the base already has all of a pull request that its merge applies. GitHub can go on calling it open for minutes
- * after that merge, and its plans must still be on record then.
+ * after that merge, and its plans must still be on record then. One that is open at the sweep is a duplicate.
  */
 async function mayBeMerged(s: Ports<"workspace">, known: PullRequestChange, { base, tree, affected }: Discovered) {
   if (known.mode !== "after-merge" || known.stacks.length === 0 || affected?.length !== 0 || !tree) return false;

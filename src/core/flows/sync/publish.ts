@@ -45,6 +45,15 @@ export async function withholdGate(
     await s.checks.setGate({ ...gate, state: "pending", description: sentence(why).replaceAll("`", "") });
 }
 
+/** The gate is the only place left in which to say that a plan cannot be shown. */
+export async function showClosedThread(
+  s: Ports<"checks" | "defaultBranch" | "links">,
+  view: ChangeView,
+  { problem }: ThreadClosed,
+): Promise<void> {
+  await s.checks.setGate({ ...gateOf(s, view), state: "error", description: sentence(problem).replaceAll("`", "") });
+}
+
 export interface Publishing {
   /** Reads the gate before writing it. */
   sparingly?: boolean;

@@ -64,7 +64,7 @@ async function isCurrent(
   s: DiscoveryPorts & Ports<"pulls" | "runs">,
   { pull, holder }: ResolvedPullRequest,
 ): Promise<boolean> {
-  const [, now] = await allDone(followBase(s, pull.baseRef, holder), s.pulls.find(pull.number));
+  const [, now] = await allDone(followBase(s, pull.baseRef, { only: holder }), s.pulls.find(pull.number));
   return now !== undefined && isUnmoved(now, pull);
 }
 

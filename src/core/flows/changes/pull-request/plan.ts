@@ -74,7 +74,7 @@ export async function preparePlan(
 export async function planPull(s: PipelinePorts, { change, plan }: PullPlan): Promise<Outcome> {
   const report = async () => {
     // The base may have moved meanwhile, and the run of that push may have come too early to see this pull request.
-    await followBase(s, change.baseRef, change.holder);
+    await followBase(s, change.baseRef, { only: change.holder });
     return publishPlans(s, change.holder, change.details.automatic);
   };
   return runPipeline(s, { change, plan, report });
