@@ -18,6 +18,7 @@ const RENAMED = {
 };
 // prettier-ignore
 const BY_THEIR_KIND = [
+  "woken",
   "observed", "base-moved", "replanning", "planned", "checked", "approved", "discarded", "drift-checked",
   "drift-approved", "drift-begun", "drift-ended", "claimed", "finished", "interrupted", "closed", "locked", "unlocked",
   "adopted", "abandoned", "frozen", "unfrozen", "state-unlocked", "swept", "rebuilt", "command-taken",

@@ -26,6 +26,7 @@ const ELSEWHERE = {
   "guards/declared.test.js": ["routes-told"],
   "../../scenarios/scopes": ["scope-seen", "group-judged"],
   "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],
+  "../in-memory/troubled-pulls.test.js": ["woken"],
   "the scenarios": ["checked", "approved", "layer-begun", "layer-ended", "write-tested", "command-taken"],
 };
 
