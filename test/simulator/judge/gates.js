@@ -2,7 +2,7 @@
 import { MAIN } from "../../fake-github/model/hub.js";
 import { latestStatuses } from "../../fake-github/model/statuses.js";
 import { configOf } from "../team/code.js";
-import { describeValue, differences, wantedBy } from "./wanted.js";
+import { describeValue, differences, isDerived, wantedBy } from "./wanted.js";
 
 const GATE = "planlock/gate";
 const isJudged = ({ state, base, fork }) => state === "open" && base === MAIN && !fork;
@@ -29,6 +29,8 @@ function checkPull(judge, pull) {
     // A train applies its other members too.
     const address = differences(mode === "train" ? was : live, wanted)
       .filter((each) => live[each] !== wanted?.[each])
+      // A pull request does not answer for an output that main has changed and nobody has applied.
+      .filter((each) => !(isDerived(each) && was?.[each] === wanted?.[each] && isLiveOutput(cloud, live[each])))
       .find((each) => !judge.byHand.has(`${state} ${each}`) && !isOrphan(cloud, state, each));
     if (!address) continue;
     const values = `is ${describeValue(live[address])}, and its code says ${describeValue(wanted?.[address])}`;
@@ -38,6 +40,9 @@ function checkPull(judge, pull) {
     );
   }
 }
+
+const isLiveOutput = ({ states }, read) =>
+  [...states.values()].some(({ outputs }) => Object.values(outputs).some(({ value }) => value === read));
 
 /** An object that a killed apply made, and that no state knows. */
 export const isOrphan = (cloud, state, address) =>
