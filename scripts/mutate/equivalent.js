@@ -80,6 +80,9 @@ const BY_FILE = {
     ["verdictOf", "!first", "true", "If every stack is settled, none is unsettled."],
     ["verdictOf", 'view.kind === "pull-request"', "true", "No other kind has `mode`."],
   ],
+  "rules/owed-gates.ts": [
+    ["isGreen", "view !== undefined", "true", "It is asked only of a pull request that the ledger has."],
+  ],
   "rules/sweep.ts": [
     ["sandboxesDue", 'id?.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],
     ["sandboxesDue", 'change.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],

@@ -28,3 +28,11 @@ test("whoever asked Copilot for a pull request does not approve it", () => {
     discounted: [{ login: "tomas", why: "prompter" }],
   });
 });
+
+test("a refusal blames only the bots whose approvals did not count", () => {
+  const quorums = [{ count: 2, from: ["user:helper[bot]"] }];
+  const requirements = { quorums, checks: [], completedReviews: false, impossible: [] };
+  const people = { roles: new Map(), teams: new Map() };
+  const evidence = { approvers: [BOT, "tomas"], discounted: [], people, checks: [], awaited: [] };
+  expect(unmet("app", requirements, evidence)).toMatchObject([{ have: 1, discounted: [] }]);
+});

@@ -18,6 +18,7 @@ test.each([
   ["a later verdict replaces a run", { runs: [run(1, "cancelled"), run(2, "success")] }, []],
   ["any later run replaces one that was cancelled before it had a job", { runs: [run(1, "cancelled"), run(2, "skipped")] }, []],
   ["a later verdict replaces a run's jobs too", { runs: [run(1, "failure"), run(2, "failure")], reported: [job(1, "failure")] }, ["CI failed"]],
+  ["a later success replaces a failure", { runs: [run(1, "failure"), run(2, "success")] }, []],
   ["an earlier verdict does not", { runs: [run(2, "cancelled"), run(1, "success")] }, ["CI failed"]],
   ["nor a later run that was skipped", { runs: [run(1, "failure"), run(2, "skipped")] }, ["CI failed"]],
   ["nor another workflow's", { runs: [run(1, "failure"), run(2, "success", { file: "other.yml" })] }, ["CI failed"]],

@@ -1,5 +1,5 @@
 import { isLeftBehind, want } from "../../../../src/core/domain/ledger/locks.js";
-import { adjustLocks, retryCycles, targetOf } from "../../../../src/core/domain/ledger/needs.js";
+import { adjustLocks, hasAllLocks, retryCycles, targetOf } from "../../../../src/core/domain/ledger/needs.js";
 import { sweep } from "../../../../src/core/domain/ledger/repairs.js";
 import { noteRolledBack } from "../../../../src/core/domain/ledger/rollbacks.js";
 import { ABSENT } from "../../../../src/core/domain/ledger/state.js";
@@ -154,4 +154,12 @@ test("a waiter is told only of the stacks that it waits for", () => {
 
 test("an unknown holder has no view", () => {
   expect(viewOf(holding(), "#2", NOW)).toBeUndefined();
+});
+
+test.each([
+  ["has its stack's lock", {}, true],
+  ["lacks it", { lock: null }, false],
+  ["waits for another", { queue: [{ holder: "#1", wants: { db: "db" } }] }, false],
+])("whether a pull request that %s has all its locks", (_, facts, expected) => {
+  expect(hasAllLocks(holding(facts), "#1", NOW)).toBe(expected);
 });

@@ -141,3 +141,21 @@ test.each([
   const history = [{ stack: "app", outcome: "applied", at: 6, ...more }];
   expect(areReviewsSpent({ history }, stack({ shown: { since: 5 } }))).toBe(expected);
 });
+
+test.each([
+  ["closed, and shown so", { state: "closed" }, true, []],
+  ["closed since it was shown", { state: "closed" }, false, ["#1"]],
+  ["reopened since it was shown", {}, true, ["#1"]],
+  ["merged, and still to be applied", { state: "merged", merge: { stage: "waiting" } }, true, ["#1"]],
+])("what the ledger keeps of a pull request that is %s", (_, pull, closed, kept) => {
+  const ledger = holding({ pull, lock: null });
+  const publications = [{ holder: "#1", head: "head", fingerprints: [], closed, at: 5 }];
+  recordPublished(ledger, event({ tasks: [], publications }));
+  expect(Object.keys(ledger.changes)).toEqual(kept);
+});
+
+test("a comment that was put off is owed once", () => {
+  const ledger = holding();
+  for (const at of [1, 2]) recordPublished(ledger, event({ tasks: [], publications: [], deferred: ["#1"], at }));
+  expect(tasksIn(ledger)).toEqual(["#1 update-comment"]);
+});
