@@ -191,5 +191,8 @@ export type ReviewPorts = Ports<
 /** To apply the plans of a change that is resolved already. */
 export type ApplyPorts = SyncPorts & EnginePorts & Ports<"branchRules" | "jobScope" | "pulls">;
 
+/** To plan a change that is resolved already. */
+export type PlanPorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;
+
 /** To plan and apply a change. */
-export type PipelinePorts = ApplyPorts & Ports<"inputs">;
+export type PipelinePorts = PlanPorts & ApplyPorts;

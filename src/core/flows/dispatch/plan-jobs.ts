@@ -29,7 +29,7 @@ import { asMadeInQueue } from "../pipeline/findings.js";
 import { recordPlans } from "../pipeline/plan.js";
 import { ownStacks, type ResolvedChange } from "../pipeline/resolved.js";
 import { runPlans } from "../pipeline/run-plans.js";
-import type { DiscoveryPorts, EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import type { DiscoveryPorts, EnginePorts, PlanPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { openStacks } from "../stack-plan/open-stacks.js";
 import { discoverStacks } from "../stacks/discover.js";
 import { followBase } from "../sync/follow-base.js";
@@ -50,11 +50,7 @@ const resultsIn = (format: number, plan: z.ZodType<PlanRecord>) =>
 /** A release can come between a plan job and its report job. */
 const Results = z.union([resultsIn(2, PlanRecord), resultsIn(1, PlanV1.transform(migratePlan))]);
 
-export async function planJobStep(
-  s: PipelinePorts,
-  step: "plan-only" | "report",
-  request: Actionable,
-): Promise<Outcome> {
+export async function planJobStep(s: PlanPorts, step: "plan-only" | "report", request: Actionable): Promise<Outcome> {
   const split = splitOf(request);
   if (!split) {
     throw new UserError(

@@ -8,7 +8,7 @@ import { gateSetterFor } from "../../domain/ledger/twins.js";
 import { onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
 import { gateName } from "../../domain/rules/gate.js";
 import { variablesOf } from "../engine/stack-session.js";
-import type { EnginePorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import type { EnginePorts, PlanPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
 import { repairBlockers } from "../sync/repair.js";
 import { fingerprintAt } from "../sync/reports.js";
@@ -33,7 +33,7 @@ export const replanOf = (
 });
 
 export async function planChange(
-  s: PipelinePorts,
+  s: PlanPorts,
   change: ResolvedChange,
   { locking, replan }: PlanOptions,
 ): Promise<Decision> {
