@@ -83,12 +83,15 @@ const off = { ...serverStack("app"), ...config({ enabled: false }) };
 story("a typo in the file that was to switch on is named, and not taken for off", { files: off }, async (world) => {
   world.push(config({ automerg: true }));
   await world.settle();
-  await world.checkDrift();
-  expect(world.runs.at(-1).jobs[0].step.outputs).toMatchObject({
-    result: "error",
-    summary: expect.stringContaining("automerg"),
-  });
+  for (const scheduled of ["checkDrift", "sweep"]) {
+    await world[scheduled]();
+    expect(world.runs.at(-1).jobs[0].step.outputs).toMatchObject({
+      result: "error",
+      summary: expect.stringContaining("automerg"),
+    });
+  }
   const pull = await approved(world, server("app", "large"));
+  expect(pull.gate).toMatchObject({ state: "error", description: expect.stringContaining("automerg") });
   expect(await world.command(pull, "mira", "apply")).toContain("automerg");
 
   expect((await approved(world, config({}))).gate.state).toBe("success");

@@ -17,9 +17,10 @@ export async function ignoredIfOff(
   request: Actionable,
 ): Promise<Done | undefined> {
   if (s.rules.enabled || (await isServedWhileOff(s, request))) return undefined;
-  const isAddressed = request.kind === "command" && request.trigger === "planlock" && request.comment !== undefined;
+  if (request.kind === "command" && request.trigger !== "planlock") return ignored(OFF);
   // The file that cannot be read may be the one that was to switch planlock on.
-  if (isAddressed || request.kind === "drift") assertReadable(s.rules);
+  assertReadable(s.rules);
+  const isAddressed = request.kind === "command" && request.comment !== undefined;
   return { ...ignored(OFF), reply: isAddressed ? problemProse({ cause: OFF, remedy: SWITCH_ON }) : undefined };
 }
 
