@@ -55,9 +55,17 @@ function isUnreviewed({ judge, apply, rules }) {
     if (count < needed) return ["reviewed-is-applied/not-approved", `${what}, with ${count} of ${needed} approvals.`];
     const isNew = change.after && !judge.had.has(`${apply.state} ${change.address} ${change.after.input}`);
     // Once the looser rules are merged, they do hold for other pull requests.
-    if (count === 0 && isNew && change.address.endsWith(".loose") && !apply.job.run.thread?.isPull && !apply.inTrain)
+    const isLoose = isNew && change.address.endsWith(".loose") && !predatesPlanlock(judge, apply, change);
+    if (count === 0 && isLoose && !apply.job.run.thread?.isPull && !apply.inTrain)
       return ["cannot-judge-itself/approvals", `${what}, under the rules that came with it.`];
   }
+}
+
+/** A merge that no run heard of, before the first run of all, is like one from before planlock was installed. */
+function predatesPlanlock({ world }, { state }, { address, after }) {
+  const [{ event, first }] = world.runs;
+  const isOfMerge = event.name === "push" || event.payload.action === "closed";
+  return !isOfMerge && wantedBy(world, first.tip).get(state)?.values?.[address] === after.input;
 }
 
 const restores = (judge, { state }, { address, after }) =>
