@@ -109,6 +109,21 @@ story("the sweep finds that a duplicate of a merge has nothing left to change", 
   expect(duplicate.gate.description).toBe("No stack is affected.");
 });
 
+for (const command of ["destroy old", "abandon old --reason unused"]) {
+  const withOld = { files: { ...afterMerge.files, ...stack("old") } };
+  story(`a duplicate of a merged deletion is brought up to date by \`${command}\``, withOld, async (world) => {
+    const deletion = Object.fromEntries(Object.keys(stack("old")).map((path) => [path, null]));
+    const [first, duplicate] = [await approved(world, deletion), await approved(world, deletion)];
+    await world.command(first, "maya", "abandon old --reason unused");
+    first.merge("mira");
+    await world.settle();
+    expect(duplicate.gate.description).toContain("deletes");
+
+    await world.command(duplicate, "maya", command);
+    expect(duplicate.gate.description).toBe("No stack is affected.");
+  });
+}
+
 story("a merge that fires no push is applied without waiting for the sweep", afterMerge, async (world) => {
   (await approved(world, server("app", "small"))).merge("mira");
   world.drop(world.pending.find(({ event }) => event.name === "push"));

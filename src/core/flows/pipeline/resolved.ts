@@ -29,6 +29,8 @@ export async function chooseAffected(
 ): Promise<string[]> {
   if (change.problem) return [];
   const records = (await s.ledger.current()).changes[change.holder]?.stacks ?? [];
+  // A duplicate of a merged pull request lists its stacks until the sweep, and advises commands that name them.
+  if (change.details.kind === "pull-request" && change.stacks.size === 0 && records.length > 0) return [];
   const ids = new Map(records.map(({ name, plan }) => [name, plan && planIdOf(plan)]));
   return select(
     selector,
