@@ -14,7 +14,7 @@ import { runPipeline } from "../pipeline/pipeline.js";
 import { planChange, replanOf } from "../pipeline/plan.js";
 import { resultOfMerges } from "../pipeline/report.js";
 import { chooseAffected, type ResolvedChange } from "../pipeline/resolved.js";
-import type { PipelinePorts, Ports } from "../ports.js";
+import type { PipelinePorts, PlanPorts, Ports } from "../ports.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { applyUpToTip, reportMerges } from "./branch/apply-merges.js";
 import { withLease } from "./branch/lease.js";
@@ -84,7 +84,7 @@ async function resolveAgain(s: PipelinePorts & Ports<"authoring">, known: Branch
 
 /** Plans stacks again, or decides the fate of deleted ones. */
 async function amend(
-  s: PipelinePorts,
+  s: PlanPorts,
   change: ResolvedChange,
   actor: string,
   { name, selector, reason }: Command,

@@ -16,7 +16,7 @@ import { UserError } from "../../../domain/user-error.js";
 import { planChange, replanOf } from "../../pipeline/plan.js";
 import { storable } from "../../pipeline/report.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
-import type { DiscoveryPorts, PipelinePorts, Ports, ReviewPorts } from "../../ports.js";
+import type { DiscoveryPorts, PipelinePorts, PlanPorts, Ports, ReviewPorts } from "../../ports.js";
 import { resultAt } from "../../sync/reports.js";
 import { resolvePullRequest } from "../pull-request/resolve.js";
 import { obstaclesTo } from "./queue.js";
@@ -134,7 +134,7 @@ async function mergeInOrder(
 }
 
 async function planTrain(
-  s: PipelinePorts & Ports<"authoring">,
+  s: PlanPorts & Ports<"authoring">,
   baseRef: string,
   base: string,
   merged: Merged[],
