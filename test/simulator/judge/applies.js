@@ -39,6 +39,9 @@ function undoesUnmerged({ judge, apply, wanted }) {
 function retriesBlindly({ judge, apply }) {
   const last = judge.applies.findLast(({ state }) => state === apply.state);
   if (last?.ending !== "interrupted" || apply.job.run.command || wasAskedSince(judge, last.at)) return undefined;
+  // A sandbox that is over is destroyed however its last build ended, which can make no object twice.
+  const isTeardown = isSandbox(apply.state) && apply.changes.every(({ after }) => !after);
+  if (isTeardown && last.changes.some(({ after }) => after)) return undefined;
   return [
     "nothing-orphaned/blind-retry",
     `Run ${runOf(apply)} applies to ${apply.state} after an interrupted apply, and nobody asked.`,

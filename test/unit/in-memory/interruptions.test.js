@@ -32,6 +32,18 @@ story("a sandbox waits for its command, whatever is pushed", { files: sandboxed 
   expect([built(world), world.serverIn("app/pr-1")]).toEqual([["app/pr-1"], "large"]);
 });
 
+story("a sandbox that is over is destroyed, and says what may remain", { files: sandboxed }, async (world) => {
+  const [cutShort, whole] = [world.openPull(server("app", "small")), world.openPull(server("app", "large"))];
+  await world.settle();
+  await interrupt(world, cutShort, "mira", "sandbox");
+  await world.command(whole, "mira", "sandbox");
+  for (const pull of [cutShort, whole]) pull.close("mira");
+  await world.settle();
+  const pageOf = ({ replies }) => replies.find((body) => body.includes("is destroyed"));
+  expect(pageOf(cutShort)).toContain("One of its applies was interrupted");
+  expect(pageOf(whole)).not.toContain("interrupted");
+});
+
 story(
   "a drift issue needs a new approval",
   { files: { ...stack("app"), ...server("app", "small") } },

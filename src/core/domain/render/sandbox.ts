@@ -14,9 +14,13 @@ export interface SandboxPage extends Pick<StackView, "record" | "status"> {
   outputs?: [name: string, value: string][];
   failure?: Failure;
   denials?: string[];
+  /** One of this copy's applies left no result. */
+  wasInterrupted?: boolean;
 }
 
 const CHECK_FIRST = "Nothing tries again by itself. Check the log for objects that the state may lack.";
+const MAY_REMAIN =
+  "One of its applies was interrupted, and objects that its state lacked would still exist. Check that apply's log for them.";
 
 export function renderSandbox({
   record,
@@ -26,6 +30,7 @@ export function renderSandbox({
   outputs = [],
   failure,
   denials = [],
+  wasInterrupted,
 }: SandboxPage): string {
   const heading = (state: string) => `### The sandbox ${text(record.name)} ${state}`;
   const down = record.presence === "deleted";
@@ -42,7 +47,7 @@ export function renderSandbox({
       "\n\n",
     );
   }
-  if (down) return heading("is destroyed");
+  if (down) return [heading("is destroyed"), ...(wasInterrupted ? [MAY_REMAIN] : [])].join("\n\n");
 
   const rows = outputs.map(([name, value]) => [code(name), code(fitBytes(value, 1000))]);
   const life = `It runs ${code(shortCommit(head))}, and follows each push. It is destroyed when this pull request closes, or after ${moment(expires)} unless ${typed("sandbox")} renews it.`;

@@ -35,7 +35,7 @@ export async function reportSandbox(
   const isRetried = left.every(({ status }) => status.kind !== "interrupted");
   const retry: Refusal[] = isRetried ? [{ kind: "teardown-failed", pull, stacks: failed }] : [];
   // An empty list closes the issue of an earlier teardown.
-  const hadIssue = ofKind(ledger.changes[holder], "sandbox")?.outstanding;
+  const { outstanding: hadIssue, history = [] } = ofKind(ledger.changes[holder], "sandbox") ?? {};
   const outstanding = orphaned ? [...storable(s, refusals), ...retry] : hadIssue && [];
   await s.ledger.commit({ kind: "concluded", holder, outstanding });
   await reconcile(s, holder);
@@ -53,6 +53,7 @@ export async function reportSandbox(
       failure,
       outputs: applied?.outputs,
       denials: planned?.policy?.denials,
+      wasInterrupted: history.some(({ stack, outcome }) => stack === record.name && outcome === "interrupted"),
     };
     const topic = tagged(`sandbox-${sha256(record.name).slice(0, 8)}`, markerTagOf(await s.ledger.current()));
     await s.comments.keep(pull, topic, renderSandbox(page));
