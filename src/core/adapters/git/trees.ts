@@ -1,6 +1,7 @@
 import type { Step } from "../../domain/rules/arrivals.js";
 import type { Entry } from "../../domain/stacks/files/tree.js";
 import type { Git } from "./git.js";
+import { remember } from "./remember.js";
 
 export const SUBMODULE = "160000";
 
@@ -52,9 +53,12 @@ export async function readFirstAt(
   return path && blob ? { path, bytes: await git.bytes(["cat-file", ...blob.split(" ")]) } : undefined;
 }
 
+const diffs = remember<string[]>();
+
 /** Both paths of a rename are listed: the stack that a file left has changed too. */
-export function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
-  return git.fields([...DIFF_TREE, "--name-only", "--end-of-options", from, to]);
+export async function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
+  const list = () => git.fields([...DIFF_TREE, "--name-only", "--end-of-options", from, to]);
+  return [...(await diffs(git, [from, to], "", list))];
 }
 
 /** The commits that a branch went through after `from`, or ever, oldest first, with the paths that each changed. */

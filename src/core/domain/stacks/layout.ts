@@ -61,9 +61,9 @@ export function layoutOf(tree: Tree, config: Config, viewpoint: Viewpoint, known
   };
   return {
     stacks: drafts.map(({ stack }) => ({
-      ...stack,
       dependsOn: linked.dependsOn.get(stack.name) ?? [],
       promotedFrom: [],
+      ...stack,
       ...promotions.byName.get(stack.name),
     })),
     config,
@@ -105,7 +105,6 @@ function draft(around: Surroundings, declaration: Ruled): Draft {
 
   return {
     stack: {
-      ...declaration.stack,
       ruledAs: continues.map(({ stack: { dir, tags } }) => ({ dir, tags })),
       lockKey,
       guess: lockKey,
@@ -122,6 +121,8 @@ function draft(around: Surroundings, declaration: Ruled): Draft {
       readsOutputsOf: units.read,
       readsMergedMocks: unit ? readsMergedMocks(unit) : [],
       sensitiveVariables: [...new Set(inputs.rootModules.flatMap(sensitiveVariables))],
+      // Last, because V8 is several times slower at adding keys to a copy than at copying into a literal.
+      ...declaration.stack,
     },
     links: {
       name,

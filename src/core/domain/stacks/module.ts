@@ -39,7 +39,7 @@ export function sourcesAt(tree: Tree, files: string[]): Source[] {
 }
 
 export const findBlocks = (sources: Source[], type: string): Found[] =>
-  sources.flatMap(({ file, hcl }) => blocksOf(hcl, type).map((block) => ({ ...block, file })));
+  sources.flatMap(({ file, hcl }) => blocksOf(hcl, type).map((block) => ({ file, ...block })));
 
 export function moduleScope(sources: Source[], dir: string, root: string, names: Fields = {}): Scope {
   const path = { module: absolute(dir), root: absolute(root), cwd: absolute(root) };
@@ -80,7 +80,7 @@ export function sourcesInForce(sources: Source[], engine?: EngineName): Source[]
 
 export function backendBlock(sources: Source[], engine?: EngineName): Found | undefined {
   return findBlocks(sourcesInForce(sources, engine), "terraform")
-    .flatMap(({ blocks, file }) => blocks.filter(isBackend).map((block) => ({ ...block, file })))
+    .flatMap(({ blocks, file }) => blocks.filter(isBackend).map((block) => ({ file, ...block })))
     .at(-1);
 }
 

@@ -45,7 +45,12 @@ export function underRules(code: Code, declarations: Declaration[], known: Known
 
     const guarded = continues.find(({ stack }) => stack.githubEnvironment !== undefined) ?? named ?? written;
     live.push({
-      ...{ ...declaration, state, continues, hasNewName: !named, ignored: false, ruledPatterns: former?.patterns },
+      state,
+      continues,
+      hasNewName: !named,
+      ...declaration,
+      ignored: false,
+      ruledPatterns: former?.patterns,
       stack: { ...declaration.stack, githubEnvironment: guarded.stack.githubEnvironment },
     });
   }

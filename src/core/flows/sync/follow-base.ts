@@ -1,3 +1,4 @@
+import pMap from "p-map";
 import { changedPaths } from "../../adapters/git/trees.js";
 import { pullModeOf, pullsIn, type PullRequestChange } from "../../domain/ledger/change.js";
 import type { OnNewBase } from "../../domain/ledger/events.js";
@@ -10,6 +11,8 @@ import { asOf, rulingCommitFor } from "../stacks/earlier-rules.js";
 import { effectsOf } from "../stacks/other-scopes.js";
 
 const MOST_ROUNDS = 3;
+/** Git works on one pull request while this process works on another. */
+const AT_ONCE = 2;
 
 /** Discovers the stacks of a branch's open pull requests again on its tip, or of just one of them, in one write. */
 export async function followBase(
@@ -46,18 +49,22 @@ export async function followBase(
       behind.map(([, { head }]) => head),
       base,
     );
-    const pulls: OnNewBase[] = [];
-    for (const [holder, pull] of behind) {
+    const missing = new Set<string>();
+    for (const [, { head }] of behind) if (!(await s.workspace.fetchCommits(head))) missing.add(head);
+    const onNewBase = async ([holder, pull]: (typeof behind)[number]): Promise<OnNewBase[]> => {
       // The older base stays on record, so that the next push or sweep tries again.
       const unknown = { holder, head: pull.head, base: pull.base, baseRef: branch };
-      if (!(await s.workspace.fetchCommits(pull.head))) pulls.push({ ...unknown, problem: { kind: "head-missing" } });
-      else if (round < MOST_ROUNDS) {
-        const found = await discoverStacks(now, { ...pull, holder, base });
-        if (!isSweep && (await mayBeMerged(s, pull, found))) leftAlone.add(holder);
-        else pulls.push({ ...found, effects: await effectsOf(now, found), ruledAt });
-      } else if (pull.base !== base || pull.ruledAt !== ruledAt)
-        pulls.push({ ...unknown, problem: { kind: "base-kept-moving" } });
-    }
+      if (missing.has(pull.head)) return [{ ...unknown, problem: { kind: "head-missing" } }];
+      const hasMoved = pull.base !== base || pull.ruledAt !== ruledAt;
+      if (round === MOST_ROUNDS) return hasMoved ? [{ ...unknown, problem: { kind: "base-kept-moving" } }] : [];
+
+      const found = await discoverStacks(now, { ...pull, holder, base });
+      if (isSweep || !(await mayBeMerged(s, pull, found)))
+        return [{ ...found, effects: await effectsOf(now, found), ruledAt }];
+      leftAlone.add(holder);
+      return [];
+    };
+    const pulls = (await pMap(behind, onNewBase, { concurrency: AT_ONCE })).flat();
     if (pulls.length === 0) return;
     await s.ledger.commit({ kind: "base-moved", pulls, mode });
   }
