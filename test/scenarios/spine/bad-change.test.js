@@ -23,11 +23,20 @@ story("a fork's code is never run", { files }, async (world) => {
   const pull = world.openPull({ author: "rex", fork: true, files: change });
   const run = await world.last();
   expect(run).toMatchObject({ code: 1, result: "refused", writes: [] });
-  expect(run.stepSummary).toMatch(/comes from a fork[^]*push its commits to a branch/);
+  expect(run.stepSummary).toMatch(/comes from a fork[^]*`planlock plan`[^]*push its commits to a branch/);
 
   // A comment's run has the key and a token that writes.
   pull.approve("tomas");
   await expectRefusedApply(world, pull, { cause: /comes from a fork/, remedy: /push its commits to a branch/ });
+  pull.say("tomas", "planlock plan");
+  expect((await world.last()).result).toBe("refused");
+  expect(pull.gate.state).toBe("failure");
+
+  const docs = world.openPull({ author: "rex", fork: true, files: { "README.md": "Mended.\n" } });
+  await world.settle();
+  docs.say("tomas", "planlock plan");
+  expect((await world.last()).result).toBe("no-changes");
+  expect(docs.gate.state).toBe("success");
   expect(world.calls.filter(({ kind }) => kind === "state")).toEqual([]);
 });
 

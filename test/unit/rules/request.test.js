@@ -30,6 +30,7 @@ test("only an event that changes the diff names its sender as the pusher", () =>
 test("a pull request from a fork, even a deleted one, is known as such", () => {
   expect(onPull("opened", { repo: { id: 2 } })).toEqual({ kind: "fork" });
   expect(onPull("synchronize", { repo: null, event: "pull_request_target" })).toEqual({ kind: "fork" });
+  for (const action of ["closed", "edited"]) expect(onPull(action, { repo: { id: 2 } }).kind).toBe("nothing");
 });
 
 test("a comment's command is answered where it was given, and names a pull request only on one", () => {

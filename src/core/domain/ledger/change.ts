@@ -61,6 +61,7 @@ const PullRequestChange = ChangeBase.extend({
   kind: z.literal("pull-request"),
   author: z.string(),
   draft: z.boolean(),
+  fork: z.literal(true).optional(),
   /** The pull request's own diff: who last changed it, and when it was first published. */
   diff: z.object({
     digest: z.string(),

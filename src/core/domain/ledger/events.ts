@@ -34,7 +34,7 @@ export type OnNewBase = AffectedStacks & Pick<PullRequestChange, "effects" | "ru
 
 export interface PullDetails extends Pick<
   PullRequestChange,
-  "kind" | "author" | "draft" | "mode" | "effects" | "ruledAt"
+  "kind" | "author" | "draft" | "fork" | "mode" | "effects" | "ruledAt"
 > {
   /** `sameAs` is the digest of an earlier diff that comes to the same tree. */
   diff: { digest: string; by: string; unlisted?: string; sameAs?: string };

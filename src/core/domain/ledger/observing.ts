@@ -5,6 +5,7 @@ import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
 import { goneAt } from "./forgetting.js";
+import { asOfFork } from "./forks.js";
 import { changeIdOf, type Holder } from "./holder.js";
 import { dirtyLocksOf } from "./locks.js";
 import { modeOf } from "./modes.js";
@@ -118,7 +119,7 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
 
 function pullFrom(
   common: ChangeBase,
-  { author, draft, mode, effects, ruledAt, diff: { sameAs, ...diff } }: PullDetails,
+  { author, draft, fork, mode, effects, ruledAt, diff: { sameAs, ...diff } }: PullDetails,
   known: PullRequestChange | undefined,
 ): PullRequestChange {
   const atSameHead = known?.head === common.head ? known : undefined;
@@ -127,7 +128,7 @@ function pullFrom(
   const heads = earlier && [...new Set([...earlier, common.head])].slice(-HEADS_KEPT);
   const keepsItsPlace = atSameHead?.state === "open" && atSameHead.baseRef === common.baseRef && !draft;
   return {
-    ...{ ...common, kind: "pull-request", author, draft, mode, effects, ruledAt },
+    ...{ ...common, kind: "pull-request", author, draft, fork, mode, effects, ruledAt },
     diff:
       same && same.unlisted === undefined
         ? { ...same, digest: diff.digest, heads }
@@ -174,10 +175,11 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
   }
 }
 
-function updateStacks(ledger: Ledger, change: Change, { holder, affected, problem }: AffectedStacks): void {
+function updateStacks(ledger: Ledger, change: Change, found: AffectedStacks): void {
+  const { affected, problem } = ofKind(change, "pull-request")?.fork ? asOfFork(found) : found;
   change.problem = problem;
   // A conflict hides which stacks are affected. That is no reason to forget their plans or give up their locks.
-  if (affected) change.stacks = updateRecords(ledger, holder, change.stacks, affected);
+  if (affected) change.stacks = updateRecords(ledger, found.holder, change.stacks, affected);
 }
 
 /** Each stack keeps what the ledger knew of it, and a dirty stack stays even where discovery missed it. */

@@ -125,7 +125,7 @@ export const Refusal = z.discriminatedUnion("kind", [
   LedgerRefusal,
   TrainRefusal,
   // Who asks, and where
-  variant("fork", {}),
+  variant("fork", { affects: names.optional() }),
   variant("no-access", { actor: z.string(), needs: Role }),
   /** `earlier` says that the rule is from before the change. */
   variant("not-permitted", {

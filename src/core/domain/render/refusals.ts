@@ -61,11 +61,17 @@ function problemOf(refusal: Refusal, place: Place): Problem {
   switch (refusal.kind) {
     case "problem":
       return refusal.problem;
-    case "fork":
+    case "fork": {
+      const affects = refusal.affects ? ` It affects ${names(refusal.affects)}.` : "";
       return say(
-        `${subject} comes from a fork, and planlock runs no fork's code.`,
-        inOrder("Review it, and push its commits to a branch of this repository", openPull("from there")),
+        `${subject} comes from a fork, and planlock runs no fork's code.${affects}`,
+        either(
+          !refusal.affects &&
+            comment("plan", { note: "with write access, which passes the gate if it affects no stack" }),
+          inOrder("Review it, and push its commits to a branch of this repository", openPull("from there")),
+        ),
       );
+    }
     case "no-access":
       return say(
         `${quote(refusal.actor)} lacks the ${refusal.needs} role that this needs.`,

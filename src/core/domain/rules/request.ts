@@ -166,8 +166,9 @@ export function requestFrom(event: string, json: unknown, actor: string): Reques
 function fromPullRequest({ action = "", before, changes, pull_request }: Payload, actor: string): Request {
   if (!pull_request) return nothing("The event names no pull request.");
   const { number: pull, head, base } = pull_request;
-  if (head.repo?.id !== base.repo?.id) return { kind: "fork" };
+  const isFork = head.repo?.id !== base.repo?.id;
   if (action === "closed") {
+    if (isFork) return nothing("A fork's run can write nothing, so the next push or sweep records the close.");
     const { merged_at, merged_by, merge_commit_sha: mergeCommit } = pull_request;
     const news = { head: head.sha, baseRef: base.ref, mergeCommit, mergedBy: merged_by?.login ?? actor };
     return {
@@ -177,11 +178,11 @@ function fromPullRequest({ action = "", before, changes, pull_request }: Payload
       merge: MergeNews.safeParse({ ...news, closedAt: Date.parse(merged_at ?? "") }).data,
     };
   }
-  if (action === "opened" || action === "synchronize" || (action === "edited" && changes?.base)) {
-    return { kind: "change", actor, pull, pushed: head.sha, before };
-  }
-  if (["reopened", "ready_for_review", "converted_to_draft"].includes(action)) return { kind: "change", actor, pull };
-  return nothing("This change to the pull request affects no plan.");
+  const hasNewDiff = action === "opened" || action === "synchronize" || (action === "edited" && changes?.base);
+  if (!hasNewDiff && !["reopened", "ready_for_review", "converted_to_draft"].includes(action))
+    return nothing("This change to the pull request affects no plan.");
+  if (isFork) return { kind: "fork" };
+  return { kind: "change", actor, pull, ...(hasNewDiff ? { pushed: head.sha, before } : {}) };
 }
 
 function fromComment({ action, issue, comment }: Payload, actor: string): Request {

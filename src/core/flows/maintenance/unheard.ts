@@ -22,16 +22,17 @@ export async function unheardPulls(
   const ledger = await s.ledger.current();
   const isUnheard = (holder: Holder) => !ledger.changes[holder];
   const unheard = open
-    .filter(({ number, fork, baseRef }) => !fork && isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
+    .filter(({ number, baseRef }) => isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
     .filter((pull) => !isRuledOut(ledger, holderOf(pull.number), pull))
     .sort((a, b) => a.number - b.number);
-  const isRecent = (version: number) => version > s.now() - LOOKS_BACK;
-  await s.checks.lookAhead(unheard.flatMap(({ version, head }) => (isRecent(version) ? [] : head)));
+  // A fork's pull request waits for a writer's command.
+  const isDue = ({ fork, version }: (typeof open)[number]) => !fork && version > s.now() - LOOKS_BACK;
+  await s.checks.lookAhead(unheard.flatMap((pull) => (isDue(pull) ? [] : pull.head)));
   const due: Holder[] = [];
-  for (const { number, version, baseRef, head } of s.rules.enabled ? unheard : []) {
+  for (const pull of s.rules.enabled ? unheard : []) {
     // However old it is, a green gate is from a lost ledger, and nothing would take it back.
-    if (isRecent(version) || (await s.checks.hasPassed(gateName(baseRef, s.defaultBranch), head)))
-      due.push(holderOf(number));
+    if (isDue(pull) || (await s.checks.hasPassed(gateName(pull.baseRef, s.defaultBranch), pull.head)))
+      due.push(holderOf(pull.number));
   }
   return due;
 }

@@ -24,7 +24,7 @@ export async function lockPull(
   request: PullWork,
   command?: Command,
 ): Promise<Outcome> {
-  const change = await resolvePullRequest(s, request);
+  const change = await resolvePullRequest(s, request, command);
   if (isRefused(change)) return change;
   const elsewhere = await ignoredIfElsewhere(s, change);
   if (elsewhere) return elsewhere;

@@ -32,7 +32,7 @@ export async function preparePlan(
   command: Command | undefined,
   mayLock: boolean,
 ): Promise<PullPlan | Outcome> {
-  const change = await resolvePullRequest(s, request);
+  const change = await resolvePullRequest(s, request, command);
   if (isRefused(change)) return change;
   const elsewhere = await ignoredIfElsewhere(s, change);
   if (elsewhere) return elsewhere;

@@ -3,10 +3,12 @@ import { comment } from "../../../domain/advice.js";
 import { isDestination } from "../../../domain/config/branches.js";
 import { pullAt, pullModeOf, type Change } from "../../../domain/ledger/change.js";
 import type { PullDetails } from "../../../domain/ledger/events.js";
+import { asOfFork } from "../../../domain/ledger/forks.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import { modeOf } from "../../../domain/ledger/modes.js";
 import { markerTagOf } from "../../../domain/ledger/seats.js";
 import { explain } from "../../../domain/render/refusals.js";
+import type { Command } from "../../../domain/rules/commands.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { quote } from "../../../domain/text/quoting.js";
@@ -24,15 +26,19 @@ export interface ResolvedPullRequest extends ResolvedChange<"pull-request"> {
   request: PullWork;
 }
 
-/** The event only says which pull request to fetch, since the event may be old. */
+/**
+ * The event only says which pull request to fetch, since the event may be old. A fork's is resolved only for the command
+ * `plan`, and without any stack or tree that could be run.
+ */
 export async function resolvePullRequest(
   s: DiscoveryPorts & Ports<"defaultBranch" | "pulls" | "repository" | "runs">,
   request: PullWork,
+  command?: Command,
 ): Promise<ResolvedPullRequest | Refused> {
   const pull = await s.pulls.get(request.pull);
   const { head, headRef, baseRef, version, author, draft } = pull;
   const automatic = request.kind === "change";
-  if (pull.fork) return refused({ kind: "fork" });
+  if (pull.fork && command?.name !== "plan") return refused({ kind: "fork" });
   if (pull.state !== "open") return refused({ kind: automatic ? "superseded" : "closed" });
   if (request.pinned && request.pinned.head !== head) return refused({ kind: automatic ? "superseded" : "moved" });
 
@@ -50,7 +56,10 @@ export async function resolvePullRequest(
   const mode = modeOf(await s.ledger.current(), holder, pullModeOf(s.rules.mode), effects);
   const ruledAt = rulingCommitFor(s, baseRef);
   const details = { kind: "pull-request", author, draft, mode, diff, automatic, effects, ruledAt } as const;
-  return { ...found, pull, request, version, details };
+  const change = { ...found, pull, request, version, details };
+  if (!pull.fork) return change;
+  const nothingToRun = { ...asOfFork(found), stacks: new Map(), living: [], tree: undefined };
+  return { ...change, ...nothingToRun, details: { ...details, fork: true } };
 }
 
 async function diffOf(
@@ -63,6 +72,8 @@ async function diffOf(
   // A close or a rebuild records a head without its diff, and does not know who pushed it.
   const known = stored?.diff.digest === "" ? undefined : stored;
   const digest = await s.workspace.ownDiff(base, pull.head);
+  // A fork's pushes are not this repository's to list.
+  if (pull.fork) return { digest, by: pull.author };
   const isSame = known && (known.diff.digest === digest || (await mergesAlike(s, known, pull, base)));
   const same = isSame ? known.diff : undefined;
   if (same && same.unlisted === undefined) return { digest, by: same.by, sameAs: same.digest };
