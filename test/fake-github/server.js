@@ -11,6 +11,7 @@ import { cacheBlobService, cacheService } from "./services/cache.js";
 import { gitService } from "./services/git.js";
 import { graphqlService } from "./services/graphql.js";
 import { lfsBatchService, lfsObjectService } from "./services/lfs.js";
+import { logService } from "./services/logs.js";
 import { mirrorService } from "./services/mirror.js";
 import { StateBackend } from "./services/state-backend.js";
 
@@ -32,6 +33,7 @@ function serviceFor({ hub, states }, request) {
   if (path.startsWith("/cache/")) return cacheBlobService(hub, request);
   if (path.startsWith("/mirror/")) return mirrorService(hub, request);
   if (path.startsWith("/blob/")) return blobService(hub, request);
+  if (path.startsWith("/logs/")) return logService(hub, request);
   if (path.startsWith("/state/")) return states.service(request);
   if (path.startsWith("/lfs-objects/")) return lfsObjectService(hub, request);
   if (path.endsWith(".git/info/lfs/objects/batch") && request.method === "POST") return lfsBatchService(hub, request);

@@ -51,6 +51,25 @@ export const actionRoutes = {
     },
   },
 
+  "actions/re-run-workflow": {
+    needs: "actions: write",
+    handle({ hub, params }) {
+      const run = runOf(hub, params);
+      if (run.status !== "completed") throw new Refusal(403, "This workflow is already running");
+      hub.events.push({ ...run.event, rerunOf: run });
+      return [201, {}];
+    },
+  },
+
+  "actions/download-job-logs-for-workflow-run": {
+    needs: "actions: read",
+    handle({ hub, params, headers }) {
+      const { backendId } = found(hub.runs.flatMap(({ jobs }) => jobs).find(({ id }) => id === Number(params.job_id)));
+      headers.location = `${hub.url.replace("127.0.0.1", "localhost")}/logs/${backendId}`;
+      return [302];
+    },
+  },
+
   "actions/get-workflow": {
     needs: "actions: read",
     handle({ hub, params: { workflow_id: file } }) {

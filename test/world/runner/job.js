@@ -1,4 +1,4 @@
-import { delimiter } from "node:path";
+import { delimiter, join } from "node:path";
 import { DROP } from "../../fake-github/answer.js";
 import { matches } from "../../fake-github/faults.js";
 import { completeJob, createRun, startJob } from "../../fake-github/model/runs.js";
@@ -36,7 +36,7 @@ export class Job {
 
   constructor(world, event, options) {
     const { hub, defaults } = world;
-    const { sameRunAs, rerunOf, someJobs, by, job = "planlock" } = options;
+    const { sameRunAs, rerunOf = event.rerunOf, someJobs, by, job = "planlock" } = options;
     this.#world = world;
     this.#options = options;
     hub.clock.step();
@@ -101,7 +101,8 @@ export class Job {
 
   async #step(machine, step, earlier) {
     const { defaults, violations } = this.#world;
-    const action = loadAction(step.action ?? this.#options.action ?? defaults.action ?? "root");
+    const name = step.action ?? this.#options.action ?? defaults.action ?? "root";
+    const action = loadAction(name.startsWith("./") ? join(machine.workspace, name) : name);
     const env = { ...machine.env, ...defaults.env, ...this.#options.env };
     for (const { exported, addedPaths } of earlier) {
       Object.assign(env, exported, { PATH: [...addedPaths, env.PATH].join(delimiter) });
@@ -176,6 +177,7 @@ export class Job {
       writes: calls.filter(({ write }) => write),
       rerun: (options) => world.run(this.event, { ...this.#options, ...firstAttemptOnly, ...options, rerunOf: run }),
     };
+    this.#record.log = run.log;
     world.runs.push(run);
     return run;
   }

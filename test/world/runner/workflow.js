@@ -7,7 +7,8 @@ import { expand, holds } from "./expression.js";
 const { parse } = await importOnce("yaml");
 
 const NO_PERMISSIONS = Object.fromEntries(Object.keys(PERMISSIONS).map((scope) => [scope, "none"]));
-const OURS = /^OWNER\/planlock\/actions\/(.+)@/;
+/** One of planlock's actions, or one in the checkout. */
+const OURS = /(?<=^OWNER\/planlock\/actions\/).+(?=@)|^\.\/.+/;
 
 const expandAll = (values = {}, context, changed = {}) =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, changed[name] ?? expand(value, context)]));
@@ -28,7 +29,7 @@ export async function playWorkflow(world, event, { byJob = () => ({}), earlier, 
   for (const [name, job] of Object.entries(jobs)) {
     const needs = Object.fromEntries([job.needs ?? []].flat().map((need) => [need, ended[need]]));
     const github = { event_name: event.name, event: event.payload };
-    const context = { github, needs, secrets: { PLANLOCK_KEY: world.key } };
+    const context = { github, needs, inputs: event.payload.inputs, secrets: { PLANLOCK_KEY: world.key } };
     const isRenewed = Object.values(needs).some(({ renewed }) => renewed);
     const rows = holds(job.if, context) ? (expand(job.strategy?.matrix.include, context) ?? [{}]) : [];
 
@@ -69,7 +70,8 @@ async function playJob(name, job, context, changed, start) {
     permissions: { ...NO_PERMISSIONS, ...job.permissions },
     checkout: job.steps.some(({ uses }) => uses.startsWith("actions/checkout@")),
     steps: ours.map((step) => ({
-      action: OURS.exec(step.uses)[1],
+      action: OURS.exec(step.uses)[0],
+      always: step.if === "always()",
       inputs: (done) => expandAll(step.with, after(done), changed),
     })),
   });
