@@ -1,0 +1,31 @@
+// The doctor takes a 404 or a 422 as proof of a permission. That holds only if a token without it gets a 403 first.
+import { ask } from "./github.js";
+
+const NOTHING = 2 ** 31 - 1;
+
+/** The doctor's requests, none of which can succeed. */
+const PROBES = {
+  deployments: [`DELETE /deployments/${NOTHING}`],
+  issues: ["POST /issues", { title: "" }],
+  "pull-requests": [`PATCH /pulls/${NOTHING}`, {}],
+};
+
+/** For the job that may not write. */
+export async function sendProbes() {
+  const answers = {};
+  for (const [scope, request] of Object.entries(PROBES)) {
+    const { status, said } = await ask(...request).catch(({ message }) => ({ said: message }));
+    answers[scope] = { status, said };
+  }
+  return answers;
+}
+
+export const PROBE_ASSUMPTIONS = Object.keys(PROBES).map((scope) => ({
+  claim: `Without \`${scope}: write\`, the doctor's probe gets a 403, and not a 404 or 422`,
+  check({ answers }) {
+    const { status, said = "The job `read-only` gave no answer." } = answers[scope] ?? {};
+    const isRefused = status === 403 && /not accessible by/i.test(said);
+    if (!isRefused && ![404, 422].includes(status)) throw new Error(said);
+    return [isRefused, said];
+  },
+}));
