@@ -27,14 +27,14 @@ export async function recordCommands(world, tofu) {
 }
 
 /** Like a job, it starts from a fresh copy of the files. Only the plan files outlive it. */
-export function runBare({ tofu, dir, files, count }, commands) {
+export function runBare({ tofu, dir, files, count, prefix }, commands) {
   const checkout = join(dir, "checkout");
   rmSync(checkout, { recursive: true, force: true });
   writeFiles(checkout, files);
 
   async function runStack(index) {
     const own = (text) =>
-      text.replace(/\/.*\/tfplan$/, join(dir, `plan-${index}`)).replace(stackName(0), stackName(index));
+      text.replace(/\/.*\/tfplan$/, join(dir, `${prefix}plan-${index}`)).replace(stackName(0), stackName(index));
     for (const { cwd, args } of commands) await run(tofu, args.map(own), join(checkout, own(cwd)));
   }
   return timed(() => pMap(range(count), runStack, { concurrency: availableParallelism() }));

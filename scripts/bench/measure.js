@@ -14,10 +14,10 @@ export async function timed(work) {
   return { ...(await work()), seconds: (performance.now() - start) / 1000 };
 }
 
-/** Runs two measurements one after the other. They take turns at going first. */
+/** Runs measurements one after the other. They take turns at going first. */
 export async function sideBySide(round, ...works) {
   const results = [];
-  for (const index of round % 2 === 0 ? [0, 1] : [1, 0]) results[index] = await works[index]();
+  for (const index of works.map((_, place) => (round + place) % works.length)) results[index] = await works[index]();
   return results;
 }
 

@@ -51,9 +51,9 @@ export async function prepare({ tools: { tofu } }) {
   for (const [name, list] of Object.entries(commands))
     console.error(`runs: a bare ${name} is ${list.map(({ args }) => args[0]).join(", ")}`);
 
-  const bareOn = (world, count) => {
-    const files = { ...backends(world, count, "bare-"), ...change(count) };
-    return (phase) => () => runBare({ tofu, dir: world.dir, files, count }, commands[phase]);
+  const bareOn = (world, count, prefix = "bare-", isRun = () => true) => {
+    const files = { ...backends(world, count, prefix), ...change(count) };
+    return (phase) => () => runBare({ tofu, dir: world.dir, files, count, prefix }, commands[phase].filter(isRun));
   };
 
   const oneStack = (round) =>
@@ -74,17 +74,22 @@ export async function prepare({ tools: { tofu } }) {
   const fiftyStacks = (round) =>
     withPull(50, async (world, pull) => {
       const bare = bareOn(world, 50);
-      const [plan, barePlan] = await sideBySide(round, () => step(world, "planned"), bare("plan"));
+      // planlock asks for the engine's version once in a job, so the bare engine does more than it needs to.
+      const lean = bareOn(world, 50, "lean-", ({ args }) => args[0] !== "version");
+      const race = (phase, result) => sideBySide(round, () => step(world, result), bare(phase), lean(phase));
+      const [plan, barePlan, leanPlan] = await race("plan", "planned");
       pull.push(change(1, "large"));
       const second = await step(world, "planned");
       assert.deepEqual([plan.plans, second.plans], [50, 1]);
 
       askToApply(pull);
-      const [apply, bareApply] = await sideBySide(round, () => step(world, "applied"), bare("apply"));
-      for (const prefix of ["", "bare-"]) assertApplied(world, 50, prefix);
+      const [apply, bareApply, leanApply] = await race("apply", "applied");
+      for (const prefix of ["", "bare-", "lean-"]) assertApplied(world, 50, prefix);
       return {
         planOverhead: plan.seconds / barePlan.seconds,
         applyOverhead: apply.seconds / bareApply.seconds,
+        planOverheadLean: plan.seconds / leanPlan.seconds,
+        applyOverheadLean: apply.seconds / leanApply.seconds,
         secondPush: second.seconds / plan.seconds,
         apiCallsFiftyStacks: plan.calls,
         planSeconds: plan.seconds,

@@ -39,7 +39,8 @@ export class Job {
     this.record = startJob(world.hub, run.record, name, permissions);
     this.random = new Random(world.seed, this.record.id);
     this.disk = new Disk(() => world.clock.ms);
-    for (const folder of ["/tmp", "/runner", WORKSPACE]) this.disk.mkdir(folder);
+    for (const folder of ["/tmp", "/runner", "/usr", "/usr/bin", WORKSPACE]) this.disk.mkdir(folder);
+    this.disk.write("/usr/bin/tofu", "");
     this.disk.write("/runner/event.json", JSON.stringify(run.event.payload));
     if (checksOut) this.#checkOut(run.event.sha);
     world.judge.jobBegan(this);

@@ -1,4 +1,5 @@
-import { delimiter } from "node:path";
+import { realpath, stat } from "node:fs/promises";
+import { basename, delimiter } from "node:path";
 import which from "which";
 import * as z from "zod";
 import { engineNameOf, exactly, wantedBy, type Wanted } from "../../domain/engine/version-choice.js";
@@ -64,10 +65,31 @@ async function probe(shell: Shell, name: EngineName): Promise<Found | UserError>
       "Set `engine.version` in `.github/planlock.yml`, or install it in a step before planlock's.",
     );
   }
+  const binary = await identityOfBinary(name, program);
+  const known = binary && versions.get(binary);
+  if (known) return { name, version: known, program };
+
   const env = { TF_CLI_ARGS: undefined, TF_CLI_ARGS_version: undefined };
   const { stdout, stderr } = await shell.attempt(program, ["version", "-json"], { env, secret: true });
   const Version = z.object({ terraform_version: z.string().regex(/^\d+\.\d+\.\d+([-+]|$)/) });
   const { data } = Version.safeParse(documentIn(stdout.toString()));
   if (!data) return new ProgramFailed(`\`${name} version -json\` gave no version.`, stderr);
+  if (binary) versions.set(binary, data.terraform_version);
   return { name, version: data.terraform_version, program };
+}
+
+/** Every supported engine is larger than this, and the programs that version managers put in its place are far smaller. */
+const SMALLEST_ENGINE = 48 * 2 ** 20;
+
+/** By `identityOfBinary`. */
+const versions = new Map<string, string>();
+
+/**
+ * A text that changes if a step replaces the program. Undefined for a shim or a wrapper, which may start another version
+ * in each directory.
+ */
+async function identityOfBinary(name: EngineName, program: string): Promise<string | undefined> {
+  const path = await realpath(program);
+  const { size, ctimeMs } = await stat(path);
+  return basename(path) === name && size >= SMALLEST_ENGINE ? `${path} ${size} ${ctimeMs}` : undefined;
 }
