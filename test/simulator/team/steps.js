@@ -201,8 +201,11 @@ function openAndAdopt({ world, thread, step }) {
 
 function restoreStates({ world: { cloud } }) {
   const names = [...cloud.unsaved.keys()];
-  for (const name of names) cloud.states.set(name, cloud.unsaved.get(name));
+  // After a forced unlock the state may have moved on. The engine then refuses the push, and the objects are deleted.
+  const overtaken = names.filter((name) => cloud.state(name).serial >= cloud.unsaved.get(name).serial);
+  for (const name of names) if (!overtaken.includes(name)) cloud.states.set(name, cloud.unsaved.get(name));
   cloud.unsaved.clear();
+  if (overtaken.length > 0) cloud.removeOrphans();
   return names.length > 0 ? `Somebody pushes the unsaved state of ${names.join(" and ")}` : DONE_ALREADY;
 }
 

@@ -2,6 +2,7 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { push } from "../../simulator/team/people.js";
+import { approved, runWith } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 /** Kills the command's job at its first write to the cloud, and lets the sweep find that. */
@@ -82,3 +83,18 @@ story("with split jobs, no later layer follows", { files: layered, example: "spl
   await world.command(pull, "mira", "apply");
   expect([built(world), pull.gate.state]).toEqual([["net", "app"], "success"]);
 });
+
+for (const isSaved of [true, false])
+  story(
+    `a forced unlock's issue ${isSaved ? "names no" : "names an"} unsaved state`,
+    { files: stack("app") },
+    async (world) => {
+      const pull = await approved(world, server("app", "small"));
+      pull.say("mira", "planlock apply");
+      await (isSaved ? world.settle() : runWith(world, "cannot save the state"));
+      await world.command(pull, "maya", "unlock --force --reason stuck");
+      const [{ body }] = world.issues;
+      expect(body).toContain("forced the lock");
+      expect(/could not save its state.*Restore `errored.tfstate`/s.test(body)).toBe(!isSaved);
+    },
+  );

@@ -55,8 +55,11 @@ export function dropDirty(
   event: Stamp & { reason?: string },
 ): void {
   const { by, reason = "" } = event;
+  if (dirty.length === 0) return;
+  const blocked = dirty.filter(([key]) => ledger.states[key]?.unsaved);
+  const unsaved = blocked.length > 0 ? namesOf(blocked) : undefined;
   releaseByForce(ledger, dirty);
-  if (dirty.length > 0) enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason }, event);
+  enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason, unsaved }, event);
 }
 
 export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusal | undefined {

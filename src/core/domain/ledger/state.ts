@@ -111,7 +111,14 @@ export const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("resolve-dirty") }),
   z.object({ kind: z.literal("fail-group"), commit: z.string(), baseRef: z.string() }),
   z.object({ kind: z.literal("report-outstanding"), stacks }),
-  z.object({ kind: z.literal("report-forced"), stacks, by: z.string(), reason: z.string() }),
+  z.object({
+    kind: z.literal("report-forced"),
+    stacks,
+    by: z.string(),
+    reason: z.string(),
+    /** Those of the stacks that an unsaved state blocked until then. */
+    unsaved: stacks.optional(),
+  }),
 ]);
 export type Task = z.infer<typeof Task>;
 

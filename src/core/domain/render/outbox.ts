@@ -89,10 +89,15 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
         return issue(title, `${forced} planlock no longer looks after these copies:`, byHand);
       }
       const risk = `These stacks may not match their base branch, and the next apply may revert what ${name} applied:`;
-      return issue(title, `${forced} ${risk}`, replan);
+      if (!task.unsaved) return issue(title, `${forced} ${risk}`, replan);
+      const lacking = `An apply of ${names(task.unsaved)} could not save its state, which now blocks nothing, so the next apply may create its objects a second time.`;
+      return issue(title, `${forced} ${lacking} ${risk}`, inOrder(RESTORE, replan));
     }
   }
 }
+
+const RESTORE =
+  "Restore `errored.tfstate` as the report of that apply describes or, if there has been an apply since, import or delete the objects that the report lists";
 
 export function renderForgotten(id: { branch: string } | { pull: number }): { title: string; body: string } {
   const reminder = (title: string, check: Advice) => ({
