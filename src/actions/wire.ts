@@ -28,6 +28,7 @@ import { Oidc } from "../core/adapters/oidc.js";
 import { Artifacts } from "../core/adapters/vault/artifacts.js";
 import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
+import { Sealer } from "../core/adapters/vault/pieces.js";
 import { DEFAULT_CONFIG } from "../core/domain/config/parse.js";
 import { scopeFrom, type Arrival } from "../core/domain/ledger/seating.js";
 import type { Action } from "../core/domain/rules/actions.js";
@@ -161,6 +162,7 @@ export async function wireAndServe(
         installer: new Installer(inputs["engine-mirror"], scratch, log),
         providers: new ProviderCache(workspace.root, scratch, log),
         carrier: new Carrier(workspace.root, [tmpdir(), "/tmp", "/var/tmp", v.RUNNER_TEMP]),
+        sealer: new Sealer(scratch),
         conftest: new Conftest(workspace.git, defaultCommit, scratch, env),
       },
       authoring: new Authoring(workspace.git, remote, scratch),

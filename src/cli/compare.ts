@@ -86,16 +86,17 @@ async function show(file: string, engines: string[]): Promise<Shown> {
   const complaints: string[] = [];
   for (const engine of engines) {
     const { code, stdout, stderr } = await run(engine, ["show", "-no-color", "-json", resolve(file)], options);
-    const json = stdout.toString();
-    if (code === 0) return { file, engine, plan: parsePlan(json), madeAt: Math.min(mtimeMs, endOfSecondIn(json)) };
+    if (code === 0) {
+      const plan = parsePlan(stdout);
+      return { file, engine, plan, madeAt: Math.min(mtimeMs, endOfSecondIn(plan)) };
+    }
     complaints.push(`\`${engine} show\` cannot read ${file}:\n${stderr.trim()}`);
   }
   throw new UserError(complaints.join("\n"), USAGE);
 }
 
 /** The end of the second in the plan's `timestamp`. A copied plan file's mtime is later than the time of planning. */
-function endOfSecondIn(json: string): number {
-  const { timestamp = "" } = JSON.parse(json) as { timestamp?: string };
+function endOfSecondIn({ timestamp = "" }: Plan): number {
   return Date.parse(timestamp) + 1000 || Infinity;
 }
 

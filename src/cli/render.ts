@@ -36,11 +36,11 @@ function parseOptions(args: string[]) {
   }
 }
 
-async function readPlan(file: string): Promise<string> {
+async function readPlan(file: string): Promise<Buffer> {
   const unreadable = (cause: unknown): never => {
     throw new UserError(`Cannot read ${file}: ${(cause as Error).message}.`, USAGE, { cause });
   };
   const { size } = await stat(file).catch(unreadable);
   if (size > MAX_PLAN_BYTES) throw planTooLarge();
-  return readFile(file, "utf8").catch(unreadable);
+  return readFile(file).catch(unreadable);
 }

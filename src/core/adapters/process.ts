@@ -1,8 +1,10 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
+import { createWriteStream } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { finished } from "node:stream/promises";
 import { exec } from "@actions/exec";
 import which from "which";
 import { UserError } from "../domain/user-error.js";
@@ -13,7 +15,7 @@ interface ShortOptions {
   cwd: string;
   /** The child's whole environment: nothing is inherited. */
   env: Environment;
-  input?: string;
+  input?: string | Buffer;
 }
 
 export interface RunOptions extends ShortOptions {
@@ -22,6 +24,8 @@ export interface RunOptions extends ShortOptions {
   /** Sends that SIGINT to the child's children too, as a terminal would. */
   group?: boolean;
   onLine?: (line: string) => void;
+  /** Writes standard output to this file, and keeps none of it in memory. */
+  outputFile?: string;
   /** Ends the child, and throws this, once its standard output passes that size. */
   limit?: { bytes: number; error: () => Error };
 }
@@ -62,7 +66,7 @@ export async function runShort(program: string, args: readonly string[], options
       cwd,
       env: env as Record<string, string>,
       // Without an input, even an empty one, `exec` leaves the child's standard input open.
-      input: Buffer.from(input),
+      input: typeof input === "string" ? Buffer.from(input) : input,
       silent: true,
       ignoreReturnCode: true,
       // By default `exec` stops reading 10 seconds after the exit, and returns the partial output as if it were whole.
@@ -80,7 +84,7 @@ export async function runShort(program: string, args: readonly string[], options
  * `@actions/exec` can give neither, because it does not expose its child.
  */
 export async function run(program: string, args: readonly string[], options: RunOptions): Promise<Finished> {
-  const { cwd, env, input, cancel, group, onLine, limit } = options;
+  const { cwd, env, input, cancel, group, onLine, outputFile, limit } = options;
   if (cancel?.aborted) return { code: null, stdout: Buffer.alloc(0), stderr: "The job was cancelled." };
 
   const child = spawn(program, args, { cwd, env, detached: group });
@@ -90,12 +94,15 @@ export async function run(program: string, args: readonly string[], options: Run
 
   const stdout: Buffer[] = [];
   const stderr: Buffer[] = [];
+  const file = outputFile === undefined ? undefined : createWriteStream(outputFile, { mode: 0o600 });
   let size = 0;
   child.stdout.on("data", (chunk: Buffer) => {
     size += chunk.length;
     if (limit && size > limit.bytes) child.kill();
-    else stdout.push(chunk);
+    else if (!file) stdout.push(chunk);
+    else if (!file.write(chunk)) child.stdout.pause();
   });
+  file?.on("drain", () => child.stdout.resume()).on("error", () => child.stdout.destroy());
   child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
   if (onLine) createInterface(child.stdout).on("line", onLine);
   // A child may exit without reading its input. Its exit code reports the failure.
@@ -106,7 +113,10 @@ export async function run(program: string, args: readonly string[], options: Run
   } catch (cause) {
     cancel?.removeEventListener("abort", interrupt);
     throw notStarted(program, cause);
+  } finally {
+    file?.end();
   }
+  if (file) await finished(file);
   if (limit && size > limit.bytes) throw limit.error();
   return { code: child.exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
 }

@@ -69,7 +69,12 @@ export class Scrubber {
 
   /** For a pure function that reads a plan's values: a copy that also knows these secrets. */
   with(secrets: Iterable<string>): Scrubber {
-    const copy = new Scrubber([...this.#secrets, ...secrets]);
+    const copy = new Scrubber();
+    // A secret's printed forms are several times its size, so they are shared, and not worked out again.
+    for (const secret of this.#secrets) copy.#secrets.add(secret);
+    for (const form of this.#forms) copy.#forms.add(form);
+    for (const [opening, lengths] of this.#lengths) copy.#lengths.set(opening, lengths);
+    copy.learn(secrets);
     copy.#patterns.push(...this.#patterns);
     return copy;
   }

@@ -23,6 +23,7 @@ import type { Environment } from "../adapters/process.js";
 import type { Artifacts } from "../adapters/vault/artifacts.js";
 import type { Carrier } from "../adapters/vault/carrier.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
+import type { Sealer } from "../adapters/vault/pieces.js";
 import type { Config } from "../domain/config/schema.js";
 import type { Decision } from "../domain/ledger/decide.js";
 import type { Event } from "../domain/ledger/events.js";
@@ -71,6 +72,7 @@ export interface Runner {
   installer: Installer;
   providers: ProviderCache;
   carrier: Carrier;
+  sealer: Sealer;
   conftest: Conftest;
 }
 

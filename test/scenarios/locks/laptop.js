@@ -11,10 +11,10 @@ const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../../..", impo
 /** Somebody's clone of the world's repository. Its calls are asynchronous, since this process is also their server. */
 export async function laptop(world) {
   const clone = mkdtempSync(join(world.dir, "laptop-"));
-  const run = (program, args, { dir = ".", env } = {}) =>
+  const run = (program, args, { dir = ".", env, encoding = "utf8" } = {}) =>
     new Promise((resolve) => {
       const options = { cwd: join(clone, dir), env: { ...GIT_ENV, HOME: world.dir, CHECKPOINT_DISABLE: "1", ...env } };
-      execFile(program, args, options, (error, stdout, stderr) =>
+      execFile(program, args, { ...options, encoding }, (error, stdout, stderr) =>
         resolve({ code: error ? error.code : 0, stdout, stderr }),
       );
     });

@@ -22,7 +22,7 @@ function judge(world, files, { paths = ["policy"], configured = paths, env } = {
   return new Conftest(git, commit, mkdtempSync(join(world.dir, "scratch-")), job).judge(
     paths,
     configured,
-    '{"type": "bucket"}',
+    Buffer.from('{"type": "bucket"}'),
   );
 }
 

@@ -30,11 +30,11 @@ story("a configuration of 1 MiB and a byte is refused", noEngine, async (world) 
   expect(await refusalOf(world, "stacks")).toEqual(naming("1 MiB"));
 });
 
-story("a plan of 256 MiB and a byte is refused", noEngine, async (world) => {
+story("a plan of 1 GiB and a byte is refused", noEngine, async (world) => {
   const file = join(world.dir, "plan.json");
   writeFileSync(file, "{");
-  truncateSync(file, 256 * 2 ** 20 + 1);
-  expect(await refusalOf(world, "render", file)).toEqual(naming("256 MiB"));
+  truncateSync(file, 2 ** 30 + 1);
+  expect(await refusalOf(world, "render", file)).toEqual(naming("1 GiB"));
 });
 
 story("a command of 4 KiB and a byte is refused", { ...noEngine, plainNode: true }, async (world) => {

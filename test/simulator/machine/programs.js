@@ -29,7 +29,8 @@ export async function run(program, args, options) {
   if (options.cancel?.aborted) return { code: null, stdout: Buffer.alloc(0), stderr: "The job was cancelled." };
   const start = PROGRAMS[basename(program)] ?? notModelled(`the program ${program}`);
   const { code = 0, stdout = "", stderr = "" } = await start({ ...options, job, args });
-  return { code, stdout: Buffer.from(stdout), stderr };
+  if (options.outputFile) job.disk.write(options.outputFile, stdout);
+  return { code, stdout: Buffer.from(options.outputFile ? "" : stdout), stderr };
 }
 
 export const runShort = run;

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { unzip } from "../../../src/core/adapters/unzip.js";
 import { unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { Keyring } from "../../../src/core/adapters/vault/keyring.js";
 import { parseLedger, serialiseLedger } from "../../../src/core/domain/ledger/format.js";
@@ -63,7 +64,7 @@ test("a sealed bundle with any bytes spliced in is refused with a remedy", () =>
 test("a bundle that ends early is refused, even without its seal", () => {
   const { data } = keyring.unseal(sealed);
   const property = fc.property(fc.nat(data.length - 1), (length) => {
-    expect(() => unpackBundle(data.subarray(0, length))).toThrow();
+    expect(() => unpackBundle(unzip(data.subarray(0, length), () => true))).toThrow();
   });
   fc.assert(property, SEEDED);
 });

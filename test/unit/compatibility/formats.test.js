@@ -1,6 +1,7 @@
-import { strFromU8, unzipSync } from "fflate";
+import { unzip } from "../../../src/core/adapters/unzip.js";
 import { unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { Keyring } from "../../../src/core/adapters/vault/keyring.js";
+import { joinPieces } from "../../../src/core/adapters/vault/pieces.js";
 import { decodeHolding } from "../../../src/core/domain/ledger/lock-records.js";
 import { parseResult } from "../../../src/core/domain/plan/results.js";
 import { markerIn } from "../../../src/core/domain/render/markers.js";
@@ -11,14 +12,14 @@ const bodies = marked.flatMap(({ bodies }) => bodies);
 const payloads = marked.flatMap(({ deployments }) => deployments);
 
 // A reader drops what it does not know, so opening alone would not show a renamed field.
-test.each(storedAs(/\.sealed$/))("%s opens, and loses nothing", (path) => {
+test.each(storedAs(/\.sealed$/))("%s opens, and loses nothing", async (path) => {
   const keyring = Keyring.from(JSON.parse(stored(path.replace(".sealed", ".json"))).key);
   const { holds, data } = keyring.unseal(stored(path));
-  const { manifest, plan, files } = unpackBundle(data);
-  const entries = unzipSync(data);
+  const { manifest, plan, files } = unpackBundle((await joinPieces(keyring, data)).entries);
+  const entries = unzip(data, () => true);
 
   expect(holds).toBe("plan");
-  expect({ ...manifest, files }).toMatchObject(JSON.parse(strFromU8(entries["manifest.json"])));
+  expect({ ...manifest, files }).toMatchObject(JSON.parse(entries["manifest.json"]));
   expect(Buffer.from(plan).equals(entries.tfplan)).toBe(true);
   expect(manifest.key).toBe(keyring.fingerprintKey().id);
 });

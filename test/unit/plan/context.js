@@ -10,7 +10,7 @@ export async function contextOf(files, { workDir = "/nowhere", lockFile = "", st
     const key = dir === "." ? "" : dir.replaceAll("/", ".");
     return { key, dir, files: new Map(own.map(([path, text]) => [posix.basename(path), text])) };
   });
-  const source = await sourceOf({ modules, lockFile, state }, workDir);
+  const source = await sourceOf({ modules, lockFile, state: state && Buffer.from(state) }, workDir);
   return { source, envelope: ENVELOPE, volatileVariables: [], ...rest };
 }
 

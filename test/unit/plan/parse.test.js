@@ -40,7 +40,7 @@ test.each([
 });
 
 test("refuses a plan over the limit, and names the limit", () => {
-  expect(refusalOf(" ".repeat(MAX_PLAN_BYTES + 1)).message).toMatch(/256 MiB/);
+  expect(refusalOf(Buffer.allocUnsafe(MAX_PLAN_BYTES + 1)).message).toMatch(/1 GiB/);
 });
 
 test("stringsIn has planned values, data sources and constants, but not what only the state holds", () => {

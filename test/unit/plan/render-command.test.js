@@ -71,5 +71,5 @@ test.each([
 test("refuses a file over the limit, even one too large to read", async () => {
   const file = fileWith("");
   truncateSync(file, MAX_PLAN_BYTES * 10);
-  await expect(runRender(file)).rejects.toThrow(/256 MiB/);
+  await expect(runRender(file)).rejects.toThrow(/1 GiB/);
 });

@@ -1,8 +1,7 @@
-import { strToU8, unzipSync, zipSync } from "fflate";
 import { packBundle, unpackBundle } from "../../../src/core/adapters/vault/bundle.js";
 import { assertMadeFor, BUNDLE_FORMAT } from "../../../src/core/domain/plan/manifest.js";
 
-const file = (from, path, text, executable = false) => ({ from, path, executable, data: strToU8(text) });
+const file = (from, path, text, executable = false) => ({ from, path, executable, data: Buffer.from(text) });
 
 const bundle = {
   manifest: {
@@ -20,15 +19,14 @@ const bundle = {
   ],
 };
 
-const plain = (value) => JSON.parse(JSON.stringify(value, (_, part) => (ArrayBuffer.isView(part) ? [...part] : part)));
 const reopened = (change) => unpackBundle(packBundle({ ...bundle, ...change }));
 
 test("a bundle keeps its manifest, its plan and its files, whatever they are called", () => {
-  expect(plain(reopened())).toEqual(plain(bundle));
+  expect(reopened()).toEqual(bundle);
 });
 
 test("no entry leads out of the folder that a bundle is unpacked into", () => {
-  expect(Object.keys(unzipSync(packBundle(bundle))).filter((name) => /\.\.|\/\//.test(name))).toEqual([]);
+  expect(Object.keys(packBundle(bundle)).filter((name) => /\.\.|\/\//.test(name))).toEqual([]);
 });
 
 test("a newer format is refused", () => {
@@ -42,12 +40,8 @@ test.each(["../outside", "app/../../outside", "/outside"])("a file at %s is refu
 });
 
 test.each(["manifest.json", "tfplan", "engine/empty"])("a bundle without its %s is refused", (name) => {
-  const others = Object.entries(unzipSync(packBundle(bundle))).filter(([entry]) => entry !== name);
-  expect(() => unpackBundle(zipSync(Object.fromEntries(others)))).toThrow(`lacks ${name}`);
-});
-
-test("a truncated bundle is refused", () => {
-  expect(() => unpackBundle(packBundle(bundle).subarray(0, -30))).toThrow("invalid zip data");
+  const others = Object.entries(packBundle(bundle)).filter(([entry]) => entry !== name);
+  expect(() => unpackBundle(Object.fromEntries(others))).toThrow(`lacks ${name}`);
 });
 
 test("a plan that holds another checkout's path is refused with more than a new plan, which would hold it too", () => {

@@ -51,7 +51,7 @@ export class Conftest {
   }
 
   /** `paths` are the policy folders for this plan. `configured` are all policy folders in the configuration. */
-  async judge(paths: string[], configured: string[], planJson: string): Promise<PolicyVerdict> {
+  async judge(paths: string[], configured: string[], planJson: Buffer): Promise<PolicyVerdict> {
     const files = await inspectTree(this.git, this.commit, (tree) => paths.map((path) => settingsFileFor(tree, path)));
     const [denials, warnings] = [new Set<string>(), new Set<string>()];
     for (const file of new Map(files.map((file) => [file?.path, file])).values()) {
@@ -90,7 +90,7 @@ export class Conftest {
   }
 
   /** Runs `conftest test` in a new folder each time, since conftest's `update` setting downloads into that folder. */
-  private async test({ files, dir, policies, dataBeside, dataRead }: PolicyFiles, input: string): Promise<Finished> {
+  private async test({ files, dir, policies, dataBeside, dataRead }: PolicyFiles, input: Buffer): Promise<Finished> {
     const root = await mkdtemp(join(this.scratch, "policy-"));
     try {
       for (const [path, text] of files) {

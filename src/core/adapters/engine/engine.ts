@@ -1,5 +1,5 @@
 import { copyFile, readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { addedTo, variablesIn, withoutVariables } from "../../domain/engine/arguments.js";
 import { takesVariables } from "../../domain/engine/versions.js";
 import { ERRORED_STATE, PLANNED_VALUES } from "../../domain/plan/generated.js";
@@ -22,7 +22,8 @@ export interface StepOptions {
 
 /** A plan file as `show -json` gives it. Both forms hold secrets in clear. */
 export interface Shown {
-  json: string;
+  /** The JSON may be hundreds of megabytes, so it stays on disk. */
+  jsonFile: string;
   plan: Plan;
 }
 
@@ -88,8 +89,14 @@ export class Engine {
 
   async show(file: string, env: Environment): Promise<Shown> {
     const limit = { bytes: MAX_PLAN_BYTES, error: planTooLarge };
-    const json = await this.commands.succeed("show", ["-no-color", "-json", file], { env, secret: true, limit });
-    return { json, plan: parsePlan(json) };
+    const jsonFile = join(dirname(file), "planlock-shown.json");
+    await this.commands.succeed("show", ["-no-color", "-json", file], {
+      env,
+      secret: true,
+      outputFile: jsonFile,
+      limit,
+    });
+    return { jsonFile, plan: parsePlan(await readFile(jsonFile)) };
   }
 
   /** Applies with `-json`. Its events say how far the apply got and, unlike the plain text, print no output values. */

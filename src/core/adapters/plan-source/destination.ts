@@ -1,7 +1,7 @@
 // A plan's backend, workspace and targets. `show -json` leaves them out, so they are read from its protocol buffer.
 import { BinaryReader, WireType } from "@protobuf-ts/runtime";
-import { unzipSync } from "fflate";
 import { digestOf } from "../../domain/digest.js";
+import { unzip } from "../unzip.js";
 
 export interface Destination {
   workspace: string;
@@ -28,8 +28,7 @@ export function narrowingOf(plan: Buffer): "target" | "exclude" | undefined {
   return fieldOf(message, PLAN.excludes).length > 0 ? "exclude" : undefined;
 }
 
-const messageOf = (plan: Buffer) =>
-  Buffer.from(unzipSync(plan, { filter: ({ name }) => name === "tfplan" }).tfplan ?? []);
+const messageOf = (plan: Buffer) => unzip(plan, (name) => name === "tfplan").tfplan ?? Buffer.alloc(0);
 
 /** The first string or nested message with this field number. Empty if there is none. */
 function fieldOf(message: Buffer, wanted: number): Buffer {

@@ -1,9 +1,9 @@
 // The files that a plan was made from: out of the plan, or from the disk where the plan is encrypted.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { unzipSync } from "fflate";
 import * as z from "zod";
 import { ifAbsent } from "../absent.js";
+import { unzip } from "../unzip.js";
 
 const Manifest = z.array(z.object({ Key: z.string(), Dir: z.string() }));
 const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
@@ -13,24 +13,24 @@ export interface Snapshot {
   modules: { key: string; dir: string; files: Map<string, string> }[];
   lockFile: string;
   /** The state after the refresh. */
-  state?: string;
+  state?: Buffer;
 }
 
 export const isZip = (plan: Buffer): boolean => plan.toString("latin1", 0, 2) === "PK";
 
 export function snapshotIn(plan: Buffer): Snapshot {
-  const entries = unzipSync(plan, { filter: ({ name }) => name !== "tfstate-prev" });
-  const text = (name: string) => Buffer.from(entries[name] ?? []).toString();
+  const entries = unzip(plan, (name) => name !== "tfstate-prev" && name !== "tfplan");
+  const text = (name: string) => entries[name]?.toString() ?? "";
   const modules = Manifest.parse(JSON.parse(text("tfconfig/modules.json"))).map(({ Key: key, Dir: dir }) => {
     const folder = `tfconfig/m-${key}/`;
     const names = Object.keys(entries).filter((name) => name.startsWith(folder));
     return { key, dir, files: new Map(names.map((name) => [name.slice(folder.length), text(name)])) };
   });
-  return { modules, lockFile: text(LOCK_FILE), state: text("tfstate") };
+  return { modules, lockFile: text(LOCK_FILE), state: entries.tfstate?.length ? entries.tfstate : undefined };
 }
 
 export const stateBeforeRefresh = (plan: Buffer): string =>
-  Buffer.from(unzipSync(plan, { filter: ({ name }) => name === "tfstate-prev" })["tfstate-prev"] ?? []).toString();
+  unzip(plan, (name) => name === "tfstate-prev")["tfstate-prev"]?.toString() ?? "";
 
 /** Only OpenTofu encrypts plans, so `x.tofu` replaces `x.tf` here. */
 export async function snapshotOn(workDir: string): Promise<Snapshot> {

@@ -1,5 +1,5 @@
-import { isSafeNumber, parse } from "lossless-json";
 import * as z from "zod";
+import { readJson } from "../../domain/plan/json/reader.js";
 import type { Value } from "../../domain/plan/json/values.js";
 
 const Resource = z.object({
@@ -14,9 +14,10 @@ const Resource = z.object({
 const State = z.object({ resources: z.array(Resource) });
 
 /** The values of a state's data sources, by address. */
-export function dataIn(state: string): Map<string, Value> {
-  const parseNumber = (digits: string) => (isSafeNumber(digits) ? Number(digits) : { digits });
-  const sources = State.parse(parse(state, null, { parseNumber })).resources.filter(({ mode }) => mode === "data");
+export function dataIn(state: Buffer): Map<string, Value> {
+  const sources = State.parse(readJson(state, (digits) => ({ digits }))).resources.filter(
+    ({ mode }) => mode === "data",
+  );
   return new Map(
     sources.flatMap(({ module, type, name, instances }) => {
       const address = [module ?? [], "data", type, name].flat().join(".");

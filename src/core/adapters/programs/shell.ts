@@ -16,7 +16,9 @@ export class ProgramFailed extends UserError {
   }
 }
 
-export type CallOptions = Partial<Pick<RunOptions, "env" | "cwd" | "input" | "group" | "onLine" | "limit">> & {
+export type CallOptions = Partial<
+  Pick<RunOptions, "env" | "cwd" | "input" | "group" | "onLine" | "outputFile" | "limit">
+> & {
   /** Keeps standard output out of the transcript: it holds values in clear. */
   secret?: boolean;
 };

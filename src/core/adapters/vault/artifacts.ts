@@ -1,12 +1,15 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { unzipSync } from "fflate";
 import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
 import type { Job, StoredFile } from "../../domain/ledger/references.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "../github/client.js";
+import { unzip } from "../unzip.js";
+
+/** A file's bytes, or a way to read them when their turn comes. */
+export type Content = Uint8Array | (() => Promise<Uint8Array>);
 
 export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "expired" | "altered" };
 
@@ -40,15 +43,19 @@ export class Artifacts {
   ) {}
 
   /** Uploads the files as one artifact, and returns how to refer to each. Without `days`, the repository's retention holds. */
-  async store(purpose: string, files: Map<string, Uint8Array>, days?: number): Promise<(file: string) => StoredFile> {
+  async store(purpose: string, files: Map<string, Content>, days?: number): Promise<(file: string) => StoredFile> {
     if (files.size === 0) return notStored;
     const folder = await mkdtemp(join(this.scratch, "artifact-"));
-    await Promise.all([...files].map(([file, data]) => writeFile(join(folder, file), data)));
+    const digests = new Map<string, string>();
+    for (const [file, content] of files) {
+      const data = typeof content === "function" ? await content() : content;
+      await writeFile(join(folder, file), data);
+      digests.set(file, sha256(data));
+    }
 
     const paths = [...files.keys()].map((file) => join(folder, file));
     const id = await this.upload(purpose, paths, folder, days);
 
-    const digests = new Map([...files].map(([file, data]) => [file, sha256(data)]));
     this.uploads.add(id);
     this.downloads.set(id, Promise.resolve({ kind: "downloaded", read: (file) => readFile(join(folder, file)) }));
     return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
@@ -108,10 +115,12 @@ export class Artifacts {
    * a reset connection, a throttled blob, or a lost reply to creating the artifact.
    */
   private async upload(purpose: string, paths: string[], folder: string, retentionDays?: number): Promise<number> {
+    // What is sealed is compressed already.
+    const compressionLevel = paths.some((path) => path.endsWith(".sealed")) ? 0 : undefined;
     const attempt = async () => {
       // A name must be new to its run, whatever other steps, jobs and attempts have uploaded.
       const name = `planlock-${purpose}-${this.job.attempt}-${randomBytes(4).toString("hex")}`;
-      const { id } = await (await library()).uploadArtifact(name, paths, folder, { retentionDays });
+      const { id } = await (await library()).uploadArtifact(name, paths, folder, { retentionDays, compressionLevel });
       if (id === undefined) throw new Error(`GitHub gave ${name} no id`);
       return id;
     };
@@ -158,7 +167,4 @@ export class Artifacts {
   }
 }
 
-function extract(zip: Uint8Array, file: string): Buffer {
-  const data = unzipSync(zip, { filter: ({ name }) => name === file })[file] ?? notStored(file);
-  return Buffer.from(data.buffer, data.byteOffset, data.length);
-}
+const extract = (zip: Buffer, file: string): Buffer => unzip(zip, (name) => name === file)[file] ?? notStored(file);

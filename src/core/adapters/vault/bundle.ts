@@ -1,16 +1,22 @@
-import { strToU8, unzipSync, zipSync } from "fflate";
 import { parseManifest, type Manifest, type Place } from "../../domain/plan/manifest.js";
 
-export type CarriedFile = Place & { executable: boolean; data: Uint8Array };
+export type CarriedFile = Place & { executable: boolean; data: Buffer };
 
 /** All that an apply on another runner needs beside the commit. It is a zip, so that an unsealed one is easy to read. */
 export interface Bundle {
   manifest: Omit<Manifest, "files">;
-  plan: Uint8Array;
+  plan: Buffer;
   /** The output of `show -json`, so that a rollback can be judged without installing the plan's providers. */
-  json?: Uint8Array;
+  json?: Buffer;
   files: CarriedFile[];
 }
+
+/** The files of a bundle's zip, by name. */
+export type Entries = Record<string, Buffer>;
+
+export const MANIFEST = "manifest.json";
+/** It is most of a bundle, and only a rollback reads it. */
+export const PLAN_JSON = "plan.json";
 
 /**
  * A file's name in the zip.
@@ -18,31 +24,36 @@ export interface Bundle {
  */
 const entryOf = ({ from, path }: Place) => `${from}/${path.replace(/^\//, "").replace(/(?<=^|\/)\.\.(?=\/)/g, "^")}`;
 
-export function packBundle({ manifest, plan, json, files }: Bundle): Uint8Array {
+export function packBundle({ manifest, plan, json, files }: Bundle): Entries {
   const listed = files.map(({ data, ...file }) => file);
-  const entries = {
-    "manifest.json": strToU8(JSON.stringify({ ...manifest, files: listed }, null, 2)),
+  return {
+    [MANIFEST]: Buffer.from(JSON.stringify({ ...manifest, files: listed }, null, 2)),
     tfplan: plan,
-    ...(json && { "plan.json": json }),
+    ...(json && { [PLAN_JSON]: json }),
     ...Object.fromEntries(files.map((file) => [entryOf(file), file.data])),
   };
-  // Sealing compresses it as a whole, which is both quicker and smaller.
-  return zipSync(entries, { level: 0 });
 }
 
-/** The plan's JSON is most of a bundle, and only a rollback reads it. */
-export function unpackBundle(zip: Uint8Array, { withJson = true } = {}): Bundle {
-  const entries = unzipSync(zip, { filter: ({ name }) => withJson || name !== "plan.json" });
-  const read = (name: string) => {
-    const data = entries[name];
-    if (!data) throw new Error(`the bundle lacks ${name}`);
-    return data;
-  };
-  const { files, ...manifest } = parseManifest(Buffer.from(read("manifest.json")).toString());
+export function unpackBundle(entries: Entries): Bundle {
+  const { files, ...manifest } = manifestIn(entries);
   return {
     manifest,
-    plan: read("tfplan"),
-    json: entries["plan.json"],
-    files: files.map((file) => ({ ...file, data: read(entryOf(file)) })),
+    plan: read(entries, "tfplan"),
+    json: entries[PLAN_JSON],
+    files: files.map((file) => ({ ...file, data: read(entries, entryOf(file)) })),
   };
+}
+
+/** Needs only the manifest beside it, by which a bundle from a newer version is refused. */
+export function planJsonIn(entries: Entries): Buffer | undefined {
+  manifestIn(entries);
+  return entries[PLAN_JSON];
+}
+
+const manifestIn = (entries: Entries) => parseManifest(read(entries, MANIFEST).toString());
+
+function read(entries: Entries, name: string): Buffer {
+  const data = entries[name];
+  if (!data) throw new Error(`the bundle lacks ${name}`);
+  return data;
 }

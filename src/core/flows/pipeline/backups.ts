@@ -20,7 +20,10 @@ export async function keepForRecovery(
   const backups = ready
     .filter(({ opened }) => opened.backup.trim())
     .map(({ name, opened }) => [fileOf(name), keys.seal("state", Buffer.from(opened.backup))] as const);
-  const plans = ready.map(({ name, opened }) => [fileOf(name), opened.sealed] as const);
+  const plans = ready.flatMap(({ name, opened: { sealed } }) => [
+    [fileOf(name), sealed.bundle] as const,
+    ...sealed.pieces,
+  ]);
   try {
     const [, stored] = await allDone(
       s.artifacts.store("state-backup", new Map(backups)),

@@ -1,3 +1,4 @@
+import type { Content } from "../../adapters/vault/artifacts.js";
 import { allDone } from "../../domain/all-done.js";
 import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
@@ -173,10 +174,12 @@ async function store(
   done: Planned<Task>[],
 ): Promise<(name: string) => { report: StoredFile; bundle?: StoredFile }> {
   const reports = new Map<string, Buffer>();
-  const bundles = new Map<string, Buffer>();
+  const bundles = new Map<string, Content>();
   for (const { record, result, sealed } of done) {
     reports.set(`${fileNameOf(record.name)}.json`, Buffer.from(JSON.stringify(result)));
-    if (sealed && !result.failure) bundles.set(`${fileNameOf(record.name)}.sealed`, sealed);
+    if (!sealed || result.failure) continue;
+    bundles.set(`${fileNameOf(record.name)}.sealed`, sealed.bundle);
+    for (const [file, piece] of sealed.pieces) bundles.set(file, piece);
   }
   // A saved plan is of no use past its age. An apply keeps a copy of the one that it uses.
   const days = Math.ceil(s.rules.plan.max_age / DAY) + 1;

@@ -1,7 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import type { ApplyVariables } from "../../adapters/engine/engine.js";
-import { unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
+import { PLAN_JSON, unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
+import { retrievePlan, type SealedPlan } from "../../adapters/vault/pieces.js";
 import type { Step } from "../../domain/config/schema.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { PlanRecord } from "../../domain/ledger/stack-record.js";
@@ -32,9 +33,9 @@ import { envOfApplyStep, remakePlan, whyRemake } from "./remake-plan.js";
 /** A saved plan that has been checked, in an initialised directory. */
 export interface Opened {
   session: StackSession;
-  bundle: Bundle;
+  bundle: Pick<Bundle, "manifest" | "files">;
   /** The bundle as it was stored. */
-  sealed: Buffer;
+  sealed: SealedPlan;
   summary: PlanSummary;
   /** The state before the apply. Empty before the first. */
   backup: string;
@@ -74,10 +75,12 @@ export async function openPlan(
 
   await steps.attempt(() => s.workspace.assertComplete({ stack, tree }));
   await steps.attempt(async () => {
-    const retrieved = plan.bundle ? await s.artifacts.retrieve(plan.bundle) : ({ kind: "missing" } as const);
+    const retrieved = plan.bundle
+      ? await retrievePlan(s.artifacts, keys, plan.bundle, (entry) => entry !== PLAN_JSON)
+      : ({ kind: "missing" } as const);
     if (retrieved.kind !== "found")
       throw new UserError(`The saved plan of ${quote(stack.name)} ${UNAVAILABLE[retrieved.kind]}.`, PLAN_AGAIN);
-    const bundle = unpackBundle(keys.unseal(retrieved.data).data, { withJson: false });
+    const { plan: planned, ...bundle } = unpackBundle(retrieved.entries);
     const { root } = s.workspace;
     assertMadeFor(bundle.manifest, {
       repository: s.runner.slug,
@@ -88,12 +91,12 @@ export async function openPlan(
       inputs: stack.inputs,
       root,
     });
-    await writeFile(session.planFile, bundle.plan);
+    await writeFile(session.planFile, planned);
     // `init` may need these files. The others go where the engine runs, once `init` has prepared that folder.
     const early = bundle.files.filter(({ from }) => from !== "engine");
     await s.runner.carrier.withFiles(early, shell.cwd, () => Promise.resolve());
     session.plannedWith = { engine: bundle.manifest.engine, varFiles: bundle.manifest.making?.varFiles };
-    Object.assign(found, { bundle, sealed: retrieved.data });
+    Object.assign(found, { bundle, sealed: retrieved.sealed });
   });
   await steps.run(prepare, { init: session.init });
 
@@ -115,9 +118,11 @@ export async function openPlan(
     const remade = whyRemake(bundle.manifest, await engine.backend());
 
     // The fingerprint covers files that the plan reads, which `init` or a build step may have written anew.
-    const { shown, json, context } = await s.runner.carrier.withFiles(bundle.files, engine.workDir, async () => {
-      const { plan: shown, json } = remade ? await remakePlan(session, bundle.manifest, variables, remade) : original;
-      return { shown, json, context: await fingerprintContext(s, session, where, flags) };
+    const { shown, jsonFile, context } = await s.runner.carrier.withFiles(bundle.files, engine.workDir, async () => {
+      const { plan: shown, jsonFile } = remade
+        ? await remakePlan(session, bundle.manifest, variables, remade)
+        : original;
+      return { shown, jsonFile, context: await fingerprintContext(s, session, where, flags) };
     });
     const saved = withRefreshAsChanges(shown, flags);
     const summary = summarise(saved, shell.scrubber);
@@ -137,7 +142,7 @@ export async function openPlan(
       );
     }
     // The policies may have changed since the plan.
-    const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, json)) ?? {};
+    const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, jsonFile)) ?? {};
     if (denials.length > 0)
       throw new UserError(`A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`, OBEY_POLICY);
     Object.assign(found, { summary, backup, variables, hasChecks: hasCheckBlocks(shown) });

@@ -74,7 +74,7 @@ export async function makePlan(
   await assertRanHere(planFile, stdout.toString() + stderr);
 
   // A failed plan may leave a file, which tells the secrets that its errors could quote.
-  const { plan, json = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
+  const { plan, jsonFile = "" } = existsSync(planFile) ? await engine.show(planFile, options.env) : {};
   const { dropsRead = false } = plan ? await learnFromPlan(session, plan, options.env) : {};
   if (code !== 0 || !plan || plan.errored) throw engine.commands.failed("plan", stderr);
   await assertWhole(planFile, ran.args, asked);
@@ -93,10 +93,10 @@ export async function makePlan(
       "Upgrade planlock, or use a version of the engine that it knows.",
     );
   }
-  const policy = report.summary.hasChanges ? await judgePolicies(s, session, json) : undefined;
+  const policy = report.summary.hasChanges ? await judgePolicies(s, session, jsonFile) : undefined;
   return {
     plan,
-    json,
+    jsonFile,
     report,
     summary: digestOfChanges(reviewed),
     drift,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { SealedPlan } from "../../adapters/vault/pieces.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Aftermath, Opening } from "../../domain/ledger/openings.js";
 import type { StoredFile, Unsaved } from "../../domain/ledger/references.js";
@@ -48,7 +49,7 @@ export interface PlannedStack {
   result: StackResult;
   identity?: string;
   opening?: Opening;
-  sealed?: Buffer;
+  sealed?: SealedPlan;
   restored: boolean;
   volatile: boolean;
   dropsRead?: boolean;

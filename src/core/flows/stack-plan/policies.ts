@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import type { Conftest } from "../../adapters/engine/conftest.js";
 import type { Config } from "../../domain/config/schema.js";
 import { matchesQuery, parseTagQuery } from "../../domain/config/tag-query.js";
@@ -13,16 +14,16 @@ import type { Ports } from "../ports.js";
 export async function judgePolicies(
   s: Ports<"rules" | "runner">,
   { stack, shell }: StackSession,
-  planJson: string,
+  jsonFile: string,
 ): Promise<PolicyVerdict | undefined> {
   // A policy that protects what a sandbox holds must not orphan it.
   if (stack.sandbox === "down") return undefined;
 
-  const verdicts = await judge(s.runner.conftest, s.rules, stack, planJson);
+  const verdicts = await judge(s.runner.conftest, s.rules, stack, jsonFile);
   for (const earlier of stack.earlierRules ?? []) {
     if (earlier.kind === "lost" || !earlier.hasOtherPolicies) continue;
     const { commit, rules } = earlier;
-    const judging = judge(s.runner.conftest.at(commit), rules, earlier.stack, planJson);
+    const judging = judge(s.runner.conftest.at(commit), rules, earlier.stack, jsonFile);
     verdicts.push(...(await judging.catch((error: unknown) => asDenial(commit, error))));
   }
   if (verdicts.length === 0) return undefined;
@@ -36,13 +37,13 @@ async function judge(
   conftest: Conftest,
   { policies }: Config,
   stack: Judged,
-  planJson: string,
+  jsonFile: string,
 ): Promise<PolicyVerdict[]> {
   const isFor = (query: string) =>
     [stack, ...stack.ruledAs].some((tagged) => matchesQuery(parseTagQuery(query), tagged));
   const paths = new Set(policies.flatMap(({ path, tag_query }) => (isFor(tag_query) ? path : [])));
   const configured = policies.map(({ path }) => path);
-  return paths.size > 0 ? [await conftest.judge([...paths], configured, planJson)] : [];
+  return paths.size > 0 ? [await conftest.judge([...paths], configured, await readFile(jsonFile))] : [];
 }
 
 /** Nobody can mend an earlier commit's policies. A failed plan would be final, whereas a maintainer can override a denial. */

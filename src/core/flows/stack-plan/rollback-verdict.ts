@@ -1,4 +1,5 @@
-import { unpackBundle } from "../../adapters/vault/bundle.js";
+import { MANIFEST, PLAN_JSON, planJsonIn } from "../../adapters/vault/bundle.js";
+import { retrievePlan } from "../../adapters/vault/pieces.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
 import { parsePlan, type Plan } from "../../domain/plan/json/parse.js";
 import { recurringIn } from "../../domain/plan/recurring/recurring.js";
@@ -25,10 +26,13 @@ export async function verdictOn(
 }
 
 async function planIn({ artifacts, keys }: Ports<"artifacts" | "keys">, stored: StoredFile): Promise<Plan | undefined> {
-  const retrieved = await artifacts.retrieve(stored);
+  // A failed download is thrown here, and does not count as a plan that is gone.
+  const { kind } = await artifacts.retrieve(stored);
+  if (!keys || kind !== "found") return undefined;
   try {
-    const json = keys && retrieved.kind === "found" ? unpackBundle(keys.unseal(retrieved.data).data).json : undefined;
-    return json && parsePlan(Buffer.from(json).toString());
+    const opened = await retrievePlan(artifacts, keys, stored, (entry) => entry === PLAN_JSON || entry === MANIFEST);
+    const json = opened.kind === "found" ? planJsonIn(opened.entries) : undefined;
+    return json && parsePlan(json);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return undefined;

@@ -4,6 +4,7 @@ import { ephemeralVariables, givenVariables } from "../../adapters/engine/variab
 import type { Launched } from "../../adapters/programs/launcher.js";
 import { packBundle } from "../../adapters/vault/bundle.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
+import type { SealedPlan } from "../../adapters/vault/pieces.js";
 import { digestOf } from "../../domain/digest.js";
 import { valuesOf, withoutVariables } from "../../domain/engine/arguments.js";
 import { namesOf } from "../../domain/plan/fingerprint.js";
@@ -18,7 +19,7 @@ import { gatherFiles } from "./gather-files.js";
 
 export interface Sealable extends Pick<Provenance, "args" | "fetched"> {
   plan: Plan;
-  json: string;
+  jsonFile: string;
   report: PlanReport;
   where: StateLocation;
   ran: Launched;
@@ -31,7 +32,7 @@ export async function sealPlan(
   { session, holder, head, base }: Origin,
   made: Sealable,
   keys: Keyring,
-): Promise<Buffer> {
+): Promise<SealedPlan> {
   const { stack } = session;
   const { root } = s.workspace;
   const engine = await session.engine();
@@ -49,10 +50,8 @@ export async function sealPlan(
     digests: fingerprint?.underOtherKeys && namesOf(fingerprint),
     making: await provenanceOf(session, root, made),
   } as const;
-  return keys.seal(
-    "plan",
-    packBundle({ manifest, plan: await readFile(session.planFile), json: Buffer.from(made.json), files }),
-  );
+  const [plan, json] = [await readFile(session.planFile), await readFile(made.jsonFile)];
+  return s.runner.sealer.seal(keys, packBundle({ manifest, plan, json, files }));
 }
 
 async function provenanceOf(

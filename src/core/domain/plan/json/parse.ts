@@ -1,10 +1,10 @@
-import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
 import type * as z from "zod";
 import { UserError } from "../../user-error.js";
 import { PlanFormat, resourcesIn } from "./format.js";
+import { readJson } from "./reader.js";
 import { childOf, childrenOf, isMap, leavesOf, type Value } from "./values.js";
 
-export const MAX_PLAN_BYTES = 256 * 2 ** 20;
+export const MAX_PLAN_BYTES = 2 ** 30;
 
 export type Plan = Omit<z.infer<typeof PlanFormat>, "terraform_version"> & { engineVersion: string };
 
@@ -12,14 +12,14 @@ const SHOW_IT = "Save a plan with `plan -out=FILE`, and give the output of `show
 
 export const planTooLarge = (): UserError =>
   new UserError(
-    `The plan's JSON is larger than the limit of ${MAX_PLAN_BYTES / 2 ** 20} MiB.`,
+    `The plan's JSON is larger than the limit of ${MAX_PLAN_BYTES / 2 ** 30} GiB.`,
     "Its size follows the state, not the change: split the stack into smaller ones.",
   );
 
 /** Reads the output of `show -json`. Its errors never quote the input, which holds secrets in clear. */
-export function parsePlan(json: string): Plan {
+export function parsePlan(json: Buffer | string): Plan {
   if (Buffer.byteLength(json) > MAX_PLAN_BYTES) throw planTooLarge();
-  const document = readJson(json.replace(/^\uFEFF/, ""));
+  const document = documentOf(typeof json === "string" ? Buffer.from(json) : json);
   checkFormat(document);
 
   const parsed = PlanFormat.safeParse(document);
@@ -31,16 +31,14 @@ export function parsePlan(json: string): Plan {
   return { ...plan, engineVersion };
 }
 
-/** A double holds any number of 15 digits. */
-const LONG_NUMBER = /[:,[]\s*-?[\d.]{16}/;
-const parseNumber = (digits: string) => (isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits));
+const BYTE_ORDER_MARK = "\uFEFF";
 
-function readJson(json: string): Value {
-  if (json.startsWith("PK")) throw new UserError("This is a binary plan file, not its JSON.", SHOW_IT);
-  if (json.startsWith('{"@level"')) throw new UserError("This is the log of `plan -json`, not a plan.", SHOW_IT);
+function documentOf(json: Buffer): Value {
+  const startsWith = (text: string) => json.toString("utf8", 0, Buffer.byteLength(text)) === text;
+  if (startsWith("PK")) throw new UserError("This is a binary plan file, not its JSON.", SHOW_IT);
+  if (startsWith('{"@level"')) throw new UserError("This is the log of `plan -json`, not a plan.", SHOW_IT);
   try {
-    // The lossless parser takes several times the time and the memory, so it runs only where it matters.
-    return (LONG_NUMBER.test(json) ? parse(json, null, { parseNumber }) : JSON.parse(json)) as Value;
+    return readJson(json.subarray(startsWith(BYTE_ORDER_MARK) ? Buffer.byteLength(BYTE_ORDER_MARK) : 0));
   } catch {
     throw new UserError("The plan is not valid JSON: it is empty, cut short or mixed with other output.", SHOW_IT);
   }
