@@ -14,6 +14,7 @@ const TARGETS = {
   discoveryGrowth: 12,
   renderGrowth: 12,
   renderPeakMiB: 1024,
+  largeStatePeakMiB: 1024,
 };
 
 /** The figures that have a target, then those that they were worked out from. */
