@@ -22,6 +22,7 @@ import { Probes } from "../core/adapters/github/probes.js";
 import { Pulls } from "../core/adapters/github/pulls.js";
 import { Repository } from "../core/adapters/github/repository.js";
 import { Runs } from "../core/adapters/github/runs.js";
+import { SignedCommits } from "../core/adapters/github/signed-commits.js";
 import { Teams } from "../core/adapters/github/teams.js";
 import { Log } from "../core/adapters/log.js";
 import { Oidc } from "../core/adapters/oidc.js";
@@ -165,7 +166,7 @@ export async function wireAndServe(
         sealer: new Sealer(scratch),
         conftest: new Conftest(workspace.git, defaultCommit, scratch, env),
       },
-      authoring: new Authoring(workspace.git, remote, scratch),
+      authoring: new Authoring(workspace.git, remote, scratch, new SignedCommits(client)),
       ledger,
       now: () => client.now(),
       issues: new ScopedIssues(new LabelledIssues(client, ISSUE_LABEL, "issue"), ledger),

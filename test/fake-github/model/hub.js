@@ -60,6 +60,8 @@ export class Hub {
   unlistedUntil = new Map();
   /** Every commit that a client's push left at the tip of a ref. */
   pushed = [];
+  /** The commits that GitHub has signed. */
+  signed = new Set();
   /** The files of the workflows that somebody has switched off. */
   disabledWorkflows = [];
   runs = [];

@@ -11,14 +11,17 @@ function rulesOf({ settings: { rules, classic } }, bypassesRuleset) {
   ];
 }
 
+/** The fake looks only at the head. A story says `signed` of a person's commits. */
+export const isSigned = (hub, pull) => pull.signed || hub.signed.has(pull.head);
+
 /** Each gives GitHub's message if the merge breaks the rule. */
 const BREACHES = {
   required_linear_history: ({ method }) => method === "merge" && "This branch must not contain merge commits.",
   merge_queue: () => "Changes must be made through the merge queue.",
   update: () => "Cannot update this protected ref.",
   // GitHub signs a merge or a squash, and cannot sign a rebase.
-  required_signatures: ({ method, pull }) =>
-    (method === "rebase" || !pull.signed) && "Commits must have verified signatures.",
+  required_signatures: ({ hub, method, pull }) =>
+    (method === "rebase" || !isSigned(hub, pull)) && "Commits must have verified signatures.",
   required_deployments: ({ hub, pull }, { required_deployment_environments: required }) => {
     const isDeployed = (name) =>
       hub.deployments.some(

@@ -69,6 +69,9 @@ export function moveBranch(hub, branch, after, by, type) {
   branchMoved(hub, branch, by, { before, after, type });
 }
 
+export const workflowEditIn = ({ repository }, from, to) =>
+  repository.changedPaths(from, to).find((path) => path.startsWith(".github/workflows/"));
+
 export function setPullState(hub, pull, state, by) {
   if (pull.mergeCommit) throw new Refusal(422, "The pull request is already merged");
   if (pull.state === state) return;

@@ -128,6 +128,10 @@ export class Repository {
     return this.git(["commit-tree", ...parents.flatMap((sha) => ["-p", sha]), tree], { env, input: message }).trim();
   }
 
+  hasTree(id) {
+    return this.git(["cat-file", "-t", id], { orExit: 128 }) === "tree\n";
+  }
+
   /** The merged tree, or undefined on a conflict. */
   mergeTree(base, head) {
     return this.git(["merge-tree", "--write-tree", "--no-messages", base, head], { orExit: 1 })?.trim();

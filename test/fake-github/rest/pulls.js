@@ -1,6 +1,6 @@
 import { allows, BOT, OWNER } from "../model/hub.js";
 import { editIssue } from "../model/issues.js";
-import { mergeability, mergePull, openPull, pullsAsRead, testMerge } from "../model/pulls.js";
+import { mergeability, mergePull, openPull, pullsAsRead, testMerge, workflowEditIn } from "../model/pulls.js";
 import * as shapes from "../model/shapes.js";
 import { found, limit, Refusal } from "../refusal.js";
 import { listThreads } from "./issues.js";
@@ -12,8 +12,7 @@ const pullOf = (hub, params) => pullIn(hub.pulls, params);
 /** No job's token has the `workflows` permission. */
 function refuseWorkflowEdit(hub, pull, grant) {
   const merged = pull.state === "open" && !allows(grant, "workflows: write") && testMerge(hub, pull).sha;
-  const changed = merged ? hub.repository.changedPaths(hub.repository.branch(pull.base), merged) : [];
-  const path = changed.find((each) => each.startsWith(".github/workflows/"));
+  const path = merged && workflowEditIn(hub, hub.repository.branch(pull.base), merged);
   if (!path) return;
   throw new Refusal(
     403,

@@ -2,6 +2,7 @@
 import { schema as published } from "@octokit/graphql-schema";
 import * as library from "graphql";
 import { allows, BOT, isBot, REPO } from "../model/hub.js";
+import { isSigned } from "../model/merge-rules.js";
 import { opinions, reviewDecision } from "../model/pulls.js";
 import { latestStatuses } from "../model/statuses.js";
 
@@ -71,7 +72,9 @@ function pullNode(hub, pull) {
         window,
       ),
     reviewThreads: alike(pull.unresolvedThreads ?? 0, { isResolved: false }),
-    commits: alike(1, { commit: { signature: pull.signed ? { __typename: "GpgSignature", isValid: true } : null } }),
+    commits: alike(1, {
+      commit: { signature: isSigned(hub, pull) ? { __typename: "GpgSignature", isValid: true } : null },
+    }),
     number: pull.number,
     headRefOid: pull.head,
     isDraft: pull.draft,

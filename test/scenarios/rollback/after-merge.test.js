@@ -30,6 +30,7 @@ story(
 
     await world.settle();
     expect(revert.gate.state).toBe("success");
+    world.hub.settings.classic.requiresSignatures = true;
     revert.merge("tomas");
     await runNewest(world, { on: "push" });
     expect(markersIn(world, "app")).toEqual(AS_BEFORE);

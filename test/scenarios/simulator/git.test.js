@@ -74,6 +74,7 @@ const unknown = "1".repeat(40);
 test("GitHub's repository merges and answers as the fake's real one does", () => {
   const tree = onRemotes((remote) => remote.mergeTree(main, clean));
   onRemotes((remote) => remote.commitTree({ tree, parents: [main, clean], by: "mira", message: "Merge" }));
+  expect(onRemotes((remote) => [tree, main, unknown].map((id) => remote.hasTree(id)))).toEqual([true, false, false]);
   expect(onRemotes((remote) => remote.mergeTree(main, clashing))).toBeUndefined();
   expect(onRemotes((remote) => [remote.isAncestor(root, main), remote.isAncestor(clean, main)])).toEqual([true, false]);
   onRemotes((remote) => ["main", root, unknown, "nothing"].map((name) => remote.resolve(name)));

@@ -43,6 +43,10 @@ export class Repository {
     return id;
   }
 
+  hasTree(id) {
+    return [...this.commits].some((commit) => this.objects.commits.get(commit).tree === id);
+  }
+
   mergeTree(base, head) {
     const { tree, conflicts } = this.objects.merge(base, head);
     return conflicts.length === 0 ? tree : undefined;

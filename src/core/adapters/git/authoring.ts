@@ -9,12 +9,25 @@ import { listTree, SUBMODULE } from "./trees.js";
 
 class PushFailed extends Error {}
 
+export interface Unsigned {
+  /** The remote must have this tree already. */
+  tree: string;
+  parent: string;
+  message: string;
+}
+
+export interface Signer {
+  /** Makes the commit, and creates or force-moves the branch to it. Returns the error if that fails. */
+  publish(commit: Unsigned, branch: string): Promise<string | undefined>;
+}
+
 /** Makes and pushes planlock's own commits, such as a revert or a train's head. */
 export class Authoring {
   constructor(
     private readonly git: Git,
     private readonly remote: Remote,
     private readonly scratch: string,
+    private readonly signer: Signer,
   ) {}
 
   /**
@@ -38,11 +51,8 @@ export class Authoring {
       );
       await this.git.text(["update-index", "-z", "--index-info"], { env, input: rows.join("") });
     }
-    const [tree, before] = [
-      await this.git.text(["write-tree"], { env }),
-      await this.git.text(["rev-parse", `${tip}^{tree}`]),
-    ];
-    return tree === before
+    const tree = await this.git.text(["write-tree"], { env });
+    return tree === (await this.treeOf(tip))
       ? undefined
       : this.git.text(["commit-tree", "--no-gpg-sign", "-p", tip, tree], { input: message });
   }
@@ -67,5 +77,22 @@ export class Authoring {
       if (error instanceof PushFailed) return error.message;
       throw error;
     }
+  }
+
+  /**
+   * Puts a signed twin of a commit on one of planlock's own branches. Git first brings the tree to the ref `via`, with
+   * every mode and submodule as it is. Returns the error if either step fails.
+   */
+  async publishSigned(commit: string, message: string, via: string, branch: string): Promise<string | undefined> {
+    const unsigned = {
+      tree: await this.treeOf(commit),
+      parent: await this.git.text(["rev-parse", `${commit}^`]),
+      message,
+    };
+    return (await this.publish(commit, via)) ?? this.signer.publish(unsigned, branch);
+  }
+
+  private treeOf(commit: string): Promise<string> {
+    return this.git.text(["rev-parse", `${commit}^{tree}`]);
   }
 }

@@ -43,7 +43,7 @@ export async function proposeRevert(
     return couldNot("the files are the same, so the difference is in the configuration. Revert that by hand.");
 
   const branch = `planlock/revert-${shortCommit(tip)}-${shortCommit(head)}`;
-  const failure = await s.authoring.publish(commit, `refs/heads/${branch}`);
+  const failure = await s.authoring.publishSigned(commit, title, `${s.rules.locks.ledger_ref}-revert`, branch);
   if (failure) return couldNot(`${quote(failure)}. Revert by hand.`);
   const body = prose(
     `${these} has been rolled back. This gives its files back the contents that it now runs, and merging it releases the lock.${hasConfig ? WITH_CONFIG : ""}`,
