@@ -4,6 +4,7 @@ import { dispatchEvent } from "../model/events.js";
 import { BOT, REPO, WORKFLOW } from "../model/hub.js";
 import * as shapes from "../model/shapes.js";
 import { found, Refusal } from "../refusal.js";
+import { FIRST_VERSION } from "./versions.js";
 
 function runOf(hub, { run_id, attempt_number }) {
   const attempts = hub.runs.filter(({ id }) => id === Number(run_id));
@@ -80,10 +81,10 @@ export const actionRoutes = {
 
   "actions/create-workflow-dispatch": {
     needs: "actions: write",
-    handle({ hub, params, body }) {
+    handle({ hub, params, body, version }) {
       found([WORKFLOW, basename(WORKFLOW)].includes(params.workflow_id));
       const { runId } = dispatchEvent(hub, BOT, body.ref, body.inputs);
-      if (!body.return_run_details) return [204];
+      if (version === FIRST_VERSION && !body.return_run_details) return [204];
       const path = `actions/runs/${runId}`;
       return [
         200,

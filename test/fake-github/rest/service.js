@@ -4,6 +4,7 @@ import { found, Refusal, Violation } from "../refusal.js";
 import { idTokenService } from "./id-token.js";
 import { complete, findOperation, problemWith } from "./openapi.js";
 import { routes } from "./routes.js";
+import { inVersion, versionIn } from "./versions.js";
 
 const invalid = (problem) => new Violation(422, `Invalid request. ${problem}`);
 
@@ -61,8 +62,9 @@ function pager(operation, url, query, headers) {
   };
 }
 
-function answer(hub, { operation, params }, { url, raw, grant }) {
+function answer(hub, { operation, params }, { url, raw, grant, headers: sent }) {
   requireToken(grant);
+  const version = versionIn(sent);
   const headers = hub.budgets.spend("core", operation.method !== "GET");
   found(params.org ? params.org === OWNER : `${params.owner}/${params.repo}` === REPO);
   const { needs, handle } = routes[operation.id];
@@ -77,6 +79,7 @@ function answer(hub, { operation, params }, { url, raw, grant }) {
     query,
     body,
     grant,
+    version,
     headers,
     page: pager(operation, url, query, headers),
   });
@@ -86,7 +89,7 @@ function answer(hub, { operation, params }, { url, raw, grant }) {
   const json = complete(schema, value);
   const problem = problemWith(schema, json);
   if (problem) throw new Error(`The answer breaks GitHub's description: ${problem}`);
-  return { status, headers, json };
+  return { status, headers, json: inVersion(version, json) };
 }
 
 export function restService(hub, request) {

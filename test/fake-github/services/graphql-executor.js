@@ -78,6 +78,8 @@ function pullNode(hub, pull) {
     number: pull.number,
     headRefOid: pull.head,
     isDraft: pull.draft,
+    merged: Boolean(pull.mergeCommit),
+    mergeCommit: pull.mergeCommit && hub.repository.resolve(pull.mergeCommit) ? { oid: pull.mergeCommit } : null,
     reviewDecision: reviewDecision(hub, pull),
     latestOpinionatedReviews({ writersOnly, ...window }) {
       const nodes = opinions(hub, pull, writersOnly)

@@ -68,3 +68,25 @@ story("an outage and a spent rate limit come with a remedy", NO_ENGINE, async (w
     remedy: `Run this again after ${new Date(reset * 1000).toUTCString()}.`,
   });
 });
+
+story("a merge's commit is known, though the API's version leaves it out", NO_ENGINE, async (world) => {
+  const client = clientOf(world);
+  const pulls = new Pulls(client);
+  const [first, second, open] = ["mira", "tomas", "maya"].map((author) =>
+    world.openPull({ author, files: { [author]: "text" } }),
+  );
+  first.merge();
+  const commit = world.tip();
+  second.merge();
+
+  const { data } = await client.octokit.rest.pulls.get({ ...client.repo, pull_number: first.number });
+  expect(data).not.toHaveProperty("merge_commit_sha");
+  expect((await pulls.get(open.number)).mergeCommit).toBeUndefined();
+  expect(await pulls.mergedAs("main", [commit], 0)).toMatchObject([{ author: "mira" }]);
+
+  const behind = { json: { data: { repository: { pullRequest: { merged: false, mergeCommit: null } } } }, status: 200 };
+  world.faults.intercept("graphql", () => behind);
+  expect((await pulls.get(first.number)).mergeCommit).toBe(commit);
+  world.faults.intercept("graphql", () => behind, { times: Infinity });
+  await expect(pulls.get(first.number)).rejects.toThrow("does not say yet which commit merged #1");
+});

@@ -3,6 +3,7 @@ import { allows, forbidden } from "../../fake-github/model/hub.js";
 import { Refusal, Violation } from "../../fake-github/refusal.js";
 import { description } from "../../fake-github/rest/description.js";
 import { routes } from "../../fake-github/rest/routes.js";
+import { inVersion, versionIn } from "../../fake-github/rest/versions.js";
 import { execute } from "../../fake-github/services/graphql-executor.js";
 import { machine } from "./current.js";
 import { notModelled } from "./not-modelled.js";
@@ -14,7 +15,7 @@ const OPERATIONS = new Map(description().operations.map((operation) => [operatio
 const kebab = (name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const withoutUndefined = (values) => JSON.parse(JSON.stringify(values));
 
-function perform(job, token, { id, method, path }, given, paged) {
+function perform(job, { token, version }, { id, method, path }, given, paged) {
   const { hub, workflows } = job.world;
   const grant = hub.tokens.get(token);
   const headers = hub.budgets.spend("core", method !== "GET");
@@ -26,9 +27,9 @@ function perform(job, token, { id, method, path }, given, paged) {
   const body = withoutUndefined(Object.fromEntries(Object.entries(given).filter((entry) => !inPath(entry))));
   const page = (items) => (paged ? items : items.slice(0, body.per_page ?? 30));
   const handle = (changed) =>
-    routes[id].handle({ hub, params: { ...params, ...changed }, query: body, body, grant, headers, page });
+    routes[id].handle({ hub, params: { ...params, ...changed }, query: body, body, grant, version, headers, page });
   const [status, data] = id === "actions/create-workflow-dispatch" ? workflows.dispatch(params, handle) : handle();
-  return { status, data, headers };
+  return { status, data: inVersion(version, data), headers };
 }
 
 function failureOf(error, { hub }) {
@@ -50,6 +51,7 @@ async function paginate(call, given, map = ({ data }) => data) {
 export function getOctokit(token) {
   const { job } = machine;
   const [onReply, onError] = [[], []];
+  const headers = {};
 
   async function request(operation, { request: options, ...given }, effect) {
     const call = { operation: operation.id, write: operation.method !== "GET" };
@@ -75,7 +77,8 @@ export function getOctokit(token) {
 
   function method(group, name) {
     const operation = OPERATIONS.get(`${group}/${kebab(name)}`) ?? notModelled(`the call ${group}.${name}`);
-    return (given, paged) => request(operation, given, (sent) => perform(job, token, operation, sent, paged));
+    return (given, paged) =>
+      request(operation, given, (sent) => perform(job, { token, version: versionIn(headers) }, operation, sent, paged));
   }
 
   async function graphql(query, variables) {
@@ -90,7 +93,11 @@ export function getOctokit(token) {
     rest: new Proxy({}, { get: (_, group) => new Proxy({}, { get: (__, name) => method(group, name) }) }),
     paginate: Object.assign(paginate, { iterator: pages }),
     graphql: Object.assign(graphql, { paginate: graphql }),
-    hook: { before() {}, after: (_, hook) => onReply.push(hook), error: (_, hook) => onError.push(hook) },
+    hook: {
+      before: (_, hook) => hook({ headers }),
+      after: (_, hook) => onReply.push(hook),
+      error: (_, hook) => onError.push(hook),
+    },
   };
 }
 

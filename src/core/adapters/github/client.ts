@@ -10,6 +10,7 @@ import { Tokens } from "../tokens.js";
 import { Budget } from "./budget.js";
 import { failOnLostBody, inWords } from "./outage.js";
 
+const API_VERSION = "2026-03-10";
 const LONGEST_WAIT_SECONDS = 15 * 60;
 const WRITES_AT_ONCE = 4;
 const FIELDS_PER_QUERY = 25;
@@ -70,7 +71,7 @@ export class Client {
     // The type that `getOctokit` returns leaves out what plugins add.
     this.octokit = getOctokit(token, options, ...plugins) as Client["octokit"];
     this.octokit.hook.before("request", (request) => {
-      request.headers["x-github-api-version"] = "2022-11-28";
+      request.headers["x-github-api-version"] = API_VERSION;
     });
     this.octokit.hook.after("request", ({ headers }) => {
       this.note(headers);

@@ -2,6 +2,7 @@ import pRetry from "p-retry";
 import type { Reviews } from "../../domain/rules/approvals.js";
 import { UserError } from "../../domain/user-error.js";
 import { isNotFound, ONCE, statusOf, undefinedOn, type Client } from "./client.js";
+import { mergeCommitOf, mergeCommitsOf } from "./merge-commits.js";
 import { ReadAhead } from "./read-ahead.js";
 
 export interface PullRequest {
@@ -102,8 +103,14 @@ export class Pulls {
         return data;
       }),
     );
-    return pulls.flatMap(({ user, head, merge_commit_sha: sha }) =>
-      user && sha && commits.includes(sha) ? { author: user.login, head: head.sha, headRef: head.ref } : [],
+    const merged = pulls.flatMap(({ number, merged_at }) =>
+      Date.parse(merged_at ?? "") >= since - CLOCK_SLACK ? number : [],
+    );
+    const mergedAs = await this.reading(() => mergeCommitsOf(this.client, merged));
+    return pulls.flatMap(({ number, user, head }) =>
+      user && commits.includes(mergedAs.get(number) ?? "")
+        ? { author: user.login, head: head.sha, headRef: head.ref }
+        : [],
     );
   }
 
@@ -147,7 +154,7 @@ export class Pulls {
       headRef: data.head.ref,
       baseRef: data.base.ref,
       closedAt: data.closed_at ? Date.parse(data.closed_at) : undefined,
-      mergeCommit: (data.merged && data.merge_commit_sha) || undefined,
+      mergeCommit: data.merged ? await this.reading(() => mergeCommitOf(this.client, number)) : undefined,
       mergedBy: data.merged_by?.login,
       awaited: [
         ...(data.requested_reviewers ?? []).map(({ login }) => login),

@@ -45,7 +45,7 @@ export async function recordClosed(
   await endDeadDrift(s, [...holders]);
   const record = async (number: number) => {
     const read = await pullOrHidden(s, number, await s.ledger.current());
-    const pull = merge && read.state !== "merged" ? { ...read, ...merge, state: "merged" as const } : read;
+    const pull = merge && read.mergeCommit === undefined ? { ...read, ...merge, state: "merged" as const } : read;
     if (pull.state !== "open") await closePull(s, pull);
   };
   const failures: unknown[] = [];
