@@ -27,6 +27,26 @@ test.each([
   expect(owedAfter(step)).toEqual(expected);
 });
 
+test.each([
+  [
+    "had grown too old unnoticed, and is then outdated by an apply",
+    -1,
+    (after) => (after.states[make.keyOf("app")] = { applies: 1 }),
+    ["#1"],
+  ],
+  ["had grown too old, and nothing else happens", -1, () => undefined, []],
+  ["is exchanged for one that is too old", 1, (after) => (after.changes["#1"].stacks[0].plan.expires -= 2), ["#1"]],
+])("the gates that are owed where an empty plan %s", (_, left, step, expected) => {
+  const it = new Playing();
+  it.plan("#1", [make.affected("app")]);
+  const before = structuredClone(it.ledger);
+  Object.assign(before.changes["#1"].stacks[0].plan, { outcome: "empty", expires: make.START + left });
+  const after = structuredClone(before);
+  step(after);
+  oweStaleGates(before, after, make.stamp(1, make.START));
+  expect(owedIn(after, "shut-gate").map(({ holder }) => holder)).toEqual(expected);
+});
+
 test("a run owes only the tasks of the kind asked for, and of its own scope", () => {
   const due = (holder, kind) => ({ holder, task: { kind } });
   const outbox = [due("#1", "shut-gate"), due("#2", "wake"), due("#3~0123abcd", "shut-gate")];

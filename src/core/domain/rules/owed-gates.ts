@@ -20,7 +20,9 @@ export function oweStaleGates(before: Ledger, after: Ledger, stamp: Stamp): void
   for (const [holder, { head, state }] of pullsIn(after)) {
     // A gate belongs to a commit, and a merged commit keeps the one that it was merged with.
     if (pullAt(before, holder)?.head !== head || state === "merged") continue;
-    if (!isGreen(before, holder, stamp.at) || isGreen(after, holder, stamp.at)) continue;
+    const isShutAsOf = (time: number) => isGreen(before, holder, time) && !isGreen(after, holder, time);
+    // No run starts when a plan grows too old, so GitHub may still show the gate as it was before any plan did.
+    if (!isShutAsOf(stamp.at) && !isShutAsOf(0)) continue;
     cancelTask(after, holder, "shut-gate");
     enqueue(after, holder, { kind: "shut-gate" }, stamp);
   }
