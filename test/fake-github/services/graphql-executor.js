@@ -71,6 +71,8 @@ function pullNode(hub, pull) {
         (pull.assignees ?? []).map((login, key) => ({ key, login })),
         window,
       ),
+    // A team's request is counted, though a token without `members` may not resolve the team.
+    reviewRequests: alike((pull.requested?.length ?? 0) + (pull.requestedTeams?.length ?? 0), {}),
     reviewThreads: alike(pull.unresolvedThreads ?? 0, { isResolved: false }),
     commits: alike(1, {
       commit: { signature: isSigned(hub, pull) ? { __typename: "GpgSignature", isValid: true } : null },

@@ -20,3 +20,17 @@ story("a drift issue mentions the members of the team that owns the stack", { fi
   await world.checkDrift();
   expect(world.issues[0].body).toContain("**Owner:** @acme/platform, @rana, @tomas");
 });
+
+const checks = [{ tag_query: "", approved: { enabled: true, require_completed_reviews: true } }];
+const completed = { ...stack("app"), ...config({ apply_requirements: { checks } }) };
+
+story("a review is awaited from a team that the token cannot see", { files: completed }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  pull.record.requestedTeams = ["platform"];
+  expect(await world.command(pull, "mira", "apply")).toContain("still awaited from a team");
+  expect(world.serverIn("app")).toBeUndefined();
+
+  pull.record.requestedTeams = [];
+  await world.command(pull, "mira", "apply");
+  expect(world.serverIn("app")).toBe("small");
+});

@@ -210,6 +210,8 @@ test.each([
   ["code owners count only where the rules ask", {}, owned("user:ines"), []],
   ["a file without owners needs no further approval", check({ approved: { codeowners: true, any_of_count: 0 } }), { ...owned(), approvers: [] }, []],
   ["requested reviews count only where the rules ask", {}, { awaited: ["ines"] }, []],
+  ["so do those of a team that cannot be seen", {}, { awaitsUnseen: true }, []],
+  ["an unseen team's review is awaited", check({ approved: { require_completed_reviews: true } }), { awaitsUnseen: true }, ["reviews-awaited"]],
   ["no review is awaited once all are given", check({ approved: { require_completed_reviews: true } }), {}, []],
 ])("%s", (_, config, { owned, ...more }, expected) => {
   const evidence = { approvers: ["tomas"], discounted: [], people: people(), checks: [], awaited: [], ...more };

@@ -22,7 +22,7 @@ export interface PullRequest {
   closedAt?: number;
   mergeCommit?: string;
   mergedBy?: string;
-  /** The people and teams whose review is requested and not yet given. */
+  /** The people and teams whose review is requested and not yet given, as far as the token may see them. */
   awaited: string[];
 }
 
@@ -50,6 +50,7 @@ const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $cursor:
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $number) {
       reviewDecision
+      reviewRequests(first: 1) { totalCount }
       author { login __typename }
       assignees(first: 10) { nodes { login } }
       latestOpinionatedReviews(writersOnly: true, first: 100, after: $cursor) {
@@ -71,6 +72,7 @@ interface ReviewsReply {
   repository: {
     pullRequest: {
       reviewDecision: Reviews["decision"];
+      reviewRequests: { totalCount: number };
       author: Actor | null;
       assignees: { nodes: { login: string }[] };
       latestOpinionatedReviews: {
@@ -199,14 +201,15 @@ export class Pulls {
       }),
     );
     if (!reply) return { decision: "REVIEW_REQUIRED", latest: [] };
-    const { reviewDecision, latestOpinionatedReviews, author, assignees } = reply.repository.pullRequest;
+    const { reviewDecision, reviewRequests, latestOpinionatedReviews, author, assignees } =
+      reply.repository.pullRequest;
     const prompters = author && COPILOT.test(loginOf(author)) ? assignees.nodes.map(({ login }) => login) : [];
     const latest = latestOpinionatedReviews.nodes.flatMap(({ state, submittedAt, commit, author }) =>
       author && submittedAt && (state === "APPROVED" || state === "CHANGES_REQUESTED")
         ? { login: loginOf(author), approved: state === "APPROVED", at: Date.parse(submittedAt), commit: commit?.oid }
         : [],
     );
-    return { decision: reviewDecision, latest, prompters };
+    return { decision: reviewDecision, latest, prompters, requests: reviewRequests.totalCount };
   }
 
   async merge(number: number, sha: string, merge_method: "merge" | "squash" | "rebase"): Promise<Merged> {

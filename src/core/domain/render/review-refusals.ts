@@ -90,7 +90,10 @@ export function explainReview(refusal: ReviewRefusal, place: Place): Problem {
         ),
       );
     case "reviews-awaited":
-      return say(`A review is still awaited from ${names(refusal.from)}.`, "Get it, or withdraw the request.");
+      return say(
+        `A review is still awaited from ${refusal.from.length > 0 ? names(refusal.from) : "a team or an App that the job's token cannot see"}.`,
+        "Get it, or withdraw the request.",
+      );
     case "checks": {
       const { failed, pending } = refusal;
       const facts = [

@@ -12,6 +12,8 @@ export interface Reviews {
   latest: { login: string; approved: boolean; at: number; commit?: string }[];
   /** The people who had Copilot write the pull request. */
   prompters?: string[];
+  /** How many requests for a review are open. This also counts those of teams that the token may not see. */
+  requests?: number;
 }
 
 const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();

@@ -110,12 +110,14 @@ export interface Evidence {
   checks: OtherCheck[];
   /** The people whose review has been requested and not given. */
   awaited: string[];
+  /** A review has also been requested from somebody whom the token may not see. */
+  awaitsUnseen?: boolean;
 }
 
 export function unmet(
   stack: string,
   requirements: Requirements,
-  { approvers, discounted, people, checks, awaited }: Evidence,
+  { approvers, discounted, people, checks, awaited, awaitsUnseen }: Evidence,
 ): Refusal[] {
   const refusals = [...requirements.impossible];
   for (const quorum of requirements.quorums) {
@@ -142,6 +144,7 @@ export function unmet(
     checks.flatMap((check) => (check.state === state && counts(check.name) ? check.name : []));
   const [failed, pending] = [named("failed"), named("pending")];
   if (failed.length + pending.length > 0) refusals.push({ kind: "checks", failed, pending });
-  if (requirements.completedReviews && awaited.length > 0) refusals.push({ kind: "reviews-awaited", from: awaited });
+  if (requirements.completedReviews && (awaited.length > 0 || awaitsUnseen))
+    refusals.push({ kind: "reviews-awaited", from: awaited });
   return refusals;
 }

@@ -75,7 +75,8 @@ export async function pullEvidence(
     pull,
   );
   const mindsAwaited = [...facts.requirements.values()].some(({ completedReviews }) => completedReviews);
-  return { ...facts, pull, reviews, awaited: mindsAwaited ? ((await s.pulls.find(number))?.awaited ?? []) : [] };
+  const awaited = mindsAwaited ? ((await s.pulls.find(number))?.awaited ?? []) : [];
+  return { ...facts, pull, reviews, awaited, awaitsUnseen: (reviews.requests ?? 0) > awaited.length };
 }
 
 type Judged = Pick<ChangeBase, "head" | "stacks">;
