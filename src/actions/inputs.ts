@@ -3,6 +3,7 @@ import { parseArgsStringToArgv } from "string-argv";
 import * as z from "zod";
 import { documentIn } from "../core/domain/json-document.js";
 import type { Action } from "../core/domain/rules/actions.js";
+import { decodeRequest } from "../core/domain/rules/job-outputs.js";
 import { JobScope } from "../core/domain/rules/job-scope.js";
 import { MOST_JOBS } from "../core/domain/rules/matrix.js";
 import { Request } from "../core/domain/rules/request.js";
@@ -42,7 +43,7 @@ const Common = z.object({
 
 const request = z
   .string()
-  .transform((json) => (json ? (documentIn(json) ?? json) : undefined))
+  .transform((text) => (text ? (decodeRequest(text) ?? text) : undefined))
   .pipe(z.optional(Request));
 
 /** The checksums come from the mirror too, so only this machine may serve them in clear. */

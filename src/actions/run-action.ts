@@ -7,6 +7,7 @@ import { keysIn } from "../core/adapters/vault/keyring.js";
 import { credentialsIn } from "../core/domain/credentials.js";
 import { explain } from "../core/domain/render/refusals.js";
 import type { Action } from "../core/domain/rules/actions.js";
+import { encodeRequest, variablesHiding } from "../core/domain/rules/job-outputs.js";
 import { RESULTS, type Done } from "../core/domain/rules/outcome.js";
 import { requestFrom, splitOf, type Request } from "../core/domain/rules/request.js";
 import { Scrubber } from "../core/domain/scrubber.js";
@@ -47,7 +48,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   const variables = readJobVariables();
   const request =
     action === "drift-check" ? driftRequest(inputs, variables) : (inputs.request ?? (await requestOfEvent(variables)));
-  const handOn = (request: object) => action === "lock-acquire" && core.setOutput("request", JSON.stringify(request));
+  const handOn = (request: object) => action === "lock-acquire" && core.setOutput("request", encodeRequest(request));
   handOn(request);
   if (request.kind === "nothing") return { result: "ignored", summary: request.why };
   // A fork's token can write nothing, so the job's log and summary are all that can report the refusal.
@@ -61,6 +62,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
     const split = splitOf(request) && { split: { ...splitOf(request), ...done.jobs?.split } };
     handOn({ ...request, ...split, ...(done.pinned && { pinned: done.pinned }) });
     if (done.jobs) setMatrices(done.jobs);
+    if (done.jobs) warnOfMasks(done.jobs, new Log(scrubber));
     return done;
   } finally {
     // The scratch folder holds plans in clear.
@@ -71,7 +73,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
 async function discover(): Promise<Done> {
   const split = { maxJobs: readMaxJobs() };
   const request = await requestOfEvent(readJobVariables());
-  core.setOutput("request", JSON.stringify({ ...request, split }));
+  core.setOutput("request", encodeRequest({ ...request, split }));
   if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
   return request.kind === "nothing"
     ? { result: "ignored", summary: request.why }
@@ -82,6 +84,14 @@ async function discover(): Promise<Done> {
 function setMatrices({ plan = [], apply = [] }: NonNullable<Done["jobs"]>): void {
   core.setOutput("plan-matrix", JSON.stringify(plan));
   core.setOutput("apply-matrix", JSON.stringify(apply));
+}
+
+/** GitHub's own warning names neither the secret nor a remedy. */
+function warnOfMasks({ plan = [], apply = [] }: NonNullable<Done["jobs"]>, log: Log): void {
+  for (const name of variablesHiding(JSON.stringify([...plan, ...apply]), process.env))
+    log.warn(
+      `If ${name} is a secret, GitHub drops this job's matrices, which contain one of its lines. Give it only to the jobs that need it, or store it as one line.`,
+    );
 }
 
 async function requestOfEvent(v: JobVariables): Promise<Request> {

@@ -23,3 +23,17 @@ story("a plan job that is lost, or run again alone, is no pass", splitWorld(CONF
   expect(job).toMatchObject({ attempt: 2, code: 1, summary: expect.stringContaining("planlock plan") });
   expect(pull.gate.state).toBe("failure");
 });
+
+story(
+  "a secret that masks `{` is named, and the run still ends in order",
+  splitWorld("{}\n", ["app"]),
+  async (world) => {
+    const pull = world.openPull({ files: { "app/main.tf": "# nothing\n" } });
+    const run = await world.last({ secretEnv: { KEY_FILE: '{\n  "type": "service_account"\n}\n' } });
+
+    expect(run.named("discover")[0].log).toContain("If KEY_FILE is a secret");
+    expect(run.jobs.map(({ name }) => name)).toEqual(["discover", "report", "settle"]);
+    expect(run.named("settle")).toMatchObject([{ code: 0 }]);
+    expect(pull.gate.state).toBe("failure");
+  },
+);

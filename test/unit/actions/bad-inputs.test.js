@@ -1,5 +1,6 @@
 import { afterEach, expect, test } from "@jest/globals";
 import { readInputs, readMaxJobs } from "../../../src/actions/inputs.js";
+import { encodeRequest } from "../../../src/core/domain/rules/job-outputs.js";
 
 const original = process.env;
 afterEach(() => (process.env = original));
@@ -43,4 +44,10 @@ test("an engine's full name, blank lines and CRLF are not mistakes", () => {
 test.each(["ghp_", "gho_", "ghu_", "github_pat_"])("a person's token, which starts with %s, is refused", (prefix) => {
   expect(() => read("root", { "github-token": `${prefix}example` })).toThrow("`github-token` is a person's token");
   expect(read("root", { "github-token": "ghs_example", "modules-token": `${prefix}example` })).toBeDefined();
+});
+
+test("a `request` is read in base64, and as the JSON of an earlier release", () => {
+  const request = { kind: "sweep", actor: "mira" };
+  for (const text of [encodeRequest(request), JSON.stringify(request)])
+    expect(read("plan", { request: text }).request).toEqual(request);
 });

@@ -13,8 +13,29 @@ const OURS = /(?<=^OWNER\/planlock\/actions\/).+(?=@)|^\.\/.+/;
 const expandAll = (values = {}, context, changed = {}) =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, changed[name] ?? expand(value, context)]));
 
-/** `earlier` is the attempt of which the jobs that `again` picks, and all that need them, are run again. */
-export async function playWorkflow(world, event, { byJob = () => ({}), earlier, again, ...options } = {}) {
+/** The runner masks each line of a secret, and drops a job's output that contains one. */
+function unmasked(outputs = {}, secrets = {}) {
+  const lines = Object.values(secrets)
+    .flatMap((secret) => secret.split("\n").map((line) => line.trim()))
+    .filter(Boolean);
+  return Object.fromEntries(Object.entries(outputs).filter(([, value]) => !lines.some((line) => value.includes(line))));
+}
+
+/** Undefined for a matrix that is not JSON, which fails its job before it starts. */
+function rowsOf(job, context) {
+  try {
+    return expand(job.strategy?.matrix.include, context) ?? [{}];
+  } catch (error) {
+    if (error.name !== "SyntaxError") throw error;
+  }
+}
+
+/**
+ * `earlier` is the attempt of which the jobs that `again` picks, and all that need them, are run again. `secretEnv` has
+ * the secrets in the workflow's own `env`.
+ */
+export async function playWorkflow(world, event, { byJob = () => ({}), earlier, again, secretEnv, ...options } = {}) {
+  if (secretEnv) options.env = { ...options.env, ...secretEnv };
   const { jobs } = parse(readFileSync(new URL(`../../../examples/${world.defaults.example}`, import.meta.url), "utf8"));
   const played = [];
   const ended = {};
@@ -31,7 +52,11 @@ export async function playWorkflow(world, event, { byJob = () => ({}), earlier, 
     const github = { event_name: event.name, event: event.payload };
     const context = { github, needs, inputs: event.payload.inputs, secrets: { PLANLOCK_KEY: world.key } };
     const isRenewed = Object.values(needs).some(({ renewed }) => renewed);
-    const rows = holds(job.if, context) ? (expand(job.strategy?.matrix.include, context) ?? [{}]) : [];
+    const rows = holds(job.if, context) ? rowsOf(job, context) : [];
+    if (!rows) {
+      ended[name] = { result: "failure" };
+      continue;
+    }
 
     const legs = await Promise.all(
       rows.map(async (matrix, index) => {
@@ -48,7 +73,7 @@ export async function playWorkflow(world, event, { byJob = () => ({}), earlier, 
     played.push(...legs);
     ended[name] = {
       result: legs.length === 0 ? "skipped" : legs.every(({ code }) => code === 0) ? "success" : "failure",
-      outputs: legs[0]?.jobOutputs,
+      outputs: unmasked(legs[0]?.jobOutputs, secretEnv),
       renewed: legs.some((leg) => !earlier?.jobs.includes(leg)),
     };
   }
