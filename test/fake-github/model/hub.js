@@ -45,6 +45,8 @@ export class Hub {
   tokens = new Map();
   /** Further repositories, by `owner/name`. They serve git and Git LFS, for reading only. */
   others = new Map();
+  /** The GitHub environments that require a review, by name: `{ approver, preventsSelfReview }`. The approver lets in every run. */
+  environments = {};
   /** The organisation's teams: slugs to logins. */
   teams = {};
   /** Pull requests are issues too, and share their numbers. */

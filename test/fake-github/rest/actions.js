@@ -93,6 +93,28 @@ export const actionRoutes = {
     },
   },
 
+  "actions/get-reviews-for-run": {
+    needs: "actions: read",
+    handle({ hub, params }) {
+      runOf(hub, params);
+      const reviews = Object.entries(hub.environments).map(([name, { approver }]) => ({
+        environments: [{ name }],
+        state: "approved",
+        comment: "",
+        user: shapes.user(hub, approver),
+      }));
+      return [200, reviews];
+    },
+  },
+
+  "repos/get-environment": {
+    needs: "actions: read",
+    handle({ hub, params: { environment_name: name } }) {
+      const prevent_self_review = found(hub.environments[name]).preventsSelfReview;
+      return [200, { name, protection_rules: [{ type: "required_reviewers", prevent_self_review }] }];
+    },
+  },
+
   "actions/get-artifact": {
     needs: "actions: read",
     handle: ({ hub, params }) => [200, shapes.artifact(hub, artifactOf(hub, params))],

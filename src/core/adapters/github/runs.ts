@@ -1,5 +1,6 @@
 import type { Job } from "../../domain/ledger/references.js";
 import type { WorkflowRun } from "../../domain/rules/other-checks.js";
+import type { JobApproval } from "../../domain/rules/self-review.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "./client.js";
 
@@ -65,6 +66,27 @@ export class Runs {
       octokit.rest.actions.getWorkflowRunAttempt({ ...repo, run_id: run, attempt_number: 1 }).catch(undefinedOn(404)),
     );
     return reply?.data;
+  }
+
+  /** Who let the run's jobs into GitHub environments that require a review. */
+  async approvalsOf(run_id: number): Promise<JobApproval[]> {
+    const { octokit, repo } = this.client;
+    const { data } = await this.client.needing("actions: read", () =>
+      octokit.rest.actions.getReviewsForRun({ ...repo, run_id }),
+    );
+    return data
+      .filter(({ state }) => state === "approved")
+      .flatMap(({ user, environments }) =>
+        environments.flatMap(({ name }) => (name ? { environment: name, by: user.login } : [])),
+      );
+  }
+
+  async preventsSelfReview(environment_name: string): Promise<boolean> {
+    const { octokit, repo } = this.client;
+    const { data } = await this.client.needing("actions: read", () =>
+      octokit.rest.repos.getEnvironment({ ...repo, environment_name }),
+    );
+    return (data.protection_rules ?? []).some((rule) => "prevent_self_review" in rule && rule.prevent_self_review);
   }
 
   /** Every workflow's runs for a commit. One that waits for somebody's approval has no conclusion yet. */

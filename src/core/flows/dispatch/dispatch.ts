@@ -17,6 +17,7 @@ import { admit, commandFacts, commandIn, refuseRepeat } from "./admit.js";
 import { buildMatrix } from "./matrix.js";
 import { planJobStep } from "./plan-jobs.js";
 import { runOperation } from "./run-operation.js";
+import { refuseSelfReview } from "./self-review.js";
 import { introduceScope, withOwnPart } from "./share.js";
 
 export async function dispatch(
@@ -82,7 +83,10 @@ async function perform(
   const split = splitOf(request);
   const placed = (outcome: Outcome) =>
     isRefused(outcome) ? { ...outcome, place: placeOfOperation(operation) } : outcome;
-  if (part === "run") return placed(await runOperation(s, operation, step === "root"));
+  if (part === "run")
+    return placed(
+      (await refuseSelfReview(s, request, operation)) ?? (await runOperation(s, operation, step === "root")),
+    );
   if (part === "matrix" && split) return placed(await buildMatrix(s, operation, split));
   if (part === "lock" && operation.kind === "plan") return lockPull(s, operation.request, operation.command);
   return cleanUp(s, part, request);

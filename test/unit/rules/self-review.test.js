@@ -1,0 +1,24 @@
+import { approvedOnlyBy, askerOf } from "../../../src/core/domain/rules/self-review.js";
+import { ledgerOf, pull } from "../ledger/guards/parts.js";
+
+const merged = (by, stage = "waiting") => pull({ state: "merged", merge: { by, stage } });
+const queued = (by, state = "waiting") => pull({ trainEntry: { by, state } });
+
+test.each([
+  ["one person's merges", [merged("mira"), merged("mira", "taken"), merged("tomas", "done")], undefined, "mira"],
+  ["two people's merges", [merged("mira"), merged("tomas")], undefined, undefined],
+  ["a train", [queued("mira"), queued("tomas", "held")], undefined, "mira"],
+  ["a later layer", [pull({ layeredApply: { by: "tomas" } }), pull({ layeredApply: { by: "mira" } })], 2, "mira"],
+])("the person that a wake-up applies for, with %s", (_, pulls, number, asker) => {
+  const changes = Object.fromEntries(pulls.map((each, index) => [`#${index + 1}`, each]));
+  expect(askerOf(ledgerOf({ changes }), number)).toBe(asker);
+});
+
+test("somebody else's approval counts only for its own environment", () => {
+  const approvals = [
+    ["dev", "mira"],
+    ["dev", "tomas"],
+    ["prod", "Mira"],
+  ].map(([environment, by]) => ({ environment, by }));
+  expect(approvedOnlyBy("mira", approvals)).toEqual(["prod"]);
+});
