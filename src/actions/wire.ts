@@ -8,6 +8,7 @@ import { pastWrappers } from "../core/adapters/engine/wrappers.js";
 import { Authoring } from "../core/adapters/git/authoring.js";
 import { Git } from "../core/adapters/git/git.js";
 import { LedgerRef } from "../core/adapters/git/ledger-ref.js";
+import { networkSettingsOf } from "../core/adapters/git/network-settings.js";
 import { githubRemote, isolatedGit, modulesAccess } from "../core/adapters/git/remote.js";
 import { Workspace } from "../core/adapters/git/workspace.js";
 import { BranchRules } from "../core/adapters/github/branch-rules.js";
@@ -31,6 +32,7 @@ import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
 import { Sealer } from "../core/adapters/vault/pieces.js";
 import { DEFAULT_CONFIG } from "../core/domain/config/parse.js";
+import { credentialsIn } from "../core/domain/credentials.js";
 import { scopeFrom, type Arrival } from "../core/domain/ledger/seating.js";
 import type { Action } from "../core/domain/rules/actions.js";
 import type { Done } from "../core/domain/rules/outcome.js";
@@ -117,8 +119,10 @@ export async function wireAndServe(
   const connect = async (): Promise<AllPorts> => {
     const keys = Keyring.from(keyInput);
     const env = pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch);
-    const gitEnv = isolatedGit(env);
-    const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token, spareToken);
+    const network = await networkSettingsOf(new Git(scratch, env));
+    scrubber.learn(credentialsIn({ network }));
+    const gitEnv = isolatedGit(env, network);
+    const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token, spareToken, network);
     const access = { server: v.GITHUB_SERVER_URL, token, spareToken, modulesToken };
     const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch, access);
 

@@ -5,7 +5,7 @@ import type { Ledger } from "../../domain/ledger/state.js";
 import { UserError } from "../../domain/user-error.js";
 import type { Environment } from "../process.js";
 import { Git } from "./git.js";
-import { Denied, DENIED, fetchFrom, type Remote } from "./remote.js";
+import { ALLOW_LEDGER, Denied, DENIED, fetchFrom, type Remote } from "./remote.js";
 
 export interface Tip {
   commit: string;
@@ -100,10 +100,7 @@ export class LedgerRef {
       throw new Denied("This job's token may not write to the ledger.", remote.ifDenied);
     }
     if (/hook declined|GH013|refusing to allow/.test(detail)) {
-      throw new UserError(
-        `A repository rule refused the push to \`${this.name}\`: ${detail}`,
-        "Let the rule allow the file `state.json`. If the rule is for some refs only, choose another with `locks.ledger_ref`.",
-      );
+      throw new UserError(`A repository rule refused the push to \`${this.name}\`: ${detail}`, ALLOW_LEDGER);
     }
     return { kind: "unsure", detail };
   }

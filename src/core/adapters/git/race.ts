@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { UserError } from "../../domain/user-error.js";
 import type { Git } from "./git.js";
-import type { Remote } from "./remote.js";
+import { ALLOW_LEDGER, type Remote } from "./remote.js";
 
 const IDENTITY = ["-c", "user.name=planlock", "-c", "user.email=planlock@invalid"];
 
@@ -19,7 +19,7 @@ export async function raceOn(git: Git, remote: Remote, ledgerRef: string): Promi
   if (created.code !== 0) {
     throw new UserError(
       `A ref beside \`${ledgerRef}\` could not be pushed: ${created.stderr.trim()}`,
-      `${remote.ifDenied} If a rule forbids it, exempt these refs, or set \`locks.ledger_ref\`.`,
+      `${remote.ifDenied} ${ALLOW_LEDGER}`,
     );
   }
   try {

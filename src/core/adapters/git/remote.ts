@@ -30,10 +30,10 @@ const SETTINGS: [string, string][] = [
   ["http.lowSpeedTime", "300"],
 ];
 
-/** The environment for planlock's own git commands: no prompts, no hooks, and no global or system configuration. */
-export const isolatedGit = (env: Environment): Environment => ({
+/** The environment for planlock's own git commands: no prompts, no hooks, and of the machine's configuration only `network`. */
+export const isolatedGit = (env: Environment, network: Setting[] = []): Environment => ({
   ...env,
-  ...gitSettings(SETTINGS),
+  ...gitSettings([...network, ...SETTINGS]),
   GIT_TERMINAL_PROMPT: "0",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
@@ -79,17 +79,27 @@ export function sourcesOf(written: string, { server, token, spareToken, modulesT
   return [...signedIn, { url: written }];
 }
 
-export function githubRemote(server: string, repository: string, token: string, spareToken?: string): Remote {
+export function githubRemote(
+  server: string,
+  repository: string,
+  token: string,
+  spareToken?: string,
+  network: Setting[] = [],
+): Remote {
   const tokens = new Tokens(token, spareToken);
   return {
     url: `${server}/${repository}.git`,
     get env() {
-      return gitSettings([...SETTINGS, ...signIn(server, tokens.current)]);
+      return gitSettings([...network, ...SETTINGS, ...signIn(server, tokens.current)]);
     },
     refused: () => void tokens.refused(tokens.current),
     ifDenied: "Add `contents: write` to the job's `permissions`.",
   };
 }
+
+/** A push ruleset covers every ref, so only its own settings can let the ledger through. */
+export const ALLOW_LEDGER =
+  "If a push ruleset is the cause, let it allow the file `state.json`. If the rule is for some refs only, choose another with `locks.ledger_ref`.";
 
 export const DENIED = /returned error: 40[134]|could not read Username|Authentication failed|repository .*not found/i;
 
