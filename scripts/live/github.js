@@ -17,7 +17,7 @@ export async function ask(route, json) {
     headers: {
       authorization: `Bearer ${TOKEN}`,
       "content-type": "application/json",
-      "x-github-api-version": "2022-11-28",
+      "x-github-api-version": "2026-03-10",
     },
     body: JSON.stringify(json),
     signal: AbortSignal.timeout(60_000),

@@ -4,7 +4,7 @@ export const OUT_OF_REACH = {
     "A colleague's approval is listed with its time and commit, and a dismissed one is not",
     "A comment by somebody without write access is told from a writer's",
     "A fork's pull request gets a read-only token and no secrets",
-    "An environment's \"Prevent self-review\" holds for a run that the job's token started",
+    "An apply job's token can read who approved it, and its environment's \"Prevent self-review\"",
   ],
   "a person's action": [
     "A person's push, comment and merge each start a run",
@@ -18,7 +18,7 @@ export const OUT_OF_REACH = {
     "An App's token expires after an hour",
   ],
   "an organisation's teams": [
-    "The job's token sees the teams whose review is requested",
+    "The job's token counts a request for a team's review, even if it cannot see the team",
     "A team that the job's token mentions is not notified",
   ],
   "branch rules or a merge queue": [

@@ -1,13 +1,10 @@
-// The doctor takes a 404 or a 422 as proof of a permission. That holds only if a token without it gets a 403 first.
+// The doctor takes a 422 as proof of a permission. That holds only if a token without it gets a 403 first.
 import { ask } from "./github.js";
 
-const NOTHING = 2 ** 31 - 1;
-
-/** The doctor's requests, none of which can succeed. */
+/** Those of the doctor's requests that cannot succeed. */
 const PROBES = {
-  deployments: [`DELETE /deployments/${NOTHING}`],
+  deployments: ["POST /deployments", { ref: "0".repeat(40), environment: "planlock", auto_merge: false }],
   issues: ["POST /issues", { title: "" }],
-  "pull-requests": [`PATCH /pulls/${NOTHING}`, {}],
 };
 
 /** For the job that may not write. */

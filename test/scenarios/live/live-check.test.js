@@ -81,7 +81,7 @@ story("the live check confirms all that it plays, and leaves other people's thin
 
   expect(errors).toEqual([]);
   expect(code).toBe(0);
-  expect(summary).toContain("## Live check: 23 confirmed, 0 refuted, 19 untested");
+  expect(summary).toContain("## Live check: 22 confirmed, 0 refuted, 19 untested");
   expect(rows.slice(23).filter(({ why }) => !why.startsWith("It needs "))).toEqual([]);
   expect(row("A colleague's approval")).toMatchObject({ verdict: "untested", why: "It needs a second person." });
   expect(row("start no run").why).toBe("Runs that started: 0. Runs that wait: 2.");
@@ -98,8 +98,8 @@ story("the live check confirms all that it plays, and leaves other people's thin
 story("a GitHub that behaves otherwise refutes those rows, and an error refutes none", hosted(), async (world) => {
   const { faults, hub } = world;
   const before = traces(world);
-  faults.inject("pulls/update", "error-before", { status: 404 });
-  faults.inject("repos/delete-deployment", "rate-limit");
+  faults.inject("issues/create", "error-before", { status: 404 });
+  faults.inject("repos/create-deployment", "rate-limit");
   faults.inject("log/download", "error-before", { status: 410 });
   faults.inject(({ body }) => body.length > 65_000 && body.includes("long long"), "error-before", { status: 502 });
   faults.intercept("actions/re-run-workflow", ({ perform }) => {
@@ -119,7 +119,7 @@ story("a GitHub that behaves otherwise refutes those rows, and an error refutes 
 
   expect(code).toBe(1);
   expect(rows.filter(({ verdict }) => verdict === "refuted").map(({ why }) => why)).toEqual([
-    expect.stringMatching(/PATCH \/pulls.* got 404/),
+    expect.stringMatching(/POST \/issues.* got 404/),
     "Both landed in race 1.",
     expect.stringMatching(/^(\d) of \1 are left/),
     expect.stringMatching(/logs` got 410/),
@@ -141,7 +141,7 @@ story("a run that never starts is untested, and the held lock is cleared away", 
   expect(code).toBe(1);
   expect(row("Race:").verdict).toBe("confirmed");
   expect(row("A dispatch")).toMatchObject({ verdict: "untested", why: "Waited 1 s for a dispatched run to end." });
-  expect(row("Plan:")).toMatchObject({ verdict: "untested", why: "It needs row 12." });
+  expect(row("Plan:")).toMatchObject({ verdict: "untested", why: "It needs row 11." });
   expect(row("start no run").verdict).toBe("untested");
   expect(traces(world)).toEqual(before);
 
