@@ -4,9 +4,11 @@ import { isSafeNumber, LosslessNumber } from "lossless-json";
 import { sha256 } from "../../digest.js";
 import type { Value } from "./values.js";
 
-/** The ends of the paths that lead to objects' values. Any other choice would give the same result, in more memory. */
-const FRAME =
-  /^$|^\.values$|\.(prior_state(\.values)?|planned_values|root_module|child_modules|resources|instances|resource_changes|resource_drift|change)$/;
+/** The places that lead to objects' values. Any other choice would give the same result, in more memory. */
+const FRAME = new Set([
+  ...["top", "prior_state", "prior_state.values", "planned_values", "root_module", "child_modules"],
+  ...["resources", "instances", "resource_changes", "resource_drift", "change"],
+]);
 /** A larger object or list is walked too. */
 const LARGEST_WHOLE = 2 ** 24;
 /** A shorter value is quicker to look up by its text than by its digest. */
@@ -17,7 +19,7 @@ const MAY_BE_INEXACT = /(^|[:,[])\s*-?([\d.]{16}|[\d.]+[eE])/;
 const byteOf = (character: string) => character.charCodeAt(0);
 const [QUOTE, BACKSLASH, COMMA, COLON] = [byteOf('"'), byteOf("\\"), byteOf(","), byteOf(":")];
 const [OPEN_MAP, CLOSE_MAP, OPEN_LIST, CLOSE_LIST] = [byteOf("{"), byteOf("}"), byteOf("["), byteOf("]")];
-const SPACES = new Set<number | undefined>(Buffer.from(" \t\r\n"));
+const isSpace = (byte?: number) => byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09;
 
 type Inexact = (digits: string) => Value;
 
@@ -38,44 +40,48 @@ class Reader {
   ) {}
 
   document(): Value {
-    const value = this.value("");
+    const value = this.value("top");
     if (this.next() !== undefined) throw this.unexpected();
     return value;
   }
 
-  /** `path` has a dot before each key, and leaves lists' indexes out. */
-  private value(path: string): Value {
+  /** `place` is the nearest key above the value. */
+  private value(place: string): Value {
     const first = this.next();
     const hasParts = first === OPEN_MAP || first === OPEN_LIST;
-    if (hasParts && FRAME.test(path)) return this.walk(path);
+    if (hasParts && FRAME.has(place)) return this.walk(place);
 
-    const [start, end] = [this.at, this.endOfValue()];
-    if (hasParts && end - start > LARGEST_WHOLE) return this.walk(path);
-    const text = () => this.bytes.toString("utf8", start, end);
-    // Neither a text nor a digest has a space at its start.
-    const key = end - start < SHORTEST_DIGESTED ? text() : ` ${sha256(this.bytes.subarray(start, end))}`;
+    const start = this.at;
+    const end = this.endOfValue();
+    if (hasParts && end - start > LARGEST_WHOLE) return this.walk(place);
+    const short = end - start < SHORTEST_DIGESTED ? this.bytes.toString("utf8", start, end) : undefined;
+    // No value's text starts with a space.
+    const key = short ?? ` ${sha256(this.bytes.subarray(start, end))}`;
     let value = this.known.get(key);
-    if (value === undefined) this.known.set(key, (value = this.parse(text(), path)));
+    if (value === undefined) {
+      value = this.parse(short ?? this.bytes.toString("utf8", start, end), place);
+      this.known.set(key, value);
+    }
     this.at = end;
     return value;
   }
 
-  private parse(text: string, path: string): Value {
+  private parse(text: string, place: string): Value {
     const value = JSON.parse(text) as Value;
     if (typeof value === "string" || !MAY_BE_INEXACT.test(text)) return value;
-    if (typeof value !== "number") return this.walk(path);
+    if (typeof value !== "number") return this.walk(place);
     return isSafeNumber(text) ? value : this.inexact(text);
   }
 
-  private walk(path: string): Value {
-    if (this.takes(OPEN_LIST)) return this.parts(CLOSE_LIST, () => this.value(path));
+  private walk(place: string): Value {
+    if (this.takes(OPEN_LIST)) return this.parts(CLOSE_LIST, () => this.value(place));
     this.expect(OPEN_MAP);
     return Object.fromEntries(
       this.parts(CLOSE_MAP, () => {
         if (this.next() !== QUOTE) throw this.unexpected();
-        const key = this.value(path) as string;
+        const key = this.value(place) as string;
         this.expect(COLON);
-        return [key, this.value(`${path}.${key}`)];
+        return [key, this.value(key === "values" ? `${place}.values` : key)];
       }),
     );
   }
@@ -95,7 +101,7 @@ class Reader {
     for (let at = this.at; at < bytes.length; at++) {
       const byte = bytes[at];
       const closes = byte === CLOSE_MAP || byte === CLOSE_LIST;
-      if (depth === 0 && (closes || byte === COMMA || byte === COLON || SPACES.has(byte))) return at;
+      if (depth === 0 && (closes || byte === COMMA || byte === COLON || isSpace(byte))) return at;
       if (byte === QUOTE) for (at++; at < bytes.length && bytes[at] !== QUOTE;) at += bytes[at] === BACKSLASH ? 2 : 1;
       else if (byte === OPEN_MAP || byte === OPEN_LIST) depth++;
       else if (closes) depth--;
@@ -105,7 +111,7 @@ class Reader {
 
   /** Moves to the next byte that is no space. */
   private next(): number | undefined {
-    while (SPACES.has(this.bytes[this.at])) this.at++;
+    while (isSpace(this.bytes[this.at])) this.at++;
     return this.bytes[this.at];
   }
 
