@@ -6,7 +6,7 @@ import { checkLeftovers, checkNoDrift, gapsOf } from "./judge/leftovers.js";
 import { gistOf } from "./team/advice.js";
 import { follow, screenOf } from "./team/follow.js";
 import { satisfyGitHub } from "./team/github.js";
-import { AUTHORS, issuesOf, pullsOf } from "./team/people.js";
+import { AUTHORS, issuesOf, MAINTAINER, pullsOf, say } from "./team/people.js";
 import { openFix } from "./team/steps.js";
 
 /** Far more than any way out needs. */
@@ -60,11 +60,21 @@ function whatIsLeft(world) {
   return [`no-dead-end/${gistOf(stuck.main)}`, `#${number} is stuck at:\n${page}${gateText}`];
 }
 
+/** Where no reply could say that the ledger is lost, the failed sweep does. */
+async function rebuildIfAdvised(world) {
+  const advises = ({ step }) => step?.outputs.summary?.includes("planlock rebuild");
+  const [pull] = pullsOf(world);
+  if (!pull || !world.runs.at(-1)?.jobs.some(advises)) return;
+  world.tell(`${say(world, pull, MAINTAINER, "planlock rebuild --reason lost")}.`);
+  await world.sweep();
+}
+
 export async function recover(world) {
   const { judge } = world;
   world.tell("The faults stop, and the sweep runs.");
   satisfyGitHub(world);
   await world.sweep();
+  await rebuildIfAdvised(world);
   checkGates(judge);
   checkLeftovers(judge, { afterDriftCheck: false });
   await checkDrift(world);
