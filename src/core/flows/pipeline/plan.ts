@@ -4,7 +4,7 @@ import { awaiting } from "../../domain/ledger/assigning.js";
 import type { Decision } from "../../domain/ledger/decide.js";
 import type { Locking, Replan } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
-import { gateSetterFor } from "../../domain/ledger/twins.js";
+import { gatesLeftBy } from "../../domain/rules/left-gates.js";
 import { onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
 import { gateName } from "../../domain/rules/gate.js";
 import { variablesOf } from "../engine/stack-session.js";
@@ -72,12 +72,9 @@ export async function recordChange(
   if (details.kind === "merge-group" || details.kind === "drift") throw new Error(`${holder} is never observed`);
   await repairBlockers(s, holder, affected?.map(({ key }) => key) ?? []);
 
-  const ledger = await s.ledger.current();
-  const earlier = ledger.changes[holder]?.baseRef ?? baseRef;
-  if (earlier !== baseRef && !gateSetterFor(ledger, holder, { head, baseRef: earlier })) {
-    // Otherwise the earlier base's gate would be green the moment the pull request is pointed back at it.
-    const gate = { name: gateName(earlier, s.defaultBranch), commit: head, url: s.links.log };
-    await s.checks.setGate({ ...gate, state: "pending", description: "The pull request now targets another branch." });
+  for (const left of gatesLeftBy(await s.ledger.current(), change)) {
+    const gate = { name: gateName(left.baseRef, s.defaultBranch), commit: left.head, url: s.links.log };
+    await s.checks.setGate({ ...gate, state: "pending", description: left.description });
   }
   const found = { holder, head, headRef, base, baseRef, scope, version, affected, problem, details };
   return s.ledger.commit({ kind: "observed", ...found, locking, replan });
