@@ -1,5 +1,5 @@
 import { expect } from "@jest/globals";
-import { synchronize } from "../../fake-github/model/pulls.js";
+import { setPullState, synchronize } from "../../fake-github/model/pulls.js";
 import * as people from "../../simulator/team/people.js";
 import { loseLedger, serverStack } from "./steps.js";
 import { config, server, story, workflowFor } from "./story.js";
@@ -78,6 +78,21 @@ story("a fork's next push has no gate, and the sweep plans none of it", { files 
   expectBlocked(world, pull);
 });
 
+story("a fork that returns to a head which once passed has no green gate", { files }, async (world) => {
+  const pull = await passed(world);
+  const first = pull.head;
+  const next = { ...world.objects.filesOf(first), "notes.txt": "newer" };
+  synchronize(world.hub, pull.record, people.commit(world, [first], next, "rex"), "rex");
+  await world.sweep();
+  world.push(READS_NOTES);
+  await world.settle();
+  synchronize(world.hub, pull.record, first, "rex");
+  await world.settle();
+  expect(pull.gate.state).toBe("pending");
+  await world.sweep();
+  expectBlocked(world, pull);
+});
+
 const twoWorkflows = { files: { ...files, ...serverStack("db") }, workflows: [workflowFor("app"), workflowFor("db")] };
 
 story("one workflow does not pass a fork that affects another's stack", twoWorkflows, async (world) => {
@@ -87,6 +102,27 @@ story("one workflow does not pass a fork that affects another's stack", twoWorkf
   expect(world.hub.statuses.filter(({ state }) => state === "success")).toEqual([]);
   await passed(world);
 });
+
+const appliedOnMerge = { ...twoWorkflows, files: { ...twoWorkflows.files, ...config({ mode: "after-merge" }) } };
+
+for (const state of ["open", "closed"])
+  story(
+    `the pull request that takes over a fork's commits sets their gate, with the fork ${state}`,
+    appliedOnMerge,
+    async (world) => {
+      const fork = await fromFork(world, server("app", "large"));
+      await world.command(fork, "tomas", "plan");
+      const own = people.proposeCommit(world, "adopted", fork.head, "mira");
+      await world.settle();
+      if (state === "closed") setPullState(world.hub, fork.record, "closed", "tomas");
+      await world.sweep();
+      expect(own.gate.state).toBe("success");
+
+      own.close("mira");
+      await world.settle();
+      expect(fork.gate.state).not.toBe("success");
+    },
+  );
 
 story(
   "the merge of a fork leaves nothing to do",

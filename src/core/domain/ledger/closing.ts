@@ -36,6 +36,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
     diff: (known?.head === head ? known.diff : undefined) ?? { digest: "", by: author },
     stacks: stacks.map((record) => ({ ...record, planning: undefined })),
     history: known?.history ?? [],
+    fork: known?.fork,
     activeAt: known?.activeAt ?? event.at,
     closedAt: event.closedAt,
     leftovers: known?.state === "open" ? undefined : known?.leftovers,
