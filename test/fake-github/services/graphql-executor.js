@@ -81,7 +81,10 @@ function pullNode(hub, pull) {
     headRefOid: pull.head,
     isDraft: pull.draft,
     merged: Boolean(pull.mergeCommit),
-    mergeCommit: pull.mergeCommit && hub.repository.resolve(pull.mergeCommit) ? { oid: pull.mergeCommit } : null,
+    mergeCommit:
+      !pull.commitLags && pull.mergeCommit && hub.repository.resolve(pull.mergeCommit)
+        ? { oid: pull.mergeCommit }
+        : null,
     reviewDecision: reviewDecision(hub, pull),
     latestOpinionatedReviews({ writersOnly, ...window }) {
       const nodes = opinions(hub, pull, writersOnly)

@@ -83,7 +83,10 @@ export function getOctokit(token) {
 
   async function graphql(query, variables) {
     const { hub } = job.world;
-    const effect = () => execute(hub, hub.tokens.get(token), { query, variables });
+    const effect = () => {
+      hub.budgets.spend("graphql");
+      return execute(hub, hub.tokens.get(token), { query, variables });
+    };
     const { data, errors } = await request({ id: "graphql", method: "GET", path: "/graphql" }, {}, effect);
     if (errors) throw Object.assign(new Error(errors[0].message), { errors });
     return data;

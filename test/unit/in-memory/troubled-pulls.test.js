@@ -99,6 +99,15 @@ story("so does one whose close arrives at any moment of its push's run", afterMe
   }
 });
 
+story("so does one whose commit GraphQL is late to name", afterMerge, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  pull.record.commitLags = true;
+  pull.merge("mira");
+  await world.finish(world.start(world.pending.find(({ event }) => event.name === "push")));
+  await world.settle();
+  expect([world.serverIn("app"), world.issues]).toEqual(["small", []]);
+});
+
 story("the sweep finds that a duplicate of a merge has nothing left to change", afterMerge, async (world) => {
   const [first, duplicate] = [
     await approved(world, server("app", "small")),

@@ -33,6 +33,7 @@ const NOT_YET =
   /base branch was modified|not mergeable|already in progress|"planlock\/gate[^"]*" is (expected|pending)/i;
 const MERGE_RETRIES = 4;
 /** GitHub stamps a merged pull request and the move of its base at slightly different times. */
+const LONGEST_LAG = 60 * 60_000;
 const CLOCK_SLACK = 3_600_000;
 
 class MergeLater extends Error {}
@@ -143,9 +144,13 @@ export class Pulls {
     );
     if (!reply) return undefined;
     const { data } = reply;
+    const closedAt = data.closed_at ? Date.parse(data.closed_at) : undefined;
+    const mergeCommit = data.merged ? await this.reading(() => mergeCommitOf(this.client, number)) : undefined;
+    // A new merge without its commit is one that GitHub is still recording, like those that it goes on calling open.
+    const lags = data.merged && !mergeCommit && this.client.now() - (closedAt ?? 0) < LONGEST_LAG;
     return {
       number,
-      state: data.merged ? "merged" : data.state,
+      state: lags ? "open" : data.merged ? "merged" : data.state,
       version: Date.parse(data.updated_at),
       author: data.user.login,
       byBot: data.user.type === "Bot",
@@ -155,8 +160,8 @@ export class Pulls {
       head: data.head.sha,
       headRef: data.head.ref,
       baseRef: data.base.ref,
-      closedAt: data.closed_at ? Date.parse(data.closed_at) : undefined,
-      mergeCommit: data.merged ? await this.reading(() => mergeCommitOf(this.client, number)) : undefined,
+      closedAt,
+      mergeCommit,
       mergedBy: data.merged_by?.login,
       awaited: [
         ...(data.requested_reviewers ?? []).map(({ login }) => login),
