@@ -38,7 +38,7 @@ for (const [who, ...approval] of [
 story("whoever queued a train's only member may not approve it", split({ mode: "train" }), async (world) => {
   const pull = await approved(world, server("app", "large"));
   review(world, "mira");
-  await world.command(pull, "mira", "queue");
+  expect(await world.command(pull, "mira", "queue")).toMatch(/prevents self-review[^]*`planlock sweep`/);
   expect(world.serverIn("app")).toBeUndefined();
 
   review(world, "tomas");

@@ -11,7 +11,7 @@ test.each([
   ["a later layer", [pull({ layeredApply: { by: "tomas" } }), pull({ layeredApply: { by: "mira" } })], 2, "mira"],
 ])("the person that a wake-up applies for, with %s", (_, pulls, number, asker) => {
   const changes = Object.fromEntries(pulls.map((each, index) => [`#${index + 1}`, each]));
-  expect(askerOf(ledgerOf({ changes }), number)).toBe(asker);
+  expect(askerOf(ledgerOf({ changes }), number)?.login).toBe(asker);
 });
 
 test("somebody else's approval counts only for its own environment", () => {
