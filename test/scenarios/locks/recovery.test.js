@@ -65,6 +65,26 @@ story("a state that the backend refused is restored as the comment says", { file
   expect(objectsIn(world, "app")).toEqual(["old"]);
 });
 
+for (const engine of ["tofu", "terraform"])
+  story(`so is a stack's first state, on ${engine}`, { files, engine }, async (world) => {
+    const pull = await open(world, { files: adding("first", "app") });
+    world.stateBackend.refuseWrites = true;
+    await approveAndApply(world, pull);
+    world.stateBackend.refuseWrites = false;
+    expect(pull.replies.at(-1)).toContain("Restore its state first");
+
+    const me = await laptop(world);
+    const [sealed] = download(
+      me,
+      world.artifacts.find(({ name }) => name.startsWith("planlock-errored-state")),
+    );
+    const { stdout } = await me.planlock(["unseal", sealed], { ...inApp, env: { PLANLOCK_KEY: world.key } });
+    writeFileSync(me.path("app", "errored.tfstate"), stdout);
+    await me.engine(["init"], inApp);
+    expect(await me.engine(["state", "push", "errored.tfstate"], inApp)).toMatchObject({ code: 0 });
+    expect((await command(world, pull, "mira", "planlock plan")).result).toBe("no-changes");
+  });
+
 story(
   "a killed apply is found, and the backend lock that it left is reported and freed",
   { files, engine: "terraform" },

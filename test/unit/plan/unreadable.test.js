@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Engine } from "../../../src/core/adapters/engine/engine.js";
 import { digestContent, digestMatches } from "../../../src/core/adapters/plan-source/read-files.js";
-import { hasCaughtUp, versionAfter } from "../../../src/core/domain/plan/state-version.js";
+import { hasCaughtUp, versionAfter, versionOfErrored } from "../../../src/core/domain/plan/state-version.js";
 
 const workDir = mkdtempSync(join(tmpdir(), "unreadable-"));
 afterAll(() => rmSync(workDir, { recursive: true }));
@@ -37,4 +37,15 @@ test("a lost state blocks its stack until the backend has a newer one than the b
   expect(hasCaughtUp({ lineage: "a", serial: 5 }, lost)).toBe(true);
   expect(hasCaughtUp(undefined, versionAfter(""))).toBe(false);
   expect(hasCaughtUp({ lineage: "first", serial: 1 }, versionAfter(""))).toBe(true);
+});
+
+test.each([
+  ["an empty backend", "", undefined, false],
+  ["an empty backend, as the engine prints it", "", { lineage: "", serial: 0 }, false],
+  ["what the apply saved before it failed", "", { lineage: "a", serial: 1 }, false],
+  ["a push to an empty backend", "", { lineage: "new", serial: 1 }, true],
+  ["a push to a backend that was printed as empty", '{"lineage":"","serial":0}', { lineage: "new", serial: 1 }, true],
+  ["another state in place of an earlier one", '{"lineage":"a","serial":1}', { lineage: "new", serial: 9 }, false],
+])("whether an errored state is restored by %s", (_, backup, stored, expected) => {
+  expect(hasCaughtUp(stored, versionOfErrored('{"lineage":"a","serial":2}', backup))).toBe(expected);
 });

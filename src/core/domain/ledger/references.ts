@@ -34,5 +34,11 @@ export const Override = z.object({ by: z.string(), reason: z.string(), at: Time 
 export type Override = z.infer<typeof Override>;
 
 /** An `errored.tfstate`: the state that an apply could not write to the backend. */
-export const Unsaved = z.object({ lineage: z.string(), serial: z.number(), stored: StoredFile.optional() });
+export const Unsaved = z.object({
+  lineage: z.string(),
+  serial: z.number(),
+  /** The backend had no state before that apply. */
+  first: z.literal(true).optional(),
+  stored: StoredFile.optional(),
+});
 export type Unsaved = z.infer<typeof Unsaved>;

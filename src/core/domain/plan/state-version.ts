@@ -12,9 +12,21 @@ export function versionAfter(backup: string): StateVersion {
   return { lineage, serial: serial + 1 };
 }
 
+type UnsavedVersion = StateVersion & { first?: true };
+
+/** The version of an `errored.tfstate`. `backup` is the state before its apply. */
+export function versionOfErrored(errored: string, backup: string): UnsavedVersion {
+  const version = versionOfState(errored) ?? versionAfter(backup);
+  return versionOfState(backup)?.lineage ? version : { ...version, first: true };
+}
+
 /** No apply runs on a blocked stack, so only a person can have brought the backend this far. */
-export const hasCaughtUp = (stored: StateVersion | undefined, unsaved: StateVersion): boolean =>
-  stored !== undefined && [stored.lineage, ""].includes(unsaved.lineage) && stored.serial >= unsaved.serial;
+export function hasCaughtUp(stored: StateVersion | undefined, unsaved: UnsavedVersion): boolean {
+  if (!stored) return false;
+  if ([stored.lineage, ""].includes(unsaved.lineage)) return stored.serial >= unsaved.serial;
+  // Both engines give a state that is pushed to an empty backend a new lineage, and the serial 1.
+  return unsaved.first === true && stored.serial > 0;
+}
 
 /** Whether an apply's errors say that the backend refused the new state. */
 export const failedToPersist = (errors: string): boolean => errors.includes("Failed to persist state to backend");

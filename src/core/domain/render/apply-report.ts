@@ -78,7 +78,7 @@ function renderFailed(
       "\n",
     )}`;
   return [
-    failure && renderFailure(stack, fitProblem(failure, place), 8000),
+    failure && renderFailure(stack, unsaved ? { ...failure, remedy: RESTORE_FIRST } : fitProblem(failure, place), 8000),
     unsaved && (stateLost ? LOST_STATE : restoreSteps(unsaved, runUrl)),
     unsaved && `After that: ${renderAdvice(fitAdvice(LIFT_THE_BLOCK, place))}`,
     list("Done", progress.done),
@@ -89,6 +89,7 @@ function renderFailed(
     .join("\n\n");
 }
 
+const RESTORE_FIRST = "Restore its state first, as described below.";
 const LIFT_THE_BLOCK = comment("plan", { note: ", which lifts the block once the backend has the newer state" });
 
 const LOST_STATE = [
@@ -98,7 +99,7 @@ const LOST_STATE = [
 
 function restoreSteps({ stored }: Unsaved, runUrl: string): string {
   const file = stored?.file ?? "errored.sealed";
-  const fromLog = `the base64 text under "Sealed errored.tfstate" from [the log](${runUrl}) of the attempt that failed, and decode it to ${code(file)}.`;
+  const fromLog = `the base64 text under "Sealed errored.tfstate" from [the log](${runUrl}) of the attempt that failed, and decode it to ${code(file)} with ${code("base64 -d")}.`;
   const get = stored
     ? `Download [the sealed state](${runUrl}/artifacts/${stored.artifact}), and unzip it. If it is gone, copy ${fromLog}`
     : `The upload failed too. Copy ${fromLog}`;

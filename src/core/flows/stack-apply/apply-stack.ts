@@ -5,7 +5,7 @@ import type { Unsaved } from "../../domain/ledger/references.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";
 import { applyProgress, describeEvent, hasBegun, hasCompleted, liveTextOf } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
-import { failedToPersist, heldLockIn, versionAfter, versionOfState } from "../../domain/plan/state-version.js";
+import { failedToPersist, heldLockIn, versionAfter, versionOfErrored } from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { AFTER_FAILED_APPLY } from "../../domain/render/stack-status.js";
 import { quote } from "../../domain/text/quoting.js";
@@ -109,7 +109,7 @@ async function rescue(
   backup: string,
 ): Promise<Unsaved> {
   const sealed = keys.seal("state", state);
-  const version = versionOfState(state.toString()) ?? versionAfter(backup);
+  const version = versionOfErrored(state.toString(), backup);
   const file = `${fileNameOf(stack)}.errored.sealed`;
   s.log.sealed(`Sealed errored.tfstate of ${stack}:`, sealed);
   try {
