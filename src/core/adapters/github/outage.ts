@@ -37,7 +37,7 @@ export function inWords(error: Failure, call: string): Error {
     const { "x-ratelimit-remaining": left, "x-ratelimit-reset": reset } = response?.headers ?? {};
     const time = left === "0" && new Date(Number(reset) * 1000).toUTCString();
     return new Outage(
-      "GitHub's rate limit, which all of this repository's workflows share, is used up.",
+      "GitHub's rate limit, which all of this repository's workflows share, is used up, so a gate that has gone stale may still be green.",
       `Run this again ${time ? `after ${time}` : "in a few minutes"}.`,
       error,
     );
