@@ -10,6 +10,7 @@ export function withWorkingRules(given) {
   const files = { ...given };
   configure(files, (config) => {
     delete config.automerg;
+    delete config.enabled;
     delete config.access_control;
     for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))
       if (from && !dirsOf(files).includes(from.slice("dir:".length))) delete config.dirs[dir];

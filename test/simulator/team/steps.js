@@ -243,6 +243,7 @@ const BY_HAND = [
     /^close this issue/,
     ({ thread }) => thread.state === "open" && (thread.close(AUTHOR), `#${thread.number} is closed`),
   ],
+  [/removes `enabled: false`/, ({ world }) => openFix(world)],
   [/`teams-token`/, passTeamsToken],
   [/`github-token`/, passAppToken],
   [/^Ask (one of `user:maya`|somebody with \w+ access)/i, (given) => repeat(given, MAINTAINER)],
