@@ -7,11 +7,12 @@ import { ifAbsent } from "../absent.js";
 /** The backend as `init` configured it. Its settings hold secrets. */
 const Backend = z.object({ type: z.string(), config: z.record(z.string(), z.unknown()) });
 export type Backend = z.infer<typeof Backend>;
+const Initialised = z.object({ backend: Backend });
 
 /** Undefined where the configuration has no backend block. */
 export async function backendIn(workDir: string): Promise<Backend | undefined> {
   const text = await readFile(join(workDir, ".terraform/terraform.tfstate"), "utf8").catch(ifAbsent(""));
-  return z.object({ backend: Backend }).safeParse(documentIn(text)).data?.backend;
+  return Initialised.safeParse(documentIn(text)).data?.backend;
 }
 
 /** A file that declares the backend, in the engines' JSON syntax. */
