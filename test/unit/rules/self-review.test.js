@@ -14,6 +14,12 @@ test.each([
   expect(askerOf(ledgerOf({ changes }), number)?.login).toBe(asker);
 });
 
+test("a wake-up applies for nobody where nothing is due, and otherwise names what is", () => {
+  const changes = { "#1": pull(), "#2": { ...queued("tomas"), state: "closed" } };
+  expect(askerOf(ledgerOf({ changes }))).toBeUndefined();
+  expect(askerOf(ledgerOf({ changes: { ...changes, "#3": queued("mira") } }))).toEqual({ login: "mira", pulls: [3] });
+});
+
 test("somebody else's approval counts only for its own environment", () => {
   const approvals = [
     ["dev", "mira"],
