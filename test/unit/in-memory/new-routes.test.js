@@ -10,8 +10,8 @@ import { config, server, stack, story } from "./story.js";
 const files = { ...stack("app"), ...stack("net"), ...config({}) };
 
 /** The configuration, with a step before `init` and a smoke test. */
-function withNewRoute() {
-  const edited = config({});
+function withNewRoute(settings = {}) {
+  const edited = config(settings);
   const before = [{ type: "env", name: "STAGE", cmd: ["echo", "one"] }, { type: "init" }];
   const smokeTest = { type: "run", cmd: ["test", "!", "-e", "unhealthy.tf"] };
   setSteps(edited, "app", { plan: [...before, { type: "plan" }], apply: [...before, { type: "apply" }, smokeTest] });
@@ -31,6 +31,26 @@ story("its plan runs the steps again that the state's last apply left undone", {
   await world.settle();
   expect(second.comment).toContain("Its last apply did not pass all of its steps");
   expect(second.gate.state).toBe("pending");
+});
+
+const byTrain = { files: { ...files, ...config({ mode: "train" }) } };
+
+story("a train has a member planned again whose new steps an apply has since left undone", byTrain, async (world) => {
+  const pull = await approved(world, withNewRoute({ mode: "train" }), "plan");
+  const other = await approved(world, server("app", "small"));
+  other.say("mira", "planlock queue");
+  await world.finish(world.start(world.pending[0]));
+  await runWith(world, "cannot save the state");
+  world.cloud.states.set("app", world.cloud.unsaved.get("app"));
+  await world.command(world.issues[0], "mira", "plan");
+  expect(other.state).toBe("merged");
+
+  await world.command(pull, "mira", "queue");
+  expect(pull.replies.join()).toContain("left steps undone");
+  expect(pull.comment).toContain("Its last apply did not pass all of its steps");
+  pull.approve("tomas");
+  await world.command(pull, "mira", "queue");
+  expect(pull.state).toBe("merged");
 });
 
 story("its plan shows no secret that a failed apply has left in the state", { files }, async (world) => {

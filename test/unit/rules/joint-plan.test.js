@@ -52,6 +52,17 @@ test.each([
 });
 
 test.each([
+  ["only runs steps again, which no member showed", {}, [], ["steps-unshown"]],
+  ["only runs steps again, as a member showed", {}, [open("")], []],
+  ["is empty", { hasChanges: false }, [], []],
+  ["has changes that its fingerprint leaves out", { changes: [{}] }, [], []],
+])("a train's plan that %s", (_, summary, reviewed, expected) => {
+  const report = { fingerprint: fingerprintOf(), summary: { hasChanges: true, changes: [], ...summary } };
+  expect(named(trainMismatches({ kind: "ready" }, { report }, reviewed))).toEqual(expected);
+});
+
+test.each([
+  [{ kind: "steps-unshown" }, "left steps undone"],
   [{ kind: "not-planned" }, "not planned"],
   [{ kind: "failed", cause: "It broke." }, "It broke. The log"],
   [{ kind: "denied" }, "policy denies"],

@@ -16,6 +16,8 @@ export function describeMismatch(stack: string, mismatch: Mismatch): string {
       return say("A policy denies its plan.");
     case "unapplied":
       return say("It has changes that have not been applied.");
+    case "steps-unshown":
+      return say("Its last apply left steps undone, and no reviewed plan said that they run again.");
     case "no-key":
       return say("Its plan cannot be compared without the encryption key.");
     case "not-ready":

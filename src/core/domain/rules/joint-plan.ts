@@ -14,6 +14,7 @@ export type Mismatch =
   | { kind: "failed"; cause: string }
   | { kind: "denied" }
   | { kind: "unapplied" }
+  | { kind: "steps-unshown" }
   | { kind: "no-key" }
   | { kind: "not-ready"; status: StackStatus }
   | { kind: "differs"; difference: Difference };
@@ -60,5 +61,10 @@ export function trainMismatches(
   if (failure) return [{ kind: "failed", cause: failure.cause }];
   const isSound = isSettled(status) || status.kind === "ready" || waitsForOthers(status);
   if (!isSound || !report?.fingerprint) return [{ kind: "not-ready", status }];
-  return asMismatches(differencesFrom(report.fingerprint, reviewed));
+  const differences = differencesFrom(report.fingerprint, reviewed);
+  // Such a plan equals the empty ones that the members showed, and yet needs an approval.
+  const rerunsSteps = report.summary.hasChanges && report.summary.changes.length === 0;
+  return rerunsSteps && reviewed.length + differences.length === 0
+    ? [{ kind: "steps-unshown" }]
+    : asMismatches(differences);
 }
