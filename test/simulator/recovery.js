@@ -24,9 +24,12 @@ async function checkDrift(world) {
 
 const completeApplies = ({ applies }) => applies.filter(({ ending }) => ending === "complete").length;
 
+/** Into a branch that is not deployed, no run need hear that a pull request has been reopened. */
+const isStillFollowed = (pull) => pull.comments.length > 0 && !pull.gate.description.startsWith("Closed.");
+
 /** The team finishes every pull request that planlock has a say in. */
 const hasSay = (pull) =>
-  !pull.record.fork && pull.gate !== undefined && (pull.record.base === MAIN || pull.comments.length > 0);
+  !pull.record.fork && pull.gate !== undefined && (pull.record.base === MAIN || isStillFollowed(pull));
 
 /** Takes one step on the first thread that has advice to follow. */
 function takeStep(world, tries, steps) {
