@@ -1,5 +1,4 @@
 import { comment } from "../../../domain/advice.js";
-import { inputsByKey } from "../../../domain/ledger/affected-stacks.js";
 import { pullAt, type TrainChange } from "../../../domain/ledger/change.js";
 import { holderFor, numberOf } from "../../../domain/ledger/holder.js";
 import { isUnmoved } from "../../../domain/rules/train.js";
@@ -7,8 +6,9 @@ import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
 import { compareTrees, orBlocked } from "../../stacks/discover.js";
-import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
+import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { lostToRepair } from "../../stacks/stand-in.js";
+import { isBranchCurrent } from "../branch/resolve.js";
 
 export type ResolvedTrain = ResolvedChange<"train">;
 
@@ -36,14 +36,11 @@ export async function resolveTrain(s: DiscoveryPorts, train: Train): Promise<Res
 
 /** Whether every member is still in line and unmoved, and the base still has what the plans were made on. */
 export async function isTrainCurrent(s: LayoutPorts & Ports<"pulls">, train: ResolvedTrain): Promise<boolean> {
-  const { base, baseRef, details, affected = [] } = train;
+  const { base, baseRef, details } = train;
   const ledger = await s.ledger.read();
   for (const { holder, head } of details.members) {
     const now = await s.pulls.find(numberOf(holder));
     if (!now || !pullAt(ledger, holder)?.trainEntry || !isUnmoved(now, { head, baseRef })) return false;
   }
-  const tip = await s.workspace.fetchTip(baseRef);
-  if (tip === undefined || tip === base) return tip !== undefined;
-  const inputs = inputsByKey([await layoutAt(s, tip, train)]);
-  return affected.every(({ key, baseInputs }) => inputs(key).join() === baseInputs.join());
+  return isBranchCurrent(s, train, base);
 }
