@@ -51,6 +51,17 @@ story(
   },
 );
 
+story("and a force push that keeps the deletion of a push whose commit it lost", repository(), async (world) => {
+  const start = world.tip;
+  world.push(without(serverStack("app")));
+  const files = world.objects.filesOf(world.tip);
+  const rebased = people.commit(world, [start], { ...files, "a.md": "a" }, "mira");
+  people.push(world, "main", [rebased], { ...files, "b.md": "b" }, "mira");
+  world.hub.repository.collectGarbage();
+  await pushAndSweep(world);
+  expect(titles(world)).toEqual([TITLE]);
+});
+
 story("so does the push that repairs a broken configuration", repository(), async (world) => {
   await pushAndSweep(world, { ...without(serverStack("app")), ...config({ automerg: true }) });
   expect(titles(world)).toEqual([]);

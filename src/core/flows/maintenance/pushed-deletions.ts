@@ -21,7 +21,7 @@ export async function reportPushedDeletions(
 ): Promise<void> {
   const tip = await s.workspace.tipOf(branch);
   if (tip === undefined || s.rules.unreadable) return;
-  for (const push of await s.repository.directPushesSince(branch, s.now() - LOOKS_BACK)) {
+  for (const push of await readablePushes(s, branch)) {
     const stacks = await deletedBy(s, branch, push, tip);
     const marker = `pushed-${push.after}`;
     if (stacks.length > 0 && !(await s.issues.find(marker)))
@@ -29,12 +29,27 @@ export async function reportPushedDeletions(
   }
 }
 
-async function deletedBy(s: DeletionPorts, branch: string, push: BranchMove, tip: string): Promise<string[]> {
+/** A push, and the commit that it is compared with. */
+type Push = BranchMove & { from: string };
+
+/** A force push may have lost the commits that it replaced. It then answers for the pushes that made them too. */
+async function readablePushes(s: Ports<"now" | "repository" | "workspace">, branch: string): Promise<Push[]> {
   const { workspace } = s;
-  if (push.before === undefined || !(await workspace.fetchCommits(push.after))) return [];
-  // A force push may have lost the commit that it replaced.
-  const from = (await workspace.fetchCommits(push.before)) ? push.before : await workspace.parentOf(push.after);
-  if (!(await changedPaths(workspace.git, from, push.after)).some(mayShapeStacks)) return [];
+  const pushes: Push[] = [];
+  let beforeLost: string | undefined;
+  for (const push of await s.repository.directPushesSince(branch, s.now() - LOOKS_BACK)) {
+    if (push.before === undefined) continue;
+    const from = (await workspace.fetchCommits(push.before)) ? push.before : beforeLost;
+    const isKept = await workspace.fetchCommits(push.after);
+    beforeLost = isKept ? undefined : from;
+    if (isKept) pushes.push({ ...push, from: from ?? (await workspace.parentOf(push.after)) });
+  }
+  return pushes;
+}
+
+async function deletedBy(s: DeletionPorts, branch: string, push: Push, tip: string): Promise<string[]> {
+  const { from } = push;
+  if (!(await changedPaths(s.workspace.git, from, push.after)).some(mayShapeStacks)) return [];
 
   const refs = refsOf(s, branch);
   const [before, after] = [await lastReadableTree(s, refs, from), await baseTreeAt(s, push.after, refs)];
