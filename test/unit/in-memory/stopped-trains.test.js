@@ -1,7 +1,7 @@
 // A line that has stopped says so, and every way that it advises can be taken.
 import { expect } from "@jest/globals";
-import { failingResource } from "../../simulator/team/code.js";
-import { extra, failing, landed } from "./steps.js";
+import { failingResource, resource } from "../../simulator/team/code.js";
+import { extra, failing, landed, settleWith } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const files = { ...stack("app"), ...stack("net"), ...config({ mode: "train" }) };
@@ -73,6 +73,24 @@ story("a stopped train that its branch has overtaken offers no plan of its own",
   await world.command(issue, "rana", `apply ${planIdOn({ body: issue.replies.at(-1) })}`);
   expect(world.cloud.live("app")).toEqual({ "terraform_data.server": "large" });
   expect(world.issues).toEqual([]);
+});
+
+story("nor does a later run apply it, once it has been planned again", { files }, async (world) => {
+  const pull = world.openPull({ ...server("app", "small"), ...extra("app") });
+  await world.settle();
+  pull.approve("tomas");
+  pull.say("tomas", "planlock queue");
+  await settleWith(world, "dies in an apply");
+  world.push({ "app/b.tf": resource("b", '"2"') });
+  await world.settle();
+  const [issue] = world.issues;
+  await world.command(issue, "tomas", "plan");
+  world.cloud.locks.clear();
+
+  world.push(config({ mode: "before-merge" }));
+  await world.sweep();
+  expect(world.serverIn("app")).toBeUndefined();
+  expect(issue.body).toContain("so it cannot be finished");
 });
 
 const unreviewed = config({ mode: "train", apply_requirements: { checks: [{ approved: { enabled: false } }] } });
