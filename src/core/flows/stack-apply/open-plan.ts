@@ -3,6 +3,7 @@ import type { ApplyVariables } from "../../adapters/engine/engine.js";
 import { PLAN_JSON, unpackBundle, type Bundle } from "../../adapters/vault/bundle.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import { retrievePlan, type SealedPlan } from "../../adapters/vault/pieces.js";
+import { allDone } from "../../domain/all-done.js";
 import type { Step } from "../../domain/config/schema.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { PlanRecord } from "../../domain/ledger/stack-record.js";
@@ -109,9 +110,8 @@ export async function openPlan(
 
     await assertSameSources(session, bundle.manifest);
     await enterPlannedWorkspace(session);
-    const backup = await engine.pullState();
-
-    const original = await engine.show(session.planFile, {});
+    // Both only read: one waits for the backend while the other loads the providers.
+    const [backup, original] = await allDone(engine.pullState(), engine.show(session.planFile, {}));
     await learnFromPlan(session, original.plan, envOfApplyStep(session), backup);
     const variables = await variablesForApply(session, bundle.manifest, original.plan);
     await assertEphemeralGiven(session, bundle.manifest, variables, rest);
