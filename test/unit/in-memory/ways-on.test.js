@@ -129,10 +129,18 @@ story("a deleted stack whose last code is broken", { files: stacks }, async (wor
 });
 
 story("a correction that waits for a lock whose holder waits for it", { files: stacks }, async (world) => {
-  await world.command(await approved(world, server("app", "small")), "mira", "apply");
+  const holder = await approved(world, server("app", "small"));
+  await world.command(holder, "mira", "apply");
   world.push(config({ ...withEnv, automerg: true }));
   const correction = await approved(world, config(withEnv));
   expect(correction.comment).toContain("Wait for #1, which is blocked");
+  expect(correction.comment).toContain("`planlock unlock app` on #1 if it needs this change first");
+
+  expect(await world.command(holder, "mira", "unlock app")).toContain("planlock unlock --force");
+  await world.command(holder, "maya", "unlock --force --reason repair");
+  correction.approve("tomas");
+  await world.command(correction, "mira", "apply");
+  expect(correction.gate.state).toBe("success");
 });
 
 story(

@@ -253,12 +253,21 @@ export function explainWait({ position, holders, ahead }: Wait, place = ON_PULL)
         comment("adopt", { words: closed.stacks, note: "to repair them here" }),
       )
     : blocked
-      ? waitFor(`${nameOf(blocked.holder)}, which is blocked. Its comment says how to unblock it`)
+      ? afterBlocked(blocked.holder, blocked.stacks)
       : nothingToDo("it is planned again when its turn comes");
   return {
     cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. ${subjectOf(place)} is number ${position} in the queue${behind}.`,
     remedy: fitAdvice(remedy, place),
   };
+}
+
+/** What blocks a holder may be what the waiter repairs, such as the default branch's configuration. */
+function afterBlocked(holder: Holder, stacks: string[]): Advice {
+  const on = pullOf(holder);
+  return either(
+    waitFor(`${nameOf(holder)}, which is blocked. Its comment says how to unblock it`),
+    on !== undefined && comment("unlock", { on, words: stacks, note: "if it needs this change first" }),
+  );
 }
 
 export function explainCycle([holder = "", ...others]: Holder[], place = ON_PULL): Problem {
