@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as core from "@actions/core";
 import { basicCredentials } from "../core/adapters/git/remote.js";
@@ -54,7 +54,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   // A fork's token can write nothing, so the job's log and summary are all that can report the refusal.
   if (request.kind === "fork") return { result: "refused", summary: sentence(explain(request)) };
 
-  const scratch = await mkdtemp(join(variables.RUNNER_TEMP, "planlock-"));
+  const scratch = mkdtempSync(join(variables.RUNNER_TEMP, "planlock-"));
   try {
     // Most comments are not commands, and are dismissed before the bulk of the code is loaded.
     const { wireAndServe } = await import("./wire.js");
@@ -66,7 +66,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
     return done;
   } finally {
     // The scratch folder holds plans in clear.
-    await rm(scratch, { recursive: true, force: true });
+    rmSync(scratch, { recursive: true, force: true });
   }
 }
 

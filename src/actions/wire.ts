@@ -28,7 +28,7 @@ import { Teams } from "../core/adapters/github/teams.js";
 import { loadHclParser } from "../core/adapters/hcl/parser.js";
 import { Log } from "../core/adapters/log.js";
 import { Oidc } from "../core/adapters/oidc.js";
-import { Artifacts, loadUploader } from "../core/adapters/vault/artifacts.js";
+import { Artifacts } from "../core/adapters/vault/artifacts.js";
 import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
 import { Sealer } from "../core/adapters/vault/pieces.js";
@@ -57,8 +57,6 @@ const ROLES: Partial<Record<Action, Arrival["role"]>> = {
   "drift-check": "checks-drift",
 };
 
-const UPLOADERS: Action[] = ["root", "plan", "apply-saved-plan"];
-
 export interface Setting {
   inputs: Inputs;
   variables: JobVariables;
@@ -74,12 +72,6 @@ function tokenOf(action: Action, request: Actionable): Omit<AllPorts["token"], "
   const isWhole = !splitOf(request) || action === "lock-release";
   const writesRecords = isWhole || action !== "report";
   return { dispatches: isWhole, writesRecords, readsIssues: isWhole || (writesRecords && action !== "plan") };
-}
-
-/** Uses the wait for GitHub's first answers to load code. A failure is left for whatever needs that code. */
-function loadAhead(action: Action, { kind }: Actionable): void {
-  const mayUpload = UPLOADERS.includes(action) && (kind === "change" || kind === "command");
-  void Promise.allSettled([loadHclParser(), mayUpload && loadUploader()]);
 }
 
 /** Builds the adapters, and hands the request to the core. */
@@ -141,7 +133,8 @@ export async function wireAndServe(
       request: action === "root" ? request : undefined,
       defaultBranch: defaultBranchIn(await readEvent(v)),
     });
-    loadAhead(action, request);
+    // The parser loads during the wait for GitHub's first answers. A failure is left for whatever needs the parser.
+    loadHclParser().catch(() => undefined);
     const { defaultBranch, firstRead } = await reading;
     const defaultCommit = await workspace.tipOf(defaultBranch);
     if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);

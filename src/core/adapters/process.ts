@@ -60,7 +60,7 @@ export async function runShort(program: string, args: readonly string[], options
   try {
     // `exec` would search this process's PATH, not the child's.
     const folders = env.PATH?.split(delimiter).map((folder) => resolve(cwd, folder));
-    const file = await which(program, { path: folders?.join(delimiter) });
+    const file = which.sync(program, { path: folders?.join(delimiter) });
     // `exec` splits its first argument at spaces outside quotes.
     const code = await exec(`"${file.replaceAll('"', '\\"')}"`, [...args], {
       cwd,

@@ -41,7 +41,8 @@ export const mkdtemp = async (prefix) => mkdtempSync(prefix);
 export const realpath = async (path) => realpathSync(path);
 export const stat = async (path) => statSync(path);
 export const lstat = stat;
-export const rm = async (path, { force = false, recursive = false } = {}) => disk().remove(path, { force, recursive });
+export const rmSync = (path, { force = false, recursive = false } = {}) => disk().remove(path, { force, recursive });
+export const rm = async (path, options) => rmSync(path, options);
 
 // Only installing engines and caching providers needs these.
 export const chmod = () => notModelled("chmod");

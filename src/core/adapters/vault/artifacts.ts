@@ -18,8 +18,6 @@ type Download = { kind: "downloaded"; read: (file: string) => Promise<Buffer> } 
 /** The library is a megabyte of code, which only an upload needs. */
 const library = async () => (await import("@actions/artifact")).default;
 
-export const loadUploader = (): Promise<unknown> => library();
-
 const TRY_AGAIN = "Run this again. A self-hosted runner must be able to reach `*.blob.core.windows.net`.";
 
 /** The remedy for an upload error that a retry would not fix. Only the library's message tells such errors apart. */
@@ -43,6 +41,11 @@ export class Artifacts {
     private readonly job: Job,
     private readonly scratch: string,
   ) {}
+
+  /** Loads the uploader while other programs run. A failure is left for `store` to throw. */
+  expectUpload(): void {
+    library().catch(() => undefined);
+  }
 
   /** Uploads the files as one artifact, and returns how to refer to each. Without `days`, the repository's retention holds. */
   async store(purpose: string, files: Map<string, Content>, days?: number): Promise<(file: string) => StoredFile> {

@@ -42,6 +42,7 @@ export async function applyBatch(
   batch: Batch<Item>,
 ): Promise<ApplyResult[] | Refused> {
   const { outcome, hooks } = await withHooks(s, batch[0].tree, "apply", async (hooks) => {
+    s.artifacts.expectUpload();
     const opened = await sideBySide(s, batch, (item) => open(s, options, item, hooks));
     const refusals = opened.filter((each) => "kind" in each);
     const ready = opened.filter((each) => "opened" in each);

@@ -32,6 +32,7 @@ export async function planStacks<Task extends PlanTask>(
   const { hooks } = await withHooks(s, tasks[0].tree, "plan", async (hooks) => {
     for (const batch of batchesOf(tasks)) {
       if (s.cancel.aborted) break;
+      s.artifacts.expectUpload();
       const ready = await sideBySide(s, batch, async (task) => {
         const start = performance.now();
         return { ...(await prepareStack(s, task, hooks)), task, took: performance.now() - start };
