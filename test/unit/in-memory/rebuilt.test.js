@@ -208,6 +208,15 @@ story("an idle pull request's gate is not left green by a lost ledger", { files:
   expect(pull.gate.state).not.toBe("success");
 });
 
+story("nor does a forgotten gate outlast the next push", { files: afterMerge }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  expect(pull.gate.state).toBe("success");
+  loseLedger(world);
+  world.push(config({ mode: "train" }));
+  await world.settle();
+  expect(pull.gate.state).toBe("pending");
+});
+
 story("a comment from a lost ledger does not outlive a retarget", { files: afterMerge }, async (world) => {
   const pull = await approved(world, server("app", "small"));
   loseLedger(world);

@@ -8,8 +8,10 @@ import { sentence } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
 import type { DiscoveryPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { followMove } from "../sync/follow-base.js";
+import { wakeForgotten } from "../sync/forgotten-gates.js";
 import { reconcile, reconcileOthers } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed, recordClosedInto } from "../sync/repair.js";
+import { warnOf } from "../sync/warnings.js";
 
 /** Releases one pull request's locks that are due, whether or not the earlier steps succeeded. */
 export async function releaseDue(s: SyncPorts & RepairPorts, pull: number, merge?: MergeNews): Promise<Outcome> {
@@ -49,10 +51,13 @@ export async function baseMoved(s: SyncPorts & DiscoveryPorts & Ports<"pulls">, 
   const targeted = [...Object.values(changes), ...Object.values(locks).flatMap(({ dirty }) => dirty ?? [])].some(
     ({ baseRef }) => baseRef === branch || branch === s.defaultBranch,
   );
-  if (!targeted) return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
+  const listing = s.pulls.listOpen();
+  const hasForgotten = await wakeForgotten(s, branch, listing).catch(warnOf(s));
+  if (!targeted && !hasForgotten)
+    return { result: "ignored", summary: `No pull request with stacks targets ${quote(branch)}.` };
 
   try {
-    await recordClosedInto(s, branch);
+    await recordClosedInto(s, branch, listing);
   } finally {
     // This needs only git, so the stale gates are owed even if the API's budget is spent.
     await followMove(s, branch);

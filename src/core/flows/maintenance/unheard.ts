@@ -3,13 +3,13 @@ import { readFirstAt } from "../../adapters/git/trees.js";
 import type { PullRequest } from "../../adapters/github/pulls.js";
 import { hasSeenClose } from "../../domain/ledger/forgetting.js";
 import { holderOf, type Holder } from "../../domain/ledger/holder.js";
-import { isRuledOut } from "../../domain/ledger/siblings.js";
 import { markerTagOf } from "../../domain/ledger/seats.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { LayoutPorts, Ports } from "../ports.js";
 import { promisesApply } from "../stacks/notes.js";
 import { deploysFrom } from "../stacks/deployed.js";
 import { closePull } from "../sync/close.js";
+import { unrecorded, withGreenGate, type OpenPull } from "../sync/forgotten-gates.js";
 
 /** Without a limit, the first sweep would give locks to pull requests that were abandoned long ago. */
 export const LOOKS_BACK = 14 * 24 * 3_600_000;
@@ -17,24 +17,17 @@ export const LOOKS_BACK = 14 * 24 * 3_600_000;
 /** The open pull requests that a run should have recorded, oldest first. */
 export async function unheardPulls(
   s: Ports<"checks" | "defaultBranch" | "ledger" | "now" | "rules">,
-  open: Pick<PullRequest, "number" | "head" | "baseRef" | "fork" | "version">[],
+  open: OpenPull[],
 ): Promise<Holder[]> {
-  const ledger = await s.ledger.current();
-  const isUnheard = (holder: Holder) => !ledger.changes[holder];
-  const unheard = open
-    .filter(({ number, baseRef }) => isUnheard(holderOf(number)) && deploysFrom(s, ledger, baseRef))
-    .filter((pull) => !isRuledOut(ledger, holderOf(pull.number), pull))
-    .sort((a, b) => a.number - b.number);
+  const unheard = await unrecorded(s, open);
   // A fork's pull request waits for a writer's command.
-  const isDue = ({ fork, version }: (typeof open)[number]) => !fork && version > s.now() - LOOKS_BACK;
-  await s.checks.lookAhead(unheard.flatMap((pull) => (isDue(pull) ? [] : pull.head)));
-  const due: Holder[] = [];
-  for (const pull of s.rules.enabled ? unheard : []) {
-    // However old it is, a green gate is from a lost ledger, and nothing would take it back.
-    if (isDue(pull) || (await s.checks.hasPassed(gateName(pull.baseRef, s.defaultBranch), pull.head)))
-      due.push(holderOf(pull.number));
-  }
-  return due;
+  const isDue = ({ fork, version }: OpenPull) => !fork && version > s.now() - LOOKS_BACK;
+  // However old it is, a green gate is from a lost ledger, and nothing would take it back.
+  const green = await withGreenGate(
+    s,
+    unheard.filter((pull) => !isDue(pull)),
+  );
+  return unheard.flatMap((pull) => (isDue(pull) || green.includes(holderOf(pull.number)) ? holderOf(pull.number) : []));
 }
 
 /** Records the merges that no run has, as their close events would have. */

@@ -58,6 +58,7 @@ export async function recordClosed(
 export async function recordClosedInto(
   s: LayoutPorts & Ports<"defaultBranch" | "log" | "now" | "pulls" | "runs">,
   branch: string,
+  listing?: Promise<{ number: number }[]>,
 ): Promise<void> {
   const ledger = await s.ledger.current();
   const appliedForIt = (holder: Holder) => locksOf(ledger, holder).some(([, { dirty }]) => dirty?.baseRef === branch);
@@ -65,7 +66,7 @@ export async function recordClosedInto(
     (baseRef === branch && (state === "open" || holder in ledger.lockRecords)) || appliedForIt(holder) ? holder : [],
   );
   if (suspects.length === 0) return;
-  const open = new Set((await s.pulls.listOpen()).map(({ number }) => holderOf(number)));
+  const open = new Set((await (listing ?? s.pulls.listOpen())).map(({ number }) => holderOf(number)));
   await recordClosed(
     s,
     suspects.filter((holder) => !open.has(holder)),

@@ -9,7 +9,9 @@ import { quote } from "../../../domain/text/quoting.js";
 import type { DiscoveryPorts, Ports, SyncPorts } from "../../ports.js";
 import { closePull } from "../../sync/close.js";
 import { followMove } from "../../sync/follow-base.js";
+import { wakeForgotten } from "../../sync/forgotten-gates.js";
 import { reconcile } from "../../sync/reconcile.js";
+import { warnOf } from "../../sync/warnings.js";
 
 /** Merges a pull request whose gate is green. A merge by the job's token fires no event, so this also does what the close and the push would. */
 export async function automerge(
@@ -31,6 +33,7 @@ export async function automerge(
   }
   await closePull(s, { ...pull, state: "merged", mergeCommit: merge.commit, closedAt: s.now() });
   await followMove(s, view.baseRef);
+  await wakeForgotten(s, view.baseRef).catch(warnOf(s));
   await reconcile(s, view.holder);
   return { summary: "The gate is green, and the pull request is merged." };
 }

@@ -12,7 +12,9 @@ import type { ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports, SyncPorts } from "../../ports.js";
 import { closePull } from "../../sync/close.js";
 import { followMove } from "../../sync/follow-base.js";
+import { wakeForgotten } from "../../sync/forgotten-gates.js";
 import { reconcile } from "../../sync/reconcile.js";
+import { warnOf } from "../../sync/warnings.js";
 import { isBranchCurrent } from "../branch/resolve.js";
 import { updateMembers } from "./build-train.js";
 import { resolveTrain, type ResolvedTrain } from "./resolve.js";
@@ -53,6 +55,7 @@ export async function mergeMembers(
   });
   // A merge by the job's token fires no event.
   await followMove(s, baseRef);
+  await wakeForgotten(s, baseRef).catch(warnOf(s));
   return merged;
 }
 
