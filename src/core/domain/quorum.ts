@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Cost } from "./cost.js";
 import { digestOf, isSameData } from "./digest.js";
 
 /** A requirement that `count` of the people in `from` approve. */
@@ -9,6 +10,7 @@ export const Quorum = z.object({
   because: z
     .discriminatedUnion("kind", [
       z.object({ kind: z.literal("destroys"), count: z.number() }),
+      z.object({ kind: z.literal("costs"), cost: Cost }),
       z.object({ kind: z.literal("owns"), file: z.string() }),
     ])
     .optional(),

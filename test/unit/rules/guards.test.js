@@ -220,7 +220,7 @@ test.each([
   ["no review is awaited once all are given", check({ approved: { require_completed_reviews: true } }), {}, []],
 ])("%s", (_, config, { owned, ...more }, expected) => {
   const evidence = { approvers: ["tomas"], discounted: [], people: people(), checks: [], awaited: [], ...more };
-  expect(kindsOf(unmet("app", requirementsOf(rulesOf(config), stack(), undefined, owned), evidence))).toEqual(expected);
+  expect(kindsOf(unmet("app", requirementsOf(rulesOf(config), stack(), {}, owned), evidence))).toEqual(expected);
 });
 
 describe("the sweep", () => {

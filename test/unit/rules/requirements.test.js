@@ -1,10 +1,10 @@
 import { requirementsOf, unmet } from "../../../src/core/domain/rules/requirements.js";
 import { people, rulesOf, stack } from "./rulebook.js";
 
-function lacking(checks, { on = stack(), counts, owned, ...evidence } = {}) {
+function lacking(checks, { on = stack(), counts, cost, owned, ...evidence } = {}) {
   const rules = rulesOf(checks ? { apply_requirements: { checks } } : {});
   const none = { approvers: [], discounted: [], people: people(), checks: [], awaited: [] };
-  return unmet("app", requirementsOf(rules, on, counts, owned), { ...none, ...evidence });
+  return unmet("app", requirementsOf(rules, on, { counts, cost }, owned), { ...none, ...evidence });
 }
 const kinds = (...args) => lacking(...args).map(({ kind }) => kind);
 const failed = (...names) => names.map((name) => ({ name, state: "failed" }));
@@ -76,4 +76,26 @@ test("checks are ignored by name or pattern, and awaited reviews are listed besi
     { kind: "checks", failed: ["lint"], pending: ["unit"] },
     { kind: "reviews-awaited", from: ["ines"] },
   ]);
+});
+
+const usd = (change) => ({ kind: "known", currency: "USD", change });
+
+test.each([
+  [99.5, usd(99.49), []],
+  [99.5, usd(99.5), ["needs-approval"]],
+  [99.5, usd(-500), []],
+  [0, usd(0), []],
+  [0, usd(0.01), ["needs-approval"]],
+  [99.5, { kind: "unknown", why: "missing" }, ["needs-approval"]],
+  [undefined, { kind: "unknown", why: "missing" }, []],
+])("with a cost threshold of %s, one approval of %j lacks %j", (cost_threshold, cost, expected) => {
+  expect(kinds([{ approved: { cost_threshold } }], { cost, approvers: ["tomas"] })).toEqual(expected);
+});
+
+test("both thresholds give their reasons, and one more approver meets both", () => {
+  const checks = [{ approved: { cost_threshold: 1, destroy_threshold: 1 } }];
+  const plan = { cost: usd(5), counts: { delete: 1, replace: 0 } };
+  const reasons = lacking(checks, { ...plan, approvers: ["tomas"] }).map(({ quorum }) => quorum.because.kind);
+  expect(reasons).toEqual(["destroys", "costs"]);
+  expect(kinds(checks, { ...plan, approvers: ["tomas", "ines"] })).toEqual([]);
 });

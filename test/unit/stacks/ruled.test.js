@@ -45,7 +45,7 @@ describe.each([
   });
 
   test("keeps the requirements, and the files for which code owners are asked", () => {
-    const { quorums, impossible } = requirementsOf(rules, stacks[prod], undefined, undefined);
+    const { quorums, impossible } = requirementsOf(rules, stacks[prod], {}, undefined);
     expect([Math.max(...quorums.map(({ count }) => count)), impossible]).toEqual([2, []]);
     expect([...filesOfFormer(stacks[prod], layout(onDefault))]).toContain("prod/main.tf");
   });
@@ -57,7 +57,7 @@ describe.each([
 
 test("a promotion that matches no stack any more refuses, whatever takes its place", () => {
   const { prod } = proposed({ other: "other", prod: "prod" }, { dirs: { prod: { promote_from: "dir:other" } } });
-  expect(requirementsOf(rules, prod, undefined, undefined).impossible).toEqual([
+  expect(requirementsOf(rules, prod, {}, undefined).impossible).toEqual([
     { kind: "promotion-unmatched", stacks: ["prod"] },
   ]);
 });

@@ -15,6 +15,11 @@ export const Count = z
   .transform(Number)
   .pipe(z.number().refine((count) => Number.isInteger(count) && count >= 0, "must be a whole number"));
 
+const Amount = z
+  .union([z.number(), z.string()])
+  .refine((amount) => /^\d+(\.\d+)?$/.test(String(amount)), "must be an amount without a currency, such as `99.50`")
+  .transform(Number);
+
 const Approved = z
   .strictObject({
     enabled: z.boolean().default(true).describe("With `false`, any writer's command is enough."),
@@ -31,6 +36,9 @@ const Approved = z
       .describe("Each changed file that the stack reads needs the approval of one of its code owners."),
     destroy_threshold: Count.optional().describe(
       "A plan that destroys or replaces at least this many objects needs one more approval.",
+    ),
+    cost_threshold: Amount.optional().describe(
+      "A plan that raises the monthly cost by at least this much, or whose cost is unknown, needs one more approval.",
     ),
     require_completed_reviews: z.boolean().default(false).describe("No request for a review may be outstanding."),
   })

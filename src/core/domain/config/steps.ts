@@ -39,6 +39,9 @@ const EnvStep = z.discriminatedUnion("method", [
   }),
 ]);
 
+const ReportFormat = z.enum(["markdown", "sarif", "infracost"]);
+export type ReportFormat = z.output<typeof ReportFormat>;
+
 const RunStep = z.strictObject({
   type: z.literal("run").describe("Runs a command."),
   cmd,
@@ -49,6 +52,7 @@ const RunStep = z.strictObject({
     .describe("Whether it runs when the earlier steps succeeded, when one failed, or always."),
   ignore_errors: z.boolean().default(false).describe("Carry on if the command fails."),
   capture_output: z.boolean().default(false).describe("Show what it prints in the pull request's comment."),
+  report: ReportFormat.optional().describe("Read its standard output as a report in this format. Only under `plan`."),
 });
 
 export const HookStep = z.discriminatedUnion("type", [EnvStep, RunStep, OidcStep]);
@@ -56,6 +60,14 @@ export type HookStep = z.output<typeof HookStep>;
 
 export const Step = z.discriminatedUnion("type", [InitStep, PlanStep, ApplyStep, EnvStep, RunStep, OidcStep]);
 export type Step = z.output<typeof Step>;
+
+/** A report is about one stack's plan, so no other list of steps can have one. */
+export function refuseReports(steps: Step[], context: z.RefinementCtx): void {
+  for (const [index, step] of steps.entries()) {
+    if (step.type === "run" && step.report)
+      context.addIssue({ code: "custom", path: [index, "report"], message: "works only under a workflow's `plan`" });
+  }
+}
 
 /**
  * The steps of one phase. It must have exactly one step of its own type, or it proves nothing, and none of the other
@@ -71,6 +83,7 @@ export function phaseSteps(phase: "plan" | "apply") {
         context.addIssue(`must have exactly one step of type \`${phase}\``);
       }
       if (types.includes(other)) context.addIssue(`cannot have a step of type \`${other}\``);
+      if (phase === "apply") refuseReports(steps, context);
     })
     .prefault([{ type: "init" }, { type: phase }]);
 }

@@ -25,7 +25,7 @@ const KNOWN_KEYS: KnownKey[] = [
   { at: /when_modified\.autoplan_draft_pr$/, same: [true], instead: "Drafts are planned, and take no lock." },
   { at: /when_modified\.autoapply$/, same: [false], instead: "Set `mode: after-merge`." },
   { at: /^checkout_strategy$/, same: ["merge"], instead: "Plans are made on the head merged into its base." },
-  { at: /^cost_estimation$/, instead: "Run your estimator in a `run` step with `capture_output: true`." },
+  { at: /^cost_estimation$/, instead: "Run your estimator in a `run` step with `report: infracost`." },
   { at: /^indexer$/, instead: "Local modules are always followed." },
   { at: /^drift$/, instead: "Schedules belong in the GitHub workflow." },
   { at: /^storage$/, instead: "Plans are sealed and kept as workflow artifacts." },

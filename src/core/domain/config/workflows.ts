@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Runner } from "./dirs.js";
-import { HookStep, phaseSteps } from "./steps.js";
+import { HookStep, phaseSteps, refuseReports } from "./steps.js";
 import { GitHubEnvironment, Name, TagQueryText } from "./values.js";
 
 const EngineName = z.enum(["terraform", "tofu"]);
@@ -36,11 +36,13 @@ export const Workflow = z.strictObject({
 });
 export type Workflow = z.output<typeof Workflow>;
 
+const HookSteps = z.array(HookStep).superRefine(refuseReports);
+
 const hook = (description: string) =>
   z
     .strictObject({
-      pre: z.array(HookStep).default([]).describe("`env` and `run` steps that run before."),
-      post: z.array(HookStep).default([]).describe("`env` and `run` steps that run after."),
+      pre: HookSteps.default([]).describe("`env` and `run` steps that run before."),
+      post: HookSteps.default([]).describe("`env` and `run` steps that run after."),
     })
     .prefault({})
     .describe(description);

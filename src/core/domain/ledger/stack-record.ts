@@ -1,5 +1,6 @@
 // The ledger's record of one stack of a change: how git shows it, its plan, and its applies.
 import * as z from "zod";
+import { Cost } from "../cost.js";
 import { Counts } from "../plan/counts.js";
 import { AskedOptions } from "../plan/options.js";
 import { Need } from "../quorum.js";
@@ -19,6 +20,8 @@ export const PlanRecord = z.object({
   counters: z.record(z.string(), z.number()),
   expires: Time,
   counts: Counts.optional(),
+  /** Absent where no step reported one. */
+  cost: Cost.optional(),
   /** A digest of the summary that reviewers are shown. */
   summary: z.string().optional(),
   fingerprint: z.string().optional(),

@@ -4,7 +4,7 @@ import * as z from "zod";
 export const Annotation = z.object({
   path: z.string(),
   line: z.number(),
-  level: z.enum(["failure", "warning"]),
+  level: z.enum(["failure", "warning", "notice"]),
   title: z.string(),
   message: z.string(),
 });

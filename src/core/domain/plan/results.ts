@@ -5,6 +5,7 @@ import { Annotation } from "./annotations.js";
 import { Drift } from "./drift.js";
 import { PolicyVerdict } from "./policy.js";
 import { PlanReport } from "./report.js";
+import { StepReport } from "./reports/step-report.js";
 import { RollbackVerdict } from "./rollback.js";
 
 const Failure = z.object({ cause: z.string(), remedy: Advice, output: z.string() });
@@ -21,6 +22,7 @@ const StackResult = z.object({
   drift: Drift.optional(),
   failure: Failure.optional(),
   notes: z.array(Note),
+  reports: z.array(StepReport).optional(),
   warnings: z.array(z.string()),
   policy: PolicyVerdict.optional(),
   rollback: RollbackVerdict.optional(),

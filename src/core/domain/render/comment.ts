@@ -11,6 +11,7 @@ import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, ta
 import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
 import { renderChains } from "./chain.js";
+import { renderCosts } from "./costs.js";
 import { renderFindings } from "./findings.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
@@ -19,6 +20,7 @@ import { renderRollback } from "./rollback.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
 import { labelOf } from "./stack-status.js";
+import { renderReportLines, renderReportTexts } from "./step-reports.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
 export const COMMENT_BYTES = 64_000;
@@ -79,6 +81,8 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     renderFindings(stacks, maxBytes / 12),
     !previews && warning,
     stackTable(listed, place, maxBytes / 7),
+    renderCosts(listed, maxBytes / 32),
+    renderReportLines(stacks, maxBytes / 32),
     renderChains(stacks, new Set(view.history.map(({ stack }) => stack)), maxBytes / 16),
     some(
       stacks.flatMap(({ name, rollback }) =>
@@ -114,7 +118,8 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     ),
   );
   const diffs = fit((bytes) => renderDiffs(planned, bytes, logUrl ?? ""));
-  return [...top, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
+  const reports = fit((bytes) => renderReportTexts(stacks, bytes - 2));
+  return [...top, coming, done, ...middle, diffs, reports, footer].filter(Boolean).join("\n\n");
 }
 
 const headingOf = (cause: string): string =>

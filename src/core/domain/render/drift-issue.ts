@@ -4,10 +4,12 @@ import type { Found, KnownDrift } from "../ledger/drift-state.js";
 import { classOf, type Drift, type DriftedObject } from "../plan/drift.js";
 import { isRoutine } from "../plan/recurring/recurs.js";
 import type { PlanReport } from "../plan/report.js";
+import { costIn } from "../plan/reports/step-report.js";
 import type { Failure, StackResult } from "../plan/results.js";
 import type { Shown } from "../plan/why.js";
 import { fitProblem } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
+import { describeCost } from "../text/cost.js";
 import { andMore, code, fullestDraft, table } from "../text/markdown.js";
 import { moment, prose, shortCommit } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
@@ -15,6 +17,7 @@ import { COMMENT_BYTES, renderFailure } from "./comment.js";
 import { waysOut } from "./drift-remedies.js";
 import { renderFindings } from "./findings.js";
 import { describeCounts, renderDangers, renderDiffs } from "./plan.js";
+import { renderReportLines, renderReportTexts } from "./step-reports.js";
 
 export interface DriftPage {
   stack: string;
@@ -71,7 +74,9 @@ export function renderDriftIssue(page: DriftPage): { title: string; body: string
 
   const room = COMMENT_BYTES - Buffer.byteLength([...above, footer].join("\n\n")) - 2;
   const diffs = report && renderDiffs([{ name: stack, report }], room, logUrl);
-  return { title: driftTitle(page), body: [...above, diffs, footer].filter(Boolean).join("\n\n") };
+  const left = room - Buffer.byteLength(diffs ?? "") - 2;
+  const reports = report && renderReportTexts([{ ...result, name: stack }], left);
+  return { title: driftTitle(page), body: [...above, diffs, reports, footer].filter(Boolean).join("\n\n") };
 }
 
 function renderFailedCheck({ stack, known }: DriftPage, failure: Failure): string {
@@ -111,6 +116,7 @@ function renderFound({ stack, known, result }: DriftPage, found: Found, report: 
   const others = report.summary.changes
     .filter((change) => !drifted.has(change.address) && !isRoutine(change.recurs, codeOf(found)))
     .map(({ address }) => address);
+  const cost = costIn(result?.reports);
   const origin = drift?.causes.length
     ? `That may follow from ${names(drift.causes)}, which changed outside.`
     : "No outside change explains that.";
@@ -122,7 +128,9 @@ function renderFound({ stack, known, result }: DriftPage, found: Found, report: 
       ? prose(`The plan ${objects.length > 0 ? "also " : ""}changes ${names(others)}. ${origin}`)
       : "",
     `**${found.refreshOnly ? "Refresh-only plan, for the state alone" : "Plan"}:** ${describeCounts(report.summary.counts)}.`,
+    cost ? `**Change in monthly cost:** ${describeCost(cost)}.` : "",
     renderFindings([{ ...result, name: stack }], COMMENT_BYTES / 16),
+    renderReportLines([{ ...result, name: stack }], COMMENT_BYTES / 32),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Whether a plan may be applied. Each kind of change names its rule, and `judgeApproval` judges them all.
 import type { Config } from "../config/schema.js";
+import { costOnReplan } from "../cost.js";
 import type { Change, PullRequestChange } from "../ledger/change.js";
 import type { Details } from "../ledger/events.js";
 import type { Holder } from "../ledger/holder.js";
@@ -180,6 +181,24 @@ export function matchSources(
   const notRolledBack = plans.filter(({ pull: { closedAt = Infinity } }) => closedAt > rolledBack);
   if (!next || notRolledBack.length === 0) return undefined;
   return matchReviewed(next, notRolledBack, { touched, newestAlone: kind === "branch" });
+}
+
+/** A source pull request, with the costs that it answers for now that a merge or a train has made its plans again. */
+export function withNewCosts(
+  holder: Holder,
+  pull: PullRequestChange,
+  replanned: Pick<Change, "stacks">,
+  matches: Map<string, Match<SourcePlan>>,
+): PullRequestChange {
+  const stacks = pull.stacks.map((record) => {
+    const match = matches.get(record.name);
+    const sources = match?.kind === "same" ? match.plans : [];
+    if (!record.plan || !sources.some((source) => source.holder === holder)) return record;
+    const now = replanned.stacks.find(({ name }) => name === record.name)?.plan?.cost;
+    const others = sources.filter((source) => source.holder !== holder).map((source) => source.record.plan?.cost);
+    return { ...record, plan: { ...record.plan, cost: costOnReplan(record.plan.cost, now, others) } };
+  });
+  return { ...pull, stacks };
 }
 
 /** The limits on `planlock apply` on a pull request, whatever the rule: who typed it, and what they could have seen. */

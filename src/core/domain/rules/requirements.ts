@@ -2,6 +2,7 @@ import { compileLuaPattern } from "../config/lua-pattern.js";
 import type { Requirement } from "../config/requirements.js";
 import type { Config } from "../config/schema.js";
 import { matchesQuery, parseTagQuery, type Tagged } from "../config/tag-query.js";
+import { reachesThreshold, type Cost } from "../cost.js";
 import { digestOf } from "../digest.js";
 import type { Discounted, Refusal } from "../ledger/refusal.js";
 import type { Counts } from "../plan/counts.js";
@@ -30,6 +31,12 @@ export interface Requirements {
   impossible: Refusal[];
 }
 
+/** What the thresholds measure in a plan. */
+export interface Impact {
+  counts?: Counts;
+  cost?: Cost;
+}
+
 export const needsOwners = ({ apply_requirements }: Config): boolean =>
   apply_requirements.checks.some(({ approved }) => approved.codeowners);
 
@@ -37,7 +44,7 @@ export const needsOwners = ({ apply_requirements }: Config): boolean =>
 export function requirementsOf(
   rules: Config,
   stack: Judged,
-  counts: Counts | undefined,
+  impact: Impact,
   owned: Map<string, string[]> | undefined,
 ): Requirements {
   const entries = entriesFor(rules.apply_requirements.checks, stack);
@@ -49,7 +56,7 @@ export function requirementsOf(
   if (stack.promotionUnmatched) impossible.push({ kind: "promotion-unmatched", stacks: [stack.name] });
 
   return {
-    quorums: approvals.flatMap((approved) => quorumsOf(approved, counts, owned)),
+    quorums: approvals.flatMap((approved) => quorumsOf(approved, impact, owned)),
     checks: (entries ?? []).flatMap(({ status_checks }) =>
       // A train must not apply what a required check will keep it from merging.
       status_checks.enabled || rules.mode === "train" ? [status_checks.ignore_matching] : [],
@@ -76,15 +83,20 @@ export const together = (all: Requirements[]): Requirements => ({
 
 function quorumsOf(
   approved: Requirement["approved"],
-  counts: Counts | undefined,
+  { counts, cost }: Impact,
   owned = new Map<string, string[]>(),
 ): Quorum[] {
-  const { count, any_of, all_of, codeowners, destroy_threshold = Infinity } = approved;
+  const { count, any_of, all_of, codeowners, destroy_threshold = Infinity, cost_threshold } = approved;
   const destroys = (counts?.delete ?? 0) + (counts?.replace ?? 0);
-  const main: Quorum =
-    destroys > 0 && destroys >= destroy_threshold
-      ? { count: count + 1, from: any_of, because: { kind: "destroys", count: destroys } }
-      : { count, from: any_of };
+  const reasons: Quorum["because"][] = [];
+  if (destroys > 0 && destroys >= destroy_threshold) reasons.push({ kind: "destroys", count: destroys });
+  if (cost && cost_threshold !== undefined && reachesThreshold(cost, cost_threshold))
+    reasons.push({ kind: "costs", cost });
+  // One more approver meets both thresholds.
+  const main: Quorum[] =
+    reasons.length > 0
+      ? reasons.map((because) => ({ count: count + 1, from: any_of, because }))
+      : [{ count, from: any_of }];
 
   const byOwners = new Map(
     [...owned]
@@ -92,7 +104,7 @@ function quorumsOf(
       .map(([file, from]) => [from.join(), { file, from }]),
   );
   return [
-    ...(main.count > 0 ? [main] : []),
+    ...main.filter((quorum) => quorum.count > 0),
     ...all_of.map((who) => ({ count: 1, from: [who] })),
     ...[...byOwners.values()].map(({ file, from }): Quorum => ({ count: 1, from, because: { kind: "owns", file } })),
   ];

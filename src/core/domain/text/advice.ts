@@ -1,6 +1,7 @@
 // Advice in words. Each kind of step has one phrase, and no other file spells a command out.
 import { roleToGive, type Advice, type Advised, type Comment, type Step } from "../advice.js";
-import { ANY_APPROVAL, type Need } from "../quorum.js";
+import { ANY_APPROVAL, type Need, type Quorum } from "../quorum.js";
+import { describeCost } from "./cost.js";
 import { plural } from "./markdown.js";
 import { joined, LONGEST_QUOTE, names, NAMES_LISTED, quote } from "./quoting.js";
 
@@ -28,7 +29,18 @@ export function describeNeed(need: Need): string {
   const whose =
     from.length > 0 ? ` from ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(from.map(quote))}` : "";
   if (!because) return approvals + whose;
-  return `${approvals}${whose} (${because.kind === "owns" ? `for ${quote(because.file)}` : `it destroys ${plural(because.count, "object")}`})`;
+  return `${approvals}${whose} (${describeReason(because)})`;
+}
+
+function describeReason(because: NonNullable<Quorum["because"]>): string {
+  switch (because.kind) {
+    case "owns":
+      return `for ${quote(because.file)}`;
+    case "destroys":
+      return `it destroys ${plural(because.count, "object")}`;
+    case "costs":
+      return `its monthly cost ${because.cost.kind === "known" ? "changes by" : "is"} ${describeCost(because.cost)}`;
+  }
 }
 
 function describeNeeds(needs: Need[]): string {

@@ -41,6 +41,16 @@ export function fence(value: string, language = ""): string {
   return `${ticks}${language}\n${body}\n${ticks}`;
 }
 
+/** The starts of HTML, of a link's or a footnote's definition, of a mention or a reference, and of an entity for one. */
+const REACHES_OUT = /<(?=[a-z/!?])|\](?=:)|(?<![a-z\d])@(?=\w)|(?<![\w&])#(?=\d)|\bGH-(?=\d)|&(?=#|commat;|num;)/gi;
+
+/**
+ * Somebody else's Markdown, which cannot affect what is around it. The end of a quote closes whatever was left open
+ * in it. What could still reach out is broken by a zero-width space, which unlike an entity is unseen in code too.
+ */
+export const blockquote = (markdown: string): string =>
+  markdown.replace(/\r\n?/g, "\n").replace(UNPRINTABLE, "").replace(REACHES_OUT, "$&\u200b").replace(/^/gm, "> ");
+
 export const details = (summaryHtml: string, body: string): string =>
   `<details><summary>${summaryHtml}</summary>\n\n${body}\n\n</details>`;
 

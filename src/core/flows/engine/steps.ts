@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import type { StepOptions } from "../../adapters/engine/engine.js";
 import type { Oidc } from "../../adapters/oidc.js";
-import type { Environment } from "../../adapters/process.js";
+import type { Environment, Finished } from "../../adapters/process.js";
 import { ProgramFailed, Shell } from "../../adapters/programs/shell.js";
 import { expand } from "../../domain/config/expand.js";
 import type { OidcStep } from "../../domain/config/oidc.js";
 import type { HookStep, Step } from "../../domain/config/schema.js";
+import { MAX_REPORT_BYTES, TOO_LARGE, type Printed } from "../../domain/plan/reports/read.js";
 import type { Failure, Note } from "../../domain/plan/results.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { quote } from "../../domain/text/quoting.js";
@@ -18,8 +19,12 @@ export type EngineSteps = Partial<Record<"init" | "plan" | "apply", (options: St
 const SOURCE = 'exec 3>&1 1>&2; set -eu; source "$@"; env -0 >&3';
 const SHELL_OWN = ["_", "PWD", "OLDPWD", "SHLVL"];
 
+class ReportTooLarge extends Error {}
+
 /** Runs a workflow's steps in one directory. After a failure, only the steps whose `run_on` allows it still run. */
 export class Steps {
+  /** What the steps with `report` have printed, not yet scrubbed. */
+  readonly reported: Printed[] = [];
   private readonly printed: Note[] = [];
   private error: UserError | undefined;
 
@@ -133,10 +138,12 @@ export class Steps {
     const env = step.type === "run" ? this.expanded(step.env) : {};
     const [program = "", ...args] = step.cmd.map((word) => expand(word, { ...shell.env, ...env }));
     const sourced = step.type === "env" && step.method === "source";
+    const title = step.cmd.join(" ");
     const { code, stdout, stderr } = sourced
       ? await shell.attempt("bash", ["-c", SOURCE, "bash", program, ...args], { secret: true })
-      : await shell.attempt(program, args, { env, secret: step.type === "env" });
-    const title = step.cmd.join(" ");
+      : step.type === "run" && step.report
+        ? await this.runForReport({ format: step.report, title }, program, args, env)
+        : await shell.attempt(program, args, { env, secret: step.type === "env" });
 
     if (step.type === "run" && step.capture_output) this.printed.push({ title, output: stdout.toString() + stderr });
     if (code !== 0 && !(step.type === "run" && step.ignore_errors)) {
@@ -158,6 +165,26 @@ export class Steps {
       Object.fromEntries(Object.entries(shell.env).filter(([name, value]) => before[name] !== value)),
       step.sensitive,
     );
+  }
+
+  /** A program that passes the limit is stopped, which is a failure of its step like any other. */
+  private async runForReport(
+    step: Pick<Printed, "format" | "title">,
+    program: string,
+    args: string[],
+    env: Environment,
+  ): Promise<Finished> {
+    const limit = { bytes: MAX_REPORT_BYTES, error: () => new ReportTooLarge() };
+    try {
+      const finished = await this.shell.attempt(program, args, { env, limit });
+      const outcome = finished.code === 0 ? "succeeded" : "failed";
+      this.reported.push({ ...step, output: finished.stdout.toString(), outcome });
+      return finished;
+    } catch (error) {
+      if (!(error instanceof ReportTooLarge)) throw error;
+      this.reported.push({ ...step, output: "", outcome: "too-large" });
+      return { code: null, stdout: Buffer.alloc(0), stderr: TOO_LARGE };
+    }
   }
 
   private expanded(env: Record<string, string>): Environment {

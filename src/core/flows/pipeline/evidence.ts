@@ -1,7 +1,7 @@
 // Asks GitHub for the evidence that the rules need about a plan's approvals.
+import { costToJudge } from "../../domain/cost.js";
 import type { ChangeBase, PullRequestChange } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
-import type { Counts } from "../../domain/plan/counts.js";
 import type { PlanIdEvidence, PullEvidence, RuleFacts } from "../../domain/rules/approval-rule.js";
 import type { OwnersOf } from "../../domain/rules/codeowners.js";
 import { otherChecks } from "../../domain/rules/other-checks.js";
@@ -10,6 +10,7 @@ import {
   needsOwners,
   requirementsOf,
   together,
+  type Impact,
   type OtherCheck,
   type Requirements,
 } from "../../domain/rules/requirements.js";
@@ -22,7 +23,7 @@ import type { ResolvedChange } from "./resolved.js";
 export async function requirementsFor(
   s: Ports<"defaultCommit" | "rules" | "workspace">,
   { stacks, changedIn }: Pick<ResolvedChange, "stacks" | "changedIn">,
-): Promise<(stack: Stack, counts: Counts | undefined) => Requirements> {
+): Promise<(stack: Stack, impact: Impact) => Requirements> {
   const versions = [...stacks.values()].flatMap(({ stack }) => stack.earlierRules ?? []);
   const owners = new Map<string, OwnersOf | undefined>();
   for (const version of [{ commit: s.defaultCommit, rules: s.rules }, ...versions]) {
@@ -31,7 +32,7 @@ export async function requirementsFor(
       owners.set(commit, await readCodeowners({ ...s, defaultCommit: commit }));
   }
 
-  return (stack, counts) => {
+  return (stack, impact) => {
     const owned = (commit: string, more: string[] = []) => {
       const ownersOf = owners.get(commit);
       return ownersOf && new Map([...changedIn(stack.name), ...more].map((path) => [path, ownersOf(path)]));
@@ -39,11 +40,11 @@ export async function requirementsFor(
     const earlier = (stack.earlierRules ?? []).map((then) => {
       const known =
         then.kind === "known"
-          ? requirementsOf(then.rules, then.stack, counts, owned(then.commit, then.changed))
+          ? requirementsOf(then.rules, then.stack, impact, owned(then.commit, then.changed))
           : undefined;
       return asEarlier(stack.name, then.commit, known);
     });
-    return together([requirementsOf(s.rules, stack, counts, owned(s.defaultCommit)), ...earlier]);
+    return together([requirementsOf(s.rules, stack, impact, owned(s.defaultCommit)), ...earlier]);
   };
 }
 
@@ -105,9 +106,11 @@ async function ruleFacts(
   const requirementsOfStack = await requirementsFor(s, change);
   const byKey = new Map([...change.stacks.values()].map(({ stack }) => [stack.lockKey, stack]));
   const requirements: RuleFacts["requirements"] = new Map();
+  const plans = stacks.map(({ plan }) => plan);
   for (const { name, key, plan } of stacks) {
     const stack = change.stacks.get(name)?.stack ?? byKey.get(key);
-    if (stack) requirements.set(name, requirementsOfStack(stack, plan?.counts));
+    if (stack)
+      requirements.set(name, requirementsOfStack(stack, { counts: plan?.counts, cost: costToJudge(plan, plans) }));
   }
 
   const all = [...requirements.values()];

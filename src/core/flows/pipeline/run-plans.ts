@@ -1,5 +1,6 @@
 import type { Content } from "../../adapters/vault/artifacts.js";
 import { allDone } from "../../domain/all-done.js";
+import { costToJudge, type CostedPlan } from "../../domain/cost.js";
 import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
 import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
@@ -9,6 +10,7 @@ import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import { flagsOf } from "../../domain/plan/options.js";
+import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
@@ -128,6 +130,8 @@ function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
   return report.summary.hasChanges ? "changes" : "empty";
 }
 
+const costedOf = (result: StackResult) => ({ outcome: outcomeOf(result), cost: costIn(result.reports) });
+
 async function resultsOf(
   s: Ports<"artifacts" | "defaultCommit" | "env" | "keys" | "now" | "rules" | "workspace">,
   change: ResolvedChange,
@@ -144,15 +148,24 @@ async function resultsOf(
     expires: s.now() + s.rules.plan.max_age,
   };
 
+  const plans = [
+    ...new Map<string, CostedPlan | undefined>([
+      ...(ledger.changes[holder]?.stacks ?? []).map(({ name, plan }) => [name, plan] as const),
+      ...done.map(({ record, result }) => [record.name, costedOf(result)] as const),
+    ]).values(),
+  ];
+
   return done.map(({ record, stack, result, identity, restored, summary, volatile, dropsRead, hadObjects, took }) => {
     const { report, policy } = result;
-    const outcome = outcomeOf(result);
-    const requirements = requirementsOf(stack, report?.summary.counts);
+    const { outcome, cost } = costedOf(result);
+    const counts = report?.summary.counts;
+    const requirements = requirementsOf(stack, { counts, cost: costToJudge({ outcome, cost }, plans) });
     const shown = record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint;
     const plan: PlanRecord = {
       ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },
       counters: countersOf(ledger, record),
-      counts: report?.summary.counts,
+      counts,
+      cost,
       summary,
       fingerprint: digestToRecord(report?.fingerprint, shown),
       speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,

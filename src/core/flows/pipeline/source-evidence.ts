@@ -4,7 +4,7 @@ import { authorsOf, type Change, type PullRequestChange } from "../../domain/led
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
-import { matchSources, type SourceEvidence, type SourcePlan } from "../../domain/rules/approval-rule.js";
+import { matchSources, withNewCosts, type SourceEvidence, type SourcePlan } from "../../domain/rules/approval-rule.js";
 import type { Match } from "../../domain/rules/reviewed.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Ports, ReviewPorts } from "../ports.js";
@@ -72,7 +72,7 @@ async function reviewsOf(
   for (const [stack, match] of matches) {
     for (const { holder, pull } of match.kind === "same" ? match.plans : []) {
       const evidence = pulls.get(holder) ?? {
-        ...(await pullEvidence(s, change, holder, pull)),
+        ...(await pullEvidence(s, change, holder, withNewCosts(holder, pull, stored, matches))),
         denied: new Map<string, Refusal[]>(),
       };
       const asker = pull.merge?.by ?? pull.trainEntry?.by ?? pull.author;

@@ -25,6 +25,7 @@ import type { FormatCheck } from "./format-check.js";
 import { makePlan, type Made } from "./make-plan.js";
 import { verdictOn } from "./rollback-verdict.js";
 import { sealPlan } from "./seal-plan.js";
+import { offerPlanJson, planJsonOf, reportsOf } from "./step-reports.js";
 
 export interface PlanTask extends StackAtCommit {
   holder: Holder;
@@ -74,6 +75,7 @@ export async function prepareStack(
 ): Promise<Prepared> {
   const { stack } = task;
   const session = await StackSession.open(s, task, "plan", hooks);
+  session.shell.env = { ...session.shell.env, PLANLOCK_PLAN_JSON: planJsonOf(session) };
   if (task.aftermath().unmarkedSecrets) session.shell.addressesOnly = true;
   await session.steps.attempt(() => s.workspace.assertComplete(task));
   const needed = task.deleted ? undefined : session.generated.dependencies.get(stack.dir);
@@ -118,6 +120,7 @@ export async function planStack(
       if (unsaved) await assertRestored(session, unsaved);
       planned.restored = unsaved !== undefined;
       planned.made = await makePlan(s, prepared, where, options);
+      await offerPlanJson(session, planned.made.jsonFile);
       warnings.push(...(await warningsOf(prepared, planned.made)));
       await forceApplyIfNeeded(s, prepared, planned.made, aftermath);
     },
@@ -145,6 +148,7 @@ export async function planStack(
       drift: made?.drift,
       failure,
       notes,
+      reports: reportsOf(session, s.workspace.root, report),
       warnings,
       policy: made?.policy,
       rollback: made?.rollback,

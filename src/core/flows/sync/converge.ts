@@ -13,6 +13,7 @@ import { markerTagOf, scopeNamedIn } from "../../domain/ledger/seats.js";
 import { Ledger, OutboxTask } from "../../domain/ledger/state.js";
 import { digestOfView, nextView, viewOf, type ChangeView } from "../../domain/ledger/view.js";
 import { COMMENT_BYTES, renderComment } from "../../domain/render/comment.js";
+import { annotationsOfReports } from "../../domain/render/step-reports.js";
 import { describeGate } from "../../domain/render/shared-gate.js";
 import { owedIn } from "../../domain/rules/owed-gates.js";
 import { sharedGateOf } from "../../domain/rules/shared-gate.js";
@@ -248,7 +249,11 @@ async function showCheck(
   const page = await pageOf(s, view);
   const annotations = [...page.results.values()].flatMap(({ annotations }) => annotations);
   await s.checks.showPlan({
-    annotations: annotations.toSorted((a, b) => a.level.localeCompare(b.level)),
+    // GitHub takes only so many, and a scanner's must not displace those of the plan.
+    annotations: [
+      ...annotations.toSorted((a, b) => a.level.localeCompare(b.level)),
+      ...annotationsOfReports([...page.results.values()]),
+    ],
     commit: view.head,
     conclusion: CONCLUSIONS[sharedGateOf(view).state],
     title: describeGate(view).replaceAll("`", "").replace(/\s+/g, " "),

@@ -60,7 +60,7 @@ export async function needsOverrideOn(
   if (!stack?.earlierRules?.length) return false;
   const stacks = new Map([[stack.name, { ...on.target, stack }]]);
   const changedIn = () => [...(on.target.tree.layout.files.get(stack.name) ?? [])];
-  return needsOverride(stack, (await requirementsFor(s, { stacks, changedIn }))(stack, undefined));
+  return needsOverride(stack, (await requirementsFor(s, { stacks, changedIn }))(stack, {}));
 }
 
 /** Who wrote, pushed or merged the code. Their approval does not count. */
