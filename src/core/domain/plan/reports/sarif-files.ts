@@ -1,6 +1,5 @@
 // Finds the file of the repository that a SARIF location means.
 import { isAbsolute, join, relative } from "node:path/posix";
-import { unescape } from "node:querystring";
 import * as z from "zod";
 
 export const Artifact = z.object({
@@ -32,7 +31,15 @@ export function fileOf(artifact: Artifact, bases: Record<string, Artifact>, { ro
   return candidates.find((path) => path !== "" && !NOT_SOURCE.test(path) && has(path));
 }
 
-const pathIn = ({ uri = "" }: Artifact): string => unescape(uri.replace(/^file:(\/\/(localhost(?=\/))?)?/i, ""));
+function pathIn({ uri = "" }: Artifact): string {
+  const path = uri.replace(/^file:(\/\/(localhost(?=\/))?)?/i, "");
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    // Not every scanner encodes its paths.
+    return path;
+  }
+}
 
 /** A base may have a base of its own. Each is used once, so a cycle ends. */
 function underBases(artifact: Artifact, bases: Record<string, Artifact>): string {
