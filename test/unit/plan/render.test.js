@@ -111,9 +111,10 @@ test("at any size both fit, are well formed and account for everything", () => {
   const lines = fc.array(fc.constantFrom("        ```", "        </details>", "      + é = ☃"), { maxLength: 4 });
   const stack = fc.tuple(fc.string(), fc.integer({ min: 1, max: 8 }), fc.nat(8), lines);
   const property = fc.property(fc.array(stack, { minLength: 1, maxLength: 4 }), fc.nat(2500), (shapes, maxBytes) => {
-    const stacks = shapes.map(([name, gone, added, lines]) =>
-      stackOf(name, [...many(gone, "delete"), ...many(added, "create")], lines),
-    );
+    const stacks = shapes.map(([name, gone, added, lines], index) => {
+      const own = (each) => ({ ...each, address: `module.m${index}.${each.address}` });
+      return stackOf(name, [...many(gone, "delete"), ...many(added, "create")].map(own), lines);
+    });
     const total = (kind) => stacks.reduce((sum, { report }) => sum + report.summary.counts[kind], 0);
     const accounted = (markdown, rest) => markdown.split(".r[").length - 1 + Number(rest.exec(markdown)?.[1] ?? 0);
     const [dangers, diffs] = [renderDangers(stacks, maxBytes), renderDiffs(stacks, maxBytes, URL)];

@@ -80,7 +80,7 @@ export function summarise(plan: Plan, known: Scrubber, recurring = new Map<strin
   ].map((problem) => scrubAddress(problem, scrubber));
 
   const hasChanges = changes.length > 0 || unsupported.length > 0;
-  const summary = { counts: count(changes), changes, errored: plan.errored, hasChanges, unsupported };
+  const summary = { counts: countsOf(changes), changes, errored: plan.errored, hasChanges, unsupported };
   const failed = failedChecks(plan, scrubber);
   return failed.length > 0 ? { ...summary, failedChecks: failed } : summary;
 }
@@ -101,7 +101,7 @@ function describeResource(resource: ChangedResource, scrubber: Scrubber): Planne
   };
 }
 
-function count(changes: PlannedChange[]): Counts {
+export function countsOf(changes: PlannedChange[]): Counts {
   const doing = (action: Action) => changes.filter((change) => change.action === action).length;
   return {
     create: doing("create"),

@@ -1,7 +1,11 @@
 import { riskiestFirst, type Action } from "../plan/json/changes.js";
 import type { PlannedChange, PlanSummary } from "../plan/summary.js";
-import { fullestDraft, text } from "../text/markdown.js";
+import { groupBy } from "../stacks/group-by.js";
+import { fullestDraft } from "../text/markdown.js";
 import { circumstancesOf, fateOf, subjectOf, type Tense } from "./plan-sentences.js";
+import { stackNames } from "./stack-names.js";
+
+const NAMES_LISTED = 12;
 
 const DANGERS = new Map<Action, string>([
   ["delete", "destroyed"],
@@ -14,23 +18,35 @@ export const isDanger = (change: PlannedChange): boolean => DANGERS.has(change.a
 
 /**
  * The alert that lists what cannot be undone, or "" if there is nothing. As room runs out it drops reasons, then
- * counts the addresses that it cannot list. A stack without a name is the only one.
+ * counts the addresses that it cannot list. What several stacks do for one reason is said once. A stack
+ * without a name is the only one.
  */
 export function renderDangers(
   stacks: readonly { name?: string; report: { summary: PlanSummary } }[],
   maxBytes: number,
   { tense = "future" }: { tense?: Tense } = {},
 ): string {
-  const dangers = stacks
-    .flatMap(({ name, report }) => {
-      const place = name === undefined ? "" : ` in **${text(name)}**`;
-      return report.summary.changes.filter(isDanger).map((change) => ({
-        action: change.action,
-        fact: `${subjectOf(change)}${place} ${fateOf(change, tense)}`,
-        reason: circumstancesOf(change, tense),
+  const each = stacks.flatMap(({ name, report }) => {
+    // Masked keys can make two of a stack's objects look alike.
+    const seen = new Map<string, number>();
+    return report.summary.changes.filter(isDanger).map((change) => {
+      const [subject, fate, reason] = [subjectOf(change), fateOf(change, tense), circumstancesOf(change, tense)];
+      const sentence = `${subject} ${fate}${reason}`;
+      const repeat = seen.get(sentence) ?? 0;
+      seen.set(sentence, repeat + 1);
+      return { name, action: change.action, subject, fate, reason, key: `${repeat} ${sentence}` };
+    });
+  });
+  const dangers = [...groupBy(each, ({ key }) => [key]).values()]
+    .flatMap((alike) => {
+      const names = alike.flatMap(({ name }) => name ?? []);
+      const place = names.length > 0 ? ` in ${stackNames(names, NAMES_LISTED)}` : "";
+      return alike.slice(0, 1).map(({ action, subject, fate, reason }) => ({
+        ...{ action, reason, objects: alike.length },
+        fact: `${subject}${place} ${fate}`,
       }));
     })
-    .sort(riskiestFirst);
+    .sort((a, b) => riskiestFirst(a, b) || b.objects - a.objects);
   if (dangers.length === 0) return "";
 
   const explaining = (count: number) =>
@@ -50,9 +66,9 @@ function alert(sentences: string[]): string {
 }
 
 /** "**12 more will be destroyed, 1 more will be replaced.**" */
-function tally(rest: { action: Action }[], afterOthers: boolean, tense: Tense): string {
+function tally(rest: { action: Action; objects: number }[], afterOthers: boolean, tense: Tense): string {
   const parts = [...DANGERS].flatMap(([action, fate]) => {
-    const count = rest.filter((danger) => danger.action === action).length;
+    const count = rest.filter((danger) => danger.action === action).reduce((sum, { objects }) => sum + objects, 0);
     const past = count === 1 ? "was" : "were";
     return count === 0 ? [] : `${count}${afterOthers ? " more" : ""} ${tense === "future" ? "will be" : past} ${fate}`;
   });
