@@ -94,6 +94,8 @@ export interface PlanResult {
   restored: boolean;
   /** How long the plan took, in milliseconds. */
   took?: number;
+  /** Of a pull request's plan, from `outlineOf`. */
+  outline?: string;
 }
 
 export interface Planned {

@@ -24,7 +24,7 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
     record.plan = result?.plan;
     const change = ledger.changes[holder];
     if (change && result?.plan.outcome === "changes" && areReviewsSpent(change, record)) record.shown = undefined;
-    if (result) show(record, result);
+    if (result) show(record, result, change?.kind === "pull-request");
     if (result?.took !== undefined) (ledger.states[record.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[record.key];
     // A plan that began before the latest apply ended cannot show that the state which that apply left unsaved has been
@@ -59,7 +59,7 @@ function isOvertaken(ledger: Ledger, record: StackRecord, { holder, plans, at }:
   return stalenessOf(ledger, record, result.plan, at) !== undefined;
 }
 
-function show(record: StackRecord, { plan, remainder }: Planned["plans"][number]): void {
+function show(record: StackRecord, { plan, remainder, outline }: Planned["plans"][number], isPull: boolean): void {
   const { fingerprint, report } = plan;
   if (plan.outcome !== "changes" || fingerprint === undefined) return;
   const before = record.shown;
@@ -70,6 +70,8 @@ function show(record: StackRecord, { plan, remainder }: Planned["plans"][number]
     since: reviewed ? before.since : undefined,
     tried: !!reviewed && before.tried,
     approvers: reviewed ? before.approvers : undefined,
+    revision: isPull ? { head: plan.head, outline } : undefined,
+    earlier: reviewed || before?.since === undefined ? before?.earlier : before.revision,
   };
 }
 

@@ -80,6 +80,8 @@ const AffectedStack = z.object({
 });
 export type AffectedStack = z.infer<typeof AffectedStack>;
 
+const Revision = z.object({ head: z.string(), outline: z.string().optional() });
+
 export const StackRecord = AffectedStack.extend({
   /** The run whose plan is awaited. A result with another ticket has been superseded. */
   planning: z.object({ ticket: z.string(), job: Job }).optional(),
@@ -97,6 +99,10 @@ export const StackRecord = AffectedStack.extend({
       tried: z.boolean(),
       /** The people who approved the plan by its id, where there is no pull request to review. */
       approvers: z.array(z.string()).optional(),
+      /** On a pull request: the head that was planned, and the plan's `outlineOf`. */
+      revision: Revision.optional(),
+      /** The last other plan that reviewers were shown. */
+      earlier: Revision.optional(),
     })
     .optional(),
   /** Those of `mayShare` and `mayHide` that have told their routes since. */

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { Advice } from "../advice.js";
 import { documentIn } from "../json-document.js";
+import { Because } from "../stacks/because.js";
+import { ProviderBump } from "../stacks/provider-bumps.js";
 import { Annotation } from "./annotations.js";
 import { Drift } from "./drift.js";
 import { PolicyVerdict } from "./policy.js";
@@ -25,6 +27,8 @@ const StackResult = z.object({
   policy: PolicyVerdict.optional(),
   rollback: RollbackVerdict.optional(),
   annotations: z.array(Annotation),
+  because: Because.optional(),
+  providers: z.array(ProviderBump).optional(),
 });
 export type StackResult = z.infer<typeof StackResult>;
 

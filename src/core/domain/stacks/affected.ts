@@ -1,3 +1,4 @@
+import { becauseOfFiles, type Because } from "./because.js";
 import { groupBy } from "./group-by.js";
 import { layers } from "./layers.js";
 import type { Layout, Stack } from "./stack.js";
@@ -8,6 +9,8 @@ export interface Affected {
   deleted: boolean;
   renamedFrom?: string;
   reason: string;
+  /** The reason as data, for the comment. Absent while the stack may only have moved. */
+  because?: Because;
 }
 
 const TERRAFORM_FILE =
@@ -90,12 +93,30 @@ export function affectedStacks(
     const renamedFrom = heirs.get(stack)?.name;
     const [sharer] = goneByKey.get(ownKeyOf(stack)) ?? [];
     if (renamedFrom !== undefined)
-      return [{ stack, deleted: false, renamedFrom, reason: `renamed from ${renamedFrom}` }];
-    if (sharer) return [{ stack, deleted: false, reason: `shared its state with ${sharer.name}` }];
+      return [
+        {
+          stack,
+          deleted: false,
+          renamedFrom,
+          reason: `renamed from ${renamedFrom}`,
+          because: { kind: "renamed", stack: renamedFrom },
+        },
+      ];
+    if (sharer)
+      return [
+        {
+          stack,
+          deleted: false,
+          reason: `shared its state with ${sharer.name}`,
+          because: { kind: "shared-state", stack: sharer.name },
+        },
+      ];
     const hidden = newlyLeftOut(stack.name);
     if (old?.inputs === stack.inputs && hidden.length === 0) return [];
     const read = [...hidden, ...(tree.files.get(stack.name) ?? []), ...(base.files.get(stack.name) ?? [])];
-    return [{ stack, deleted: false, reason: old ? describe(read.filter((path) => paths.has(path))) : "new" }];
+    if (!old) return [{ stack, deleted: false, reason: "new", because: { kind: "new" } }];
+    const edited = read.filter((path) => paths.has(path));
+    return [{ stack, deleted: false, reason: describe(edited), because: becauseOfFiles(stack, edited) }];
   });
 
   // Destroying a state that another stack still uses would destroy that stack.
@@ -107,7 +128,15 @@ export function affectedStacks(
     .flat()
     .map((stack) => asEarlier(stack, tree));
   return {
-    stacks: [...live, ...destroyed.map((stack) => ({ stack, deleted: true, reason: "deleted" }))],
+    stacks: [
+      ...live,
+      ...destroyed.map((stack): Affected => ({
+        stack,
+        deleted: true,
+        reason: "deleted",
+        because: { kind: "deleted" },
+      })),
+    ],
     unclaimed: [],
   };
 }
@@ -121,9 +150,11 @@ function describe(paths: string[]): string {
 /** Stacks that depended on a deleted one. */
 function orphans(before: Map<string, Stack>, tree: Layout, deleted: Stack[]): Affected[] {
   const names = new Set(deleted.map(({ name }) => name));
-  return tree.stacks.flatMap((stack) => {
+  return tree.stacks.flatMap((stack): Affected[] => {
     const lost = before.get(stack.name)?.dependsOn.find((name) => names.has(name));
-    return lost === undefined ? [] : [{ stack, deleted: false, reason: `depended on ${lost}` }];
+    return lost === undefined
+      ? []
+      : [{ stack, deleted: false, reason: `depended on ${lost}`, because: { kind: "lost-upstream", stack: lost } }];
   });
 }
 
@@ -132,7 +163,9 @@ function withDependents(tree: Layout, direct: Affected[], indirect: Affected[]):
   const dependents = groupBy(tree.stacks, ({ dependsOn }) => dependsOn);
   for (const name of reached.keys()) {
     for (const stack of dependents.get(name) ?? []) {
-      if (!reached.has(stack.name)) reached.set(stack.name, { stack, deleted: false, reason: `depends on ${name}` });
+      if (reached.has(stack.name)) continue;
+      const because = { kind: "upstream", stack: name } as const;
+      reached.set(stack.name, { stack, deleted: false, reason: `depends on ${name}`, because });
     }
   }
 

@@ -43,7 +43,15 @@ const resultsIn = (format: number, plan: z.ZodType<PlanRecord>) =>
   z.object({
     format: z.literal(format),
     ticket: z.string(),
-    results: z.array(z.object({ stack: z.string(), plan, restored: z.boolean(), took: z.number().optional() })),
+    results: z.array(
+      z.object({
+        stack: z.string(),
+        plan,
+        restored: z.boolean(),
+        took: z.number().optional(),
+        outline: z.string().optional(),
+      }),
+    ),
     passedChecks: z.boolean().default(true),
     findings: Findings.default(NO_FINDINGS),
   });

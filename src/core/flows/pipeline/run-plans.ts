@@ -10,6 +10,7 @@ import type { Ledger } from "../../domain/ledger/state.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import { flagsOf } from "../../domain/plan/options.js";
 import type { StackResult } from "../../domain/plan/results.js";
+import { outlineOf } from "../../domain/plan/revision.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
 import { needsOverride } from "../../domain/rules/permissions.js";
@@ -20,6 +21,7 @@ import type { EnginePorts, Ports } from "../ports.js";
 import type { PlanTask } from "../stack-plan/plan-stack.js";
 import { planStacks, type Planned } from "../stack-plan/plan-stacks.js";
 import { annotate } from "./annotate.js";
+import { causesOf } from "./causes.js";
 import { compareDeleted } from "./compare-deleted.js";
 import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
@@ -76,7 +78,14 @@ export async function runPlans(
   };
   const openings = () => done.flatMap(({ opening }) => opening ?? []);
 
-  await planAll(tasks.filter(({ deleted }) => !deleted));
+  const [, causes] = await allDone(
+    planAll(tasks.filter(({ deleted }) => !deleted)),
+    causesOf(
+      s,
+      change,
+      tasks.map(({ stack }) => stack),
+    ),
+  );
   const deleted = tasks.flatMap((task) =>
     task.deleted ? { ...task, unsure: task.record.unsure, mayShare: task.record.mayShare } : [],
   );
@@ -91,6 +100,7 @@ export async function runPlans(
 
   for (const { stack, result } of done) result.warnings.push(...(await undoneDrift(s, change, stack.name, result)));
   await annotate(s, change, done);
+  for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
   const { ledger, passedChecks } = await begin(true);
   if (!isAsRead(ledger, findings))
     for (const each of done) noteOtherState(ledger, change.holder, each.stack.name, each);
@@ -164,7 +174,8 @@ async function resultsOf(
       needs: needsToRecord(requirements.quorums),
       needsOverride: needsOverride(stack, requirements) || undefined,
     };
-    return { stack: record.name, plan, restored, took };
+    const outline = details.kind === "pull-request" ? outlineOf(report?.fingerprint) : undefined;
+    return { stack: record.name, plan, restored, took, outline };
   });
 }
 

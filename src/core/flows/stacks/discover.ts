@@ -15,6 +15,7 @@ import { isGuardable } from "../../domain/rules/guarded-files.js";
 import { forTheLedger } from "../../domain/rules/refusal.js";
 import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
+import type { Because } from "../../domain/stacks/because.js";
 import { filesOfFormer } from "../../domain/stacks/earlier-rules.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
@@ -47,6 +48,8 @@ export interface Discovered extends Subject, AffectedStacks {
   living: StackAtCommit[];
   /** The changed files that a stack reads, or used to read. */
   changedIn: (stack: string) => string[];
+  /** By stack name, for the stacks that the diff affects. */
+  because?: Map<string, Because | undefined>;
   /** The changed Terraform files that no stack reads. */
   unread?: string[];
   /** The changed workflows and configuration files, which `access_control` may reserve for some people. */
@@ -194,6 +197,7 @@ export async function compareTrees(s: DiscoveryPorts, subject: Subject, trees: T
     tree,
     living: [...livingIn(tree), ...outside],
     changedIn,
+    because: new Map(affected.map(({ stack, because }) => [stack.name, because])),
     unread: unseen.unread,
     guardable: changed.filter(isGuardable),
   };
