@@ -176,6 +176,8 @@ export type EnginePorts = Ports<
 
 /** To gather the evidence for an approval rule. */
 export type ReviewPorts = Ports<
+  | "notes"
+  | "now"
   | "artifacts"
   | "branchRules"
   | "checks"

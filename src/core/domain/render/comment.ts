@@ -1,24 +1,30 @@
 import { Advice, comment } from "../advice.js";
 import { hasIssue, overtakenOf, problemOf } from "../ledger/change.js";
-import { describeException, planIdOf } from "../ledger/stack-record.js";
+import { describeException } from "../ledger/stack-record.js";
 import { digestOfPreviews, markOf, type ChangeView, type StackView } from "../ledger/view.js";
-import type { Counts } from "../plan/counts.js";
+import { handoversIn } from "../plan/handovers.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
 import { verdictOf } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
+import type { Tallies } from "../rules/tally.js";
 import { renderAdvice } from "../text/advice.js";
-import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
+import { code, details, fence, fitBytes, plural, some, text } from "../text/markdown.js";
 import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
+import { people, renderApprovals } from "./approvals.js";
+import { renderCauses } from "./causes.js";
 import { renderChains } from "./chain.js";
 import { renderFindings } from "./findings.js";
+import { renderHandovers, withoutHandedOver } from "./handovers.js";
 import { nameOf } from "./holder-name.js";
+import { renderOverview } from "./overview.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
+import { renderRevisions } from "./revisions.js";
 import { renderRollback } from "./rollback.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
-import { labelOf } from "./stack-status.js";
+import { stackTable } from "./stack-table.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
 export const COMMENT_BYTES = 64_000;
@@ -31,14 +37,16 @@ export interface Page {
   runUrl: (run: number) => string;
   /** A note on the parts of the change that no plan shows. */
   note?: string;
+  /** Set where this run has read the reviews. */
+  tallies?: Tallies;
 }
 
 interface Shown extends StackView, Partial<StackResult> {
   name: string;
 }
 
-/** The plan comment: what cannot be undone, who acts next, then each stack. Diffs get the room that is left. */
-export function renderComment({ view, results, runUrl, note }: Page, maxBytes: number): string {
+/** The plan comment: what cannot be undone, what the stacks share, who acts next, then each stack. Diffs get the room that is left. */
+export function renderComment({ view, results, runUrl, note, tallies }: Page, maxBytes: number): string {
   const stacks = view.stacks.map((stack): Shown => ({
     ...stack,
     ...results.get(stack.record.name),
@@ -50,6 +58,9 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
       ? { name, report, applied: plan?.used === "applied" }
       : [],
   );
+  const pending = planned.filter(({ applied }) => !applied);
+  const handovers = handoversIn(planned.filter(({ report }) => !report.summary.errored));
+  const inReview = view.kind === "pull-request" && view.state === "open" ? listed.filter(awaitsReview) : [];
   const runs = stacks.flatMap(({ record }) => record.planning?.job.run ?? record.plan?.report.run ?? []);
   const logUrl = runs.length > 0 ? runUrl(Math.max(...runs)) : undefined;
 
@@ -63,7 +74,15 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const [heading, next, warning] = [headingOf(cause), nextOf(view, remedy), undoWarning(listed)];
   const top = previews ? [heading, ...next, warning, previews] : [heading];
   const middle = [
+    renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 32),
+    renderOverview(pending, maxBytes / 16),
     ...(previews ? [] : next),
+    renderApprovals(
+      inReview.map(({ record }) => record),
+      tallies,
+      maxBytes / 32,
+    ),
+    renderRevisions(inReview, maxBytes / 32),
     some(
       ((hasIssue(view) && !overtakenOf(view) && view.outstanding) || []).map(
         (reason) => `- ${problemProse(explainStored(place, reason))}`,
@@ -76,6 +95,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
       view.state === "open" &&
       `> [!NOTE]\n> ${view.gateSetter} has the same commit and base, so it sets the gate of both. Close the one that you do not need.`,
     note && `> [!NOTE]\n> ${prose(note)}`,
+    renderCauses(stacks, maxBytes / 32),
     renderFindings(stacks, maxBytes / 12),
     !previews && warning,
     stackTable(listed, place, maxBytes / 7),
@@ -100,19 +120,10 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
     return section;
   };
   // Some room is kept for the link to the diffs that do not fit.
-  const coming = fit((bytes) =>
-    renderDangers(
-      planned.filter(({ applied }) => !applied),
-      bytes - 500,
-    ),
-  );
-  const done = fit((bytes) =>
-    renderDangers(
-      planned.filter(({ applied }) => applied),
-      bytes - 500,
-      { tense: "past" },
-    ),
-  );
+  const atRisk = (some: typeof planned) => withoutHandedOver(some, handovers);
+  const coming = fit((bytes) => renderDangers(atRisk(pending), bytes - 500));
+  const applied = planned.filter(({ applied }) => applied);
+  const done = fit((bytes) => renderDangers(atRisk(applied), bytes - 500, { tense: "past" }));
   const diffs = fit((bytes) => renderDiffs(planned, bytes, logUrl ?? ""));
   return [...top, coming, done, ...middle, diffs, footer].filter(Boolean).join("\n\n");
 }
@@ -142,8 +153,10 @@ export function withNewPlace(view: ChangeView, text: string): string | undefined
   return Buffer.byteLength(moved) <= COMMENT_BYTES ? moved : undefined;
 }
 
-const isUnreadable = ({ record, status, report }: Shown): boolean =>
-  !report && record.plan?.outcome === "changes" && (status.kind === "ready" || status.kind === "on-merge");
+const isUnreadable = (stack: Shown): boolean => !stack.report && awaitsReview(stack);
+
+const awaitsReview = ({ record, status }: Shown): boolean =>
+  record.plan?.outcome === "changes" && (status.kind === "ready" || status.kind === "on-merge");
 
 function risk({ record: { plan } }: Shown): number {
   return plan?.counts && plan.outcome === "changes" ? riskOf(plan.counts) : Number.MAX_SAFE_INTEGER;
@@ -160,30 +173,6 @@ function undoWarning(stacks: Shown[]): string {
     return `> ${prose(`The plan of ${quote(name)} would undo what ${nameOf(rival.holder)} has applied and not yet merged: ${names(undone)}.`)}`;
   });
   return lines.length > 0 ? `> [!WARNING]\n${lines.slice(0, 3).join("\n>\n")}` : "";
-}
-
-function stackTable(stacks: Shown[], place: Place, maxBytes: number): string {
-  if (stacks.length === 0) return "";
-  const cell = (count = 0, loud = false) => (count === 0 ? "" : loud ? `**${count}**` : String(count));
-  const other = (counts: Counts) => counts.import + counts.move + counts.forget + counts.outputs + counts.invoke;
-  const rows = stacks.map(({ name, record: { plan }, status, report }) => {
-    const counts = plan?.outcome === "changes" ? plan.counts : undefined;
-    // Away from a pull request, breaking glass on a denied plan takes its id.
-    const isNamed = status.kind === "ready" || (status.kind === "denied" && place.kind !== "pull-request");
-    const id = plan && isNamed ? ` as ${code(planIdOf(plan))}` : "";
-    const lost = counts && !report ? " (its diff is no longer stored)" : "";
-    const numbers = [
-      cell(counts?.delete, true),
-      cell(counts?.replace, true),
-      cell(counts?.update),
-      cell(counts?.create),
-    ];
-    return [code(name), ...numbers, cell(counts && other(counts)), labelOf(status) + id + lost];
-  });
-  const numeric = ["Destroy", "Replace", "Update", "Add", "Other"].map((title) => ({ title, align: "right" as const }));
-  const draft = (shown: number) =>
-    table(["Stack", ...numeric, "Status"], rows.slice(0, shown)) + andMore(rows.length - shown, "stack");
-  return fullestDraft(rows.length, maxBytes, draft) ?? "";
 }
 
 export const renderFailure = (name: string, failure: Failure, maxBytes: number): string =>
@@ -203,7 +192,6 @@ function failures(stacks: Shown[], place: Place, maxBytes: number): string {
 
 function history({ history }: ChangeView, runUrl: Page["runUrl"], maxBytes: number): string {
   const verbs = { applied: "Applied", failed: "Failed to apply", interrupted: "Interrupted while applying" };
-  const people = (logins: string[]) => logins.map((login) => `@${text(login)}`).join(", ");
   const lines = history
     .toReversed()
     .map(({ outcome, stack, counts, plan, head, by, approvers, exception, at, job }) => {

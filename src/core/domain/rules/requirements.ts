@@ -114,6 +114,9 @@ export interface Evidence {
   awaitsUnseen?: boolean;
 }
 
+export const approvingFor = ({ from }: Quorum, approvers: string[], people: People): string[] =>
+  approvers.filter((login) => mayApprove(from, login, people));
+
 export function unmet(
   stack: string,
   requirements: Requirements,
@@ -121,7 +124,7 @@ export function unmet(
 ): Refusal[] {
   const refusals = [...requirements.impossible];
   for (const quorum of requirements.quorums) {
-    const counted = approvers.filter((login) => mayApprove(quorum.from, login, people));
+    const counted = approvingFor(quorum, approvers, people);
     if (counted.length >= quorum.count) continue;
     const bots = approvers.flatMap((login) =>
       isBot(login) && !counted.includes(login) ? { login, why: "bot" as const } : [],

@@ -31,7 +31,7 @@ export function describeNeed(need: Need): string {
   return `${approvals}${whose} (${because.kind === "owns" ? `for ${quote(because.file)}` : `it destroys ${plural(because.count, "object")}`})`;
 }
 
-function describeNeeds(needs: Need[]): string {
+export function describeNeeds(needs: Need[]): string {
   const all = [...new Set(needs.map(describeNeed))];
   // An approval that meets any other quorum meets this one too.
   const telling = all.filter((need) => all.length === 1 || need !== describeNeed(ANY_APPROVAL));

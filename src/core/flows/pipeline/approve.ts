@@ -12,9 +12,11 @@ import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Refused } from "../../domain/rules/outcome.js";
 import { differencesFrom } from "../../domain/rules/reviewed.js";
 import { namedById } from "../../domain/rules/selection.js";
+import { tallyOf } from "../../domain/rules/tally.js";
 import { deniedTo } from "../access/permissions.js";
 import type { Ports, ReviewPorts } from "../ports.js";
 import { fingerprintAt } from "../sync/reports.js";
+import { keepTallies } from "../sync/tallies.js";
 import { planIdEvidence, pullEvidence } from "./evidence.js";
 import type { ResolvedChange } from "./resolved.js";
 import { sourceEvidence } from "./source-evidence.js";
@@ -59,6 +61,10 @@ export async function reviewerFor(
   { rule, command }: { rule: ApprovalRule; command?: ApplyCommand },
 ): Promise<(record: StackRecord) => Review> {
   const approval = await evidenceFor(s, change, stored, rule);
+  if (approval.kind === "reviews") {
+    const byStack = new Map(stored.stacks.map((record) => [record.name, tallyOf(approval.evidence, record)]));
+    keepTallies(s, change, { at: s.now(), byStack });
+  }
   if (!command) return (record) => judgeApproval(approval, record);
   const limits = { ...command, changed: await changedSince(s, command.stacks, stored.stacks) };
   return (record) => withinCommand(judgeApproval(approval, record), record, limits);

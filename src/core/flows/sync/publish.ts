@@ -19,6 +19,7 @@ import { sentence } from "../../domain/text/prose.js";
 import type { Ports } from "../ports.js";
 import { markerValue, noteFor, noteIn } from "../stacks/notes.js";
 import { pageOf } from "./reports.js";
+import { oweTallies, talliesFor } from "./tallies.js";
 import { issueOf, topicOf, unlessIssuesOff } from "./threads.js";
 
 /** In a comment's marker: a report could not be read, so the comment is made anew each time. */
@@ -168,7 +169,7 @@ async function showComment(
   const marker = markerValue(digestOfView(view).slice(0, 16), note, isDue);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
     view.stacks.flatMap(({ record }) => (isShown(record.name) ? (record.plan?.fingerprint ?? []) : []));
-  if (shown === marker) return fingerprintsIf(() => true);
+  if (shown === marker && !talliesFor(s, view)?.isOwed) return fingerprintsIf(() => true);
   // A pull request that touches no infrastructure gets its gate and no comment.
   if (shown === undefined && view.stacks.length === 0 && !problemOf(view) && !note) return [];
 
@@ -183,5 +184,6 @@ async function showComment(
   const whole = view.stacks.every(({ record }) => !record.plan || page.results.has(record.name));
   const looks = whole ? marker : markerValue(PARTIAL, note, isDue);
   await s.comments.showPlan(thread, looks, renderComment(page, COMMENT_BYTES), tag);
+  oweTallies(s, view, false);
   return fingerprintsIf((name) => page.results.has(name));
 }

@@ -7,6 +7,7 @@ import { publicNamesIn } from "../../domain/plan/summary.js";
 import type { Page } from "../../domain/render/comment.js";
 import type { Ports } from "../ports.js";
 import { noteFor } from "../stacks/notes.js";
+import { talliesFor } from "./tallies.js";
 
 /** A job shows its reports several times: in the comment, the check run and its own summary. They are kept by digest. */
 const parsed = new WeakMap<object, Map<string, StackResult>>();
@@ -38,5 +39,5 @@ export async function pageOf(s: Ports<"artifacts" | "links" | "notes" | "scrubbe
     const result = record.plan && (await resultAt(s, record.plan.report));
     if (result) results.set(record.name, result);
   }
-  return { view, results, runUrl: s.links.run, note: noteFor(s, view) };
+  return { view, results, runUrl: s.links.run, note: noteFor(s, view), tallies: talliesFor(s, view) };
 }

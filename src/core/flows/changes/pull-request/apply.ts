@@ -22,6 +22,7 @@ import type { DiscoveryPorts, PipelinePorts, Ports, RepairPorts } from "../../po
 import { answer } from "../../sync/answer.js";
 import { followBase } from "../../sync/follow-base.js";
 import { publishWithCheck, reconcileWithCheck } from "../../sync/reconcile.js";
+import { oweTallies } from "../../sync/tallies.js";
 import { rollBackFailed } from "../rollback/rollback.js";
 import { automerge } from "./automerge.js";
 import { resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
@@ -88,10 +89,16 @@ async function fetchPlansAhead(
 
 async function report(
   s: PipelinePorts & Ports<"authoring">,
-  { holder, request }: ResolvedPullRequest,
+  { holder, head, request }: ResolvedPullRequest,
   chosen: string[],
   { results, refusals }: Applied,
 ): Promise<Outcome> {
+  // The comment is written side by side with the check run, so this adds no wait.
+  oweTallies(
+    s,
+    { holder, head },
+    refusals.some(({ kind }) => kind === "needs-approval"),
+  );
   const { view, verdict, ...shown } = await reconcileWithCheck(s, holder);
   const left = view.stacks.filter(({ record, status }) => chosen.includes(record.name) && !isSettled(status));
   const skipped = left.map(({ record }) => record.name).filter((name) => !results.some(({ stack }) => stack === name));
