@@ -83,6 +83,13 @@ describe("the same change in many stacks", () => {
     expect(renderDangers(stacks, 4000).match(/will be destroyed/g)).toHaveLength(2);
   });
 
+  test("keeps a text as it is, and names the entry of a map", () => {
+    const lines = ["      ~ labels = {", '          ~ "owner" = "@a*" -> "<b>"', "        }"];
+    expect(overview(twelve(() => [change("a.b", "update", UPDATED, lines)]))).toEqual([
+      '- `a.b` changes `labels.owner` `"@a*"` → `"<b>"` in all 12 stacks.',
+    ]);
+  });
+
   test("claims nothing about values that are hidden", () => {
     const secret = twelve((name) => [retention(name, 30, ["      ~ kms_key_id = (sensitive value)"])]);
     expect(overview(secret)).toEqual([`- ${LOGS} 30 and \`kms_key_id\` in all 12 stacks. Hidden values may differ.`]);

@@ -74,15 +74,15 @@ export function renderComment({ view, results, runUrl, note, tallies }: Page, ma
   const [heading, next, warning] = [headingOf(cause), nextOf(view, remedy), undoWarning(listed)];
   const top = previews ? [heading, ...next, warning, previews] : [heading];
   const middle = [
-    renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 32),
-    renderOverview(pending, maxBytes / 16),
+    renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 48),
+    renderOverview(pending, maxBytes / 24),
     ...(previews ? [] : next),
     renderApprovals(
       inReview.map(({ record }) => record),
       tallies,
-      maxBytes / 32,
+      maxBytes / 48,
     ),
-    renderRevisions(inReview, maxBytes / 32),
+    renderRevisions(inReview, maxBytes / 48),
     some(
       ((hasIssue(view) && !overtakenOf(view) && view.outstanding) || []).map(
         (reason) => `- ${problemProse(explainStored(place, reason))}`,
@@ -95,7 +95,7 @@ export function renderComment({ view, results, runUrl, note, tallies }: Page, ma
       view.state === "open" &&
       `> [!NOTE]\n> ${view.gateSetter} has the same commit and base, so it sets the gate of both. Close the one that you do not need.`,
     note && `> [!NOTE]\n> ${prose(note)}`,
-    renderCauses(stacks, maxBytes / 32),
+    renderCauses(stacks, maxBytes / 48),
     renderFindings(stacks, maxBytes / 12),
     !previews && warning,
     stackTable(listed, place, maxBytes / 7),

@@ -3,7 +3,7 @@ import { essenceOf, hidesValues, sharedChanges, type SharedChange, type StackRep
 import { editsOf, isComputedAnew, type DiffAttribute, type Edit } from "../plan/diff-attributes.js";
 import { objectName, riskiestFirst } from "../plan/json/changes.js";
 import { groupBy } from "../stacks/group-by.js";
-import { code, fitBytes, fullestDraft, plural, text } from "../text/markdown.js";
+import { code, fitBytes, fullestDraft, plural } from "../text/markdown.js";
 import { joined } from "../text/quoting.js";
 import { describeCounts } from "./plan-counts.js";
 import { fateOf, subjectOf } from "./plan-sentences.js";
@@ -128,5 +128,8 @@ function describe(shared: SharedChange, unusual: string[]): string {
   return `${subjectOf(change)} changes ${few(told.flatMap(editsOf).map(describeEdit), "value")}${rest}`;
 }
 
+/** Escaping a value would keep the last scrubber from finding a secret in it, so any but a plain word is code. */
+const value = (shown: string): string => (/^[a-z\d]+$/i.test(shown) ? shown : code(shown));
+
 const describeEdit = ({ path, before, after }: Edit): string =>
-  before === undefined || after === undefined ? name(path) : `${name(path)} ${text(`${before} → ${after}`)}`;
+  before === undefined || after === undefined ? name(path) : `${name(path)} ${value(before)} → ${value(after)}`;
