@@ -43,7 +43,7 @@ function describeReason(because: NonNullable<Quorum["because"]>): string {
   }
 }
 
-function describeNeeds(needs: Need[]): string {
+export function describeNeeds(needs: Need[]): string {
   const all = [...new Set(needs.map(describeNeed))];
   // An approval that meets any other quorum meets this one too.
   const telling = all.filter((need) => all.length === 1 || need !== describeNeed(ANY_APPROVAL));
