@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
 import { COMMANDS, openingOf, readCommand } from "../../../src/core/domain/rules/commands.js";
+import { requestFrom } from "../../../src/core/domain/rules/request.js";
+import { sentence } from "../../../src/core/domain/text/prose.js";
 
 function read(comment) {
   const { trigger, rest } = openingOf(comment);
@@ -25,6 +28,7 @@ test.each([
   "Please run\nplanlock apply",
   "`planlock apply` failed",
   "planlock is slow today",
+  "planlock output looks odd",
   "planlock applied this to the wrong stack",
   "planlock's plan looks good",
   "planlocks apply",
@@ -88,4 +92,41 @@ test("a command may have 4 KiB, counted in bytes, and later lines do not count",
   expect(read(`planlock ${longest}\n${"b".repeat(9000)}`).kind).toBe("command");
   expect(problemWith(`planlock ${longest}a`)).toContain("limit of 4 KiB");
   expect(problemWith(`planlock plan ${"é".repeat(2046)}`)).toContain("limit of 4 KiB");
+});
+
+const told = (comment) => sentence(read(comment).problem);
+
+test.each([
+  ["import a.b id", "`import` is not a planlock command. Add an `import` block to the code, and push."],
+  ["state mv a.b a.c", "`state mv` is not a planlock command. Add a `moved` block"],
+  ["state rm a.b", "Add a `removed` block"],
+  ["output", "Run `tofu output` or `terraform output` in a clone"],
+  ["output vpc_id", "Run `tofu output`"],
+  ["taint a.b", "`planlock plan --replace ADDRESS`"],
+  ["force-unlock 123", "`planlock unlock-state STACK ID --reason WHY`"],
+  ["log", "`log` is a command of the CLI. Run `planlock log` in a clone."],
+  ["log --stack app", "`log` is a command of the CLI."],
+  ["plan -- -target=a.b", "Write `--target ADDRESS`"],
+  ["plan -target a.b", "Write `--target ADDRESS`"],
+  ["apply -d app -- -replace a.b", "`planlock plan --replace ADDRESS`"],
+  ["plan -- -destroy", "`planlock destroy STACKS`"],
+  ["plan -- -var=password=x", "A comment cannot hand `-var` to the engine. Open a pull request that adds it to"],
+  ["banana", "That is not a planlock command. `planlock help` lists them all."],
+])("`planlock %s` is told what to use instead", (text, answer) => {
+  expect(told(`planlock ${text}`)).toContain(answer);
+});
+
+test("each command that only the CLI has is named as the CLI's", () => {
+  const source = readFileSync(new URL("../../../src/cli/main.ts", import.meta.url), "utf8");
+  const own = [...source.matchAll(/\["(\w+)", \{ usage/g)].map(([, name]) => name).filter((name) => !COMMANDS[name]);
+  expect(own).toContain("log");
+  for (const name of own) expect(told(`planlock ${name}`)).toContain("command of the CLI");
+});
+
+test.each([
+  ["atlantis import a.b id", "command"],
+  ["terraform import fails for me", "nothing"],
+])("the comment %j asks for: %s", (body, kind) => {
+  const event = { action: "created", issue: { number: 1 }, comment: { id: 1, body, user: { type: "User" } } };
+  expect(requestFrom("issue_comment", event, "mira").kind).toBe(kind);
 });

@@ -3,6 +3,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { combined, type AskedOptions } from "../plan/options.js";
 import type { Problem } from "../problem.js";
 import { isOverride } from "./access.js";
+import { engineOption, foreignCommand } from "./foreign-commands.js";
 import { chooses, type Selector } from "./selection.js";
 import { splitWords } from "./words.js";
 
@@ -104,18 +105,16 @@ export function readCommand(text: string): Reading {
   return split.kind === "words" ? readArguments(name, split.words) : misused(name, "A quote is never closed.");
 }
 
-/** Commands of the engines and of Atlantis that planlock lacks. Whoever types one would otherwise wait in vain. */
-const FOREIGN_COMMANDS = ["import", "state", "taint", "untaint", "refresh", "force-unlock", "approve_policies"];
-
 function readUnknown(name: string, others: string[]): Reading {
+  const foreign = foreignCommand(name, others);
+  if (foreign) return { kind: "invalid", problem: foreign };
   const nearest = closest(name, Object.keys(COMMANDS));
-  const looksMistyped = name.length > 2 && distance(name, nearest) <= 2 && others.length < 3;
+  const isNear = name.length > 2 && distance(name, nearest) <= 2;
   const hasOption = [name, ...others].some((word) => KNOWN_OPTION.test(word));
-  if (others.length > 0 && !looksMistyped && !hasOption && !FOREIGN_COMMANDS.includes(name)) return { kind: "prose" };
-  return invalid(
-    "That is not a planlock command.",
-    `Did you mean \`planlock ${others.find(isName) ?? nearest}\`? \`planlock help\` lists them all.`,
-  );
+  if (others.length > 0 && !(isNear && others.length < 3) && !hasOption) return { kind: "prose" };
+  const meant = others.find(isName) ?? (isNear ? nearest : undefined);
+  const hint = meant ? `Did you mean \`planlock ${meant}\`? ` : "";
+  return invalid("That is not a planlock command.", `${hint}\`planlock help\` lists them all.`);
 }
 
 const OPTIONS = {
@@ -158,6 +157,8 @@ function parse(args: string[]) {
 }
 
 function readArguments(name: CommandName, args: string[]): Reading {
+  const foreign = engineOption(args);
+  if (foreign) return { kind: "invalid", problem: foreign };
   const parsed = parse(args);
   if (!parsed)
     return misused(name, `\`planlock ${name}\` was given an option that it does not know, or one without its value.`);

@@ -192,8 +192,11 @@ function fromComment({ action, issue, comment }: Payload, actor: string): Reques
     return nothing("This is no person's new comment.");
   const { trigger, rest } = openingOf(comment.body);
   // Other trigger words are in the configuration, which is fetched only for what could be a command.
+  // Whoever types "atlantis" means planlock, and is told what to use for a command that it lacks.
   const couldBe =
-    trigger === "planlock" ? readCommand(rest).kind !== "prose" : Object.hasOwn(COMMANDS, openingOf(rest).trigger);
+    trigger === "planlock" || trigger === "atlantis"
+      ? readCommand(rest).kind !== "prose"
+      : Object.hasOwn(COMMANDS, openingOf(rest).trigger);
   if (!couldBe) return nothing("The comment is not a command.");
   const text = [rest, commandBelow(comment.body) ?? []].flat().join("\n");
   const at = comment.created_at === undefined ? undefined : Date.parse(comment.created_at);
