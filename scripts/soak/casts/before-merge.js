@@ -10,7 +10,7 @@ import { adviceOn, stateUnlockOn } from "../advice.js";
 export class Cast {
   static config = "mode: before-merge\n";
   static settings = { requiredStatuses: ["planlock/gate"] };
-  static inLine = /^### (Plan|Waiting for the lock)/m;
+  static inLine = /^(### Plan|(### )?Waiting for the lock)/m;
 
   constructor(world) {
     this.world = world;

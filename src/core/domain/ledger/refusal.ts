@@ -32,6 +32,14 @@ const Wait = z.object({
     z.object({ holder: HolderText, stacks: names, closed: z.boolean(), blocked: z.literal(true).optional() }),
   ),
   ahead: z.array(HolderText),
+  /** Where nobody holds the waiter's stacks: who is first for some of them, and what keeps that one waiting. */
+  first: z
+    .object({
+      holder: HolderText,
+      free: names,
+      awaits: z.object({ holder: HolderText, stacks: names, author: z.string().optional() }).optional(),
+    })
+    .optional(),
 });
 export type Wait = z.infer<typeof Wait>;
 
@@ -164,7 +172,8 @@ export const Refusal = z.discriminatedUnion("kind", [
   variant("nothing-to-roll-back", {}),
   variant("no-sandbox", { stacks: names }),
   variant("nothing-to-apply", {}),
-  variant("waiting", { wait: Wait }),
+  /** `asked` is a command that must be given again, since the queue does not keep it. */
+  variant("waiting", { wait: Wait, asked: z.enum(["apply", "break-glass"]).optional() }),
   variant("teardown-failed", { pull: z.number(), stacks: names }),
 ]);
 export type Refusal = z.infer<typeof Refusal>;

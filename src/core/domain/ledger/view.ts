@@ -1,6 +1,6 @@
 import { digestOf, sha256 } from "../digest.js";
 import { hasIssue, ofKind, pullAt, type Change } from "./change.js";
-import { ownerOf, type Holder } from "./holder.js";
+import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import type { Override } from "./references.js";
 import type { Wait } from "./refusal.js";
@@ -8,7 +8,7 @@ import type { Contest, KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
 import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded, statesContestedIn } from "./siblings.js";
 import { statusesOf, type StackWithStatus } from "./stack-status.js";
-import type { Ledger } from "./state.js";
+import type { Ledger, Waiter } from "./state.js";
 import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
 import { gateSetterFor } from "./twins.js";
 
@@ -30,6 +30,8 @@ export type ChangeView = Visible<Change> & {
   position?: number;
   stoppage?: Stoppage;
   freeze?: Override;
+  /** The holder whose issue says why this merged pull request is not applied in full. */
+  outstandingIn?: Holder;
   /** Another pull request with the same head and base, which sets the gate that they share. */
   gateSetter?: Holder;
   /** Set where the repository has several scopes, or has had. */
@@ -70,7 +72,10 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
   const stoppage = pull && position ? stoppageOf(ledger, pull) : undefined;
   const shared = sharedOf(ledger, holder, now);
   const [wait, gateSetter] = [waitOf(ledger, holder), pull && gateSetterFor(ledger, holder, pull)];
-  return { ...change, holder, stacks, held, wait, freeze, position, stoppage, gateSetter, shared };
+  const branch = holderFor("branch", change.baseRef);
+  const isOutstanding = pull?.merge?.stage === "taken" && ofKind(ledger.changes[branch], "branch")?.outstanding;
+  const outstandingIn = isOutstanding ? branch : undefined;
+  return { ...change, holder, stacks, held, wait, freeze, position, stoppage, outstandingIn, gateSetter, shared };
 }
 
 const isOnIssue = (view: ChangeView | undefined): boolean =>
@@ -101,6 +106,21 @@ function sharedOf(ledger: Ledger, holder: Holder, now: number): Shared | undefin
   return { own, siblings, contests: contestsOf(ledger, holder, now), isAwaited: isAwaited ? true : undefined };
 }
 
+const heldFrom = (ledger: Ledger, { wants }: Waiter, holder: Holder): string[] =>
+  locksOf(ledger, holder).flatMap(([key, { stack }]) => (key in wants ? stack : []));
+
+function firstAhead(ledger: Ledger, { wants }: Waiter, [holder = ""]: Holder[]): Wait["first"] {
+  const first = waiterOf(ledger, holder);
+  if (!first) return undefined;
+  const free = Object.entries(wants).flatMap(([key, stack]) => (key in first.wants && !ledger.locks[key] ? stack : []));
+  const [awaits] = blockersOf(ledger, first).holders.map((other) => ({
+    holder: other,
+    stacks: heldFrom(ledger, first, other),
+    author: ofKind(changeOf(ledger, other), "pull-request")?.author,
+  }));
+  return { holder, free, awaits };
+}
+
 export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
   const waiter = waiterOf(ledger, holder);
   if (!waiter) return undefined;
@@ -108,9 +128,10 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
   return {
     position: ahead.length + 1,
     ahead,
+    first: holders.length === 0 ? firstAhead(ledger, waiter, ahead) : undefined,
     holders: holders.map((other) => ({
       holder: other,
-      stacks: locksOf(ledger, other).flatMap(([key, { stack }]) => (key in waiter.wants ? stack : [])),
+      stacks: heldFrom(ledger, waiter, other),
       closed: changeOf(ledger, other)?.state !== "open" || (isLeftBehind(ledger, other) && isDirty(ledger, other)),
       blocked: ofKind(changeOf(ledger, other), "pull-request")?.problem && true,
     })),

@@ -6,8 +6,9 @@ import type { Problem } from "../problem.js";
 import { type Place } from "../rules/place.js";
 import { names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
-import { explainCycle, explainWait } from "./stack-status.js";
+import { explainCycle } from "./stack-status.js";
 import { subjectOf } from "./subject.js";
+import { explainWait } from "./wait.js";
 
 const KINDS = [
   "lock-lost",
@@ -40,7 +41,7 @@ export function explainLock(refusal: LockRefusal, place: Place): Problem {
         ),
       );
     case "waiting":
-      return explainWait(refusal.wait, place);
+      return explainWait(refusal.wait, place, refusal.asked);
     case "cycle":
       return explainCycle(refusal.holders, place);
     case "dirty": {

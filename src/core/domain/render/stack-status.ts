@@ -4,7 +4,6 @@ import {
   either,
   inOrder,
   merge,
-  nothingToDo,
   openPull,
   push,
   waitFor,
@@ -13,7 +12,6 @@ import {
 } from "../advice.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
 import type { Override } from "../ledger/references.js";
-import type { Wait } from "../ledger/refusal.js";
 import type { PlanRecord } from "../ledger/stack-record.js";
 import type { StackStatus, Staleness } from "../ledger/status-kinds.js";
 import type { Problem } from "../problem.js";
@@ -21,7 +19,6 @@ import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { isEarlierName } from "../stacks/affected.js";
 import { moment } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
-import { nameOf } from "./holder-name.js";
 import { afterInterruption } from "./interruption.js";
 import { subjectOf } from "./subject.js";
 
@@ -240,34 +237,6 @@ function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: 
         remedy: either(waitFor("the new one that is on its way"), comment("plan", { note: "if none comes" })),
       };
   }
-}
-
-export function explainWait({ position, holders, ahead }: Wait, place = ON_PULL): Problem {
-  const held = holders.map(({ holder, stacks }) => `${nameOf(holder)} holds ${names(stacks)}`);
-  const behind = ahead.length > 0 ? `, behind ${joined(ahead.slice(0, 10).map(nameOf))}` : "";
-  const closed = holders.find((holder) => holder.closed);
-  const blocked = holders.find((holder) => holder.blocked);
-  const remedy = closed
-    ? withRemark(
-        pullOf(closed.holder) ? `${closed.holder} was closed with changes applied.` : "An apply there did not finish.",
-        comment("adopt", { words: closed.stacks, note: "to repair them here" }),
-      )
-    : blocked
-      ? afterBlocked(blocked.holder, blocked.stacks)
-      : nothingToDo("it is planned again when its turn comes");
-  return {
-    cause: `Waiting for the lock${held.length > 0 ? `: ${joined(held.slice(0, 5))}` : ""}. ${subjectOf(place)} is number ${position} in the queue${behind}.`,
-    remedy: fitAdvice(remedy, place),
-  };
-}
-
-/** What blocks a holder may be what the waiter repairs, such as the default branch's configuration. */
-function afterBlocked(holder: Holder, stacks: string[]): Advice {
-  const on = pullOf(holder);
-  return either(
-    waitFor(`${nameOf(holder)}, which is blocked. Its comment says how to unblock it`),
-    on !== undefined && comment("unlock", { on, words: stacks, note: "if it needs this change first" }),
-  );
 }
 
 export function explainCycle([holder = "", ...others]: Holder[], place = ON_PULL): Problem {

@@ -23,10 +23,12 @@ import { ANY_APPROVAL, type Need } from "../quorum.js";
 import type { Verdict } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
 import { joined, names } from "../text/quoting.js";
+import { stacksAsShown } from "./applied-later.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainAt } from "./refusals.js";
-import { CREATE_KEY, explainCycle, explainFreeze, explainStatus, explainWait } from "./stack-status.js";
+import { CREATE_KEY, explainCycle, explainFreeze, explainStatus } from "./stack-status.js";
+import { explainWait } from "./wait.js";
 
 /** A change's state, and who acts next. */
 export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
@@ -199,8 +201,18 @@ const MERGE_STAGES: Record<"waiting" | "taken", Problem> = {
   },
 };
 
-function explainClosed({ state, held, leftovers: left, merge, stacks }: PullView): Problem {
-  if (merge && merge.stage !== "done") return MERGE_STAGES[merge.stage];
+function explainUnfinished(view: PullView, stage: "waiting" | "taken"): Problem {
+  const applied = stacksAsShown(view).flatMap(({ record, status }) => (status.kind === "applied" ? record.name : []));
+  const { cause, remedy } = MERGE_STAGES[stage];
+  return {
+    cause: applied.length > 0 ? `Merged, and so far applied only to ${names(applied)}.` : cause,
+    remedy: view.outstandingIn ? undefined : remedy,
+  };
+}
+
+function explainClosed(view: PullView): Problem {
+  const { state, held, leftovers: left, merge, stacks } = view;
+  if (merge && merge.stage !== "done") return explainUnfinished(view, merge.stage);
   const undone = stacks.flatMap(({ record, status }) => (status.kind === "rolled-back" ? record.name : []));
   if (merge && undone.length > 0) return { cause: `Merged, and rolled back: ${names(undone)}.` };
   const applied = stacks.flatMap(({ record, status }) => (status.kind === "applied" ? record.name : []));

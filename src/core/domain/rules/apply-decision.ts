@@ -1,5 +1,6 @@
 import { ofKind, problemOf } from "../ledger/change.js";
-import type { Refusal } from "../ledger/refusal.js";
+import { pullOf, type Holder } from "../ledger/holder.js";
+import type { Refusal, Wait } from "../ledger/refusal.js";
 import type { PlanRecord, StackRecord } from "../ledger/stack-record.js";
 import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
 import type { StackStatus, Staleness } from "../ledger/status-kinds.js";
@@ -37,6 +38,13 @@ const VOLATILE_FOR = 5 * 60_000;
 export const hasLapsed = ({ volatile, expires }: PlanRecord, madeHere: boolean, maxAge: number, now: number): boolean =>
   volatile === true && (!madeHere || now - (expires - maxAge) > VOLATILE_FOR);
 
+/** A pull request is only planned at its turn. Any other change goes on to its apply. */
+export const waitingToApply = (holder: Holder, wait: Wait, breakGlass: boolean): Refusal => ({
+  kind: "waiting",
+  wait,
+  ...(pullOf(holder) !== undefined && { asked: breakGlass ? "break-glass" : "apply" }),
+});
+
 /**
  * Returns the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough.
  */
@@ -63,7 +71,7 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, brea
   const refusals: Refusal[] = [];
   if (view.freeze) refusals.push({ kind: "frozen", freeze: view.freeze });
   if (pull?.draft) refusals.push({ kind: "draft" });
-  if (view.wait) refusals.push({ kind: "waiting", wait: view.wait });
+  if (view.wait) refusals.push(waitingToApply(view.holder, view.wait, breakGlass));
 
   const ready: Cleared[] = [];
   const stale: string[] = [];

@@ -1,5 +1,6 @@
 import { normalize } from "node:path/posix";
 import picomatch from "picomatch";
+import { comment, type Advice } from "../advice.js";
 import { matchesQuery, parseTagQuery, type TagQuery } from "../config/tag-query.js";
 import { planIdOf, type StackRecord } from "../ledger/stack-record.js";
 import { names, quote } from "../text/quoting.js";
@@ -33,11 +34,11 @@ export function select({ words, dir, workspace, project }: Selector, stacks: Sel
       stacks.length > 0 ? `Choose from ${names(stacks.map(({ name }) => name))}.` : "There is none to choose from.",
     );
   const named = (word: string) => {
-    const matches = picomatch(tidy(word), { dot: true });
+    const fits = picomatch(tidy(word), { dot: true });
     const exact = stacks.filter(({ name, planId }) => name === tidy(word) || planId === word.toLowerCase());
     return exact.length > 0
       ? exact
-      : stacks.filter((stack) => matches(stack.name) || matches(stack.dir) || stack.dir === tidy(word));
+      : stacks.filter((stack) => fits(stack.name) || fits(stack.dir) || stack.dir === tidy(word));
   };
 
   const isThere = (stack: Selectable) =>
@@ -78,6 +79,39 @@ export function select({ words, dir, workspace, project }: Selector, stacks: Sel
   const asked = [...words, ...where];
   if (chosen.length === 0 && asked.length > 0) throw unknown(asked.join(" "));
   return chosen.map(({ name }) => name);
+}
+
+export function matches(selector: Selector, stacks: Selectable[]): boolean {
+  try {
+    return select(selector, stacks).length > 0;
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
+
+/** The stacks of the repository, and why a command cannot have those that it is not offered. */
+interface Rest {
+  all?: Selectable[];
+  /** Follows "but", and ends before "it" or "them". */
+  but: string;
+  otherwise?: Advice;
+}
+
+/** As `select`, for a command that can have only some stacks. It tells a stack that is not among them from a typo. */
+export function selectAmong(selector: Selector, stacks: Selectable[], { all = [], but, otherwise }: Rest): string[] {
+  const offered = stacks.map(({ name }) => name);
+  const every = [...stacks, ...all.filter(({ name }) => !offered.includes(name))];
+  const isOutside = chooses(selector) && !matches(selector, stacks) && matches(selector, every);
+  const outside = isOutside ? select(selector, every).filter((name) => !offered.includes(name)) : [];
+  if (outside.length === 0) return select(selector, stacks);
+  const [exist, them] = outside.length > 1 ? ["exist", "them"] : ["exists", "it"];
+  throw new UserError(
+    `${names(outside)} ${exist}, but ${but} ${them}.`,
+    offered.length > 0
+      ? `Choose from ${names(offered)}.`
+      : (otherwise ?? comment("status", { note: "to see what is locked" })),
+  );
 }
 
 /** For stacks that only the ledger knows for sure. A layout adds the tags of those that it has. */

@@ -1,21 +1,11 @@
 // A comment starts every workflow of a repository. Each takes the part of a command that is for its own stacks.
 import type { Refusal } from "../ledger/refusal.js";
-import { UserError } from "../user-error.js";
-import { chooses, select, type Selectable, type Selector } from "./selection.js";
+import { chooses, matches, type Selectable, type Selector } from "./selection.js";
 
 /** The stacks that a selector may mean, in this scope and in all others. */
 export interface Candidates {
   own: Selectable[];
   others: Selectable[];
-}
-
-function matches(selector: Selector, stacks: Selectable[]): boolean {
-  try {
-    return select(selector, stacks).length > 0;
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
 }
 
 /**

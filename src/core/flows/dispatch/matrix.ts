@@ -151,7 +151,7 @@ async function layerMatrix(
 ): Promise<Outcome> {
   const { holder, head } = change;
   const decision = await decideOn(s, change, apply, apply.stacks);
-  const refusals = decision.kind === "refuse" ? decision.refusals : [(await takeLocks(s, holder)) ?? []].flat();
+  const refusals = decision.kind === "refuse" ? decision.refusals : [(await takeLocks(s, holder, apply)) ?? []].flat();
   const goesAhead = refusals.length === 0;
 
   const ledger = await s.ledger.current();

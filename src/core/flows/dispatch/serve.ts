@@ -66,7 +66,12 @@ async function refuse(
 
   if (only === "busy" && threadOf(request) === undefined) return { result: "waiting", summary };
 
-  const reply = renderProblems(only === "waiting" ? "Queued" : "Refused", problems, s.links.log);
+  const isDropped = refusals.some((refusal) => refusal.kind === "waiting" && refusal.asked);
+  const reply = renderProblems(
+    isDropped ? "Not applied" : only === "waiting" ? "Queued" : "Refused",
+    problems,
+    s.links.log,
+  );
   if (!shown) await answerFromScope(s, request, reply);
   return { result: only === "waiting" ? "waiting" : "refused", summary, page: shown ? page : reply };
 }

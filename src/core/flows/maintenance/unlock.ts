@@ -3,7 +3,7 @@ import { unlockableBy } from "../../domain/ledger/sandboxes.js";
 import { nameOf } from "../../domain/render/holder-name.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
-import { select, selectableByName } from "../../domain/rules/selection.js";
+import { selectAmong, selectableByName } from "../../domain/rules/selection.js";
 import { names } from "../../domain/text/quoting.js";
 import { deniedTo } from "../access/permissions.js";
 import type { RepairPorts, SyncPorts } from "../ports.js";
@@ -29,7 +29,8 @@ export async function unlockCommand(
   const asked = unlockableBy(ledger, holder);
   // Unlocking must work on a pull request that is closed or conflicted, so tags come from the default branch.
   const layout = known && (await layoutAt(s, s.defaultCommit, known));
-  const stacks = asked.length > 0 ? select(selector, selectableByName(asked, layout?.stacks)) : [];
+  const rest = { all: layout?.stacks, but: `${nameOf(holder)} neither holds nor waits for` };
+  const stacks = asked.length > 0 ? selectAmong(selector, selectableByName(asked, layout?.stacks), rest) : [];
   const decision = await s.ledger.commit({
     kind: "unlocked",
     holder,

@@ -8,7 +8,7 @@ import type { Staleness } from "../../domain/ledger/status-kinds.js";
 import { viewOf, waitOf } from "../../domain/ledger/view.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { CREATE_KEY } from "../../domain/render/stack-status.js";
-import { decideApply, hasLapsed, type ApplyDecision } from "../../domain/rules/apply-decision.js";
+import { decideApply, hasLapsed, waitingToApply, type ApplyDecision } from "../../domain/rules/apply-decision.js";
 import type { ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { isRefused } from "../../domain/rules/outcome.js";
 import { batchesOf } from "../engine/side-by-side.js";
@@ -70,7 +70,7 @@ export async function applyLayers(
     if (decision.kind === "refuse") return stop(...decision.refusals);
     // The claim checks the locks again, so having them is not worth a round trip.
     const hasLocks = hasAllLocks(await s.ledger.current(), change.holder, s.now());
-    const waiting = hasLocks ? undefined : await takeLocks(s, change.holder);
+    const waiting = hasLocks ? undefined : await takeLocks(s, change.holder, options);
     if (waiting) return stop(waiting);
 
     if (decision.kind === "replan") {
@@ -122,11 +122,15 @@ export async function decideOn(
 }
 
 /** Takes the locks of a holder that did not take them at the plan, or has given them up since. */
-export async function takeLocks(s: Ports<"ledger">, holder: Holder): Promise<Refusal | undefined> {
+export async function takeLocks(
+  s: Ports<"ledger">,
+  holder: Holder,
+  { rule }: ApplyOptions,
+): Promise<Refusal | undefined> {
   const locked = await s.ledger.commit({ kind: "locked", holder });
   if (locked.kind === "refused") return locked.refusal;
   const wait = waitOf(locked.ledger, holder);
-  return wait && { kind: "waiting", wait };
+  return wait && waitingToApply(holder, wait, rule.kind === "break-glass");
 }
 
 /** The dependents' previews read the old outputs. Each new plan is published, and is applied only if it is the approved one. */

@@ -1,7 +1,8 @@
+import { push } from "../../domain/advice.js";
 import type { Details } from "../../domain/ledger/events.js";
 import { planIdOf } from "../../domain/ledger/stack-record.js";
 import { stacksInScope } from "../../domain/rules/job-scope.js";
-import { select, type Selector } from "../../domain/rules/selection.js";
+import { selectAmong, type Selector } from "../../domain/rules/selection.js";
 import type { Ports } from "../ports.js";
 import type { Discovered } from "../stacks/discover.js";
 
@@ -32,9 +33,14 @@ export async function chooseAffected(
   // A duplicate of a merged pull request lists its stacks until the sweep, and advises commands that name them.
   if (change.details.kind === "pull-request" && change.stacks.size === 0 && records.length > 0) return [];
   const ids = new Map(records.map(({ name, plan }) => [name, plan && planIdOf(plan)]));
-  return select(
+  return selectAmong(
     selector,
     [...change.stacks.values()].map(({ stack }) => ({ ...stack, planId: ids.get(stack.name) })),
+    {
+      all: change.tree?.layout.stacks,
+      but: `this ${change.details.kind === "pull-request" ? "pull request" : "change"} does not affect`,
+      otherwise: push("change a file of each stack that you want planned"),
+    },
   );
 }
 

@@ -1,12 +1,12 @@
 import { problemOf } from "../../../domain/ledger/change.js";
 import type { Event } from "../../../domain/ledger/events.js";
 import { locksInScope } from "../../../domain/ledger/seats.js";
-import { explainWait } from "../../../domain/render/stack-status.js";
+import { explainWait } from "../../../domain/render/wait.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
 import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
-import { select, selectableByName } from "../../../domain/rules/selection.js";
+import { selectAmong, selectableByName } from "../../../domain/rules/selection.js";
 import { dependentsOf } from "../../../domain/stacks/layers.js";
 import { sentence } from "../../../domain/text/prose.js";
 import { names } from "../../../domain/text/quoting.js";
@@ -70,12 +70,13 @@ async function eventFor(
   const { holder } = change;
   if (name === "adopt") {
     const others = locksInScope(await s.ledger.current()).filter(([, lock]) => lock.holder !== holder);
-    const stacks = select(
+    const stacks = selectAmong(
       selector,
       selectableByName(
         others.map(([, { stack }]) => stack),
         change.tree?.layout.stacks,
       ),
+      { all: change.tree?.layout.stacks, but: "nobody else has a lock on" },
     );
     await repairBlockers(
       s,

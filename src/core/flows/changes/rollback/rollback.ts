@@ -12,7 +12,7 @@ import type { Command } from "../../../domain/rules/commands.js";
 import { environmentOfScope } from "../../../domain/rules/job-scope.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
 import { fitProblem, placeOf } from "../../../domain/rules/place.js";
-import { select, selectableByName } from "../../../domain/rules/selection.js";
+import { selectAmong, selectableByName } from "../../../domain/rules/selection.js";
 import { problemProse } from "../../../domain/text/prose.js";
 import { UserError } from "../../../domain/user-error.js";
 import { deniedTo } from "../../access/permissions.js";
@@ -46,7 +46,10 @@ export async function rollbackCommand(
     dirty.map(([, { stack }]) => stack),
     [...all.stacks.values()].map(({ stack }) => stack),
   );
-  const asked = select(selector, selectable);
+  const asked = selectAmong(selector, selectable, {
+    all: all.tree?.layout.stacks,
+    but: "there is no apply to undo in",
+  });
   // A stack that was moved has another name in its lock than at its last good commit.
   const ownKeys = new Set(ownStacks(s, all).map((name) => all.stacks.get(name)?.stack.lockKey));
   const lockedHere = dirty.flatMap(([key, { stack }]) => (ownKeys.has(key) ? stack : []));
