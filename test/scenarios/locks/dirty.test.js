@@ -91,39 +91,48 @@ story("a dirty stack outlasts retargeting, closing and reopening, until it is ad
   expect(waiter.gate.description).toMatch(`#${repair.number} holds app`);
 });
 
-story("a merge of other code than was applied keeps the lock, until it is forced", { files }, async (world) => {
-  const pull = await openAndApply(world, { files: adding("first", "app") });
-  const applied = pull.head;
-  pull.push(adding("afterthought", "app"));
-  expect((await merge(world, pull)).result).toBe("held");
-  expect(world.issues).toMatchObject([{ state: "open", body: expect.stringContaining("merged with other code") }]);
+story(
+  "a merge of other code than was applied keeps the lock, until it is forced",
+  { files: stacks(["app", "db"]) },
+  async (world) => {
+    const pull = await openAndApply(world, { files: adding("first", "app") });
+    const applied = pull.head;
+    pull.push(adding("afterthought", "app"));
+    expect((await merge(world, pull)).result).toBe("held");
+    expect(world.issues).toMatchObject([{ state: "open", body: expect.stringContaining("merged with other code") }]);
 
-  expect((await command(world, pull, "mira", "planlock unlock")).result).toBe("refused");
-  expect(pull.replies.at(-1)).toMatch(/`planlock adopt app`.*`planlock unlock --force --reason WHY`/);
-  expect(shownLocks(world)).toEqual(HELD);
+    expect((await command(world, pull, "mira", "planlock unlock")).result).toBe("refused");
+    expect(pull.replies.at(-1)).toMatch(/`planlock adopt app`.*`planlock unlock --force --reason WHY`/);
+    expect(shownLocks(world)).toEqual(HELD);
 
-  const forced = await command(world, pull, "maya", "planlock unlock --force --reason repaired by hand");
-  expect(forced.result).toBe("released");
-  expect(shownLocks(world)).toEqual([]);
-  expect(world.issues.filter(({ state }) => state === "open")).toMatchObject([
-    { body: expect.stringContaining("`maya` forced the lock of #1, because: `repaired by hand`") },
-  ]);
+    const forced = await command(world, pull, "maya", "planlock unlock --force --reason repaired by hand");
+    expect(forced.result).toBe("released");
+    expect(shownLocks(world)).toEqual([]);
+    expect(world.issues.filter(({ state }) => state === "open")).toMatchObject([
+      { body: expect.stringContaining("`maya` forced the lock of #1, because: `repaired by hand`") },
+    ]);
 
-  const { planlock } = await laptop(world);
-  const [, plan] = /plan `(\w{8})`/.exec(pull.comment);
-  const { stdout } = await planlock(["log"]);
-  expect(stdout).toContain(`\`app\`: applied, #1, commit ${applied.slice(0, 7)}, plan ${plan}, approved by maya`);
-  expect(stdout).toContain(`force-unlocked by maya in run ${forced.id}, because \`repaired by hand\``);
+    const { planlock } = await laptop(world);
+    const [, plan] = /plan `(\w{8})`/.exec(pull.comment);
+    const { stdout } = await planlock(["log"]);
+    expect(stdout).toContain(`\`app\`: applied, #1, commit ${applied.slice(0, 7)}, plan ${plan}, approved by maya`);
+    expect(stdout).toContain(`force-unlocked by maya in run ${forced.id}, because \`repaired by hand\``);
 
-  const logged = async (...options) => JSON.parse((await planlock(["log", "--json", ...options])).stdout);
-  const entries = await logged("--stack", "app");
-  expect(entries.map(({ by, stacks: [{ what }] }) => `${by}: ${what}`)).toEqual([
-    "mira: locked",
-    "mira: plan: changes",
-    "mira: apply started",
-    "mira: applied",
-    "maya: released",
-  ]);
-  expect(await logged("--since", entries.at(-1).at)).toEqual([entries.at(-1)]);
-  expect(await logged("--stack", "db")).toEqual([]);
-});
+    const logged = async (...options) => JSON.parse((await planlock(["log", "--json", ...options])).stdout);
+    const entries = await logged("--stack", "app");
+    expect(entries.map(({ by, stacks: [{ what }] }) => `${by}: ${what}`)).toEqual([
+      "mira: locked",
+      "mira: plan: changes",
+      "mira: apply started",
+      "mira: applied",
+      "maya: released",
+    ]);
+    expect(await logged("--since", entries.at(-1).at)).toEqual([entries.at(-1)]);
+    expect(await logged("--stack", "db")).toEqual([]);
+    expect(await logged("--stack", "a*")).toEqual(entries);
+    expect(await planlock(["log", "--stack", "ap"])).toMatchObject({
+      code: 1,
+      stderr: "No stack here matches `ap`.\nChoose from `app` and `db`.\n",
+    });
+  },
+);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { auditMessage, parseAuditBody } from "../../../src/core/domain/ledger/audit.js";
 import { emptyLedger } from "../../../src/core/domain/ledger/state.js";
+import { describeEntry } from "../../../src/core/domain/render/audit.js";
 import { stamp, START } from "./events.js";
 
 // Users' logs hold these names, and their scripts read them, so none may change.
@@ -41,4 +42,17 @@ test("the table has every kind of event", () => {
   const source = readFileSync(new URL("../../../src/core/domain/ledger/decide.ts", import.meta.url), "utf8");
   const kinds = [...source.matchAll(/case "([\w-]+)":/g)].map(([, kind]) => kind);
   expect(NAMES.map(([kind]) => kind).sort()).toEqual(kinds.sort());
+});
+
+test.each([
+  [{ approvers: [], exception: { kind: "break-glass", reason: "outage" } }, "no approval (`break-glass: outage`)"],
+  [{ approvers: [], exception: { kind: "safe-rollback" } }, "no approval (`safe rollback`)"],
+  [{ approvers: [] }, "no approval"],
+  [{ approvers: ["tomas", "ines"] }, "approved by tomas, ines"],
+])("the log says of an apply with %j: %s", (how, approval) => {
+  const claim = { id: "c", stack: "app", plan: "12345678", head: "abcdef012", holder: "#1", ...how };
+  const ledger = { ...emptyLedger(), locks: { key: { holder: "#1", stack: "app", claim } } };
+  const event = { kind: "finished", claim: "c", results: [{ stack: "app", outcome: "applied" }], ...stamp(1, START) };
+  const entry = parseAuditBody(auditMessage(event, ledger, ledger).split("\n\n")[1]);
+  expect(describeEntry(entry)).toContain(`\`app\`: applied, #1, commit abcdef0, plan 12345678, ${approval}\n`);
 });

@@ -13,6 +13,8 @@ const Line = z.object({
   commit: z.string().optional(),
   plan: z.string().optional(),
   approvers: z.array(z.string()).optional(),
+  /** Why the apply was outside the usual review. */
+  exception: z.string().optional(),
 });
 type Line = z.infer<typeof Line>;
 
@@ -116,7 +118,8 @@ function claimLines(ledger: Ledger, id: string, whatOf: (stack: string) => strin
   return Object.values(ledger.locks).flatMap(({ claim }) => {
     if (claim?.id !== id) return [];
     const { stack, plan, approvers, head, holder } = claim;
-    return { stack, what: whatOf(stack) ?? "interrupted", ...whose(holder), commit: head, plan, approvers };
+    const exception = claim.exception && describeException(claim.exception);
+    return { stack, what: whatOf(stack) ?? "interrupted", ...whose(holder), commit: head, plan, approvers, exception };
   });
 }
 
