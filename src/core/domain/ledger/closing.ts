@@ -1,5 +1,6 @@
 import { pullAt, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
+import { noteUnchanged } from "./forced.js";
 import { forget, hasSeenClose } from "./forgetting.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
@@ -7,7 +8,7 @@ import { updateRecords } from "./observing.js";
 import { cancelTask, cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { announceMerge } from "./siblings.js";
-import type { Ledger } from "./state.js";
+import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
 /** Releases all but the dirty stacks. If the event is repeated, it may show that the base now matches those too. */
 export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal | undefined {
@@ -43,8 +44,19 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
   };
   cancelWake(ledger, holder);
   if (event.mergedHere) announceMerge(ledger, holder, event);
+  if (merge) noteMergeRuns(ledger, event, merge.commit);
+  if (event.merged) noteUnchanged(ledger, holder, event);
   adjustLocks(ledger, holder, "keep", event);
   return undefined;
+}
+
+/** A pull request's applies are from a tree that no commit on GitHub has. Its merge has it, if their inputs are equal. */
+function noteMergeRuns(ledger: Ledger, { holder, affected }: EventOf<"closed">, commit: string): void {
+  for (const { key, inputs } of affected) {
+    const [lock, runs] = [ledger.locks[key], ledger.states[key]?.runs];
+    const isSame = lock?.holder === holder && inputs !== UNKNOWN_INPUTS && lock.dirty?.matches === inputs;
+    if (runs?.base && isSame) Object.assign(runs, { commit, base: undefined });
+  }
 }
 
 /**

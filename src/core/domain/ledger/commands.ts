@@ -1,16 +1,17 @@
 import { ofKind, pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
+import { noteForced } from "./forced.js";
 import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { SECOND } from "./interruptions.js";
 import { askedBy, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { forgetRoute } from "./openings.js";
-import { enqueue } from "./outbox.js";
+import { enqueue, idOfTask } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { forgetCopies } from "./sandboxes.js";
 import { changeOf, locksInScope } from "./seats.js";
-import { ABSENT, type Ledger, type Lock } from "./state.js";
+import { ABSENT, type Ledger, type Lock, type Task } from "./state.js";
 import { lineFor } from "./trains.js";
 
 const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
@@ -60,7 +61,10 @@ export function dropDirty(
   const blocked = dirty.filter(([key]) => ledger.states[key]?.unsaved);
   const unsaved = blocked.length > 0 ? namesOf(blocked) : undefined;
   releaseByForce(ledger, dirty);
-  enqueue(ledger, holder, { kind: "report-forced", stacks: namesOf(dirty), by, reason, unsaved }, event);
+  const report: Task = { kind: "report-forced", stacks: namesOf(dirty), by, reason, unsaved };
+  enqueue(ledger, holder, report, event);
+  // No plan shows the objects that an unsaved state has lost, so only a person can close that issue.
+  if (!unsaved) noteForced(ledger, holder, idOfTask(holder, report, event), dirty);
 }
 
 export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusal | undefined {

@@ -1,6 +1,7 @@
 import { groupBy } from "../stacks/group-by.js";
 import { sourcePullsOf } from "./branches.js";
 import type { EventOf, Finished, Stamp } from "./events.js";
+import { pullOf } from "./holder.js";
 import { noteInterrupted } from "./interruptions.js";
 import { adjustLocks, targetOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
@@ -70,7 +71,8 @@ function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, enviro
   const record = ledger.changes[claim.holder]?.stacks.find((each) => each.key === key);
   if (outcome === "applied" && record && !isTargeted(record) && !isRefreshOnly(record))
     state.unmarkedSecrets = undefined;
-  if (environment !== undefined) state.runs = { stack: claim.stack, commit: claim.head, at, outcome };
+  const base = pullOf(claim.holder) === undefined ? undefined : lock.dirty?.base;
+  if (environment !== undefined) state.runs = { stack: claim.stack, commit: claim.head, base, at, outcome };
 }
 
 function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stamp: Stamp): void {

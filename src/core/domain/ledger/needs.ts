@@ -1,5 +1,6 @@
 import { pullAt } from "./change.js";
 import type { Locking, Stamp } from "./events.js";
+import { noteMatch } from "./forced.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { askedBy, locksOf, waiterOf, want } from "./locks.js";
 import { enqueue } from "./outbox.js";
@@ -29,7 +30,7 @@ export const hasAllLocks = (ledger: Ledger, holder: Holder, now: number): boolea
 export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, stamp: Stamp): void {
   const change = ledger.changes[holder];
   if (!change || ownerOf(holder) !== holder) return;
-  cleanUp(ledger, holder);
+  cleanUp(ledger, holder, stamp);
 
   const asked = askedBy(ledger, holder);
   const mayTake = (record: StackRecord) => locking === "take" && (record.autoplan || (record.planning ?? record.plan));
@@ -59,7 +60,7 @@ export function retryCycles(ledger: Ledger, stamp: Stamp): void {
  * A dirty stack is clean again once its state is known to match the branch that it was applied for, and its upstream
  * stacks are clean.
  */
-function cleanUp(ledger: Ledger, holder: Holder): void {
+function cleanUp(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   const change = ledger.changes[holder];
   // With a problem, the digests are those of an earlier base.
   if (!change || change.problem) return;
@@ -73,6 +74,8 @@ function cleanUp(ledger: Ledger, holder: Holder): void {
     if (!isOwnBase && change.state === "open") continue;
     if (upstream.some((other) => other !== key && holdsDirty(other)) && matches !== ABSENT) continue;
     lock.dirty = undefined;
-    if (state && isOwnBase && !isRefreshOnly({ options })) state.lastGood = change.base;
+    if (!state || !isOwnBase || isRefreshOnly({ options })) continue;
+    state.lastGood = change.base;
+    noteMatch(ledger, key, change.baseRef, stamp);
   }
 }

@@ -6,15 +6,12 @@ import type { Ledger, OutboxTask, Task } from "./state.js";
 /** How long a run has for the tasks that it caused, before any other run takes them on. */
 const HEAD_START = 2 * 60_000;
 
-export function enqueue(ledger: Ledger, holder: Holder, task: Task, { id, job, at }: Stamp): undefined {
+export const idOfTask = (holder: Holder, task: Task, { id }: Stamp): string =>
+  `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`;
+
+export function enqueue(ledger: Ledger, holder: Holder, task: Task, stamp: Stamp): undefined {
   if (task.kind === "wake") cancelWake(ledger, holder);
-  ledger.outbox.push({
-    id: `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`,
-    holder,
-    run: job.run,
-    at,
-    task,
-  });
+  ledger.outbox.push({ id: idOfTask(holder, task, stamp), holder, run: stamp.job.run, at: stamp.at, task });
 }
 
 export function cancelTask(ledger: Ledger, holder: Holder, kind: Task["kind"]): void {

@@ -20,6 +20,7 @@ export function renamed(ledger: Ledger, rename: (name: string) => string): Ledge
     queue: ledger.queue.map(held),
     lockRecords: withKeys(ledger.lockRecords, rename),
     outbox: ledger.outbox.map(held),
+    forced: ledger.forced?.map(held),
     changes: withKeys(ledger.changes, rename),
     branches: withKeys(ledger.branches, rename),
     gone: ledger.gone.map(held),

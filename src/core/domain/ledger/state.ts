@@ -65,8 +65,10 @@ export const State = z.object({
   lastApplyIncomplete: z.boolean().optional(),
   /** An apply has dropped a read of another state, and has not got as far as the objects that may hold its secrets. */
   unmarkedSecrets: z.boolean().optional(),
-  /** The commit that an environment runs. */
-  runs: z.object({ stack: z.string(), commit: z.string(), at: Time, outcome: ApplyOutcome }).optional(),
+  /** The commit that an environment runs. Until its pull request is merged, that is `commit` merged into `base`. */
+  runs: z
+    .object({ stack: z.string(), commit: z.string(), base: z.string().optional(), at: Time, outcome: ApplyOutcome })
+    .optional(),
   unsaved: Unsaved.optional(),
 });
 export type State = z.infer<typeof State>;
@@ -109,6 +111,7 @@ export const Task = z.discriminatedUnion("kind", [
     noWayBack: z.literal(true).optional(),
   }),
   z.object({ kind: z.literal("resolve-dirty") }),
+  z.object({ kind: z.literal("resolve-forced"), topic: z.string() }),
   z.object({ kind: z.literal("fail-group"), commit: z.string(), baseRef: z.string() }),
   z.object({ kind: z.literal("report-outstanding"), stacks }),
   z.object({
@@ -148,6 +151,16 @@ export const Ledger = z.object({
   /** The latest comments whose commands count only once, each with the run that took it for a scope. */
   commands: z.array(z.object({ comment: z.number(), run: z.number(), tag: z.string().optional() })).optional(),
   outbox: z.array(OutboxTask),
+  /** The latest issues about forced locks, each with the states that are not yet known to match their branches again. */
+  forced: z
+    .array(
+      z.object({
+        holder: HolderText,
+        topic: z.string(),
+        states: z.array(z.object({ key: z.string(), baseRef: z.string() })),
+      }),
+    )
+    .optional(),
   scopes: z.array(KnownScope).optional(),
   /** The entries of workflow files whose scopes were retired, and for which nothing stands in. */
   retired: z.array(z.string()).optional(),

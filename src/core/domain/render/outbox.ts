@@ -54,20 +54,24 @@ const issueAbout = (stacks: string[]) => (title: string, before: string, after: 
 };
 
 const BRING_BACK =
-  "Bring back any stack that was deleted with its objects left running: deleting it again then offers to destroy them. This issue is only a reminder, so close it afterwards";
+  "Bring back any stack that was deleted with its objects left running: deleting it again then offers to destroy them";
+const REMINDER = "This issue is only a reminder, so close it afterwards";
+const CLOSES_ITSELF =
+  "This issue closes once each stack matches its branch again. Close it yourself if the branch lacks one";
 
 export const renderPushedDeletion = (branch: string, { after, by }: BranchMove, stacks: string[]) =>
   issueAbout(stacks)(
     `A push to ${branch} deleted stacks that may still be running`,
     `${by === undefined ? "Somebody" : quote(by)} pushed ${quote(after.slice(0, 7))} without a pull request, so nothing destroyed these stacks. No plan or drift check sees their objects any more:`,
-    openPull(`for those that have neither moved nor been left running on purpose. ${BRING_BACK}`),
+    openPull(`for those that have neither moved nor been left running on purpose. ${BRING_BACK}. ${REMINDER}`),
   );
 
 export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: string; body: string } {
   const issue = issueAbout(task.stacks);
-  const replan = openPull(
-    `that touches each stack. Its plan shows the difference, and applying it closes the gap. ${BRING_BACK}`,
-  );
+  const replan = (ending = REMINDER) =>
+    openPull(
+      `that touches each stack. Its plan shows the difference, and applying it closes the gap. ${BRING_BACK}. ${ending}`,
+    );
   const pull = pullOf(holder);
   switch (task.kind) {
     case "report-dirty":
@@ -85,7 +89,7 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
       return issue(
         `${holder} was merged without being applied`,
         `When ${holder} was merged, these stacks were neither applied nor known to be unchanged:`,
-        replan,
+        replan(),
       );
     case "report-forced": {
       const name = nameOf(holder);
@@ -96,9 +100,9 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
         return issue(title, `${forced} planlock no longer looks after these copies:`, byHand);
       }
       const risk = `These stacks may not match their base branch, and the next apply may revert what ${name} applied:`;
-      if (!task.unsaved) return issue(title, `${forced} ${risk}`, replan);
+      if (!task.unsaved) return issue(title, `${forced} ${risk}`, replan(CLOSES_ITSELF));
       const lacking = `An apply of ${names(task.unsaved)} could not save its state, which now blocks nothing, so the next apply may create its objects a second time.`;
-      return issue(title, `${forced} ${lacking} ${risk}`, inOrder(RESTORE, replan));
+      return issue(title, `${forced} ${lacking} ${risk}`, inOrder(RESTORE, replan()));
     }
   }
 }

@@ -39,7 +39,10 @@ export function statusLines(ledger: Ledger): string[] {
       runs?.outcome === "applied"
         ? "applied"
         : `but its apply ${runs?.outcome === "failed" ? "failed" : "was interrupted"}`;
-    return runs ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}, ${how} at ${moment(runs.at)}.` : [];
+    const merged = runs?.base ? ` merged into ${quote(shortCommit(runs.base))}` : "";
+    return runs
+      ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}${merged}, ${how} at ${moment(runs.at)}.`
+      : [];
   });
   const { scopes = [] } = ledger;
   const workflows = scopes.map((scope) => `Workflow ${quote(scope.tag)} is ${nameOfScope(scope)}.`);

@@ -47,6 +47,8 @@ export async function runTask(
       return openIssue(`outstanding-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-forced":
       return openIssue(id, renderIssue(task, holder));
+    case "resolve-forced":
+      return closeIssue(s, task.topic, id, "Each of these stacks matches its base branch again.");
     case "resolve-dirty":
       return closeIssue(
         s,
