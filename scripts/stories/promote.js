@@ -41,7 +41,7 @@ export async function play(world, stage) {
   stage.expect(
     "it points out what only prod gets",
     pull.comment,
-    /`app@prod` has changes that `app@stage` had not.*server\[1\]/,
+    /`app@prod` has changes that the plan of `app@stage` lacks.*server\[1\]/,
   );
 
   stage.step("Tomas approves, and Mira applies the whole chain. Prod asks for two approvals.");
@@ -72,7 +72,7 @@ export async function play(world, stage) {
     stage.expect(
       `${name} runs Mira's commit`,
       pull.replies.at(-1),
-      new RegExp(`\`app@${name}\` runs \`${pull.head.slice(0, 7)}\`, applied`),
+      new RegExp(`\`app@${name}\` runs \`${pull.head.slice(0, 7)}\` merged into \`\\w{7}\`, applied`),
     );
   }
 }

@@ -9,8 +9,13 @@ type Link = StackView & Partial<StackResult>;
 
 const changesOf = ({ report }: Link) => report?.summary.changes ?? [];
 
+/** A plan does not list what was applied before it. An empty one may follow an apply of the very same changes. */
+const showsAll = (link: Link, attempts: { stack: string }[]): boolean =>
+  changesOf(link).length > 0 &&
+  attempts.filter(({ stack }) => stack === link.record.name).length <= (link.record.plan?.used ? 1 : 0);
+
 /** Each promotion's environments in order, and the changes that an environment has and the one before it did not. */
-export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBytes: number): string {
+export function renderChains(stacks: Link[], attempts: { stack: string }[], maxBytes: number): string {
   const byName = new Map(stacks.map((stack) => [stack.record.name, stack]));
   const passed = new Set(stacks.flatMap(({ record }) => record.after ?? []));
   const chains = stacks
@@ -26,14 +31,14 @@ export function renderChains(stacks: Link[], applied: ReadonlySet<string>, maxBy
 
   const news = stacks.flatMap((later) => {
     const earlier = byName.get(later.record.after?.[0] ?? "");
-    // Once the earlier environment has been applied and planned again, its report no longer lists the changes that it
-    // applied.
-    if (!earlier?.report || (applied.has(earlier.record.name) && !earlier.record.plan?.used)) return [];
+    if (!earlier || !showsAll(earlier, attempts)) return [];
     const tried = new Set(changesOf(earlier).map(({ action, address }) => `${action} ${address}`));
     const untried = changesOf(later).filter(({ action, address }) => !tried.has(`${action} ${address}`));
     if (untried.length === 0) return [];
     const what = names(untried.map(({ action, address }) => `${action} ${address}`));
-    return prose(`${quote(later.record.name)} has changes that ${quote(earlier.record.name)} had not: ${what}.`);
+    return prose(
+      `The plan of ${quote(later.record.name)} has changes that the plan of ${quote(earlier.record.name)} lacks: ${what}.`,
+    );
   });
   // Not a list, which Markdown would join to the list of applies below it.
   return some([...chains, ...news], maxBytes, "line");

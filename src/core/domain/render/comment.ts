@@ -10,12 +10,13 @@ import { renderAdvice } from "../text/advice.js";
 import { andMore, code, details, fence, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
 import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
+import { stacksAsShown } from "./applied-later.js";
 import { renderChains } from "./chain.js";
 import { renderFindings } from "./findings.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
-import { renderRollback } from "./rollback.js";
+import { renderRollbackOf } from "./rollback.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
 import { labelOf } from "./stack-status.js";
@@ -31,6 +32,8 @@ export interface Page {
   runUrl: (run: number) => string;
   /** A note on the parts of the change that no plan shows. */
   note?: string;
+  /** The issue of the view's `outstandingIn`. */
+  issue?: number;
 }
 
 interface Shown extends StackView, Partial<StackResult> {
@@ -38,16 +41,16 @@ interface Shown extends StackView, Partial<StackResult> {
 }
 
 /** The plan comment: what cannot be undone, who acts next, then each stack. Diffs get the room that is left. */
-export function renderComment({ view, results, runUrl, note }: Page, maxBytes: number): string {
-  const stacks = view.stacks.map((stack): Shown => ({
+export function renderComment({ view, results, runUrl, note, issue }: Page, maxBytes: number): string {
+  const stacks = stacksAsShown(view).map((stack): Shown => ({
     ...stack,
     ...results.get(stack.record.name),
     name: stack.record.name,
   }));
   const listed = stacks.filter(({ status }) => status.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
-  const planned = listed.flatMap(({ name, report, record: { plan }, status }) =>
+  const planned = listed.flatMap(({ name, report, record: { plan }, status, rival }) =>
     report && (plan?.outcome === "changes" || (status.kind === "upstream" && report.summary.hasChanges))
-      ? { name, report, applied: plan?.used === "applied" }
+      ? { name, report, rival, applied: plan?.used === "applied" || status.kind === "applied" }
       : [],
   );
   const runs = stacks.flatMap(({ record }) => record.planning?.job.run ?? record.plan?.report.run ?? []);
@@ -61,7 +64,7 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
   const remedy =
     lost.length > 0 ? comment("plan", { note: `, since the diff of ${names(lost)} is no longer stored` }) : usual;
   const [heading, next, warning] = [headingOf(cause), nextOf(view, remedy), undoWarning(listed)];
-  const top = previews ? [heading, ...next, warning, previews] : [heading];
+  const top = previews ? [heading, ...next, warning, previews] : [heading, warning];
   const middle = [
     ...(previews ? [] : next),
     some(
@@ -72,18 +75,16 @@ export function renderComment({ view, results, runUrl, note }: Page, maxBytes: n
       "reason",
       "\n",
     ),
+    issue && `#${issue} says what is outstanding, and what it needs.`,
     view.gateSetter &&
       view.state === "open" &&
       `> [!NOTE]\n> ${view.gateSetter} has the same commit and base, so it sets the gate of both. Close the one that you do not need.`,
     note && `> [!NOTE]\n> ${prose(note)}`,
     renderFindings(stacks, maxBytes / 12),
-    !previews && warning,
     stackTable(listed, place, maxBytes / 7),
-    renderChains(stacks, new Set(view.history.map(({ stack }) => stack)), maxBytes / 16),
+    renderChains(stacks, view.history, maxBytes / 16),
     some(
-      stacks.flatMap(({ name, rollback }) =>
-        rollback ? `#### ${text(name)}\n\n${renderRollback(rollback, maxBytes / 10)}` : [],
-      ),
+      stacks.flatMap(({ name, rollback }) => (rollback ? renderRollbackOf(name, rollback, maxBytes / 10) : [])),
       maxBytes / 8,
       "stack",
     ),

@@ -1,6 +1,9 @@
+import { markOf, type StackView } from "../ledger/view.js";
 import { riskiestFirst, type Action } from "../plan/json/changes.js";
 import type { PlannedChange, PlanSummary } from "../plan/summary.js";
 import { fullestDraft, text } from "../text/markdown.js";
+import { prose } from "../text/prose.js";
+import { nameOf } from "./holder-name.js";
 import { circumstancesOf, fateOf, subjectOf, type Tense } from "./plan-sentences.js";
 
 const DANGERS = new Map<Action, string>([
@@ -17,17 +20,17 @@ export const isDanger = (change: PlannedChange): boolean => DANGERS.has(change.a
  * counts the addresses that it cannot list. A stack without a name is the only one.
  */
 export function renderDangers(
-  stacks: readonly { name?: string; report: { summary: PlanSummary } }[],
+  stacks: readonly { name?: string; report: { summary: PlanSummary }; rival?: StackView["rival"] }[],
   maxBytes: number,
   { tense = "future" }: { tense?: Tense } = {},
 ): string {
   const dangers = stacks
-    .flatMap(({ name, report }) => {
+    .flatMap(({ name, report, rival }) => {
       const place = name === undefined ? "" : ` in **${text(name)}**`;
       return report.summary.changes.filter(isDanger).map((change) => ({
         action: change.action,
         fact: `${subjectOf(change)}${place} ${fateOf(change, tense)}`,
-        reason: circumstancesOf(change, tense),
+        reason: rivalsPartIn(change, rival) ?? circumstancesOf(change, tense),
       }));
     })
     .sort(riskiestFirst);
@@ -43,6 +46,12 @@ export function renderDangers(
     ? (fullestDraft(dangers.length, maxBytes, explaining) ?? bare)
     : (fullestDraft(dangers.length - 1, maxBytes, listing) ?? "");
 }
+
+/** The engine says that such an object is no longer in the configuration, where it never was. */
+const rivalsPartIn = ({ action, address }: PlannedChange, rival: StackView["rival"]): string | undefined =>
+  action === "delete" && rival?.touched.includes(markOf(address))
+    ? `, because ${prose(nameOf(rival.holder))} applied it and has not merged`
+    : undefined;
 
 function alert(sentences: string[]): string {
   const bullet = sentences.length > 1 ? "- " : "";

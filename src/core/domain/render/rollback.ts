@@ -1,7 +1,7 @@
 import type { Action } from "../plan/json/changes.js";
 import type { Lasting } from "../plan/lasting-effects.js";
 import type { RollbackReason, RollbackVerdict } from "../plan/rollback.js";
-import { code, fitBytes, fullestDraft, plural, table } from "../text/markdown.js";
+import { code, fitBytes, fullestDraft, plural, table, text } from "../text/markdown.js";
 
 const LONGEST_NAME = 500;
 
@@ -77,3 +77,11 @@ export function renderRollback(verdict: RollbackVerdict, maxBytes: number, isApp
     ].join("\n\n");
   return fullestDraft(Math.max(rows.length, effects.length), maxBytes, draft) ?? headline;
 }
+
+/** A stack's verdict, under its name. */
+export const renderRollbackOf = (
+  stack: string,
+  verdict: RollbackVerdict,
+  maxBytes: number,
+  isApplied = false,
+): string => `#### ${text(fitBytes(stack, LONGEST_NAME))}\n\n${renderRollback(verdict, maxBytes, isApplied)}`;

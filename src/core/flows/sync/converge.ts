@@ -4,7 +4,7 @@ import type { Gate } from "../../adapters/github/checks.js";
 import { ThreadClosed } from "../../adapters/github/comments.js";
 import { comment } from "../../domain/advice.js";
 import { allDone } from "../../domain/all-done.js";
-import { pullsIn } from "../../domain/ledger/change.js";
+import { pullAt, pullsIn } from "../../domain/ledger/change.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import { tasksDue } from "../../domain/ledger/outbox.js";
@@ -131,9 +131,12 @@ async function playRound(s: SyncPorts, work: Work, asked: Holder[], rereadsRecor
   const publishOne = (holder: Holder) =>
     publishHolder(s, work, done, { ledger, holder, gateSet: gatesSet.get(holder) });
   const all = [...new Set([...holders, ...s.ledger.takeOutdated()])];
+  // A merged pull request's comment links to its branch's issue, which may be opened in this round.
+  const merged = all.filter((holder) => pullAt(ledger, holder)?.merge?.stage === "taken");
+  const publishAll = (some: Holder[]) => pMap(some, publishOne, { concurrency: HOLDERS_AT_ONCE });
   await allDone(
     records && keepLockRecords(s, ledger, records).catch(fail),
-    pMap(all, publishOne, { concurrency: HOLDERS_AT_ONCE }),
+    publishAll(all.filter((holder) => !merged.includes(holder))).then(() => publishAll(merged)),
   );
   await runOutbox(s, work, done, ledger);
   return done;

@@ -1,7 +1,7 @@
 import type { Gate } from "../../adapters/github/checks.js";
 import { ThreadClosed } from "../../adapters/github/comments.js";
 import { allDone } from "../../domain/all-done.js";
-import { isSameData } from "../../domain/digest.js";
+import { digestOf, isSameData } from "../../domain/digest.js";
 import { hasIssue, problemOf } from "../../domain/ledger/change.js";
 import type { Publication } from "../../domain/ledger/events.js";
 import { numberOf } from "../../domain/ledger/holder.js";
@@ -157,7 +157,7 @@ async function publishOnIssue(
 
 /** Returns the fingerprints of the plans whose diffs the comment now has. */
 async function showComment(
-  s: Ports<"artifacts" | "comments" | "links" | "notes" | "scrubber">,
+  s: Ports<"artifacts" | "comments" | "issues" | "links" | "notes" | "scrubber">,
   thread: number,
   view: PullView,
 ): Promise<string[]> {
@@ -165,7 +165,9 @@ async function showComment(
   const shown = await s.comments.planShown(thread, tag);
   const note = noteFor(s, view) ?? noteIn(shown);
   const isDue = view.state === "open" ? view.mode === "after-merge" : isMergeUnapplied(view);
-  const marker = markerValue(digestOfView(view).slice(0, 16), note, isDue);
+  const issue = view.outstandingIn === undefined ? undefined : (await issueOf(s, view.outstandingIn))?.number;
+  const digest = issue ? digestOf([digestOfView(view), issue]) : digestOfView(view);
+  const marker = markerValue(digest.slice(0, 16), note, isDue);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
     view.stacks.flatMap(({ record }) => (isShown(record.name) ? (record.plan?.fingerprint ?? []) : []));
   if (shown === marker) return fingerprintsIf(() => true);
@@ -179,7 +181,7 @@ async function showComment(
     return fingerprintsIf(() => true);
   }
 
-  const page = { ...(await pageOf(s, view)), note };
+  const page = { ...(await pageOf(s, view)), note, issue };
   const whole = view.stacks.every(({ record }) => !record.plan || page.results.has(record.name));
   const looks = whole ? marker : markerValue(PARTIAL, note, isDue);
   await s.comments.showPlan(thread, looks, renderComment(page, COMMENT_BYTES), tag);

@@ -5,7 +5,7 @@ import { viewOf } from "../../../domain/ledger/view.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { COMMENT_BYTES, renderComment } from "../../../domain/render/comment.js";
 import { explainAt } from "../../../domain/render/refusals.js";
-import { renderRollback } from "../../../domain/render/rollback.js";
+import { renderRollbackOf } from "../../../domain/render/rollback.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
 import { verdictOf } from "../../../domain/rules/gate.js";
 import type { Done } from "../../../domain/rules/outcome.js";
@@ -53,10 +53,12 @@ export async function reportRollback(
 }
 
 async function verdictsIn(s: Ports<"artifacts" | "scrubber">, planned: StackRecord[]): Promise<string[]> {
-  const reports = planned.flatMap(({ plan }) => plan?.report ?? []).slice(0, 20);
-  const results = await Promise.all(reports.map((stored) => resultAt(s, stored)));
-  return results.flatMap((result) =>
-    result?.rollback ? renderRollback(result.rollback, 50_000 / results.length, true) : [],
+  const reports = planned.flatMap(({ name, plan }) => (plan ? { name, report: plan.report } : [])).slice(0, 20);
+  const results = await Promise.all(
+    reports.map(async ({ name, report }) => ({ name, ...(await resultAt(s, report)) })),
+  );
+  return results.flatMap(({ name, rollback }) =>
+    rollback ? renderRollbackOf(name, rollback, 50_000 / results.length, true) : [],
   );
 }
 
