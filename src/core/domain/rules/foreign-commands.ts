@@ -15,7 +15,7 @@ const INSTEAD: Record<string, Advice> = {
   "state list": inClone("state list"),
   "state show": inClone("state show"),
   state: withBlock("a `moved`, `removed` or `import`"),
-  taint: "Comment `planlock plan --replace ADDRESS`.",
+  taint: comment("plan", { note: "with `--replace ADDRESS`" }),
   untaint: inOrder(inClone("untaint"), comment("plan")),
   refresh: withRemark("Every plan refreshes.", comment("plan")),
   "force-unlock": comment("unlock-state", { words: ["STACK", "ID"] }),
@@ -34,15 +34,24 @@ export function foreignCommand(name: string, others: string[]): Problem | undefi
   const isSentence = others.length > 1 && !others.some((word) => word.startsWith("-"));
   if (isSentence && EVERYDAY.includes(name)) return undefined;
   if (CLI_ONLY.includes(name))
-    return { cause: `\`${name}\` is a command of the CLI.`, remedy: `Run \`planlock ${name}\` in a clone.` };
+    return {
+      cause: `\`${name}\` is a command of the CLI.`,
+      remedy: "Run it in a terminal, in a clone of the repository.",
+    };
   const known = [`${name} ${others[0]?.toLowerCase() ?? ""}`, name].find((key) => Object.hasOwn(INSTEAD, key));
   return known === undefined ? undefined : { cause: `\`${known}\` is not a planlock command.`, remedy: INSTEAD[known] };
 }
 
+const asOption = (name: string): Advice =>
+  withRemark(
+    `Write \`--${name} ADDRESS\`, with no lone \`--\` before it.`,
+    comment("plan", { note: "with that option" }),
+  );
+
 /** The engine's options that a comment can give, by their names. */
 const OWN_SPELLING: Record<string, Advice> = {
-  target: "Write `--target ADDRESS`, as in `planlock plan --target ADDRESS`, without a `--` before it.",
-  replace: "Write `--replace ADDRESS`, as in `planlock plan --replace ADDRESS`, without a `--` before it.",
+  target: asOption("target"),
+  replace: asOption("replace"),
   "refresh-only": comment("plan --refresh-only", { note: "on a drift issue" }),
   destroy: inOrder(push("delete the stack's directory"), comment("destroy", { words: ["STACKS"] })),
 };
