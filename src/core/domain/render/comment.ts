@@ -11,6 +11,7 @@ import { renderAdvice } from "../text/advice.js";
 import { code, details, fence, fitBytes, plural, some, text } from "../text/markdown.js";
 import { moment, problemProse, prose, shortCommit } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
+import { stacksAsShown } from "./applied-later.js";
 import { people, renderApprovals } from "./approvals.js";
 import { renderCauses } from "./causes.js";
 import { renderChains } from "./chain.js";
@@ -22,7 +23,7 @@ import { renderOverview } from "./overview.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
 import { renderRevisions } from "./revisions.js";
-import { renderRollback } from "./rollback.js";
+import { renderRollbackOf } from "./rollback.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
 import { stackTable } from "./stack-table.js";
@@ -41,6 +42,8 @@ export interface Page {
   note?: string;
   /** Set where this run has read the reviews. */
   tallies?: Tallies;
+  /** The issue of the view's `outstandingIn`. */
+  issue?: number;
 }
 
 interface Shown extends StackView, Partial<StackResult> {
@@ -48,16 +51,16 @@ interface Shown extends StackView, Partial<StackResult> {
 }
 
 /** The plan comment: what cannot be undone, what the stacks share, who acts next, then each stack. Diffs get the room that is left. */
-export function renderComment({ view, results, runUrl, note, tallies }: Page, maxBytes: number): string {
-  const stacks = view.stacks.map((stack): Shown => ({
+export function renderComment({ view, results, runUrl, note, tallies, issue }: Page, maxBytes: number): string {
+  const stacks = stacksAsShown(view).map((stack): Shown => ({
     ...stack,
     ...results.get(stack.record.name),
     name: stack.record.name,
   }));
   const listed = stacks.filter(({ status }) => status.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
-  const planned = listed.flatMap(({ name, report, record: { plan }, status }) =>
+  const planned = listed.flatMap(({ name, report, record: { plan }, status, rival }) =>
     report && (plan?.outcome === "changes" || (status.kind === "upstream" && report.summary.hasChanges))
-      ? { name, report, applied: plan?.used === "applied" }
+      ? { name, report, rival, applied: plan?.used === "applied" || status.kind === "applied" }
       : [],
   );
   const pending = planned.filter(({ applied }) => !applied);
@@ -74,7 +77,7 @@ export function renderComment({ view, results, runUrl, note, tallies }: Page, ma
   const remedy =
     lost.length > 0 ? comment("plan", { note: `, since the diff of ${names(lost)} is no longer stored` }) : usual;
   const [heading, next, warning] = [headingOf(cause), nextOf(view, remedy), undoWarning(listed)];
-  const top = previews ? [heading, ...next, warning, previews] : [heading];
+  const top = previews ? [heading, ...next, warning, previews] : [heading, warning];
   const middle = [
     renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 48),
     renderOverview(pending, maxBytes / 24),
@@ -93,21 +96,19 @@ export function renderComment({ view, results, runUrl, note, tallies }: Page, ma
       "reason",
       "\n",
     ),
+    issue && `#${issue} says what is outstanding, and what it needs.`,
     view.gateSetter &&
       view.state === "open" &&
       `> [!NOTE]\n> ${view.gateSetter} has the same commit and base, so it sets the gate of both. Close the one that you do not need.`,
     note && `> [!NOTE]\n> ${prose(note)}`,
     renderCauses(stacks, maxBytes / 48),
     renderFindings(stacks, maxBytes / 12),
-    !previews && warning,
     stackTable(listed, place, maxBytes / 7),
     renderCosts(listed, maxBytes / 32),
     renderReportLines(stacks, maxBytes / 32),
-    renderChains(stacks, new Set(view.history.map(({ stack }) => stack)), maxBytes / 16),
+    renderChains(stacks, view.history, maxBytes / 16),
     some(
-      stacks.flatMap(({ name, rollback }) =>
-        rollback ? `#### ${text(name)}\n\n${renderRollback(rollback, maxBytes / 10)}` : [],
-      ),
+      stacks.flatMap(({ name, rollback }) => (rollback ? renderRollbackOf(name, rollback, maxBytes / 10) : [])),
       maxBytes / 8,
       "stack",
     ),

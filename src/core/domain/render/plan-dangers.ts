@@ -1,7 +1,10 @@
+import { markOf, type StackView } from "../ledger/view.js";
 import { riskiestFirst, type Action } from "../plan/json/changes.js";
 import type { PlannedChange, PlanSummary } from "../plan/summary.js";
 import { groupBy } from "../stacks/group-by.js";
 import { fullestDraft } from "../text/markdown.js";
+import { prose } from "../text/prose.js";
+import { nameOf } from "./holder-name.js";
 import { circumstancesOf, fateOf, subjectOf, type Tense } from "./plan-sentences.js";
 import { stackNames } from "./stack-names.js";
 
@@ -22,15 +25,16 @@ export const isDanger = (change: PlannedChange): boolean => DANGERS.has(change.a
  * without a name is the only one.
  */
 export function renderDangers(
-  stacks: readonly { name?: string; report: { summary: PlanSummary } }[],
+  stacks: readonly { name?: string; report: { summary: PlanSummary }; rival?: StackView["rival"] }[],
   maxBytes: number,
   { tense = "future" }: { tense?: Tense } = {},
 ): string {
-  const each = stacks.flatMap(({ name, report }) => {
+  const each = stacks.flatMap(({ name, report, rival }) => {
     // Masked keys can make two of a stack's objects look alike.
     const seen = new Map<string, number>();
     return report.summary.changes.filter(isDanger).map((change) => {
-      const [subject, fate, reason] = [subjectOf(change), fateOf(change, tense), circumstancesOf(change, tense)];
+      const [subject, fate] = [subjectOf(change), fateOf(change, tense)];
+      const reason = rivalsPartIn(change, rival) ?? circumstancesOf(change, tense);
       const sentence = `${subject} ${fate}${reason}`;
       const repeat = seen.get(sentence) ?? 0;
       seen.set(sentence, repeat + 1);
@@ -59,6 +63,12 @@ export function renderDangers(
     ? (fullestDraft(dangers.length, maxBytes, explaining) ?? bare)
     : (fullestDraft(dangers.length - 1, maxBytes, listing) ?? "");
 }
+
+/** The engine says that such an object is no longer in the configuration, where it never was. */
+const rivalsPartIn = ({ action, address }: PlannedChange, rival: StackView["rival"]): string | undefined =>
+  action === "delete" && rival?.touched.includes(markOf(address))
+    ? `, because ${prose(nameOf(rival.holder))} applied it and has not merged`
+    : undefined;
 
 function alert(sentences: string[]): string {
   const bullet = sentences.length > 1 ? "- " : "";
