@@ -64,6 +64,13 @@ export function rangesBeforeTip(ledger: Ledger, backlog: Backlog, now: number): 
   });
 }
 
+/** The stacks of a range's merges that a later merge affects too. */
+export function sharedWithLater(ledger: Ledger, { branch, merges }: CommitRange): StackRecord[] {
+  const later = mergesInto(ledger, branch, "waiting").filter(([holder]) => !merges.includes(holder));
+  const keys = new Set(later.flatMap(([, { stacks }]) => stacks.map(({ key }) => key)));
+  return merges.flatMap((holder) => ledger.changes[holder]?.stacks ?? []).filter(({ key }) => keys.has(key));
+}
+
 /** No new commits: the branch's change where it stopped. */
 export const rangeAt = ({ baseRef: branch, head }: { baseRef: string; head: string }): CommitRange => ({
   branch,

@@ -1,4 +1,3 @@
-import { changedPaths } from "../../../adapters/git/trees.js";
 import { inputsByKey, type DirtyStack } from "../../../domain/ledger/affected-stacks.js";
 import { sourcePullsOf } from "../../../domain/ledger/branches.js";
 import { authorsOf, ofKind, pullsIn, type BranchChange } from "../../../domain/ledger/change.js";
@@ -16,6 +15,7 @@ import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
 import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
+import { mayBeUndone } from "./undone.js";
 
 export type Push = Pick<PushRequest, "actor" | "after" | "before">;
 
@@ -40,7 +40,7 @@ export async function nextRange(
   const backlog = await sinceModeBegan(s, { branch, from, tip, commits });
   const own = push?.after === undefined ? undefined : { before: push.before, after: push.after, by: push.actor };
   for (const range of rangesBeforeTip(ledger, backlog, s.now()))
-    if (!(await isEditedLater(s, range))) return { ...range, push: own };
+    if (!(await mayBeUndone(s, range))) return { ...range, push: own };
   return { ...rangeUpToTip(ledger, backlog), push: own };
 }
 
@@ -48,12 +48,6 @@ export async function nextRange(
 async function lags(s: Ports<"repository" | "workspace">, branch: string, tip: string, from: string): Promise<boolean> {
   if (tip === from || !(await s.workspace.contains(from, tip))) return false;
   return !(await s.repository.movesSince(branch, from)).some(({ forced, after }) => forced && after === tip);
-}
-
-/** Whether the commits after a range change a file that the range changes. */
-async function isEditedLater({ workspace }: Ports<"workspace">, { from, to, tip }: CommitRange): Promise<boolean> {
-  const later = new Set(await changedPaths(workspace.git, to, tip));
-  return (await changedPaths(workspace.git, from, to)).some((path) => later.has(path));
 }
 
 /** Whether the branch still has the code for a change's stacks that it had at the tip `seen`, or the change's own. */
