@@ -2,6 +2,7 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { push } from "../../simulator/team/people.js";
+import { landed, serverStack, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const files = { ...stack("app"), ...config({ mode: "after-merge", dirs: { app: { environments: { prod: {} } } } }) };
@@ -99,3 +100,48 @@ story(
     expect(world.issues.map(({ title }) => title)).toEqual([expect.stringMatching(/^#1 /)]);
   },
 );
+
+const merging = { ...stack("net"), ...config({ mode: "after-merge" }) };
+
+async function pushAll(world, ...pushes) {
+  for (const edits of pushes) {
+    world.push(edits);
+    await world.settle();
+  }
+}
+
+async function forcePush(world, parent, files) {
+  push(world, "main", [parent], files, "mira");
+  world.hub.repository.collectGarbage();
+  await world.settle();
+}
+
+story(
+  "a stack whose change began at a lost commit stays owed once it is deleted",
+  { files: merging },
+  async (world) => {
+    await landed(world, serverStack("app"));
+    const parent = world.tip;
+    await pushAll(world, { "README.md": "Hello" });
+    await forcePush(world, parent, { ...merging, ...serverStack("app", "large") });
+    await pushAll(world, without(serverStack("app")), { "README.md": "Goodbye" });
+
+    const [issue] = world.issues;
+    await world.command(issue, "tomas", "destroy app");
+    await world.command(issue, "maya", `apply ${planIdOn(issue)} --break-glass --reason rewritten`);
+    expect([world.serverIn("app"), world.issues]).toEqual([undefined, []]);
+  },
+);
+
+story("so does one whose code is in no commit any more", { files: merging }, async (world) => {
+  const start = world.tip;
+  await landed(world, serverStack("app"));
+  await pushAll(world, server("app", "large"));
+  await forcePush(world, start, { ...merging, "README.md": "Hello" });
+
+  const [issue] = world.issues;
+  expect(issue.body).toContain("planlock unlock app --force");
+  await world.command(issue, "maya", "unlock app --force --reason destroyed");
+  await pushAll(world, { "README.md": "Goodbye" });
+  expect(world.issues.filter(({ title }) => title.includes("not applied"))).toEqual([]);
+});

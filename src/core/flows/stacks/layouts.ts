@@ -1,3 +1,4 @@
+import { firstParentOf } from "../../adapters/git/trees.js";
 import type { ChangeBase } from "../../domain/ledger/change.js";
 import type { Scope } from "../../domain/ledger/references.js";
 import { underStateKeys } from "../../domain/ledger/state-keys.js";
@@ -54,6 +55,25 @@ export const treeAt = async (s: LayoutPorts, commit: string, refs: Refs): Promis
 export async function baseTreeAt(s: LayoutPorts, commit: string, refs: Refs): Promise<LayoutAtCommit> {
   const { found } = await nearestReadable(s.workspace.git, commit, (each) => treeAt(s, each, refs));
   return found ?? { commit, layout: NO_STACKS };
+}
+
+/** Each commit's stacks have to be worked out, which takes seconds in a large repository. */
+const MOST_COMMITS_SEARCHED = 20;
+
+/** The newest tree before a commit that has a stack on this state. */
+export async function lastTreeWith(
+  s: LayoutPorts,
+  key: string,
+  commit: string,
+  refs: Refs,
+): Promise<LayoutAtCommit | undefined> {
+  let at = await firstParentOf(s.workspace.git, commit);
+  for (let left = MOST_COMMITS_SEARCHED; at !== undefined && left > 0; left--) {
+    const tree = await baseTreeAt(s, at, refs);
+    if (tree.layout.stacks.some(({ lockKey }) => lockKey === key)) return tree;
+    at = await firstParentOf(s.workspace.git, tree.commit);
+  }
+  return undefined;
 }
 
 /** An earlier head merged into an earlier base, such as the tree that built a stack which no branch has any more. */

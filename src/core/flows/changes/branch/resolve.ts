@@ -2,7 +2,9 @@ import { inputsByKey, type DirtyStack } from "../../../domain/ledger/affected-st
 import { sourcePullsOf } from "../../../domain/ledger/branches.js";
 import { authorsOf, ofKind, pullsIn, type BranchChange } from "../../../domain/ledger/change.js";
 import { holderFor } from "../../../domain/ledger/holder.js";
+import { askedBy } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
+import { appliesOf } from "../../../domain/ledger/stack-status.js";
 import { rangeAt, rangesBeforeTip, rangeUpToTip, type CommitRange } from "../../../domain/rules/branch-range.js";
 import type { PushRequest } from "../../../domain/rules/request.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
@@ -11,7 +13,7 @@ import { directPushers, unrecordedPushers } from "../../access/pushers.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
 import { orBlocked, type Discovered, type Subject } from "../../stacks/discover.js";
-import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
+import { baseTreeAt, lastTreeWith, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
 import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
@@ -113,12 +115,16 @@ async function discoverInRange(
 
   const carried: DirtyStack[] = [];
   const unsettled = known?.state === "open" ? unsettledOf(ledger, subject.holder, s.now()) : [];
-  for (const { key, name, from: since } of unsettled) {
+  for (const { key, name, presence, from: since } of unsettled) {
     const has = (where?: LayoutAtCommit) => where?.layout.stacks.some(({ lockKey }) => lockKey === key);
     const origin = since && (await s.workspace.fetchCommits(since)) ? since : undefined;
-    const builtFrom = origin && !has(tree) ? await treeAt(s, origin, subject) : undefined;
+    const earlier = async () => (origin ? treeAt(s, origin, subject) : lastTreeWith(s, key, to, subject));
+    const builtFrom = since && !has(tree) ? await earlier() : undefined;
     // A stack that was added and removed again without an apply has left nothing behind.
-    if (has(tree) || has(builtFrom)) carried.push({ key, name, builtFrom, from: origin });
+    const mayRun = since !== undefined && origin === undefined && appliesOf(ledger, key) > 0;
+    // An unlock is the way to give up a stack whose code is lost.
+    const isGivenUp = presence === "stranded" && !(key in askedBy(ledger, subject.holder));
+    if (has(tree) || has(builtFrom) || (mayRun && !isGivenUp)) carried.push({ key, name, builtFrom, from: origin });
   }
   // Where the branch's history has been rewritten, any of its stacks may have changed.
   const unknown = { commit: to, layout: { ...tree.layout, stacks: [] } };
