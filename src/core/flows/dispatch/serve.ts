@@ -30,7 +30,7 @@ export async function serve(
     ports = await connect();
     const outcome = (await ignoredIfOff(ports, request)) ?? (await dispatch(ports, step, request));
     const isLastStep = step === "root" || step === "lock-release";
-    if (isLastStep) await reconcileOwed(ports).catch(warnOf(ports));
+    if (isLastStep) await reconcileOwed(ports, { wasRefused: isRefused(outcome) }).catch(warnOf(ports));
     // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
     if (isRefused(outcome))

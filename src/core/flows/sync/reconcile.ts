@@ -8,6 +8,7 @@ import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { SyncPorts } from "../ports.js";
 import { converge } from "./converge.js";
+import { isSideEffect } from "./outbox.js";
 import { pageOf } from "./reports.js";
 
 export async function reconcile(s: SyncPorts, own?: Holder): Promise<ChangeView | undefined> {
@@ -48,12 +49,16 @@ export async function reconcileWithCheck(s: SyncPorts, own: Holder) {
   return { view, verdict, page, summary: sentence(explainComment(view)) };
 }
 
-/** Shuts the stale gates that an earlier run has left green, and writes the comments that it had to put off. */
-export async function reconcileOwed(s: SyncPorts): Promise<void> {
+/**
+ * Shuts the stale gates that an earlier run has left green, and writes the comments that it had to put off. A run that
+ * `wasRefused` may also have left tasks of its own, as by finding on the way that a pull request is closed.
+ */
+export async function reconcileOwed(s: SyncPorts, { wasRefused }: { wasRefused: boolean }): Promise<void> {
   // A ledger that cannot be read is the concern of the runs that need it.
   const ledger = await s.ledger.current().catch(() => undefined);
   const owed = ledger
     ? [...owedIn(ledger, "shut-gate"), ...(s.budget.isLow ? [] : owedIn(ledger, "update-comment"))]
     : [];
-  if (owed.some(({ run }) => run !== s.job.run)) await converge(s, {});
+  const hasOwn = wasRefused && ledger?.outbox.some((due) => due.run === s.job.run && isSideEffect(due));
+  if (hasOwn || owed.some(({ run }) => run !== s.job.run)) await converge(s, {});
 }
