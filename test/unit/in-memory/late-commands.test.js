@@ -3,7 +3,7 @@ import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import * as people from "../../simulator/team/people.js";
 import { approved, extra, failing, landed, pushTo, serverStack, without } from "./steps.js";
-import { config, server, stack, story } from "./story.js";
+import { config, planIdOn, server, stack, story } from "./story.js";
 
 const files = { ...serverStack("app"), ...config({ mode: "train" }) };
 
@@ -97,5 +97,20 @@ story(
 
     await world.command(pull, "maya", "unlock --force --reason stuck");
     expect(world.issues.map(({ title }) => title)).toEqual([expect.stringContaining("was forced")]);
+  },
+);
+
+story(
+  "a refused command that finds its pull request merged opens the issue",
+  { files: stack("app") },
+  async (world) => {
+    await landed(world, extra("app"), "apply");
+    const pull = await approved(world, { "app/a.tf": null, ...failing("app") });
+    await world.command(pull, "mira", "apply");
+    const id = planIdOn({ body: await world.command(pull, "rana", "rollback") });
+    pull.say("rana", `planlock apply ${id}`);
+    pull.merge("maya", "merge", { bypass: true });
+    await world.settle();
+    expect(world.issues.map(({ title }) => title)).toContainEqual(expect.stringContaining(`#${pull.number} `));
   },
 );
