@@ -1,5 +1,6 @@
 // Situations in which the obvious next step cannot work, so that planlock must name another.
 import { expect } from "@jest/globals";
+import { Fault } from "../../simulator/runner/fault.js";
 import { CONFIG, output, reader } from "../../simulator/team/code.js";
 import { approved, extra, failing, landed, pushTo, serverStack, without } from "./steps.js";
 import { config, planIdOn, server, stack, story, workflowFor } from "./story.js";
@@ -126,6 +127,17 @@ story("a deleted stack whose last code is broken", { files: stacks }, async (wor
   const deletion = await approved(world, without(serverStack("app")), "destroy app");
   await world.command(deletion, "mira", "apply");
   expect([world.serverIn("app"), deletion.gate.state]).toEqual([undefined, "success"]);
+});
+
+story("a dead plan whose wake-up is refused", { files: stacks }, async (world) => {
+  const pull = await approved(world, server("app", "small"));
+  pull.say("mira", "planlock plan");
+  const fault = new Fault("dies before a write", { below: () => 0 });
+  fault.strikes = ({ operation }) => operation === "repos/create-commit-status";
+  await world.finish(world.start(world.pending[0], { fault }));
+  world.push(config({ access_control: { policies: [{ tag_query: "dir:elsewhere" }] } }));
+  await world.sweep();
+  expect(pull.gate.description).toBe("There is no plan for app yet.");
 });
 
 story("a correction that waits for a lock whose holder waits for it", { files: stacks }, async (world) => {

@@ -230,7 +230,7 @@ export type Event =
   | { kind: "unfrozen"; reason?: string; given?: number }
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
-  | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[]; unreported?: Holder[] }
+  | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[]; unreported?: Holder[]; ended?: Job[] }
   | Rebuilt
   | { kind: "scope-seen" }
   | { kind: "routes-told"; routes: string[] }

@@ -6,6 +6,7 @@ import { askedBy, blockersOf, heldBy, isDirty, locksOf, release, want } from "./
 import { undiscovered } from "./observing.js";
 import { reportDirty } from "./closing.js";
 import { enqueue } from "./outbox.js";
+import { sameJob } from "./references.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { Dirty, Ledger } from "./state.js";
 
@@ -18,6 +19,9 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   for (const [holder, pull] of pullsIn(ledger)) {
     if (awaited.has(holder)) warnOrRequeue(ledger, holder, pull, event.idleTimeout, event);
     else pull.warnedAt = undefined;
+    // The run that is woken may be refused, and the gate must not go on saying that a plan is coming.
+    for (const record of pull.stacks)
+      if (event.ended?.some((job) => record.planning && sameJob(job, record.planning.job))) record.planning = undefined;
     if (event.unreported?.includes(holder) && pull.leftovers?.dirty) reportDirty(ledger, holder, pull, event);
   }
   // The ledger may lack a pull request that is open, or take it to be closed. Only a merge is final.

@@ -45,7 +45,8 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
     if (run !== undefined && change.state === "open" && (await s.runs.hasSucceeded(run))) succeeded.push(run);
   }
   const unreported = await withClosedIssue(s);
-  await s.ledger.commit({ kind: "swept", idleTimeout: s.rules.locks.idle_timeout, wake, succeeded, unreported });
+  const idleTimeout = s.rules.locks.idle_timeout;
+  await s.ledger.commit({ kind: "swept", idleTimeout, wake, succeeded, unreported, ended: facts.ended });
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await reportForgotten(s).catch(unlessIssuesOff);
   for (const branch of new Set([s.defaultBranch, ...s.rules.destination_branches.map((each) => each.branch)]))
