@@ -176,8 +176,6 @@ export type EnginePorts = Ports<
 
 /** To gather the evidence for an approval rule. */
 export type ReviewPorts = Ports<
-  | "notes"
-  | "now"
   | "artifacts"
   | "branchRules"
   | "checks"

@@ -102,7 +102,7 @@ export async function applyLayers(
 
 /** Gathers fresh facts, and asks whether the chosen stacks may be applied now. */
 export async function decideOn(
-  s: ReviewPorts & Ports<"env" | "keys" | "now">,
+  s: ReviewPorts & Ports<"env" | "keys" | "notes" | "now">,
   change: ResolvedChange,
   options: ApplyOptions,
   chosen: string[],

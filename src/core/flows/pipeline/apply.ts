@@ -34,7 +34,7 @@ async function applyApproved(s: ApplyPorts, change: ResolvedChange, options: App
 
 /** Divides this job's plans that have not been tried into those that are approved, and the refusals of the rest. */
 async function partitionByApproval(
-  s: ReviewPorts & Ports<"jobScope" | "now">,
+  s: ReviewPorts & Ports<"jobScope" | "notes" | "now">,
   change: ResolvedChange,
   options: ApplyOptions,
   tried: Set<string>,

@@ -55,7 +55,7 @@ export interface ApplyCommand extends Omit<CommandLimits, "changed"> {
 
 /** Gathers fresh evidence for a rule. The function that it returns judges one stack's plan by that evidence. */
 export async function reviewerFor(
-  s: ReviewPorts,
+  s: ReviewPorts & Ports<"notes" | "now">,
   change: ResolvedChange,
   stored: Change,
   { rule, command }: { rule: ApprovalRule; command?: ApplyCommand },

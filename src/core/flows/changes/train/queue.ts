@@ -54,7 +54,10 @@ export async function queueCommand(
 }
 
 /** Every reason that would keep a pull request from being applied and then merged. */
-export async function obstaclesTo(s: ReviewPorts & Ports<"now">, change: ResolvedPullRequest): Promise<Refusal[]> {
+export async function obstaclesTo(
+  s: ReviewPorts & Ports<"notes" | "now">,
+  change: ResolvedPullRequest,
+): Promise<Refusal[]> {
   const { holder, head, baseRef, problem } = change;
   const ledger = await s.ledger.current();
   const [pull, view] = [pullAt(ledger, holder), ofKind(viewOf(ledger, holder, s.now()), "pull-request")];
