@@ -20,11 +20,11 @@ const FOLDERS = [
     "pipeline", "stack-apply", "stack-plan", "sync", "engine", "stacks", "access", "",
   ]),
   ...within("src/core/adapters", [
-    "engine", "engine/terragrunt", "programs", "plan-source", "vault", "github", "git", "hcl", "",
+    "engine", "engine/terragrunt", "forecast", "programs", "plan-source", "vault", "github", "git", "hcl", "",
   ]),
   ...within("src/core/domain", [
     "render", "setup", "setup/layouts", "setup/atlantis", "setup/pipelines",
-    "rules", "ledger", "engine",
+    "rules", "ledger", "engine", "forecast",
     "plan", "plan/reports", "plan/recurring", "plan/closure", "plan/json",
     "stacks", "stacks/terragrunt", "stacks/files", "stacks/hcl",
     "config", "text", "",

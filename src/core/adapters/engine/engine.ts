@@ -73,13 +73,13 @@ export class Engine {
 
   /**
    * Plans without the backend's lock, so that a read-only role suffices and a cancelled plan leaves nothing behind.
-   * The result's arguments include those from the environment.
+   * The result's arguments include those from the environment. A forecast is planned in a `copy` of the directory.
    */
-  async plan(file: string, { args, env }: StepOptions): Promise<Launched> {
+  async plan(file: string, { args, env }: StepOptions, copy?: string): Promise<Launched> {
     await rm(file, { force: true });
     const launched = await this.commands.launch(
       ["plan", ...this.givenTo("plan", env), ...QUIET, "-lock=false", ...args, `-out=${file}`],
-      { env: { ...env, TF_CLI_ARGS_plan: undefined }, secret: true },
+      { env: { ...env, TF_CLI_ARGS_plan: undefined }, secret: true, copy },
     );
     const all = [...addedTo("plan", launched.env), ...launched.args.slice(1)];
     this.commands.learnVariables(all);

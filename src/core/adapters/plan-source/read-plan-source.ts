@@ -15,10 +15,15 @@ const OVERRIDE = /(^|_)override\.(tf|tofu)(\.json)?$/;
 /**
  * `workDir` is the plan's initialised directory.
  * Files that the configuration reads are in no plan, so they come from there.
+ * `restore` undoes what a forecast has rewritten.
  */
-export async function readPlanSource(planFile: string, workDir: string): Promise<PlanSource> {
+export async function readPlanSource(
+  planFile: string,
+  workDir: string,
+  restore = (snapshot: Snapshot) => snapshot,
+): Promise<PlanSource> {
   const plan = await readFile(planFile);
-  if (isZip(plan)) return sourceOf(snapshotIn(plan), workDir);
+  if (isZip(plan)) return sourceOf(restore(snapshotIn(plan)), workDir);
   const source = await sourceOf(await snapshotOn(workDir), workDir);
   return lacksModules(source) ? unknowable(source, sha256(plan)) : source;
 }

@@ -5,8 +5,9 @@ import * as z from "zod";
 import { ifAbsent } from "../absent.js";
 import { unzip } from "../unzip.js";
 
-const Manifest = z.array(z.object({ Key: z.string(), Dir: z.string() }));
-const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
+const Manifest = z.array(z.looseObject({ Key: z.string(), Dir: z.string() }));
+export const MANIFEST = ".terraform/modules/modules.json";
+export const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
 const LOCK_FILE = ".terraform.lock.hcl";
 
 export interface Snapshot {
@@ -32,12 +33,18 @@ export function snapshotIn(plan: Buffer): Snapshot {
 export const stateBeforeRefresh = (plan: Buffer): string =>
   unzip(plan, (name) => name === "tfstate-prev")["tfstate-prev"]?.toString() ?? "";
 
+/** The modules that `init` has found, the root among them, as the engine has listed them. */
+export async function modulesOn(workDir: string): Promise<z.infer<typeof Manifest>> {
+  const alone = JSON.stringify({ Modules: [{ Key: "", Source: "", Dir: "." }] });
+  const manifest = await readFile(join(workDir, MANIFEST), "utf8").catch(ifAbsent(alone));
+  return z.object({ Modules: Manifest }).parse(JSON.parse(manifest)).Modules;
+}
+
 /** Only OpenTofu encrypts plans, so `x.tofu` replaces `x.tf` here. */
 export async function snapshotOn(workDir: string): Promise<Snapshot> {
   const text = (...path: string[]) => readFile(join(workDir, ...path), "utf8");
-  const manifest = await text(".terraform/modules/modules.json").catch(ifAbsent('{"Modules":[{"Key":"","Dir":"."}]}'));
   const modules: Snapshot["modules"] = [];
-  for (const { Key: key, Dir: dir } of z.object({ Modules: Manifest }).parse(JSON.parse(manifest)).Modules) {
+  for (const { Key: key, Dir: dir } of await modulesOn(workDir)) {
     // The manifest keeps modules that are no longer called, and their directories may be gone.
     const names = (await readdir(join(workDir, dir)).catch(ifAbsent([]))).filter((name) => CONFIGURATION.test(name));
     const replaced = names.flatMap((name) =>

@@ -11,6 +11,8 @@ export interface LaunchOptions extends CallOptions {
   workspace?: string;
   /** Removes `LEFT_BEHIND` first. */
   afresh?: boolean;
+  /** A copy of the working directory, in which the engine is to run. */
+  copy?: string;
 }
 
 /** A command that has ended, with the arguments and the environment that the engine really got. */
@@ -47,11 +49,11 @@ export class DirectLauncher implements Launcher {
     return this.shell.cwd;
   }
 
-  async launch(args: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
+  async launch(args: string[], { workspace, afresh, copy, ...options }: LaunchOptions): Promise<Launched> {
     if (afresh) for (const file of LEFT_BEHIND) await rm(join(this.workDir, file), { force: true });
     const env = { ...this.shell.env, ...options.env, TF_WORKSPACE: workspace };
     const began = Date.now();
-    const finished = await this.shell.attempt(this.program, args, { ...options, env });
+    const finished = await this.shell.attempt(this.program, args, { ...options, ...(copy && { cwd: copy }), env });
     return { ...finished, args, env, span: { began, ended: Date.now() } };
   }
 }

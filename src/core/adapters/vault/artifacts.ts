@@ -15,7 +15,7 @@ export type Retrieved = { kind: "found"; data: Buffer } | { kind: "missing" | "e
 
 type Download = { kind: "downloaded"; read: (file: string) => Promise<Buffer> } | Exclude<Retrieved, { kind: "found" }>;
 
-/** The library is a megabyte of code, which only an upload needs. */
+/** The library is a megabyte of code, which few runs need but for an upload. */
 const library = async () => (await import("@actions/artifact")).default;
 
 const TRY_AGAIN = "Run this again. A self-hosted runner must be able to reach `*.blob.core.windows.net`.";
@@ -35,6 +35,8 @@ function notStored(file: string): never {
 export class Artifacts {
   private readonly downloads = new Map<number, Promise<Download>>();
   private readonly uploads = new Set<number>();
+  /** A folder of the files that an earlier job of this run has handed on, each under its digest. */
+  private handed: string | undefined;
 
   constructor(
     private readonly client: Client,
@@ -84,6 +86,27 @@ export class Artifacts {
     return files;
   }
 
+  /** Copies files of other runs into this one, for its jobs whose token reads no artifacts. Returns the copy's id. */
+  async handOn(files: StoredFile[]): Promise<number | undefined> {
+    const found = new Map<string, Content>();
+    for (const file of files) {
+      const retrieved = await this.retrieve(file);
+      if (retrieved.kind === "found") found.set(file.sha256, retrieved.data);
+    }
+    const [first] = found.keys();
+    return first === undefined ? undefined : (await this.store("handed", found, 1))(first).artifact;
+  }
+
+  /** Lets `retrieve` find what `handOn` has copied. If the download fails, it asks GitHub as usual. */
+  async takeOver(id: number): Promise<void> {
+    const path = await mkdtemp(join(this.scratch, "artifact-"));
+    const download = async () => (await library()).downloadArtifact(id, { path });
+    this.handed = await download().then(
+      () => path,
+      () => undefined,
+    );
+  }
+
   /** Makes the next `retrieve` fetch the artifact from GitHub, as another job would. */
   forget({ artifact }: StoredFile): void {
     this.downloads.delete(artifact);
@@ -108,6 +131,9 @@ export class Artifacts {
   }
 
   async retrieve(stored: StoredFile): Promise<Retrieved> {
+    const copy = this.handed && (await readFile(join(this.handed, stored.sha256)).catch(() => undefined));
+    if (copy && sha256(copy) === stored.sha256) return { kind: "found", data: copy };
+
     const download = await this.downloadOnce(stored);
     if (download.kind !== "downloaded") return download;
 

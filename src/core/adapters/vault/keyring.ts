@@ -17,7 +17,7 @@ const TAG_BYTES = 16;
 /** The first line of a sealed file. It is readable, and authenticated with the rest. */
 const Header = z.object({ planlock: z.literal("sealed"), format: z.number(), key: z.string(), holds: z.string() });
 
-export type Holds = "plan" | "piece" | "state";
+export type Holds = "plan" | "piece" | "state" | "outputs";
 
 interface Key {
   id: string;

@@ -42,11 +42,24 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
   // With no runner named, only the end of the whole run says that no plan is coming.
   const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
 
+  const statuses = new Map(statusesOf(ledger, holder, stamp.at).map(({ record, status }) => [record, status]));
+  const assigned = new Set<string>();
+  /** A forecast lasts as long as the plans that it rests on. */
+  const needsNewForecast = (record: StackRecord): boolean => {
+    const { forecast, used } = record.plan ?? {};
+    if (!forecast || used) return false;
+    const status = statuses.get(record);
+    const waits = status !== undefined && "forecast" in status;
+    return (
+      record.dependsOn.some((name) => assigned.has(name)) || (waits ? forecast.outdated : forecast.assumed) === true
+    );
+  };
+
   const hasUsablePlan = (record: StackRecord): boolean => {
     const { plan } = record;
     if (!plan || record.unsure || stalenessOf(ledger, record, plan, stamp.at)) return false;
     if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
-    if (isTargeted(record) || plan.denied) return false;
+    if (isTargeted(record) || plan.denied || needsNewForecast(record)) return false;
     if (plan.used) return plan.used === "applied";
     return plan.outcome !== "errored" && !(plan.speculative && couldSave);
   };
@@ -70,6 +83,7 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
       record.options = combined([replan.options === "owed" ? optionsOwed(record) : replan.options]);
     record.plan = undefined;
     record.planning = { ticket: replan.ticket, job };
+    assigned.add(record.name);
   }
   if (!change.stacks.some(({ plan }) => plan?.speculative === "waiting")) cancelWake(ledger, holder);
 }

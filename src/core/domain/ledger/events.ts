@@ -106,6 +106,8 @@ export interface Planned {
   plans: (PlanResult & {
     /** The plan holds only what a failed apply of the plan shown before left undone. */
     remainder: boolean;
+    /** The plan shown before was a forecast, and this one stays within it. */
+    foreseen?: boolean;
   })[];
 }
 

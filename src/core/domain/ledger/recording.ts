@@ -1,5 +1,6 @@
 import { awaiting } from "./assigning.js";
 import type { EventOf, Planned } from "./events.js";
+import { outdateForecasts } from "./forecasts.js";
 import { forget } from "./forgetting.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
@@ -18,13 +19,14 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
   const awaited = awaiting(ledger, holder, event.ticket);
   if (awaited.length === 0) return { kind: "superseded" };
 
+  const changed: StackRecord[] = [];
   for (const record of awaited) {
     const result = event.plans.find(({ stack }) => stack === record.name);
     record.planning = undefined;
     record.plan = result?.plan;
     const change = ledger.changes[holder];
     if (change && result?.plan.outcome === "changes" && areReviewsSpent(change, record)) record.shown = undefined;
-    if (result) show(record, result, change?.kind === "pull-request");
+    if (result && show(record, result, change?.kind === "pull-request") === "new") changed.push(record);
     if (result?.took !== undefined) (ledger.states[record.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[record.key];
     // A plan that began before the latest apply ended cannot show that the state which that apply left unsaved has been
@@ -39,6 +41,7 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
     lock.dirty.matches = targetOf(record);
     if (owner !== holder) noteRolledBack(ledger, owner, record.key, event);
   }
+  outdateForecasts(ledger, holder, { recorded: awaited, changed }, event);
   rejoin(ledger, holder, event);
 
   const waited = waiterOf(ledger, holder) !== undefined;
@@ -59,20 +62,29 @@ function isOvertaken(ledger: Ledger, record: StackRecord, { holder, plans, at }:
   return stalenessOf(ledger, record, result.plan, at) !== undefined;
 }
 
-function show(record: StackRecord, { plan, remainder, outline }: Planned["plans"][number], isPull: boolean): void {
+/** Says whether the plan is new to reviewers. */
+function show(
+  record: StackRecord,
+  { plan, remainder, foreseen, outline }: Planned["plans"][number],
+  isPull: boolean,
+): "new" | "known" {
   const { fingerprint, report } = plan;
-  if (plan.outcome !== "changes" || fingerprint === undefined) return;
+  if (plan.outcome !== "changes") return "known";
+  if (fingerprint === undefined) return "new";
   const before = record.shown;
-  const reviewed = before?.fingerprint === fingerprint || (before?.tried && remainder);
+  const reviewed =
+    before?.fingerprint === fingerprint || (before?.tried && remainder) || (before?.forecast && foreseen);
   record.shown = {
     fingerprint,
     report,
     since: reviewed ? before.since : undefined,
     tried: !!reviewed && before.tried,
+    forecast: plan.forecast?.assumed,
     approvers: reviewed ? before.approvers : undefined,
     revision: isPull ? { head: plan.head, outline } : undefined,
     earlier: reviewed || before?.since === undefined ? before?.earlier : before.revision,
   };
+  return reviewed ? "known" : "new";
 }
 
 /** A comment that names a plan by its id is the commenter's approval of exactly that plan. */

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { Cost } from "../cost.js";
 import { Counts } from "../plan/counts.js";
+import { ForecastRecord } from "../plan/forecast.js";
 import { AskedOptions } from "../plan/options.js";
 import { Need } from "../quorum.js";
 import { Job, StoredFile, Time } from "./references.js";
@@ -33,6 +34,8 @@ export const PlanRecord = z.object({
   speculative: z.enum(["no-key", "draft", "waiting", "on-merge"]).optional(),
   /** The newest head at which the plan was fresh. While that is the head, only the base can have made the plan stale. */
   freshAtHead: z.string().optional(),
+  /** Set where the stack waited for an upstream stack when it was planned. */
+  forecast: ForecastRecord.optional(),
   denied: z.boolean().optional(),
   /** Set on a rollback's plan that only undoes what the lock's holder applied. */
   safe: z.boolean().optional(),
@@ -100,6 +103,8 @@ export const StackRecord = AffectedStack.extend({
       since: Time.optional(),
       /** An apply of the shown plan has failed or was interrupted. */
       tried: z.boolean(),
+      /** The shown plan is a forecast, whose approvals pass to a real plan that stays within it. */
+      forecast: z.literal(true).optional(),
       /** The people who approved the plan by its id, where there is no pull request to review. */
       approvers: z.array(z.string()).optional(),
       /** On a pull request: the head that was planned, and the plan's `outlineOf`. */

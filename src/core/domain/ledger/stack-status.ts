@@ -1,8 +1,9 @@
+import type { ForecastRecord } from "../plan/forecast.js";
 import { pullAt, type Change, type Merge } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
 import type { Ledger } from "./state.js";
-import type { StackStatus, Staleness } from "./status-kinds.js";
+import type { Foresight, StackStatus, Staleness } from "./status-kinds.js";
 
 export interface StackWithStatus {
   record: StackRecord;
@@ -80,14 +81,17 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (plan.used === "failed" || plan.used === "interrupted")
     return lock?.dirty ? { kind: plan.used } : { kind: plan.used, released: true };
 
-  const why = stalenessOf(ledger, record, plan, now);
+  // A forecast says nothing once there is no upstream plan left for it to rest on.
+  const isBaseless = plan.forecast?.assumed && waitsFor.length === 0;
+  const why = stalenessOf(ledger, record, plan, now) ?? (isBaseless ? "forecast" : undefined);
+  const foresight = waitsFor.length > 0 && plan.forecast && { forecast: foresightOf(plan, plan.forecast) };
   if (pull?.mode && plan.freshAtHead === pull.head && !plan.used) {
     const settled = plan.outcome === "empty" && !why && waitsFor.length === 0;
     if (plan.outcome === "errored" && waitsFor.length > 0) return { kind: "errored", upstream: waitsFor };
-    return faultOf(record, plan) ?? { kind: settled ? "unchanged" : "on-merge" };
+    return faultOf(record, plan) ?? (settled ? { kind: "unchanged" } : { kind: "on-merge", ...foresight });
   }
-  // Until its upstream applies, a plan rests on old or mock outputs, even when it is empty or errored.
-  if (waitsFor.length > 0) return { kind: "upstream", on: waitsFor };
+  // Until its upstream applies, a plan rests on planned, old or mock outputs, even when it is empty or errored.
+  if (waitsFor.length > 0) return { kind: "upstream", on: waitsFor, ...foresight };
 
   if (why) return { kind: "stale", why };
   if (plan.used === "claimed") return { kind: "interrupted" };
@@ -97,6 +101,12 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
     return { kind: isTargeted(record) ? "partial" : plan.used ? "applied" : "unchanged" };
   }
   return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
+}
+
+function foresightOf({ outcome }: PlanRecord, { assumed, incomplete, outdated }: ForecastRecord): Foresight {
+  if (outdated) return "outdated";
+  if (outcome === "errored") return "none";
+  return !incomplete ? "whole" : assumed ? "partial" : "none";
 }
 
 function errored({ upstream, dependsOn, presence }: StackRecord): StackStatus {

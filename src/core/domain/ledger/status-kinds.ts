@@ -6,8 +6,12 @@ import { PlanRecord } from "./stack-record.js";
 
 const names = z.array(z.string());
 
-const Staleness = z.enum(["inputs", "applied-since", "age", "variables", "volatile"]);
+const Staleness = z.enum(["inputs", "applied-since", "age", "variables", "volatile", "forecast"]);
 export type Staleness = z.infer<typeof Staleness>;
+
+/** How much the plan of a stack that waits for its upstream foresees. */
+const Foresight = z.enum(["whole", "partial", "none", "outdated"]);
+export type Foresight = z.infer<typeof Foresight>;
 
 /** The status of one stack of a change. The gate, the comment and the apply all judge by this. */
 export const StackStatus = z.discriminatedUnion("kind", [
@@ -24,7 +28,7 @@ export const StackStatus = z.discriminatedUnion("kind", [
   }),
   variant("stale", { why: Staleness }),
   variant("speculative", { why: PlanRecord.shape.speculative.unwrap() }),
-  variant("upstream", { on: names }),
+  variant("upstream", { on: names, forecast: Foresight.optional() }),
   /** An earlier environment has yet to apply this code. */
   variant("promotion", { on: names }),
   variant("rolled-back", {}),
@@ -32,7 +36,7 @@ export const StackStatus = z.discriminatedUnion("kind", [
   /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
   variant("partial", {}),
   /** The plan is for review. The merge or the train makes it again, and compares the two. */
-  variant("on-merge", {}),
+  variant("on-merge", { forecast: Foresight.optional() }),
   variant("ready", {}),
   variant("applying", { run: z.number() }),
   /** `released` says that the lock has since been forced or adopted. */

@@ -10,6 +10,7 @@ import { Items } from "./closure/items.js";
 import { dataOf } from "./closure/planned-values.js";
 import { signsInWithData } from "./closure/sign-in.js";
 import type { PlanSource } from "./closure/source.js";
+import { doesNoMore, excessOf, Extent, extents, Source, type Measured, type Upstream } from "./extent.js";
 import { Action, invocationName, scrubAddress } from "./json/changes.js";
 import type { Plan } from "./json/parse.js";
 import { recurringIn } from "./recurring/recurring.js";
@@ -37,6 +38,7 @@ const Entry = z.object({
   recurs: Hides.optional(),
   /** See `Fingerprint`. */
   exact: z.string().optional(),
+  extent: Extent.optional(),
 });
 type Entry = z.infer<typeof Entry>;
 
@@ -53,6 +55,10 @@ const UnderOneKey = z.object({
   envelope: z.record(EnvelopeField, z.string()),
   entries: z.array(Entry),
   closures: z.record(z.string(), Digests),
+  /** What the entries' extents share. */
+  sources: z.record(z.string(), Source).optional(),
+  /** The plan was made on the planned outputs of other stacks. A real plan may fill in its unknowns, or do less. */
+  forecast: z.literal(true).optional(),
 });
 
 export const Fingerprint = UnderOneKey.extend({
@@ -77,6 +83,8 @@ export interface FingerprintContext {
   envelope: { stack: string; workspace: string; backend: string; engine: string; flags: string[] };
   /** Root variables whose values count nowhere but in the diff, and data sources that are credentials to a provider. */
   volatileVariables: string[];
+  /** Set for a stack that depends on others, whose plans may have to be compared with a forecast. */
+  upstream?: Upstream;
 }
 
 export const Difference = z.discriminatedUnion("kind", [
@@ -160,7 +168,10 @@ function digestsOf(
   const closureOf = closures(signPart);
   const shared: Record<string, Digests> = {};
 
-  const entries = changedObjects(plan, items).map(({ name, trigger, action, course, unshown, ...changed }): Entry => {
+  const measure = context.upstream && extents(context.upstream, (facts) => sign(facts).slice(0, 20));
+
+  const entries = changedObjects(plan, items).map((changed): Entry => {
+    const { name, trigger, action, course, unshown } = changed;
     const object = signPart({ name, trigger });
     // Each digest covers the object too, so that it does not show that two attributes hold the same value.
     const attributes = Object.fromEntries(
@@ -171,18 +182,29 @@ function digestsOf(
     const digest = sign({ object, course, attributes, closure });
     const entry = { address: scrubAddress(name, scrubber), object, action, digest, attributes, closure };
     const recurs = recurring.get(invocationName(name, trigger?.triggering_resource_address));
-    return recurs ? { ...entry, recurs } : entry;
+    return { ...entry, ...(recurs && { recurs }), ...(measure && { extent: measure.extentOf(changed) }) };
   });
 
   const fields = { ...context.envelope, lockFile: context.source.lockFile };
   const envelope = Fingerprint.shape.envelope.parse(
     Object.fromEntries(EnvelopeField.options.map((field) => [field, signPart([field, fields[field]])])),
   );
-  const digest = sign([key.id, envelope, entries.map((entry) => entry.digest).sort()]);
-  return { key: key.id, digest, envelope, entries, closures: shared };
+  const forecast = context.upstream?.assumed && { forecast: true as const };
+  const digests = entries.map((entry) => entry.digest).sort();
+  // A forecast allows more than an equal real plan does, so the approval of one is not that of the other.
+  const digest = sign([key.id, envelope, digests, ...(forecast ? ["forecast"] : [])]);
+  return {
+    key: key.id,
+    digest,
+    envelope,
+    entries,
+    closures: shared,
+    ...(measure && { sources: measure.sources }),
+    ...forecast,
+  };
 }
 
-/** Empty when `next` makes exactly the changes of the reviewed plans taken together. */
+/** Empty when `next` makes exactly the changes of the reviewed plans taken together, or stays within a forecast's. */
 export function differences(next: Fingerprint, reviewed: Fingerprint[]): Difference[] {
   const underEachKey = (print: Fingerprint) => [print, ...(print.underOtherKeys ?? [])];
   for (const own of underEachKey(next)) {
@@ -199,7 +221,7 @@ function differencesUnderOneKey(next: Fingerprint, reviewed: Fingerprint[]): Dif
   const claims = groupBy(reviewed.flatMap(changesIn), ({ object }) => [object]);
   const made = new Set(next.entries.map(({ object }) => object));
   const unmade = [...claims].flatMap(([object, changes]) =>
-    made.has(object) ? [] : changes.filter(({ recurs }) => !recurs).slice(0, 1),
+    made.has(object) ? [] : changes.filter(({ recurs, forecast }) => !recurs && !forecast).slice(0, 1),
   );
   return [
     ...fields.map((field) => ({ kind: "envelope" as const, field })),
@@ -212,10 +234,19 @@ function differencesUnderOneKey(next: Fingerprint, reviewed: Fingerprint[]): Dif
 export const onlyReviewedLeft = (next: Fingerprint, reviewed: Fingerprint): boolean =>
   differences(next, [reviewed]).every(({ kind }) => kind === "missing");
 
-type Change = Entry & { source: Digests };
+/** Whether `reviewed` is a forecast, and `next` only fills in its unknowns or does less. */
+export const isWithinForecast = (next: Fingerprint, reviewed: Fingerprint): boolean =>
+  reviewed.forecast === true && differences(next, [reviewed]).length === 0;
 
-const changesIn = ({ entries, closures }: Fingerprint): Change[] =>
-  entries.map((entry) => ({ ...entry, source: closures[entry.closure] ?? {} }));
+type Change = Entry & { source: Digests; measured?: Measured; forecast?: true };
+
+const changesIn = ({ entries, closures, sources, forecast }: Fingerprint): Change[] =>
+  entries.map((entry) => {
+    const { action, attributes, extent } = entry;
+    const source = extent && sources?.[extent.source];
+    const measured = extent && source && { action, attributes, extent, source };
+    return { ...entry, source: closures[entry.closure] ?? {}, measured, forecast };
+  });
 
 /**
  * A change that every plan has belongs to no one reviewed plan, so several may have it. A reviewed plan that changes
@@ -228,6 +259,10 @@ function differenceOf(next: Change, claims: Change[]): Difference | undefined {
   if (!reviewed) return next.recurs === "nothing" ? undefined : { kind: "added", address, action };
   if (another) return { kind: "claimed-twice", address };
   if (isNext(reviewed)) return undefined;
+  if (reviewed.forecast && reviewed.measured && next.measured && doesNoMore(action, reviewed.action)) {
+    const excess = excessOf(next.measured, reviewed.measured);
+    return excess && { kind: "changed", address, attributes: excess.attributes, source: [] };
+  }
   if (action !== reviewed.action) return { kind: "action", address, action, reviewed: reviewed.action };
 
   const source = differing(next.source, reviewed.source);

@@ -5,6 +5,7 @@ import { Because } from "../stacks/because.js";
 import { ProviderBump } from "../stacks/provider-bumps.js";
 import { Annotation } from "./annotations.js";
 import { Drift } from "./drift.js";
+import { Forecast } from "./forecast.js";
 import { PolicyVerdict } from "./policy.js";
 import { PlanReport } from "./report.js";
 import { StepReport } from "./reports/step-report.js";
@@ -31,6 +32,10 @@ const StackResult = z.object({
   annotations: z.array(Annotation),
   because: Because.optional(),
   providers: z.array(ProviderBump).optional(),
+  /** Set where the stack waited for an upstream stack. */
+  forecast: Forecast.optional(),
+  /** The plan's outputs, sealed and in Base64, for the forecasts that other jobs make. */
+  outputs: z.string().optional(),
 });
 export type StackResult = z.infer<typeof StackResult>;
 

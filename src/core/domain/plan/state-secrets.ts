@@ -67,7 +67,7 @@ function untyped(stored: Value): Value {
   return Array.isArray(type) || type === "string" || type === "number" || type === "bool" ? value : stored;
 }
 
-function readOf(attributes: Value): StateRead {
+export function readOf(attributes: Value): StateRead {
   const [backend, workspace] = [below(attributes, "backend"), below(attributes, "workspace")];
   return {
     backend: typeof backend === "string" ? backend : "",

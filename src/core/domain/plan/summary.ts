@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Scrubber } from "../scrubber.js";
 import { Counts } from "./counts.js";
 import { FailedCheck, failedChecks } from "./failed-checks.js";
+import { OutputName } from "./forecast.js";
 import {
   Action,
   changedOutputs,
@@ -33,6 +34,8 @@ const PlannedChange = z.object({
   triggeredBy: z.string().optional(),
   /** Set on a change that every plan has. Only the plan's source can show that. */
   recurs: Hides.optional(),
+  /** In a forecast: the changed outputs that lead to a destroy or a replacement. */
+  follows: z.array(OutputName).optional(),
 });
 export type PlannedChange = z.infer<typeof PlannedChange>;
 

@@ -4,6 +4,7 @@ import { describeException } from "../ledger/stack-record.js";
 import { digestOfPreviews, markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import { handoversIn } from "../plan/handovers.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
+import { isForecast } from "../rules/forecasts.js";
 import { verdictOf } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
 import type { Tallies } from "../rules/tally.js";
@@ -17,6 +18,7 @@ import { renderCauses } from "./causes.js";
 import { renderChains } from "./chain.js";
 import { renderCosts } from "./costs.js";
 import { renderFindings } from "./findings.js";
+import { renderForecasts } from "./forecasts.js";
 import { renderHandovers, withoutHandedOver } from "./handovers.js";
 import { nameOf } from "./holder-name.js";
 import { renderOverview } from "./overview.js";
@@ -80,6 +82,7 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   const top = previews ? [heading, ...next, warning, previews] : [heading, warning];
   const middle = [
     renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 48),
+    view.state === "open" && renderForecasts(listed, maxBytes / 24),
     renderOverview(pending, maxBytes / 24),
     ...(previews ? [] : next),
     renderApprovals(
@@ -162,7 +165,8 @@ export function withNewPlace(view: ChangeView, text: string): string | undefined
 const isUnreadable = (stack: Shown): boolean => !stack.report && awaitsReview(stack);
 
 const awaitsReview = ({ record, status }: Shown): boolean =>
-  record.plan?.outcome === "changes" && (status.kind === "ready" || status.kind === "on-merge");
+  record.plan?.outcome === "changes" &&
+  (status.kind === "ready" || status.kind === "on-merge" || (status.kind === "upstream" && isForecast(record.plan)));
 
 function risk({ record: { plan } }: Shown): number {
   return plan?.counts && plan.outcome === "changes" ? riskOf(plan.counts) : Number.MAX_SAFE_INTEGER;

@@ -1,10 +1,13 @@
 // One change, told in words.
 import type { FailedCheck } from "../plan/failed-checks.js";
+import type { OutputName } from "../plan/forecast.js";
 import { objectName, type Action } from "../plan/json/changes.js";
 import type { PlannedChange } from "../plan/summary.js";
 import type { Cause, ForcingAttribute, Shown, Why } from "../plan/why.js";
+import { groupBy } from "../stacks/group-by.js";
 import { code, fitBytes, plural } from "../text/markdown.js";
-import { names, quote } from "../text/quoting.js";
+import { prose } from "../text/prose.js";
+import { joined, names, quote } from "../text/quoting.js";
 
 export type Tense = "future" | "past";
 
@@ -60,7 +63,7 @@ export function fateOf(change: PlannedChange, tense: Tense): string {
 
 /** The words that follow `fateOf`: ", because it is tainted". Empty where the plan gives no reason. */
 export function circumstancesOf(
-  { action, imported, movedFrom, triggeredBy, why, recurs }: PlannedChange,
+  { action, imported, movedFrom, triggeredBy, why, recurs, follows }: PlannedChange,
   tense: Tense,
 ): string {
   return [
@@ -69,9 +72,19 @@ export function circumstancesOf(
     triggeredBy && ` by the change to ${name(triggeredBy)}`,
     recurs && " as in every apply",
     why && `, because ${reason(why, tense)}`,
+    follows && `. This follows from ${outputsNamed(follows)}`,
   ]
     .filter(Boolean)
     .join("");
+}
+
+/** "the output `subnet_id` of `network`" */
+function outputsNamed(outputs: OutputName[]): string {
+  const parts = [...groupBy(outputs, ({ stack }) => [stack])].map(
+    ([stack, own]) =>
+      `the output${own.length > 1 ? "s" : ""} ${names(own.map(({ output }) => output))} of ${quote(stack)}`,
+  );
+  return prose(joined(parts));
 }
 
 function reason(why: Why, tense: Tense): string {

@@ -13,7 +13,7 @@ import {
 import { pullOf, type Holder } from "../ledger/holder.js";
 import type { Override } from "../ledger/references.js";
 import type { PlanRecord } from "../ledger/stack-record.js";
-import type { StackStatus, Staleness } from "../ledger/status-kinds.js";
+import type { Foresight, StackStatus, Staleness } from "../ledger/status-kinds.js";
 import type { Problem } from "../problem.js";
 import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { isEarlierName } from "../stacks/affected.js";
@@ -52,6 +52,7 @@ const STALE: Record<Staleness, string> = {
   age: "it is older than `plan.max_age`",
   variables: "this job's `TF_VAR_` values are not those that it was made with",
   volatile: "it holds a short-lived value, such as a token",
+  forecast: "it is a forecast, and the plan of a stack that it reads has changed since",
 };
 
 const LABELS: Record<StackStatus["kind"], string> = {
@@ -80,7 +81,18 @@ const LABELS: Record<StackStatus["kind"], string> = {
   abandoned: "Abandoned",
 };
 
-export const labelOf = (status: StackStatus): string => LABELS[status.kind];
+const FORECASTS: Record<Foresight, string> = {
+  whole: "Forecast",
+  partial: "**Partial forecast**",
+  none: "**No forecast**",
+  outdated: "**Forecast to come**",
+};
+
+export function labelOf(status: StackStatus): string {
+  const forecast = "forecast" in status && status.forecast && FORECASTS[status.forecast];
+  if (!forecast) return LABELS[status.kind];
+  return status.kind === "upstream" ? `${forecast}: waits for its upstream` : forecast;
+}
 
 /** Why the stacks have this status, and the next step. */
 export const explainStatus = (status: StackStatus, stacks: string[], place = ON_PULL): Problem =>
@@ -104,7 +116,10 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
           : either(push("fix the error"), TRY_AGAIN, status.readsOthers && INCLUDE_UPSTREAM),
       );
     case "stale":
-      return say(`The plan of ${these} is stale: ${STALE[status.why]}.`, PLAN);
+      return say(
+        `The plan of ${these} is stale: ${STALE[status.why]}.`,
+        status.why === "forecast" ? comment("plan", { words: stacks }) : PLAN,
+      );
     case "speculative":
       return explainSpeculative(status.why, these);
     case "rolled-back":
@@ -198,7 +213,7 @@ const afterFailedDestroy = (stacks: string[]): Advice =>
     comment("abandon", { words: stacks, note: "to leave it running" }),
   );
 
-/** A preview reads the outputs that are live, and a merge or a train applies only what a preview has shown. */
+/** Without a forecast a preview reads the outputs that are live, and a merge or a train applies only what a preview has shown. */
 const upstreamFirst = (upstream: string[]): Advice =>
   either(
     inOrder(

@@ -2,6 +2,7 @@ import { planIdOf } from "../ledger/stack-record.js";
 import type { StackView } from "../ledger/view.js";
 import type { Counts } from "../plan/counts.js";
 import type { PlanReport } from "../plan/report.js";
+import { isForecast } from "../rules/forecasts.js";
 import type { Place } from "../rules/place.js";
 import { groupBy } from "../stacks/group-by.js";
 import { andMore, code, details, fullestDraft, table } from "../text/markdown.js";
@@ -35,8 +36,9 @@ function rowOf({ record: { name, plan }, status, report }: Listed, place: Place)
   const cell = (count = 0, loud = false) => (count === 0 ? "" : loud ? `**${count}**` : String(count));
   const other = (counts: Counts) => counts.import + counts.move + counts.forget + counts.outputs + counts.invoke;
   const counts = plan?.outcome === "changes" ? plan.counts : undefined;
-  // Away from a pull request, breaking glass on a denied plan takes its id.
-  const isNamed = status.kind === "ready" || (status.kind === "denied" && place.kind !== "pull-request");
+  // Away from a pull request, breaking glass on a denied plan takes its id, and so does approving a forecast.
+  const isNamed =
+    status.kind === "ready" || ((status.kind === "denied" || isForecast(plan)) && place.kind !== "pull-request");
   const id = plan && isNamed ? ` as ${code(planIdOf(plan))}` : "";
   const lost = counts && !report ? " (its diff is no longer stored)" : "";
   const numbers = [

@@ -20,6 +20,7 @@ import type { ChangeView, PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
 import type { Problem } from "../problem.js";
 import { ANY_APPROVAL, type Need } from "../quorum.js";
+import { isForecast } from "../rules/forecasts.js";
 import type { Verdict } from "../rules/gate.js";
 import { fitProblem, placeOf, type Place } from "../rules/place.js";
 import { joined, names } from "../text/quoting.js";
@@ -27,7 +28,7 @@ import { stacksAsShown } from "./applied-later.js";
 import { nameOf } from "./holder-name.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainAt } from "./refusals.js";
-import { CREATE_KEY, explainCycle, explainFreeze, explainStatus } from "./stack-status.js";
+import { CREATE_KEY, explainCycle, explainFreeze, explainStatus, OBEY_POLICY } from "./stack-status.js";
 import { explainWait } from "./wait.js";
 
 /** A change's state, and who acts next. */
@@ -120,7 +121,18 @@ function explainReady(view: ChangeView): Problem {
     "ready",
   );
   if (barred.length > 0) return { cause, remedy: overrideById(barred) };
-  if (view.kind !== "pull-request") return { cause, remedy: approveById(idsOf(view.stacks, "ready"), view.authors) };
+  const forecasts = due.flatMap(({ record: { name, plan } }) => (isForecast(plan) ? { name, plan } : []));
+  const denied = forecasts.flatMap(({ name, plan }) => (plan.denied ? name : []));
+  const ready = idsOf(view.stacks, "ready");
+  if (denied.length > 0) {
+    const override = comment("apply --break-glass", {
+      words: view.kind === "pull-request" ? [] : ready,
+      note: "after reading the plan",
+    });
+    return { cause: `A policy denies the forecast of ${names(denied)}.`, remedy: either(OBEY_POLICY, override) };
+  }
+  if (view.kind !== "pull-request")
+    return { cause, remedy: approveById([...ready, ...forecasts.map(({ plan }) => planIdOf(plan))], view.authors) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;
   return { cause, remedy: whoApproves(view, due, comment("apply", { byAnyWriter: true, note })) };

@@ -21,9 +21,17 @@ export type Mismatch =
 
 type Named = Pick<StackRecord, "key" | "name">;
 
-type Result = Pick<StackResult, "report" | "failure">;
+type Result = Pick<StackResult, "report" | "failure" | "forecast">;
 
 const asMismatches = (found: Difference[]): Mismatch[] => found.map((difference) => ({ kind: "differs", difference }));
+
+/**
+ * A job that lacks an upstream's planned outputs cannot make the forecast that was reviewed. The real plan is compared
+ * with that before it is applied.
+ */
+const lacksForecast = ({ forecast }: Result, reviewed: ReviewedPlan[]): boolean =>
+  !!forecast?.gaps.some(({ kind }) => kind === "elsewhere" || kind === "unplanned" || kind === "inherited") &&
+  reviewed.some(({ fingerprint }) => fingerprint.forecast);
 
 export interface GroupPlan {
   mode: Config["mode"];
@@ -38,6 +46,7 @@ export interface GroupPlan {
 /** Where the merge applies, a group's plan must be the union of the reviewed plans. In other modes it must be empty. */
 export function groupMismatches({ mode, plan, result = {}, code, reviewed, touched }: GroupPlan): Mismatch[] {
   const { report, failure } = result;
+  if (lacksForecast(result, reviewed)) return [];
   if (failure) return [{ kind: "failed", cause: failure.cause }];
   if (!plan || !report) return [{ kind: "not-planned" }];
   if (plan.denied) return [{ kind: "denied" }];
@@ -53,13 +62,11 @@ export function groupMismatches({ mode, plan, result = {}, code, reviewed, touch
 }
 
 /** A train's plan of a stack must be exactly the union of its members' reviewed plans. */
-export function trainMismatches(
-  status: StackStatus,
-  { report, failure }: Result,
-  reviewed: ReviewedPlan[],
-): Mismatch[] {
+export function trainMismatches(status: StackStatus, result: Result, reviewed: ReviewedPlan[]): Mismatch[] {
+  const { report, failure } = result;
   // A preview may fail for want of its upstream's outputs. The real plan is compared before it is applied.
-  if (status.kind === "abandoned" || (status.kind === "upstream" && failure)) return [];
+  if (status.kind === "abandoned" || (status.kind === "upstream" && (failure || lacksForecast(result, reviewed))))
+    return [];
   if (failure) return [{ kind: "failed", cause: failure.cause }];
   const isSound = isSettled(status) || status.kind === "ready" || waitsForOthers(status);
   if (!isSound || !report?.fingerprint) return [{ kind: "not-ready", status }];

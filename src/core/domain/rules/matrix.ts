@@ -2,6 +2,7 @@ import type { StackRecord } from "../ledger/stack-record.js";
 import { isSettled, waitsForOthers, type StackWithStatus } from "../ledger/stack-status.js";
 import type { StackStatus } from "../ledger/status-kinds.js";
 import { groupBy } from "../stacks/group-by.js";
+import { clustersOf } from "../stacks/layers.js";
 import type { Stack } from "../stacks/stack.js";
 import { UserError } from "../user-error.js";
 import type { Command } from "./commands.js";
@@ -14,6 +15,8 @@ export const MOST_JOBS = 256;
 const USUAL_PLAN = 30_000;
 /** A job with less to do would spend most of its time starting. */
 const LEAST_WORK = 60_000;
+/** Stacks that depend on each other share a job up to this much work. Apart, their forecasts need a further run. */
+const MOST_TOGETHER = 10 * 60_000;
 
 /** One job of a matrix. */
 export interface Row {
@@ -59,10 +62,12 @@ export function matrixOf(stacks: Stack[], timeOf: (stack: Stack) => number | und
 function balance(stacks: Stack[], count: number, costOf: (stack: Stack) => number): Row[] {
   const jobs = Array.from({ length: count }, () => ({ members: [] as Stack[], work: 0 }));
   // Stacks that share a state go to one job, which runs them one after another.
-  const units = [...groupBy(stacks, ({ lockKey }) => [lockKey]).values()].map((members) => ({
-    members,
-    work: members.reduce((sum, stack) => sum + costOf(stack), 0),
-  }));
+  const workOf = (members: Stack[]) => members.reduce((sum, stack) => sum + costOf(stack), 0);
+  const units = clustersOf(stacks, ({ lockKey }) => lockKey)
+    .flatMap((cluster) =>
+      workOf(cluster) <= MOST_TOGETHER ? [cluster] : [...groupBy(cluster, ({ lockKey }) => [lockKey]).values()],
+    )
+    .map((members) => ({ members, work: workOf(members) }));
   for (const { members, work } of units.sort((a, b) => b.work - a.work)) {
     const idlest = jobs.reduce((least, job) => (job.work < least.work ? job : least));
     idlest.members.push(...members);

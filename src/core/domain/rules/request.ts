@@ -17,6 +17,8 @@ const split = z
     maxJobs: z.number(),
     ticket: z.string().optional(),
     locking: z.enum(["take", "keep"]).optional(),
+    /** The artifact of this run that holds the reports of upstream stacks, for the forecasts of the plan jobs. */
+    reports: z.number().optional(),
     /** No stack needs a plan job, so `actions/lock-release` does what `actions/report` would. */
     nothingToPlan: z.boolean().optional(),
     /** A merge group's base, and its pull requests. */

@@ -118,6 +118,43 @@ export function backendIdentity(
   return identityOf(type, get, workspace, qualifiers.some(Boolean) ? qualifiers : []);
 }
 
+/** One way to write where a state is: each setting that counts, with its value, and the value that it has if left out. */
+export interface Spelling {
+  backend: string;
+  workspace: string;
+  settings: { name: string; value: string; fallback: string }[];
+}
+
+/** The usual ways in which a `terraform_remote_state` names this state. Endpoints, which often differ, are left out. */
+export function spellingsOf(type: string, settings: Record<string, unknown>, workspace: string): Spelling[] {
+  const written = settingIn(settings);
+  const spell = (backend: string, inWorkspace: string, over: Record<string, string> = {}): Spelling => {
+    const found: Spelling["settings"] = [];
+    const get: Setting = (name, fallback) => {
+      const value = over[name] ?? written(name, fallback);
+      if (!name.startsWith("endpoint")) found.push({ name, value, fallback: fallback ?? "" });
+      return value;
+    };
+    entryOf(LOCATORS, backend)?.(get, inWorkspace);
+    return { backend, workspace: inWorkspace, settings: found };
+  };
+
+  const spellings = [spell(type === "cloud" ? "remote" : type, workspace)];
+  if (workspace !== "default") {
+    const inFull: Record<string, Record<string, string>> = {
+      azurerm: { key: `${written("key")}env:${workspace}` },
+      consul: { path: `${written("path")}-env:${workspace}` },
+      local: { path: `${written("workspace_dir")}/${workspace}/terraform.tfstate` },
+      remote: { "workspaces.name": remote(written, workspace).at(-1) ?? "", "workspaces.prefix": "" },
+      s3: { key: prefixedKey(written, workspace, "env:").join() },
+    };
+    const [{ backend } = { backend: type }] = spellings;
+    const over = entryOf(inFull, backend);
+    if (over) spellings.push(spell(backend, "default", over));
+  }
+  return spellings.filter(({ settings }) => settings.length > 0 && settings.every(({ value }) => isKnownText(value)));
+}
+
 /** Variables that give a backend a setting that it cannot do without. */
 const FILLERS: Record<string, Record<string, string>> = {
   cloud: { organization: "TF_CLOUD_ORGANIZATION", hostname: "TF_CLOUD_HOSTNAME" },

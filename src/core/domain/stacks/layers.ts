@@ -60,3 +60,26 @@ export function dependentsOf<T extends { name: string; dependsOn: string[] }>(st
   for (const name of reached) for (const stack of stacks) if (stack.dependsOn.includes(name)) reached.add(stack.name);
   return stacks.filter(({ name }) => reached.has(name) && !names.includes(name));
 }
+
+/** The stacks in groups, between which there is no dependency and no shared key. */
+export function clustersOf<T extends Dependent>(stacks: T[], keyOf: (stack: T) => string): T[][] {
+  const linksOf = (stack: T) => [
+    `key ${keyOf(stack)}`,
+    ...[stack.name, ...stack.dependsOn].filter((name) => names.has(name)),
+  ];
+  const names = new Set(stacks.map(({ name }) => name));
+  const linked = groupBy(stacks, linksOf);
+  const left = new Set(stacks);
+  return stacks.flatMap((first) => {
+    if (!left.has(first)) return [];
+    const cluster = new Set([first]);
+    for (const stack of cluster) {
+      left.delete(stack);
+      for (const link of linksOf(stack)) {
+        for (const other of linked.get(link) ?? []) cluster.add(other);
+        linked.delete(link);
+      }
+    }
+    return [[...cluster]];
+  });
+}

@@ -1,5 +1,6 @@
 // With split jobs, `actions/lock-acquire` turns an operation into a matrix of jobs. It runs none of the repository's code.
 import { awaiting } from "../../domain/ledger/assigning.js";
+import { upstreamReports } from "../../domain/ledger/forecasts.js";
 import { ofKind, problemOf, pullAt } from "../../domain/ledger/change.js";
 import { changeIdOf, holderFor, holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
@@ -134,7 +135,8 @@ async function planMatrix(
   if (!view) return refused({ kind: "closed" });
   if (due.length > 0) {
     const plan = await rowsFor(s, change, due, split, toOpenElsewhere(change, due));
-    return dispatched({ plan, split: { ticket, locking } }, change);
+    const reports = await s.artifacts.handOn(upstreamReports(recorded.ledger, change.holder, due, s.now()));
+    return dispatched({ plan, split: { ticket, locking, reports } }, change);
   }
 
   const jobs = { split: { nothingToPlan: true } };

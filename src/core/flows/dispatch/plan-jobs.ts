@@ -66,6 +66,7 @@ export async function planJobStep(s: PlanPorts, step: "plan-only" | "report", re
       "Give `lock-acquire` the `request` of `actions/discover`, and this step the `request` of `lock-acquire`.",
     );
   }
+  if (step === "plan-only" && split.reports !== undefined) await s.artifacts.takeOver(split.reports);
   const carryOut = (work: PlanWork, ticket: string) =>
     step === "report" ? reportBatches(s, work, ticket, split.locking) : planBatch(s, work, ticket);
   if (request.kind === "merge-group") return split.group ? carryOut(request, request.head) : NOT_OURS;

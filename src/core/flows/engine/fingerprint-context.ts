@@ -1,3 +1,5 @@
+import type { Snapshot } from "../../adapters/plan-source/snapshot.js";
+import { digestOf } from "../../domain/digest.js";
 import type { FingerprintContext } from "../../domain/plan/fingerprint.js";
 import type { Ports } from "../ports.js";
 import type { StackSession, StateLocation } from "./stack-session.js";
@@ -10,12 +12,13 @@ export async function fingerprintContext(
   session: StackSession,
   where: StateLocation,
   asked: string[] = [],
+  restore?: (snapshot: Snapshot) => Snapshot,
 ): Promise<FingerprintContext> {
   const { stack } = session;
   const { name, version } = await session.engine();
   const flags = stack.steps.plan.flatMap((step) => (step.type === "plan" ? step.extra_args : []));
   return {
-    source: await session.planSource(),
+    source: await session.planSource(restore),
     envelope: {
       // A field of its own would make every earlier fingerprint unreadable.
       stack: [stack.name, ...(stack.accounts ?? [])].join(" "),
@@ -26,5 +29,6 @@ export async function fingerprintContext(
       flags: [...flags, ...asked.filter((flag) => !flag.startsWith("-replace="))],
     },
     volatileVariables: rules.volatile_variables,
+    upstream: stack.dependsOn.length > 0 ? { unit: digestOf(await session.unitTexts()) } : undefined,
   };
 }

@@ -8,15 +8,20 @@ export type Batch<Item> = [Item, ...Item[]];
 
 /**
  * Stacks that share a directory or a state, or come from different trees, cannot be prepared side by side. Nor can
- * those that generate the same Terragrunt units under different settings.
+ * those that generate the same Terragrunt units under different settings. No stack comes in an earlier batch than one
+ * that it depends on.
  */
 export function batchesOf<Item extends StackAtCommit>(stacks: Item[]): Batch<Item>[] {
   const batches: { items: Batch<Item>; taken: Set<string>; generated: Map<string, string> }[] = [];
   for (const item of stacks) {
+    const earliest = batches.findLastIndex(({ items }) =>
+      items.some(({ stack }) => item.stack.dependsOn.includes(stack.name)),
+    );
     const needs = [`dir ${item.stack.dir}`, `key ${item.stack.lockKey}`];
     const [dirs, settings] = [dirsToGenerate(item.stack, item.tree.layout), settingsOfGeneration(item.stack)];
     const batch = batches.find(
-      ({ items, taken, generated }) =>
+      ({ items, taken, generated }, index) =>
+        index >= earliest &&
         items[0].tree.commit === item.tree.commit &&
         !needs.some((need) => taken.has(need)) &&
         dirs.every((dir) => (generated.get(dir) ?? settings) === settings),

@@ -7,6 +7,7 @@ import { Engine, type StepOptions } from "../../adapters/engine/engine.js";
 import { findEngine } from "../../adapters/engine/find-engine.js";
 import { Terragrunt } from "../../adapters/engine/terragrunt/terragrunt.js";
 import { readPlanSource } from "../../adapters/plan-source/read-plan-source.js";
+import type { Snapshot } from "../../adapters/plan-source/snapshot.js";
 import { fetchedModules } from "../../adapters/programs/fetched.js";
 import { DirectLauncher } from "../../adapters/programs/launcher.js";
 import type { Shell } from "../../adapters/programs/shell.js";
@@ -192,17 +193,26 @@ export class StackSession {
   }
 
   /** The source of the plan in `planFile`. */
-  async planSource(): Promise<PlanSource> {
-    const source = await readPlanSource(this.planFile, (await this.engine()).workDir);
+  async planSource(restore?: (snapshot: Snapshot) => Snapshot): Promise<PlanSource> {
+    const source = await readPlanSource(this.planFile, (await this.engine()).workDir, restore);
     return { ...source, inputsTellTime: await this.unitMentions(/\btimestamp\(/) };
   }
 
   /** Whether any file of a Terragrunt unit's configuration has such a text. */
   async unitMentions(pattern: RegExp): Promise<boolean> {
+    return (await this.unitTexts()).some((text) => pattern.test(text));
+  }
+
+  /** The text of each file of a Terragrunt unit's configuration. */
+  unitTexts(): Promise<string[]> {
     const read = (path: string) => readFile(join(this.s.workspace.root, path), "utf8").catch(ifAbsent(""));
     const files = this.stack.engine.terragrunt ? [...(this.layout.files.get(this.stack.name) ?? [])] : [];
-    const texts = await Promise.all(files.filter((path) => /\.hcl(\.json)?$/.test(path)).map(read));
-    return texts.some((text) => pattern.test(text));
+    return Promise.all(
+      files
+        .filter((path) => /\.hcl(\.json)?$/.test(path))
+        .sort()
+        .map(read),
+    );
   }
 
   /** Prints what the stack's programs said, now that its secrets are known. */

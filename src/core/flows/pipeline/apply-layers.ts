@@ -133,7 +133,7 @@ export async function takeLocks(
   return wait && waitingToApply(holder, wait, rule.kind === "break-glass");
 }
 
-/** The dependents' previews read the old outputs. Each new plan is published, and is applied only if it is the approved one. */
+/** Gives the dependents their real plans. Each is published, and is applied only if it stays within what was approved. */
 async function replanDependents(
   s: SyncPorts & EnginePorts & Ports<"jobScope">,
   change: ResolvedChange,
@@ -143,7 +143,8 @@ async function replanDependents(
   const own = ownStacks(s, change);
   const applied = new Set(results.map(({ stack }) => stack));
   const stale = statusesOf(await s.ledger.current(), change.holder, s.now())
-    .filter(({ record, status }) => status.kind === "stale" && record.dependsOn.some((name) => applied.has(name)))
+    .filter(({ status }) => status.kind === "stale")
+    .filter(({ record }) => record.plan?.forecast?.assumed ?? record.dependsOn.some((name) => applied.has(name)))
     .map(({ record }) => record.name)
     .filter((name) => !done.has(name) && own.includes(name));
   if (stale.length === 0 || s.cancel.aborted) return;

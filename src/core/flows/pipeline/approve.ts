@@ -1,5 +1,6 @@
 import { authorsOf, type Change } from "../../domain/ledger/change.js";
 import { planIdOf, type StackRecord } from "../../domain/ledger/stack-record.js";
+import { isWithinForecast } from "../../domain/plan/fingerprint.js";
 import {
   judgeApproval,
   withinCommand,
@@ -9,6 +10,7 @@ import {
   type Review,
 } from "../../domain/rules/approval-rule.js";
 import type { Command } from "../../domain/rules/commands.js";
+import { withForecasts } from "../../domain/rules/forecasts.js";
 import { refused, type Refused } from "../../domain/rules/outcome.js";
 import { differencesFrom } from "../../domain/rules/reviewed.js";
 import { namedById } from "../../domain/rules/selection.js";
@@ -65,9 +67,12 @@ export async function reviewerFor(
     const byStack = new Map(stored.stacks.map((record) => [record.name, tallyOf(approval.evidence, record)]));
     keepTallies(s, change, { at: s.now(), byStack });
   }
-  if (!command) return (record) => judgeApproval(approval, record);
-  const limits = { ...command, changed: await changedSince(s, command.stacks, stored.stacks) };
-  return (record) => withinCommand(judgeApproval(approval, record), record, limits);
+  const limits = command && { ...command, changed: await changedSince(s, command.stacks, stored.stacks) };
+  const reviewOf = (record: StackRecord) => {
+    const review = judgeApproval(approval, record);
+    return limits ? withinCommand(review, record, limits) : review;
+  };
+  return rule.kind === "break-glass" ? reviewOf : withForecasts(reviewOf, stored);
 }
 
 async function evidenceFor(
@@ -109,6 +114,7 @@ async function changedSince(
       await fingerprintAt(s, shown.report),
       before && (await fingerprintAt(s, before.report)),
     ];
+    if (next && fingerprint && isWithinForecast(next, fingerprint)) continue;
     changed.set(name, next ? differencesFrom(next, fingerprint ? [{ fingerprint }] : []) : []);
   }
   return changed;

@@ -5,7 +5,7 @@ import type { Decision } from "../../domain/ledger/decide.js";
 import type { Locking, Replan } from "../../domain/ledger/events.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { gatesLeftBy } from "../../domain/rules/left-gates.js";
-import { onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
+import { isWithinForecast, onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
 import { gateName } from "../../domain/rules/gate.js";
 import { variablesOf } from "../engine/stack-session.js";
 import type { EnginePorts, PlanPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
@@ -114,10 +114,12 @@ export async function recordPlans(
     const record = records.find(({ name }) => name === made.stack);
     const result = rekeyed && record ? { ...made, plan: underItsKeys(ledger, holder, record, made.plan) } : made;
     const shown = record?.shown;
-    // The retry of a failed apply keeps its approvals if the new plan has only reviewed changes left.
-    const reviewed = shown?.tried ? await fingerprintAt(s, shown.report) : undefined;
+    // The retry of a failed apply keeps its approvals if the new plan has only reviewed changes left. So does the real
+    // plan that follows a forecast, if it stays within that.
+    const reviewed = shown && (shown.tried || shown.forecast) ? await fingerprintAt(s, shown.report) : undefined;
     const next = reviewed && (await fingerprintAt(s, result.plan.report));
-    plans.push({ ...result, remainder: !!reviewed && !!next && onlyReviewedLeft(next, reviewed) });
+    const remainder = !!reviewed && !!next && onlyReviewedLeft(next, reviewed);
+    plans.push({ ...result, remainder, foreseen: reviewed && next && isWithinForecast(next, reviewed) });
   }
   return s.ledger.commit({ kind: "planned", holder, ticket, locking, plans });
 }

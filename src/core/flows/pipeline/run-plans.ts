@@ -9,6 +9,7 @@ import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.j
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
+import { recordOf } from "../../domain/plan/forecast.js";
 import { flagsOf } from "../../domain/plan/options.js";
 import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
@@ -29,6 +30,7 @@ import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
 import { countersOfOtherKeys, noteOtherState } from "./findings.js";
 import type { ResolvedChange } from "./resolved.js";
+import { awaitedBy, sealOutputs, upstreamsIn } from "./upstream.js";
 
 const DAY = 24 * 3_600_000;
 
@@ -71,6 +73,7 @@ export async function runPlans(
       const progress = { done: done.length, of: tasks.length };
       const { planned, notes } = await planStacks(s, group, {
         afterChecks,
+        awaitedBy: ({ record }, planned) => awaitedBy(s, change, record.name, planned),
         progress,
         describe: ({ result }) => progressOf(result),
       });
@@ -102,6 +105,7 @@ export async function runPlans(
 
   for (const { stack, result } of done) result.warnings.push(...(await undoneDrift(s, change, stack.name, result)));
   await annotate(s, change, done);
+  for (const each of done) sealOutputs(s, each);
   for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
   const { ledger, passedChecks } = await begin(true);
   if (!isAsRead(ledger, findings))
@@ -114,6 +118,7 @@ export async function runPlans(
 
 function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]): Task[] {
   const { holder, head, base, details } = change;
+  const upstreams = upstreamsIn(change);
   return records.flatMap((record) => {
     const { key, name } = record;
     const flags = flagsOf(record.options);
@@ -123,8 +128,9 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
     const undoes = details.kind === "rollback" ? (ledger.locks[key]?.dirty?.applied ?? []) : undefined;
     const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
     const findsDrift = details.kind === "drift";
+    const isUpstream = upstreams.has(name);
     return placed
-      ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, aftermath, undoes }
+      ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, aftermath, undoes, isUpstream }
       : [];
   });
 }
@@ -179,6 +185,7 @@ async function resultsOf(
       summary,
       fingerprint: digestToRecord(report?.fingerprint, shown),
       speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,
+      forecast: result.forecast && recordOf(result.forecast),
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,

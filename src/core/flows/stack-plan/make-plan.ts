@@ -5,6 +5,9 @@ import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
 import { fetchedUnit } from "../../adapters/programs/fetched.js";
 import { digestOf } from "../../domain/digest.js";
 import { assertInOrder } from "../../domain/engine/generated-units.js";
+import { withCauses } from "../../domain/forecast/causes.js";
+import { fedByStates } from "../../domain/forecast/judge.js";
+import type { Awaited } from "../../domain/forecast/planned-outputs.js";
 import { resourcesIn } from "../../domain/plan/json/format.js";
 import type { Mocked } from "../../domain/engine/mocks.js";
 import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../domain/plan/drift.js";
@@ -21,6 +24,7 @@ import { configsReadBy, mockedBy } from "../engine/mock-outputs.js";
 import { assertInSandbox, assertPlannedInSandbox } from "../engine/sandbox-session.js";
 import type { StackSession, StateLocation } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
+import { assume, type Assumption } from "./assume.js";
 import { judgePolicies } from "./policies.js";
 import type { Sealable } from "./seal-plan.js";
 import { assertRanHere, assertWhole, assertWholeBefore } from "./whole-plan.js";
@@ -37,6 +41,8 @@ export interface Made extends Sealable {
   dropsRead: boolean;
   /** The state held objects before this plan. */
   hadObjects: boolean;
+  /** Set on a forecast. */
+  assumption?: Assumption;
 }
 
 interface PlanCall {
@@ -46,12 +52,13 @@ interface PlanCall {
   flags: string[];
 }
 
-/** Runs the engine's plan, and reads it. */
+/** Runs the engine's plan, and reads it. With `awaited`, it is a forecast on the outputs of those stacks. */
 export async function makePlan(
   s: Ports<"keys" | "rules" | "runner" | "workspace">,
   { session, findsDrift, deleted, flags }: PlanCall,
   where: StateLocation,
   options: StepOptions,
+  awaited?: Awaited,
 ): Promise<Made> {
   const { shell, planFile, stack } = session;
   const asked = [...flags, ...(deleted ? ["-destroy"] : [])];
@@ -75,9 +82,12 @@ export async function makePlan(
   const source = unit?.source && canMove(unit.source) ? `source:${digestOf([unit.source])}` : undefined;
   if (source) fetched[source] = await fetchedUnit(engine.workDir, shell.cwd, source);
 
+  const assumption = awaited && (await assume(s, session, awaited, unit));
+  const copy = assumption?.copy;
+
   // Only a refresh can see drift, whatever the team's plans are given.
   const args = [...options.args, ...asked, ...(findsDrift ? ["-refresh=true"] : [])];
-  const ran = await engine.plan(planFile, { ...options, args: [...session.varFiles, ...args] });
+  const ran = await engine.plan(planFile, { ...options, args: [...session.varFiles, ...args] }, copy?.dir);
   const { code, stdout, stderr } = ran;
   session.keepSecretVariables(ran.args);
   await assertRanHere(planFile, stdout.toString() + stderr);
@@ -90,9 +100,15 @@ export async function makePlan(
   await assertPlannedInSandbox(session);
   shell.note(stdout.toString());
 
-  const keyed = { keys: s.keys?.fingerprintKeys(), context: await fingerprintContext(s, session, where, flags) };
+  const context = await fingerprintContext(s, session, where, flags, copy?.restore);
+  const fromStates = fedByStates(plan, copy?.upstreams ?? []);
+  if (assumption) context.upstream = { ...context.upstream, assumed: [...assumption.unknown, ...fromStates.keys()] };
   const reviewed = withRefreshAsChanges(plan, flags);
-  const report = buildReport(reviewed, stdout.toString(), shell.scrubber, keyed);
+  const report = buildReport(reviewed, stdout.toString(), shell.scrubber, { keys: s.keys?.fingerprintKeys(), context });
+  if (assumption) {
+    const feeds = new Map([...assumption.feeds, ...fromStates]);
+    report.summary.changes = withCauses(report.summary.changes, plan, context.source, feeds, shell.scrubber);
+  }
   const { scrubber, addressesOnly } = shell;
   scrubber.spare(publicNamesIn(report.summary));
   const drift = driftIn(reviewed, { scrubber, addressesOnly, refreshOnly: flags.includes(REFRESH_ONLY) });
@@ -114,7 +130,9 @@ export async function makePlan(
     ...{ fetched, ran, args },
     mocked: unit ? mockedBy(s, unit, stderr) : [],
     unpinned: source !== undefined,
-    dropsRead,
+    // A forecast may read an empty state in the place of the real one.
+    dropsRead: dropsRead && !assumption,
+    assumption,
     hadObjects: resourcesIn(plan.prior_state.values.root_module).some(({ mode }) => mode === "managed"),
   };
 }

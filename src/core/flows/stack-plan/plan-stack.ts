@@ -1,16 +1,25 @@
 import { join } from "node:path";
+import type { StepOptions } from "../../adapters/engine/engine.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { SealedPlan } from "../../adapters/vault/pieces.js";
 import { assertInOrder } from "../../domain/engine/generated-units.js";
+import {
+  changesOutputs,
+  plannedOutputs,
+  type Awaited,
+  type PlannedOutputs,
+} from "../../domain/forecast/planned-outputs.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Aftermath, Opening } from "../../domain/ledger/openings.js";
 import type { StoredFile, Unsaved } from "../../domain/ledger/references.js";
 import { withoutValues } from "../../domain/plan/addresses-only.js";
+import type { Forecast } from "../../domain/plan/forecast.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js";
 import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
 import { explainStatus } from "../../domain/render/stack-status.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { filledFrom } from "../../domain/stacks/backend.js";
 import { hasStepsAfterApply } from "../../domain/stacks/promotion.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
@@ -20,7 +29,9 @@ import { openingOf } from "../engine/opening.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import type { Ports } from "../ports.js";
+import { answerTerragrunt } from "./assume.js";
 import { runChecks } from "./checks.js";
+import { forecastOrPreview, printable } from "./forecast.js";
 import type { FormatCheck } from "./format-check.js";
 import { makePlan, type Made } from "./make-plan.js";
 import { verdictOn } from "./rollback-verdict.js";
@@ -40,6 +51,8 @@ export interface PlanTask extends StackAtCommit {
   aftermath: (opening?: Opening) => Aftermath;
   /** For a rollback: the plans whose applies it is to undo. */
   undoes?: StoredFile[];
+  /** Other stacks' forecasts need this plan's outputs. */
+  isUpstream?: boolean;
 }
 
 /** A stack that has been through its checks, and every step before the plan. */
@@ -58,6 +71,7 @@ export interface PlannedStack {
   dropsRead?: boolean;
   hadObjects?: boolean;
   summary?: string;
+  outputs?: PlannedOutputs;
 }
 
 const UNMARKED_SECRETS =
@@ -68,10 +82,16 @@ export const planStepOf = ({ steps }: Stack) => steps.plan.findIndex(({ type }) 
 export const runsStepsAfterInit = ({ steps: { plan } }: Stack) =>
   plan.findLastIndex(({ type }) => type === "run" || type === "env") > plan.findIndex(({ type }) => type === "init");
 
+/** Terragrunt cannot initialise a unit without its dependencies' outputs, so one that failed may do on the planned ones. */
+export const mayStartOn = ({ session, stack }: Prepared, awaited: Awaited): boolean =>
+  stack.engine.terragrunt && !session.isInitialised && awaited.direct.some(changesOutputs);
+
+/** With `awaited`, Terragrunt is given those stacks' planned outputs from `init` on. */
 export async function prepareStack(
   s: Ports<"env" | "log" | "rules" | "runner" | "workspace">,
   task: PlanTask,
   hooks: Steps,
+  awaited?: Awaited,
 ): Promise<Prepared> {
   const { stack } = task;
   const session = await StackSession.open(s, task, "plan", hooks);
@@ -81,7 +101,11 @@ export async function prepareStack(
   const needed = task.deleted ? undefined : session.generated.dependencies.get(stack.dir);
   // Before `init`, which would only say that a dependency has no outputs yet.
   if (needed) await session.steps.attempt(() => Promise.resolve(assertInOrder(task.tree.layout, stack.dir, needed)));
-  await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init: session.init });
+  const init = async (options: StepOptions) => {
+    if (awaited) await answerTerragrunt(s, session, awaited);
+    await session.init(options);
+  };
+  await session.steps.run(stack.steps.plan.slice(0, planStepOf(stack)), { init });
   return { ...task, session, warnings: [] };
 }
 
@@ -95,16 +119,18 @@ export async function checkStack(
   await session.steps.attempt(async () => void warnings.push(...(await runChecks(s, session, tree.commit, fmt))));
 }
 
-/** Without `sealWith` the plan is speculative. */
+/** Without `sealWith` the plan is speculative. With `awaited` it is a forecast, as far as one can be made. */
 export async function planStack(
   s: Ports<"artifacts" | "keys" | "rules" | "runner" | "workspace">,
   prepared: Prepared,
   sealWith?: Keyring,
+  awaited?: Awaited,
 ): Promise<PlannedStack> {
   const { session, stack, unsaved, warnings } = prepared;
-  const planned: Pick<PlannedStack, "identity" | "opening" | "restored" | "sealed"> & { made?: Made } = {
+  const planned: Pick<PlannedStack, "identity" | "opening" | "outputs" | "restored" | "sealed"> & { made?: Made } = {
     restored: false,
   };
+  const forecast: Forecast = { on: [], gaps: [...(awaited?.gaps ?? [])] };
 
   await session.steps.run(stack.steps.plan.slice(planStepOf(stack)), {
     init: session.init,
@@ -119,7 +145,9 @@ export async function planStack(
       }
       if (unsaved) await assertRestored(session, unsaved);
       planned.restored = unsaved !== undefined;
-      planned.made = await makePlan(s, prepared, where, options);
+      const plan = (on?: Awaited) => makePlan(s, prepared, where, options, on);
+      planned.made = await (awaited ? forecastOrPreview(s, session, awaited, forecast, plan) : plan());
+      if (prepared.isUpstream) planned.outputs = await outputsOf(session, planned.made);
       await offerPlanJson(session, planned.made.jsonFile);
       warnings.push(...(await warningsOf(prepared, planned.made)));
       await forceApplyIfNeeded(s, prepared, planned.made, aftermath);
@@ -128,7 +156,8 @@ export async function planStack(
   const { made, ...rest } = planned;
   await session.steps.attempt(async () => {
     if (made && made.mocked.length > 0) throw restsOnMocks(made.mocked);
-    if (made?.report.summary.hasChanges && sealWith) rest.sealed = await sealPlan(s, prepared, made, sealWith);
+    if (made?.report.summary.hasChanges && sealWith && !made.assumption)
+      rest.sealed = await sealPlan(s, prepared, made, sealWith);
   });
   // Without a plan no secret is known, and a step may have printed the state.
   if (!made && session.isInitialised && runsStepsAfterInit(stack)) await learnWithoutPlan(session);
@@ -153,8 +182,16 @@ export async function planStack(
       policy: made?.policy,
       rollback: made?.rollback,
       annotations: [],
+      forecast: awaited && printable(session, forecast),
     },
   };
+}
+
+async function outputsOf(session: StackSession, { plan }: Made): Promise<PlannedOutputs> {
+  const { stack, shell, workspace } = session;
+  const { type = "", config = {} } = (await (await session.engine()).backend()) ?? {};
+  const backend = { type, config: filledFrom(shell.env, type, config) };
+  return plannedOutputs(plan, { ...stack, workspace, backend }, shell.scrubber);
 }
 
 /** An empty plan still needs an apply if it is an unsafe rollback, or if the last apply left steps undone. */

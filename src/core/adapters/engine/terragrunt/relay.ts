@@ -29,11 +29,18 @@ const SCRIPT = `
 const { spawn, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { PLANLOCK_RELAY, ...env } = process.env;
-const { engine, record, outputs, states, pullsStates, remove, ownArgs, workspace, workspaces, initialised } = JSON.parse(PLANLOCK_RELAY);
+const { engine, record, outputs, states, pullsStates, remove, ownArgs, workspace, workspaces, initialised, copy, answers, answered } = JSON.parse(PLANLOCK_RELAY);
 const given = process.argv.slice(2);
 const own = given.includes("${OWN}");
 const unhide = (arg) => (arg.startsWith("${HIDDEN}") ? ownArgs[arg.slice("${HIDDEN}".length)] : arg);
 let args = given.filter((arg) => arg !== "${OWN}").map(unhide);
+
+// For a forecast, the outputs of an upstream unit are its planned ones. Its state may not exist yet.
+const isIn = (dir) => process.cwd() === dir || process.cwd().startsWith(dir + "/.terragrunt-cache/");
+const answer = !own && answers && JSON.parse(fs.readFileSync(answers, "utf8")).find(({ dir }) => isIn(dir));
+if (answer && args[0] === "init") process.exit(0);
+const isAnswered = answer && args[0] === "output" && args.includes("-json");
+if (isAnswered) fs.appendFileSync(answered, answer.stack + "\\0");
 
 if (own && args[0] === "apply") {
   // Terragrunt means to give a saved plan no variables, but leaves whole ones, or the value of a "-var" that it removed.
@@ -70,13 +77,19 @@ const note = (code) =>
 note(null);
 // Terragrunt reads a dependency's outputs, and drops their sensitive marks. So planlock gets a copy.
 const readsOutputs = !own && args[0] === "output" && args.includes("-json");
-const child = spawn(engine, args, { env, stdio: ["inherit", readsOutputs ? "pipe" : "inherit", "inherit"] });
-const printed = [];
-child.stdout?.on("data", (chunk) => printed.push(chunk));
-// The engine gets the interrupt from its process group, and a second one would make it stop without saving.
-process.on("SIGINT", () => {});
-process.on("SIGTERM", () => child.kill());
-child.on("close", (code) => {
+const printed = isAnswered ? [Buffer.from(answer.json)] : [];
+if (isAnswered) finish(0);
+else {
+  const stdio = ["inherit", readsOutputs ? "pipe" : "inherit", "inherit"];
+  const child = spawn(engine, args, { env, stdio, cwd: own ? copy : undefined });
+  child.stdout?.on("data", (chunk) => printed.push(chunk));
+  // The engine gets the interrupt from its process group, and a second one would make it stop without saving.
+  process.on("SIGINT", () => {});
+  process.on("SIGTERM", () => child.kill());
+  child.on("close", finish);
+}
+
+function finish(code) {
   note(code);
   if (own) copyPlan();
   if (!readsOutputs) process.exit(code ?? 1);
@@ -86,7 +99,7 @@ child.on("close", (code) => {
     fs.appendFileSync(states, (status === 0 ? stdout : "failed") + "\\0");
   }
   process.stdout.write(Buffer.concat(printed), () => process.exit(code ?? 1));
-});
+}
 `;
 
 /** The relay's record of one run of the engine. It holds secrets in clear. */
@@ -121,36 +134,56 @@ export interface RelaySettings {
    * The relay skips Terragrunt's own `init` there, which would undo planlock's.
    */
   initialised?: string;
+  /** The folder in which planlock's own command is to run, in the place of Terragrunt's. */
+  copy?: string;
+}
+
+/** What `output -json` is to print for the unit in `dir`, which is a real path. */
+export interface Answer {
+  stack: string;
+  dir: string;
+  json: string;
 }
 
 export class Relay {
+  private readonly record: string;
+  private readonly outputs: string;
+  private readonly states: string;
+  private readonly answered: string;
+  private answers: string | undefined;
+
   private constructor(
     private readonly engine: string,
-    private readonly script: string,
-    private readonly record: string,
-    private readonly outputs: string,
-    private readonly states: string,
-  ) {}
+    private readonly folder: string,
+    private readonly name: string,
+  ) {
+    this.record = join(folder, "call.json");
+    this.outputs = join(folder, "outputs");
+    this.states = join(folder, "states");
+    this.answered = join(folder, "answered");
+  }
 
   static async write(folder: string, name: string, engine: string): Promise<Relay> {
     await mkdir(folder, { recursive: true });
     await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }');
     await writeFile(join(folder, name), `#!${process.execPath}${SCRIPT}`, { mode: 0o700 });
-    return new Relay(
-      engine,
-      join(folder, name),
-      join(folder, "call.json"),
-      join(folder, "outputs"),
-      join(folder, "states"),
-    );
+    return new Relay(engine, folder, name);
   }
 
   envFor(settings: RelaySettings): Environment {
-    const { engine, record, outputs, states } = this;
+    const { engine, record, outputs, states, answers, answered } = this;
     return {
-      TG_TF_PATH: this.script,
-      PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record, outputs, states }),
+      TG_TF_PATH: join(this.folder, this.name),
+      PLANLOCK_RELAY: JSON.stringify({ ...settings, engine, record, outputs, states, answers, answered }),
     };
+  }
+
+  /** Gives these answers from now on. Returns the stacks for which an earlier answer was asked. */
+  async answer(answers: Answer[]): Promise<string[]> {
+    const file = join(this.folder, "answers.json");
+    await writeFile(file, JSON.stringify(answers), { mode: 0o600 });
+    this.answers = answers.length > 0 ? file : undefined;
+    return takeCopies(this.answered);
   }
 
   /** Reads and deletes the copies of what `output -json` has printed for Terragrunt. They hold secrets in clear. */

@@ -8,7 +8,7 @@ import type { Environment, Finished } from "../../process.js";
 import { noteFetchedUnit } from "../../programs/fetched.js";
 import { LEFT_BEHIND, type Launched, type Launcher, type LaunchOptions } from "../../programs/launcher.js";
 import { ProgramFailed, type CallOptions, type Shell } from "../../programs/shell.js";
-import { hidingVariables, OWN, Relay, type RelaySettings, type Workspaces } from "./relay.js";
+import { hidingVariables, OWN, Relay, type Answer, type RelaySettings, type Workspaces } from "./relay.js";
 
 /**
  * These override the job's settings, so that Terragrunt logs its warnings but none of the values that `debug` prints.
@@ -87,8 +87,11 @@ export class Terragrunt implements Launcher {
     if (data) await noteFetchedUnit(data.working_dir);
   }
 
-  async launch([command = "", ...args]: string[], { workspace, afresh, ...options }: LaunchOptions): Promise<Launched> {
-    const env = this.envFor(options.env, { workspace, ownArgs: args, remove: afresh ? LEFT_BEHIND : [] });
+  async launch(
+    [command = "", ...args]: string[],
+    { workspace, afresh, copy, ...options }: LaunchOptions,
+  ): Promise<Launched> {
+    const env = this.envFor(options.env, { workspace, copy, ownArgs: args, remove: afresh ? LEFT_BEHIND : [] });
     const finished = await this.run(["run", "--", command, OWN, ...hidingVariables(args)], { ...options, env });
     const call = await this.relay.takeCall();
     if (!call) {
@@ -118,6 +121,15 @@ export class Terragrunt implements Launcher {
     this.pullsStates = true;
     await work().finally(() => (this.pullsStates = false));
     return this.relay.takeStates();
+  }
+
+  /** From now on, these units have these outputs. Returns the stacks whose earlier answers Terragrunt has read. */
+  async assume(answers: Answer[]): Promise<string[]> {
+    const real = answers.map(async (answer) => ({
+      ...answer,
+      dir: await realpath(answer.dir).catch(() => answer.dir),
+    }));
+    return this.relay.answer(await Promise.all(real));
   }
 
   /** From now on, every output of a dependency counts as sensitive. */

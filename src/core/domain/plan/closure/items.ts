@@ -1,8 +1,9 @@
 // The things that an expression can depend on, and what each of them depends on in turn.
 import type { Plan } from "../json/parse.js";
+import { hasMark } from "../json/values.js";
 import { constantSteps, type Read } from "./origins.js";
 import { callOf, select, type Place } from "./place.js";
-import { attributeOf, partOf, PlannedValues } from "./planned-values.js";
+import { attributeOf, partOf, PlannedValues, type Instance } from "./planned-values.js";
 import { providerBlocks } from "./providers.js";
 import { allPatternsOf, patternsOf } from "./read-paths.js";
 import { Scope } from "./scope.js";
@@ -19,7 +20,23 @@ export interface Item {
   object?: string;
   /** The item counts in full: no credential is left out of it, whatever uses it. */
   isExact?: true;
+  /** Set on a value: where it comes from. */
+  origin?: Origin;
+  /** Set on code: all that it refers to. */
+  references?: () => Reference[];
 }
+
+interface Origin {
+  /** Such as `var.region` or `module.app.data.aws_ami.base`. */
+  name: string;
+  kind: "variable" | "data" | "resource";
+  /** The block that asks for the value. A variable has none. */
+  code: () => Item[];
+}
+
+/** Whether an item's facts hold a planned value that is not known yet. */
+export const holdsUnknown = (facts: unknown): boolean =>
+  Array.isArray(facts) && facts.some((instance: Partial<Instance>) => hasMark(instance.unknown ?? false));
 
 /** The arguments of a variable's declaration that affect its value. */
 const CONVERSIONS = ["type", "default", "nullable"];
@@ -47,10 +64,12 @@ export class Items {
 
   /** Some of a block's arguments and nested blocks, under one name. */
   code(place: Place, name: string, code: Code[], blocks: Block[] = []): Item {
-    return item(place.scope, "code", [place.name, name].filter(Boolean).join("."), () => ({
-      facts: [code.map(({ text }) => text), spell(blocks)],
-      uses: this.usedBy(place, [...code, ...codeIn(blocks)]),
-    }));
+    const all = () => [...code, ...codeIn(blocks)];
+    const open = () => ({ facts: [code.map(({ text }) => text), spell(blocks)], uses: this.usedBy(place, all()) });
+    return {
+      ...item(place.scope, "code", [place.name, name].filter(Boolean).join("."), open),
+      references: () => all().flatMap(({ references }) => references),
+    };
   }
 
   /** The provider blocks that an object may be served by. */
@@ -91,7 +110,17 @@ export class Items {
   private part({ place: { scope, name }, key, path }: Read): Item {
     const steps = constantSteps(path);
     const open = () => ({ facts: this.values.of(scope, name, key).map((it) => partOf(it, steps)), uses: [] });
-    return item(scope, "part", JSON.stringify([name, key, steps]), open, [name, ...steps.slice(0, 1)].join("."));
+    const label = [name, ...steps.slice(0, 1)].join(".");
+    return {
+      ...item(scope, "part", JSON.stringify([name, key, steps]), open, label),
+      origin: this.origin(scope, name),
+    };
+  }
+
+  private origin(scope: Scope, name: string): Origin {
+    const place = { scope, name, blocks: scope.object(name) };
+    const kind = name.startsWith("data.") ? "data" : "resource";
+    return { name: scope.label + name, kind, code: () => [this.code(place, "", [], place.blocks)] };
   }
 
   /** The fallback where a name cannot be followed: all of the module's source, inputs, values and children. */
@@ -162,7 +191,7 @@ export class Items {
   }
 
   private variable(scope: Scope, name: string): Item {
-    return item(scope, "variable", `var.${name}`, () => {
+    const variable = item(scope, "variable", `var.${name}`, () => {
       const declared = scope.declared(`variable.${name}`);
       const conversions = CONVERSIONS.map((setting) => argumentOf(declared, setting).map(({ text }) => text));
       if (scope.parent) return { facts: conversions, uses: this.callArgument(scope, name) };
@@ -170,6 +199,9 @@ export class Items {
       const isVolatile = this.volatileVariables.includes(name) || wordOf(declared, "ephemeral") === "true";
       return { facts: isVolatile ? null : [conversions, this.plan.variables[name]], uses: [] };
     });
+    return scope.parent
+      ? variable
+      : { ...variable, origin: { name: variable.label, kind: "variable", code: () => [] } };
   }
 
   private callArgument(scope: Scope, name: string): Item[] {
@@ -206,7 +238,8 @@ export class Items {
     const { key, attribute } = select(blocks, steps);
     const open = () => ({ facts: this.values.of(scope, name, key).map((it) => attributeOf(it, attribute)), uses: [] });
     const label = attribute ? `${name}.${attribute}` : name;
-    return { ...item(scope, "value", JSON.stringify([name, key, attribute]), open, label), object: scope.label + name };
+    const value = item(scope, "value", JSON.stringify([name, key, attribute]), open, label);
+    return { ...value, object: scope.label + name, origin: this.origin(scope, name) };
   }
 
   /** No plan holds an ephemeral resource's values, so its source stands in for them. */
@@ -229,6 +262,6 @@ function without(labels: Set<string>, view: string, items: Item[]): Item[] {
       const { facts, uses } = it.open();
       return { facts, uses: without(labels, view, uses) };
     };
-    return { id: `${view} ${it.id}`, label: it.label, open };
+    return { id: `${view} ${it.id}`, label: it.label, origin: it.origin, open };
   });
 }

@@ -26,6 +26,13 @@ export function unshownOfResource(items: Items, resource: ChangedResource): Item
   return [...providers, ...provisioners(items, place, resource), ...settings];
 }
 
+/** All the source that could shape a change to the object: as if it were replaced, and no value were known. */
+export const allSourceOf = (items: Items, resource: ChangedResource): Item[] =>
+  unshownOfResource(items, {
+    ...resource,
+    change: { ...resource.change, actions: ["delete", "create"], after_unknown: true },
+  });
+
 export function unshownOfInvocation(items: Items, invocation: Invocation): Item[] {
   const place = placeOf(items.root, invocation.address);
   const providers = items.providers(place, invocation.provider_name);
@@ -75,12 +82,13 @@ function provisioners(items: Items, place: Place, { address, change }: ChangedRe
     ...(running.some(isDestroying) ? [{ address, value: change.before, unknown: false }] : []),
   ];
   const self = () => ({ facts: read.flatMap((name) => selves.map((it) => attributeOf(it, name))), uses: [] });
+  const origin = { name: "self", kind: "resource" as const, code: () => [] };
   return [
     ...[...groupBy(running, (block) => [isDestroying(block) ? "destroy-provisioner" : "provisioner"])].map(
       ([name, blocks]) => items.code(place, name, [], blocks),
     ),
     items.code(place, "connection", [], connection),
-    ...(read.length > 0 ? [{ id: `self ${address} ${place.name}`, label: "self", open: self }] : []),
+    ...(read.length > 0 ? [{ id: `self ${address} ${place.name}`, label: "self", open: self, origin }] : []),
   ];
 }
 

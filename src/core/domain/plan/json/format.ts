@@ -62,7 +62,7 @@ const StateModule: z.ZodType<StateModule> = z.lazy(() =>
 );
 
 const StateValues = z.object({
-  outputs: mapOf(z.object({ sensitive: z.boolean().default(false), value })),
+  outputs: mapOf(z.object({ sensitive: z.boolean().default(false), value, type: z.custom<Value>().optional() })),
   root_module: StateModule.prefault({}),
 });
 

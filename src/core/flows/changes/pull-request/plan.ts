@@ -1,4 +1,5 @@
 import { stillUnchanged } from "../../../domain/ledger/assigning.js";
+import { forecastsToWake } from "../../../domain/ledger/forecasts.js";
 import type { Holder } from "../../../domain/ledger/holder.js";
 import { explainUnseen } from "../../../domain/render/scopes.js";
 import type { Command } from "../../../domain/rules/commands.js";
@@ -44,7 +45,8 @@ export async function preparePlan(
   const spared = isWakeUp
     ? stillUnchanged(await s.ledger.current(), change.holder, change.affected ?? [], s.now())
     : [];
-  const stacks = chosen?.filter((name) => !spared.includes(name));
+  const forecasts = isWakeUp ? forecastsToWake(await s.ledger.current(), change.holder, s.now()) : undefined;
+  const stacks = chosen?.filter((name) => forecasts?.includes(name) ?? !spared.includes(name));
   const destroy = command?.name === "destroy";
   const kept = stacks?.find((name) => destroy && !change.stacks.get(name)?.deleted);
   if (kept !== undefined) return refused({ kind: "not-deleted", stack: kept });

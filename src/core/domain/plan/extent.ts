@@ -1,0 +1,121 @@
+// A change in enough detail to tell whether a real plan stays within a forecast. Only the plans of stacks that depend
+// on others carry it. Like the rest of a fingerprint, it is keyed digests alone.
+import * as z from "zod";
+import type { ChangedObject } from "./changed-objects.js";
+import { holdsUnknown, type Item } from "./closure/items.js";
+import type { Action } from "./json/changes.js";
+import { childOf, maskAt } from "./json/values.js";
+import { digestValue, fillsIn, ValueDigests } from "./value-digests.js";
+
+export const Extent = z.object({
+  identity: z.string(),
+  actions: z.string(),
+  attributes: z.record(z.string(), z.object({ before: z.string(), after: ValueDigests })),
+  /** The change's key in the plan's `sources`. */
+  source: z.string(),
+});
+export type Extent = z.infer<typeof Extent>;
+
+/** The source of the changes of one block. */
+export const Source = z.object({
+  /** The arguments and blocks that the diff does not show, by name alone. */
+  unshown: z.array(z.string()),
+  /** In a forecast: all that those lead to, except the values that the real plan is to fill in. */
+  fixed: z.array(z.string()).optional(),
+  /** All that the whole block leads to. */
+  reached: z.array(z.string()),
+});
+export type Source = z.infer<typeof Source>;
+
+export interface Upstream {
+  /** In a forecast: the data sources and variables that were given planned outputs, such as `var.subnet`. */
+  assumed?: string[];
+  /** A digest of a Terragrunt unit's files, which say what its variables are given. */
+  unit?: string;
+}
+
+/** Gives each change its extent, and collects in `sources` what the instances of one block share. */
+export function extents({ assumed, unit }: Upstream, sign: (facts: object) => string) {
+  const sources: Record<string, Source> = {};
+  const unitFiles: Item = { id: "unit", label: "unit", open: () => ({ facts: unit, uses: [] }) };
+  const opened = new Map<string, { digest: string; isOpen: boolean; uses: Item[]; asks: Item[] }>();
+
+  function open({ id, origin, open }: Item) {
+    const known = opened.get(id);
+    if (known) return known;
+    const { facts, uses } = open();
+    const isOpen =
+      origin !== undefined && (!!assumed?.includes(origin.name) || (origin.kind !== "variable" && holdsUnknown(facts)));
+    // A resource with an unknown value is changing, and so has an extent of its own.
+    const asks = origin?.kind === "variable" ? [unitFiles] : origin?.kind === "data" ? origin.code() : [];
+    const made = { digest: sign({ id, facts }), isOpen, uses, asks };
+    opened.set(id, made);
+    return made;
+  }
+
+  /** Where a value is open, the code that asks for it counts in its place. */
+  function reach(roots: Item[], which: "fixed" | "all"): string[] {
+    const reached = new Set(roots.map(open));
+    for (const { isOpen, uses, asks } of reached)
+      for (const item of which === "all" || isOpen ? [...uses, ...asks] : uses) reached.add(open(item));
+    return [...reached].flatMap(({ digest, isOpen }) => (which === "fixed" && isOpen ? [] : digest)).sort();
+  }
+
+  function extentOf({ name, identity, actions, attributes, values, unshown, source }: ChangedObject): Extent {
+    const [whole, ids] = [source(), (items: Item[]) => items.map(({ id }) => id)];
+    const key = sign([ids(unshown), ids(whole)]);
+    sources[key] ??= {
+      unshown: unshown.map(({ id }) => sign({ id })),
+      fixed: assumed && reach(unshown, "fixed"),
+      reached: reach(whole, "all"),
+    };
+    const digestsOf = (attribute: string) => {
+      const signHere = (facts: object) => sign([name, attribute, facts]);
+      return {
+        before: signHere({ before: childOf(values.before, attribute) }),
+        after: digestValue(childOf(values.after, attribute), maskAt(values.after_unknown, [attribute]), signHere),
+      };
+    };
+    return {
+      identity: sign([name, identity]),
+      actions: actions.join(),
+      attributes: Object.fromEntries([...attributes.keys()].map((attribute) => [attribute, digestsOf(attribute)])),
+      source: key,
+    };
+  }
+  return { extentOf, sources };
+}
+
+export interface Measured {
+  action: Action;
+  /** The digest of each attribute's change. */
+  attributes: Record<string, string>;
+  extent: Extent;
+  source: Source;
+}
+
+/** The actions that do less than a replacement, and no more than an update. */
+const LESSER: Action[] = ["update", "import", "move"];
+
+export const doesNoMore = (real: Action, forecast: Action): boolean =>
+  real === forecast || ((forecast === "replace" || forecast === "update") && LESSER.includes(real));
+
+/** How a real change goes beyond its forecast. Undefined if it only fills in unknown values, or does less. */
+export function excessOf(real: Measured, forecast: Measured): { attributes: string[] } | undefined {
+  const isCovered = ([name, { before, after }]: [string, Extent["attributes"][string]]) => {
+    const open = forecast.extent.attributes[name];
+    if (!open) return false;
+    const isSame = real.attributes[name] === forecast.attributes[name];
+    return isSame || open.after === null || (open.before === before && fillsIn(after, open.after));
+  };
+  const attributes = Object.entries(real.extent.attributes).flatMap((each) => (isCovered(each) ? [] : each[0]));
+  const reached = new Set(real.source.reached);
+  const isWithin =
+    attributes.length === 0 &&
+    doesNoMore(real.action, forecast.action) &&
+    (real.action !== forecast.action || real.extent.actions === forecast.extent.actions) &&
+    real.extent.identity === forecast.extent.identity &&
+    real.source.unshown.every((name) => forecast.source.unshown.includes(name)) &&
+    forecast.source.fixed?.every((digest) => reached.has(digest));
+  return isWithin ? undefined : { attributes: attributes.sort() };
+}
