@@ -3,14 +3,19 @@
 // prettier-ignore
 const RULES = [
   "access", "apply-decision", "approval-rule", "approvals", "branch-range", "broken-rules", "codeowners", "drift-apply",
-  "gate", "guarded-files", "joint-plan", "left-gates", "locking", "merge-rules", "once", "other-checks", "owed-gates", "people",
+  "forecasts", "gate", "guarded-files", "joint-plan", "left-gates", "locking", "merge-rules", "once", "other-checks", "owed-gates", "people",
   "permissions", "requirements", "reviewed", "self-review", "shared-gate", "sweep", "train", "wake-ups",
 ];
 
 /** The files and folders in which every guard is mutated. */
-export const SAFETY_RULES = ["src/core/domain/ledger", ...RULES.map((name) => `src/core/domain/rules/${name}.ts`)];
+export const SAFETY_RULES = [
+  "src/core/domain/ledger",
+  "src/core/domain/plan/extent.ts",
+  "src/core/domain/plan/value-digests.ts",
+  ...RULES.map((name) => `src/core/domain/rules/${name}.ts`),
+];
 
-export const UNIT_TESTS = ["compatibility/ledger", "drift/", "flows/", "ledger/", "rules/", "split/"].map(
+export const UNIT_TESTS = ["compatibility/ledger", "drift/", "flows/", "forecast/", "ledger/", "rules/", "split/"].map(
   (path) => `test/unit/${path}`,
 );
 

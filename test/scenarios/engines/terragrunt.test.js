@@ -157,16 +157,15 @@ const inProd = (world, ...units) => ({
 });
 
 story(
-  "two new units in a new workspace are previewed by a reader, and applied in turn",
+  "two new units in a new workspace are forecast by a reader, and applied in turn",
   { backend: "s3", needs: ["tofu", "terragrunt", "moto"], files: (world) => inProd(world, "network", "app") },
   async (world) => {
     const pull = world.openPull({
       files: { "live/network/terragrunt.hcl": unit("network"), "live/app/terragrunt.hcl": unit("app", reading(MOCK)) },
     });
     await world.last({ env: world.stateBackend.envOf("reader") });
-    expect(pull.comment).toMatch(/input += "mock"/);
+    expect(pull.comment).toMatch(/`live\/app[^|]*\|.*Forecast: waits[^]*input += "real"/);
 
-    await approveAndApply(world, pull);
     await approveAndApply(world, pull);
     expect(markersIn(world, "env:/prod/app")).toEqual({ "terraform_data.app": "real" });
   },

@@ -84,16 +84,19 @@ const readerOf = (world) => `data "terraform_remote_state" "net" {
 }
 
 resource "terraform_data" "server" {
-  input = data.terraform_remote_state.net.outputs.subnet
+  for_each = toset([data.terraform_remote_state.net.outputs.subnet])
 }
 `;
 
 story(
-  "a new output and its reader are told to land one after the other",
+  "a new output and a reader that has no forecast are told to land one after the other",
   { files: (world) => ({ ...appWith({ mode: "after-merge" })(world), "net/backend.tf": world.backend("net") }) },
   async (world) => {
     world.seed("net", {});
-    const output = { "net/main.tf": 'output "subnet" {\n  value = "s-1"\n}\n' };
+    const output = {
+      "net/main.tf":
+        'resource "terraform_data" "subnet" {}\noutput "subnet" {\n  value = terraform_data.subnet.id\n}\n',
+    };
     const both = await open(world, { files: { ...output, "app/main.tf": readerOf(world) } });
     expect(both.gate.state).toBe("failure");
     expect(both.comment).toContain("Open a pull request with only the change to `net`");

@@ -41,7 +41,7 @@ dirs:
     expect(stackTable(pull)).toEqual({
       network: "Applied",
       database: "Apply failed",
-      app: "Preview: waits for its upstream",
+      app: "No forecast: waits for its upstream",
     });
     expect(pull.gate.state).toBe("failure");
   },

@@ -66,21 +66,16 @@ inputs = { network = dependency.network.outputs.id }
   );
 
 story(
-  "a preview on mock outputs is replaced once its upstream is applied",
+  "a forecast uses its upstream's planned outputs, and not their mocks",
   { engine: "terraform", needs: ["terraform", "terragrunt"], files: modules },
   async (world) => {
     const pull = world.openPull({
       files: { "live/network/terragrunt.hcl": unit("network"), "live/app/terragrunt.hcl": dependent() },
     });
     await runNewest(world);
-    expect(stackTable(pull)).toEqual({ "live/network": "Saved", "live/app": "Preview: waits for its upstream" });
-    expect(pull.comment).toContain("vpc-mock");
-
-    await approveAndApply(world, pull);
-    expect(stackTable(pull)).toEqual({ "live/network": "Applied", "live/app": "Saved" });
+    expect(stackTable(pull)).toEqual({ "live/network": "Saved", "live/app": "Forecast: waits for its upstream" });
+    expect(pull.comment).toMatch(/input += "vpc-real"/);
     expect(pull.comment).not.toContain("vpc-mock");
-    expect(world.state("app")).toBeUndefined();
-    expect(pull.gate.state).toBe("pending");
 
     await approveAndApply(world, pull);
     expect(markersIn(world, "app")).toEqual({ "terraform_data.app": "vpc-real" });

@@ -24,7 +24,7 @@ const MUTANTS = [
   [NoDeadEnd, "nothing wakes the next waiter", "ledger/locks.ts", 'enqueue(ledger, waiter.holder, { kind: "wake" }, stamp);', "", /nothing wakes/],
   [NoDeadEnd, "a wait cycle may close", "ledger/locks.ts", "if (cycle) leaveQueue(ledger, holder);", "", /wait for each other/],
   [NoDeadEnd, "a dead claim stays", "ledger/finishing.ts", "endClaims(ledger, event.claim, [], event);", "", /lead nowhere/],
-  [NoDeadEnd, "a stale plan names no remedy", "render/stack-status.ts", "${STALE[status.why]}.`, PLAN)", '${STALE[status.why]}.`, "Sorry.")', /Sorry/],
+  [NoDeadEnd, "a stale plan names no remedy", "render/stack-status.ts", "newForecastOf(stacks) : PLAN", 'newForecastOf(stacks) : "Sorry."', /Sorry/],
 ];
 
 test.each(MUTANTS.map(([oracle, ...rest]) => [oracle.promise, ...rest, oracle]))(

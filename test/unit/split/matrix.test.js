@@ -3,7 +3,7 @@ import { firstStackOf, matrixOf, MOST_JOBS } from "../../../src/core/domain/rule
 import { commandOf } from "../rules/facts.js";
 
 const MINUTE = 60_000;
-const stack = (name, more) => ({ name, lockKey: name, ...more });
+const stack = (name, more) => ({ name, dependsOn: [], lockKey: name, ...more });
 const many = (count, more = () => ({})) => Array.from({ length: count }, (_, at) => stack(`s${at}`, more(at)));
 const rowsOf = (stacks, maxJobs = 20) => matrixOf(stacks, ({ minutes }) => minutes && minutes * MINUTE, maxJobs);
 const batchesOf = (...args) => rowsOf(...args).map(({ batch }) => JSON.parse(batch).stacks);
@@ -72,4 +72,15 @@ test.each([
   const records = [{ name: "app" }, { name: "gone", plan: { fingerprint: "91be07c2ffff" } }];
   const stacks = ["app", "db"].map((name) => stack(name, { dir: name, workspace: "default", tags: [] }));
   expect(firstStackOf(commandOf(text), { records, own: ["app", "gone"], stacks })).toBe(first);
+});
+
+test("stacks that depend on each other share a job, unless they are too much work for one", () => {
+  const chain = (minutes) => [
+    stack("net", { minutes }),
+    stack("other", { minutes }),
+    stack("db", { minutes, dependsOn: ["net", "absent"] }),
+    stack("dns", { minutes, dependsOn: ["db"] }),
+  ];
+  expect(batchesOf(chain(3))).toEqual([["net", "db", "dns"], ["other"]]);
+  expect(batchesOf(chain(4))).toHaveLength(4);
 });

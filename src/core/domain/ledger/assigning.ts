@@ -2,6 +2,7 @@
 import { combined, type AskedOptions } from "../plan/options.js";
 import { ofKind, problemOf, type Change } from "./change.js";
 import type { Details, EventOf, Replan, Stamp } from "./events.js";
+import { makesForecasts } from "./forecasts.js";
 import type { Holder } from "./holder.js";
 import { hasFailedAsItIs, waitsForPerson } from "./interruptions.js";
 import { waiterOf } from "./locks.js";
@@ -42,18 +43,15 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
   // With no runner named, only the end of the whole run says that no plan is coming.
   const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
 
-  const statuses = new Map(statusesOf(ledger, holder, stamp.at).map(({ record, status }) => [record, status]));
   const assigned = new Set<string>();
-  /** A forecast lasts as long as the plans that it rests on. */
-  const needsNewForecast = (record: StackRecord): boolean => {
-    const { forecast, used } = record.plan ?? {};
-    if (!forecast || used) return false;
-    const status = statuses.get(record);
-    const waits = status !== undefined && "forecast" in status;
-    return (
-      record.dependsOn.some((name) => assigned.has(name)) || (waits ? forecast.outdated : forecast.assumed) === true
-    );
-  };
+  const outdated = statusesOf(ledger, holder, stamp.at).flatMap(({ record, status }) =>
+    status.kind === "stale" && status.why === "forecast" ? record : [],
+  );
+  const needsNewForecast = (record: StackRecord): boolean =>
+    outdated.includes(record) ||
+    (makesForecasts(change.kind) &&
+      record.presence === "present" &&
+      record.dependsOn.some((name) => assigned.has(name)));
 
   const hasUsablePlan = (record: StackRecord): boolean => {
     const { plan } = record;

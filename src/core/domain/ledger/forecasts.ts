@@ -1,6 +1,6 @@
 // Keeps the forecasts of a change in step with the plans that they rest on.
 import { dependentsOf } from "../stacks/layers.js";
-import type { Stamp } from "./events.js";
+import type { Details, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { waiterOf } from "./locks.js";
 import { enqueue } from "./outbox.js";
@@ -9,12 +9,16 @@ import type { StackRecord } from "./stack-record.js";
 import { isSettled, statusesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
 
+/** A rollback and a sandbox need no review that a forecast could inform, and a drift issue has one stack. */
+export const makesForecasts = (kind: Details["kind"] | undefined): boolean =>
+  kind === "pull-request" || kind === "branch" || kind === "train" || kind === "merge-group";
+
 /** The stacks that still wait for an upstream stack, whose plan is newer than their forecast. */
-export const outdatedForecasts = (ledger: Ledger, holder: Holder, now: number): string[] =>
-  statusesOf(ledger, holder, now).flatMap(({ record, status }) => {
-    const waits = "forecast" in status || (status.kind === "errored" && status.upstream !== undefined);
-    return waits && record.plan?.forecast?.outdated ? record.name : [];
-  });
+function outdatedForecasts(ledger: Ledger, holder: Holder, now: number): string[] {
+  const unsettled = statusesOf(ledger, holder, now).flatMap(({ record, status }) => (isSettled(status) ? [] : record));
+  const waits = ({ dependsOn }: StackRecord) => unsettled.some(({ name }) => dependsOn.includes(name));
+  return unsettled.flatMap((record) => (record.plan?.forecast?.outdated && waits(record) ? record.name : []));
+}
 
 /**
  * Call this once `recorded` have their new plans. `changed` are those of them that do other than was shown before.
@@ -34,7 +38,11 @@ export function outdateForecasts(
     );
   const early = recorded.filter(({ plan }) => plan?.forecast?.outdated);
   const older = after(changed).filter((record) => !recorded.includes(record));
-  for (const { plan } of [...older, ...after(early)]) if (plan?.forecast) plan.forecast.outdated = true;
+  for (const { plan, presence } of makesForecasts(kind) ? [...older, ...after(early)] : []) {
+    // What a failed apply has left is for a person to plan.
+    if (plan && presence === "present" && (plan.used ?? "applied") === "applied")
+      plan.forecast = { ...plan.forecast, outdated: true };
+  }
 
   // Other jobs' plans may outdate more. The last of them asks.
   if (kind !== "pull-request" || stacks.some(({ planning }) => planning)) return;

@@ -81,6 +81,8 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (plan.used === "failed" || plan.used === "interrupted")
     return lock?.dirty ? { kind: plan.used } : { kind: plan.used, released: true };
 
+  // A pull request makes an outdated forecast again before anything is applied or merged.
+  if (pull && plan.forecast?.outdated && waitsFor.length > 0) return { kind: "stale", why: "forecast" };
   // A forecast says nothing once there is no upstream plan left for it to rest on.
   const isBaseless = plan.forecast?.assumed && waitsFor.length === 0;
   const why = stalenessOf(ledger, record, plan, now) ?? (isBaseless ? "forecast" : undefined);
@@ -104,8 +106,7 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
 }
 
 function foresightOf({ outcome }: PlanRecord, { assumed, incomplete, outdated }: ForecastRecord): Foresight {
-  if (outdated) return "outdated";
-  if (outcome === "errored") return "none";
+  if (outdated || outcome === "errored") return "none";
   return !incomplete ? "whole" : assumed ? "partial" : "none";
 }
 
@@ -125,3 +126,7 @@ function faultOf(record: StackRecord, { outcome, denied, fingerprint }: PlanReco
 /** Whether a stack waits for other stacks of its change to be applied first. */
 export const waitsForOthers = (status: StackStatus): status is Extract<StackStatus, { on: string[] }> =>
   status.kind === "upstream" || status.kind === "promotion";
+
+/** Whether a stack's plan may have failed only for want of its upstream's outputs. */
+export const isPreview = (status: StackStatus): boolean =>
+  status.kind === "upstream" || (status.kind === "stale" && status.why === "forecast");

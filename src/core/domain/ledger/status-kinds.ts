@@ -10,7 +10,7 @@ const Staleness = z.enum(["inputs", "applied-since", "age", "variables", "volati
 export type Staleness = z.infer<typeof Staleness>;
 
 /** How much the plan of a stack that waits for its upstream foresees. */
-const Foresight = z.enum(["whole", "partial", "none", "outdated"]);
+const Foresight = z.enum(["whole", "partial", "none"]);
 export type Foresight = z.infer<typeof Foresight>;
 
 /** The status of one stack of a change. The gate, the comment and the apply all judge by this. */

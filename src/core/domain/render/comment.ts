@@ -1,6 +1,7 @@
 import { Advice, comment } from "../advice.js";
 import { hasIssue, overtakenOf, problemOf } from "../ledger/change.js";
 import { describeException } from "../ledger/stack-record.js";
+import { isPreview } from "../ledger/stack-status.js";
 import { digestOfPreviews, markOf, type ChangeView, type StackView } from "../ledger/view.js";
 import { handoversIn } from "../plan/handovers.js";
 import type { Failure, Note, StackResult } from "../plan/results.js";
@@ -193,7 +194,7 @@ function failures(stacks: Shown[], place: Place, maxBytes: number): string {
     if (!failure) return [];
     const section = renderFailure(name, fitProblem(failure, place), maxBytes / 2);
     // A preview often fails only because the outputs that it reads do not exist yet.
-    return status.kind === "upstream"
+    return isPreview(status)
       ? details(`${text(name)}: ${report ? "only a preview" : "no preview"} until its upstream is applied`, section)
       : section;
   });

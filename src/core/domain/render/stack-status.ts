@@ -52,7 +52,7 @@ const STALE: Record<Staleness, string> = {
   age: "it is older than `plan.max_age`",
   variables: "this job's `TF_VAR_` values are not those that it was made with",
   volatile: "it holds a short-lived value, such as a token",
-  forecast: "it is a forecast, and the plan of a stack that it reads has changed since",
+  forecast: "a stack that it depends on has a newer plan than the one that it was made on",
 };
 
 const LABELS: Record<StackStatus["kind"], string> = {
@@ -85,7 +85,6 @@ const FORECASTS: Record<Foresight, string> = {
   whole: "Forecast",
   partial: "**Partial forecast**",
   none: "**No forecast**",
-  outdated: "**Forecast to come**",
 };
 
 export function labelOf(status: StackStatus): string {
@@ -118,7 +117,7 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "stale":
       return say(
         `The plan of ${these} is stale: ${STALE[status.why]}.`,
-        status.why === "forecast" ? comment("plan", { words: stacks }) : PLAN,
+        status.why === "forecast" ? newForecastOf(stacks) : PLAN,
       );
     case "speculative":
       return explainSpeculative(status.why, these);
@@ -200,6 +199,9 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
       return say(`Nothing is left to apply in ${these}.`, merge("when ready"));
   }
 }
+
+const newForecastOf = (stacks: string[]): Advice =>
+  either(waitFor("the new one that is on its way"), comment("plan", { words: stacks, note: "if none comes" }));
 
 /** A deleted stack is planned from its last code, which no push to this change can edit. */
 const afterFailedDestroy = (stacks: string[]): Advice =>

@@ -26,8 +26,6 @@ export function withForecasts(reviewOf: ReviewOf, { kind, stacks }: Pick<Change,
     if (plan.denied) return [{ kind: "not-ready", stack, status: { kind: "denied" } }];
     return destroys(plan) ? reviewOf(dependent).refusals : [];
   };
-  if (!stacks.some(({ plan }) => plan?.forecast)) return reviewOf;
-
   return (record) => {
     const { approvers, refusals } = reviewOf(record);
     const dependents = record.plan?.outcome === "changes" ? dependentsOf(stacks, [record.name]) : [];

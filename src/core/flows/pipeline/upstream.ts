@@ -1,6 +1,6 @@
 // Finds the planned outputs that a stack's forecast is made on: among this job's plans, or sealed in an earlier report.
 import { readOutputs, writeOutputs, type Awaited, type PlannedOutputs } from "../../domain/forecast/planned-outputs.js";
-import type { Change } from "../../domain/ledger/change.js";
+import { makesForecasts } from "../../domain/ledger/forecasts.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
 import { isSettled, statusesOf } from "../../domain/ledger/stack-status.js";
 import type { Gap } from "../../domain/plan/forecast.js";
@@ -20,12 +20,9 @@ interface Pending {
   gap?: Gap;
 }
 
-/** A rollback and a sandbox need no review that a forecast could inform, and a drift issue has one stack. */
-const FORECAST: (Change["kind"] | "merge-group")[] = ["pull-request", "branch", "train", "merge-group"];
-
 const dependsOn = ({ details, stacks }: ResolvedChange, name: string): string[] => {
   const isLiving = (other: string) => stacks.get(other)?.deleted === false;
-  return FORECAST.includes(details.kind) && isLiving(name)
+  return makesForecasts(details.kind) && isLiving(name)
     ? (stacks.get(name)?.stack.dependsOn ?? []).filter(isLiving)
     : [];
 };
