@@ -87,6 +87,10 @@ const BY_FILE = {
     ["sandboxesDue", 'id?.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],
     ["sandboxesDue", 'change.kind !== "sandbox"', "false", "A holder's name and its change have one kind."],
   ],
+  "plan/value-digests.ts": [
+    ["fillsIn", 'typeof real === "string"', "false", "A string has neither `list` nor `map`."],
+    ["fillsInList", "real.length === open.length && real.every((part, index) => fillsIn(part, open[index] ?? null))", "false", "It only spares the search."],
+  ],
   "rules/train.ts": [
     ["afterUndo", "member", "true", "A list of one has a first."],
   ],

@@ -1,4 +1,5 @@
 // Which real plans an approved forecast covers.
+import { doesNoMore } from "../../../src/core/domain/plan/extent.js";
 import { differences, fingerprint, isWithinForecast } from "../../../src/core/domain/plan/fingerprint.js";
 import { digestValue, fillsIn } from "../../../src/core/domain/plan/value-digests.js";
 import { Scrubber } from "../../../src/core/domain/scrubber.js";
@@ -19,6 +20,9 @@ test.each([
   ["?", "?", true],
   ["?", "a", false],
   ["b", "a", false],
+  ["?", { a: "?" }, false],
+  ["?", { a: 1 }, false],
+  [{ a: 1 }, { a: 1 }, true],
   [{ a: 1, b: 2 }, { a: 1, b: "?" }, true],
   [{ a: 1 }, { a: 1, b: "?" }, true],
   [{ b: 2 }, { a: 1, b: "?" }, false],
@@ -96,6 +100,12 @@ test.each([
   ["fills in the unknowns", [change("delete,create", FILLED)], {}, []],
   ["leaves an unknown unknown", [change("delete,create", { ...FILLED, subnet: "?" })], {}, []],
   ["updates in place", [change("update", { subnet: "new" })], {}, []],
+  [
+    "overwrites another value with an unknown one",
+    [change("delete,create", FILLED, { ...BEFORE, subnet: "other" })],
+    {},
+    [],
+  ],
   ["does nothing", [], {}, []],
   ["destroys", [resource("db.main", "delete", { before: BEFORE })], {}, ["action"]],
   ["replaces in the other order", [change("create,delete", FILLED)], {}, ["changed"]],
@@ -126,6 +136,21 @@ test("a forecast of an update does not cover a replacement", async () => {
     await forecastOf(change("update", { subnet: "?" })),
   ];
   expect(differences(real, [forecast])).toMatchObject([{ kind: "action", action: "replace", reviewed: "update" }]);
+});
+
+test.each([
+  ["update", "move", true],
+  ["replace", "import", true],
+  ["create", "update", false],
+  ["delete", "replace", false],
+])("a forecast to %s covers a plan to %s: %s", (forecast, real, covers) => {
+  expect(doesNoMore(real, forecast)).toBe(covers);
+});
+
+test("a change of a map's key that is the same in both covers another's edit of the map", async () => {
+  const retagged = (subnet, other) =>
+    change("update", { subnet, tags: { a: "2", other } }, { ...BEFORE, tags: { a: "1", other } });
+  expect(isWithinForecast(await print([retagged("new", "y")]), await forecastOf(retagged("?", "x")))).toBe(true);
 });
 
 test("a real plan covers only itself, and is never taken for an equal forecast", async () => {

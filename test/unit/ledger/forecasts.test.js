@@ -1,7 +1,12 @@
 // Forecasts in the ledger: their approvals, their statuses, and when they are made again.
-import { awaiting } from "../../../src/core/domain/ledger/assigning.js";
-import { forecastsToWake, outdateForecasts, upstreamReports } from "../../../src/core/domain/ledger/forecasts.js";
-import { statusesOf } from "../../../src/core/domain/ledger/stack-status.js";
+import { assignPlans, awaiting } from "../../../src/core/domain/ledger/assigning.js";
+import {
+  forecastsToWake,
+  makesForecasts,
+  outdateForecasts,
+  upstreamReports,
+} from "../../../src/core/domain/ledger/forecasts.js";
+import { isPreview, statusesOf } from "../../../src/core/domain/ledger/stack-status.js";
 import * as make from "./events.js";
 import { Playing } from "./playing.js";
 
@@ -91,6 +96,26 @@ test.each([
   expect([it.wakes(), it.toWake()]).toEqual(keeps ? [[], undefined] : [["#1 wake"], ["dns"]]);
 });
 
+test.each([
+  ["failed", true, true],
+  ["failed", false, false],
+  [undefined, true, false],
+])(
+  "after an apply that has %s, a plan that is its remainder (%s) keeps the approvals: %s",
+  (outcome, remainder, keeps) => {
+    const it = new Chain();
+    it.publish();
+    if (outcome) {
+      it.commit(make.claimed("#1", "head#1", "claim", [it.stack("net").record]));
+      it.commit(make.finished("claim", ["net"], outcome));
+    }
+    it.again({ net: { fingerprint: "rest", remainder } });
+    expect([it.stack("net").record.shown.since, it.toWake()]).toEqual(
+      keeps ? [make.START, undefined] : [undefined, ["db", "dns"]],
+    );
+  },
+);
+
 test("a push makes the forecasts after a changed stack again, and no others", () => {
   const edited = (name) => CHAIN.map((stack) => (stack.name === name ? { ...stack, inputs: "newer" } : stack));
   expect(new Chain().due({}, edited("net"))).toEqual(["net", "db", "dns"]);
@@ -179,4 +204,28 @@ test("plan jobs get the reports of the unapplied stacks before their own", () =>
   expect([filesFor("dns"), filesFor("db"), filesFor("net")]).toEqual([["db.json", "net.json"], ["net.json"], []]);
   it.apply("#1", "net");
   expect(filesFor("dns")).toEqual(["db.json"]);
+});
+
+test.each([
+  [{ kind: "upstream" }, true],
+  [OUTDATED, true],
+  [{ kind: "stale", why: "age" }, false],
+  [{ kind: "errored", why: "forecast" }, false],
+])("a failed plan with the status %j may only lack its upstream's outputs: %s", (status, expected) => {
+  expect(isPreview(status)).toBe(expected);
+});
+
+test("a merge group has forecasts, and a sandbox plans only the stacks that have changed", () => {
+  expect(makesForecasts("merge-group")).toBe(true);
+  const { ledger } = new Chain({});
+  const change = Object.assign(ledger.changes["#1"], { kind: "sandbox" });
+  change.stacks[0].inputs = "newer";
+  assignPlans(ledger, "#1", change, make.replan("next"), make.stamp(9, make.START));
+  expect(awaiting(ledger, "#1", "next").map(({ name }) => name)).toEqual(["net"]);
+});
+
+test("where the merge applies, a forecast is stale too once its upstream has nothing to apply", () => {
+  const fresh = { freshAtHead: "head#1" };
+  const it = new Chain({ net: { ...fresh, outcome: "empty" }, db: { ...FORECAST, ...fresh } }, { mode: "after-merge" });
+  expect(it.stack("db").status).toEqual(OUTDATED);
 });

@@ -44,11 +44,11 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
   const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
 
   const assigned = new Set<string>();
-  const outdated = statusesOf(ledger, holder, stamp.at).flatMap(({ record, status }) =>
-    status.kind === "stale" && status.why === "forecast" ? record : [],
+  const stale = statusesOf(ledger, holder, stamp.at).flatMap(({ record, status }) =>
+    status.kind === "stale" ? record : [],
   );
   const needsNewForecast = (record: StackRecord): boolean =>
-    outdated.includes(record) ||
+    stale.includes(record) ||
     (makesForecasts(change.kind) &&
       record.presence === "present" &&
       record.dependsOn.some((name) => assigned.has(name)));

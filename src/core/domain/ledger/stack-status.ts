@@ -81,11 +81,11 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (plan.used === "failed" || plan.used === "interrupted")
     return lock?.dirty ? { kind: plan.used } : { kind: plan.used, released: true };
 
+  const why = stalenessOf(ledger, record, plan, now);
   // A pull request makes an outdated forecast again before anything is applied or merged.
   if (pull && plan.forecast?.outdated && waitsFor.length > 0) return { kind: "stale", why: "forecast" };
   // A forecast says nothing once there is no upstream plan left for it to rest on.
-  const isBaseless = plan.forecast?.assumed && waitsFor.length === 0;
-  const why = stalenessOf(ledger, record, plan, now) ?? (isBaseless ? "forecast" : undefined);
+  if (plan.forecast?.assumed && waitsFor.length === 0) return { kind: "stale", why: why ?? "forecast" };
   const foresight = waitsFor.length > 0 && plan.forecast && { forecast: foresightOf(plan, plan.forecast) };
   if (pull?.mode && plan.freshAtHead === pull.head && !plan.used) {
     const settled = plan.outcome === "empty" && !why && waitsFor.length === 0;

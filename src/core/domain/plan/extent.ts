@@ -2,6 +2,7 @@
 // on others carry it. Like the rest of a fingerprint, it is keyed digests alone.
 import * as z from "zod";
 import type { ChangedObject } from "./changed-objects.js";
+import { oncePerItem } from "./closure/closure.js";
 import { holdsUnknown, type Item } from "./closure/items.js";
 import type { Action } from "./json/changes.js";
 import { childOf, maskAt } from "./json/values.js";
@@ -38,27 +39,22 @@ export interface Upstream {
 export function extents({ assumed, unit }: Upstream, sign: (facts: object) => string) {
   const sources: Record<string, Source> = {};
   const unitFiles: Item = { id: "unit", label: "unit", open: () => ({ facts: unit, uses: [] }) };
-  const opened = new Map<string, { digest: string; isOpen: boolean; uses: Item[]; asks: Item[] }>();
 
-  function open({ id, origin, open }: Item) {
-    const known = opened.get(id);
-    if (known) return known;
+  const open = oncePerItem(({ id, origin, open }) => {
     const { facts, uses } = open();
     const isOpen =
       origin !== undefined && (!!assumed?.includes(origin.name) || (origin.kind !== "variable" && holdsUnknown(facts)));
     // A resource with an unknown value is changing, and so has an extent of its own.
     const asks = origin?.kind === "variable" ? [unitFiles] : origin?.kind === "data" ? origin.code() : [];
-    const made = { digest: sign({ id, facts }), isOpen, uses, asks };
-    opened.set(id, made);
-    return made;
-  }
+    return { digest: sign({ id, facts }), isOpen, uses, asks };
+  });
 
-  /** Where a value is open, the code that asks for it counts in its place. */
-  function reach(roots: Item[], which: "fixed" | "all"): string[] {
+  function reach(roots: Item[], followsAll: boolean) {
     const reached = new Set(roots.map(open));
+    // Where a value is open, the code that asks for it counts in its place.
     for (const { isOpen, uses, asks } of reached)
-      for (const item of which === "all" || isOpen ? [...uses, ...asks] : uses) reached.add(open(item));
-    return [...reached].flatMap(({ digest, isOpen }) => (which === "fixed" && isOpen ? [] : digest)).sort();
+      for (const item of followsAll || isOpen ? [...uses, ...asks] : uses) reached.add(open(item));
+    return [...reached];
   }
 
   function extentOf({ name, identity, actions, attributes, values, unshown, source }: ChangedObject): Extent {
@@ -66,8 +62,8 @@ export function extents({ assumed, unit }: Upstream, sign: (facts: object) => st
     const key = sign([ids(unshown), ids(whole)]);
     sources[key] ??= {
       unshown: unshown.map(({ id }) => sign({ id })),
-      fixed: assumed && reach(unshown, "fixed"),
-      reached: reach(whole, "all"),
+      fixed: assumed && reach(unshown, false).flatMap(({ digest, isOpen }) => (isOpen ? [] : digest)),
+      reached: reach(whole, true).map(({ digest }) => digest),
     };
     const digestsOf = (attribute: string) => {
       const signHere = (facts: object) => sign([name, attribute, facts]);
@@ -100,19 +96,21 @@ const LESSER: Action[] = ["update", "import", "move"];
 export const doesNoMore = (real: Action, forecast: Action): boolean =>
   real === forecast || ((forecast === "replace" || forecast === "update") && LESSER.includes(real));
 
-/** How a real change goes beyond its forecast. Undefined if it only fills in unknown values, or does less. */
+/** How a change whose action `doesNoMore` goes beyond its forecast. Undefined if it only fills in unknown values. */
 export function excessOf(real: Measured, forecast: Measured): { attributes: string[] } | undefined {
   const isCovered = ([name, { before, after }]: [string, Extent["attributes"][string]]) => {
     const open = forecast.extent.attributes[name];
     if (!open) return false;
-    const isSame = real.attributes[name] === forecast.attributes[name];
-    return isSame || open.after === null || (open.before === before && fillsIn(after, open.after));
+    return (
+      real.attributes[name] === forecast.attributes[name] ||
+      open.after === null ||
+      (open.before === before && fillsIn(after, open.after))
+    );
   };
   const attributes = Object.entries(real.extent.attributes).flatMap((each) => (isCovered(each) ? [] : each[0]));
   const reached = new Set(real.source.reached);
   const isWithin =
     attributes.length === 0 &&
-    doesNoMore(real.action, forecast.action) &&
     (real.action !== forecast.action || real.extent.actions === forecast.extent.actions) &&
     real.extent.identity === forecast.extent.identity &&
     real.source.unshown.every((name) => forecast.source.unshown.includes(name)) &&

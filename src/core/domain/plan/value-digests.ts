@@ -26,7 +26,6 @@ export const ValueDigests: z.ZodType<ValueDigests> = z.lazy(() =>
 );
 
 export function digestValue(value: Value, unknown: Mask, sign: (facts: object) => string): ValueDigests {
-  if (unknown === true) return null;
   const whole = hasMark(unknown) ? undefined : sign([value]);
   const part = (step: string | number) => digestValue(childOf(value, step), childOf(unknown, step), sign);
   if (Array.isArray(value)) return { whole, list: value.map((_, index) => part(index)) };
@@ -55,8 +54,8 @@ export function fillsIn(real: ValueDigests, open: ValueDigests): boolean {
 
 /** The plan's JSON does not tell a set from a list. A set's elements change places, and may merge, once they are known. */
 function fillsInList(real: ValueDigests[], open: ValueDigests[]): boolean {
-  const inOrder = real.length === open.length && real.every((part, index) => fillsIn(part, open[index] ?? null));
-  if (inOrder || real.length > open.length) return inOrder;
+  // Most lists match in order, and the search below is slow for a long one.
+  if (real.length === open.length && real.every((part, index) => fillsIn(part, open[index] ?? null))) return true;
   return open.every((part) => real.some((each) => fillsIn(each, part))) && hasOnePlaceEach(real, open);
 }
 

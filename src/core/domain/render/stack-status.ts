@@ -201,7 +201,7 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
 }
 
 const newForecastOf = (stacks: string[]): Advice =>
-  either(waitFor("the new one that is on its way"), comment("plan", { words: stacks, note: "if none comes" }));
+  comment("plan", { words: stacks, note: "unless a new one is on its way" });
 
 /** A deleted stack is planned from its last code, which no push to this change can edit. */
 const afterFailedDestroy = (stacks: string[]): Advice =>

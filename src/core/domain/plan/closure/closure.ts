@@ -9,13 +9,10 @@ export interface Closure {
 
 /** Follows items to all that they use. Each item is opened and signed once, however many changes depend on it. */
 export function closures(sign: (facts: object) => string): (roots: Item[]) => Closure {
-  const open = once(
-    (item: Item) => item.id,
-    ({ id, label, open }) => {
-      const { facts, uses } = open();
-      return { label, digest: sign({ id, facts }), uses };
-    },
-  );
+  const open = oncePerItem(({ id, label, open }) => {
+    const { facts, uses } = open();
+    return { label, digest: sign({ id, facts }), uses };
+  });
 
   return once(
     (roots) => JSON.stringify(roots.map(({ id }) => id)),
@@ -28,6 +25,8 @@ export function closures(sign: (facts: object) => string): (roots: Item[]) => Cl
     },
   );
 }
+
+export const oncePerItem = <Out>(compute: (item: Item) => Out) => once((item: Item) => item.id, compute);
 
 function once<In, Out>(idOf: (input: In) => string, compute: (input: In) => Out): (input: In) => Out {
   const known = new Map<string, Out>();
