@@ -85,6 +85,7 @@ test.each([
   [99.5, usd(99.5), ["needs-approval"]],
   [99.5, usd(-500), []],
   [0, usd(0), []],
+  [0, undefined, []],
   [0, usd(0.01), ["needs-approval"]],
   [99.5, { kind: "unknown", why: "missing" }, ["needs-approval"]],
   [undefined, { kind: "unknown", why: "missing" }, []],
