@@ -20,7 +20,7 @@ export const reader = (world, name) => `data "terraform_remote_state" "${name}" 
 
 export const database = (world, more = "") => `${world.backend("database")}${reader(world, "network")}
 locals {
-  network = data.terraform_remote_state.network.outputs
+  network = try(data.terraform_remote_state.network.outputs, {})
 }
 resource "terraform_data" "database" {
   triggers_replace = local.network.subnet_id

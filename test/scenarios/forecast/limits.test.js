@@ -140,3 +140,29 @@ story(
     expect(world.everythingSent()).not.toContain(SECRET);
   },
 );
+
+story(
+  "an output that is removed while a stack reads it is refused, unless the reader has a default",
+  built(),
+  async (world) => {
+    const subnet = seed(world);
+    const zone = 'resource "terraform_data" "zone" {\n  input = data.terraform_remote_state.network.outputs.zone\n}\n';
+    const lenient = stackOf(world, "lenient", zone)["lenient/main.tf"].replace(
+      'state" "network" {\n',
+      '$&  defaults = { zone = "none" }\n\n',
+    );
+    const pull = await replaceSubnet(world, {
+      "network/main.tf": network(world, "b").replace(/output "zone".*\n/, ""),
+      "lenient/main.tf": lenient,
+    });
+    expect(pull.comment).toContain("It reads the output `zone`, which this change removes from `network`.");
+    expect(pull.comment).toMatch(/`lenient` \|.*Forecast: waits[^]*input += "none"/);
+    expect(pull.gate.state).toBe("failure");
+
+    pull.approve("tomas");
+    pull.say("mira", "planlock apply network");
+    await world.settle();
+    expect(pull.replies.at(-1)).toContain("The plan of `database` failed");
+    expect(idOf(world, "network", "subnet")).toBe(subnet);
+  },
+);

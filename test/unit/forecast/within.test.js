@@ -72,7 +72,7 @@ const sourceWith = ({ role = "reader", state = "net", more = "" } = {}) => `
 data "terraform_remote_state" "net" { backend = "${state}" }
 variable "size" {}
 variable "subnet" {}
-locals { role = "${role}" }
+locals { role = { data = "${role}" }.data }
 resource "db" "main" {
   subnet = "\${data.terraform_remote_state.net.outputs.id}:\${local.role}:\${var.size}:\${var.subnet}"
   zone   = "a"
@@ -128,6 +128,13 @@ test.each([
   const [real, forecast] = [await print(changes, source), await forecastOf(REPLACED)];
   expect(differences(real, [forecast]).map(({ kind }) => kind)).toEqual(kinds);
   expect(isWithinForecast(real, forecast)).toBe(kinds.length === 0);
+});
+
+test("a mismatch names the source that differs", async () => {
+  const real = await print([change("delete,create", FILLED)], { role: "admin", more: PROVISIONER });
+  expect(differences(real, [await forecastOf(REPLACED)])).toMatchObject([
+    { source: ["db.main.provisioner", "local.role"] },
+  ]);
 });
 
 test("a forecast of an update does not cover a replacement", async () => {

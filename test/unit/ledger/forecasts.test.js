@@ -229,3 +229,10 @@ test("where the merge applies, a forecast is stale too once its upstream has not
   const it = new Chain({ net: { ...fresh, outcome: "empty" }, db: { ...FORECAST, ...fresh } }, { mode: "after-merge" });
   expect(it.stack("db").status).toEqual(OUTDATED);
 });
+
+test("a dependent that its upstream breaks has failed, until that is applied all the same", () => {
+  const it = new Chain({ db: { outcome: "errored", forecast: { broken: true } } });
+  expect(it.stack("db").status).toEqual({ kind: "errored" });
+  it.apply("#1", "net");
+  expect(it.stack("db").status.kind).toBe("stale");
+});

@@ -17,6 +17,7 @@ test.each([
   ["only updates", forecast({ counts: counts() }), {}, []],
   ["has no counts", forecast({ counts: undefined }), {}, []],
   ["is denied", forecast({ counts: counts(), denied: true }), {}, ["denied"]],
+  ["reads an output that is removed", { outcome: "errored", forecast: { broken: true } }, {}, ["errored"]],
   ["has failed", forecast({ outcome: "errored" }), {}, []],
   ["owes nothing to the upstream", forecast({ forecast: {} }), {}, []],
   ["is outdated", OUTDATED, {}, ["stale"]],

@@ -17,6 +17,10 @@ const NAMES_OBJECTS = ["depends_on", "replace_triggered_by", "ignore_changes"];
 /** These top-level blocks are evaluated before any module. */
 const EARLY = ["variable", "terraform"];
 
+/** An error of the engine, with the names that the user has written. */
+export const asWritten = (output: string): string =>
+  output.replaceAll(`local.${localFor("")}`, `data.${REMOTE_STATE}.`).replaceAll(`module.${INPUTS.name}.`, "var.");
+
 export interface Rewritten {
   /** The new text of each file that has changed, by its name. */
   files: Map<string, string>;
@@ -44,6 +48,7 @@ export function rewriteModule(files: Map<string, HclFile>, upstreams: Assumed[],
   const rewritten = new Map<string, string>();
   for (const [fileName, file] of files) {
     const edits = file.traversals().flatMap((traversal) => pointElsewhere(file, traversal, targets) ?? []);
+    edits.push(...file.traversals().flatMap((traversal) => keepKnownParts(file, traversal, targets.reads, edits)));
     const own = reads.filter((read) => read.file === file && isBase(read));
     edits.push(...own.flatMap(({ block }) => readEmptyStates(file, block, upstreams, edits)));
     // The declaration that stays takes any text, since Terragrunt gives it a placeholder.
@@ -80,6 +85,26 @@ function pointElsewhere(
   if (kind?.name === "data" && first?.name === REMOTE_STATE && second && targets.reads.includes(second.name))
     return { start, end: second.end, text: `local.${localFor(second.name)}` };
   return undefined;
+}
+
+/**
+ * `try` gives an unknown value if any part of it is unknown. So `try(STATE.outputs, {})` would hide the outputs that
+ * are known, and becomes a choice that does not look into the value.
+ */
+function keepKnownParts(file: HclFile, { steps, around }: Traversal, reads: string[], edits: Edit[]): Edit[] {
+  const [kind, type, name] = steps.map((step) => step.name);
+  const [call, list, first] = around.slice(-3);
+  const [head, second] = list?.children ?? [];
+  if (kind !== "data" || type !== REMOTE_STATE || !reads.includes(name ?? "")) return [];
+  if (call?.type !== "function_call" || !first || first !== head || !second) return [];
+  if (file.text.slice(call.start, first.start).replace(/\s/g, "") !== "try(") return [];
+
+  const value = file.edited(edits, first);
+  const only = (choice: string) => `for planlock in (can([${value}, 1][1]) ? ${choice}) :`;
+  return [
+    { start: call.start, end: second.start, text: `concat([${only("[1] : []")} ${value}], [${only("[] : [1]")} try(` },
+    { start: call.end, end: call.end, text: "])[0]" },
+  ];
 }
 
 /** `edits` are the file's other edits, some of which lie in the arguments that these replace. */

@@ -20,7 +20,7 @@ export function withCauses(
   feeds: Feeds,
   scrubber: Scrubber,
 ): PlannedChange[] {
-  const items = new Items(plan, source, [], "counted");
+  const items = new Items(plan, source, [], "counted").withoutKeys();
   const changed = changedResources(plan);
   const changing = new Set(changed.map(({ address }) => withoutKeys(address)));
   const known = new Map<string, OutputName[]>();

@@ -1,7 +1,7 @@
 // The outputs that a stack will have once its plan is applied. They hold secrets in clear, and travel only sealed.
 import { stringify } from "lossless-json";
 import * as z from "zod";
-import type { Gap } from "../plan/forecast.js";
+import type { Gap, OutputName } from "../plan/forecast.js";
 import { changedResources } from "../plan/json/changes.js";
 import type { Plan } from "../plan/json/parse.js";
 import { readJson } from "../plan/json/reader.js";
@@ -107,3 +107,10 @@ export const keysOf = (map: Value, unknown: Mask): string[] => [
 export const writeOutputs = (outputs: PlannedOutputs): Buffer => Buffer.from(stringify(outputs) ?? "");
 
 export const readOutputs = (json: Buffer): PlannedOutputs | undefined => PlannedOutputs.safeParse(readJson(json)).data;
+
+export const removedIn = (upstreams: PlannedOutputs[]): OutputName[] =>
+  upstreams.flatMap(({ stack, outputs }) =>
+    outputs.flatMap(({ name, change }) => (change === "removed" ? { stack, output: name } : [])),
+  );
+
+export const hasUnknowns = ({ outputs }: PlannedOutputs): boolean => outputs.some(({ unknown }) => hasMark(unknown));

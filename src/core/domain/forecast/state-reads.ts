@@ -78,7 +78,7 @@ export function readAsPlanned(
 ): string {
   const removes = upstreams.some((upstream) => changedIn(upstream).some(({ change }) => change === "removed"));
   const kept = removes
-    ? `{ for name, value in read.outputs : name => value if !contains(${choose(upstreams, removedFrom, "[]")}, name) }`
+    ? `read.defaults, { for name, value in read.outputs : name => value if !contains(${choose(upstreams, removedFrom, "[]")}, name) }`
     : "read.outputs";
   const others = ["backend", "config", "defaults", "workspace"].map((name) => `${name} = read.${name}\n`).join("");
   const planned = `{\n${others}outputs = merge(${kept}, ${choose(upstreams, changesOf, "{}")})\n}`;

@@ -86,6 +86,7 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (pull && plan.forecast?.outdated && waitsFor.length > 0) return { kind: "stale", why: "forecast" };
   // A forecast says nothing once there is no upstream plan left for it to rest on.
   if (plan.forecast?.assumed && waitsFor.length === 0) return { kind: "stale", why: why ?? "forecast" };
+  if (plan.forecast?.broken && !why) return { kind: "errored" };
   const foresight = waitsFor.length > 0 && plan.forecast && { forecast: foresightOf(plan, plan.forecast) };
   if (pull?.mode && plan.freshAtHead === pull.head && !plan.used) {
     const settled = plan.outcome === "empty" && !why && waitsFor.length === 0;

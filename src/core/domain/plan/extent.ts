@@ -17,12 +17,15 @@ export const Extent = z.object({
 });
 export type Extent = z.infer<typeof Extent>;
 
+/** A label for each digest. */
+const Labelled = z.record(z.string(), z.string());
+
 /** The source of the changes of one block. */
 export const Source = z.object({
   /** The arguments and blocks that the diff does not show, by name alone. */
-  unshown: z.array(z.string()),
+  unshown: Labelled,
   /** In a forecast: all that those lead to, except the values that the real plan is to fill in. */
-  fixed: z.array(z.string()).optional(),
+  fixed: Labelled.optional(),
   /** All that the whole block leads to. */
   reached: z.array(z.string()),
 });
@@ -36,17 +39,21 @@ export interface Upstream {
 }
 
 /** Gives each change its extent, and collects in `sources` what the instances of one block share. */
-export function extents({ assumed, unit }: Upstream, sign: (facts: object) => string) {
+export function extents(
+  { assumed, unit }: Upstream,
+  sign: (facts: object) => string,
+  scrub: (label: string) => string,
+) {
   const sources: Record<string, Source> = {};
-  const unitFiles: Item = { id: "unit", label: "unit", open: () => ({ facts: unit, uses: [] }) };
+  const unitFiles: Item = { id: "unit", label: "terragrunt.hcl", open: () => ({ facts: unit, uses: [] }) };
 
-  const open = oncePerItem(({ id, origin, open }) => {
+  const open = oncePerItem(({ id, label, origin, open }) => {
     const { facts, uses } = open();
     const isOpen =
       origin !== undefined && (!!assumed?.includes(origin.name) || (origin.kind !== "variable" && holdsUnknown(facts)));
     // A resource with an unknown value is changing, and so has an extent of its own.
     const asks = origin?.kind === "variable" ? [unitFiles] : origin?.kind === "data" ? origin.code() : [];
-    return { digest: sign({ id, facts }), isOpen, uses, asks };
+    return { digest: sign({ id, facts }), label: scrub(label), isOpen, uses, asks };
   });
 
   function reach(roots: Item[], followsAll: boolean) {
@@ -61,8 +68,12 @@ export function extents({ assumed, unit }: Upstream, sign: (facts: object) => st
     const [whole, ids] = [source(), (items: Item[]) => items.map(({ id }) => id)];
     const key = sign([ids(unshown), ids(whole)]);
     sources[key] ??= {
-      unshown: unshown.map(({ id }) => sign({ id })),
-      fixed: assumed && reach(unshown, false).flatMap(({ digest, isOpen }) => (isOpen ? [] : digest)),
+      unshown: Object.fromEntries(unshown.map(({ id, label }) => [sign({ id }), scrub(label)])),
+      fixed:
+        assumed &&
+        Object.fromEntries(
+          reach(unshown, false).flatMap(({ digest, label, isOpen }) => (isOpen ? [] : [[digest, label]])),
+        ),
       reached: reach(whole, true).map(({ digest }) => digest),
     };
     const digestsOf = (attribute: string) => {
@@ -97,7 +108,7 @@ export const doesNoMore = (real: Action, forecast: Action): boolean =>
   real === forecast || ((forecast === "replace" || forecast === "update") && LESSER.includes(real));
 
 /** How a change whose action `doesNoMore` goes beyond its forecast. Undefined if it only fills in unknown values. */
-export function excessOf(real: Measured, forecast: Measured): { attributes: string[] } | undefined {
+export function excessOf(real: Measured, forecast: Measured): { attributes: string[]; source: string[] } | undefined {
   const isCovered = ([name, { before, after }]: [string, Extent["attributes"][string]]) => {
     const open = forecast.extent.attributes[name];
     if (!open) return false;
@@ -109,11 +120,15 @@ export function excessOf(real: Measured, forecast: Measured): { attributes: stri
   };
   const attributes = Object.entries(real.extent.attributes).flatMap((each) => (isCovered(each) ? [] : each[0]));
   const reached = new Set(real.source.reached);
+  const lacking = (labelled: Record<string, string>, isThere: (digest: string) => boolean) =>
+    Object.entries(labelled).flatMap(([digest, label]) => (isThere(digest) ? [] : label));
+  const source = [
+    ...lacking(real.source.unshown, (digest) => digest in forecast.source.unshown),
+    ...lacking(forecast.source.fixed ?? {}, (digest) => reached.has(digest)),
+  ];
   const isWithin =
-    attributes.length === 0 &&
+    attributes.length + source.length === 0 &&
     (real.action !== forecast.action || real.extent.actions === forecast.extent.actions) &&
-    real.extent.identity === forecast.extent.identity &&
-    real.source.unshown.every((name) => forecast.source.unshown.includes(name)) &&
-    forecast.source.fixed?.every((digest) => reached.has(digest));
-  return isWithin ? undefined : { attributes: attributes.sort() };
+    real.extent.identity === forecast.extent.identity;
+  return isWithin ? undefined : { attributes: attributes.sort(), source: [...new Set(source)].sort() };
 }

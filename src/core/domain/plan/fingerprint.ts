@@ -168,9 +168,11 @@ function digestsOf(
   const closureOf = closures(signPart);
   const shared: Record<string, Digests> = {};
 
-  const measure = context.upstream && extents(context.upstream, (facts) => sign(facts).slice(0, 20));
+  const label = (text: string) => scrubAddress(text, scrubber);
+  const measure = context.upstream && extents(context.upstream, (facts) => sign(facts).slice(0, 20), label);
+  const measured = measure ? changedObjects(plan, items.withoutKeys()).map(measure.extentOf) : [];
 
-  const entries = changedObjects(plan, items).map((changed): Entry => {
+  const entries = changedObjects(plan, items).map((changed, index): Entry => {
     const { name, trigger, action, course, unshown } = changed;
     const object = signPart({ name, trigger });
     // Each digest covers the object too, so that it does not show that two attributes hold the same value.
@@ -178,11 +180,11 @@ function digestsOf(
       [...changed.attributes].map((facts) => [facts[0], signPart([object, facts])]),
     );
     const { digest: closure, parts } = closureOf(unshown);
-    shared[closure] ??= Object.fromEntries(parts.map(([label, part]) => [scrubAddress(label, scrubber), part]));
+    shared[closure] ??= Object.fromEntries(parts.map(([text, part]) => [label(text), part]));
     const digest = sign({ object, course, attributes, closure });
     const entry = { address: scrubAddress(name, scrubber), object, action, digest, attributes, closure };
     const recurs = recurring.get(invocationName(name, trigger?.triggering_resource_address));
-    return { ...entry, ...(recurs && { recurs }), ...(measure && { extent: measure.extentOf(changed) }) };
+    return { ...entry, ...(recurs && { recurs }), ...(measure && { extent: measured[index] }) };
   });
 
   const fields = { ...context.envelope, lockFile: context.source.lockFile };
@@ -261,7 +263,7 @@ function differenceOf(next: Change, claims: Change[]): Difference | undefined {
   if (isNext(reviewed)) return undefined;
   if (reviewed.forecast && reviewed.measured && next.measured && doesNoMore(action, reviewed.action)) {
     const excess = excessOf(next.measured, reviewed.measured);
-    return excess && { kind: "changed", address, attributes: excess.attributes, source: [] };
+    return excess && { kind: "changed", address, ...excess };
   }
   if (action !== reviewed.action) return { kind: "action", address, action, reviewed: reviewed.action };
 

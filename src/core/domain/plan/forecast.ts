@@ -25,6 +25,8 @@ export const Gap = z.discriminatedUnion("kind", [
   variant("syntax", { file: z.string() }),
   /** Terragrunt needs an output that is unknown, or uses a changed one to find the unit's state. */
   variant("terragrunt", {}),
+  /** The stack reads outputs that its upstream removes, so it will fail once that is applied. */
+  variant("removed", { outputs: z.array(OutputName) }),
   /** The engine could not plan on the planned outputs. */
   variant("failed", { output: z.string() }),
 ]);
@@ -42,6 +44,8 @@ export const ForecastRecord = z.object({
   /** The plan was given planned outputs, so it is never applied. */
   assumed: z.literal(true).optional(),
   incomplete: z.literal(true).optional(),
+  /** The stack reads an output that an upstream stack removes. */
+  broken: z.literal(true).optional(),
   /** An upstream stack has a newer plan. */
   outdated: z.literal(true).optional(),
 });
@@ -50,5 +54,6 @@ export type ForecastRecord = z.infer<typeof ForecastRecord>;
 export const recordOf = ({ on, gaps }: Forecast): ForecastRecord => ({
   assumed: on.length > 0 || undefined,
   incomplete: gaps.length > 0 || undefined,
+  broken: gaps.some(({ kind }) => kind === "removed") || undefined,
   outdated: gaps.some(({ kind }) => kind === "elsewhere") || undefined,
 });

@@ -1,4 +1,4 @@
-import { Advice, comment } from "../advice.js";
+import { Advice, comment, either, nothingToDo, push } from "../advice.js";
 import { hasIssue, overtakenOf, problemOf } from "../ledger/change.js";
 import { describeException } from "../ledger/stack-record.js";
 import { isPreview } from "../ledger/stack-status.js";
@@ -189,11 +189,23 @@ function undoWarning(stacks: Shown[]): string {
 export const renderFailure = (name: string, failure: Failure, maxBytes: number): string =>
   `**${text(name)}:** ${problemProse(failure)}${failure.output && `\n\n${fence(fitBytes(failure.output.trim(), maxBytes))}`}`;
 
+/** A preview often fails only because the outputs that it reads do not exist yet. */
+const asPreview = (failure: Failure): Failure => ({
+  ...failure,
+  remedy: either(
+    nothingToDo("if it only lacks its upstream's outputs, it is planned again once they exist"),
+    push("fix any other error"),
+  ),
+});
+
 function failures(stacks: Shown[], place: Place, maxBytes: number): string {
   const sections = stacks.flatMap(({ name, failure, report, status }) => {
     if (!failure) return [];
-    const section = renderFailure(name, fitProblem(failure, place), maxBytes / 2);
-    // A preview often fails only because the outputs that it reads do not exist yet.
+    const section = renderFailure(
+      name,
+      fitProblem(isPreview(status) ? asPreview(failure) : failure, place),
+      maxBytes / 2,
+    );
     return isPreview(status)
       ? details(`${text(name)}: ${report ? "only a preview" : "no preview"} until its upstream is applied`, section)
       : section;

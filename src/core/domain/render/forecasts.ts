@@ -55,10 +55,12 @@ function describeGap(gap: Gap): string {
       return `It depends on ${quote(gap.stack)}, but not through \`terraform_remote_state\` or a \`dependency\` block's outputs.`;
     case "missed":
       return `It names the state of ${quote(gap.stack)} otherwise than that stack does, so it was planned on the present outputs.`;
+    case "removed":
+      return "It reads an output that this change removes.";
     case "syntax":
       return `planlock cannot rewrite ${quote(gap.file)}, which is JSON or has syntax that it does not know.`;
     case "terragrunt":
-      return "Terragrunt itself needs an output that is not known before the apply.";
+      return "Terragrunt itself needs an output that is not known before the apply, such as to index it.";
     case "failed":
       return /Invalid (for_each|count) argument/.test(gap.output)
         ? "A `count` or `for_each` needs an output that is not known before the apply."

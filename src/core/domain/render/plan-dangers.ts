@@ -38,19 +38,27 @@ export function renderDangers(
       const sentence = `${subject} ${fate}${reason}`;
       const repeat = seen.get(sentence) ?? 0;
       seen.set(sentence, repeat + 1);
-      return { name, action: change.action, subject, fate, reason, key: `${repeat} ${sentence}` };
+      return {
+        name,
+        action: change.action,
+        follows: !!change.follows,
+        subject,
+        fate,
+        reason,
+        key: `${repeat} ${sentence}`,
+      };
     });
   });
   const dangers = [...groupBy(each, ({ key }) => [key]).values()]
     .flatMap((alike) => {
       const names = alike.flatMap(({ name }) => name ?? []);
       const place = names.length > 0 ? ` in ${stackNames(names, NAMES_LISTED)}` : "";
-      return alike.slice(0, 1).map(({ action, subject, fate, reason }) => ({
-        ...{ action, reason, objects: alike.length },
+      return alike.slice(0, 1).map(({ action, follows, subject, fate, reason }) => ({
+        ...{ action, follows, reason, objects: alike.length },
         fact: `${subject}${place} ${fate}`,
       }));
     })
-    .sort((a, b) => riskiestFirst(a, b) || b.objects - a.objects);
+    .sort((a, b) => riskiestFirst(a, b) || Number(a.follows) - Number(b.follows) || b.objects - a.objects);
   if (dangers.length === 0) return "";
 
   const explaining = (count: number) =>

@@ -40,7 +40,8 @@ function rowOf({ record: { name, plan }, status, report }: Listed, place: Place)
   const isNamed =
     status.kind === "ready" || ((status.kind === "denied" || isForecast(plan)) && place.kind !== "pull-request");
   const id = plan && isNamed ? ` as ${code(planIdOf(plan))}` : "";
-  const lost = counts && !report ? " (its diff is no longer stored)" : "";
+  const isEmpty = "forecast" in status && status.forecast === "whole" && plan?.outcome === "empty";
+  const remark = counts && !report ? " (its diff is no longer stored)" : isEmpty ? " (no change is foreseen)" : "";
   const numbers = [
     cell(counts?.delete, true),
     cell(counts?.replace, true),
@@ -48,7 +49,7 @@ function rowOf({ record: { name, plan }, status, report }: Listed, place: Place)
     cell(counts?.create),
     cell(counts && other(counts)),
   ];
-  return { numbers, state: labelOf(status) + lost, cells: [code(name), ...numbers, labelOf(status) + id + lost] };
+  return { numbers, state: labelOf(status) + remark, cells: [code(name), ...numbers, labelOf(status) + id + remark] };
 }
 
 function fitted(rows: string[][], maxBytes: number): string {

@@ -14,7 +14,7 @@ export const isForecast = (plan: PlanRecord | undefined): plan is PlanRecord =>
 const destroys = ({ counts }: PlanRecord): boolean => !!counts && counts.delete + counts.replace > 0;
 
 /**
- * Adds to a stack's review the refusals of its dependents' forecasts: of each that a policy denies, and of each that
+ * Adds to a stack's review the refusals of its dependents' forecasts: of each that it breaks or a policy denies, and of each that
  * destroys or replaces something and is not approved. Only a pull request makes an outdated forecast again.
  */
 export function withForecasts(reviewOf: ReviewOf, { kind, stacks }: Pick<Change, "kind" | "stacks">): ReviewOf {
@@ -22,6 +22,7 @@ export function withForecasts(reviewOf: ReviewOf, { kind, stacks }: Pick<Change,
     const { name: stack, plan } = dependent;
     if (plan?.forecast?.outdated && kind === "pull-request")
       return [{ kind: "not-ready", stack, status: { kind: "stale", why: "forecast" } }];
+    if (plan?.forecast?.broken) return [{ kind: "not-ready", stack, status: { kind: "errored" } }];
     if (!isForecast(plan)) return [];
     if (plan.denied) return [{ kind: "not-ready", stack, status: { kind: "denied" } }];
     return destroys(plan) ? reviewOf(dependent).refusals : [];

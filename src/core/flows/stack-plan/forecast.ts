@@ -1,8 +1,12 @@
 // Plans a stack whose upstream stacks have yet to be applied: on their planned outputs or, failing that, as it stands.
+import { asWritten } from "../../adapters/forecast/rewrite.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
+import { push } from "../../domain/advice.js";
 import { judgeForecast } from "../../domain/forecast/judge.js";
-import { changesOutputs, type Awaited } from "../../domain/forecast/planned-outputs.js";
-import type { Forecast, Gap } from "../../domain/plan/forecast.js";
+import { changesOutputs, hasUnknowns, removedIn, type Awaited } from "../../domain/forecast/planned-outputs.js";
+import type { Forecast, Gap, OutputName } from "../../domain/plan/forecast.js";
+import { names } from "../../domain/text/quoting.js";
+import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
 import { answerTerragrunt, NoForecast } from "./assume.js";
@@ -22,11 +26,18 @@ export async function forecastOrPreview(
   const { terragrunt } = await session.engine();
   const attempt = async () => {
     if (!(await answerTerragrunt(s, session, awaited))) throw new NoForecast({ kind: "terragrunt" });
-    return plan(awaited);
+    const made = await plan(awaited);
+    // Terragrunt puts a mock in the place of an output that is gone.
+    const outputs = removedIn(awaited.direct).filter(({ output }) =>
+      made.mocked.some(({ lacks }) => lacks?.includes(output)),
+    );
+    if (outputs.length > 0) throw new NoForecast({ kind: "removed", outputs });
+    return made;
   };
-  const giveUp = (error: unknown) => void forecast.gaps.push(gapFor(error));
+  const giveUp = (error: unknown) => void forecast.gaps.push(gapFor(error, awaited));
   const assumed = awaited.direct.some(changesOutputs) ? await attempt().catch(giveUp) : undefined;
   const answered = (await terragrunt?.assume([])) ?? [];
+  for (const gap of forecast.gaps) if (gap.kind === "removed") throw readsRemoved(gap.outputs);
   const made = assumed ?? (await plan());
 
   const { copy } = made.assumption ?? {};
@@ -37,11 +48,21 @@ export async function forecastOrPreview(
   return made.assumption && forecast.on.length === 0 ? plan() : made;
 }
 
-function gapFor(error: unknown): Gap {
+function gapFor(error: unknown, { direct }: Awaited): Gap {
   if (error instanceof NoForecast) return error.gap;
-  if (error instanceof ProgramFailed) return { kind: "failed", output: error.output };
-  throw error;
+  if (!(error instanceof ProgramFailed)) throw error;
+  const said = error.output.replace(/\s+/g, " ");
+  const outputs = removedIn(direct).filter(({ output }) => said.includes(`an attribute named "${output}"`));
+  if (outputs.length > 0) return { kind: "removed", outputs };
+  const isOverPlaceholder = error.message.startsWith("`terragrunt") && direct.some(hasUnknowns);
+  return isOverPlaceholder ? { kind: "terragrunt" } : { kind: "failed", output: asWritten(error.output) };
 }
+
+const readsRemoved = (outputs: OutputName[]): UserError =>
+  new UserError(
+    `It reads the output ${names(outputs.map(({ output }) => output))}, which this change removes from ${names([...new Set(outputs.map(({ stack }) => stack))])}.`,
+    push("keep that output, or stop reading and mocking it"),
+  );
 
 /** As it may be shown. Call this once the stack's secrets are known. */
 export const printable = ({ shell }: StackSession, { on, gaps }: Forecast): Forecast => ({

@@ -57,9 +57,18 @@ export class Items {
     private readonly source: PlanSource,
     private readonly volatileVariables: string[],
     private readonly credentials: "counted" | "left-out",
+    private readonly keys: "followed" | "skipped" = "followed",
   ) {
     this.root = new Scope(source.modules);
     this.values = new PlannedValues(plan, source);
+  }
+
+  /**
+   * The same, except that an object's bare key, as in `{ data = 1 }`, is not taken for a reference that leads nowhere.
+   * That makes all of a module count, which recorded fingerprints rest on, and which no forecast could ever match.
+   */
+  withoutKeys(): Items {
+    return new Items(this.plan, this.source, this.volatileVariables, this.credentials, "skipped");
   }
 
   /** Some of a block's arguments and nested blocks, under one name. */
@@ -159,6 +168,7 @@ export class Items {
   private follow(place: Place, reference: Reference): Item | Item[] | undefined {
     const { scope } = place;
     const [kind, name, ...steps] = reference;
+    if (name === undefined && this.keys === "skipped") return [];
     switch (kind) {
       case "local":
         return this.local(scope, String(name));
