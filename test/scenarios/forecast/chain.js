@@ -66,3 +66,34 @@ export async function land(world, files) {
 }
 
 export const idOf = (world, stack, name) => world.resources(stack)[`terraform_data.${name}`].id;
+
+/** The network and its database are built. */
+export const built = (more = {}) => ({
+  files: (world) => ({
+    "network/main.tf": network(world, "a"),
+    "database/main.tf": database(world),
+    ...world.resolveFiles(more),
+  }),
+});
+
+export function seed(world) {
+  world.seed("network", { subnet: { triggers_replace: "a" }, gateway: {} });
+  const [subnet_id, gateway_id] = [idOf(world, "network", "subnet"), idOf(world, "network", "gateway")];
+  const outputs = Object.entries({ subnet_id, gateway_id, zone: "a" }).map(([name, value]) => [
+    name,
+    { value, type: "string" },
+  ]);
+  world.stateBackend.write("network", { ...world.state("network"), outputs: Object.fromEntries(outputs) });
+  world.seed("database", { database: { triggers_replace: subnet_id }, route: { triggers_replace: gateway_id } });
+  return subnet_id;
+}
+
+export async function replaceSubnet(world, files = {}) {
+  const pull = world.openPull({ author: "mira", files: { "network/main.tf": network(world, "b"), ...files } });
+  await world.settle();
+  return pull;
+}
+
+export const stackOf = (world, name, code) => ({
+  [`${name}/main.tf`]: world.backend(name) + reader(world, "network") + code,
+});

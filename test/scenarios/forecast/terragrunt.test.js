@@ -1,4 +1,4 @@
-import { onBothEngines } from "../../world/story.js";
+import { onBothEngines, story } from "../../world/story.js";
 import { parent, unit } from "../monorepo/units.js";
 import { idOf, land } from "./chain.js";
 
@@ -67,5 +67,27 @@ onBothEngines(
     expect(idOf(world, "database", "database")).not.toBe(database);
     expect(idOf(world, "database", "route")).toBe(route);
     expect(world.resources("dns")["terraform_data.record"].input.value).toBe(idOf(world, "database", "database"));
+  },
+);
+
+story(
+  "an unknown input is not covered once a file behind it has changed",
+  { needs: ["tofu", "terragrunt"], files: { ".github/planlock.yml": "mode: after-merge\n" } },
+  async (world) => {
+    const grant = 'inputs = { id = "${yamldecode(file("env.yaml")).role}@${dependency.network.outputs.subnet_id}" }\n';
+    const files = {
+      ...{ "modules/network/main.tf": NETWORK, "modules/dns/main.tf": DNS, "live/root.hcl": parent(world) },
+      "live/network/terragrunt.hcl": network("a"),
+      "live/dns/terragrunt.hcl": unit("dns", dependency("network") + grant),
+      "live/dns/env.yaml": "role: reader\n",
+    };
+    const pull = world.openPull({ author: "mira", files });
+    await world.settle();
+    pull.approve("tomas");
+    pull.merge("mira");
+    world.push("main", { "live/dns/env.yaml": "role: admin\n" }, { by: "ines" });
+    await world.settle();
+    expect(world.state("dns")).toBeUndefined();
+    expect(world.issues[0].body).toContain("`live/dns` is not the reviewed one");
   },
 );

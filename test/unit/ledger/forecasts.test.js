@@ -1,6 +1,7 @@
 // Forecasts in the ledger: their approvals, their statuses, and when they are made again.
 import { assignPlans, awaiting } from "../../../src/core/domain/ledger/assigning.js";
 import {
+  asBasis,
   forecastsToWake,
   makesForecasts,
   outdateForecasts,
@@ -12,7 +13,7 @@ import { Playing } from "./playing.js";
 
 const CHAIN = [make.affected("net"), make.affected("db", { after: ["net"] }), make.affected("dns", { after: ["db"] })];
 const FORECAST = { forecast: { assumed: true }, bundle: undefined };
-const EARLY = { forecast: { incomplete: true, outdated: true } };
+const EARLY = { forecast: { incomplete: true }, basis: {} };
 
 class Chain extends Playing {
   constructor(plans = { db: FORECAST, dns: FORECAST }, more = {}) {
@@ -28,12 +29,20 @@ class Chain extends Playing {
     return ticket;
   }
 
+  /** As one job, which plans each stack on the plans of those before it. */
   record(ticket, plans = {}) {
+    const bases = new Map(this.ledger.changes[this.holder].stacks.map(({ name, plan }) => [name, asBasis(plan)]));
     const results = awaiting(this.ledger, this.holder, ticket).map((record) => {
       const { foreseen, ...plan } = plans[record.name] ?? {};
-      return { ...make.planResult(this.ledger, this.holder, record, plan), foreseen };
+      const known = record.dependsOn.flatMap((name) =>
+        bases.get(name) === undefined ? [] : [[name, bases.get(name)]],
+      );
+      const basis = record.presence === "present" ? Object.fromEntries(known) : undefined;
+      const result = make.planResult(this.ledger, this.holder, record, { basis, ...plan });
+      bases.set(record.name, asBasis(result.plan));
+      return { ...result, foreseen };
     });
-    this.commit(make.planned(this.holder, ticket, results));
+    this.commit(make.planned(this.holder, ticket, JSON.parse(JSON.stringify(results))));
   }
 
   again = (plans) => this.record(this.assign({ stacks: Object.keys(plans) }), plans);
@@ -140,18 +149,49 @@ test("another plan of the upstream alone outdates the forecasts, and wakes the p
   it.again({ net: { fingerprint: "other" } });
   expect([it.stack("dns").status, it.wakes(), it.toWake()]).toEqual([OUTDATED, ["#1 wake"], ["db", "dns"]]);
   it.again({ db: FORECAST, dns: FORECAST });
-  expect([it.stack("dns").status.forecast, it.wakes(), it.toWake()]).toEqual(["whole", [], undefined]);
+  expect([it.stack("dns").status.forecast, it.wakes(), it.toWake()]).toEqual(["whole", [], []]);
 });
 
-test("a plan without a fingerprint always counts as another", () => {
+test.each([
+  ["has failed", { outcome: "errored" }],
+  ["was empty", { outcome: "empty" }],
+])("an upstream that returns to its shown plan outdates what was planned while its plan %s", (_, between) => {
   const it = new Chain();
-  it.again({ net: { fingerprint: undefined } });
+  it.again({ net: between, db: {}, dns: FORECAST });
+  expect(it.wakes()).toEqual([]);
+  it.again({ net: {} });
   expect(it.toWake()).toEqual(["db", "dns"]);
 });
 
 test.each([
+  ["has failed", { outcome: "errored" }],
+  ["is for other code", { fingerprint: "other", inputs: "older" }],
+  ["has been used", { fingerprint: "other", used: "failed" }],
+])("an upstream's plan that %s outdates nothing", (_, net) => {
+  const it = new Chain();
+  it.again({ net });
+  expect(it.wakes()).toEqual([]);
+});
+
+test("a preview from before forecasts is left as it is", () => {
+  const it = new Chain({ db: { basis: undefined } });
+  expect([it.stack("db").status.kind, it.wakes()]).toEqual(["upstream", []]);
+});
+
+test("a wake-up for another reason plans everything, whether it comes first or last", () => {
+  const wake = make.swept({ wake: ["#1"] });
+  const last = new Chain({ db: EARLY });
+  last.commit(wake);
+  const first = new Chain();
+  first.assign({ stacks: ["net"] });
+  first.commit(wake);
+  first.record(first.stack("net").record.planning.ticket, { net: { fingerprint: "other" } });
+  expect([last.toWake(), first.toWake()]).toEqual([undefined, undefined]);
+});
+
+test.each([
   ["applied", ["db", "dns"]],
-  ["failed", ["dns"]],
+  ["failed", undefined],
 ])("a dependent whose plan has been %s, and an upstream that changes again", (used, due) => {
   const it = new Chain({ db: { used }, dns: FORECAST });
   it.again({ net: { fingerprint: "other" } });
@@ -184,17 +224,15 @@ test("a wake-up at a pull request's turn plans everything", () => {
   expect(it.toWake()).toEqual(["db", "dns"]);
 });
 
-test.each([
-  ["branch", "none"],
-  ["train", "none"],
-  ["rollback", "whole"],
-])("a %s is not woken when an upstream's plan changes, and its forecast is then %s", (kind, forecast) => {
+test("a branch is not woken for an outdated forecast, and makes it again with its next plans", () => {
   const { ledger } = new Chain();
-  const change = Object.assign(ledger.changes["#1"], { kind });
-  const net = change.stacks.slice(0, 1);
-  outdateForecasts(ledger, "#1", { recorded: net, changed: net }, make.stamp(9, make.START));
-  expect(statusesOf(ledger, "#1", make.START)[1].status).toEqual({ kind: "upstream", on: ["net"], forecast });
+  const change = Object.assign(ledger.changes["#1"], { kind: "branch" });
+  change.stacks[0].plan.fingerprint = "other";
+  outdateForecasts(ledger, "#1", change.stacks.slice(0, 1), make.stamp(9, make.START));
+  expect(statusesOf(ledger, "#1", make.START)[1].status).toEqual({ kind: "upstream", on: ["net"], forecast: "none" });
   expect(ledger.outbox.filter(({ task }) => task.kind === "wake")).toEqual([]);
+  assignPlans(ledger, "#1", change, make.replan("next"), make.stamp(10, make.START));
+  expect(awaiting(ledger, "#1", "next").map(({ name }) => name)).toEqual(["db", "dns"]);
 });
 
 test("plan jobs get the reports of the unapplied stacks before their own", () => {
@@ -216,7 +254,7 @@ test.each([
 });
 
 test("a merge group has forecasts, and a sandbox plans only the stacks that have changed", () => {
-  expect(makesForecasts("merge-group")).toBe(true);
+  expect(["merge-group", "branch", "train"].map(makesForecasts)).toEqual([true, true, true]);
   const { ledger } = new Chain({});
   const change = Object.assign(ledger.changes["#1"], { kind: "sandbox" });
   change.stacks[0].inputs = "newer";

@@ -18,6 +18,13 @@ test.each([
   ["has no counts", forecast({ counts: undefined }), {}, []],
   ["is denied", forecast({ counts: counts(), denied: true }), {}, ["denied"]],
   ["reads an output that is removed", { outcome: "errored", forecast: { broken: true } }, {}, ["errored"]],
+  ["is targeted", forecast({ counts: counts() }), { options: { target: ["a.b"] } }, ["partial"]],
+  ["is a targeted preview", { outcome: "empty" }, { options: { target: ["a.b"] } }, []],
+  ["is being made", undefined, { planning: {} }, ["planning"]],
+  ["is lost", undefined, { autoplan: true }, ["unplanned"]],
+  ["is not made by itself", undefined, {}, []],
+  ["is there", forecast({ counts: counts() }), { autoplan: true }, []],
+  ["belongs to a deleted stack", undefined, { autoplan: true, presence: "deleted" }, []],
   ["has failed", forecast({ outcome: "errored" }), {}, []],
   ["owes nothing to the upstream", forecast({ forecast: {} }), {}, []],
   ["is outdated", OUTDATED, {}, ["stale"]],
@@ -25,12 +32,12 @@ test.each([
   ["follows an upstream without changes", forecast(), { outcome: "empty" }, []],
 ])(
   "an upstream's review, where a forecast two stacks on %s",
-  (_, plan, { kind = "pull-request", outcome = "changes" }, refused) => {
+  (_, plan, { kind = "pull-request", outcome = "changes", ...more }, refused) => {
     const stacks = [
       { name: "net", dependsOn: [], plan: { outcome } },
       { name: "other", dependsOn: [], plan: forecast() },
       { name: "db", dependsOn: ["net"] },
-      { name: "dns", dependsOn: ["db"], plan },
+      { name: "dns", dependsOn: ["db"], presence: "present", plan, ...more },
     ];
     const reviewOf = ({ name }) => ({ approvers: [name], refusals: name === "net" ? [] : [{ kind: "unreviewed" }] });
     const { approvers, refusals } = withForecasts(reviewOf, { kind, stacks })(stacks[0]);
@@ -55,4 +62,19 @@ test.each([
   expect(kindsOf(groupMismatches({ mode: "after-merge", plan: {}, result, reviewed, touched: [] }))).toEqual(
     mismatches,
   );
+});
+
+test.each([
+  ["lacks an output", { failure: { cause: "", output: "Error: Unsupported attribute" } }, {}, []],
+  [
+    "has another error",
+    { failure: { cause: "", output: "Error: Reference to undeclared local value" } },
+    {},
+    ["failed"],
+  ],
+  ["is denied", { report: {} }, { denied: true }, ["denied"]],
+])("a group's dependent whose upstream is in another job, and that %s", (_, found, plan, mismatches) => {
+  const result = { ...found, forecast: { on: [], gaps: [{ kind: "elsewhere" }] } };
+  const reviewed = [{ fingerprint: { ...fingerprintOf("b"), forecast: true }, pull: {} }];
+  expect(kindsOf(groupMismatches({ mode: "after-merge", plan, result, reviewed, touched: [] }))).toEqual(mismatches);
 });

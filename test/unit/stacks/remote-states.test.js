@@ -87,3 +87,12 @@ describe("in a local module", () => {
     expect(outcome(estate(call("x", 'key = "a"'), endless))).toEqual(["", 1]);
   });
 });
+
+test("an override file that gives only `config` decides which state is read", () => {
+  const found = stacksOf({
+    "net/main.tf": partial("net").replace("key =", 'bucket = "state"\n    key ='),
+    "web/main.tf": partial("web") + reads('"nowhere"'),
+    "web/override.tf": 'data "terraform_remote_state" "x" {\n  config = { bucket = "state", key = "net" }\n}\n',
+  });
+  expect(found.web.dependsOn).toEqual(["net"]);
+});

@@ -15,7 +15,7 @@ export interface Given {
 
 /** `gaps` are those that were known before the plan. */
 export function judgeForecast(plan: Plan, upstreams: Assumed[], gaps: Gap[], given: Given): Forecast {
-  const hasGivenUp = gaps.some((gap) => !("stack" in gap));
+  const hasGivenUp = gaps.some((gap) => !("stack" in gap) && gap.kind !== "targeted");
   const on: string[] = [];
   const found = upstreams.flatMap((upstream): Gap[] => {
     const { stack, dir } = upstream;

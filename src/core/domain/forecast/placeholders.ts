@@ -39,3 +39,6 @@ export function placeholdersIn(value: Value): Mask {
   if (Object.keys(value).some((key) => key.includes(PREFIX))) return true;
   return Object.fromEntries(childrenOf(value).map(([key, part]) => [key, placeholdersIn(part)]));
 }
+
+export const isPlaceholder = (value: Value): boolean =>
+  typeof value === "string" && new RegExp(`^${PREFIX}[0-9a-f]+$`).test(value);

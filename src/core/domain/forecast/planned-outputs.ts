@@ -114,3 +114,8 @@ export const removedIn = (upstreams: PlannedOutputs[]): OutputName[] =>
   );
 
 export const hasUnknowns = ({ outputs }: PlannedOutputs): boolean => outputs.some(({ unknown }) => hasMark(unknown));
+
+export const withoutMarks = (upstream: PlannedOutputs): PlannedOutputs => ({
+  ...upstream,
+  outputs: upstream.outputs.map((output) => ({ ...output, sensitive: false })),
+});

@@ -2,7 +2,7 @@
 import { combined, type AskedOptions } from "../plan/options.js";
 import { ofKind, problemOf, type Change } from "./change.js";
 import type { Details, EventOf, Replan, Stamp } from "./events.js";
-import { makesForecasts } from "./forecasts.js";
+import { makesForecasts, outdatedForecasts } from "./forecasts.js";
 import type { Holder } from "./holder.js";
 import { hasFailedAsItIs, waitsForPerson } from "./interruptions.js";
 import { waiterOf } from "./locks.js";
@@ -44,11 +44,14 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
   const job = replan.elsewhere ? { ...stamp.job, runner: "" } : stamp.job;
 
   const assigned = new Set<string>();
-  const stale = statusesOf(ledger, holder, stamp.at).flatMap(({ record, status }) =>
-    status.kind === "stale" ? record : [],
-  );
+  const stale = [
+    ...statusesOf(ledger, holder, stamp.at).flatMap(({ record, status }) =>
+      status.kind === "stale" ? record.name : [],
+    ),
+    ...outdatedForecasts(ledger, holder, stamp.at),
+  ];
   const needsNewForecast = (record: StackRecord): boolean =>
-    stale.includes(record) ||
+    stale.includes(record.name) ||
     (makesForecasts(change.kind) &&
       record.presence === "present" &&
       record.dependsOn.some((name) => assigned.has(name)));

@@ -78,6 +78,8 @@ const PullRequestChange = ChangeBase.extend({
   merge: Merge.optional(),
   /** With split jobs, an apply command takes a run for each layer. `run` was given the stacks of `layer`. */
   layeredApply: z.object({ by: z.string(), stacks: names, layer: names, run: z.number() }).optional(),
+  /** Its latest wake-up is only to make outdated forecasts again. */
+  wokenForForecasts: z.literal(true).optional(),
   /** What this head, on this base, does to each other scope. */
   effects: z.array(Effect).optional(),
   /** For a pull request into another branch: the commit of the default branch whose rules it was judged by. */

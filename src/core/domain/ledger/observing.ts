@@ -135,6 +135,7 @@ function pullFrom(
         : { ...diff, since: same?.since, heads },
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
     layeredApply: atSameHead?.layeredApply,
+    wokenForForecasts: atSameHead?.wokenForForecasts,
     startedWith: atSameHead?.startedWith,
     clash: atSameHead?.clash,
     leftovers: known?.leftovers?.dirty ? known.leftovers : undefined,

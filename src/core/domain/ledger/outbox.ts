@@ -10,7 +10,11 @@ export const idOfTask = (holder: Holder, task: Task, { id }: Stamp): string =>
   `${id}-${task.kind}-${digestOf([holder, task]).slice(0, 8)}`;
 
 export function enqueue(ledger: Ledger, holder: Holder, task: Task, stamp: Stamp): undefined {
-  if (task.kind === "wake") cancelWake(ledger, holder);
+  if (task.kind === "wake") {
+    cancelWake(ledger, holder);
+    const change = ledger.changes[holder];
+    if (change?.kind === "pull-request") delete change.wokenForForecasts;
+  }
   ledger.outbox.push({ id: idOfTask(holder, task, stamp), holder, run: stamp.job.run, at: stamp.at, task });
 }
 

@@ -1,6 +1,7 @@
 import { awaiting } from "./assigning.js";
+import type { Change } from "./change.js";
 import type { EventOf, Planned } from "./events.js";
-import { outdateForecasts } from "./forecasts.js";
+import { carryBasis, outdateForecasts } from "./forecasts.js";
 import { forget } from "./forgetting.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { locksOf, waiterOf } from "./locks.js";
@@ -19,14 +20,13 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
   const awaited = awaiting(ledger, holder, event.ticket);
   if (awaited.length === 0) return { kind: "superseded" };
 
-  const changed: StackRecord[] = [];
   for (const record of awaited) {
     const result = event.plans.find(({ stack }) => stack === record.name);
     record.planning = undefined;
     record.plan = result?.plan;
     const change = ledger.changes[holder];
     if (change && result?.plan.outcome === "changes" && areReviewsSpent(change, record)) record.shown = undefined;
-    if (result && show(record, result, change?.kind === "pull-request") === "new") changed.push(record);
+    if (change && result) show(change, record, result);
     if (result?.took !== undefined) (ledger.states[record.key] ??= { applies: 0 }).planTime = result.took;
     const state = ledger.states[record.key];
     // A plan that began before the latest apply ended cannot show that the state which that apply left unsaved has been
@@ -41,7 +41,7 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
     lock.dirty.matches = targetOf(record);
     if (owner !== holder) noteRolledBack(ledger, owner, record.key, event);
   }
-  outdateForecasts(ledger, holder, { recorded: awaited, changed }, event);
+  outdateForecasts(ledger, holder, awaited, event);
   rejoin(ledger, holder, event);
 
   const waited = waiterOf(ledger, holder) !== undefined;
@@ -62,15 +62,13 @@ function isOvertaken(ledger: Ledger, record: StackRecord, { holder, plans, at }:
   return stalenessOf(ledger, record, result.plan, at) !== undefined;
 }
 
-/** Says whether the plan is new to reviewers. */
 function show(
+  change: Change,
   record: StackRecord,
   { plan, remainder, foreseen, outline }: Planned["plans"][number],
-  isPull: boolean,
-): "new" | "known" {
+): void {
   const { fingerprint, report } = plan;
-  if (plan.outcome !== "changes") return "known";
-  if (fingerprint === undefined) return "new";
+  if (plan.outcome !== "changes" || fingerprint === undefined) return;
   const before = record.shown;
   const reviewed =
     before?.fingerprint === fingerprint || (before?.tried && remainder) || (before?.forecast && foreseen);
@@ -81,10 +79,10 @@ function show(
     tried: !!reviewed && before.tried,
     forecast: plan.forecast?.assumed,
     approvers: reviewed ? before.approvers : undefined,
-    revision: isPull ? { head: plan.head, outline } : undefined,
+    revision: change.kind === "pull-request" ? { head: plan.head, outline } : undefined,
     earlier: reviewed || before?.since === undefined ? before?.earlier : before.revision,
   };
-  return reviewed ? "known" : "new";
+  if (reviewed) carryBasis(change.stacks, record.name, before.fingerprint, fingerprint);
 }
 
 /** A comment that names a plan by its id is the commenter's approval of exactly that plan. */

@@ -36,6 +36,8 @@ export const PlanRecord = z.object({
   freshAtHead: z.string().optional(),
   /** Set where the stack waited for an upstream stack when it was planned. */
   forecast: ForecastRecord.optional(),
+  /** By the name of each stack that it depends on: the plan which that had when this one was made. */
+  basis: z.record(z.string(), z.string()).optional(),
   denied: z.boolean().optional(),
   /** Set on a rollback's plan that only undoes what the lock's holder applied. */
   safe: z.boolean().optional(),

@@ -34,7 +34,7 @@ export type Source = z.infer<typeof Source>;
 export interface Upstream {
   /** In a forecast: the data sources and variables that were given planned outputs, such as `var.subnet`. */
   assumed?: string[];
-  /** A digest of a Terragrunt unit's files, which say what its variables are given. */
+  /** A digest of what a Terragrunt unit makes its inputs from. */
   unit?: string;
 }
 

@@ -27,6 +27,10 @@ export const Gap = z.discriminatedUnion("kind", [
   variant("terragrunt", {}),
   /** The stack reads outputs that its upstream removes, so it will fail once that is applied. */
   variant("removed", { outputs: z.array(OutputName) }),
+  /** The planned outputs would destroy an object that has `prevent_destroy`. */
+  variant("protected", { output: z.string() }),
+  /** The plan was made with `--target`. */
+  variant("targeted", {}),
   /** The engine could not plan on the planned outputs. */
   variant("failed", { output: z.string() }),
 ]);
@@ -44,7 +48,7 @@ export const ForecastRecord = z.object({
   /** The plan was given planned outputs, so it is never applied. */
   assumed: z.literal(true).optional(),
   incomplete: z.literal(true).optional(),
-  /** The stack reads an output that an upstream stack removes. */
+  /** The stack could not be planned any more once its upstream is applied. */
   broken: z.literal(true).optional(),
   /** An upstream stack has a newer plan. */
   outdated: z.literal(true).optional(),
@@ -54,6 +58,5 @@ export type ForecastRecord = z.infer<typeof ForecastRecord>;
 export const recordOf = ({ on, gaps }: Forecast): ForecastRecord => ({
   assumed: on.length > 0 || undefined,
   incomplete: gaps.length > 0 || undefined,
-  broken: gaps.some(({ kind }) => kind === "removed") || undefined,
-  outdated: gaps.some(({ kind }) => kind === "elsewhere") || undefined,
+  broken: gaps.some(({ kind }) => kind === "removed" || kind === "protected") || undefined,
 });

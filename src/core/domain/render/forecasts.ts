@@ -57,12 +57,16 @@ function describeGap(gap: Gap): string {
       return `It names the state of ${quote(gap.stack)} otherwise than that stack does, so it was planned on the present outputs.`;
     case "removed":
       return "It reads an output that this change removes.";
+    case "protected":
+      return "It would destroy an object that has `prevent_destroy`.";
+    case "targeted":
+      return "Only a targeted part of it was planned.";
     case "syntax":
       return `planlock cannot rewrite ${quote(gap.file)}, which is JSON or has syntax that it does not know.`;
     case "terragrunt":
       return "Terragrunt itself needs an output that is not known before the apply, such as to index it.";
     case "failed":
-      return /Invalid (for_each|count) argument/.test(gap.output)
+      return /Invalid (for_each|count) argument[^]*until\s+apply/.test(gap.output)
         ? "A `count` or `for_each` needs an output that is not known before the apply."
         : "It could not be planned on the planned outputs.";
   }

@@ -25,13 +25,18 @@ type Result = Pick<StackResult, "report" | "failure" | "forecast">;
 
 const asMismatches = (found: Difference[]): Mismatch[] => found.map((difference) => ({ kind: "differs", difference }));
 
+/** How the engines and Terragrunt say that an output, or the whole state, is not there. */
+const WANT_OF_OUTPUTS =
+  /Unsupported attribute|Unable to find remote state|no outputs|mock outputs|outputs of the unit's/;
+
 /**
- * A job that lacks an upstream's planned outputs cannot make the forecast that was reviewed. The real plan is compared
- * with that before it is applied.
+ * A job that lacks an upstream's planned outputs cannot make the forecast that was reviewed, and its plan may fail for
+ * want of them. The real plan is compared with the forecast before it is applied.
  */
-const lacksForecast = ({ forecast }: Result, reviewed: ReviewedPlan[]): boolean =>
+export const lacksForecast = ({ forecast, failure }: Result, reviewed: ReviewedPlan[]): boolean =>
   !!forecast?.gaps.some(({ kind }) => kind === "elsewhere" || kind === "unplanned" || kind === "inherited") &&
-  reviewed.some(({ fingerprint }) => fingerprint.forecast);
+  reviewed.some(({ fingerprint }) => fingerprint.forecast) &&
+  (!failure || WANT_OF_OUTPUTS.test(failure.cause + failure.output));
 
 export interface GroupPlan {
   mode: Config["mode"];
@@ -46,7 +51,7 @@ export interface GroupPlan {
 /** Where the merge applies, a group's plan must be the union of the reviewed plans. In other modes it must be empty. */
 export function groupMismatches({ mode, plan, result = {}, code, reviewed, touched }: GroupPlan): Mismatch[] {
   const { report, failure } = result;
-  if (lacksForecast(result, reviewed)) return [];
+  if (!plan?.denied && lacksForecast(result, reviewed)) return [];
   if (failure) return [{ kind: "failed", cause: failure.cause }];
   if (!plan || !report) return [{ kind: "not-planned" }];
   if (plan.denied) return [{ kind: "denied" }];

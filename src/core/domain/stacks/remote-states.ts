@@ -1,11 +1,12 @@
 import type { Code } from "./code.js";
 import { isVarFile } from "./file-kinds.js";
+import { groupBy } from "./group-by.js";
 import { settingsOf } from "./hcl/evaluate.js";
 import { Repetition } from "./hcl/repetition.js";
 import { asText, isKnownText, isRecord, UNKNOWN, type Fields } from "./hcl/value.js";
 import type { Traced } from "./inputs.js";
 import { instanceOf, withCalled } from "./module-instances.js";
-import { findBlocks, type Found, type Module } from "./module.js";
+import { findBlocks, isOverride, type Found, type Module } from "./module.js";
 import type { Ruled } from "./ruled.js";
 import type { Warning } from "./stack.js";
 import { namesOf, type Backend } from "./state.js";
@@ -17,7 +18,18 @@ const UNRESOLVED = "The state read here is not known without running the code. N
 const readsState = ({ labels: [type] }: Found) => type === "terraform_remote_state" || type === "tfe_outputs";
 
 const readersIn = ({ sources }: Module) =>
-  ["data", "ephemeral"].flatMap((type) => findBlocks(sources, type)).filter(readsState);
+  ["data", "ephemeral"].flatMap((type) => withOverrides(findBlocks(sources, type).filter(readsState)));
+
+/** Blocks with the same labels as one: an override file may give only some of the arguments. */
+const withOverrides = (blocks: Found[]): Found[] =>
+  [...groupBy(blocks, ({ labels }) => [labels.join(".")]).values()].flatMap((alike) => {
+    const overrides = alike.filter(isOverride).flatMap(({ attributes }) => [...attributes]);
+    const bases = alike.filter((block) => !isOverride(block));
+    return (bases.length > 0 ? bases : alike).map((base) => ({
+      ...base,
+      attributes: new Map([...base.attributes, ...overrides]),
+    }));
+  });
 
 /** The names of each state that a stack reads with `terraform_remote_state` or `tfe_outputs`. */
 export function remoteStates(code: Code, declaration: Ruled, inputs: Traced) {

@@ -29,6 +29,12 @@ export async function fingerprintContext(
       flags: [...flags, ...asked.filter((flag) => !flag.startsWith("-replace="))],
     },
     volatileVariables: rules.volatile_variables,
-    upstream: stack.dependsOn.length > 0 ? { unit: digestOf(await session.unitTexts()) } : undefined,
+    upstream: stack.dependsOn.length > 0 ? { unit: await digestOfUnit(session) } : undefined,
   };
+}
+
+/** All that a Terragrunt unit can make its inputs from, but for its dependencies and `run_cmd`. */
+async function digestOfUnit(session: StackSession): Promise<string> {
+  const asked = (await session.unitTexts()).flatMap((text) => [...text.matchAll(/\bget_env\(\s*"([^"]+)"/g)]);
+  return digestOf([session.stack.inputs, asked.map(([, name = ""]) => session.shell.env[name])]);
 }

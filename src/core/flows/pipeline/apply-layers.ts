@@ -1,9 +1,10 @@
 import { formatProblem } from "../../domain/config/problem.js";
+import { outdatedForecasts } from "../../domain/ledger/forecasts.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { hasAllLocks } from "../../domain/ledger/needs.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../domain/ledger/stack-record.js";
-import { statusesOf } from "../../domain/ledger/stack-status.js";
+import { statusesOf, type StackWithStatus } from "../../domain/ledger/stack-status.js";
 import type { Staleness } from "../../domain/ledger/status-kinds.js";
 import { viewOf, waitOf } from "../../domain/ledger/view.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
@@ -76,6 +77,7 @@ export async function applyLayers(
     if (decision.kind === "replan") {
       for (const name of decision.stacks) replanned.add(name);
       await planAgain(s, change, decision.stacks);
+      await replanDependents(s, change, results, replanned);
       continue;
     }
 
@@ -142,9 +144,15 @@ async function replanDependents(
 ): Promise<void> {
   const own = ownStacks(s, change);
   const applied = new Set(results.map(({ stack }) => stack));
-  const stale = statusesOf(await s.ledger.current(), change.holder, s.now())
-    .filter(({ status }) => status.kind === "stale")
-    .filter(({ record }) => record.plan?.forecast?.assumed ?? record.dependsOn.some((name) => applied.has(name)))
+  const ledger = await s.ledger.current();
+  const outdated = outdatedForecasts(ledger, change.holder, s.now());
+  const isDue = ({ record: { name, plan, dependsOn }, status }: StackWithStatus) =>
+    // A pull request has been woken for its outdated forecasts.
+    outdated.includes(name)
+      ? change.details.kind !== "pull-request"
+      : status.kind === "stale" && (plan?.forecast?.assumed ?? dependsOn.some((upstream) => applied.has(upstream)));
+  const stale = statusesOf(ledger, change.holder, s.now())
+    .filter(isDue)
     .map(({ record }) => record.name)
     .filter((name) => !done.has(name) && own.includes(name));
   if (stale.length === 0 || s.cancel.aborted) return;

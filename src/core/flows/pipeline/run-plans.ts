@@ -3,6 +3,7 @@ import { allDone } from "../../domain/all-done.js";
 import { costToJudge, type CostedPlan } from "../../domain/cost.js";
 import { whySpeculative } from "../../domain/ledger/assigning.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
+import { asBasis } from "../../domain/ledger/forecasts.js";
 import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
 import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
@@ -30,7 +31,7 @@ import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
 import { countersOfOtherKeys, noteOtherState } from "./findings.js";
 import type { ResolvedChange } from "./resolved.js";
-import { awaitedBy, sealOutputs, upstreamsIn } from "./upstream.js";
+import { awaitedBy, basisOf, sealOutputs, upstreamsIn } from "./upstream.js";
 
 const DAY = 24 * 3_600_000;
 
@@ -171,21 +172,31 @@ async function resultsOf(
     ]).values(),
   ];
 
+  const fingerprintOf = ({ record, result }: Pick<Planned<Task>, "record" | "result">) =>
+    digestToRecord(result.report?.fingerprint, record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint);
+  const bases = new Map([
+    ...(ledger.changes[holder]?.stacks ?? []).map(({ name, plan }) => [name, asBasis(plan)] as const),
+    ...done.map(
+      (each) =>
+        [each.record.name, asBasis({ outcome: outcomeOf(each.result), fingerprint: fingerprintOf(each) })] as const,
+    ),
+  ]);
+
   return done.map(({ record, stack, result, identity, restored, summary, volatile, dropsRead, hadObjects, took }) => {
     const { report, policy } = result;
     const { outcome, cost } = costedOf(result);
     const counts = report?.summary.counts;
     const requirements = requirementsOf(stack, { counts, cost: costToJudge({ outcome, cost }, plans) });
-    const shown = record.shown?.fingerprint ?? ledger.drift?.[holder]?.found?.fingerprint;
     const plan: PlanRecord = {
       ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },
       counters: countersOf(ledger, record),
       counts,
       cost,
       summary,
-      fingerprint: digestToRecord(report?.fingerprint, shown),
+      fingerprint: fingerprintOf({ record, result }),
       speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,
       forecast: result.forecast && recordOf(result.forecast),
+      basis: basisOf(change, record.name, bases),
       denied: policy?.denials.length ? true : undefined,
       safe: result.rollback?.safe,
       volatile: volatile ? true : undefined,

@@ -1,7 +1,7 @@
 // Finds the planned outputs that a stack's forecast is made on: among this job's plans, or sealed in an earlier report.
 import { readOutputs, writeOutputs, type Awaited, type PlannedOutputs } from "../../domain/forecast/planned-outputs.js";
 import { makesForecasts } from "../../domain/ledger/forecasts.js";
-import type { StackRecord } from "../../domain/ledger/stack-record.js";
+import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { isSettled, statusesOf } from "../../domain/ledger/stack-status.js";
 import type { Gap } from "../../domain/plan/forecast.js";
 import type { StackResult } from "../../domain/plan/results.js";
@@ -30,6 +30,19 @@ const dependsOn = ({ details, stacks }: ResolvedChange, name: string): string[] 
 /** The stacks of a change whose planned outputs a forecast may need. */
 export const upstreamsIn = (change: ResolvedChange): Set<string> =>
   new Set([...change.stacks.keys()].flatMap((name) => dependsOn(change, name)));
+
+/** The `basis` of a stack's plan, given how each stack's plan is named. */
+export function basisOf(
+  change: ResolvedChange,
+  name: string,
+  plans: Map<string, string | undefined>,
+): PlanRecord["basis"] {
+  const upstreams = dependsOn(change, name);
+  const named = [...plans].flatMap(([stack, plan]) =>
+    plan !== undefined && upstreams.includes(stack) ? [[stack, plan] as const] : [],
+  );
+  return upstreams.length > 0 ? Object.fromEntries(named) : undefined;
+}
 
 /** What the forecast of the stack `name` is to be made on. Undefined where it waits for no stack. */
 export async function awaitedBy(

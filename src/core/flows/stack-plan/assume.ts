@@ -4,7 +4,7 @@ import type { Unit } from "../../adapters/engine/terragrunt/unit.js";
 import { mentionsIn } from "../../adapters/forecast/mentions.js";
 import { makeScratchCopy, type ScratchCopy } from "../../adapters/forecast/scratch-copy.js";
 import type { Feeds } from "../../domain/forecast/causes.js";
-import { answerOf } from "../../domain/forecast/placeholders.js";
+import { answerOf, isPlaceholder } from "../../domain/forecast/placeholders.js";
 import { changesOutputs, type Awaited } from "../../domain/forecast/planned-outputs.js";
 import { inputsOf, locatesStateBy } from "../../domain/forecast/unit-inputs.js";
 import type { Gap, OutputName } from "../../domain/plan/forecast.js";
@@ -19,7 +19,7 @@ export class NoForecast extends Error {
 
 export interface Assumption {
   copy?: ScratchCopy;
-  /** The variables of a Terragrunt unit that were made unknown, such as `var.subnet`. */
+  /** The variables of a Terragrunt unit that a real plan may fill in, such as `var.subnet`. */
   unknown: string[];
   /** The changed outputs that each of a Terragrunt unit's variables is given. */
   feeds: Feeds;
@@ -67,5 +67,8 @@ export async function assume(
   const copy = await makeScratchCopy({ root, workDir, scratch: session.scratch, upstreams, inputs: inputs.unknown });
   if (copy?.kind === "unparsed") throw new NoForecast({ kind: "syntax", file: copy.file });
   if (!copy && !unit) return undefined;
-  return { copy, unknown: inputs.unknown.map(({ name }) => `var.${name}`), feeds: inputs.feeds };
+  // No digest covers what a command prints, so an input that may hold some of it must turn out the same to be covered.
+  const runsCommands = await session.unitMentions(/\brun_cmd\(/);
+  const open = inputs.unknown.filter(({ value }) => !runsCommands || isPlaceholder(value));
+  return { copy, unknown: open.map(({ name }) => `var.${name}`), feeds: inputs.feeds };
 }

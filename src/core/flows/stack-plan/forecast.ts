@@ -3,7 +3,13 @@ import { asWritten } from "../../adapters/forecast/rewrite.js";
 import { ProgramFailed } from "../../adapters/programs/shell.js";
 import { push } from "../../domain/advice.js";
 import { judgeForecast } from "../../domain/forecast/judge.js";
-import { changesOutputs, hasUnknowns, removedIn, type Awaited } from "../../domain/forecast/planned-outputs.js";
+import {
+  changesOutputs,
+  hasUnknowns,
+  removedIn,
+  withoutMarks,
+  type Awaited,
+} from "../../domain/forecast/planned-outputs.js";
 import type { Forecast, Gap, OutputName } from "../../domain/plan/forecast.js";
 import { names } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
@@ -24,20 +30,31 @@ export async function forecastOrPreview(
   plan: (on?: Awaited) => Promise<Made>,
 ): Promise<Made> {
   const { terragrunt } = await session.engine();
-  const attempt = async () => {
-    if (!(await answerTerragrunt(s, session, awaited))) throw new NoForecast({ kind: "terragrunt" });
-    const made = await plan(awaited);
+  const attempt = async (on: Awaited) => {
+    if (!(await answerTerragrunt(s, session, on))) throw new NoForecast({ kind: "terragrunt" });
+    const made = await plan(on);
     // Terragrunt puts a mock in the place of an output that is gone.
-    const outputs = removedIn(awaited.direct).filter(({ output }) =>
+    const outputs = removedIn(on.direct).filter(({ output }) =>
       made.mocked.some(({ lacks }) => lacks?.includes(output)),
     );
     if (outputs.length > 0) throw new NoForecast({ kind: "removed", outputs });
     return made;
   };
+  // A real read drops an output's mark, so code may use it where no sensitive value is allowed. It is masked all the same.
+  const unmarked = (error: unknown) => {
+    if (!(error instanceof ProgramFailed) || !/sensitive/i.test(error.output)) throw error;
+    return attempt({ ...awaited, direct: awaited.direct.map(withoutMarks) });
+  };
   const giveUp = (error: unknown) => void forecast.gaps.push(gapFor(error, awaited));
-  const assumed = awaited.direct.some(changesOutputs) ? await attempt().catch(giveUp) : undefined;
+  const assumed = awaited.direct.some(changesOutputs)
+    ? await attempt(awaited).catch(unmarked).catch(giveUp)
+    : undefined;
   const answered = (await terragrunt?.assume([])) ?? [];
-  for (const gap of forecast.gaps) if (gap.kind === "removed") throw readsRemoved(gap.outputs);
+  for (const gap of forecast.gaps) {
+    if (gap.kind === "removed") throw readsRemoved(gap.outputs);
+    if (gap.kind === "protected")
+      throw new ProgramFailed(PROTECTED, gap.output, push("keep the output that forces it, or lift `prevent_destroy`"));
+  }
   const made = assumed ?? (await plan());
 
   const { copy } = made.assumption ?? {};
@@ -54,9 +71,12 @@ function gapFor(error: unknown, { direct }: Awaited): Gap {
   const said = error.output.replace(/\s+/g, " ");
   const outputs = removedIn(direct).filter(({ output }) => said.includes(`an attribute named "${output}"`));
   if (outputs.length > 0) return { kind: "removed", outputs };
+  if (said.includes("prevent_destroy")) return { kind: "protected", output: asWritten(error.output) };
   const isOverPlaceholder = error.message.startsWith("`terragrunt") && direct.some(hasUnknowns);
   return isOverPlaceholder ? { kind: "terragrunt" } : { kind: "failed", output: asWritten(error.output) };
 }
+
+const PROTECTED = "Its upstream's planned outputs would destroy an object that has `prevent_destroy`.";
 
 const readsRemoved = (outputs: OutputName[]): UserError =>
   new UserError(
@@ -67,5 +87,5 @@ const readsRemoved = (outputs: OutputName[]): UserError =>
 /** As it may be shown. Call this once the stack's secrets are known. */
 export const printable = ({ shell }: StackSession, { on, gaps }: Forecast): Forecast => ({
   on,
-  gaps: gaps.map((gap) => (gap.kind === "failed" ? { ...gap, output: shell.printable(gap.output) } : gap)),
+  gaps: gaps.map((gap) => ("output" in gap ? { ...gap, output: shell.printable(gap.output) } : gap)),
 });

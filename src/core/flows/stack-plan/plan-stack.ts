@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { StepOptions } from "../../adapters/engine/engine.js";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import type { SealedPlan } from "../../adapters/vault/pieces.js";
+import { valuesOf } from "../../domain/config/arguments.js";
 import { assertInOrder } from "../../domain/engine/generated-units.js";
 import {
   changesOutputs,
@@ -131,6 +132,7 @@ export async function planStack(
     restored: false,
   };
   const forecast: Forecast = { on: [], gaps: [...(awaited?.gaps ?? [])] };
+  if (valuesOf(prepared.flags, "target").length > 0) forecast.gaps.push({ kind: "targeted" });
 
   await session.steps.run(stack.steps.plan.slice(planStepOf(stack)), {
     init: session.init,

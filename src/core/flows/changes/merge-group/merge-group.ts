@@ -10,7 +10,7 @@ import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { combined } from "../../../domain/plan/options.js";
 import { describeMismatch } from "../../../domain/render/mismatch.js";
 import { GROUP_OUTDATED } from "../../../domain/rules/gate.js";
-import { groupMismatches } from "../../../domain/rules/joint-plan.js";
+import { groupMismatches, lacksForecast } from "../../../domain/rules/joint-plan.js";
 import type { Outcome } from "../../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../../domain/rules/request.js";
 import { renderAdvice } from "../../../domain/text/advice.js";
@@ -100,21 +100,24 @@ export async function reportGroup(
   const ledger = await s.ledger.current();
   const faults: string[] = [];
   const applies: Record<string, number> = {};
+  let union = "The group's plan is the union of the reviewed plans.";
   const standing = standingOf(withOpenings(ledger, change.holder, findings.openings), findings.living);
   const hasMoved = ({ unsure, route = "" }: StackRecord) => unsure && standing(route) === "shared";
   for (const record of records.filter((each) => !hasMoved(each))) {
     const plan = results.find(({ stack }) => stack === record.name)?.plan;
     applies[record.key] = plan?.counters[record.key] ?? appliesOf(ledger, record.key);
+    const result = plan && (await resultAt(s, plan.report));
+    const reviewed = mode === "after-merge" ? await sourcePlans(s, pulls, record) : [];
+    if (result && lacksForecast(result, reviewed))
+      union = "The group's plan is the reviewed one, as far as it can be made before the merge.";
     const mismatches = groupMismatches({
-      ...{ mode, plan, result: plan && (await resultAt(s, plan.report)), code: codeStatusOf(ledger, record) },
-      reviewed: mode === "after-merge" ? await sourcePlans(s, pulls, record) : [],
+      ...{ mode, plan, result, reviewed, code: codeStatusOf(ledger, record) },
       touched: ledger.locks[record.key]?.dirty?.touched ?? [],
     });
     faults.push(...mismatches.map((mismatch) => describeMismatch(record.name, mismatch)));
   }
 
-  const passed =
-    mode === "after-merge" ? "The group's plan is the union of the reviewed plans." : "The group's plan is empty.";
+  const passed = mode === "after-merge" ? union : "The group's plan is empty.";
   const gate = { state: faults.length > 0 ? "failure" : "success", description: faults[0] ?? passed } as const;
   const evidence = { pulls: pinned.pulls, applies, onMerge: mode === "after-merge" };
   if ((await setGroupGate(s, change, gate, evidence)) === "outdated")
