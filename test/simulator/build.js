@@ -1,5 +1,5 @@
 // Bundles the product as `npm run bundle` does, but on a machine that is in memory. All of its own code stays, down to
-// the adapters, except for the one file that starts processes.
+// the adapters, except for the file that starts processes and the one that makes a forecast's scratch copy.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -12,6 +12,7 @@ const STAND_INS = [
   [/^node:fs(\/promises)?$/, "fs"],
   [/^node:(crypto|os|timers\/promises)$/, "node"],
   [/\/process\.js$|^which$/, "programs"],
+  [/\/scratch-copy\.js$/, "scratch-copy"],
   [/^@actions\/(core|artifact|tool-cache|cache)$/, "actions"],
   [/^@actions\/github$|^@octokit\/plugin-|^bottleneck$/, "octokit"],
 ];
@@ -30,6 +31,7 @@ const GLOBALS = {
 const WATCHED = {
   "domain/ledger/decide.ts": "decide",
   "domain/render/refusals.ts": "explainAt",
+  "domain/rules/forecasts.ts": "withForecasts",
   "domain/rules/router.ts": "routeCommand",
   "domain/text/advice.ts": "renderAdvice",
 };

@@ -1,17 +1,23 @@
 // The simulator's engine plans, applies and fails as OpenTofu does, on every kind of file that its team writes.
 import { execFile } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { expect } from "@jest/globals";
 import { locateTools } from "../../../scripts/tools/locate.js";
+import { makeScratchCopy } from "../../../src/core/adapters/forecast/scratch-copy.js";
+import { plannedOutputs } from "../../../src/core/domain/forecast/planned-outputs.js";
+import { parsePlan } from "../../../src/core/domain/plan/json/parse.js";
 import { parseState } from "../../../src/core/domain/plan/state-secrets.js";
 import { COMMANDS, tofu } from "../../simulator/engine/tofu.js";
+import { machine } from "../../simulator/machine/current.js";
+import * as standIn from "../../simulator/machine/scratch-copy.js";
 import * as code from "../../simulator/team/code.js";
 import { story } from "../../world/story.js";
 import { filesOf, withServers } from "../drift/servers.js";
 import { bareJob } from "./bare-job.js";
 
-const withoutIds = (text) => text.replace(/[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{12}\b/g, "ID");
+const withoutIds = (text) =>
+  text.replace(/[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{12}\b/g, "ID").replace(/[^"]*forecast-\w+/g, "COPY");
 
 /** Both engines over the same files. */
 function enginesIn(world) {
@@ -52,11 +58,15 @@ function enginesIn(world) {
     return { code: 0, stdout: "", stderr: "", ...result };
   }
 
-  /** Expects the same exit code, and the same of what `read` takes from the output. Returns the real result. */
+  /**
+   * Expects the same exit code, and the same of what `read` takes from the output. Returns the real result. `dir` may be
+   * a pair, of the real engine's directory and the model's.
+   */
   async function both(dir, line, read = () => undefined) {
     const args = line.split(" ");
     used.add(args[0]);
-    const [expected, actual] = [await real(dir, args), await model(dir, args)];
+    const [realDir, modelDir = realDir] = [dir].flat();
+    const [expected, actual] = [await real(realDir, args), await model(modelDir, args)];
     expect([line, actual.code, actual.code === expected.code ? "" : actual.stderr + expected.stderr]).toEqual([
       line,
       expected.code,
@@ -67,7 +77,7 @@ function enginesIn(world) {
     return expected;
   }
 
-  return { job, used, write, both, real, model };
+  return { root, job, used, write, both, real, model };
 }
 
 /** Without the fields that are empty, which the engine leaves out, and with lists of objects in one order. */
@@ -200,6 +210,94 @@ story(
     );
   },
 );
+
+/** Plans stacks in both engines as planlock does, each on the planned outputs that its own engine gave. */
+function forecastsIn(world, { root, job, both, real, model }) {
+  const planned = new Map();
+  job.disk.mkdir(world.dir);
+  machine.job = job;
+
+  async function copiesOf(dir, upstreams) {
+    const order = (side) => ({
+      ...{ root, workDir: join(root, dir), scratch: world.dir, inputs: [] },
+      upstreams: upstreams.map((name) => planned.get(name)[side]),
+    });
+    const copies = [await makeScratchCopy(order(0)), await standIn.makeScratchCopy(order(1))];
+    const [expected, actual] = copies.map((copy) => copy && withoutIds(JSON.stringify(copy.upstreams)));
+    expect(actual).toEqual(expected);
+    return copies.map((copy) => (copy ? relative(root, copy.dir) : dir));
+  }
+
+  return async (dir, ...upstreams) => {
+    const file = join(root, dir, "saved");
+    const result = await both(await copiesOf(dir, upstreams), `plan -no-color -out=${file}`, readDiffs);
+    if (result.code !== 0) return result.stderr;
+    await both(dir, "show -json saved", readPlan);
+    const backend = { type: "gcs", config: { bucket: "state", prefix: dir } };
+    const outputsBy = async (engine) => {
+      const plan = parsePlan(Buffer.from((await engine(dir, ["show", "-json", "saved"])).stdout));
+      return plannedOutputs(plan, { name: dir, dir, workspace: "default", backend }, { scrub: (text) => text });
+    };
+    planned.set(dir, [await outputsBy(real), await outputsBy(model)]);
+    return result.stdout;
+  };
+}
+
+story("the model's forecasts are those of OpenTofu in the real scratch copy", { backend: "gcs" }, async (world) => {
+  const engines = enginesIn(world);
+  const { write, both } = engines;
+  const plan = forecastsIn(world, engines);
+  const chain = async (files) => {
+    write(files);
+    await plan("net");
+    return [await plan("db", "net"), await plan("app", "db")];
+  };
+  async function applyAll() {
+    for (const dir of ["net", "db", "app"]) {
+      await plan(dir);
+      await both(dir, "apply -json saved", readEvents);
+      await both(dir, "state pull", readState);
+    }
+  }
+  for (const dir of ["net", "db", "app"]) {
+    write({ [`${dir}/backend.tf`]: code.backend(`"${dir}"`) });
+    await both(dir, "init");
+  }
+
+  const [added] = await chain({
+    "net/output.tf": code.output("one"),
+    "db/a.tf": code.reader("a", "net", "shared", { isReplaced: true, relays: "id" }),
+    "db/b.tf": code.reader("b", "net", "shared", { relays: "value" }),
+    "app/c.tf": code.reader("c", "db", "a", { isReplaced: true }),
+    "app/d.tf": code.reader("d", "db", "b"),
+  });
+  expect(added).toMatch(/input += "one"/);
+  await applyAll();
+
+  const [known, twoDeep] = await chain({ "net/output.tf": code.output("two") });
+  expect(known).toMatch(/triggers_replace = "one" -> "two"/);
+  expect(twoDeep).toMatch(/c must be replaced[^]*input += "one" -> "two"/);
+  const [unknown] = await chain({ "net/output.tf": code.unknownOutput("x") });
+  expect(unknown).toMatch(/triggers_replace = "one" -> \(known after apply\)/);
+
+  const [secret] = await chain({
+    "net/secret.tf": code.secretOutput,
+    "db/e.tf": code.reader("e", "net", "password", { isReplaced: true }),
+  });
+  expect(secret).toMatch(/triggers_replace = \(sensitive value\)/);
+  await applyAll();
+
+  write({ "net/secret.tf": code.secretOutput.replace("SECRET", "NEW") });
+  await plan("net");
+  expect(await plan("db", "net")).toMatch("e must be replaced");
+
+  write({ "net/secret.tf": null });
+  await plan("net");
+  expect(await plan("db", "net")).toMatch("Unsupported attribute");
+  write({ "db/e.tf": null });
+  expect(await plan("db", "net")).toMatch("e will be destroyed");
+  expect(await plan("net", "db")).toMatch("seed will be destroyed");
+});
 
 story("an object that is changed or deleted by hand drifts as a real provider's does", {}, async (world) => {
   const stacks = { app: { changed: { size: 1 }, deleted: { size: 1 } } };

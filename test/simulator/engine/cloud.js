@@ -12,8 +12,8 @@ export class Cloud {
   /** `{ state, address, value }` by id. */
   objects = new Map();
   /**
-   * By name. A state is never edited in place. Its resources are `{ id, input, sensitive, tainted }` by address, and its
-   * `reads` are what its `terraform_remote_state` blocks last read.
+   * By name. A state is never edited in place. Its resources are `{ id, input, triggers, sensitive, tainted }` by address,
+   * and its `reads` are what its `terraform_remote_state` blocks last read.
    */
   states = new Map();
   /** The id of each state's own lock. */

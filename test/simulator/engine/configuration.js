@@ -35,9 +35,10 @@ export function readConfiguration(filesIn, dir, key = "") {
     const module = readConfiguration(filesIn, join(dir, JSON.parse(source)), name);
     return { ...module, source: JSON.parse(source) };
   });
-  const own = all("resource").map(({ labels: [type, name], attributes: { input }, blocks: [provisioner] }) => ({
+  const own = all("resource").map(({ labels: [type, name], attributes, blocks: [provisioner] }) => ({
     address: `${key && `module.${key}.`}${type}.${name}`,
-    input,
+    input: attributes.input,
+    triggers: attributes.triggers_replace,
     command: provisioner?.attributes.command,
   }));
   return {

@@ -1,5 +1,5 @@
 // Plans and states in the engine's JSON forms.
-import { prefixIn } from "./plan.js";
+import { isTriggered, prefixIn } from "./plan.js";
 
 export const VERSION = "1.11.5";
 const PROVIDER = "terraform.io/builtin/terraform";
@@ -9,19 +9,27 @@ function identify(address, mode = "managed") {
   return { address, module_address, mode, type, name, provider_name: PROVIDER };
 }
 
-const attributesOf = ({ id, input }) => ({ id, input, output: input, triggers_replace: null });
-const marksOf = ({ sensitive }) => (sensitive ? { input: true } : {});
+const attributesOf = ({ id, input, triggers }) => ({ id, input, output: input, triggers_replace: triggers });
+const marksOf = ({ sensitive, triggers }) =>
+  sensitive ? { input: true, triggers_replace: triggers === null ? undefined : true } : {};
 
 /** An object's planned values. Its `output` copies its `input` at the apply. */
 function plannedOf({ action, after }) {
   const isCopied = action !== "no-op" && (after.input !== null || action === "update");
   return {
     values: { ...attributesOf(after), ...(isCopied && { output: undefined }) },
-    unknown: { id: after.id ? undefined : true, output: isCopied || undefined },
+    unknown: {
+      id: after.id ? undefined : true,
+      output: isCopied || undefined,
+      input: after.input === undefined || undefined,
+      triggers_replace: after.triggers === undefined || undefined,
+    },
   };
 }
 
-function reasonFor({ action, before }, { destroy }) {
+function reasonFor(change, { destroy }) {
+  const { action, before } = change;
+  if (isTriggered(change)) return "replace_because_cannot_update";
   if (action === "replace") return before.tainted ? "replace_because_tainted" : "replace_by_request";
   return action === "delete" && !destroy ? "delete_because_no_resource_config" : undefined;
 }
@@ -31,6 +39,7 @@ function changeOf({ address, action, before, after }, { values = null, unknown =
     actions: action === "replace" ? ["delete", "create"] : [action],
     ...{ before: before ? attributesOf(before) : null, after: values, after_unknown: unknown },
     ...{ before_sensitive: before ? marksOf(before) : false, after_sensitive: after ? marksOf(after) : false },
+    replace_paths: isTriggered({ action, before, after }) ? [["triggers_replace"]] : undefined,
   };
   return { ...identify(address), change };
 }
@@ -58,10 +67,17 @@ function valuesOf(outputs, resources) {
   return { outputs: Object.fromEntries(typed), root_module: { resources: within(undefined), child_modules } };
 }
 
-const remoteStatesOf = ({ remoteStates = {}, remoteOutputs } = {}) =>
+const remoteStatesOf = ({ remoteStates = {}, remoteOutputs, assumed } = {}) =>
   Object.entries(remoteStates).map(([name, attributes]) => {
-    const config = { bucket: "state", prefix: prefixIn(attributes) };
-    const values = { backend: "gcs", config, defaults: null, outputs: remoteOutputs[name], workspace: null };
+    const path = assumed?.[name]?.emptyState;
+    const config = path ? { path } : { bucket: "state", prefix: prefixIn(attributes) };
+    const values = {
+      backend: path ? "local" : "gcs",
+      config,
+      defaults: null,
+      outputs: remoteOutputs[name],
+      workspace: null,
+    };
     return [`data.terraform_remote_state.${name}`, values, { config: {}, outputs: {} }];
   });
 
@@ -77,7 +93,8 @@ export function showState({ resources, outputs, reads }) {
   return { format_version: "1.0", terraform_version: VERSION, values };
 }
 
-function expressionOf(text) {
+function expressionOf(written, isForecast) {
+  const text = isForecast ? written.replaceAll("data.terraform_remote_state.", "local.planlock_state_") : written;
   const references = text.startsWith('"') ? [...text.matchAll(/\$\{(.*?)\}/g)].map(([, each]) => each) : [text];
   if (references.length === 0) return { constant_value: JSON.parse(text) };
   // A reference is listed with each of its beginnings, down to the object that it names.
@@ -89,16 +106,19 @@ function expressionOf(text) {
 const mapValues = (object, convert) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value)]));
 
-function configurationOf({ key, resources, outputs, variables, modules }) {
+function configurationOf({ key, resources, outputs, variables, modules }, isForecast) {
   const own = resources.filter(({ address }) => key || !address.startsWith("module."));
   return {
     outputs: mapValues(outputs, ({ value, sensitive }) => ({
       sensitive: sensitive && true,
-      expression: expressionOf(value),
+      expression: expressionOf(value, isForecast),
     })),
-    resources: own.map(({ address, input }) => {
+    resources: own.map(({ address, input, triggers }) => {
       const { type, name, mode } = identify(address);
-      const expressions = input && { input: expressionOf(input) };
+      const expressions = input && {
+        input: expressionOf(input, isForecast),
+        triggers_replace: triggers && expressionOf(triggers, isForecast),
+      };
       return {
         address: `${type}.${name}`,
         mode,
@@ -141,7 +161,7 @@ export function showPlan(plan, configuration, timestamp) {
     prior_state: showState({ ...prior, reads: plan.reads }),
     configuration: {
       provider_config: { terraform: { name: "terraform", full_name: PROVIDER } },
-      root_module: configurationOf(configuration),
+      root_module: configurationOf(configuration, Boolean(plan.assumed)),
     },
   };
 }
@@ -161,10 +181,11 @@ export function stateFile({ lineage, serial, resources, outputs, reads }) {
   };
   const read = remoteStatesOf(reads).map(([address, values]) => entry(address, "data", { attributes: values }));
   const managed = Object.entries(resources).map(([address, resource]) => {
-    const typed = resource.input === null ? null : { value: resource.input, type: "string" };
+    const typed = (value) => (value === null ? null : { value, type: "string" });
+    const [input, triggers_replace] = [resource.input, resource.triggers].map(typed);
     return entry(address, "managed", {
       status: resource.tainted ? "tainted" : undefined,
-      attributes: { id: resource.id, input: typed, output: typed, triggers_replace: null },
+      attributes: { id: resource.id, input, output: input, triggers_replace },
       sensitive_attributes: resource.sensitive ? [[{ type: "get_attr", value: "input" }]] : [],
     });
   });

@@ -1,17 +1,24 @@
 // What an apply of a configuration would do to a state.
+import { hash } from "node:crypto";
 import { EngineError, evaluate } from "./configuration.js";
+import { changedOutputsOf, upstreamAt } from "./forecast.js";
 
 export const prefixIn = ({ config }) => /prefix = "(.*?)"/.exec(config)[1];
 
+export const isTriggered = ({ action, before, after }) =>
+  action === "replace" && !before.tainted && before.triggers !== after.triggers;
+
 /** Looks references up. `idOf` gives a resource's id, if that is known. */
 export const scopeOf =
-  ({ variables, remoteOutputs }, idOf) =>
+  ({ variables, remoteOutputs, assumed }, idOf) =>
   (reference) => {
     const [root, ...steps] = reference.split(".");
     if (root === "terraform_data") return { value: idOf(`${root}.${steps[0]}`) };
     if (root === "var" && variables[steps[0]]) return variables[steps[0]];
+    const planned = root === "data" ? assumed?.[steps[1]]?.outputs[steps[3]] : undefined;
+    if (planned) return planned;
     // An output loses its sensitive mark on the way into another stack.
-    const value = root === "data" ? remoteOutputs[steps[1]]?.[steps[3]] : undefined;
+    const value = root === "data" && planned !== null ? remoteOutputs[steps[1]]?.[steps[3]] : undefined;
     if (value === undefined) throw new EngineError(`Unsupported attribute: ${reference}`);
     return { value };
   };
@@ -23,6 +30,15 @@ export const readRemoteStates = ({ remoteStates }, outputsOf) =>
       name,
       Object.fromEntries(Object.entries(outputsOf(prefixIn(attributes))).map(([output, { value }]) => [output, value])),
     ]),
+  );
+
+/** By the name of each `terraform_remote_state` that reads one of these upstream stacks: what it is to give. */
+const assumedBy = ({ remoteStates }, upstreams) =>
+  Object.fromEntries(
+    Object.entries(remoteStates).flatMap(([name, attributes]) => {
+      const upstream = upstreamAt(upstreams, prefixIn(attributes));
+      return upstream ? [[name, { outputs: changedOutputsOf(upstream), emptyState: upstream.emptyState }]] : [];
+    }),
   );
 
 /** The state's resources as they are live, and how they have drifted. */
@@ -40,28 +56,37 @@ function refresh(state, cloud) {
 /** The engine lists a module's objects after the root's. */
 const rankOf = ({ address }) => `${Number(address.startsWith("module."))} ${address}`;
 
-function actionFor(before, after, replace) {
+function actionFor(before, after) {
   if (!before) return "create";
-  if (before.tainted || replace) return "replace";
+  if (!after.id) return "replace";
   return before.input === after.input ? "no-op" : "update";
 }
 
-/** Each change is `{ address, action, before, after, command }`. An `after` has an id only if its object stays. */
-export function planOf(configuration, variables, state, cloud, { destroy, refreshOnly, replace = [], targets = [] }) {
-  const remoteOutputs = readRemoteStates(configuration, (name) => cloud.state(name).outputs);
+/**
+ * Each change is `{ address, action, before, after, command }`. An `after` has an id only if its object stays. With
+ * `upstreams` the plan is a forecast, and has `assumed`.
+ */
+export function planOf(configuration, variables, state, cloud, options, upstreams) {
+  const { destroy, refreshOnly, replace = [], targets = [] } = options;
+  const assumed = upstreams && assumedBy(configuration, upstreams);
+  const remoteOutputs = readRemoteStates(configuration, (name) =>
+    upstreams && upstreamAt(upstreams, name)?.emptyState ? {} : cloud.state(name).outputs,
+  );
   const { resources: prior, drift } = refresh(state, cloud);
-  const stays = (address) => !prior[address]?.tainted && !replace.includes(address);
-  const valueOf = scopeOf({ variables, remoteOutputs }, (address) => (stays(address) ? prior[address]?.id : undefined));
+  const triggersOf = (address) =>
+    evaluate(configuration.resources.find((each) => each.address === address)?.triggers, valueOf).value;
+  const stays = (address) =>
+    !prior[address]?.tainted && !replace.includes(address) && prior[address]?.triggers === triggersOf(address);
+  const idOf = (address) => (stays(address) ? prior[address]?.id : undefined);
+  const valueOf = scopeOf({ variables, remoteOutputs, assumed }, idOf);
 
   // The destroy of an empty state evaluates nothing.
   const isEmptied = destroy && Object.keys(state.resources).length === 0;
   const declared = (isEmptied ? [] : configuration.resources).map(({ address, input, command }) => {
     const { value, sensitive = false } = evaluate(input, valueOf);
-    const [before, after] = [
-      prior[address],
-      { id: stays(address) ? prior[address]?.id : undefined, input: value, sensitive },
-    ];
-    return { address, action: actionFor(before, after, replace.includes(address)), before, after, command };
+    const before = prior[address];
+    const after = { id: idOf(address), input: value, triggers: triggersOf(address), sensitive };
+    return { address, action: actionFor(before, after), before, after, command };
   });
   const kept = destroy ? [] : declared;
   const removed = Object.keys(prior).filter((address) => !kept.some((change) => change.address === address));
@@ -71,8 +96,12 @@ export function planOf(configuration, variables, state, cloud, { destroy, refres
 
   const outputs = targets.length > 0 ? [] : outputChanges(destroy ? {} : configuration.outputs, state.outputs, valueOf);
   const { lineage, serial } = state;
-  const reads = targets.length > 0 ? state.reads : { remoteStates: configuration.remoteStates, remoteOutputs };
+  const reads = targets.length > 0 ? state.reads : { remoteStates: configuration.remoteStates, remoteOutputs, assumed };
+  const code = [configuration, ...configuration.modules].map(({ files }) => files);
   return {
+    /** All that decides the plan, but for the outputs that it reads. */
+    basis: hash("sha1", JSON.stringify([code, variables, serial, prior, options])),
+    assumed,
     reads,
     lineage,
     serial,

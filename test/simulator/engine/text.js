@@ -1,7 +1,12 @@
 // A plan as the engine prints it.
+import { isTriggered } from "./plan.js";
 
 const UNKNOWN = "(known after apply)";
 const HIDDEN = "(sensitive value)";
+const NEWLY_HIDDEN = [
+  "      # Warning: this attribute value will be marked as sensitive and will not",
+  "      # display in UI output after applying this change.",
+];
 
 const shown = (value, sensitive) => (sensitive ? HIDDEN : value === undefined ? UNKNOWN : JSON.stringify(value));
 
@@ -9,6 +14,16 @@ const shown = (value, sensitive) => (sensitive ? HIDDEN : value === undefined ? 
 function aligned(rows, indent) {
   const width = Math.max(...rows.map(([, name]) => name.length));
   return rows.map(([marker, name, value]) => `${indent}${marker} ${name.padEnd(width)} = ${value}`);
+}
+
+function triggerRows({ action, before, after }) {
+  const [was, will] = [before, after].map((side) => side && shown(side.triggers, side.sensitive));
+  const [had, has] = [before, after].map((side) => Boolean(side) && side.triggers !== null);
+  if (!had) return has ? [["+", "triggers_replace", will]] : [];
+  if (!has) return [["-", "triggers_replace", `${was} -> null`]];
+  const isShown = action === "replace" && before.triggers !== after.triggers;
+  const note = after.triggers === undefined || after.sensitive ? " # forces replacement" : "";
+  return isShown ? [["~", "triggers_replace", (will === HIDDEN ? HIDDEN : `${was} -> ${will}`) + note]] : [];
 }
 
 function rowsOf({ action, before, after }) {
@@ -47,7 +62,9 @@ function rowsOf({ action, before, after }) {
   ];
 }
 
-function headingOf({ address, action, before }, { destroy }) {
+function headingOf(change, { destroy }) {
+  const { address, action, before } = change;
+  if (isTriggered(change)) return ["must be replaced", "-/+"];
   if (action === "replace")
     return [before.tainted ? "is tainted, so it must be replaced" : "will be replaced, as requested", "-/+"];
   if (action !== "delete")
@@ -59,11 +76,12 @@ function headingOf({ address, action, before }, { destroy }) {
 function blockOf(change, plan) {
   const [fate, marker] = headingOf(change, plan);
   const { address, action, before, after } = change;
+  const warned = (row) => (before && !before.sensitive && row.includes(HIDDEN) ? [...NEWLY_HIDDEN, row] : row);
   const isHidden = action === "replace" && before.input === after.input && after.input !== null;
   return [
     `  # ${address} ${fate}`,
     `${marker} resource "terraform_data" "${address.split(".").at(-1)}" {`,
-    ...aligned(rowsOf(change), "      "),
+    ...aligned([...rowsOf(change), ...triggerRows(change)], "      ").flatMap(warned),
     ...(isHidden ? ["        # (1 unchanged attribute hidden)"] : []),
     "    }\n",
   ].join("\n");

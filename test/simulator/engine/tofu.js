@@ -4,6 +4,7 @@ import { notModelled } from "../machine/not-modelled.js";
 import { apply, onlyOutages } from "./apply.js";
 import { EMPTY_STATE, NO_PREFIX, stateName } from "./cloud.js";
 import { backendSettings, EngineError, readConfiguration, valuesIn, variablesOf } from "./configuration.js";
+import { ASSUMPTIONS } from "./forecast.js";
 import { showPlan, showState, stateFile, VERSION } from "./json.js";
 import { planOf } from "./plan.js";
 import { readPlanFile, writePlanFile } from "./plan-file.js";
@@ -16,6 +17,8 @@ const WORKSPACE_FILE = ".terraform/environment";
 class Call {
   constructor(call) {
     Object.assign(this, call, { cloud: call.job.world.cloud, disk: call.job.disk });
+    const assumptions = this.text(ASSUMPTIONS);
+    if (assumptions) ({ workDir: this.cwd, upstreams: this.upstreams } = JSON.parse(assumptions));
     this.words = call.args.filter((arg) => !arg.startsWith("-"));
   }
 
@@ -109,7 +112,8 @@ async function plan(call) {
   const [targets, replace] = [call.valuesOf("target"), call.valuesOf("replace")];
   const options = { targets, replace, destroy: args.includes("-destroy"), refreshOnly: args.includes("-refresh-only") };
   const stored = await call.state();
-  const made = planOf(configuration, variablesOf(configuration, call.given), stored, cloud, options);
+  const made = planOf(configuration, variablesOf(configuration, call.given), stored, cloud, options, call.upstreams);
+  call.job.world.judge.planMade(call.job, call.nameOf(), made);
   const json = showPlan(made, configuration, call.job.world.clock.iso());
   const file = writePlanFile({
     configuration,

@@ -1,6 +1,6 @@
 // Stands in for `@actions/core`, `@actions/artifact` and `@actions/tool-cache`.
 import { basename } from "node:path/posix";
-import { zipSync } from "fflate";
+import { unzipSync, zipSync } from "fflate";
 import { Artifact, digestOf, isOverQuota } from "../../fake-github/model/artifact.js";
 import { machine } from "./current.js";
 import { notModelled } from "./not-modelled.js";
@@ -54,6 +54,17 @@ function uploadArtifact(name, paths, _folder, { retentionDays } = {}) {
   });
 }
 
+/** Without a token, the library finds only the artifacts of its own run. */
+function downloadArtifact(id, { path }) {
+  const { job } = machine;
+  return job.call({ operation: "blob/download" }, () => {
+    const artifact = job.world.hub.artifacts.find((each) => each.id === id && each.job.run.id === job.run.record.id);
+    if (!artifact?.listed || artifact.expired) throw new Error("No artifacts found");
+    for (const [file, data] of Object.entries(unzipSync(artifact.zip))) job.disk.put(`${path}/${file}`, data);
+    return { downloadPath: path };
+  });
+}
+
 export const getIDToken = () => notModelled("OIDC");
 
-export default { uploadArtifact };
+export default { uploadArtifact, downloadArtifact };

@@ -27,15 +27,29 @@ export const output = (value) => block('output "shared"', `value = "${value}"`);
 export const SECRET = "SECRET-${terraform_data.seed.id}";
 export const secretOutput = `resource "terraform_data" "seed" {}\n\n${block('output "password"', `value     = "${SECRET}"`, "sensitive = true")}`;
 
-export const reader = (name, state, output) =>
-  [
+/** An output that is not known before its apply, and is no secret. */
+export const unknownOutput = (tag) =>
+  `resource "terraform_data" "source_${tag}" {}\n\n${output(`out-\${terraform_data.source_${tag}.id}`)}`;
+
+/**
+ * An object that copies another state's output. If it `isReplaced`, each new value replaces it. It `relays` that `value`,
+ * or its own `id`, as an output of its own name.
+ */
+export function reader(name, state, output, { isReplaced, relays } = {}) {
+  const value = `data.terraform_remote_state.${name}.outputs.${output}`;
+  const relayed = { value, id: `terraform_data.${name}.id` }[relays];
+  return [
     block(
       `data "terraform_remote_state" "${name}"`,
       'backend = "gcs"',
       `config  = { bucket = "state", prefix = "${state}" }`,
     ),
-    resource(name, `data.terraform_remote_state.${name}.outputs.${output}`),
+    isReplaced
+      ? block(`resource "terraform_data" "${name}"`, `input            = ${value}`, `triggers_replace = ${value}`)
+      : resource(name, value),
+    ...(relayed ? [block(`output "${name}"`, `value = ${relayed}`)] : []),
   ].join("\n");
+}
 
 export const moduleCall = (dir) => block('module "shared"', `source = "${dir.replace(/[^/]+/g, "..")}/${MODULE}"`);
 
@@ -75,6 +89,16 @@ export const upstreamOf = (files, dir) =>
   dirsOf(files).filter((other) =>
     pathsIn(files, dir, /^reads_/).some((path) => files[path].includes(`prefix = "${stateIn(files, other)}"`)),
   );
+
+/** The dirs whose states this one reads, itself or through others. */
+export function allUpstreamOf(files, dir) {
+  const all = new Set(upstreamOf(files, dir));
+  for (const each of all) for (const earlier of upstreamOf(files, each)) all.add(earlier);
+  return [...all];
+}
+
+export const outputsIn = (files, dir) =>
+  pathsIn(files, dir, /\.tf$/).flatMap((path) => /^output "(\w+)"/m.exec(files[path])?.[1] ?? []);
 
 export const stepsOf = (config, dir) => config.workflows?.find(({ tag_query }) => tag_query === `dir:${dir}`);
 
