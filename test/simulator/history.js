@@ -20,6 +20,9 @@ const USUAL = {
   runs: { settle: 60 },
 };
 
+/** What a history that starts with a chain of stacks has too. */
+const CHAIN_EDITS = { setOutput: 6, addDependency: 2, newDependent: 1 };
+
 /** The weights of the rest, where they are not 2. Each history has only some of them, and so has more of each. */
 const WEIGHTS = {
   close: 4,
@@ -52,7 +55,8 @@ export function historyOf(seed) {
   const random = new Random(seed);
   const start = chooseStart(seed, random);
   const moves = withSome(random, USUAL.moves, Object.keys(MOVES), 0.35);
-  const edits = withSome(random, USUAL.edits, Object.keys(EDITS), 0.25);
+  const usualEdits = { ...USUAL.edits, ...(start.extra === "chain" && CHAIN_EDITS) };
+  const edits = withSome(random, usualEdits, Object.keys(EDITS), 0.25);
   const commands = withSome(random, USUAL.commands, Object.keys(COMMANDS), 0.3);
   const runs = withSome(random, USUAL.runs, [...Object.keys(RUNNER_MOVES), "none"], 0.6);
   const faults = withSome(random, { "dies after a write": 1 }, Object.keys(FAULTS), 0.4);

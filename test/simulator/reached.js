@@ -5,6 +5,12 @@ export const OUT_OF_REACH = {
     "It needs two applied stacks that turn out to share a state. Here a stack's first `init` names its state, and no earlier release has made a plan.",
 };
 
+export const FORECASTS = ["whole", "partial", "none", "outdated", "approval carried over", "upstream held"];
+
+/** Whether nothing but a dependent's forecast stands in the way of a stack's apply. */
+const isHeld = (record, reviewAlone, review) =>
+  !record.plan?.used && review(record).refusals.length > 0 && reviewAlone(record).refusals.length === 0;
+
 /** Counts what a simulation has come across. */
 export class Reached {
   runs = 0;
@@ -28,5 +34,7 @@ export class Reached {
     if (name === "decide" && result.kind === "accepted" && second.kind === "claimed")
       this.count("changes", result.ledger.changes[second.holder].kind);
     if (name === "routeCommand") this.count("commands", first.command.name);
+    if (name === "withForecasts" && second.stacks.some((record) => isHeld(record, first, result)))
+      this.count("forecasts", "upstream held");
   }
 }

@@ -189,7 +189,7 @@ export function checkApply(judge, apply) {
   apply.isRollback = isRollback(judge, apply);
   apply.inTrain = rules.some(({ mode }) => mode === "train") || /^The train/.test(run.thread?.title);
 
-  const checks = [overlaps, retriesBlindly];
+  const checks = [overlaps, retriesBlindly, () => judge.forecasts.check(apply)];
   if (!isSandbox(apply.state)) checks.push(isUnreviewed);
   if (!isSandbox(apply.state) && !apply.isRollback)
     checks.push(destroysLiving, undoesUnmerged, redoesRolledBack, appliesUndoneCode, skipsPromotion);

@@ -1,6 +1,7 @@
 import { BOT, MAIN } from "../../fake-github/model/hub.js";
 import { describe } from "../runner/moves.js";
 import { checkApply, checkRollback } from "./applies.js";
+import { Forecasts } from "./forecasts.js";
 import { checkGate } from "./gates.js";
 import { changesShownIn } from "./shown.js";
 import { differences, isSandbox, wantedBy } from "./wanted.js";
@@ -26,6 +27,7 @@ export class Judge {
   pushedTo = new Set();
   /** The threads that have been shown a place in the queue since the runs last came to rest. */
   queuedLately = new Set();
+  forecasts = new Forecasts(this);
   #secrets = new Map();
 
   constructor(world) {
@@ -134,6 +136,7 @@ export class Judge {
     if (!/^issues\/(create|update)(-comment)?$/.test(operation) || !request.body) return;
     const thread = reply.number ?? Number(/\d+$/.exec(reply.issue_url)[0]);
     if (request.body.includes("Waiting for the lock")) this.queuedLately.add(thread);
+    this.forecasts.shown(job, thread, request.body);
     for (const change of changesShownIn(request.body)) {
       if (!this.shown.has(change)) this.shown.set(change, new Map());
       if (!this.shown.get(change).has(thread)) this.shown.get(change).set(thread, this.#now);
@@ -141,6 +144,10 @@ export class Judge {
   }
 
   // What the engine does.
+
+  planMade(job, state, plan) {
+    this.forecasts.planMade(job, state, plan);
+  }
 
   applyBegan(job, state, plan) {
     const changes = plan.changes.filter(({ action }) => action !== "no-op");

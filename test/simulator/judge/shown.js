@@ -1,22 +1,50 @@
-// The changes that people were shown, read from the diffs in comments and issues.
+// The changes that people were shown, read from the diffs and tables in comments and issues.
 
-const BLOCK = /^ *# (\S+) (will be|is tainted)(.*)\n([^]*?)^ +\}/gm;
+const BLOCK = /^ *# (\S+) (will be|must be|is tainted)(.*)\n([^]*?)^ +\}/gm;
+const ROW = /^\| `([^`]+)` \|((?:[ \d*]+\|){5}) (.+) \|$/gm;
 const ANY = "*";
+const REPLACED = "replace ";
 
-/** Each as `ADDRESS VALUE`. A value that is masked, or that a replacement keeps, can be any. */
+/** Whoever has seen a replacement has seen the lesser change too. */
+const formsShown = (address, value, isReplaced) => [
+  `${address} ${value}`,
+  ...(isReplaced ? [`${REPLACED}${address} ${value}`] : []),
+];
+
+/**
+ * Each as `ADDRESS VALUE`, and a replacement as `replace ADDRESS VALUE` too. A value that is masked, that a replacement
+ * keeps or that a forecast does not know can be any.
+ */
 export function changesShownIn(text) {
-  const diffs = [...text.matchAll(BLOCK)].map(([, address, , fate, body]) => {
+  const diffs = [...text.matchAll(BLOCK)].flatMap(([, address, , fate, body]) => {
     if (fate.includes("destroyed")) return `${address} ${undefined}`;
     const [, value = "***"] = /input += (?:".*" -> )?"(.*)"$/m.exec(body) ?? [];
-    return `${address} ${value.includes("***") ? ANY : value}`;
+    return formsShown(address, value.includes("***") ? ANY : value, fate.includes("replaced"));
   });
   // Where planlock cannot know a plan's secrets, it lists addresses only.
-  const listed = [...text.matchAll(/^[-+!~/ ]+((?:module\.\w+\.)?terraform_data\.\w+)/gm)];
-  const bare = [...text.matchAll(/^ *# (\S+): (create|update|replace|delete)$/gm)].map(
-    ([, address, action]) => `${address} ${action === "delete" ? undefined : ANY}`,
+  const listed = [...text.matchAll(/^[-+!~/ ]+((?:module\.\w+\.)?terraform_data\.\w+)/gm)].flatMap(([, address]) => [
+    ...formsShown(address, ANY, true),
+    `${address} ${undefined}`,
+  ]);
+  const bare = [...text.matchAll(/^ *# (\S+): (create|update|replace|delete)$/gm)].flatMap(([, address, action]) =>
+    formsShown(address, action === "delete" ? undefined : ANY, action === "replace"),
   );
-  return [...diffs, ...bare, ...listed.flatMap(([, address]) => [`${address} ${ANY}`, `${address} ${undefined}`])];
+  return [...diffs, ...bare, ...listed];
 }
 
+/** The addresses that a text shows as destroyed or replaced. */
+export const removalsShownIn = (text) =>
+  changesShownIn(text).flatMap((form) => /^replace (\S+)|^(\S+) undefined$/.exec(form)?.slice(1).filter(Boolean) ?? []);
+
 /** The forms in which an engine's change may have been shown. */
-export const formsOf = ({ address, after }) => [`${address} ${after?.input}`, ...(after ? [`${address} ${ANY}`] : [])];
+export const formsOf = ({ address, action, after }) =>
+  [after?.input, ...(after ? [ANY] : [])].map((value) => `${action === "replace" ? REPLACED : ""}${address} ${value}`);
+
+/** The rows of the table of stacks, as `{ hasChanges, status }` by name. */
+export const rowsIn = (text) =>
+  new Map(
+    [...text.matchAll(ROW)].map(([, name, counts, status]) => [
+      name,
+      { hasChanges: /\d/.test(counts), status: status.replaceAll("*", "") },
+    ]),
+  );

@@ -4,7 +4,7 @@ import { EngineError, evaluate, readConfiguration, valuesIn, variablesOf } from 
 import { readRemoteStates, scopeOf } from "../engine/plan.js";
 import { configOf, pathsIn, stacksOf, stepsOf } from "../team/code.js";
 
-/** By state: the stack, and its objects' `values` by address. A stack that cannot be planned has no `values`. */
+/** By state: the stack, its objects' `values` by address and its `outputs`. One that cannot be planned has neither. */
 export function wantedBy({ objects, cloud, workflows, jobEnv }, treeOrCommit, standIns) {
   const files = standIns ? { ...objects.filesOf(treeOrCommit), ...standIns } : objects.filesOf(treeOrCommit);
   const config = configOf(files);
@@ -40,7 +40,7 @@ export function wantedBy({ objects, cloud, workflows, jobEnv }, treeOrCommit, st
 
   for (const stack of stacks.values()) {
     try {
-      stack.values = evaluateStack(stack).values;
+      Object.assign(stack, evaluateStack(stack));
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
     }

@@ -1,5 +1,6 @@
 // A scene is a few moves that belong together, and that chance would almost never put in a row. It starts wherever the
 // history has got to, and leaves what it has opened to the moves that follow.
+import { FORECASTS } from "./forecasts.js";
 import { LOSSES } from "./losses.js";
 import { MEANWHILE } from "./meanwhile.js";
 import { REVIEWS } from "./reviews.js";
@@ -8,7 +9,7 @@ import { TRAINS } from "./trains.js";
 import { WORKFLOWS } from "./workflows.js";
 
 /** Each is `{ play, fits, weight }`. */
-export const SCENES = { ...MEANWHILE, ...REVIEWS, ...TRAINS, ...LOSSES, ...WORKFLOWS };
+export const SCENES = { ...MEANWHILE, ...REVIEWS, ...TRAINS, ...LOSSES, ...WORKFLOWS, ...FORECASTS };
 
 /** The move that plays the step's `scene`, or else any that fits. */
 export async function scene(step) {

@@ -18,6 +18,20 @@ function addTo(edit, dir, name, text, what) {
   return `${what} ${dir}`;
 }
 
+const anyOutput = (random, tag) => (random.chance(0.4) ? code.unknownOutput(tag) : code.output(`out-${tag}`));
+
+/** Has `dir` read an output of `from`: one that it relays, or else one that it gets now if it lacks it. */
+function addReader(edit, from, dir) {
+  const { files, random, tag } = edit;
+  const relayed = random.pick(code.outputsIn(files, from).filter((name) => name.startsWith("reads_")));
+  const name = relayed ?? (random.chance(0.35) ? "password" : "shared");
+  if (name === "password") files[`${from}/secret.tf`] ??= code.secretOutput;
+  if (name === "shared") files[`${from}/output.tf`] ??= anyOutput(random, tag);
+  const relays = random.pick(name === "password" ? ["id", "nothing"] : ["id", "value", "nothing"]);
+  const text = code.reader(`reads_${tag}`, stateIn(files, from), name, { isReplaced: random.chance(0.5), relays });
+  return addTo(edit, dir, `reads_${tag}.tf`, text, `reads the ${name} output of ${from} in`);
+}
+
 /** Replaces a stack's steps of one phase. */
 export function setSteps(files, dir, steps) {
   configure(files, (config) => {
@@ -143,25 +157,22 @@ export const STACK_EDITS = {
     return addTo(edit, dir, "module.tf", code.moduleCall(dir), "calls the module from");
   },
   updateModule: (edit) => addTo(edit, MODULE, "r_shared.tf", code.resource("r_shared", `"v-${edit.tag}"`), "changes"),
-  setOutput: (edit) => addTo(edit, plainDir(edit), "output.tf", code.output(`out-${edit.tag}`), "sets the output of"),
-  addDependency(edit) {
+  /** A stack that others read comes first. */
+  setOutput(edit) {
     const { files, random, tag } = edit;
+    const dir = random.pick(dirsOf(files).flatMap((each) => code.upstreamOf(files, each))) ?? plainDir(edit);
+    return addTo(edit, dir, "output.tf", anyOutput(random, tag), "sets the output of");
+  },
+  addDependency(edit) {
+    const { files } = edit;
     const from = plainDir(edit);
-    // Nobody reads a stack that reads another, nor the other way round, so there is no cycle.
-    const isRead = (dir) => dirsOf(files).some((other) => code.upstreamOf(files, other).includes(dir));
-    const dir = anyDir(edit, (each) => each !== from && !isRead(each) && !isPromoted(configOf(files), each));
-    if (!from || !dir || code.upstreamOf(files, from).length > 0) return undefined;
-    const [file, text, name] = random.chance(0.5)
-      ? ["secret.tf", code.secretOutput, "password"]
-      : ["output.tf", code.output(`out-${tag}`), "shared"];
-    files[`${from}/${file}`] ??= text;
-    return addTo(
-      edit,
-      dir,
-      `reads_${tag}.tf`,
-      code.reader(`reads_${tag}`, stateIn(files, from), name),
-      `reads the ${name} output of ${from} in`,
-    );
+    const earlier = from && [from, ...code.allUpstreamOf(files, from)];
+    const dir = from && anyDir(edit, (each) => !earlier.includes(each) && !isPromoted(configOf(files), each));
+    return dir && addReader(edit, from, dir);
+  },
+  newDependent(edit) {
+    const from = plainDir(edit);
+    return from && `${STACK_EDITS.newStack(edit)}, and ${addReader(edit, from, `s_${edit.tag}`)}`;
   },
   removeDependency({ files, random }) {
     const path = random.pick(Object.keys(files).filter((each) => each.includes("/reads_")));

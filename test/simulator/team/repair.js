@@ -1,6 +1,18 @@
 // What a person does about a mistake in the code or a conflict, which no tool can do for them.
 import { basename, dirname } from "node:path/posix";
-import { backend, CONFIG, configOf, configure, dirsOf, pathsIn, SITES, stateIn, stepsOf, upstreamOf } from "./code.js";
+import {
+  allUpstreamOf,
+  backend,
+  CONFIG,
+  configOf,
+  configure,
+  dirsOf,
+  outputsIn,
+  pathsIn,
+  SITES,
+  stateIn,
+  stepsOf,
+} from "./code.js";
 
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export const sameFiles = (a, b) => Object.keys({ ...a, ...b }).every((path) => a[path] === b[path]);
@@ -17,6 +29,21 @@ export function withWorkingRules(given) {
     delete config.apply_requirements.checks[0].approved.codeowners;
   });
   return isSame(configOf(files), configOf(given)) ? { ...given } : files;
+}
+
+/** A reader of an output that nothing applies, or one in a cycle. */
+function brokenReaderIn(files) {
+  const dirs = dirsOf(files);
+  // Where each directory has a workflow, nothing applies the outputs of one that has lost its own.
+  const hasWorkflow = (dir) => Boolean(files[`.github/workflows/${dir}.yml`]);
+  return Object.keys(files)
+    .filter((path) => basename(path).startsWith("reads_"))
+    .find((path) => {
+      const source = dirs.find((dir) => files[path].includes(`prefix = "${stateIn(files, dir)}"`));
+      const [, output] = /outputs\.(\w+)/.exec(files[path]);
+      if (!source || (dirs.some(hasWorkflow) && !hasWorkflow(source))) return true;
+      return !outputsIn(files, source).includes(output) || allUpstreamOf(files, source).includes(dirname(path));
+    });
 }
 
 /** The tree without anything that keeps it from being planned and applied. */
@@ -38,14 +65,8 @@ export function repaired(given) {
     ),
   );
 
-  for (const path of Object.keys(files).filter((each) => basename(each).startsWith("reads_"))) {
-    const source = dirs.find((dir) => files[path].includes(`prefix = "${stateIn(files, dir)}"`));
-    const file = files[path].includes("outputs.password") ? "secret.tf" : "output.tf";
-    // Where each directory has a workflow, nothing applies the outputs of one that has lost its own.
-    const hasWorkflow = (dir) => Boolean(files[`.github/workflows/${dir}.yml`]);
-    const isUnapplied = dirs.some(hasWorkflow) && !hasWorkflow(source);
-    if (!files[`${source}/${file}`] || isUnapplied || upstreamOf(files, source).length > 0) remove([path]);
-  }
+  // A reader may relay an output, which then goes with it.
+  for (let path; (path = brokenReaderIn(files));) remove([path]);
 
   const config = configOf(files);
   for (const [dir, { promote_from: from }] of Object.entries(config.dirs ?? {}))

@@ -50,6 +50,7 @@ export const chooseStart = (seed, random) =>
       promotion: 2,
       "var files": 2,
       "unknown backend": 2,
+      chain: 3,
       "no stack yet": 0.4,
     }),
     branches: random.chance(0.15) ? [MAIN] : undefined,
@@ -77,6 +78,14 @@ function filesOf({ seed, layout, settings, extra }) {
   addStack("net", extra === "unknown backend" ? code.backendByVariable("net") : undefined);
   addStack("app");
   if (extra === "environments") STACK_EDITS.addEnvironments({ files, tag: "web" });
+  if (extra === "chain") {
+    addStack("db");
+    Object.assign(files, {
+      "net/output.tf": code.output("out-0"),
+      "db/reads_net.tf": code.reader("reads_net", "net", "shared", { isReplaced: true, relays: "value" }),
+      "app/reads_db.tf": code.reader("reads_db", "db", "reads_net", { isReplaced: seed % 2 === 0 }),
+    });
+  }
   if (extra === "var files") {
     addStack("web", code.backend());
     Object.assign(files, {
@@ -98,17 +107,21 @@ export function begin(world, start) {
   const { cloud, hub, workflows } = world;
   const files = Object.assign(filesOf(start), ...workflows.all.map((each) => workflows.filesOf(each)));
   hub.repository.setRef(`refs/heads/${MAIN}`, commit(world, [], files, "maya"));
-  for (const [state, { values }] of wantedBy(world, world.tip)) {
+  for (const [state, { dir, values, outputs }] of wantedBy(world, world.tip)) {
+    const isTriggered = (address) => files[`${dir}/${address.split(".").at(-1)}.tf`]?.includes("triggers_replace");
     const resources = Object.entries(values).map(([address, value]) => {
       const id = cloud.newId();
       cloud.objects.set(id, { state, address, value });
-      return [address, { id, input: value, sensitive: false }];
+      return [address, { id, input: value, triggers: isTriggered(address) ? value : null, sensitive: false }];
     });
     cloud.states.set(state, {
       ...EMPTY_STATE,
       lineage: cloud.newId(),
       serial: 1,
       resources: Object.fromEntries(resources),
+      outputs: Object.fromEntries(
+        Object.entries(outputs).map(([name, { value }]) => [name, { value, sensitive: false }]),
+      ),
     });
   }
   world.judge.began();

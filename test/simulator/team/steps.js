@@ -49,6 +49,7 @@ function pullOf({ world, thread, step }) {
 }
 
 const planIdIn = (page) => /(?: as `|apply )([0-9a-f]{8})/.exec(page)?.[1];
+const listedIdsIn = (page) => [...new Set(page.match(/(?<= as `)[0-9a-f]{8}/g))];
 
 function comment({ world, thread, step: { command, words, on }, page }) {
   // A workflow is retired only if one has been removed.
@@ -72,7 +73,7 @@ function approve({ thread }) {
 }
 
 function approveById({ world, thread, step, page }) {
-  const ids = step.ids.join(" ") || planIdIn(page);
+  const ids = step.ids.join(" ") || listedIdsIn(page).join(" ") || planIdIn(page);
   const text = `planlock apply ${ids}`;
   const said = thread.comments.filter(({ body }) => body === text).length;
   const allowed = [...REVIEWERS, MAINTAINER].filter((login) => !step.excluded.includes(login)).slice(0, 2);
