@@ -8,9 +8,9 @@ const KINDS = {
   Forecast: "whole",
   "Partial forecast": "partial",
   "No forecast": "none",
-  "Forecast to come": "outdated",
 };
-const kindOf = ({ status }) => KINDS[status.replace(/: waits for its upstream| as `\w+`/g, "")];
+const kindOf = ({ status }) => KINDS[status.replace(/: waits for its upstream| as `\w+`| \(.*\)/g, "")];
+const isOutdated = ({ status }, text) => status === "Stale" && text.includes("has a newer plan than the one that it");
 
 /** Whether a row has a plan with changes that have yet to be applied. */
 const isPending = (row) => row.hasChanges && (kindOf(row) !== undefined || /^(Saved|Planned)\b/.test(row.status));
@@ -43,7 +43,7 @@ export class Forecasts {
     const { world } = this.#judge;
     const rows = rowsIn(text);
     for (const [name, row] of rows) {
-      const [kind, key] = [kindOf(row), `${thread} ${name}`];
+      const [kind, key] = [isOutdated(row, text) ? "outdated" : kindOf(row), `${thread} ${name}`];
       if (kind && kind !== this.#kinds.get(key)) world.reached.count("forecasts", kind);
       this.#kinds.set(key, kind);
     }

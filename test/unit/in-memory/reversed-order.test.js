@@ -49,7 +49,7 @@ story(
     await world.settle();
     first.merge("mira");
     await world.settle();
-    expect(pull.comment).toContain("`two` (saved) → `one` (preview");
+    expect(pull.comment).toContain("`two` (saved) → `one` (waits)");
   },
 );
 

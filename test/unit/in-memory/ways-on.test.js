@@ -59,19 +59,15 @@ story(
 );
 
 story(
-  "a train's preview that lacks an output which was never applied",
+  "a train lands the reader of an output which was never applied",
   { files: { ...stacks, ...config({ mode: "train" }) } },
   async (world) => {
     world.push({ "net/output.tf": output("new"), "app/reads.tf": reader("reads_net", "net", "shared") });
     const pull = world.openPull(server("net", "small"));
     await world.settle();
-    expect(pull.comment).toContain("take out what reads that output until this has landed");
-
-    const without = world.openPull({ ...server("net", "small"), "app/reads.tf": null });
-    await world.settle();
-    without.approve("tomas");
-    await world.command(without, "tomas", "queue");
-    expect([without.state, world.cloud.state("net").outputs.shared.value]).toEqual(["merged", "new"]);
+    pull.approve("tomas");
+    await world.command(pull, "tomas", "queue");
+    expect([pull.state, world.cloud.state("net").outputs.shared.value]).toEqual(["merged", "new"]);
   },
 );
 

@@ -1,3 +1,4 @@
+import { waitsForOthers } from "../ledger/stack-status.js";
 import type { StackView } from "../ledger/view.js";
 import type { StackResult } from "../plan/results.js";
 import { code, some } from "../text/markdown.js";
@@ -24,7 +25,7 @@ export function renderChains(stacks: Link[], attempts: { stack: string }[], maxB
     .map((chain) =>
       chain.map(
         ({ record, status }) =>
-          `${code(record.name)} (${status.kind === "promotion" ? "waits" : labelOf(status).toLowerCase()})`,
+          `${code(record.name)} (${waitsForOthers(status) ? "waits" : labelOf(status).toLowerCase()})`,
       ),
     )
     .map((links) => `**Promotion:** ${links.join(" → ")}`);
