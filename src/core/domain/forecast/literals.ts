@@ -25,7 +25,7 @@ interface Described {
 }
 
 export function literalOf({ value, unknown, type = null, wasText = false }: Described): string {
-  if (unknown === true) return wasText === true ? UNKNOWN_TEXT : UNKNOWN;
+  if (unknown === true) return wasText === true || type === "string" ? UNKNOWN_TEXT : UNKNOWN;
   if (typeof value === "string") return hclString(value);
   if (value instanceof LosslessNumber) return value.toString();
   if (!Array.isArray(value) && !isMap(value)) return JSON.stringify(value);

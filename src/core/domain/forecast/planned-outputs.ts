@@ -9,6 +9,7 @@ import { childOf, childrenOf, hasMark, isMap, type Mask, type Value } from "../p
 import { textsIn } from "../plan/secrets.js";
 import type { Scrubber } from "../scrubber.js";
 import { backendIdentity, spellingsOf } from "../stacks/backend.js";
+import { likelyType } from "./likely-types.js";
 
 const value = z.custom<Value>();
 
@@ -16,7 +17,7 @@ const Output = z.object({
   name: z.string(),
   value,
   unknown: value,
-  /** In the engines' JSON notation. They give it only for a value that is wholly known. */
+  /** In the engines' JSON notation. It is a guess unless the value is wholly known. */
   type: value,
   sensitive: z.boolean(),
   change: z.enum(["none", "added", "changed", "removed"]),
@@ -64,8 +65,9 @@ export function plannedOutputs(plan: Plan, { name: stack, dir, workspace, backen
     if (isGone && before === null) return [];
     const isSame = change.actions.join() === "no-op";
     const planned = plan.planned_values.outputs[name];
+    const type = planned?.type ?? likelyType(after, unknown, plan.prior_state.values.outputs[name]?.type ?? null);
     return {
-      ...{ name, value: after, unknown, type: planned?.type ?? null, wasText: textsMarked(before) },
+      ...{ name, value: after, unknown, type, wasText: textsMarked(before) },
       sensitive: hasMark(change.after_sensitive) || planned?.sensitive === true,
       change: isGone ? "removed" : isSame ? "none" : before === null ? "added" : "changed",
     };
