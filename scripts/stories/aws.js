@@ -30,6 +30,7 @@ export async function play(world, stage) {
   world.defaults.env.TF_CLI_CONFIG_FILE = locateTools()["aws-provider"];
   const aws = accountOf(world);
   await deploy(world, stage, aws);
+  await moveSubnet(world, stage);
   await drift(world, stage, aws);
   stage.expect("planlock showed neither key anywhere", /hunter2|swordfish/.test(world.everythingSent()), false);
 }
@@ -40,11 +41,11 @@ async function deploy(world, stage, aws) {
     return [MemorySize, Environment.Variables.LOG_LEVEL];
   };
 
-  stage.step("Mira adds `orders`, a function for dev and prod, and `reports`, which reads prod's state.");
-  const pull = world.openPull({ author: "mira", title: "Take orders", files: filesIn("orders", "reports") });
+  stage.step("Mira adds `network`, `orders` for dev and prod, and `reports`, which reads the network and prod.");
+  const pull = world.openPull({ author: "mira", title: "Take orders", files: filesIn("network", "orders", "reports") });
   await stage.settle();
   stage.expect("dev has a saved plan", pull.comment, /`orders@dev` \|.*Saved/);
-  stage.expect("`reports` waits for prod's outputs", pull.comment, /`reports` \|.*waits for its upstream/);
+  stage.expect("`reports` is forecast", pull.comment, /`reports` \|.*\| Forecast: waits for its upstream/);
   stage.expect("nothing is deployed", await aws.functionNames(), []);
 
   stage.step("Tomas approves, and Mira applies. The job has a fresh checkout, so each zip comes with its plan.");
@@ -57,19 +58,40 @@ async function deploy(world, stage, aws) {
   const planned = world.resources("orders/prod.tfstate")["module.function.data.archive_file.code"];
   stage.expect("AWS has the zip that the plan made", prod.CodeSha256, planned.output_base64sha256);
   stage.expect("the apply took S3's lock file", world.stateBackend.timesLocked("orders/prod.tfstate"), 1);
-  stage.expect("the first real plan of `reports` is held", await aws.functionNames(), ["orders-dev", "orders-prod"]);
-  stage.expect("the gate is shut", pull.gate.state, "pending");
-
-  stage.step("Tomas approves that plan too. Mira applies it, and merges.");
-  pull.approve("tomas");
-  pull.say("mira", "planlock apply");
-  await stage.settle();
   const { Variables } = (await aws.function("reports")).Environment;
   stage.expect("`reports` knows prod's function", Variables, { ORDERS_FUNCTION: prod.FunctionArn });
-  stage.expect("the gate is open", pull.gate.state, "success");
+  stage.expect("one approval has opened the gate", pull.gate.state, "success");
+
+  stage.step("Mira merges.");
   pull.merge("mira");
   await stage.settle();
   stage.expect("no lock is left", world.ledger().locks, {});
+}
+
+async function moveSubnet(world, stage) {
+  const database = () => world.resources("reports.tfstate")["aws_instance.database"];
+  const old = database();
+
+  stage.step("Mira widens the subnet, which replaces it. She edits only `network`.");
+  const wider = world.file("network/main.tf").replace("10.0.1.0/24", "10.0.4.0/22");
+  const pull = world.openPull({ author: "mira", title: "Widen the subnet", files: { "network/main.tf": wider } });
+  await stage.settle();
+  stage.expect(
+    "the comment says that the database of `reports` will be replaced, and why",
+    pull.comment,
+    /`aws_instance.database` in \*\*reports\*\* will be destroyed.*follows from the output `subnet_id` of `network`/,
+  );
+
+  stage.step("Tomas approves both. Mira applies, and merges.");
+  pull.approve("tomas");
+  pull.say("mira", "planlock apply");
+  await stage.settle();
+  stage.expect("one approval has opened the gate", pull.gate.state, "success");
+  stage.expect("the database is a new one", database().id !== old.id);
+  const subnet = world.resources("network.tfstate")["aws_subnet.data"];
+  stage.expect("it is in the new subnet", [database().subnet_id, subnet.cidr_block], [subnet.id, "10.0.4.0/22"]);
+  pull.merge("mira");
+  await stage.settle();
 }
 
 async function drift(world, stage, aws) {

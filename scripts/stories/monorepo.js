@@ -72,28 +72,21 @@ export async function play(world, stage) {
   });
   await stage.settle();
   stage.expect("the caller has a saved plan", pull.comment, /`network` \|.*Saved/);
-  stage.expect("the unit waits for the new outputs", pull.comment, /`live\/firewall` \|.*waits for its upstream/);
+  stage.expect("the unit is forecast", pull.comment, /`live\/firewall` \|.*\| Forecast: waits for its upstream/);
+  stage.expect(
+    "its diff has the new range",
+    pull.comment,
+    /live\/firewall: 1 to update[^<]*<\/summary>[^<]*-> "10.0.0.0\/12"/,
+  );
   stage.expect("billing is left alone", pull.comment.includes("billing"), false);
 
   stage.step(
-    "Tomas approves, and Mira comments `planlock apply`. The first layer is applied, the second planned again.",
+    "Tomas approves, and Mira comments `planlock apply`. The unit's real plan is as forecast, so it is applied too.",
   );
   pull.approve("tomas");
   pull.say("mira", "planlock apply");
   await stage.settle();
   stage.expect("the network has the new range", range("network", "vpc"), "10.0.0.0/12");
-  stage.expect(
-    "the unit's real plan needs an approval",
-    pull.replies.at(-1),
-    /`live\/firewall` is not the reviewed one.*needs a new approval/,
-  );
-  stage.expect("the firewall is untouched", range("firewall", "allow"), "10.0.0.0/16");
-  stage.expect("the gate is shut", pull.gate.state, "pending");
-
-  stage.step("Tomas approves that plan too, and Terragrunt applies it.");
-  pull.approve("tomas");
-  pull.say("mira", "planlock apply");
-  await stage.settle();
   stage.expect("the firewall has the new range", range("firewall", "allow"), "10.0.0.0/12");
   stage.expect("the gate is open", pull.gate.state, "success");
 
