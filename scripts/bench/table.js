@@ -1,6 +1,7 @@
 const TARGETS = {
   planOverhead: 1.15,
   applyOverhead: 1.15,
+  forecastOverhead: 1.3,
   secondPush: 0.25,
   apiCallsOneStack: 25,
   apiCallsFiftyStacks: 25,
