@@ -35,8 +35,9 @@ async function open(world, all) {
     all.flatMap(({ stacks }) => stacks.filter(({ isNew }) => !isNew)),
   );
   const pull = world.openPull({ author: "mira", files: filesAt(files, "after") });
-  await world.settle();
-  return pull;
+  const { stepSummary } = await world.last();
+  // The job summary is the comment with more room, so its table has every stack.
+  return { pull, comment: stepSummary };
 }
 
 /** A stack's row in the comment's table. */
@@ -49,6 +50,13 @@ function rowOf(comment, name) {
 
 const claimsAll = ({ status }) => /^(Forecast:|Saved|No changes)/.test(status);
 
+const unsettledIn = (world, { number }) =>
+  world
+    .ledger()
+    .changes[`#${number}`].stacks.filter(({ plan }) => plan.forecast || !(plan.used || plan.outcome === "empty"))
+    .map(({ name }) => name)
+    .sort();
+
 const lossesIn = (plan) =>
   Object.entries(changesIn(plan))
     .map(([address, { action }]) => ({ address, action }))
@@ -59,12 +67,9 @@ const without = (losses, others) => losses.filter(({ address }) => !others.some(
 async function play(world, seed) {
   const all = chains(new Dice(`forecast ${seed}`), world);
   const newestPlans = tapPlans(world);
-  const pull = await open(world, all);
+  const { pull, comment } = await open(world, all);
   const statesNow = () => Object.fromEntries(namesIn(all).map((name) => [name, objectsIn(world, name)]));
-  const [first, approved, comment] = [statesNow(), newestPlans(), pull.comment];
-
-  const unsettledIn = (some) =>
-    namesIn(some).filter((name) => !/^(Applied|No changes)/.test(rowOf(pull.comment, name).status));
+  const [first, approved] = [statesNow(), newestPlans()];
 
   const [plain, twisted] = [all.filter(({ twist }) => !twist), all.filter(({ twist }) => twist)];
   const incomplete = namesIn(all).filter((name) => !claimsAll(rowOf(comment, name)));
@@ -81,10 +86,11 @@ async function play(world, seed) {
   const excesses = namesIn(all).flatMap((name) =>
     excessesOver(approved[name], first[name], last[name]).map((excess) => `${name}: ${excess}`),
   );
-  expect({ excesses, needASecondApproval: unsettledIn(all) }).toEqual({
+  expect({ excesses, needASecondApproval: unsettledIn(world, pull) }).toEqual({
     excesses: [],
     needASecondApproval: readersIn(twisted),
   });
+  expect(pull.replies.join("\n")).not.toContain("apply failed");
 
   const tally = { stacks: 0, forecast: 0, overstated: 0 };
   for (const name of namesIn(plain).filter((each) => rowOf(comment, each).status.startsWith("Forecast:"))) {
