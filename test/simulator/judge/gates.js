@@ -43,6 +43,8 @@ function checkPull(judge, pull) {
       .filter((each) => live[each] !== wanted?.[each])
       // A pull request does not answer for an output that main has changed and nobody has applied.
       .filter((each) => !(isDerived(each) && was?.[each] === wanted?.[each] && isLiveOutput(cloud, live[each])))
+      // Nor for one that another pull request has applied and not merged, whose repair plans the readers again.
+      .filter((each) => !(isDerived(each) && isUnmergedOutput(judge, pull, live[each])))
       .find((each) => !judge.byHand.has(`${state} ${each}`) && !isOrphan(cloud, state, each));
     if (!address) continue;
     const values = `is ${describeValue(live[address])}, and its code says ${describeValue(wanted?.[address])}`;
@@ -55,6 +57,13 @@ function checkPull(judge, pull) {
 
 const isLiveOutput = ({ states }, read) =>
   [...states.values()].some(({ outputs }) => Object.values(outputs).some(({ value }) => value === read));
+
+const isUnmergedOutput = ({ world, applies }, pull, read) =>
+  [...world.cloud.states].some(([state, { outputs }]) => {
+    const last = applies.findLast((apply) => apply.state === state)?.job.run.thread;
+    const isOthers = last?.isPull && last !== pull && last.state !== "merged";
+    return isOthers && Object.values(outputs).some(({ value }) => value === read);
+  });
 
 /** An object that a killed apply made, and that no state knows. */
 export const isOrphan = (cloud, state, address) =>
