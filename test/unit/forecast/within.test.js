@@ -133,7 +133,7 @@ test.each([
 test("a mismatch names the source that differs", async () => {
   const real = await print([change("delete,create", FILLED)], { role: "admin", more: PROVISIONER });
   expect(differences(real, [await forecastOf(REPLACED)])).toMatchObject([
-    { source: ["db.main.provisioner", "local.role"] },
+    { source: ["db.main.connection", "db.main.provisioner", "local.role"] },
   ]);
 });
 

@@ -274,3 +274,27 @@ test("a dependent that its upstream breaks has failed, until that is applied all
   it.apply("#1", "net");
   expect(it.stack("db").status.kind).toBe("stale");
 });
+
+test("no wake-up is asked for while any stack is being planned", () => {
+  const it = new Chain();
+  const [first] = [["net"], ["dns"]].map((stacks) => it.assign({ stacks }));
+  it.record(first, { net: { fingerprint: "other" } });
+  expect([it.stack("db").status, it.wakes()]).toEqual([OUTDATED, []]);
+});
+
+test.each([
+  ["#2", "wake"],
+  ["#1", "update-comment"],
+])("the task of %s to %s does not stand for a wake-up", (holder, kind) => {
+  const it = new Chain();
+  const ticket = it.assign({ stacks: ["net"] });
+  it.ledger.outbox.push({ id: "other", holder, run: 1, at: make.START, task: { kind } });
+  it.record(ticket, { net: { fingerprint: "other" } });
+  expect(it.wakes()).toContain("#1 wake");
+});
+
+test("an outdated preview stands again once its upstream has nothing to apply", () => {
+  const it = new Chain({ db: EARLY });
+  it.again({ net: { outcome: "empty" } });
+  expect(it.stack("db").status.kind).toBe("ready");
+});
