@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { nextView, viewOf } from "../../../../src/core/domain/ledger/view.js";
-import { change, ledgerOf, NOW, PROBLEM } from "./parts.js";
+import { nextView, viewOf, waitOf } from "../../../../src/core/domain/ledger/view.js";
+import { change, ledgerOf, lock, NOW, PROBLEM } from "./parts.js";
 
 const HOLDER = "train:main";
 const withTrain = (more) => ledgerOf({ changes: more ? { [HOLDER]: change("train", { members: [], ...more }) } : {} });
@@ -15,4 +15,16 @@ test.each([
 ])("what is published after a train that %s", (_, was, is, state) => {
   const last = viewOf(withTrain(was), HOLDER, NOW);
   expect(nextView(withTrain(is), HOLDER, NOW, last)?.state).toBe(state);
+});
+
+test("a waiter whose stacks nobody else holds is told which of them the first in the queue has a turn for", () => {
+  const wants = (...names) => Object.fromEntries(names.map((name) => [name, name]));
+  const queue = [
+    { holder: "#2", wants: wants("held", "free", "own") },
+    { holder: "#3", wants: wants("free", "own", "other") },
+    { holder: "#4", wants: wants("alone") },
+  ];
+  const ledger = ledgerOf({ queue, locks: { held: lock("#1", {}, "held"), own: lock("#3", {}, "own") } });
+  expect(waitOf(ledger, "#3").first).toMatchObject({ holder: "#2", free: ["free"], awaits: { holder: "#1" } });
+  expect(waitOf(ledger, "#4").first).toBeUndefined();
 });
