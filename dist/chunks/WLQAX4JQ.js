@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{findStacks,outlineStacks}from"./RBB4FPQU.js";import"./PPSSMHCC.js";import"./RLG6NJDG.js";import"./2BJATRUB.js";import"./RCJZPHBW.js";import"./F3JWVFUM.js";import"./WGXROBTY.js";import"./FPFYRHYO.js";import"./TMCENPBN.js";import"./MEMO4VOT.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./KI4R5DDJ.js";import"./ORVDWC7I.js";import"./W2U6R7OE.js";import"./DHTDE3EE.js";export{findStacks,outlineStacks};
