@@ -44,6 +44,6 @@ story("a second pull request waits, and is told who holds the lock", { files }, 
     code: 0,
     result: "waiting",
     cause: /#1 holds `app`/,
-    remedy: /when its turn comes/,
+    remedy: /will not start by itself.*its turn brings/,
   });
 });
