@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { licencesOf } from "./build/licences.js";
+import { promptTimers } from "./build/prompt-timers.js";
 
 const root = resolve(import.meta.dirname, "..");
 const { home } = parseArgs({ options: { home: { type: "string", default: root } } }).values;
@@ -35,6 +36,7 @@ const { metafile } = await build({
   chunkNames: "chunks/[hash]",
   assetNames: "chunks/[name]",
   loader: { ".wasm": "file" },
+  plugins: [promptTimers],
   // Bundled CommonJS packages call require(), which an ES module lacks.
   banner: { js: "import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);" },
 });
