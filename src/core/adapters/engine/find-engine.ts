@@ -66,23 +66,30 @@ async function probe(shell: Shell, name: EngineName): Promise<Found | UserError>
     );
   }
   const binary = await identityOfBinary(name, program);
-  const known = binary && versions.get(binary);
-  if (known) return { name, version: known, program };
+  // Another stack's failure may be due to its own environment, so this one then asks for itself.
+  const earlier = binary ? versions.get(binary) : undefined;
+  const known = earlier && (await earlier.catch(() => undefined));
+  if (typeof known === "string") return { name, version: known, program };
 
+  const asking = askVersion(shell, name, program);
+  if (binary) versions.set(binary, asking);
+  const version = await asking;
+  return version instanceof UserError ? version : { name, version, program };
+}
+
+async function askVersion(shell: Shell, name: EngineName, program: string): Promise<string | UserError> {
   const env = { TF_CLI_ARGS: undefined, TF_CLI_ARGS_version: undefined };
   const { stdout, stderr } = await shell.attempt(program, ["version", "-json"], { env, secret: true });
   const Version = z.object({ terraform_version: z.string().regex(/^\d+\.\d+\.\d+([-+]|$)/) });
   const { data } = Version.safeParse(documentIn(stdout.toString()));
-  if (!data) return new ProgramFailed(`\`${name} version -json\` gave no version.`, stderr);
-  if (binary) versions.set(binary, data.terraform_version);
-  return { name, version: data.terraform_version, program };
+  return data?.terraform_version ?? new ProgramFailed(`\`${name} version -json\` gave no version.`, stderr);
 }
 
 /** Every supported engine is larger than this, and the programs that version managers put in its place are far smaller. */
 const SMALLEST_ENGINE = 48 * 2 ** 20;
 
 /** By `identityOfBinary`. */
-const versions = new Map<string, string>();
+const versions = new Map<string, Promise<string | UserError>>();
 
 /**
  * A text that changes if a step replaces the program. Undefined for a shim or a wrapper, which may start another version
