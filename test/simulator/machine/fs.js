@@ -34,6 +34,7 @@ export async function rename(from, to) {
   disk().remove(from);
 }
 
+export const writeFileSync = (path, content) => disk().write(path, content);
 export const writeFile = async (path, content, { mode } = {}) => disk().write(path, content, mode);
 export const copyFile = async (from, to) => disk().write(to, disk().read(from));
 export const mkdir = async (path) => disk().mkdir(path);

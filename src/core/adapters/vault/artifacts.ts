@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
+import { mkdtemp, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
@@ -56,7 +57,8 @@ export class Artifacts {
     const digests = new Map<string, string>();
     for (const [file, content] of files) {
       const data = typeof content === "function" ? await content() : content;
-      await writeFile(join(folder, file), data);
+      // The files are mostly small, and waiting for the thread pool takes several times as long as writing one.
+      writeFileSync(join(folder, file), data);
       digests.set(file, sha256(data));
     }
 
