@@ -29,6 +29,21 @@ test("an engine's binary is asked for its version once, until it is replaced", a
   expect(await foundWhere("1.11.0")).toBe("1.11.0");
 });
 
+test("stacks that start together share one answer", async () => {
+  install("tofu", LARGE);
+  const [first, second] = await Promise.all([foundWhere("1.10.0"), foundWhere("1.11.0")]);
+  expect(second).toBe(first);
+});
+
+test.each([
+  ["gives no version", async () => ({ stdout: "", stderr: "bad CLI configuration" })],
+  ["cannot be started", () => Promise.reject(new Error("no such directory"))],
+])("an engine that %s in one stack is asked again in the next", async (_, attempt) => {
+  install("tofu", LARGE);
+  await expect(findEngine(stack, { env: { PATH: bin }, attempt })).rejects.toThrow(/gave no version|no such directory/);
+  expect(await foundWhere("1.11.0")).toBe("1.11.0");
+});
+
 test.each([
   ["a script or a small proxy", () => install("tofu", 3 * 2 ** 20)],
   ["a link to a version manager", () => (install("mise", LARGE), symlinkSync("mise", join(bin, "tofu")))],
