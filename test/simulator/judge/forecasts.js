@@ -60,7 +60,9 @@ export class Forecasts {
     const { world } = this.#judge;
     // Another workflow's stack is in another comment.
     if (world.workflows.all.length > 1) return;
-    for (const { name, dir } of stacksOf(trees[0], world.workflows.main)) {
+    const [own, merged] = trees.map((files) => stacksOf(files, world.workflows.main));
+    // The base may have deleted a stack since the pull request branched off.
+    for (const { name, dir } of own.filter((stack) => merged.some(({ name }) => name === stack.name))) {
       if (rows.has(name) && rows.get(name).status !== "No changes") continue;
       const [read, stillRead] = trees.map((files) => upstreamOf(files, dir));
       const upstream = read.find((each) => stillRead.includes(each) && rows.has(each) && isPending(rows.get(each)));
