@@ -1,5 +1,5 @@
 import { story } from "../../world/story.js";
-import { apply, chain, database, idOf, network } from "./chain.js";
+import { apply, built, chain, database, idOf, network, seed } from "./chain.js";
 
 const inMode = (config) => ({
   settings: { requiredStatuses: ["planlock/gate"] },
@@ -72,5 +72,26 @@ story(
       idOf(world, "network", "subnet"),
     );
     expect(pull.gate.state).toBe("success");
+  },
+);
+
+story(
+  "the reader of an earlier environment is forecast, although the pull request edits only the later one",
+  built((world) => ({
+    ".github/planlock.yml": "dirs:\n  live: { promote_from: 'dir:network' }\n",
+    "live/main.tf": world.backend("live"),
+    // This code has never been applied.
+    "network/main.tf": network(world, "b"),
+  })),
+  async (world) => {
+    const subnet = seed(world);
+    const pull = world.openPull({ author: "mira", files: { "live/more.tf": 'resource "terraform_data" "more" {}\n' } });
+    await world.settle();
+    expect(pull.comment).toMatch(/`database` \|.*Forecast: waits[^]*terraform_data.database must be replaced/);
+
+    await apply(world, pull);
+    const follows = world.resources("database")["terraform_data.database"].triggers_replace.value;
+    expect([follows, pull.gate.state]).toEqual([idOf(world, "network", "subnet"), "success"]);
+    expect(follows).not.toBe(subnet);
   },
 );

@@ -2,6 +2,7 @@ import { earlierName, type Affected } from "../stacks/affected.js";
 import type { LayoutAtCommit, StackAtCommit } from "../stacks/at-commit.js";
 import { groupBy } from "../stacks/group-by.js";
 import { layers } from "../stacks/layers.js";
+import { weakMemo } from "../stacks/memo.js";
 import { assertApart, assertPromotable, earlierThan, environmentOf } from "../stacks/promotion.js";
 import type { Layout, Stack } from "../stacks/stack.js";
 import { undiscovered } from "./observing.js";
@@ -39,13 +40,7 @@ export function listAffected(
   );
   const stranded = dirty.filter((stack) => !placeDirty(placed, stack, base, tree));
 
-  const byName = new Map(tree.layout.stacks.map((stack) => [stack.name, stack]));
-  // A promotion's earlier environments are planned too: only a plan can show that they have this code.
-  for (const { stack, deleted } of [...placed.values()]) {
-    for (const earlier of deleted ? [] : earlierThan(stack, byName)) {
-      if (!placed.has(earlier.name)) placed.set(earlier.name, { stack: earlier, tree, deleted: false });
-    }
-  }
+  placeEarlierEnvironments(placed, tree);
   assertApart(
     [...placed.values()].flatMap(({ stack, deleted }) => (deleted ? [] : stack)),
     tree.layout.stacks,
@@ -124,14 +119,38 @@ function placeDirty(
 
   const name = unusedName(placed, stack.name);
   placed.set(name, { stack: { ...stack, name }, tree: source, deleted: source !== tree });
-  const reached = new Set(source === tree ? [name] : []);
-  for (const upstream of reached) {
-    for (const dependent of tree.layout.stacks.filter(({ dependsOn }) => dependsOn.includes(upstream))) {
-      reached.add(dependent.name);
-      if (!placed.has(dependent.name)) placed.set(dependent.name, { stack: dependent, tree, deleted: false });
+  if (source === tree) placeDependents(placed, name, tree);
+  return true;
+}
+
+/**
+ * Only a plan can show that a promotion's earlier environments have this code. That plan may have changes, and be
+ * applied, so their dependents are planned too.
+ */
+function placeEarlierEnvironments(placed: Map<string, StackAtCommit>, tree: LayoutAtCommit): void {
+  const byName = new Map(tree.layout.stacks.map((stack) => [stack.name, stack]));
+  // The loop also reaches the stacks that it adds.
+  for (const { stack, deleted } of placed.values()) {
+    for (const earlier of deleted ? [] : earlierThan(stack, byName)) {
+      if (placed.has(earlier.name)) continue;
+      placed.set(earlier.name, { stack: earlier, tree, deleted: false });
+      placeDependents(placed, earlier.name, tree);
     }
   }
-  return true;
+}
+
+const dependentsIn = weakMemo(({ stacks }: Layout) => groupBy(stacks, ({ dependsOn }) => dependsOn));
+
+/** Adds a stack's dependents at any depth, except those that are planned only for changes of their own. */
+function placeDependents(placed: Map<string, StackAtCommit>, name: string, tree: LayoutAtCommit): void {
+  const reached = new Set([name]);
+  for (const upstream of reached) {
+    for (const stack of dependentsIn(tree.layout).get(upstream) ?? []) {
+      reached.add(stack.name);
+      if (!placed.has(stack.name) && !tree.layout.pruned.has(stack.name))
+        placed.set(stack.name, { stack, tree, deleted: false });
+    }
+  }
 }
 
 const unusedName = (placed: Map<string, StackAtCommit>, name: string): string =>

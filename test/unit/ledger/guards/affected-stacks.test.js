@@ -9,7 +9,10 @@ const stack = (name, more) => ({
   promotedFrom: [],
   ...more,
 });
-const at = (commit, stacks) => ({ commit, layout: { stacks } });
+const at = (commit, stacks) => ({
+  commit,
+  layout: { stacks, pruned: new Set(stacks.flatMap(({ name, pruned }) => (pruned ? name : []))) },
+});
 
 /** `changed` and `dirty` are names. A changed stack that `after` lacks is deleted. */
 function listed(before, after, changed, dirty = []) {
@@ -35,6 +38,20 @@ test.each([
 ])("%s", (_, before, after, changed, expected) => {
   const told = ({ name, dependsOn, after = [] }) => [name, ...dependsOn, ...after].join(" after ");
   expect(listed(before, after, changed).map(told)).toEqual(expected);
+});
+
+const reading = (upstream, name, more) => stack(name, { dependsOn: [upstream], ...more });
+
+// prettier-ignore
+test.each([
+  ["its dependents, at any depth", [reading("dev", "tools"), reading("tools", "dns")], ["dns", "tools"]],
+  ["their earlier environments, with their dependents", [stack("a"), reading("dev", "b", { promotedFrom: ["a"] }), reading("a", "c")], ["a", "b", "c"]],
+  ["no pruned dependent, but the dependents of that", [reading("dev", "tools", { pruned: true }), reading("tools", "dns")], ["dns"]],
+  ["none of the stacks that read only another", [DB, APP], []],
+])("an earlier environment brings %s", (_, others, brought) => {
+  const stacks = [DEV, PROD, ...others];
+  const names = listed(stacks, stacks, ["prod"]).map(({ name }) => name);
+  expect(names.sort()).toEqual([...brought, "dev", "prod"].sort());
 });
 
 test("two environments may not have one state, unless one is deleted", () => {
