@@ -147,7 +147,8 @@ export interface Finished {
 export interface TrainUpdated {
   kind: "train-updated";
   members: Member[];
-  state: "held" | "applied" | "removed";
+  /** `waiting` takes an earlier `applied` back. */
+  state: "waiting" | "held" | "applied" | "removed";
   reasons: Refusal[];
 }
 

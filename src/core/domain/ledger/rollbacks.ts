@@ -3,6 +3,7 @@ import { changeIdOf, ownerOf, type Holder } from "./holder.js";
 import { askedBy, isDirty, want } from "./locks.js";
 import { adjustLocks } from "./needs.js";
 import type { Ledger } from "./state.js";
+import { removeRequeued } from "./trains.js";
 
 /**
  * Records that a state is back at its last good commit. If that makes the stack clean, its lock goes to the next in
@@ -16,6 +17,7 @@ export function noteRolledBack(ledger: Ledger, owner: Holder, key: string, stamp
     // A plan that would apply the change again needs a new approval, even if it is the same plan.
     if (record.shown) record.shown = { ...record.shown, since: stamp.at, tried: false, approvers: undefined };
   }
+  removeRequeued(ledger, owner, stamp);
   adjustLocks(ledger, owner, "keep", stamp);
   if (changeIdOf(owner)?.kind === "branch" || ledger.locks[key]?.dirty) return;
   want(

@@ -101,7 +101,7 @@ export function updateLine(ledger: Ledger, event: EventOf<"train-updated">): und
   for (const { holder, head } of event.members) {
     const pull = pullAt(ledger, holder);
     if (!pull?.trainEntry || pull.head !== head) continue;
-    if (state === "applied") pull.trainEntry.state = state;
+    if (state === "applied" || state === "waiting") pull.trainEntry.state = state;
     else if (state === "removed" || pull.trainEntry.holds >= MOST_HOLDS) remove(ledger, holder, pull, reasons, event);
     else {
       pull.trainEntry = { ...pull.trainEntry, state, holds: pull.trainEntry.holds + 1 };
@@ -115,6 +115,18 @@ function remove(ledger: Ledger, holder: Holder, pull: PullRequestChange, reasons
   // The halves of a train run again on the same approvals. Once a member is out, its rollback has used them up.
   for (const record of pull.stacks) if (record.shown && areReviewsSpent(pull, record)) record.shown.since = stamp.at;
   enqueue(ledger, holder, { kind: "tell-member", state: "removed", reasons }, stamp);
+}
+
+/**
+ * The rollback of a stopped train also takes out the members that have been pushed to and queued again, since the next
+ * train would apply at once what was just undone. The others leave when the train is discarded.
+ */
+export function removeRequeued(ledger: Ledger, train: Holder, stamp: Stamp): void {
+  const { outstanding, members = [] } = ofKind(ledger.changes[train], "train") ?? {};
+  for (const { holder, head } of outstanding ? members : []) {
+    const pull = pullAt(ledger, holder);
+    if (pull?.trainEntry && pull.head !== head) remove(ledger, holder, pull, [{ kind: "train-undone" }], stamp);
+  }
 }
 
 /** Once a pull request that was held back has its new plans, it rejoins the line or leaves it. */

@@ -20,7 +20,7 @@ import { applyUpToTip, reportMerges } from "./branch/apply-merges.js";
 import { withLease } from "./branch/lease.js";
 import { isBranchCurrent, nextRange, resolveOutstanding } from "./branch/resolve.js";
 import { mergeMembers } from "./train/merge-members.js";
-import { resolveTrain } from "./train/resolve.js";
+import { fitsBranch, resolveTrain } from "./train/resolve.js";
 
 export async function commandOnBranch(
   s: PipelinePorts & Ports<"authoring">,
@@ -74,7 +74,7 @@ async function catchUp(s: PipelinePorts & Ports<"authoring">, branch: string): P
 async function resolveAgain(s: PipelinePorts & Ports<"authoring">, known: BranchChange | TrainChange) {
   if (known.kind === "train") {
     const change = await resolveTrain(s, known);
-    const isCurrent = () => isBranchCurrent(s, change, known.base);
+    const isCurrent = () => fitsBranch(s, change);
     return { change, isCurrent, finish: (applied: Applied) => mergeMembers(s, change, applied) };
   }
   const change = await resolveOutstanding(s, known);

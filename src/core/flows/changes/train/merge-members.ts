@@ -15,9 +15,8 @@ import { followMove } from "../../sync/follow-base.js";
 import { wakeForgotten } from "../../sync/forgotten-gates.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { warnOf } from "../../sync/warnings.js";
-import { isBranchCurrent } from "../branch/resolve.js";
 import { updateMembers } from "./build-train.js";
-import { resolveTrain, type ResolvedTrain } from "./resolve.js";
+import { fitsBranch, resolveTrain, type ResolvedTrain } from "./resolve.js";
 
 /** Just after one merge, GitHub often declines the next with "Base branch was modified". */
 const MERGE_PAUSES = [0, 1000, 3000];
@@ -30,8 +29,14 @@ export async function mergeMembers(
 ): Promise<Holder[]> {
   const { holder, baseRef, details } = train;
   const { members } = details;
-  if (train.problem || unsettledOf(await s.ledger.current(), holder, s.now()).length > 0) {
-    await reportOutstanding(s, train, { ...applied, refusals: await whyUnfinished(s, train, applied) });
+  const isUnfinished = train.problem ?? unsettledOf(await s.ledger.current(), holder, s.now()).length > 0;
+  // A run that has applied something asked the branch just before.
+  const overtaken = isUnfinished || applied.results.length === 0 ? await overtakingOf(s, train) : undefined;
+  // A run that died may have turned the gates green.
+  if (overtaken && !isUnfinished) await updateMembers(s, members, "waiting");
+  if (isUnfinished || overtaken) {
+    const refusals: Refusal[] = overtaken ? [overtaken] : [...applied.refusals, { kind: "train-unfinished" }];
+    await reportOutstanding(s, train, { ...applied, refusals });
     return [];
   }
 
@@ -59,11 +64,12 @@ export async function mergeMembers(
   return merged;
 }
 
-async function whyUnfinished(s: LayoutPorts, train: ResolvedTrain, { refusals }: Applied): Promise<Refusal[]> {
+/** The refusal for a train that has applied something, and no longer fits its branch. */
+async function overtakingOf(s: LayoutPorts, train: ResolvedTrain): Promise<Refusal | undefined> {
   const stacks = dirtyLocksOf(await s.ledger.current(), train.holder).map(([, { stack }]) => stack);
-  return stacks.length === 0 || (await isBranchCurrent(s, train, train.base))
-    ? [...refusals, { kind: "train-unfinished" }]
-    : [{ kind: "train-overtaken", branch: train.baseRef, stacks }];
+  return stacks.length === 0 || (await fitsBranch(s, train))
+    ? undefined
+    : { kind: "train-overtaken", branch: train.baseRef, stacks };
 }
 
 /** Returns why the member could not be merged, if it could not. */

@@ -1,4 +1,5 @@
 import { comment } from "../../../domain/advice.js";
+import { inputsByKey } from "../../../domain/ledger/affected-stacks.js";
 import { pullAt, type TrainChange } from "../../../domain/ledger/change.js";
 import { holderFor, numberOf } from "../../../domain/ledger/holder.js";
 import { isUnmoved } from "../../../domain/rules/train.js";
@@ -6,9 +7,8 @@ import { UserError } from "../../../domain/user-error.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
 import { compareTrees, orBlocked } from "../../stacks/discover.js";
-import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
+import { baseTreeAt, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { lostToRepair } from "../../stacks/stand-in.js";
-import { isBranchCurrent } from "../branch/resolve.js";
 
 export type ResolvedTrain = ResolvedChange<"train">;
 
@@ -34,13 +34,36 @@ export async function resolveTrain(s: DiscoveryPorts, train: Train): Promise<Res
   return resolveUnattended(s, await orBlocked(s, subject, discover()), { kind: "train", members, authors });
 }
 
-/** Whether every member is still in line and unmoved, and the base still has what the plans were made on. */
+/** Whether every member is still in line and unmoved, and the train still fits its branch. */
 export async function isTrainCurrent(s: LayoutPorts & Ports<"pulls">, train: ResolvedTrain): Promise<boolean> {
-  const { base, baseRef, details } = train;
+  const { baseRef, details } = train;
   const ledger = await s.ledger.read();
   for (const { holder, head } of details.members) {
     const now = await s.pulls.find(numberOf(holder));
     if (!now || !pullAt(ledger, holder)?.trainEntry || !isUnmoved(now, { head, baseRef })) return false;
   }
-  return isBranchCurrent(s, train, base);
+  return fitsBranch(s, train);
+}
+
+/**
+ * Whether merging the members into the branch's tip would give the train's stacks the code that they were planned with.
+ * The branch alone cannot tell: it may have changed a module that only a member's new stack reads.
+ */
+export async function fitsBranch(s: LayoutPorts, train: ResolvedTrain): Promise<boolean> {
+  const { base, head, affected = [], details } = train;
+  let commit = await s.workspace.fetchTip(train.baseRef);
+  if (commit === undefined || commit === base || affected.length === 0) return commit !== undefined;
+  try {
+    for (const member of details.members) {
+      const merge = await s.workspace.merge(commit, member.head);
+      if (merge.kind === "conflict") return false;
+      commit = merge.commit;
+    }
+    const planned = inputsByKey([await layoutAt(s, head, train)]);
+    const merged = inputsByKey([await layoutAt(s, commit, train)]);
+    return affected.every(({ key }) => planned(key).join() === merged(key).join());
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
 }
