@@ -28,11 +28,10 @@ function open(world, purpose, edit, repair = repaired) {
   for (const path of Object.keys({ ...before, ...files }).filter((each) => !isHeard(each)))
     if (path in before) files[path] = before[path];
     else delete files[path];
-  // Others may have pushed more to a pull request that was only for the rules.
+  // Others may have pushed more to a pull request that was only for the rules, or a force push may have emptied it.
   const { objects, tip } = world;
   const serves = ({ head }) =>
-    !["rules", "restore"].includes(purpose) ||
-    objects.changed(objects.mergeBase(tip, head), head).every((path) => path === CONFIG);
+    !["rules", "restore"].includes(purpose) || objects.changed(objects.mergeBase(tip, head), head).join() === CONFIG;
   const isOpen = pullsOf(world).some((pull) => pull.branch.startsWith(`${purpose}-`) && serves(pull));
   return isOpen || sameFiles(files, before) ? undefined : propose(world, `${purpose}-${world.cause}`, files, AUTHOR);
 }
