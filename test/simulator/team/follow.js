@@ -43,7 +43,9 @@ export function follow(world, thread, tries) {
   const { replies, main } = screenOf(world, thread);
   const pages = [...replies, main];
   const ways = pages.flatMap((page) => waysIn(world.advised, page));
-  if (thread.record.isPull && ways.length === 0) ways.push(...waysInGate(thread.gate?.description));
+  // GitHub's merge box shows the gate to whoever is advised to merge.
+  const isAtMergeBox = ways.length === 0 || ways.flat().some(({ kind }) => kind === "merge");
+  if (thread.record.isPull && isAtMergeBox) ways.push(...waysInGate(thread.gate?.description));
   if (thread.gate?.state === "success" && waysIn(world.advised, main).length === 0) ways.push([{ kind: "merge" }]);
 
   const keyOf = (way) => `${thread.number} ${nameOf(way)}`;
