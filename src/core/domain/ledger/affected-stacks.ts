@@ -117,7 +117,8 @@ function placeDirty(
   const stack = within(source);
   if (!source || !stack) return false;
 
-  const name = unusedName(placed, stack.name);
+  // A living stack keeps its name, since it may yet be placed as a dependent or as an earlier environment.
+  const name = unusedName(placed, stack.name, source === tree ? [] : tree.layout.stacks);
   placed.set(name, { stack: { ...stack, name }, tree: source, deleted: source !== tree });
   if (source === tree) placeDependents(placed, name, tree);
   return true;
@@ -153,5 +154,5 @@ function placeDependents(placed: Map<string, StackAtCommit>, name: string, tree:
   }
 }
 
-const unusedName = (placed: Map<string, StackAtCommit>, name: string): string =>
-  earlierName(name, (other) => placed.has(other));
+const unusedName = (placed: Map<string, StackAtCommit>, name: string, living: Stack[] = []): string =>
+  earlierName(name, (other) => placed.has(other) || living.some((stack) => stack.name === other));

@@ -80,3 +80,17 @@ test.each([
 ])("whether a stack may only have moved that is %s", (_, after, unsure) => {
   expect(listed([DB], after, ["db"])[0].unsure).toBe(unsure);
 });
+
+test("a dirty state that an earlier environment had for a while does not stand in for that environment", () => {
+  const builtFrom = at("applied", [{ ...DEV, lockKey: "other" }, PROD]);
+  const [base, head] = [at("base", [DEV, PROD]), at("head", [DEV, PROD])];
+  const dirty = [{ name: "dev", key: "other", builtFrom }];
+  const { affected } = listAffected(base, head, [{ stack: PROD, deleted: false }], dirty);
+  expect(affected.find(({ name }) => name === "dev")).toMatchObject({ key: "dev", presence: "present" });
+  expect(affected.find(({ key }) => key === "other")).toMatchObject({ presence: "deleted" });
+});
+
+test("an earlier environment that the change affects brings no dependent that discovery left out", () => {
+  const stacks = [DEV, PROD, reading("dev", "tools")];
+  expect(listed(stacks, stacks, ["dev", "prod"]).map(({ name }) => name)).toEqual(["dev", "prod"]);
+});
