@@ -43,6 +43,8 @@ function checkPull(judge, pull) {
       .filter((each) => live[each] !== wanted?.[each])
       // A pull request does not answer for an output that main has changed and nobody has applied.
       .filter((each) => !(isDerived(each) && was?.[each] === wanted?.[each] && isLiveOutput(cloud, live[each])))
+      // Nor if it only starts to read that output.
+      .filter((each) => !(isDerived(each) && isAwaitedOutput(cloud, before, live[each], wanted?.[each])))
       // Nor for one that another pull request has applied and not merged, whose repair plans the readers again.
       .filter((each) => !(isDerived(each) && isUnmergedOutput(judge, pull, live[each])))
       .find((each) => !judge.byHand.has(`${state} ${each}`) && !isOrphan(cloud, state, each));
@@ -57,6 +59,15 @@ function checkPull(judge, pull) {
 
 const isLiveOutput = ({ states }, read) =>
   [...states.values()].some(({ outputs }) => Object.values(outputs).some(({ value }) => value === read));
+
+/** Whether one output has the value `read` in the cloud, and the value `wanted` in main's code. */
+const isAwaitedOutput = (cloud, stacksOfMain, read, wanted) =>
+  [...stacksOfMain].some(([state, { outputs = {} }]) =>
+    Object.entries(outputs).some(([name, { value }]) => {
+      const live = cloud.states.get(state)?.outputs[name];
+      return live !== undefined && live.value === read && value === wanted;
+    }),
+  );
 
 const isUnmergedOutput = ({ world, applies }, pull, read) =>
   [...world.cloud.states].some(([state, { outputs }]) => {
