@@ -27,7 +27,8 @@ export async function compareMerged(
   const ledger = await s.ledger.current();
   const known = ledger.changes[subject.holder];
   const { carried = [] } = trees;
-  const origins = new Map(carried.map(({ key }) => [key, known?.stacks.find((record) => record.key === key)?.from]));
+  const recordedOrigin = (key: string) => known?.stacks.find((record) => record.key === key)?.from;
+  const origins = new Map(carried.map(({ key, from: origin }) => [key, origin ?? recordedOrigin(key)]));
   // `carried` lacks the unsettled stacks that today's rules ignore.
   const owed = known?.state === "open" ? unsettledOf(ledger, subject.holder, s.now()) : [];
   const originOf = (key: string) => origins.get(key) ?? owed.find((record) => record.key === key)?.from ?? start;

@@ -16,6 +16,7 @@ import { orBlocked, type Discovered, type Subject } from "../../stacks/discover.
 import { baseTreeAt, lastTreeWith, layoutAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { recordClosedInto } from "../../sync/repair.js";
 import { compareMerged } from "./compare-merged.js";
+import { stacksOfLateMerges } from "./late-merges.js";
 import { appliesPushesAfter, sinceModeBegan } from "./modes.js";
 import { mayBeUndone } from "./undone.js";
 
@@ -101,8 +102,9 @@ export async function resolveOutstanding(
 async function discoverInRange(
   s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
   subject: Subject,
-  { branch, from, to, merges }: CommitRange,
+  range: CommitRange,
 ): Promise<Discovered> {
+  const { branch, from, to, merges } = range;
   const ledger = await s.ledger.current();
   const known = ofKind(ledger.changes[subject.holder], "branch");
   const tree = await treeAt(s, to, subject);
@@ -115,7 +117,8 @@ async function discoverInRange(
 
   const carried: DirtyStack[] = [];
   const unsettled = known?.state === "open" ? unsettledOf(ledger, subject.holder, s.now()) : [];
-  for (const { key, name, presence, from: since } of unsettled) {
+  for (const { key, name, presence, from: since } of [...unsettled, ...(await stacksOfLateMerges(s, range))]) {
+    if (carried.some((stack) => stack.key === key)) continue;
     const has = (where?: LayoutAtCommit) => where?.layout.stacks.some(({ lockKey }) => lockKey === key);
     const origin = since && (await s.workspace.fetchCommits(since)) ? since : undefined;
     const earlier = async () => (origin ? treeAt(s, origin, subject) : lastTreeWith(s, key, to, subject));

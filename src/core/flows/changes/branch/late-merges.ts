@@ -1,0 +1,20 @@
+// After a change of mode, the ledger may begin to follow a branch at a commit that is past a merge it has yet to hear of.
+import { pullAt } from "../../../domain/ledger/change.js";
+import type { StackRecord } from "../../../domain/ledger/stack-record.js";
+import type { CommitRange } from "../../../domain/rules/branch-range.js";
+import type { Ports } from "../../ports.js";
+import { baseBefore } from "../../sync/merged-stacks.js";
+
+/** The stacks of the merges that come before a range's commits, each with the commit at which its change began. */
+export async function stacksOfLateMerges(s: Ports<"ledger" | "workspace">, range: CommitRange): Promise<StackRecord[]> {
+  const ledger = await s.ledger.current();
+  const records: StackRecord[] = [];
+  for (const { merge, head, stacks } of range.merges.flatMap((holder) => pullAt(ledger, holder) ?? [])) {
+    if (!merge || range.commits.includes(merge.commit)) continue;
+    if (!(await s.workspace.fetchCommits(range.from, merge.commit, head))) continue;
+    if (!(await s.workspace.contains(range.from, merge.commit))) continue;
+    const from = await baseBefore(s, merge.commit, head);
+    records.push(...stacks.map((record) => ({ ...record, from })));
+  }
+  return records;
+}
