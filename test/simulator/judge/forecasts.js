@@ -49,6 +49,7 @@ export class Forecasts {
     }
     const pull = world.hub.issues[thread - 1];
     const isOfHead = pull.isPull && pull.state === "open" && text.includes(`commit \`${pull.head.slice(0, 7)}\``);
+    if (text.includes("The plans below are from before this problem")) return;
     if (!isOfHead || pull.base !== MAIN || ![...rows.values()].some(isPending)) return;
     const trees = [pull.head, world.objects.merge(world.tip, pull.head).tree].map((at) => world.objects.filesOf(at));
     this.#checkListed(pull, rows, trees);

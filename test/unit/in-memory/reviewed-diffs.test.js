@@ -1,7 +1,7 @@
 // An approval is for the diff that its reviewer had in front of them, and did not push.
 import { expect } from "@jest/globals";
 import * as people from "../../simulator/team/people.js";
-import { pushTo, serverStack } from "./steps.js";
+import { approved, pushTo, serverStack } from "./steps.js";
 import { server, story } from "./story.js";
 
 const files = serverStack("app");
@@ -40,4 +40,13 @@ story("updating the branch at once does not hide who changed the diff", { files 
   pull.approve("rana");
   await world.command(pull, "mira", "apply");
   expect(world.serverIn("app")).toBe("huge");
+});
+
+story("a conflict marks the plans that it has outdated", { files }, async (world) => {
+  const pull = await approved(world, server("app", "medium"));
+  expect(pull.comment).not.toContain("from before this problem");
+  world.push(server("app", "large"));
+  await world.settle();
+  await world.command(pull, "mira", "plan");
+  expect(pull.comment).toMatch(/conflicts with `main`[^]*The plans below are from before this problem[^]*medium/);
 });

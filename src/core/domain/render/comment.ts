@@ -36,6 +36,9 @@ import { renderReportLines, renderReportTexts } from "./step-reports.js";
 export const COMMENT_BYTES = 64_000;
 export const JOB_SUMMARY_BYTES = 1_000_000;
 
+/** A problem hides which stacks are affected, and the change keeps the stacks that it had. */
+const OUTDATED = "> [!NOTE]\n> The plans below are from before this problem. Other stacks may be affected by now.";
+
 export interface Page {
   view: ChangeView;
   /** By stack name. A result is missing once its artifact has expired. */
@@ -80,7 +83,8 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   const remedy =
     lost.length > 0 ? comment("plan", { note: `, since the diff of ${names(lost)} is no longer stored` }) : usual;
   const [heading, next, warning] = [headingOf(cause), nextOf(view, remedy), undoWarning(listed)];
-  const top = previews ? [heading, ...next, warning, previews] : [heading, warning];
+  const isOutdated = view.problem !== undefined && view.state === "open" && stacks.length > 0;
+  const top = previews ? [heading, ...next, warning, previews] : [heading, isOutdated && OUTDATED, warning];
   const middle = [
     renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 48),
     view.state === "open" && renderForecasts(listed, maxBytes / 24),
@@ -120,7 +124,7 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
     history(view, runUrl, maxBytes / 12),
     notes(stacks, maxBytes / 8),
   ];
-  const footer = footerOf(view, stacks.length - listed.length, logUrl);
+  const footer = footerOf(view, isOutdated ? 0 : stacks.length - listed.length, logUrl);
 
   let room = maxBytes - Buffer.byteLength([...top, ...middle, footer].join("\n\n")) - 6;
   const fit = (render: (bytes: number) => string) => {
