@@ -1,6 +1,6 @@
 // An event's run has the workflow of the event's head, but finds the pull request at its newest head.
 import { expect } from "@jest/globals";
-import { extra, pushTo, serverStack } from "./steps.js";
+import { approved, extra, pushTo, serverStack } from "./steps.js";
 import { story, workflowFor } from "./story.js";
 
 const APP = ".github/workflows/app.yml";
@@ -39,4 +39,22 @@ story("a late event still plans the newest head where the workflow is the same",
   pushTo(world, pull, extra("app", '"2"'));
   expect(await replay(world, { delivery: opened })).toBe("planned");
   expect(pull.comment).toContain(pull.head.slice(0, 7));
+});
+
+story("a drift check that is the first run with edited inputs starts no second scope", repository, async (world) => {
+  await world.sweep();
+  const edits = {};
+  for (const path of [APP, ".github/workflows/app-drift.yml"]) {
+    const text = world.objects.filesOf(world.tip)[path];
+    edits[path] = text.replaceAll(/( +)working-directory: app/g, "$&\n$1backend-config: bucket=state");
+    world.workflows.edited.add(edits[path]);
+  }
+  world.push(edits);
+  world.pending.length = 0;
+  await world.checkDrift();
+
+  const pull = await approved(world, extra("app"));
+  await world.command(pull, "mira", "apply");
+  expect(pull.gate.state).toBe("success");
+  expect(world.serverIn("app")).toBe("small");
 });

@@ -4,8 +4,18 @@ import { withoutSignIn } from "../stacks/backend.js";
 import { cleanPath } from "../stacks/files/paths.js";
 import type { StackInputs } from "../stacks/stack.js";
 import { asSetting } from "../stacks/state.js";
+import { entriesOf, type Declared } from "./declared.js";
 import { ownerOf } from "./holder.js";
-import { fileMarkOf, isSamePlace, placeIn, shownTagOf, tagged, type KnownScope, type ScopeInputs } from "./scopes.js";
+import {
+  fileMarkOf,
+  isSamePlace,
+  placeIn,
+  readsAlike,
+  shownTagOf,
+  tagged,
+  type KnownScope,
+  type ScopeInputs,
+} from "./scopes.js";
 import { renamed, seated } from "./seats.js";
 import type { Ledger } from "./state.js";
 
@@ -27,8 +37,8 @@ export interface Arrival {
   workflow: { file: string; commit: string };
   /** A drift check has a workflow of its own, and a step that only `assists` may have been given no inputs. */
   role: "works" | "assists" | "checks-drift";
-  /** How many scopes the default branch's workflow files declare. Some may never have run. */
-  declared?: number;
+  /** The scopes that the default branch's workflow files declare. Some may never have run. */
+  declared?: Declared[];
 }
 
 /** Questions about this run's workflow file. A repository with one unchanged workflow needs neither answer. */
@@ -51,6 +61,9 @@ export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile):
     scopes.find(({ id }) => id === inputs.id) ?? scopes.find((each) => !each.id && isSamePlace(each, inputs));
   const host = same ?? (isGuest(run, scopes) ? (scopes.find(({ deployed }) => deployed) ?? scopes[0]) : undefined);
   if (host && (role === "checks-drift" || !same)) return asItIs(host);
+
+  const edited = role === "checks-drift" ? editedSinceItRan(scopes, run) : undefined;
+  if (edited) return asItIs(edited);
 
   const known = same ?? (await beforeEdit(scopes, run, file));
   // Until the edit is merged, the default branch runs the scope with its old inputs.
@@ -79,8 +92,8 @@ const hasInputs = ({ workingDirectory, workspace, varFiles, backendMarks }: Scop
   (workingDirectory ?? workspace) !== undefined || varFiles.length + backendMarks.length > 0;
 
 /** Whether a run whose inputs match no scope works in the repository's one scope, and does not start another. */
-function isGuest({ inputs, role, declared = 0 }: Arrival, scopes: KnownScope[]): boolean {
-  const mayBe = (role === "checks-drift" && declared <= 1) || (role === "assists" && !hasInputs(inputs));
+function isGuest({ inputs, role, declared = [] }: Arrival, scopes: KnownScope[]): boolean {
+  const mayBe = (role === "checks-drift" && declared.length <= 1) || (role === "assists" && !hasInputs(inputs));
   return mayBe && scopes.filter(({ deployed }) => deployed).length <= 1;
 }
 
@@ -97,6 +110,15 @@ async function beforeEdit(
     scope.workflows.flatMap((each) => (each.file === workflow.file ? { scope, commit: each.commit } : [])),
   );
   return only && more.length === 0 && (await file.differsFrom(only.commit)) ? only.scope : undefined;
+}
+
+/** The scope that a drift check is for, where both workflows have new inputs and the check is the first to run with them. */
+function editedSinceItRan(scopes: KnownScope[], { inputs, declared = [] }: Arrival): KnownScope | undefined {
+  const isNew = ({ entry }: Declared) => !scopes.some((scope) => entriesOf(scope).includes(entry));
+  const { file } = declared.find((each) => each.inputs && readsAlike(inputs, each.inputs) && isNew(each)) ?? {};
+  const [only, ...more] = scopes.filter(({ workflows }) => workflows.some((each) => each.file === file));
+  // Another entry of the same file may be the one that has run.
+  return more.length === 0 && declared.filter((each) => each.file === file).length === 1 ? only : undefined;
 }
 
 /** An earlier release knew no scopes, but noted each change's directory and workspace. Each pair becomes a scope. */

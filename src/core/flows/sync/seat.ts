@@ -32,7 +32,7 @@ export function seatFor(
 
   return async (stored) => {
     declared ??= await declaredAt({ workspace, runs }, defaultCommit);
-    const seated = await takeSeat(stored, { ...run, declared: declared.length }, { differsFrom, isDeployed });
+    const seated = await takeSeat(stored, { ...run, declared }, { differsFrom, isDeployed });
     if (run.role === "checks-drift") return seated;
     return withDeclared(seated, {
       ...{ declared, commit: defaultCommit, file, isDeployed, isDisabled, follows },

@@ -179,7 +179,33 @@ test("a view shows which scopes its gate has been waiting for, and no others", (
 test.each([
   [1, undefined],
   [2, 1],
-])("a first drift check, where the workflow files have %s scopes", async (declared, count) => {
+])("a first drift check, where the workflow files have %s scopes", async (length, count) => {
+  const declared = Array.from({ length }, () => ({}));
   const run = { inputs: { ...NO_INPUTS, id: A }, workflow: { file: "drift.yml" }, role: "checks-drift", declared };
   expect((await takeSeat(ledgerOf(), run, {})).scopes?.length).toBe(count);
+});
+
+describe("a drift check whose inputs no scope has", () => {
+  const ranBy = (file, entry) => ({ workflows: [{ file, commit: "old", entry }] });
+  const scopes = [scope(A, ranBy("a.yml", "a")), scope(B, ranBy("b.yml", "b"))];
+  const edited = { file: "b.yml", entry: "edited", inputs: NO_INPUTS };
+  const untouched = { file: "a.yml", entry: "a", inputs: NO_INPUTS };
+
+  test.each([
+    ["works in the scope whose workflow has been edited", {}, true],
+    ["is no edit of a workflow that is unchanged", { entries: [{ ...edited, entry: "b" }] }, false],
+    ["is no edit of one with other var files", { entries: [{ ...edited, inputs: { varFiles: ["x"] } }] }, false],
+    ["is no edit of one whose inputs are hidden", { entries: [{ ...edited, inputs: undefined }] }, false],
+    ["is no edit of a workflow that declares two scopes", { entries: [edited, { ...edited, entry: "more" }] }, false],
+    ["is no edit of a workflow that has run two scopes", { more: [scope(C, ranBy("b.yml", "c"))] }, false],
+    ["differs from another workflow's run, which starts a scope", { role: "works" }, false],
+  ])("%s", async (_, { entries = [edited], more = [], role = "checks-drift" }, isInB) => {
+    const [inputs, workflow] = [
+      { ...NO_INPUTS, id: "new" },
+      { file: "drift.yml", commit: "tip" },
+    ];
+    const run = { inputs, workflow, role, declared: [untouched, ...entries] };
+    const { seat } = await takeSeat(ledgerOf({ scopes: [...scopes, ...more] }), run, { isDeployed: async () => true });
+    expect(seat.tag === B).toBe(isInB);
+  });
 });
