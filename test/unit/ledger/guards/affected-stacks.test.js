@@ -94,3 +94,9 @@ test("an earlier environment that the change affects brings no dependent that di
   const stacks = [DEV, PROD, reading("dev", "tools")];
   expect(listed(stacks, stacks, ["dev", "prod"]).map(({ name }) => name)).toEqual(["dev", "prod"]);
 });
+
+test("two dirty states that a deleted stack has had are both listed", () => {
+  const dirty = ["one", "two"].map((key) => ({ name: "db", key, builtFrom: at(key, [{ ...DB, lockKey: key }]) }));
+  const { affected } = listAffected(at("base", []), at("head", []), [], dirty);
+  expect(affected.map(({ key, presence }) => `${key} ${presence}`).toSorted()).toEqual(["one deleted", "two deleted"]);
+});
