@@ -58,3 +58,22 @@ story("a drift check that is the first run with edited inputs starts no second s
   expect(pull.gate.state).toBe("success");
   expect(world.serverIn("app")).toBe("small");
 });
+
+for (const driftComes of ["before", "after"])
+  story(
+    `a workflow whose first run edits its inputs has one scope, with a drift check ${driftComes}`,
+    repository,
+    async (world) => {
+      if (driftComes === "before") await world.checkDrift();
+      const text = world.objects.filesOf(world.tip)[APP];
+      const edited = text.replaceAll(/( +)working-directory: app/g, "$&\n$1backend-config: bucket=state");
+      world.workflows.edited.add(edited);
+      const pull = await approved(world, { ...extra("app"), [APP]: edited });
+      if (driftComes === "after") await world.checkDrift();
+      await world.sweep();
+
+      await world.command(pull, "mira", "plan");
+      expect(pull.comment).not.toContain("Two workflows");
+      expect(pull.gate.description).not.toContain("Wait for `app.yml`");
+    },
+  );

@@ -65,9 +65,9 @@ export async function takeSeat(found: Ledger, run: Arrival, file: WorkflowFile):
   const edited = role === "checks-drift" ? editedSinceItRan(scopes, run) : undefined;
   if (edited) return asItIs(edited);
 
-  const known = same ?? (await beforeEdit(scopes, run, file));
+  const known = same ?? (await beforeEdit(scopes, run, file)) ?? (await onlyCheckedForDrift(scopes, run, file));
   // Until the edit is merged, the default branch runs the scope with its old inputs.
-  if (known && !same && !(await file.isDeployed())) return asItIs(known);
+  if (known && !same && known.workflows.length > 0 && !(await file.isDeployed())) return asItIs(known);
 
   const works = role !== "checks-drift";
   const others = scopes.filter((each) => each !== known);
@@ -112,8 +112,22 @@ async function beforeEdit(
   return only && more.length === 0 && (await file.differsFrom(only.commit)) ? only.scope : undefined;
 }
 
-/** The scope that a drift check is for, where both workflows have new inputs and the check is the first to run with them. */
+/** The scope that a drift check has started for this workflow, whose own first run is on a pull request that edits it. */
+async function onlyCheckedForDrift(
+  scopes: KnownScope[],
+  { workflow, declared = [] }: Arrival,
+  file: WorkflowFile,
+): Promise<KnownScope | undefined> {
+  const [only, ...more] = declared.filter((each) => each.file === workflow.file);
+  const scope = scopes.find(({ id, workflows }) => id !== undefined && id === only?.id && workflows.length === 0);
+  return scope && more.length === 0 && !(await file.isDeployed()) ? scope : undefined;
+}
+
+/** The scope that a drift check is for, where the scope last ran with other inputs than the default branch has now. */
 function editedSinceItRan(scopes: KnownScope[], { inputs, declared = [] }: Arrival): KnownScope | undefined {
+  const own = declared.find(({ id }) => id === inputs.id);
+  const tied = own && scopes.find((scope) => entriesOf(scope).includes(own.entry));
+  if (tied) return tied;
   const isNew = ({ entry }: Declared) => !scopes.some((scope) => entriesOf(scope).includes(entry));
   const { file } = declared.find((each) => each.inputs && readsAlike(inputs, each.inputs) && isNew(each)) ?? {};
   const [only, ...more] = scopes.filter(({ workflows }) => workflows.some((each) => each.file === file));
