@@ -1,6 +1,6 @@
 // The mode becomes `after-merge`, and a later push is handled before planlock hears of an earlier merge.
 import { expect } from "@jest/globals";
-import { approved, landed, serverStack, without } from "./steps.js";
+import { amendTip, approved, landed, serverStack, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const HOUR = 3_600_000;
@@ -37,3 +37,18 @@ story("a stack that the merge deletes is not lost from sight", { files: stack("n
   await world.command(issue, "tomas", `apply ${planIdOn(world.issues[0])}`);
   expect(world.serverIn("app")).toBeUndefined();
 });
+
+for (const method of ["merge", "squash"])
+  story(
+    `an unapplied ${method} whose commit is amended before any run is reported`,
+    { files: stack("net") },
+    async (world) => {
+      await world.sweep();
+      world.openPull(serverStack("app")).merge("maya", method, { bypass: true });
+      amendTip(world, { "README.md": "Infrastructure\n" });
+      world.clock.advance(HOUR);
+      await world.settle();
+      await world.sweep();
+      expect(world.issues.map(({ body }) => body)).toEqual([expect.stringContaining("`app`")]);
+    },
+  );

@@ -57,3 +57,10 @@ export async function rebuild(world, thread) {
 /** Runs the next event, and the fault strikes at once. */
 export const runWith = (world, kind) =>
   world.finish(world.start(world.pending[0], { fault: new Fault(kind, { below: () => 0 }) }));
+
+/** Replaces the default branch's last commit by a force push, after which GitHub no longer has it. */
+export function amendTip(world, edits) {
+  const { parents } = world.objects.commits.get(world.tip);
+  people.push(world, "main", parents, { ...world.objects.filesOf(world.tip), ...edits }, "mira");
+  world.hub.repository.collectGarbage();
+}

@@ -10,7 +10,7 @@ import type { LayoutPorts, Ports } from "../ports.js";
 import { deploysFrom } from "../stacks/deployed.js";
 import { layoutAt, scopeOf, type Refs } from "../stacks/layouts.js";
 import { recordedAsMerged } from "../stacks/recorded-inputs.js";
-import { baseBefore, stacksChanged } from "./merged-stacks.js";
+import { baseBefore, stacksChanged, stacksOfLostMerge } from "./merged-stacks.js";
 
 /** Tells the ledger that a pull request is closed, and how its stacks now compare with the base. `isPassedOver` says that no apply will follow the merge, whatever the mode. */
 export async function closePull(
@@ -33,12 +33,13 @@ export async function closePull(
 
   // The merge may be of a head, or onto a base, that planlock never saw.
   const seen = known?.head === head && known.baseRef === baseRef && !known.problem ? known.base : undefined;
-  const isNews = fetched && deploys && known?.state !== "merged";
-  const mergedOnto = isNews ? await baseBefore(s, mergeCommit, head, seen) : undefined;
-  const changed =
-    fetched && mergedOnto !== undefined && mergedOnto !== seen
-      ? await readable(stacksChanged(s, mergedOnto, mergeCommit, subject))
-      : undefined;
+  const isNews = pull.state === "merged" && deploys && known?.state !== "merged";
+  const mergedOnto = isNews && fetched ? await baseBefore(s, mergeCommit, head, seen) : undefined;
+  let changed: AffectedStack[] | undefined;
+  if (fetched && mergedOnto !== undefined && mergedOnto !== seen)
+    changed = await readable(stacksChanged(s, mergedOnto, mergeCommit, subject));
+  else if (isNews && !fetched && seen === undefined && tip !== undefined)
+    changed = await readable(stacksOfLostMerge(s, tip, head, subject));
   // A merge into a branch that is not deployed leaves nothing to apply, unless it was planned for that branch.
   const isOwed = deploys || known?.baseRef === baseRef;
   const before = (known?.stacks ?? []).filter(({ key }) => isOwed || ledger.locks[key]?.holder === holder);

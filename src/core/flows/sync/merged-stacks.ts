@@ -18,7 +18,7 @@ export async function baseBefore(
   seen?: string,
 ): Promise<string> {
   const parent = await workspace.parentOf(mergeCommit);
-  if (parent === seen) return parent;
+  if (parent === seen || !(await workspace.fetchCommits(head))) return parent;
   const fork = await workspace.forkPoint(parent, head);
   const floor = seen !== undefined && (await workspace.contains(parent, seen)) ? seen : fork;
   const most = (await workspace.stepsBetween(fork, head)).length;
@@ -28,6 +28,24 @@ export async function baseBefore(
       return candidate;
   }
   return parent;
+}
+
+/** A force push has replaced the merge's commit, and may have kept its files. The pull request's own diff stands in. */
+export async function stacksOfLostMerge(
+  s: LayoutPorts,
+  tip: string,
+  head: string,
+  refs: Refs,
+): Promise<AffectedStack[]> {
+  const { workspace } = s;
+  if (!(await workspace.fetchCommits(head))) return [];
+  let base = tip;
+  while (await workspace.contains(base, head)) {
+    const parent = await workspace.parentOf(base);
+    if (parent === base) return [];
+    base = parent;
+  }
+  return stacksChanged(s, await workspace.forkPoint(base, head), head, refs);
 }
 
 export async function stacksChanged(s: LayoutPorts, from: string, to: string, refs: Refs): Promise<AffectedStack[]> {

@@ -11,7 +11,7 @@ export async function stacksOfLateMerges(s: Ports<"ledger" | "workspace">, range
   const records: StackRecord[] = [];
   for (const { merge, head, stacks } of range.merges.flatMap((holder) => pullAt(ledger, holder) ?? [])) {
     if (!merge || range.commits.includes(merge.commit)) continue;
-    if (!(await s.workspace.fetchCommits(range.from, merge.commit, head))) continue;
+    if (!(await s.workspace.fetchCommits(range.from, merge.commit))) continue;
     if (!(await s.workspace.contains(range.from, merge.commit))) continue;
     const from = await baseBefore(s, merge.commit, head);
     records.push(...stacks.map((record) => ({ ...record, from })));
