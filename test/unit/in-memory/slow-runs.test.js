@@ -110,3 +110,22 @@ story("nor does the next report's issue get closed by a dead run's task", { file
   await world.sweep();
   expect(world.issues).toHaveLength(1);
 });
+
+story(
+  "the sweep closes a dirty stack's issue that opened after its release",
+  { files: stack("app") },
+  async (world) => {
+    const pull = await approved(world, server("app", "small"));
+    await world.command(pull, "mira", "apply");
+    pull.close("mira");
+    await world.settle();
+    const [issue] = world.issues;
+    await world.command(issue, "mira", "rollback");
+    expect(issue.state).toBe("closed");
+
+    // As a slow run does that still has the report to make.
+    issue.record.state = "open";
+    await world.sweep();
+    expect(issue.state).toBe("closed");
+  },
+);

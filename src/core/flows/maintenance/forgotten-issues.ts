@@ -1,5 +1,7 @@
+import type { Issue } from "../../adapters/github/issues.js";
 import { goneAt } from "../../domain/ledger/forgetting.js";
-import { changeIdOf } from "../../domain/ledger/holder.js";
+import { changeIdOf, pullOf } from "../../domain/ledger/holder.js";
+import { isDirty } from "../../domain/ledger/locks.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { renderForgotten } from "../../domain/render/outbox.js";
 import type { Ports } from "../ports.js";
@@ -11,6 +13,7 @@ import { holderIn } from "../sync/threads.js";
  */
 export async function reportForgotten(s: Ports<"issues" | "ledger">): Promise<void> {
   const issues = (await s.issues.list()).filter(({ open }) => open);
+  await closeLateDirtyIssues(s, issues);
   const unknownTo = (ledger: Ledger) =>
     issues.flatMap((issue) => {
       const holder = holderIn(issue);
@@ -25,4 +28,16 @@ export async function reportForgotten(s: Ports<"issues" | "ledger">): Promise<vo
     if (isOver) await s.issues.setState(number, "closed");
     else await s.issues.rewrite(number, `forgotten-${number}`, renderForgotten(id));
   }
+}
+
+/** A slow run may open the issue about a pull request's dirty stacks after they have been released, or adopted. */
+async function closeLateDirtyIssues(s: Ports<"issues" | "ledger">, issues: Issue[]): Promise<void> {
+  const lateIn = (ledger: Ledger) =>
+    issues.filter((issue) => {
+      const holder = holderIn(issue) ?? "";
+      const isKnown = holder in ledger.changes || goneAt(ledger, holder) !== undefined;
+      return pullOf(holder) !== undefined && isKnown && !isDirty(ledger, holder);
+    });
+  if (lateIn(await s.ledger.current()).length === 0) return;
+  for (const { number } of lateIn(await s.ledger.read())) await s.issues.setState(number, "closed");
 }
