@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { pullOf } from "../core/domain/ledger/holder.js";
+import { freezesIn, isInForce } from "../core/domain/ledger/pauses.js";
 import { lineFor } from "../core/domain/ledger/trains.js";
 import { waitOf } from "../core/domain/ledger/view.js";
 import { statusLines } from "../core/domain/render/status.js";
@@ -11,8 +12,16 @@ export async function status(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options: { json: { type: "boolean" } } });
   const { ledger } = await fromLedger((ref) => ref.read());
 
+  const now = Date.now();
+  const freezes = freezesIn(ledger)
+    .filter((freeze) => isInForce(freeze, now))
+    .map(({ by, reason, at, until, stacks }) => ({
+      ...{ by, reason, at: iso(at) },
+      ...{ until: until && iso(until), stacks: stacks && Object.values(stacks) },
+    }));
   const json = {
-    freeze: ledger.freeze ? { ...ledger.freeze, at: iso(ledger.freeze.at) } : null,
+    freeze: freezes.find(({ stacks }) => !stacks) ?? null,
+    freezes,
     locks: Object.values(ledger.locks).map(({ stack, holder, since, dirty, claim }) => ({
       stack,
       holder,
@@ -33,6 +42,6 @@ export async function status(args: string[]): Promise<number> {
       position: waitOf(ledger, holder)?.position,
     })),
   };
-  process.stdout.write(`${values.json ? JSON.stringify(json) : statusLines(ledger).join("\n")}\n`);
+  process.stdout.write(`${values.json ? JSON.stringify(json) : statusLines(ledger, now).join("\n")}\n`);
   return 0;
 }

@@ -115,7 +115,7 @@ story(
   "the sweep closes a dirty stack's issue that opened after its release",
   { files: stack("app") },
   async (world) => {
-    const pull = await approved(world, server("app", "small"));
+    const pull = await approved(world, extra("app"));
     await world.command(pull, "mira", "apply");
     pull.close("mira");
     await world.settle();

@@ -3,7 +3,7 @@ import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import * as code from "../../simulator/team/code.js";
 import * as people from "../../simulator/team/people.js";
-import { server, stack } from "./story.js";
+import { server, stack, story } from "./story.js";
 
 export const serverStack = (dir, size = "small", state = dir) => ({ ...stack(dir, state), ...server(dir, size) });
 export const without = (files) => Object.fromEntries(Object.keys(files).map((path) => [path, null]));
@@ -63,4 +63,28 @@ export function amendTip(world, edits) {
   const { parents } = world.objects.commits.get(world.tip);
   people.push(world, "main", parents, { ...world.objects.filesOf(world.tip), ...edits }, "mira");
   world.hub.repository.collectGarbage();
+}
+
+export const HOUR = 3_600_000;
+
+/** Moves the clock, which starts on Monday 2027-01-04 at 09:00 UTC, and runs the sweep then. */
+export async function sweepAt(world, time) {
+  // A sweep begins a quarter of an hour later.
+  world.clock.ms = Date.parse(time) - HOUR / 4;
+  await world.sweep();
+}
+
+/** Runs the workflow by hand, without a pull request. Returns the outputs of its last step that did anything. */
+export async function dispatch(world, by, text) {
+  people.dispatch(world, undefined, by, text);
+  const run = world.start(world.pending.at(-1));
+  await world.finish(run);
+  await world.settle();
+  return run.jobs.flatMap(({ steps }) => steps).findLast(({ outputs }) => outputs.result !== "ignored")?.outputs;
+}
+
+/** Tells one story twice: with one job, and with split jobs. */
+export function inBothLayouts(name, options, play) {
+  story(name, options, play);
+  story(`${name}, with split jobs`, { ...options, example: "split-jobs.yml" }, play);
 }

@@ -4,6 +4,7 @@ import type { UserError } from "../user-error.js";
 import { Checks, Pattern, Policy } from "./checks.js";
 import { Dirs, WhenModified } from "./dirs.js";
 import { Extends } from "./extends.js";
+import { WindowEntry } from "./operations.js";
 import type { Problem } from "./problem.js";
 import { AccessControl, ApplyRequirements, Count } from "./requirements.js";
 import { Directory, Duration, LuaPatternText, Name, Path, Ref, TagQueryText, Variables } from "./values.js";
@@ -162,6 +163,10 @@ export const Settings = z.strictObject({
   train: Train.prefault({}).describe("For `mode: train`."),
   rollback: Rollback.prefault({}).describe("Undoing an apply."),
   sandbox: Sandboxes.prefault({}).describe("A pull request's own copies of stacks."),
+  windows: z
+    .array(WindowEntry)
+    .default([])
+    .describe("When applies may start. Every entry that matches a stack applies."),
   commands: Commands.prefault({}).describe("Comment commands."),
   destination_branches: z
     .array(Destination)

@@ -3,6 +3,7 @@ import type { EventOf } from "./events.js";
 import { ownerOf } from "./holder.js";
 import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
+import { holdsFor, passesWindows, pauseOn } from "./pauses.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { noteApplied } from "./shared-states.js";
 import { isTargeted, planIdOf, type PlanRecord, type StackRecord } from "./stack-record.js";
@@ -18,7 +19,10 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
   const change = ledger.changes[holder];
   if (change?.state !== "open") return { kind: "closed" };
   if (change.head !== head || problemOf(change) || lacksMember(ledger, holder)) return { kind: "moved" };
-  if (ledger.freeze) return { kind: "frozen", freeze: ledger.freeze };
+  for (const record of change.stacks.filter(({ name }) => event.plans.some(({ stack }) => stack === name))) {
+    const pause = holdsFor(pauseOn(ledger, record, at), passesWindows(change, event.exception));
+    if (pause) return pause;
+  }
 
   const owner = ownerOf(holder);
   const statuses = statusesOf(ledger, holder, at);

@@ -1,7 +1,7 @@
-import { ofKind, pullAt } from "./change.js";
+import { pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { noteForced } from "./forced.js";
-import { holderFor, ownerOf, type Holder } from "./holder.js";
+import { ownerOf, type Holder } from "./holder.js";
 import { SECOND } from "./interruptions.js";
 import { askedBy, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
@@ -10,9 +10,8 @@ import { forgetRoute } from "./openings.js";
 import { enqueue, idOfTask } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { forgetCopies } from "./sandboxes.js";
-import { changeOf, locksInScope } from "./seats.js";
+import { locksInScope } from "./seats.js";
 import { ABSENT, type Ledger, type Lock, type Task } from "./state.js";
-import { lineFor } from "./trains.js";
 
 const namesOf = (locks: [string, Lock][]) => locks.map(([, { stack }]) => stack);
 
@@ -154,27 +153,6 @@ export function abandon(ledger: Ledger, event: EventOf<"abandoned">): LedgerRefu
     for (const [, { dirty }] of own) if (dirty) dirty.matches = ABSENT;
   }
   adjustLocks(ledger, holder, "keep", event);
-  return undefined;
-}
-
-/** A freeze is dated by its command, since runs may reach the ledger in any order. */
-export function freeze(ledger: Ledger, { by, reason, at, given = at }: EventOf<"frozen">): undefined {
-  if (given >= (ledger.freeze?.at ?? 0)) ledger.freeze = { by, reason, at: given };
-}
-
-export function unfreeze(ledger: Ledger, stamp: EventOf<"unfrozen">): LedgerRefusal | undefined {
-  if (!ledger.freeze) return { kind: "not-frozen" };
-  if ((stamp.given ?? Infinity) < ledger.freeze.at) return { kind: "frozen", freeze: ledger.freeze };
-  ledger.freeze = undefined;
-  const elsewhere = Object.keys(ledger.seat?.elsewhere.branches ?? {});
-  for (const branch of [...Object.keys(ledger.branches), ...elsewhere]) {
-    const holder = holderFor("branch", branch);
-    const hasWork = holder in ledger.changes || holderFor("train", branch) in ledger.changes;
-    const heldUp = hasWork || lineFor(ledger, branch).length > 0 || elsewhere.includes(branch);
-    const merges = ofKind(changeOf(ledger, holder), "branch");
-    if (merges) merges.environmentsDone = undefined;
-    if (heldUp) enqueue(ledger, holder, { kind: "wake" }, stamp);
-  }
   return undefined;
 }
 

@@ -4,6 +4,7 @@ import type { EventOf } from "./events.js";
 import type { Holder } from "./holder.js";
 import { locksOf, want } from "./locks.js";
 import { cancelWake } from "./outbox.js";
+import { holdsFor, pauseOn } from "./pauses.js";
 import { sameJob, type Job } from "./references.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { AffectedStack } from "./stack-record.js";
@@ -11,7 +12,7 @@ import type { Ledger } from "./state.js";
 
 export type DriftApplyEvent =
   | { kind: "drift-approved"; holder: Holder; stack: string; fingerprint: string }
-  | ({ kind: "drift-begun"; holder: Holder; fingerprint: string; stack: AffectedStack } & Pick<
+  | ({ kind: "drift-begun"; holder: Holder; fingerprint: string; stack: AffectedStack; breaksGlass?: boolean } & Pick<
       DriftChange,
       "head" | "baseRef" | "scope" | "authors"
     >)
@@ -33,7 +34,8 @@ export function beginDrift(ledger: Ledger, event: EventOf<"drift-begun">): Ledge
   const { holder, stack, head, baseRef, scope, authors, job, at } = event;
   const [known, found] = [ledger.changes[holder], ledger.drift?.[holder]?.found];
   if (found?.fingerprint !== event.fingerprint) return { kind: "needs-plan-id" };
-  if (ledger.freeze) return { kind: "frozen", freeze: ledger.freeze };
+  const pause = holdsFor(pauseOn(ledger, stack, at), event.breaksGlass === true);
+  if (pause) return pause;
   if (known?.state === "open") return { kind: "taken", stack: stack.name, holder };
 
   const owner = ledger.locks[stack.key]?.holder ?? ledger.queue.find(({ wants }) => stack.key in wants)?.holder;

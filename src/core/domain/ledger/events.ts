@@ -2,9 +2,10 @@ import type { AskedOptions } from "../plan/options.js";
 import type { Change, ChangeBase, Member, Merge, PullRequestChange, SandboxSpec } from "./change.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
+import type { FreezeEvent } from "./freezes.js";
 import type { Holder } from "./holder.js";
 import type { Findings } from "./openings.js";
-import { StoredFile, type Job, type Override, type Unsaved } from "./references.js";
+import { Freeze, StoredFile, type Job, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
@@ -186,7 +187,8 @@ export interface Rebuilt {
   waiters?: (Waiter & { change: Change; from?: string })[];
   /** Pull requests that no record names, and whose comments may promise what the lost ledger was to do. */
   wake?: Holder[];
-  freeze?: Override;
+  freeze?: Freeze;
+  freezes?: Freeze[];
   unsaved?: Record<string, Unsaved>;
   scopes?: KnownScope[];
   /** The latest sequence that a record was written at. */
@@ -229,8 +231,7 @@ export type Event =
   | { kind: "adopted"; holder: Holder; stacks: string[]; dependents?: Wants }
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "command-taken"; comment: number }
-  | { kind: "frozen"; reason: string; given?: number }
-  | { kind: "unfrozen"; reason?: string; given?: number }
+  | FreezeEvent
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[]; unreported?: Holder[]; ended?: Job[] }

@@ -4,7 +4,7 @@ import { digestOf } from "../digest.js";
 import { documentIn } from "../json-document.js";
 import { ofKind } from "./change.js";
 import { blockersOf, heldBy, locksOf } from "./locks.js";
-import { Override, Scope, Unsaved } from "./references.js";
+import { Freeze, Scope, Unsaved } from "./references.js";
 import { placeIn, shownTagOf, splitTag, type KnownScope } from "./scopes.js";
 import { asStored, isElsewhere, scopeNamedIn, seatedName } from "./seats.js";
 import { Waiter, type Ledger } from "./state.js";
@@ -26,7 +26,7 @@ const Origin = z.string().optional();
 const Place = Waiter.partial({ wants: true }).extend({ scope: NamedScope, from: Origin });
 type Place = z.infer<typeof Place>;
 
-/** What one record says: a holder and its stacks, or else the freeze, or some blocked states. */
+/** What one record says: a holder and its stacks, or else the freezes, or some blocked states. */
 const Holding = z.object({
   holder: z.string(),
   serial: z.number(),
@@ -37,7 +37,8 @@ const Holding = z.object({
   from: Origin,
   /** The whole queue, on the record of the holder that its first waiter waits for. */
   queue: z.array(Place).optional(),
-  freeze: Override.optional(),
+  freeze: Freeze.optional(),
+  freezes: z.array(Freeze).optional(),
   unsaved: z.record(z.string(), Unsaved).optional(),
 });
 export type Holding = z.infer<typeof Holding>;
@@ -112,7 +113,7 @@ function originOf(stored: Ledger, holder: string): string | undefined {
 /** One for each holder. A freeze and blocked states get their own, since they must be missed even if no lock is held. */
 export function holdingsOf(seen: Ledger): Holding[] {
   const ledger = asStored(seen);
-  const { freeze, queue, locks, states } = ledger;
+  const { freeze, freezes, queue, locks, states } = ledger;
   const [awaited] = queue.slice(0, 1).flatMap((first) => blockersOf(ledger, first).holders);
   const holdings = Object.entries(ledger.lockRecords).map(([holder, serial]): Holding => ({
     ...{ holder, serial, stacks: heldBy(ledger, holder), scope: scopeOfHolder(ledger, holder) },
@@ -120,7 +121,7 @@ export function holdingsOf(seen: Ledger): Holding[] {
     queue: holder === awaited ? queueOf(ledger) : undefined,
   }));
 
-  if (freeze) holdings.push({ holder: "freeze", serial: 0, stacks: {}, freeze });
+  if (freeze ?? freezes) holdings.push({ holder: "freeze", serial: 0, stacks: {}, freeze, freezes });
   const blocked = Object.entries(states).flatMap(([key, { unsaved }]) => (unsaved ? [[key, unsaved] as const] : []));
   for (let page = 1; blocked.length > 0; page++) {
     const some = blocked.splice(0, UNSAVED_PER_RECORD);
@@ -132,12 +133,12 @@ export function holdingsOf(seen: Ledger): Holding[] {
 
 export const writtenAt = ({ written, serial }: Holding): number => written ?? serial;
 
-const notesOf = ({ queue, freeze, unsaved }: Holding): string => digestOf([queue, freeze, unsaved]);
+const notesOf = ({ queue, freeze, freezes, unsaved }: Holding): string => digestOf([queue, freeze, freezes, unsaved]);
 
 function shows(record: LockRecord, holding: Holding): boolean {
   if (record.serial !== holding.serial) return false;
   // A holder's closed record asks for an unlock, and stays until that is answered.
-  if (record.state === "closed") return !(holding.freeze ?? holding.unsaved);
+  if (record.state === "closed") return !(holding.freeze ?? holding.freezes ?? holding.unsaved);
   return (!holding.scope || record.scope !== undefined) && notesOf(record) === notesOf(holding);
 }
 

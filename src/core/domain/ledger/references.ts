@@ -33,6 +33,22 @@ export type Scope = z.infer<typeof Scope>;
 export const Override = z.object({ by: z.string(), reason: z.string(), at: Time });
 export type Override = z.infer<typeof Override>;
 
+export const Freeze = Override.extend({
+  until: Time.optional(),
+  /** Stack names by lock key. Absent where every stack is frozen. */
+  stacks: z.record(z.string(), z.string()).optional(),
+  /** How the command chose the stacks. It also chooses any that are added later. */
+  selector: z
+    .object({
+      words: z.array(z.string()),
+      dir: z.string().optional(),
+      workspace: z.string().optional(),
+      project: z.string().optional(),
+    })
+    .optional(),
+});
+export type Freeze = z.infer<typeof Freeze>;
+
 /** An `errored.tfstate`: the state that an apply could not write to the backend. */
 export const Unsaved = z.object({
   lineage: z.string(),

@@ -5,7 +5,7 @@ import { Difference } from "../plan/fingerprint.js";
 import { Problem } from "../problem.js";
 import { Quorum } from "../quorum.js";
 import { variant } from "../variant.js";
-import { HolderText, Override, Scope } from "./references.js";
+import { Freeze, HolderText, Scope, Time } from "./references.js";
 import { Contest, KnownScope } from "./scopes.js";
 import { StackStatus } from "./status-kinds.js";
 
@@ -55,7 +55,9 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("repeated", { run: z.number() }),
   variant("lock-lost", { stack: z.string() }),
   // Applying
-  variant("frozen", { freeze: Override }),
+  variant("frozen", { freeze: Freeze }),
+  /** Without `opens`, no opening is in sight. */
+  variant("outside-window", { stacks: names, opens: Time.optional() }),
   variant("not-queued", {}),
   variant("under-way", {}),
   variant("needs-plan-id", {}),
@@ -72,6 +74,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("other-base", { stack: z.string(), baseRef: z.string() }),
   variant("not-deleted", { stack: z.string() }),
   variant("not-frozen", {}),
+  variant("too-many-frozen", { most: z.number() }),
   variant("ledger-exists", {}),
 ]);
 export type LedgerRefusal = z.infer<typeof LedgerRefusal>;

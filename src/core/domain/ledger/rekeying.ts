@@ -32,6 +32,7 @@ export function mergeKeys(ledger: Ledger, from: string, into: string, stamp: Sta
     if (record.upstream.includes(from))
       record.upstream = [...new Set(record.upstream.map((key) => (key === from ? into : key)))];
   }
+  for (const freeze of ledger.freezes ?? []) freeze.stacks &&= renamed(freeze.stacks, from, into);
   mergeHistory(ledger, from, into);
   if (lost && asked && lost.holder !== kept?.holder) askFor(ledger, lost.holder, asked, stamp);
   return true;

@@ -1,11 +1,13 @@
 import { pullsIn, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import { noteStacksWithoutJob } from "./concluding.js";
 import type { EventOf, Stamp } from "./events.js";
+import { endDueFreezes } from "./freezes.js";
 import type { ChangeId, Holder } from "./holder.js";
 import { askedBy, blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
 import { undiscovered } from "./observing.js";
 import { reportDirty } from "./closing.js";
 import { enqueue } from "./outbox.js";
+import { wakeUnpaused } from "./pauses.js";
 import { sameJob } from "./references.js";
 import type { LedgerRefusal } from "./refusal.js";
 import type { Dirty, Ledger } from "./state.js";
@@ -15,6 +17,8 @@ const IDLE_GRACE = 12 * 3_600_000;
 
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   noteStacksWithoutJob(ledger, event.succeeded ?? [], event.at);
+  endDueFreezes(ledger, event);
+  wakeUnpaused(ledger, event);
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
   for (const [holder, pull] of pullsIn(ledger)) {
     if (awaited.has(holder)) warnOrRequeue(ledger, holder, pull, event.idleTimeout, event);
@@ -56,6 +60,7 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
   if (ledger.sequence > 0) return { kind: "ledger-exists" };
   ledger.scopes = event.scopes;
   ledger.freeze = event.freeze;
+  ledger.freezes = event.freezes;
   for (const [key, unsaved] of Object.entries(event.unsaved ?? {})) ledger.states[key] = { applies: 0, unsaved };
 
   // Where a crash left two records for one stack, the newer is right.

@@ -1,5 +1,6 @@
 // The ledger's record of one stack of a change: how git shows it, its plan, and its applies.
 import * as z from "zod";
+import { Window } from "../calendar.js";
 import { Cost } from "../cost.js";
 import { Counts } from "../plan/counts.js";
 import { ForecastRecord } from "../plan/forecast.js";
@@ -83,6 +84,8 @@ const AffectedStack = z.object({
   job: z.string().optional(),
   /** The name of the stack's GitHub deployments. */
   environment: z.string().optional(),
+  /** Each of these sets of windows must be open for an apply to begin. */
+  windows: z.array(z.array(Window)).optional(),
   /** The commit from which the stack is changed. */
   from: z.string().optional(),
 });

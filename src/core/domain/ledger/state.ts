@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Change } from "./change.js";
 import { KnownDrift, Stats } from "./drift-state.js";
-import { HolderText, Lease, Override, StoredFile, Time, Unsaved } from "./references.js";
+import { Freeze, HolderText, Lease, StoredFile, Time, Unsaved } from "./references.js";
 import { Refusal } from "./refusal.js";
 import { GroupVerdict, KnownScope } from "./scopes.js";
 import { ApplyOutcome, Attempt } from "./stack-record.js";
@@ -134,7 +134,10 @@ export const Ledger = z.object({
   sequence: z.number(),
   /** Ids of the latest events, by which a push whose reply was lost is recognised. */
   recent: z.array(z.string()),
-  freeze: Override.optional(),
+  /** The freeze of every stack. */
+  freeze: Freeze.optional(),
+  /** The freezes of some stacks. */
+  freezes: z.array(Freeze).optional(),
   /** By lock key, as are `states` and `stats`. */
   locks: z.record(z.string(), Lock),
   /** In order of arrival. */

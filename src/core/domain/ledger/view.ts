@@ -2,12 +2,12 @@ import { digestOf, sha256 } from "../digest.js";
 import { hasIssue, ofKind, pullAt, type Change } from "./change.js";
 import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
-import type { Override } from "./references.js";
+import { pauseOn, type Pause } from "./pauses.js";
 import type { Wait } from "./refusal.js";
 import type { Contest, KnownScope } from "./scopes.js";
 import { changeOf, otherScopes, ownScope } from "./seats.js";
 import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded, statesContestedIn } from "./siblings.js";
-import { statusesOf, type StackWithStatus } from "./stack-status.js";
+import { isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger, Waiter } from "./state.js";
 import { lineFor, stoppageOf, type Stoppage } from "./trains.js";
 import { gateSetterFor } from "./twins.js";
@@ -15,6 +15,7 @@ import { gateSetterFor } from "./twins.js";
 export interface StackView extends StackWithStatus {
   /** Set when another holder has the lock. `touched` is what that holder's applies set out to change. */
   rival?: { holder: Holder; touched: string[] };
+  pause?: Pause;
 }
 
 /** The fields of each kind of change that a reader can see. */
@@ -29,7 +30,8 @@ export type ChangeView = Visible<Change> & {
   /** A pull request's place in the line for the train. 1 is next. */
   position?: number;
   stoppage?: Stoppage;
-  freeze?: Override;
+  /** What keeps a stack that is due from being applied now. */
+  pause?: Pause;
   /** The holder whose issue says why this merged pull request is not applied in full. */
   outstandingIn?: Holder;
   /** Another pull request with the same head and base, which sets the gate that they share. */
@@ -57,14 +59,19 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
   if (!change) return undefined;
   const pull = ofKind(change, "pull-request");
 
-  const stacks = statusesOf(ledger, holder, now).map((stack): StackView => {
+  const stacks = statusesOf(ledger, holder, now).map((found): StackView => {
+    const stack = { ...found, pause: isSettled(found.status) ? undefined : pauseOn(ledger, found.record, now) };
     const lock = ledger.locks[stack.record.key];
     if (!lock || lock.holder === ownerOf(holder) || pull?.mode || change.state !== "open") return stack;
     return { ...stack, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
   });
   const held = locksOf(ledger, holder).map(([, { stack }]) => stack);
-  const isDue = stacks.some(({ status }) => status.kind === "ready") || pull?.trainEntry?.state === "waiting";
-  const freeze = isDue ? ledger.freeze : undefined;
+  // A freeze would otherwise rewrite the comment of every pull request that is only in review.
+  const isDue = ({ status, pause }: StackView) =>
+    status.kind === "ready" ||
+    pull?.trainEntry?.state === "waiting" ||
+    (status.kind === "on-merge" && pause?.kind === "outside-window");
+  const pause = stacks.find((stack) => stack.pause && isDue(stack))?.pause;
   const position =
     pull?.trainEntry?.state === "waiting"
       ? lineFor(ledger, change.baseRef).findIndex(([other]) => other === holder) + 1
@@ -75,7 +82,7 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
   const branch = holderFor("branch", change.baseRef);
   const isOutstanding = pull?.merge?.stage === "taken" && ofKind(ledger.changes[branch], "branch")?.outstanding;
   const outstandingIn = isOutstanding ? branch : undefined;
-  return { ...change, holder, stacks, held, wait, freeze, position, stoppage, outstandingIn, gateSetter, shared };
+  return { ...change, holder, stacks, held, wait, pause, position, stoppage, outstandingIn, gateSetter, shared };
 }
 
 const isOnIssue = (view: ChangeView | undefined): boolean =>

@@ -4,16 +4,18 @@ import { code, fullestDraft } from "../text/markdown.js";
 import { prose } from "../text/prose.js";
 import { nameOf } from "./holder-name.js";
 
-export function lockTitle({ holder, stacks, freeze, unsaved }: Holding): string {
+export function lockTitle({ holder, stacks, freeze, freezes, unsaved }: Holding): string {
   const names = Object.values(stacks).join(", ");
   if (freeze) return `${freeze.by} has frozen all applies`;
+  if (freezes)
+    return `Applies are frozen for ${freezes.flatMap((each) => Object.values(each.stacks ?? {})).join(", ")}`;
   return unsaved
     ? `An unsaved state blocks ${names}`
     : `${nameOf(holder).replaceAll("`", "")} holds the lock on ${names}`;
 }
 
-export function lockBody({ holder, stacks, freeze, unsaved }: Holding): string {
-  if (freeze ?? unsaved)
+export function lockBody({ holder, stacks, freeze, freezes, unsaved }: Holding): string {
+  if (freeze ?? freezes ?? unsaved)
     return prose(
       `${typed("status")} has the details. This issue closes when the block is lifted, and closing it by hand lifts nothing.`,
     );

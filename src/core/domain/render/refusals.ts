@@ -20,9 +20,10 @@ import { problemProse, prose } from "../text/prose.js";
 import { names, quote } from "../text/quoting.js";
 import { explainDiscovery } from "./discovery-refusals.js";
 import { explainLock, isLockRefusal } from "./lock-refusals.js";
+import { explainPause } from "./pauses.js";
 import { explainReview, isReviewRefusal } from "./review-refusals.js";
 import { explainContest } from "./scopes.js";
-import { explainFreeze, explainStatus } from "./stack-status.js";
+import { explainStatus } from "./stack-status.js";
 import { subjectOf } from "./subject.js";
 import { explainTrain } from "./train-refusals.js";
 
@@ -101,7 +102,13 @@ function problemOf(refusal: Refusal, place: Place): Problem {
         inOrder("Read the new plan", REPEAT),
       );
     case "frozen":
-      return explainFreeze(refusal.freeze);
+    case "outside-window":
+      return explainPause(refusal, place);
+    case "too-many-frozen":
+      return say(
+        `At most ${refusal.most} stacks can be frozen by name.`,
+        "Leave the stacks out to freeze them all, or give them a `deny` window.",
+      );
     case "applies-on-merge":
       return refusal.mode === "train"
         ? say("This repository applies in trains.", inOrder(APPROVE, comment("queue")))

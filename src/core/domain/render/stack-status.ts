@@ -11,13 +11,11 @@ import {
   type Advice,
 } from "../advice.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
-import type { Override } from "../ledger/references.js";
 import type { PlanRecord } from "../ledger/stack-record.js";
 import type { Foresight, StackStatus, Staleness } from "../ledger/status-kinds.js";
 import type { Problem } from "../problem.js";
 import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { isEarlierName } from "../stacks/affected.js";
-import { moment } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
 import { afterInterruption } from "./interruption.js";
 import { subjectOf } from "./subject.js";
@@ -270,8 +268,3 @@ export function explainCycle([holder = "", ...others]: Holder[], place = ON_PULL
     remedy: fitAdvice(remedy, place),
   };
 }
-
-export const explainFreeze = ({ by, reason, at }: Override): Problem & { remedy: Advice } => ({
-  cause: `${quote(by)} froze all applies at ${moment(at)}: ${quote(reason)}.`,
-  remedy: comment("unfreeze", { note: "to lift the freeze" }),
-});

@@ -1,4 +1,5 @@
 import { locksOf } from "../ledger/locks.js";
+import { freezesIn, isInForce } from "../ledger/pauses.js";
 import { changeOf } from "../ledger/seats.js";
 import type { Ledger, Lock } from "../ledger/state.js";
 import { lineFor } from "../ledger/trains.js";
@@ -9,10 +10,10 @@ import { moment, sentence, shortCommit } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 import { nameOfScope } from "./scopes.js";
-import { explainFreeze } from "./stack-status.js";
+import { explainFreeze } from "./pauses.js";
 
-/** The freeze, the holders and the queue, a message each. */
-export function statusLines(ledger: Ledger): string[] {
+/** The freezes, the holders and the queue, a message each. */
+export function statusLines(ledger: Ledger, now: number): string[] {
   const stateOf = (key: string, { claim, dirty }: Lock) => {
     if (claim) return `applying in run ${claim.job.run}`;
     if (ledger.states[key]?.unsaved) return "blocked by an unsaved state";
@@ -46,9 +47,9 @@ export function statusLines(ledger: Ledger): string[] {
   });
   const { scopes = [] } = ledger;
   const workflows = scopes.map((scope) => `Workflow ${quote(scope.tag)} is ${nameOfScope(scope)}.`);
-  const freeze = ledger.freeze ? [sentence(explainFreeze(ledger.freeze))] : [];
+  const freezes = freezesIn(ledger).flatMap((each) => (isInForce(each, now) ? sentence(explainFreeze(each)) : []));
   return [
-    ...freeze,
+    ...freezes,
     ...(holders.length > 0 ? holders : ["No stack is locked."]),
     ...waiters,
     ...lines,

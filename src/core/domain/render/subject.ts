@@ -7,6 +7,7 @@ const SUBJECTS: Record<Place["kind"], string> = {
   branch: "What was merged",
   train: "The train",
   drift: "The drift apply",
+  run: "The run",
   sandbox: "The sandbox",
   teardown: "The sandbox",
   "lock-record": "The holder",

@@ -11,7 +11,8 @@ import {
   withRemark,
   type Advice,
 } from "../advice.js";
-import { ofKind } from "../ledger/change.js";
+import { hasIssue, ofKind } from "../ledger/change.js";
+import { isPause, type Pause } from "../ledger/pauses.js";
 import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
 import { waitsForOthers } from "../ledger/stack-status.js";
@@ -22,13 +23,14 @@ import type { Problem } from "../problem.js";
 import { ANY_APPROVAL, type Need } from "../quorum.js";
 import { isForecast } from "../rules/forecasts.js";
 import type { Verdict } from "../rules/gate.js";
-import { fitProblem, placeOf, type Place } from "../rules/place.js";
+import { fitProblem, ON_PULL, placeOf, type Place } from "../rules/place.js";
 import { joined, names } from "../text/quoting.js";
 import { stacksAsShown } from "./applied-later.js";
 import { nameOf } from "./holder-name.js";
+import { explainPause } from "./pauses.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainAt } from "./refusals.js";
-import { CREATE_KEY, explainCycle, explainFreeze, explainStatus, OBEY_POLICY } from "./stack-status.js";
+import { CREATE_KEY, explainCycle, explainStatus, OBEY_POLICY } from "./stack-status.js";
 import { explainWait } from "./wait.js";
 
 /** A change's state, and who acts next. */
@@ -50,7 +52,7 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "stacks": {
       const jobless = withoutJobIn(view).filter((name) => verdict.stacks.includes(name));
       if (jobless.length > 0) return explainJobless(jobless);
-      if (verdict.status.kind === "ready") return explainReady(view);
+      if (verdict.status.kind === "ready") return explainDue(view);
       const problem = explainStatus(verdict.status, verdict.stacks, place);
       if (verdict.status.kind === "speculative" && verdict.status.why === "no-key")
         return { ...problem, remedy: withoutKey(view) };
@@ -107,15 +109,31 @@ function totalOf(stacks: StackView[]): string {
   return riskOf(counts) > 0 ? describeCounts(counts) : "no object changes";
 }
 
-function frozen(cause: string, freeze: NonNullable<ChangeView["freeze"]>): Problem {
-  const why = explainFreeze(freeze);
-  return { cause: `Frozen. ${cause}`, remedy: withRemark(why.cause, why.remedy) };
+function paused(cause: string, pause: Pause, place: Place): Problem {
+  const why = explainPause(pause, place);
+  return {
+    cause: `${pause.kind === "frozen" ? "Frozen" : "Outside its window"}. ${cause}`,
+    remedy: withRemark(why.cause, why.remedy),
+  };
+}
+
+/** A plan can be reviewed while its window is closed, so the usual next step stands. */
+const withWindow = (problem: Problem, { pause }: ChangeView): Problem =>
+  pause && problem.remedy
+    ? { ...problem, remedy: withRemark(explainPause(pause, ON_PULL).cause, problem.remedy) }
+    : problem;
+
+function explainDue(view: ChangeView): Problem {
+  const ready = explainReady(view);
+  const waitsOnlyForIt = hasIssue(view) && !!view.outstanding?.length && view.outstanding.every(isPause);
+  return view.pause && (view.pause.kind === "frozen" || waitsOnlyForIt)
+    ? paused(ready.cause, view.pause, placeOf(view.holder))
+    : withWindow(ready, view);
 }
 
 function explainReady(view: ChangeView): Problem {
   const due = view.stacks.filter(({ status }) => status.kind === "ready" || waitsForOthers(status));
   const cause = `Plan: ${totalOf(due)}.`;
-  if (view.freeze) return frozen(cause, view.freeze);
   const barred = idsOf(
     view.stacks.filter(({ record }) => record.plan?.needsOverride),
     "ready",
@@ -155,11 +173,11 @@ function explainOnMerge(view: PullView): Problem {
 function explainAppliedLater(view: PullView): Problem {
   switch (view.trainEntry?.state) {
     case undefined:
-      return explainOnMerge(view);
+      return withWindow(explainOnMerge(view), view);
     case "waiting": {
       const cause = `Number ${view.position ?? 1} in line for the train.`;
       const remedy = nothingToDo("the train applies it, then merges it. A push takes it out of line");
-      if (view.freeze) return frozen(cause, view.freeze);
+      if (view.pause) return paused(cause, view.pause, { kind: "line" });
       return view.stoppage ? explainStoppage(cause, view.stoppage) : { cause, remedy };
     }
     case "held":

@@ -1,7 +1,8 @@
 import { ofKind, problemOf } from "../ledger/change.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
+import { holdsFor, passesWindows } from "../ledger/pauses.js";
 import type { Refusal, Wait } from "../ledger/refusal.js";
-import type { PlanRecord, StackRecord } from "../ledger/stack-record.js";
+import type { Exception, PlanRecord, StackRecord } from "../ledger/stack-record.js";
 import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
 import type { StackStatus, Staleness } from "../ledger/status-kinds.js";
 import type { ChangeView, StackView } from "../ledger/view.js";
@@ -28,7 +29,8 @@ export interface ApplyFacts {
   /** The stacks that this run has planned again already. */
   replanned: ReadonlySet<string>;
   reviewOf: (record: StackRecord) => Review;
-  breakGlass: boolean;
+  /** Set where the apply is outside the usual review. */
+  exception?: Exception;
 }
 
 /** A token for EKS lasts 15 minutes, and the apply needs most of them. */
@@ -48,7 +50,8 @@ export const waitingToApply = (holder: Holder, wait: Wait, breakGlass: boolean):
 /**
  * Returns the chosen stacks that can be applied now, or gives every reason why not, so one round of fixes is enough.
  */
-export function decideApply({ view, chosen, staleHere, replanned, reviewOf, breakGlass }: ApplyFacts): ApplyDecision {
+export function decideApply({ view, chosen, staleHere, replanned, reviewOf, exception }: ApplyFacts): ApplyDecision {
+  const breakGlass = exception?.kind === "break-glass";
   const problem = problemOf(view);
   const pull = ofKind(view, "pull-request");
   if (view.state !== "open") return { kind: "refuse", refusals: [{ kind: "closed" }] };
@@ -65,11 +68,12 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, brea
   };
   const due = view.stacks
     .filter(({ record, status }) => chosen.includes(record.name) && !isSettled(status))
-    .map((stack) => ({ record: stack.record, status: statusOf(stack) }));
+    .map((stack) => ({ ...stack, status: statusOf(stack) }));
   if (due.length === 0) return { kind: "refuse", refusals: [{ kind: "nothing-to-apply" }] };
 
   const refusals: Refusal[] = [];
-  if (view.freeze) refusals.push({ kind: "frozen", freeze: view.freeze });
+  for (const { status, pause } of due)
+    if (!waitsForOthers(status)) refusals.push(...[holdsFor(pause, passesWindows(view, exception)) ?? []].flat());
   if (pull?.draft) refusals.push({ kind: "draft" });
   if (view.wait) refusals.push(waitingToApply(view.holder, view.wait, breakGlass));
 

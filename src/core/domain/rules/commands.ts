@@ -30,13 +30,13 @@ export const COMMANDS = {
   queue: { takes: "nothing", options: ["leave"], usage: "[--leave]", does: "Puts an approved pull request in line for the train, or takes it out." },
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
-  freeze: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Stops all applies in the repository." },
-  unfreeze: { takes: "nothing", options: ["reason"], usage: "", does: "Lifts the freeze." },
+  freeze: { takes: "any stacks", options: ["until", "reason"], usage: "[STACKS] [--until 2h|DATE] --reason WHY", does: "Stops the applies of these stacks, or of all." },
+  unfreeze: { takes: "any stacks", options: ["reason"], usage: "[STACKS]", does: "Lifts the freeze of these stacks, or every freeze." },
   rebuild: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Starts a lost ledger again from the lock records." },
   retire: { takes: "an id", options: ["reason"], usage: "ID --reason WHY", does: "Forgets a workflow that no longer runs, so that no gate waits for it. Its locks are dropped, and issues list what it leaves dirty or unapplied." },
   sweep: { takes: "nothing", options: [], usage: "", does: "Runs the scheduled repair now." },
   doctor: { takes: "nothing", options: [], usage: "", does: "Checks the permissions, the key, the ledger, the lock store, artifacts, the triggers and the gate." },
-  status: { takes: "nothing", options: [], usage: "", does: "Shows the holders, the queue and the freeze." },
+  status: { takes: "nothing", options: [], usage: "", does: "Shows the holders, the queue and the freezes." },
   help: { takes: "nothing", options: [], usage: "", does: "Lists the commands." },
 } satisfies Record<string, Syntax>;
 
@@ -53,6 +53,8 @@ export interface Command {
   refreshOnly?: boolean;
   /** `--replace` and `--target`, if either is given. */
   options?: AskedOptions;
+  /** When a freeze ends, as it was typed. */
+  until?: string;
   reason: string;
 }
 
@@ -127,6 +129,7 @@ const OPTIONS = {
   replace: { type: "string", multiple: true },
   target: { type: "string", multiple: true },
   reason: { type: "string", multiple: true },
+  until: { type: "string", multiple: true },
   dir: { type: "string", multiple: true, short: "d" },
   workspace: { type: "string", multiple: true, short: "w" },
   project: { type: "string", multiple: true, short: "p" },
@@ -164,8 +167,10 @@ function readArguments(name: CommandName, args: string[]): Reading {
     return misused(name, `\`planlock ${name}\` was given an option that it does not know, or one without its value.`);
   const { values, positionals: words } = parsed;
 
-  const repeated = [...CHOOSING, "reason" as const].find((option) => new Set(values[option]).size > 1);
-  if (repeated === "reason") return misused(name, "`--reason` is given more than once.");
+  const repeated = [...CHOOSING, "reason" as const, "until" as const].find(
+    (option) => new Set(values[option]).size > 1,
+  );
+  if (repeated === "reason" || repeated === "until") return misused(name, `\`--${repeated}\` is given more than once.`);
   if (repeated) {
     return invalid(
       `\`--${repeated}\` (\`-${OPTIONS[repeated].short}\`) takes one value, and is given several.`,
@@ -186,6 +191,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
     undo: values.leave ?? values.destroy ?? false,
     refreshOnly: values["refresh-only"],
     options: combined([{ replace, target }]),
+    until: values.until?.[0],
     reason,
   };
   const isBlank = [...words, ...where.map(([, value]) => value), ...replace, ...target].some((value) => !value.trim());

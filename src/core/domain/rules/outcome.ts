@@ -12,7 +12,7 @@ export const RESULTS = {
   locked: { fails: false, means: "The pull request holds every lock that it needs now." },
   waiting: {
     fails: false,
-    means: "The pull request is in the queue, or the merge waits for the job that is applying earlier ones.",
+    means: "The change is in the queue, or waits for a window or for the job that is applying earlier merges.",
   },
   applied: { fails: false, means: "Every chosen stack was applied." },
   "partly-applied": {

@@ -10,7 +10,7 @@ export type Place =
   /** A pull request, where it speaks of its place in the line for the train. */
   | { kind: "line" }
   /** The issue of that kind of change. */
-  | { kind: "branch" | "train" | "drift" }
+  | { kind: "branch" | "train" | "drift" | "run" }
   /** The issue of a closed pull request that left stacks dirty. */
   | { kind: "leftovers"; pull: number }
   /** A pull request, where it speaks of its sandbox. `down` says that the sandbox is to be destroyed. */
@@ -91,6 +91,7 @@ function lastResort(place: Place): Advice {
       return comment("plan");
     case "branch":
     case "drift":
+    case "run":
       return openPull("with a fix");
     case "train":
       return either(comment("plan"), comment("rollback"));
@@ -147,7 +148,8 @@ function fitStep(step: Step, place: Place): Step | undefined {
       return applies ? byId : onIssue(step);
     case "branch":
     case "drift":
-      if (place.kind === "drift" && isOneOf(step, "rollback", "destroy", "abandon")) return undefined;
+    case "run":
+      if (place.kind !== "branch" && isOneOf(step, "rollback", "destroy", "abandon")) return undefined;
       if (step.kind === "push")
         return openPull([step.edit ? `in which you ${step.edit}` : "with a fix", step.note].filter(Boolean).join(", "));
       return applies ? byId : onIssue(step);

@@ -5,8 +5,16 @@ import type { Refusal } from "../ledger/refusal.js";
 export function mergeRefusals(refusals: Refusal[]): Refusal[] {
   const merged = new Map<string, Refusal>();
   for (const refusal of refusals) {
-    const id = digestOf({ ...refusal, stacks: undefined });
+    const freeze = refusal.kind === "frozen" ? { ...refusal.freeze, stacks: undefined } : undefined;
+    const id = digestOf({ ...refusal, stacks: undefined, freeze });
     const known = merged.get(id);
+    if (known?.kind === "frozen" && refusal.kind === "frozen" && known.freeze.stacks) {
+      merged.set(id, {
+        ...known,
+        freeze: { ...known.freeze, stacks: { ...known.freeze.stacks, ...refusal.freeze.stacks } },
+      });
+      continue;
+    }
     const both = known && "stacks" in known && "stacks" in refusal;
     merged.set(id, both ? { ...refusal, stacks: [...new Set([...known.stacks, ...refusal.stacks])] } : refusal);
   }

@@ -1,12 +1,15 @@
 // Who may be in a train, and what the train does next.
 import { hasLease } from "../ledger/branches.js";
-import type { Change, Member } from "../ledger/change.js";
-import { holderFor } from "../ledger/holder.js";
+import type { Change, Member, PullRequestChange } from "../ledger/change.js";
+import { holderFor, type Holder } from "../ledger/holder.js";
 import { isDirty } from "../ledger/locks.js";
+import { unsettledOf } from "../ledger/needs.js";
+import { pauseOn } from "../ledger/pauses.js";
 import type { Job } from "../ledger/references.js";
 import type { Refusal } from "../ledger/refusal.js";
 import type { ApplyOutcome, StackRecord } from "../ledger/stack-record.js";
 import type { Ledger } from "../ledger/state.js";
+import { lineFor } from "../ledger/trains.js";
 import type { PullView } from "../ledger/view.js";
 import type { Review } from "./approval-rule.js";
 import { verdictOf, type Verdict } from "./gate.js";
@@ -47,9 +50,20 @@ export interface PullNow {
 export const isUnmoved = (now: PullNow, began: Pick<PullNow, "head" | "baseRef">): boolean =>
   now.state === "open" && !now.draft && now.head === began.head && now.baseRef === began.baseRef;
 
-/** A new train may start only under the branch's lease, outside a freeze, and once the last train has left nothing dirty. */
+/** A new train may start only under the branch's lease, and once the last train has left nothing dirty. */
 export const mayStartTrain = (ledger: Ledger, branch: string, job: Job): boolean =>
-  hasLease(ledger, branch, job) && !ledger.freeze && !isDirty(ledger, holderFor("train", branch));
+  hasLease(ledger, branch, job) && !isDirty(ledger, holderFor("train", branch));
+
+/** Those in line that may go now. One that is paused keeps its place, and so does whoever follows it on one of its stacks. */
+export function unpausedLine(ledger: Ledger, branch: string, now: number): [Holder, PullRequestChange][] {
+  const reserved = new Set<string>();
+  return lineFor(ledger, branch).filter(([holder]) => {
+    const stacks = unsettledOf(ledger, holder, now);
+    const waits = stacks.some((record) => reserved.has(record.key) || pauseOn(ledger, record, now));
+    for (const { key } of waits ? stacks : []) reserved.add(key);
+    return !waits;
+  });
+}
 
 /** Whether a member may be to blame for an apply. The backend's own lock is no member's fault. */
 export const isMembersFault = (results: { outcome: ApplyOutcome; backendLocked?: boolean }[]): boolean =>

@@ -8,6 +8,7 @@ import { isRuledOut, isAt, siblingsOf } from "../../domain/ledger/siblings.js";
 import { planIdOf } from "../../domain/ledger/stack-record.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { explainRemoved } from "../../domain/render/scopes.js";
+import type { Command } from "../../domain/rules/commands.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { GivenCommand } from "../../domain/rules/request.js";
 import { worksAnywhere } from "../../domain/rules/router.js";
@@ -41,7 +42,7 @@ async function shareOut(
   const { request, command } = given;
   const isForAll = worksAnywhere(command.name) && command.name !== "unlock-state";
   // Some of these commands must work without a ledger.
-  const ledger = isForAll ? undefined : await s.ledger.current();
+  const ledger = isForAll && !choosesDeployed(command) ? undefined : await s.ledger.current();
   const own = ledger && otherScopes(ledger).length > 0 ? await ownPart(s, ledger, given) : given;
   if (!("command" in own)) return own;
 
@@ -59,6 +60,10 @@ async function ownPart(
   given: GivenCommand,
 ): Promise<GivenCommand | Outcome> {
   const { request, command } = given;
+  if (choosesDeployed(command)) {
+    const selector = ownPartOf(command.selector, [await deployedStacks(s, ledger)]);
+    return selector ? { request, command: { ...command, selector } } : FOR_ANOTHER;
+  }
   if (request.pull === undefined) {
     const isOthers =
       request.thread !== undefined && (await s.issues.isElsewhere(request.thread).catch(unlessIssuesOff));
@@ -86,17 +91,25 @@ async function ownPart(
   return isState ? given : { request, command: { ...command, selector } };
 }
 
+/** Whether the command's stacks are those of the deployed branch, wherever it is given. */
+const choosesDeployed = ({ name, selector }: Command): boolean =>
+  ["freeze", "unfreeze"].includes(name) && chooses(selector);
+
+async function deployedStacks(s: LayoutPorts & Ports<"defaultBranch">, ledger: Ledger): Promise<Candidates> {
+  const refs = refsOf(s, s.defaultBranch);
+  const deployed: Candidates = { own: (await layoutAt(s, s.defaultCommit, refs)).stacks, others: [] };
+  for (const scope of otherScopes(ledger))
+    deployed.others.push(...((await layoutOfScope(s, scope, s.defaultCommit, refs))?.stacks ?? []));
+  return deployed;
+}
+
 /** First the stacks that the pull request has, then those that are locked, then all. */
 async function candidatesFor(
   s: LayoutPorts & Ports<"defaultBranch">,
   ledger: Ledger,
   holder: Holder,
 ): Promise<Candidates[]> {
-  const refs = refsOf(s, s.defaultBranch);
-  const deployed: Candidates = { own: (await layoutAt(s, s.defaultCommit, refs)).stacks, others: [] };
-  for (const scope of otherScopes(ledger))
-    deployed.others.push(...((await layoutOfScope(s, scope, s.defaultCommit, refs))?.stacks ?? []));
-
+  const deployed = await deployedStacks(s, ledger);
   const recordsIn = (changes: Ledger["changes"], layout: Selectable[]) =>
     Object.entries(changes)
       .filter(([name]) => [holder, holderFor("rollback", holder)].includes(splitTag(name).name))

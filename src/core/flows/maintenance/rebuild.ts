@@ -2,6 +2,7 @@ import { hasIssue, type Change, type ChangeBase } from "../../domain/ledger/chan
 import type { Rebuilt, RebuiltHolder } from "../../domain/ledger/events.js";
 import { changeIdOf, holderOf, type ChangeId, type Holder } from "../../domain/ledger/holder.js";
 import { mayOmitStacks, scopesIn, writtenAt, type Holding } from "../../domain/ledger/lock-records.js";
+import { freezesIn } from "../../domain/ledger/pauses.js";
 import { rebuiltChange } from "../../domain/ledger/repairs.js";
 import { placeIn, splitTag } from "../../domain/ledger/scopes.js";
 import type { Command } from "../../domain/rules/commands.js";
@@ -45,16 +46,18 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
     waiters.push({ holder: place.holder, since: place.since, from: place.from, wants, change: found.change });
   }
 
+  const frozen = records.findLast((record) => freezesIn(record).length > 0);
   const decision = await s.ledger.commit({
     ...{ kind: "rebuilt", reason, holders, waiters, scopes: scopesIn([...records, ...places]) },
-    freeze: records.findLast(({ freeze }) => freeze)?.freeze,
+    freeze: frozen?.freeze,
+    freezes: frozen?.freezes,
     unsaved: Object.fromEntries(records.flatMap(({ unsaved = {} }) => Object.entries(unsaved))),
     wake: await possiblyInLine(s),
     sequence: Math.max(0, ...records.map(writtenAt)),
   });
   if (decision.kind === "refused") return refused(decision.refusal);
 
-  const { lockRecords, queue, freeze, changes } = decision.ledger;
+  const { lockRecords, queue, changes } = decision.ledger;
   await recordClosed(s, Object.keys(changes)).catch(warnOf(s));
   // Only a change that is known to have an issue keeps that current, and closes it in the end.
   for (const [holder, change] of Object.entries(changes))
@@ -62,7 +65,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
       await s.ledger.commit({ kind: "concluded", holder, outstanding: [] });
   await failForgottenGroups(s);
   await reconcile(s);
-  const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${freeze ? " Applies are still frozen." : ""}`;
+  const summary = `The ledger is rebuilt with ${plural(Object.keys(lockRecords).length, "holder")}, whose stacks count as dirty, and ${plural(queue.length, "waiter")}.${frozen ? " Applies are still frozen." : ""}`;
   return { result: "done", summary, reply: prose(summary) };
 }
 

@@ -13,7 +13,7 @@ export const listCommands = (): Outcome => ({
 
 export async function showStatus(s: SyncPorts): Promise<Outcome> {
   await reconcile(s);
-  const lines = statusLines(await s.ledger.current());
+  const lines = statusLines(await s.ledger.current(), s.now());
   return {
     result: "done",
     summary: lines.slice(0, 100).join("\n"),

@@ -10,7 +10,7 @@ import { viewOf, waitOf } from "../../domain/ledger/view.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { CREATE_KEY } from "../../domain/render/stack-status.js";
 import { decideApply, hasLapsed, waitingToApply, type ApplyDecision } from "../../domain/rules/apply-decision.js";
-import type { ApprovalRule } from "../../domain/rules/approval-rule.js";
+import { exceptionOf, type ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { isRefused } from "../../domain/rules/outcome.js";
 import { batchesOf } from "../engine/side-by-side.js";
 import { variablesOf } from "../engine/stack-session.js";
@@ -119,8 +119,11 @@ export async function decideOn(
     // A digest made with another key proves nothing, and opening the plan will name that key.
     return s.keys?.verifies(variablesOf(s), plan?.variables ?? "") === false ? "variables" : undefined;
   };
-  const [reviewOf, breakGlass] = [await reviewerFor(s, change, stored, options), options.rule.kind === "break-glass"];
-  return decideApply({ view, chosen, staleHere, replanned, breakGlass, reviewOf });
+  const [reviewOf, exception] = [
+    await reviewerFor(s, change, stored, options),
+    exceptionOf(options.rule, change.details.kind),
+  ];
+  return decideApply({ view, chosen, staleHere, replanned, exception, reviewOf });
 }
 
 /** Takes the locks of a holder that did not take them at the plan, or has given them up since. */

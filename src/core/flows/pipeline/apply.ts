@@ -1,7 +1,9 @@
 // The apply stage: which of a change's stacks are applied.
+import { holdsFor, passesWindows, pauseOn } from "../../domain/ledger/pauses.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { statusesOf } from "../../domain/ledger/stack-status.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
+import { exceptionOf } from "../../domain/rules/approval-rule.js";
 import { mergeRefusals } from "../../domain/rules/refusal.js";
 import type { ApplyPorts, Ports, ReviewPorts } from "../ports.js";
 import { applyLayers, type Applied, type ApplyOptions } from "./apply-layers.js";
@@ -32,7 +34,7 @@ async function applyApproved(s: ApplyPorts, change: ResolvedChange, options: App
   return { results, refusals: mergeRefusals([...stopped, ...due.refusals]) };
 }
 
-/** Divides this job's plans that have not been tried into those that are approved, and the refusals of the rest. */
+/** Divides this job's plans that have not been tried into those that may be applied now, and the refusals of the rest. */
 async function partitionByApproval(
   s: ReviewPorts & Ports<"jobScope" | "notes" | "now">,
   change: ResolvedChange,
@@ -50,7 +52,11 @@ async function partitionByApproval(
   if (!stored || due.length === 0) return { approved: [], refusals: [] };
 
   const reviewOf = await reviewerFor(s, change, stored, options);
-  const reviews = due.map(({ record }) => ({ name: record.name, ...reviewOf(record) }));
+  const passes = passesWindows(stored, exceptionOf(options.rule, stored.kind));
+  const reviews = due.map(({ record }) => {
+    const pause = holdsFor(pauseOn(ledger, record, s.now()), passes);
+    return { name: record.name, refusals: [...(pause ? [pause] : []), ...reviewOf(record).refusals] };
+  });
   return {
     approved: reviews.flatMap(({ name, refusals }) => (refusals.length === 0 ? name : [])),
     refusals: reviews.flatMap(({ refusals }) => refusals),

@@ -7,6 +7,7 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import { gatesLeftBy } from "../../domain/rules/left-gates.js";
 import { isWithinForecast, onlyReviewedLeft } from "../../domain/plan/fingerprint.js";
 import { gateName } from "../../domain/rules/gate.js";
+import { matches, select } from "../../domain/rules/selection.js";
 import { variablesOf } from "../engine/stack-session.js";
 import type { EnginePorts, PlanPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
@@ -76,8 +77,22 @@ export async function recordChange(
     const gate = { name: gateName(left.baseRef, s.defaultBranch), commit: left.head, url: s.links.log };
     await s.checks.setGate({ ...gate, state: "pending", description: left.description });
   }
+  await widenFreezes(s, change);
   const found = { holder, head, headRef, base, baseRef, scope, version, affected, problem, details };
   return s.ledger.commit({ kind: "observed", ...found, locking, replan });
+}
+
+/** A stack that is new, or has moved to another state, is frozen if the freeze's command would have chosen it. */
+async function widenFreezes(s: Ports<"ledger">, { stacks, tree }: ResolvedChange): Promise<void> {
+  const own = [...stacks.values()].flatMap(({ stack }) => (stack.sandbox ? [] : stack));
+  const all = [...own, ...(tree?.layout.stacks ?? [])];
+  for (const { selector, stacks: frozen = {} } of (await s.ledger.current()).freezes ?? []) {
+    const chosen = selector && matches(selector, all) ? select(selector, all) : [];
+    const added = own.filter(({ name, lockKey }) => chosen.includes(name) && !(lockKey in frozen));
+    if (!selector || added.length === 0) continue;
+    const keys = Object.fromEntries(added.map(({ lockKey, name }) => [lockKey, name]));
+    await s.ledger.commit({ kind: "freeze-widened", selector, stacks: keys });
+  }
 }
 
 /** Plans stacks of a change that this run has recorded already. */

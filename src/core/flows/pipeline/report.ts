@@ -64,8 +64,9 @@ export async function resultIfOutstanding(
 ): Promise<Done | undefined> {
   const view = viewOf(await s.ledger.current(), holder, s.now());
   if (view?.state !== "open" || !hasIssue(view) || !view.outstanding) return undefined;
+  const waitsForWindow = view.outstanding.length > 0 && view.outstanding.every(({ kind }) => kind === "outside-window");
   return {
-    result: failureOf(results, s.cancel.aborted) ?? (view.wait ? "waiting" : "outstanding"),
+    result: failureOf(results, s.cancel.aborted) ?? (view.wait || waitsForWindow ? "waiting" : "outstanding"),
     summary: [
       ...(overtakenOf(view) ? [] : view.outstanding).map((reason) => explainStored(placeOf(holder), reason)),
       explainVerdict(verdictOf(view), view),

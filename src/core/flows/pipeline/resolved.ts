@@ -3,6 +3,7 @@ import type { Details } from "../../domain/ledger/events.js";
 import { planIdOf } from "../../domain/ledger/stack-record.js";
 import { stacksInScope } from "../../domain/rules/job-scope.js";
 import { selectAmong, type Selector } from "../../domain/rules/selection.js";
+import { noteRules } from "../../domain/rules/stack-rules.js";
 import type { Ports } from "../ports.js";
 import type { Discovered } from "../stacks/discover.js";
 
@@ -15,9 +16,14 @@ export interface ResolvedChange<Kind extends Details["kind"] = Details["kind"]> 
 }
 
 /** Resolves any kind of change but a pull request, whose version comes from GitHub and whose plans people ask for. */
-export async function resolveUnattended<Own extends Details>(s: Ports<"ledger">, found: Discovered, details: Own) {
+export async function resolveUnattended<Own extends Details>(
+  s: Ports<"ledger" | "rules">,
+  found: Discovered,
+  details: Own,
+) {
   // Nobody is there to ask for a plan.
   for (const stack of found.affected ?? []) stack.autoplan = true;
+  noteRules(s.rules, found.affected ?? [], found.stacks);
   const { sequence } = await s.ledger.current();
   return { ...found, version: sequence, details };
 }

@@ -13,6 +13,7 @@ import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { assertEnabled, problemWithRules } from "../../domain/rules/broken-rules.js";
 import { isGuardable } from "../../domain/rules/guarded-files.js";
 import { forTheLedger } from "../../domain/rules/refusal.js";
+import { noteRules } from "../../domain/rules/stack-rules.js";
 import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
 import { livingIn, type LayoutAtCommit, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Because } from "../../domain/stacks/because.js";
@@ -176,6 +177,7 @@ export async function compareTrees(s: DiscoveryPorts, subject: Subject, trees: T
     [...kept.values()],
     deployed,
   );
+  noteRules(s.rules, ordered, placed);
   if (ordered.length > 0) assertEnabled(s.rules);
   if (affected.length > 0) assertInputsFit(await s.ledger.current(), baseRef);
   const outside = await addedOutside(s, subject, { before, tree }, [...placed.values()]);

@@ -86,6 +86,7 @@ export async function applyDrift(
     baseRef,
     scope,
     authors: details.authors,
+    breaksGlass: breakGlass,
   });
   if (begun.kind === "refused") return refused(begun.refusal);
 

@@ -3,6 +3,7 @@ import { inApplyOrder } from "../../../domain/ledger/affected-stacks.js";
 import type { Found } from "../../../domain/ledger/drift-state.js";
 import { environmentsBehind } from "../../../domain/rules/drift-apply.js";
 import { refused, refusedFor, type Refused } from "../../../domain/rules/outcome.js";
+import { noteRules } from "../../../domain/rules/stack-rules.js";
 import { earlierThan } from "../../../domain/stacks/promotion.js";
 import { names, quote } from "../../../domain/text/quoting.js";
 import type { ResolvedChange } from "../../pipeline/resolved.js";
@@ -37,9 +38,11 @@ export async function resolveDrift(
   if (code?.lagging && !breakGlass) return refused({ kind: "pusher-unknown", stacks: [stack.name] });
 
   const stacks = new Map([[stack.name, { ...target, stack }]]);
+  const affected = inApplyOrder(stacks, tree.layout.stacks, tree.layout.stacks, () => [inputs]);
+  noteRules(s.rules, affected, stacks);
   return {
     ...{ ...refsOf(s, deployed.branch), holder, head: tree.commit, base: tree.commit, version: 0, tree, stacks },
-    affected: inApplyOrder(stacks, tree.layout.stacks, tree.layout.stacks, () => [inputs]),
+    affected,
     living: deployed.targets,
     // No file has changed, so a rule that asks for code owners gets those of the whole stack.
     changedIn: () => [...(tree.layout.files.get(stack.name) ?? [])],

@@ -3,11 +3,13 @@ import { ofKind, type Member } from "../../../domain/ledger/change.js";
 import { holderFor, numberOf, type Holder } from "../../../domain/ledger/holder.js";
 import { dirtyLocksOf, isDirty, waiterOf } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
+import { isPause } from "../../../domain/ledger/pauses.js";
 import { lineFor } from "../../../domain/ledger/trains.js";
+import { viewOf } from "../../../domain/ledger/view.js";
 import { renderApplyReport, type ApplyResult } from "../../../domain/render/apply-report.js";
 import { CREATE_KEY } from "../../../domain/render/stack-status.js";
 import { isRefused, refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
-import { afterUndo, isMembersFault, mayStartTrain } from "../../../domain/rules/train.js";
+import { afterUndo, isMembersFault, mayStartTrain, unpausedLine } from "../../../domain/rules/train.js";
 import { joined } from "../../../domain/text/quoting.js";
 import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
@@ -57,7 +59,7 @@ export async function runTrains(s: PipelinePorts & Ports<"authoring">, branch: s
 async function serveLine(s: PipelinePorts & Ports<"authoring">, run: TrainRun): Promise<void> {
   const tried = new Set<string>();
   for (;;) {
-    const line = lineFor(await s.ledger.read(), run.branch).slice(0, s.rules.train.max_size);
+    const line = unpausedLine(await s.ledger.read(), run.branch, s.now()).slice(0, s.rules.train.max_size);
     // A train that leaves the line as it found it would do so again, as when the branch has been deleted.
     const digest = digestOf(line.map(([holder, { head, trainEntry }]) => [holder, head, trainEntry]));
     if (line.length === 0 || tried.has(digest) || !(await mayStart(s, run))) return;
@@ -73,14 +75,19 @@ async function serveLine(s: PipelinePorts & Ports<"authoring">, run: TrainRun): 
 
 async function outcomeOf(
   s: Ports<"artifacts" | "cancel" | "ledger" | "links" | "notes" | "now" | "scrubber">,
-  { holder, merged, results }: TrainRun,
+  { branch, holder, merged, results }: TrainRun,
 ): Promise<Outcome> {
   const outstanding = await resultIfOutstanding(s, holder, results);
   if (outstanding) return outstanding;
   if (merged.length > 0) return { result: "applied", summary: `The train applied and merged ${joined(merged)}.` };
   if (results.length > 0) return { result: "rolled-back", summary: "The apply failed, and was rolled back." };
-  return (await s.ledger.current()).freeze
-    ? { result: "waiting", summary: "The train waits for the freeze to end." }
+  const ledger = await s.ledger.current();
+  const [pause] = lineFor(ledger, branch).flatMap(([member]) => viewOf(ledger, member, s.now())?.pause ?? []);
+  return pause
+    ? {
+        result: "waiting",
+        summary: `The train waits for ${pause.kind === "frozen" ? "the freeze to end" : "a window to open"}.`,
+      }
     : { result: "done", summary: "No pull request could ride." };
 }
 
@@ -137,7 +144,7 @@ async function runTrain(
   asked: Member[],
   retries = 2,
 ): Promise<void> {
-  const line = new Map(lineFor(await s.ledger.current(), run.branch));
+  const line = new Map(unpausedLine(await s.ledger.current(), run.branch, s.now()));
   const inLine = asked.filter(({ holder, head }) => line.get(holder)?.head === head);
   const train = (await mayStart(s, run)) && (await buildTrain(s, run.branch, inLine));
   if (!train) return (await mayStart(s, run)) ? discardTrain(s, run.holder) : undefined;
@@ -150,6 +157,8 @@ async function runTrain(
   });
   if (!undone || isRefused(undone) || !(await mayStart(s, run))) return;
 
+  // The members are not to blame, and keep their places.
+  if (undone.results.length === 0 && undone.refusals.some(isPause)) return;
   const { members } = train.details;
   const next = afterUndo(members, isMembersFault(undone.results), undone.refusals, retries);
   if (next.kind === "retry") return runTrain(s, run, members, retries - 1);

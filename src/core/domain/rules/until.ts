@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { Duration } from "../config/values.js";
+import { quote } from "../text/quoting.js";
+import { UserError } from "../user-error.js";
+
+const Moment = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
+
+/** The end of a freeze, from a duration that starts at `given`, or from a date. A time without an offset is UTC. */
+export function endOfFreeze(text: string, given: number): number {
+  const written = text
+    .trim()
+    .toUpperCase()
+    .replace(/ ?UTC$/, "")
+    .replace(/(?<=\d) +(?=\d)/, "T");
+  const withSeconds = written.replace(/T\d\d:\d\d(?!:)/, "$&:00");
+  const moment = Moment.safeParse(withSeconds).data?.replace(/T[\d:.]+$/, "$&Z");
+  const end = moment ? Date.parse(moment) : given + (Duration.safeParse(text).data ?? NaN);
+  if (end > given && !Number.isNaN(new Date(end).getTime())) return end;
+  throw new UserError(
+    `${quote(text)} is ${end <= given ? "not in the future" : "neither a duration nor a date"}, so nothing was frozen.`,
+    "Give `--until` a duration such as `2h`, a date such as `2027-01-04`, or a time such as `2027-01-04T09:00+01:00`.",
+  );
+}
