@@ -161,6 +161,7 @@ export async function wireAndServe(
     return {
       ...{ ...early, keys, log, env, workspace, lockStore, defaultBranch, defaultCommit, rules, notes: new Map() },
       inputs: stackInputs,
+      isSplit: splitOf(request) !== undefined,
       jobScope: inputs.batch ?? inputs.stacks,
       token: { ...tokenOf(action, request), isJobs: token === spareToken },
       runner: {

@@ -31,6 +31,9 @@ export async function status(args: string[]): Promise<number> {
       applying: claim !== undefined,
     })),
     environments: Object.values(ledger.states).flatMap(({ runs }) => (runs ? { ...runs, at: iso(runs.at) } : [])),
+    parked: Object.values(ledger.states).flatMap(({ parked }) =>
+      parked ? { stack: parked.stack, commit: parked.commit, scheduled: parked.scheduled ?? false } : [],
+    ),
     train: Object.keys(ledger.branches).flatMap((branch) =>
       lineFor(ledger, branch).map(([holder], index) => ({ branch, pull: pullOf(holder), position: index + 1 })),
     ),

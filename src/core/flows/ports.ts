@@ -85,6 +85,8 @@ export interface AllPorts {
   inputs: StackInputs;
   /** Set where the job is for some of the stacks only. */
   jobScope: JobScope | undefined;
+  /** Whether the workflow has split jobs. */
+  isSplit: boolean;
   /** Whether the job's token may read issues, write lock records and issues, and dispatch runs. With split jobs, the rest is left to `actions/lock-release`. */
   token: {
     readsIssues: boolean;
@@ -197,4 +199,4 @@ export type ApplyPorts = SyncPorts & EnginePorts & Ports<"branchRules" | "jobSco
 export type PlanPorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;
 
 /** To plan and apply a change. */
-export type PipelinePorts = PlanPorts & ApplyPorts;
+export type PipelinePorts = PlanPorts & ApplyPorts & Ports<"isSplit">;

@@ -4,7 +4,7 @@ import type { UserError } from "../user-error.js";
 import { Checks, Pattern, Policy } from "./checks.js";
 import { Dirs, WhenModified } from "./dirs.js";
 import { Extends } from "./extends.js";
-import { WindowEntry } from "./operations.js";
+import { Schedule, WindowEntry } from "./operations.js";
 import type { Problem } from "./problem.js";
 import { AccessControl, ApplyRequirements, Count } from "./requirements.js";
 import { Directory, Duration, LuaPatternText, Name, Path, Ref, TagQueryText, Variables } from "./values.js";
@@ -167,6 +167,12 @@ export const Settings = z.strictObject({
     .array(WindowEntry)
     .default([])
     .describe("When applies may start. Every entry that matches a stack applies."),
+  schedules: z
+    .array(Schedule)
+    .default([])
+    .describe(
+      "When stacks of the default branch are parked and restored. The first entry that matches a stack applies.",
+    ),
   commands: Commands.prefault({}).describe("Comment commands."),
   destination_branches: z
     .array(Destination)

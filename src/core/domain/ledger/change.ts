@@ -1,5 +1,6 @@
-// The six reasons for which planlock changes infrastructure. The ledger keeps one change for each holder.
+// The seven reasons for which planlock changes infrastructure. The ledger keeps one change for each holder.
 import * as z from "zod";
+import { AskedOptions } from "../plan/options.js";
 import type { Holder } from "./holder.js";
 import { HolderText, Lease, Scope, Time } from "./references.js";
 import { Refusal } from "./refusal.js";
@@ -168,6 +169,27 @@ export type SandboxChange = z.infer<typeof SandboxChange>;
 const DriftChange = AuthoredChange.extend({ kind: z.literal("drift"), lease: Lease.optional() });
 export type DriftChange = z.infer<typeof DriftChange>;
 
+export const RunSpec = z.object({
+  stacks: names,
+  options: AskedOptions.optional(),
+  /** The run parks its stacks. */
+  destroy: z.literal(true).optional(),
+  /** Who asked for it. Absent for a schedule's run, and in a ledger that was rebuilt. */
+  by: z.string().optional(),
+  scheduled: z.literal(true).optional(),
+  /** The parked commit that a schedule restores. Any other run plans its branch's tip. */
+  commit: z.string().optional(),
+  /** The run keeps its locks while its plans wait for an approval. */
+  locksOnPlan: z.literal(true).optional(),
+  /** Other scheduled stacks wait for these, so a sweep follows the run. */
+  isAwaited: z.literal(true).optional(),
+});
+export type RunSpec = z.infer<typeof RunSpec>;
+
+/** Stacks of a deployed branch that are planned without a pull request: by `planlock run`, or by a schedule. */
+const RunChange = ChangeWithIssue.extend({ kind: z.literal("run"), spec: RunSpec });
+export type RunChange = z.infer<typeof RunChange>;
+
 export const Change = z.discriminatedUnion("kind", [
   PullRequestChange,
   BranchChange,
@@ -175,6 +197,7 @@ export const Change = z.discriminatedUnion("kind", [
   RollbackChange,
   SandboxChange,
   DriftChange,
+  RunChange,
 ]);
 export type Change = z.infer<typeof Change>;
 
@@ -193,8 +216,8 @@ export const pullsIn = ({ changes }: Changes): [Holder, PullRequestChange][] =>
 /** Whether this kind of change gets an issue while part of it is outstanding. */
 export const hasIssue = <Any extends Pick<Change, "kind">>(
   change: Any,
-): change is Extract<Any, { kind: "branch" | "train" | "sandbox" }> =>
-  change.kind === "branch" || change.kind === "train" || change.kind === "sandbox";
+): change is Extract<Any, { kind: "branch" | "train" | "sandbox" | "run" }> =>
+  change.kind === "branch" || change.kind === "train" || change.kind === "sandbox" || change.kind === "run";
 
 /** The people whose approval of the change does not count. */
 export function authorsOf(change: Change): string[] {

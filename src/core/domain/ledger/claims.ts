@@ -95,6 +95,7 @@ function countApply(
   const state = (ledger.states[record.key] ??= { applies: 0 });
   state.identity ??= identity;
   state.applies += 1;
+  state.parked = undefined;
   state.unmarkedSecrets ??= dropsRead;
   return undefined;
 }

@@ -1,14 +1,15 @@
-import { pullAt } from "./change.js";
+import { ofKind, pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { noteForced } from "./forced.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { SECOND } from "./interruptions.js";
-import { askedBy, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
+import { askedBy, isDirty, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { forgetRoute } from "./openings.js";
 import { enqueue, idOfTask } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { endRun } from "./runs.js";
 import { forgetCopies } from "./sandboxes.js";
 import { locksInScope } from "./seats.js";
 import { ABSENT, type Ledger, type Lock, type Task } from "./state.js";
@@ -73,7 +74,8 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
 
   const isChosen = (stack: string) => stacks?.includes(stack) ?? true;
   const asked = Object.entries(askedBy(ledger, holder));
-  if (!asked.some(([, stack]) => isChosen(stack))) return { kind: "nothing-held" };
+  const run = ledger.changes[holder]?.state === "open" ? ofKind(ledger.changes[holder], "run") : undefined;
+  if (!run && !asked.some(([, stack]) => isChosen(stack))) return { kind: "nothing-held" };
 
   const chosen = locksOf(ledger, holder).filter(([, { stack }]) => isChosen(stack));
   const dirty = chosen.filter(([, lock]) => lock.dirty);
@@ -83,7 +85,7 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   // Whoever forces a lock cannot have meant an apply that began after the command.
   const later = (ledger.changes[holder]?.history ?? []).filter(({ at }) => at >= given + SECOND);
   const kept = dirty.filter(([, lock]) => !force || later.some(({ stack }) => stack === lock.stack));
-  if (kept.length > 0) return { kind: "dirty", stacks: namesOf(kept), open };
+  if (kept.length > 0) return { kind: "dirty", stacks: namesOf(kept), open: open && !run };
 
   // A sandbox's copy has been destroyed by hand, and has no base branch that it could differ from.
   if (ledger.changes[holder]?.kind === "sandbox") releaseByForce(ledger, dirty);
@@ -100,6 +102,7 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   if (isServed || (open && wasStranded)) enqueue(ledger, holder, { kind: "wake" }, event);
   const change = ledger.changes[holder];
   if (change) change.cycle = cycle;
+  if (run && !isDirty(ledger, holder)) endRun(ledger, holder, run, event);
   if (change?.kind === "sandbox" && dirty.length > 0) forgetCopies(ledger, change, event);
   return undefined;
 }

@@ -6,6 +6,7 @@ import { dirtyLocksOf, locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { endRun, restRun } from "./runs.js";
 import { endEnvironment } from "./split-jobs.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
@@ -14,6 +15,7 @@ export function discard(ledger: Ledger, event: EventOf<"discarded">): LedgerRefu
   const change = ledger.changes[event.holder];
   const dirty = dirtyLocksOf(ledger, event.holder).map(([, { stack }]) => stack);
   if (dirty.length > 0) return { kind: "dirty", stacks: dirty, open: false };
+  if (change?.kind === "run" && change.state === "open") endRun(ledger, event.holder, change, event);
   if (change?.state === "open") Object.assign(change, { state: "closed", closedAt: event.at });
   adjustLocks(ledger, event.holder, "keep", event);
   return undefined;
@@ -41,6 +43,8 @@ export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined
     pull.leftovers = { dirty: pull.leftovers?.dirty ?? false, outstanding: stacks };
     enqueue(ledger, source, { kind: "report-outstanding", stacks }, event);
   }
+  if (change.kind === "run" && change.state !== "open") return;
+  if (change.kind === "run" && outstanding) restRun(ledger, holder, change, event);
   const isOver = left.size === 0 && !change.problem && locksOf(ledger, holder).length === 0;
   if (isOver) Object.assign(change, { state: "closed", closedAt: at });
   // An empty list says that there is an issue to close.

@@ -21,6 +21,7 @@ import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
 import { retire } from "./retiring.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
+import { followRuns } from "./runs.js";
 import { askForRoutes, recordRoutes } from "./shared-states.js";
 import { recordGroupVerdict, withdrawGroups } from "./groups.js";
 import { refuseContested, wakeOutdated, wakeReaders } from "./siblings.js";
@@ -44,6 +45,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   if (refusal) return { kind: "refused", ledger: before, refusal };
 
   dropIdleRollbacks(ledger);
+  followRuns(ledger, event);
   checkTrainEntries(before, ledger, event);
   withdrawGroups(before, ledger, event);
   wakeOutdated(before, ledger, event);

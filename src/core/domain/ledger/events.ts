@@ -1,5 +1,13 @@
 import type { AskedOptions } from "../plan/options.js";
-import type { Change, ChangeBase, Member, Merge, PullRequestChange, SandboxSpec } from "./change.js";
+import {
+  RunSpec,
+  type Change,
+  type ChangeBase,
+  type Member,
+  type Merge,
+  type PullRequestChange,
+  type SandboxSpec,
+} from "./change.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { FreezeEvent } from "./freezes.js";
@@ -52,6 +60,7 @@ export type Details =
   | { kind: "rollback"; authors: string[]; unasked?: boolean }
   | { kind: "sandbox"; spec: SandboxSpec }
   | { kind: "drift"; authors: string[] }
+  | { kind: "run"; authors: string[]; spec: RunSpec }
   | { kind: "merge-group" };
 
 /** A drift issue's change begins with an event of its own, and a merge group is never stored. */

@@ -12,7 +12,7 @@ import type { Ledger } from "./state.js";
 
 /** A rollback and a sandbox need no review that a forecast could inform, and a drift issue has one stack. */
 export const makesForecasts = (kind: Details["kind"] | undefined): boolean =>
-  kind === "pull-request" || kind === "branch" || kind === "train" || kind === "merge-group";
+  kind === "pull-request" || kind === "branch" || kind === "train" || kind === "run" || kind === "merge-group";
 
 /** How a dependent's `basis` names this plan. A failed plan is the basis of nothing. */
 export const asBasis = (plan: Pick<PlanRecord, "outcome" | "fingerprint"> | undefined): string | undefined =>

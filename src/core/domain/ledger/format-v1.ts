@@ -70,6 +70,7 @@ function migrateChange(stored: ChangeV1, holder: Holder): Change {
       };
     case "drift":
       return { kind, ...common, authors, lease: stored.worker };
+    case "run":
     case undefined:
       throw new Error(`Format 1's schema let ${holder} pass as a holder`);
   }

@@ -5,7 +5,8 @@ export type ChangeId =
   | { kind: "train"; branch: string }
   | { kind: "rollback"; of: Holder }
   | { kind: "sandbox"; pull: number }
-  | { kind: "drift"; branch: string; stack: string };
+  | { kind: "drift"; branch: string; stack: string }
+  | { kind: "run"; branch: string; id: string };
 
 /** A change's id as text, under which it holds locks: `#12`, or a kind and its subject, such as `branch:main`. */
 export type Holder = string;
@@ -20,6 +21,8 @@ export const sandboxHolder = (pull: number): Holder => holderFor("sandbox", hold
 /** No branch has a colon in its name. */
 export const driftHolder = (branch: string, stack: string): Holder => holderFor("drift", `${branch}:${stack}`);
 
+export const runHolder = (branch: string, id: string): Holder => holderFor("run", `${branch}:${id}`);
+
 /** Undefined for a holder that is no pull request. */
 export const pullOf = (holder: Holder): number | undefined =>
   /^#\d+$/.test(holder) ? Number(holder.slice(1)) : undefined;
@@ -33,6 +36,7 @@ export function changeIdOf(holder: Holder): ChangeId | undefined {
   if (kind === "sandbox" && pull !== undefined) return { kind, pull };
   if (kind === "branch" || kind === "train") return { kind, branch: subject };
   if (kind === "drift" && branch && stack) return { kind, branch, stack };
+  if (kind === "run" && branch && stack) return { kind, branch, id: stack };
   return kind === "rollback" ? { kind, of: subject } : undefined;
 }
 

@@ -35,8 +35,8 @@ export function noteInterrupted(ledger: Ledger, key: string, lock: Lock, claim: 
 }
 
 /**
- * Whether a merge's apply has failed on the code that the stack still has. Its approval was for one apply, so only a
+ * Whether a merge's or a run's apply has failed on the code that the stack still has. Its approval was for one apply, so only a
  * person asks for another: by a command, or by running a job again.
  */
 export const hasFailedAsItIs = ({ kind }: Change, { plan, inputs }: StackRecord, { attempt }: Job): boolean =>
-  kind === "branch" && plan?.used === "failed" && plan.inputs === inputs && attempt === 1;
+  (kind === "branch" || kind === "run") && plan?.used === "failed" && plan.inputs === inputs && attempt === 1;

@@ -136,10 +136,13 @@ export function handOver(ledger: Ledger, stamp: Stamp): void {
 export const dirtyLocksOf = (ledger: Ledger, holder: Holder): [key: string, lock: Lock][] =>
   locksOf(ledger, holder).filter(([, { dirty }]) => dirty);
 
-/** Whether no run will finish a holder's applies: its change is closed, or is a merge or a train that has stopped. */
+/** Whether no run will finish a holder's applies: its change is closed, or is a merge, a train or a run that has stopped. */
 export function isLeftBehind(ledger: Ledger, holder: Holder): boolean {
   const change = changeOf(ledger, holder);
   if (change?.state !== "open") return true;
+  // A run has its issue from the start.
+  if (change.kind === "run")
+    return change.outstanding !== undefined && !locksOf(ledger, holder).some(([, { claim }]) => claim);
   return (change.kind === "branch" || change.kind === "train") && change.outstanding !== undefined;
 }
 

@@ -6,7 +6,7 @@ import { askedBy, locksOf, waiterOf, want } from "./locks.js";
 import { enqueue } from "./outbox.js";
 import { isRefreshOnly, type StackRecord } from "./stack-record.js";
 import { isSettled, statusesOf } from "./stack-status.js";
-import { ABSENT, type Ledger, type Wants } from "./state.js";
+import { ABSENT, UNKNOWN_INPUTS, type Ledger, type Wants } from "./state.js";
 
 /** The inputs digest that a stack's state matches once the change is applied. */
 export const targetOf = (record: StackRecord): string => (record.presence === "present" ? record.inputs : ABSENT);
@@ -74,7 +74,8 @@ function cleanUp(ledger: Ledger, holder: Holder, stamp: Stamp): void {
     if (!isOwnBase && change.state === "open") continue;
     if (upstream.some((other) => other !== key && holdsDirty(other)) && matches !== ABSENT) continue;
     lock.dirty = undefined;
-    if (!state || !isOwnBase || isRefreshOnly({ options })) continue;
+    const isPartOfRun = change.kind === "run" && (matches === ABSENT || matches === UNKNOWN_INPUTS);
+    if (!state || !isOwnBase || isRefreshOnly({ options }) || isPartOfRun) continue;
     state.lastGood = change.base;
     noteMatch(ledger, key, change.baseRef, stamp);
   }

@@ -71,6 +71,9 @@ function whyNotRecorded(ledger: Ledger, event: EventOf<"observed">, known?: Chan
   const { holder, version, baseRef, details, job } = event;
   const newest = known?.version ?? goneAt(ledger, holder) ?? 0;
   if (version < newest || known?.state === "merged") return { kind: "superseded" };
+  // A run that has ended, or was cancelled, does not begin again.
+  if (details.kind === "run" && (known ? known.state !== "open" : goneAt(ledger, holder) !== undefined))
+    return { kind: "closed" };
   // Only the job with the lease moves a branch on, so an older commit is never applied over a newer one.
   const needsLease = details.kind === "branch" || details.kind === "train";
   if (needsLease && !hasLease(ledger, baseRef, job)) return { kind: "superseded" };
@@ -112,6 +115,9 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
     case "train":
     case "sandbox":
       return { ...common, ...details, outstanding };
+    case "run":
+      // A person's run is approved on its issue. A schedule's needs one only if it cannot finish.
+      return { ...common, ...details, outstanding: outstanding ?? (details.spec.scheduled ? undefined : []) };
     case "rollback":
       return { ...common, ...details };
   }

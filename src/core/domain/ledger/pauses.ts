@@ -40,7 +40,7 @@ export const holdsFor = (pause: Pause | undefined, passesWindows: boolean): Paus
 export function wakeUnpaused(ledger: Ledger, stamp: Stamp): void {
   for (const [holder, change] of Object.entries(ledger.changes)) {
     // The sweep runs a train anyway, and a sandbox is brought up to date by its next push or command.
-    if (change.kind !== "branch" || change.state !== "open") continue;
+    if ((change.kind !== "branch" && change.kind !== "run") || change.state !== "open") continue;
     const named = (change.outstanding ?? [])
       .filter(isPause)
       .flatMap((pause) => stacksOf(pause) ?? change.stacks.map(({ name }) => name));

@@ -177,6 +177,9 @@ export const Refusal = z.discriminatedUnion("kind", [
   variant("nothing-to-apply", {}),
   /** `asked` is a command that must be given again, since the queue does not keep it. */
   variant("waiting", { wait: Wait, asked: z.enum(["apply", "break-glass"]).optional() }),
+  /** `by` is the holder of the stack's lock, or the stacks that read it. */
+  variant("unparkable", { stack: z.string(), why: z.enum(["locked", "dirty", "read", "unapplied"]), by: names }),
+  variant("parked", { stack: z.string() }),
   variant("teardown-failed", { pull: z.number(), stacks: names }),
 ]);
 export type Refusal = z.infer<typeof Refusal>;

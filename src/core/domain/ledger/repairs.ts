@@ -10,6 +10,7 @@ import { enqueue } from "./outbox.js";
 import { wakeUnpaused } from "./pauses.js";
 import { sameJob } from "./references.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { endIdleRuns } from "./runs.js";
 import type { Dirty, Ledger } from "./state.js";
 
 /** The longest that an idle holder has between its warning and the loss of its locks. */
@@ -18,6 +19,7 @@ const IDLE_GRACE = 12 * 3_600_000;
 export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   noteStacksWithoutJob(ledger, event.succeeded ?? [], event.at);
   endDueFreezes(ledger, event);
+  endIdleRuns(ledger, event.idleTimeout, event);
   wakeUnpaused(ledger, event);
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
   for (const [holder, pull] of pullsIn(ledger)) {
@@ -88,6 +90,7 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
       ...undiscovered(stack, key),
       from,
     }));
+    if (change.kind === "run") change.spec.stacks = change.stacks.map(({ name }) => name);
     enqueue(ledger, holder, { kind: "wake" }, event);
   }
   return undefined;
@@ -97,5 +100,7 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
 export function rebuiltChange(id: ChangeId, base: ChangeBase, pull?: { author: string; draft: boolean }): Change {
   const { author = "", draft = false } = pull ?? {};
   if (id.kind === "pull-request") return { kind: id.kind, ...base, author, draft, diff: { digest: "", by: author } };
+  // What the run was asked for is lost, so it plans its locked stacks as the branch has them.
+  if (id.kind === "run") return { kind: id.kind, ...base, spec: { stacks: [] }, outstanding: [] };
   return id.kind === "train" ? { kind: id.kind, ...base, members: [] } : { kind: id.kind, ...base };
 }

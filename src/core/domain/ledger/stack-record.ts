@@ -48,6 +48,8 @@ export const PlanRecord = z.object({
   dropsRead: z.boolean().optional(),
   /** On a stack that has `mayHide`: its state holds objects already. */
   hadObjects: z.literal(true).optional(),
+  /** The report lists every object of the stack, for a `newSchedule`. */
+  listsObjects: z.literal(true).optional(),
   /** The approvals that the plan needs. Absent for the default, which is any one approval. */
   needs: z.array(Need).optional(),
   /** The rules from before the change cannot be met, so only breaking glass applies the plan. */
@@ -86,6 +88,8 @@ const AffectedStack = z.object({
   environment: z.string().optional(),
   /** Each of these sets of windows must be open for an apply to begin. */
   windows: z.array(z.array(Window)).optional(),
+  /** On a pull request that brings the stack under this schedule. */
+  newSchedule: z.object({ down: z.string(), up: z.string(), timezone: z.string() }).optional(),
   /** The commit from which the stack is changed. */
   from: z.string().optional(),
 });
@@ -129,7 +133,7 @@ export type StackRecord = z.infer<typeof StackRecord>;
 /** Why an apply was outside the usual review. */
 const Exception = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("break-glass"), reason: z.string() }),
-  z.object({ kind: z.literal(["sandbox", "rollback", "safe-rollback"]) }),
+  z.object({ kind: z.literal(["sandbox", "rollback", "safe-rollback", "schedule"]) }),
 ]);
 export type Exception = z.infer<typeof Exception>;
 

@@ -101,7 +101,9 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   if (plan.outcome === "errored") return errored(record);
   if (plan.denied && !plan.used) return { kind: "denied" };
   if (plan.used || plan.outcome === "empty") {
-    return { kind: isTargeted(record) ? "partial" : plan.used ? "applied" : "unchanged" };
+    // A run has no gate that would vouch for the rest of the stack.
+    const isPartial = isTargeted(record) && ledger.changes[holder]?.kind !== "run";
+    return { kind: isPartial ? "partial" : plan.used ? "applied" : "unchanged" };
   }
   return plan.speculative ? { kind: "speculative", why: plan.speculative } : { kind: "ready" };
 }

@@ -70,6 +70,12 @@ export const State = z.object({
     .object({ stack: z.string(), commit: z.string(), base: z.string().optional(), at: Time, outcome: ApplyOutcome })
     .optional(),
   unsaved: Unsaved.optional(),
+  /** The run `holder` has destroyed the stack, which `commit` still has. The next apply to the state ends this. */
+  parked: z
+    .object({ stack: z.string(), commit: z.string(), holder: HolderText, scheduled: z.literal(true).optional() })
+    .optional(),
+  /** When it was last parked. A schedule does not park again what somebody has brought back early. */
+  parkedAt: Time.optional(),
 });
 export type State = z.infer<typeof State>;
 

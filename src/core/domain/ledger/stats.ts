@@ -35,7 +35,8 @@ export function keepStats(before: Ledger, ledger: Ledger, event: Event & Stamp):
       continue;
     const applied = event.results.some(({ stack, outcome }) => stack === claim.stack && outcome === "applied");
     const record = before.changes[claim.holder]?.stacks.find((record) => record.key === key);
-    if (applied && !isRefreshOnly(record ?? {}))
+    // A parked stack comes back with the code that it last had.
+    if (applied && !isRefreshOnly(record ?? {}) && !ledger.states[key]?.parked)
       Object.assign(statsOf(ledger, key), { appliedAt: at, matched: { inputs: claim.inputs } });
   }
 }

@@ -30,6 +30,8 @@ const StackResult = z.object({
   policy: PolicyVerdict.optional(),
   rollback: RollbackVerdict.optional(),
   annotations: z.array(Annotation),
+  /** Every object that the stack has after this plan, where a new schedule would destroy them. */
+  objects: z.array(z.string()).optional(),
   because: Because.optional(),
   providers: z.array(ProviderBump).optional(),
   /** Set where the stack waited for an upstream stack. */

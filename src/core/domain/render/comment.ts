@@ -27,6 +27,7 @@ import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
 import { renderRevisions } from "./revisions.js";
 import { renderRollbackOf } from "./rollback.js";
+import { renderNewSchedules, renderRun } from "./runs.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
 import { stackTable } from "./stack-table.js";
@@ -86,6 +87,8 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   const isOutdated = view.problem !== undefined && view.state === "open" && stacks.length > 0;
   const top = previews ? [heading, ...next, warning, previews] : [heading, isOutdated && OUTDATED, warning];
   const middle = [
+    renderRun(view),
+    view.state === "open" && renderNewSchedules(stacks, maxBytes / 8),
     renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 48),
     view.state === "open" && renderForecasts(listed, maxBytes / 24),
     renderOverview(pending, maxBytes / 24),

@@ -16,6 +16,7 @@ const LABELS: Record<Health["status"], string> = {
   failed: "**Check failed**",
   skipped: "Skipped",
   overtaken: "Discarded: an apply or a newer check overtook it",
+  parked: "Parked",
   clean: "Clean",
 };
 
@@ -46,6 +47,7 @@ export function summariseHealth(all: Health[], branch: string): string {
     part("Unapplied changes", "unapplied"),
     part("The check failed", "failed"),
     part("Not checked, because of an apply", "skipped", "overtaken"),
+    part("Parked", "parked"),
     `Clean: ${clean} of ${plural(all.length, "stack")} on ${quote(branch)}.`,
   ]
     .flat()

@@ -18,6 +18,8 @@ export function nameOf(holder: Holder): string {
       return `the rollback of ${nameOf(changeId.of)}`;
     case "drift":
       return `the drift issue of ${quote(changeId.stack)}`;
+    case "run":
+      return `the run ${quote(changeId.id)} on ${quote(changeId.branch)}`;
     case "branch":
       return `the apply of ${quote(changeId.branch)}`;
   }

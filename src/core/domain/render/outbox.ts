@@ -11,6 +11,7 @@ import { names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 import { afterInterruption } from "./interruption.js";
 import { explainAt, explainStored, renderProblems } from "./refusals.js";
+import { titleOfRun } from "./runs.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
 
@@ -127,7 +128,9 @@ export function renderForgotten(id: { branch: string } | { pull: number }): { ti
 }
 
 /** The title for the issue of a holder that has something outstanding. */
-export function titleOf({ holder, baseRef }: ChangeView): string {
+export function titleOf(view: ChangeView): string {
+  const { holder, baseRef } = view;
+  if (view.kind === "run") return titleOfRun(view.spec, baseRef);
   const changeId = changeIdOf(holder);
   if (changeId?.kind === "train") return `The train into ${baseRef} has stopped`;
   if (changeId?.kind === "sandbox") return `The sandbox of #${changeId.pull} could not be destroyed`;

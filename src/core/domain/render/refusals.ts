@@ -22,6 +22,7 @@ import { explainDiscovery } from "./discovery-refusals.js";
 import { explainLock, isLockRefusal } from "./lock-refusals.js";
 import { explainPause } from "./pauses.js";
 import { explainReview, isReviewRefusal } from "./review-refusals.js";
+import { explainParking } from "./runs.js";
 import { explainContest } from "./scopes.js";
 import { explainStatus } from "./stack-status.js";
 import { subjectOf } from "./subject.js";
@@ -169,6 +170,9 @@ function problemOf(refusal: Refusal, place: Place): Problem {
       return say("Applies are not frozen.", nothingToDo("there is no freeze to lift"));
     case "ledger-exists":
       return say("The ledger is there, so there is nothing to rebuild.", comment("status", { note: "to see it" }));
+    case "unparkable":
+    case "parked":
+      return explainParking(refusal);
     case "teardown-failed":
       return say(
         refusal.stacks.length > 0

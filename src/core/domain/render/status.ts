@@ -45,6 +45,11 @@ export function statusLines(ledger: Ledger, now: number): string[] {
       ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}${merged}, ${how} at ${moment(runs.at)}.`
       : [];
   });
+  const parked = Object.values(ledger.states).flatMap(({ parked }) =>
+    parked
+      ? `${quote(parked.stack)} is parked${parked.scheduled ? " by a schedule" : ""}, at ${quote(shortCommit(parked.commit))}.`
+      : [],
+  );
   const { scopes = [] } = ledger;
   const workflows = scopes.map((scope) => `Workflow ${quote(scope.tag)} is ${nameOfScope(scope)}.`);
   const freezes = freezesIn(ledger).flatMap((each) => (isInForce(each, now) ? sentence(explainFreeze(each)) : []));
@@ -54,6 +59,7 @@ export function statusLines(ledger: Ledger, now: number): string[] {
     ...waiters,
     ...lines,
     ...environments,
+    ...parked,
     ...(workflows.length > 1 ? workflows : []),
   ];
 }

@@ -15,7 +15,7 @@ import { hasIssue, ofKind } from "../ledger/change.js";
 import { isPause, type Pause } from "../ledger/pauses.js";
 import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
-import { waitsForOthers } from "../ledger/stack-status.js";
+import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
 import type { Stoppage } from "../ledger/trains.js";
 import type { ChangeView, PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
@@ -42,6 +42,7 @@ export function explainVerdict(verdict: Verdict, view: ChangeView): Problem {
 function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
   switch (verdict.kind) {
     case "closed":
+      if (view.kind === "run") return explainEndedRun(view);
       return view.kind === "pull-request" ? explainClosed(view) : { cause: "Nothing is left to apply." };
     case "problem":
       return explainBlocked(verdict.problem, place);
@@ -56,7 +57,10 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
       const problem = explainStatus(verdict.status, verdict.stacks, place);
       if (verdict.status.kind === "speculative" && verdict.status.why === "no-key")
         return { ...problem, remedy: withoutKey(view) };
-      if (verdict.status.kind === "denied" && (view.kind === "branch" || view.kind === "train")) {
+      if (
+        verdict.status.kind === "denied" &&
+        (view.kind === "branch" || view.kind === "train" || view.kind === "run")
+      ) {
         const override = comment("apply --break-glass", {
           words: idsOf(view.stacks, "denied"),
           note: "after reading the plan",
@@ -221,6 +225,13 @@ function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
   if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ record }) => record.name))}.`, remedy };
   if (stacks.length === 0) return { cause: "No stack is affected.", remedy };
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
+}
+
+function explainEndedRun({ stacks, spec }: Extract<ChangeView, { kind: "run" }>): Problem {
+  const done = stacks.filter(({ status }) => isSettled(status)).map(({ record }) => record.name);
+  if (done.length < stacks.length) return { cause: "The run was cancelled." };
+  if (spec.destroy) return { cause: `Parked: ${names(done)}.` };
+  return { cause: stacks.some(({ status }) => status.kind === "applied") ? `Applied: ${names(done)}.` : "No changes." };
 }
 
 const MERGE_STAGES: Record<"waiting" | "taken", Problem> = {

@@ -9,6 +9,7 @@ import type { Exception, StackRecord } from "../ledger/stack-record.js";
 import type { Dirty } from "../ledger/state.js";
 import type { Difference, Fingerprint } from "../plan/fingerprint.js";
 import { countApprovals, countNamed, objections, type Reviews } from "./approvals.js";
+import { isWithinSchedule } from "./parking.js";
 import { unmet, type Evidence, type Requirements } from "./requirements.js";
 import { matchReviewed, type Match, type ReviewedPlan } from "./reviewed.js";
 
@@ -23,14 +24,14 @@ export type ApprovalRule =
   | { kind: "plan-id"; only?: { fingerprint: string; approvers: string[] } }
   /** `fingerprints` limits the override to the plans that the command named. */
   | { kind: "break-glass"; reason: string; fingerprints?: string[] }
-  | { kind: "exempt"; reason: "sandbox" | "safe rollback" };
+  | { kind: "exempt"; reason: "sandbox" | "safe rollback" | "schedule" };
 
 type RuleOf<Kind> = Extract<ApprovalRule, { kind: Kind }>;
 
 /** The reason that the ledger records for an apply outside the usual review. */
 export function exceptionOf(rule: ApprovalRule, kind: Details["kind"]): Exception | undefined {
   if (rule.kind === "break-glass") return { kind: "break-glass", reason: rule.reason };
-  if (rule.kind === "exempt") return { kind: rule.reason === "sandbox" ? "sandbox" : "safe-rollback" };
+  if (rule.kind === "exempt") return { kind: rule.reason === "safe rollback" ? "safe-rollback" : rule.reason };
   return kind === "rollback" ? { kind } : undefined;
 }
 
@@ -110,6 +111,7 @@ export function judgeApproval(approval: Approval, record: StackRecord): Review {
       return isNamed ? WAIVED : unreviewed(record);
     }
     case "exempt":
+      if (approval.reason === "schedule") return isWithinSchedule(record) ? WAIVED : unreviewed(record);
       // If any part of a rollback is unsafe, no part is applied without an approval.
       return approval.reason === "sandbox" || approval.stacks.every(({ plan }) => plan?.safe)
         ? WAIVED

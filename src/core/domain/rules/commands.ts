@@ -29,6 +29,7 @@ export const COMMANDS = {
   rollback: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans the last good commit of dirty stacks. A wholly safe rollback is applied; any other needs an approval." },
   queue: { takes: "nothing", options: ["leave"], usage: "[--leave]", does: "Puts an approved pull request in line for the train, or takes it out." },
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
+  run: { takes: "some stacks", options: ["replace", "target", "destroy"], usage: "STACKS [--replace ADDRESS] [--target ADDRESS] [--destroy]", does: "Plans stacks of the deployed branch without a pull request, on an issue where somebody else approves the plan. `--destroy` parks them." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
   freeze: { takes: "any stacks", options: ["until", "reason"], usage: "[STACKS] [--until 2h|DATE] --reason WHY", does: "Stops the applies of these stacks, or of all." },
   unfreeze: { takes: "any stacks", options: ["reason"], usage: "[STACKS]", does: "Lifts the freeze of these stacks, or every freeze." },
@@ -47,7 +48,7 @@ export interface Command {
   selector: Selector;
   next: boolean;
   force: boolean;
-  /** `queue --leave`, or `sandbox --destroy`. */
+  /** `queue --leave`, or `--destroy` on `sandbox` and `run`. */
   undo: boolean;
   breakGlass: boolean;
   refreshOnly?: boolean;
@@ -212,6 +213,7 @@ function mistakeIn(command: Command, given: string[]): string | undefined {
   if (takes === "stack and id" && selector.words.length !== 2)
     return `\`planlock ${name}\` needs a stack and a lock id.`;
   if (takes === "an id" && selector.words.length !== 1) return `\`planlock ${name}\` needs a workflow's id.`;
+  if (command.undo && command.options) return "`--destroy` is for whole stacks, and takes no address.";
   if (isOverride(command) && !reason) return "An override is recorded with its reason, and none was given.";
   if (name === "apply" && reason && !breakGlass) return "An apply records a reason only with `--break-glass`.";
   return undefined;

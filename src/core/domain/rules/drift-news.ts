@@ -8,7 +8,7 @@ import type { ResultCode } from "./outcome.js";
 export interface Health {
   stack: string;
   holder: Holder;
-  status: DriftClass | "clean" | "failed" | "skipped" | "overtaken";
+  status: DriftClass | "clean" | "failed" | "skipped" | "overtaken" | "parked";
   /** The holder because of which the stack was skipped. */
   obstacle?: Holder;
   counts?: Counts;
@@ -25,7 +25,7 @@ export interface Health {
 export const needsAttention = ({ status }: Health): boolean =>
   status === "drifted" || status === "unapplied" || status === "failed";
 
-/** A check says that there is no drift only if it has seen every stack clean. */
+/** A check says that there is no drift only if it has seen every stack clean that is not parked. */
 export function resultOfDrift(all: Pick<Health, "status">[]): ResultCode {
   const some = (...statuses: Health["status"][]) => all.some(({ status }) => statuses.includes(status));
   if (some("failed")) return "check-failed";
@@ -33,7 +33,7 @@ export function resultOfDrift(all: Pick<Health, "status">[]): ResultCode {
   return some("skipped", "overtaken") ? "check-incomplete" : "no-drift";
 }
 
-const ORDER: Health["status"][] = ["drifted", "unapplied", "failed", "skipped", "overtaken", "clean"];
+const ORDER: Health["status"][] = ["drifted", "unapplied", "failed", "skipped", "overtaken", "parked", "clean"];
 const destroys = ({ counts }: Health) => Number((counts?.delete ?? 0) + (counts?.replace ?? 0) > 0);
 
 export const mostUrgentFirst = (a: Health, b: Health): number =>

@@ -26,6 +26,12 @@ export function refuseUnusedOptions(command: Command, changeId: ChangeId | undef
       remedy: either(comment("plan", { note: "without them" }), openPull("and use them there")),
     });
   }
+  if (changeId?.kind === "run" && options) {
+    return refusedFor({
+      cause: "A run keeps the `--target` and `--replace` that it began with.",
+      remedy: either(comment("plan", { note: "without them" }), "start another run"),
+    });
+  }
   // `select` throws unless the selector chooses the issue's own stack.
   if (changeId?.kind === "drift" && name === "plan") select(selector, selectableByName([changeId.stack]));
   if (changeId?.kind === "drift" && name === "apply")

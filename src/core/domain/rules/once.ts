@@ -18,6 +18,8 @@ export function countsOnce(operation: Operation): boolean {
     case "drift-command":
       return command.name === "apply";
     case "sandbox":
+    case "run":
+    case "run-command":
       return operation.request.actor !== WAKER;
     // There is no ledger to note it in, and there is nothing to rebuild a second time.
     case "rebuild":

@@ -1,5 +1,5 @@
 // The one router. It turns a request into an operation, whichever way the workflow lays out its jobs.
-import { comment } from "../advice.js";
+import { comment, either } from "../advice.js";
 import type { Config } from "../config/schema.js";
 import { changeIdOf, holderOf, type Holder } from "../ledger/holder.js";
 import type { Action } from "./actions.js";
@@ -19,11 +19,11 @@ import {
 } from "./request.js";
 
 /** An operation that needs no change to work on. */
-type RepositoryOperation = "help" | "status" | "doctor" | "freeze" | "rebuild" | "retire" | "unlock-state";
+type RepositoryOperation = "help" | "status" | "doctor" | "freeze" | "rebuild" | "retire" | "unlock-state" | "run";
 /** An operation on the pull request that the command was given on. */
 type PullOperation = "apply" | "lock" | "queue" | "sandbox";
 /** An operation on a change that the ledger knows: a pull request, or the change that an issue reports on. */
-type HolderOperation = "unlock" | "rollback" | "apply-rollback" | "branch-command" | "drift-command";
+type HolderOperation = "unlock" | "rollback" | "apply-rollback" | "branch-command" | "drift-command" | "run-command";
 
 export type Operation =
   | { kind: "plan"; request: PullWork; command?: Command }
@@ -49,6 +49,8 @@ export const ACTIONS: Record<Operation["kind"], Action> = {
   "apply-rollback": "apply-saved-plan",
   "branch-command": "apply-saved-plan",
   "drift-command": "apply-saved-plan",
+  run: "apply-saved-plan",
+  "run-command": "apply-saved-plan",
   "serve-branches": "apply-saved-plan",
   "unlock-state": "apply-saved-plan",
 
@@ -95,6 +97,7 @@ const ROUTES: Record<CommandName, Route> = {
   queue: { pull: "queue" },
   sandbox: { pull: "sandbox" },
   "unlock-state": { anywhere: "unlock-state" },
+  run: { anywhere: "run" },
   freeze: { anywhere: "freeze" },
   unfreeze: { anywhere: "freeze" },
   rebuild: { anywhere: "rebuild" },
@@ -139,6 +142,8 @@ export interface CommandFacts {
   mode: Config["mode"];
   /** The change whose issue the command was given on, if it was given on one of planlock's. */
   issueOf?: Holder;
+  /** The run that a wake-up names. */
+  woken?: Holder;
   /** Whether the command names, by id, plans of a rollback that waits for approval. */
   namesRollback: boolean;
 }
@@ -148,8 +153,24 @@ const REFRESH_ONLY_ELSEWHERE = refusedFor({
   remedy: comment("plan", { note: "without it" }),
 });
 
+const RUN_ON_PULL = refusedFor({
+  cause: "`run` plans the deployed branch, and not this pull request's code.",
+  remedy: either(
+    comment("plan", { note: ", which takes `--replace` and `--target` too" }),
+    "give the command on any issue, or as the workflow's `command`",
+  ),
+});
+
+const NOT_FOR_RUNS = refusedFor({
+  cause: "A run's issue only plans and applies what the run was asked for.",
+  remedy: either(comment("plan"), comment("unlock", { note: "to cancel the run" })),
+});
+
 export function routeCommand({ request, command }: GivenCommand, facts: CommandFacts): Operation | Refused {
   const route = ROUTES[command.name];
+  if (command.name === "run" && request.pull !== undefined) return RUN_ON_PULL;
+  if (facts.woken)
+    return { kind: "run-command", request, command: { ...command, selector: { words: [] } }, holder: facts.woken };
   if ("anywhere" in route)
     return route.anywhere === "sweep" ? { kind: "sweep" } : { kind: route.anywhere, request, command };
   const { pull, thread } = request;
@@ -172,6 +193,8 @@ export function routeCommand({ request, command }: GivenCommand, facts: CommandF
   const unused = refuseUnusedOptions(command, id);
   if (unused) return unused;
   if (id.kind !== "drift" && command.refreshOnly) return REFRESH_ONLY_ELSEWHERE;
+  if (id.kind === "run" && command.name !== "unlock")
+    return ["plan", "apply"].includes(command.name) ? { kind: "run-command", request, command, holder } : NOT_FOR_RUNS;
   const own =
     id.kind === "drift" ? route.drift : id.kind === "branch" || id.kind === "train" ? route.branch : undefined;
   const kind = approvesRollback && id.kind !== "drift" ? "apply-rollback" : (own ?? route.issue);

@@ -1,11 +1,12 @@
 // Which changes have work that no run is going to do, because a run died or an event was lost.
 import type { Config } from "../config/schema.js";
 import { hasOpenTrain, mergesInto } from "../ledger/branches.js";
-import { ofKind, problemOf, pullsIn, type PullRequestChange } from "../ledger/change.js";
+import { Change, ofKind, problemOf, pullsIn, type PullRequestChange } from "../ledger/change.js";
 import { changeIdOf, holderFor, holderOf, type Holder } from "../ledger/holder.js";
 import { wasInterrupted } from "../ledger/interruptions.js";
 import { locksOf, waiterOf } from "../ledger/locks.js";
 import { sameJob, type Job, type Lease } from "../ledger/references.js";
+import { openRuns } from "../ledger/runs.js";
 import type { Ledger } from "../ledger/state.js";
 import { lineFor } from "../ledger/trains.js";
 import type { PullNow } from "./train.js";
@@ -22,15 +23,15 @@ export interface SweepFacts {
   ended: Job[];
 }
 
-/** The job that is making a pull request's plans. */
-function plannerOf({ stacks, activeAt }: PullRequestChange): Lease | undefined {
+/** The job that is making a change's plans. */
+function plannerOf({ stacks, activeAt }: Change): Lease | undefined {
   const planning = stacks.find((record) => record.planning)?.planning;
   return planning && { job: planning.job, since: activeAt };
 }
 
-/** The jobs that the ledger takes to be planning a pull request or applying a branch. */
+/** The jobs that the ledger takes to be planning a pull request or a run, or applying a branch. */
 export const leasesIn = (ledger: Ledger): Lease[] => [
-  ...pullsIn(ledger).flatMap(([, pull]) => plannerOf(pull) ?? []),
+  ...[...pullsIn(ledger), ...openRuns(ledger)].flatMap(([, change]) => plannerOf(change) ?? []),
   ...Object.values(ledger.branches).flatMap(({ lease }) => lease ?? []),
 ];
 
@@ -38,6 +39,7 @@ export const holdersToWake = (facts: SweepFacts): Holder[] => [
   ...pullsBehind(facts),
   ...branchesBehind(facts),
   ...sandboxesDue(facts),
+  ...runsBehind(facts),
 ];
 
 const hasEnded = ({ ended }: SweepFacts, { job }: Lease): boolean => ended.some((each) => sameJob(each, job));
@@ -103,5 +105,24 @@ function sandboxesDue({ ledger, open, now }: SweepFacts): Holder[] {
     if (stacks.some((record) => record.presence === "deleted" && wasInterrupted(record))) return [];
     const isOver = !spec || spec.expires <= now || spec.stacks.length === 0 || Boolean(outstanding?.length);
     return isOver || open.get(holderOf(id.pull))?.head !== head ? holder : [];
+  });
+}
+
+/** The job that a wake-up has asked for has usually begun by then. */
+const WAKE_UP_TAKES = 10 * 60_000;
+
+/** The runs that lack a plan which no job is making, and a schedule's runs that have neither ended nor got an issue. */
+function runsBehind(facts: SweepFacts): Holder[] {
+  const { ledger, now } = facts;
+  return openRuns(ledger).flatMap(([holder, run]) => {
+    const planner = plannerOf(run);
+    if (planner) return hasEnded(facts, planner) ? holder : [];
+    const isBusy = waiterOf(ledger, holder) !== undefined || locksOf(ledger, holder).some(([, { claim }]) => claim);
+    const lacksPlan = run.stacks.some(({ plan }) => !plan || plan.speculative === "waiting");
+    // It has had its turn, and the job that was to use it has died.
+    const hasIdleLocks = !run.spec.locksOnPlan && locksOf(ledger, holder).some(([, { dirty }]) => !dirty);
+    return !isBusy && now - run.activeAt > WAKE_UP_TAKES && (lacksPlan || hasIdleLocks || !run.outstanding)
+      ? holder
+      : [];
   });
 }

@@ -1,11 +1,11 @@
 // Reads the command in a comment or a dispatch, and checks who gave it.
-import { pullAt } from "../../domain/ledger/change.js";
-import { holderFor, holderOf } from "../../domain/ledger/holder.js";
+import { ofKind, pullAt } from "../../domain/ledger/change.js";
+import { changeIdOf, holderFor, holderOf, runHolder } from "../../domain/ledger/holder.js";
 import { isAtLeast } from "../../domain/rules/access.js";
 import { readCommand, type Command } from "../../domain/rules/commands.js";
 import { countsOnce } from "../../domain/rules/once.js";
 import { refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
-import type { CommandRequest, GivenCommand } from "../../domain/rules/request.js";
+import { WAKER, type CommandRequest, type GivenCommand } from "../../domain/rules/request.js";
 import { worksAnywhere, type CommandFacts, type Operation } from "../../domain/rules/router.js";
 import { namedById } from "../../domain/rules/selection.js";
 import { asksForNextLayer, asNextLayer, roleNeeded } from "../../domain/rules/wake-ups.js";
@@ -70,10 +70,17 @@ export async function refuseRepeat(
 
 /** The facts that the router needs about the place where a command was given. */
 export async function commandFacts(
-  s: Ports<"issues" | "jobScope" | "ledger" | "rules">,
-  { request: { pull, thread }, command }: GivenCommand,
+  s: Ports<"defaultBranch" | "issues" | "jobScope" | "ledger" | "rules">,
+  { request: { actor, pull, thread }, command }: GivenCommand,
 ): Promise<CommandFacts> {
   const { mode } = s.rules;
+  // A wake-up only carries a run on, and never starts one.
+  if (command.name === "run" && actor === WAKER) {
+    const id = command.selector.words.join();
+    const holders = Object.keys((await s.ledger.current()).changes);
+    const woken = holders.find((holder) => ofKind(changeIdOf(holder), "run")?.id === id);
+    return { mode, woken: woken ?? runHolder(s.defaultBranch, "none"), namesRollback: false };
+  }
   if (worksAnywhere(command.name)) return { mode, namesRollback: false };
   const issueOf = pull === undefined && thread !== undefined ? await holderAt(s, thread) : undefined;
   const owner = pull === undefined ? issueOf : holderOf(pull);

@@ -14,7 +14,7 @@ import type { Command } from "../../domain/rules/commands.js";
 import { verdictOf } from "../../domain/rules/gate.js";
 import { jobEnvironmentOf, NO_ENVIRONMENT } from "../../domain/rules/job-scope.js";
 import { byUrgency, firstStackOf, matrixOf, rowFor, type Row } from "../../domain/rules/matrix.js";
-import { isOutcome, NOT_OURS, refused, type Done, type Outcome } from "../../domain/rules/outcome.js";
+import { isOutcome, isRefused, NOT_OURS, refused, type Done, type Outcome } from "../../domain/rules/outcome.js";
 import type { GroupRequest, Split } from "../../domain/rules/request.js";
 import { planResultOf } from "../../domain/rules/result.js";
 import type { Operation } from "../../domain/rules/router.js";
@@ -29,6 +29,7 @@ import { stackOn } from "../changes/drift/recheck.js";
 import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js";
 import { prepareApply, type PullApply } from "../changes/pull-request/apply.js";
 import { preparePlan, type PullPlan } from "../changes/pull-request/plan.js";
+import { prepareRun } from "../changes/run/run.js";
 import { decideOn, takeLocks } from "../pipeline/apply-layers.js";
 import { toOpenElsewhere } from "../pipeline/compare-deleted.js";
 import { recordChange } from "../pipeline/plan.js";
@@ -72,7 +73,13 @@ export async function buildMatrix(
     case "apply-rollback":
     case "branch-command":
     case "drift-command":
+    case "run-command":
       return jobForFirstStack(s, operation.holder, operation.command);
+    case "run": {
+      const change = await prepareRun(s, operation.request, operation.command);
+      const [first] = isRefused(change) ? [] : change.stacks.values();
+      return isRefused(change) ? change : jobIn(first ? jobEnvironmentOf(first.stack) : "default", first?.stack);
+    }
     case "unlock-state": {
       const { pull, thread } = operation.request;
       const holder = pull !== undefined ? holderOf(pull) : thread === undefined ? undefined : await holderAt(s, thread);
@@ -249,6 +256,6 @@ async function jobForFirstStack(
   const stack = stacks.find((each) => each.name === name);
   const record = records.find((each) => each.name === name);
   // A merge's stacks keep the GitHub environments that they had before it.
-  const keepsItsJob = id?.kind === "branch" && record;
+  const keepsItsJob = (id?.kind === "branch" || id?.kind === "run") && record;
   return jobIn(stack && !keepsItsJob ? jobEnvironmentOf(stack) : jobOf(record ?? {}), stack);
 }

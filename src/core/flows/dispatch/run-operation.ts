@@ -9,6 +9,8 @@ import { applyPull, prepareApply } from "../changes/pull-request/apply.js";
 import { lockPull } from "../changes/pull-request/lock.js";
 import { planPull, preparePlan } from "../changes/pull-request/plan.js";
 import { applyRollback, rollbackCommand } from "../changes/rollback/rollback.js";
+import { commandOnRun, startRun } from "../changes/run/run.js";
+import { sweepRuns } from "../changes/run/schedules.js";
 import { sandboxCommand } from "../changes/sandbox/sandbox.js";
 import { queueCommand } from "../changes/train/queue.js";
 import { doctor } from "../maintenance/doctor.js";
@@ -60,6 +62,11 @@ export async function runOperation(
     case "drift-command":
       return commandOnDrift(s, operation.holder, operation.request, operation.command);
 
+    case "run":
+      return startRun(s, operation.request, operation.command);
+    case "run-command":
+      return commandOnRun(s, operation.holder, operation.request, operation.command);
+
     case "serve-branches":
       return serveBranches(s, operation);
     case "follow-base":
@@ -80,7 +87,7 @@ export async function runOperation(
     case "sweep":
       await tellRoutes(s, isRootAction);
       await introduceScope(s);
-      return sweepAll(s);
+      return sweepAll(s, () => sweepRuns(s));
     case "freeze":
       return setFreeze(s, operation.command, operation.request.at);
     case "rebuild":

@@ -9,7 +9,7 @@ import { holderIn } from "../sync/threads.js";
 
 /**
  * A lost ledger may leave the issue of a branch, a train or a sandbox behind. No command works there, so it becomes a
- * reminder. Where the ledger has seen the sandbox go, the issue is closed.
+ * reminder. Where the ledger has seen the sandbox go, the issue is closed. So is a run's, since a run that has applied anything has a lock record.
  */
 export async function reportForgotten(s: Ports<"issues" | "ledger">): Promise<void> {
   const issues = (await s.issues.list()).filter(({ open }) => open);
@@ -19,8 +19,12 @@ export async function reportForgotten(s: Ports<"issues" | "ledger">): Promise<vo
       const holder = holderIn(issue);
       if (holder === undefined || holder in ledger.changes) return [];
       const id = changeIdOf(holder);
-      if (id?.kind !== "branch" && id?.kind !== "train" && id?.kind !== "sandbox") return [];
-      return { number: issue.number, id, isOver: id.kind === "sandbox" && goneAt(ledger, holder) !== undefined };
+      if (id?.kind !== "branch" && id?.kind !== "train" && id?.kind !== "sandbox" && id?.kind !== "run") return [];
+      return {
+        number: issue.number,
+        id,
+        isOver: id.kind === "run" || (id.kind === "sandbox" && goneAt(ledger, holder) !== undefined),
+      };
     });
   // A change is recorded before its issue is opened, so the ledger must be newer than the list of issues.
   if (unknownTo(await s.ledger.current()).length === 0) return;

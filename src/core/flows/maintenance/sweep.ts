@@ -17,8 +17,11 @@ import { reportPushedDeletions } from "./pushed-deletions.js";
 import { reportRemovedScopes } from "./removed-scopes.js";
 import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 
-/** Repairs whatever a dead run or a lost event left undone. */
-export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): Promise<Outcome> {
+/** Repairs whatever a dead run or a lost event left undone. `sweepRuns` starts the schedules' runs, and says what it did. */
+export async function sweepAll(
+  s: SyncPorts & DiscoveryPorts & Ports<"pulls">,
+  sweepRuns: () => Promise<string[]>,
+): Promise<Outcome> {
   const dead = await endDeadClaims(s, () => true);
   const open = new Map((await s.pulls.listOpen()).map((pull) => [holderOf(pull.number), pull]));
   // One pull request's trouble fails the sweep only once the rest is done.
@@ -47,6 +50,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   const unreported = await withClosedIssue(s);
   const idleTimeout = s.rules.locks.idle_timeout;
   await s.ledger.commit({ kind: "swept", idleTimeout, wake, succeeded, unreported, ended: facts.ended });
+  const scheduled = (await sweepRuns().catch(later)) ?? [];
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await reportForgotten(s).catch(unlessIssuesOff);
   for (const branch of new Set([s.defaultBranch, ...s.rules.destination_branches.map((each) => each.branch)]))
@@ -56,7 +60,7 @@ export async function sweepAll(s: SyncPorts & DiscoveryPorts & Ports<"pulls">): 
   await reconcileAll(s);
   if (failures.length > 0) throw failures[0];
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
-  return { result: dead > 0 ? "interrupted" : "done", summary };
+  return { result: dead > 0 ? "interrupted" : "done", summary: [summary, ...scheduled].join(" ") };
 }
 
 /** A merge or a train compares its plans with the reviewed ones. So a pull request whose reports are gone needs new ones. */

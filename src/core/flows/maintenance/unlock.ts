@@ -40,7 +40,9 @@ export async function unlockCommand(
     given,
   });
   await reconcile(s, holder);
-  return decision.kind === "refused"
-    ? refused(decision.refusal)
+  if (decision.kind === "refused") return refused(decision.refusal);
+  const isCancelled = known?.kind === "run" && decision.ledger.changes[holder]?.state !== "open";
+  return isCancelled
+    ? { result: "released", summary: "The run is cancelled.", reply: "The run is cancelled." }
     : { result: "released", summary: `${nameOf(holder)} gave up ${names(stacks)}.` };
 }

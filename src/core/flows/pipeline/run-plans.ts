@@ -6,6 +6,7 @@ import type { PlanResult } from "../../domain/ledger/events.js";
 import { asBasis } from "../../domain/ledger/forecasts.js";
 import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
+import { isParked } from "../../domain/ledger/runs.js";
 import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
@@ -17,6 +18,7 @@ import type { StackResult } from "../../domain/plan/results.js";
 import { outlineOf } from "../../domain/plan/revision.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
+import { PARKED_PLAN } from "../../domain/render/runs.js";
 import { needsOverride } from "../../domain/rules/permissions.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { fileNameOf } from "../engine/file-name.js";
@@ -109,6 +111,8 @@ export async function runPlans(
   for (const each of done) sealOutputs(s, each);
   for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
   const { ledger, passedChecks } = await begin(true);
+  for (const { record, result, deleted } of change.details.kind === "run" ? [] : done)
+    if (!deleted && isParked(ledger, record.key)) result.warnings.push(PARKED_PLAN);
   if (!isAsRead(ledger, findings))
     for (const each of done) noteOtherState(ledger, change.holder, each.stack.name, each);
   const results = await resultsOf(s, change, ledger, done);
@@ -129,9 +133,24 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
     const undoes = details.kind === "rollback" ? (ledger.locks[key]?.dirty?.applied ?? []) : undefined;
     const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
     const findsDrift = details.kind === "drift";
+    const listsObjects = record.newSchedule !== undefined;
     const isUpstream = upstreams.has(name);
     return placed
-      ? { ...placed, record, holder, head, base, flags, toCheck, findsDrift, unsaved, aftermath, undoes, isUpstream }
+      ? {
+          ...placed,
+          record,
+          holder,
+          head,
+          base,
+          flags,
+          toCheck,
+          findsDrift,
+          unsaved,
+          aftermath,
+          undoes,
+          isUpstream,
+          listsObjects,
+        }
       : [];
   });
 }
@@ -202,6 +221,7 @@ async function resultsOf(
       volatile: volatile ? true : undefined,
       dropsRead: dropsRead ? true : undefined,
       hadObjects: record.mayHide && hadObjects ? true : undefined,
+      listsObjects: result.objects && true,
       needs: needsToRecord(requirements.quorums),
       needsOverride: needsOverride(stack, requirements) || undefined,
     };

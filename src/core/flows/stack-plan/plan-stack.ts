@@ -14,11 +14,15 @@ import type { Holder } from "../../domain/ledger/holder.js";
 import type { Aftermath, Opening } from "../../domain/ledger/openings.js";
 import type { StoredFile, Unsaved } from "../../domain/ledger/references.js";
 import { withoutValues } from "../../domain/plan/addresses-only.js";
+import { parseAddress } from "../../domain/plan/closure/scope.js";
 import type { Forecast } from "../../domain/plan/forecast.js";
+import { scrubAddress } from "../../domain/plan/json/changes.js";
+import type { Plan } from "../../domain/plan/json/parse.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js";
 import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
 import { explainStatus } from "../../domain/render/stack-status.js";
+import { Scrubber } from "../../domain/scrubber.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { filledFrom } from "../../domain/stacks/backend.js";
 import { hasStepsAfterApply } from "../../domain/stacks/promotion.js";
@@ -54,6 +58,7 @@ export interface PlanTask extends StackAtCommit {
   undoes?: StoredFile[];
   /** Other stacks' forecasts need this plan's outputs. */
   isUpstream?: boolean;
+  listsObjects?: boolean;
 }
 
 /** A stack that has been through its checks, and every step before the plan. */
@@ -184,10 +189,16 @@ export async function planStack(
       policy: made?.policy,
       rollback: made?.rollback,
       annotations: [],
+      objects: made && prepared.listsObjects ? objectsAfter(made.plan, session.shell.scrubber) : undefined,
       forecast: awaited && printable(session, forecast),
     },
   };
 }
+
+const objectsAfter = ({ resource_changes }: Plan, scrubber: Scrubber): string[] =>
+  resource_changes
+    .filter(({ address, change }) => !parseAddress(address).name.startsWith("data.") && change.after !== null)
+    .map(({ address }) => scrubAddress(address, scrubber));
 
 async function outputsOf(session: StackSession, { plan }: Made): Promise<PlannedOutputs> {
   const { stack, shell, workspace } = session;

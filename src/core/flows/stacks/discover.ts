@@ -12,6 +12,7 @@ import { Undiscoverable } from "../../domain/render/discovery-refusals.js";
 import { explainHiding, noteOn } from "../../domain/render/unseen.js";
 import { assertEnabled, problemWithRules } from "../../domain/rules/broken-rules.js";
 import { isGuardable } from "../../domain/rules/guarded-files.js";
+import { newSchedules } from "../../domain/rules/parking.js";
 import { forTheLedger } from "../../domain/rules/refusal.js";
 import { noteRules } from "../../domain/rules/stack-rules.js";
 import { affectedStacks, doubtedStacks } from "../../domain/stacks/affected.js";
@@ -110,11 +111,18 @@ async function discoverInMerge(s: DiscoveryPorts, subject: Subject): Promise<Dis
   if (merge.kind === "conflict") throw new Undiscoverable({ kind: "conflict", baseRef, paths: merge.paths });
   const [before, tree] = [await baseTreeAt(s, base, subject), await treeAt(s, merge.commit, subject)];
   await assertNoEditIsHidden(s, before, tree);
+  const scheduled = baseRef === s.defaultBranch ? newSchedules(before.layout, tree.layout) : undefined;
+  const toList = tree.layout.stacks.flatMap(({ name, lockKey: key }) => (scheduled?.has(name) ? { name, key } : []));
   const found = await compareTrees(s, subject, {
     before,
     tree,
-    carried: [...(await carriedReaders(s, subject, tree.layout)), ...(await lostToRepair(s, subject, before, tree))],
+    carried: [
+      ...toList,
+      ...(await carriedReaders(s, subject, tree.layout)),
+      ...(await lostToRepair(s, subject, before, tree)),
+    ],
   });
+  for (const stack of found.affected ?? []) stack.newSchedule = scheduled?.get(stack.name);
   await assertStacksRemain(s, subject, tree.layout, found.unread ?? []);
   await assertNoStateOfOtherBranch(s, found, before.layout);
   return found;

@@ -74,6 +74,8 @@ export async function wake(
       return start("plan", id.pull);
     case "sandbox":
       return start("sandbox", id.pull);
+    case "run":
+      return start(`run ${id.id}`);
     case "branch":
     case "train":
     case "drift":

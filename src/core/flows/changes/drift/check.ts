@@ -4,6 +4,7 @@ import { matchesQuery, parseTagQuery } from "../../../domain/config/tag-query.js
 import { digestOf } from "../../../domain/digest.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
 import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
+import { isParked } from "../../../domain/ledger/runs.js";
 import { hasInputsOfOtherBranch, isAnothersBranch } from "../../../domain/ledger/scope-branches.js";
 import { otherScopes } from "../../../domain/ledger/seats.js";
 import type { Ledger } from "../../../domain/ledger/state.js";
@@ -13,6 +14,7 @@ import { needsAttention, resultOfDrift, type Health } from "../../../domain/rule
 import type { Done } from "../../../domain/rules/outcome.js";
 import type { DriftRequest } from "../../../domain/rules/request.js";
 import { shareOf } from "../../../domain/stacks/shard.js";
+import { code } from "../../../domain/text/markdown.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { EnginePorts, Ports } from "../../ports.js";
@@ -46,19 +48,23 @@ export async function checkDrift(s: EnginePorts & IssuePorts & Ports<"now">, req
   for (const target of choose(deployed, request)) {
     const { holder, key, stack } = target;
     const obstacle = obstacleTo(deployed.ledger, target);
-    if (!obstacle) due.push(target);
+    if (isParked(deployed.ledger, key)) skipped.push({ stack: stack.name, holder, status: "parked" });
+    else if (!obstacle) due.push(target);
     else skipped.push({ stack: stack.name, holder, status: "skipped", obstacle, stats: deployed.ledger.stats?.[key] });
   }
 
   const planned = await planForDrift(s, deployed, due, refreshOnly);
   const issues = await s.issues.list().catch(unlessIssuesOff);
-  const gone = shard.index === 1 ? await goneFrom(s, deployed, issues ?? []) : [];
+  const parked = skipped.filter(({ status }) => status === "parked");
+  const gone = [...(shard.index === 1 ? await goneFrom(s, deployed, issues ?? []) : []), ...parked];
   // The issues close before the ledger forgets their stacks, or a run that died here would leave them open for good.
   for (const { holder, stack } of gone)
     await closeDriftIssue(
       s,
       issues?.findLast(({ marker }) => marker === topicOf(holder)),
-      renderGone(stack),
+      parked.some((each) => each.holder === holder)
+        ? `${code(stack)} is parked, so it has no drift.`
+        : renderGone(stack),
     );
   const options = { refreshOnly, scheduled: true, gone: gone.map(({ holder }) => holder) };
   const checked = await recordDrift(s, deployed, planned, options);

@@ -2,6 +2,7 @@ import { comment, openPull } from "../../../domain/advice.js";
 import { ofKind } from "../../../domain/ledger/change.js";
 import { obstacleTo } from "../../../domain/ledger/drift.js";
 import { changeIdOf, type Holder } from "../../../domain/ledger/holder.js";
+import { isParked } from "../../../domain/ledger/runs.js";
 import { describeFound } from "../../../domain/render/drift-health.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { isAnotherJobs } from "../../../domain/rules/job-scope.js";
@@ -41,6 +42,7 @@ export async function commandOnDrift(
   const on = await stackOn(s, branch, stack);
   if (isAnotherJobs(s.jobScope, on.target.stack, on.target.tree.layout.stacks))
     return ignored("This stack is another job's.");
+  if (isParked(on.deployed.ledger, on.target.key)) return refused({ kind: "parked", stack });
   const permission = command.name === "plan" ? "plan" : command.breakGlass ? "apply_force" : "apply";
   const denied = await deniedTo(s, request.actor, permission, { stacks: new Map([[stack, on.target]]) });
   if (denied.length > 0) return refused(...denied);

@@ -25,13 +25,20 @@ export interface NewCode {
 /** Undefined where the plan only puts drift back. With no record of what was applied, all of the stack's history is new. */
 export async function newCodeIn(
   s: LayoutPorts & Ports<"artifacts" | "defaultBranch" | "repository">,
-  { deployed: { ledger, branch, tree }, target }: OnIssue,
+  on: OnIssue,
   found: Found,
 ): Promise<NewCode | undefined> {
+  const [{ ledger }, target] = [on.deployed, on.target];
   const needsReport = !found.refreshOnly && codeStatusOf(ledger, target) === "unrecorded";
   const result = needsReport ? await resultAt(s, found.report) : undefined;
-  if (!bringsNewCode(ledger, target, found.refreshOnly, result ?? {})) return undefined;
+  return bringsNewCode(ledger, target, found.refreshOnly, result ?? {}) ? codeSinceMatch(s, on) : undefined;
+}
 
+/** The code that has reached a stack since its state was last known to match. */
+export async function codeSinceMatch(
+  s: LayoutPorts & Ports<"defaultBranch" | "repository">,
+  { deployed: { ledger, branch, tree }, target }: OnIssue,
+): Promise<NewCode> {
   const [refs, { name }] = [refsOf(s, branch), target.stack];
   const good = ledger.stats?.[target.key]?.matched?.commit ?? ledger.states[target.key]?.lastGood;
   const steps = await historyOf(

@@ -1,0 +1,64 @@
+// The changes that `planlock run` and the schedules begin, and the stacks that they park.
+import type { RunChange } from "./change.js";
+import type { Stamp } from "./events.js";
+import type { Holder } from "./holder.js";
+import { isDirty, waiterOf, want } from "./locks.js";
+import { cancelWake, enqueue } from "./outbox.js";
+import { isPause } from "./pauses.js";
+import { isTargeted, StackRecord } from "./stack-record.js";
+import { isSettled, statusesOf } from "./stack-status.js";
+import { Ledger } from "./state.js";
+
+export const openRuns = ({ changes }: Ledger): [Holder, RunChange][] =>
+  Object.entries(changes).flatMap(([holder, change]) =>
+    change.kind === "run" && change.state === "open" ? [[holder, change]] : [],
+  );
+
+export const isParked = ({ states }: Ledger, key: string): boolean => states[key]?.parked !== undefined;
+
+/** For a run that has nothing dirty. */
+export function endRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: Stamp): void {
+  // An empty list says that there is an issue to close.
+  Object.assign(run, { state: "closed", closedAt: stamp.at, outstanding: run.outstanding && [] });
+  for (const record of run.stacks) record.planning = undefined;
+  cancelWake(ledger, holder);
+  want(ledger, holder, {}, stamp);
+}
+
+/** Follows every step of the ledger, so that no run frees a stack's lock without saying whether the stack is parked. */
+export function followRuns(ledger: Ledger, stamp: Stamp): void {
+  for (const [holder, run] of openRuns(ledger)) {
+    const statuses = statusesOf(ledger, holder, stamp.at);
+    for (const { record, status } of statuses)
+      if (isSettled(status)) noteParking(ledger, holder, run, record, stamp.at);
+    const isDone = statuses.every(({ status }) => isSettled(status));
+    const isAdopted = statuses.some(({ status }) => "released" in status);
+    if (isDirty(ledger, holder) || !(isDone || isAdopted)) continue;
+    endRun(ledger, holder, run, stamp);
+    if (isDone && run.spec.isAwaited) enqueue(ledger, holder, { kind: "wake", next: "sweep" }, stamp);
+  }
+}
+
+function noteParking(ledger: Ledger, holder: Holder, run: RunChange, record: StackRecord, now: number): void {
+  const state = (ledger.states[record.key] ??= { applies: 0 });
+  if (record.presence === "present" && !isTargeted(record)) state.parked = undefined;
+  if (record.presence !== "deleted" || state.parked?.holder === holder) return;
+  state.parked = { stack: record.name, commit: record.plan?.head ?? run.head, holder, scheduled: run.spec.scheduled };
+  state.parkedAt = now;
+}
+
+/** A run that can only wait for a person keeps no clean lock, unless it waits for an approval as a pull request would. */
+export function restRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: Stamp): void {
+  const awaitsApproval = statusesOf(ledger, holder, stamp.at).some(({ status }) => status.kind === "ready");
+  if (!waiterOf(ledger, holder) && !(run.spec.locksOnPlan && awaitsApproval)) want(ledger, holder, {}, stamp);
+}
+
+/** Cancels the runs that nobody has approved or planned for so long. */
+export function endIdleRuns(ledger: Ledger, timeout: number, stamp: Stamp): void {
+  for (const [holder, run] of openRuns(ledger)) {
+    const isPaused = !!run.outstanding?.length && run.outstanding.every(isPause);
+    const goesOn =
+      run.spec.scheduled ?? (isPaused || isDirty(ledger, holder) || waiterOf(ledger, holder) !== undefined);
+    if (!goesOn && stamp.at - run.activeAt >= timeout) endRun(ledger, holder, run, stamp);
+  }
+}

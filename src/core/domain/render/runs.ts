@@ -1,0 +1,93 @@
+// What a run was asked for, and why a stack cannot be parked.
+import { comment, inOrder, REPEAT, waitFor } from "../advice.js";
+import { RunSpec } from "../ledger/change.js";
+import { Refusal } from "../ledger/refusal.js";
+import type { ChangeView, StackView } from "../ledger/view.js";
+import type { StackResult } from "../plan/results.js";
+import { Problem } from "../problem.js";
+import { typed } from "../text/advice.js";
+import { code, fitBytes, plural, some } from "../text/markdown.js";
+import { prose, shortCommit } from "../text/prose.js";
+import { joined, names, quote } from "../text/quoting.js";
+import { nameOf } from "./holder-name.js";
+
+/** As plain text, such as "replace `aws_instance.web` in `app`". */
+export function describeRun({ stacks, options: { replace, target } = {}, destroy, commit }: RunSpec): string {
+  if (destroy) return `park ${names(stacks)}`;
+  if (commit) return `restore ${names(stacks)}`;
+  const part = target ? `only ${names(target)} of ` : "";
+  return `${replace ? `replace ${names(replace)} in` : "apply"} ${part}${names(stacks)}`;
+}
+
+export const titleOfRun = (spec: RunSpec, branch: string): string =>
+  `${spec.scheduled ? "A schedule could not" : `Run on ${branch}:`} ${describeRun(spec).replaceAll("`", "")}`;
+
+export function renderRun(view: ChangeView): string | undefined {
+  if (view.kind !== "run") return undefined;
+  const { spec, baseRef, state } = view;
+  const asker = spec.scheduled ? "A schedule" : spec.by === undefined ? "Somebody" : quote(spec.by);
+  const sentences = [
+    `${asker} asked to ${describeRun(spec)}, with the code of ${quote(spec.commit ? shortCommit(spec.commit) : baseRef)}.`,
+    spec.destroy &&
+      `Parking destroys every object, and ${typed("run", spec.stacks)} creates them anew, without their data.`,
+    state === "open" && `To cancel the run, close this issue or comment ${typed("unlock")}.`,
+  ];
+  return prose(sentences.filter(Boolean).join(" "));
+}
+
+export function explainParking(refusal: Extract<Refusal, { kind: "unparkable" | "parked" }>): Problem {
+  const stack = quote(refusal.stack);
+  if (refusal.kind === "parked")
+    return {
+      cause: `${stack} is parked.`,
+      remedy: comment("run", { words: [refusal.stack], note: "to bring it back" }),
+    };
+  const { why, by } = refusal;
+  const cause = `${stack} cannot be parked:`;
+  const holder = joined(by.map(nameOf));
+  switch (why) {
+    case "locked":
+      return {
+        cause: `${cause} ${holder} has its lock, or waits for it.`,
+        remedy: inOrder(waitFor("that to be over"), REPEAT),
+      };
+    case "dirty":
+      return {
+        cause: `${cause} ${holder} has applied changes to it, or to a stack that reads it, which the branch lacks.`,
+        remedy: inOrder(waitFor("those to be merged or rolled back"), REPEAT),
+      };
+    case "read":
+      return {
+        cause: `${cause} it is read by ${names(by)}, which would stay up.`,
+        remedy: comment("run --destroy", { words: [...by, refusal.stack], note: "to park them together" }),
+      };
+    case "unapplied":
+      return {
+        cause: `${cause} its code is not known to be applied, and restoring it would apply that code unreviewed.`,
+        remedy: "Act on its drift issue.",
+      };
+  }
+}
+
+export const PARKED_PLAN = "This stack is parked. Applying this plan brings it back.";
+
+type Scheduled = StackView & Pick<Partial<StackResult>, "objects"> & { name: string };
+
+/** What a pull request's new schedules will destroy. */
+export function renderNewSchedules(stacks: Scheduled[], maxBytes: number): string {
+  const scheduled = stacks.filter(({ record }) => record.newSchedule);
+  const sections = scheduled.flatMap(({ name, record: { newSchedule }, objects }) => {
+    if (!newSchedule) return [];
+    const { down, up, timezone } = newSchedule;
+    const what = objects ? `its ${plural(objects.length, "object")}` : "all of its objects";
+    const lead = `Once this is merged, a schedule destroys ${quote(name)} at ${quote(down)} (${timezone}), with ${what} and their data, and no review. It creates them anew at ${quote(up)}.`;
+    const list = some(
+      (objects ?? []).map((address) => `- ${code(fitBytes(address, 500))}`),
+      maxBytes / scheduled.length / 2,
+      "object",
+      "\n",
+    );
+    return [`> [!CAUTION]\n> ${prose(lead)}`, list].filter(Boolean).join("\n\n");
+  });
+  return some(sections, maxBytes, "scheduled stack");
+}

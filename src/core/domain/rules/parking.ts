@@ -1,0 +1,129 @@
+// Which stacks may be parked, and which the schedules park or restore now.
+import { lastTime } from "../calendar.js";
+import { Schedule } from "../config/operations.js";
+import type { Config } from "../config/schema.js";
+import { matchesQuery, parseTagQuery, type Tagged } from "../config/tag-query.js";
+import { isSameData } from "../digest.js";
+import { RunSpec } from "../ledger/change.js";
+import type { Holder } from "../ledger/holder.js";
+import { Refusal } from "../ledger/refusal.js";
+import { isParked } from "../ledger/runs.js";
+import { changeOf } from "../ledger/seats.js";
+import { StackRecord, type AffectedStack } from "../ledger/stack-record.js";
+import { Ledger } from "../ledger/state.js";
+import { Counts } from "../plan/counts.js";
+import type { CodeStatus } from "../plan/recurring/recurs.js";
+import type { Layout, Stack } from "../stacks/stack.js";
+
+export const scheduleOf = ({ schedules }: Config, stack: Tagged): Schedule | undefined =>
+  schedules.find(({ tag_query }) => matchesQuery(parseTagQuery(tag_query), stack));
+
+/** By name, the stacks that a change brings under a schedule, or under another. */
+export function newSchedules(before: Layout, after: Layout): Map<string, NonNullable<AffectedStack["newSchedule"]>> {
+  const timesOf = ({ config }: Layout, stack: Stack) => {
+    const schedule = scheduleOf(config, stack);
+    return schedule && { down: schedule.down, up: schedule.up, timezone: schedule.timezone };
+  };
+  const former = new Map(before.stacks.map((stack) => [stack.lockKey, stack]));
+  return new Map(
+    after.stacks.flatMap((stack) => {
+      const [times, was] = [timesOf(after, stack), former.get(stack.lockKey)];
+      return times && !isSameData([times], [was && timesOf(before, was)]) ? [[stack.name, times] as const] : [];
+    }),
+  );
+}
+
+/** When the stack's schedule took it down. Undefined while the stack is to be up, as one without a schedule always is. */
+function downSince(rules: Config, stack: Stack, now: number): number | undefined {
+  const schedule = scheduleOf(rules, stack);
+  const [down, up] = [schedule?.down, schedule?.up].map(
+    (cron) => schedule && lastTime(cron ?? "", schedule.timezone, now),
+  );
+  return down !== undefined && down > (up ?? -Infinity) ? down : undefined;
+}
+
+export function dueBySchedule(
+  rules: Config,
+  ledger: Ledger,
+  stack: Stack,
+  now: number,
+): "park" | "restore" | undefined {
+  const { parked, parkedAt = -Infinity } = ledger.states[stack.lockKey] ?? {};
+  const since = downSince(rules, stack, now);
+  if (parked) return parked.scheduled && since === undefined ? "restore" : undefined;
+  return since !== undefined && parkedAt < since ? "park" : undefined;
+}
+
+export interface ParkingFacts {
+  ledger: Ledger;
+  /** All the stacks of the branch. */
+  stacks: Stack[];
+  /** By stack name, the living stacks of other scopes that read it. */
+  readersElsewhere: Map<string, string[]>;
+  /** The run that asks, whose own locks are no obstacle. */
+  holder?: Holder;
+}
+
+/** Why one of the stacks that are to be parked `together` cannot be. */
+export function whyUnparkable(
+  { ledger, stacks, readersElsewhere, holder }: ParkingFacts,
+  together: Stack[],
+  { name: stack, lockKey: key }: Stack,
+): Refusal | undefined {
+  const refuse = (why: "locked" | "dirty" | "read", ...by: string[]): Refusal => ({
+    kind: "unparkable",
+    stack,
+    why,
+    by,
+  });
+  const lock = ledger.locks[key];
+  const owner = lock?.holder ?? ledger.queue.find(({ wants }) => key in wants)?.holder;
+  if (owner !== undefined && owner !== holder) return refuse(lock?.dirty ? "dirty" : "locked", owner);
+
+  // A pull request may have applied a reader that no branch has yet.
+  for (const [other, { holder: user, dirty }] of Object.entries(ledger.locks)) {
+    const reads = changeOf(ledger, user)?.stacks.some(
+      (record) => record.key === other && record.upstream.includes(key),
+    );
+    if (dirty && user !== holder && reads) return refuse("dirty", user);
+  }
+  const readers = stacks
+    .filter((other) => !together.some(({ name }) => name === other.name) && !isParked(ledger, other.lockKey))
+    .flatMap((other) => (other.dependsOn.includes(stack) || other.lockKey === key ? other.name : []))
+    .concat(readersElsewhere.get(stack) ?? []);
+  return readers.length > 0 ? refuse("read", ...readers) : undefined;
+}
+
+/** Splits stacks into those that can be parked together, and the refusals of the rest. */
+export function parkableAmong(around: ParkingFacts, asked: Stack[]): { stacks: Stack[]; refusals: Refusal[] } {
+  const refusals = asked.map((stack) => whyUnparkable(around, asked, stack));
+  const stacks = asked.filter((_, index) => !refusals[index]);
+  if (stacks.length === asked.length) return { stacks, refusals: [] };
+  // A stack that stays up keeps up whatever it reads.
+  const rest = parkableAmong(around, stacks);
+  return { stacks: rest.stacks, refusals: [...refusals.filter((refusal) => refusal !== undefined), ...rest.refusals] };
+}
+
+/** The stacks that can be restored together: each reads only stacks that are up, or among them. */
+export function restorableAmong({ ledger, stacks }: Pick<ParkingFacts, "ledger" | "stacks">, asked: Stack[]): Stack[] {
+  const staysDown = stacks.filter((stack) => isParked(ledger, stack.lockKey) && !asked.includes(stack));
+  const ready = asked.filter(({ dependsOn }) => !staysDown.some(({ name }) => dependsOn.includes(name)));
+  return ready.length === asked.length ? ready : restorableAmong({ ledger, stacks }, ready);
+}
+
+/** A schedule needs no review to destroy its stacks, and none to restore them as long as that only creates. */
+export function isWithinSchedule({ presence, plan }: StackRecord): boolean {
+  const { create: _created, outputs: _set, ...others } = plan?.counts ?? { create: 0, outputs: 0, unknown: 1 };
+  return presence === "deleted" || Object.values(others).every((count) => count === 0);
+}
+
+/**
+ * Whether a run's plan may apply code that has never been applied. Where nothing records what the state matches, it may
+ * unless it only replaces what was asked for.
+ */
+export function mayBringNewCode(code: CodeStatus, spec: RunSpec, counts: Counts | undefined): boolean {
+  if (spec.destroy ?? spec.scheduled) return false;
+  if (code !== "unrecorded" || !counts) return code === "changed";
+  const { replace, outputs: _set, ...others } = counts;
+  return replace > (spec.options?.replace?.length ?? 0) || Object.values(others).some((count) => count > 0);
+}
