@@ -129,3 +129,20 @@ story(
     expect(issue.state).toBe("closed");
   },
 );
+
+story(
+  "a plan made again on the old base does not pass for one of the new base",
+  { files: stack("app") },
+  async (world) => {
+    const pull = await approved(world, extra("app"));
+    world.clock.advance(25 * 3_600_000);
+    pull.say("mira", "planlock apply");
+    const [job] = world.start(world.pending[0]).running;
+    while (job.lastDecided !== "replanning") await world.advance(job, 1);
+    world.push({ "app/server.tf": 'resource "terraform_data" "server" {}\n' });
+    await world.finish(world.start(world.pending.at(-1)));
+    await world.settle();
+    expect([pull.gate.state, world.cloud.live("app")]).toEqual(["pending", {}]);
+    expect(pull.replies.at(-1)).toContain("is stale");
+  },
+);

@@ -13,7 +13,6 @@ import { waiterOf } from "../../domain/ledger/locks.js";
 import { Findings, joinFindings, NO_FINDINGS } from "../../domain/ledger/openings.js";
 import { PlanRecord, type StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
-import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { stacksInScope } from "../../domain/rules/job-scope.js";
 import { NOT_OURS, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
@@ -129,11 +128,7 @@ async function resolveFromLedger(
     throw new UserError("The pull request's commits could not be fetched.", comment("plan"));
 
   const found = await discoverStacks(s, { ...pull, holder, base });
-  // The base may have moved since, and a plan must not claim inputs that it was not made from.
-  const records = awaiting(ledger, holder, ticket).map((record) => ({
-    ...record,
-    inputs: found.stacks.get(record.name)?.stack.inputs ?? UNKNOWN_INPUTS,
-  }));
+  const records = awaiting(ledger, holder, ticket);
   const { kind, version, author, draft, mode, diff } = pull;
   return { change: { ...found, version, details: { kind, author, draft, mode, diff, automatic: false } }, records };
 }

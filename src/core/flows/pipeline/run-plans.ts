@@ -207,7 +207,9 @@ async function resultsOf(
     const counts = report?.summary.counts;
     const requirements = requirementsOf(stack, { counts, cost: costToJudge({ outcome, cost }, plans) });
     const plan: PlanRecord = {
-      ...{ ...common, ...stored(record.name), outcome, identity, inputs: record.inputs },
+      ...{ ...common, ...stored(record.name), outcome, identity },
+      // The base may have moved the record on, and a plan must not claim inputs that it was not made from.
+      inputs: stack.inputs,
       counters: countersOf(ledger, record),
       counts,
       cost,
