@@ -67,9 +67,8 @@ function whatIsLeft(world) {
 
 /** Where no reply could say that the ledger is lost, the failed sweep does. */
 async function rebuildIfAdvised(world) {
-  const advises = ({ step }) => step?.outputs.summary?.includes("planlock rebuild");
   const [pull] = pullsOf(world);
-  if (!pull || !world.runs.at(-1)?.jobs.some(advises)) return;
+  if (!pull || !world.advisesRebuild) return;
   world.tell(`${say(world, pull, MAINTAINER, "planlock rebuild --reason lost")}.`);
   await world.sweep();
 }

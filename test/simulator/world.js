@@ -85,6 +85,11 @@ export class World {
     return this.pending.length === 0 && this.running.length === 0;
   }
 
+  /** Whether the last run has said that the ledger is lost. */
+  get advisesRebuild() {
+    return this.runs.at(-1)?.jobs.some(({ step }) => step?.outputs.summary?.includes("planlock rebuild")) ?? false;
+  }
+
   tell(sentence) {
     this.story.push(sentence);
   }
@@ -166,5 +171,7 @@ export class World {
     this.needsSweep = false;
     this.schedule(this.workflows.main);
     await this.settle();
+    // Without its ledger a sweep can only fail, and say so.
+    this.needsSweep ||= this.advisesRebuild;
   }
 }
