@@ -49,7 +49,7 @@ export interface LedgerStore {
 }
 
 /** The issues of this run's scope. */
-export interface Issues extends Pick<LabelledIssues, "find" | "keep" | "list" | "rewrite" | "setState"> {
+export interface Issues extends Pick<LabelledIssues, "closerOf" | "find" | "keep" | "list" | "rewrite" | "setState"> {
   /** Whether an issue is another scope's. */
   isElsewhere(number: number): Promise<boolean>;
   /** The issues of another scope. */

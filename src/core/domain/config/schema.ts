@@ -25,6 +25,9 @@ const Locks = z.strictObject({
   idle_timeout: Lifetime.prefault("3d").describe(
     "How long a holder that has applied nothing may idle while others wait.",
   ),
+  remind_after: Lifetime.prefault("24h").describe(
+    "How long a pull request stays applied and unmerged before its author is reminded.",
+  ),
   ledger_ref: Ref.default("refs/planlock/ledger").describe("The git ref that holds the ledger."),
 });
 

@@ -79,6 +79,8 @@ const PullRequestChange = ChangeBase.extend({
   merge: Merge.optional(),
   /** With split jobs, an apply command takes a run for each layer. `run` was given the stacks of `layer`. */
   layeredApply: z.object({ by: z.string(), stacks: names, layer: names, run: z.number() }).optional(),
+  /** Set by breaking glass on these `stacks`. Only they need locks, and their first claim skips the others. */
+  hotfix: z.object({ stacks: names, skipped: names.optional() }).optional(),
   /** Its latest wake-up is only to make outdated forecasts again. */
   wokenForForecasts: z.literal(true).optional(),
   /** What this head, on this base, does to each other scope. */

@@ -1,6 +1,7 @@
 import { problemOf } from "./change.js";
 import type { EventOf } from "./events.js";
 import { ownerOf } from "./holder.js";
+import { noteBrokenGlass } from "./hotfixes.js";
 import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
 import { holdsFor, passesWindows, pauseOn } from "./pauses.js";
@@ -72,10 +73,19 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     lock.dirty = {
       ...{ head: built.head, base: built.base, baseRef: change.baseRef },
       good: lock.dirty && !isRebuilt ? lock.dirty.good : (record.from ?? change.base),
-      applied: applied && applied.length < APPLIED_KEPT ? [...applied, kept ?? record.plan.bundle] : undefined,
+      applied:
+        applied && applied.length < APPLIED_KEPT ? [...applied, { ...(kept ?? record.plan.bundle), at }] : undefined,
       touched: [...new Set([...(lock.dirty?.touched ?? []), ...touched])],
     };
   }
+  if (event.exception?.kind === "break-glass")
+    noteBrokenGlass(
+      ledger,
+      holder,
+      event.plans.map(({ stack }) => stack),
+      event.exception.reason,
+      event,
+    );
   return undefined;
 }
 

@@ -2,6 +2,7 @@ import { ofKind, pullAt } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { noteForced } from "./forced.js";
 import { ownerOf, type Holder } from "./holder.js";
+import { endHotfix } from "./hotfixes.js";
 import { SECOND } from "./interruptions.js";
 import { askedBy, isDirty, isLeftBehind, locksOf, release, waiterOf, want } from "./locks.js";
 import { adjustLocks, unsettledOf, wantsOf } from "./needs.js";
@@ -29,6 +30,7 @@ export function lock(ledger: Ledger, event: EventOf<"locked">): LedgerRefusal | 
   if (pullAt(ledger, holder)?.draft) return { kind: "draft" };
   if (ownerOf(holder) !== holder) return undefined;
 
+  endHotfix(ledger, event);
   const records = stacks
     ? change.stacks.filter(({ name }) => stacks.includes(name))
     : unsettledOf(ledger, holder, event.at);
@@ -102,6 +104,7 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   if (isServed || (open && wasStranded)) enqueue(ledger, holder, { kind: "wake" }, event);
   const change = ledger.changes[holder];
   if (change) change.cycle = cycle;
+  if (!isDirty(ledger, holder)) endHotfix(ledger, event);
   if (run && !isDirty(ledger, holder)) endRun(ledger, holder, run, event);
   if (change?.kind === "sandbox" && dirty.length > 0) forgetCopies(ledger, change, event);
   return undefined;
@@ -120,7 +123,7 @@ export function adopt(ledger: Ledger, event: EventOf<"adopted">): LedgerRefusal 
     const { stack, dirty } = lock;
     if (!dirty || !isLeftBehind(ledger, lock.holder)) return { kind: "in-use", stack, holder: lock.holder };
     if (dirty.baseRef !== pull.baseRef) return { kind: "other-base", stack, baseRef: dirty.baseRef };
-    Object.assign(lock, { holder, since: event.at });
+    Object.assign(lock, { holder, since: event.at, told: undefined });
   }
   Object.assign(pull, { mode: undefined, trainEntry: undefined });
   pull.stacks = updateRecords(ledger, holder, pull.stacks, pull.stacks);

@@ -11,7 +11,9 @@ import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import type { Event, Stamp } from "./events.js";
 import { finish, interrupt } from "./finishing.js";
 import { freeze, unfreeze, widenFreeze } from "./freezes.js";
+import { beginHotfix, endHotfix, signOff } from "./hotfixes.js";
 import { handOver, heldBy } from "./locks.js";
+import { tellHolders, tellTurns } from "./mentions.js";
 import { retryCycles } from "./needs.js";
 import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { recordOpenings } from "./openings.js";
@@ -53,6 +55,8 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   askForRoutes(before, ledger, event);
   handOver(ledger, event);
   retryCycles(ledger, event);
+  tellTurns(before, ledger, event);
+  tellHolders(ledger, event);
   keepStats(before, ledger, event);
   for (const [holder, pull] of pullsIn(ledger)) reportLeftovers(ledger, holder, pull, event);
 
@@ -103,6 +107,9 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "frozen":         return freeze(ledger, event);
     case "unfrozen":       return unfreeze(ledger, event);
     case "freeze-widened": return widenFreeze(ledger, event);
+    case "hotfix-begun":   return beginHotfix(ledger, event);
+    case "hotfix-ended":   return endHotfix(ledger, event);
+    case "signed-off":     return signOff(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
     case "write-tested":   return undefined;
     case "scope-seen":     return undefined;

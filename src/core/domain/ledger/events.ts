@@ -12,6 +12,7 @@ import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { FreezeEvent } from "./freezes.js";
 import type { Holder } from "./holder.js";
+import type { HotfixEvent } from "./hotfixes.js";
 import type { Findings } from "./openings.js";
 import { Freeze, StoredFile, type Job, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
@@ -241,9 +242,18 @@ export type Event =
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "command-taken"; comment: number }
   | FreezeEvent
+  | HotfixEvent
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
-  | { kind: "swept"; idleTimeout: number; wake: Holder[]; succeeded?: number[]; unreported?: Holder[]; ended?: Job[] }
+  | {
+      kind: "swept";
+      idleTimeout: number;
+      remindAfter?: number;
+      wake: Holder[];
+      succeeded?: number[];
+      unreported?: Holder[];
+      ended?: Job[];
+    }
   | Rebuilt
   | { kind: "scope-seen" }
   | { kind: "routes-told"; routes: string[] }

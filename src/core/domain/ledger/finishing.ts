@@ -62,6 +62,9 @@ function endClaims(ledger: Ledger, id: string, results: Finished["results"], sta
 
 function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, environment }: Ending, { at }: Stamp): void {
   lock.claim = undefined;
+  const last = lock.dirty?.applied?.at(-1);
+  // An interruption may be found long after the apply has ended.
+  if (last && outcome !== "interrupted") last.at = at;
   if (lock.dirty && outcome === "applied") lock.dirty.matches = claim.inputs;
   // Counted again, so that a plan made during the apply is as stale as one made before it.
   const state = (ledger.states[key] ??= { applies: 0 });

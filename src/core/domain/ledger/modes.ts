@@ -11,11 +11,12 @@ type Mode = PullRequestChange["mode"];
  * How a pull request is applied. An apply that has begun is finished in the way that it began, whatever is configured
  * by now. A pull request with dirty stacks, its own or adopted ones, applies by itself, since a merge or a train would
  * wait for its locks for ever. So does one with `effects` on another scope, since a train applies only its own, and one that a
- * stack reads across scopes, since each scope applies its merges in its own time.
+ * stack reads across scopes, since each scope applies its merges in its own time. A hotfix is applied by its command.
  */
 export function modeOf(ledger: Ledger, holder: Holder, configured: Mode, effects: PullRequestChange["effects"]): Mode {
   if (isDirty(ledger, holder)) return undefined;
   const pull = pullAt(ledger, holder);
+  if (pull?.hotfix) return undefined;
   const train = pull && trainWith(ledger, holder, pull);
   if (train && isDirty(ledger, train)) return "train";
   if (effects?.some(({ readers }) => readers) || readersIn(ledger, holder, ledger.seat?.tag).length > 0)

@@ -21,10 +21,17 @@ export const wantsOf = (records: StackRecord[]): Wants =>
 export const unsettledOf = (ledger: Ledger, holder: Holder, now: number): StackRecord[] =>
   statusesOf(ledger, holder, now).flatMap(({ record, status }) => (isSettled(status) ? [] : record));
 
+/** Those of them that need a lock now. Until a hotfix is claimed, only its own stacks do. */
+function neededBy(ledger: Ledger, holder: Holder, now: number): StackRecord[] {
+  const hotfix = pullAt(ledger, holder)?.hotfix;
+  return unsettledOf(ledger, holder, now).filter(
+    ({ name }) => !hotfix || hotfix.skipped !== undefined || hotfix.stacks.includes(name),
+  );
+}
+
 /** Whether a holder has the lock of each stack that it may yet have to apply, and waits for no other. */
 export const hasAllLocks = (ledger: Ledger, holder: Holder, now: number): boolean =>
-  !waiterOf(ledger, holder) &&
-  unsettledOf(ledger, holder, now).every(({ key }) => ledger.locks[key]?.holder === holder);
+  !waiterOf(ledger, holder) && neededBy(ledger, holder, now).every(({ key }) => ledger.locks[key]?.holder === holder);
 
 /** Brings a holder's locks in line with what its change needs now. */
 export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, stamp: Stamp): void {
@@ -38,7 +45,7 @@ export function adjustLocks(ledger: Ledger, holder: Holder, locking: Locking, st
   const { draft, mode } = pullAt(ledger, holder) ?? {};
   const needed =
     change.state === "open" && !draft && !mode
-      ? unsettledOf(ledger, holder, stamp.at).filter((record) => record.key in asked || mayTake(record))
+      ? neededBy(ledger, holder, stamp.at).filter((record) => record.key in asked || mayTake(record))
       : [];
   const cycle = want(ledger, holder, wantsOf(needed), stamp);
   if (cycle || locking === "take") change.cycle = cycle;

@@ -140,6 +140,9 @@ function pullFrom(
         ? { ...same, digest: diff.digest, heads }
         : { ...diff, since: same?.since, heads },
     trainEntry: keepsItsPlace ? atSameHead.trainEntry : undefined,
+    // What was skipped for one diff is not skipped for the next.
+    hotfix:
+      known?.hotfix && (same && known.baseRef === common.baseRef ? known.hotfix : { stacks: known.hotfix.stacks }),
     layeredApply: atSameHead?.layeredApply,
     wokenForForecasts: atSameHead?.wokenForForecasts,
     startedWith: atSameHead?.startedWith,
@@ -187,6 +190,8 @@ function updateStacks(ledger: Ledger, change: Change, found: AffectedStacks): vo
   change.problem = problem;
   // A conflict hides which stacks are affected. That is no reason to forget their plans or give up their locks.
   if (affected) change.stacks = updateRecords(ledger, found.holder, change.stacks, affected);
+  const pull = ofKind(change, "pull-request");
+  if (pull?.hotfix && !pull.stacks.some(({ name }) => pull.hotfix?.stacks.includes(name))) pull.hotfix = undefined;
 }
 
 /** Each stack keeps what the ledger knew of it, and a dirty stack stays even where discovery missed it. */

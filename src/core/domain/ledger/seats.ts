@@ -21,6 +21,7 @@ export function renamed(ledger: Ledger, rename: (name: string) => string): Ledge
     lockRecords: withKeys(ledger.lockRecords, rename),
     outbox: ledger.outbox.map(held),
     forced: ledger.forced?.map(held),
+    signOffs: ledger.signOffs?.map(held),
     changes: withKeys(ledger.changes, rename),
     branches: withKeys(ledger.branches, rename),
     gone: ledger.gone.map(held),

@@ -10,9 +10,9 @@ export interface StackWithStatus {
   status: StackStatus;
 }
 
-/** Whether there is current evidence that the stack needs nothing more. */
+/** Whether there is current evidence that the stack needs nothing more, or somebody has overridden that. */
 export const isSettled = ({ kind }: StackStatus): boolean =>
-  kind === "unchanged" || kind === "applied" || kind === "abandoned";
+  kind === "unchanged" || kind === "applied" || kind === "abandoned" || kind === "skipped";
 
 /** Whether this is a merged pull request whose apply is yet to come. */
 export const isMergeUnapplied = (change: { kind: Change["kind"]; merge?: Merge }): boolean =>
@@ -39,12 +39,15 @@ export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecor
 
 export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWithStatus[] {
   const change = ledger.changes[holder];
+  const hotfix = pullAt(ledger, holder)?.hotfix;
   const unsettled = new Set<string>();
   return (change?.stacks ?? []).map((record) => {
     const waitsFor = record.dependsOn.filter((name) => unsettled.has(name));
     // A closed pull request's plans are judged as of the time when it closed.
     const own = statusOf(ledger, holder, record, waitsFor, change?.closedAt ?? now);
-    const on = record.after?.filter((name) => unsettled.has(name)) ?? [];
+    if (hotfix?.skipped?.includes(record.name) && !isSettled(own)) return { record, status: { kind: "skipped" } };
+    const earlier = hotfix?.stacks.includes(record.name) ? [] : (record.after ?? []);
+    const on = earlier.filter((name) => unsettled.has(name));
     const isDue =
       own.kind === "ready" ||
       (own.kind === "stale" && record.plan?.outcome === "changes" && !pullAt(ledger, holder)?.mode);

@@ -21,8 +21,10 @@ const Dirty = z.object({
   touched: z.array(z.string()),
   /** The last commit of the base at which the stack was clean. */
   good: z.string().optional(),
-  /** The plans whose applies have begun since, unless there were too many to keep. */
-  applied: z.array(StoredFile).optional(),
+  /** The plans whose applies have begun since, unless there were too many to keep. `at` is when each was last at work. */
+  applied: z.array(StoredFile.extend({ at: Time.optional() })).optional(),
+  /** The holder has been reminded to merge. */
+  reminded: z.literal(true).optional(),
   rolledBack: Time.optional(),
   /** The inputs digest that the state is known to match. */
   matches: z.string().optional(),
@@ -39,6 +41,8 @@ export const Lock = z.object({
   since: Time,
   dirty: Dirty.optional(),
   claim: Claim.optional(),
+  /** The holder has been told that somebody waits. */
+  told: z.literal(true).optional(),
 });
 export type Lock = z.infer<typeof Lock>;
 
@@ -91,6 +95,8 @@ export const Branch = z.object({
 });
 
 const stacks = z.array(z.string());
+/** Those whom a comment mentions. */
+const people = z.array(z.string());
 export const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("wake"), next: z.enum(["layer", "sweep"]).optional() }),
   /** A gate that was green has to be shut. */
@@ -99,6 +105,18 @@ export const Task = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("update-comment") }),
   z.object({ kind: z.literal("warn-idle"), until: Time }),
   z.object({ kind: z.literal("tell-requeued") }),
+  z.object({ kind: z.literal("tell-turn"), people, stacks, waiter: HolderText.optional() }),
+  z.object({ kind: z.literal("tell-holder"), people, stacks, waiter: HolderText }),
+  z.object({ kind: z.literal("tell-unmerged"), people, stacks, since: Time }),
+  z.object({
+    kind: z.literal("ask-sign-off"),
+    topic: z.string(),
+    stacks,
+    skipped: stacks.optional(),
+    by: z.string(),
+    reason: z.string(),
+    commit: z.string(),
+  }),
   z.object({ kind: z.literal("tell-member"), state: z.enum(["held", "removed"]), reasons: z.array(Refusal) }),
   z.object({
     kind: z.literal("record-deployment"),
@@ -170,6 +188,8 @@ export const Ledger = z.object({
       }),
     )
     .optional(),
+  /** The latest applies that broke glass, and that nobody has signed off. `topic` names the issue. */
+  signOffs: z.array(z.object({ holder: HolderText, topic: z.string(), by: z.string(), stacks })).optional(),
   scopes: z.array(KnownScope).optional(),
   /** The entries of workflow files whose scopes were retired, and for which nothing stands in. */
   retired: z.array(z.string()).optional(),

@@ -53,5 +53,7 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("unchanged", {}),
   variant("applied", {}),
   variant("abandoned", {}),
+  /** A hotfix has left it out. It passes the gate, and is outstanding after the merge. */
+  variant("skipped", {}),
 ]);
 export type StackStatus = z.infer<typeof StackStatus>;

@@ -33,6 +33,7 @@ const Unsafe = z.enum([
   "destroys-imported",
   "destroys-moved",
   "destroys-original",
+  "destroys-established",
   "other-values",
   "changed-since",
   "other-provider",
@@ -59,11 +60,16 @@ export const RollbackVerdict = z.object({
 });
 export type RollbackVerdict = z.infer<typeof RollbackVerdict>;
 
+/** After this long an object may well hold data, so destroying it needs a review. */
+export const FRESH_FOR = 3_600_000;
+
 export interface RollbackFacts {
   /** The last good commit against the current state. Undefined where the engine made no plan. */
   rollback: Plan | undefined;
   /** Every plan whose apply has started since that commit, oldest first. If any is missing, pass none. */
   applied: Plan[];
+  /** Those of `applied` whose applies are not known to have been within `FRESH_FOR`. */
+  old?: Plan[];
   /** The lines of `state list`, for the state that the rollback was planned against. */
   stateList: string[];
   /** The changes of the rollback that every plan of that commit has. */
@@ -71,7 +77,7 @@ export interface RollbackFacts {
 }
 
 export function judgeRollback(
-  { rollback, applied, stateList, recurring }: RollbackFacts,
+  { rollback, applied, old = [], stateList, recurring }: RollbackFacts,
   known: Scrubber,
 ): RollbackVerdict {
   const scrubber = known.with([...applied, rollback].flatMap((plan) => (plan ? secretsIn(plan) : [])));
@@ -84,7 +90,15 @@ export function judgeRollback(
   const recurs = ({ address, action }: { address: string; action: Action }) =>
     isRoutine(recurring?.get(address), "unrecorded") &&
     (action === "output" || isOnlyInState(parseAddress(address).name));
+  const established = new Set(
+    old.flatMap(changedResources).flatMap(({ address, action }) => (action === "create" ? address : [])),
+  );
   const changes = reasonsFor(rollback, applied)
+    .map((change) =>
+      change.reason === "removes-new" && established.has(change.address)
+        ? { ...change, reason: "destroys-established" as const }
+        : change,
+    )
     .map((change) => (recurs(change) ? { ...change, reason: "recurs" as const } : change))
     .map((change) => scrub({ ...change, safe: isSafe(change.reason) }))
     .sort((a, b) => Number(a.safe) - Number(b.safe) || riskiestFirst(a, b));

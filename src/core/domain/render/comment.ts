@@ -26,7 +26,7 @@ import { renderOverview } from "./overview.js";
 import { describeCounts, renderDangers, renderDiffs, riskOf } from "./plan.js";
 import { explainStored } from "./refusals.js";
 import { renderRevisions } from "./revisions.js";
-import { renderRollbackOf } from "./rollback.js";
+import { renderRevertLimits, renderRollbackOf } from "./rollback.js";
 import { renderNewSchedules, renderRun } from "./runs.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
@@ -88,6 +88,7 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   const top = previews ? [heading, ...next, warning, previews] : [heading, isOutdated && OUTDATED, warning];
   const middle = [
     renderRun(view),
+    renderRevertLimits(view.headRef, pending, maxBytes / 24),
     view.state === "open" && renderNewSchedules(stacks, maxBytes / 8),
     renderHandovers(handovers, new Set(pending.map(({ name }) => name)), maxBytes / 48),
     view.state === "open" && renderForecasts(listed, maxBytes / 24),

@@ -2,6 +2,7 @@ import { comment, either, inOrder, openPull, type Advice } from "../advice.js";
 import { changeIdOf, pullOf, type Holder } from "../ledger/holder.js";
 import type { Task } from "../ledger/state.js";
 import type { ChangeView } from "../ledger/view.js";
+import { Problem } from "../problem.js";
 import type { BranchMove } from "../rules/arrivals.js";
 import { fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { renderAdvice } from "../text/advice.js";
@@ -12,6 +13,7 @@ import { nameOf } from "./holder-name.js";
 import { afterInterruption } from "./interruption.js";
 import { explainAt, explainStored, renderProblems } from "./refusals.js";
 import { titleOfRun } from "./runs.js";
+import { subjectOf } from "./subject.js";
 
 type TaskOf<Kind extends string> = Extract<Task, { kind: `${Kind}-${string}` }>;
 
@@ -27,6 +29,18 @@ export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string, plac
       });
     case "tell-member":
       return renderMemberNotice(task, runUrl);
+    case "tell-turn":
+      return mentioning(task.people, {
+        cause: `The wait is over: ${subjectOf(place).toLowerCase()} now has the lock on ${names(task.stacks)}, and is being planned again.${task.waiter ? ` After it, ${nameOf(task.waiter)} waits.` : ""}`,
+      });
+    case "tell-holder":
+      return mentioning(task.people, {
+        cause: `The lock on ${names(task.stacks)} is wanted: ${nameOf(task.waiter)} waits for it. It passes on when ${subjectOf(place).toLowerCase()} is ${place.kind === "run" ? "applied" : "merged"}, or gives it up.`,
+      });
+    case "tell-unmerged":
+      return mentioning(task.people, {
+        cause: `This pull request applied changes to ${names(task.stacks)} at ${moment(task.since)}, and is still not merged. Until it is merged or rolled back, its base branch does not say what is running, and nobody else can change those stacks.`,
+      });
     case "tell-requeued":
       return "This pull request stayed idle, so its lock went to the next in line. It is queued, and is planned again when its turn comes.";
     case "tell-interrupted": {
@@ -38,6 +52,10 @@ export function renderNotice(task: TaskOf<"warn" | "tell">, runUrl: string, plac
     }
   }
 }
+
+/** A login has nothing in it that is markup, or it is not mentioned. */
+const mentioning = (people: string[], { cause }: Problem): string =>
+  [...people.flatMap((login) => (/^[\w-]+$/.test(login) ? `@${login}` : [])), prose(cause)].join(" ");
 
 const HELD_BACK = "It is planned again after this train, and rejoins by itself if its plan is still the approved one.";
 

@@ -129,7 +129,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
         "No stack is dirty here, so there is nothing to roll back.",
         either(
           comment("rollback", { on: "the issue", note: "of a merge whose apply failed" }),
-          openPull("that reverts what was merged and applied"),
+          "give it on a merged pull request, which opens that one's revert",
         ),
       );
     case "no-sandbox":

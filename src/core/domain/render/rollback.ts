@@ -1,7 +1,12 @@
+import type { Holder } from "../ledger/holder.js";
 import type { Action } from "../plan/json/changes.js";
 import type { Lasting } from "../plan/lasting-effects.js";
 import type { RollbackReason, RollbackVerdict } from "../plan/rollback.js";
-import { code, fitBytes, fullestDraft, plural, table, text } from "../text/markdown.js";
+import { PlanSummary } from "../plan/summary.js";
+import { revertIn } from "../rules/reverts.js";
+import { code, fitBytes, fullestDraft, plural, some, table, text } from "../text/markdown.js";
+import { prose } from "../text/prose.js";
+import { quote } from "../text/quoting.js";
 
 const LONGEST_NAME = 500;
 
@@ -18,6 +23,7 @@ const REASONS: Record<RollbackReason, string> = {
   "destroys-imported": "The apply only imported it, so this destroys an object that existed before.",
   "destroys-moved": "The apply only renamed it, so this destroys an object that existed before.",
   "destroys-original": "This is the original, which a failed replacement left in place.",
+  "destroys-established": "The apply created it more than an hour ago, so it may hold data by now.",
   "other-values": "It gets other values than it had before the apply.",
   "changed-since": "It has been changed since the apply, and that would be overwritten.",
   "other-provider": "The apply changed its provider's settings, so this may reach another object.",
@@ -85,3 +91,30 @@ export const renderRollbackOf = (
   maxBytes: number,
   isApplied = false,
 ): string => `#### ${text(fitBytes(stack, LONGEST_NAME))}\n\n${renderRollback(verdict, maxBytes, isApplied)}`;
+
+export const renderRevertBody = (reverted: Holder, asker: string): string =>
+  prose(
+    `${quote(asker)} asked to roll back ${reverted}. This reverts its code, and is planned, approved and applied like any other change. The plan comment says what it cannot undo.`,
+  );
+
+/** For the plan comment of a pull request that reverts another. */
+export function renderRevertLimits(
+  headRef: string,
+  stacks: { name: string; report: { summary: PlanSummary } }[],
+  maxBytes: number,
+): string {
+  const reverted = revertIn(headRef)?.pull;
+  if (reverted === undefined || stacks.length === 0) return "";
+  const fates: Partial<Record<Action, string>> = {
+    create: `comes back empty. If #${reverted} destroyed it, its data is gone.`,
+    replace: "is replaced, and loses its data.",
+    delete: "is destroyed, with all that has been written to it.",
+  };
+  const lines = stacks.flatMap(({ name: stack, report }) =>
+    report.summary.changes.flatMap(({ address, action }) =>
+      fates[action] ? `- ${name(address)} in ${name(stack)} ${fates[action]}` : [],
+    ),
+  );
+  const always = "- Whatever happened while the changes were live stays so, and so does whatever a provisioner did.";
+  return `**What this revert of #${reverted} cannot undo**\n\n${some([always, ...lines], maxBytes, "object", "\n")}`;
+}

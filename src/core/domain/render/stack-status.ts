@@ -77,6 +77,7 @@ const LABELS: Record<StackStatus["kind"], string> = {
   unchanged: "No changes",
   applied: "Applied",
   abandoned: "Abandoned",
+  skipped: "**Skipped by a hotfix**",
 };
 
 const FORECASTS: Record<Foresight, string> = {
@@ -194,6 +195,7 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "unchanged":
     case "applied":
     case "abandoned":
+    case "skipped":
       return say(`Nothing is left to apply in ${these}.`, merge("when ready"));
   }
 }

@@ -222,6 +222,16 @@ function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
   // The reasons on an issue say why it is still open.
   const remedy = kind === "pull-request" ? onPull : undefined;
   const applied = stacks.filter(({ status }) => status.kind === "applied");
+  const skipped = stacks.flatMap(({ record, status }) => (status.kind === "skipped" ? record.name : []));
+  if (skipped.length > 0) {
+    return {
+      cause: `Hotfix applied. Skipped: ${names(skipped)}.`,
+      remedy: either(
+        merge(", after which what was skipped is outstanding"),
+        comment("apply", { note: "to apply that here first, once it is approved" }),
+      ),
+    };
+  }
   if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ record }) => record.name))}.`, remedy };
   if (stacks.length === 0) return { cause: "No stack is affected.", remedy };
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };

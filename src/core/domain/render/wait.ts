@@ -2,7 +2,6 @@
 import { comment, either, inOrder, nothingToDo, REPEAT, waitFor, withRemark, type Advice } from "../advice.js";
 import { pullOf, type Holder } from "../ledger/holder.js";
 import type { Wait } from "../ledger/refusal.js";
-import { splitTag } from "../ledger/scopes.js";
 import type { Problem } from "../problem.js";
 import { fitAdvice, ON_PULL } from "../rules/place.js";
 import { joined, names, quote } from "../text/quoting.js";
@@ -57,21 +56,7 @@ function afterApply(wait: Wait, asked: "apply" | "break-glass"): Advice {
   return asked === "apply"
     ? withRemark("The apply will not start by itself.", inTurn)
     : withRemark(
-        "Breaking glass does not skip the queue, and the apply will not start by itself.",
-        either(inTurn, pastTheQueue(wait)),
+        "Breaking glass goes ahead of waiters only for stacks that it names, and the apply will not start by itself.",
+        either(comment("apply --break-glass", { words: ["STACKS"], note: "with the stacks that cannot wait" }), inTurn),
       );
-}
-
-/** The front of the queue comes first, or a forced lock would go to another waiter. Only a pull request is sure to have a thread. */
-function pastTheQueue({ holders, ahead }: Wait): Advice | undefined {
-  const forcing = holders.map(({ holder, stacks }) => ({ on: pullOf(splitTag(holder).name), words: stacks }));
-  if (forcing.length > HOLDERS_NAMED || forcing.some(({ on }) => on === undefined)) return undefined;
-  return inOrder(
-    ahead.length > 0 && comment("lock --next", { on: "here" }),
-    ...forcing.map((where) =>
-      comment("unlock --force", { ...where, note: "(this apply may revert what it has applied)" }),
-    ),
-    waitFor("the new plan here"),
-    REPEAT,
-  );
 }

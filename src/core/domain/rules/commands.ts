@@ -20,13 +20,13 @@ interface Syntax {
 // prettier-ignore
 export const COMMANDS = {
   plan: { takes: "any stacks", options: ["replace", "target", "refresh-only"], usage: "[STACKS] [--replace ADDRESS] [--target ADDRESS]", does: "Plans again, however fresh the plans are. A targeted plan can be applied, but never passes the gate. On a drift issue it takes `--refresh-only`." },
-  apply: { takes: "any stacks", options: ["break-glass", "reason"], usage: "[STACKS or PLAN_ID] [--break-glass --reason WHY]", does: "Applies the saved plans, once they are approved. `--break-glass` does without approvals, other checks and policies." },
+  apply: { takes: "any stacks", options: ["break-glass", "reason"], usage: "[STACKS or PLAN_ID] [--break-glass --reason WHY]", does: "Applies the saved plans, once they are approved. `--break-glass` does without approvals, other checks, policies and windows. With stacks it is a hotfix, which needs only their locks." },
   lock: { takes: "any stacks", options: ["next", "reason"], usage: "[STACKS] [--next --reason WHY]", does: "Takes the lock or queues for it. `--next` goes to the front." },
   unlock: { takes: "any stacks", options: ["force", "reason"], usage: "[STACKS] [--force --reason WHY]", does: "Gives up the lock or the place in the queue. `--force` drops a dirty stack too, and opens an issue." },
   adopt: { takes: "some stacks", options: [], usage: "STACKS", does: "Takes over a dirty stack from a closed or merged pull request, to repair it." },
   destroy: { takes: "some stacks", options: [], usage: "STACKS", does: "Plans the destruction of a stack that this pull request deletes." },
   abandon: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Lets a deleted stack pass the gate, and leaves what it built running. Also gives up a state that a stack no longer opens." },
-  rollback: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans the last good commit of dirty stacks. A wholly safe rollback is applied; any other needs an approval." },
+  rollback: { takes: "any stacks", options: [], usage: "[STACKS]", does: "Plans the last good commit of dirty stacks. A wholly safe rollback is applied; any other needs an approval. On a merged pull request, opens its revert." },
   queue: { takes: "nothing", options: ["leave"], usage: "[--leave]", does: "Puts an approved pull request in line for the train, or takes it out." },
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   run: { takes: "some stacks", options: ["replace", "target", "destroy"], usage: "STACKS [--replace ADDRESS] [--target ADDRESS] [--destroy]", does: "Plans stacks of the deployed branch without a pull request, on an issue where somebody else approves the plan. `--destroy` parks them." },

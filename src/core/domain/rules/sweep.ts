@@ -62,7 +62,8 @@ function lacksPlans(facts: SweepFacts, holder: Holder, pull: PullRequestChange):
   if (planner) return hasEnded(facts, planner);
   const hasItsLocks = !waiterOf(ledger, holder) && !pull.cycle && holder in ledger.lockRecords;
   const isReady = !pull.draft && !waiterOf(ledger, holder);
-  return pull.stacks.some(({ plan, autoplan, presence }) => {
+  return pull.stacks.some(({ name, plan, autoplan, presence }) => {
+    if (pull.hotfix?.skipped?.includes(name)) return false;
     if (plan?.speculative === "draft") return autoplan && isReady;
     return plan ? plan.speculative === "waiting" && hasItsLocks : autoplan && presence === "present";
   });

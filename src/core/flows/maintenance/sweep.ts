@@ -15,6 +15,7 @@ import { failForgottenGroups } from "./forgotten-groups.js";
 import { reportForgotten } from "./forgotten-issues.js";
 import { reportPushedDeletions } from "./pushed-deletions.js";
 import { reportRemovedScopes } from "./removed-scopes.js";
+import { recordSignOffs } from "./sign-offs.js";
 import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 
 /** Repairs whatever a dead run or a lost event left undone. `sweepRuns` starts the schedules' runs, and says what it did. */
@@ -48,10 +49,11 @@ export async function sweepAll(
     if (run !== undefined && change.state === "open" && (await s.runs.hasSucceeded(run))) succeeded.push(run);
   }
   const unreported = await withClosedIssue(s);
-  const idleTimeout = s.rules.locks.idle_timeout;
-  await s.ledger.commit({ kind: "swept", idleTimeout, wake, succeeded, unreported, ended: facts.ended });
+  const { idle_timeout: idleTimeout, remind_after: remindAfter } = s.rules.locks;
+  await s.ledger.commit({ kind: "swept", idleTimeout, remindAfter, wake, succeeded, unreported, ended: facts.ended });
   const scheduled = (await sweepRuns().catch(later)) ?? [];
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
+  await recordSignOffs(s).catch(unlessIssuesOff).catch(later);
   await reportForgotten(s).catch(unlessIssuesOff);
   for (const branch of new Set([s.defaultBranch, ...s.rules.destination_branches.map((each) => each.branch)]))
     if (!branch.includes("*") && deploysFrom(s, ledger, branch))

@@ -69,9 +69,7 @@ export async function applyLayers(
   do {
     const decision = await decideOn(s, change, options, due, replanned);
     if (decision.kind === "refuse") return stop(...decision.refusals);
-    // The claim checks the locks again, so having them is not worth a round trip.
-    const hasLocks = hasAllLocks(await s.ledger.current(), change.holder, s.now());
-    const waiting = hasLocks ? undefined : await takeLocks(s, change.holder, options);
+    const waiting = await takeLocks(s, change.holder, options);
     if (waiting) return stop(waiting);
 
     if (decision.kind === "replan") {
@@ -128,10 +126,12 @@ export async function decideOn(
 
 /** Takes the locks of a holder that did not take them at the plan, or has given them up since. */
 export async function takeLocks(
-  s: Ports<"ledger">,
+  s: Ports<"ledger" | "now">,
   holder: Holder,
   { rule }: ApplyOptions,
 ): Promise<Refusal | undefined> {
+  // The claim checks the locks again, so having them is not worth a round trip.
+  if (hasAllLocks(await s.ledger.current(), holder, s.now())) return undefined;
   const locked = await s.ledger.commit({ kind: "locked", holder });
   if (locked.kind === "refused") return locked.refusal;
   const wait = waitOf(locked.ledger, holder);

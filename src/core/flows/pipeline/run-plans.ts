@@ -16,6 +16,7 @@ import { flagsOf } from "../../domain/plan/options.js";
 import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { outlineOf } from "../../domain/plan/revision.js";
+import { FRESH_FOR } from "../../domain/plan/rollback.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
 import { PARKED_PLAN } from "../../domain/render/runs.js";
@@ -69,7 +70,7 @@ export async function runPlans(
     return whySpeculative(ledger, change.holder, change.details, s.keys !== undefined) ? undefined : s.keys;
   };
 
-  const tasks = tasksFor(change, await s.ledger.current(), records);
+  const tasks = tasksFor(change, await s.ledger.current(), records, s.now());
   const done: Planned<Task>[] = [];
   const planAll = async (due: Task[]) => {
     for (const group of groupBy(due, ({ tree }) => [tree.commit]).values()) {
@@ -121,7 +122,7 @@ export async function runPlans(
   return { results, findings, passedChecks };
 }
 
-function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]): Task[] {
+function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[], now: number): Task[] {
   const { holder, head, base, details } = change;
   const upstreams = upstreamsIn(change);
   return records.flatMap((record) => {
@@ -130,7 +131,8 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
     const placed = change.stacks.get(name);
     const { unsaved } = ledger.states[key] ?? {};
     const aftermath = (opening?: Opening) => aftermathIn(ledger, key, opening);
-    const undoes = details.kind === "rollback" ? (ledger.locks[key]?.dirty?.applied ?? []) : undefined;
+    const applied = details.kind === "rollback" ? (ledger.locks[key]?.dirty?.applied ?? []) : undefined;
+    const undoes = applied?.map(({ at = -Infinity, ...stored }) => ({ stored, isFresh: now - at <= FRESH_FOR }));
     const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
     const findsDrift = details.kind === "drift";
     const listsObjects = record.newSchedule !== undefined;

@@ -12,7 +12,7 @@ import {
 } from "../../domain/forecast/planned-outputs.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Aftermath, Opening } from "../../domain/ledger/openings.js";
-import type { StoredFile, Unsaved } from "../../domain/ledger/references.js";
+import type { Unsaved } from "../../domain/ledger/references.js";
 import { withoutValues } from "../../domain/plan/addresses-only.js";
 import { parseAddress } from "../../domain/plan/closure/scope.js";
 import type { Forecast } from "../../domain/plan/forecast.js";
@@ -39,7 +39,7 @@ import { runChecks } from "./checks.js";
 import { forecastOrPreview, printable } from "./forecast.js";
 import type { FormatCheck } from "./format-check.js";
 import { makePlan, type Made } from "./make-plan.js";
-import { verdictOn } from "./rollback-verdict.js";
+import { verdictOn, type Undone } from "./rollback-verdict.js";
 import { sealPlan } from "./seal-plan.js";
 import { offerPlanJson, planJsonOf, reportsOf } from "./step-reports.js";
 
@@ -55,7 +55,7 @@ export interface PlanTask extends StackAtCommit {
   unsaved?: Unsaved;
   aftermath: (opening?: Opening) => Aftermath;
   /** For a rollback: the plans whose applies it is to undo. */
-  undoes?: StoredFile[];
+  undoes?: Undone[];
   /** Other stacks' forecasts need this plan's outputs. */
   isUpstream?: boolean;
   listsObjects?: boolean;

@@ -9,20 +9,28 @@ import { UserError } from "../../domain/user-error.js";
 import type { StackSession } from "../engine/stack-session.js";
 import type { Ports } from "../ports.js";
 
+/** A plan whose apply a rollback is to undo. */
+export interface Undone {
+  stored: StoredFile;
+  /** What it created is new enough to be destroyed without a review. */
+  isFresh: boolean;
+}
+
 export async function verdictOn(
   s: Ports<"artifacts" | "keys">,
   session: StackSession,
   rollback: Plan,
-  bundles: StoredFile[],
+  bundles: Undone[],
 ): Promise<RollbackVerdict> {
-  const found = await Promise.all(bundles.map((stored) => planIn(s, stored)));
+  const found = await Promise.all(bundles.map(({ stored }) => planIn(s, stored)));
   // If any applied plan is gone, no change can be attributed to the applies.
   const applied = found.every((plan) => plan !== undefined) ? found : [];
   session.shell.keepSecret(applied.flatMap(secretsIn));
   const engine = await session.engine();
   const stateList = await engine.listState();
   const { changes: recurring } = recurringIn(rollback, await session.planSource());
-  return judgeRollback({ rollback, applied, stateList, recurring }, session.shell.scrubber);
+  const old = applied.filter((_, index) => !bundles[index]?.isFresh);
+  return judgeRollback({ rollback, applied, old, stateList, recurring }, session.shell.scrubber);
 }
 
 async function planIn({ artifacts, keys }: Ports<"artifacts" | "keys">, stored: StoredFile): Promise<Plan | undefined> {

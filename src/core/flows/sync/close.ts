@@ -4,6 +4,7 @@ import { pullAt, pullModeOf } from "../../domain/ledger/change.js";
 import { holderOf, sandboxHolder } from "../../domain/ledger/holder.js";
 import type { AffectedStack } from "../../domain/ledger/stack-record.js";
 import { UNKNOWN_INPUTS } from "../../domain/ledger/state.js";
+import { authorOf } from "../../domain/rules/reverts.js";
 import type { Layout } from "../../domain/stacks/stack.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../ports.js";
@@ -19,7 +20,8 @@ export async function closePull(
   { isPassedOver = false } = {},
 ): Promise<void> {
   const holder = holderOf(pull.number);
-  const { author, draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
+  const author = authorOf(pull);
+  const { draft, head, headRef, baseRef, mergeCommit, mergedBy = author } = pull;
   const ledger = await s.ledger.current();
   const [known, sandbox] = [pullAt(ledger, holder), ledger.changes[sandboxHolder(pull.number)]];
   const deploys = deploysFrom(s, ledger, baseRef);

@@ -1,5 +1,6 @@
 import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
 import type { OutboxTask, Task } from "../../domain/ledger/state.js";
+import { renderSignOff } from "../../domain/render/hotfix.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
 import { issueFromScope, scopeToName } from "../../domain/render/scopes.js";
 import { gateName, GROUP_OUTDATED } from "../../domain/rules/gate.js";
@@ -40,6 +41,9 @@ export async function runTask(
     case "warn-idle":
     case "tell-requeued":
     case "tell-interrupted":
+    case "tell-turn":
+    case "tell-holder":
+    case "tell-unmerged":
       return reply(id, renderNotice(task, s.links.run(run), placeOf(holder)));
     case "report-dirty":
       return openIssue(dirtyTopicOf(holder), renderIssue(task, holder));
@@ -47,6 +51,8 @@ export async function runTask(
       return openIssue(`outstanding-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-forced":
       return openIssue(id, renderIssue(task, holder));
+    case "ask-sign-off":
+      return openIssue(task.topic, renderSignOff(task, holder, s.links.run(run)));
     case "resolve-forced":
       return closeIssue(s, task.topic, id, "Each of these stacks matches its base branch again.");
     case "resolve-dirty":

@@ -39,6 +39,10 @@ export class ScopedIssues implements Issues {
     return this.all.setState(number, state);
   }
 
+  closerOf(number: number): Promise<string | undefined> {
+    return this.all.closerOf(number);
+  }
+
   private async stored(marker: string): Promise<string> {
     return tagged(marker, markerTagOf(await this.ledger.current()));
   }

@@ -79,8 +79,15 @@ export async function resolveGroup(
   const change = await resolveUnattended(s, found, { kind: "merge-group" });
 
   const decided = (key: string) => pulls.flatMap(([, { stacks }]) => stacks.filter((record) => record.key === key));
+  // A hotfix may leave a stack unapplied, unless another of these pull requests changes it too.
+  const isSkipped = (key: string) =>
+    decided(key).length > 0 &&
+    pulls.every(([, { stacks, hotfix }]) =>
+      stacks.every((record) => record.key !== key || hotfix?.skipped?.includes(record.name)),
+    );
   const records = (change.affected ?? [])
     .filter(({ key }) => !decided(key).some(({ fate }) => fate === "abandon"))
+    .filter(({ key }) => !isSkipped(key))
     .map((stack): StackRecord => ({
       ...stack,
       fate: stack.presence === "deleted" ? "destroy" : undefined,

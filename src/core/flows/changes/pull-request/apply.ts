@@ -1,6 +1,6 @@
 import { allDone } from "../../../domain/all-done.js";
 import { pullAt } from "../../../domain/ledger/change.js";
-import type { Holder } from "../../../domain/ledger/holder.js";
+import { holderOf, type Holder } from "../../../domain/ledger/holder.js";
 import { isSettled, statusesOf } from "../../../domain/ledger/stack-status.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { explain, renderProblems } from "../../../domain/render/refusals.js";
@@ -10,6 +10,7 @@ import type { Command } from "../../../domain/rules/commands.js";
 import { ignored, isRefused, refused, type Outcome } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
 import { failureOf } from "../../../domain/rules/result.js";
+import { chooses, namedById } from "../../../domain/rules/selection.js";
 import { isUnmoved } from "../../../domain/rules/train.js";
 import { sentence } from "../../../domain/text/prose.js";
 import { names } from "../../../domain/text/quoting.js";
@@ -18,27 +19,32 @@ import type { Applied, ApplyOptions } from "../../pipeline/apply-layers.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
 import { recordChange } from "../../pipeline/plan.js";
 import { chooseAffected, ownStacks } from "../../pipeline/resolved.js";
-import type { DiscoveryPorts, PipelinePorts, Ports, RepairPorts } from "../../ports.js";
+import type { DiscoveryPorts, PipelinePorts, Ports, RepairPorts, SyncPorts } from "../../ports.js";
 import { answer } from "../../sync/answer.js";
 import { followBase } from "../../sync/follow-base.js";
 import { publishWithCheck, reconcileWithCheck } from "../../sync/reconcile.js";
 import { oweTallies } from "../../sync/tallies.js";
 import { rollBackFailed } from "../rollback/rollback.js";
 import { automerge } from "./automerge.js";
+import { beginHotfix, refuseUnreleased } from "./hotfix.js";
 import { resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
 export interface PullApply {
   kind: "apply";
   change: ResolvedPullRequest;
   apply: ApplyOptions & { stacks: string[] };
+  /** It is a hotfix that has not named its plans by id, and so is only for the pull request's own changes. */
+  isOwnChangesOnly: boolean;
 }
 
 /** Resolves and records a pull request, and works out what its `planlock apply` is for. */
 export async function prepareApply(
-  s: RepairPorts & Ports<"checks" | "env" | "jobScope" | "links" | "notes" | "repository" | "teams">,
+  s: RepairPorts & SyncPorts & Ports<"env" | "jobScope">,
   request: PullWork,
   { selector, breakGlass, reason }: Command,
 ): Promise<PullApply | Outcome> {
+  const isHotfix = breakGlass && chooses(selector);
+  if (!isHotfix) await leaveHotfix(s, holderOf(request.pull));
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
   const [asked, own] = [await chooseAffected(s, change, selector), ownStacks(s, change)];
@@ -54,11 +60,21 @@ export async function prepareApply(
   const records = pull?.stacks ?? [];
   const rule: ApprovalRule = breakGlass ? { kind: "break-glass", reason } : { kind: "reviews" };
   const command = { denied, shownLater: shownAfter(request, pull), stacks: records };
+  const mayBegin = isHotfix && denied.length === 0 && !change.problem;
+  const stopped = mayBegin ? await beginHotfix(s, change, asked, reason) : undefined;
+  if (stopped) return stopped;
   return {
     kind: "apply",
-    change,
+    // A hotfix is applied by its command in every mode.
+    change: mayBegin ? { ...change, details: { ...change.details, mode: undefined } } : change,
+    isOwnChangesOnly: mayBegin && namedById(selector, records).length === 0,
     apply: { rule, command, stacks, by: request.actor, isCurrent: () => isCurrent(s, change) },
   };
+}
+
+/** Any other apply is for the pull request as a whole, under the usual locks and promotion. */
+async function leaveHotfix(s: Ports<"ledger">, holder: Holder): Promise<void> {
+  if (pullAt(await s.ledger.current(), holder)?.hotfix) await s.ledger.commit({ kind: "hotfix-ended", holder });
 }
 
 async function isCurrent(
@@ -69,10 +85,14 @@ async function isCurrent(
   return now !== undefined && isUnmoved(now, pull);
 }
 
-export async function applyPull(s: PipelinePorts & Ports<"authoring">, { change, apply }: PullApply): Promise<Outcome> {
+export async function applyPull(
+  s: PipelinePorts & Ports<"authoring">,
+  { change, apply, isOwnChangesOnly }: PullApply,
+): Promise<Outcome> {
   // A token that cannot report an apply should find that out before it starts one.
   await allDone(publishWithCheck(s, change.holder), fetchPlansAhead(s, change.holder, apply.stacks));
-  return runPipeline(s, { change, apply, report: (applied) => report(s, change, apply.stacks, applied) });
+  const unreleased = isOwnChangesOnly ? await refuseUnreleased(s, change, apply.stacks) : undefined;
+  return unreleased ?? runPipeline(s, { change, apply, report: (applied) => report(s, change, apply.stacks, applied) });
 }
 
 async function fetchPlansAhead(

@@ -11,6 +11,7 @@ import { explain } from "../../../domain/render/refusals.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { ignored, refused, type Done, type Refused } from "../../../domain/rules/outcome.js";
 import type { PullWork } from "../../../domain/rules/request.js";
+import { authorOf } from "../../../domain/rules/reverts.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import { pushOfDiff } from "../../access/pushers.js";
@@ -37,7 +38,8 @@ export async function resolvePullRequest(
   command?: Command,
 ): Promise<ResolvedPullRequest | Refused> {
   const pull = await s.pulls.get(request.pull);
-  const { head, headRef, baseRef, version, author, draft } = pull;
+  const { head, headRef, baseRef, version, draft } = pull;
+  const author = authorOf(pull);
   const automatic = request.kind === "change";
   if (pull.fork && command?.name !== "plan") return refused({ kind: "fork" });
   if (pull.state !== "open") return refused({ kind: automatic ? "superseded" : "closed" });

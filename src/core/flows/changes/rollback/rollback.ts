@@ -25,6 +25,7 @@ import { endDeadClaims, recordClosed } from "../../sync/repair.js";
 import { threadFor } from "../../sync/threads.js";
 import { reportRollback, withStacksLeft } from "./report.js";
 import { resolveRollback, type ResolvedRollback } from "./resolve.js";
+import { revertMerged } from "./revert-merged.js";
 
 const ANOTHER_JOBS = ignored("This rollback is another job's.");
 
@@ -37,7 +38,8 @@ export async function rollbackCommand(
   await endDeadClaims(s, (_, holder) => holder === owner);
   await recordClosed(s, [owner]);
   const dirty = dirtyLocksOf(await s.ledger.current(), owner);
-  if (dirty.length === 0) return refused({ kind: "nothing-to-roll-back" });
+  if (dirty.length === 0)
+    return (await revertMerged(s, owner, actor, selector)) ?? refused({ kind: "nothing-to-roll-back" });
   const applying = liveClaimIn(dirty);
   if (applying) return refused(applying);
 

@@ -1,0 +1,23 @@
+// Closing the issue about an apply that broke glass signs it off, if another writer does so. No event tells of that.
+import { isAtLeast } from "../../domain/rules/access.js";
+import { isElsewhere } from "../../domain/ledger/seats.js";
+import { renderNotSignedOff } from "../../domain/render/hotfix.js";
+import type { Ports } from "../ports.js";
+
+export async function recordSignOffs(s: Ports<"comments" | "issues" | "job" | "ledger" | "repository">): Promise<void> {
+  const ledger = await s.ledger.current();
+  const awaited = (ledger.signOffs ?? []).filter(({ holder }) => !isElsewhere(ledger, holder));
+  const issues = awaited.length > 0 ? await s.issues.list() : [];
+  for (const { holder, topic, by } of awaited) {
+    const issue = issues.findLast(({ marker }) => marker === topic);
+    const closer = issue?.open === false ? await s.issues.closerOf(issue.number) : undefined;
+    if (!issue || closer === undefined) continue;
+    const isAnother = closer.toLowerCase() !== by.toLowerCase() && !closer.endsWith("[bot]");
+    if (isAnother && isAtLeast(await s.repository.roleOf(closer), "write"))
+      await s.ledger.commit({ kind: "signed-off", holder, topic }, closer);
+    else {
+      await s.issues.setState(issue.number, "open");
+      await s.comments.reply(issue.number, `reopened-${s.job.run}`, renderNotSignedOff(closer, by));
+    }
+  }
+}
