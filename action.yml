@@ -37,6 +37,8 @@ outputs:
     description: A stable code for what happened, such as `planned`, `applied` or `refused`.
   summary:
     description: What happened and who acts next, as plain text.
+  stacks:
+    description: What this step has planned or applied, as a JSON list with `stack`, `result`, `plan` and `counts` for each stack.
 runs:
   using: node24
   main: dist/root.js

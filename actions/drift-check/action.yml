@@ -54,6 +54,8 @@ outputs:
     description: A JSON list of the stacks that were not checked, because of an apply.
   issues:
     description: A JSON list of the addresses of those stacks' issues.
+  stacks:
+    description: What this step has planned or applied, as a JSON list with `stack`, `result`, `plan` and `counts` for each stack.
 runs:
   using: node24
   main: ../../dist/drift-check.js

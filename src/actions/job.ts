@@ -56,9 +56,15 @@ const OWN_INPUTS = Object.values(INPUTS).flatMap(({ shape }) =>
   Object.keys(shape).map((name) => `INPUT_${name.toUpperCase()}`),
 );
 
-/** For the engine and users' steps. `secrets` are withheld too, under whatever name the workflow has passed them. */
+/** Withholds secrets, under whatever names the workflow has passed them. */
+export const withoutSecrets = (secrets: string[], env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([, value = ""]) => !secrets.some((secret) => value.includes(secret))));
+
+/** For the engine and users' steps. */
 export function childEnvironment(secrets: string[]): Environment {
-  const passes = ([name, value = ""]: [string, string | undefined]) =>
-    !WITHHELD.test(name) && !OWN_INPUTS.includes(name) && !secrets.some((secret) => value.includes(secret));
-  return { ...Object.fromEntries(Object.entries(process.env).filter(passes)), TF_IN_AUTOMATION: "1" };
+  const passes = ([name]: [string, unknown]) => !WITHHELD.test(name) && !OWN_INPUTS.includes(name);
+  return {
+    ...withoutSecrets(secrets, Object.fromEntries(Object.entries(process.env).filter(passes))),
+    TF_IN_AUTOMATION: "1",
+  };
 }

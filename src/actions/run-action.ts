@@ -10,29 +10,39 @@ import type { Action } from "../core/domain/rules/actions.js";
 import { encodeRequest, variablesHiding } from "../core/domain/rules/job-outputs.js";
 import { RESULTS, type Done } from "../core/domain/rules/outcome.js";
 import { requestFrom, splitOf, type Request } from "../core/domain/rules/request.js";
+import { renderStackOutcomes } from "../core/domain/rules/stack-outcomes.js";
 import { Scrubber } from "../core/domain/scrubber.js";
 import { fitBytes } from "../core/domain/text/markdown.js";
 import { prose, sentence } from "../core/domain/text/prose.js";
 import { UserError } from "../core/domain/user-error.js";
+import type { AllPorts } from "../core/flows/ports.js";
 import { driftRequest } from "./drift-request.js";
 import { readInputs, readMaxJobs } from "./inputs.js";
 import { readEvent, readJobVariables, type JobVariables } from "./job.js";
 
+const RUNS_STACKS: Action[] = ["root", "plan", "report", "apply-saved-plan", "drift-check"];
 const TOKEN_INPUTS = ["github-token", "job-token", "modules-token", "teams-token"];
 
 /** Parses every input before any work, sets the outputs, and is the only caller of `setFailed`. */
 export async function runAction(action: Action): Promise<void> {
   const scrubber = jobScrubber();
+  const results: AllPorts["results"] = new Map();
   const {
     result,
     summary,
     page,
     outputs = {},
-  } = await perform(action, scrubber).catch((error: unknown) => failure(error, scrubber));
+  } = await perform(action, scrubber, results).catch((error: unknown) => failure(error, scrubber));
 
   const said = fitBytes(scrubber.scrubOutgoing(summary), 4000);
   core.setOutput("result", result);
   core.setOutput("summary", said);
+  // An apply that is followed by an error has still happened.
+  if (RUNS_STACKS.includes(action))
+    core.setOutput(
+      "stacks",
+      renderStackOutcomes(results, (text) => scrubber.scrubOutgoing(text)),
+    );
   for (const [name, value] of Object.entries(outputs)) core.setOutput(name, scrubber.scrubOutgoing(value));
   if (result !== "ignored") await core.summary.addRaw(scrubber.scrubOutgoing(page ?? prose(said)), true).write();
   // An annotation is one line of the runner's protocol, in which a legacy command would still be obeyed.
@@ -40,7 +50,7 @@ export async function runAction(action: Action): Promise<void> {
   else new Log(scrubber).info(said);
 }
 
-async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
+async function perform(action: Action, scrubber: Scrubber, results: AllPorts["results"]): Promise<Done> {
   if (action === "discover") return discover();
   // A matrix that is never set would fail the whole workflow's parsing of it.
   if (action === "lock-acquire") setMatrices({});
@@ -58,7 +68,7 @@ async function perform(action: Action, scrubber: Scrubber): Promise<Done> {
   try {
     // Most comments are not commands, and are dismissed before the bulk of the code is loaded.
     const { wireAndServe } = await import("./wire.js");
-    const done = await wireAndServe({ inputs, variables, scrubber, scratch }, action, request);
+    const done = await wireAndServe({ inputs, variables, scrubber, scratch, results }, action, request);
     const split = splitOf(request) && { split: { ...splitOf(request), ...done.jobs?.split } };
     handOn({ ...request, ...split, ...(done.pinned && { pinned: done.pinned }) });
     if (done.jobs) setMatrices(done.jobs);

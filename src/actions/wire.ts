@@ -1,5 +1,6 @@
 import { availableParallelism, tmpdir } from "node:os";
 import { basename } from "node:path";
+import * as core from "@actions/core";
 import { watchForCancellation } from "../core/adapters/cancellation.js";
 import { Conftest } from "../core/adapters/engine/conftest.js";
 import { Installer } from "../core/adapters/engine/installer.js";
@@ -28,6 +29,7 @@ import { Teams } from "../core/adapters/github/teams.js";
 import { loadHclParser } from "../core/adapters/hcl/parser.js";
 import { Log } from "../core/adapters/log.js";
 import { Oidc } from "../core/adapters/oidc.js";
+import { Receivers, secretsOfReceivers } from "../core/adapters/receivers.js";
 import { Artifacts } from "../core/adapters/vault/artifacts.js";
 import { Carrier } from "../core/adapters/vault/carrier.js";
 import { Keyring, keysIn } from "../core/adapters/vault/keyring.js";
@@ -47,7 +49,7 @@ import { GitLedger } from "../core/flows/sync/ledger-store.js";
 import { ScopedIssues } from "../core/flows/sync/scoped-issues.js";
 import { seatFor } from "../core/flows/sync/seat.js";
 import type { Inputs } from "./inputs.js";
-import { childEnvironment, identifyJob, readEvent, type JobVariables } from "./job.js";
+import { childEnvironment, withoutSecrets, identifyJob, readEvent, type JobVariables } from "./job.js";
 
 const ISSUE_LABEL = { name: "planlock", description: "Infrastructure that needs a person's attention." };
 
@@ -62,6 +64,7 @@ export interface Setting {
   variables: JobVariables;
   scrubber: Scrubber;
   scratch: string;
+  results: AllPorts["results"];
 }
 
 /**
@@ -76,7 +79,7 @@ function tokenOf(action: Action, request: Actionable): Omit<AllPorts["token"], "
 
 /** Builds the adapters, and hands the request to the core. */
 export async function wireAndServe(
-  { inputs, variables: v, scrubber, scratch }: Setting,
+  { inputs, variables: v, scrubber, scratch, results }: Setting,
   action: Action,
   request: Actionable,
 ): Promise<Done> {
@@ -119,10 +122,10 @@ export async function wireAndServe(
 
   const connect = async (): Promise<AllPorts> => {
     const keys = Keyring.from(keyInput);
-    const env = pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch);
-    const network = await networkSettingsOf(new Git(scratch, env));
+    const jobEnv = pastWrappers(childEnvironment([token, teamsToken ?? [], ...keysIn(keyInput)].flat()), scratch);
+    const network = await networkSettingsOf(new Git(scratch, jobEnv));
     scrubber.learn(credentialsIn({ network }));
-    const gitEnv = isolatedGit(env, network);
+    const gitEnv = isolatedGit(jobEnv, network);
     const remote = githubRemote(v.GITHUB_SERVER_URL, v.GITHUB_REPOSITORY, token, spareToken, network);
     const access = { server: v.GITHUB_SERVER_URL, token, spareToken, modulesToken };
     const workspace = await Workspace.open(new Git(v.GITHUB_WORKSPACE, gitEnv), remote, scratch, access);
@@ -140,6 +143,10 @@ export async function wireAndServe(
     if (!defaultCommit) throw new Error(`the default branch ${defaultBranch} does not exist`);
     const rules = await rulingConfig(workspace.git, defaultCommit);
     scrubber.redact(rules.redact);
+    const addresses = secretsOfReceivers(rules.notifications, process.env);
+    for (const secret of addresses) core.setSecret(secret);
+    scrubber.learn(addresses);
+    const env = withoutSecrets(addresses, jobEnv);
 
     const lockStore =
       rules.locks.store === "issues"
@@ -157,11 +164,20 @@ export async function wireAndServe(
       },
     );
     const stamp = () => ({ at: client.now(), by: request.actor, job });
-    const ledger = new GitLedger(ledgerRef, lockStore, stamp, seat, isUsualRef ? firstRead : undefined);
+    const ledger = new GitLedger(
+      ledgerRef,
+      lockStore,
+      stamp,
+      seat,
+      rules.notifications,
+      isUsualRef ? firstRead : undefined,
+    );
     return {
       ...{ ...early, keys, log, env, workspace, lockStore, defaultBranch, defaultCommit, rules, notes: new Map() },
       inputs: stackInputs,
       isSplit: splitOf(request) !== undefined,
+      receivers: new Receivers(process.env),
+      results,
       jobScope: inputs.batch ?? inputs.stacks,
       token: { ...tokenOf(action, request), isJobs: token === spareToken },
       runner: {

@@ -14,6 +14,7 @@ const STAND_INS = [
   [/\/process\.js$|^which$/, "programs"],
   [/\/scratch-copy\.js$/, "scratch-copy"],
   [/^@actions\/(core|artifact|tool-cache|cache)$/, "actions"],
+  [/^@actions\/http-client$/, "http"],
   [/^@actions\/github$|^@octokit\/plugin-|^bottleneck$/, "octokit"],
 ];
 

@@ -1,6 +1,7 @@
 /** The refusals that no history can meet, each with its reason. Other tests have them. */
 export const OUT_OF_REACH = {
   "switched-off": "Only Terragrunt switches a stack off, and the simulator has none.",
+  "too-many-frozen": "It needs hundreds of stacks.",
   "state-shared":
     "It needs two applied stacks that turn out to share a state. Here a stack's first `init` names its state, and no earlier release has made a plan.",
 };

@@ -1,12 +1,13 @@
 // No dead end: once the faults stop, following planlock's advice alone brings the cloud to what the branch says.
 import { MAIN } from "../fake-github/model/hub.js";
 import { addStatus } from "../fake-github/model/statuses.js";
+import { checkNotifications } from "./judge/operations.js";
 import { checkGates } from "./judge/gates.js";
 import { checkLeftovers, checkNoDrift, gapsOf } from "./judge/leftovers.js";
 import { gistOf } from "./team/advice.js";
 import { follow, screenOf } from "./team/follow.js";
 import { satisfyGitHub } from "./team/github.js";
-import { AUTHORS, issuesOf, MAINTAINER, pullsOf, say } from "./team/people.js";
+import { AUTHORS, dispatch, issuesOf, MAINTAINER, pullsOf, say } from "./team/people.js";
 import { openFix } from "./team/steps.js";
 
 /** Far more than any way out needs. */
@@ -53,6 +54,14 @@ function takeStep(world, tries, steps) {
   return undefined;
 }
 
+/** A schedule has no thread, so the sweep says what holds it up. */
+function followSweep(world, tries) {
+  const [, text] = /A schedule waits.*?`(planlock (?:unfreeze|run)[^`]*)`/.exec(world.sweepSummary) ?? [];
+  if (!text || tries.has(text)) return undefined;
+  tries.set(text, 1);
+  return dispatch(world, undefined, MAINTAINER, text);
+}
+
 /** `[kind, what]` of a dead end. Of the threads that are left, it shows one that does not merely wait for another. */
 function whatIsLeft(world) {
   const screens = [...pullsOf(world), ...issuesOf(world)].map((thread) => ({ thread, ...screenOf(world, thread) }));
@@ -77,9 +86,11 @@ export async function recover(world) {
   const { judge } = world;
   world.tell("The faults stop, and the sweep runs.");
   satisfyGitHub(world);
+  world.receivers.status = 200;
   await world.sweep();
   await rebuildIfAdvised(world);
   checkGates(judge);
+  checkNotifications(judge);
   checkLeftovers(judge, { afterDriftCheck: false });
   await checkDrift(world);
   checkLeftovers(judge, { afterDriftCheck: true });
@@ -89,7 +100,7 @@ export async function recover(world) {
   const [tries, steps] = [new Map(), new Map()];
   for (let count = 0, idle = 0; !world.violation; count++) {
     world.cause = `r${count}`;
-    const done = (steps.size < 40 && openFix(world)) || takeStep(world, tries, steps);
+    const done = (steps.size < 40 && openFix(world)) || takeStep(world, tries, steps) || followSweep(world, tries);
     if (done) {
       world.tell(`${done}.`);
       const [before, applied] = [world.tip, completeApplies(judge)];
@@ -104,6 +115,8 @@ export async function recover(world) {
     else if (++idle > 2) world.violate(...whatIsLeft(world));
     else {
       world.tell("A day passes, with its sweep and its drift check.");
+      // To an hour at which the window is open, and nothing is parked for the night.
+      world.clock.ms = new Date(world.clock.ms).setUTCHours(24 + 10, 0, 0, 0);
       await world.sweep();
       await checkDrift(world);
     }

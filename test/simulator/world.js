@@ -5,6 +5,7 @@ import { KEY, TRIGGERS } from "../world/defaults.js";
 import { Cloud } from "./engine/cloud.js";
 import { Repository } from "./git/repository.js";
 import { Judge } from "./judge/judge.js";
+import { Receivers, RECEIVERS_ENV } from "./receivers.js";
 import { Random } from "./random.js";
 import { Run } from "./runner/run.js";
 import { pathOf, Workflows } from "./runner/workflows.js";
@@ -30,8 +31,9 @@ class SimulatedClock extends Clock {
 export class World {
   clock = new SimulatedClock();
   key = KEY;
-  /** A secret that every job is given. */
-  jobEnv = { TF_VAR_token: "TOKEN-5ec2e7" };
+  /** The secrets that every job is given. */
+  jobEnv = { TF_VAR_token: "TOKEN-5ec2e7", ...RECEIVERS_ENV };
+  receivers = new Receivers(this);
   runs = [];
   /** All the advice that jobs have rendered, by its text. */
   advised = new Map();
@@ -88,6 +90,14 @@ export class World {
   /** Whether the last run has said that the ledger is lost. */
   get advisesRebuild() {
     return this.runs.at(-1)?.jobs.some(({ step }) => step?.outputs.summary?.includes("planlock rebuild")) ?? false;
+  }
+
+  /** What the latest sweep of each workflow has said. */
+  get sweepSummary() {
+    const last = (workflow) => this.runs.findLast((run) => run.workflow === workflow && run.event.name === "schedule");
+    return this.workflows.main
+      .flatMap((workflow) => last(workflow)?.jobs.map(({ step }) => step?.outputs.summary) ?? [])
+      .join(" ");
   }
 
   tell(sentence) {

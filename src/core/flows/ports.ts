@@ -20,6 +20,7 @@ import type { Teams } from "../adapters/github/teams.js";
 import type { Log } from "../adapters/log.js";
 import type { Oidc } from "../adapters/oidc.js";
 import type { Environment } from "../adapters/process.js";
+import { Receivers } from "../adapters/receivers.js";
 import type { Artifacts } from "../adapters/vault/artifacts.js";
 import type { Carrier } from "../adapters/vault/carrier.js";
 import type { Keyring } from "../adapters/vault/keyring.js";
@@ -31,6 +32,7 @@ import type { Holder } from "../domain/ledger/holder.js";
 import type { Job } from "../domain/ledger/references.js";
 import type { Ledger } from "../domain/ledger/state.js";
 import type { JobScope } from "../domain/rules/job-scope.js";
+import type { StackOutcome } from "../domain/rules/stack-outcomes.js";
 import type { Scrubber } from "../domain/scrubber.js";
 import type { StackInputs } from "../domain/stacks/stack.js";
 
@@ -100,6 +102,9 @@ export interface AllPorts {
   scrubber: Scrubber;
   log: Port<Log>;
   runner: Runner;
+  receivers: Port<Receivers>;
+  /** What this step has done to each stack, for its `stacks` output. */
+  results: Map<string, StackOutcome>;
 
   // The repository
   defaultBranch: string;
@@ -173,7 +178,7 @@ export type SyncPorts = Ports<
 
 /** To run the engine on stacks. */
 export type EnginePorts = Ports<
-  "artifacts" | "cancel" | "env" | "keys" | "log" | "rules" | "runner" | "scrubber" | "workspace"
+  "artifacts" | "cancel" | "env" | "keys" | "log" | "results" | "rules" | "runner" | "scrubber" | "workspace"
 >;
 
 /** To gather the evidence for an approval rule. */

@@ -3,6 +3,7 @@ import { MAIN } from "../../fake-github/model/hub.js";
 import { configOf } from "../team/code.js";
 import { approvalsFor, wasAskedSince } from "./approvals.js";
 import { isOrphan } from "./gates.js";
+import { askerOf, hasHotfix, isFresh, isScheduled, leavesWindow, parks } from "./operations.js";
 import { describeValue, isDerived, isSandbox, wantedBy } from "./wanted.js";
 
 const runOf = ({ job }) => job.run.record.id;
@@ -71,8 +72,10 @@ function predatesPlanlock({ world }, { state }, { address, after }) {
   return !isOfMerge && wantedBy(world, first.tip).get(state)?.values?.[address] === after.input;
 }
 
-const restores = (judge, { state }, { address, after }) =>
-  !after || judge.had.has(`${state} ${address} ${after.input}`) || isDerived(address);
+const restores = (judge, apply, { address, after }) =>
+  after
+    ? judge.had.has(`${apply.state} ${address} ${after.input}`) || isDerived(address)
+    : isFresh(judge, apply, { address });
 
 function redoesRolledBack({ judge, apply }) {
   const rollback = judge.applies.findLast(({ state }) => state === apply.state);
@@ -126,7 +129,7 @@ function appliesUndoneCode({ apply, wanted }) {
 
 function skipsPromotion({ judge, apply, wanted }) {
   const [earlier, ...others] = wanted.map((stacks) => stacks.get(apply.state)?.earlier);
-  if (!earlier || others.some((other) => other !== earlier)) return undefined;
+  if (!earlier || others.some((other) => other !== earlier) || hasHotfix(judge, apply.job.run.thread)) return undefined;
   const there = judge.applies.filter(({ state }) => state === earlier);
   const unproven = there
     .slice(there.findLastIndex(({ ending }) => ending === "complete") + 1)
@@ -190,10 +193,15 @@ export function checkApply(judge, apply) {
   apply.inTrain = rules.some(({ mode }) => mode === "train") || /^The train/.test(run.thread?.title);
 
   const checks = [overlaps, retriesBlindly, () => judge.forecasts.check(apply)];
-  if (!isSandbox(apply.state)) checks.push(isUnreviewed);
-  if (!isSandbox(apply.state) && !apply.isRollback)
-    checks.push(destroysLiving, undoesUnmerged, redoesRolledBack, appliesUndoneCode, skipsPromotion);
   const facts = { judge, apply, rules, wanted: tips.map((tip) => wantedBy(world, tip)) };
+  if (!isSandbox(apply.state)) {
+    checks.push(leavesWindow);
+    if (!isScheduled(facts)) checks.push(isUnreviewed);
+    if (!apply.isRollback) checks.push(undoesUnmerged);
+    // Parking takes a living stack away from its branch, and a schedule puts back what was there.
+    if (!apply.isRollback && !parks(judge, apply) && askerOf(apply) !== "schedule")
+      checks.push(destroysLiving, redoesRolledBack, appliesUndoneCode, skipsPromotion);
+  }
   for (const check of checks) {
     const broken = check(facts);
     if (broken) return world.violate(...broken);

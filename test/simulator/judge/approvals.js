@@ -6,7 +6,7 @@ import { formsOf } from "./shown.js";
 const isAfter = (review, at) => (review.readAt ?? Date.parse(review.submitted_at)) + 1000 > at;
 
 function approversOn(judge, apply, change, thread, shownAt) {
-  const { reviews = [], author } = judge.world.hub.issues[thread - 1];
+  const { reviews = [], author, body } = judge.world.hub.issues[thread - 1];
   const stood = ({ state, dismissedAt }) => state === "APPROVED" || dismissedAt >= apply.job.run.first.at;
   const commands = judge.commandsSince(shownAt).filter((command) => command.thread === thread && command.by !== READER);
   if (commands.some(({ by, text }) => by === MAINTAINER && text.includes("--break-glass"))) return Infinity;
@@ -14,8 +14,16 @@ function approversOn(judge, apply, change, thread, shownAt) {
   // Whoever wrote code may approve putting it back after drift, but not its first apply.
   const key = `${apply.state} ${change.address} ${change.after?.input}`;
   const writer = change.after && !judge.had.has(key) ? judge.authors.get(key) : undefined;
-  const byId = commands.filter(({ by, text }) => /apply [0-9a-f]{8}/.test(text) && by !== writer).map(({ by }) => by);
-  const reviewers = reviews.filter((review) => stood(review) && isAfter(review, shownAt) && review.author !== author);
+  const byId = commands
+    .filter(({ by, text }) => /apply [0-9a-f]{8}/.test(text) && by !== writer && !body?.includes(`\`${by}\` asked to`))
+    .map(({ by }) => by);
+  const reviewers = reviews.filter(
+    (review) =>
+      stood(review) &&
+      isAfter(review, shownAt) &&
+      review.author !== author &&
+      !body?.includes(`\`${review.author}\` asked to`),
+  );
   return new Set([...byId, ...reviewers.map((review) => review.author)]).size;
 }
 
@@ -28,5 +36,5 @@ export function approvalsFor(judge, apply, change) {
 
 /** Whether anybody has given a command or an approval since then. */
 export const wasAskedSince = (judge, at) =>
-  judge.commandsSince(at, /^planlock (plan|apply|queue|sandbox|rollback|adopt|destroy|unlock)/).length > 0 ||
+  judge.commandsSince(at, /^planlock (plan|apply|run|queue|sandbox|rollback|adopt|destroy|unlock)/).length > 0 ||
   judge.world.hub.pulls.some(({ reviews }) => reviews.some((review) => isAfter(review, at)));

@@ -3,6 +3,7 @@ import { MAIN } from "../../fake-github/model/hub.js";
 import { latestStatuses } from "../../fake-github/model/statuses.js";
 import { CONFIG, configOf } from "../team/code.js";
 import { lastValidConfig } from "../team/repair.js";
+import { isSkipped } from "./operations.js";
 import { describeValue, differences, isDerived, wantedBy } from "./wanted.js";
 
 const GATE = "planlock/gate";
@@ -35,6 +36,7 @@ function checkPull(judge, pull) {
     const isChanged = differences(was, wanted).length > 0;
     const isAffected = isChanged || (appliedLast(state) && !wasReleased && !judge.hasDirectPushes);
     if (!isAffected || (after.has(state) ? !wanted : isAbandoned)) continue;
+    if ([after, before].some((stacks) => isSkipped(judge, pull, stacks.get(state)?.name))) continue;
     const live = cloud.live(state);
     // A pull request that has undone its own applies does not answer for what was merged past the gate since.
     if (!isChanged && differences(live, wantedBy(world, pull.head).get(state)?.values).length === 0) continue;

@@ -113,7 +113,7 @@ export class Judge {
   sent(where, text) {
     const { jobEnv, key } = this.world;
     const generated = text.includes("SECRET-") ? [...this.#secrets.values()].flat() : [];
-    const leaked = [...generated, jobEnv.TF_VAR_token, ...key.split("\n")].find((secret) => text.includes(secret));
+    const leaked = [...generated, ...Object.values(jobEnv), ...key.split("\n")].find((secret) => text.includes(secret));
     if (!leaked) return;
     const line = text.slice(Math.max(0, text.indexOf(leaked) - 80), text.indexOf(leaked) + leaked.length);
     this.world.violate(

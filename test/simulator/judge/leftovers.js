@@ -4,9 +4,10 @@ import { CONFIG, stacksOf } from "../team/code.js";
 import { issuesOf, pullsOf } from "../team/people.js";
 import { isOrphan } from "./gates.js";
 import { heldIn } from "./turns.js";
+import { isParked } from "./operations.js";
 import { describeValue, differences, isDerived, isSandbox, wantedBy } from "./wanted.js";
 
-/** Where the cloud is not as the default branch has it: `{ state, address, what }`. Abandoned states do not count. */
+/** Where the cloud is not as the default branch has it: `{ state, address, what }`. Abandoned and parked states do not count. */
 export function gapsOf(judge) {
   const { world } = judge;
   const wanted = wantedBy(world, world.tip);
@@ -18,7 +19,7 @@ export function gapsOf(judge) {
   );
   return [...new Set([...wanted.keys(), ...states])].flatMap((state) => {
     const [live, values] = [world.cloud.live(state), wanted.get(state)?.values];
-    if (wanted.has(state) ? !values : mayBeAbandoned) return [];
+    if ((wanted.has(state) ? !values : mayBeAbandoned) || isParked(judge, state)) return [];
     return differences(live, values).map((address) => ({
       ...{ state, address },
       what: `${address} of ${state} is ${describeValue(live[address])}, and main says ${describeValue(values?.[address])}`,
@@ -39,6 +40,8 @@ const appliedIn = (comment) =>
     ? [...comment.matchAll(/^\| `([^`]+)` .*\| \**Appl(?:ied|y failed)/gm)].map(([, name]) => name)
     : [];
 
+const isSignOff = ({ title }) => title.startsWith("Sign off");
+
 function isTold(judge, state) {
   const { world } = judge;
   const names = [...namesOf(judge, state)];
@@ -53,9 +56,18 @@ function isTold(judge, state) {
   const outputs = world.runs.slice(-world.workflows.drift.length).map(({ jobs }) => jobs[0]?.step?.outputs ?? {});
   // Under a configuration that cannot be read no stack is known. The scheduled run fails, and names that file.
   if (outputs.some(({ result, summary }) => result === "error" && summary.startsWith(CONFIG))) return true;
+  const isPutOff =
+    names.some((name) => world.sweepSummary.includes(`\`${name}\``)) || world.sweepSummary.includes("froze all");
   // A drift check names the stacks that it had to leave out.
   const skipped = outputs.flatMap(({ skipped = "[]" }) => JSON.parse(skipped));
-  return names.some((name) => skipped.includes(name)) || issuesOf(world).some(isAbout) || pullsOf(world).some(isHeld);
+  return (
+    names.some((name) => skipped.includes(name)) ||
+    isPutOff ||
+    issuesOf(world)
+      .filter((issue) => !isSignOff(issue))
+      .some(isAbout) ||
+    pullsOf(world).some(isHeld)
+  );
 }
 
 /** Only a drift check can tell of a change by hand, or of a push that no mode applies. */
@@ -68,8 +80,8 @@ export function checkLeftovers(judge, { afterDriftCheck }) {
       continue;
     if (
       world.hub.issues.some(
-        ({ isPull, closed_by, labels }) =>
-          !isPull && labels.includes("planlock") && closed_by && !closed_by.endsWith("[bot]"),
+        ({ isPull, closed_by, labels, title }) =>
+          !isSignOff({ title }) && !isPull && labels.includes("planlock") && closed_by && !closed_by.endsWith("[bot]"),
       )
     )
       continue;

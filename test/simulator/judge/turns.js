@@ -1,5 +1,6 @@
 // Fair turn, as the comments show it: a pull request that waits is not passed by one that came later.
 import { pullsOf } from "../team/people.js";
+import { HOTFIX } from "./operations.js";
 
 const namesIn = (text = "") => [...text.matchAll(/`([^`]+)`/g)].map(([, name]) => name);
 export const heldIn = (comment = "") => namesIn(/holds the lock on ([^·]*)/.exec(comment)?.[1]);
@@ -32,7 +33,11 @@ export function checkTurns(judge) {
     .map(({ pull }) => pull.number)
     .concat(heldWhileClosed.map(({ number }) => number));
   judge.lastQueue = { waiters, known, at: world.clock.ms, tip: world.tip };
-  if (!last || judge.commandsSince(last.at, /--next|adopt|rebuild/).length > 0) return;
+  if (
+    !last ||
+    judge.commandsSince(last.at, /--next|adopt|rebuild/).length + judge.commandsSince(last.at, HOTFIX).length > 0
+  )
+    return;
 
   for (const { number, head, stack } of last.waiters) {
     const gaveUp = judge.commandsSince(last.at, /unlock/).some(({ thread = number }) => thread === number);

@@ -107,6 +107,7 @@ export class Job {
   #end(state) {
     if (this.state !== "running") return;
     this.state = state;
+    this.endedAt = this.world.clock.ms;
     completeJob(this.world.hub, this.record, state === "killed" ? "failure" : state);
     this.world.judge.jobEnded(this);
   }

@@ -3,13 +3,14 @@
 import { FORECASTS } from "./forecasts.js";
 import { LOSSES } from "./losses.js";
 import { MEANWHILE } from "./meanwhile.js";
+import { OPERATIONS } from "./operations.js";
 import { REVIEWS } from "./reviews.js";
 import { Cut, Stage } from "./stage.js";
 import { TRAINS } from "./trains.js";
 import { WORKFLOWS } from "./workflows.js";
 
 /** Each is `{ play, fits, weight }`. */
-export const SCENES = { ...MEANWHILE, ...REVIEWS, ...TRAINS, ...LOSSES, ...WORKFLOWS, ...FORECASTS };
+export const SCENES = { ...MEANWHILE, ...REVIEWS, ...TRAINS, ...LOSSES, ...WORKFLOWS, ...FORECASTS, ...OPERATIONS };
 
 /** The move that plays the step's `scene`, or else any that fits. */
 export async function scene(step) {

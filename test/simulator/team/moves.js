@@ -91,6 +91,10 @@ export const CHANGES = {
     const pull = files && people.propose(world, `revert-${tag}`, files, random.pick(AUTHORS));
     return pull && `${pull.author} opens #${pull.number}, which reverts #${last.number}`;
   },
+  revertByCommand(step) {
+    const pull = anyPull(step, "merged");
+    return pull && people.say(step.world, pull, step.random.pick(AUTHORS), "planlock rollback");
+  },
   pushToMain(step) {
     const { world, random } = step;
     const { files, what } = edit(step, world.tip);
@@ -249,6 +253,14 @@ export const COMMANDS = {
   "unlock-state": ({ stack, lock }) => `unlock-state ${stack.name} ${lock} --reason killed`,
   freeze: () => "freeze --reason release",
   unfreeze: () => "unfreeze",
+  "freeze one": ({ stack }) => `freeze ${stack.name} --reason audit`,
+  "freeze for a while": ({ stack }) => `freeze ${stack.name} --until 2h --reason demo`,
+  "unfreeze one": ({ stack }) => `unfreeze ${stack.name}`,
+  hotfix: ({ stack }) => `apply ${stack.name} --break-glass --reason outage`,
+  run: ({ stack }) => `run ${stack.name}`,
+  "run to replace": ({ stack, address }) => `run ${stack.name} --replace ${address}`,
+  "run a part": ({ stack, address }) => `run ${stack.name} --target ${address}`,
+  park: ({ stack }) => `run ${stack.name} --destroy`,
   rebuild: () => "rebuild --reason lost",
   retire: () => "retire 0123abcd --reason removed",
   sweep: () => "sweep",
@@ -276,6 +288,7 @@ function command(step) {
     : /--reason|unfreeze/.test(text) && random.chance(0.95)
       ? MAINTAINER
       : random.pick([...AUTHORS, ...REVIEWERS]);
+  if (text.startsWith("planlock run") && random.chance(0.9)) return people.dispatch(world, undefined, by, text);
   return thread.record.isPull && random.chance(0.25)
     ? people.dispatch(world, thread, by, text)
     : people.say(world, thread, by, text);
@@ -305,6 +318,10 @@ export const OUTSIDE = {
     const hours = random.pick([1, 13, 30, 200]);
     if (world.running.length === 0) world.clock.advance(hours * 3_600_000);
     return world.running.length === 0 && `${hours} hours pass`;
+  },
+  toggleReceiver({ world: { receivers } }) {
+    receivers.status = receivers.status === 200 ? 503 : 200;
+    return `The receiver of notifications now answers ${receivers.status}`;
   },
   expireArtifacts({ world }) {
     for (const artifact of world.hub.artifacts) artifact.expire();

@@ -1,6 +1,7 @@
 // The repository and the cloud with which a history starts.
 import { MAIN } from "../../fake-github/model/hub.js";
 import { EMPTY_STATE } from "../engine/cloud.js";
+import { EVEN_HOURS, NIGHTS } from "../judge/operations.js";
 import { wantedBy } from "../judge/wanted.js";
 import * as code from "./code.js";
 import { MODES, STACK_EDITS } from "./edits.js";
@@ -54,6 +55,11 @@ export const chooseStart = (seed, random) =>
       "no stack yet": 0.4,
     }),
     branches: random.chance(0.15) ? [MAIN] : undefined,
+    schedules: random.chance(0.2) ? [NIGHTS] : undefined,
+    windows: random.chance(0.12) ? [EVEN_HOURS] : undefined,
+    notifications: random.chance(0.25)
+      ? [{ type: "webhook", url_env: "HOOK_URL", secret_env: "HOOK_SECRET" }]
+      : undefined,
   });
 
 function filesOf({ seed, layout, settings, extra }) {

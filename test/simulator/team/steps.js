@@ -54,6 +54,7 @@ function comment({ world, thread, step: { command, words, on }, page }) {
   // A workflow is retired only if one has been removed.
   const hasAll = world.workflows.main.length === world.workflows.all.length;
   if (["status", "help"].includes(command) || (command === "retire" && hasAll)) return undefined;
+  if (command.startsWith("run") && thread.record.isPull) return undefined;
   const number = on === "the pull request" ? Number(/#(\d+)/.exec(thread.title)?.[1] ?? thread.number) : on;
   const there = typeof number === "number" ? threadOf(world, world.hub.issues[number - 1]) : thread;
   const where = on === "the issue" && thread.record.isPull ? issuesOf(world).at(-1) : there;
@@ -237,12 +238,23 @@ function repeat({ world, thread }, by) {
   return last && say(world, thread, by ?? last.by, last.text);
 }
 
+/** Only the wait for a window or a freeze has an end that the page names. */
+function wait({ world, step, page }) {
+  const [, time] =
+    (/to open|freeze to end/.test(step.for) && /(?:next opens at|, until) ([\d-]+ [\d:]+) UTC/.exec(page)) || [];
+  const end = Date.parse(`${time}Z`) + 60_000;
+  if (!(end > world.clock.ms) || !world.isAtRest) return DONE_ALREADY;
+  world.clock.ms = end;
+  world.schedule(world.workflows.main);
+  return `The team waits until ${time}`;
+}
+
 /** What is done outside pull requests and issues is advised in free text. Any other text is taken to ask for a fix. */
 const BY_HAND = [
   [/errored\.tfstate|state push/, restoreStates],
   [/(destroy|delete) .*by hand/i, destroyByHand],
   [
-    /^close this issue/,
+    /^close this issue/i,
     ({ thread }) => thread.state === "open" && (thread.close(AUTHOR), `#${thread.number} is closed`),
   ],
   [/removes `enabled: false`/, ({ world }) => openFix(world)],
@@ -273,7 +285,7 @@ export const STEPS = {
   },
   "mark-ready": ({ thread }) => thread.record.draft && (thread.markReady(AUTHOR), `#${thread.number} is marked ready`),
   "repeat-command": (given) => repeat(given),
-  wait: () => DONE_ALREADY,
+  wait,
   nothing: () => undefined,
   text: (given) => BY_HAND.find(([pattern]) => pattern.test(given.step.text))[1](given),
 };

@@ -88,3 +88,11 @@ export function inBothLayouts(name, options, play) {
   story(name, options, play);
   story(`${name}, with split jobs`, { ...options, example: "split-jobs.yml" }, play);
 }
+
+/** Starts the next run, and holds its job just before a request of this kind. */
+export async function holdBefore(world, operation) {
+  const [job] = world.start(world.pending[0]).running;
+  while (job.state === "running" && job.next?.operation !== operation) await world.advance(job, 1);
+  expect(job.state).toBe("running");
+  return job;
+}

@@ -1,6 +1,6 @@
 // Windows, which allow or deny applies by the calendar. Each story begins on a Monday at 10:00 in Berlin.
 import { expect } from "@jest/globals";
-import { approved, failing, inBothLayouts, landed, sweepAt } from "./steps.js";
+import { approved, failing, holdBefore, inBothLayouts, landed, sweepAt } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const TUESDAYS = { tag_query: "env:prod", allow: "0 9 * * 2", duration: "8h", timezone: "Europe/Berlin" };
@@ -23,8 +23,7 @@ story("a window that closes while the apply is prepared stops the claim", { file
   world.clock.ms = Date.parse("2027-01-05T15:30Z");
   const pull = await approved(world, server("prod", "small"));
   pull.say("mira", "planlock apply");
-  const [job] = world.start(world.pending[0]).running;
-  while (job.next?.operation !== "blob/upload") await world.advance(job, 1);
+  await holdBefore(world, "blob/upload");
   world.clock.ms = Date.parse("2027-01-05T16:00Z");
   await world.settle();
   expect(pull.replies.at(-1)).toContain("It next opens at 2027-01-12 08:00 UTC");
@@ -94,8 +93,7 @@ story("an automatic rollback outlasts its window", { files: files({ rollback: { 
   world.clock.ms = Date.parse("2027-01-05T15:50Z");
   const pull = await approved(world, { ...server("prod", "small"), ...failing("prod") });
   pull.say("mira", "planlock apply");
-  const [job] = world.start(world.pending[0]).running;
-  while (job.next?.operation !== "cloud/write") await world.advance(job, 1);
+  await holdBefore(world, "cloud/write");
   world.clock.ms = Date.parse("2027-01-05T16:05Z");
   await world.settle();
   expect(pull.replies.join()).toContain("Rolled back");

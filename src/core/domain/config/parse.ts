@@ -53,7 +53,7 @@ function configIn(path: string, { value = {}, locate }: YamlFile): Config {
   const asWritten = check(schema, value);
   if (asWritten.kind === "valid") return { ...asWritten.output, source: path, warnings: [], refusals: [] };
 
-  const { findings } = asWritten;
+  const findings = asWritten.findings.map(unlessStategraphs);
   const errors = findings.flatMap(isStategraph ? errorsInStategraphFile : errorsInOwnFile);
   if (errors.length > 0) throw invalidFile(errors.map(locate));
 
@@ -64,6 +64,12 @@ function configIn(path: string, { value = {}, locate }: YamlFile): Config {
   const having = (effect: Omission["effect"]) => byLine(omissions.filter((o) => o.effect === effect).map(locate));
   return { ...supported.output, source: path, warnings: having("lost"), refusals: having("unsafe") };
 }
+
+/** Stategraph's `notifications` is a map of settings for its comments, which planlock does not have. */
+const unlessStategraphs = (finding: Finding): Finding =>
+  finding.path.join() === "notifications" && finding.value instanceof Object && !("type" in finding.value)
+    ? { ...finding, kind: "unknown-key" }
+    : finding;
 
 const errorsInStategraphFile = (finding: Finding): Remark[] => (judgeOmission(finding) ? [] : [finding]);
 

@@ -4,7 +4,7 @@ import type { UserError } from "../user-error.js";
 import { Checks, Pattern, Policy } from "./checks.js";
 import { Dirs, WhenModified } from "./dirs.js";
 import { Extends } from "./extends.js";
-import { Schedule, WindowEntry } from "./operations.js";
+import { Receiver, Schedule, WindowEntry } from "./operations.js";
 import type { Problem } from "./problem.js";
 import { AccessControl, ApplyRequirements, Count } from "./requirements.js";
 import { Directory, Duration, LuaPatternText, Name, Path, Ref, TagQueryText, Variables } from "./values.js";
@@ -176,6 +176,11 @@ export const Settings = z.strictObject({
     .describe(
       "When stacks of the default branch are parked and restored. The first entry that matches a stack applies.",
     ),
+  notifications: z
+    .array(Receiver)
+    .max(20)
+    .default([])
+    .describe("Who is told outside GitHub. Every entry that matches an event is."),
   commands: Commands.prefault({}).describe("Comment commands."),
   destination_branches: z
     .array(Destination)

@@ -29,7 +29,7 @@ const KNOWN_KEYS: KnownKey[] = [
   { at: /^indexer$/, instead: "Local modules are always followed." },
   { at: /^drift$/, instead: "Schedules belong in the GitHub workflow." },
   { at: /^storage$/, instead: "Plans are sealed and kept as workflow artifacts." },
-  { at: /^notifications$/, instead: "One comment is edited in place." },
+  { at: /^notifications$/, instead: "One comment is edited in place. Here `notifications` is a list of receivers." },
   { at: /^(parallel_runs|batch_runs)$/, instead: "The GitHub workflow decides what runs in parallel." },
   { at: /^default_branch_overrides$/, instead: "Rules always come from the default branch." },
   { at: /^(config_builder|tree_builder)$/, instead: "Stacks are found without running code; see `variants_from`." },

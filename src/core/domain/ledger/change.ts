@@ -115,6 +115,8 @@ const AuthoredChange = ChangeBase.extend({
 const ChangeWithIssue = AuthoredChange.extend({
   /** Why the change could not be applied in full. While this is set, an issue says so. */
   outstanding: z.array(Refusal).optional(),
+  /** The head at which receivers were told of that. */
+  notified: z.string().optional(),
 });
 
 /** The commits that have been merged into a branch and are not applied yet. */

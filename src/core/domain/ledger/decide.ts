@@ -15,6 +15,7 @@ import { beginHotfix, endHotfix, signOff } from "./hotfixes.js";
 import { handOver, heldBy } from "./locks.js";
 import { tellHolders, tellTurns } from "./mentions.js";
 import { retryCycles } from "./needs.js";
+import { recordNotified } from "./notifications.js";
 import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { recordOpenings } from "./openings.js";
 import { enqueue } from "./outbox.js";
@@ -110,6 +111,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "hotfix-begun":   return beginHotfix(ledger, event);
     case "hotfix-ended":   return endHotfix(ledger, event);
     case "signed-off":     return signOff(ledger, event);
+    case "notified":       return recordNotified(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
     case "write-tested":   return undefined;
     case "scope-seen":     return undefined;

@@ -33,7 +33,7 @@ export interface DriftChecked {
   refreshOnly: boolean;
   /** False for a check that a comment asked for, whose options say nothing about the scheduled check's. */
   scheduled: boolean;
-  checks: (CheckedStack & { finding: DriftFinding })[];
+  checks: (CheckedStack & Pick<AffectedStack, "queries"> & { finding: DriftFinding })[];
   /** Stacks that the branch no longer has. */
   gone: Holder[];
 }

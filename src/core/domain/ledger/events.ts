@@ -13,6 +13,7 @@ import type { DriftApplyEvent } from "./drift-apply.js";
 import type { FreezeEvent } from "./freezes.js";
 import type { Holder } from "./holder.js";
 import type { HotfixEvent } from "./hotfixes.js";
+import type { Notified } from "./notifications.js";
 import type { Findings } from "./openings.js";
 import { Freeze, StoredFile, type Job, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
@@ -242,6 +243,7 @@ export type Event =
   | { kind: "abandoned"; holder: Holder; stacks: string[]; reason: string }
   | { kind: "command-taken"; comment: number }
   | FreezeEvent
+  | Notified
   | HotfixEvent
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }

@@ -13,9 +13,12 @@ import { Ledger, type Wants } from "./state.js";
 import { lineFor } from "./trains.js";
 
 export type FreezeEvent =
-  | ({ kind: "frozen"; reason: string; given?: number } & Pick<Freeze, "until" | "stacks" | "selector">)
+  | ({ kind: "frozen"; reason: string; given?: number; queries?: string[] } & Pick<
+      Freeze,
+      "until" | "stacks" | "selector"
+    >)
   /** `stacks` are names by lock key. Without them, every freeze is lifted. */
-  | { kind: "unfrozen"; reason?: string; given?: number; stacks?: Wants }
+  | { kind: "unfrozen"; reason?: string; given?: number; stacks?: Wants; queries?: string[] }
   /** The selector of a freeze has turned out to choose these stacks too. */
   | { kind: "freeze-widened"; selector: Selector; stacks: Wants };
 

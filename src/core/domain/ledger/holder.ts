@@ -52,3 +52,9 @@ export function ownerOf(holder: Holder): Holder {
   const id = changeIdOf(holder);
   return id?.kind === "rollback" ? id.of : holder;
 }
+
+/** The pull request that a change is for: itself, or the one whose rollback or sandbox it is. */
+export function pullBehind(holder: Holder): number | undefined {
+  const id = changeIdOf(ownerOf(holder));
+  return id && "pull" in id ? id.pull : undefined;
+}

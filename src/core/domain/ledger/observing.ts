@@ -100,24 +100,24 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
     ...{ state: "open", version, head, headRef, base, baseRef, scope },
     ...{ stacks, history, cycle, activeAt: event.at },
   };
-  const outstanding = known && hasIssue(known) ? known.outstanding : undefined;
+  const { outstanding, notified } = (known && hasIssue(known) && known) || {};
   switch (details.kind) {
     case "pull-request":
       return pullFrom(common, details, ofKind(known, "pull-request"));
     case "branch": {
       const { lastDiscovered, environmentsDone, withoutJob } = ofKind(known, "branch") ?? {};
       return {
-        ...{ ...common, kind: "branch", authors: details.authors, outstanding, lastDiscovered, withoutJob },
+        ...{ ...common, kind: "branch", authors: details.authors, outstanding, notified, lastDiscovered, withoutJob },
         unlistedAfter: details.unlistedAfter,
         environmentsDone: known?.head === head ? environmentsDone : undefined,
       };
     }
     case "train":
     case "sandbox":
-      return { ...common, ...details, outstanding };
+      return { ...common, ...details, outstanding, notified };
     case "run":
       // A person's run is approved on its issue. A schedule's needs one only if it cannot finish.
-      return { ...common, ...details, outstanding: outstanding ?? (details.spec.scheduled ? undefined : []) };
+      return { ...common, ...details, notified, outstanding: outstanding ?? (details.spec.scheduled ? undefined : []) };
     case "rollback":
       return { ...common, ...details };
   }

@@ -5,6 +5,7 @@ import { endDueFreezes } from "./freezes.js";
 import type { ChangeId, Holder } from "./holder.js";
 import { askedBy, blockersOf, heldBy, isDirty, locksOf, release, want } from "./locks.js";
 import { tellUnmerged } from "./mentions.js";
+import { dropOldNotifications } from "./notifications.js";
 import { undiscovered } from "./observing.js";
 import { reportDirty } from "./closing.js";
 import { enqueue } from "./outbox.js";
@@ -22,6 +23,7 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   endDueFreezes(ledger, event);
   endIdleRuns(ledger, event.idleTimeout, event);
   wakeUnpaused(ledger, event);
+  dropOldNotifications(ledger, event.at);
   tellUnmerged(ledger, event.remindAfter ?? Infinity, event);
   const awaited = new Set(ledger.queue.flatMap((waiter) => blockersOf(ledger, waiter).holders));
   for (const [holder, pull] of pullsIn(ledger)) {

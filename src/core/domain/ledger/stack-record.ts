@@ -88,6 +88,8 @@ const AffectedStack = z.object({
   environment: z.string().optional(),
   /** Each of these sets of windows must be open for an apply to begin. */
   windows: z.array(z.array(Window)).optional(),
+  /** Those tag queries of `notifications` that match the stack. */
+  queries: z.array(z.string()).optional(),
   /** On a pull request that brings the stack under this schedule. */
   newSchedule: z.object({ down: z.string(), up: z.string(), timezone: z.string() }).optional(),
   /** The commit from which the stack is changed. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { NotifiedEvent } from "../config/operations.js";
 import { Change } from "./change.js";
 import { KnownDrift, Stats } from "./drift-state.js";
 import { Freeze, HolderText, Lease, StoredFile, Time, Unsaved } from "./references.js";
@@ -95,6 +96,22 @@ export const Branch = z.object({
 });
 
 const stacks = z.array(z.string());
+
+/** What a receiver outside GitHub is told. */
+const Notification = z.object({
+  event: NotifiedEvent,
+  /** Empty where the event is about the whole repository. */
+  stacks,
+  by: z.string(),
+  commit: z.string().optional(),
+  /** The run in which it happened. */
+  run: z.number(),
+  /** The name of the override, or of the exception under which an apply ran. */
+  exception: z.string().optional(),
+  reason: z.string().optional(),
+});
+export type Notification = z.infer<typeof Notification>;
+
 /** Those whom a comment mentions. */
 const people = z.array(z.string());
 export const Task = z.discriminatedUnion("kind", [
@@ -133,6 +150,13 @@ export const Task = z.discriminatedUnion("kind", [
     merged: z.boolean(),
     /** A rebuild has lost the last good commit of one of them. */
     noWayBack: z.literal(true).optional(),
+  }),
+  /** `receiver` is the `url_env` of an entry of `notifications`. */
+  z.object({
+    kind: z.literal("notify"),
+    receiver: z.string(),
+    notification: Notification,
+    failed: z.literal(true).optional(),
   }),
   z.object({ kind: z.literal("resolve-dirty") }),
   z.object({ kind: z.literal("resolve-forced"), topic: z.string() }),

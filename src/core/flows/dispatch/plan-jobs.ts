@@ -17,6 +17,7 @@ import type { StackResult } from "../../domain/plan/results.js";
 import { stacksInScope } from "../../domain/rules/job-scope.js";
 import { NOT_OURS, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import { splitOf, type Actionable, type GroupRequest, type PullWork } from "../../domain/rules/request.js";
+import { noteOutcome, outcomeOfPlan } from "../../domain/rules/stack-outcomes.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { plural } from "../../domain/text/markdown.js";
 import { names } from "../../domain/text/quoting.js";
@@ -135,7 +136,7 @@ async function resolveFromLedger(
 
 /** Records and publishes what the plan jobs found. A stack that none of them reported has failed. */
 async function reportBatches(
-  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls">,
+  s: SyncPorts & DiscoveryPorts & Ports<"cancel" | "pulls" | "results">,
   request: PlanWork,
   ticket: string,
   locking: Locking = "keep",
@@ -169,6 +170,8 @@ async function reportBatches(
     findings,
   });
   if (recorded.kind === "refused") return refused(recorded.refusal);
+  for (const { name, plan } of recorded.ledger.changes[holder]?.stacks ?? [])
+    if (plan && awaited.some((record) => record.name === name)) noteOutcome(s.results, name, outcomeOfPlan(plan));
   return publishPlans(s, holder, request.kind === "change");
 }
 

@@ -1,4 +1,5 @@
 import { explainAt, renderProblems } from "../../domain/render/refusals.js";
+import { openingOf } from "../../domain/rules/commands.js";
 import type { Step } from "../../domain/rules/actions.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import { gateName } from "../../domain/rules/gate.js";
@@ -9,6 +10,7 @@ import { sentence } from "../../domain/text/prose.js";
 import { UserError } from "../../domain/user-error.js";
 import type { AllPorts, Ports } from "../ports.js";
 import { answer, answerFromScope, threadOf } from "../sync/answer.js";
+import { notify } from "../sync/notify.js";
 import { reconcileOwed } from "../sync/reconcile.js";
 import { holderAt } from "../sync/threads.js";
 import { warnOf } from "../sync/warnings.js";
@@ -44,8 +46,14 @@ export async function serve(
     const place = ports && (await placeOfRequest(ports, request).catch(() => undefined));
     await tellOfError(early, request, error, place ?? ON_PULL);
     throw error;
+  } finally {
+    // A plan job's token cannot write the ledger.
+    if (ports && step !== "plan-only") await notify(ports, { isSweep: isSweep(request) }).catch(warnOf(ports));
   }
 }
+
+const isSweep = (request: Actionable): boolean =>
+  request.kind === "sweep" || (request.kind === "command" && openingOf(request.text).trigger === "sweep");
 
 async function placeOfRequest(s: Ports<"issues">, request: Actionable): Promise<Place> {
   const issue = pullIn(request) === undefined ? threadOf(request) : undefined;

@@ -23,7 +23,7 @@ export async function withInitialised(
   { phase, title }: { phase: "plan" | "apply"; title: string },
   work: (engine: Engine) => Promise<void>,
 ): Promise<Failure | undefined> {
-  const { failure } = await withHooks(s, tree, phase, async (hooks) => {
+  const { failure } = await withHooks(s, [{ stack, tree }], { phase }, async (hooks) => {
     const session = await StackSession.open(s, { stack, tree }, phase, hooks);
     const [prepare] = splitAtInit(stack.steps[phase], phase);
     await session.steps.run(prepare, { init: session.init });

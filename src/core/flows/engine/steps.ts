@@ -33,17 +33,23 @@ export class Steps {
     private readonly oidc: Oidc,
   ) {}
 
-  /** Steps that run in the repository's root, as hooks do. */
-  static atRoot({
-    env,
-    scrubber,
-    cancel,
-    rules,
-    runner: { oidc },
-    workspace: { root },
-  }: Ports<"cancel" | "env" | "rules" | "runner" | "scrubber" | "workspace">): Steps {
+  /** Steps that run in the repository's root, as hooks do. `about` says what they run for. */
+  static atRoot(
+    {
+      env,
+      scrubber,
+      cancel,
+      rules,
+      runner: { oidc },
+      workspace: { root },
+    }: Ports<"cancel" | "env" | "rules" | "runner" | "scrubber" | "workspace">,
+    about: Environment,
+  ): Steps {
     const addressesOnly = rules.plan.show === "addresses";
-    return new Steps(new Shell(root, { ...env, ...variables({ ROOT: root }) }, scrubber, cancel, addressesOnly), oidc);
+    return new Steps(
+      new Shell(root, { ...env, ...variables({ ROOT: root }), ...about }, scrubber, cancel, addressesOnly),
+      oidc,
+    );
   }
 
   /**
@@ -51,7 +57,7 @@ export class Steps {
    * stack too.
    */
   forStack(
-    { dir, variant, workspace, env }: Pick<Stack, "dir" | "variant" | "workspace" | "env">,
+    { name, dir, variant, workspace, env }: Pick<Stack, "name" | "dir" | "variant" | "workspace" | "env">,
     planFile: string,
   ): Steps {
     const { shell } = this;
@@ -59,7 +65,7 @@ export class Steps {
     const steps = new Steps(
       new Shell(
         join(shell.cwd, dir),
-        { ...(variant && { VARIANT: variant }), ...shell.env, ...own, ...env },
+        { ...(variant && { VARIANT: variant }), ...shell.env, ...own, PLANLOCK_STACK: name, ...env },
         shell.scrubber,
         shell.cancel,
         shell.addressesOnly,
@@ -73,7 +79,9 @@ export class Steps {
   async run(steps: readonly Step[], engine: EngineSteps = {}, failedElsewhere = false): Promise<void> {
     for (const step of steps) {
       const when = step.type === "run" ? step.run_on : "success";
-      if (when !== "always" && (when === "failure") !== (failedElsewhere || this.error !== undefined)) continue;
+      const hasFailed = failedElsewhere || this.error !== undefined;
+      if (when !== "always" && (when === "failure") !== hasFailed) continue;
+      this.shell.env = { ...this.shell.env, PLANLOCK_OUTCOME: hasFailed ? "failure" : "success" };
       await this.guard(async () => {
         if (step.type === "oidc") return this.signIn(step);
         if (step.type === "run" || step.type === "env") return this.runOwn(step);

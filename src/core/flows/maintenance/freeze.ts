@@ -4,6 +4,7 @@ import type { Wants } from "../../domain/ledger/state.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { chooses, select, selectableByName } from "../../domain/rules/selection.js";
+import { queriesMatching } from "../../domain/rules/stack-rules.js";
 import { endOfFreeze } from "../../domain/rules/until.js";
 import { typed } from "../../domain/text/advice.js";
 import { plural } from "../../domain/text/markdown.js";
@@ -16,12 +17,12 @@ import { reconcile, reconcileWherePossible } from "../sync/reconcile.js";
 
 export async function setFreeze(s: SyncPorts & LayoutPorts, command: Command, given?: number): Promise<Outcome> {
   const { name, reason, selector } = command;
-  const stacks = chooses(selector) ? await chosenBy(s, command) : undefined;
+  const { stacks, queries } = chooses(selector) ? await chosenBy(s, command) : {};
   const until = command.until === undefined ? undefined : endOfFreeze(command.until, given ?? s.now());
   const decision = await s.ledger.commit(
     name === "freeze"
-      ? { kind: "frozen", reason, given, until, stacks, selector: stacks && selector }
-      : { kind: "unfrozen", reason: reason || undefined, given, stacks },
+      ? { kind: "frozen", reason, given, until, stacks, queries, selector: stacks && selector }
+      : { kind: "unfrozen", reason: reason || undefined, given, stacks, queries },
   );
   // Another scope's run for the same comment may have come first, and cannot have updated this scope's comments.
   if (otherScopes(decision.ledger).length > 0) await reconcileWherePossible(s);
@@ -45,7 +46,10 @@ export async function setFreeze(s: SyncPorts & LayoutPorts, command: Command, gi
 }
 
 /** Chooses among the stacks of the deployed branch, and those that are frozen although it lacks them. */
-async function chosenBy(s: LayoutPorts & Ports<"defaultBranch">, { name, selector }: Command): Promise<Wants> {
+async function chosenBy(
+  s: LayoutPorts & Ports<"defaultBranch">,
+  { name, selector }: Command,
+): Promise<{ stacks: Wants; queries?: string[] }> {
   const ledger = await s.ledger.current();
   const branch = deployedBranch(s, ledger);
   const { stacks } = await layoutAt(s, (await s.workspace.tipOf(branch)) ?? s.defaultCommit, refsOf(s, branch));
@@ -53,5 +57,11 @@ async function chosenBy(s: LayoutPorts & Ports<"defaultBranch">, { name, selecto
   const isOnlyFrozen = ([key]: [string, string]) => !stacks.some(({ lockKey }) => lockKey === key);
   const all = [...stacks.map(({ lockKey, name }) => [lockKey, name] as const), ...frozen.filter(isOnlyFrozen)];
   const chosen = select(selector, selectableByName([...new Set(all.map(([, stack]) => stack))], stacks));
-  return Object.fromEntries(all.filter(([, stack]) => chosen.includes(stack)));
+  return {
+    stacks: Object.fromEntries(all.filter(([, stack]) => chosen.includes(stack))),
+    queries: queriesMatching(
+      s.rules,
+      stacks.filter((stack) => chosen.includes(stack.name)),
+    ),
+  };
 }

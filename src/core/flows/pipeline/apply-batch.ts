@@ -8,6 +8,7 @@ import type { ApplyResult } from "../../domain/render/apply-report.js";
 import type { ApplyDecision, Cleared } from "../../domain/rules/apply-decision.js";
 import { exceptionOf, type ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { isRefused, refused, refusedFor, type Refused } from "../../domain/rules/outcome.js";
+import { noteOutcome, outcomeOfApply } from "../../domain/rules/stack-outcomes.js";
 import type { StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { names } from "../../domain/text/quoting.js";
@@ -37,11 +38,11 @@ type Ready = Item & { opened: Opened; sha256: string };
 
 /** Opens the plans, claims them in one write, applies them, and records the results in another. */
 export async function applyBatch(
-  s: SyncPorts & Ports<"cancel" | "env" | "runner" | "workspace">,
+  s: SyncPorts & Ports<"cancel" | "env" | "results" | "runner" | "workspace">,
   options: BatchOptions,
   batch: Batch<Item>,
 ): Promise<ApplyResult[] | Refused> {
-  const { outcome, hooks } = await withHooks(s, batch[0].tree, "apply", async (hooks) => {
+  const { outcome, hooks } = await withHooks(s, batch, { phase: "apply", change: options.change }, async (hooks) => {
     s.artifacts.expectUpload();
     const opened = await sideBySide(s, batch, (item) => open(s, options, item, hooks));
     const refusals = opened.filter((each) => "kind" in each);
@@ -77,7 +78,7 @@ async function open(
 }
 
 async function claimAndApply(
-  s: SyncPorts & Ports<"cancel" | "runner">,
+  s: SyncPorts & Ports<"cancel" | "results" | "runner">,
   options: BatchOptions,
   ready: Ready[],
 ): Promise<ApplyResult[] | Refused> {
@@ -113,11 +114,12 @@ async function claimAndApply(
     await reconcile(s, holder).catch((error: unknown) =>
       s.log.warn(`The start of the apply could not be shown: ${String(error)}`),
     );
-    await sideBySide(s, ready, async ({ opened, tree }) => {
+    await sideBySide(s, ready, async ({ opened, tree, record }) => {
       // Any hook may follow: the job goes on to plan and apply the next layer.
       const { all, plan, apply } = tree.layout.config.hooks;
       const hasHooks = [all, plan, apply].some(({ pre, post }) => pre.length + post.length > 0);
       const result = await applyStack(s, keys, opened, hasHooks);
+      noteOutcome(s.results, record.name, outcomeOfApply(result.outcome, record.plan));
       s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
     });
   } finally {

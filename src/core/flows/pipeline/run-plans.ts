@@ -21,6 +21,7 @@ import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
 import { PARKED_PLAN } from "../../domain/render/runs.js";
 import { needsOverride } from "../../domain/rules/permissions.js";
+import { noteOutcome, outcomeOfPlan } from "../../domain/rules/stack-outcomes.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { variablesOf } from "../engine/stack-session.js";
@@ -118,7 +119,10 @@ export async function runPlans(
     for (const each of done) noteOtherState(ledger, change.holder, each.stack.name, each);
   const results = await resultsOf(s, change, ledger, done);
   const others = countersOfOtherKeys(ledger, change, findings);
-  for (const { plan } of results) plan.counters = { ...others, ...plan.counters };
+  for (const { stack, plan } of results) {
+    plan.counters = { ...others, ...plan.counters };
+    noteOutcome(s.results, stack, outcomeOfPlan(plan));
+  }
   return { results, findings, passedChecks };
 }
 

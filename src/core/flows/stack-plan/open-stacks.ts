@@ -23,8 +23,9 @@ export async function openStacks(
 ): Promise<OpenedStack[]> {
   const opened: OpenedStack[] = [];
   for (const group of groupBy(stacks, ({ tree }) => [tree.commit]).values()) {
-    if (!group[0] || s.cancel.aborted) break;
-    await withHooks(s, group[0].tree, "plan", async (hooks) => {
+    const [first, ...rest] = group;
+    if (!first || s.cancel.aborted) break;
+    await withHooks(s, [first, ...rest], { phase: "plan" }, async (hooks) => {
       for (const batch of batchesOf(group))
         opened.push(...(await sideBySide(s, batch, (placed) => openStack(s, placed, hooks))));
       return { failed: opened.some(({ failure }) => failure), aside: true };

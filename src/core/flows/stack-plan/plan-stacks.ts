@@ -30,9 +30,10 @@ export async function planStacks<Task extends PlanTask>(
   { afterChecks, awaitedBy, describe, progress = { done: 0, of: tasks.length } }: PlanLoop<Task>,
 ): Promise<{ planned: Planned<Task>[]; notes: Note[] }> {
   const planned: Planned<Task>[] = [];
-  if (!tasks[0]) return { planned, notes: [] };
+  const [first, ...rest] = tasks;
+  if (!first) return { planned, notes: [] };
 
-  const { hooks } = await withHooks(s, tasks[0].tree, "plan", async (hooks) => {
+  const { hooks } = await withHooks(s, [first, ...rest], { phase: "plan", change: first }, async (hooks) => {
     for (const batch of batchesOf(tasks)) {
       if (s.cancel.aborted) break;
       s.artifacts.expectUpload();

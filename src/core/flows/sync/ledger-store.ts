@@ -5,6 +5,7 @@ import type { LedgerRef, Tip } from "../../adapters/git/ledger-ref.js";
 import { Denied, Unreachable } from "../../adapters/git/remote.js";
 import type { LockStore } from "../../adapters/github/lock-store.js";
 import { comment, either } from "../../domain/advice.js";
+import { Receiver } from "../../domain/config/operations.js";
 import { auditMessage } from "../../domain/ledger/audit.js";
 import { decide, type Decision } from "../../domain/ledger/decide.js";
 import type { Event, Stamp } from "../../domain/ledger/events.js";
@@ -13,6 +14,7 @@ import { asStored } from "../../domain/ledger/seats.js";
 import { emptyLedger, type Ledger } from "../../domain/ledger/state.js";
 import { outdatedBy } from "../../domain/ledger/view.js";
 import { oweStaleGates } from "../../domain/rules/owed-gates.js";
+import { oweNotifications } from "../../domain/rules/owed-notifications.js";
 import { UserError } from "../../domain/user-error.js";
 import type { LedgerStore } from "../ports.js";
 
@@ -38,6 +40,7 @@ export class GitLedger implements LedgerStore {
     private readonly stamp: () => Omit<Stamp, "id">,
     /** Gives the stored ledger as this run's scope sees it. */
     private readonly seat: (stored: Ledger) => Promise<Ledger>,
+    private readonly receivers: Receiver[],
     /** The result of a read that was made while the run started. */
     private readonly first?: { tip: Tip | undefined },
   ) {}
@@ -71,6 +74,7 @@ export class GitLedger implements LedgerStore {
 
       decidedOn = before;
       oweStaleGates(before, decision.ledger, stamped);
+      oweNotifications(this.receivers, before, decision.ledger, stamped);
       const stored = asStored(decision.ledger);
       const push = await this.ref.append(tip?.commit, stored, auditMessage(stamped, before, decision.ledger));
       if (push.kind === "unsure") throw new Unsure(push.detail);

@@ -8,11 +8,11 @@ import { placeOf } from "../../domain/rules/place.js";
 import type { Ports } from "../ports.js";
 import { dirtyTopicOf, threadFor, unlessIssuesOff } from "./threads.js";
 
-type SideEffect = OutboxTask & { task: Exclude<Task, { kind: "shut-gate" | "update-comment" }> };
+type SideEffect = OutboxTask & { task: Exclude<Task, { kind: "shut-gate" | "update-comment" | "notify" }> };
 
-/** The other tasks are done by publishing their holder. */
+/** The other tasks are done by publishing their holder, or are notifications. */
 export const isSideEffect = (due: OutboxTask): due is SideEffect =>
-  due.task.kind !== "shut-gate" && due.task.kind !== "update-comment";
+  !["shut-gate", "update-comment", "notify"].includes(due.task.kind);
 
 /** Every task can be done twice without harm, since a run may die before it records having done it. */
 export async function runTask(

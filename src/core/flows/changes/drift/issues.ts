@@ -15,7 +15,7 @@ import type { Checked, Deployed, Target } from "./plans.js";
 
 /** To keep the drift issues. */
 export type IssuePorts = LayoutPorts &
-  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository" | "teams">;
+  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository" | "results" | "teams">;
 
 /** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
 export async function keepDriftIssues(

@@ -13,6 +13,8 @@ import type { CodeStatus } from "../../../domain/plan/recurring/recurs.js";
 import type { StackResult } from "../../../domain/plan/results.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import type { Health } from "../../../domain/rules/drift-news.js";
+import { noteOutcome, outcomeOfCheck } from "../../../domain/rules/stack-outcomes.js";
+import { queriesMatching } from "../../../domain/rules/stack-rules.js";
 import type { LayoutAtCommit, StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { hasStepsAfterApply } from "../../../domain/stacks/promotion.js";
 import { quote } from "../../../domain/text/quoting.js";
@@ -131,7 +133,7 @@ export interface CheckOptions {
 
 /** Records all results in one write to the ledger, and returns each stack's health after that write. */
 export async function recordDrift(
-  s: Ports<"artifacts" | "inputs" | "ledger">,
+  s: Ports<"artifacts" | "inputs" | "ledger" | "results" | "rules">,
   deployed: Deployed,
   planned: DriftPlan[],
   options: CheckOptions,
@@ -143,6 +145,7 @@ export async function recordDrift(
     const { holder, key, inputs, counters, stack } = each.target;
     const { drift, report } = each.result;
     const kind = kindOf(each, refreshOnly);
+    noteOutcome(s.results, stack.name, outcomeOfCheck(kind, report?.summary.counts));
     const matches = changesOf(each, refreshOnly) === "clean";
     const shown = deployed.ledger.drift?.[holder]?.found?.fingerprint;
     const finding: DriftFinding =
@@ -155,7 +158,7 @@ export async function recordDrift(
             report: reportOf(stack.name),
             fingerprint: matches ? undefined : digestToRecord(report?.fingerprint, shown),
           };
-    return { holder, key, inputs, counters, finding };
+    return { holder, key, inputs, counters, finding, queries: queriesMatching(s.rules, [stack]) };
   });
   const [head, scope] = [tree.commit, digestOf(scopeOf(s))];
   const event = { kind: "drift-checked", began, head, scope, refreshOnly, scheduled, checks, gone } as const;

@@ -42,7 +42,7 @@ export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<str
       .slice(0, 20)
       .map(
         (refusal) =>
-          `A schedule waits. ${sentence(refusal.kind === "problem" ? refusal.problem : { cause: explain(refusal).cause })}`,
+          `A schedule waits. ${sentence(["problem", "frozen"].includes(refusal.kind) ? explain(refusal) : { cause: explain(refusal).cause })}`,
       ),
   ];
 }
