@@ -14,8 +14,10 @@ jobs:
   review:
     if: >-
       github.event_name == 'pull_request' || github.event_name == 'schedule' ||
-      (github.event.issue.pull_request && contains(github.event.comment.body, 'planlock')) ||
-      (github.event_name == 'workflow_dispatch' && github.event.inputs.command != 'apply')
+      (github.event.issue.pull_request && contains(github.event.comment.body, 'planlock') &&
+      !contains(github.event.comment.body, '--break-glass')) ||
+      (github.event_name == 'workflow_dispatch' && github.event.inputs.command != 'apply' &&
+      !startsWith(github.event.inputs.command, 'run '))
     runs-on: ubuntu-latest
     permissions:
       actions: write
@@ -50,13 +52,15 @@ jobs:
       - uses: OWNER/planlock/actions/lock-acquire@v1
       - uses: OWNER/planlock/actions/lock-release@v1
 
-  # A merge, a wake-up, or a command on an issue that needs an engine starts the chain.
+  # A merge, a wake-up, a hotfix, or a command on an issue that needs an engine starts the chain.
   dev:
     if: >-
       github.event_name == 'push' || github.event.inputs.command == 'apply' ||
+      startsWith(github.event.inputs.command, 'run ') || contains(github.event.comment.body, '--break-glass') ||
       (!github.event.issue.pull_request && (
       contains(github.event.comment.body, 'planlock plan') ||
       contains(github.event.comment.body, 'planlock apply') ||
+      contains(github.event.comment.body, 'planlock run') ||
       contains(github.event.comment.body, 'planlock destroy') ||
       contains(github.event.comment.body, 'planlock abandon') ||
       contains(github.event.comment.body, 'planlock rollback') ||

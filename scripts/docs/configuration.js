@@ -2,7 +2,7 @@
 
 export const formsOf = (node) => (node.anyOf ?? node.oneOf)?.flatMap(formsOf) ?? [node];
 const code = (value) => `\`${typeof value === "string" ? value : JSON.stringify(value)}\``;
-const isStep = (node) => node.properties?.type !== undefined;
+const isStep = (node) => node.properties?.type !== undefined && !node.properties.url_env;
 
 function typeOf(node) {
   const forms = formsOf(node).flatMap((form) => {

@@ -3,8 +3,8 @@
 // prettier-ignore
 const RULES = [
   "access", "apply-decision", "approval-rule", "approvals", "branch-range", "broken-rules", "codeowners", "drift-apply",
-  "forecasts", "gate", "guarded-files", "joint-plan", "left-gates", "locking", "merge-rules", "once", "other-checks", "owed-gates", "people",
-  "permissions", "requirements", "reviewed", "self-review", "shared-gate", "sweep", "train", "wake-ups",
+  "forecasts", "gate", "guarded-files", "joint-plan", "left-gates", "locking", "merge-rules", "once", "other-checks", "owed-gates", "parking", "people",
+  "permissions", "requirements", "reviewed", "schedules", "self-review", "shared-gate", "sweep", "train", "wake-ups", "windows",
 ];
 
 /** The files and folders in which every guard is mutated. */

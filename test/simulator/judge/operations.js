@@ -2,7 +2,7 @@
 import { BOT } from "../../fake-github/model/hub.js";
 import { configOf } from "../team/code.js";
 import { MAINTAINER } from "../team/people.js";
-import { isDerived, isSandbox, wantedBy } from "./wanted.js";
+import { isDerived, isSandbox } from "./wanted.js";
 
 const HOUR = 3_600_000;
 const hourOf = (time) => new Date(time).getUTCHours();
@@ -41,13 +41,8 @@ export const parks = (judge, apply) =>
 export function isParked(judge, state) {
   const { world, applies } = judge;
   const last = applies.findLast((apply) => apply.state === state);
-  const { name } = wantedBy(world, world.tip).get(state) ?? {};
-  // A run that finds a stack empty parks it without an apply.
-  const byIssue = world.hub.issues.some(
-    ({ title, body }) => title.startsWith("Run on") && body.includes("Parked:") && body.includes(`\`${name}\``),
-  );
   if (Object.keys(world.cloud.live(state)).length > 0) return false;
-  if (byIssue || (last && parks(judge, last) && askerOf(last) === "person")) return true;
+  if (last && parks(judge, last) && askerOf(last) === "person") return true;
   const lastSweep = world.runs.findLast(
     ({ event, workflow }) => event.name === "schedule" && world.workflows.main.includes(workflow),
   );

@@ -9,7 +9,7 @@ import { select, selectableByName } from "../../../src/core/domain/rules/selecti
 import { renderAdvice, typed } from "../../../src/core/domain/text/advice.js";
 import { samplesOf } from "./samples.js";
 
-const ISSUES = ["branch:main", "train:main", "drift:main:app", "sandbox:#7", "#7"];
+const ISSUES = ["branch:main", "train:main", "drift:main:app", "run:main:9", "sandbox:#7", "#7"];
 
 /** Each place, with the holder whose issue it is on. */
 const PLACES = [
@@ -23,7 +23,8 @@ const PLACES = [
 ];
 
 const WORDS = { retire: ["0123abcd"], "unlock-state": ["app", "1f"], "apply --break-glass": ["0123abcd"] };
-const wordsFor = (command) => WORDS[command] ?? (["destroy", "abandon", "adopt"].includes(command) ? ["app"] : []);
+const wordsFor = (command) =>
+  WORDS[command] ?? (["destroy", "abandon", "adopt", "run", "run --destroy"].includes(command) ? ["app"] : []);
 
 function read(text) {
   const reading = readCommand(openingOf(text).rest);

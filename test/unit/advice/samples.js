@@ -11,6 +11,7 @@ export function samplesOf(schema, name = "") {
   if (type === "union") return options.flatMap((option) => samplesOf(option, name));
   if (type === "array") return samplesOf(element, name).map((value) => [value, value]);
   if (type === "optional") return [...samplesOf(innerType, name), undefined];
+  if (type === "record") return [{ key: "app" }];
   if (type === "enum") return schema.options;
   if (type === "literal") return [...schema.values];
   if (type === "lazy") return ["Mend it."];

@@ -13,6 +13,7 @@ const holds = (condition, github) =>
   runInNewContext(condition.replace(/^\$\{\{|\}\}$/g, "").replace(/(?<=\w)\.(?=\w)/g, "?."), {
     github,
     contains: (text = "", part) => text.includes(part),
+    startsWith: (text = "", part) => text.startsWith(part),
   });
 
 /** The planlock actions of the jobs that a comment starts. */

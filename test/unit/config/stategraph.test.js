@@ -1,3 +1,4 @@
+import { parseConfig } from "../../../src/core/domain/config/parse.js";
 import { brief, errorsOf, parse, STATEGRAPH, yaml } from "./files.js";
 
 const read = (content) => parse(content, STATEGRAPH);
@@ -26,7 +27,7 @@ test("what planlock lacks is a warning, and the rest holds", () => {
     expect.stringMatching(/^1: `cost_estimation` is not supported. Run your estimator/),
     expect.stringMatching(/^3: Unknown key `colour` in `dirs.app`/),
     expect.stringMatching(/^4: `automerge.delete_branch` is not supported/),
-    expect.stringMatching(/^8: The `slack` step is not supported. Send/),
+    expect.stringMatching(/^8: The `slack` step is not supported. List/),
     expect.stringMatching(/^10: `workflows\[0\].plan\[2\].mode` is not supported/),
   ]);
   expect(config).toMatchObject({
@@ -119,4 +120,12 @@ test("Terragrunt's own version is not taken for the engine's", () => {
   const config = read("engine: { name: terragrunt, version: 0.90.0, tf_cmd: tofu, tf_version: 1.10.0 }");
   expect(config.engine).toEqual({ name: "terragrunt", tf_cmd: "tofu", tf_version: "1.10.0" });
   expect(brief(config.warnings)).toEqual([expect.stringContaining("1: `engine.version` is not supported")]);
+});
+
+test("Stategraph's own `notifications` is a warning, and no list of receivers", () => {
+  const config = parseConfig(".stategraph/config.yml", Buffer.from("notifications:\n  policies: []\n"));
+  expect([config.notifications, brief(config.warnings)]).toEqual([
+    [],
+    [expect.stringContaining("`notifications` is not supported")],
+  ]);
 });

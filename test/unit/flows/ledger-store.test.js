@@ -27,6 +27,7 @@ function ledgerInMemory() {
       { list: async () => [] },
       () => make.stamp(1, make.START),
       async (stored) => stored,
+      [],
     ),
   };
 }

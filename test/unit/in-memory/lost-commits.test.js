@@ -129,7 +129,10 @@ story(
     const [issue] = world.issues;
     await world.command(issue, "tomas", "destroy app");
     await world.command(issue, "maya", `apply ${planIdOn(issue)} --break-glass --reason rewritten`);
-    expect([world.serverIn("app"), world.issues]).toEqual([undefined, []]);
+    expect([world.serverIn("app"), world.issues.map(({ title }) => title)]).toEqual([
+      undefined,
+      ["Sign off the break-glass apply of app"],
+    ]);
   },
 );
 

@@ -52,8 +52,8 @@ story(
     world.clock.advance(3 * 24 * 60 * MINUTE);
     const kept = world.hub.artifacts.flatMap(({ name, expired }) => (expired ? [] : name.split("-")[1]));
     expect(kept).toEqual(["reports", "state", "applied"]);
-    await world.command(pull, "mira", "rollback");
-    expect(world.serverIn("app")).toBeUndefined();
+    // Only the applied plan can tell that.
+    expect(await world.command(pull, "mira", "rollback")).toContain("The apply created it more than an hour ago");
   },
 );
 

@@ -42,13 +42,12 @@ story("breaking glass in the queue applies nothing, and names a way past it", { 
   const urgent = await approved(world, server("prod", "large"));
   expect(await world.command(urgent, "mira", "apply")).toMatch(/### Not applied[^]*then give the command again/);
 
-  const breakGlass = "apply --break-glass --reason outage";
-  const reply = await world.command(urgent, "maya", breakGlass);
-  expect(reply).toMatch(/### Not applied[^]*#1 holds `prod`.*Breaking glass does not skip the queue/);
-  const steps = [...reply.matchAll(/`planlock ([^`]+)` (here|on #1)/g)];
-  expect(steps.map(([, text]) => text)).toEqual(["lock --next --reason WHY", "unlock prod --force --reason WHY"]);
-  for (const [, text, where] of steps) await world.command(where === "here" ? urgent : holder, "maya", text);
-  await world.command(urgent, "maya", breakGlass);
+  const reply = await world.command(urgent, "maya", "apply --break-glass --reason outage");
+  expect(reply).toMatch(/### Not applied[^]*#1 holds `prod`.*`planlock apply STACKS --break-glass --reason WHY`/);
+  const hotfix = (what = "prod") => world.command(urgent, "maya", `apply ${what} --break-glass --reason outage`);
+  await world.command(holder, "maya", /`planlock (unlock prod --force[^`]+)` on #1/.exec(await hotfix())[1]);
+  // Reverting the holder's work is more than this pull request's own change.
+  await hotfix(/apply ([0-9a-f]{8})/.exec(await hotfix())[1]);
   expect(world.serverIn("prod")).toBe("large");
 });
 

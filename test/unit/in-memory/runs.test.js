@@ -318,3 +318,13 @@ story(
     expect(world.serverIn("db")).toBe("small");
   },
 );
+
+story("a stack with nothing to destroy is parked only with an approval", { files }, async (world) => {
+  await deploy(world);
+  world.cloud.objects.clear();
+  const issue = await start(world, "run app --destroy");
+  expect(issue.body).toContain("There is nothing to destroy");
+  expect((await dispatch(world, "mira", "status")).summary).not.toContain("parked");
+  await approve(world, issue);
+  expect((await dispatch(world, "mira", "status")).summary).toContain("`app` is parked");
+});

@@ -24,6 +24,7 @@ const BY_THEIR_KIND = [
   "drift-approved", "drift-begun", "drift-ended", "claimed", "finished", "interrupted", "closed", "locked", "unlocked",
   "adopted", "abandoned", "frozen", "unfrozen", "state-unlocked", "swept", "rebuilt", "command-taken",
   "scope-seen", "routes-told", "retired", "group-judged", "opened",
+  "freeze-widened", "hotfix-begun", "hotfix-ended", "signed-off", "notified",
 ];
 const NAMES = [...Object.entries(RENAMED), ...BY_THEIR_KIND.map((kind) => [kind, kind])];
 

@@ -27,6 +27,7 @@ const ELSEWHERE = {
   "../../scenarios/scopes": ["scope-seen", "group-judged"],
   "../drift": ["drift-checked", "drift-approved", "drift-begun", "drift-ended"],
   "../in-memory/troubled-pulls.test.js": ["woken"],
+  "guards/operations.test.js": ["freeze-widened", "hotfix-begun", "hotfix-ended", "signed-off", "notified"],
   "the scenarios": ["checked", "approved", "layer-begun", "layer-ended", "write-tested", "command-taken"],
 };
 

@@ -10,7 +10,7 @@ import { OneWriter } from "./model/one-writer.js";
 const MUTANTS = [
   [OneWriter, "a claim needs no lock", "ledger/claims.ts", "lock?.holder !== owner || lock.claim", "!lock || lock.claim", /without its lock|two applies|lost/],
   [OneWriter, "a used or stale plan can be claimed", "ledger/claims.ts", 'status.kind !== "ready"', "false", /written since/],
-  [OneWriter, "a freeze stops nothing", "ledger/claims.ts", "if (ledger.freeze)", "if (false)", /during a freeze/],
+  [OneWriter, "a freeze stops nothing", "ledger/claims.ts", "if (pause) return pause;", "", /during a freeze/],
   [OneWriter, "a live claim can be unlocked", "ledger/commands.ts", "return claim && {", "return undefined && {", /while applying|under an apply/],
   [OneWriter, "a dirty stack is clean whatever the base has", "ledger/needs.ts", "!baseInputs.includes(matches)", "false", /let go of/],
   [FairTurn, "earlier waiters do not count", "ledger/locks.ts", "holders.length > 0 || ahead.length > 0", "holders.length > 0", /overtook/],

@@ -37,10 +37,10 @@ export class Playing {
 
   held = () => Object.values(this.ledger.locks).map(({ holder, stack }) => `${holder} ${stack}`);
 
-  /** Takes the outbox's tasks, as `HOLDER KIND`. */
+  /** Takes the outbox's tasks, as `HOLDER KIND`. Mentions have tests of their own. */
   tasks() {
     const { outbox } = this.ledger;
     this.commit(make.published(outbox.map(({ id }) => id)));
-    return outbox.map(({ holder, task }) => `${holder} ${task.kind}`);
+    return outbox.filter(({ task }) => !task.people).map(({ holder, task }) => `${holder} ${task.kind}`);
   }
 }

@@ -3,15 +3,22 @@ import { decideApply, hasLapsed } from "../../../src/core/domain/rules/apply-dec
 const APPROVED = { approvers: ["tomas"], refusals: [] };
 const UNAPPROVED = { approvers: [], refusals: [{ kind: "review-required" }] };
 
-function decide(kind, { view, review = APPROVED, ...facts } = {}) {
-  const stacks = [{ record: { name: "app", plan: { outcome: "changes", bundle: {} } }, status: { kind } }];
+const FROZEN = { kind: "frozen", freeze: {} };
+
+function decide(kind, { view, pause, breakGlass, review = APPROVED, ...facts } = {}) {
+  const stacks = [{ record: { name: "app", plan: { outcome: "changes", bundle: {} } }, status: { kind }, pause }];
   const decision = decideApply({
     ...{
       view: { kind: "pull-request", state: "open", diff: {}, stacks, ...view },
       chosen: ["app"],
       replanned: new Set(),
     },
-    ...{ staleHere: () => undefined, reviewOf: () => review, breakGlass: false, ...facts },
+    ...{
+      staleHere: () => undefined,
+      reviewOf: () => review,
+      exception: breakGlass && { kind: "break-glass" },
+      ...facts,
+    },
   });
   return decision.refusals?.map((refusal) => refusal.kind) ?? decision.kind;
 }
@@ -38,16 +45,39 @@ test("a short-lived value serves only the job that read it, and only for minutes
 });
 
 test("every obstacle is given at once", () => {
-  const view = { freeze: {}, draft: true };
-  expect(decide("denied", { view, review: UNAPPROVED })).toEqual(["frozen", "draft", "not-ready", "review-required"]);
+  const view = { draft: true };
+  expect(decide("denied", { view, pause: FROZEN, review: UNAPPROVED })).toEqual([
+    "frozen",
+    "draft",
+    "not-ready",
+    "review-required",
+  ]);
 });
 
 test("break-glass gets past a policy, but not a freeze, a queue or a failed plan", () => {
   expect(decide("denied", { breakGlass: true })).toBe("apply");
-  expect(decide("ready", { breakGlass: true, view: { freeze: {}, wait: {} } })).toEqual(["frozen", "waiting"]);
+  expect(decide("ready", { breakGlass: true, pause: FROZEN, view: { wait: {} } })).toEqual(["frozen", "waiting"]);
   expect(decide("errored", { breakGlass: true })).toEqual(["not-ready"]);
 });
 
 test("in after-merge mode not even break-glass applies a pull request", () => {
   expect(decide("ready", { breakGlass: true, view: { mode: "after-merge" } })).toEqual(["applies-on-merge"]);
+});
+
+test("a closed window stops an apply, unless it breaks glass", () => {
+  const pause = { kind: "outside-window", stacks: ["app"] };
+  expect(decide("ready", { pause })).toEqual(["outside-window"]);
+  expect(decide("ready", { pause, breakGlass: true })).toBe("apply");
+});
+
+test.each([
+  ["made in the queue", "waiting", {}, "replan"],
+  ["made for the merge", "on-merge", {}, "replan"],
+  ["made without a key", "no-key", {}, ["not-ready"]],
+  ["of a pull request that is no hotfix", "waiting", { view: { hotfix: undefined } }, ["not-ready"]],
+  ["under a command that breaks no glass", "waiting", { breakGlass: false }, ["not-ready"]],
+  ["that still waits", "waiting", { view: { wait: {} } }, ["waiting"]],
+])("a hotfix's plan %s", (_, why, { view, breakGlass = true }, expected) => {
+  const stacks = [{ record: { name: "app", plan: { outcome: "changes" } }, status: { kind: "speculative", why } }];
+  expect(decide("", { breakGlass, view: { stacks, hotfix: {}, ...view } })).toEqual(expected);
 });

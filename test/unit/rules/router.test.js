@@ -45,6 +45,7 @@ const ROUTES = [
   ["plan --target a.b",             ["plan",     NO,         NO,         DRIFT,    NO,         NO,         NO, NO]],
   ["unlock-state app 1 --reason why", everywhere("unlock-state")],
   ["freeze --reason why",           everywhere("freeze")],
+  ["run app",                       [NO, ...everywhere("run").slice(1)]],
   ["unfreeze",                      everywhere("freeze")],
   ["rebuild --reason why",          everywhere("rebuild")],
   ["retire 0a1b2c3d --reason why",  everywhere("retire")],
@@ -60,7 +61,8 @@ test("the table has every command", () => {
 
 test.each(ROUTES)("`%s` in each place", (text, expected) => {
   expect(Object.keys(PLACES).map((place) => route(text, place).kind)).toEqual(expected);
-  expect(worksAnywhere(commandOf(text).name)).toBe(!expected.includes(NO));
+  // `run` needs no change either, and is refused on a pull request only since it could be mistaken for that one's.
+  expect(worksAnywhere(commandOf(text).name)).toBe(!expected.includes(NO) || text === "run app");
 });
 
 // Otherwise the step that owns the operation would have left before the command was routed.

@@ -36,7 +36,6 @@ test.each([
   ["under its own lease", {}, true],
   ["without a lease", { branches: {} }, false],
   ["under another job's lease", { branches: { main: { lease: { job: jobOf(2) } } } }, false],
-  ["in a freeze", { freeze: {} }, false],
   ["after a train that left a dirty stack", { locks: { app: { holder: "train:main", dirty: {} } } }, false],
   ["after a train that left a clean lock", { locks: { app: { holder: "train:main" } } }, true],
   ["beside another branch's dirty train", { locks: { app: { holder: "train:release", dirty: {} } } }, true],

@@ -1,6 +1,7 @@
 // The settings for running infrastructure from day to day: windows, schedules and notifications.
 import * as z from "zod";
 import { nextTime } from "../calendar.js";
+import { NotifiedEvent } from "../notified-events.js";
 import { Duration, TagQueryText, VariableName } from "./values.js";
 
 const MINUTE = 60_000;
@@ -53,9 +54,6 @@ export const Schedule = z
   })
   .refine(({ down, up }) => down !== up, "must have different times for `down` and `up`");
 export type Schedule = z.infer<typeof Schedule>;
-
-export const NotifiedEvent = z.enum(["applied", "apply-failed", "interrupted", "outstanding", "drift", "override"]);
-export type NotifiedEvent = z.infer<typeof NotifiedEvent>;
 
 export const Receiver = z
   .strictObject({

@@ -72,7 +72,7 @@ const POLICY = {
 } as const;
 
 const KNOWN_STEPS = new Map<unknown, { effect: Omission["effect"]; instead: string }>([
-  ["slack", { effect: "lost", instead: "Send the message from a `run` step." }],
+  ["slack", { effect: "lost", instead: "List the channel under `notifications`." }],
   ["drift_create_issue", { effect: "lost", instead: "Remove the step." }],
   ["conftest", POLICY],
   ["checkov", POLICY],

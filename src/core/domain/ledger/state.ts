@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { NotifiedEvent } from "../config/operations.js";
+import { NotifiedEvent } from "../notified-events.js";
 import { Change } from "./change.js";
 import { KnownDrift, Stats } from "./drift-state.js";
 import { Freeze, HolderText, Lease, StoredFile, Time, Unsaved } from "./references.js";

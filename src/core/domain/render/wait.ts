@@ -16,7 +16,7 @@ export function explainWait(wait: Wait, place = ON_PULL, asked?: "apply" | "brea
   const why = held.length > 0 ? `: ${joined(held.slice(0, HOLDERS_NAMED))}` : first ? `. ${describeFirst(first)}` : "";
   const behind = ahead.length > 0 ? `, behind ${joined(ahead.slice(0, 10).map(nameOf))}` : "";
   const remedy = asked
-    ? afterApply(wait, asked)
+    ? afterApply(wait, place.kind === "pull-request" ? asked : "apply")
     : (unblocking(wait) ?? nothingToDo("it is planned again when its turn comes"));
   return {
     cause: `Waiting for the lock${why}. ${subjectOf(place)} is number ${position} in the queue${behind}.`,

@@ -48,6 +48,8 @@ export function placeOfOperation(operation: Operation): Place | undefined {
     case "rollback":
     case "apply-rollback":
       return { kind: "rollback", on: operation.request.pull ? ON_PULL : issuePlaceOf(operation.holder) };
+    case "run":
+      return { kind: "run" };
     case "serve-branches":
       return { kind: "branch" };
     default:
@@ -116,6 +118,9 @@ function fitStep(step: Step, place: Place): Step | undefined {
   const plans = isOneOf(step, "plan", "destroy");
   const applies = isOneOf(step, "apply") || isApproval(step);
   const byId = step.kind === "approve-by-id" ? step : approveById();
+  // A run is started on an issue, or by hand.
+  if (isOneOf(step, "run", "run --destroy") && ["pull-request", "line", "sandbox"].includes(place.kind))
+    return undefined;
   switch (place.kind) {
     case "pull-request":
       return step;

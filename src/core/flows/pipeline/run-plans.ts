@@ -140,6 +140,7 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
     const toCheck = details.kind === "pull-request" ? change.changedIn(name) : undefined;
     const findsDrift = details.kind === "drift";
     const listsObjects = record.newSchedule !== undefined;
+    const parks = details.kind === "run" && details.spec.destroy && !details.spec.scheduled;
     const isUpstream = upstreams.has(name);
     return placed
       ? {
@@ -156,6 +157,7 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
           undoes,
           isUpstream,
           listsObjects,
+          parks,
         }
       : [];
   });

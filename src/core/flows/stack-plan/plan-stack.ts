@@ -59,6 +59,8 @@ export interface PlanTask extends StackAtCommit {
   /** Other stacks' forecasts need this plan's outputs. */
   isUpstream?: boolean;
   listsObjects?: boolean;
+  /** A person has asked to park the stack. */
+  parks?: boolean;
 }
 
 /** A stack that has been through its checks, and every step before the plan. */
@@ -207,10 +209,10 @@ async function outputsOf(session: StackSession, { plan }: Made): Promise<Planned
   return plannedOutputs(plan, { ...stack, workspace, backend }, shell.scrubber);
 }
 
-/** An empty plan still needs an apply if it is an unsafe rollback, or if the last apply left steps undone. */
+/** An empty plan still needs an apply if it is an unsafe rollback, if it parks a stack, or if the last apply left steps undone. */
 async function forceApplyIfNeeded(
   s: Ports<"artifacts" | "keys">,
-  { session, stack, deleted, undoes, warnings }: Prepared,
+  { session, stack, deleted, undoes, parks, warnings }: Prepared,
   made: Made,
   { lastApplyIncomplete }: Aftermath,
 ): Promise<void> {
@@ -218,6 +220,11 @@ async function forceApplyIfNeeded(
   if (undoes) {
     made.rollback = await verdictOn(s, session, made.plan, undoes);
     summary.hasChanges ||= !made.rollback.safe;
+  } else if (!summary.hasChanges && parks) {
+    summary.hasChanges = true;
+    warnings.push(
+      "There is nothing to destroy. Applying this plan only parks the stack, which then has no drift checks.",
+    );
   } else if (!summary.hasChanges && lastApplyIncomplete && !deleted && hasStepsAfterApply(stack)) {
     summary.hasChanges = true;
     warnings.push(

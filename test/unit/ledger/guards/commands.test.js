@@ -1,11 +1,5 @@
-import {
-  abandon,
-  adopt,
-  lock as takeLocks,
-  unfreeze,
-  unlock,
-  unlockState,
-} from "../../../../src/core/domain/ledger/commands.js";
+import { abandon, adopt, lock as takeLocks, unlock, unlockState } from "../../../../src/core/domain/ledger/commands.js";
+import { unfreeze } from "../../../../src/core/domain/ledger/freezes.js";
 import { discard } from "../../../../src/core/domain/ledger/concluding.js";
 import { rebuild, rebuiltChange } from "../../../../src/core/domain/ledger/repairs.js";
 import { takeCommand } from "../../../../src/core/domain/ledger/spent-approvals.js";

@@ -1,6 +1,6 @@
 // A command or a review is for things as they stood when it was given.
 import { expect, test } from "@jest/globals";
-import { freeze, unfreeze } from "../../../../src/core/domain/ledger/commands.js";
+import { freeze, unfreeze } from "../../../../src/core/domain/ledger/freezes.js";
 import { interruptedAfter } from "../../../../src/core/domain/ledger/interruptions.js";
 import { rolledBackAfter } from "../../../../src/core/domain/ledger/spent-approvals.js";
 import { countApprovals, shownAfter } from "../../../../src/core/domain/rules/approvals.js";

@@ -1,0 +1,172 @@
+// Runs, and what they park.
+import { unlock } from "../../../../src/core/domain/ledger/commands.js";
+import { conclude } from "../../../../src/core/domain/ledger/concluding.js";
+import { decide } from "../../../../src/core/domain/ledger/decide.js";
+import { makesForecasts } from "../../../../src/core/domain/ledger/forecasts.js";
+import { hasFailedAsItIs } from "../../../../src/core/domain/ledger/interruptions.js";
+import { isLeftBehind } from "../../../../src/core/domain/ledger/locks.js";
+import { adjustLocks } from "../../../../src/core/domain/ledger/needs.js";
+import { endIdleRuns, followRuns } from "../../../../src/core/domain/ledger/runs.js";
+import { ABSENT, UNKNOWN_INPUTS } from "../../../../src/core/domain/ledger/state.js";
+import { holdersToWake } from "../../../../src/core/domain/rules/sweep.js";
+import * as make from "../events.js";
+import {
+  change,
+  CLAIM,
+  DIRTY,
+  event,
+  holdersIn,
+  ledgerOf,
+  lock,
+  NOW,
+  OTHER_JOB,
+  planned,
+  stack,
+  STAMP,
+  tasksIn,
+} from "./parts.js";
+
+const RUN = "run:main:1";
+const PARKED = { stack: "app", commit: "old", holder: "run:main:0" };
+const WAITING = { lock: null, queue: [{ holder: RUN, wants: { app: "app" }, since: NOW }] };
+const applied = planned({ used: "applied" });
+const destroyed = { ...applied, presence: "deleted", fate: "destroy" };
+
+/** The run has the lock of its one stack, `app`. */
+const running = ({ record, spec, run, lock: held, ...parts } = {}) =>
+  ledgerOf({
+    changes: {
+      [RUN]: change("run", { stacks: [stack(record)], spec: { stacks: ["app"], ...spec }, outstanding: [], ...run }),
+    },
+    locks: { app: held === null ? undefined : lock(RUN, held) },
+    ...parts,
+  });
+const stateOf = (ledger) => ledger.changes[RUN].state;
+
+test.each([
+  ["a plan to approve", {}, "open", PARKED],
+  ["an apply", { record: applied }, "closed", undefined],
+  ["an apply that is still dirty", { record: applied, lock: { dirty: DIRTY } }, "open", undefined],
+  [
+    "a targeted plan that is empty",
+    { record: { ...planned({ outcome: "empty" }), options: { target: ["a.b"] } } },
+    "closed",
+    PARKED,
+  ],
+  ["a destroy", { record: destroyed }, "closed", { stack: "app", commit: "head", holder: RUN }],
+  ["a failed apply that was adopted", { record: planned({ used: "failed" }), lock: null }, "closed", PARKED],
+  ["its end", { record: destroyed, run: { state: "closed" } }, "closed", PARKED],
+])("a run after %s", (_, parts, state, parked) => {
+  const ledger = running({ states: { app: { applies: 0, parked: PARKED } }, ...parts });
+  followRuns(ledger, STAMP);
+  expect([stateOf(ledger), ledger.states.app.parked, tasksIn(ledger)]).toEqual([state, parked, []]);
+});
+
+test("a stack is parked once, at the time of its destroy", () => {
+  const ledger = running({ record: destroyed, lock: { dirty: DIRTY } });
+  for (const at of [NOW, NOW + 1]) followRuns(ledger, { ...STAMP, at });
+  expect(ledger.states.app.parkedAt).toBe(NOW);
+});
+
+test.each([
+  [applied, [`${RUN} wake`]],
+  [planned({ used: "failed" }), []],
+])("a run that others wait for is followed by a sweep only if it is done", (record, tasks) => {
+  const ledger = running({ record, lock: null, spec: { isAwaited: true } });
+  followRuns(ledger, STAMP);
+  expect(tasksIn(ledger)).toEqual(tasks);
+});
+
+test.each([
+  ["locks on its plan", { spec: { locksOnPlan: true } }, true],
+  ["locks on its approval", {}, false],
+  ["has a plan that failed", { spec: { locksOnPlan: true }, record: planned({ outcome: "errored" }) }, false],
+  ["is in the queue", { ...WAITING, locks: { app: lock("#2") } }, true],
+  ["is closed", { run: { state: "closed" } }, true],
+])("whether a job's end keeps the lock, or the place, of a run that %s", (_, parts, expected) => {
+  const ledger = running(parts);
+  conclude(ledger, event({ holder: RUN, outstanding: [] }));
+  expect([...holdersIn(ledger), ...ledger.queue.map(({ holder }) => `${holder} app`)].includes(`${RUN} app`)).toBe(
+    expected,
+  );
+});
+
+test.each([
+  ["is idle", {}, "closed"],
+  ["was active lately", { run: { activeAt: NOW + 1 } }, "open"],
+  ["is a schedule's", { spec: { scheduled: true } }, "open"],
+  ["is dirty", { lock: { dirty: DIRTY } }, "open"],
+  ["is in the queue", WAITING, "open"],
+  ["waits for a window", { run: { outstanding: [{ kind: "outside-window" }] } }, "open"],
+  ["lacks an approval", { run: { outstanding: [{ kind: "unreviewed" }] } }, "closed"],
+])("the sweep finds a run that %s", (_, parts, expected) => {
+  const ledger = running(parts);
+  endIdleRuns(ledger, 5, { ...STAMP, at: NOW + 5 });
+  expect(stateOf(ledger)).toBe(expected);
+});
+
+test("`unlock` cancels a run that has no lock, and no dirty one", () => {
+  const [clean, dirty] = [running({ lock: null }), running({ lock: { dirty: DIRTY } })];
+  expect([unlock(clean, event({ holder: RUN })), stateOf(clean)]).toEqual([undefined, "closed"]);
+  expect([unlock(dirty, event({ holder: RUN })).kind, stateOf(dirty)]).toEqual(["dirty", "open"]);
+});
+
+test.each([
+  ["open", running(), "accepted"],
+  ["new", ledgerOf(), "accepted"],
+  ["closed", running({ run: { state: "closed" } }), "refused"],
+  ["forgotten", ledgerOf({ gone: [{ holder: RUN, version: 1 }] }), "refused"],
+])("a job that records a run which is %s", (_, ledger, expected) => {
+  const details = { kind: "run", authors: [], spec: { stacks: ["app"] } };
+  expect(decide(ledger, { ...make.observed(RUN, [make.affected("app")], { details }), ...STAMP }).kind).toBe(expected);
+});
+
+test.each([
+  ["has failed", { lock: { dirty: DIRTY } }, true],
+  ["is applying", { lock: { dirty: DIRTY, claim: CLAIM } }, false],
+  ["has no issue yet", { run: { outstanding: undefined } }, false],
+])("whether a run that %s can be adopted", (_, parts, expected) => {
+  expect(isLeftBehind(running(parts), RUN)).toBe(expected);
+});
+
+test.each([
+  ["new", "base"],
+  [ABSENT, undefined],
+  [UNKNOWN_INPUTS, undefined],
+])("a run that leaves the inputs %j makes %s the last good commit", (matches, lastGood) => {
+  const ledger = running({
+    record: { baseInputs: [matches] },
+    lock: { dirty: { ...DIRTY, matches } },
+    states: { app: { applies: 0 } },
+  });
+  adjustLocks(ledger, RUN, "keep", STAMP);
+  expect([ledger.locks.app.dirty, ledger.states.app.lastGood]).toEqual([undefined, lastGood]);
+});
+
+test("a run has forecasts, and is not tried again unasked", () => {
+  expect([
+    makesForecasts("run"),
+    hasFailedAsItIs({ kind: "run" }, stack(planned({ used: "failed" })), STAMP.job),
+  ]).toEqual([true, true]);
+});
+
+const onPlan = { spec: { locksOnPlan: true } };
+const planning = (job) => ({ record: { planning: { job } } });
+
+test.each([
+  ["awaits an approval", onPlan, false],
+  ["awaits one without a lock", { lock: null }, false],
+  ["has had its turn", {}, true],
+  ["has failed", { lock: { dirty: DIRTY } }, false],
+  ["lacks a plan", { ...onPlan, record: { plan: undefined } }, true],
+  ["has one from the queue", { ...onPlan, record: planned({ speculative: "waiting" }) }, true],
+  ["has neither ended nor got an issue", { ...onPlan, run: { outstanding: undefined } }, true],
+  ["has only just begun", { run: { activeAt: NOW + make.HOUR } }, false],
+  ["is in the queue", { ...WAITING, record: { plan: undefined } }, false],
+  ["is applying", { lock: { claim: CLAIM } }, false],
+  ["is being planned", planning(OTHER_JOB), false],
+  ["was being planned by a job that has ended", { ...onPlan, ...planning(STAMP.job) }, true],
+])("whether the sweep wakes a run that %s", (_, parts, expected) => {
+  const facts = { ledger: running(parts), now: NOW + make.HOUR, open: new Map(), tips: new Map(), ended: [STAMP.job] };
+  expect(holdersToWake(facts)).toEqual(expected ? [RUN] : []);
+});
