@@ -25,6 +25,8 @@ inBothLayouts(
     world.advance(2 * DAY);
     await sweep(world);
     expect(mentions(colleague)).toEqual(["@mira The lock on `dev` is", "@mira This pull request ap"]);
+    colleague.close("mira");
+    await command(world, colleague, "maya", "unlock --force --reason given up");
     expect(mentions(waiter)).toEqual(["@mira The wait is over: th"]);
   },
 );

@@ -104,7 +104,7 @@ inBothLayouts(
         `step dev ${about} success`,
         `step prod ${about} failure`,
       ]);
-      const { stacks } = world.runs.findLast(({ result }) => result === "apply-failed").outputs;
+      const { stacks } = world.runs.findLast(({ outputs }) => outputs.stacks).outputs;
       expect(JSON.parse(stacks).map(({ stack, result }) => [stack, result])).toEqual([
         ["dev", "applied"],
         ["prod", "apply-failed"],

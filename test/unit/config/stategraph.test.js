@@ -1,4 +1,3 @@
-import { parseConfig } from "../../../src/core/domain/config/parse.js";
 import { brief, errorsOf, parse, STATEGRAPH, yaml } from "./files.js";
 
 const read = (content) => parse(content, STATEGRAPH);
@@ -123,7 +122,7 @@ test("Terragrunt's own version is not taken for the engine's", () => {
 });
 
 test("Stategraph's own `notifications` is a warning, and no list of receivers", () => {
-  const config = parseConfig(".stategraph/config.yml", Buffer.from("notifications:\n  policies: []\n"));
+  const config = read("notifications:\n  policies: []\n");
   expect([config.notifications, brief(config.warnings)]).toEqual([
     [],
     [expect.stringContaining("`notifications` is not supported")],

@@ -27,11 +27,11 @@ export async function serve(
   step: Step,
   request: Actionable,
 ): Promise<Done> {
+  const isLastStep = step === "root" || step === "lock-release";
   let ports: AllPorts | undefined;
   try {
     ports = await connect();
     const outcome = (await ignoredIfOff(ports, request)) ?? (await dispatch(ports, step, request));
-    const isLastStep = step === "root" || step === "lock-release";
     if (isLastStep) await reconcileOwed(ports, { wasRefused: isRefused(outcome) }).catch(warnOf(ports));
     // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
@@ -48,7 +48,8 @@ export async function serve(
     throw error;
   } finally {
     // A plan job's token cannot write the ledger.
-    if (ports && step !== "plan-only") await notify(ports, { isSweep: isSweep(request) }).catch(warnOf(ports));
+    if (ports && step !== "plan-only")
+      await notify(ports, { isSweep: isLastStep && isSweep(request) }).catch(warnOf(ports));
   }
 }
 
