@@ -64,6 +64,11 @@ test("in after-merge mode not even break-glass applies a pull request", () => {
   expect(decide("ready", { breakGlass: true, view: { mode: "after-merge" } })).toEqual(["applies-on-merge"]);
 });
 
+test("breaking glass needs a saved plan, even past a policy", () => {
+  const stacks = [{ record: { name: "app", plan: { outcome: "changes" } }, status: { kind: "denied" } }];
+  expect(decide("", { breakGlass: true, view: { stacks } })).toEqual(["not-ready"]);
+});
+
 test("a closed window stops an apply, unless it breaks glass", () => {
   const pause = { kind: "outside-window", stacks: ["app"] };
   expect(decide("ready", { pause })).toEqual(["outside-window"]);

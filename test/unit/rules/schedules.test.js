@@ -5,6 +5,7 @@ import {
   isWithinSchedule,
   mayBringNewCode,
   newSchedules,
+  restorableAmong,
   whyUnparkable,
 } from "../../../src/core/domain/rules/parking.js";
 import { runsDue } from "../../../src/core/domain/rules/schedules.js";
@@ -60,6 +61,12 @@ test.each([
     undefined,
   ],
   ["another dirty stack", { locks: { web: lock("#1", { dirty: DIRTY }) }, changes: reader("#1", []) }, [], undefined],
+  [
+    "an unapplied reader beside a dirty stack",
+    { locks: { db: lock("#1", { dirty: DIRTY }) }, changes: reader("#1", ["app"]) },
+    [],
+    undefined,
+  ],
   ["a reader", {}, [stack("web", { dependsOn: ["app"] })], "read web"],
   ["a parked reader", { states: { web: parked() } }, [stack("web", { dependsOn: ["app"] })], undefined],
   ["a stack on the same state", {}, [stack("web", { lockKey: "app" })], "read web"],
@@ -193,4 +200,16 @@ test.each([
   [{ notifications: [{ type: "slack", url_env: "URL", events: ["failed"] }] }, "`apply-failed`"],
 ])("%j is refused", (settings, cause) => {
   expect(() => configOf(settings)).toThrow(cause);
+});
+
+test("a stack that has left its schedule is not new to one, and is restored", () => {
+  const stacks = [stack("app")];
+  expect(newSchedules({ config: rules, stacks }, { config: configOf({}), stacks }).size).toBe(0);
+  expect(dueBySchedule(configOf({}), ledgerOf({ states: { app: parked() } }), stacks[0], NIGHT)).toBe("restore");
+});
+
+test("nothing is restored that reads a parked stack at any depth", () => {
+  const stacks = [...CHAIN, stack("web", { dependsOn: ["app"] })];
+  const ledger = ledgerOf({ states: { net: parked(), app: parked(), web: parked() } });
+  expect(restorableAmong({ ledger, stacks }, stacks.slice(1))).toEqual([]);
 });

@@ -61,7 +61,7 @@ export function assignPlans(ledger: Ledger, holder: Holder, change: Change, repl
     if (!plan || record.unsure || stalenessOf(ledger, record, plan, stamp.at)) return false;
     if (replan.variables !== undefined && plan.variables !== replan.variables) return false;
     if (isTargeted(record) || plan.denied || needsNewForecast(record)) return false;
-    if (record.newSchedule && !plan.listsObjects && (plan.used ?? "applied") === "applied") return false;
+    if (record.newSchedule && !plan.listsObjects) return false;
     if (plan.used) return plan.used === "applied";
     return plan.outcome !== "errored" && !(plan.speculative && couldSave);
   };

@@ -43,8 +43,10 @@ export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined
     pull.leftovers = { dirty: pull.leftovers?.dirty ?? false, outstanding: stacks };
     enqueue(ledger, source, { kind: "report-outstanding", stacks }, event);
   }
-  if (change.kind === "run" && change.state !== "open") return;
-  if (change.kind === "run" && outstanding) restRun(ledger, holder, change, event);
+  if (change.kind === "run") {
+    if (change.state !== "open") return;
+    if (outstanding) restRun(ledger, holder, change, event);
+  }
   const isOver = left.size === 0 && !change.problem && locksOf(ledger, holder).length === 0;
   if (isOver) Object.assign(change, { state: "closed", closedAt: at });
   // An empty list says that there is an issue to close.

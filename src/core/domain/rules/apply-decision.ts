@@ -65,7 +65,7 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, exce
     const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && record.plan?.bundle);
     // A hotfix has just got its lock, or left another mode. Its plan is made again, and must equal the one shown.
     const lacksBundle = status.kind === "speculative" && ["waiting", "on-merge"].includes(status.why);
-    if (pull?.hotfix && breakGlass && lacksBundle && !view.wait) return { kind: "stale", why: "age" };
+    if (pull?.hotfix && breakGlass && lacksBundle) return { kind: "stale", why: "age" };
     const why = saved && !replanned.has(record.name) ? staleHere(record) : undefined;
     return why ? { kind: "stale", why } : saved ? { kind: "ready" } : status;
   };

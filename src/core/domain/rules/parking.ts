@@ -36,10 +36,11 @@ export function newSchedules(before: Layout, after: Layout): Map<string, NonNull
 /** When the stack's schedule took it down. Undefined while the stack is to be up, as one without a schedule always is. */
 function downSince(rules: Config, stack: Stack, now: number): number | undefined {
   const schedule = scheduleOf(rules, stack);
-  const [down, up] = [schedule?.down, schedule?.up].map(
-    (cron) => schedule && lastTime(cron ?? "", schedule.timezone, now),
+  if (!schedule) return undefined;
+  const [down = -Infinity, up = -Infinity] = [schedule.down, schedule.up].map((cron) =>
+    lastTime(cron, schedule.timezone, now),
   );
-  return down !== undefined && down > (up ?? -Infinity) ? down : undefined;
+  return down > up ? down : undefined;
 }
 
 export function dueBySchedule(
@@ -51,7 +52,7 @@ export function dueBySchedule(
   const { parked, parkedAt = -Infinity } = ledger.states[stack.lockKey] ?? {};
   const since = downSince(rules, stack, now);
   if (parked) return parked.scheduled && since === undefined ? "restore" : undefined;
-  return since !== undefined && parkedAt < since ? "park" : undefined;
+  return parkedAt < (since ?? -Infinity) ? "park" : undefined;
 }
 
 export interface ParkingFacts {

@@ -1,4 +1,5 @@
 // Hotfixes, mentions, and notifications in the outbox.
+import { holdersToWake } from "../../../../src/core/domain/rules/sweep.js";
 import { decide } from "../../../../src/core/domain/ledger/decide.js";
 import { beginHotfix, noteBrokenGlass, signOff } from "../../../../src/core/domain/ledger/hotfixes.js";
 import { tellHolders, tellTurns, tellUnmerged } from "../../../../src/core/domain/ledger/mentions.js";
@@ -113,6 +114,7 @@ const byBot = { author: "renovate[bot]", diff: { by: "renovate[bot]" } };
 test.each([
   ["a waiter that has got its lock", {}, {}, ["#1 mira"]],
   ["one whose own run has", {}, { holder: "#1" }, []],
+  ["one that another's unlock has served", {}, { holder: "#2" }, ["#1 mira"]],
   ["one that has left the queue", { lock: null }, {}, []],
   ["one that still waits for more", { queue: [waiter("#1", "db")] }, {}, []],
   ["one with another behind it", { queue: [waiter("#2", "app")] }, {}, ["#1 mira #2"]],
@@ -186,4 +188,20 @@ test("old notifications are dropped, and so are those past an address's limit", 
   });
   dropOldNotifications(ledger, NOW);
   expect(idsOf(ledger.outbox)).toEqual(["wake", "new", ...idsOf(many.slice(1))]);
+});
+
+test("a holder is told which of its stacks are wanted", () => {
+  const ledger = holding({ locks: { db: lock("#1", {}, "db") }, queue: [waiter("#2", "db")] });
+  tellHolders(ledger, STAMP);
+  expect(ledger.outbox[0].task.stacks).toEqual(["db"]);
+});
+
+test("a hotfix needs the lock of its own stack", () => {
+  expect(hasAllLocks(holding({ lock: null, pull: { hotfix: { stacks: ["app"] } } }), "#1", NOW)).toBe(false);
+});
+
+test("the sweep asks for no plan of a stack that a hotfix has skipped", () => {
+  const ledger = holding({ record: { plan: undefined }, pull: { hotfix: { stacks: [], skipped: ["app"] } } });
+  const open = new Map([["#1", { head: "head", baseRef: "main", draft: false }]]);
+  expect(holdersToWake({ ledger, now: NOW, open, tips: new Map(), ended: [] })).toEqual([]);
 });

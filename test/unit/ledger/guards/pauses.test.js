@@ -75,6 +75,7 @@ test("a drift issue takes no lock outside its window", () => {
 
 test.each([
   ["is added to another", frozen(["db"]), ["db", "app for now"]],
+  ["is added to another that is later", frozen(["db"], { at: NOW + 1 }), ["db", "app for now"]],
   ["replaces the same one", frozen(["app"]), ["app for now"]],
   ["leaves a later one", frozen(["app"], { at: NOW + 1 }), ["app"]],
   [
@@ -177,4 +178,9 @@ test("a paused member keeps those behind it on its stacks waiting, and no others
   };
   const line = unpausedLine(ledgerOf({ changes, freezes: [frozen(["app"])] }), "main", NOW);
   expect(line.map(([holder]) => holder)).toEqual(["#3", "#4"]);
+});
+
+test("a comment shows the pause of any stack that is due", () => {
+  const ledger = holding({ pull: { stacks: [stack(), stack({ windows: CLOSED }, "db")] } });
+  expect(viewOf(ledger, "#1", NOW).pause.stacks).toEqual(["db"]);
 });

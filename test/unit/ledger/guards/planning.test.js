@@ -17,6 +17,8 @@ const unsure = (more) => ({ record: { presence: "deleted", unsure: true, ...more
 // prettier-ignore
 test.each([
   ["has a usable plan", {}, {}, false],
+  ["comes under a schedule, and has no list of its objects", { record: { newSchedule: {} } }, {}, true],
+  ["comes under a schedule, and has that list", { record: { newSchedule: {}, ...planned({ listsObjects: true }) } }, {}, false],
   ["has a usable plan, and is named", {}, { stacks: ["app"] }, true],
   ["has a usable plan, while another is named", {}, { stacks: ["db"] }, false],
   ["is named in a change with a problem", { pull: { problem: PROBLEM } }, { stacks: ["app"] }, false],

@@ -1,4 +1,8 @@
 // Runs, and what they park.
+import { hasIssue } from "../../../../src/core/domain/ledger/change.js";
+import { changeIdOf, pullBehind } from "../../../../src/core/domain/ledger/holder.js";
+import { rebuiltChange } from "../../../../src/core/domain/ledger/repairs.js";
+import { judgeApproval } from "../../../../src/core/domain/rules/approval-rule.js";
 import { unlock } from "../../../../src/core/domain/ledger/commands.js";
 import { conclude } from "../../../../src/core/domain/ledger/concluding.js";
 import { decide } from "../../../../src/core/domain/ledger/decide.js";
@@ -169,4 +173,40 @@ test.each([
 ])("whether the sweep wakes a run that %s", (_, parts, expected) => {
   const facts = { ledger: running(parts), now: NOW + make.HOUR, open: new Map(), tips: new Map(), ended: [STAMP.job] };
   expect(holdersToWake(facts)).toEqual(expected ? [RUN] : []);
+});
+
+test("a run's holder names its branch and its id, and a rebuilt one has its issue", () => {
+  expect([RUN, "run:main"].map(changeIdOf)).toEqual([{ kind: "run", branch: "main", id: "1" }, undefined]);
+  const rebuilt = rebuiltChange(changeIdOf(RUN), {});
+  expect([rebuilt.spec, hasIssue(rebuilt)]).toEqual([{ stacks: [] }, true]);
+});
+
+test("the pull request behind a holder", () => {
+  expect(["#1", "rollback:#2", "sandbox:#3", RUN, "repository"].map(pullBehind)).toEqual([
+    1,
+    2,
+    3,
+    undefined,
+    undefined,
+  ]);
+});
+
+test.each([
+  [{ create: 1 }, []],
+  [{ update: 1 }, ["unreviewed"]],
+])("a schedule's plan of %j has the refusals %j", (counts, expected) => {
+  const record = stack(planned({ counts, safe: true }));
+  const { refusals } = judgeApproval({ kind: "exempt", reason: "schedule", stacks: [record] }, record);
+  expect(refusals.map(({ kind }) => kind)).toEqual(expected);
+});
+
+test("only a run's destroy leaves the last good commit alone", () => {
+  const ledger = running({
+    run: { kind: "branch" },
+    record: { baseInputs: [ABSENT] },
+    lock: { dirty: { ...DIRTY, matches: ABSENT } },
+    states: { app: { applies: 0 } },
+  });
+  adjustLocks(ledger, RUN, "keep", STAMP);
+  expect(ledger.states.app.lastGood).toBe("base");
 });

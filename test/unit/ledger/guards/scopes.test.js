@@ -209,3 +209,47 @@ describe("a drift check whose inputs no scope has", () => {
     expect(seat.tag === B).toBe(isInB);
   });
 });
+
+describe("a workflow that has had only a drift check, or only an edited run", () => {
+  const entry = { file: "a.yml", entry: "a", id: "old" };
+  const unrun = (more) => scope(A, { id: "old", workflows: [], deployed: false, ...more });
+  const seatOf = ({ known = unrun(), declared = [entry], isDeployed = false, role = "works", id = "edited" }) => {
+    const run = {
+      inputs: { ...NO_INPUTS, workspace: "x", id },
+      workflow: { file: "a.yml", commit: "tip" },
+      role,
+      declared,
+    };
+    const file = { isDeployed: async () => isDeployed, differsFrom: async () => false };
+    return takeSeat(ledgerOf({ scopes: [scope(B, { id: "other" }), known] }), run, file);
+  };
+
+  test.each([
+    ["takes the check's scope for its edited inputs", {}, true],
+    ["does not if its inputs are merged", { isDeployed: true }, false],
+    ["does not if it declares two scopes", { declared: [entry, { ...entry, entry: "more" }] }, false],
+    ["does not take a scope with other inputs", { known: unrun({ id: "another" }) }, false],
+    [
+      "does not take one whose inputs are unknown",
+      { known: unrun({ id: undefined }), declared: [{ ...entry, id: undefined }] },
+      false,
+    ],
+    ["does not take one that another workflow runs", { known: unrun({ workflows: [{ file: "c.yml" }] }) }, false],
+    [
+      "is found by a check with the inputs from before the edit",
+      {
+        role: "checks-drift",
+        id: "old",
+        declared: [entry, {}],
+        known: unrun({ id: "edited", workflows: [{ file: "a.yml", entry: "a" }] }),
+      },
+      true,
+    ],
+  ])("%s", async (_, given, isInA) => {
+    expect((await seatOf(given)).seat.tag === A).toBe(isInA);
+  });
+
+  test("is on record for that scope from then on", async () => {
+    expect((await seatOf({})).scopes[1].workflows).toEqual([{ file: "a.yml", commit: "tip" }]);
+  });
+});
