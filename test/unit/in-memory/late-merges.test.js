@@ -52,3 +52,18 @@ for (const method of ["merge", "squash"])
       expect(world.issues.map(({ body }) => body)).toEqual([expect.stringContaining("`app`")]);
     },
   );
+
+story(
+  "a deletion is not lost when a force push has dropped the last commit that was applied",
+  { files: { ...stack("net"), ...afterMerge } },
+  async (world) => {
+    await landed(world, serverStack("app"));
+    world.push({ "README.md": "Infrastructure\n" });
+    await world.settle();
+    amendTip(world, { "README.md": "The infrastructure\n" });
+    world.openPull(without(serverStack("app"))).merge("maya", "merge", { bypass: true });
+    await world.settle();
+    await world.sweep();
+    expect(world.issues.map(({ body }) => body)).toEqual([expect.stringContaining("`planlock destroy app`")]);
+  },
+);

@@ -10,11 +10,19 @@ export async function stacksOfLateMerges(s: Ports<"ledger" | "workspace">, range
   const ledger = await s.ledger.current();
   const records: StackRecord[] = [];
   for (const { merge, head, stacks } of range.merges.flatMap((holder) => pullAt(ledger, holder) ?? [])) {
-    if (!merge || range.commits.includes(merge.commit)) continue;
-    if (!(await s.workspace.fetchCommits(range.from, merge.commit))) continue;
-    if (!(await s.workspace.contains(range.from, merge.commit))) continue;
+    if (!merge || !(await isLate(s, range, merge.commit))) continue;
     const from = await baseBefore(s, merge.commit, head);
     records.push(...stacks.map((record) => ({ ...record, from })));
   }
   return records;
+}
+
+async function isLate(
+  { workspace }: Ports<"workspace">,
+  { from, commits }: CommitRange,
+  merge: string,
+): Promise<boolean> {
+  // A force push has dropped the range's start, so no comparison will show what the merge deleted.
+  if (!(await workspace.fetchCommits(from))) return workspace.fetchCommits(merge);
+  return !commits.includes(merge) && (await workspace.fetchCommits(merge)) && workspace.contains(from, merge);
 }
