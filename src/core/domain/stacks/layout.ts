@@ -10,6 +10,7 @@ import type { Tree } from "./files/tree.js";
 import { isOpaque, unitsBefore } from "./generated.js";
 import { groupBy } from "./group-by.js";
 import { withGuessedOrder } from "./guessed-order.js";
+import { idleQueries } from "./idle-queries.js";
 import { inputsOf, traceStack, type Inputs, type Traced } from "./inputs.js";
 import { lockKeyOf, type Known } from "./known.js";
 import { sensitiveVariables } from "./module.js";
@@ -74,7 +75,13 @@ function survey(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known, 
   linked.dependsOn = withGuessedOrder(found.code.generation, links, linked.dependsOn, promotions.byName);
   // A working directory hides the other stacks, so nothing can be said about links to them.
   const aboutLinks =
-    viewpoint.inputs.workingDirectory === undefined ? [...linked.warnings, ...promotions.warnings] : [];
+    viewpoint.inputs.workingDirectory === undefined
+      ? [
+          ...linked.warnings,
+          ...promotions.warnings,
+          ...idleQueries(config, links).map((message) => ({ file: config.source ?? "", message })),
+        ]
+      : [];
   const repeated: Warning[] = [
     ...found.warnings,
     ...running.flatMap(({ warnings }) => warnings),

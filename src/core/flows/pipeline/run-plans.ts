@@ -17,12 +17,14 @@ import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { outlineOf } from "../../domain/plan/revision.js";
 import { FRESH_FOR } from "../../domain/plan/rollback.js";
+import { unmatchedInAll } from "../../domain/plan/unmatched.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
 import { PARKED_PLAN } from "../../domain/render/runs.js";
 import { needsOverride } from "../../domain/rules/permissions.js";
 import { noteOutcome, outcomeOfPlan } from "../../domain/rules/stack-outcomes.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
+import { names } from "../../domain/text/quoting.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { variablesOf } from "../engine/stack-session.js";
 import type { EnginePorts, Ports } from "../ports.js";
@@ -109,6 +111,7 @@ export async function runPlans(
   const findings = { ...compared.findings, openings: [...openings(), ...compared.findings.openings] };
 
   for (const { stack, result } of done) result.warnings.push(...(await undoneDrift(s, change, stack.name, result)));
+  noteUnmatched(change, done);
   await annotate(s, change, done);
   for (const each of done) sealOutputs(s, each);
   for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
@@ -175,6 +178,17 @@ function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
 }
 
 const costedOf = (result: StackResult) => ({ outcome: outcomeOf(result), cost: costIn(result.reports) });
+
+/** A mistyped address fails a run, which would otherwise close as if it had done its job. Any other plan warns of it. */
+function noteUnmatched({ details, stacks }: ResolvedChange, done: Planned<Task>[]): void {
+  const unmatched = unmatchedInAll(done.map((each) => each.unmatched));
+  const isRun = details.kind === "run";
+  if (unmatched.length === 0 || (isRun && done.length < stacks.size)) return;
+  const cause = `No object has the address ${names(unmatched)}. One of several instances needs its key too.`;
+  for (const { result } of done)
+    if (isRun) result.failure ??= { cause, remedy: "Check it against the engine's `state list`.", output: "" };
+    else result.warnings.push(cause);
+}
 
 async function resultsOf(
   s: Ports<"artifacts" | "defaultCommit" | "env" | "keys" | "now" | "rules" | "workspace">,

@@ -20,6 +20,7 @@ import { scrubAddress } from "../../domain/plan/json/changes.js";
 import type { Plan } from "../../domain/plan/json/parse.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js";
+import { unmatchedIn } from "../../domain/plan/unmatched.js";
 import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
 import { explainStatus } from "../../domain/render/stack-status.js";
 import { Scrubber } from "../../domain/scrubber.js";
@@ -78,6 +79,8 @@ export interface PlannedStack {
   volatile: boolean;
   dropsRead?: boolean;
   hadObjects?: boolean;
+  /** The addresses that were asked for, and name nothing in this stack. */
+  unmatched?: string[];
   summary?: string;
   outputs?: PlannedOutputs;
 }
@@ -180,6 +183,7 @@ export async function planStack(
     volatile: report?.volatile ?? false,
     dropsRead: made?.dropsRead,
     hadObjects: made?.hadObjects,
+    unmatched: made && unmatchedIn(made.plan, prepared.flags),
     result: {
       format: 1,
       report,

@@ -1,3 +1,5 @@
+import type { Config } from "../../../domain/config/schema.js";
+import { digestOf } from "../../../domain/digest.js";
 import { stillUnchanged } from "../../../domain/ledger/assigning.js";
 import { forecastsToWake } from "../../../domain/ledger/forecasts.js";
 import type { Holder } from "../../../domain/ledger/holder.js";
@@ -8,7 +10,8 @@ import { isRefused, refused, type Outcome } from "../../../domain/rules/outcome.
 import { WAKER, type PullWork } from "../../../domain/rules/request.js";
 import { planResultOf } from "../../../domain/rules/result.js";
 import { sharedGateOf } from "../../../domain/rules/shared-gate.js";
-import { problemProse } from "../../../domain/text/prose.js";
+import { idleQueries } from "../../../domain/stacks/idle-queries.js";
+import { problemProse, prose } from "../../../domain/text/prose.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
 import { runPipeline } from "../../pipeline/pipeline.js";
@@ -17,6 +20,7 @@ import { chooseAffected } from "../../pipeline/resolved.js";
 import type { DiscoveryPorts, PipelinePorts, Ports, SyncPorts } from "../../ports.js";
 import { followBase } from "../../sync/follow-base.js";
 import { reconcile, reconcileWithCheck } from "../../sync/reconcile.js";
+import { warnOf } from "../../sync/warnings.js";
 import { automerge } from "./automerge.js";
 import { ignoredIfElsewhere, resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
@@ -54,6 +58,7 @@ export async function preparePlan(
   for (const { file, line, message } of [...s.rules.warnings, ...(change.tree?.layout.warnings ?? [])].slice(0, 10)) {
     s.log.info(`Note on ${quote(line ? `${file}:${line}` : file)}: ${message}`);
   }
+  await tellOfIdleQueries(s, change).catch(warnOf(s));
   const denied = await deniedTo(
     s,
     request.actor === WAKER ? change.details.diff.by : request.actor,
@@ -71,6 +76,22 @@ export async function preparePlan(
   const options = command && request.actor !== WAKER ? command.options : "owed";
   const replan = replanOf(s, { stacks, destroy, options, checksFirst: locking === "take" });
   return { kind: "plan", change, plan: { locking, replan } };
+}
+
+/** Such a pull request affects no stack, so no plan would show its mistake. */
+async function tellOfIdleQueries(s: Ports<"comments" | "rules">, { tree, pull }: ResolvedPullRequest): Promise<void> {
+  if (!tree) return;
+  const { config, links, warnings } = tree.layout;
+  const idleIn = (rules: Config) => idleQueries(rules, [...links.values()]);
+  const added = idleIn(config).filter(
+    (text) => !idleIn(s.rules).includes(text) && warnings.some(({ message }) => message === text),
+  );
+  if (added.length > 0)
+    await s.comments.reply(
+      pull.number,
+      `idle-${digestOf(added).slice(0, 8)}`,
+      `> [!WARNING]\n> ${prose(added.slice(0, 10).join(" "))}`,
+    );
 }
 
 export async function planPull(s: PipelinePorts, { change, plan }: PullPlan): Promise<Outcome> {
