@@ -41,7 +41,7 @@ export const parks = (judge, apply) =>
 export function isParked(judge, state) {
   const { world, applies } = judge;
   const last = applies.findLast((apply) => apply.state === state);
-  if (Object.keys(world.cloud.live(state)).length > 0) return false;
+  if (Object.keys(world.cloud.state(state).resources).length > 0) return false;
   if (last && parks(judge, last) && askerOf(last) === "person") return true;
   const lastSweep = world.runs.findLast(
     ({ event, workflow }) => event.name === "schedule" && world.workflows.main.includes(workflow),

@@ -8,7 +8,7 @@ import {
   restorableAmong,
   whyUnparkable,
 } from "../../../src/core/domain/rules/parking.js";
-import { runsDue } from "../../../src/core/domain/rules/schedules.js";
+import { goesOnUnreviewed, runsDue } from "../../../src/core/domain/rules/schedules.js";
 import { windowsFor } from "../../../src/core/domain/rules/windows.js";
 import { change, DIRTY, ledgerOf, lock, stack as record } from "../ledger/guards/parts.js";
 
@@ -90,7 +90,7 @@ test.each([
   [
     "a chain that a run has",
     NIGHT,
-    { changes: { run: change("run", { stacks: [record(), record({}, "net")] }) } },
+    { changes: { run: change("run", { spec: { scheduled: true }, stacks: [record(), record({}, "net")] }) } },
     false,
     [],
   ],
@@ -122,12 +122,27 @@ test.each([
     NOON,
     { states: { net: parked({ scheduled: undefined }), app: parked() } },
     false,
-    [],
+    ["parked"],
+  ],
+  ["one whose upstream is up", NOON, { states: { app: parked() } }, false, ["restore app at friday"]],
+  [
+    "one whose reader is locked",
+    NOON,
+    { states: { net: parked(), app: parked() }, locks: { app: lock("#1") } },
+    false,
+    ["restore net at friday, then sweep"],
+  ],
+  [
+    "one that was parked under another name",
+    NOON,
+    { states: { app: parked({ stack: "old" }) } },
+    false,
+    ["restore old at friday"],
   ],
 ])("the sweep, for %s", (_, now, parts, isSplit, expected) => {
   const { specs, refusals } = runsDue(
     rules,
-    { ledger: ledgerOf(parts), stacks: CHAIN, readersElsewhere: new Map() },
+    { ledger: ledgerOf(parts), stacks: CHAIN, readersElsewhere: new Map(), parkedElsewhere: new Map() },
     "main",
     { now, isSplit },
   );
@@ -190,7 +205,7 @@ test.each([
 
 test.each([
   [{ windows: [{ allow: "0 9 * *", duration: "8h" }] }, "five fields"],
-  [{ windows: [{ allow: "0 9 30 2 *", duration: "8h" }] }, "whose time comes"],
+  [{ windows: [{ allow: "0 9 30 2 *", duration: "8h" }] }, "a date that exists"],
   [{ windows: [{ allow: "0 9 * * *", deny: "0 9 * * *", duration: "8h" }] }, "either `allow` or `deny`"],
   [{ windows: [{ allow: "0 9 * * *", duration: "90s" }] }, "whole number of minutes"],
   [{ schedules: [{ ...NIGHTS, timezone: "Berlin" }] }, "IANA time zone"],
@@ -211,5 +226,15 @@ test("a stack that has left its schedule is not new to one, and is restored", ()
 test("nothing is restored that reads a parked stack at any depth", () => {
   const stacks = [...CHAIN, stack("web", { dependsOn: ["app"] })];
   const ledger = ledgerOf({ states: { net: parked(), app: parked(), web: parked() } });
-  expect(restorableAmong({ ledger, stacks }, stacks.slice(1))).toEqual([]);
+  expect(restorableAmong({ parkedElsewhere: new Map(), ledger, stacks }, stacks.slice(1))).toEqual([]);
+});
+
+test.each([
+  ["that has not begun", {}, false, true],
+  ["that has begun another stack, at a wake-up", { net: lock("#1", { dirty: DIRTY }) }, true, true],
+  ["that has begun another stack, at a person's `plan`", { net: lock("#1", { dirty: DIRTY }) }, false, false],
+  ["whose apply has failed", { app: lock("#1", { dirty: DIRTY }) }, true, false],
+])("a schedule's run %s", (_, locks, isWakeUp, expected) => {
+  const ledger = ledgerOf({ locks, changes: { "#1": change("run", { spec: {}, stacks: [record()] }) } });
+  expect(goesOnUnreviewed(ledger, "#1", isWakeUp, NOON)).toBe(expected);
 });

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { nextTime } from "../calendar.js";
 import { NotifiedEvent } from "../notified-events.js";
-import { Duration, TagQueryText, VariableName } from "./values.js";
+import { Duration, TagQueryText } from "./values.js";
 
 const MINUTE = 60_000;
 
@@ -19,7 +19,7 @@ const CronText = z
   .transform((text) => text.trim().replace(/\s+/g, " "))
   .refine(
     (text) => text.split(" ").length === 5 && comesIn(text, "UTC"),
-    "must be a cron expression of five fields whose time comes, such as `0 9 * * 1-4`",
+    "must be a cron expression of five fields, such as `0 9 * * 1-4`, for a date that exists",
   );
 
 const TimeZone = z
@@ -55,11 +55,16 @@ export const Schedule = z
   .refine(({ down, up }) => down !== up, "must have different times for `down` and `up`");
 export type Schedule = z.infer<typeof Schedule>;
 
+const StepVariable = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z_]\w*$/, "must be the name of a variable, such as `SLACK_URL`, and not its value");
+
 export const Receiver = z
   .strictObject({
     type: z.enum(["slack", "teams", "webhook"]).describe("The format of the messages."),
-    url_env: VariableName.describe("The variable of the action's step that has the address."),
-    secret_env: VariableName.optional().describe("For a `webhook`: the variable that has the secret to sign with."),
+    url_env: StepVariable.describe("The variable of the action's step that has the address."),
+    secret_env: StepVariable.optional().describe("For a `webhook`: the variable that has the secret to sign with."),
     events: z.array(NotifiedEvent).min(1).default(NotifiedEvent.options).describe("What it is told of."),
     tag_query: TagQueryText.default("").describe("The stacks that it is told of. By default, all."),
   })

@@ -6,6 +6,7 @@ import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
 import { holdsFor, passesWindows, pauseOn } from "./pauses.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { unpark } from "./runs.js";
 import { noteApplied } from "./shared-states.js";
 import { isTargeted, planIdOf, type PlanRecord, type StackRecord } from "./stack-record.js";
 import { statusesOf } from "./stack-status.js";
@@ -37,7 +38,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     const lock = ledger.locks[key];
     if (lock?.holder !== owner || lock.claim || waiterOf(ledger, holder) || (owner !== holder && !lock.dirty))
       return { kind: "lock-lost", stack };
-    const refusal = countApply(ledger, record, plan);
+    const refusal = countApply(ledger, record, plan, at);
     if (refusal) return refusal;
 
     plan.used = "claimed";
@@ -97,6 +98,7 @@ function countApply(
   ledger: Ledger,
   record: StackRecord,
   { identity, dropsRead }: PlanRecord,
+  now: number,
 ): LedgerRefusal | undefined {
   for (const [key, { stack }] of Object.entries(ledger.locks)) {
     if (key !== record.key && identity !== undefined && ledger.states[key]?.identity === identity)
@@ -105,7 +107,7 @@ function countApply(
   const state = (ledger.states[record.key] ??= { applies: 0 });
   state.identity ??= identity;
   state.applies += 1;
-  state.parked = undefined;
+  unpark(state, now);
   state.unmarkedSecrets ??= dropsRead;
   return undefined;
 }

@@ -53,7 +53,7 @@ export function unfreeze(ledger: Ledger, event: EventOf<"unfrozen">): LedgerRefu
   const isChosen = (key: string) => !stacks || key in stacks;
   const lifted = freezesIn(ledger).filter((each) => !each.stacks || Object.keys(each.stacks).some(isChosen));
   const inForce = lifted.filter((each) => isInForce(each, at));
-  if (inForce.length === 0) return { kind: "not-frozen" };
+  if (inForce.length === 0) return { kind: "not-frozen", asked: stacks && Object.values(stacks) };
   // Whoever lifts a freeze cannot have meant a later one, and the freeze of every stack is lifted only as a whole.
   const stays = inForce.find((each) => given < each.at || (stacks && !each.stacks));
   if (stays) return { kind: "frozen", freeze: stays };

@@ -24,7 +24,9 @@ type Pausable = Pick<AffectedStack, "key" | "name" | "windows">;
 /** A freeze comes first, since breaking glass passes a window and not a freeze. */
 export function pauseOn(ledger: Ledger, { key, name, windows }: Pausable, now: number): Pause | undefined {
   const freeze = freezesIn(ledger).find((each) => isInForce(each, now) && (!each.stacks || key in each.stacks));
-  if (freeze) return { kind: "frozen", freeze: freeze.stacks ? { ...freeze, stacks: { [key]: name } } : freeze };
+  // The change may rename the stack, and `unfreeze` knows only the name under which it was frozen.
+  const frozenAs = freeze?.stacks?.[key];
+  if (freeze) return { kind: "frozen", freeze: frozenAs ? { ...freeze, stacks: { [key]: frozenAs } } : freeze };
   const opens = windows ? nextOpening(windows, now) : now;
   return opens === undefined || opens > now ? { kind: "outside-window", stacks: [name], opens } : undefined;
 }
@@ -41,15 +43,18 @@ export function wakeUnpaused(ledger: Ledger, stamp: Stamp): void {
   for (const [holder, change] of Object.entries(ledger.changes)) {
     // The sweep runs a train anyway, and a sandbox is brought up to date by its next push or command.
     if ((change.kind !== "branch" && change.kind !== "run") || change.state !== "open") continue;
-    const named = (change.outstanding ?? [])
-      .filter(isPause)
-      .flatMap((pause) => stacksOf(pause) ?? change.stacks.map(({ name }) => name));
-    const isFree = (record: StackRecord) => named.includes(record.name) && !pauseOn(ledger, record, stamp.at);
+    const pauses = (change.outstanding ?? []).filter(isPause);
+    const isFree = (record: StackRecord) =>
+      pauses.some((pause) => isAbout(pause, record)) && !pauseOn(ledger, record, stamp.at);
     if (!unsettledOf(ledger, holder, stamp.at).some(isFree)) continue;
     if (change.kind === "branch") change.environmentsDone = undefined;
     enqueue(ledger, holder, { kind: "wake" }, stamp);
   }
 }
 
-const stacksOf = (pause: Pause): string[] | undefined =>
-  pause.kind === "frozen" ? pause.freeze.stacks && Object.values(pause.freeze.stacks) : pause.stacks;
+const isAbout = (pause: Pause, { key, name }: StackRecord): boolean =>
+  pause.kind === "frozen" ? !pause.freeze.stacks || key in pause.freeze.stacks : pause.stacks.includes(name);
+
+/** Whether a change's issue lists nothing but pauses, so that the change goes on by itself. */
+export const waitsOnlyForPause = ({ outstanding = [] }: { outstanding?: Refusal[] }): boolean =>
+  outstanding.length > 0 && outstanding.every(isPause);

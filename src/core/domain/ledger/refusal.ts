@@ -73,7 +73,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("in-use", { stack: z.string(), holder: HolderText }),
   variant("other-base", { stack: z.string(), baseRef: z.string() }),
   variant("not-deleted", { stack: z.string() }),
-  variant("not-frozen", {}),
+  variant("not-frozen", { asked: z.array(z.string()).optional() }),
   variant("too-many-frozen", { most: z.number() }),
   variant("ledger-exists", {}),
 ]);

@@ -4,10 +4,10 @@ import type { Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { isDirty, waiterOf, want } from "./locks.js";
 import { cancelWake, enqueue } from "./outbox.js";
-import { isPause } from "./pauses.js";
+import { waitsOnlyForPause } from "./pauses.js";
 import { isTargeted, StackRecord } from "./stack-record.js";
 import { isSettled, statusesOf } from "./stack-status.js";
-import { Ledger } from "./state.js";
+import { Ledger, type State } from "./state.js";
 
 export const openRuns = ({ changes }: Ledger): [Holder, RunChange][] =>
   Object.entries(changes).flatMap(([holder, change]) =>
@@ -15,6 +15,15 @@ export const openRuns = ({ changes }: Ledger): [Holder, RunChange][] =>
   );
 
 export const isParked = ({ states }: Ledger, key: string): boolean => states[key]?.parked !== undefined;
+
+export function unpark(state: State, now: number): void {
+  if (state.parked) Object.assign(state, { parked: undefined, parkedAt: now });
+}
+
+/** A stack whose deletion is merged is gone, and no longer parked. */
+export function forgetDeleted({ states }: Ledger, records: StackRecord[], now: number): void {
+  for (const { key, presence } of records) if (presence === "deleted" && states[key]) unpark(states[key], now);
+}
 
 /** For a run that has nothing dirty. */
 export function endRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: Stamp): void {
@@ -31,6 +40,7 @@ export function followRuns(ledger: Ledger, stamp: Stamp): void {
     const statuses = statusesOf(ledger, holder, stamp.at);
     for (const { record, status } of statuses)
       if (isSettled(status)) noteParking(ledger, holder, run, record, stamp.at);
+      else if (run.spec.destroy) noteBegun(ledger, holder, record.key);
     const isDone = statuses.every(({ status }) => isSettled(status));
     const isAdopted = statuses.some(({ status }) => "released" in status);
     if (isDirty(ledger, holder) || !(isDone || isAdopted)) continue;
@@ -39,11 +49,18 @@ export function followRuns(ledger: Ledger, stamp: Stamp): void {
   }
 }
 
+function noteBegun({ locks, states }: Ledger, holder: Holder, key: string): void {
+  const [lock, state] = [locks[key], states[key]];
+  if (state && lock?.holder === holder && lock.dirty) state.parking = { holder, commit: lock.dirty.head };
+}
+
 function noteParking(ledger: Ledger, holder: Holder, run: RunChange, record: StackRecord, now: number): void {
   const state = (ledger.states[record.key] ??= { applies: 0 });
-  if (record.presence === "present" && !isTargeted(record)) state.parked = undefined;
+  if (record.presence === "present" && !isTargeted(record)) unpark(state, now);
   if (record.presence !== "deleted" || state.parked?.holder === holder) return;
-  state.parked = { stack: record.name, commit: record.plan?.head ?? run.head, holder, scheduled: run.spec.scheduled };
+  const commit = state.parking?.holder === holder ? state.parking.commit : (record.plan?.head ?? run.head);
+  state.parking = undefined;
+  state.parked = { stack: record.name, commit, holder, scheduled: run.spec.scheduled };
   state.parkedAt = now;
 }
 
@@ -56,9 +73,9 @@ export function restRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: S
 /** Cancels the runs that nobody has approved or planned for so long. */
 export function endIdleRuns(ledger: Ledger, timeout: number, stamp: Stamp): void {
   for (const [holder, run] of openRuns(ledger)) {
-    const isPaused = !!run.outstanding?.length && run.outstanding.every(isPause);
     const goesOn =
-      run.spec.scheduled ?? (isPaused || isDirty(ledger, holder) || waiterOf(ledger, holder) !== undefined);
+      run.spec.scheduled ??
+      (waitsOnlyForPause(run) || isDirty(ledger, holder) || waiterOf(ledger, holder) !== undefined);
     if (!goesOn && stamp.at - run.activeAt >= timeout) endRun(ledger, holder, run, stamp);
   }
 }

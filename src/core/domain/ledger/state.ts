@@ -79,7 +79,9 @@ export const State = z.object({
   parked: z
     .object({ stack: z.string(), commit: z.string(), holder: HolderText, scheduled: z.literal(true).optional() })
     .optional(),
-  /** When it was last parked. A schedule does not park again what somebody has brought back early. */
+  /** The run `holder` has begun to park the stack at `commit`. A retry may be planned at a later, unchecked one. */
+  parking: z.object({ holder: HolderText, commit: z.string() }).optional(),
+  /** When it was last parked, or brought back. A schedule does not park again what somebody has brought back early. */
   parkedAt: Time.optional(),
 });
 export type State = z.infer<typeof State>;
@@ -109,6 +111,8 @@ const Notification = z.object({
   /** The name of the override, or of the exception under which an apply ran. */
   exception: z.string().optional(),
   reason: z.string().optional(),
+  /** The apply was to park the stacks. */
+  parks: z.literal(true).optional(),
 });
 export type Notification = z.infer<typeof Notification>;
 

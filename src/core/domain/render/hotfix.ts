@@ -12,6 +12,8 @@ import { nameOf } from "./holder-name.js";
 export interface Occupant {
   holder: Holder;
   stack: string;
+  /** The number of the holder's pull request or issue. */
+  thread?: number;
   /** Set where the stack is dirty: the objects that the holder has set out to change, as far as they are known. */
   changed?: string[];
   /** No run will finish the holder's apply. */
@@ -24,8 +26,8 @@ export interface Occupant {
 
 const FIRST = "The hotfix takes no lock from its holder, and is now first in the queue.";
 
-export function explainOccupied({ holder, stack, changed, isLeftBehind, applying, merges }: Occupant): Problem {
-  const on = pullOf(splitTag(holder).name) ?? "the issue";
+export function explainOccupied({ holder, stack, thread, changed, isLeftBehind, applying, merges }: Occupant): Problem {
+  const [on, pull] = [thread ?? "the issue", pullOf(splitTag(holder).name)] as const;
   const [who, words] = [nameOf(holder), [stack]];
   const say = (cause: string, ...ways: (Advice | false)[]) => ({
     cause: `${cause} ${FIRST}`,
@@ -45,7 +47,7 @@ export function explainOccupied({ holder, stack, changed, isLeftBehind, applying
   return say(
     `${quote(stack)} is dirty: ${who} ${what}, and the base branch does not match that. This hotfix would revert it.`,
     isLeftBehind && comment("adopt", { words, note: "to repair it here" }),
-    !isLeftBehind && typeof on === "number" && { kind: "merge", pull: on },
+    !isLeftBehind && pull !== undefined && { kind: "merge", pull },
     comment("rollback", { on, words }),
     comment("unlock --force", { on, words, note: "to accept that" }),
   );

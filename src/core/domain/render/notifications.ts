@@ -14,12 +14,13 @@ export interface Message extends Notification {
   links: { run: string; pull?: string };
 }
 
-function describe({ event, stacks, holder, by, exception, reason }: Message): string {
+function describe({ event, stacks, holder, by, exception, reason, parks }: Message): string {
   const these = names(stacks);
   const whose = `${nameOf(holder)}${exception ? ` (${exception.replace("-", " ")})` : ""}`;
   switch (event) {
     case "applied":
-      return `${quote(by)} applied ${these} for ${whose}.`;
+      if (exception === "schedule") return `A schedule ${parks ? "parked" : "restored"} ${these}.`;
+      return `${quote(by)} ${parks ? "parked" : "applied"} ${these} for ${whose}.`;
     case "apply-failed":
       return `The apply of ${these} failed for ${whose}. The lock is kept.`;
     case "interrupted":
@@ -72,7 +73,18 @@ function forWebhook(text: string, message: Message): object {
   return {
     type: event,
     timestamp: new Date(at).toISOString(),
-    data: { repository, stacks, pull, commit, by, exception, reason, text, url: links.run },
+    data: {
+      repository,
+      stacks,
+      pull,
+      commit,
+      by,
+      exception,
+      reason,
+      parks: message.parks ?? false,
+      text,
+      url: links.run,
+    },
   };
 }
 

@@ -167,6 +167,8 @@ function problemOf(refusal: Refusal, place: Place): Problem {
         either(push("delete its directory"), comment("plan", { words: [refusal.stack] })),
       );
     case "not-frozen":
+      if (refusal.asked)
+        return say(`No freeze covers ${names(refusal.asked)}.`, comment("status", { note: "to see what is frozen" }));
       return say("Applies are not frozen.", nothingToDo("there is no freeze to lift"));
     case "ledger-exists":
       return say("The ledger is there, so there is nothing to rebuild.", comment("status", { note: "to see it" }));

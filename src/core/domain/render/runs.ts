@@ -1,6 +1,7 @@
 // What a run was asked for, and why a stack cannot be parked.
 import { comment, inOrder, REPEAT, waitFor } from "../advice.js";
 import { RunSpec } from "../ledger/change.js";
+import { waitsOnlyForPause, type Pause } from "../ledger/pauses.js";
 import { Refusal } from "../ledger/refusal.js";
 import type { ChangeView, StackView } from "../ledger/view.js";
 import type { StackResult } from "../plan/results.js";
@@ -10,6 +11,7 @@ import { code, fitBytes, plural, some } from "../text/markdown.js";
 import { prose, shortCommit } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
+import { explainPause } from "./pauses.js";
 
 /** As plain text, such as "replace `aws_instance.web` in `app`". */
 export function describeRun({ stacks, options: { replace, target } = {}, destroy, commit }: RunSpec): string {
@@ -22,6 +24,11 @@ export function describeRun({ stacks, options: { replace, target } = {}, destroy
 export const titleOfRun = (spec: RunSpec, branch: string): string =>
   `${spec.scheduled ? "A schedule could not" : `Run on ${branch}:`} ${describeRun(spec).replaceAll("`", "")}`;
 
+const GOES_ON = "It is applied with no further command once it may be, if its plan is still the same.";
+
+export const explainApprovedRun = (pauses: Pause[]): string =>
+  `Approved, and not yet applied. ${pauses.map((pause) => explainPause(pause, { kind: "run" }).cause).join(" ")} ${GOES_ON} To cancel the run, comment ${typed("unlock")}.`;
+
 export function renderRun(view: ChangeView): string | undefined {
   if (view.kind !== "run") return undefined;
   const { spec, baseRef, state } = view;
@@ -30,6 +37,7 @@ export function renderRun(view: ChangeView): string | undefined {
     `${asker} asked to ${describeRun(spec)}, with the code of ${quote(spec.commit ? shortCommit(spec.commit) : baseRef)}.`,
     spec.destroy &&
       `Parking destroys every object, and ${typed("run", spec.stacks)} creates them anew, without their data.`,
+    state === "open" && !spec.scheduled && waitsOnlyForPause(view) && `It is approved. ${GOES_ON}`,
     state === "open" && `To cancel the run, close this issue or comment ${typed("unlock")}.`,
   ];
   return prose(sentences.filter(Boolean).join(" "));

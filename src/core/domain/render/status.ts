@@ -35,13 +35,13 @@ export function statusLines(ledger: Ledger, now: number): string[] {
     const line = lineFor(ledger, branch).map(([holder]) => holder);
     return line.length > 0 ? `In line for the train into ${quote(branch)}: ${joined(line)}.` : [];
   });
-  const environments = Object.values(ledger.states).flatMap(({ runs }) => {
+  const environments = Object.values(ledger.states).flatMap(({ runs, parked }) => {
     const how =
       runs?.outcome === "applied"
         ? "applied"
         : `but its apply ${runs?.outcome === "failed" ? "failed" : "was interrupted"}`;
     const merged = runs?.base ? ` merged into ${quote(shortCommit(runs.base))}` : "";
-    return runs
+    return runs && !parked
       ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}${merged}, ${how} at ${moment(runs.at)}.`
       : [];
   });

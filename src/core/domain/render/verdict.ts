@@ -12,7 +12,7 @@ import {
   type Advice,
 } from "../advice.js";
 import { hasIssue, ofKind } from "../ledger/change.js";
-import { isPause, type Pause } from "../ledger/pauses.js";
+import { waitsOnlyForPause, type Pause } from "../ledger/pauses.js";
 import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
 import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
@@ -55,6 +55,14 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
       if (jobless.length > 0) return explainJobless(jobless);
       if (verdict.status.kind === "ready") return explainDue(view);
       const problem = explainStatus(verdict.status, verdict.stacks, place);
+      const pause = view.kind === "run" && waitsOnlyForPause(view) && view.stacks.find((each) => each.pause)?.pause;
+      if (pause && verdict.status.kind === "stale")
+        return paused("It is planned again before it is applied.", pause, place);
+      if (view.kind === "run" && verdict.status.kind === "errored" && view.spec.options)
+        return {
+          ...problem,
+          remedy: either(problem.remedy, comment("unlock", { note: "and start another run, if an address is wrong" })),
+        };
       if (verdict.status.kind === "speculative" && verdict.status.why === "no-key")
         return { ...problem, remedy: withoutKey(view) };
       if (
@@ -129,7 +137,7 @@ const withWindow = (problem: Problem, { pause }: ChangeView): Problem =>
 
 function explainDue(view: ChangeView): Problem {
   const ready = explainReady(view);
-  const waitsOnlyForIt = hasIssue(view) && !!view.outstanding?.length && view.outstanding.every(isPause);
+  const waitsOnlyForIt = hasIssue(view) && waitsOnlyForPause(view);
   return view.pause && (view.pause.kind === "frozen" || waitsOnlyForIt)
     ? paused(ready.cause, view.pause, placeOf(view.holder))
     : withWindow(ready, view);
@@ -227,7 +235,7 @@ function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
     return {
       cause: `Hotfix applied. Skipped: ${names(skipped)}.`,
       remedy: either(
-        merge(", after which what was skipped is outstanding"),
+        merge(", and an issue will remind you to apply what was skipped"),
         comment("apply", { note: "to apply that here first, once it is approved" }),
       ),
     };

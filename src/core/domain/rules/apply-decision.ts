@@ -61,11 +61,15 @@ export function decideApply({ view, chosen, staleHere, replanned, reviewOf, exce
   const contest = view.shared?.contests.find(({ stack }) => chosen.includes(stack));
   if (contest) return { kind: "refuse", refusals: [{ kind: "contested", ...contest }] };
 
+  const hasApplied = view.stacks.some(({ status }) => status.kind === "applied");
   const statusOf = ({ record, status }: StackView): StackStatus => {
     const saved = status.kind === "ready" || (status.kind === "denied" && breakGlass && record.plan?.bundle);
     // A hotfix has just got its lock, or left another mode. Its plan is made again, and must equal the one shown.
     const lacksBundle = status.kind === "speculative" && ["waiting", "on-merge"].includes(status.why);
     if (pull?.hotfix && breakGlass && lacksBundle) return { kind: "stale", why: "age" };
+    // So is the plan of a stack that a hotfix skipped in another mode.
+    if (pull && hasApplied && status.kind === "speculative" && status.why === "on-merge")
+      return { kind: "stale", why: "age" };
     const why = saved && !replanned.has(record.name) ? staleHere(record) : undefined;
     return why ? { kind: "stale", why } : saved ? { kind: "ready" } : status;
   };

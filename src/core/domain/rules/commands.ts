@@ -161,7 +161,7 @@ function parse(args: string[]) {
 }
 
 function readArguments(name: CommandName, args: string[]): Reading {
-  const foreign = engineOption(args);
+  const foreign = engineOption(args, name === "run");
   if (foreign) return { kind: "invalid", problem: foreign };
   const parsed = parse(args);
   if (!parsed)

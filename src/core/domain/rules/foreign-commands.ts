@@ -1,5 +1,5 @@
 // What people type out of habit from the engines, Atlantis or planlock's CLI, and what to use instead.
-import { comment, inOrder, openPull, push, withRemark, type Advice } from "../advice.js";
+import { comment, inOrder, openPull, push, REPEAT, withRemark, type Advice } from "../advice.js";
 import type { Problem } from "../problem.js";
 import { quote } from "../text/quoting.js";
 
@@ -20,6 +20,8 @@ const INSTEAD: Record<string, Advice> = {
   refresh: withRemark("Every plan refreshes.", comment("plan")),
   "force-unlock": comment("unlock-state", { words: ["STACK", "ID"] }),
   approve_policies: comment("apply --break-glass", { note: "to apply what a policy denies" }),
+  hotfix: comment("apply --break-glass", { words: ["STACKS"] }),
+  revert: comment("rollback"),
   output: inClone("output"),
   show: "The plan is in planlock's comment, which links to all of it.",
 };
@@ -27,7 +29,7 @@ const INSTEAD: Record<string, Advice> = {
 const CLI_ONLY = ["init", "stacks", "validate", "render", "compare", "log", "unseal", "version"];
 
 /** These also begin ordinary sentences, such as "planlock output looks odd". */
-const EVERYDAY = ["output", "show", ...CLI_ONLY];
+const EVERYDAY = ["output", "show", "hotfix", "revert", ...CLI_ONLY];
 
 /** Undefined unless the words are another program's command. */
 export function foreignCommand(name: string, others: string[]): Problem | undefined {
@@ -42,11 +44,8 @@ export function foreignCommand(name: string, others: string[]): Problem | undefi
   return known === undefined ? undefined : { cause: `\`${known}\` is not a planlock command.`, remedy: INSTEAD[known] };
 }
 
-const asOption = (name: string): Advice =>
-  withRemark(
-    `Write \`--${name} ADDRESS\`, with no lone \`--\` before it.`,
-    comment("plan", { note: "with that option" }),
-  );
+const asOption = (name: string, then: Advice = comment("plan", { note: "with that option" })): Advice =>
+  withRemark(`Write \`--${name} ADDRESS\`, with no lone \`--\` before it.`, then);
 
 /** The engine's options that a comment can give, by their names. */
 const OWN_SPELLING: Record<string, Advice> = {
@@ -59,15 +58,14 @@ const OWN_SPELLING: Record<string, Advice> = {
 const IN_CONFIGURATION = openPull("that adds it to the `extra_args` of a step in planlock's configuration");
 
 /** Atlantis hands the engine all that follows `--`. Here that is read as names, and a name may begin with a hyphen. */
-export function engineOption(args: string[]): Problem | undefined {
+export function engineOption(args: string[], isRun: boolean): Problem | undefined {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   const option = args.find((arg, index) =>
     index > end ? /^--?[a-z][a-z-]*(=|$)/.test(arg) : /^-(target|replace)(=|$)/.test(arg),
   );
   if (option === undefined) return undefined;
   const name = option.replace(/^-+|=.*/gs, "");
-  return {
-    cause: `A comment cannot hand ${quote(`-${name}`)} to the engine.`,
-    remedy: Object.hasOwn(OWN_SPELLING, name) ? OWN_SPELLING[name] : IN_CONFIGURATION,
-  };
+  const cause = `A comment cannot hand ${quote(`-${name}`)} to the engine.`;
+  if (isRun && ["target", "replace"].includes(name)) return { cause, remedy: asOption(name, REPEAT) };
+  return { cause, remedy: Object.hasOwn(OWN_SPELLING, name) ? OWN_SPELLING[name] : IN_CONFIGURATION };
 }

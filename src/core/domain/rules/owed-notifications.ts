@@ -1,5 +1,6 @@
 // What one step of the ledger has to tell the receivers of `notifications`.
 import { Receiver } from "../config/operations.js";
+import { isSameData } from "../digest.js";
 import { hasIssue, ofKind } from "../ledger/change.js";
 import type { Event, Stamp } from "../ledger/events.js";
 import { changeIdOf, type Holder } from "../ledger/holder.js";
@@ -7,7 +8,7 @@ import { askedBy, waiterOf } from "../ledger/locks.js";
 import { unsettledOf } from "../ledger/needs.js";
 import { dropOldNotifications } from "../ledger/notifications.js";
 import { enqueue } from "../ledger/outbox.js";
-import { isPause } from "../ledger/pauses.js";
+import { waitsOnlyForPause } from "../ledger/pauses.js";
 import { ApplyOutcome, type AffectedStack } from "../ledger/stack-record.js";
 import { Ledger, type Claim, type Notification } from "../ledger/state.js";
 import { groupBy } from "../stacks/group-by.js";
@@ -16,7 +17,9 @@ import { groupBy } from "../stacks/group-by.js";
 type Concerned = Pick<AffectedStack, "name" | "queries">;
 
 interface News
-  extends Pick<Notification, "event" | "exception" | "reason">, Partial<Pick<Notification, "by" | "commit" | "run">> {
+  extends
+    Pick<Notification, "event" | "exception" | "reason" | "parks">,
+    Partial<Pick<Notification, "by" | "commit" | "run">> {
   holder: Holder;
   stacks: Concerned[];
 }
@@ -69,7 +72,8 @@ function appliesEnded(before: Ledger, event: Event): News[] {
       holder,
       group.map(({ stack }) => stack),
     );
-    return { event: EVENTS[outcome], holder, stacks, by, commit, run: job.run, exception: exception?.kind };
+    const parks = ofKind(before.changes[holder], "run")?.spec.destroy;
+    return { event: EVENTS[outcome], holder, stacks, by, commit, run: job.run, exception: exception?.kind, parks };
   });
 }
 
@@ -84,6 +88,11 @@ function overrides(before: Ledger, after: Ledger, event: Event): News[] {
       return event.exception?.kind === "break-glass"
         ? override("apply --break-glass", event.exception.reason, own(event.plans.map(({ stack }) => stack)))
         : [];
+    case "hotfix-begun":
+      // It asks for a sign-off if it only skips stacks, and so no claim follows.
+      return isSameData([before.signOffs], [after.signOffs])
+        ? []
+        : override("apply --break-glass", event.reason, own(event.stacks));
     case "unlocked":
       return event.force ? override("unlock --force", event.reason, own(event.stacks)) : [];
     case "locked":
@@ -120,9 +129,11 @@ function leftOutstanding(before: Ledger, after: Ledger, event: Event & Stamp): N
   if (event.kind !== "concluded" || change?.state !== "open" || !hasIssue(change)) return reports;
   // What waits for its turn or a pause goes on by itself, and a person's run is expected to wait for an approval.
   const { holder, outstanding } = event;
-  const isPaused = !!outstanding?.length && outstanding.every(isPause);
+
   const isExpected =
-    isPaused || waiterOf(after, holder) !== undefined || (change.kind === "run" && !change.spec.scheduled);
+    waitsOnlyForPause(event) ||
+    waiterOf(after, holder) !== undefined ||
+    (change.kind === "run" && !change.spec.scheduled);
   if (!outstanding || isExpected || change.notified === change.head) return reports;
   change.notified = change.head;
   return [

@@ -61,9 +61,15 @@ export interface ParkingFacts {
   stacks: Stack[];
   /** By stack name, the living stacks of other scopes that read it. */
   readersElsewhere: Map<string, string[]>;
+  /** By stack name, the parked stacks of other scopes that it reads. */
+  parkedElsewhere: Map<string, string[]>;
   /** The run that asks, whose own locks are no obstacle. */
   holder?: Holder;
 }
+
+/** Who has a lock, or else waits for it first. */
+export const firstFor = ({ locks, queue }: Ledger, key: string): Holder | undefined =>
+  locks[key]?.holder ?? queue.find(({ wants }) => key in wants)?.holder;
 
 /** Why one of the stacks that are to be parked `together` cannot be. */
 export function whyUnparkable(
@@ -78,7 +84,7 @@ export function whyUnparkable(
     by,
   });
   const lock = ledger.locks[key];
-  const owner = lock?.holder ?? ledger.queue.find(({ wants }) => key in wants)?.holder;
+  const owner = firstFor(ledger, key);
   if (owner !== undefined && owner !== holder) return refuse(lock?.dirty ? "dirty" : "locked", owner);
 
   // A pull request may have applied a reader that no branch has yet.
@@ -105,11 +111,22 @@ export function parkableAmong(around: ParkingFacts, asked: Stack[]): { stacks: S
   return { stacks: rest.stacks, refusals: [...refusals.filter((refusal) => refusal !== undefined), ...rest.refusals] };
 }
 
+/** The parked stacks that a stack reads, and that are not among those `restored` with it. */
+export function upstreamsDown(
+  { ledger, stacks, parkedElsewhere }: ParkingFacts,
+  restored: Stack[],
+  { name, dependsOn }: Stack,
+): string[] {
+  const own = stacks.filter(
+    (other) => dependsOn.includes(other.name) && isParked(ledger, other.lockKey) && !restored.includes(other),
+  );
+  return [...own.map((other) => other.name), ...(parkedElsewhere.get(name) ?? [])];
+}
+
 /** The stacks that can be restored together: each reads only stacks that are up, or among them. */
-export function restorableAmong({ ledger, stacks }: Pick<ParkingFacts, "ledger" | "stacks">, asked: Stack[]): Stack[] {
-  const staysDown = stacks.filter((stack) => isParked(ledger, stack.lockKey) && !asked.includes(stack));
-  const ready = asked.filter(({ dependsOn }) => !staysDown.some(({ name }) => dependsOn.includes(name)));
-  return ready.length === asked.length ? ready : restorableAmong({ ledger, stacks }, ready);
+export function restorableAmong(around: ParkingFacts, asked: Stack[]): Stack[] {
+  const ready = asked.filter((stack) => upstreamsDown(around, asked, stack).length === 0);
+  return ready.length === asked.length ? ready : restorableAmong(around, ready);
 }
 
 /** A schedule needs no review to destroy its stacks, and none to restore them as long as that only creates. */

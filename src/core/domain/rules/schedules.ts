@@ -1,7 +1,9 @@
 // The runs that a sweep starts for the schedules.
 import type { Config } from "../config/schema.js";
 import { RunSpec } from "../ledger/change.js";
-import { driftHolder } from "../ledger/holder.js";
+import { driftHolder, type Holder } from "../ledger/holder.js";
+import { dirtyLocksOf } from "../ledger/locks.js";
+import { unsettledOf } from "../ledger/needs.js";
 import { pauseOn } from "../ledger/pauses.js";
 import { Refusal } from "../ledger/refusal.js";
 import { openRuns } from "../ledger/runs.js";
@@ -9,7 +11,14 @@ import { Ledger } from "../ledger/state.js";
 import { codeStatusOf } from "../ledger/stats.js";
 import { groupBy } from "../stacks/group-by.js";
 import type { Stack } from "../stacks/stack.js";
-import { dueBySchedule, parkableAmong, restorableAmong, type ParkingFacts } from "./parking.js";
+import {
+  dueBySchedule,
+  firstFor,
+  parkableAmong,
+  restorableAmong,
+  upstreamsDown,
+  type ParkingFacts,
+} from "./parking.js";
 import { mergeRefusals } from "./refusal.js";
 import { windowsFor } from "./windows.js";
 
@@ -27,7 +36,9 @@ export function runsDue(
 ): { specs: RunSpec[]; refusals: Refusal[] } {
   const { ledger } = around;
   const refusals: Refusal[] = [];
-  const taken = new Set(openRuns(ledger).flatMap(([, { stacks }]) => stacks.map(({ key }) => key)));
+  const taken = new Set(
+    openRuns(ledger).flatMap(([, { spec, stacks }]) => (spec.scheduled ? stacks.map(({ key }) => key) : [])),
+  );
   const dueTo = (action: "park" | "restore") =>
     around.stacks.filter((stack) => {
       const { name, lockKey: key } = stack;
@@ -39,22 +50,34 @@ export function runsDue(
       return !refusal;
     });
   const jobOf = (stack: Stack) => (isSplit ? JSON.stringify([stack.githubEnvironment, stack.runner]) : "");
-  const commitOf = ({ lockKey }: Stack) => ledger.states[lockKey]?.parked?.commit;
+  const parkingOf = ({ lockKey }: Stack) => ledger.states[lockKey]?.parked;
+  // A stack that has to queue is restored by a run of its own, so that it keeps no other down.
+  const runOf = (stack: Stack) =>
+    JSON.stringify([parkingOf(stack)?.commit, jobOf(stack), firstFor(ledger, stack.lockKey) && stack.name]);
 
   const parkable = parkableAmong(around, dueTo("park"));
-  const restorable = restorableAmong(around, dueTo("restore"));
+  const toRestore = dueTo("restore");
+  const restorable = restorableAmong(around, toRestore);
+  for (const stack of new Set(toRestore.flatMap((each) => upstreamsDown(around, toRestore, each))))
+    refusals.push({ kind: "parked", stack });
   const parks = [...groupBy(parkable.stacks, (stack) => [jobOf(stack)]).values()].map(
     (group) => parkableAmong(around, group).stacks,
   );
-  const restores = [...groupBy(restorable, (stack) => [`${commitOf(stack) ?? ""} ${jobOf(stack)}`]).values()].map(
-    (group) => restorableAmong(around, group),
+  const restores = [...groupBy(restorable, (stack) => [runOf(stack)]).values()].map((group) =>
+    restorableAmong(around, group),
   );
   // A stack that must follow those of another run is left to the sweep after that run.
   const isAwaited = [...parks, ...restores].flat().length < parkable.stacks.length + restorable.length || undefined;
-  const specOf = (group: Stack[]): RunSpec => ({ stacks: group.map(({ name }) => name), scheduled: true, isAwaited });
+  // A restore knows a stack by the name that it has in the parked commit.
+  const specOf = (group: Stack[]): RunSpec => ({
+    stacks: group.map((stack) => parkingOf(stack)?.stack ?? stack.name),
+    commit: group.map(parkingOf)[0]?.commit,
+    scheduled: true,
+    isAwaited,
+  });
   const specs: RunSpec[] = [
     ...parks.map((group) => ({ ...specOf(group), destroy: true as const })),
-    ...restores.map((group) => ({ ...specOf(group), commit: group.map(commitOf)[0] })),
+    ...restores.map(specOf),
   ];
   return {
     specs: specs.filter(({ stacks }) => stacks.length > 0),
@@ -67,4 +90,13 @@ function unapplied(ledger: Ledger, branch: string, { name, lockKey: key, inputs 
   const { found, failingSince } = ledger.drift?.[driftHolder(branch, name)] ?? {};
   const isInDoubt = (found ?? failingSince) !== undefined && codeStatusOf(ledger, { key, inputs }) !== "applied";
   return isInDoubt ? { kind: "unparkable", stack: name, why: "unapplied", by: [] } : undefined;
+}
+
+/**
+ * Whether a schedule's run may apply without an approval. What a failed apply has left needs one. So does a run that has
+ * begun, if a person's `plan` carries it on, since the schedule may have ended by then.
+ */
+export function goesOnUnreviewed(ledger: Ledger, holder: Holder, isWakeUp: boolean, now: number): boolean {
+  const begun = dirtyLocksOf(ledger, holder).map(([key]) => key);
+  return isWakeUp ? !unsettledOf(ledger, holder, now).some(({ key }) => begun.includes(key)) : begun.length === 0;
 }

@@ -3,6 +3,8 @@ import { Duration } from "../config/values.js";
 import { quote } from "../text/quoting.js";
 import { UserError } from "../user-error.js";
 
+const WEEK = 7 * 24 * 3_600_000;
+
 const Moment = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
 
 /** The end of a freeze, from a duration that starts at `given`, or from a date. A time without an offset is UTC. */
@@ -16,8 +18,9 @@ export function endOfFreeze(text: string, given: number): number {
   const moment = Moment.safeParse(withSeconds).data?.replace(/T[\d:.]+$/, "$&Z");
   const end = moment ? Date.parse(moment) : given + (Duration.safeParse(text).data ?? NaN);
   if (end > given && !Number.isNaN(new Date(end).getTime())) return end;
+  const day = new Date(given + WEEK).toISOString().slice(0, 10);
   throw new UserError(
     `${quote(text)} is ${end <= given ? "not in the future" : "neither a duration nor a date"}, so nothing was frozen.`,
-    "Give `--until` a duration such as `2h`, a date such as `2027-01-04`, or a time such as `2027-01-04T09:00+01:00`.",
+    `Give \`--until\` a duration such as \`2h\`, a date such as \`${day}\`, or a time such as \`${day}T09:00+01:00\`.`,
   );
 }

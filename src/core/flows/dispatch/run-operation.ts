@@ -89,7 +89,7 @@ export async function runOperation(
       await introduceScope(s);
       return sweepAll(s, () => sweepRuns(s));
     case "freeze":
-      return setFreeze(s, operation.command, operation.request.at);
+      return setFreeze(s, operation.command, operation.request.at, () => sweepRuns(s));
     case "rebuild":
       return rebuildLedger(s, operation.command);
     case "retire":

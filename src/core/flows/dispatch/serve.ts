@@ -49,7 +49,7 @@ export async function serve(
   } finally {
     // A plan job's token cannot write the ledger.
     if (ports && step !== "plan-only")
-      await notify(ports, { isSweep: isLastStep && isSweep(request) }).catch(warnOf(ports));
+      await notify(ports, { isLastStep, isSweep: isLastStep && isSweep(request) }).catch(warnOf(ports));
   }
 }
 

@@ -1,6 +1,9 @@
 // The commands `freeze` and `unfreeze`.
+import { RunSpec } from "../../domain/ledger/change.js";
+import { openRuns } from "../../domain/ledger/runs.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
-import type { Wants } from "../../domain/ledger/state.js";
+import { Ledger, type Wants } from "../../domain/ledger/state.js";
+import { describeRun } from "../../domain/render/runs.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { chooses, select, selectableByName } from "../../domain/rules/selection.js";
@@ -14,8 +17,15 @@ import type { LayoutPorts, Ports, SyncPorts } from "../ports.js";
 import { deployedBranch } from "../stacks/deployed.js";
 import { layoutAt, refsOf } from "../stacks/layouts.js";
 import { reconcile, reconcileWherePossible } from "../sync/reconcile.js";
+import { warnOf } from "../sync/warnings.js";
 
-export async function setFreeze(s: SyncPorts & LayoutPorts, command: Command, given?: number): Promise<Outcome> {
+/** `sweepRuns` starts the schedules that a freeze has held up, and says what it did. */
+export async function setFreeze(
+  s: SyncPorts & LayoutPorts,
+  command: Command,
+  given: number | undefined,
+  sweepRuns: () => Promise<string[]>,
+): Promise<Outcome> {
   const { name, reason, selector } = command;
   const { stacks, queries } = chooses(selector) ? await chosenBy(s, command) : {};
   const until = command.until === undefined ? undefined : endOfFreeze(command.until, given ?? s.now());
@@ -24,10 +34,17 @@ export async function setFreeze(s: SyncPorts & LayoutPorts, command: Command, gi
       ? { kind: "frozen", reason, given, until, stacks, queries, selector: stacks && selector }
       : { kind: "unfrozen", reason: reason || undefined, given, stacks, queries },
   );
+  const scheduled = name === "unfreeze" ? ((await sweepRuns().catch(warnOf(s))) ?? []) : [];
+  const approved = wokenRuns(await s.ledger.current(), s.job.run);
   // Another scope's run for the same comment may have come first, and cannot have updated this scope's comments.
   if (otherScopes(decision.ledger).length > 0) await reconcileWherePossible(s);
-  else if (decision.kind !== "refused") await reconcile(s);
-  if (decision.kind === "refused") return refused(decision.refusal);
+  else if (decision.kind !== "refused" || scheduled.length > 0) await reconcile(s);
+  if (decision.kind === "refused") {
+    const { refusal } = decision;
+    return stacks && refusal.kind === "frozen" && !refusal.freeze.stacks
+      ? refused(NOT_IN_PART, refusal)
+      : refused(refusal);
+  }
 
   const words = stacks && Object.values(stacks);
   const running = Object.entries(decision.ledger.locks).filter(
@@ -41,11 +58,28 @@ export async function setFreeze(s: SyncPorts & LayoutPorts, command: Command, gi
   const summary =
     name === "freeze"
       ? `${words ? `The applies of ${names(words)}` : "All applies"} are frozen, until ${end}.${caveat}`
-      : `The freeze${words ? ` of ${names(words)}` : ""} is lifted.`;
+      : [
+          `The freeze${words ? ` of ${names(words)}` : ""} is lifted.`,
+          ...approved.map((spec) => `The approved run to ${describeRun(spec)} goes on now.`),
+          ...scheduled,
+        ].join(" ");
   return { result: "done", summary, reply: prose(summary) };
 }
 
-/** Chooses among the stacks of the deployed branch, and those that are frozen although it lacks them. */
+const NOT_IN_PART = {
+  kind: "problem",
+  problem: { cause: "The freeze of all stacks cannot be lifted in part." },
+} as const;
+
+/** The runs that people have approved, and that this job is to wake. */
+const wokenRuns = (ledger: Ledger, job: number): RunSpec[] =>
+  openRuns(ledger).flatMap(([holder, { spec }]) =>
+    !spec.scheduled && ledger.outbox.some((due) => due.holder === holder && due.run === job && due.task.kind === "wake")
+      ? spec
+      : [],
+  );
+
+/** Chooses among the stacks of the deployed branch, and the frozen ones by the names that they were frozen under. */
 async function chosenBy(
   s: LayoutPorts & Ports<"defaultBranch">,
   { name, selector }: Command,
@@ -54,8 +88,8 @@ async function chosenBy(
   const branch = deployedBranch(s, ledger);
   const { stacks } = await layoutAt(s, (await s.workspace.tipOf(branch)) ?? s.defaultCommit, refsOf(s, branch));
   const frozen = name === "unfreeze" ? (ledger.freezes ?? []).flatMap((each) => Object.entries(each.stacks ?? {})) : [];
-  const isOnlyFrozen = ([key]: [string, string]) => !stacks.some(({ lockKey }) => lockKey === key);
-  const all = [...stacks.map(({ lockKey, name }) => [lockKey, name] as const), ...frozen.filter(isOnlyFrozen)];
+
+  const all = [...stacks.map(({ lockKey, name }) => [lockKey, name] as const), ...frozen];
   const chosen = select(selector, selectableByName([...new Set(all.map(([, stack]) => stack))], stacks));
   return {
     stacks: Object.fromEntries(all.filter(([, stack]) => chosen.includes(stack))),

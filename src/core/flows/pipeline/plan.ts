@@ -9,7 +9,8 @@ import { isWithinForecast, onlyReviewedLeft } from "../../domain/plan/fingerprin
 import { gateName } from "../../domain/rules/gate.js";
 import { matches, select } from "../../domain/rules/selection.js";
 import { variablesOf } from "../engine/stack-session.js";
-import type { EnginePorts, PlanPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import type { EnginePorts, LayoutPorts, PlanPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
+import { baseTreeAt } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { repairBlockers } from "../sync/repair.js";
 import { fingerprintAt } from "../sync/reports.js";
@@ -83,15 +84,20 @@ export async function recordChange(
 }
 
 /** A stack that is new, or has moved to another state, is frozen if the freeze's command would have chosen it. */
-async function widenFreezes(s: Ports<"ledger">, { stacks, tree }: ResolvedChange): Promise<void> {
+async function widenFreezes(s: LayoutPorts, change: ResolvedChange): Promise<void> {
+  const { stacks, tree } = change;
   const own = [...stacks.values()].flatMap(({ stack }) => (stack.sandbox ? [] : stack));
   const all = [...own, ...(tree?.layout.stacks ?? [])];
   for (const { selector, stacks: frozen = {} } of (await s.ledger.current()).freezes ?? []) {
     const chosen = selector && matches(selector, all) ? select(selector, all) : [];
     const added = own.filter(({ name, lockKey }) => chosen.includes(name) && !(lockKey in frozen));
     if (!selector || added.length === 0) continue;
-    const keys = Object.fromEntries(added.map(({ lockKey, name }) => [lockKey, name]));
-    await s.ledger.commit({ kind: "freeze-widened", selector, stacks: keys });
+    // A tag that is not merged must not freeze a stack of the base for everybody.
+    const base = (await baseTreeAt(s, change.base, change)).layout.stacks;
+    const chosenThere = matches(selector, base) ? select(selector, base) : [];
+    const free = base.flatMap(({ name, lockKey }) => (chosenThere.includes(name) ? [] : lockKey));
+    const keys = added.flatMap(({ lockKey, name }) => (free.includes(lockKey) ? [] : [[lockKey, name] as const]));
+    if (keys.length > 0) await s.ledger.commit({ kind: "freeze-widened", selector, stacks: Object.fromEntries(keys) });
   }
 }
 

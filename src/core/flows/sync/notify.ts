@@ -12,7 +12,10 @@ import type { Ports } from "../ports.js";
 
 type NotifyPorts = Ports<"job" | "ledger" | "links" | "log" | "now" | "receivers" | "rules" | "runner" | "scrubber">;
 
-export async function notify(s: NotifyPorts, { isSweep }: { isSweep: boolean }): Promise<void> {
+export async function notify(
+  s: NotifyPorts,
+  { isSweep, isLastStep }: { isSweep: boolean; isLastStep: boolean },
+): Promise<void> {
   if (s.rules.notifications.length === 0) return;
   const due = notificationsDue(await s.ledger.current(), s.job.run, s.now(), isSweep);
   const tried: Notified = { kind: "notified", delivered: [], failed: [] };
@@ -22,7 +25,7 @@ export async function notify(s: NotifyPorts, { isSweep }: { isSweep: boolean }):
       const receiver = s.rules.notifications.find(({ url_env }) => url_env === name);
       if (receiver && s.receivers.has(receiver)) await sendInOrder(s, receiver, messages, tried);
       // Any other job may leave them to one that has the variables.
-      else if (receiver && isSweep)
+      else if (receiver && isLastStep)
         s.log.warn(
           `${plural(messages.length, "notification")} cannot be sent. Give this step ${names([name, receiver.secret_env ?? []].flat())} under \`env\`.`,
         );

@@ -26,7 +26,7 @@ import { publishWithCheck, reconcileWithCheck } from "../../sync/reconcile.js";
 import { oweTallies } from "../../sync/tallies.js";
 import { rollBackFailed } from "../rollback/rollback.js";
 import { automerge } from "./automerge.js";
-import { beginHotfix, refuseUnreleased } from "./hotfix.js";
+import { beginHotfix, leaveHotfix, refuseUnreleased } from "./hotfix.js";
 import { resolvePullRequest, type ResolvedPullRequest } from "./resolve.js";
 
 export interface PullApply {
@@ -70,11 +70,6 @@ export async function prepareApply(
     isOwnChangesOnly: mayBegin && namedById(selector, records).length === 0,
     apply: { rule, command, stacks, by: request.actor, isCurrent: () => isCurrent(s, change) },
   };
-}
-
-/** Any other apply is for the pull request as a whole, under the usual locks and promotion. */
-async function leaveHotfix(s: Ports<"ledger">, holder: Holder): Promise<void> {
-  if (pullAt(await s.ledger.current(), holder)?.hotfix) await s.ledger.commit({ kind: "hotfix-ended", holder });
 }
 
 async function isCurrent(

@@ -1,7 +1,10 @@
 // `apply STACKS --break-glass` on a pull request.
 import { sourcePullsOf } from "../../../domain/ledger/branches.js";
+import { pullAt } from "../../../domain/ledger/change.js";
+import { pullOf, type Holder } from "../../../domain/ledger/holder.js";
 import { dirtyLocksOf, isLeftBehind, waiterOf } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
+import { splitTag } from "../../../domain/ledger/scopes.js";
 import { changeOf } from "../../../domain/ledger/seats.js";
 import { planIdOf } from "../../../domain/ledger/stack-record.js";
 import { Lock } from "../../../domain/ledger/state.js";
@@ -14,6 +17,7 @@ import { sentence } from "../../../domain/text/prose.js";
 import type { EnginePorts, LayoutPorts, Ports, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { resultAt } from "../../sync/reports.js";
+import { issueOf, unlessIssuesOff } from "../../sync/threads.js";
 import { codeSinceMatch } from "../drift/new-code.js";
 import { changesOf, planForDrift, resolveDeployed, type DriftPlan } from "../drift/plans.js";
 import type { ResolvedPullRequest } from "./resolve.js";
@@ -49,8 +53,13 @@ export async function beginHotfix(
   return view ? { result: "done", summary: sentence(explainComment(view)) } : refused({ kind: "closed" });
 }
 
+/** Any other apply is for the pull request as a whole, under the usual locks and promotion. */
+export async function leaveHotfix(s: Ports<"ledger">, holder: Holder): Promise<void> {
+  if (pullAt(await s.ledger.current(), holder)?.hotfix) await s.ledger.commit({ kind: "hotfix-ended", holder });
+}
+
 async function occupantOf(
-  s: Ports<"artifacts" | "ledger" | "scrubber">,
+  s: Ports<"artifacts" | "issues" | "ledger" | "scrubber">,
   key: string,
   { holder, stack, dirty, claim }: Lock,
 ): Promise<Occupant> {
@@ -58,8 +67,9 @@ async function occupantOf(
   const shown = changeOf(ledger, holder)?.stacks.find((record) => record.key === key)?.shown;
   const addresses = dirty && shown ? addressesIn(await resultAt(s, shown.report)) : [];
   const merges = sourcePullsOf(ledger, holder).filter(([, { stacks }]) => stacks.some((record) => record.key === key));
+  const thread = pullOf(splitTag(holder).name) ?? (await issueOf(s, holder).catch(unlessIssuesOff))?.number;
   return {
-    ...{ holder, stack, applying: claim?.job.run, isLeftBehind: isLeftBehind(ledger, holder) },
+    ...{ holder, stack, thread, applying: claim?.job.run, isLeftBehind: isLeftBehind(ledger, holder) },
     changed: dirty && addresses.filter((address) => dirty.touched.includes(markOf(address))),
     merges: merges.flatMap(([source, { merge }]) => (merge ? source : [])),
   };

@@ -2,12 +2,13 @@
 import { changedPaths } from "../../../adapters/git/trees.js";
 import type { PullRequest } from "../../../adapters/github/pulls.js";
 import { comment, nothingToDo, openPull } from "../../../domain/advice.js";
+import { pullsIn } from "../../../domain/ledger/change.js";
 import { holderOf, pullOf, type Holder } from "../../../domain/ledger/holder.js";
 import { splitTag } from "../../../domain/ledger/scopes.js";
 import { Problem } from "../../../domain/problem.js";
 import { renderRevertBody } from "../../../domain/render/rollback.js";
 import { refusedFor, type Outcome } from "../../../domain/rules/outcome.js";
-import { revertBranch } from "../../../domain/rules/reverts.js";
+import { revertBranch, revertIn } from "../../../domain/rules/reverts.js";
 import { chooses, type Selector } from "../../../domain/rules/selection.js";
 import { prose } from "../../../domain/text/prose.js";
 import { names, quote } from "../../../domain/text/quoting.js";
@@ -36,9 +37,17 @@ export async function revertMerged(
     });
 
   const [branch, title] = [revertBranch(pull.number, actor), `Revert ${owner}`];
-  // Somebody may have pushed to the branch of an earlier command.
-  const failure =
-    (await s.workspace.tipOf(branch)) === undefined ? await pushRevert(s, pull, branch, title) : undefined;
+  const [other] =
+    pullsIn(ledger).find(
+      ([, { state, fork, headRef }]) =>
+        state === "open" && !fork && headRef !== branch && revertIn(headRef)?.pull === pull.number,
+    ) ?? [];
+  if (other)
+    return refusedFor({
+      cause: `${other} reverts this pull request already.`,
+      remedy: nothingToDo(`${other} says what it needs`),
+    });
+  const failure = await pushRevert(s, pull, branch, title);
   if (failure) return refusedFor(failure);
   const proposed = await s.pulls.propose(branch, pull.baseRef, { title, body: renderRevertBody(owner, actor) });
   if ("declined" in proposed)
@@ -77,13 +86,18 @@ async function pushRevert(
   const paths = await changedPaths(workspace.git, before, mergeCommit);
   const commit = await s.authoring.restoring(mergeCommit, [{ commit: before, paths }], title);
   const merge = commit === undefined ? undefined : await workspace.merge(tip, commit);
-  if (merge?.kind === "conflict") return byHand(`Later changes to ${names(merge.paths)} conflict with a revert.`);
+  // Somebody may have pushed to the branch of an earlier command.
+  const earlier = await workspace.fetchTip(branch);
+  const isKept = earlier !== undefined && !(await workspace.contains(tip, earlier));
+  if (merge?.kind === "conflict")
+    return isKept ? undefined : byHand(`Later changes to ${names(merge.paths)} conflict with a revert.`);
   if (!commit || !merge || (await changedPaths(workspace.git, tip, merge.commit)).length === 0)
     return {
       cause: `${quote(baseRef)} has none of this pull request's changes any more.`,
       remedy: nothingToDo("there is nothing to revert"),
     };
 
+  if (isKept) return undefined;
   const failure = await s.authoring.publishSigned(commit, title, `${s.rules.locks.ledger_ref}-revert`, branch);
   return failure === undefined ? undefined : byHand(`The revert could not be pushed: ${quote(failure)}.`);
 }

@@ -52,6 +52,10 @@ export async function resolveRun(
   ];
   if (missing.length > 0) return movedAway(ledger, holder, branch, [...new Set(missing)]);
 
+  // Part of a parked stack would be neither parked nor up.
+  const partial = spec.options?.target && chosen.find(({ lockKey }) => isParked(ledger, lockKey));
+  if (partial) return refused({ kind: "parked", stack: partial.name });
+
   const around = spec.destroy && { ...(await parkingFacts(s, deployed)), holder };
   const unparkable = around ? chosen.flatMap((stack) => whyUnparkable(around, chosen, stack) ?? []) : [];
   if (unparkable.length > 0) return refused(...unparkable);
@@ -131,7 +135,7 @@ function promotionRefusal(ledger: Ledger, stack: Stack, all: Stack[], inRun: str
 /** What decides whether the branch's stacks can be parked. */
 export async function parkingFacts(s: LayoutPorts, { branch, tree }: Deployed): Promise<ParkingFacts> {
   const ledger = await s.ledger.current();
-  const readersElsewhere = new Map<string, string[]>();
+  const [readersElsewhere, parkedElsewhere] = [new Map<string, string[]>(), new Map<string, string[]>()];
   for (const scope of otherScopes(ledger).filter((each) => each.deployed && !leavesBranch(ledger, each, branch))) {
     const layout = underStateKeys(await findStacksOf(s, scope, tree.commit, refsOf(s, branch)), ledger);
     const isUp = (name: string) =>
@@ -140,8 +144,13 @@ export async function parkingFacts(s: LayoutPorts, { branch, tree }: Deployed): 
       isUp(reader.stack),
     ))
       for (const name of of) readersElsewhere.set(name, [...(readersElsewhere.get(name) ?? []), stack]);
+    for (const { stack, of } of readersOf(
+      [...layout.links.values()].filter(({ name }) => !isUp(name)),
+      tree.layout,
+    ))
+      parkedElsewhere.set(stack, [...(parkedElsewhere.get(stack) ?? []), ...of]);
   }
-  return { ledger, stacks: tree.layout.stacks, readersElsewhere };
+  return { ledger, stacks: tree.layout.stacks, readersElsewhere, parkedElsewhere };
 }
 
 const lostCommit = (stacks: string[]): Refused =>

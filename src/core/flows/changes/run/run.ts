@@ -4,13 +4,16 @@ import { ofKind, pullModeOf, RunSpec } from "../../../domain/ledger/change.js";
 import type { Replan } from "../../../domain/ledger/events.js";
 import { runHolder, type Holder } from "../../../domain/ledger/holder.js";
 import { interruptedAfter } from "../../../domain/ledger/interruptions.js";
+import { isPause } from "../../../domain/ledger/pauses.js";
 import { jobOf } from "../../../domain/ledger/split-jobs.js";
 import { explain, renderProblems } from "../../../domain/render/refusals.js";
+import { explainApprovedRun } from "../../../domain/render/runs.js";
 import type { ApprovalRule } from "../../../domain/rules/approval-rule.js";
 import type { Command } from "../../../domain/rules/commands.js";
 import { lockingFor } from "../../../domain/rules/locking.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome, type Refused } from "../../../domain/rules/outcome.js";
 import type { CommandRequest } from "../../../domain/rules/request.js";
+import { goesOnUnreviewed } from "../../../domain/rules/schedules.js";
 import { select } from "../../../domain/rules/selection.js";
 import { groupBy } from "../../../domain/stacks/group-by.js";
 import { prose } from "../../../domain/text/prose.js";
@@ -28,7 +31,7 @@ import { isBranchCurrent } from "../branch/resolve.js";
 import { resolveDeployed } from "../drift/plans.js";
 import { reportRun } from "./report.js";
 import { resolveRun, type ResolvedRun, type RunPorts } from "./resolve.js";
-import { checkBeforeParking, isStillDue, startSchedules } from "./schedules.js";
+import { cancelIfClosed, checkBeforeParking, isStillDue, startSchedules } from "./schedules.js";
 
 /** Resolves the run that a command asks for, and checks that it may begin. */
 export async function prepareRun(
@@ -94,6 +97,11 @@ export async function commandOnRun(
   if (interrupted.length > 0)
     return refused({ kind: "gate-shut", status: { kind: "interrupted" }, stacks: interrupted });
 
+  if (await cancelIfClosed(s, holder)) {
+    await reconcile(s, holder);
+    return command.name === "run" ? ignored("The run's issue is closed, which cancels it.") : refusedFor(ENDED);
+  }
+
   const { spec } = known;
   const deployed = await resolveDeployed(s, known.baseRef);
   if (spec.scheduled && !(await isStillDue(s, deployed, holder)))
@@ -110,7 +118,7 @@ export async function commandOnRun(
   }
 
   if (command.name === "apply") return carryOn(s, change, { approvedBy: { actor, command } });
-  if (command.name === "run") return carryOn(s, change, { replan: {} });
+  if (command.name === "run") return carryOn(s, change, { replan: {}, isWakeUp: true });
   const stacks = await chooseAffected(s, change, command.selector);
   const denied = await deniedTo(s, actor, "plan", change, stacks);
   return denied.length > 0 ? refused(...denied) : carryOn(s, change, { replan: { stacks } });
@@ -139,10 +147,15 @@ async function cancel(s: SyncPorts, holder: Holder, why: Outcome): Promise<Outco
 interface Step {
   replan?: Pick<Replan, "stacks">;
   approvedBy?: Work<unknown>["approvedBy"];
+  isWakeUp?: boolean;
 }
 
 /** Plans what is due, and applies what is approved. */
-async function carryOn(s: PipelinePorts, found: ResolvedRun, { replan, approvedBy }: Step): Promise<Outcome> {
+async function carryOn(
+  s: PipelinePorts,
+  found: ResolvedRun,
+  { replan, approvedBy, isWakeUp = false }: Step,
+): Promise<Outcome> {
   const { holder, baseRef, details } = found;
   const { spec } = details;
   const locking = (spec.locksOnPlan ?? spec.scheduled) ? "take" : "keep";
@@ -150,7 +163,8 @@ async function carryOn(s: PipelinePorts, found: ResolvedRun, { replan, approvedB
   const planned = asked && (await planChange(s, found, { locking, replan: asked }));
   if (planned?.kind === "refused") return refused(planned.refusal);
 
-  const stored = (await s.ledger.current()).changes[holder];
+  const ledger = await s.ledger.current();
+  const stored = ledger.changes[holder];
   if (stored?.state !== "open") return reportRun(s, found, { results: [], refusals: [] });
   // Only the plans tell whether they bring new code, whose authors may not approve it.
   const deployed = await resolveDeployed(s, baseRef);
@@ -163,15 +177,18 @@ async function carryOn(s: PipelinePorts, found: ResolvedRun, { replan, approvedB
     (spec.commit !== undefined || (await isBranchCurrent(s, change, change.head))) &&
     (!spec.scheduled || (await isStillDue(s, deployed, holder)));
   // A schedule parks only the code that it has checked.
-  const mayApply = isNamed || (spec.scheduled && (!spec.destroy || change.head === found.head));
+  const isChecked = !spec.destroy || change.head === found.head;
+  const mayApply = isNamed || (spec.scheduled && isChecked && goesOnUnreviewed(ledger, holder, isWakeUp, s.now()));
   return runPipeline(s, {
     ...{ change, plan: { locking: "keep" }, approvedBy },
     apply: mayApply ? { rule, isCurrent } : undefined,
     report: async (applied) => {
       const outcome = await reportRun(s, change, applied);
-      return approvedBy && applied.results.length === 0 && applied.refusals.length > 0
-        ? refused(...applied.refusals)
-        : outcome;
+      const { results, refusals } = applied;
+      if (!approvedBy || results.length > 0 || refusals.length === 0) return outcome;
+      if (approvedBy.command.breakGlass || !refusals.every(isPause)) return refused(...refusals);
+      const summary = explainApprovedRun(refusals);
+      return { result: "waiting", summary, reply: prose(summary) };
     },
   });
 }

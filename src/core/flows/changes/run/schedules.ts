@@ -32,9 +32,7 @@ export interface Started {
 
 /** Returns sentences for the sweep's summary. */
 export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<string[]> {
-  // Closing a run's issue cancels the run, unless it has left a stack dirty. No event tells of that.
-  for (const [holder] of openRuns(await s.ledger.current()))
-    if ((await issueOf(s, holder))?.open === false) await s.ledger.commit({ kind: "discarded", holder });
+  for (const [holder] of openRuns(await s.ledger.current())) await cancelIfClosed(s, holder);
   const { specs, refusals } = await startSchedules(s);
   return [
     ...specs.map((spec) => `A schedule has begun to ${describeRun(spec)}.`),
@@ -42,9 +40,15 @@ export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<str
       .slice(0, 20)
       .map(
         (refusal) =>
-          `A schedule waits. ${sentence(["problem", "frozen"].includes(refusal.kind) ? explain(refusal) : { cause: explain(refusal).cause })}`,
+          `A schedule waits. ${sentence(["problem", "frozen", "parked"].includes(refusal.kind) ? explain(refusal) : { cause: explain(refusal).cause })}`,
       ),
   ];
+}
+
+/** Closing a run's issue cancels the run, unless it has left a stack dirty. No event tells of that. */
+export async function cancelIfClosed(s: Ports<"issues" | "ledger">, holder: Holder): Promise<boolean> {
+  if ((await issueOf(s, holder))?.open !== false) return false;
+  return (await s.ledger.commit({ kind: "discarded", holder })).kind !== "refused";
 }
 
 export async function startSchedules(s: SchedulePorts): Promise<Started> {

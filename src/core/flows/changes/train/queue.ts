@@ -1,5 +1,6 @@
 import { ofKind, pullAt } from "../../../domain/ledger/change.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
+import { isDirty } from "../../../domain/ledger/locks.js";
 import type { Refusal } from "../../../domain/ledger/refusal.js";
 import type { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { viewOf } from "../../../domain/ledger/view.js";
@@ -17,6 +18,7 @@ import { reviewerFor } from "../../pipeline/approve.js";
 import { recordChange } from "../../pipeline/plan.js";
 import type { DiscoveryPorts, Ports, ReviewPorts, SyncPorts } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
+import { leaveHotfix } from "../pull-request/hotfix.js";
 import { resolvePullRequest, type ResolvedPullRequest } from "../pull-request/resolve.js";
 import { unmergeable } from "./unmergeable.js";
 
@@ -35,6 +37,7 @@ export async function queueCommand(
   }
   if (s.rules.mode !== "train") return refused({ kind: "no-train" });
 
+  if (!isDirty(await s.ledger.current(), holder)) await leaveHotfix(s, holder);
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
   const { ledger } = await recordChange(s, change, "keep");

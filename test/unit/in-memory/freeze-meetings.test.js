@@ -1,0 +1,35 @@
+// Where freezes and windows meet renames and tags.
+import { expect } from "@jest/globals";
+import { approved, dispatch, extra, serverStack, without } from "./steps.js";
+import { story } from "./story.js";
+import { dirs, settings, files, deploy, status, open } from "./day-two.js";
+
+story("a tag that was never merged freezes nothing", { files }, async (world) => {
+  await deploy(world);
+  await dispatch(world, "maya", "freeze env:dev --reason demo");
+  const pull = await open(world, { ...extra("prod"), ...settings({ dirs: { ...dirs, prod: dirs.dev } }) });
+  pull.close("ines");
+  await world.sweep();
+  expect(await status(world)).toContain("froze the applies of `dev` at");
+});
+
+story("a pull request is told once of a window that is for no stack", { files }, async (world) => {
+  const windows = [{ tag_query: "prod", deny: "0 0 * * *", duration: "24h" }];
+  const pull = await approved(world, settings({ windows }), "plan");
+  const told = pull.replies.filter((body) => body.includes("the tag query `prod` matches no stack"));
+  expect(told).toHaveLength(1);
+});
+
+story("`unfreeze` says what it cannot lift", { files }, async (world) => {
+  await dispatch(world, "maya", "freeze prod --reason audit");
+  expect((await dispatch(world, "maya", "unfreeze dev")).summary).toContain("No freeze covers `dev`");
+  await dispatch(world, "maya", "freeze --reason audit");
+  expect((await dispatch(world, "maya", "unfreeze dev")).summary).toContain("cannot be lifted in part");
+});
+
+story("a pull request that renames a frozen stack is told how to lift that freeze", { files }, async (world) => {
+  await deploy(world);
+  await dispatch(world, "maya", "freeze prod --reason audit");
+  const pull = await approved(world, { ...without(serverStack("prod")), ...serverStack("live", "large", "prod") });
+  expect(await world.command(pull, "mira", "apply")).toContain("`planlock unfreeze prod`");
+});
