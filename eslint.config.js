@@ -15,8 +15,8 @@ const FOLDERS = [
   ...within("src", ["cli", "actions"]),
   ...within("src/core/flows", [
     "dispatch", "maintenance",
-    "changes", "changes/drift", "changes/merge-group", "changes/train", "changes/branch", "changes/sandbox",
-    "changes/pull-request", "changes/rollback",
+    "changes", "changes/run", "changes/merge-group", "changes/train", "changes/branch", "changes/sandbox",
+    "changes/pull-request", "changes/drift", "changes/rollback",
     "pipeline", "stack-apply", "stack-plan", "sync", "engine", "stacks", "access", "",
   ]),
   ...within("src/core/adapters", [

@@ -204,4 +204,4 @@ export type ApplyPorts = SyncPorts & EnginePorts & Ports<"branchRules" | "jobSco
 export type PlanPorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;
 
 /** To plan and apply a change. */
-export type PipelinePorts = PlanPorts & ApplyPorts & Ports<"isSplit">;
+export type PipelinePorts = PlanPorts & ApplyPorts;

@@ -17,7 +17,7 @@ inBothLayouts("a freeze of some stacks lets the others apply", { files: files() 
   expect(await world.command(pull, "maya", "apply prod --break-glass --reason outage")).toContain("froze");
   expect(world.serverIn("prod")).toBeUndefined();
 
-  expect(await world.command(pull, "maya", "unfreeze dev")).toContain("not frozen");
+  expect(await world.command(pull, "maya", "unfreeze dev")).toContain("No freeze covers `dev`");
   await world.command(pull, "maya", "unfreeze prod");
   await world.command(pull, "mira", "apply");
   expect(world.serverIn("prod")).toBe("small");

@@ -58,12 +58,13 @@ story(
   { files: { ...stack("net"), ...afterMerge } },
   async (world) => {
     await landed(world, serverStack("app"));
-    world.push({ "README.md": "Infrastructure\n" });
-    await world.settle();
-    amendTip(world, { "README.md": "The infrastructure\n" });
-    world.openPull(without(serverStack("app"))).merge("maya", "merge", { bypass: true });
+    const pull = await approved(world, without(serverStack("app")), "destroy app");
+    await landed(world, server("net", "small"));
+    amendTip(world, { "README.md": "Infrastructure\n" });
+    world.pending.length = 0;
+    pull.merge("mira");
     await world.settle();
     await world.sweep();
-    expect(world.issues.map(({ body }) => body)).toEqual([expect.stringContaining("`planlock destroy app`")]);
+    expect(world.serverIn("app")).toBeUndefined();
   },
 );

@@ -1,6 +1,6 @@
 // Freezing and unfreezing. A freeze is dated by its command, since runs may reach the ledger in any order.
 import { isSameData } from "../digest.js";
-import type { Selector } from "../rules/selection.js";
+
 import { ofKind } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { holderFor } from "./holder.js";
@@ -20,7 +20,7 @@ export type FreezeEvent =
   /** `stacks` are names by lock key. Without them, every freeze is lifted. */
   | { kind: "unfrozen"; reason?: string; given?: number; stacks?: Wants; queries?: string[] }
   /** The selector of a freeze has turned out to choose these stacks too. */
-  | { kind: "freeze-widened"; selector: Selector; stacks: Wants };
+  | { kind: "freeze-widened"; selector: NonNullable<Freeze["selector"]>; stacks: Wants };
 
 /** The lock record that a rebuild reads them from has room for about so many. */
 const MOST_FROZEN = 200;

@@ -29,7 +29,7 @@ import { introduceScope } from "./share.js";
 
 /** Carries an operation out in this job. */
 export async function runOperation(
-  s: PipelinePorts & Ports<"authoring" | "probes">,
+  s: PipelinePorts & Ports<"authoring" | "isSplit" | "probes">,
   operation: Operation,
   isRootAction: boolean,
 ): Promise<Outcome> {

@@ -35,7 +35,7 @@ export async function notify(
 }
 
 async function sendInOrder(
-  s: NotifyPorts,
+  s: Ports<"links" | "log" | "receivers" | "runner" | "scrubber">,
   receiver: Receiver,
   messages: Undelivered[],
   tried: Notified,

@@ -23,7 +23,6 @@ import {
   lock,
   NOW,
   planned,
-  pull,
   stack,
   STAMP,
   tasksIn,

@@ -19,7 +19,7 @@ export type IssuePorts = LayoutPorts &
 
 /** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
 export async function keepDriftIssues(
-  s: IssuePorts,
+  s: Omit<IssuePorts, "results">,
   deployed: Deployed,
   checked: Checked[],
   issues: Issue[],

@@ -103,7 +103,7 @@ export async function resolveRun(
 
 /** By stack name, the code that the run would apply for the first time. It is held to the rules of any other change. */
 async function newCodeOf(
-  s: RunPorts,
+  s: Omit<RunPorts, "pulls">,
   deployed: Deployed,
   holder: Holder,
   spec: RunSpec,
@@ -133,7 +133,10 @@ function promotionRefusal(ledger: Ledger, stack: Stack, all: Stack[], inRun: str
 }
 
 /** What decides whether the branch's stacks can be parked. */
-export async function parkingFacts(s: LayoutPorts, { branch, tree }: Deployed): Promise<ParkingFacts> {
+export async function parkingFacts(
+  s: Omit<LayoutPorts, "scrubber">,
+  { branch, tree }: Deployed,
+): Promise<ParkingFacts> {
   const ledger = await s.ledger.current();
   const [readersElsewhere, parkedElsewhere] = [new Map<string, string[]>(), new Map<string, string[]>()];
   for (const scope of otherScopes(ledger).filter((each) => each.deployed && !leavesBranch(ledger, each, branch))) {

@@ -84,7 +84,7 @@ const ANOTHER_JOBS = ignored("This run's stacks are another job's.");
 
 /** `plan` or `apply PLAN_ID` on a run's issue, or a wake-up. */
 export async function commandOnRun(
-  s: PipelinePorts,
+  s: PipelinePorts & Ports<"isSplit">,
   holder: Holder,
   request: CommandRequest,
   command: Command,

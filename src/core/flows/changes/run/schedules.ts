@@ -7,7 +7,7 @@ import { Refusal } from "../../../domain/ledger/refusal.js";
 import { isParked, openRuns } from "../../../domain/ledger/runs.js";
 import { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
-import { explain } from "../../../domain/render/refusals.js";
+import { explainAt } from "../../../domain/render/refusals.js";
 import { describeRun } from "../../../domain/render/runs.js";
 import { isRefused } from "../../../domain/rules/outcome.js";
 import { dueBySchedule } from "../../../domain/rules/parking.js";
@@ -36,12 +36,12 @@ export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<str
   const { specs, refusals } = await startSchedules(s);
   return [
     ...specs.map((spec) => `A schedule has begun to ${describeRun(spec)}.`),
-    ...refusals
-      .slice(0, 20)
-      .map(
-        (refusal) =>
-          `A schedule waits. ${sentence(["problem", "frozen", "parked"].includes(refusal.kind) ? explain(refusal) : { cause: explain(refusal).cause })}`,
-      ),
+    ...refusals.slice(0, 20).map((refusal) => {
+      const { cause, remedy } = explainAt({ kind: "run" }, refusal);
+      // The other remedies end in giving a command again, and nobody gave one.
+      const isUseful = ["problem", "frozen", "parked"].includes(refusal.kind);
+      return `A schedule waits. ${sentence({ cause, remedy: isUseful ? remedy : undefined })}`;
+    }),
   ];
 }
 
