@@ -1,7 +1,7 @@
 // Where hotfixes and reverts meet modes, runs and each other.
 import { expect } from "@jest/globals";
 import * as people from "../../simulator/team/people.js";
-import { approved, extra, landed } from "./steps.js";
+import { approved, extra, landed, without } from "./steps.js";
 import { server, story } from "./story.js";
 import { filesWith, files, both, deploy, hotfix, start, open } from "./day-two.js";
 
@@ -80,4 +80,12 @@ story("a second person's `rollback` is told of the open revert", { files }, asyn
   const pull = await landed(world, server("prod", "large"), "apply");
   await world.command(pull, "mira", "rollback");
   expect(await world.command(pull, "ines", "rollback")).toContain("reverts this pull request already");
+});
+
+story("a hotfix's comment warns of nothing in a stack that it skipped", { files }, async (world) => {
+  await deploy(world, extra("dev"));
+  const pull = await open(world, { ...without(extra("dev")), ...server("prod", "large") });
+  expect(pull.comment).toContain("[!CAUTION]");
+  await hotfix(world, pull);
+  expect(pull.comment).not.toContain("[!CAUTION]");
 });

@@ -1,7 +1,7 @@
 // Where runs meet freezes, mistyped addresses and their issues.
 import { expect } from "@jest/globals";
 import { approved, dispatch, extra } from "./steps.js";
-import { story } from "./story.js";
+import { story, planIdOn } from "./story.js";
 import { files, both, deploy, approve, start } from "./day-two.js";
 
 story("a run whose issue is closed does not go on at an unfreeze", { files }, async (world) => {
@@ -19,6 +19,7 @@ story("a run that is approved during a freeze says that it goes on by itself", {
   await deploy(world);
   await dispatch(world, "maya", "freeze prod --reason audit");
   const issue = await start(world, "run prod --destroy");
+  expect(await world.command(issue, "mira", `apply ${planIdOn(issue)}`)).toContain("`mira` is behind this run");
   expect(await approve(world, issue)).toMatch(/^Approved, and not yet applied.*no further command/m);
   world.clock.advance(2 * 86_400_000);
   await world.sweep();

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { COMMANDS, openingOf, readCommand } from "../../../src/core/domain/rules/commands.js";
+import { renderAdvice } from "../../../src/core/domain/text/advice.js";
 import { requestFrom } from "../../../src/core/domain/rules/request.js";
 import { sentence } from "../../../src/core/domain/text/prose.js";
 
@@ -74,6 +75,9 @@ test.each([
 test.each([
   ["planlock apply --auto-approve", "an option that it does not know"],
   ["planlock plan -d", "without its value"],
+  ["planlock run app --replce a.b", "Did you mean `--replace`?"],
+  ["planlock freeze app --until 2 hours --reason x", "takes one word"],
+  ["planlock freeze app --until 2027-01-05 09:00 --reason x", "takes one word"],
   ["planlock apply --force", "has no `--force`"],
   ["planlock status app", "takes no stacks"],
   ["planlock adopt", "needs the stacks"],
@@ -129,4 +133,12 @@ test.each([
 ])("the comment %j asks for: %s", (body, kind) => {
   const event = { action: "created", issue: { number: 1 }, comment: { id: 1, body, user: { type: "User" } } };
   expect(requestFrom("issue_comment", event, "mira").kind).toBe(kind);
+});
+
+test.each([
+  ["planlock hotfix prod", "--break-glass"],
+  ["planlock revert", "`planlock rollback`"],
+  ["planlock run prod -replace=a.b", "ive the command again"],
+])("%s is shown the way", (comment, advice) => {
+  expect(renderAdvice(read(comment).problem.remedy)).toContain(advice);
 });

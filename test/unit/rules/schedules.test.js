@@ -206,6 +206,7 @@ test.each([
 test.each([
   [{ windows: [{ allow: "0 9 * *", duration: "8h" }] }, "five fields"],
   [{ windows: [{ allow: "0 9 30 2 *", duration: "8h" }] }, "a date that exists"],
+  [{ notifications: [{ type: "slack", url_env: "https://hooks.invalid/T0" }] }, "must be the name of a variable"],
   [{ windows: [{ allow: "0 9 * * *", deny: "0 9 * * *", duration: "8h" }] }, "either `allow` or `deny`"],
   [{ windows: [{ allow: "0 9 * * *", duration: "90s" }] }, "whole number of minutes"],
   [{ schedules: [{ ...NIGHTS, timezone: "Berlin" }] }, "IANA time zone"],

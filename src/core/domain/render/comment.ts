@@ -67,10 +67,10 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   const listed = stacks.filter(({ status }) => status.kind !== "unchanged").toSorted((a, b) => risk(b) - risk(a));
   const planned = listed.flatMap(({ name, report, record: { plan }, status, rival }) =>
     report && (plan?.outcome === "changes" || (status.kind === "upstream" && report.summary.hasChanges))
-      ? { name, report, rival, applied: plan?.used === "applied" || status.kind === "applied" }
+      ? { name, report, rival, status, applied: plan?.used === "applied" || status.kind === "applied" }
       : [],
   );
-  const pending = planned.filter(({ applied }) => !applied);
+  const pending = planned.filter(({ applied, status }) => !applied && status.kind !== "skipped");
   const handovers = handoversIn(planned.filter(({ report }) => !report.summary.errored));
   const inReview = view.kind === "pull-request" && view.state === "open" ? listed.filter(awaitsReview) : [];
   const runs = stacks.flatMap(({ record }) => record.planning?.job.run ?? record.plan?.report.run ?? []);

@@ -71,7 +71,9 @@ export function explainReview(refusal: ReviewRefusal, place: Place): Problem {
       return say("The branch's own rules still require a review.", "Get the reviews that the merge box lists.");
     case "needs-approval": {
       const { stacks, quorum, have, discounted } = refusal;
-      const reasons = place.kind === "rollback" ? { ...DISCOUNTED, author: "is behind this rollback" } : DISCOUNTED;
+      const reasons = ["rollback", "run"].includes(place.kind)
+        ? { ...DISCOUNTED, author: `is behind this ${place.kind}` }
+        : DISCOUNTED;
       const why = joined(discounted.slice(0, 5).map(({ login, why }) => `${quote(login)} ${reasons[why]}`));
       return say(
         `The plan of ${names(stacks)} needs ${describeNeed(quorum)}${have > 0 ? `, and has ${have}` : ""}${why && `, and ${why}`}.`,

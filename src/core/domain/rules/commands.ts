@@ -160,12 +160,22 @@ function parse(args: string[]) {
   }
 }
 
+function nearOption(args: string[]): string {
+  const typed = args.flatMap((arg) => /^--([a-z-]+)/.exec(arg.toLowerCase())?.[1] ?? []);
+  const unknown = typed.find((option) => !Object.hasOwn(OPTIONS, option));
+  const nearest = unknown && closest(unknown, Object.keys(OPTIONS));
+  return unknown && nearest && distance(unknown, nearest) <= 2 ? ` Did you mean \`--${nearest}\`?` : "";
+}
+
 function readArguments(name: CommandName, args: string[]): Reading {
   const foreign = engineOption(args, name === "run");
   if (foreign) return { kind: "invalid", problem: foreign };
   const parsed = parse(args);
   if (!parsed)
-    return misused(name, `\`planlock ${name}\` was given an option that it does not know, or one without its value.`);
+    return misused(
+      name,
+      `\`planlock ${name}\` was given an option that it does not know, or one without its value.${nearOption(args)}`,
+    );
   const { values, positionals: words } = parsed;
 
   const repeated = [...CHOOSING, "reason" as const, "until" as const].find(
@@ -213,6 +223,8 @@ function mistakeIn(command: Command, given: string[]): string | undefined {
   if (takes === "stack and id" && selector.words.length !== 2)
     return `\`planlock ${name}\` needs a stack and a lock id.`;
   if (takes === "an id" && selector.words.length !== 1) return `\`planlock ${name}\` needs a workflow's id.`;
+  if (command.until && (/^\d+$/.test(command.until) || selector.words.some((word) => /^\d\d?:\d\d/.test(word))))
+    return "`--until` takes one word, such as `2h`. Join a date and a time with `T`.";
   if (command.undo && command.options) return "`--destroy` is for whole stacks, and takes no address.";
   if (isOverride(command) && !reason) return "An override is recorded with its reason, and none was given.";
   if (name === "apply" && reason && !breakGlass) return "An apply records a reason only with `--break-glass`.";

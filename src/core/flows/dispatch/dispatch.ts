@@ -21,7 +21,7 @@ import { refuseSelfReview } from "./self-review.js";
 import { introduceScope, withOwnPart } from "./share.js";
 
 export async function dispatch(
-  s: PipelinePorts & Ports<"authoring" | "probes">,
+  s: PipelinePorts & Ports<"authoring" | "isSplit" | "probes">,
   step: Step,
   request: Actionable,
 ): Promise<Outcome> {
@@ -40,7 +40,7 @@ export async function dispatch(
 }
 
 async function routeAndPerform(
-  s: PipelinePorts & Ports<"authoring" | "probes">,
+  s: PipelinePorts & Ports<"authoring" | "isSplit" | "probes">,
   step: Step,
   request: Actionable,
 ): Promise<Outcome> {
@@ -74,7 +74,7 @@ async function routeAndPerform(
 }
 
 async function perform(
-  s: PipelinePorts & Ports<"authoring" | "probes">,
+  s: PipelinePorts & Ports<"authoring" | "isSplit" | "probes">,
   part: Part,
   step: Step,
   request: Actionable,
@@ -99,7 +99,7 @@ async function cleanUp(s: SyncPorts & RepairPorts, part: Part, request: Actionab
 
 /** The last of a run's split jobs. Only this job's token can do the work that the other jobs had to leave. */
 async function endSplitRun(
-  s: PipelinePorts & Ports<"authoring" | "probes">,
+  s: PipelinePorts & Ports<"authoring" | "isSplit" | "probes">,
   request: Actionable,
   { nothingToPlan }: Split,
 ): Promise<Outcome> {
