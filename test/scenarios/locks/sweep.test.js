@@ -12,7 +12,10 @@ story("the sweep warns an idle holder, requeues it, and makes up for lost events
 
   world.advance(25 * HOUR);
   await sweep(world);
-  expect(idle.replies).toEqual([expect.stringMatching(/Others are waiting.*before \d{4}-\d\d-\d\d \d\d:\d\d UTC/)]);
+  expect(idle.replies).toEqual([
+    expect.stringContaining("is wanted"),
+    expect.stringMatching(/Others are waiting.*before \d{4}-\d\d-\d\d \d\d:\d\d UTC/),
+  ]);
   expect(shownLocks(world)).toEqual(["#1 holds the lock on app"]);
 
   world.advance(12 * HOUR);
@@ -25,7 +28,7 @@ story("the sweep warns an idle holder, requeues it, and makes up for lost events
   // That wake-up is lost. The new holder was waiting, not idle, so it gets no warning.
   await sweep(world);
   expect(woken(world)).toEqual([waiter.number]);
-  expect(waiter.replies).toEqual([]);
+  expect(waiter.replies).toEqual([expect.stringContaining("The wait is over")]);
 
   // So are the events of this merge, which nothing applied.
   waiter.merge();

@@ -34,7 +34,7 @@ scene(
       expect([...plan.commands, ...applied.commands].filter(({ message }) => message.includes("-from-the-"))).toEqual(
         [],
       );
-      expect(Object.keys(applied.outputs)).toEqual(["result", "summary"]);
+      expect(Object.keys(applied.outputs)).toEqual(["result", "summary", "stacks"]);
     },
 
     "get the job's environment without the tokens, the key or the runner's command files": (world, environment) => {
