@@ -80,7 +80,7 @@ const addressesIn = (result: StackResult | undefined): string[] =>
 
 /** Refuses a hotfix whose plans hold more than the pull request's own changes. Naming the plans by id accepts that. */
 export async function refuseUnreleased(
-  s: EnginePorts & LayoutPorts & Ports<"defaultBranch" | "now" | "repository">,
+  s: Omit<EnginePorts, "results"> & LayoutPorts & Ports<"defaultBranch" | "now" | "repository">,
   { holder, baseRef }: ResolvedPullRequest,
   stacks: string[],
 ): Promise<Refused | undefined> {
