@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{findStacks,outlineStacks}from"./K2SP2TNR.js";import"./GMJ7XDLA.js";import"./RLG6NJDG.js";import"./3S3OU7WE.js";import"./NQ443YPB.js";import"./TWU3YZ67.js";import"./WGXROBTY.js";import"./QKVEHT5L.js";import"./TMCENPBN.js";import"./G7DOCMUY.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./RVAPOLDL.js";import"./ACJ4ITLH.js";import"./ZI73Y3N7.js";import"./DHTDE3EE.js";export{findStacks,outlineStacks};
