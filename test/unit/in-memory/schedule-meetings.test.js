@@ -1,6 +1,6 @@
 // Where schedules meet failures, locks, pushes and other workflows.
 import { expect } from "@jest/globals";
-import { approved, dispatch, extra, landed, serverStack, settleWith, sweepAt, without } from "./steps.js";
+import { approved, dispatch, extra, landed, serverStack, settleWith, sweepAt, without, rebuild } from "./steps.js";
 import { server, stack, story, workflowFor } from "./story.js";
 import {
   FRIDAY,
@@ -154,4 +154,14 @@ story("a notification says that a stack is parked", { files: filesWith({ notific
     [true, expect.stringContaining("A schedule parked `dev`")],
     [false, expect.stringContaining("A schedule restored `dev`")],
   ]);
+});
+
+story("a parking whose check is skipped is left to the next sweep", { files }, async (world) => {
+  await deploy(world, NET);
+  // The rebuilt ledger does not know that the code of `dev` is applied, and its upstream is then dirty.
+  await rebuild(world, await landed(world, READS_NET, "apply"));
+  await world.command(await approved(world, extra("net")), "mira", "apply");
+  const before = world.runs.length;
+  await sweepAt(world, FRIDAY);
+  expect(world.runs.length - before).toBeLessThan(5);
 });

@@ -112,7 +112,7 @@ export async function commandOnRun(
   if (spec.scheduled && spec.destroy && !(await checkBeforeParking(s, deployed, spec))) {
     const summary = "A stack's code is not known to be applied, so the stack is not parked. Its drift issue says why.";
     await s.ledger.commit({ kind: "discarded", holder });
-    await startSchedules(s);
+    await startSchedules(s, spec);
     await reconcile(s, holder);
     return { result: "drifted", summary };
   }

@@ -51,7 +51,8 @@ export async function cancelIfClosed(s: Ports<"issues" | "ledger">, holder: Hold
   return (await s.ledger.commit({ kind: "discarded", holder })).kind !== "refused";
 }
 
-export async function startSchedules(s: SchedulePorts): Promise<Started> {
+/** `givenUp` is a run that has just ended in vain. It is left to the next sweep, or runs would start each other for ever. */
+export async function startSchedules(s: SchedulePorts, givenUp?: RunSpec): Promise<Started> {
   const started: Started = { specs: [], refusals: [] };
   const known = await s.ledger.current();
   const hasWork =
@@ -71,6 +72,7 @@ export async function startSchedules(s: SchedulePorts): Promise<Started> {
   });
   started.refusals.push(...refusals);
   for (const spec of specs) {
+    if (givenUp?.stacks.every((name) => spec.stacks.includes(name))) continue;
     const holder = runHolder(deployed.branch, `${s.job.run}-${(await s.ledger.current()).sequence}`);
     const change = await resolveRun(s, deployed, holder, spec);
     if (isRefused(change)) started.refusals.push(...change.refusals);
