@@ -7,16 +7,16 @@ import { affectedStacks } from "../../domain/stacks/affected.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import { isInfrastructure } from "../../domain/stacks/file-kinds.js";
 import type { LayoutPorts, Ports } from "../ports.js";
+import { commitBefore, LOOKS_BACK } from "../stacks/force-pushes.js";
 import { baseTreeAt, refsOf } from "../stacks/layouts.js";
 import { lastReadableTree } from "../stacks/stand-in.js";
 import { declaredAt } from "../stacks/workflow-files.js";
-import { LOOKS_BACK } from "./unheard.js";
 
 type DeletionPorts = LayoutPorts & Ports<"defaultBranch" | "runs">;
 
 /** Opens one issue for each direct push that deleted a stack which the branch still lacks. */
 export async function reportPushedDeletions(
-  s: DeletionPorts & Ports<"issues" | "now" | "repository">,
+  s: DeletionPorts & Ports<"issues" | "now" | "pulls" | "repository">,
   branch: string,
 ): Promise<void> {
   const tip = await s.workspace.tipOf(branch);
@@ -33,13 +33,13 @@ export async function reportPushedDeletions(
 type Push = BranchMove & { from: string };
 
 /** A force push may have lost the commits that it replaced. It then answers for the pushes that made them too. */
-async function readablePushes(s: Ports<"now" | "repository" | "workspace">, branch: string): Promise<Push[]> {
+async function readablePushes(s: Ports<"now" | "pulls" | "repository" | "workspace">, branch: string): Promise<Push[]> {
   const { workspace } = s;
   const pushes: Push[] = [];
   let beforeLost: string | undefined;
   for (const push of await s.repository.directPushesSince(branch, s.now() - LOOKS_BACK)) {
     if (push.before === undefined) continue;
-    const from = (await workspace.fetchCommits(push.before)) ? push.before : beforeLost;
+    const from = (await commitBefore(s, branch, push)) ?? beforeLost;
     const isKept = await workspace.fetchCommits(push.after);
     beforeLost = isKept ? undefined : from;
     if (isKept) pushes.push({ ...push, from: from ?? (await workspace.parentOf(push.after)) });

@@ -6,13 +6,11 @@ import { holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { markerTagOf } from "../../domain/ledger/seats.js";
 import { gateName } from "../../domain/rules/gate.js";
 import type { LayoutPorts, Ports } from "../ports.js";
+import { LOOKS_BACK } from "../stacks/force-pushes.js";
 import { promisesApply } from "../stacks/notes.js";
 import { deploysFrom } from "../stacks/deployed.js";
 import { closePull } from "../sync/close.js";
 import { unrecorded, withGreenGate, type OpenPull } from "../sync/forgotten-gates.js";
-
-/** Without a limit, the first sweep would give locks to pull requests that were abandoned long ago. */
-export const LOOKS_BACK = 14 * 24 * 3_600_000;
 
 /** The open pull requests that a run should have recorded, oldest first. */
 export async function unheardPulls(

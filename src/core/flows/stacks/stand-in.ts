@@ -4,6 +4,7 @@ import type { DirtyStack } from "../../domain/ledger/affected-stacks.js";
 import type { LayoutAtCommit } from "../../domain/stacks/at-commit.js";
 import type { Stack } from "../../domain/stacks/stack.js";
 import type { LayoutPorts, Ports } from "../ports.js";
+import { commitBefore, LOOKS_BACK } from "./force-pushes.js";
 import { treeAt, type Refs } from "./layouts.js";
 import { nearestReadable, readConfig } from "./read-config.js";
 import { declaredAt } from "./workflow-files.js";
@@ -23,21 +24,53 @@ export async function withoutInvented(
   return { ...base, layout: { ...base.layout, stacks } };
 }
 
-/** The stacks that went missing while the base's configuration was broken, and that its repair does not bring back. */
+/**
+ * The stacks that went missing while the base's configuration was broken and that its repair does not bring back, with
+ * the new stacks that take their folders.
+ */
 export async function lostToRepair(
-  s: LayoutPorts,
+  s: LayoutPorts & Ports<"now" | "pulls" | "repository">,
   refs: Refs,
   base: LayoutAtCommit,
   tree: LayoutAtCommit,
 ): Promise<DirtyStack[]> {
   // In this mode the branch's own run reports them.
   if (!base.layout.config.unreadable || s.rules.mode === "after-merge") return [];
-  const builtFrom = await lastReadableTree(s, refs, base.commit);
   const known = [base, tree].flatMap(({ layout }) => [...layout.stacks, ...layout.excluded]);
   const keys = new Set(known.map(({ lockKey }) => lockKey));
-  return (builtFrom?.layout.stacks ?? [])
-    .filter(({ name, lockKey }) => !keys.has(lockKey) && !tree.layout.ignored.has(name))
-    .map(({ name, lockKey }) => ({ name, key: lockKey, builtFrom }));
+  const lost = new Map<string, DirtyStack>();
+  const trees = await treesBeforeBreak(s, refs, base.commit);
+  const dirs = new Set<string>();
+  for (const builtFrom of trees) {
+    for (const { name, dir, lockKey: key } of builtFrom.layout.stacks) {
+      if (keys.has(key) || tree.layout.ignored.has(name)) continue;
+      lost.set(key, { name, key, builtFrom });
+      dirs.add(dir);
+    }
+  }
+  // The stand-in has invented these too, so they would pass for unchanged.
+  const ran = new Set(trees.flatMap(({ layout }) => layout.stacks.map(({ lockKey }) => lockKey)));
+  const successors = tree.layout.stacks.filter(({ dir, lockKey }) => dirs.has(dir) && !ran.has(lockKey));
+  return [...lost.values(), ...successors.map(({ name, lockKey: key }) => ({ name, key }))];
+}
+
+/** The last tree that could be read, and then those that force pushes have replaced since. */
+async function treesBeforeBreak(
+  s: LayoutPorts & Ports<"now" | "pulls" | "repository">,
+  refs: Refs,
+  base: string,
+): Promise<LayoutAtCommit[]> {
+  const { workspace } = s;
+  const last = await lastReadableTree(s, refs, base);
+  const trees = [last];
+  for (const push of await s.repository.directPushesSince(refs.baseRef, s.now() - LOOKS_BACK)) {
+    const isInBase =
+      push.forced && (await workspace.fetchCommits(push.after)) && (await workspace.contains(base, push.after));
+    const isSince = isInBase && !(last && (await workspace.contains(last.commit, push.after)));
+    const replaced = isSince ? await commitBefore(s, refs.baseRef, push) : undefined;
+    if (replaced) trees.push(await lastReadableTree(s, refs, replaced));
+  }
+  return trees.filter((tree) => tree !== undefined);
 }
 
 /** Undefined where the base has its own settings. */
