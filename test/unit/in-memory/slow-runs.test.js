@@ -146,3 +146,19 @@ story(
     expect(pull.replies.at(-1)).toContain("is stale");
   },
 );
+
+story(
+  "a slow `queue` joins no line once the mode has changed",
+  { files: { ...files, ...config({ mode: "train" }) } },
+  async (world) => {
+    const pull = await approved(world, extra("app"));
+    pull.say("mira", "planlock queue");
+    const slow = world.start(world.pending[0]);
+    await advanceTo(world, slow.running, "repos/get-branch-rules");
+    world.push(config({ mode: "after-merge" }));
+    await world.finish(world.start(world.pending[0]));
+    await world.finish(slow);
+    await world.sweep();
+    expect(pull.comment).toContain("merge, which applies it");
+  },
+);

@@ -67,6 +67,8 @@ function callTrain(ledger: Ledger, { baseRef, base }: Change, stamp: Stamp): voi
 export function joinLine(ledger: Ledger, event: EventOf<"train-joined">): LedgerRefusal | undefined {
   const pull = pullAt(ledger, event.holder);
   if (pull?.state !== "open" || pull.head !== event.head) return { kind: "moved" };
+  // The job of a slow `queue` may have begun under another mode.
+  if (pull.mode !== "train") return { kind: "moved" };
   if (pull.trainEntry?.state !== "applied") {
     const place = pull.trainEntry?.place ?? ledger.sequence;
     pull.trainEntry = { state: "waiting", place, by: event.by, plans: plansOf(pull), holds: 0 };

@@ -36,8 +36,9 @@ test.each([
   [{}, undefined],
   [{ state: "closed" }, "moved"],
   [{ head: "pushed" }, "moved"],
+  [{ mode: "after-merge" }, "moved"],
 ])("queueing a pull request that now has %j is refused as %s", (pull, refusal) => {
-  expect(joinLine(holding({ pull }), event())?.kind).toBe(refusal);
+  expect(joinLine(holding({ pull: { mode: "train", ...pull } }), event())?.kind).toBe(refusal);
 });
 
 test.each([
@@ -87,7 +88,7 @@ test.each([
   ["another plan", [stack(planned({ fingerprint: "other" }))], undefined],
   ["a plan under way", [stack({ planning: {} })], "held"],
 ])("the entry of a member that was held back, and now has %s", (_, stacks, state) => {
-  const ledger = holding({ lock: null });
+  const ledger = holding({ lock: null, pull: { mode: "train" } });
   joinLine(ledger, event());
   updateLine(ledger, event({ state: "held", members: [MEMBER], reasons: [] }));
   ledger.changes["#1"].stacks = stacks;
