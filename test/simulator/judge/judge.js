@@ -66,10 +66,9 @@ export class Judge {
         this.authors.set(`${state} ${address} ${values[address]}`, by);
   }
 
-  pushedDirectly() {
-    const { before } = this.world.hub.activity.at(-1);
+  pushedDirectly({ before, after } = this.world.hub.activity.at(-1)) {
     this.hasDirectPushes = true;
-    const [was, now] = [before, this.world.tip].map((tip) => wantedBy(this.world, tip));
+    const [was, now] = [before, after].map((tip) => wantedBy(this.world, tip));
     for (const state of new Set([...was.keys(), ...now.keys()]))
       if (differences(was.get(state)?.values, now.get(state)?.values).length > 0) this.pushedTo.add(state);
   }

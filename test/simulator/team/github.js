@@ -28,7 +28,14 @@ export const GITHUB = {
     world.hub.settings.artifactQuota = 0;
     world.faultStruck("the storage is full", "The storage for artifacts is full.");
   },
-  hide: (step) => putOutOfReach(step, "a pull request is hidden", (pull) => pull.hide(MAINTAINER)),
+  hide: (step) =>
+    putOutOfReach(step, "a pull request is hidden", (pull) => {
+      const { hub, judge } = step.world;
+      // A merge that planlock has never seen, and now never can, is like a direct push.
+      const merge = hub.activity.find(({ after }) => after === pull.record.mergeCommit);
+      if (merge && !pull.gate) judge.pushedDirectly(merge);
+      pull.hide(MAINTAINER);
+    }),
   lockThread: (step) =>
     putOutOfReach(step, "a pull request is closed and locked", (pull) => {
       if (pull.state === "open") pull.close(MAINTAINER);
