@@ -19,3 +19,6 @@ export class UserError extends Error {
     return { cause: this.message, remedy: this.remedy };
   }
 }
+
+/** A command names something that it cannot have. Nothing has gone wrong in planlock, so it is shown as a refusal. */
+export class Mistyped extends UserError {}

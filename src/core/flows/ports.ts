@@ -56,6 +56,8 @@ export interface Issues extends Pick<LabelledIssues, "closerOf" | "find" | "keep
   isElsewhere(number: number): Promise<boolean>;
   /** The issues of another scope. */
   listOf(tag: string): Promise<Issue[]>;
+  /** The issues of all scopes, with their markers as stored. This alone works without a ledger. */
+  listEverywhere(): Promise<Issue[]>;
 }
 
 /** The machine on which engines and users' steps run. */
@@ -143,7 +145,8 @@ export type Ports<Name extends keyof AllPorts> = Pick<AllPorts, Name>;
 export type LayoutPorts = Ports<"defaultCommit" | "inputs" | "ledger" | "rules" | "scrubber" | "workspace">;
 
 /** To work out which stacks a change affects. */
-export type DiscoveryPorts = LayoutPorts & Ports<"defaultBranch" | "env" | "notes" | "runs">;
+export type DiscoveryPorts = LayoutPorts &
+  Ports<"defaultBranch" | "env" | "notes" | "now" | "pulls" | "repository" | "runs">;
 
 /** To check `access_control`. */
 export type AccessPorts = Ports<"repository" | "rules" | "teams">;
@@ -178,7 +181,7 @@ export type SyncPorts = Ports<
 
 /** To run the engine on stacks. */
 export type EnginePorts = Ports<
-  "artifacts" | "cancel" | "env" | "keys" | "log" | "results" | "rules" | "runner" | "scrubber" | "workspace"
+  "artifacts" | "cancel" | "env" | "keys" | "log" | "rules" | "runner" | "scrubber" | "workspace"
 >;
 
 /** To gather the evidence for an approval rule. */
@@ -198,10 +201,10 @@ export type ReviewPorts = Ports<
 >;
 
 /** To apply the plans of a change that is resolved already. */
-export type ApplyPorts = SyncPorts & EnginePorts & Ports<"branchRules" | "jobScope" | "pulls">;
+export type ApplyPorts = SyncPorts & EnginePorts & Ports<"branchRules" | "jobScope" | "pulls" | "results">;
 
 /** To plan a change that is resolved already. */
-export type PlanPorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls">;
+export type PlanPorts = SyncPorts & EnginePorts & Ports<"inputs" | "jobScope" | "pulls" | "results">;
 
 /** To plan and apply a change. */
 export type PipelinePorts = PlanPorts & ApplyPorts;

@@ -6,7 +6,7 @@ inBothLayouts("a comment on any issue starts a run that replaces a server", { fi
   const [sick, incident] = [serverId(), world.openIssue({ author: "mira", title: "Prod is slow" })];
   const reply = await command(world, incident, "mira", "run prod --replace terraform_data.server");
   const issue = world.issues.find(({ title }) => title.startsWith("Run on main"));
-  expect(reply).toContain(`#${issue.number} has the run`);
+  expect(reply).toContain(`The run is in issue #${issue.number}`);
   await command(world, issue, "tomas", /apply [0-9a-f]{8}/.exec(issue.body)[0]);
   expect(serverId()).not.toBe(sick);
   expect([issue.state, world.ledger().locks]).toEqual(["closed", {}]);

@@ -1,9 +1,9 @@
 // Where hotfixes and reverts meet modes, runs and each other.
 import { expect } from "@jest/globals";
 import * as people from "../../simulator/team/people.js";
-import { approved, extra, landed, without } from "./steps.js";
+import { approved, extra, landed, rebuild, without } from "./steps.js";
 import { server, story } from "./story.js";
-import { filesWith, files, both, deploy, hotfix, start, open } from "./day-two.js";
+import { filesWith, files, both, deploy, hotfix, start, open, approve, status } from "./day-two.js";
 
 /** A hotfix that was refused, since another had the lock. That one is merged, and this one is approved after all. */
 async function refusedHotfix(world, command) {
@@ -88,4 +88,64 @@ story("a hotfix's comment warns of nothing in a stack that it skipped", { files 
   expect(pull.comment).toContain("[!CAUTION]");
   await hotfix(world, pull);
   expect(pull.comment).not.toContain("[!CAUTION]");
+});
+
+for (const closesFirst of [true, false])
+  story(
+    `whoever broke glass cannot sign off ${closesFirst ? "just before" : "after"} the ledger is lost`,
+    { files },
+    async (world) => {
+      await deploy(world);
+      const pull = await open(world, both("large"));
+      await hotfix(world, pull);
+      const [issue] = world.issues;
+      if (closesFirst) issue.close("maya");
+      await rebuild(world, pull);
+      if (!closesFirst) issue.close("maya");
+      await world.sweep();
+      expect(issue.state).toBe("open");
+      issue.close("tomas");
+      await world.sweep();
+      expect(issue.state).toBe("closed");
+    },
+  );
+
+const MAYA_APPLIES = {
+  access_control: {
+    enabled: true,
+    policies: [{ tag_query: "", plan: ["*"], apply: ["user:maya"], apply_force: ["user:maya"] }],
+  },
+};
+
+for (const [mode, command] of [
+  ["before-merge", "apply"],
+  ["train", "queue"],
+])
+  story(
+    `\`${command}\` from somebody who may not apply leaves a hotfix as it is`,
+    { files: filesWith({ mode, ...MAYA_APPLIES }) },
+    async (world) => {
+      const first = await open(world, extra("prod"));
+      await hotfix(world, first);
+      const pull = await open(world, both("large"));
+      expect(await hotfix(world, pull)).toContain("first in the queue");
+      expect(await world.command(pull, "ines", command)).toMatch(/Refused|Not applied/);
+      expect(await status(world)).toContain(`#${pull.number} waits for \`prod\` since`);
+    },
+  );
+
+story("the issue of what a hotfix skipped offers a run, which applies it", { files }, async (world) => {
+  await deploy(world);
+  const pull = await open(world, both("large"));
+  await hotfix(world, pull);
+  pull.merge("ines");
+  await world.settle();
+  const reminder = world.issues.find(({ title }) => title.includes("without being applied"));
+  expect(reminder.body).toContain("comment `planlock run dev` here");
+  await world.command(reminder, "mira", "run dev");
+  await approve(
+    world,
+    world.issues.find(({ title }) => title.startsWith("Run on")),
+  );
+  expect(world.serverIn("dev")).toBe("large");
 });

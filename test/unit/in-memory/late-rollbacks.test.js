@@ -66,7 +66,7 @@ for (const [mode, command] of [
       expect(reply).toContain(`#${revert.number} reverts this pull request`);
       expect(revert.comment).toContain("`terraform_data.a` in `app` comes back empty");
       expect(revert.comment).toContain("`terraform_data.server` in `app` is destroyed");
-      expect(revert.comment).toMatch(/other than `tomas`/);
+      expect(revert.comment).toMatch(/other than `tomas` approves/);
       expect(await world.command(merged, "tomas", "rollback")).toContain(`#${revert.number} reverts`);
 
       revert.approve("tomas");
@@ -90,3 +90,19 @@ story("a revert that cannot be made says why", { files }, async (world) => {
   expect(await world.command(second, "mira", "rollback")).toContain("no longer has this pull request's merge");
   expect(people.pullsOf(world)).toEqual([]);
 });
+
+story(
+  "a revert's branch that somebody has pushed to is kept, although a new revert would conflict",
+  { files },
+  async (world) => {
+    const merged = await landed(world, server("app", "small"), "apply");
+    await world.command(merged, "mira", "rollback");
+    const [revert] = people.pullsOf(world);
+    pushTo(world, revert, extra("app"));
+    world.push(server("app", "large"));
+    await world.settle();
+    const { head } = revert;
+    expect(await world.command(merged, "mira", "rollback")).toContain(`#${revert.number} reverts this pull request`);
+    expect(revert.head).toBe(head);
+  },
+);

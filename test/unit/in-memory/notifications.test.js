@@ -12,6 +12,7 @@ import {
   serverStack,
   sweepAt,
 } from "./steps.js";
+import { approve, start } from "./day-two.js";
 import { config, server, stack, story } from "./story.js";
 
 const HOOK = { type: "webhook", url_env: "HOOK_URL", secret_env: "HOOK_SECRET" };
@@ -208,3 +209,13 @@ inBothLayouts(
     ]);
   },
 );
+
+story("a run's notification names its issue", { files: files([HOOK]) }, async (world) => {
+  await landed(world, both, "apply");
+  const issue = await start(world, "run prod --destroy");
+  await approve(world, issue);
+  expect(world.receivers.at("HOOK_URL").at(-1).data).toMatchObject({
+    issue: issue.number,
+    text: expect.stringContaining(`parked \`prod\` for the run in #${issue.number}`),
+  });
+});

@@ -1,8 +1,8 @@
 // Where runs meet freezes, mistyped addresses and their issues.
 import { expect } from "@jest/globals";
-import { approved, dispatch, extra } from "./steps.js";
+import { approved, dispatch, extra, HOUR, landed } from "./steps.js";
 import { story, planIdOn } from "./story.js";
-import { files, both, deploy, approve, start } from "./day-two.js";
+import { files, filesWith, settings, both, deploy, approve, open, start, status } from "./day-two.js";
 
 story("a run whose issue is closed does not go on at an unfreeze", { files }, async (world) => {
   await deploy(world);
@@ -47,4 +47,59 @@ story("an address need only be in one of a run's stacks", { files }, async (worl
 story("a pull request's plan warns of an address that names no object", { files }, async (world) => {
   const pull = await approved(world, both("small"), "plan prod --replace terraform_data.sever");
   expect(pull.comment).toContain("No object has the address `terraform_data.sever`");
+});
+
+story("planning one stack again does not pass a mistyped address by", { files }, async (world) => {
+  await deploy(world);
+  const issue = await start(world, "run dev prod --replace terraform_data.sever");
+  for (const stack of ["dev", "prod"]) await world.command(issue, "mira", `plan ${stack}`);
+  expect(issue.state).toBe("open");
+  expect(issue.body).toMatch(/No object has the address `terraform_data.sever`/);
+});
+
+story("planning one stack again keeps an address that another of the run's stacks has", { files }, async (world) => {
+  await deploy(world, extra("dev"));
+  const issue = await start(world, "run dev prod --replace terraform_data.a");
+  await world.command(issue, "mira", "plan prod");
+  expect(issue.body).not.toContain("No object has the address");
+});
+
+const MONDAYS = { windows: [{ tag_query: "dir:prod", allow: "0 9 * * 1", duration: "2h" }] };
+
+story("an approved run stops waiting for a window that is removed", { files: filesWith(MONDAYS) }, async (world) => {
+  await deploy(world);
+  world.clock.advance(5 * HOUR);
+  await approve(world, await start(world, "run prod --destroy"));
+  await world.sweep();
+  expect(world.serverIn("prod")).toBe("small");
+  await landed(world, settings());
+  await world.sweep();
+  expect(world.serverIn("prod")).toBeUndefined();
+});
+
+story("a run is named by its issue wherever it is in the way", { files }, async (world) => {
+  await deploy(world);
+  const issue = await start(world, "run prod --replace terraform_data.server");
+  const name = `the run in #${issue.number}`;
+  const pull = await open(world, extra("prod"));
+  expect(pull.comment).toContain(`${name} holds \`prod\``);
+  expect(await status(world)).toContain(`${name} holds \`prod\``);
+  expect((await dispatch(world, "mira", "run prod --destroy")).summary).toContain(`${name} has its lock`);
+});
+
+story(
+  "breaking glass on a run's issue is told to name the plan, and to break glass again",
+  { files },
+  async (world) => {
+    await deploy(world);
+    const issue = await start(world, "run prod --destroy");
+    const reply = await world.command(issue, "maya", "apply --break-glass --reason outage");
+    expect(reply).toContain("`planlock apply PLAN_ID --break-glass --reason WHY`");
+  },
+);
+
+story("a mistyped stack is singled out, as a refusal", { files }, async (world) => {
+  const pull = await approved(world, both("small"));
+  expect(await world.command(pull, "mira", "plan dev prdo")).toMatch(/Refused[^]*No stack here matches `prdo`\./);
+  expect(await world.command(pull, "mira", "plan dev,prod")).toContain("separated by spaces");
 });

@@ -84,7 +84,7 @@ story("a comment on any issue starts a run, and one on a pull request does not",
   const first = await start(world, REPLACE);
   await world.command(first, "mira", "unlock");
   expect([first.state, first.body]).toEqual(["closed", expect.stringContaining("The run was cancelled")]);
-  expect(await world.command(first, "ines", REPLACE)).toContain(`#${world.issues[0].number} has the run`);
+  expect(await world.command(first, "ines", REPLACE)).toContain(`The run is in issue #${world.issues[0].number}`);
   expect(await world.command(first, "rex", REPLACE)).toContain("lacks the write role");
 });
 

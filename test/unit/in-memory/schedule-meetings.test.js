@@ -165,3 +165,45 @@ story("a parking whose check is skipped is left to the next sweep", { files }, a
   await sweepAt(world, FRIDAY);
   expect(world.runs.length - before).toBeLessThan(5);
 });
+
+for (const [how, cancel] of [
+  ["`unlock`", (world, issue) => world.command(issue, "mira", "unlock")],
+  ["closing its issue", (_, issue) => issue.close("mira")],
+])
+  story(`a schedule's restore that is cancelled by ${how} is not begun again`, { files }, async (world) => {
+    await deploy(world);
+    const [stateWhileUp, objectsWhileUp] = [world.cloud.state("dev"), structuredClone(world.cloud.objects)];
+    await sweepAt(world, FRIDAY);
+    // Somebody brings the server back from a laptop, with another value, so the restore would do more than create.
+    world.cloud.states.set("dev", { ...stateWhileUp, serial: 9 });
+    world.cloud.objects = objectsWhileUp;
+    for (const object of objectsWhileUp.values()) if (object.state === "dev") object.value = "by hand";
+    await sweepAt(world, MONDAY);
+    const [issue] = world.issues;
+    expect(issue.body).toContain("stays parked until `planlock run dev`");
+    await cancel(world, issue);
+    for (let sweeps = 0; sweeps < 2; sweeps++) await world.sweep();
+    expect([issue.state, world.issues]).toEqual(["closed", []]);
+    await approve(world, await start(world, "run dev"));
+    expect(world.serverIn("dev")).toBe("small");
+  });
+
+for (const [mode, command] of [
+  ["before-merge", ""],
+  ["after-merge", ""],
+  ["train", "queue"],
+])
+  story(
+    `an object that a merge removes from a parked stack is not restored, in ${mode} mode`,
+    { files: filesWith({ mode }) },
+    async (world) => {
+      await deploy(world, {}, mode === "before-merge" ? "apply" : command);
+      await sweepAt(world, FRIDAY);
+      expect(world.serverIn("dev")).toBeUndefined();
+      const pull = await landed(world, without(server("dev", "small")));
+      expect(pull.state).toBe("merged");
+      await sweepAt(world, MONDAY);
+      expect(world.serverIn("dev")).toBeUndefined();
+      expect(await status(world)).not.toContain("parked");
+    },
+  );

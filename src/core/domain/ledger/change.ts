@@ -191,7 +191,12 @@ export const RunSpec = z.object({
 export type RunSpec = z.infer<typeof RunSpec>;
 
 /** Stacks of a deployed branch that are planned without a pull request: by `planlock run`, or by a schedule. */
-const RunChange = ChangeWithIssue.extend({ kind: z.literal("run"), spec: RunSpec });
+const RunChange = ChangeWithIssue.extend({
+  kind: z.literal("run"),
+  spec: RunSpec,
+  /** The number of its issue, by which people know it. */
+  issue: z.number().optional(),
+});
 export type RunChange = z.infer<typeof RunChange>;
 
 export const Change = z.discriminatedUnion("kind", [

@@ -7,7 +7,7 @@ import { adjustLocks, unsettledOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
 import { cancelTask, cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { forgetDeleted } from "./runs.js";
+import { unparkEmptied } from "./runs.js";
 import { announceMerge } from "./siblings.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
@@ -47,7 +47,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
   if (event.mergedHere) announceMerge(ledger, holder, event);
   if (merge) noteMergeRuns(ledger, event, merge.commit);
   if (event.merged) noteUnchanged(ledger, holder, event);
-  if (event.merged && known?.state !== "merged") forgetDeleted(ledger, stacks, event.at);
+  if (event.merged && known?.state !== "merged") unparkEmptied(ledger, holder, event.at);
   adjustLocks(ledger, holder, "keep", event);
   return undefined;
 }

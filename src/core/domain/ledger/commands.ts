@@ -10,7 +10,7 @@ import { updateRecords } from "./observing.js";
 import { forgetRoute } from "./openings.js";
 import { enqueue, idOfTask } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { endRun } from "./runs.js";
+import { cancelRun } from "./runs.js";
 import { forgetCopies } from "./sandboxes.js";
 import { locksInScope } from "./seats.js";
 import { ABSENT, type Ledger, type Lock, type Task } from "./state.js";
@@ -105,7 +105,7 @@ export function unlock(ledger: Ledger, event: EventOf<"unlocked">): LedgerRefusa
   const change = ledger.changes[holder];
   if (change) change.cycle = cycle;
   if (!isDirty(ledger, holder)) endHotfix(ledger, event);
-  if (run && !isDirty(ledger, holder)) endRun(ledger, holder, run, event);
+  if (run && !isDirty(ledger, holder)) cancelRun(ledger, holder, run, event);
   if (change?.kind === "sandbox" && dirty.length > 0) forgetCopies(ledger, change, event);
   return undefined;
 }

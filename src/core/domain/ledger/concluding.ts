@@ -6,7 +6,7 @@ import { dirtyLocksOf, locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { endRun, restRun } from "./runs.js";
+import { cancelRun, endRun, restRun, unparkEmptied } from "./runs.js";
 import { endEnvironment } from "./split-jobs.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
@@ -15,7 +15,8 @@ export function discard(ledger: Ledger, event: EventOf<"discarded">): LedgerRefu
   const change = ledger.changes[event.holder];
   const dirty = dirtyLocksOf(ledger, event.holder).map(([, { stack }]) => stack);
   if (dirty.length > 0) return { kind: "dirty", stacks: dirty, open: false };
-  if (change?.kind === "run" && change.state === "open") endRun(ledger, event.holder, change, event);
+  if (change?.kind === "run" && change.state === "open")
+    (event.isAsked ? cancelRun : endRun)(ledger, event.holder, change, event);
   if (change?.state === "open") Object.assign(change, { state: "closed", closedAt: event.at });
   adjustLocks(ledger, event.holder, "keep", event);
   return undefined;
@@ -49,6 +50,7 @@ export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined
   }
   const isOver = left.size === 0 && !change.problem && locksOf(ledger, holder).length === 0;
   if (isOver) Object.assign(change, { state: "closed", closedAt: at });
+  if (change.kind === "branch" || (change.kind === "train" && isOver)) unparkEmptied(ledger, holder, at);
   // An empty list says that there is an issue to close.
   if (hasIssue(change)) change.outstanding = isOver ? change.outstanding && [] : (outstanding ?? change.outstanding);
   if (environment !== undefined) endEnvironment(ledger, holder, environment, event);

@@ -19,7 +19,7 @@ import { Freeze, StoredFile, type Job, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
-import type { Waiter, Wants } from "./state.js";
+import { Ledger, type Waiter, type Wants } from "./state.js";
 
 /** The fields that every event carries. */
 export interface Stamp {
@@ -171,6 +171,8 @@ export interface Publication {
   fingerprints: string[];
   /** Whether the comment showed the pull request as closed. */
   closed: boolean;
+  /** The issue that a run has got. */
+  issue?: number;
   at: number;
 }
 
@@ -201,6 +203,7 @@ export interface Rebuilt {
   freeze?: Freeze;
   freezes?: Freeze[];
   unsaved?: Record<string, Unsaved>;
+  signOffs?: Ledger["signOffs"];
   scopes?: KnownScope[];
   /** The latest sequence that a record was written at. */
   sequence?: number;
@@ -225,7 +228,8 @@ export type Event =
   | { kind: "concluded"; holder: Holder; outstanding?: Refusal[]; environment?: string }
   | { kind: "layer-begun"; holder: Holder; head: string; stacks: string[]; layer: string[] }
   | { kind: "layer-ended"; holder: Holder }
-  | { kind: "discarded"; holder: Holder }
+  /** `isAsked` says that a person has cancelled the change. */
+  | { kind: "discarded"; holder: Holder; isAsked?: boolean }
   | { kind: "train-joined"; holder: Holder; head: string }
   | { kind: "train-left"; holder: Holder }
   | TrainUpdated

@@ -2,8 +2,7 @@
 import type { Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { enqueue } from "./outbox.js";
-import { isRefreshOnly } from "./stack-record.js";
-import { statusesOf } from "./stack-status.js";
+import { hasEmptyPlan, statusesOf } from "./stack-status.js";
 import type { Ledger, Lock } from "./state.js";
 
 const FORCED_KEPT = 50;
@@ -27,8 +26,6 @@ export function noteMatch(ledger: Ledger, key: string, baseRef: string, stamp: S
 /** A merged pull request's fresh empty plan shows the match without any apply. */
 export function noteUnchanged(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   const baseRef = ledger.changes[holder]?.baseRef ?? "";
-  for (const { record, status } of statusesOf(ledger, holder, stamp.at)) {
-    const isEmpty = status.kind === "unchanged" && record.plan?.outcome === "empty" && !isRefreshOnly(record);
-    if (isEmpty) noteMatch(ledger, record.key, baseRef, stamp);
-  }
+  for (const { record } of statusesOf(ledger, holder, stamp.at).filter(hasEmptyPlan))
+    noteMatch(ledger, record.key, baseRef, stamp);
 }

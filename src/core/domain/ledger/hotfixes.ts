@@ -7,6 +7,7 @@ import { unsettledOf, wantsOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import { holdsFor, pauseOn } from "./pauses.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { splitTag, tagged } from "./scopes.js";
 import { StackRecord } from "./stack-record.js";
 import { Ledger } from "./state.js";
 import { trainWith } from "./trains.js";
@@ -18,6 +19,18 @@ export type HotfixEvent =
   | { kind: "signed-off"; holder: Holder; topic: string };
 
 const SIGN_OFFS_KEPT = 50;
+
+/** The marker of a sign-off's issue. It says enough for a lost ledger to be rebuilt from it. */
+const signOffTopic = (holder: Holder, { job, by }: Stamp): string =>
+  ["sign-off", job.run, by, holder].map(encodeURIComponent).join("/");
+
+/** Undefined for the marker of any other issue. */
+export function signOffIn(marker: string): NonNullable<Ledger["signOffs"]>[number] | undefined {
+  const { name: topic, tag } = splitTag(marker);
+  const [kind, , by, holder] = topic.split("/");
+  if (kind !== "sign-off" || !by || !holder) return undefined;
+  return { holder: tagged(decodeURIComponent(holder), tag), topic, by: decodeURIComponent(by), stacks: [] };
+}
 
 /** Asks for the named stacks' locks alone, ahead of every waiter. It takes none from a holder. */
 export function beginHotfix(ledger: Ledger, event: EventOf<"hotfix-begun">): LedgerRefusal | undefined {
@@ -58,7 +71,7 @@ export function noteBrokenGlass(ledger: Ledger, holder: Holder, applied: string[
       .map(({ name }) => name);
 
   // A run has one issue, however many layers it applies.
-  const [topic, by] = [`sign-off-${stamp.job.run}`, stamp.by];
+  const [topic, by] = [signOffTopic(holder, stamp), stamp.by];
   const isSame = (each: { holder: Holder; topic: string }) => each.holder === holder && each.topic === topic;
   const stacks = [...new Set([...(ledger.signOffs?.find(isSame)?.stacks ?? []), ...applied])];
   const others = (ledger.signOffs ?? []).filter((each) => !isSame(each));

@@ -102,8 +102,9 @@ export function recordPublished(ledger: Ledger, event: EventOf<"published">): un
     enqueue(ledger, holder, { kind: "update-comment" }, event);
   }
 
-  for (const { holder, head, fingerprints, closed, at } of publications) {
+  for (const { holder, head, fingerprints, closed, issue, at } of publications) {
     const change = ledger.changes[holder];
+    if (change?.kind === "run") change.issue ??= issue;
     if (change?.head !== head) continue;
     if (change.kind === "pull-request" && change.state === "open") change.diff.since ??= at;
     for (const { shown } of change.stacks) if (shown && fingerprints.includes(shown.fingerprint)) shown.since ??= at;

@@ -60,7 +60,7 @@ const LedgerRefusal = z.discriminatedUnion("kind", [
   variant("outside-window", { stacks: names, opens: Time.optional() }),
   variant("not-queued", {}),
   variant("under-way", {}),
-  variant("needs-plan-id", {}),
+  variant("needs-plan-id", { breakGlass: z.literal(true).optional() }),
   variant("not-ready", { stack: z.string(), status: StackStatus }),
   variant("state-shared", { stack: z.string(), other: z.string() }),
   variant("contested", Contest.shape),

@@ -67,6 +67,7 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
   ledger.scopes = event.scopes;
   ledger.freeze = event.freeze;
   ledger.freezes = event.freezes;
+  ledger.signOffs = event.signOffs;
   for (const [key, unsaved] of Object.entries(event.unsaved ?? {})) ledger.states[key] = { applies: 0, unsaved };
 
   // Where a crash left two records for one stack, the newer is right.

@@ -3,10 +3,11 @@ import type { RunChange } from "./change.js";
 import type { Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { isDirty, waiterOf, want } from "./locks.js";
+import { unsettledOf } from "./needs.js";
 import { cancelWake, enqueue } from "./outbox.js";
 import { waitsOnlyForPause } from "./pauses.js";
 import { isTargeted, StackRecord } from "./stack-record.js";
-import { isSettled, statusesOf } from "./stack-status.js";
+import { hasEmptyPlan, isSettled, statusesOf } from "./stack-status.js";
 import { Ledger, type State } from "./state.js";
 
 export const openRuns = ({ changes }: Ledger): [Holder, RunChange][] =>
@@ -20,9 +21,12 @@ export function unpark(state: State, now: number): void {
   if (state.parked) Object.assign(state, { parked: undefined, parkedAt: now });
 }
 
-/** A stack whose deletion is merged is gone, and no longer parked. */
-export function forgetDeleted({ states }: Ledger, records: StackRecord[], now: number): void {
-  for (const { key, presence } of records) if (presence === "deleted" && states[key]) unpark(states[key], now);
+/** A merge that deletes a parked stack, or leaves it no object to create, ends its parking. There is nothing to restore. */
+export function unparkEmptied(ledger: Ledger, holder: Holder, now: number): void {
+  for (const stack of statusesOf(ledger, holder, now)) {
+    const state = ledger.states[stack.record.key];
+    if (state && (stack.record.presence === "deleted" || hasEmptyPlan(stack))) unpark(state, now);
+  }
 }
 
 /** For a run that has nothing dirty. */
@@ -32,6 +36,16 @@ export function endRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: St
   for (const record of run.stacks) record.planning = undefined;
   cancelWake(ledger, holder);
   want(ledger, holder, {}, stamp);
+}
+
+/** Ends a run at a person's word. Its schedule leaves the stacks as they are, or the next sweep would begin the run anew. */
+export function cancelRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: Stamp): void {
+  for (const { key } of run.spec.scheduled ? unsettledOf(ledger, holder, stamp.at) : []) {
+    const state = (ledger.states[key] ??= { applies: 0 });
+    if (run.spec.destroy) state.parkedAt = stamp.at;
+    else if (state.parked) state.parked.scheduled = undefined;
+  }
+  endRun(ledger, holder, run, stamp);
 }
 
 /** Follows every step of the ledger, so that no run frees a stack's lock without saying whether the stack is parked. */

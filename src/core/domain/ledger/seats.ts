@@ -1,7 +1,7 @@
 // A run works on the ledger as its own scope sees it: its own changes under their plain names, and all others set
 // aside. So no other part of planlock can replace, plan, apply or vouch for the stacks of another scope.
-import type { Change } from "./change.js";
-import type { Holder } from "./holder.js";
+import { ofKind, type Change } from "./change.js";
+import { runHolder, type Holder } from "./holder.js";
 import { shownTagOf, splitTag, tagged, type KnownScope } from "./scopes.js";
 import type { Ledger, Lock, ScopesWork } from "./state.js";
 
@@ -103,3 +103,9 @@ export function asStored({ seat, ...ledger }: Ledger): Ledger {
 
 /** The tag that this run's comments and issues carry. */
 export const markerTagOf = (ledger: Ledger): string | undefined => shownTagOf(ownScope(ledger));
+
+/** A holder as a text is to name it. A run goes by its issue once it has one, so the result is no key of the ledger. */
+export function knownAs(ledger: Ledger, holder: Holder): Holder {
+  const run = ofKind(changeOf(ledger, holder), "run");
+  return run?.issue ? tagged(runHolder(run.baseRef, `#${run.issue}`), splitTag(holder).tag) : holder;
+}

@@ -48,6 +48,8 @@ export const PlanRecord = z.object({
   dropsRead: z.boolean().optional(),
   /** On a stack that has `mayHide`: its state holds objects already. */
   hadObjects: z.literal(true).optional(),
+  /** The addresses that a run was given, and that name no object of this stack. */
+  unmatched: z.array(z.string()).optional(),
   /** The report lists every object of the stack, for a `newSchedule`. */
   listsObjects: z.literal(true).optional(),
   /** The approvals that the plan needs. Absent for the default, which is any one approval. */

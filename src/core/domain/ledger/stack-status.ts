@@ -1,7 +1,7 @@
 import type { ForecastRecord } from "../plan/forecast.js";
 import { pullAt, type Change, type Merge } from "./change.js";
 import { ownerOf, type Holder } from "./holder.js";
-import { isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
+import { isRefreshOnly, isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
 import type { Ledger } from "./state.js";
 import type { Foresight, StackStatus, Staleness } from "./status-kinds.js";
 
@@ -136,3 +136,7 @@ export const waitsForOthers = (status: StackStatus): status is Extract<StackStat
 /** Whether a stack's plan may have failed only for want of its upstream's outputs. */
 export const isPreview = (status: StackStatus): boolean =>
   status.kind === "upstream" || (status.kind === "stale" && status.why === "forecast");
+
+/** Whether a fresh plan has shown that the state matches the change's code. */
+export const hasEmptyPlan = ({ record, status }: { record: StackRecord; status: StackStatus }): boolean =>
+  status.kind === "unchanged" && record.plan?.outcome === "empty" && !isRefreshOnly(record);

@@ -111,6 +111,8 @@ const Notification = z.object({
   /** The name of the override, or of the exception under which an apply ran. */
   exception: z.string().optional(),
   reason: z.string().optional(),
+  /** The issue of the run that it is about. */
+  issue: z.number().optional(),
   /** The apply was to park the stacks. */
   parks: z.literal(true).optional(),
 });

@@ -5,7 +5,7 @@ import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js
 import { pauseOn, type Pause } from "./pauses.js";
 import type { Wait } from "./refusal.js";
 import type { Contest, KnownScope } from "./scopes.js";
-import { changeOf, otherScopes, ownScope } from "./seats.js";
+import { changeOf, knownAs, otherScopes, ownScope } from "./seats.js";
 import { contestsOf, effectsOn, elsewhereIn, siblingsNeeded, statesContestedIn } from "./siblings.js";
 import { isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import type { Ledger, Waiter } from "./state.js";
@@ -63,7 +63,7 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
     const stack = { ...found, pause: isSettled(found.status) ? undefined : pauseOn(ledger, found.record, now) };
     const lock = ledger.locks[stack.record.key];
     if (!lock || lock.holder === ownerOf(holder) || pull?.mode || change.state !== "open") return stack;
-    return { ...stack, rival: { holder: lock.holder, touched: lock.dirty?.touched ?? [] } };
+    return { ...stack, rival: { holder: knownAs(ledger, lock.holder), touched: lock.dirty?.touched ?? [] } };
   });
   const held = locksOf(ledger, holder).map(([, { stack }]) => stack);
   // A freeze would otherwise rewrite the comment of every pull request that is only in review.
@@ -121,11 +121,11 @@ function firstAhead(ledger: Ledger, { wants }: Waiter, [holder = ""]: Holder[]):
   if (!first) return undefined;
   const free = Object.entries(wants).flatMap(([key, stack]) => (key in first.wants && !ledger.locks[key] ? stack : []));
   const [awaits] = blockersOf(ledger, first).holders.map((other) => ({
-    holder: other,
+    holder: knownAs(ledger, other),
     stacks: heldFrom(ledger, first, other),
     author: ofKind(changeOf(ledger, other), "pull-request")?.author,
   }));
-  return { holder, free, awaits };
+  return { holder: knownAs(ledger, holder), free, awaits };
 }
 
 export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
@@ -134,10 +134,10 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
   const { holders, ahead } = blockersOf(ledger, waiter);
   return {
     position: ahead.length + 1,
-    ahead,
+    ahead: ahead.map((other) => knownAs(ledger, other)),
     first: holders.length === 0 ? firstAhead(ledger, waiter, ahead) : undefined,
     holders: holders.map((other) => ({
-      holder: other,
+      holder: knownAs(ledger, other),
       stacks: heldFrom(ledger, waiter, other),
       closed: changeOf(ledger, other)?.state !== "open" || (isLeftBehind(ledger, other) && isDirty(ledger, other)),
       blocked: ofKind(changeOf(ledger, other), "pull-request")?.problem && true,
@@ -160,6 +160,7 @@ export function digestOfView(view: ChangeView | undefined): string {
     activeAt: undefined,
     warnedAt: undefined,
     leftToRun: undefined,
+    issue: undefined,
   };
   const { siblings = [], contests = [] } = view.shared ?? {};
   const shared = view.shared && [

@@ -1,4 +1,4 @@
-import { changeIdOf, type Holder } from "../ledger/holder.js";
+import { changeIdOf, pullOf, type Holder } from "../ledger/holder.js";
 import { splitTag } from "../ledger/scopes.js";
 import { quote } from "../text/quoting.js";
 
@@ -19,7 +19,9 @@ export function nameOf(holder: Holder): string {
     case "drift":
       return `the drift issue of ${quote(changeId.stack)}`;
     case "run":
-      return `the run ${quote(changeId.id)} on ${quote(changeId.branch)}`;
+      return pullOf(changeId.id)
+        ? `the run in ${changeId.id}`
+        : `the run ${quote(changeId.id)} on ${quote(changeId.branch)}`;
     case "branch":
       return `the apply of ${quote(changeId.branch)}`;
   }

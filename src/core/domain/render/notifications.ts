@@ -11,12 +11,13 @@ export interface Message extends Notification {
   at: number;
   /** As `owner/name`. */
   repository: string;
-  links: { run: string; pull?: string };
+  links: { run: string; pull?: string; issue?: string };
 }
 
-function describe({ event, stacks, holder, by, exception, reason, parks }: Message): string {
+function describe({ event, stacks, holder, issue, by, exception, reason, parks }: Message): string {
+  const name = issue ? `the run in #${issue}` : nameOf(holder);
   const these = names(stacks);
-  const whose = `${nameOf(holder)}${exception ? ` (${exception.replace("-", " ")})` : ""}`;
+  const whose = `${name}${exception ? ` (${exception.replace("-", " ")})` : ""}`;
   switch (event) {
     case "applied":
       if (exception === "schedule") return `A schedule ${parks ? "parked" : "restored"} ${these}.`;
@@ -30,7 +31,7 @@ function describe({ event, stacks, holder, by, exception, reason, parks }: Messa
     case "drift":
       return `A check has found drift in ${these}. An issue has the plan.`;
     case "override": {
-      const where = [these && ` on ${these}`, changeIdOf(holder) && ` for ${nameOf(holder)}`].filter(Boolean).join("");
+      const where = [these && ` on ${these}`, changeIdOf(holder) && ` for ${name}`].filter(Boolean).join("");
       return `${quote(by)} used ${quote(exception ?? "an override")}${where}${reason ? `, because: ${quote(reason)}` : ""}.`;
     }
   }
@@ -38,6 +39,7 @@ function describe({ event, stacks, holder, by, exception, reason, parks }: Messa
 
 const linksOf = ({ links }: Message): [title: string, url: string][] => [
   ...(links.pull ? [["Pull request", links.pull] as [string, string]] : []),
+  ...(links.issue ? [["Issue", links.issue] as [string, string]] : []),
   ["Run", links.run],
 ];
 
@@ -77,6 +79,7 @@ function forWebhook(text: string, message: Message): object {
       repository,
       stacks,
       pull,
+      issue: message.issue ?? null,
       commit,
       by,
       exception,

@@ -108,7 +108,7 @@ export function renderIssue(task: TaskOf<"report">, holder: Holder): { title: st
       return issue(
         `${holder} was merged without being applied`,
         `When ${holder} was merged, these stacks were neither applied nor known to be unchanged:`,
-        replan(),
+        either(replan(), comment("run", { words: task.stacks, note: "here, for those that the branch still has" })),
       );
     case "report-forced": {
       const name = nameOf(holder);

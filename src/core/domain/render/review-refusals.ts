@@ -146,7 +146,12 @@ export function explainReview(refusal: ReviewRefusal, place: Place): Problem {
         withRemark("It needs an approval before it is applied.", approveById()),
       );
     case "needs-plan-id":
-      return say("Here the command is also the approval, so it must name a plan that is shown now.", approveById());
+      return say(
+        "Here the command is also the approval, so it must name a plan that is shown now.",
+        refusal.breakGlass
+          ? comment("apply --break-glass", { words: ["PLAN_ID"], note: "with the id that is shown beside the plan" })
+          : approveById(),
+      );
     case "not-permitted":
       return say(
         `\`access_control\` does not let ${quote(refusal.actor)} ${PERMISSIONS[refusal.permission]}${refusal.stacks.length > 0 ? ` ${names(refusal.stacks)}` : ""}${refusal.edits ? `, since the change edits ${quote(refusal.edits)}` : ""}.`,

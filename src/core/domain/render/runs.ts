@@ -29,6 +29,14 @@ const GOES_ON = "It is applied with no further command once it may be, if its pl
 export const explainApprovedRun = (pauses: Pause[]): string =>
   `Approved, and not yet applied. ${pauses.map((pause) => explainPause(pause, { kind: "run" }).cause).join(" ")} ${GOES_ON} To cancel the run, comment ${typed("unlock")}.`;
 
+/** What becomes of a schedule's stacks once a person has cancelled its run. */
+export function afterCancelling({ scheduled, destroy, stacks }: RunSpec): string | undefined {
+  if (!scheduled) return undefined;
+  return destroy
+    ? "What is still up then stays up until the schedule next parks it."
+    : `What is still parked then stays parked until ${typed("run", stacks)}.`;
+}
+
 export function renderRun(view: ChangeView): string | undefined {
   if (view.kind !== "run") return undefined;
   const { spec, baseRef, state } = view;
@@ -39,6 +47,7 @@ export function renderRun(view: ChangeView): string | undefined {
       `Parking destroys every object, and ${typed("run", spec.stacks)} creates them anew, without their data.`,
     state === "open" && !spec.scheduled && waitsOnlyForPause(view) && `It is approved. ${GOES_ON}`,
     state === "open" && `To cancel the run, close this issue or comment ${typed("unlock")}.`,
+    state === "open" && afterCancelling(spec),
   ];
   return prose(sentences.filter(Boolean).join(" "));
 }

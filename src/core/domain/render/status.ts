@@ -1,6 +1,6 @@
 import { locksOf } from "../ledger/locks.js";
 import { freezesIn, isInForce } from "../ledger/pauses.js";
-import { changeOf } from "../ledger/seats.js";
+import { changeOf, knownAs } from "../ledger/seats.js";
 import type { Ledger, Lock } from "../ledger/state.js";
 import { lineFor } from "../ledger/trains.js";
 import { waitOf } from "../ledger/view.js";
@@ -23,13 +23,13 @@ export function statusLines(ledger: Ledger, now: number): string[] {
     const state = changeOf(ledger, holder)?.state ?? "open";
     return locksOf(ledger, holder).map(
       ([key, lock]) =>
-        `${nameOf(holder)}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,
+        `${nameOf(knownAs(ledger, holder))}${state === "open" ? "" : ` (${state})`} holds ${quote(lock.stack)} since ${moment(lock.since)}: ${stateOf(key, lock)}.`,
     );
   });
   const waiters = ledger.queue.map(({ holder, wants, since }) => {
     const { position = 1, holders = [], ahead = [] } = waitOf(ledger, holder) ?? {};
     const behind = joined([...new Set([...holders.map((other) => other.holder), ...ahead])].map(nameOf));
-    return `${nameOf(holder)} waits for ${names(Object.values(wants))} since ${moment(since)}: number ${position}, behind ${behind}.`;
+    return `${nameOf(knownAs(ledger, holder))} waits for ${names(Object.values(wants))} since ${moment(since)}: number ${position}, behind ${behind}.`;
   });
   const lines = Object.keys(ledger.branches).flatMap((branch) => {
     const line = lineFor(ledger, branch).map(([holder]) => holder);

@@ -24,6 +24,7 @@ import { ANY_APPROVAL, type Need } from "../quorum.js";
 import { isForecast } from "../rules/forecasts.js";
 import type { Verdict } from "../rules/gate.js";
 import { fitProblem, ON_PULL, placeOf, type Place } from "../rules/place.js";
+import { WAKER } from "../rules/request.js";
 import { joined, names } from "../text/quoting.js";
 import { stacksAsShown } from "./applied-later.js";
 import { nameOf } from "./holder-name.js";
@@ -214,7 +215,7 @@ const explainStoppage = (cause: string, { holder, stacks }: Stoppage): Problem =
 });
 
 function whoApproves({ author, diff }: PullView, due: StackView[], then: Advice): Advice {
-  const excluded = [...new Set([author, diff.by])];
+  const excluded = [...new Set([author, diff.by])].filter((login) => login !== WAKER);
   const plans = due.flatMap(({ record: { plan } }) => (plan?.outcome === "changes" ? plan : []));
   if (plans.every(({ needs }) => !needs)) return inOrder({ kind: "approve-as-other", excluded }, then);
   const needs = plans.flatMap(({ needs }): Need[] => needs ?? [ANY_APPROVAL]);

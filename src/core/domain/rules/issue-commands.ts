@@ -29,7 +29,10 @@ export function refuseUnusedOptions(command: Command, changeId: ChangeId | undef
   if (changeId?.kind === "run" && options) {
     return refusedFor({
       cause: "A run keeps the `--target` and `--replace` that it began with.",
-      remedy: either(comment("plan", { note: "without them" }), "start another run"),
+      remedy: either(
+        comment("run", { words: ["STACKS"], note: "with them, to start another run" }),
+        comment("plan", { note: "without them, if this run is not over" }),
+      ),
     });
   }
   // `select` throws unless the selector chooses the issue's own stack.

@@ -45,7 +45,8 @@ export function oweNotifications(receivers: Receiver[], before: Ledger, after: L
         entries.some(({ tag_query }) => !tag_query || (queries?.includes(tag_query) ?? true));
       const chosen = stacks.filter(isChosen).map(({ name }) => name);
       if (stacks.length > 0 && chosen.length === 0) continue;
-      const notification = { by: event.by, run: event.job.run, ...news, stacks: chosen.slice(0, STACKS_NAMED) };
+      const { issue } = ofKind(before.changes[holder], "run") ?? {};
+      const notification = { by: event.by, run: event.job.run, issue, ...news, stacks: chosen.slice(0, STACKS_NAMED) };
       enqueue(after, holder, { kind: "notify", receiver, notification }, event);
     }
   }

@@ -8,7 +8,7 @@ import { RunSpec } from "../ledger/change.js";
 import type { Holder } from "../ledger/holder.js";
 import { Refusal } from "../ledger/refusal.js";
 import { isParked } from "../ledger/runs.js";
-import { changeOf } from "../ledger/seats.js";
+import { changeOf, knownAs } from "../ledger/seats.js";
 import { StackRecord, type AffectedStack } from "../ledger/stack-record.js";
 import { Ledger } from "../ledger/state.js";
 import { Counts } from "../plan/counts.js";
@@ -85,14 +85,14 @@ export function whyUnparkable(
   });
   const lock = ledger.locks[key];
   const owner = firstFor(ledger, key);
-  if (owner !== undefined && owner !== holder) return refuse(lock?.dirty ? "dirty" : "locked", owner);
+  if (owner !== undefined && owner !== holder) return refuse(lock?.dirty ? "dirty" : "locked", knownAs(ledger, owner));
 
   // A pull request may have applied a reader that no branch has yet.
   for (const [other, { holder: user, dirty }] of Object.entries(ledger.locks)) {
     const reads = changeOf(ledger, user)?.stacks.some(
       (record) => record.key === other && record.upstream.includes(key),
     );
-    if (dirty && user !== holder && reads) return refuse("dirty", user);
+    if (dirty && user !== holder && reads) return refuse("dirty", knownAs(ledger, user));
   }
   const readers = stacks
     .filter((other) => !together.some(({ name }) => name === other.name) && !isParked(ledger, other.lockKey))

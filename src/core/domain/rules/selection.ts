@@ -4,7 +4,7 @@ import { comment, type Advice } from "../advice.js";
 import { matchesQuery, parseTagQuery, type TagQuery } from "../config/tag-query.js";
 import { planIdOf, type StackRecord } from "../ledger/stack-record.js";
 import { names, quote } from "../text/quoting.js";
-import { UserError } from "../user-error.js";
+import { Mistyped, UserError } from "../user-error.js";
 
 /** How a command names stacks. */
 export interface Selector {
@@ -29,8 +29,8 @@ const tidy = (path: string) => normalize(path).replace(/(?<=.)\/$/, "");
 /** The names of the chosen stacks; all of them for an empty selector. A word that matches no stack is a `UserError`. */
 export function select({ words, dir, workspace, project }: Selector, stacks: Selectable[]): string[] {
   const unknown = (what: string) =>
-    new UserError(
-      `No stack here matches ${quote(what)}.`,
+    new Mistyped(
+      `No stack here matches ${quote(what)}.${what.includes(",") ? " Names are separated by spaces, not commas." : ""}`,
       stacks.length > 0 ? `Choose from ${names(stacks.map(({ name }) => name))}.` : "There is none to choose from.",
     );
   const named = (word: string) => {
@@ -72,6 +72,14 @@ export function select({ words, dir, workspace, project }: Selector, stacks: Sel
     );
     // Otherwise the sentence "planlock apply not working" would choose every stack.
     const meaningless = termsOf(query).some((term) => !stacks.some((stack) => matchesQuery(term, stack)));
+    const mistyped = words.filter((word) => named(word).length === 0);
+    // Among plain names, only the one that is mistyped is named.
+    if (
+      meaningless &&
+      mistyped.length < words.length &&
+      mistyped.every((word) => /^[\w./@-]+$/.test(word) && !/^(and|or|not|in)$/i.test(word))
+    )
+      throw unknown(mistyped.join(" "));
     chosen = meaningless ? [] : stacks.filter((stack) => matchesQuery(query, stack));
   }
   chosen = chosen.filter(isThere);
@@ -106,7 +114,7 @@ export function selectAmong(selector: Selector, stacks: Selectable[], { all = []
   const outside = isOutside ? select(selector, every).filter((name) => !offered.includes(name)) : [];
   if (outside.length === 0) return select(selector, stacks);
   const [exist, them] = outside.length > 1 ? ["exist", "them"] : ["exists", "it"];
-  throw new UserError(
+  throw new Mistyped(
     `${names(outside)} ${exist}, but ${but} ${them}.`,
     offered.length > 0
       ? `Choose from ${names(offered)}.`

@@ -77,7 +77,7 @@ export async function planJobStep(s: PlanPorts, step: "plan-only" | "report", re
 }
 
 async function planBatch(
-  s: RepairPorts & EnginePorts & Ports<"issues" | "jobScope" | "notes" | "token">,
+  s: RepairPorts & EnginePorts & Ports<"issues" | "jobScope" | "notes" | "repository" | "results" | "token">,
   request: PlanWork,
   ticket: string,
 ): Promise<Outcome> {

@@ -7,7 +7,7 @@ import { isRefused, type Done, type Refused } from "../../domain/rules/outcome.j
 import { fitAdvice, issuePlaceOf, ON_PULL, type Place } from "../../domain/rules/place.js";
 import { pullIn, type Actionable } from "../../domain/rules/request.js";
 import { sentence } from "../../domain/text/prose.js";
-import { UserError } from "../../domain/user-error.js";
+import { Mistyped, UserError } from "../../domain/user-error.js";
 import type { AllPorts, Ports } from "../ports.js";
 import { answer, answerFromScope, threadOf } from "../sync/answer.js";
 import { notify } from "../sync/notify.js";
@@ -114,7 +114,11 @@ async function tellOfError(
     });
   };
   await Promise.allSettled([
-    answer(s, request, renderProblems("planlock could not finish", [problem], url)),
+    answer(
+      s,
+      request,
+      renderProblems(error instanceof Mistyped ? "Refused" : "planlock could not finish", [problem], url),
+    ),
     request.kind === "change" && s.pulls.get(request.pull).then(({ head, baseRef }) => shutGate(head, baseRef)),
     request.kind === "merge-group" && shutGate(request.head, request.branch),
   ]);

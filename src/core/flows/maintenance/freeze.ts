@@ -34,11 +34,13 @@ export async function setFreeze(
       ? { kind: "frozen", reason, given, until, stacks, queries, selector: stacks && selector }
       : { kind: "unfrozen", reason: reason || undefined, given, stacks, queries },
   );
-  const scheduled = name === "unfreeze" ? ((await sweepRuns().catch(warnOf(s))) ?? []) : [];
+  // Another scope's run for the same comment may have come first. It cannot start this scope's schedules, nor update its comments.
+  const isShared = otherScopes(decision.ledger).length > 0;
+  const mayBeLifted = name === "unfreeze" && (isShared || decision.kind !== "refused");
+  const scheduled = mayBeLifted ? ((await sweepRuns().catch(warnOf(s))) ?? []) : [];
   const approved = wokenRuns(await s.ledger.current(), s.job.run);
-  // Another scope's run for the same comment may have come first, and cannot have updated this scope's comments.
-  if (otherScopes(decision.ledger).length > 0) await reconcileWherePossible(s);
-  else if (decision.kind !== "refused" || scheduled.length > 0) await reconcile(s);
+  if (isShared) await reconcileWherePossible(s);
+  else if (decision.kind !== "refused") await reconcile(s);
   if (decision.kind === "refused") {
     const { refusal } = decision;
     return stacks && refusal.kind === "frozen" && !refusal.freeze.stacks

@@ -17,9 +17,10 @@ import { scopeOf } from "../stacks/layouts.js";
 import { pullOrHidden } from "../sync/hidden-pulls.js";
 import { reconcile } from "../sync/reconcile.js";
 import { recordClosed } from "../sync/repair.js";
-import { issueOf } from "../sync/threads.js";
+import { issueOf, unlessIssuesOff } from "../sync/threads.js";
 import { warnOf } from "../sync/warnings.js";
 import { failForgottenGroups } from "./forgotten-groups.js";
+import { awaitedSignOffs } from "./sign-offs.js";
 
 /** Starts a lost ledger again from the lock records. */
 export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Command): Promise<Outcome> {
@@ -53,6 +54,7 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
     freezes: frozen?.freezes,
     unsaved: Object.fromEntries(records.flatMap(({ unsaved = {} }) => Object.entries(unsaved))),
     wake: await possiblyInLine(s),
+    signOffs: await awaitedSignOffs(s).catch(unlessIssuesOff),
     sequence: Math.max(0, ...records.map(writtenAt)),
   });
   if (decision.kind === "refused") return refused(decision.refusal);

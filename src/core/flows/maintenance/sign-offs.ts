@@ -1,4 +1,6 @@
 // Closing the issue about an apply that broke glass signs it off, if another writer does so. No event tells of that.
+import { signOffIn } from "../../domain/ledger/hotfixes.js";
+import { Ledger } from "../../domain/ledger/state.js";
 import { isAtLeast } from "../../domain/rules/access.js";
 import { isElsewhere } from "../../domain/ledger/seats.js";
 import { renderNotSignedOff } from "../../domain/render/hotfix.js";
@@ -12,8 +14,7 @@ export async function recordSignOffs(s: Ports<"comments" | "issues" | "job" | "l
     const issue = issues.findLast(({ marker }) => marker === topic);
     const closer = issue?.open === false ? await s.issues.closerOf(issue.number) : undefined;
     if (!issue || closer === undefined) continue;
-    const isAnother = closer.toLowerCase() !== by.toLowerCase() && !closer.endsWith("[bot]");
-    if (isAnother && isAtLeast(await s.repository.roleOf(closer), "write"))
+    if (isAnotherPerson(closer, by) && isAtLeast(await s.repository.roleOf(closer), "write"))
       await s.ledger.commit({ kind: "signed-off", holder, topic }, closer);
     else {
       await s.issues.setState(issue.number, "open");
@@ -21,3 +22,16 @@ export async function recordSignOffs(s: Ports<"comments" | "issues" | "job" | "l
     }
   }
 }
+
+/** For a lost ledger: the applies whose issue is open, or was closed by whoever broke glass. */
+export async function awaitedSignOffs({ issues }: Ports<"issues">): Promise<Ledger["signOffs"]> {
+  const awaited: Ledger["signOffs"] = [];
+  for (const { marker, number, open } of await issues.listEverywhere()) {
+    const signOff = signOffIn(marker);
+    if (signOff && (open || !isAnotherPerson(await issues.closerOf(number), signOff.by))) awaited.push(signOff);
+  }
+  return awaited.length > 0 ? awaited : undefined;
+}
+
+const isAnotherPerson = (closer: string | undefined, by: string): boolean =>
+  closer !== undefined && closer.toLowerCase() !== by.toLowerCase() && !closer.endsWith("[bot]");

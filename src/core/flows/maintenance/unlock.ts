@@ -1,9 +1,11 @@
 import type { Holder } from "../../domain/ledger/holder.js";
 import { unlockableBy } from "../../domain/ledger/sandboxes.js";
 import { nameOf } from "../../domain/render/holder-name.js";
+import { afterCancelling } from "../../domain/render/runs.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { selectAmong, selectableByName } from "../../domain/rules/selection.js";
+import { prose } from "../../domain/text/prose.js";
 import { names } from "../../domain/text/quoting.js";
 import { deniedTo } from "../access/permissions.js";
 import type { RepairPorts, SyncPorts } from "../ports.js";
@@ -41,8 +43,8 @@ export async function unlockCommand(
   });
   await reconcile(s, holder);
   if (decision.kind === "refused") return refused(decision.refusal);
-  const isCancelled = known?.kind === "run" && decision.ledger.changes[holder]?.state !== "open";
-  return isCancelled
-    ? { result: "released", summary: "The run is cancelled.", reply: "The run is cancelled." }
-    : { result: "released", summary: `${nameOf(holder)} gave up ${names(stacks)}.` };
+  if (known?.kind !== "run" || decision.ledger.changes[holder]?.state === "open")
+    return { result: "released", summary: `${nameOf(holder)} gave up ${names(stacks)}.` };
+  const summary = ["The run is cancelled.", afterCancelling(known.spec)].filter(Boolean).join(" ");
+  return { result: "released", summary, reply: prose(summary) };
 }

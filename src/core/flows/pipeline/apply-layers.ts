@@ -140,7 +140,7 @@ export async function takeLocks(
 
 /** Gives the dependents their real plans. Each is published, and is applied only if it stays within what was approved. */
 async function replanDependents(
-  s: SyncPorts & EnginePorts & Ports<"jobScope">,
+  s: SyncPorts & EnginePorts & Ports<"jobScope" | "results">,
   change: ResolvedChange,
   results: ApplyResult[],
   done: Set<string>,

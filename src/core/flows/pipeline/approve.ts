@@ -32,7 +32,7 @@ export async function approveById(
 ): Promise<ApprovalRule | Refused> {
   const { holder } = change;
   const named = namedById(selector, (await s.ledger.current()).changes[holder]?.stacks ?? []);
-  if (named.length === 0) return refused({ kind: "needs-plan-id" });
+  if (named.length === 0) return refused({ kind: "needs-plan-id", breakGlass: breakGlass || undefined });
   const denied = await deniedTo(
     s,
     actor,

@@ -103,7 +103,7 @@ async function widenFreezes(s: LayoutPorts, change: ResolvedChange): Promise<voi
 
 /** Plans stacks of a change that this run has recorded already. */
 export async function planAgain(
-  s: SyncPorts & EnginePorts & Ports<"jobScope">,
+  s: SyncPorts & EnginePorts & Ports<"jobScope" | "results">,
   change: ResolvedChange,
   stacks: string[],
 ): Promise<void> {

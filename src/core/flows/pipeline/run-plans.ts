@@ -57,7 +57,7 @@ export interface Plans {
  * their plans, if those checks pass.
  */
 export async function runPlans(
-  s: EnginePorts & Ports<"defaultCommit" | "issues" | "jobScope" | "ledger" | "now" | "token">,
+  s: EnginePorts & Ports<"defaultCommit" | "issues" | "jobScope" | "ledger" | "now" | "results" | "token">,
   change: ResolvedChange,
   records: StackRecord[],
   onceChecked?: () => Promise<void>,
@@ -111,7 +111,7 @@ export async function runPlans(
   const findings = { ...compared.findings, openings: [...openings(), ...compared.findings.openings] };
 
   for (const { stack, result } of done) result.warnings.push(...(await undoneDrift(s, change, stack.name, result)));
-  noteUnmatched(change, done);
+  noteUnmatched(change, await s.ledger.current(), done);
   await annotate(s, change, done);
   for (const each of done) sealOutputs(s, each);
   for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
@@ -180,10 +180,12 @@ function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
 const costedOf = (result: StackResult) => ({ outcome: outcomeOf(result), cost: costIn(result.reports) });
 
 /** A mistyped address fails a run, which would otherwise close as if it had done its job. Any other plan warns of it. */
-function noteUnmatched({ details, stacks }: ResolvedChange, done: Planned<Task>[]): void {
-  const unmatched = unmatchedInAll(done.map((each) => each.unmatched));
+function noteUnmatched({ details, stacks, holder }: ResolvedChange, ledger: Ledger, done: Planned<Task>[]): void {
   const isRun = details.kind === "run";
-  if (unmatched.length === 0 || (isRun && done.length < stacks.size)) return;
+  const others = isRun ? [...stacks.keys()].filter((name) => !done.some(({ record }) => record.name === name)) : [];
+  const planOf = (name: string) => ledger.changes[holder]?.stacks.find((record) => record.name === name)?.plan;
+  const unmatched = unmatchedInAll([...done, ...others.map(planOf)].map((each) => each?.unmatched));
+  if (unmatched.length === 0) return;
   const cause = `No object has the address ${names(unmatched)}. One of several instances needs its key too.`;
   for (const { result } of done)
     if (isRun) result.failure ??= { cause, remedy: "Check it against the engine's `state list`.", output: "" };
@@ -223,35 +225,38 @@ async function resultsOf(
     ),
   ]);
 
-  return done.map(({ record, stack, result, identity, restored, summary, volatile, dropsRead, hadObjects, took }) => {
-    const { report, policy } = result;
-    const { outcome, cost } = costedOf(result);
-    const counts = report?.summary.counts;
-    const requirements = requirementsOf(stack, { counts, cost: costToJudge({ outcome, cost }, plans) });
-    const plan: PlanRecord = {
-      ...{ ...common, ...stored(record.name), outcome, identity },
-      // The base may have moved the record on, and a plan must not claim inputs that it was not made from.
-      inputs: stack.inputs,
-      counters: countersOf(ledger, record),
-      counts,
-      cost,
-      summary,
-      fingerprint: fingerprintOf({ record, result }),
-      speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,
-      forecast: result.forecast && recordOf(result.forecast),
-      basis: basisOf(change, record.name, bases),
-      denied: policy?.denials.length ? true : undefined,
-      safe: result.rollback?.safe,
-      volatile: volatile ? true : undefined,
-      dropsRead: dropsRead ? true : undefined,
-      hadObjects: record.mayHide && hadObjects ? true : undefined,
-      listsObjects: result.objects && true,
-      needs: needsToRecord(requirements.quorums),
-      needsOverride: needsOverride(stack, requirements) || undefined,
-    };
-    const outline = details.kind === "pull-request" ? outlineOf(report?.fingerprint) : undefined;
-    return { stack: record.name, plan, restored, took, outline };
-  });
+  return done.map(
+    ({ record, stack, result, identity, restored, summary, volatile, dropsRead, hadObjects, unmatched, took }) => {
+      const { report, policy } = result;
+      const { outcome, cost } = costedOf(result);
+      const counts = report?.summary.counts;
+      const requirements = requirementsOf(stack, { counts, cost: costToJudge({ outcome, cost }, plans) });
+      const plan: PlanRecord = {
+        ...{ ...common, ...stored(record.name), outcome, identity },
+        // The base may have moved the record on, and a plan must not claim inputs that it was not made from.
+        inputs: stack.inputs,
+        counters: countersOf(ledger, record),
+        counts,
+        cost,
+        summary,
+        fingerprint: fingerprintOf({ record, result }),
+        speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,
+        forecast: result.forecast && recordOf(result.forecast),
+        basis: basisOf(change, record.name, bases),
+        denied: policy?.denials.length ? true : undefined,
+        safe: result.rollback?.safe,
+        volatile: volatile ? true : undefined,
+        dropsRead: dropsRead ? true : undefined,
+        hadObjects: record.mayHide && hadObjects ? true : undefined,
+        listsObjects: result.objects && true,
+        unmatched: details.kind === "run" && unmatched?.length ? unmatched : undefined,
+        needs: needsToRecord(requirements.quorums),
+        needsOverride: needsOverride(stack, requirements) || undefined,
+      };
+      const outline = details.kind === "pull-request" ? outlineOf(report?.fingerprint) : undefined;
+      return { stack: record.name, plan, restored, took, outline };
+    },
+  );
 }
 
 /** Reports go in an artifact of their own, which any run can afford to fetch for the comment. */

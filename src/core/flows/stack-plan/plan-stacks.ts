@@ -25,7 +25,7 @@ export type Planned<Task> = Task & PlannedStack & { took: number };
 
 /** Plans stacks of one commit between that commit's hooks, even if some fail. `notes` are the hooks' output. */
 export async function planStacks<Task extends PlanTask>(
-  s: Omit<EnginePorts, "results">,
+  s: EnginePorts,
   tasks: Task[],
   { afterChecks, awaitedBy, describe, progress = { done: 0, of: tasks.length } }: PlanLoop<Task>,
 ): Promise<{ planned: Planned<Task>[]; notes: Note[] }> {

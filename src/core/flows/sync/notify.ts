@@ -42,9 +42,11 @@ async function sendInOrder(
 ): Promise<void> {
   for (const [index, { id, holder, at, task }] of messages.entries()) {
     const pull = pullBehind(splitTag(holder).name);
+    const { issue } = task.notification;
     const links = {
       run: s.links.run(task.notification.run),
       pull: pull === undefined ? undefined : s.links.issue(pull),
+      issue: issue === undefined ? undefined : s.links.issue(issue),
     };
     const message = { ...task.notification, holder: splitTag(holder).name, at, repository: s.runner.slug, links };
     const body = renderNotification(receiver.type, message, (text) => s.scrubber.scrubOutgoing(text));

@@ -1,4 +1,5 @@
 import { changeIdOf, numberOf, pullOf, type Holder } from "../../domain/ledger/holder.js";
+import { knownAs } from "../../domain/ledger/seats.js";
 import type { OutboxTask, Task } from "../../domain/ledger/state.js";
 import { renderSignOff } from "../../domain/render/hotfix.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
@@ -37,12 +38,15 @@ export async function runTask(
       });
     case "record-deployment":
       return s.deployments.record(id, task, s.links.run(task.run));
+    case "tell-turn":
+    case "tell-holder": {
+      const named = task.waiter ? { ...task, waiter: knownAs(await s.ledger.current(), task.waiter) } : task;
+      return reply(id, renderNotice(named, s.links.run(run), placeOf(holder)));
+    }
     case "tell-member":
     case "warn-idle":
     case "tell-requeued":
     case "tell-interrupted":
-    case "tell-turn":
-    case "tell-holder":
     case "tell-unmerged":
       return reply(id, renderNotice(task, s.links.run(run), placeOf(holder)));
     case "report-dirty":
@@ -52,7 +56,7 @@ export async function runTask(
     case "report-forced":
       return openIssue(id, renderIssue(task, holder));
     case "ask-sign-off":
-      return openIssue(task.topic, renderSignOff(task, holder, s.links.run(run)));
+      return openIssue(task.topic, renderSignOff(task, knownAs(await s.ledger.current(), holder), s.links.run(run)));
     case "resolve-forced":
       return closeIssue(s, task.topic, id, "Each of these stacks matches its base branch again.");
     case "resolve-dirty":

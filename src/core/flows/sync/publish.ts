@@ -147,7 +147,9 @@ async function publishOnIssue(
     const text = { title: titleOf(view), body: renderComment(await pageOf(s, view), COMMENT_BYTES) };
     const isOver = closed || hasNothingToDestroy(view);
     const issue = isOver ? await issueOf(s, holder) : undefined;
-    if (!isOver) await s.issues.keep(topicOf(holder), text).catch(unlessIssuesOff);
+    const kept = isOver ? undefined : await s.issues.keep(topicOf(holder), text).catch(unlessIssuesOff);
+    if (kept && view.kind === "run" && !view.issue)
+      return { holder, head, fingerprints: [], closed, issue: kept, at: s.now() };
     if (issue?.open) {
       await s.issues.rewrite(issue.number, issue.marker, text);
       await s.issues.setState(issue.number, "closed");

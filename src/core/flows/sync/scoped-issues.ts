@@ -6,7 +6,7 @@ import type { Issues, LedgerStore } from "../ports.js";
 /** The issues of this run's scope. Two scopes may each have an issue on one topic, so a marker ends in its scope's tag. */
 export class ScopedIssues implements Issues {
   constructor(
-    private readonly all: Omit<Issues, "isElsewhere" | "listOf">,
+    private readonly all: Omit<Issues, "isElsewhere" | "listEverywhere" | "listOf">,
     private readonly ledger: Pick<LedgerStore, "current">,
   ) {}
 
@@ -20,6 +20,10 @@ export class ScopedIssues implements Issues {
 
   async listOf(tag: string): Promise<Issue[]> {
     return (await this.seen()).filter(({ marker }) => splitTag(marker).tag === tag);
+  }
+
+  listEverywhere(): Promise<Issue[]> {
+    return this.all.list();
   }
 
   async find(marker: string): Promise<Issue | undefined> {

@@ -1,7 +1,7 @@
 // Hotfixes, mentions, and notifications in the outbox.
 import { holdersToWake } from "../../../../src/core/domain/rules/sweep.js";
 import { decide } from "../../../../src/core/domain/ledger/decide.js";
-import { beginHotfix, noteBrokenGlass, signOff } from "../../../../src/core/domain/ledger/hotfixes.js";
+import { beginHotfix, noteBrokenGlass, signOff, signOffIn } from "../../../../src/core/domain/ledger/hotfixes.js";
 import { tellHolders, tellTurns, tellUnmerged } from "../../../../src/core/domain/ledger/mentions.js";
 import { modeOf } from "../../../../src/core/domain/ledger/modes.js";
 import { hasAllLocks } from "../../../../src/core/domain/ledger/needs.js";
@@ -100,10 +100,10 @@ test("each run of each holder has one sign-off", () => {
     ["#1", "app", other],
   ])
     noteBrokenGlass(ledger, holder, [name], "why", stamp);
-  const left = () => ledger.signOffs?.map(({ holder, topic, stacks }) => `${holder} ${topic} ${stacks}`);
-  expect(left()).toEqual(["#2 sign-off-1 net", "#1 sign-off-1 app,db", "#1 sign-off-2 app"]);
-  signOff(ledger, { holder: "#1", topic: "sign-off-1" });
-  expect(left()).toEqual(["#2 sign-off-1 net", "#1 sign-off-2 app"]);
+  const left = () => ledger.signOffs?.map(({ holder, topic, stacks }) => `${holder} ${topic.split("/")[1]} ${stacks}`);
+  expect(left()).toEqual(["#2 1 net", "#1 1 app,db", "#1 2 app"]);
+  signOff(ledger, { holder: "#1", topic: ledger.signOffs[1].topic });
+  expect(left()).toEqual(["#2 1 net", "#1 2 app"]);
 });
 
 const mentionsIn = ({ outbox }) =>
@@ -203,4 +203,13 @@ test("the sweep asks for no plan of a stack that a hotfix has skipped", () => {
   const ledger = holding({ record: { plan: undefined }, pull: { hotfix: { stacks: [], skipped: ["app"] } } });
   const open = new Map([["#1", { head: "head", baseRef: "main", draft: false }]]);
   expect(holdersToWake({ ledger, now: NOW, open, tips: new Map(), ended: [] })).toEqual([]);
+});
+
+test("a sign-off's marker tells who broke glass for whom, in any workflow", () => {
+  const ledger = holding();
+  noteBrokenGlass(ledger, "run:release/1:7", ["app"], "why", STAMP);
+  const [{ topic, by }] = ledger.signOffs;
+  expect(signOffIn(`${topic}~net`)).toEqual({ holder: "run:release/1:7~net", topic, by, stacks: [] });
+  for (const other of ["dirty-1", "other/1/mira/x", "sign-off/1/mira", "sign-off/1//x"])
+    expect(signOffIn(other)).toBeUndefined();
 });

@@ -108,7 +108,7 @@ export async function applyDrift(
 
 /** The new plan is as good as a check, so the issue shows it in the place of the named plan. */
 async function showInstead(
-  s: EnginePorts & IssuePorts & Ports<"now">,
+  s: EnginePorts & IssuePorts & Ports<"now" | "results">,
   { deployed, target }: OnIssue,
   found: Found,
   plan: StackRecord["plan"],
@@ -142,7 +142,7 @@ async function showInstead(
 }
 
 async function afterApply(
-  s: EnginePorts & IssuePorts & Ports<"now">,
+  s: EnginePorts & IssuePorts & Ports<"now" | "results">,
   on: OnIssue,
   request: Actionable,
   found: Found,
@@ -170,7 +170,7 @@ async function afterApply(
 }
 
 /** Only a clean plan of the scheduled kind closes the issue. */
-async function confirm(s: EnginePorts & IssuePorts & Ports<"now">, earlier: OnIssue): Promise<void> {
+async function confirm(s: EnginePorts & IssuePorts & Ports<"now" | "results">, earlier: OnIssue): Promise<void> {
   const { deployed, target } = await stackOn(s, earlier.deployed.branch, earlier.target.stack.name);
   const refreshOnly = deployed.ledger.drift?.[target.holder]?.refreshOnly ?? false;
   await publishCheck(s, deployed, await planForDrift(s, deployed, [target], refreshOnly), refreshOnly);

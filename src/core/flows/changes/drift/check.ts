@@ -27,7 +27,10 @@ import { planForDrift, recordDrift, resolveDeployed, type Deployed, type Target 
  * Plans a deployed branch and keeps the drift issues. It leaves the outbox alone: a wake-up goes to the workflow that
  * sends it, and the drift workflow cannot plan a pull request.
  */
-export async function checkDrift(s: EnginePorts & IssuePorts & Ports<"now">, request: DriftRequest): Promise<Done> {
+export async function checkDrift(
+  s: EnginePorts & IssuePorts & Ports<"now" | "results">,
+  request: DriftRequest,
+): Promise<Done> {
   const { branch = s.defaultBranch, refreshOnly, cap, query, shard } = request;
   if (!isDestination(s.rules, branch, s.defaultBranch)) {
     throw new UserError(

@@ -12,7 +12,7 @@ import { renderAdvice } from "../../../domain/text/advice.js";
 import { prose } from "../../../domain/text/prose.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { deniedTo } from "../../access/permissions.js";
-import type { EnginePorts, PipelinePorts } from "../../ports.js";
+import type { EnginePorts, PipelinePorts, Ports } from "../../ports.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../../sync/repair.js";
 import { applyDrift } from "./apply.js";
@@ -54,7 +54,7 @@ export async function commandOnDrift(
 }
 
 async function checkAgain(
-  s: EnginePorts & IssuePorts,
+  s: EnginePorts & IssuePorts & Ports<"results">,
   on: OnIssue,
   { refreshOnly = false }: Command,
 ): Promise<Outcome> {

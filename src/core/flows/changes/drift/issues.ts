@@ -15,11 +15,11 @@ import type { Checked, Deployed, Target } from "./plans.js";
 
 /** To keep the drift issues. */
 export type IssuePorts = LayoutPorts &
-  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository" | "results" | "teams">;
+  Ports<"artifacts" | "comments" | "defaultBranch" | "issues" | "job" | "links" | "repository" | "teams">;
 
 /** Makes the stacks' issues match a check, and notes each one's number. Returns the stacks that are past the cap. */
 export async function keepDriftIssues(
-  s: Omit<IssuePorts, "results">,
+  s: IssuePorts,
   deployed: Deployed,
   checked: Checked[],
   issues: Issue[],

@@ -76,7 +76,7 @@ function targetsIn(branch: string, tree: LayoutAtCommit, ledger: Ledger): Target
 
 /** Makes one speculative plan for each stack, even if others fail. No lock is taken. */
 export async function planForDrift(
-  s: Omit<EnginePorts, "results"> & Ports<"ledger">,
+  s: EnginePorts & Ports<"ledger">,
   { branch, tree, ledger }: Deployed,
   targets: Target[],
   refreshOnly: boolean,

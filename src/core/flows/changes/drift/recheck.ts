@@ -36,7 +36,7 @@ export async function stackOn(s: LayoutPorts & Ports<"now">, branch: string, nam
 
 /** Records a check that a comment led to, and brings the issue up to date. */
 export async function publishCheck(
-  s: IssuePorts,
+  s: IssuePorts & Ports<"results">,
   deployed: Deployed,
   planned: DriftPlan[],
   refreshOnly: boolean,

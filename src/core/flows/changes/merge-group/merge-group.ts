@@ -41,7 +41,9 @@ export interface Group {
 export async function verifyGroup(
   s: EnginePorts &
     DiscoveryPorts &
-    Ports<"checks" | "defaultBranch" | "issues" | "jobScope" | "links" | "now" | "pulls" | "runs" | "token">,
+    Ports<
+      "checks" | "defaultBranch" | "issues" | "jobScope" | "links" | "now" | "pulls" | "results" | "runs" | "token"
+    >,
   request: GroupRequest,
 ): Promise<Outcome> {
   const group = await resolveGroup(s, request);

@@ -1,6 +1,6 @@
 import { allDone } from "../../../domain/all-done.js";
 import { pullAt } from "../../../domain/ledger/change.js";
-import { holderOf, type Holder } from "../../../domain/ledger/holder.js";
+import type { Holder } from "../../../domain/ledger/holder.js";
 import { isSettled, statusesOf } from "../../../domain/ledger/stack-status.js";
 import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { explain, renderProblems } from "../../../domain/render/refusals.js";
@@ -41,17 +41,18 @@ export interface PullApply {
 export async function prepareApply(
   s: RepairPorts & SyncPorts & Ports<"env" | "jobScope">,
   request: PullWork,
-  { selector, breakGlass, reason }: Command,
+  given: Command,
 ): Promise<PullApply | Outcome> {
+  const { selector, breakGlass, reason } = given;
   const isHotfix = breakGlass && chooses(selector);
-  if (!isHotfix) await leaveHotfix(s, holderOf(request.pull));
+
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
   const [asked, own] = [await chooseAffected(s, change, selector), ownStacks(s, change)];
   const stacks = asked.filter((name) => own.includes(name));
   if (asked.length > 0 && stacks.length === 0) return ignored("None of this job's stacks is chosen.");
   const denied = await deniedTo(s, request.actor, breakGlass ? "apply_force" : "apply", change, stacks);
-
+  if (!isHotfix && denied.length === 0 && (await leaveHotfix(s, change.holder))) return prepareApply(s, request, given);
   const recorded = await recordChange(s, change, "keep");
   if (recorded.kind === "refused")
     return refused(recorded.refusal.kind === "superseded" ? { kind: "moved" } : recorded.refusal);

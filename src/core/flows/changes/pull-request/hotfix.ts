@@ -53,9 +53,11 @@ export async function beginHotfix(
   return view ? { result: "done", summary: sentence(explainComment(view)) } : refused({ kind: "closed" });
 }
 
-/** Any other apply is for the pull request as a whole, under the usual locks and promotion. */
-export async function leaveHotfix(s: Ports<"ledger">, holder: Holder): Promise<void> {
-  if (pullAt(await s.ledger.current(), holder)?.hotfix) await s.ledger.commit({ kind: "hotfix-ended", holder });
+/** Any other apply is for the pull request as a whole, under the usual locks and promotion. Returns whether it was a hotfix. */
+export async function leaveHotfix(s: Ports<"ledger">, holder: Holder): Promise<boolean> {
+  const isHotfix = pullAt(await s.ledger.current(), holder)?.hotfix !== undefined;
+  if (isHotfix) await s.ledger.commit({ kind: "hotfix-ended", holder });
+  return isHotfix;
 }
 
 async function occupantOf(
@@ -80,7 +82,7 @@ const addressesIn = (result: StackResult | undefined): string[] =>
 
 /** Refuses a hotfix whose plans hold more than the pull request's own changes. Naming the plans by id accepts that. */
 export async function refuseUnreleased(
-  s: Omit<EnginePorts, "results"> & LayoutPorts & Ports<"defaultBranch" | "now" | "repository">,
+  s: EnginePorts & LayoutPorts & Ports<"defaultBranch" | "now" | "repository">,
   { holder, baseRef }: ResolvedPullRequest,
   stacks: string[],
 ): Promise<Refused | undefined> {

@@ -103,7 +103,7 @@ export async function resolveRun(
 
 /** By stack name, the code that the run would apply for the first time. It is held to the rules of any other change. */
 async function newCodeOf(
-  s: Omit<RunPorts, "pulls">,
+  s: LayoutPorts & Ports<"defaultBranch" | "repository">,
   deployed: Deployed,
   holder: Holder,
   spec: RunSpec,
@@ -134,7 +134,7 @@ function promotionRefusal(ledger: Ledger, stack: Stack, all: Stack[], inRun: str
 
 /** What decides whether the branch's stacks can be parked. */
 export async function parkingFacts(
-  s: Omit<LayoutPorts, "scrubber">,
+  s: Ports<"defaultCommit" | "inputs" | "ledger" | "rules" | "workspace">,
   { branch, tree }: Deployed,
 ): Promise<ParkingFacts> {
   const ledger = await s.ledger.current();

@@ -72,11 +72,11 @@ export async function startRun(s: PipelinePorts, request: CommandRequest, comman
   const outcome = await carryOn(s, change, { replan: {} });
   if (isRefused(outcome)) return outcome;
   const issue = await issueOf(s, change.holder);
-  const summary = issue ? `#${issue.number} has the run. ${outcome.summary}` : outcome.summary;
+  const summary = issue ? `The run is in issue #${issue.number}. ${outcome.summary}` : outcome.summary;
   return {
     ...outcome,
     summary,
-    reply: prose(issue?.open ? `#${issue.number} has the run, and says what it needs.` : summary),
+    reply: prose(issue?.open ? `The run is in issue #${issue.number}, which says what it needs.` : summary),
   };
 }
 

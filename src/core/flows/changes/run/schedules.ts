@@ -1,11 +1,12 @@
 // The sweep's part in runs. It records one for the stacks that are due, and asks for a job to carry it out.
+import { isSameData } from "../../../domain/digest.js";
 import { ofKind, RunSpec } from "../../../domain/ledger/change.js";
 import { runHolder, type Holder } from "../../../domain/ledger/holder.js";
 import { isDirty } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { Refusal } from "../../../domain/ledger/refusal.js";
 import { isParked, openRuns } from "../../../domain/ledger/runs.js";
-import { StackRecord } from "../../../domain/ledger/stack-record.js";
+import { StackRecord, type AffectedStack } from "../../../domain/ledger/stack-record.js";
 import { codeStatusOf } from "../../../domain/ledger/stats.js";
 import { explainAt } from "../../../domain/render/refusals.js";
 import { describeRun } from "../../../domain/render/runs.js";
@@ -32,7 +33,8 @@ export interface Started {
 
 /** Returns sentences for the sweep's summary. */
 export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<string[]> {
-  for (const [holder] of openRuns(await s.ledger.current())) await cancelIfClosed(s, holder);
+  for (const [holder] of openRuns(await s.ledger.current()))
+    if (!(await cancelIfClosed(s, holder))) await wakeIfWindowMoved(s, holder);
   const { specs, refusals } = await startSchedules(s);
   return [
     ...specs.map((spec) => `A schedule has begun to ${describeRun(spec)}.`),
@@ -48,7 +50,21 @@ export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<str
 /** Closing a run's issue cancels the run, unless it has left a stack dirty. No event tells of that. */
 export async function cancelIfClosed(s: Ports<"issues" | "ledger">, holder: Holder): Promise<boolean> {
   if ((await issueOf(s, holder))?.open !== false) return false;
-  return (await s.ledger.commit({ kind: "discarded", holder })).kind !== "refused";
+  return (await s.ledger.commit({ kind: "discarded", holder, isAsked: true })).kind !== "refused";
+}
+
+/** The ledger has a run's windows as they were at its last job, and they may have been edited since. */
+async function wakeIfWindowMoved(s: RunPorts & Ports<"now">, holder: Holder): Promise<void> {
+  const ledger = await s.ledger.current();
+  const run = ofKind(ledger.changes[holder], "run");
+  const waiting =
+    run?.outstanding?.flatMap((refusal) => (refusal.kind === "outside-window" ? refusal.stacks : [])) ?? [];
+  if (!run || waiting.length === 0 || s.rules.unreadable) return;
+  const change = await resolveRun(s, await resolveDeployed(s, run.baseRef), holder, run.spec);
+  const windowsIn = (stacks: AffectedStack[] = []) =>
+    waiting.map((name) => stacks.find((each) => each.name === name)?.windows);
+  if (isRefused(change) || !isSameData(windowsIn(run.stacks), windowsIn(change.affected)))
+    await s.ledger.commit({ kind: "woken", holder });
 }
 
 /** `givenUp` is a run that has just ended in vain. It is left to the next sweep, or runs would start each other for ever. */
@@ -102,7 +118,7 @@ export async function isStillDue(
  * commit. Where the ledger cannot tell, a drift check does, and its issue says what is amiss. Returns whether all match.
  */
 export async function checkBeforeParking(
-  s: EnginePorts & IssuePorts,
+  s: EnginePorts & IssuePorts & Ports<"results">,
   deployed: Deployed,
   spec: RunSpec,
 ): Promise<boolean> {

@@ -25,10 +25,10 @@ import { unmergeable } from "./unmergeable.js";
 export async function queueCommand(
   s: SyncPorts & DiscoveryPorts & Ports<"branchRules" | "pulls">,
   request: PullWork,
-  { undo }: Command,
+  command: Command,
 ): Promise<Outcome> {
   const holder = holderOf(request.pull);
-  if (undo) {
+  if (command.undo) {
     const left = await s.ledger.commit({ kind: "train-left", holder });
     await reconcile(s, holder);
     return left.kind === "refused"
@@ -37,11 +37,13 @@ export async function queueCommand(
   }
   if (s.rules.mode !== "train") return refused({ kind: "no-train" });
 
-  if (!isDirty(await s.ledger.current(), holder)) await leaveHotfix(s, holder);
   const change = await resolvePullRequest(s, request);
   if (isRefused(change)) return change;
+  const denied = await deniedTo(s, request.actor, "apply", change);
+  const mayLeave = denied.length === 0 && !isDirty(await s.ledger.current(), holder);
+  if (mayLeave && (await leaveHotfix(s, holder))) return queueCommand(s, request, command);
   const { ledger } = await recordChange(s, change, "keep");
-  const refusals = [...(await deniedTo(s, request.actor, "apply", change)), ...(await obstaclesTo(s, change))];
+  const refusals = [...denied, ...(await obstaclesTo(s, change))];
   if (!refusals.some(({ kind }) => kind === "needs-no-train")) {
     const rules = await s.branchRules.forMerging(change.baseRef);
     refusals.push(...(await unmergeable(s, change, rules)), ...bypassedEnvironments(change));
