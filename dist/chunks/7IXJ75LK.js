@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{findStacks,outlineStacks}from"./AP2BCS6E.js";import"./MD4TGAJQ.js";import"./RLG6NJDG.js";import"./3S3OU7WE.js";import"./4CFKOVKA.js";import"./KRMIF7ND.js";import"./WGXROBTY.js";import"./RT2UQ7GV.js";import"./TMCENPBN.js";import"./VRHRQMO7.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./F2ASBIHK.js";import"./SLZKPOBR.js";import"./ZI73Y3N7.js";import"./DHTDE3EE.js";export{findStacks,outlineStacks};
