@@ -209,7 +209,7 @@ test("a sign-off's marker tells who broke glass for whom, in any workflow", () =
   const ledger = holding();
   noteBrokenGlass(ledger, "run:release/1:7", ["app"], "why", STAMP);
   const [{ topic, by }] = ledger.signOffs;
-  expect(signOffIn(`${topic}~net`)).toEqual({ holder: "run:release/1:7~net", topic, by, stacks: [] });
+  expect(signOffIn(`${topic}~0123abcd`)).toEqual({ holder: "run:release/1:7~0123abcd", topic, by, stacks: [] });
   for (const other of ["dirty-1", "other/1/mira/x", "sign-off/1/mira", "sign-off/1//x"])
     expect(signOffIn(other)).toBeUndefined();
 });
