@@ -86,3 +86,11 @@ test.each([
 ])("a train that %s", (_, members, leftOut) => {
   expect(stacksLeftOut(members, [{ name: "app", key: "a" }])).toEqual(leftOut);
 });
+
+test.each([
+  ["present", ["app"]],
+  ["deleted", []],
+])("a train that deletes a stack which a member showed as %s", (presence, leftOut) => {
+  const members = [{ stacks: [{ ...member("app", "a").stacks[0], presence }] }, { stacks: [] }];
+  expect(stacksLeftOut(members, [{ name: "app", key: "a", presence: "deleted" }])).toEqual(leftOut);
+});

@@ -19,7 +19,7 @@ export type Mismatch =
   | { kind: "not-ready"; status: StackStatus }
   | { kind: "differs"; difference: Difference };
 
-type Named = Pick<StackRecord, "key" | "name">;
+type Named = Pick<StackRecord, "key" | "name" | "presence">;
 
 type Result = Pick<StackResult, "report" | "failure" | "forecast">;
 
@@ -84,12 +84,15 @@ export function trainMismatches(status: StackStatus, result: Result, reviewed: R
 }
 
 /**
- * The stacks whose reviewed changes a train lacks altogether, as where one member moves the stack that another adds to.
+ * The stacks whose reviewed changes a train lacks altogether, as where one member moves or deletes the stack that another adds to.
  * A member that rides alone was planned on the very same tree.
  */
 export function stacksLeftOut(members: Pick<PullRequestChange, "stacks">[], joint: Named[]): string[] {
   if (members.length < 2) return [];
-  const isPlanned = ({ key, name }: Named) => joint.some((other) => other.key === key && other.name === name);
+  const isPlanned = ({ key, name, presence }: Named) =>
+    joint.some(
+      (other) => other.key === key && other.name === name && (other.presence !== "deleted" || presence === "deleted"),
+    );
   const reviewed = members.flatMap(({ stacks }) => stacks.filter(({ plan }) => plan?.outcome === "changes"));
   return [...new Set(reviewed.flatMap((record) => (isPlanned(record) ? [] : record.name)))];
 }

@@ -23,7 +23,7 @@ import type { Layout } from "../../domain/stacks/stack.js";
 import { hidingInJob, unseenIn } from "../../domain/stacks/unread.js";
 import { quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
-import type { DiscoveryPorts, Ports } from "../ports.js";
+import type { DiscoveryPorts, LayoutPorts, Ports } from "../ports.js";
 import { assertNoEditIsHidden, assertNoStateOfOtherBranch } from "./overreach.js";
 import { underItsBase } from "./earlier-rules.js";
 import { baseTreeAt, treeOfDirty, treeAt, type Refs } from "./layouts.js";
@@ -138,7 +138,11 @@ export interface Trees {
 }
 
 /** The stacks that differ between two trees, and those that the holder has left dirty. */
-export async function compareTrees(s: DiscoveryPorts, subject: Subject, trees: Trees): Promise<Discovered> {
+export async function compareTrees(
+  s: LayoutPorts & Ports<"defaultBranch" | "env" | "notes" | "runs">,
+  subject: Subject,
+  trees: Trees,
+): Promise<Discovered> {
   const { holder, baseRef, scope } = subject;
   const { tree: proposed, carried = [] } = trees;
   // On another scope's branch nothing counts as changed, and only dirty stacks remain.
