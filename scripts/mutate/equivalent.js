@@ -32,6 +32,15 @@ const BY_FILE = {
   "ledger/holder.ts": [
     ["changeIdOf", "branch", "true", "One match gives both `branch` and `stack`."],
     ["changeIdOf", "stack", "true", "One match gives both `branch` and `stack`."],
+    ["changeIdOf", "branch", "true", "So it does for a run."],
+    ["changeIdOf", "stack", "true", "So it does for a run."],
+    ["pullBehind", '"pull" in id', "true", "A missing `pull` reads as undefined."],
+  ],
+  "ledger/hotfixes.ts": [
+    ["beginHotfix", "train", "true", "Only a holder's name can have dirty locks."],
+  ],
+  "ledger/mentions.ts": [
+    ["tellTurns", '"holder" in event', "true", "A missing `holder` reads as undefined."],
   ],
   "ledger/locks.ts": [
     ["cycleFrom", "holder", "true", "No path is empty."],

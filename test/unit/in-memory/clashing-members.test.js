@@ -8,7 +8,7 @@ story(
   { files: { ...serverStack("app"), ...stack("net"), ...config({ mode: "train" }) } },
   async (world) => {
     const adding = await approved(world, extra("app"));
-    const deleting = await approved(world, without(serverStack("app")));
+    const deleting = await approved(world, { ...without(serverStack("app")), ...extra("net") });
     await world.command(deleting, "maya", "abandon app --reason unused");
     deleting.approve("rana");
     await world.command(adding, "maya", "freeze --reason gathering");

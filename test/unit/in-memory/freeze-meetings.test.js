@@ -33,3 +33,8 @@ story("a pull request that renames a frozen stack is told how to lift that freez
   const pull = await approved(world, { ...without(serverStack("prod")), ...serverStack("live", "large", "prod") });
   expect(await world.command(pull, "mira", "apply")).toContain("`planlock unfreeze prod`");
 });
+
+story("a freeze by a tag says that the configuration cannot be read", { files }, async (world) => {
+  world.push(settings({ dirs: { prod: { tags: ["env:prod"] } }, automerg: true }));
+  expect((await dispatch(world, "maya", "freeze env:prod --reason audit")).summary).toContain("Unknown key");
+});

@@ -1,7 +1,7 @@
 // Where hotfixes and reverts meet modes, runs and each other.
 import { expect } from "@jest/globals";
 import * as people from "../../simulator/team/people.js";
-import { approved, extra, landed, rebuild, without } from "./steps.js";
+import { approved, extra, landed, pushTo, rebuild, without } from "./steps.js";
 import { server, story } from "./story.js";
 import { filesWith, files, both, deploy, hotfix, start, open, approve, status } from "./day-two.js";
 
@@ -148,4 +148,30 @@ story("the issue of what a hotfix skipped offers a run, which applies it", { fil
     world.issues.find(({ title }) => title.startsWith("Run on")),
   );
   expect(world.serverIn("dev")).toBe("large");
+});
+
+for (const [mode, command] of [
+  ["after-merge", ""],
+  ["train", "queue"],
+])
+  story(
+    `a rolled-back hotfix holds up no other change, in ${mode} mode`,
+    { files: filesWith({ mode }) },
+    async (world) => {
+      await deploy(world, {}, command);
+      const fix = await open(world, both("large"));
+      await hotfix(world, fix);
+      await world.command(fix, "maya", "rollback");
+      pushTo(world, fix, both("medium"), "ines");
+      await world.settle();
+      await landed(world, extra("prod"), command);
+      expect(world.cloud.live("prod")).toHaveProperty(["terraform_data.a"]);
+    },
+  );
+
+story("a hotfix blames no commit that a train has applied", { files: filesWith({ mode: "train" }) }, async (world) => {
+  await deploy(world, {}, "queue");
+  const applied = world.tip.slice(0, 7);
+  world.push(extra("prod"));
+  expect(await hotfix(world, await open(world, server("prod", "large")))).not.toContain(applied);
 });

@@ -219,3 +219,15 @@ story("a run's notification names its issue", { files: files([HOOK]) }, async (w
     text: expect.stringContaining(`parked \`prod\` for the run in #${issue.number}`),
   });
 });
+
+story(
+  "a merge's notification names its pull request",
+  { files: files([HOOK], { mode: "after-merge" }) },
+  async (world) => {
+    const { number } = await landed(world, both);
+    expect(world.receivers.at("HOOK_URL")[0].data).toMatchObject({
+      pull: number,
+      text: expect.stringContaining(`with #${number}`),
+    });
+  },
+);

@@ -103,3 +103,29 @@ story("a mistyped stack is singled out, as a refusal", { files }, async (world) 
   expect(await world.command(pull, "mira", "plan dev prdo")).toMatch(/Refused[^]*No stack here matches `prdo`\./);
   expect(await world.command(pull, "mira", "plan dev,prod")).toContain("separated by spaces");
 });
+
+story("rolling back an apply to a parked stack says that it stays up", { files }, async (world) => {
+  await deploy(world);
+  await approve(world, await start(world, "run prod --destroy"));
+  const pull = await approved(world, extra("prod"));
+  await world.command(pull, "mira", "apply");
+  expect(await world.command(pull, "mira", "rollback")).toContain(
+    "a rollback parks nothing: `planlock run prod --destroy`",
+  );
+  expect(world.cloud.live("prod")).toEqual({ "terraform_data.server": "small" });
+});
+
+story("a run's sign-off names the run by its issue", { files }, async (world) => {
+  await deploy(world);
+  const issue = await start(world, "run prod --replace terraform_data.server");
+  await world.command(issue, "maya", `apply ${planIdOn(issue)} --break-glass --reason outage`);
+  expect(world.issues[0].body).toContain(`#${issue.number}`);
+});
+
+story("a cancelled run warns of nothing", { files }, async (world) => {
+  await deploy(world);
+  const issue = await start(world, "run prod --destroy");
+  expect(issue.body).toContain("[!CAUTION]");
+  await world.command(issue, "mira", "unlock");
+  expect(issue.body).not.toContain("[!CAUTION]");
+});

@@ -252,7 +252,7 @@ story("a pull request's apply brings a parked stack back, and says so first", { 
   await deploy(world);
   await approve(world, await start(world, "run app --destroy"));
   const pull = await approved(world, extra("app"));
-  expect(pull.comment).toContain("This stack is parked");
+  expect(pull.comment).toContain("This stack was parked");
   await world.command(pull, "mira", "apply");
   expect([world.serverIn("app"), await world.command(pull, "mira", "status")]).toEqual([
     "small",

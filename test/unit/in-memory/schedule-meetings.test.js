@@ -207,3 +207,15 @@ for (const [mode, command] of [
       expect(await status(world)).not.toContain("parked");
     },
   );
+
+story(
+  "a parked stack that a push deletes is not said to run, in after-merge mode",
+  { files: filesWith({ mode: "after-merge" }) },
+  async (world) => {
+    await deploy(world, {}, "");
+    await sweepAt(world, FRIDAY);
+    world.push(without(serverStack("dev")));
+    await world.settle();
+    expect(`${await status(world)} ${world.issues[0]?.body}`).not.toMatch(/`dev` runs|still exists/);
+  },
+);

@@ -86,3 +86,25 @@ test.each([
   const stacks = [{ record: { name: "app", plan: { outcome: "changes" } }, status: { kind: "speculative", why } }];
   expect(decide("", { breakGlass, view: { stacks, hotfix: {}, ...view } })).toEqual(expected);
 });
+
+test.each([
+  ["that a hotfix skipped in another mode", {}, "replan"],
+  ["of a pull request that has applied nothing", { other: "unchanged" }, ["not-ready"]],
+  ["of a branch", { view: { kind: "branch" } }, ["not-ready"]],
+  ["that was made for a draft", { status: { why: "draft" } }, ["not-ready"]],
+  ["that has failed instead", { status: { kind: "errored" } }, ["not-ready"]],
+  [
+    "that has failed in a hotfix",
+    { status: { kind: "errored" }, view: { hotfix: {} }, breakGlass: true },
+    ["not-ready"],
+  ],
+])("a plan for review %s", (_, { other = "applied", status, view, breakGlass }, expected) => {
+  const stacks = [
+    {
+      record: { name: "app", plan: { outcome: "changes" } },
+      status: { kind: "speculative", why: "on-merge", ...status },
+    },
+    { record: { name: "prod" }, status: { kind: other } },
+  ];
+  expect(decide("ready", { view: { stacks, ...view }, breakGlass })).toEqual(expected);
+});

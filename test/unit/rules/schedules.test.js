@@ -239,3 +239,13 @@ test.each([
   const ledger = ledgerOf({ locks, changes: { "#1": change("run", { spec: {}, stacks: [record()] }) } });
   expect(goesOnUnreviewed(ledger, "#1", isWakeUp, NOON)).toBe(expected);
 });
+
+test.each([
+  ["a schedule's run", { spec: { scheduled: true } }, 0],
+  ["a schedule's run that has finished it", { spec: { scheduled: true }, done: ["app"] }, 1],
+  ["a person's run", { spec: {} }, 1],
+])("a stack that is due, and is in %s, gets a run or none", (_, run, count) => {
+  const ledger = ledgerOf({ changes: { "run:main:1": change("run", { stacks: [record()], ...run }) } });
+  const around = { ledger, stacks: [stack("app")], readersElsewhere: new Map(), parkedElsewhere: new Map() };
+  expect(runsDue(rules, around, "main", { now: NIGHT }).specs).toHaveLength(count);
+});

@@ -194,6 +194,8 @@ export type RunSpec = z.infer<typeof RunSpec>;
 const RunChange = ChangeWithIssue.extend({
   kind: z.literal("run"),
   spec: RunSpec,
+  /** The stacks that it has finished. They have left the run, since others may change them from then on. */
+  done: names.optional(),
   /** The number of its issue, by which people know it. */
   issue: z.number().optional(),
 });

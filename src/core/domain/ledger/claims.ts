@@ -6,7 +6,7 @@ import { waiterOf } from "./locks.js";
 import { targetOf } from "./needs.js";
 import { holdsFor, passesWindows, pauseOn } from "./pauses.js";
 import type { LedgerRefusal } from "./refusal.js";
-import { unpark } from "./runs.js";
+import { isParked, unpark } from "./runs.js";
 import { noteApplied } from "./shared-states.js";
 import { isTargeted, planIdOf, type PlanRecord, type StackRecord } from "./stack-record.js";
 import { statusesOf } from "./stack-status.js";
@@ -38,6 +38,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
     const lock = ledger.locks[key];
     if (lock?.holder !== owner || lock.claim || waiterOf(ledger, holder) || (owner !== holder && !lock.dirty))
       return { kind: "lock-lost", stack };
+    const wasParked = lock.dirty?.wasParked ?? (isParked(ledger, key) || undefined);
     const refusal = countApply(ledger, record, plan, at);
     if (refusal) return refusal;
 
@@ -77,6 +78,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
       applied:
         applied && applied.length < APPLIED_KEPT ? [...applied, { ...(kept ?? record.plan.bundle), at }] : undefined,
       touched: [...new Set([...(lock.dirty?.touched ?? []), ...touched])],
+      wasParked,
     };
   }
   if (event.exception?.kind === "break-glass")

@@ -9,6 +9,7 @@ import { cancelTask, cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { unparkEmptied } from "./runs.js";
 import { announceMerge } from "./siblings.js";
+import { statusesOf } from "./stack-status.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
 /** Releases all but the dirty stacks. If the event is repeated, it may show that the base now matches those too. */
@@ -47,7 +48,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
   if (event.mergedHere) announceMerge(ledger, holder, event);
   if (merge) noteMergeRuns(ledger, event, merge.commit);
   if (event.merged) noteUnchanged(ledger, holder, event);
-  if (event.merged && known?.state !== "merged") unparkEmptied(ledger, holder, event.at);
+  if (event.merged && known?.state !== "merged") unparkEmptied(ledger, statusesOf(ledger, holder, event.at), event.at);
   adjustLocks(ledger, holder, "keep", event);
   return undefined;
 }

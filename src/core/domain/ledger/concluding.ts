@@ -8,6 +8,7 @@ import { enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { cancelRun, endRun, restRun, unparkEmptied } from "./runs.js";
 import { endEnvironment } from "./split-jobs.js";
+import { isSettled, statusesOf } from "./stack-status.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
 /** Gives up a change that has left nothing dirty. */
@@ -50,7 +51,12 @@ export function conclude(ledger: Ledger, event: EventOf<"concluded">): undefined
   }
   const isOver = left.size === 0 && !change.problem && locksOf(ledger, holder).length === 0;
   if (isOver) Object.assign(change, { state: "closed", closedAt: at });
-  if (change.kind === "branch" || (change.kind === "train" && isOver)) unparkEmptied(ledger, holder, at);
+  if (change.kind === "branch" || (change.kind === "train" && isOver))
+    unparkEmptied(
+      ledger,
+      statusesOf(ledger, holder, at).filter(({ status }) => isSettled(status)),
+      at,
+    );
   // An empty list says that there is an issue to close.
   if (hasIssue(change)) change.outstanding = isOver ? change.outstanding && [] : (outstanding ?? change.outstanding);
   if (environment !== undefined) endEnvironment(ledger, holder, environment, event);

@@ -11,7 +11,7 @@ import { approveDrift, beginDrift, endDrift } from "./drift-apply.js";
 import type { Event, Stamp } from "./events.js";
 import { finish, interrupt } from "./finishing.js";
 import { freeze, unfreeze, widenFreeze } from "./freezes.js";
-import { beginHotfix, endHotfix, signOff } from "./hotfixes.js";
+import { beginHotfix, endHotfix, endUndoneHotfixes, signOff } from "./hotfixes.js";
 import { handOver, heldBy } from "./locks.js";
 import { tellHolders, tellTurns } from "./mentions.js";
 import { retryCycles } from "./needs.js";
@@ -48,6 +48,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   if (refusal) return { kind: "refused", ledger: before, refusal };
 
   dropIdleRollbacks(ledger);
+  endUndoneHotfixes(before, ledger);
   followRuns(ledger, event);
   checkTrainEntries(before, ledger, event);
   withdrawGroups(before, ledger, event);

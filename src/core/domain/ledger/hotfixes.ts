@@ -1,5 +1,5 @@
 // Breaking glass: a hotfix's way to its locks, and the sign-off that every such apply needs afterwards.
-import { pullAt } from "./change.js";
+import { pullAt, pullsIn } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import type { Holder } from "./holder.js";
 import { isDirty, want } from "./locks.js";
@@ -27,9 +27,17 @@ const signOffTopic = (holder: Holder, { job, by }: Stamp): string =>
 /** Undefined for the marker of any other issue. */
 export function signOffIn(marker: string): NonNullable<Ledger["signOffs"]>[number] | undefined {
   const { name: topic, tag } = splitTag(marker);
-  const [kind, , by, holder] = topic.split("/");
+  const [kind, , by, holder] = topic.split("/").map(decodeURIComponent);
   if (kind !== "sign-off" || !by || !holder) return undefined;
-  return { holder: tagged(decodeURIComponent(holder), tag), topic, by: decodeURIComponent(by), stacks: [] };
+  return { holder: tagged(holder, tag), topic, by, stacks: [] };
+}
+
+/** The unsettled stacks that the named ones wait for, directly or not, and that are not named. */
+export function upstreamLeftOut(unsettled: StackRecord[], named: string[]): string[] {
+  const needed = new Set(named);
+  for (const { name, dependsOn } of unsettled.toReversed())
+    if (needed.has(name)) for (const each of dependsOn) needed.add(each);
+  return unsettled.flatMap(({ name }) => (needed.has(name) && !named.includes(name) ? name : []));
 }
 
 /** Asks for the named stacks' locks alone, ahead of every waiter. It takes none from a holder. */
@@ -57,6 +65,12 @@ export function beginHotfix(ledger: Ledger, event: EventOf<"hotfix-begun">): Led
 export function endHotfix(ledger: Ledger, { holder }: { holder: Holder }): undefined {
   const pull = pullAt(ledger, holder);
   if (pull) pull.hotfix = undefined;
+}
+
+/** A hotfix that is rolled back is a pull request like any other again. */
+export function endUndoneHotfixes(before: Ledger, ledger: Ledger): void {
+  for (const [holder, pull] of pullsIn(ledger))
+    if (pull.state === "open" && isDirty(before, holder) && !isDirty(ledger, holder)) pull.hotfix = undefined;
 }
 
 /** Skips what a hotfix leaves out, and opens the issue on which somebody else signs the apply off. */

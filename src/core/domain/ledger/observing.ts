@@ -115,9 +115,18 @@ function changeFrom(event: EventOf<"observed">, known: Change | undefined): Chan
     case "train":
     case "sandbox":
       return { ...common, ...details, outstanding, notified };
-    case "run":
+    case "run": {
+      const { issue, done } = ofKind(known, "run") ?? {};
       // A person's run is approved on its issue. A schedule's needs one only if it cannot finish.
-      return { ...common, ...details, notified, outstanding: outstanding ?? (details.spec.scheduled ? undefined : []) };
+      return {
+        ...common,
+        ...details,
+        notified,
+        issue,
+        done,
+        outstanding: outstanding ?? (details.spec.scheduled ? undefined : []),
+      };
+    }
     case "rollback":
       return { ...common, ...details };
   }

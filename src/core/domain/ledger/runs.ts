@@ -7,7 +7,7 @@ import { unsettledOf } from "./needs.js";
 import { cancelWake, enqueue } from "./outbox.js";
 import { waitsOnlyForPause } from "./pauses.js";
 import { isTargeted, StackRecord } from "./stack-record.js";
-import { hasEmptyPlan, isSettled, statusesOf } from "./stack-status.js";
+import { hasEmptyPlan, isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import { Ledger, type State } from "./state.js";
 
 export const openRuns = ({ changes }: Ledger): [Holder, RunChange][] =>
@@ -22,9 +22,9 @@ export function unpark(state: State, now: number): void {
 }
 
 /** A merge that deletes a parked stack, or leaves it no object to create, ends its parking. There is nothing to restore. */
-export function unparkEmptied(ledger: Ledger, holder: Holder, now: number): void {
-  for (const stack of statusesOf(ledger, holder, now)) {
-    const state = ledger.states[stack.record.key];
+export function unparkEmptied({ states }: Ledger, merged: StackWithStatus[], now: number): void {
+  for (const stack of merged) {
+    const state = states[stack.record.key];
     if (state && (stack.record.presence === "deleted" || hasEmptyPlan(stack))) unpark(state, now);
   }
 }
@@ -55,6 +55,7 @@ export function followRuns(ledger: Ledger, stamp: Stamp): void {
     for (const { record, status } of statuses)
       if (isSettled(status)) noteParking(ledger, holder, run, record, stamp.at);
       else if (run.spec.destroy) noteBegun(ledger, holder, record.key);
+    noteDone(ledger, holder, run, statuses);
     const isDone = statuses.every(({ status }) => isSettled(status));
     const isAdopted = statuses.some(({ status }) => "released" in status);
     if (isDirty(ledger, holder) || !(isDone || isAdopted)) continue;
@@ -62,6 +63,18 @@ export function followRuns(ledger: Ledger, stamp: Stamp): void {
     if (isDone && run.spec.isAwaited) enqueue(ledger, holder, { kind: "wake", next: "sweep" }, stamp);
   }
 }
+
+/** Until a person's run has applied something, a new plan may still find work in a stack that had none. */
+function noteDone({ locks }: Ledger, holder: Holder, run: RunChange, statuses: StackWithStatus[]): void {
+  if (!run.spec.scheduled && run.history.length === 0) return;
+  const isHeld = ({ key }: StackRecord) => locks[key]?.holder === holder && locks[key].dirty;
+  const done = statuses.flatMap(({ record, status }) => (isSettled(status) && !isHeld(record) ? record.name : []));
+  if (done.length > 0) run.done = [...new Set([...(run.done ?? []), ...done])];
+}
+
+/** The stacks that a run has yet to finish. */
+export const leftOf = ({ stacks, done = [] }: RunChange): StackRecord[] =>
+  stacks.filter(({ name }) => !done.includes(name));
 
 function noteBegun({ locks, states }: Ledger, holder: Holder, key: string): void {
   const [lock, state] = [locks[key], states[key]];
@@ -80,6 +93,7 @@ function noteParking(ledger: Ledger, holder: Holder, run: RunChange, record: Sta
 
 /** A run that can only wait for a person keeps no clean lock, unless it waits for an approval as a pull request would. */
 export function restRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: Stamp): void {
+  run.stacks = leftOf(run);
   const awaitsApproval = statusesOf(ledger, holder, stamp.at).some(({ status }) => status.kind === "ready");
   if (!waiterOf(ledger, holder) && !(run.spec.locksOnPlan && awaitsApproval)) want(ledger, holder, {}, stamp);
 }

@@ -97,7 +97,8 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
     return faultOf(record, plan) ?? (settled ? { kind: "unchanged" } : { kind: "on-merge", ...foresight });
   }
   // Until its upstream applies, a plan rests on planned, old or mock outputs, even when it is empty or errored.
-  if (waitsFor.length > 0) return { kind: "upstream", on: waitsFor, ...foresight };
+  if (waitsFor.length > 0)
+    return { kind: "upstream", on: waitsFor, ...foresight, ...(record.presence === "deleted" && { deleted: true }) };
 
   if (why) return { kind: "stale", why };
   if (plan.used === "claimed") return { kind: "interrupted" };

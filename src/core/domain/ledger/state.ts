@@ -24,6 +24,8 @@ const Dirty = z.object({
   good: z.string().optional(),
   /** The plans whose applies have begun since, unless there were too many to keep. `at` is when each was last at work. */
   applied: z.array(StoredFile.extend({ at: Time.optional() })).optional(),
+  /** The stack was parked until the first of those applies. */
+  wasParked: z.literal(true).optional(),
   /** The holder has been reminded to merge. */
   reminded: z.literal(true).optional(),
   rolledBack: Time.optional(),
@@ -111,6 +113,8 @@ const Notification = z.object({
   /** The name of the override, or of the exception under which an apply ran. */
   exception: z.string().optional(),
   reason: z.string().optional(),
+  /** The pull requests that a branch or a train has applied. */
+  merges: z.array(HolderText).optional(),
   /** The issue of the run that it is about. */
   issue: z.number().optional(),
   /** The apply was to park the stacks. */
@@ -137,6 +141,7 @@ export const Task = z.discriminatedUnion("kind", [
     stacks,
     skipped: stacks.optional(),
     by: z.string(),
+
     reason: z.string(),
     commit: z.string(),
   }),

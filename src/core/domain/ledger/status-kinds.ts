@@ -28,7 +28,7 @@ export const StackStatus = z.discriminatedUnion("kind", [
   }),
   variant("stale", { why: Staleness }),
   variant("speculative", { why: PlanRecord.shape.speculative.unwrap() }),
-  variant("upstream", { on: names, forecast: Foresight.optional() }),
+  variant("upstream", { on: names, forecast: Foresight.optional(), deleted: z.literal(true).optional() }),
   /** An earlier environment has yet to apply this code. */
   variant("promotion", { on: names }),
   variant("rolled-back", {}),

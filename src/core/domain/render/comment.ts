@@ -138,7 +138,8 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   };
   // Some room is kept for the link to the diffs that do not fit.
   const atRisk = (some: typeof planned) => withoutHandedOver(some, handovers);
-  const coming = fit((bytes) => renderDangers(atRisk(pending), bytes - 500));
+  const isCancelled = view.kind === "run" && view.state !== "open";
+  const coming = fit((bytes) => renderDangers(isCancelled ? [] : atRisk(pending), bytes - 500));
   const applied = planned.filter(({ applied }) => applied);
   const done = fit((bytes) => renderDangers(atRisk(applied), bytes - 500, { tense: "past" }));
   const diffs = fit((bytes) => renderDiffs(planned, bytes, logUrl ?? ""));

@@ -53,22 +53,31 @@ export function explainOccupied({ holder, stack, thread, changed, isLeftBehind, 
   );
 }
 
+export const explainUpstreamLeftOut = (upstream: string[], named: string[]): Problem => ({
+  cause: `${names(named)} must wait for ${names(upstream)}, which this pull request changes too.`,
+  remedy: comment("apply --break-glass", { words: [...upstream, ...named], note: "to apply them in order" }),
+});
+
 export interface Unreleased {
   stack: string;
   /** What the base branch's own plan would change too. Undefined if that plan failed. */
   addresses?: string[];
   commits: string[];
+  /** It reads what the hotfix has applied already, which shows in the base branch's plan too. */
+  readsOwn: boolean;
   /** The stacks that it reads, which others have applied and not merged. */
   upstream: { stack: string; holder: Holder }[];
 }
 
 export function explainUnreleased(all: Unreleased[], planIds: string[]): Problem {
-  const causes = all.flatMap(({ stack, addresses, commits, upstream }) => {
+  const causes = all.flatMap(({ stack, addresses, commits, readsOwn, upstream }) => {
     const from = commits.length > 0 ? `, from ${names(commits.map(shortCommit))}` : "";
     return [
       ...(addresses?.length
         ? [
-            `The base branch has changes to ${names(addresses)} in ${quote(stack)} that were never applied${from}. They would ship with this hotfix.`,
+            readsOwn
+              ? `${quote(stack)} reads what this pull request has applied, so planlock cannot tell whether the changes to ${names(addresses)} are all its own.`
+              : `The base branch has changes to ${names(addresses)} in ${quote(stack)} that were never applied${from}. They would ship with this hotfix.`,
           ]
         : []),
       ...(addresses
@@ -86,7 +95,7 @@ export function explainUnreleased(all: Unreleased[], planIds: string[]): Problem
     cause: causes.join(" "),
     remedy: either(
       comment("apply --break-glass", { words: planIds, note: "to ship the whole plan as it is shown" }),
-      all.some(({ addresses }) => addresses?.length) &&
+      all.some(({ addresses, readsOwn }) => addresses?.length && !readsOwn) &&
         inOrder(push("revert those changes in this pull request"), REPEAT),
     ),
   };

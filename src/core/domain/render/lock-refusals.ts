@@ -49,7 +49,9 @@ export function explainLock(refusal: LockRefusal, place: Place): Problem {
         ? either(merge("the pull request"), comment("rollback", { note: "to undo them" }))
         : { kind: "open-pull-and-adopt", stacks: refusal.stacks };
       return say(
-        `${names(refusal.stacks)} has applied changes that the base branch lacks.`,
+        place.kind === "run"
+          ? `The run has not finished its apply of ${names(refusal.stacks)}.`
+          : `${names(refusal.stacks)} has applied changes that the base branch lacks.`,
         either(repair, comment("unlock --force")),
       );
     }

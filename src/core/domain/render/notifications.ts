@@ -3,7 +3,7 @@ import { Receiver } from "../config/operations.js";
 import { changeIdOf, pullBehind, type Holder } from "../ledger/holder.js";
 import type { Notification } from "../ledger/state.js";
 import { fitBytes } from "../text/markdown.js";
-import { names, quote } from "../text/quoting.js";
+import { joined, names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 
 export interface Message extends Notification {
@@ -14,8 +14,10 @@ export interface Message extends Notification {
   links: { run: string; pull?: string; issue?: string };
 }
 
-function describe({ event, stacks, holder, issue, by, exception, reason, parks }: Message): string {
-  const name = issue ? `the run in #${issue}` : nameOf(holder);
+function describe({ event, stacks, holder, issue, merges, by, exception, reason, parks }: Message): string {
+  const name = issue
+    ? `the run in #${issue}`
+    : `${nameOf(holder)}${merges ? `, with ${joined(merges.slice(0, 10))}` : ""}`;
   const these = names(stacks);
   const whose = `${name}${exception ? ` (${exception.replace("-", " ")})` : ""}`;
   switch (event) {
@@ -27,7 +29,7 @@ function describe({ event, stacks, holder, issue, by, exception, reason, parks }
     case "interrupted":
       return `The apply of ${these} was interrupted for ${whose}. The lock is kept.`;
     case "outstanding":
-      return `${these || "A stack"} does not match its branch, after ${whose}. An issue says what it needs.`;
+      return `${these || "A stack"} ${stacks.length > 1 ? "do not match their" : "does not match its"} branch, after ${whose}. An issue says what it needs.`;
     case "drift":
       return `A check has found drift in ${these}. An issue has the plan.`;
     case "override": {
@@ -36,6 +38,10 @@ function describe({ event, stacks, holder, issue, by, exception, reason, parks }
     }
   }
 }
+
+/** The pull request that a notification is about: its holder's own, or the only one that a branch or a train has applied. */
+export const pullNamedBy = (holder: Holder, { merges = [] }: Notification): number | undefined =>
+  pullBehind(merges.length === 1 ? merges.join() : holder);
 
 const linksOf = ({ links }: Message): [title: string, url: string][] => [
   ...(links.pull ? [["Pull request", links.pull] as [string, string]] : []),
@@ -71,7 +77,7 @@ function forTeams(text: string, message: Message): object {
 
 function forWebhook(text: string, message: Message): object {
   const { event, at, repository, stacks, holder, by, commit = null, exception = null, reason = null, links } = message;
-  const pull = pullBehind(holder) ?? null;
+  const pull = pullNamedBy(holder, message) ?? null;
   return {
     type: event,
     timestamp: new Date(at).toISOString(),

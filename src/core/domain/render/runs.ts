@@ -41,13 +41,15 @@ export function renderRun(view: ChangeView): string | undefined {
   if (view.kind !== "run") return undefined;
   const { spec, baseRef, state } = view;
   const asker = spec.scheduled ? "A schedule" : spec.by === undefined ? "Somebody" : quote(spec.by);
+  const mayCancel = state === "open" && !view.history.some(({ stack }) => view.held.includes(stack));
   const sentences = [
     `${asker} asked to ${describeRun(spec)}, with the code of ${quote(spec.commit ? shortCommit(spec.commit) : baseRef)}.`,
+    state === "open" && view.done && `It is done with ${names(view.done)}.`,
     spec.destroy &&
       `Parking destroys every object, and ${typed("run", spec.stacks)} creates them anew, without their data.`,
     state === "open" && !spec.scheduled && waitsOnlyForPause(view) && `It is approved. ${GOES_ON}`,
-    state === "open" && `To cancel the run, close this issue or comment ${typed("unlock")}.`,
-    state === "open" && afterCancelling(spec),
+    mayCancel && `To cancel the run, close this issue or comment ${typed("unlock")}.`,
+    mayCancel && afterCancelling(spec),
   ];
   return prose(sentences.filter(Boolean).join(" "));
 }
@@ -86,7 +88,18 @@ export function explainParking(refusal: Extract<Refusal, { kind: "unparkable" | 
   }
 }
 
-export const PARKED_PLAN = "This stack is parked. Applying this plan brings it back.";
+export const explainStillUp = (stacks: string[]): string =>
+  `The apply had brought ${names(stacks)} back from parking, and a rollback parks nothing: ${typed("run --destroy", stacks)} on any issue does.`;
+
+export const explainParkedUpstream = (upstream: string[], readers: string[]): Problem => ({
+  cause: `${names(upstream)} is parked, and ${names(readers)} cannot be planned without its outputs.`,
+  remedy: comment("run", { words: [...upstream, ...readers], note: "to bring them back in order" }),
+});
+
+export const warnOfParkedUpstream = (upstream: string[]): string =>
+  `This stack reads ${names(upstream)}, which was parked when this was planned. ${typed("run", upstream)} on any issue brings that back.`;
+
+export const PARKED_PLAN = "This stack was parked when this was planned. Applying the plan brings it back.";
 
 type Scheduled = StackView & Pick<Partial<StackResult>, "objects"> & { name: string };
 

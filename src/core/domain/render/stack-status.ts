@@ -87,6 +87,7 @@ const FORECASTS: Record<Foresight, string> = {
 };
 
 export function labelOf(status: StackStatus): string {
+  if (status.kind === "upstream" && status.deleted) return "Preview: waits for its readers";
   const forecast = "forecast" in status && status.forecast && FORECASTS[status.forecast];
   if (!forecast) return LABELS[status.kind];
   return status.kind === "upstream" ? `${forecast}: waits for its upstream` : forecast;
@@ -165,7 +166,7 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
           ),
         );
       return say(
-        `${subject} deletes ${these}, and what that built still exists.`,
+        `${subject} deletes ${these}, and what that built may still exist.`,
         either(
           comment("destroy", { words: stacks, note: "to plan its destruction" }),
           comment("abandon", { words: stacks, note: "to leave it running" }),
@@ -251,7 +252,7 @@ function explainSpeculative(why: NonNullable<PlanRecord["speculative"]>, these: 
     case "waiting":
       return {
         cause: `${cause}: it was made in the queue.`,
-        remedy: either(waitFor("the new one that is on its way"), comment("plan", { note: "if none comes" })),
+        remedy: comment("plan", { note: "unless a new one is on its way" }),
       };
   }
 }

@@ -166,7 +166,16 @@ function explainReady(view: ChangeView): Problem {
     return { cause, remedy: approveById([...ready, ...forecasts.map(({ plan }) => planIdOf(plan))], view.authors) };
   const rivals = [...new Set(due.flatMap(({ rival }) => rival?.holder ?? []))];
   const note = rivals.length > 0 ? `, and queues behind ${joined(rivals.map(nameOf))}, which has the lock` : undefined;
-  return { cause, remedy: whoApproves(view, due, comment("apply", { byAnyWriter: true, note })) };
+  const usual = whoApproves(view, due, comment("apply", { byAnyWriter: true, note }));
+  // With split jobs, breaking glass applies one layer.
+  const rest = view.hotfix?.skipped
+    ? idsOf(
+        due.filter(({ record }) => view.hotfix?.stacks.includes(record.name)),
+        "ready",
+      )
+    : [];
+  const finish = comment("apply --break-glass", { words: rest, note: "to finish the hotfix" });
+  return { cause, remedy: rest.length > 0 ? either(finish, usual) : usual };
 }
 
 function explainOnMerge(view: PullView): Problem {
@@ -246,11 +255,10 @@ function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
 }
 
-function explainEndedRun({ stacks, spec }: Extract<ChangeView, { kind: "run" }>): Problem {
-  const done = stacks.filter(({ status }) => isSettled(status)).map(({ record }) => record.name);
-  if (done.length < stacks.length) return { cause: "The run was cancelled." };
-  if (spec.destroy) return { cause: `Parked: ${names(done)}.` };
-  return { cause: stacks.some(({ status }) => status.kind === "applied") ? `Applied: ${names(done)}.` : "No changes." };
+function explainEndedRun({ stacks, spec, history }: Extract<ChangeView, { kind: "run" }>): Problem {
+  if (!stacks.every(({ status }) => isSettled(status))) return { cause: "The run was cancelled." };
+  if (spec.destroy) return { cause: `Parked: ${names(spec.stacks)}.` };
+  return { cause: history.length > 0 ? `Applied: ${names(spec.stacks)}.` : "No changes." };
 }
 
 const MERGE_STAGES: Record<"waiting" | "taken", Problem> = {

@@ -1,6 +1,7 @@
 // What one step of the ledger has to tell the receivers of `notifications`.
 import { Receiver } from "../config/operations.js";
 import { isSameData } from "../digest.js";
+import { sourcePullsOf } from "../ledger/branches.js";
 import { hasIssue, ofKind } from "../ledger/change.js";
 import type { Event, Stamp } from "../ledger/events.js";
 import { changeIdOf, type Holder } from "../ledger/holder.js";
@@ -17,9 +18,7 @@ import { groupBy } from "../stacks/group-by.js";
 type Concerned = Pick<AffectedStack, "name" | "queries">;
 
 interface News
-  extends
-    Pick<Notification, "event" | "exception" | "reason" | "parks">,
-    Partial<Pick<Notification, "by" | "commit" | "run">> {
+  extends Pick<Notification, "event" | "exception" | "reason">, Partial<Pick<Notification, "by" | "commit" | "run">> {
   holder: Holder;
   stacks: Concerned[];
 }
@@ -45,8 +44,20 @@ export function oweNotifications(receivers: Receiver[], before: Ledger, after: L
         entries.some(({ tag_query }) => !tag_query || (queries?.includes(tag_query) ?? true));
       const chosen = stacks.filter(isChosen).map(({ name }) => name);
       if (stacks.length > 0 && chosen.length === 0) continue;
-      const { issue } = ofKind(before.changes[holder], "run") ?? {};
-      const notification = { by: event.by, run: event.job.run, issue, ...news, stacks: chosen.slice(0, STACKS_NAMED) };
+      const { issue, spec } = ofKind(before.changes[holder], "run") ?? {};
+      const sources = sourcePullsOf(before, holder).filter(([, pull]) =>
+        pull.stacks.some(({ name }) => chosen.includes(name)),
+      );
+      const merges = sources.length > 0 ? sources.slice(0, STACKS_NAMED).map(([source]) => source) : undefined;
+      const notification = {
+        by: event.by,
+        run: event.job.run,
+        issue,
+        merges,
+        parks: spec?.destroy,
+        ...news,
+        stacks: chosen.slice(0, STACKS_NAMED),
+      };
       enqueue(after, holder, { kind: "notify", receiver, notification }, event);
     }
   }
@@ -73,8 +84,8 @@ function appliesEnded(before: Ledger, event: Event): News[] {
       holder,
       group.map(({ stack }) => stack),
     );
-    const parks = ofKind(before.changes[holder], "run")?.spec.destroy;
-    return { event: EVENTS[outcome], holder, stacks, by, commit, run: job.run, exception: exception?.kind, parks };
+
+    return { event: EVENTS[outcome], holder, stacks, by, commit, run: job.run, exception: exception?.kind };
   });
 }
 

@@ -6,7 +6,7 @@ import { dirtyLocksOf } from "../ledger/locks.js";
 import { unsettledOf } from "../ledger/needs.js";
 import { pauseOn } from "../ledger/pauses.js";
 import { Refusal } from "../ledger/refusal.js";
-import { openRuns } from "../ledger/runs.js";
+import { leftOf, openRuns } from "../ledger/runs.js";
 import { Ledger } from "../ledger/state.js";
 import { codeStatusOf } from "../ledger/stats.js";
 import { groupBy } from "../stacks/group-by.js";
@@ -37,7 +37,7 @@ export function runsDue(
   const { ledger } = around;
   const refusals: Refusal[] = [];
   const taken = new Set(
-    openRuns(ledger).flatMap(([, { spec, stacks }]) => (spec.scheduled ? stacks.map(({ key }) => key) : [])),
+    openRuns(ledger).flatMap(([, run]) => (run.spec.scheduled ? leftOf(run).map(({ key }) => key) : [])),
   );
   const dueTo = (action: "park" | "restore") =>
     around.stacks.filter((stack) => {

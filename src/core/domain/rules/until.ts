@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Duration } from "../config/values.js";
 import { quote } from "../text/quoting.js";
-import { UserError } from "../user-error.js";
+import { Mistyped } from "../user-error.js";
 
 const WEEK = 7 * 24 * 3_600_000;
 
@@ -19,7 +19,7 @@ export function endOfFreeze(text: string, given: number): number {
   const end = moment ? Date.parse(moment) : given + (Duration.safeParse(text).data ?? NaN);
   if (end > given && !Number.isNaN(new Date(end).getTime())) return end;
   const day = new Date(given + WEEK).toISOString().slice(0, 10);
-  throw new UserError(
+  throw new Mistyped(
     `${quote(text)} is ${end <= given ? "not in the future" : "neither a duration nor a date"}, so nothing was frozen.`,
     `Give \`--until\` a duration such as \`2h\`, a date such as \`${day}\`, or a time such as \`${day}T09:00+01:00\`.`,
   );

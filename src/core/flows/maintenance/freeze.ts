@@ -4,9 +4,10 @@ import { openRuns } from "../../domain/ledger/runs.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import { Ledger, type Wants } from "../../domain/ledger/state.js";
 import { describeRun } from "../../domain/render/runs.js";
+import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
-import { chooses, select, selectableByName } from "../../domain/rules/selection.js";
+import { chooses, matches, select, selectableByName } from "../../domain/rules/selection.js";
 import { queriesMatching } from "../../domain/rules/stack-rules.js";
 import { endOfFreeze } from "../../domain/rules/until.js";
 import { typed } from "../../domain/text/advice.js";
@@ -92,7 +93,10 @@ async function chosenBy(
   const frozen = name === "unfreeze" ? (ledger.freezes ?? []).flatMap((each) => Object.entries(each.stacks ?? {})) : [];
 
   const all = [...stacks.map(({ lockKey, name }) => [lockKey, name] as const), ...frozen];
-  const chosen = select(selector, selectableByName([...new Set(all.map(([, stack]) => stack))], stacks));
+  const selectable = selectableByName([...new Set(all.map(([, stack]) => stack))], stacks);
+  // The tag may be in the very file that cannot be read.
+  if (!matches(selector, selectable)) assertReadable(s.rules);
+  const chosen = select(selector, selectable);
   return {
     stacks: Object.fromEntries(all.filter(([, stack]) => chosen.includes(stack))),
     queries: queriesMatching(

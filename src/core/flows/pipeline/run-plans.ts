@@ -2,6 +2,7 @@ import type { Content } from "../../adapters/vault/artifacts.js";
 import { allDone } from "../../domain/all-done.js";
 import { costToJudge, type CostedPlan } from "../../domain/cost.js";
 import { whySpeculative } from "../../domain/ledger/assigning.js";
+import { ofKind } from "../../domain/ledger/change.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
 import { asBasis } from "../../domain/ledger/forecasts.js";
 import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
@@ -20,7 +21,7 @@ import { FRESH_FOR } from "../../domain/plan/rollback.js";
 import { unmatchedInAll } from "../../domain/plan/unmatched.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
-import { PARKED_PLAN } from "../../domain/render/runs.js";
+import { PARKED_PLAN, warnOfParkedUpstream } from "../../domain/render/runs.js";
 import { needsOverride } from "../../domain/rules/permissions.js";
 import { noteOutcome, outcomeOfPlan } from "../../domain/rules/stack-outcomes.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
@@ -116,8 +117,7 @@ export async function runPlans(
   for (const each of done) sealOutputs(s, each);
   for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
   const { ledger, passedChecks } = await begin(true);
-  for (const { record, result, deleted } of change.details.kind === "run" ? [] : done)
-    if (!deleted && isParked(ledger, record.key)) result.warnings.push(PARKED_PLAN);
+  if (change.details.kind !== "run") noteParked(ledger, change, done);
   if (!isAsRead(ledger, findings))
     for (const each of done) noteOtherState(ledger, change.holder, each.stack.name, each);
   const results = await resultsOf(s, change, ledger, done);
@@ -179,13 +179,24 @@ function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
 
 const costedOf = (result: StackResult) => ({ outcome: outcomeOf(result), cost: costIn(result.reports) });
 
+function noteParked(ledger: Ledger, { stacks }: ResolvedChange, done: Planned<Task>[]): void {
+  for (const { record, result } of done.filter(({ deleted }) => !deleted)) {
+    if (isParked(ledger, record.key)) result.warnings.push(PARKED_PLAN);
+    const down = record.upstream
+      .flatMap((key) => ledger.states[key]?.parked?.stack ?? [])
+      .filter((name) => !stacks.has(name));
+    if (down.length > 0) result.warnings.push(warnOfParkedUpstream(down));
+  }
+}
+
 /** A mistyped address fails a run, which would otherwise close as if it had done its job. Any other plan warns of it. */
 function noteUnmatched({ details, stacks, holder }: ResolvedChange, ledger: Ledger, done: Planned<Task>[]): void {
   const isRun = details.kind === "run";
   const others = isRun ? [...stacks.keys()].filter((name) => !done.some(({ record }) => record.name === name)) : [];
   const planOf = (name: string) => ledger.changes[holder]?.stacks.find((record) => record.name === name)?.plan;
   const unmatched = unmatchedInAll([...done, ...others.map(planOf)].map((each) => each?.unmatched));
-  if (unmatched.length === 0) return;
+  // A stack that has left the run may be the one with the address.
+  if (unmatched.length === 0 || ofKind(ledger.changes[holder], "run")?.done) return;
   const cause = `No object has the address ${names(unmatched)}. One of several instances needs its key too.`;
   for (const { result } of done)
     if (isRun) result.failure ??= { cause, remedy: "Check it against the engine's `state list`.", output: "" };

@@ -1,10 +1,9 @@
 // Sends the notifications in the outbox. This is the last that a job does, so no receiver can hold up its work.
 import pMap from "p-map";
 import { Receiver } from "../../domain/config/operations.js";
-import { pullBehind } from "../../domain/ledger/holder.js";
 import { notificationsDue, type Notified, type Undelivered } from "../../domain/ledger/notifications.js";
 import { splitTag } from "../../domain/ledger/scopes.js";
-import { renderNotification } from "../../domain/render/notifications.js";
+import { pullNamedBy, renderNotification } from "../../domain/render/notifications.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
 import { plural } from "../../domain/text/markdown.js";
 import { names, quote } from "../../domain/text/quoting.js";
@@ -41,7 +40,7 @@ async function sendInOrder(
   tried: Notified,
 ): Promise<void> {
   for (const [index, { id, holder, at, task }] of messages.entries()) {
-    const pull = pullBehind(splitTag(holder).name);
+    const pull = pullNamedBy(splitTag(holder).name, task.notification);
     const { issue } = task.notification;
     const links = {
       run: s.links.run(task.notification.run),

@@ -1,7 +1,14 @@
 // Hotfixes, mentions, and notifications in the outbox.
 import { holdersToWake } from "../../../../src/core/domain/rules/sweep.js";
 import { decide } from "../../../../src/core/domain/ledger/decide.js";
-import { beginHotfix, noteBrokenGlass, signOff, signOffIn } from "../../../../src/core/domain/ledger/hotfixes.js";
+import {
+  beginHotfix,
+  noteBrokenGlass,
+  signOff,
+  signOffIn,
+  endUndoneHotfixes,
+  upstreamLeftOut,
+} from "../../../../src/core/domain/ledger/hotfixes.js";
 import { tellHolders, tellTurns, tellUnmerged } from "../../../../src/core/domain/ledger/mentions.js";
 import { modeOf } from "../../../../src/core/domain/ledger/modes.js";
 import { hasAllLocks } from "../../../../src/core/domain/ledger/needs.js";
@@ -10,7 +17,8 @@ import {
   notificationsDue,
   recordNotified,
 } from "../../../../src/core/domain/ledger/notifications.js";
-import { statusesOf } from "../../../../src/core/domain/ledger/stack-status.js";
+import { knownAs } from "../../../../src/core/domain/ledger/seats.js";
+import { hasEmptyPlan, statusesOf } from "../../../../src/core/domain/ledger/stack-status.js";
 import { HOUR } from "../events.js";
 import {
   change,
@@ -212,4 +220,48 @@ test("a sign-off's marker tells who broke glass for whom, in any workflow", () =
   expect(signOffIn(`${topic}~0123abcd`)).toEqual({ holder: "run:release/1:7~0123abcd", topic, by, stacks: [] });
   for (const other of ["dirty-1", "other/1/mira/x", "sign-off/1/mira", "sign-off/1//x"])
     expect(signOffIn(other)).toBeUndefined();
+});
+
+test.each([
+  ["a fresh empty plan", "unchanged", { plan: { outcome: "empty" } }, true],
+  ["a stale empty plan", "stale", { plan: { outcome: "empty" } }, false],
+  ["a plan that only sets outputs again", "unchanged", { plan: { outcome: "changes" } }, false],
+  ["a refresh-only plan", "unchanged", { plan: { outcome: "empty" }, options: { refreshOnly: true } }, false],
+])("whether %s shows that the state matches", (_, kind, record, matches) => {
+  expect(hasEmptyPlan({ record, status: { kind } })).toBe(matches);
+});
+
+test.each([
+  [{ issue: 7 }, "run:main:#7"],
+  [{}, "run:main:1"],
+])("a run that has %j is known as %s", (more, name) => {
+  expect(knownAs(holding({ changes: { "run:main:1": change("run", more) } }), "run:main:1")).toBe(name);
+});
+
+test.each([
+  ["is rolled back", {}, { dirty: DIRTY }, {}, false],
+  ["is still applied", {}, { dirty: DIRTY }, { dirty: DIRTY }, true],
+  ["has yet to be applied", {}, {}, {}, true],
+  ["is merged", { state: "merged" }, { dirty: DIRTY }, {}, true],
+])("whether a hotfix that %s is still one", (_, pull, was, lock, stays) => {
+  const ledger = holding({ pull: { hotfix: { stacks: ["app"] }, ...pull }, lock });
+  endUndoneHotfixes(holding({ lock: was }), ledger);
+  expect(ledger.changes["#1"].hotfix !== undefined).toBe(stays);
+});
+
+test.each([
+  [["app"], ["net", "db"]],
+  [["db", "app"], ["net"]],
+  [["net"], []],
+])("a hotfix of %j leaves out %j", (named, leftOut) => {
+  const chain = [["net"], ["db", "net"], ["app", "db"], ["web"]].map(([name, ...dependsOn]) => ({ name, dependsOn }));
+  expect(upstreamLeftOut(chain, named)).toEqual(leftOut);
+});
+
+test("signing one holder's apply off leaves another's that has the same topic", () => {
+  const signOffs = ["#1", "#1~0123abcd"].map((holder) => ({ holder, topic: "sign-off/1/mira/%231", stacks: ["db"] }));
+  const ledger = Object.assign(holding(), { signOffs: signOffs.toReversed() });
+  noteBrokenGlass(ledger, "#1", ["app"], "why", STAMP);
+  signOff(ledger, signOffs[0]);
+  expect(ledger.signOffs).toEqual([signOffs[1]]);
 });

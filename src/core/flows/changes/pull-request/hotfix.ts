@@ -2,6 +2,7 @@
 import { sourcePullsOf } from "../../../domain/ledger/branches.js";
 import { pullAt } from "../../../domain/ledger/change.js";
 import { pullOf, type Holder } from "../../../domain/ledger/holder.js";
+import { upstreamLeftOut } from "../../../domain/ledger/hotfixes.js";
 import { dirtyLocksOf, isLeftBehind, waiterOf } from "../../../domain/ledger/locks.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { splitTag } from "../../../domain/ledger/scopes.js";
@@ -10,16 +11,30 @@ import { planIdOf } from "../../../domain/ledger/stack-record.js";
 import { Lock } from "../../../domain/ledger/state.js";
 import { markOf } from "../../../domain/ledger/view.js";
 import type { StackResult } from "../../../domain/plan/results.js";
-import { explainOccupied, explainUnreleased, type Occupant, type Unreleased } from "../../../domain/render/hotfix.js";
+import {
+  explainOccupied,
+  explainUnreleased,
+  explainUpstreamLeftOut,
+  type Occupant,
+  type Unreleased,
+} from "../../../domain/render/hotfix.js";
 import { explainComment } from "../../../domain/render/shared-gate.js";
 import { refused, refusedFor, type Outcome, type Refused } from "../../../domain/rules/outcome.js";
 import { sentence } from "../../../domain/text/prose.js";
 import type { EnginePorts, LayoutPorts, Ports, SyncPorts } from "../../ports.js";
+import { baseTreeAt, refsOf } from "../../stacks/layouts.js";
 import { reconcile } from "../../sync/reconcile.js";
 import { resultAt } from "../../sync/reports.js";
 import { issueOf, unlessIssuesOff } from "../../sync/threads.js";
 import { codeSinceMatch } from "../drift/new-code.js";
-import { changesOf, planForDrift, resolveDeployed, type DriftPlan } from "../drift/plans.js";
+import {
+  changesOf,
+  planForDrift,
+  resolveDeployed,
+  type Deployed,
+  type DriftPlan,
+  type Target,
+} from "../drift/plans.js";
 import type { ResolvedPullRequest } from "./resolve.js";
 
 /** Gets the stacks' locks, or says who has them. Undefined if the apply can go on. */
@@ -37,6 +52,8 @@ export async function beginHotfix(
   // Without anything to apply or to skip, this is refused like any other apply.
   if (!isDue && !(isApplied && skipsMore)) return undefined;
 
+  const upstream = upstreamLeftOut(unsettledOf(before, holder, s.now()), stacks);
+  if (upstream.length > 0) return refusedFor(explainUpstreamLeftOut(upstream, stacks));
   const begun = await s.ledger.commit({ kind: "hotfix-begun", holder, head, stacks, reason });
   if (begun.kind === "refused") return refused(begun.refusal);
   const occupied = Object.keys(waiterOf(begun.ledger, holder)?.wants ?? {}).flatMap((key) => {
@@ -103,15 +120,31 @@ export async function refuseUnreleased(
     const own = base && plan ? addressesIn(await resultAt(s, plan.report)) : [];
     const addresses = base ? unappliedIn(base)?.filter((address) => own.includes(address)) : [];
     const isKnown = addresses?.length && base?.target.code === "changed";
-    const arrivals = isKnown ? (await codeSinceMatch(s, { deployed, target: base.target })).arrivals : [];
+    const commits = isKnown ? await unappliedCommits(s, deployed, base.target) : [];
     const others = upstream
       .flatMap((read) => ledger.locks[read] ?? [])
       .filter((lock) => lock.dirty && lock.holder !== holder);
+    const readsOwn = upstream.some((read) => ledger.locks[read]?.holder === holder && ledger.locks[read].dirty);
     if (addresses?.length !== 0 || others.length > 0)
-      found.push({ stack: name, addresses, commits: arrivals.map(({ after }) => after), upstream: others });
+      found.push({ stack: name, addresses, commits, readsOwn, upstream: others });
   }
   const planIds = due.flatMap(({ plan }) => (plan ? planIdOf(plan) : []));
   return found.length > 0 ? refusedFor(explainUnreleased(found, planIds)) : undefined;
+}
+
+/** A train applies its members before they are merged, so the first commits to arrive may have been applied. */
+async function unappliedCommits(
+  s: LayoutPorts & Ports<"defaultBranch" | "repository">,
+  deployed: Deployed,
+  target: Target,
+): Promise<string[]> {
+  const commits = (await codeSinceMatch(s, { deployed, target })).arrivals.map(({ after }) => after);
+  const applied = deployed.ledger.stats?.[target.key]?.matched?.inputs;
+  for (const [index, commit] of commits.slice(0, s.rules.train.max_size).entries()) {
+    const tree = await baseTreeAt(s, commit, refsOf(s, deployed.branch));
+    if (tree.layout.stacks.some(({ inputs }) => inputs === applied)) return commits.slice(index + 1);
+  }
+  return commits;
 }
 
 /** The objects that a branch's plan changes, other than to put drift back. Undefined if the plan failed. */

@@ -6,6 +6,7 @@ import { renderApplyReport } from "../../../domain/render/apply-report.js";
 import { COMMENT_BYTES, renderComment } from "../../../domain/render/comment.js";
 import { explainAt } from "../../../domain/render/refusals.js";
 import { renderRollbackOf } from "../../../domain/render/rollback.js";
+import { explainStillUp } from "../../../domain/render/runs.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
 import { verdictOf } from "../../../domain/rules/gate.js";
 import type { Done } from "../../../domain/rules/outcome.js";
@@ -44,7 +45,8 @@ export async function reportRollback(
     return { result, summary, reply: ["## Rollback", ...why.map(prose), shown].join("\n\n") };
   }
 
-  const summary = `Rolled back ${names([...change.stacks.keys()])} to ${quote(shortCommit(head))}. ${await proposeRevert(s, change)}`;
+  const stillUp = change.wereParked.length > 0 ? ` ${explainStillUp(change.wereParked)}` : "";
+  const summary = `Rolled back ${names([...change.stacks.keys()])} to ${quote(shortCommit(head))}.${stillUp} ${await proposeRevert(s, change)}`;
   return {
     result: "rolled-back",
     summary,

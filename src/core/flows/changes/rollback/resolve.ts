@@ -13,7 +13,10 @@ import type { LayoutPorts, Ports } from "../../ports.js";
 import { underEarlierRules } from "../../stacks/earlier-rules.js";
 import { mergedTreeOf, scopeOf, treeAt } from "../../stacks/layouts.js";
 
-export type ResolvedRollback = ResolvedChange<"rollback">;
+export type ResolvedRollback = ResolvedChange<"rollback"> & {
+  /** The stacks that were parked until the apply. */
+  wereParked: string[];
+};
 
 /** Places each dirty stack at its last good commit. A stack that did not exist then is destroyed from the tree that built it. */
 export async function resolveRollback(
@@ -86,7 +89,8 @@ export async function resolveRollback(
   };
   // A job's `stacks` input may name other stacks than these, so it is looked up in a whole tree.
   const tree = [...placed.values()][0]?.tree;
-  return resolveUnattended(s, { ...found, tree, living }, { kind: "rollback", ...asker });
+  const change = await resolveUnattended(s, { ...found, tree, living }, { kind: "rollback", ...asker } as const);
+  return { ...change, wereParked: locks.flatMap(([, { stack, dirty }]) => (dirty?.wasParked ? stack : [])) };
 }
 
 const unknown = (owner: Holder, stack: string, what: string) =>

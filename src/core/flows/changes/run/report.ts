@@ -29,7 +29,7 @@ export async function reportRun(
   else await reportOutstanding(s, change, applied);
 
   const view = viewOf(await s.ledger.current(), holder, s.now());
-  const done = names([...change.stacks.keys()]);
+  const done = names(details.spec.stacks);
   if (view?.state !== "open") {
     if (details.spec.destroy && (before?.stacks.length ?? 1) > 0)
       return { result: "applied", summary: `Parked: ${done}.` };

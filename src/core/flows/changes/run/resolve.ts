@@ -1,6 +1,6 @@
 import { comment, either } from "../../../domain/advice.js";
 import { inApplyOrder, inputsByKey } from "../../../domain/ledger/affected-stacks.js";
-import { RunSpec } from "../../../domain/ledger/change.js";
+import { ofKind, RunSpec } from "../../../domain/ledger/change.js";
 import type { Holder } from "../../../domain/ledger/holder.js";
 import { dirtyLocksOf, isDirty } from "../../../domain/ledger/locks.js";
 import { Refusal } from "../../../domain/ledger/refusal.js";
@@ -9,9 +9,10 @@ import { leavesBranch } from "../../../domain/ledger/scope-branches.js";
 import { otherScopes } from "../../../domain/ledger/seats.js";
 import { underStateKeys } from "../../../domain/ledger/state-keys.js";
 import { ABSENT, Ledger, UNKNOWN_INPUTS } from "../../../domain/ledger/state.js";
+import { explainParkedUpstream } from "../../../domain/render/runs.js";
 import { environmentsBehind } from "../../../domain/rules/drift-apply.js";
 import { refused, refusedFor, type Refused } from "../../../domain/rules/outcome.js";
-import { mayBringNewCode, whyUnparkable, type ParkingFacts } from "../../../domain/rules/parking.js";
+import { mayBringNewCode, upstreamsDown, whyUnparkable, type ParkingFacts } from "../../../domain/rules/parking.js";
 import { livingIn, type StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { readersOf } from "../../../domain/stacks/outside-links.js";
 import { earlierThan } from "../../../domain/stacks/promotion.js";
@@ -30,15 +31,17 @@ export type ResolvedRun = ResolvedChange<"run">;
 
 export type RunPorts = LayoutPorts & Ports<"defaultBranch" | "pulls" | "repository">;
 
-/** A run's stacks at their branch's tip, or at the commit that a schedule restores. Refused if the run cannot go on. */
+/** A run's unfinished stacks at their branch's tip, or at the commit that a schedule restores. Refused if the run cannot go on. */
 export async function resolveRun(
   s: RunPorts,
   deployed: Deployed,
   holder: Holder,
-  spec: RunSpec,
+  asked: RunSpec,
 ): Promise<ResolvedRun | Refused> {
   const { branch } = deployed;
   const ledger = await s.ledger.current();
+  const { done = [] } = ofKind(ledger.changes[holder], "run") ?? {};
+  const spec = { ...asked, stacks: asked.stacks.filter((name) => !done.includes(name)) };
   const refs = refsOf(s, branch);
   if (spec.commit !== undefined && !(await s.workspace.fetchCommits(spec.commit))) return lostCommit(spec.stacks);
   const tree = spec.commit === undefined ? deployed.tree : await treeAt(s, spec.commit, refs);
@@ -60,6 +63,8 @@ export async function resolveRun(
   const unparkable = around ? chosen.flatMap((stack) => whyUnparkable(around, chosen, stack) ?? []) : [];
   if (unparkable.length > 0) return refused(...unparkable);
 
+  const down = spec.destroy || spec.scheduled ? [] : await parkedUpstreamOf(s, deployed, chosen);
+  if (down.length > 0) return refusedFor(explainParkedUpstream(down, spec.stacks));
   const newCode = await newCodeOf(s, deployed, holder, spec);
   const behind = [...newCode.values()].flatMap(({ stack }) => promotionRefusal(ledger, stack, all, spec.stacks) ?? []);
   if (behind.length > 0) return refused(...behind);
@@ -97,8 +102,22 @@ export async function resolveRun(
   };
   const authors = spec.by === undefined ? [] : [spec.by];
   for (const code of newCode.values()) authors.push(...(await authorsOfNewCode(s, branch, code)));
-  const change = await resolveUnattended(s, found, { kind: "run", spec, authors: [...new Set(authors)] } as const);
+  const change = await resolveUnattended(s, found, {
+    kind: "run",
+    spec: asked,
+    authors: [...new Set(authors)],
+  } as const);
   return { ...change, pusherUnknown: [...newCode.values()].some(({ lagging }) => lagging) };
+}
+
+async function parkedUpstreamOf(
+  s: Ports<"defaultCommit" | "inputs" | "ledger" | "rules" | "workspace">,
+  deployed: Deployed,
+  chosen: Stack[],
+): Promise<string[]> {
+  if (!Object.values(deployed.ledger.states).some(({ parked }) => parked)) return [];
+  const facts = await parkingFacts(s, deployed);
+  return [...new Set(chosen.flatMap((stack) => upstreamsDown(facts, chosen, stack)))];
 }
 
 /** By stack name, the code that the run would apply for the first time. It is held to the rules of any other change. */

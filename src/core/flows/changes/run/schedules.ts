@@ -107,8 +107,10 @@ export async function isStillDue(
   holder: Holder,
 ): Promise<boolean> {
   const ledger = await s.ledger.current();
-  const wanted = ofKind(ledger.changes[holder], "run")?.spec.destroy ? "park" : "restore";
-  const isDue = ({ key }: StackRecord) =>
+  const run = ofKind(ledger.changes[holder], "run");
+  const wanted = run?.spec.destroy ? "park" : "restore";
+  const isDue = ({ key, name }: StackRecord) =>
+    run?.done?.includes(name) === true ||
     targets.some((target) => target.key === key && dueBySchedule(s.rules, ledger, target.stack, s.now()) === wanted);
   return isDirty(ledger, holder) || unsettledOf(ledger, holder, s.now()).every(isDue);
 }

@@ -1,0 +1,68 @@
+// Hotfixes and runs of a stack that reads another.
+import { expect } from "@jest/globals";
+import * as code from "../../simulator/team/code.js";
+import { approve, deploy, files, NET, open, READS_NET, start, status } from "./day-two.js";
+import { dispatch, extra, landed } from "./steps.js";
+import { server, story } from "./story.js";
+
+const NEW_OUTPUT = { "net/output.tf": code.output("newer") };
+const breakGlass = (world, pull, stacks) =>
+  world.command(pull, "maya", `apply ${stacks} --break-glass --reason outage`);
+
+async function deployChain(world) {
+  await deploy(world, NET);
+  await landed(world, READS_NET, "apply");
+}
+
+async function parkChain(world) {
+  await deployChain(world);
+  const issue = await start(world, "run dev net --destroy");
+  expect(issue.body).toContain("waits for its readers");
+  for (let layers = 2; layers > 0 && issue.state === "open"; layers--) await approve(world, issue);
+  expect(world.serverIn("net")).toBeUndefined();
+}
+
+story("a hotfix of a reader alone is told to name its upstream, and keeps its locks", { files }, async (world) => {
+  await deployChain(world);
+  const pull = await open(world, NEW_OUTPUT);
+  expect(await breakGlass(world, pull, "dev")).toContain("`planlock apply net dev --break-glass --reason WHY`");
+  expect(await status(world)).toContain("holds `net`");
+  await breakGlass(world, pull, "net dev");
+  expect(pull.gate.state).toBe("success");
+});
+
+story(
+  "with split jobs, the comment says how to finish a hotfix",
+  { files, example: "split-jobs.yml" },
+  async (world) => {
+    await deployChain(world);
+    const pull = await open(world, NEW_OUTPUT);
+    await breakGlass(world, pull, "net dev");
+    const [, id] = /apply (\w{8}) --break-glass --reason WHY` to finish the hotfix/.exec(pull.comment);
+    await breakGlass(world, pull, id);
+    expect(pull.gate.state).toBe("success");
+  },
+);
+
+story("a hotfix does not take its own upstream's outputs for unreleased changes", { files }, async (world) => {
+  await deployChain(world);
+  world.push({ "dev/notes.tf": "# pushed\n" });
+  const pull = await open(world, { ...NEW_OUTPUT, ...extra("dev") });
+  pull.approve("tomas");
+  await world.command(pull, "ines", "apply net");
+  const reply = await breakGlass(world, pull, "dev");
+  expect(reply).toContain("cannot tell whether the changes");
+  expect(reply).not.toContain("revert");
+});
+
+story("a reader is brought back only with its parked upstream", { files }, async (world) => {
+  await parkChain(world);
+  expect((await dispatch(world, "mira", "run dev")).summary).toContain("`planlock run net dev`");
+  await start(world, "run net dev");
+  expect(world.issues).toHaveLength(1);
+});
+
+story("a pull request on a reader is told that its upstream is parked", { files }, async (world) => {
+  await parkChain(world);
+  expect((await open(world, server("dev", "large"))).comment).toContain("`planlock run net` on any issue");
+});
