@@ -210,3 +210,22 @@ test("only a run's destroy leaves the last good commit alone", () => {
   adjustLocks(ledger, RUN, "keep", STAMP);
   expect(ledger.states.app.lastGood).toBe("base");
 });
+
+const BEGUN = { history: [{ stack: "other" }] };
+
+test.each([
+  ["is applied", { record: applied, run: BEGUN }, ["app"]],
+  [
+    "is applied, and dirty under another's lock",
+    { record: applied, run: BEGUN, lock: null, locks: { app: lock("#2", { dirty: DIRTY }) } },
+    ["app"],
+  ],
+  ["is applied, and still dirty", { record: applied, run: BEGUN, lock: { dirty: DIRTY } }, undefined],
+  ["has yet to be applied", { run: BEGUN }, undefined],
+  ["has no changes, before any apply", { record: planned({ outcome: "empty" }) }, undefined],
+  ["has no changes for a schedule", { record: planned({ outcome: "empty" }), spec: { scheduled: true } }, ["app"]],
+])("whether a run is done with a stack that %s", (_, parts, done) => {
+  const ledger = running(parts);
+  followRuns(ledger, STAMP);
+  expect(ledger.changes[RUN].done).toEqual(done);
+});

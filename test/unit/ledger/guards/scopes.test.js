@@ -194,6 +194,7 @@ describe("a drift check whose inputs no scope has", () => {
   test.each([
     ["works in the scope whose workflow has been edited", {}, true],
     ["works in the scope that its own entry has run", { entries: [{ ...edited, entry: "b", id: "new" }] }, true],
+    ["works there too if the edit gives its very inputs", { entries: [{ ...edited, id: "new" }] }, true],
     ["is no edit of a workflow that is unchanged", { entries: [{ ...edited, entry: "b" }] }, false],
     ["is no edit of one with other var files", { entries: [{ ...edited, inputs: { varFiles: ["x"] } }] }, false],
     ["is no edit of one whose inputs are hidden", { entries: [{ ...edited, inputs: undefined }] }, false],
