@@ -41,12 +41,19 @@ export const parks = (judge, apply) =>
 export function isParked(judge, state) {
   const { world, applies } = judge;
   const last = applies.findLast((apply) => apply.state === state);
-  if (Object.keys(world.cloud.state(state).resources).length > 0) return false;
+  // A parking that died may have left objects in the state that are gone from the cloud.
+  if (Object.values(world.cloud.state(state).resources).some(({ id }) => world.cloud.objects.has(id))) return false;
   if (last && parks(judge, last) && askerOf(last) === "person") return true;
   const lastSweep = world.runs.findLast(
     ({ event, workflow }) => event.name === "schedule" && world.workflows.main.includes(workflow),
   );
   return !!last && parks(judge, last) && isNight(lastSweep?.first?.at ?? world.clock.ms);
+}
+
+/** Whether the last word on a schedule's restore is that it waits for a lock. */
+export function isRestoreQueued({ world }) {
+  const jobs = world.runs.flatMap(({ jobs }) => jobs).filter((job) => /^run \d+-/.test(wakeUpOf(job)));
+  return jobs.filter(({ run }) => run === jobs.at(-1).run).some(({ step }) => step?.outputs.result === "waiting");
 }
 
 export const HOTFIX = /apply (?!--)\S+.* --break-glass/;

@@ -7,9 +7,20 @@ import { Issue, Pull } from "../../world/threads.js";
 export const AUTHORS = ["mira", "ines"];
 /** They write no code, so somebody can always approve. */
 export const REVIEWERS = ["tomas", "rana"];
+/** They are asked only for an approval by id, where the others may all be behind the change. */
+export const OUTSIDERS = ["omar", "lena"];
 export const MAINTAINER = "maya";
 export const READER = "rex";
-export const PEOPLE = { mira: "write", ines: "write", tomas: "write", rana: "write", maya: "maintain", rex: "read" };
+export const PEOPLE = {
+  mira: "write",
+  ines: "write",
+  tomas: "write",
+  rana: "write",
+  maya: "maintain",
+  rex: "read",
+  omar: "write",
+  lena: "write",
+};
 
 export const threadOf = ({ hub }, record) =>
   record.isPull ? new Pull(hub, record, (files) => files) : new Issue(hub, record);

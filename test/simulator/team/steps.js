@@ -10,6 +10,7 @@ import {
   propose,
   pullsOf,
   push,
+  OUTSIDERS,
   REVIEWERS,
   say,
   threadOf,
@@ -76,7 +77,7 @@ function approveById({ world, thread, step, page }) {
   const ids = step.ids.join(" ") || listedIdsIn(page).join(" ") || planIdIn(page);
   const text = `planlock apply ${ids}`;
   const said = thread.comments.filter(({ body }) => body === text).length;
-  const allowed = [...REVIEWERS, MAINTAINER].filter((login) => !step.excluded.includes(login));
+  const allowed = [...REVIEWERS, ...OUTSIDERS].filter((login) => !step.excluded.includes(login));
   return ids && allowed.length > 0 && say(world, thread, allowed[said % allowed.length], text);
 }
 

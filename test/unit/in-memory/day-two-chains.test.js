@@ -66,3 +66,14 @@ story("a pull request on a reader is told that its upstream is parked", { files 
   await parkChain(world);
   expect((await open(world, server("dev", "large"))).comment).toContain("`planlock run net` on any issue");
 });
+
+story("a hotfix also skips a reader of a skipped stack that the base brings later", { files }, async (world) => {
+  await deploy(world, NET);
+  const pull = await open(world, { ...NEW_OUTPUT, ...server("prod", "large") });
+  await breakGlass(world, pull, "prod");
+  world.push(READS_NET);
+  await world.settle();
+  await world.command(pull, "ines", "plan");
+  expect(pull.comment).toContain("Skipped: `net` and `dev`");
+  expect(pull.gate.state).toBe("success");
+});

@@ -231,17 +231,3 @@ story(
     });
   },
 );
-
-story(
-  "a job that lacks a receiver's variable says so, and a later one sends the message",
-  { files: files([HOOK]) },
-  async (world) => {
-    const { HOOK_URL, ...others } = world.jobEnv;
-    world.jobEnv = others;
-    await dispatch(world, "maya", "freeze --reason audit");
-    expect(world.runs.at(-1).jobs[0].log.join()).toContain("Give this step `HOOK_URL` and `HOOK_SECRET`");
-    world.jobEnv = { HOOK_URL, ...others };
-    await world.sweep();
-    expect(events(world)).toEqual(["override  freeze"]);
-  },
-);

@@ -9,6 +9,7 @@ import { holdsFor, pauseOn } from "./pauses.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { splitTag, tagged } from "./scopes.js";
 import { StackRecord } from "./stack-record.js";
+import { isDirtyFor } from "./stack-status.js";
 import { Ledger } from "./state.js";
 import { trainWith } from "./trains.js";
 
@@ -77,8 +78,8 @@ export function endUndoneHotfixes(before: Ledger, ledger: Ledger): void {
 export function noteBrokenGlass(ledger: Ledger, holder: Holder, applied: string[], reason: string, stamp: Stamp): void {
   const hotfix = pullAt(ledger, holder)?.hotfix;
   // What the pull request has begun to apply still has to be finished.
-  const isLeftOut = ({ name, key }: StackRecord) =>
-    !hotfix?.stacks.includes(name) && !(ledger.locks[key]?.holder === holder && ledger.locks[key].dirty);
+  const isLeftOut = (record: StackRecord) =>
+    !hotfix?.stacks.includes(record.name) && !isDirtyFor(ledger, holder, record);
   if (hotfix)
     hotfix.skipped ??= unsettledOf(ledger, holder, stamp.at)
       .filter(isLeftOut)

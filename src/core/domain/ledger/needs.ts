@@ -5,7 +5,7 @@ import { ownerOf, type Holder } from "./holder.js";
 import { askedBy, locksOf, waiterOf, want } from "./locks.js";
 import { enqueue } from "./outbox.js";
 import { isRefreshOnly, type StackRecord } from "./stack-record.js";
-import { isSettled, statusesOf } from "./stack-status.js";
+import { isDirtyFor, isSettled, statusesOf } from "./stack-status.js";
 import { ABSENT, UNKNOWN_INPUTS, type Ledger, type Wants } from "./state.js";
 
 /** The inputs digest that a stack's state matches once the change is applied. */
@@ -71,7 +71,7 @@ function cleanUp(ledger: Ledger, holder: Holder, stamp: Stamp): void {
   const change = ledger.changes[holder];
   // With a problem, the digests are those of an earlier base.
   if (!change || change.problem) return;
-  const holdsDirty = (key: string) => ledger.locks[key]?.holder === holder && ledger.locks[key].dirty !== undefined;
+  const holdsDirty = (key: string) => isDirtyFor(ledger, holder, { key });
   for (const { key, baseInputs, upstream, options } of change.stacks) {
     const [lock, state] = [ledger.locks[key], ledger.states[key]];
     const matches = holdsDirty(key) ? lock?.dirty?.matches : undefined;

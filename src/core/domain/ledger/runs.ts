@@ -7,7 +7,7 @@ import { unsettledOf } from "./needs.js";
 import { cancelWake, enqueue } from "./outbox.js";
 import { waitsOnlyForPause } from "./pauses.js";
 import { isTargeted, StackRecord } from "./stack-record.js";
-import { hasEmptyPlan, isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
+import { hasEmptyPlan, isDirtyFor, isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import { Ledger, type State } from "./state.js";
 
 export const openRuns = ({ changes }: Ledger): [Holder, RunChange][] =>
@@ -65,10 +65,12 @@ export function followRuns(ledger: Ledger, stamp: Stamp): void {
 }
 
 /** Until a person's run has applied something, a new plan may still find work in a stack that had none. */
-function noteDone({ locks }: Ledger, holder: Holder, run: RunChange, statuses: StackWithStatus[]): void {
+function noteDone(ledger: Ledger, holder: Holder, run: RunChange, statuses: StackWithStatus[]): void {
   if (!run.spec.scheduled && run.history.length === 0) return;
-  const isHeld = ({ key }: StackRecord) => locks[key]?.holder === holder && locks[key].dirty;
-  const done = statuses.flatMap(({ record, status }) => (isSettled(status) && !isHeld(record) ? record.name : []));
+
+  const done = statuses.flatMap(({ record, status }) =>
+    isSettled(status) && !isDirtyFor(ledger, holder, record) ? record.name : [],
+  );
   if (done.length > 0) run.done = [...new Set([...(run.done ?? []), ...done])];
 }
 

@@ -40,12 +40,20 @@ export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecor
 export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWithStatus[] {
   const change = ledger.changes[holder];
   const hotfix = pullAt(ledger, holder)?.hotfix;
-  const unsettled = new Set<string>();
+  const [unsettled, skipped] = [new Set<string>(), new Set<string>()];
   return (change?.stacks ?? []).map((record) => {
     const waitsFor = record.dependsOn.filter((name) => unsettled.has(name));
     // A closed pull request's plans are judged as of the time when it closed.
     const own = statusOf(ledger, holder, record, waitsFor, change?.closedAt ?? now);
-    if (hotfix?.skipped?.includes(record.name) && !isSettled(own)) return { record, status: { kind: "skipped" } };
+    // The base may bring a new reader of a skipped stack, which could never be applied.
+    const readsSkipped =
+      record.dependsOn.some((name) => skipped.has(name)) &&
+      !hotfix?.stacks.includes(record.name) &&
+      !isDirtyFor(ledger, holder, record);
+    if ((hotfix?.skipped?.includes(record.name) || readsSkipped) && !isSettled(own)) {
+      skipped.add(record.name);
+      return { record, status: { kind: "skipped" } };
+    }
     const earlier = hotfix?.stacks.includes(record.name) ? [] : (record.after ?? []);
     const on = earlier.filter((name) => unsettled.has(name));
     const isDue =
@@ -56,6 +64,9 @@ export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWi
     return { record, status };
   });
 }
+
+export const isDirtyFor = ({ locks }: Ledger, holder: Holder, { key }: Pick<StackRecord, "key">): boolean =>
+  locks[key]?.holder === holder && locks[key].dirty !== undefined;
 
 function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor: string[], now: number): StackStatus {
   const lock = ledger.locks[record.key]?.holder === ownerOf(holder) ? ledger.locks[record.key] : undefined;

@@ -5,8 +5,9 @@ import {
   inOrder,
   merge,
   nothingToDo,
-  overrideById,
   openPull,
+  overrideById,
+  push,
   waitFor,
   withRemark,
   type Advice,
@@ -25,6 +26,7 @@ import { isForecast } from "../rules/forecasts.js";
 import type { Verdict } from "../rules/gate.js";
 import { fitProblem, ON_PULL, placeOf, type Place } from "../rules/place.js";
 import { WAKER } from "../rules/request.js";
+import { groupBy } from "../stacks/group-by.js";
 import { joined, names } from "../text/quoting.js";
 import { stacksAsShown } from "./applied-later.js";
 import { nameOf } from "./holder-name.js";
@@ -54,6 +56,8 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "stacks": {
       const jobless = withoutJobIn(view).filter((name) => verdict.stacks.includes(name));
       if (jobless.length > 0) return explainJobless(jobless);
+      const twins = verdict.status.kind === "ready" ? undoingEachOther(view) : [];
+      if (twins.length > 0) return explainTwins(twins, explainDue(view));
       if (verdict.status.kind === "ready") return explainDue(view);
       const problem = explainStatus(verdict.status, verdict.stacks, place);
       const pause = view.kind === "run" && waitsOnlyForPause(view) && view.stacks.find((each) => each.pause)?.pause;
@@ -87,6 +91,25 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
       return explainSettled(view);
   }
 }
+
+/** Stacks on one state that have each been applied, and of which one has changes again. */
+function undoingEachOther({ stacks, history, head }: ChangeView): string[] {
+  const isApplied = ({ record }: StackView) =>
+    history.some((past) => past.stack === record.name && past.head === head && past.outcome === "applied");
+  const byState = groupBy(
+    stacks.filter((stack) => stack.record.presence === "present" && isApplied(stack)),
+    ({ record }) => [record.key],
+  );
+  const twins = [...byState.values()].find(
+    (all) => all.length > 1 && all.some(({ status }) => status.kind === "ready"),
+  );
+  return twins?.map(({ record }) => record.name) ?? [];
+}
+
+const explainTwins = (twins: string[], { cause, remedy }: Problem): Problem => ({
+  cause: `${names(twins)} have the same state, and each apply undoes the last. ${cause}`,
+  remedy: either(push("remove one of them, or give each its own backend settings"), remedy),
+});
 
 function withoutJobIn(view: ChangeView): string[] {
   const untouched = view.stacks.flatMap(({ record: { name, plan, planning } }) => ((plan ?? planning) ? [] : name));

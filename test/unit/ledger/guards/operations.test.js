@@ -265,3 +265,13 @@ test("signing one holder's apply off leaves another's that has the same topic", 
   signOff(ledger, signOffs[0]);
   expect(ledger.signOffs).toEqual([signOffs[1]]);
 });
+
+test.each([
+  ["reads a skipped stack", {}, "skipped"],
+  ["reads nothing", { dependsOn: [] }, "ready"],
+  ["is named by the hotfix", { named: ["app"] }, "ready"],
+  ["is dirty", { lock: { dirty: DIRTY } }, "ready"],
+])("a stack that joins a hotfix late, and %s", (_, { dependsOn = ["net"], named = [], lock }, kind) => {
+  const pull = { stacks: [stack({}, "net"), stack({ dependsOn })], hotfix: { stacks: named, skipped: ["net"] } };
+  expect(statusesOf(holding({ pull, lock }), "#1", STAMP.at)[1].status.kind).toBe(kind);
+});

@@ -8,6 +8,7 @@ import { unsettledOf } from "../../../domain/ledger/needs.js";
 import { splitTag } from "../../../domain/ledger/scopes.js";
 import { changeOf } from "../../../domain/ledger/seats.js";
 import { planIdOf } from "../../../domain/ledger/stack-record.js";
+import { isSettled, statusesOf } from "../../../domain/ledger/stack-status.js";
 import { Lock } from "../../../domain/ledger/state.js";
 import { markOf } from "../../../domain/ledger/view.js";
 import type { StackResult } from "../../../domain/plan/results.js";
@@ -52,7 +53,13 @@ export async function beginHotfix(
   // Without anything to apply or to skip, this is refused like any other apply.
   if (!isDue && !(isApplied && skipsMore)) return undefined;
 
-  const upstream = upstreamLeftOut(unsettledOf(before, holder, s.now()), stacks);
+  const unapplied = statusesOf(before, holder, s.now()).filter(
+    ({ status }) => !isSettled(status) || status.kind === "skipped",
+  );
+  const upstream = upstreamLeftOut(
+    unapplied.map(({ record }) => record),
+    stacks,
+  );
   if (upstream.length > 0) return refusedFor(explainUpstreamLeftOut(upstream, stacks));
   const begun = await s.ledger.commit({ kind: "hotfix-begun", holder, head, stacks, reason });
   if (begun.kind === "refused") return refused(begun.refusal);
