@@ -38,3 +38,15 @@ story("a freeze by a tag says that the configuration cannot be read", { files },
   world.push(settings({ dirs: { prod: { tags: ["env:prod"] } }, automerg: true }));
   expect((await dispatch(world, "maya", "freeze env:prod --reason audit")).summary).toContain("Unknown key");
 });
+
+story(
+  "a merge during a freeze says once that it waits, and that it goes on",
+  { files: { ...files, ...settings({ mode: "after-merge" }) } },
+  async (world) => {
+    await dispatch(world, "maya", "freeze --reason audit");
+    await deploy(world, {}, "");
+    const { summary } = world.runs.findLast(({ event }) => event.name === "push").jobs[0].step.outputs;
+    expect(summary.match(/froze all applies/g)).toHaveLength(1);
+    expect(world.issues[0].body).toContain("after which this goes on by itself");
+  },
+);

@@ -7,7 +7,6 @@ import {
   nothingToDo,
   openPull,
   overrideById,
-  push,
   waitFor,
   withRemark,
   type Advice,
@@ -16,7 +15,7 @@ import { hasIssue, ofKind } from "../ledger/change.js";
 import { waitsOnlyForPause, type Pause } from "../ledger/pauses.js";
 import type { Refusal } from "../ledger/refusal.js";
 import { planIdOf } from "../ledger/stack-record.js";
-import { isSettled, waitsForOthers } from "../ledger/stack-status.js";
+import { waitsForOthers } from "../ledger/stack-status.js";
 import type { Stoppage } from "../ledger/trains.js";
 import type { ChangeView, PullView, StackView } from "../ledger/view.js";
 import { Counts } from "../plan/counts.js";
@@ -26,13 +25,13 @@ import { isForecast } from "../rules/forecasts.js";
 import type { Verdict } from "../rules/gate.js";
 import { fitProblem, ON_PULL, placeOf, type Place } from "../rules/place.js";
 import { WAKER } from "../rules/request.js";
-import { groupBy } from "../stacks/group-by.js";
 import { joined, names } from "../text/quoting.js";
-import { stacksAsShown } from "./applied-later.js";
+import { explainClosed, explainEndedRun } from "./endings.js";
 import { nameOf } from "./holder-name.js";
 import { explainPause } from "./pauses.js";
 import { describeCounts, riskOf } from "./plan.js";
 import { explainAt } from "./refusals.js";
+import { explainSameState, undoingEachOther } from "./same-state.js";
 import { CREATE_KEY, explainCycle, explainStatus, OBEY_POLICY } from "./stack-status.js";
 import { explainWait } from "./wait.js";
 
@@ -56,9 +55,10 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
     case "stacks": {
       const jobless = withoutJobIn(view).filter((name) => verdict.stacks.includes(name));
       if (jobless.length > 0) return explainJobless(jobless);
-      const twins = verdict.status.kind === "ready" ? undoingEachOther(view) : [];
-      if (twins.length > 0) return explainTwins(twins, explainDue(view));
-      if (verdict.status.kind === "ready") return explainDue(view);
+      if (verdict.status.kind === "ready") {
+        const sharing = undoingEachOther(view);
+        return sharing.length > 0 ? explainSameState(sharing, explainDue(view)) : explainDue(view);
+      }
       const problem = explainStatus(verdict.status, verdict.stacks, place);
       const pause = view.kind === "run" && waitsOnlyForPause(view) && view.stacks.find((each) => each.pause)?.pause;
       if (pause && verdict.status.kind === "stale")
@@ -91,25 +91,6 @@ function problemOf(verdict: Verdict, view: ChangeView, place: Place): Problem {
       return explainSettled(view);
   }
 }
-
-/** Stacks on one state that have each been applied, and of which one has changes again. */
-function undoingEachOther({ stacks, history, head }: ChangeView): string[] {
-  const isApplied = ({ record }: StackView) =>
-    history.some((past) => past.stack === record.name && past.head === head && past.outcome === "applied");
-  const byState = groupBy(
-    stacks.filter((stack) => stack.record.presence === "present" && isApplied(stack)),
-    ({ record }) => [record.key],
-  );
-  const twins = [...byState.values()].find(
-    (all) => all.length > 1 && all.some(({ status }) => status.kind === "ready"),
-  );
-  return twins?.map(({ record }) => record.name) ?? [];
-}
-
-const explainTwins = (twins: string[], { cause, remedy }: Problem): Problem => ({
-  cause: `${names(twins)} have the same state, and each apply undoes the last. ${cause}`,
-  remedy: either(push("remove one of them, or give each its own backend settings"), remedy),
-});
 
 function withoutJobIn(view: ChangeView): string[] {
   const untouched = view.stacks.flatMap(({ record: { name, plan, planning } }) => ((plan ?? planning) ? [] : name));
@@ -276,50 +257,4 @@ function explainSettled({ kind, stacks, held, history }: ChangeView): Problem {
   if (applied.length > 0) return { cause: `Applied: ${names(applied.map(({ record }) => record.name))}.`, remedy };
   if (stacks.length === 0) return { cause: "No stack is affected.", remedy };
   return { cause: history.length > 0 ? "No changes are left to apply." : "No changes.", remedy };
-}
-
-function explainEndedRun({ stacks, spec, history }: Extract<ChangeView, { kind: "run" }>): Problem {
-  if (!stacks.every(({ status }) => isSettled(status))) return { cause: "The run was cancelled." };
-  if (spec.destroy) return { cause: `Parked: ${names(spec.stacks)}.` };
-  return { cause: history.length > 0 ? `Applied: ${names(spec.stacks)}.` : "No changes." };
-}
-
-const MERGE_STAGES: Record<"waiting" | "taken", Problem> = {
-  waiting: { cause: "Merged. Its apply is queued." },
-  taken: {
-    cause: "Merged, and not yet applied.",
-    remedy: nothingToDo("if its apply cannot finish, an issue with the `planlock` label says what it needs"),
-  },
-};
-
-function explainUnfinished(view: PullView, stage: "waiting" | "taken"): Problem {
-  const applied = stacksAsShown(view).flatMap(({ record, status }) => (status.kind === "applied" ? record.name : []));
-  const { cause, remedy } = MERGE_STAGES[stage];
-  return {
-    cause: applied.length > 0 ? `Merged, and so far applied only to ${names(applied)}.` : cause,
-    remedy: view.outstandingIn ? undefined : remedy,
-  };
-}
-
-function explainClosed(view: PullView): Problem {
-  const { state, held, leftovers: left, merge, stacks } = view;
-  if (merge && merge.stage !== "done") return explainUnfinished(view, merge.stage);
-  const undone = stacks.flatMap(({ record, status }) => (status.kind === "rolled-back" ? record.name : []));
-  if (merge && undone.length > 0) return { cause: `Merged, and rolled back: ${names(undone)}.` };
-  const applied = stacks.flatMap(({ record, status }) => (status.kind === "applied" ? record.name : []));
-  if (merge && applied.length > 0) return { cause: `Merged, and applied: ${names(applied)}.` };
-  const ended = state === "merged" ? "Merged" : "Closed";
-  if (held.length > 0) {
-    return {
-      cause: `${ended}, but the base branch does not match what was applied to ${names(held)}, so the lock stays.`,
-      remedy: either(state === "closed" && { kind: "reopen" }, { kind: "open-pull-and-adopt", stacks: held }),
-    };
-  }
-  if (left?.outstanding.length) {
-    return {
-      cause: `Merged without applying ${names(left.outstanding)}.`,
-      remedy: withRemark("An issue keeps track.", openPull("that touches each of those stacks")),
-    };
-  }
-  return { cause: `${ended}. It holds no lock.` };
 }

@@ -65,14 +65,11 @@ export async function resultIfOutstanding(
   const view = viewOf(await s.ledger.current(), holder, s.now());
   if (view?.state !== "open" || !hasIssue(view) || !view.outstanding) return undefined;
   const waitsForWindow = view.outstanding.length > 0 && view.outstanding.every(({ kind }) => kind === "outside-window");
+  const reasons = (overtakenOf(view) ? [] : view.outstanding).map((reason) => explainStored(placeOf(holder), reason));
+  const verdict = sentence(explainVerdict(verdictOf(view), view));
   return {
     result: failureOf(results, s.cancel.aborted) ?? (view.wait || waitsForWindow ? "waiting" : "outstanding"),
-    summary: [
-      ...(overtakenOf(view) ? [] : view.outstanding).map((reason) => explainStored(placeOf(holder), reason)),
-      explainVerdict(verdictOf(view), view),
-    ]
-      .map(sentence)
-      .join(" "),
+    summary: [...reasons.filter(({ cause }) => !verdict.includes(cause)).map(sentence), verdict].join(" "),
     page: renderComment(await pageOf(s, view), JOB_SUMMARY_BYTES),
   };
 }

@@ -2,12 +2,10 @@ import type { Content } from "../../adapters/vault/artifacts.js";
 import { allDone } from "../../domain/all-done.js";
 import { costToJudge, type CostedPlan } from "../../domain/cost.js";
 import { whySpeculative } from "../../domain/ledger/assigning.js";
-import { ofKind } from "../../domain/ledger/change.js";
 import type { PlanResult } from "../../domain/ledger/events.js";
 import { asBasis } from "../../domain/ledger/forecasts.js";
 import { aftermathIn, isAsRead, Opening, type Findings } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
-import { isParked } from "../../domain/ledger/runs.js";
 import type { PlanRecord, StackRecord } from "../../domain/ledger/stack-record.js";
 import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
@@ -18,14 +16,11 @@ import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { outlineOf } from "../../domain/plan/revision.js";
 import { FRESH_FOR } from "../../domain/plan/rollback.js";
-import { unmatchedInAll } from "../../domain/plan/unmatched.js";
 import { needsToRecord } from "../../domain/quorum.js";
 import { describeCounts } from "../../domain/render/plan-counts.js";
-import { PARKED_PLAN, warnOfParkedUpstream } from "../../domain/render/runs.js";
 import { needsOverride } from "../../domain/rules/permissions.js";
 import { noteOutcome, outcomeOfPlan } from "../../domain/rules/stack-outcomes.js";
 import { groupBy } from "../../domain/stacks/group-by.js";
-import { names } from "../../domain/text/quoting.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { variablesOf } from "../engine/stack-session.js";
 import type { EnginePorts, Ports } from "../ports.js";
@@ -37,6 +32,7 @@ import { compareDeleted } from "./compare-deleted.js";
 import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
 import { countersOfOtherKeys, noteOtherState } from "./findings.js";
+import { noteParked, noteUnmatched } from "./plan-warnings.js";
 import type { ResolvedChange } from "./resolved.js";
 import { awaitedBy, basisOf, sealOutputs, upstreamsIn } from "./upstream.js";
 
@@ -178,30 +174,6 @@ function outcomeOf({ failure, report }: StackResult): PlanRecord["outcome"] {
 }
 
 const costedOf = (result: StackResult) => ({ outcome: outcomeOf(result), cost: costIn(result.reports) });
-
-function noteParked(ledger: Ledger, { stacks }: ResolvedChange, done: Planned<Task>[]): void {
-  for (const { record, result } of done.filter(({ deleted }) => !deleted)) {
-    if (isParked(ledger, record.key)) result.warnings.push(PARKED_PLAN);
-    const down = record.upstream
-      .flatMap((key) => ledger.states[key]?.parked?.stack ?? [])
-      .filter((name) => !stacks.has(name));
-    if (down.length > 0) result.warnings.push(warnOfParkedUpstream(down));
-  }
-}
-
-/** A mistyped address fails a run, which would otherwise close as if it had done its job. Any other plan warns of it. */
-function noteUnmatched({ details, stacks, holder }: ResolvedChange, ledger: Ledger, done: Planned<Task>[]): void {
-  const isRun = details.kind === "run";
-  const others = isRun ? [...stacks.keys()].filter((name) => !done.some(({ record }) => record.name === name)) : [];
-  const planOf = (name: string) => ledger.changes[holder]?.stacks.find((record) => record.name === name)?.plan;
-  const unmatched = unmatchedInAll([...done, ...others.map(planOf)].map((each) => each?.unmatched));
-  // A stack that has left the run may be the one with the address.
-  if (unmatched.length === 0 || ofKind(ledger.changes[holder], "run")?.done) return;
-  const cause = `No object has the address ${names(unmatched)}. One of several instances needs its key too.`;
-  for (const { result } of done)
-    if (isRun) result.failure ??= { cause, remedy: "Check it against the engine's `state list`.", output: "" };
-    else result.warnings.push(cause);
-}
 
 async function resultsOf(
   s: Ports<"artifacts" | "defaultCommit" | "env" | "keys" | "now" | "rules" | "workspace">,
