@@ -104,3 +104,13 @@ story(
     expect(titles(world)).toEqual([]);
   },
 );
+
+story(
+  "in after-merge mode, a first push that a pull request's run overtakes is reported",
+  repository({ mode: "after-merge" }),
+  async (world) => {
+    world.openPull({ "README.md": "Infrastructure\n" });
+    await pushAndSweep(world, without(serverStack("app")));
+    expect(titles(world)).toEqual([TITLE]);
+  },
+);

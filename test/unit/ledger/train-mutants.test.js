@@ -17,7 +17,7 @@ const MUTANTS = [
   [FairTurn, "asking again loses the place", "trains.ts", "pull.trainEntry?.place ?? ledger.sequence", "ledger.sequence", /the places/],
   [NoDeadEnd, "nothing wakes those held back", "branches.ts", 'enqueue(ledger, held, { kind: "wake" }, event)', "", /is held/],
   [NoDeadEnd, "a rollback does not call the next train", "trains.ts", "isDirty(before, holder) &&", "false &&", /is waiting/],
-  [NoDeadEnd, "a call outlives the lease that cancelled it", "branches.ts", "{ at: known.at }", "{ at: known.at, called: known.called }", /is waiting/],
+  [NoDeadEnd, "a call outlives the lease that cancelled it", "branches.ts", "{ at: known.at, first: known.first }", "{ at: known.at, called: known.called }", /is waiting/],
 ];
 
 test.each(MUTANTS.map(([oracle, ...rest]) => [oracle.promise, ...rest, oracle]))(

@@ -25,9 +25,13 @@ export const hasOpenTrain = (ledger: Ledger, branch: string): boolean =>
 export const hasLease = (ledger: Ledger, branch: string, job: Job): boolean =>
   sameJob(ledger.branches[branch]?.lease?.job, job);
 
+/** Follows a branch from this commit on, unless the ledger follows it already. */
+export const followBranch = (ledger: Ledger, branch: string, at: string): Ledger["branches"][string] =>
+  (ledger.branches[branch] ??= { at, first: at });
+
 /** A job that finds the lease taken does not fail: it asks for one more run after the job that has the lease. */
 export function takeLease(ledger: Ledger, { branch, from, dead, job, at }: EventOf<"lease-taken">): undefined {
-  const known = (ledger.branches[branch] ??= { at: from });
+  const known = followBranch(ledger, branch, from);
   const free = !known.lease || sameJob(known.lease.job, job) || sameJob(known.lease.job, dead);
   Object.assign(known, { called: undefined }, free ? { lease: { job, since: at }, again: undefined } : { again: true });
   if (free) for (const kind of ["branch", "train"] as const) cancelWake(ledger, holderFor(kind, branch));
@@ -40,7 +44,7 @@ export function endLease(ledger: Ledger, event: EventOf<"lease-ended">): undefin
   for (const [held] of lineFor(ledger, event.branch, "held")) enqueue(ledger, held, { kind: "wake" }, event);
   // `called` is dropped too: planning a train cancels the train's wake-up, and a stale `called` would stop the next
   // wake-up.
-  ledger.branches[event.branch] = { at: known.at };
+  ledger.branches[event.branch] = { at: known.at, first: known.first };
 }
 
 /** Moves the branch on to its change's head. From now on, that change includes these merged pull requests. */

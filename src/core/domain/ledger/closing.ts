@@ -1,3 +1,4 @@
+import { followBranch } from "./branches.js";
 import { pullAt, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
 import { noteUnchanged } from "./forced.js";
@@ -27,7 +28,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
 
   const byTrain = known?.head === head && known.trainEntry?.state === "applied";
   const stage = byTrain ? "done" : mode === "after-merge" ? "waiting" : undefined;
-  if (stage === "waiting" && event.mergedOnto) ledger.branches[baseRef] ??= { at: event.mergedOnto };
+  if (stage === "waiting" && event.mergedOnto) followBranch(ledger, baseRef, event.mergedOnto);
 
   const stacks = updateRecords(ledger, holder, known?.stacks ?? [], event.affected);
   ledger.changes[holder] = {

@@ -1,7 +1,7 @@
 // Records what runs find out about open changes: their commits and their affected stacks.
 import { digestOf } from "../digest.js";
 import { assignPlans, awaiting } from "./assigning.js";
-import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
+import { advanceBranch, followBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
 import { goneAt } from "./forgetting.js";
@@ -40,7 +40,7 @@ export function observe(ledger: Ledger, event: EventOf<"observed">): LedgerRefus
     if (details.kind === "pull-request" && details.automatic) noteInputs(ledger, change, event);
     if (known?.head !== head) wakeSandbox(ledger, holder, event);
     // Every merge into the branch from this commit on has to be applied.
-    if (change.mode === "after-merge") ledger.branches[change.baseRef] ??= { at: change.base };
+    if (change.mode === "after-merge") followBranch(ledger, change.baseRef, change.base);
   }
   for (const { plan, inputs } of change.problem ? [] : change.stacks)
     if (plan?.inputs === inputs) plan.freshAtHead = head;
@@ -181,7 +181,7 @@ export function recordNewBase(ledger: Ledger, event: EventOf<"base-moved">): und
       // The pull request's plans were made to be applied in another way.
       pull.mode = mode;
       pull.trainEntry = undefined;
-      if (mode === "after-merge") ledger.branches[baseRef] ??= { at: base };
+      if (mode === "after-merge") followBranch(ledger, baseRef, base);
       if (!mode && pull.stacks.length > 0) enqueue(ledger, holder, { kind: "wake" }, event);
     }
     if (pull.startedWith) pull.startedWith.redirected = redirectedStack(ledger, found);

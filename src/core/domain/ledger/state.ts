@@ -92,6 +92,8 @@ export type State = z.infer<typeof State>;
 export const Branch = z.object({
   /** The newest commit that the branch's change has included. */
   at: z.string(),
+  /** Where `at` began. No change has included the pushes up to this commit. */
+  first: z.string().optional(),
   lease: Lease.optional(),
   /** Another job found the lease taken, so one more run is due after it. */
   again: z.boolean().optional(),

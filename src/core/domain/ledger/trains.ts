@@ -1,5 +1,6 @@
 // The line of pull requests that wait for a branch's train.
 import { digestOf } from "../digest.js";
+import { followBranch } from "./branches.js";
 import {
   ofKind,
   pullAt,
@@ -59,7 +60,7 @@ export function stoppageOf(ledger: Ledger, { baseRef, stacks }: PullRequestChang
 
 /** Asks for one run of the train, however many pull requests join before that run starts. */
 function callTrain(ledger: Ledger, { baseRef, base }: Change, stamp: Stamp): void {
-  const branch = (ledger.branches[baseRef] ??= { at: base });
+  const branch = followBranch(ledger, baseRef, base);
   if (!branch.called) enqueue(ledger, holderFor("train", baseRef), { kind: "wake" }, stamp);
   branch.called = true;
 }

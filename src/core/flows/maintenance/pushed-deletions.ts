@@ -57,7 +57,7 @@ async function deletedBy(s: DeletionPorts, branch: string, push: Push, tip: stri
   if (!before || after.layout.config.unreadable) return [];
   const modeAt = ({ layout }: LayoutAtCommit) => (branch === s.defaultBranch ? layout.config : s.rules).mode;
   // In this mode the branch's own run reports them.
-  if ([before, after].map(modeAt).includes("after-merge")) return [];
+  if ([before, after].map(modeAt).includes("after-merge") && !(await isPassedOver(s, branch, push))) return [];
 
   const deleted = goneBetween(before, after);
   if (deleted.length === 0) return [];
@@ -65,6 +65,12 @@ async function deletedBy(s: DeletionPorts, branch: string, push: Push, tip: stri
   if ((await declaredAt(s, from)).length === 0 && (await declaredAt(s, tip)).length > 0) return [];
   const stillGone = goneBetween(before, await baseTreeAt(s, tip, refs));
   return deleted.filter((name) => stillGone.includes(name));
+}
+
+/** Whether a faster run has made the ledger follow the branch only from after the push. */
+async function isPassedOver(s: Ports<"ledger" | "workspace">, branch: string, { after }: Push): Promise<boolean> {
+  const first = (await s.ledger.current()).branches[branch]?.first;
+  return first !== undefined && (await s.workspace.fetchCommits(first)) && s.workspace.contains(first, after);
 }
 
 /** A JSON file may list a directory's variants. */
