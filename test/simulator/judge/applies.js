@@ -81,6 +81,9 @@ function redoesRolledBack({ judge, apply }) {
   const rollback = judge.applies.findLast(({ state }) => state === apply.state);
   if (!rollback?.isRollback || !rollback.job.run.command || apply.job.run.command || wasAskedSince(judge, rollback.at))
     return undefined;
+  // Where no approval is needed, merging a pull request is how one asks.
+  const { hasLoosened, hub } = judge.world;
+  if (hasLoosened && hub.pulls.some(({ merged_at: at }) => Date.parse(at) >= rollback.at)) return undefined;
   const isRedone = ({ address, after }) =>
     rollback.changed.some((undone) => undone.address === address && undone.before?.input === after?.input);
   const change = apply.changes.find(isRedone);

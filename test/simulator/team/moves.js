@@ -33,6 +33,12 @@ function anyPull({ world, random }, state, fits = () => true) {
 }
 const anyThread = ({ world, random }) => random.pick([...pullsOf(world), ...issuesOf(world)], nameOf);
 
+/** Whoever gives up the answer to a reminder opens that reminder again. */
+function reopenReminder(world, pull) {
+  const reminder = world.hub.issues[/^touch(\d+)-/.exec(pull.branch)?.[1] - 1];
+  if (reminder?.closed_by === AUTHORS[0]) people.threadOf(world, reminder).reopen(AUTHORS[0]);
+}
+
 /** A move on one open pull request. */
 const onPull =
   (act, fits = () => true) =>
@@ -188,9 +194,7 @@ export const THREADS = {
   }),
   close: onPull((pull, { world }) => {
     pull.close(AUTHORS[0]);
-    // Whoever gives up the answer to a reminder opens that reminder again.
-    const reminder = world.hub.issues[/^touch(\d+)-/.exec(pull.branch)?.[1] - 1];
-    if (reminder?.closed_by === AUTHORS[0]) people.threadOf(world, reminder).reopen(AUTHORS[0]);
+    reopenReminder(world, pull);
     // GitHub starts no run for a pull request that conflicts.
     if (!pull.record.testMerge.sha) world.needsSweep = true;
     return `#${pull.number} is closed`;
@@ -208,6 +212,7 @@ export const THREADS = {
     const base = pull.record.base === MAIN ? FEATURE : MAIN;
     if (!world.hub.repository.branch(base)) world.hub.repository.setRef(`refs/heads/${base}`, world.tip);
     pull.retarget(base, AUTHORS[0]);
+    if (base !== MAIN) reopenReminder(world, pull);
     return `#${pull.number} now targets ${base}`;
   }),
   closeLockRecord({ world, random }) {

@@ -2,6 +2,7 @@
 import { combined } from "../plan/options.js";
 import { ofKind, pullAt, pullsIn, type BranchChange, type PullRequestChange, type TrainChange } from "./change.js";
 import type { EventOf } from "./events.js";
+import { followBranch } from "./following.js";
 import { holderFor, type Holder } from "./holder.js";
 import { cancelWake, enqueue } from "./outbox.js";
 import { sameJob, type Job } from "./references.js";
@@ -24,10 +25,6 @@ export const hasOpenTrain = (ledger: Ledger, branch: string): boolean =>
 
 export const hasLease = (ledger: Ledger, branch: string, job: Job): boolean =>
   sameJob(ledger.branches[branch]?.lease?.job, job);
-
-/** Follows a branch from this commit on, unless the ledger follows it already. */
-export const followBranch = (ledger: Ledger, branch: string, at: string): Ledger["branches"][string] =>
-  (ledger.branches[branch] ??= { at, first: at });
 
 /** A job that finds the lease taken does not fail: it asks for one more run after the job that has the lease. */
 export function takeLease(ledger: Ledger, { branch, from, dead, job, at }: EventOf<"lease-taken">): undefined {

@@ -1,6 +1,6 @@
-import { followBranch } from "./branches.js";
 import { pullAt, type PullRequestChange } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
+import { followBranch } from "./following.js";
 import { noteUnchanged } from "./forced.js";
 import { forget, hasSeenClose } from "./forgetting.js";
 import { locksOf } from "./locks.js";

@@ -1,9 +1,10 @@
 // Records what runs find out about open changes: their commits and their affected stacks.
 import { digestOf } from "../digest.js";
 import { assignPlans, awaiting } from "./assigning.js";
-import { advanceBranch, followBranch, hasLease, inheritDecisions } from "./branches.js";
+import { advanceBranch, hasLease, inheritDecisions } from "./branches.js";
 import { hasIssue, ofKind, pullAt, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import type { AffectedStacks, EventOf, Observed, PullDetails } from "./events.js";
+import { followBranch } from "./following.js";
 import { goneAt } from "./forgetting.js";
 import { asOfFork } from "./forks.js";
 import { changeIdOf, type Holder } from "./holder.js";

@@ -1,6 +1,5 @@
 // The line of pull requests that wait for a branch's train.
 import { digestOf } from "../digest.js";
-import { followBranch } from "./branches.js";
 import {
   ofKind,
   pullAt,
@@ -11,6 +10,7 @@ import {
   type TrainEntry,
 } from "./change.js";
 import type { EventOf, Stamp } from "./events.js";
+import { followBranch } from "./following.js";
 import { holderFor, type Holder } from "./holder.js";
 import { blockersOf, dirtyLocksOf, isDirty, isLeftBehind, waiterOf } from "./locks.js";
 import { unsettledOf } from "./needs.js";

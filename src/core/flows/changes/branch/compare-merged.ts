@@ -6,7 +6,7 @@ import { arrivalsOf } from "../../../domain/rules/arrivals.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
 import { groupBy } from "../../../domain/stacks/group-by.js";
 import type { Stack } from "../../../domain/stacks/stack.js";
-import type { DiscoveryPorts, LayoutPorts, Ports } from "../../ports.js";
+import type { LayoutPorts, Ports } from "../../ports.js";
 import { compareTrees, type Discovered, type Subject, type Trees } from "../../stacks/discover.js";
 import { asOf, mayBeRuleFile, underEarlierRules } from "../../stacks/earlier-rules.js";
 import { changesIn } from "../../stacks/history.js";
@@ -17,7 +17,7 @@ import { baseTreeAt, layoutAt } from "../../stacks/layouts.js";
  * commit of `before`, even if that is lost.
  */
 export async function compareMerged(
-  s: DiscoveryPorts & Ports<"now" | "repository">,
+  s: LayoutPorts & Ports<"defaultBranch" | "env" | "notes" | "now" | "repository" | "runs">,
   subject: Subject,
   { from, start }: { from: string; start: string },
   trees: Trees,

@@ -21,7 +21,7 @@ import { withOpenings } from "../../pipeline/findings.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import { runPlans, type Plans } from "../../pipeline/run-plans.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
-import type { DiscoveryPorts, EnginePorts, Ports } from "../../ports.js";
+import type { DiscoveryPorts, EnginePorts, LayoutPorts, Ports } from "../../ports.js";
 import { compareTrees } from "../../stacks/discover.js";
 import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { assertStacksRemain } from "../../stacks/lost-stacks.js";
@@ -51,7 +51,7 @@ export async function verifyGroup(
 }
 
 export async function resolveGroup(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "log" | "now" | "pulls" | "runs">,
+  s: LayoutPorts & Ports<"defaultBranch" | "env" | "log" | "notes" | "now" | "pulls" | "runs">,
   { branch, head, split }: GroupRequest,
 ): Promise<Group> {
   const numbers = split?.group?.pulls ?? (await s.workspace.inGroup(branch, head));
