@@ -123,7 +123,13 @@ function undoNamedFiles({ objects, tip }, files, page) {
     else delete files[path];
 }
 
+function alignWorkflows({ objects, tip }, files) {
+  for (const [path, text] of Object.entries(objects.filesOf(tip)))
+    if (path.startsWith(".github/workflows/")) files[path] = text;
+}
+
 const ADVISED_EDITS = [
+  [/make the workflow alike/, alignWorkflows],
   [TOUCH_UPSTREAM, touchUpstream],
   [/take out what reads that output/, takeOutReaders],
   [/remove those files/, undoNamedFiles],
@@ -188,6 +194,8 @@ function openPull({ world, thread, step, page }) {
     const named = stacksOf(files, world.workflows.main).filter(({ name }) => page.includes(`\`${name}\``));
     for (const { dir } of named) files[`${dir}/notes.tf`] = `# ${world.cause}\n`;
     if (TOUCH_UPSTREAM.test(step.note)) touchUpstream(world, files);
+    if (/remove that dependency/.test(step.note))
+      for (const { dir } of named) for (const path of pathsIn(files, dir, /^reads_/)) delete files[path];
     if (/Bring back any stack/.test(step.note)) bringBack(world, files, page);
   });
   // These issues only remind people, who close them.
