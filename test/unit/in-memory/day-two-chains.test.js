@@ -1,8 +1,8 @@
 // Hotfixes and runs of a stack that reads another.
 import { expect } from "@jest/globals";
 import * as code from "../../simulator/team/code.js";
-import { approve, deploy, files, NET, open, READS_NET, start, status } from "./day-two.js";
-import { dispatch, extra, landed } from "./steps.js";
+import { approve, deploy, files, FRIDAY, NET, open, READS_NET, start, status } from "./day-two.js";
+import { dispatch, extra, landed, settleWith } from "./steps.js";
 import { server, story } from "./story.js";
 
 const NEW_OUTPUT = { "net/output.tf": code.output("newer") };
@@ -76,4 +76,17 @@ story("a hotfix also skips a reader of a skipped stack that the base brings late
   await world.command(pull, "ines", "plan");
   expect(pull.comment).toContain("Skipped: `net` and `dev`");
   expect(pull.gate.state).toBe("success");
+});
+
+story("a failed parking can be finished although its upstream has got another reader", { files }, async (world) => {
+  await deployChain(world);
+  world.clock.ms = Date.parse(FRIDAY);
+  world.schedule(world.workflows.main);
+  await settleWith(world, "is refused by the cloud");
+  const [issue] = world.issues;
+  await landed(world, { "prod/reads_net.tf": READS_NET["dev/reads_net.tf"] }, "apply");
+  await world.command(issue, "mira", "plan");
+  if (issue.state === "open") await approve(world, issue);
+  expect([issue.state, world.serverIn("dev"), world.serverIn("net")]).toEqual(["closed", undefined, "small"]);
+  expect(issue.body).toContain("### Parked: `dev`\n");
 });

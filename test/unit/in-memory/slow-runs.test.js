@@ -162,3 +162,18 @@ story(
     expect(pull.comment).toContain("merge, which applies it");
   },
 );
+
+story(
+  "with split jobs, a change of mode shuts the other gates before its own apply",
+  { files: { ...stack("app"), ...stack("net"), ...config({ mode: "after-merge" }) }, example: "split-jobs.yml" },
+  async (world) => {
+    const other = await approved(world, extra("app"));
+    const switching = await approved(world, { ...extra("net"), ...config({}) });
+    expect(other.gate.state).toBe("success");
+    switching.merge("mira");
+    await world.finish(world.start(world.pending[0]));
+    const run = world.start(world.pending[0]);
+    await world.advance(run.running[0]);
+    expect([world.cloud.objects.size, other.gate.state]).toEqual([0, "pending"]);
+  },
+);

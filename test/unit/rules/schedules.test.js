@@ -2,6 +2,7 @@
 import { parseConfig } from "../../../src/core/domain/config/parse.js";
 import {
   dueBySchedule,
+  givenUpBy,
   isWithinSchedule,
   mayBringNewCode,
   newSchedules,
@@ -248,4 +249,15 @@ test.each([
   const ledger = ledgerOf({ changes: { "run:main:1": change("run", { stacks: [record()], ...run }) } });
   const around = { ledger, stacks: [stack("app")], readersElsewhere: new Map(), parkedElsewhere: new Map() };
   expect(runsDue(rules, around, "main", { now: NIGHT }).specs).toHaveLength(count);
+});
+
+test.each([
+  ["has not begun", {}, []],
+  ["has begun with the reader", { app: lock("own", { dirty: DIRTY }) }, ["db", "net"]],
+  ["has begun with the stack that is read", { db: lock("own", { dirty: DIRTY }) }, []],
+])("where `web` stays up and reads `db`, a parking that %s gives up some stacks or none", (_, locks, givenUp) => {
+  const asked = [stack("app", { dependsOn: ["db"] }), stack("db", { dependsOn: ["net"] }), stack("net")];
+  const stacks = [...asked, stack("web", { dependsOn: ["db"] })];
+  const around = { ledger: ledgerOf({ locks }), stacks, readersElsewhere: new Map(), holder: "own" };
+  expect(givenUpBy(around, asked).map(({ name }) => name)).toEqual(givenUp);
 });

@@ -6,10 +6,12 @@ import { matchesQuery, parseTagQuery, type Tagged } from "../config/tag-query.js
 import { isSameData } from "../digest.js";
 import { RunSpec } from "../ledger/change.js";
 import type { Holder } from "../ledger/holder.js";
+import { isDirty } from "../ledger/locks.js";
 import { Refusal } from "../ledger/refusal.js";
 import { isParked } from "../ledger/runs.js";
 import { changeOf, knownAs } from "../ledger/seats.js";
 import { StackRecord, type AffectedStack } from "../ledger/stack-record.js";
+import { isDirtyFor } from "../ledger/stack-status.js";
 import { Ledger } from "../ledger/state.js";
 import { Counts } from "../plan/counts.js";
 import type { CodeStatus } from "../plan/recurring/recurs.js";
@@ -109,6 +111,24 @@ export function parkableAmong(around: ParkingFacts, asked: Stack[]): { stacks: S
   // A stack that stays up keeps up whatever it reads.
   const rest = parkableAmong(around, stacks);
   return { stacks: rest.stacks, refusals: [...refusals.filter((refusal) => refusal !== undefined), ...rest.refusals] };
+}
+
+/** The stacks that a parking which has begun gives up, since it could otherwise never end. It finishes the dirty ones. */
+export function givenUpBy(around: ParkingFacts & { holder: Holder }, asked: Stack[]): Stack[] {
+  const { ledger, holder } = around;
+  if (!isDirty(ledger, holder)) return [];
+  const out = asked.filter(
+    (stack) => !isDirtyFor(ledger, holder, { key: stack.lockKey }) && whyUnparkable(around, asked, stack),
+  );
+  return out.length === 0
+    ? []
+    : [
+        ...out,
+        ...givenUpBy(
+          around,
+          asked.filter((stack) => !out.includes(stack)),
+        ),
+      ];
 }
 
 /** The parked stacks that a stack reads, and that are not among those `restored` with it. */

@@ -1,7 +1,7 @@
 // With split jobs, `actions/lock-acquire` turns an operation into a matrix of jobs. It runs none of the repository's code.
 import { awaiting } from "../../domain/ledger/assigning.js";
 import { upstreamReports } from "../../domain/ledger/forecasts.js";
-import { ofKind, problemOf, pullAt } from "../../domain/ledger/change.js";
+import { ofKind, problemOf, pullAt, pullsIn, type PullRequestChange } from "../../domain/ledger/change.js";
 import { changeIdOf, holderFor, holderOf, type Holder } from "../../domain/ledger/holder.js";
 import { dirtyLocksOf } from "../../domain/ledger/locks.js";
 import { NO_FINDINGS } from "../../domain/ledger/openings.js";
@@ -44,7 +44,7 @@ import type {
   SyncPorts,
 } from "../ports.js";
 import { layoutAt, refsOf } from "../stacks/layouts.js";
-import { followBase } from "../sync/follow-base.js";
+import { followBase, followEveryBase } from "../sync/follow-base.js";
 import { reconcile } from "../sync/reconcile.js";
 import { holderAt } from "../sync/threads.js";
 import { branchesDue, NO_BRANCH_IS_DUE, type BranchOperation } from "./branches.js";
@@ -176,7 +176,8 @@ async function layerMatrix(
 }
 
 async function groupMatrix(
-  s: DiscoveryPorts & Ports<"artifacts" | "checks" | "defaultBranch" | "links" | "log" | "now" | "pulls" | "runs">,
+  s: LayoutPorts &
+    Ports<"artifacts" | "checks" | "defaultBranch" | "env" | "links" | "log" | "notes" | "now" | "pulls" | "runs">,
   request: GroupRequest,
   split: Split,
 ): Promise<Outcome> {
@@ -194,6 +195,12 @@ const jobIn = (environment: string, stack?: Stack): Done =>
 
 /** Only after a change of mode are both merges and a train due. Their two jobs then take turns at the branch's lease. */
 async function branchesMatrix(s: PipelinePorts & Ports<"authoring">, operation: BranchOperation): Promise<Outcome> {
+  // The gates that another mode has made green must not wait for the run's last job.
+  const isOfOtherMode = ({ state, mode }: PullRequestChange) => state === "open" && mode && mode !== s.rules.mode;
+  if (pullsIn(await s.ledger.current()).some(([, pull]) => isOfOtherMode(pull))) {
+    await followEveryBase(s);
+    await reconcile(s);
+  }
   const { merges, trains } = await branchesDue(s, operation);
   const forMerges = await mergesMatrix(s, merges, operation);
   if (trains.length === 0) return forMerges;

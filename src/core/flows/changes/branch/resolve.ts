@@ -100,7 +100,7 @@ export async function resolveOutstanding(
 }
 
 async function discoverInRange(
-  s: DiscoveryPorts & Ports<"defaultBranch" | "now" | "repository">,
+  s: LayoutPorts & Ports<"defaultBranch" | "env" | "notes" | "now" | "repository" | "runs">,
   subject: Subject,
   range: CommitRange,
 ): Promise<Discovered> {

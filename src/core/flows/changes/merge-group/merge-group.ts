@@ -21,7 +21,7 @@ import { withOpenings } from "../../pipeline/findings.js";
 import { resolveUnattended, type ResolvedChange } from "../../pipeline/resolved.js";
 import { runPlans, type Plans } from "../../pipeline/run-plans.js";
 import { sourcePlans } from "../../pipeline/source-evidence.js";
-import type { DiscoveryPorts, EnginePorts, LayoutPorts, Ports } from "../../ports.js";
+import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
 import { compareTrees } from "../../stacks/discover.js";
 import { baseTreeAt, refsOf, treeAt } from "../../stacks/layouts.js";
 import { assertStacksRemain } from "../../stacks/lost-stacks.js";
@@ -40,9 +40,19 @@ export interface Group {
 
 export async function verifyGroup(
   s: EnginePorts &
-    DiscoveryPorts &
+    LayoutPorts &
     Ports<
-      "checks" | "defaultBranch" | "issues" | "jobScope" | "links" | "now" | "pulls" | "results" | "runs" | "token"
+      | "checks"
+      | "defaultBranch"
+      | "issues"
+      | "jobScope"
+      | "links"
+      | "notes"
+      | "now"
+      | "pulls"
+      | "results"
+      | "runs"
+      | "token"
     >,
   request: GroupRequest,
 ): Promise<Outcome> {

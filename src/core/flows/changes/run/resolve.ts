@@ -12,7 +12,13 @@ import { ABSENT, Ledger, UNKNOWN_INPUTS } from "../../../domain/ledger/state.js"
 import { explainParkedUpstream } from "../../../domain/render/runs.js";
 import { environmentsBehind } from "../../../domain/rules/drift-apply.js";
 import { refused, refusedFor, type Refused } from "../../../domain/rules/outcome.js";
-import { mayBringNewCode, upstreamsDown, whyUnparkable, type ParkingFacts } from "../../../domain/rules/parking.js";
+import {
+  givenUpBy,
+  mayBringNewCode,
+  upstreamsDown,
+  whyUnparkable,
+  type ParkingFacts,
+} from "../../../domain/rules/parking.js";
 import { livingIn, type StackAtCommit } from "../../../domain/stacks/at-commit.js";
 import { readersOf } from "../../../domain/stacks/outside-links.js";
 import { earlierThan } from "../../../domain/stacks/promotion.js";
@@ -60,7 +66,14 @@ export async function resolveRun(
   if (partial) return refused({ kind: "parked", stack: partial.name });
 
   const around = spec.destroy && { ...(await parkingFacts(s, deployed)), holder };
-  const unparkable = around ? chosen.flatMap((stack) => whyUnparkable(around, chosen, stack) ?? []) : [];
+  const givenUp = around ? givenUpBy(around, chosen).map(({ name }) => name) : [];
+  if (givenUp.length > 0)
+    return resolveRun(s, deployed, holder, {
+      ...asked,
+      stacks: asked.stacks.filter((name) => !givenUp.includes(name)),
+    });
+  const mayRefuse = around && !isDirty(ledger, holder);
+  const unparkable = mayRefuse ? chosen.flatMap((stack) => whyUnparkable(around, chosen, stack) ?? []) : [];
   if (unparkable.length > 0) return refused(...unparkable);
 
   const down = spec.destroy || spec.scheduled ? [] : await parkedUpstreamOf(s, deployed, chosen);
