@@ -1,9 +1,9 @@
 // Hotfixes and runs of a stack that reads another.
 import { expect } from "@jest/globals";
 import * as code from "../../simulator/team/code.js";
-import { approve, deploy, files, FRIDAY, NET, open, READS_NET, start, status } from "./day-two.js";
-import { dispatch, extra, landed, settleWith } from "./steps.js";
-import { server, story } from "./story.js";
+import { approve, deploy, files, FRIDAY, NET, open, READS_NET, settings, start, status } from "./day-two.js";
+import { approved, dispatch, extra, landed, settleWith } from "./steps.js";
+import { planIdOn, server, story } from "./story.js";
 
 const NEW_OUTPUT = { "net/output.tf": code.output("newer") };
 const breakGlass = (world, pull, stacks) =>
@@ -89,4 +89,35 @@ story("a failed parking can be finished although its upstream has got another re
   if (issue.state === "open") await approve(world, issue);
   expect([issue.state, world.serverIn("dev"), world.serverIn("net")]).toEqual(["closed", undefined, "small"]);
   expect(issue.body).toContain("### Parked: `dev`\n");
+  expect(issue.body).toContain("It leaves `net` up");
+});
+
+/** The parking of `net` fails, and then `prod` comes to depend on it. */
+async function halfParked(world) {
+  await deploy(world, NET);
+  const issue = await start(world, "run net --destroy");
+  issue.say("tomas", `planlock apply ${planIdOn(issue)}`);
+  await settleWith(world, "is refused by the cloud");
+  world.push(settings({ dirs: { prod: { when_modified: { depends_on: "dir:net" } } } }));
+  await world.settle();
+  expect(await world.command(issue, "mira", "plan")).toContain("is half destroyed, and is now read by `prod`");
+  return issue;
+}
+
+story("a half destroyed stack with a new reader is parked only after the reader", { files }, async (world) => {
+  const issue = await halfParked(world);
+  expect(issue.body).toContain("`planlock run prod --destroy`");
+  await approve(world, await start(world, "run prod --destroy"));
+  await world.command(issue, "mira", "plan");
+  if (issue.state === "open") await approve(world, issue);
+  expect([issue.state, world.serverIn("net")]).toEqual(["closed", undefined]);
+});
+
+story("a half destroyed stack with a new reader is brought back by adopting it", { files }, async (world) => {
+  const issue = await halfParked(world);
+  const pull = await approved(world, extra("net"), "adopt net");
+  await world.command(pull, "mira", "apply");
+  pull.merge("mira");
+  await world.settle();
+  expect([issue.state, world.serverIn("net")]).toEqual(["closed", "small"]);
 });

@@ -90,18 +90,22 @@ story("a hotfix's comment warns of nothing in a stack that it skipped", { files 
   expect(pull.comment).not.toContain("[!CAUTION]");
 });
 
-for (const closesFirst of [true, false])
+for (const [closer, closesFirst] of [
+  ["maya", true],
+  ["maya", false],
+  ["rex", true],
+])
   story(
-    `whoever broke glass cannot sign off ${closesFirst ? "just before" : "after"} the ledger is lost`,
+    `${closer === "maya" ? "whoever broke glass" : "a reader"} cannot sign off ${closesFirst ? "just before" : "after"} the ledger is lost`,
     { files },
     async (world) => {
       await deploy(world);
       const pull = await open(world, both("large"));
       await hotfix(world, pull);
       const [issue] = world.issues;
-      if (closesFirst) issue.close("maya");
+      if (closesFirst) issue.close(closer);
       await rebuild(world, pull);
-      if (!closesFirst) issue.close("maya");
+      if (!closesFirst) issue.close(closer);
       await world.sweep();
       expect(issue.state).toBe("open");
       issue.close("tomas");

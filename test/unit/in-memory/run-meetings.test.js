@@ -1,5 +1,6 @@
 // Where runs meet freezes, mistyped addresses and their issues.
 import { expect } from "@jest/globals";
+import * as people from "../../simulator/team/people.js";
 import { approved, dispatch, extra, HOUR, landed } from "./steps.js";
 import { story, planIdOn } from "./story.js";
 import { files, filesWith, settings, both, deploy, approve, open, start, status } from "./day-two.js";
@@ -129,3 +130,18 @@ story("a cancelled run warns of nothing", { files }, async (world) => {
   await world.command(issue, "mira", "unlock");
   expect(issue.body).not.toContain("[!CAUTION]");
 });
+
+story(
+  "a run that waits for its window ends with its branch",
+  { files: filesWith({ ...MONDAYS, destination_branches: [{ branch: "release" }] }) },
+  async (world) => {
+    people.push(world, "release", [world.tip], { ...world.objects.filesOf(world.tip), ...extra("prod") }, "ines");
+    await world.settle();
+    world.clock.advance(5 * HOUR);
+    const issue = await start(world, "run prod");
+    expect(await approve(world, issue)).toContain("Approved, and not yet applied");
+    world.hub.repository.setRef("refs/heads/release", undefined);
+    expect((await dispatch(world, "mira", "sweep")).result).toBe("done");
+    expect(issue.state).toBe("closed");
+  },
+);

@@ -178,6 +178,8 @@ export const RunSpec = z.object({
   options: AskedOptions.optional(),
   /** The run parks its stacks. */
   destroy: z.literal(true).optional(),
+  /** The stacks that it was to park as well, and gave up halfway. */
+  leftUp: names.optional(),
   /** Who asked for it. Absent for a schedule's run, and in a ledger that was rebuilt. */
   by: z.string().optional(),
   scheduled: z.literal(true).optional(),
@@ -240,9 +242,9 @@ export function authorsOf(change: Change): string[] {
 export const problemOf = (change: Pick<PullRequestChange, "problem" | "clash">): Refusal | undefined =>
   change.clash ? { kind: "scopes-clash" } : change.problem;
 
-/** Set on a stopped train whose plans can never be applied, since its branch has moved on. */
-export const overtakenOf = (change: { kind: Change["kind"]; outstanding?: Refusal[] }): Refusal | undefined =>
-  change.outstanding?.find(({ kind }) => kind === "train-overtaken");
+/** The outstanding refusal that makes the usual advice for a change's stacks useless. */
+export const obstacleOf = (change: { kind: Change["kind"]; outstanding?: Refusal[] }): Refusal | undefined =>
+  change.outstanding?.find(({ kind }) => kind === "train-overtaken" || kind === "half-parked");
 
 /** The value of a pull request's `mode` field under the configured mode. */
 export const pullModeOf = (mode: "before-merge" | "after-merge" | "train"): PullRequestChange["mode"] =>

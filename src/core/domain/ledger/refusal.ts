@@ -179,6 +179,8 @@ export const Refusal = z.discriminatedUnion("kind", [
   variant("waiting", { wait: Wait, asked: z.enum(["apply", "break-glass"]).optional() }),
   /** `by` is the holder of the stack's lock, or the stacks that read it. */
   variant("unparkable", { stack: z.string(), why: z.enum(["locked", "dirty", "read", "unapplied"]), by: names }),
+  /** A parking has half destroyed the stack, and something reads it again: living `readers`, or what `holder` applied. */
+  variant("half-parked", { stack: z.string(), readers: names, holder: z.string().optional() }),
   variant("parked", { stack: z.string() }),
   variant("teardown-failed", { pull: z.number(), stacks: names }),
 ]);

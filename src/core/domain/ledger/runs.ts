@@ -40,7 +40,8 @@ export function endRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: St
 
 /** Ends a run at a person's word. Its schedule leaves the stacks as they are, or the next sweep would begin the run anew. */
 export function cancelRun(ledger: Ledger, holder: Holder, run: RunChange, stamp: Stamp): void {
-  for (const { key } of run.spec.scheduled ? unsettledOf(ledger, holder, stamp.at) : []) {
+  const left = unsettledOf(ledger, holder, stamp.at).filter((record) => leftOf(run).includes(record));
+  for (const { key } of run.spec.scheduled ? left : []) {
     const state = (ledger.states[key] ??= { applies: 0 });
     if (run.spec.destroy) state.parkedAt = stamp.at;
     else if (state.parked) state.parked.scheduled = undefined;

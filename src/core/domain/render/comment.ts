@@ -1,5 +1,5 @@
 import { Advice, comment, either, nothingToDo, push } from "../advice.js";
-import { hasIssue, overtakenOf, problemOf } from "../ledger/change.js";
+import { hasIssue, obstacleOf, problemOf } from "../ledger/change.js";
 import { describeException } from "../ledger/stack-record.js";
 import { isPreview } from "../ledger/stack-status.js";
 import { digestOfPreviews, markOf, type ChangeView, type StackView } from "../ledger/view.js";
@@ -101,7 +101,7 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
     ),
     renderRevisions(inReview, maxBytes / 48),
     some(
-      ((hasIssue(view) && !overtakenOf(view) && view.outstanding) || []).map(
+      ((hasIssue(view) && !obstacleOf(view) && view.outstanding) || []).map(
         (reason) => `- ${problemProse(explainStored(place, reason))}`,
       ),
       maxBytes / 16,

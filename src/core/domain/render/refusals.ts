@@ -173,6 +173,7 @@ function problemOf(refusal: Refusal, place: Place): Problem {
     case "ledger-exists":
       return say("The ledger is there, so there is nothing to rebuild.", comment("status", { note: "to see it" }));
     case "unparkable":
+    case "half-parked":
     case "parked":
       return explainParking(refusal);
     case "teardown-failed":

@@ -1,5 +1,5 @@
 // What a run was asked for, and why a stack cannot be parked.
-import { comment, inOrder, REPEAT, waitFor } from "../advice.js";
+import { comment, either, inOrder, REPEAT, waitFor } from "../advice.js";
 import { RunSpec } from "../ledger/change.js";
 import { waitsOnlyForPause, type Pause } from "../ledger/pauses.js";
 import { Refusal } from "../ledger/refusal.js";
@@ -37,6 +37,9 @@ export function afterCancelling({ scheduled, destroy, stacks }: RunSpec): string
     : `What is still parked then stays parked until ${typed("run", stacks)}.`;
 }
 
+export const explainLeftUp = (stacks: string[]): string =>
+  `It leaves ${names(stacks)} up, which came into use after the parking had begun.`;
+
 export function renderRun(view: ChangeView): string | undefined {
   if (view.kind !== "run") return undefined;
   const { spec, baseRef, state } = view;
@@ -45,6 +48,7 @@ export function renderRun(view: ChangeView): string | undefined {
   const sentences = [
     `${asker} asked to ${describeRun(spec)}, with the code of ${quote(spec.commit ? shortCommit(spec.commit) : baseRef)}.`,
     state === "open" && view.done && `It is done with ${names(view.done)}.`,
+    spec.leftUp && explainLeftUp(spec.leftUp),
     spec.destroy &&
       `Parking destroys every object, and ${typed("run", spec.stacks)} creates them anew, without their data.`,
     state === "open" && !spec.scheduled && waitsOnlyForPause(view) && `It is approved. ${GOES_ON}`,
@@ -54,13 +58,28 @@ export function renderRun(view: ChangeView): string | undefined {
   return prose(sentences.filter(Boolean).join(" "));
 }
 
-export function explainParking(refusal: Extract<Refusal, { kind: "unparkable" | "parked" }>): Problem {
+export function explainParking(refusal: Extract<Refusal, { kind: "unparkable" | "half-parked" | "parked" }>): Problem {
   const stack = quote(refusal.stack);
   if (refusal.kind === "parked")
     return {
       cause: `${stack} is parked.`,
       remedy: comment("run", { words: [refusal.stack], note: "to bring it back" }),
     };
+  if (refusal.kind === "half-parked") {
+    const { readers, holder } = refusal;
+    return {
+      cause: `${stack} is half destroyed, and is now read by ${holder === undefined ? names(readers) : `a stack that ${nameOf(holder)} has applied`}.`,
+      remedy: either(
+        { kind: "open-pull-and-adopt", stacks: [refusal.stack], note: "to bring it back" },
+        inOrder(
+          holder === undefined
+            ? comment("run --destroy", { words: readers })
+            : waitFor("that to be merged or rolled back"),
+          comment("plan", { on: "here", note: "to finish parking it" }),
+        ),
+      ),
+    };
+  }
   const { why, by } = refusal;
   const cause = `${stack} cannot be parked:`;
   const holder = joined(by.map(nameOf));

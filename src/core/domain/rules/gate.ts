@@ -1,4 +1,4 @@
-import { overtakenOf, problemOf } from "../ledger/change.js";
+import { obstacleOf, problemOf } from "../ledger/change.js";
 import type { Holder } from "../ledger/holder.js";
 import type { Refusal, Wait } from "../ledger/refusal.js";
 import { isSettled } from "../ledger/stack-status.js";
@@ -42,7 +42,7 @@ const AFTER_THE_QUEUE: StackStatus["kind"][] = [
 
 export function verdictOf(view: ChangeView): Verdict {
   if (view.state !== "open") return { kind: "closed" };
-  const problem = problemOf(view) ?? overtakenOf(view);
+  const problem = problemOf(view) ?? obstacleOf(view);
   if (problem) return { kind: "problem", problem };
 
   const unsettled = view.stacks.filter(({ status }) => !isSettled(status) && status.kind !== "on-merge");

@@ -73,13 +73,15 @@ export interface ParkingFacts {
 export const firstFor = ({ locks, queue }: Ledger, key: string): Holder | undefined =>
   locks[key]?.holder ?? queue.find(({ wants }) => key in wants)?.holder;
 
+type Unparkable = Extract<Refusal, { kind: "unparkable" }>;
+
 /** Why one of the stacks that are to be parked `together` cannot be. */
 export function whyUnparkable(
   { ledger, stacks, readersElsewhere, holder }: ParkingFacts,
   together: Stack[],
   { name: stack, lockKey: key }: Stack,
-): Refusal | undefined {
-  const refuse = (why: "locked" | "dirty" | "read", ...by: string[]): Refusal => ({
+): Unparkable | undefined {
+  const refuse = (why: "locked" | "dirty" | "read", ...by: string[]): Unparkable => ({
     kind: "unparkable",
     stack,
     why,
@@ -113,7 +115,7 @@ export function parkableAmong(around: ParkingFacts, asked: Stack[]): { stacks: S
   return { stacks: rest.stacks, refusals: [...refusals.filter((refusal) => refusal !== undefined), ...rest.refusals] };
 }
 
-/** The stacks that a parking which has begun gives up, since it could otherwise never end. It finishes the dirty ones. */
+/** The stacks that a parking which has begun gives up, since it could otherwise never end. It keeps the dirty ones. */
 export function givenUpBy(around: ParkingFacts & { holder: Holder }, asked: Stack[]): Stack[] {
   const { ledger, holder } = around;
   if (!isDirty(ledger, holder)) return [];
@@ -130,6 +132,19 @@ export function givenUpBy(around: ParkingFacts & { holder: Holder }, asked: Stac
         ),
       ];
 }
+
+/** Why a run may not go on to park these stacks. */
+export const obstaclesToParking = (around: ParkingFacts & { holder: Holder }, stacks: Stack[]): Refusal[] =>
+  stacks.flatMap((stack): Refusal | [] => {
+    const refusal = whyUnparkable(around, stacks, stack);
+    if (!refusal || !isDirtyFor(around.ledger, around.holder, { key: stack.lockKey })) return refusal ?? [];
+    const { why, by } = refusal;
+    return {
+      kind: "half-parked",
+      stack: stack.name,
+      ...(why === "read" ? { readers: by } : { readers: [], holder: by[0] }),
+    };
+  });
 
 /** The parked stacks that a stack reads, and that are not among those `restored` with it. */
 export function upstreamsDown(

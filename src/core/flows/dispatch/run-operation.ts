@@ -87,9 +87,9 @@ export async function runOperation(
     case "sweep":
       await tellRoutes(s, isRootAction);
       await introduceScope(s);
-      return sweepAll(s, () => sweepRuns(s));
+      return sweepAll(s, (later) => sweepRuns(s, later));
     case "freeze":
-      return setFreeze(s, operation.command, operation.request.at, () => sweepRuns(s));
+      return setFreeze(s, operation.command, operation.request.at, (later) => sweepRuns(s, later));
     case "rebuild":
       return rebuildLedger(s, operation.command);
     case "retire":

@@ -25,7 +25,7 @@ export async function setFreeze(
   s: SyncPorts & LayoutPorts,
   command: Command,
   given: number | undefined,
-  sweepRuns: () => Promise<string[]>,
+  sweepRuns: (later: (error: unknown) => void) => Promise<string[]>,
 ): Promise<Outcome> {
   const { name, reason, selector } = command;
   const { stacks, queries } = chooses(selector) ? await chosenBy(s, command) : {};
@@ -38,7 +38,7 @@ export async function setFreeze(
   // Another scope's run for the same comment may have come first. It cannot start this scope's schedules, nor update its comments.
   const isShared = otherScopes(decision.ledger).length > 0;
   const mayBeLifted = name === "unfreeze" && (isShared || decision.kind !== "refused");
-  const scheduled = mayBeLifted ? ((await sweepRuns().catch(warnOf(s))) ?? []) : [];
+  const scheduled = mayBeLifted ? ((await sweepRuns(warnOf(s)).catch(warnOf(s))) ?? []) : [];
   const approved = wokenRuns(await s.ledger.current(), s.job.run);
   if (isShared) await reconcileWherePossible(s);
   else if (decision.kind !== "refused") await reconcile(s);

@@ -14,8 +14,7 @@ export async function recordSignOffs(s: Ports<"comments" | "issues" | "job" | "l
     const issue = issues.findLast(({ marker }) => marker === topic);
     const closer = issue?.open === false ? await s.issues.closerOf(issue.number) : undefined;
     if (!issue || closer === undefined) continue;
-    if (isAnotherPerson(closer, by) && isAtLeast(await s.repository.roleOf(closer), "write"))
-      await s.ledger.commit({ kind: "signed-off", holder, topic }, closer);
+    if (await maySignOff(s, closer, by)) await s.ledger.commit({ kind: "signed-off", holder, topic }, closer);
     else {
       await s.issues.setState(issue.number, "open");
       await s.comments.reply(issue.number, `reopened-${s.job.run}`, renderNotSignedOff(closer, by));
@@ -23,15 +22,18 @@ export async function recordSignOffs(s: Ports<"comments" | "issues" | "job" | "l
   }
 }
 
-/** For a lost ledger: the applies whose issue is open, or was closed by whoever broke glass. */
-export async function awaitedSignOffs({ issues }: Ports<"issues">): Promise<Ledger["signOffs"]> {
+/** For a lost ledger: the applies whose issue is open, or was closed by somebody who may not sign off. */
+export async function awaitedSignOffs(s: Ports<"issues" | "repository">): Promise<Ledger["signOffs"]> {
   const awaited: Ledger["signOffs"] = [];
-  for (const { marker, number, open } of await issues.listEverywhere()) {
+  for (const { marker, number, open } of await s.issues.listEverywhere()) {
     const signOff = signOffIn(marker);
-    if (signOff && (open || !isAnotherPerson(await issues.closerOf(number), signOff.by))) awaited.push(signOff);
+    if (signOff && (open || !(await maySignOff(s, await s.issues.closerOf(number), signOff.by)))) awaited.push(signOff);
   }
   return awaited.length > 0 ? awaited : undefined;
 }
 
-const isAnotherPerson = (closer: string | undefined, by: string): boolean =>
-  closer !== undefined && closer.toLowerCase() !== by.toLowerCase() && !closer.endsWith("[bot]");
+const maySignOff = async (s: Ports<"repository">, closer: string | undefined, by: string): Promise<boolean> =>
+  closer !== undefined &&
+  closer.toLowerCase() !== by.toLowerCase() &&
+  !closer.endsWith("[bot]") &&
+  isAtLeast(await s.repository.roleOf(closer), "write");

@@ -21,7 +21,7 @@ import { recordUnheardMerges, unheardPulls } from "./unheard.js";
 /** Repairs whatever a dead run or a lost event left undone. `sweepRuns` starts the schedules' runs, and says what it did. */
 export async function sweepAll(
   s: SyncPorts & DiscoveryPorts & Ports<"pulls">,
-  sweepRuns: () => Promise<string[]>,
+  sweepRuns: (later: (error: unknown) => void) => Promise<string[]>,
 ): Promise<Outcome> {
   const dead = await endDeadClaims(s, () => true);
   const open = new Map((await s.pulls.listOpen()).map((pull) => [holderOf(pull.number), pull]));
@@ -51,7 +51,7 @@ export async function sweepAll(
   const unreported = await withClosedIssue(s);
   const { idle_timeout: idleTimeout, remind_after: remindAfter } = s.rules.locks;
   await s.ledger.commit({ kind: "swept", idleTimeout, remindAfter, wake, succeeded, unreported, ended: facts.ended });
-  const scheduled = (await sweepRuns().catch(later)) ?? [];
+  const scheduled = (await sweepRuns(later).catch(later)) ?? [];
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await recordSignOffs(s).catch(unlessIssuesOff).catch(later);
   await reportForgotten(s).catch(unlessIssuesOff);

@@ -1,6 +1,7 @@
 import { ofKind } from "../../../domain/ledger/change.js";
 import { viewOf, type ChangeView } from "../../../domain/ledger/view.js";
 import { JOB_SUMMARY_BYTES, renderComment } from "../../../domain/render/comment.js";
+import { explainLeftUp } from "../../../domain/render/runs.js";
 import { explainVerdict } from "../../../domain/render/verdict.js";
 import { verdictOf } from "../../../domain/rules/gate.js";
 import type { Done } from "../../../domain/rules/outcome.js";
@@ -29,10 +30,14 @@ export async function reportRun(
   else await reportOutstanding(s, change, applied);
 
   const view = viewOf(await s.ledger.current(), holder, s.now());
+  const { leftUp } = details.spec;
   const done = names(details.spec.stacks);
   if (view?.state !== "open") {
     if (details.spec.destroy && (before?.stacks.length ?? 1) > 0)
-      return { result: "applied", summary: `Parked: ${done}.` };
+      return {
+        result: "applied",
+        summary: [`Parked: ${done}.`, leftUp && explainLeftUp(leftUp)].filter(Boolean).join(" "),
+      };
     return results.length > 0
       ? { result: "applied", summary: `Applied: ${done}.` }
       : { result: "no-changes", summary: `No changes in ${done}.` };

@@ -15,8 +15,8 @@ import { refused, refusedFor, type Refused } from "../../../domain/rules/outcome
 import {
   givenUpBy,
   mayBringNewCode,
+  obstaclesToParking,
   upstreamsDown,
-  whyUnparkable,
   type ParkingFacts,
 } from "../../../domain/rules/parking.js";
 import { livingIn, type StackAtCommit } from "../../../domain/stacks/at-commit.js";
@@ -71,9 +71,9 @@ export async function resolveRun(
     return resolveRun(s, deployed, holder, {
       ...asked,
       stacks: asked.stacks.filter((name) => !givenUp.includes(name)),
+      leftUp: [...(asked.leftUp ?? []), ...givenUp],
     });
-  const mayRefuse = around && !isDirty(ledger, holder);
-  const unparkable = mayRefuse ? chosen.flatMap((stack) => whyUnparkable(around, chosen, stack) ?? []) : [];
+  const unparkable = around ? obstaclesToParking(around, chosen) : [];
   if (unparkable.length > 0) return refused(...unparkable);
 
   const down = spec.destroy || spec.scheduled ? [] : await parkedUpstreamOf(s, deployed, chosen);

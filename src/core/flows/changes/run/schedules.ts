@@ -31,10 +31,15 @@ export interface Started {
   refusals: Refusal[];
 }
 
-/** Returns sentences for the sweep's summary. */
-export async function sweepRuns(s: SchedulePorts & Ports<"issues">): Promise<string[]> {
+/** Returns sentences for the sweep's summary. One run's error goes to `later`, and holds up no schedule. */
+export async function sweepRuns(
+  s: SchedulePorts & Ports<"issues">,
+  later: (error: unknown) => void,
+): Promise<string[]> {
   for (const [holder] of openRuns(await s.ledger.current()))
-    if (!(await cancelIfClosed(s, holder))) await wakeIfWindowMoved(s, holder);
+    await cancelIfClosed(s, holder)
+      .then((isCancelled) => (isCancelled ? undefined : wakeIfWindowMoved(s, holder)))
+      .catch(later);
   const { specs, refusals } = await startSchedules(s);
   return [
     ...specs.map((spec) => `A schedule has begun to ${describeRun(spec)}.`),
@@ -60,6 +65,10 @@ async function wakeIfWindowMoved(s: RunPorts & Ports<"now">, holder: Holder): Pr
   const waiting =
     run?.outstanding?.flatMap((refusal) => (refusal.kind === "outside-window" ? refusal.stacks : [])) ?? [];
   if (!run || waiting.length === 0 || s.rules.unreadable) return;
+  if ((await s.workspace.fetchTip(run.baseRef)) === undefined) {
+    await s.ledger.commit({ kind: "discarded", holder });
+    return;
+  }
   const change = await resolveRun(s, await resolveDeployed(s, run.baseRef), holder, run.spec);
   const windowsIn = (stacks: AffectedStack[] = []) =>
     waiting.map((name) => stacks.find((each) => each.name === name)?.windows);
