@@ -2,6 +2,7 @@
 import { expect } from "@jest/globals";
 import { Fault } from "../../simulator/runner/fault.js";
 import { resource } from "../../simulator/team/code.js";
+import { extra, landed, serverStack, without } from "./steps.js";
 import { config, planIdOn, server, stack, story } from "./story.js";
 
 const under = (rules) => ({ ...stack("app"), ...config({ mode: "after-merge", ...rules }) });
@@ -86,4 +87,49 @@ story("a rollback is held to the access rule that its merge dropped", { files: g
   expect(await world.command(issue, "ines", apply)).toContain("does not let `ines` apply");
   await world.command(issue, "tomas", apply);
   expect(world.serverIn("app")).toBe("small");
+});
+
+const REVIEWED = { apply_requirements: { checks: [{ tag_query: "", approved: { enabled: true, any_of_count: 1 } }] } };
+const UNREVIEWED = { apply_requirements: { checks: [{ tag_query: "", approved: { enabled: false } }] } };
+const WITH_ENV = {
+  workflows: [
+    {
+      tag_query: "dir:app",
+      apply: [
+        { type: "env", name: "URL", cmd: ["echo", "x"] },
+        { type: "init" },
+        { type: "apply" },
+        { type: "run", cmd: ["echo", "healthy"] },
+      ],
+    },
+  ],
+};
+
+story(
+  "a push keeps its earlier rules when its stack takes a new route to its state",
+  { files: under(REVIEWED) },
+  async (world) => {
+    for (const edits of [{ ...under(UNREVIEWED), ...server("app", "small") }, under({ ...UNREVIEWED, ...WITH_ENV })]) {
+      world.push(edits);
+      await world.settle();
+    }
+    const pull = world.openPull(extra("app"), "ines");
+    await world.settle();
+    pull.merge("ines");
+    await world.settle();
+    expect(world.cloud.live("app")).toEqual({});
+    await world.command(world.issues[0], "tomas", `apply ${planIdOn(world.issues[0])}`);
+    expect(world.serverIn("app")).toBe("small");
+  },
+);
+
+story("a maintainer may abandon a stack that no earlier access rule covers", { files: under({}) }, async (world) => {
+  await landed(world, serverStack("old"));
+  world.push(under(access({ tag_query: "prod" })));
+  await world.settle();
+  world.push({ ...under({}), ...without(serverStack("old")) });
+  await world.settle();
+  const [issue] = world.issues;
+  await world.command(issue, "maya", "abandon old --reason handed over");
+  expect([issue.state, world.serverIn("old")]).toEqual(["closed", "small"]);
 });

@@ -1,7 +1,8 @@
 // `plan`, `destroy`, `abandon` and `apply` on the issue of a branch's outstanding merges, or of its stopped train.
-import { overtakenOf, type BranchChange, type TrainChange } from "../../domain/ledger/change.js";
+import { Change, obstacleOf, type BranchChange, type TrainChange } from "../../domain/ledger/change.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import { interruptedAfter } from "../../domain/ledger/interruptions.js";
+import { Refusal } from "../../domain/ledger/refusal.js";
 import { rolledBackAfter } from "../../domain/ledger/spent-approvals.js";
 import type { CommandRequest } from "../../domain/rules/request.js";
 import type { Command } from "../../domain/rules/commands.js";
@@ -47,7 +48,7 @@ export async function commandOnBranch(
     if (unread.length > 0) return refused({ kind: "shown-later", stacks: unread });
     const { change, isCurrent, finish } = await resolveAgain(s, known);
 
-    const amended = isApply ? undefined : await amend(s, change, actor, command);
+    const amended = isApply ? undefined : await amend(s, change, known, actor, command);
     if (amended) return amended;
     return runPipeline(s, {
       change,
@@ -57,8 +58,8 @@ export async function commandOnBranch(
         await finish(applied);
         const inVain = isApply && applied.results.length === 0 && applied.refusals.length > 0;
         if (!inVain) return resultOfMerges(s, change, applied.results);
-        const overtaken = overtakenOf((await s.ledger.current()).changes[holder] ?? known);
-        return overtaken ? refused(overtaken) : refused(...applied.refusals);
+        const obstacle = obstacleOf((await s.ledger.current()).changes[holder] ?? known);
+        return obstacle ? refused(obstacle) : refused(...applied.refusals);
       },
     });
   });
@@ -86,11 +87,18 @@ async function resolveAgain(s: PipelinePorts & Ports<"authoring">, known: Branch
 async function amend(
   s: PlanPorts,
   change: ResolvedChange,
+  known: Change,
   actor: string,
   { name, selector, reason }: Command,
 ): Promise<Refused | undefined> {
-  const stacks = await chooseAffected(s, change, selector);
-  const denied = await deniedTo(s, actor, name === "abandon" ? "apply" : "plan", change, stacks);
+  // The issue may still list a stack that was added and removed again without an apply, and advise naming it.
+  const hasLeft = (word: string) => !change.stacks.has(word) && known.stacks.some((record) => record.name === word);
+  const words = selector.words.filter((word) => !hasLeft(word));
+  const namesNone = words.length === 0 && selector.words.length > 0;
+  const stacks = namesNone ? [] : await chooseAffected(s, change, { ...selector, words });
+  const denied = await (name === "abandon"
+    ? deniedToAbandon(s, actor, change, stacks)
+    : deniedTo(s, actor, "plan", change, stacks));
   if (denied.length > 0) return refused(...denied);
 
   const replan = replanOf(s, {
@@ -100,6 +108,20 @@ async function amend(
   });
   const planned = await planChange(s, change, { locking: "take", replan });
   const decision =
-    name === "abandon" ? await s.ledger.commit({ kind: "abandoned", holder: change.holder, stacks, reason }) : planned;
+    name === "abandon" && !namesNone
+      ? await s.ledger.commit({ kind: "abandoned", holder: change.holder, stacks, reason })
+      : planned;
   return decision.kind === "refused" ? refused(decision.refusal) : undefined;
+}
+
+/** Where the earlier rules let nobody apply a stack, whoever may break glass may abandon it. It may have no plan to name. */
+async function deniedToAbandon(
+  s: Ports<"repository" | "rules" | "teams">,
+  actor: string,
+  change: ResolvedChange,
+  stacks: string[],
+): Promise<Refusal[]> {
+  const denied = await deniedTo(s, actor, "apply", change, stacks);
+  const others = denied.filter(({ kind }) => kind !== "earlier-rules");
+  return others.length > 0 || denied.length === 0 ? others : deniedTo(s, actor, "apply_force", change, stacks);
 }

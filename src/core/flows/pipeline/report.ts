@@ -1,6 +1,6 @@
 // The report stage of a merge or a train, which has an issue while anything is outstanding.
 import { sourcePullsOf } from "../../domain/ledger/branches.js";
-import { hasIssue, overtakenOf } from "../../domain/ledger/change.js";
+import { hasIssue, obstacleOf } from "../../domain/ledger/change.js";
 import { numberOf, type Holder } from "../../domain/ledger/holder.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { isSettled, statusesOf, waitsForOthers } from "../../domain/ledger/stack-status.js";
@@ -31,7 +31,10 @@ export const storable = ({ scrubber }: Ports<"scrubber">, refusals: Refusal[]): 
 async function isLeftToOthers(s: Ports<"jobScope" | "ledger" | "now">, change: ResolvedChange): Promise<boolean> {
   if (!s.jobScope || change.problem) return false;
   const own = ownStacks(s, change);
-  const left = statusesOf(await s.ledger.current(), change.holder, s.now()).filter(({ status }) => !isSettled(status));
+  // No job is started for a stack whose code is lost.
+  const left = statusesOf(await s.ledger.current(), change.holder, s.now()).filter(
+    ({ record, status }) => !isSettled(status) && change.stacks.has(record.name),
+  );
   // With every stack settled, no other job will come to report what is still amiss, such as a member that is unmerged.
   return left.length > 0 && left.every(({ record, status }) => !own.includes(record.name) || waitsForOthers(status));
 }
@@ -65,7 +68,7 @@ export async function resultIfOutstanding(
   const view = viewOf(await s.ledger.current(), holder, s.now());
   if (view?.state !== "open" || !hasIssue(view) || !view.outstanding) return undefined;
   const waitsForWindow = view.outstanding.length > 0 && view.outstanding.every(({ kind }) => kind === "outside-window");
-  const reasons = (overtakenOf(view) ? [] : view.outstanding).map((reason) => explainStored(placeOf(holder), reason));
+  const reasons = (obstacleOf(view) ? [] : view.outstanding).map((reason) => explainStored(placeOf(holder), reason));
   const verdict = sentence(explainVerdict(verdictOf(view), view));
   return {
     result: failureOf(results, s.cancel.aborted) ?? (view.wait || waitsForWindow ? "waiting" : "outstanding"),

@@ -2,6 +2,7 @@
 import { historyOf } from "../../../adapters/git/trees.js";
 import { isSameData } from "../../../domain/digest.js";
 import { unsettledOf } from "../../../domain/ledger/needs.js";
+import { StackRecord } from "../../../domain/ledger/stack-record.js";
 import { arrivalsOf } from "../../../domain/rules/arrivals.js";
 import type { LayoutAtCommit } from "../../../domain/stacks/at-commit.js";
 import { groupBy } from "../../../domain/stacks/group-by.js";
@@ -31,7 +32,9 @@ export async function compareMerged(
   const origins = new Map(carried.map(({ key, from: origin }) => [key, origin ?? recordedOrigin(key)]));
   // `carried` lacks the unsettled stacks that today's rules ignore.
   const owed = known?.state === "open" ? unsettledOf(ledger, subject.holder, s.now()) : [];
-  const originOf = (key: string) => origins.get(key) ?? owed.find((record) => record.key === key)?.from ?? start;
+  const inherited = await inheritedOrigins(s, owed, trees);
+  const originOf = (key: string) =>
+    origins.get(key) ?? owed.find((record) => record.key === key)?.from ?? inherited.get(key) ?? start;
 
   // A command on the issue brings no commit, and finds the change as its last commits left it.
   const isRepeat = from === trees.tree.commit;
@@ -68,6 +71,30 @@ export async function compareMerged(
   });
   // A lost commit stays on record, or the next run would not know that there were other rules.
   return { ...found, affected: found.affected?.map((stack) => ({ ...stack, from: originOf(stack.key) })) };
+}
+
+/**
+ * An unapplied stack may have been moved, or may reach its state in another way. Only opening the state tells, so each
+ * new stack counts as changed since the oldest origin of those that are gone.
+ */
+async function inheritedOrigins(
+  { workspace }: Ports<"workspace">,
+  owed: StackRecord[],
+  { before, tree }: Trees,
+): Promise<Map<string, string>> {
+  const keysIn = ({ layout }: LayoutAtCommit) => new Set(layout.stacks.map(({ lockKey }) => lockKey));
+  const [former, present] = [keysIn(before), keysIn(tree)];
+  let oldest: string | undefined;
+  for (const { key, from } of owed) {
+    if (present.has(key) || !former.has(key) || from === undefined) continue;
+    const isKnown = await workspace.fetchCommits(from);
+    // A lost commit stands for rules that nobody can meet, so it prevails.
+    if (!isKnown || oldest === undefined || (await workspace.contains(oldest, from))) oldest = from;
+    if (!isKnown) break;
+  }
+  return new Map(
+    [...present].flatMap((key) => (oldest === undefined || former.has(key) ? [] : [[key, oldest] as const])),
+  );
 }
 
 /** By stack name: the commit at which its change began, and the one before each later push that changed it. */
