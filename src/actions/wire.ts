@@ -16,6 +16,7 @@ import { BranchRules } from "../core/adapters/github/branch-rules.js";
 import { Checks } from "../core/adapters/github/checks.js";
 import { Client } from "../core/adapters/github/client.js";
 import { Comments } from "../core/adapters/github/comments.js";
+import { Dashboard } from "../core/adapters/github/dashboard.js";
 import { Deployments } from "../core/adapters/github/deployments.js";
 import { LabelledIssues } from "../core/adapters/github/issues.js";
 import { LockDeployments } from "../core/adapters/github/lock-deployments.js";
@@ -195,6 +196,7 @@ export async function wireAndServe(
       ledger,
       now: () => client.now(),
       issues: new ScopedIssues(new LabelledIssues(client, ISSUE_LABEL, "issue"), ledger),
+      dashboard: new Dashboard(client),
       runs,
       budget: client.budget,
       branchRules: new BranchRules(client),

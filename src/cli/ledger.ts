@@ -7,8 +7,8 @@ import { readConfig } from "../core/flows/stacks/read-config.js";
 import { commitOf, openRepository, originOf } from "./repository.js";
 
 /** Reads from the ledger of `origin`, with the user's own git credentials, and leaves their clone as it is. */
-export async function fromLedger<T>(read: (ledger: LedgerRef) => Promise<T | undefined>): Promise<T> {
-  const { git, head, defaultBranch } = await openRepository();
+export async function fromLedger<T>(read: (ledger: LedgerRef) => Promise<T | undefined>, clone?: string): Promise<T> {
+  const { git, head, defaultBranch } = await openRepository(clone);
   const remote = await originOf(git);
   const rules = await readConfig(git, (await commitOf(git, `origin/${defaultBranch}`)) ?? head);
 

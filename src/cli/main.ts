@@ -14,7 +14,8 @@ const COMMANDS = new Map<string, { usage: string; does: string; load: () => Prom
   ["doctor", { usage: "[--workflow FILE] [--json]", does: "Check the workflow's triggers, and race two pushes on `origin`", load: async () => (await import("./doctor.js")).doctor }],
   ["render", { usage: "PLAN.json [--json]", does: "Summarise the output of `show -json` for a reviewer", load: async () => (await import("./render.js")).render }],
   ["compare", { usage: "REVIEWED... --with NEW [--engine tofu|terraform] [--json]", does: "Say whether a plan file makes exactly the changes of the reviewed ones", load: async () => (await import("./compare.js")).compare }],
-  ["status", { usage: "[--json]", does: "Show the holders, the queue and the freeze", load: async () => (await import("./status.js")).status }],
+  ["status", { usage: "[CLONE...] [--json]", does: "Show what needs a person, the locks, the queue, and what each stack runs", load: async () => (await import("./status.js")).status }],
+  ["history", { usage: "[STACKS] [--address ADDRESS] [--since 7d|DATE] [--until 7d|DATE] [--json | --csv]", does: "List each apply with what it changed, and each write from outside", load: async () => (await import("./history.js")).history }],
   ["log", { usage: "[--stack NAME] [--since 7d|DATE] [--json]", does: "Show the audit trail", load: async () => (await import("./log.js")).log }],
   ["unseal", { usage: "FILE", does: "Open a downloaded plan or state with the key in PLANLOCK_KEY", load: async () => (await import("./unseal.js")).unseal }],
 ]);

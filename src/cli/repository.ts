@@ -3,13 +3,23 @@ import { Git } from "../core/adapters/git/git.js";
 import { pinnedFiles } from "../core/adapters/git/pinned-files.js";
 import type { Remote } from "../core/adapters/git/remote.js";
 import type { Warning } from "../core/domain/stacks/stack.js";
+import { quote } from "../core/domain/text/quoting.js";
 import { UserError } from "../core/domain/user-error.js";
 
 export const NO_INPUTS = { varFiles: [], backendConfig: [] };
 
-/** The repository around the current directory, with what it has checked out. */
-export async function openRepository(): Promise<{ git: Git; head: string; branch: string; defaultBranch: string }> {
-  const top = await answer(new Git(process.cwd(), process.env), ["rev-parse", "--show-toplevel"]);
+/** The repository around a directory, with what it has checked out. */
+export async function openRepository(
+  directory?: string,
+): Promise<{ git: Git; head: string; branch: string; defaultBranch: string }> {
+  const top = await answer(new Git(process.cwd(), process.env), [
+    "-C",
+    directory ?? ".",
+    "rev-parse",
+    "--show-toplevel",
+  ]);
+  if (!top && directory !== undefined)
+    throw new UserError(`${quote(directory)} is not a git repository.`, "Give the directory of a clone.");
   if (!top) throw new UserError("This is not a git repository.", "Run the command inside your repository.");
   const git = new Git(top, process.env);
   git.readPinned = besideOrigin(git);

@@ -1,25 +1,88 @@
 import { parseArgs } from "node:util";
+import pMap from "p-map";
 import { pullOf } from "../core/domain/ledger/holder.js";
-import { freezesIn, isInForce } from "../core/domain/ledger/pauses.js";
+import { Ledger } from "../core/domain/ledger/state.js";
 import { lineFor } from "../core/domain/ledger/trains.js";
 import { waitOf } from "../core/domain/ledger/view.js";
+import { boardAsText } from "../core/domain/render/board.js";
 import { statusLines } from "../core/domain/render/status.js";
+import { boardOf, type Board } from "../core/domain/rules/board.js";
+import { sentence } from "../core/domain/text/prose.js";
+import { UserError } from "../core/domain/user-error.js";
 import { fromLedger } from "./ledger.js";
+import { stacksAtHead } from "./stacks-at-head.js";
 
 const iso = (time: number) => new Date(time).toISOString();
 
+/** One clone that cannot be read does not hide the others. */
 export async function status(args: string[]): Promise<number> {
-  const { values } = parseArgs({ args, options: { json: { type: "boolean" } } });
-  const { ledger } = await fromLedger((ref) => ref.read());
+  const { values, positionals: clones } = parseArgs({
+    args,
+    options: { json: { type: "boolean" } },
+    allowPositionals: true,
+  });
+  if (clones.length === 0) {
+    const { text, data } = await statusOf();
+    console.log(values.json ? JSON.stringify(data) : text);
+    return 0;
+  }
+  const read = (clone: string) =>
+    statusOf(clone).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      return { text: sentence(error.problem), data: { error: sentence(error.problem) } };
+    });
+  const all = await pMap(clones, async (clone) => ({ clone, ...(await read(clone)) }), { concurrency: 4 });
+  console.log(
+    values.json
+      ? JSON.stringify(all.map(({ clone, data }) => ({ clone, ...data })))
+      : all.map(({ clone, text }) => `== ${clone}\n\n${text}`).join("\n\n"),
+  );
+  return Number(all.some(({ data }) => "error" in data));
+}
 
+async function statusOf(clone?: string) {
+  const { ledger } = await fromLedger((ref) => ref.read(), clone);
   const now = Date.now();
-  const freezes = freezesIn(ledger)
-    .filter((freeze) => isInForce(freeze, now))
-    .map(({ by, reason, at, until, stacks }) => ({
-      ...{ by, reason, at: iso(at) },
-      ...{ until: until && iso(until), stacks: stacks && Object.values(stacks) },
-    }));
-  const json = {
+  const board = boardOf(
+    ledger,
+    now,
+    (await stacksAtHead(clone)).map(({ name }) => name),
+  );
+  return {
+    text: boardAsText(board, statusLines(ledger, now)),
+    data: { ...locksAsData(ledger, board), ...boardAsData(board) },
+  };
+}
+
+const boardAsData = ({ attention, stacks, applies, versions }: Board) => ({
+  attention: attention.map(({ kind, stacks, holder = null, since }) => ({
+    kind,
+    stacks,
+    holder,
+    since: since === undefined ? null : iso(since),
+  })),
+  stacks: stacks.map(({ name, last, lockedBy = null, isParked, needs, versions }) => ({
+    ...{ name, commit: last?.commit ?? null, base: last?.base ?? null, environment: last?.environment ?? null },
+    ...{ at: last ? iso(last.at) : null, outcome: last?.outcome ?? null, lockedBy, parked: isParked, needs, versions },
+  })),
+  applies: applies.map(({ at, stacks, outcome, commit, by = null, pull = null, run = null }) => ({
+    at: iso(at),
+    stacks,
+    outcome,
+    commit,
+    by,
+    pull,
+    run,
+  })),
+  versions,
+});
+
+function locksAsData(ledger: Ledger, board: Board) {
+  const freezes = board.freezes.map(({ by, reason, at, until, stacks }) => ({
+    ...{ by, reason, at: iso(at) },
+    ...{ until: until && iso(until), stacks: stacks && Object.values(stacks) },
+  }));
+  return {
     freeze: freezes.find(({ stacks }) => !stacks) ?? null,
     freezes,
     locks: Object.values(ledger.locks).map(({ stack, holder, since, dirty, claim }) => ({
@@ -30,7 +93,11 @@ export async function status(args: string[]): Promise<number> {
       dirty: dirty !== undefined,
       applying: claim !== undefined,
     })),
-    environments: Object.values(ledger.states).flatMap(({ runs }) => (runs ? { ...runs, at: iso(runs.at) } : [])),
+    environments: Object.values(ledger.states).flatMap(({ runs }) =>
+      runs && runs.environment !== null
+        ? { stack: runs.stack, commit: runs.commit, base: runs.base, at: iso(runs.at), outcome: runs.outcome }
+        : [],
+    ),
     parked: Object.values(ledger.states).flatMap(({ parked }) =>
       parked ? { stack: parked.stack, commit: parked.commit, scheduled: parked.scheduled ?? false } : [],
     ),
@@ -45,6 +112,4 @@ export async function status(args: string[]): Promise<number> {
       position: waitOf(ledger, holder)?.position,
     })),
   };
-  process.stdout.write(`${values.json ? JSON.stringify(json) : statusLines(ledger, now).join("\n")}\n`);
-  return 0;
 }

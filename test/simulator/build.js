@@ -43,6 +43,8 @@ const ENTRY = `
   export { roleToGive } from "./src/core/domain/advice.js";
   export { typed } from "./src/core/domain/text/advice.js";
   export { Change } from "./src/core/domain/ledger/change.js";
+  export { parseAuditBody } from "./src/core/domain/ledger/audit.js";
+  export { historyOf } from "./src/core/domain/ledger/history.js";
   export { Refusal } from "./src/core/domain/ledger/refusal.js";
   export { COMMANDS } from "./src/core/domain/rules/commands.js";
   export { RESULTS } from "./src/core/domain/rules/outcome.js";`;

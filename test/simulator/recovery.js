@@ -111,7 +111,7 @@ export async function recover(world) {
         for (const number of steps.keys()) steps.set(number, 0);
       checkGates(judge);
       if (steps.size < 40) idle = Math.min(idle, 1);
-    } else if (!whatIsLeft(world)) return;
+    } else if (!whatIsLeft(world)) return judge.record.check();
     else if (++idle > 2) world.violate(...whatIsLeft(world));
     else {
       world.tell("A day passes, with its sweep and its drift check.");

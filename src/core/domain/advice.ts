@@ -6,12 +6,12 @@ import { variant } from "./variant.js";
 /** The commands that any writer may give. */
 const ForWriters = z.enum([
   ...["plan", "plan --refresh-only", "apply", "destroy", "rollback", "unlock", "adopt", "queue"],
-  ...["sandbox", "sandbox --destroy", "run", "run --destroy", "status", "sweep", "help"],
+  ...["sandbox", "sandbox --destroy", "run", "run --destroy", "restore", "status", "sweep", "help"],
 ] as const);
 /** The commands that need `commands.override_role`. */
 const ForMaintainers = z.enum([
   ...["apply --break-glass", "abandon", "lock --next", "unlock --force"],
-  ...["unlock-state", "rebuild", "retire", "unfreeze"],
+  ...["unlock-state", "rebuild", "retire", "unfreeze", "accept", "restore --approve"],
 ] as const);
 
 export const Advised = z.enum([...ForWriters.options, ...ForMaintainers.options]);

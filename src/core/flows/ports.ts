@@ -9,6 +9,7 @@ import { BranchRules } from "../adapters/github/branch-rules.js";
 import { Budget } from "../adapters/github/budget.js";
 import type { Checks } from "../adapters/github/checks.js";
 import type { Comments } from "../adapters/github/comments.js";
+import { Dashboard } from "../adapters/github/dashboard.js";
 import type { Deployments } from "../adapters/github/deployments.js";
 import type { Issue, LabelledIssues } from "../adapters/github/issues.js";
 import type { LockStore } from "../adapters/github/lock-store.js";
@@ -130,6 +131,7 @@ export interface AllPorts {
   comments: Port<Comments>;
   checks: Port<Checks>;
   issues: Issues;
+  dashboard: Port<Dashboard>;
   runs: Port<Runs>;
   probes: Port<Probes>;
   deployments: Port<Deployments>;

@@ -1,6 +1,6 @@
 // Applies a saved plan to the cloud, one write at a time, so that a job can die or lose its bucket between any two.
 import { evaluate } from "./configuration.js";
-import { stateFile } from "./json.js";
+import { keptFile } from "./json.js";
 import { scopeOf } from "./plan.js";
 
 const STEPS = { "no-op": [], replace: ["delete", "create"] };
@@ -110,7 +110,7 @@ async function save({ job, name, state, fail }, cwd) {
   const write = () => void cloud.states.set(name, state);
   if (!(await job.call({ operation: "state/write", write: true }, write).catch(onlyOutages))) return true;
   fail("Failed to save state");
-  job.disk.write(`${cwd}/errored.tfstate`, stateFile(state));
+  job.disk.write(`${cwd}/errored.tfstate`, keptFile(cloud, state));
   cloud.unsaved.set(name, state);
   return false;
 }

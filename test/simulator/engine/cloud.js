@@ -20,6 +20,8 @@ export class Cloud {
   locks = new Map();
   /** The states that the bucket refused, which a person can push later. */
   unsaved = new Map();
+  /** The states that have been written to a file, by that file's text after its serial and lineage. */
+  files = new Map();
   #random;
 
   constructor(random) {

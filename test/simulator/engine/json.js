@@ -167,6 +167,15 @@ export function showPlan(plan, configuration, timestamp) {
 }
 
 /** A state's file, as `state pull` prints it and as a plan holds it. */
+export const contentsOf = (file) => file.slice(file.indexOf('"outputs"'));
+
+/** A state as a file that can be pushed later. */
+export function keptFile(cloud, state) {
+  const file = stateFile(state);
+  cloud.files.set(contentsOf(file), state);
+  return file;
+}
+
 export function stateFile({ lineage, serial, resources, outputs, reads }) {
   const entry = (address, mode, instance) => {
     const { module_address: module, type, name } = identify(address);

@@ -5,7 +5,7 @@ import { apply, onlyOutages } from "./apply.js";
 import { EMPTY_STATE, NO_PREFIX, stateName } from "./cloud.js";
 import { backendSettings, EngineError, readConfiguration, valuesIn, variablesOf } from "./configuration.js";
 import { ASSUMPTIONS } from "./forecast.js";
-import { showPlan, showState, stateFile, VERSION } from "./json.js";
+import { contentsOf, keptFile, showPlan, showState, VERSION } from "./json.js";
 import { planOf } from "./plan.js";
 import { readPlanFile, writePlanFile } from "./plan-file.js";
 import { planText } from "./text.js";
@@ -144,10 +144,30 @@ function workspace(call) {
   call.disk.write(call.path(WORKSPACE_FILE), name);
 }
 
+async function push(call) {
+  const [name, file] = [call.nameOf(), call.text(call.words[2])];
+  const pushed = JSON.parse(file);
+  const write = () => {
+    const { lineage, serial } = call.cloud.state(name);
+    if (call.cloud.locks.has(name)) return "Error acquiring the state lock";
+    if (serial > 0 && (lineage !== pushed.lineage || serial >= pushed.serial)) return "Failed to write state";
+    call.cloud.states.set(name, {
+      ...call.cloud.files.get(contentsOf(file)),
+      lineage: pushed.lineage,
+      serial: pushed.serial + 1,
+    });
+    call.cloud.unsaved.delete(name);
+    call.job.world.judge.statePushed(name);
+  };
+  const refusal = await call.job.call({ operation: "state/write", write: true }, write).catch(onlyOutages);
+  if (refusal) throw new EngineError(refusal.status ? "Failed to persist state" : refusal);
+}
+
 async function state(call) {
+  if (call.words[1] === "push") return push(call);
   const found = await call.state();
   return call.words[1] === "pull"
-    ? stateFile(found)
+    ? keptFile(call.cloud, found)
     : Object.keys(found.resources)
         .sort()
         .map((address) => `${address}\n`)

@@ -34,7 +34,7 @@ export class Objects {
       [`tree ${tree}`, ...parents.map((each) => `parent ${each}`), ...people, "", message].join("\n"),
     );
     const depth = 1 + Math.max(0, ...parents.map((parent) => this.commits.get(parent).depth));
-    this.commits.set(id, { tree, parents, depth });
+    this.commits.set(id, { tree, parents, depth, message });
     return id;
   }
 

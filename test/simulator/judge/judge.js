@@ -3,10 +3,11 @@ import { describe } from "../runner/moves.js";
 import { checkApply, checkRollback } from "./applies.js";
 import { Forecasts } from "./forecasts.js";
 import { checkGate } from "./gates.js";
+import { Record } from "./record.js";
 import { changesShownIn } from "./shown.js";
 import { differences, isSandbox, wantedBy } from "./wanted.js";
 
-/** Keeps a record of what people did, what they were shown and what happened in the cloud. It never reads the ledger. */
+/** Keeps a record of what people did, what they were shown and what happened in the cloud. It reads the ledger only as `planlock history` lists it. */
 export class Judge {
   /** `{ thread, by, text, at }` of every command that a person gave. */
   commands = [];
@@ -28,6 +29,7 @@ export class Judge {
   /** The threads that have been shown a place in the queue since the runs last came to rest. */
   queuedLately = new Set();
   forecasts = new Forecasts(this);
+  record = new Record(this);
   #secrets = new Map();
 
   constructor(world) {
@@ -134,6 +136,7 @@ export class Judge {
     if (operation === "repos/create-commit-status" && request.state === "success") checkGate(this, job, request);
     if (!/^issues\/(create|update)(-comment)?$/.test(operation) || !request.body) return;
     const thread = reply.number ?? Number(/\d+$/.exec(reply.issue_url)[0]);
+    if (request.body.startsWith("<!-- planlock:dashboard ")) return this.record.wroteDashboard(job);
     if (request.body.includes("Waiting for the lock")) this.queuedLately.add(thread);
     this.forecasts.shown(job, thread, request.body);
     for (const change of changesShownIn(request.body)) {
@@ -168,6 +171,17 @@ export class Judge {
   applyEnded(apply, isComplete) {
     Object.assign(apply, { ending: isComplete ? "complete" : "failed", endedAt: this.#now });
     if (isComplete) checkRollback(this, apply);
+  }
+
+  /** Whoever approves a restore deletes what the state forgets, as its request warns them. */
+  statePushed(state) {
+    const { cloud } = this.world;
+    for (const [id, object] of cloud.objects) {
+      if (object.state !== state || cloud.state(state).resources[object.address]?.id === id) continue;
+      cloud.objects.delete(id);
+      this.changedByHand(object);
+    }
+    this.record.pushed(state, { byHand: false });
   }
 
   smokeTested(apply, passed) {

@@ -40,7 +40,8 @@ const appliedIn = (comment) =>
     ? [...comment.matchAll(/^\| `([^`]+)` .*\| \**Appl(?:ied|y failed)/gm)].map(([, name]) => name)
     : [];
 
-const isSignOff = ({ title }) => title.startsWith("Sign off");
+/** Such an issue says nothing of what the cloud lacks. */
+const isAboutThePast = ({ title }) => /^Sign off|written outside planlock$/.test(title);
 
 function isTold(judge, state) {
   const { world } = judge;
@@ -64,7 +65,7 @@ function isTold(judge, state) {
     names.some((name) => skipped.includes(name)) ||
     isPutOff ||
     issuesOf(world)
-      .filter((issue) => !isSignOff(issue))
+      .filter((issue) => !isAboutThePast(issue))
       .some(isAbout) ||
     pullsOf(world).some(isHeld)
   );
@@ -81,7 +82,11 @@ export function checkLeftovers(judge, { afterDriftCheck }) {
     if (
       world.hub.issues.some(
         ({ isPull, closed_by, labels, title }) =>
-          !isSignOff({ title }) && !isPull && labels.includes("planlock") && closed_by && !closed_by.endsWith("[bot]"),
+          !isAboutThePast({ title }) &&
+          !isPull &&
+          labels.includes("planlock") &&
+          closed_by &&
+          !closed_by.endsWith("[bot]"),
       )
     )
       continue;

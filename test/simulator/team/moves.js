@@ -6,6 +6,7 @@ import { dirsOf, stacksOf } from "./code.js";
 import { CODE_EDITS, CONFIG_EDITS, forgetBackend, STACK_EDITS } from "./edits.js";
 import { follow } from "./follow.js";
 import { GITHUB } from "./github.js";
+import { LAPTOP } from "./laptop.js";
 import * as people from "./people.js";
 import { attempt, AUTHORS, issuesOf, MAINTAINER, nameOf, pullsOf, READER, REVIEWERS } from "./people.js";
 import { repaired, sameFiles } from "./repair.js";
@@ -266,6 +267,9 @@ export const COMMANDS = {
   "run to replace": ({ stack, address }) => `run ${stack.name} --replace ${address}`,
   "run a part": ({ stack, address }) => `run ${stack.name} --target ${address}`,
   park: ({ stack }) => `run ${stack.name} --destroy`,
+  restore: ({ stack }) => `restore ${stack.name}`,
+  "approve a restore": ({ stack, restore }) => `restore ${stack.name} --approve ${restore} --reason damaged`,
+  accept: ({ stack }) => `accept ${stack.name} --reason known`,
   rebuild: () => "rebuild --reason lost",
   retire: () => "retire 0123abcd --reason removed",
   sweep: () => "sweep",
@@ -286,6 +290,7 @@ function command(step) {
     address:
       random.pick(Object.keys(world.cloud.state(stack.state).resources).filter((each) => each.includes(".r_"))) ??
       "terraform_data.none",
+    restore: [...shown.matchAll(/--approve ([0-9a-f]{8})/g)].at(-1)?.[1] ?? "0123abcd",
     id: [...shown.matchAll(/(?:apply | as `)([0-9a-f]{8})`/g)].at(-1)?.[1] ?? "0123abcd",
   })}`;
   const by = random.chance(0.02)
@@ -334,4 +339,4 @@ export const OUTSIDE = {
   },
 };
 
-export const MOVES = { ...CHANGES, ...REVIEWS, ...THREADS, ...OUTSIDE, ...GITHUB, command };
+export const MOVES = { ...CHANGES, ...REVIEWS, ...THREADS, ...OUTSIDE, ...LAPTOP, ...GITHUB, command };

@@ -54,6 +54,7 @@ export const chooseStart = (seed, random) =>
       chain: 3,
       "no stack yet": 0.4,
     }),
+    dashboard: random.chance(0.2) || undefined,
     branches: random.chance(0.15) ? [MAIN] : undefined,
     schedules: random.chance(0.2) ? [NIGHTS] : undefined,
     windows: random.chance(0.12) ? [EVEN_HOURS] : undefined,

@@ -211,11 +211,12 @@ function openAndAdopt({ world, thread, step }) {
   return pull && `${AUTHOR} opens #${pull.number} as a repair, and ${adopt()}`;
 }
 
-function restoreStates({ world: { cloud } }) {
+function restoreStates({ world: { cloud, judge } }) {
   const names = [...cloud.unsaved.keys()];
   // After a forced unlock the state may have moved on. The engine then refuses the push, and the objects are deleted.
   const overtaken = names.filter((name) => cloud.state(name).serial >= cloud.unsaved.get(name).serial);
   for (const name of names) if (!overtaken.includes(name)) cloud.states.set(name, cloud.unsaved.get(name));
+  for (const name of names) judge.record.pushed(name, { byHand: true });
   cloud.unsaved.clear();
   if (overtaken.length > 0) cloud.removeOrphans();
   return names.length > 0 ? `Somebody pushes the unsaved state of ${names.join(" and ")}` : DONE_ALREADY;
@@ -260,7 +261,7 @@ function wait({ world, step, page }) {
 
 /** What is done outside pull requests and issues is advised in free text. Any other text is taken to ask for a fix. */
 const BY_HAND = [
-  [/errored\.tfstate|state push/, restoreStates],
+  [/errored\.tfstate|state push|Restore the state by hand/, restoreStates],
   [/(destroy|delete) .*by hand/i, destroyByHand],
   [
     /^close this issue/i,

@@ -27,6 +27,8 @@ export interface Shown {
   plan: Plan;
 }
 
+const waitFor = (lockTimeout: number): string => `-lock-timeout=${Math.ceil(lockTimeout / 1000)}s`;
+
 /** Terraform or OpenTofu for one stack, directly or through Terragrunt. */
 export class Engine {
   readonly name: EngineName;
@@ -115,10 +117,9 @@ export class Engine {
     if (!takesThem && this.name === "tofu" && (await isEncrypted(this.workDir, { ...shell.env, ...env })))
       await copyFile(variables.planned, found);
 
-    const wait = `-lock-timeout=${Math.ceil(lockTimeout / 1000)}s`;
     const command = [
       "apply",
-      wait,
+      waitFor(lockTimeout),
       ...(takesThem ? all : withoutVariables(own)),
       ...QUIET,
       "-json",
@@ -143,6 +144,11 @@ export class Engine {
   /** Empty before the first apply. */
   pullState(): Promise<string> {
     return this.ask("state pull", []);
+  }
+
+  /** Takes the backend's lock. The engine refuses a file of another lineage, or one that is not newer than the state. */
+  async pushState(file: string, lockTimeout: number): Promise<void> {
+    await this.ask("state push", ["-lock=true", waitFor(lockTimeout), file]);
   }
 
   /** The addresses in the state. Empty before the first apply. */

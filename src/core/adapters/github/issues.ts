@@ -117,11 +117,15 @@ export class LabelledIssues {
     };
   }
 
-  private async writing<T>(call: () => Promise<T>): Promise<T> {
-    try {
-      return await this.client.needing("issues: write", call);
-    } catch (error) {
-      throw statusOf(error) === 410 ? new IssuesOff() : error;
-    }
+  private writing<T>(call: () => Promise<T>): Promise<T> {
+    return needingIssues(this.client, call);
+  }
+}
+
+export async function needingIssues<T>(client: Client, call: () => Promise<T>): Promise<T> {
+  try {
+    return await client.needing("issues: write", call);
+  } catch (error) {
+    throw statusOf(error) === 410 ? new IssuesOff() : error;
   }
 }

@@ -2,6 +2,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { versionOfState, type StateVersion } from "../../domain/plan/state-version.js";
 import { ifAbsent } from "../absent.js";
 import { unzip } from "../unzip.js";
 
@@ -56,3 +57,7 @@ export async function snapshotOn(workDir: string): Promise<Snapshot> {
   }
   return { modules, lockFile: await text(LOCK_FILE).catch(ifAbsent("")) };
 }
+
+/** Of the two states in a plan file, only the refreshed one has the lineage and the serial. */
+export const versionOfPlanned = (plan: Buffer): StateVersion | undefined =>
+  versionOfState(unzip(plan, (name) => name === "tfstate").tfstate?.toString() ?? "");

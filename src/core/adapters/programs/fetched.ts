@@ -5,6 +5,8 @@ import { join, relative } from "node:path";
 import * as z from "zod";
 import { digestOf, sha256 } from "../../domain/digest.js";
 import { documentIn } from "../../domain/json-document.js";
+import { versionsUsed, VersionUsed } from "../../domain/plan/versions-used.js";
+import { LOCK_FILE } from "../../domain/stacks/provider-bumps.js";
 import { ifAbsent } from "../absent.js";
 import { changeTimes } from "../vault/carried-files.js";
 
@@ -31,11 +33,28 @@ function digestOnce(folder: string, source: unknown, counts: (path: string) => b
   return known;
 }
 
+async function modulesIn(workDir: string): Promise<z.infer<typeof Modules>["Modules"]> {
+  const text = await readFile(join(workDir, ".terraform/modules/modules.json"), "utf8").catch(ifAbsent(""));
+  return Modules.safeParse(documentIn(text)).data?.Modules ?? [];
+}
+
+/** What `init` has chosen. `unitSource` is a Terragrunt unit's. */
+export async function versionsFetched(
+  engine: { name: string; version: string; workDir: string },
+  unitSource?: string,
+): Promise<VersionUsed[]> {
+  const lockFile = await readFile(join(engine.workDir, LOCK_FILE), "utf8").catch(ifAbsent(""));
+  const modules = (await modulesIn(engine.workDir)).map(({ Source: source, Version: version }) => ({
+    source,
+    version,
+  }));
+  return versionsUsed(engine, lockFile, [...(unitSource ? [{ source: unitSource }] : []), ...modules]);
+}
+
 /** A digest of each remote module's package, by the module's address. */
 export async function fetchedModules(workDir: string): Promise<Record<string, string>> {
-  const text = await readFile(join(workDir, ".terraform/modules/modules.json"), "utf8").catch(ifAbsent(""));
   const fetched: Record<string, string> = {};
-  for (const { Key, Source, Version, Dir } of Modules.safeParse(documentIn(text)).data?.Modules ?? []) {
+  for (const { Key, Source, Version, Dir } of await modulesIn(workDir)) {
     const folder = `.terraform/modules/${Key}`;
     if (!`${Dir}/`.startsWith(`${folder}/`)) continue;
     fetched[`module.${Key.replaceAll(".", ".module.")}`] = await digestOnce(join(workDir, folder), [Source, Version]);

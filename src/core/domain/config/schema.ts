@@ -163,6 +163,7 @@ export const Settings = z.strictObject({
       "Variables that differ in every job, and data sources (`data.TYPE.NAME`) that give a provider a credential. A plan that has one is made again at apply.",
     ),
   automerge: Automerge.prefault(false).describe("Merging after the last apply. `true` is short for `enabled: true`."),
+  dashboard: z.boolean().default(false).describe("Keep one issue with what needs a person, and what runs where."),
   train: Train.prefault({}).describe("For `mode: train`."),
   rollback: Rollback.prefault({}).describe("Undoing an apply."),
   sandbox: Sandboxes.prefault({}).describe("A pull request's own copies of stacks."),

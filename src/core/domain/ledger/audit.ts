@@ -1,8 +1,25 @@
 import * as z from "zod";
+import { ObjectChange } from "../plan/inventory.js";
+import { Need } from "../quorum.js";
+import { pullsApplied } from "./branches.js";
+import { StateWrite } from "./contents.js";
 import type { Event, Stamp } from "./events.js";
 import { pullOf, type Holder } from "./holder.js";
+import { targetOf } from "./needs.js";
+import { writesFoundIn } from "./sightings.js";
 import { describeException, planIdOf } from "./stack-record.js";
-import type { Ledger } from "./state.js";
+import type { Claim, Ledger } from "./state.js";
+
+/** What only the job that applies knows of an apply. */
+export const ApplyFacts = z.object({
+  /** The code is `commit`. With a `base`, it is that commit and any other `heads`, merged into the base. */
+  code: z.object({ commit: z.string(), base: z.string().optional(), heads: z.array(z.string()).optional() }),
+  /** The kind of approval rule, and the commit whose configuration was in force. */
+  rule: z.object({ kind: z.string(), commit: z.string() }),
+  selectable: z.object({ dir: z.string(), workspace: z.string(), tags: z.array(z.string()) }),
+  changes: z.array(ObjectChange),
+});
+export type ApplyFacts = z.infer<typeof ApplyFacts>;
 
 const Line = z.object({
   stack: z.string(),
@@ -15,8 +32,17 @@ const Line = z.object({
   approvers: z.array(z.string()).optional(),
   /** Why the apply was outside the usual review. */
   exception: z.string().optional(),
+  /** Ties an apply's end to its start. */
+  claim: z.string().optional(),
+  /** At an apply's start. `needs` are the approvals that its rule asked for, and `pulls` whose changes it applies. */
+  apply: ApplyFacts.extend({ needs: z.array(Need).optional(), pulls: z.array(z.number()) }).optional(),
+  /** At the end of an apply that did not succeed: what it has changed. */
+  changes: z.array(ObjectChange).optional(),
+  /** A digest of the stack's code, by which a merge is known to hold what was applied. */
+  inputs: z.string().optional(),
+  write: StateWrite.optional(),
 });
-type Line = z.infer<typeof Line>;
+export type Line = z.infer<typeof Line>;
 
 /** One commit of the ledger, as its message tells it. */
 const AuditEntry = z.object({
@@ -31,8 +57,10 @@ const AuditEntry = z.object({
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
+export const [APPLY_STARTED, MERGED] = ["apply started", "merged"];
+
 export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger): string {
-  const stacks = [...linesOf(event, before, after), ...lockChanges(before, after)];
+  const stacks = [...linesOf(event, before, after), ...writeLines(after), ...lockChanges(before, after)];
   const entry: AuditEntry = {
     format: 1,
     at: new Date(event.at).toISOString(),
@@ -92,11 +120,36 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
         plan: planIdOf(plan) || undefined,
       }));
     case "claimed":
-      return claimLines(after, event.claim, () => "apply started");
+      return claimLines(after, event.claim, (claim, key) => {
+        const facts = event.plans.find(({ stack }) => stack === claim.stack)?.facts;
+        const record = after.changes[claim.holder]?.stacks.find(({ name }) => name === claim.stack);
+        const apply = facts && { ...facts, needs: record?.plan?.needs, pulls: pullsApplied(after, claim.holder, key) };
+        return { what: APPLY_STARTED, apply, inputs: shortInputs(claim.inputs) };
+      });
     case "finished":
-      return claimLines(before, event.claim, (name) => event.results.find(({ stack }) => stack === name)?.outcome);
+      return claimLines(before, event.claim, (claim) => {
+        const { outcome = "interrupted", changes } = event.results.find(({ stack }) => stack === claim.stack) ?? {};
+        return { what: outcome, changes };
+      });
     case "interrupted":
-      return claimLines(before, event.claim, () => undefined);
+      return claimLines(before, event.claim, () => ({ what: "interrupted" }));
+    case "closed": {
+      const { holder, merge, affected } = event;
+      if (!merge || before.changes[holder]?.state === "merged") return [];
+      return affected.map((stack) => ({
+        stack: stack.name,
+        what: MERGED,
+        ...whose(holder),
+        commit: merge.commit,
+        inputs: shortInputs(targetOf(stack)),
+      }));
+    }
+    case "states-accepted":
+      return event.keys.flatMap((key) => stateLine(after, key, "state accepted"));
+    case "restore-asked":
+      return stateLine(after, event.key, `restore ${event.restore.id} asked for`);
+    case "restore-begun":
+      return stateLine(after, event.key, `restore ${event.restore} started`);
     case "approved":
       return (after.changes[event.holder]?.stacks ?? []).flatMap(({ name: stack, plan }) =>
         plan && event.plans.includes(planIdOf(plan))
@@ -114,14 +167,32 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
   }
 }
 
-function claimLines(ledger: Ledger, id: string, whatOf: (stack: string) => string | undefined): Line[] {
-  return Object.values(ledger.locks).flatMap(({ claim }) => {
+function claimLines(ledger: Ledger, id: string, more: (claim: Claim, key: string) => Omit<Line, "stack">): Line[] {
+  return Object.entries(ledger.locks).flatMap(([key, { claim }]) => {
     if (claim?.id !== id) return [];
     const { stack, plan, approvers, head, holder } = claim;
     const exception = claim.exception && describeException(claim.exception);
-    return { stack, what: whatOf(stack) ?? "interrupted", ...whose(holder), commit: head, plan, approvers, exception };
+    return { stack, ...more(claim, key), ...whose(holder), commit: head, plan, approvers, exception, claim: id };
   });
 }
+
+const shortInputs = (inputs: string): string | undefined => inputs.slice(0, 16) || undefined;
+
+const stateLine = ({ states }: Ledger, key: string, what: string): Line[] =>
+  [states[key]?.contents ?? []].flat().map(({ stack }) => ({ stack, what }));
+
+const WRITES = {
+  outside: "written outside planlock",
+  unsure: "written by an unfinished apply, or by somebody else",
+  restored: "state restored",
+};
+
+const writeLines = (after: Ledger): Line[] =>
+  writesFoundIn(after, after.sequence).map(({ contents: { stack }, write }) => ({
+    stack,
+    what: WRITES[write.kind],
+    write,
+  }));
 
 function lockChanges(before: Ledger, after: Ledger): Line[] {
   const only = (here: Ledger, there: Ledger, what: string): Line[] =>

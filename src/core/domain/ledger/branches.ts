@@ -3,7 +3,7 @@ import { combined } from "../plan/options.js";
 import { ofKind, pullAt, pullsIn, type BranchChange, type PullRequestChange, type TrainChange } from "./change.js";
 import type { EventOf } from "./events.js";
 import { followBranch } from "./following.js";
-import { holderFor, type Holder } from "./holder.js";
+import { holderFor, numberOf, pullBehind, type Holder } from "./holder.js";
 import { cancelWake, enqueue } from "./outbox.js";
 import { sameJob, type Job } from "./references.js";
 import { replacementsIn } from "./stack-record.js";
@@ -76,3 +76,11 @@ export function sourcePullsOf(ledger: Ledger, holder: Holder): [Holder, PullRequ
     return member?.head === head ? [[holder, member]] : [];
   });
 }
+
+/** The pull requests whose changes a holder applies to a state, or takes back. */
+export const pullsApplied = (ledger: Ledger, holder: Holder, key: string): number[] => [
+  ...[pullBehind(holder) ?? []].flat(),
+  ...sourcePullsOf(ledger, holder).flatMap(([source, { stacks }]) =>
+    stacks.some((record) => record.key === key) ? numberOf(source) : [],
+  ),
+];

@@ -8,6 +8,7 @@ import { holdsFor, passesWindows, pauseOn } from "./pauses.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { isParked, unpark } from "./runs.js";
 import { noteApplied } from "./shared-states.js";
+import { noteClaimed } from "./sightings.js";
 import { isTargeted, planIdOf, type PlanRecord, type StackRecord } from "./stack-record.js";
 import { statusesOf } from "./stack-status.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
@@ -28,7 +29,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
 
   const owner = ownerOf(holder);
   const statuses = statusesOf(ledger, holder, at);
-  for (const { stack, bundle, kept, approvers, touched } of event.plans) {
+  for (const { stack, bundle, kept, backup, approvers, touched, facts } of event.plans) {
     const { record, status } = statuses.find(({ record }) => record.name === stack) ?? {};
     const excused = status?.kind === "denied" && event.exception?.kind === "break-glass";
     if (record && status && status.kind !== "ready" && !excused) return { kind: "not-ready", stack, status };
@@ -44,6 +45,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
 
     plan.used = "claimed";
     noteApplied(ledger, record);
+    noteClaimed(ledger, key, facts?.changes ?? [], backup, event);
     if (change.kind === "branch") change.environmentsDone = undefined;
     for (const dependent of change.stacks.filter(({ upstream }) => upstream.includes(key))) {
       // The outputs that the dependent was applied with are about to change.

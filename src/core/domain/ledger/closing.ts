@@ -3,6 +3,7 @@ import type { EventOf, Stamp } from "./events.js";
 import { followBranch } from "./following.js";
 import { noteUnchanged } from "./forced.js";
 import { forget, hasSeenClose } from "./forgetting.js";
+import { holderFor } from "./holder.js";
 import { locksOf } from "./locks.js";
 import { adjustLocks, unsettledOf } from "./needs.js";
 import { updateRecords } from "./observing.js";
@@ -10,7 +11,7 @@ import { cancelTask, cancelWake, enqueue, wakeSandbox } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { unparkEmptied } from "./runs.js";
 import { announceMerge } from "./siblings.js";
-import { statusesOf } from "./stack-status.js";
+import { hasEmptyPlan, isSettled, statusesOf, type StackWithStatus } from "./stack-status.js";
 import { UNKNOWN_INPUTS, type Ledger } from "./state.js";
 
 /** Releases all but the dirty stacks. If the event is repeated, it may show that the base now matches those too. */
@@ -49,17 +50,30 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
   if (event.mergedHere) announceMerge(ledger, holder, event);
   if (merge) noteMergeRuns(ledger, event, merge.commit);
   if (event.merged) noteUnchanged(ledger, holder, event);
+  if (event.merged && known?.state !== "merged") noteVersions(ledger, statusesOf(ledger, holder, event.at));
   if (event.merged && known?.state !== "merged") unparkEmptied(ledger, statusesOf(ledger, holder, event.at), event.at);
   adjustLocks(ledger, holder, "keep", event);
   return undefined;
 }
 
 /** A pull request's applies are from a tree that no commit on GitHub has. Its merge has it, if their inputs are equal. */
-function noteMergeRuns(ledger: Ledger, { holder, affected }: EventOf<"closed">, commit: string): void {
+function noteMergeRuns(ledger: Ledger, { holder, baseRef, affected }: EventOf<"closed">, commit: string): void {
   for (const { key, inputs } of affected) {
     const [lock, runs] = [ledger.locks[key], ledger.states[key]?.runs];
-    const isSame = lock?.holder === holder && inputs !== UNKNOWN_INPUTS && lock.dirty?.matches === inputs;
-    if (runs?.base && isSame) Object.assign(runs, { commit, base: undefined });
+    const isOwn = lock?.holder === holder || lock?.holder === holderFor("train", baseRef);
+    const isSame = isOwn && inputs !== UNKNOWN_INPUTS && lock.dirty?.matches === inputs;
+    if (runs && isSame) Object.assign(runs, { commit, base: undefined });
+  }
+}
+
+/** A provider's new version often has an empty plan, and so no apply. A deleted stack uses none. */
+function noteVersions({ states }: Ledger, merged: StackWithStatus[]): void {
+  for (const { record, status } of merged) {
+    const state = states[record.key];
+    if (!state || !isSettled(status)) continue;
+    if (record.presence === "deleted")
+      Object.assign(state, { versions: undefined, runs: state.runs && { ...state.runs, isGone: true } });
+    else if (hasEmptyPlan({ record, status })) state.versions = record.plan?.versions ?? state.versions;
   }
 }
 

@@ -22,12 +22,14 @@ import { enqueue } from "./outbox.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
+import { acceptStates, askToRestore, beginRestore, endRestore } from "./restores.js";
 import { retire } from "./retiring.js";
 import { dropIdleRollbacks } from "./rollbacks.js";
 import { followRuns } from "./runs.js";
 import { askForRoutes, recordRoutes } from "./shared-states.js";
 import { recordGroupVerdict, withdrawGroups } from "./groups.js";
 import { refuseContested, wakeOutdated, wakeReaders } from "./siblings.js";
+import { recordSightings, reportOutsideWrites } from "./sightings.js";
 import { takeCommand } from "./spent-approvals.js";
 import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
@@ -60,6 +62,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   tellTurns(before, ledger, event);
   tellHolders(ledger, event);
   keepStats(before, ledger, event);
+  reportOutsideWrites(ledger, event);
   for (const [holder, pull] of pullsIn(ledger)) reportLeftovers(ledger, holder, pull, event);
 
   // These events leave no trace in the state, but must reach the log before anyone acts on them.
@@ -114,6 +117,11 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "signed-off":     return signOff(ledger, event);
     case "notified":       return recordNotified(ledger, event);
     case "state-unlocked": return unlockState(ledger, event);
+    case "states-read":    return recordSightings(ledger, event.sightings, event);
+    case "states-accepted": return acceptStates(ledger, event);
+    case "restore-asked":  return askToRestore(ledger, event);
+    case "restore-begun":  return beginRestore(ledger, event);
+    case "restore-ended":  return endRestore(ledger, event);
     case "write-tested":   return undefined;
     case "scope-seen":     return undefined;
     case "routes-told":    return recordRoutes(ledger, event);

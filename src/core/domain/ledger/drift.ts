@@ -1,9 +1,11 @@
 // Records drift checks in the ledger.
 import type { Drift, DriftClass } from "../plan/drift.js";
+import { VersionUsed } from "../plan/versions-used.js";
 import type { Found, KnownDrift } from "./drift-state.js";
 import type { EventOf } from "./events.js";
 import { changeIdOf, type Holder } from "./holder.js";
 import { release } from "./locks.js";
+import { recordSightings, type Seen } from "./sightings.js";
 import type { AffectedStack } from "./stack-record.js";
 import { appliesOf } from "./stack-status.js";
 import type { Ledger } from "./state.js";
@@ -33,7 +35,8 @@ export interface DriftChecked {
   refreshOnly: boolean;
   /** False for a check that a comment asked for, whose options say nothing about the scheduled check's. */
   scheduled: boolean;
-  checks: (CheckedStack & Pick<AffectedStack, "queries"> & { finding: DriftFinding })[];
+  checks: (CheckedStack &
+    Pick<AffectedStack, "queries"> & { finding: DriftFinding; seen?: Seen; versions?: VersionUsed[] })[];
   /** Stacks that the branch no longer has. */
   gone: Holder[];
 }
@@ -68,6 +71,11 @@ export function isOvertaken(ledger: Ledger, subject: CheckedStack, began: number
 }
 
 export function recordChecks(ledger: Ledger, event: EventOf<"drift-checked">): undefined {
+  recordSightings(
+    ledger,
+    event.checks.flatMap(({ seen }) => seen ?? []),
+    event,
+  );
   const all = new Map(Object.entries(ledger.drift ?? {}));
   for (const holder of event.gone) all.delete(holder);
   for (const check of event.checks.filter((check) => !isOvertaken(ledger, check, event.began))) {
@@ -77,6 +85,7 @@ export function recordChecks(ledger: Ledger, event: EventOf<"drift-checked">): u
     else all.set(check.holder, known);
     const matches = check.finding.kind === "clean" || ("matches" in check.finding && check.finding.matches);
     if (matches && !event.refreshOnly) noteMatch(ledger, check, event.head);
+    if (check.versions) (ledger.states[check.key] ??= { applies: 0 }).versions = check.versions;
   }
   ledger.drift = all.size > 0 ? Object.fromEntries(all) : undefined;
 }

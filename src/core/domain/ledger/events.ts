@@ -1,3 +1,4 @@
+import { Inventories, Inventory, ObjectChange } from "../plan/inventory.js";
 import type { AskedOptions } from "../plan/options.js";
 import {
   RunSpec,
@@ -8,6 +9,8 @@ import {
   type PullRequestChange,
   type SandboxSpec,
 } from "./change.js";
+import type { ApplyFacts } from "./audit.js";
+import { Sighting } from "./contents.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { FreezeEvent } from "./freezes.js";
@@ -17,6 +20,7 @@ import type { Notified } from "./notifications.js";
 import type { Findings } from "./openings.js";
 import { Freeze, StoredFile, type Job, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
+import type { RestoreEvent } from "./restores.js";
 import type { KnownScope } from "./scopes.js";
 import type { AffectedStack, ApplyOutcome, Exception, PlanRecord } from "./stack-record.js";
 import { Ledger, type Waiter, type Wants } from "./state.js";
@@ -106,6 +110,7 @@ export interface PlanResult {
   restored: boolean;
   /** How long the plan took, in milliseconds. */
   took?: number;
+  sighting?: Sighting;
   /** Of a pull request's plan, from `outlineOf`. */
   outline?: string;
 }
@@ -145,14 +150,37 @@ export interface Claimed {
   head: string;
   claim: string;
   exception?: Exception;
-  /** `kept` is a copy of the saved plan that outlasts it. */
-  plans: { stack: string; bundle: string; kept?: StoredFile; approvers: string[]; touched: string[] }[];
+  /** `kept` is a copy of the saved plan that outlasts it, and `backup` the state before the apply. */
+  plans: {
+    stack: string;
+    bundle: string;
+    kept?: StoredFile;
+    backup?: StoredFile;
+    approvers: string[];
+    touched: string[];
+    facts?: ApplyFacts;
+  }[];
+}
+
+/** How the apply of one stack has ended. */
+export interface StackEnding {
+  stack: string;
+  outcome: ApplyOutcome;
+  unsaved?: Unsaved;
+  /** What an apply that did not succeed has changed. */
+  changes?: ObjectChange[];
+  /** The state after the apply, if it could be read. */
+  inventories?: Inventories;
+  /** The state that the backend has refused. */
+  errored?: Inventory;
+  /** The engine never got to write to the state. */
+  wroteNothing?: boolean;
 }
 
 export interface Finished {
   kind: "finished";
   claim: string;
-  results: { stack: string; outcome: ApplyOutcome; unsaved?: Unsaved }[];
+  results: StackEnding[];
 }
 
 /** A train's decision about some of its members, and what to tell them. */
@@ -249,6 +277,7 @@ export type Event =
   | FreezeEvent
   | Notified
   | HotfixEvent
+  | RestoreEvent
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | {

@@ -1,5 +1,5 @@
 import { groupBy } from "../stacks/group-by.js";
-import { sourcePullsOf } from "./branches.js";
+import { pullsApplied, sourcePullsOf } from "./branches.js";
 import type { EventOf, Finished, Stamp } from "./events.js";
 import { pullOf } from "./holder.js";
 import { noteInterrupted } from "./interruptions.js";
@@ -7,6 +7,7 @@ import { adjustLocks, targetOf } from "./needs.js";
 import { enqueue } from "./outbox.js";
 import type { Unsaved } from "./references.js";
 import { noteRolledBack } from "./rollbacks.js";
+import { noteEnded } from "./sightings.js";
 import { spendApprovals } from "./spent-approvals.js";
 import { isRefreshOnly, isTargeted, type ApplyOutcome } from "./stack-record.js";
 import type { Claim, Ledger, Lock } from "./state.js";
@@ -47,6 +48,12 @@ function endClaims(ledger: Ledger, id: string, results: Finished["results"], sta
   });
   for (const ending of endings) {
     countApply(ledger, ending, stamp);
+    noteEnded(
+      ledger,
+      ending.key,
+      results.find(({ stack }) => stack === ending.claim.stack),
+      stamp,
+    );
     tellHolders(ledger, ending, stamp);
     const { key, lock, claim, outcome } = ending;
     spendApprovals(ledger, claim.holder, key, outcome);
@@ -74,8 +81,15 @@ function countApply(ledger: Ledger, { key, lock, claim, outcome, unsaved, enviro
   const record = ledger.changes[claim.holder]?.stacks.find((each) => each.key === key);
   if (outcome === "applied" && record && !isTargeted(record) && !isRefreshOnly(record))
     state.unmarkedSecrets = undefined;
+  if (claim.exception?.kind === "sandbox") return;
+  if (outcome === "applied") state.versions = record?.plan?.versions ?? state.versions;
   const base = pullOf(claim.holder) === undefined ? undefined : lock.dirty?.base;
-  if (environment !== undefined) state.runs = { stack: claim.stack, commit: claim.head, base, at, outcome };
+  const { stack, head: commit, by, job } = claim;
+  state.runs = {
+    ...{ stack, commit, base, at, outcome, environment: environment ?? null, by, run: job.run },
+    pull: pullsApplied(ledger, claim.holder, key).at(-1),
+    isGone: (outcome === "applied" && record?.presence === "deleted") || undefined,
+  };
 }
 
 function tellHolders(ledger: Ledger, { key, lock, claim, outcome }: Ending, stamp: Stamp): void {

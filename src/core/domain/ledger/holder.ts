@@ -11,6 +11,9 @@ export type ChangeId =
 /** A change's id as text, under which it holds locks: `#12`, or a kind and its subject, such as `branch:main`. */
 export type Holder = string;
 
+/** Stands in for the holder of a task that is about no change. */
+export const NOBODY: Holder = "repository";
+
 export const holderOf = (pull: number): Holder => `#${pull}`;
 
 export const holderFor = (kind: Exclude<ChangeId["kind"], "pull-request">, subject: string): Holder =>

@@ -4,12 +4,12 @@ import { noteMatch } from "./forced.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { askedBy, locksOf, waiterOf, want } from "./locks.js";
 import { enqueue } from "./outbox.js";
-import { isRefreshOnly, type StackRecord } from "./stack-record.js";
+import { isRefreshOnly, type AffectedStack, type StackRecord } from "./stack-record.js";
 import { isDirtyFor, isSettled, statusesOf } from "./stack-status.js";
 import { ABSENT, UNKNOWN_INPUTS, type Ledger, type Wants } from "./state.js";
 
 /** The inputs digest that a stack's state matches once the change is applied. */
-export const targetOf = (record: StackRecord): string => (record.presence === "present" ? record.inputs : ABSENT);
+export const targetOf = (record: AffectedStack): string => (record.presence === "present" ? record.inputs : ABSENT);
 
 /** A lock is named after a living stack where a deleted one has the same key. */
 export const wantsOf = (records: StackRecord[]): Wants =>

@@ -9,6 +9,7 @@ import { adjustLocks, targetOf } from "./needs.js";
 import { cancelTask, enqueue } from "./outbox.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { noteRolledBack } from "./rollbacks.js";
+import { recordSightings } from "./sightings.js";
 import { areReviewsSpent } from "./spent-approvals.js";
 import { planIdOf, type StackRecord } from "./stack-record.js";
 import { isMergeUnapplied, isSettled, stalenessOf, statusesOf } from "./stack-status.js";
@@ -33,6 +34,12 @@ export function recordPlans(ledger: Ledger, event: EventOf<"planned">): LedgerRe
     // restored.
     if (state && result?.restored && result.plan.counters[record.key] === state.applies) state.unsaved = undefined;
   }
+
+  const sightings = awaited.flatMap(({ name: stack, key }) => {
+    const sighting = event.plans.find((result) => result.stack === stack)?.sighting;
+    return sighting ? { ...sighting, key, stack } : [];
+  });
+  recordSightings(ledger, sightings, event);
 
   const owner = ownerOf(holder);
   for (const { record, status } of statusesOf(ledger, holder, event.at)) {

@@ -45,6 +45,7 @@ export type Wait = z.infer<typeof Wait>;
 
 /** Why the ledger declines an event. */
 const LedgerRefusal = z.discriminatedUnion("kind", [
+  variant("state-busy", { stack: z.string(), run: z.number() }),
   variant("closed", {}),
   variant("draft", {}),
   variant("other-scope", { scope: Scope }),
@@ -181,6 +182,8 @@ export const Refusal = z.discriminatedUnion("kind", [
   variant("unparkable", { stack: z.string(), why: z.enum(["locked", "dirty", "read", "unapplied"]), by: names }),
   /** A parking has half destroyed the stack, and something reads it again: living `readers`, or what `holder` applied. */
   variant("half-parked", { stack: z.string(), readers: names, holder: z.string().optional() }),
+  variant("nothing-to-accept", {}),
+  variant("no-such-restore", { stack: z.string() }),
   variant("parked", { stack: z.string() }),
   variant("teardown-failed", { pull: z.number(), stacks: names }),
 ]);

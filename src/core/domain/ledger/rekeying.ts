@@ -54,7 +54,8 @@ function mergeHistory({ states, stats }: Ledger, from: string, into: string): vo
   if (old) {
     const known = Object.entries(own ?? {}).filter(([, value]: [string, unknown]) => value !== undefined);
     const routes = [...(old.routes ?? []), ...(own?.routes ?? [])];
-    states[into] = { ...old, ...Object.fromEntries(known), routes: routes.length > 0 ? routes : undefined };
+    const contents = (old.contents?.sequence ?? -1) > (own?.contents?.sequence ?? -1) ? old.contents : own?.contents;
+    states[into] = { ...old, ...Object.fromEntries(known), contents, routes: routes.length > 0 ? routes : undefined };
   }
   if (stats?.[from]) stats[into] = { ...stats[from], ...stats[into] };
   for (const table of [states, stats ?? {}]) Reflect.deleteProperty(table, from);

@@ -5,6 +5,7 @@ import { Cost } from "../cost.js";
 import { Counts } from "../plan/counts.js";
 import { ForecastRecord } from "../plan/forecast.js";
 import { AskedOptions } from "../plan/options.js";
+import { VersionUsed } from "../plan/versions-used.js";
 import { Need } from "../quorum.js";
 import { Job, StoredFile, Time } from "./references.js";
 
@@ -31,6 +32,9 @@ export const PlanRecord = z.object({
   identity: z.string().optional(),
   report: StoredFile,
   bundle: StoredFile.optional(),
+  /** The digest of the contents that the stack's state had. */
+  contents: z.string().optional(),
+  versions: z.array(VersionUsed).optional(),
   /** Why a plan with changes has no bundle. */
   speculative: z.enum(["no-key", "draft", "waiting", "on-merge"]).optional(),
   /** The newest head at which the plan was fresh. While that is the head, only the base can have made the plan stale. */

@@ -1,5 +1,6 @@
 import type { ForecastRecord } from "../plan/forecast.js";
 import { pullAt, type Change, type Merge } from "./change.js";
+import { blockOf } from "./contents.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { isRefreshOnly, isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
 import type { Ledger } from "./state.js";
@@ -88,6 +89,8 @@ function statusOf(ledger: Ledger, holder: Holder, record: StackRecord, waitsFor:
   const isUnplannable = record.presence === "deleted" && record.fate !== "destroy";
   if (unsaved) return { kind: "unsaved", unsaved, deleted: isUnplannable || undefined };
   if (record.fate === "abandon") return { kind: "abandoned" };
+  const block = blockOf(ledger.states[record.key]?.contents);
+  if (block) return { kind: "unaccepted", why: block };
   if (record.unsure) return { kind: "unopened" };
   if (record.presence === "deleted" && !record.fate) return { kind: "deleted" };
   if (!plan) return { kind: "unplanned" };

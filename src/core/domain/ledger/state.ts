@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { NotifiedEvent } from "../notified-events.js";
+import { VersionUsed } from "../plan/versions-used.js";
 import { Change } from "./change.js";
+import { Contents, StateWrite } from "./contents.js";
 import { KnownDrift, Stats } from "./drift-state.js";
 import { Freeze, HolderText, Lease, StoredFile, Time, Unsaved } from "./references.js";
 import { Refusal } from "./refusal.js";
@@ -56,6 +58,23 @@ export type Wants = z.infer<typeof Wants>;
 export const Waiter = z.object({ holder: HolderText, wants: Wants, since: Time });
 export type Waiter = z.infer<typeof Waiter>;
 
+/** A state's last apply. Until its pull request is merged, the code is `commit` merged into `base`. */
+const LastApply = z.object({
+  stack: z.string(),
+  commit: z.string(),
+  base: z.string().optional(),
+  at: Time,
+  outcome: ApplyOutcome,
+  /** `null` for a stack of no environment. Format 1 recorded only environments, and had none of the fields from here on. */
+  environment: z.string().nullable().optional(),
+  by: z.string().optional(),
+  pull: z.number().optional(),
+  run: z.number().optional(),
+  /** The stack has been destroyed or abandoned. */
+  isGone: z.literal(true).optional(),
+});
+export type LastApply = z.infer<typeof LastApply>;
+
 export const State = z.object({
   applies: z.number(),
   /** Where the state is, as `init` saw it. Without one, its lineage tells it from others. */
@@ -72,10 +91,10 @@ export const State = z.object({
   lastApplyIncomplete: z.boolean().optional(),
   /** An apply has dropped a read of another state, and has not got as far as the objects that may hold its secrets. */
   unmarkedSecrets: z.boolean().optional(),
-  /** The commit that an environment runs. Until its pull request is merged, that is `commit` merged into `base`. */
-  runs: z
-    .object({ stack: z.string(), commit: z.string(), base: z.string().optional(), at: Time, outcome: ApplyOutcome })
-    .optional(),
+  runs: LastApply.optional(),
+  contents: Contents.optional(),
+  /** Those of the last apply, merge or drift check. */
+  versions: z.array(VersionUsed).optional(),
   unsaved: Unsaved.optional(),
   /** The run `holder` has destroyed the stack, which `commit` still has. The next apply to the state ends this. */
   parked: z
@@ -170,6 +189,19 @@ export const Task = z.discriminatedUnion("kind", [
     receiver: z.string(),
     notification: Notification,
     failed: z.literal(true).optional(),
+  }),
+  /** Each `count` is that from before its list was cut short. */
+  z.object({
+    kind: z.literal("open-outside"),
+    topic: z.string(),
+    states: z.array(
+      z.object({
+        stack: z.string(),
+        blocked: Contents.shape.blocked,
+        writes: z.array(StateWrite.extend({ count: z.number() })),
+      }),
+    ),
+    count: z.number(),
   }),
   z.object({ kind: z.literal("resolve-dirty") }),
   z.object({ kind: z.literal("resolve-forced"), topic: z.string() }),

@@ -44,6 +44,8 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("interrupted", { released: z.literal(true).optional() }),
   /** `deleted` is set on a deleted stack that only `destroy` would plan. */
   variant("unsaved", { unsaved: Unsaved, deleted: z.literal(true).optional() }),
+  /** A write from outside has emptied or replaced the stack's state, or a restore of it has not ended. */
+  variant("unaccepted", { why: z.enum(["emptied", "replaced", "restoring"]) }),
   variant("deleted", {}),
   /** The stack is gone from the code, and it is not known yet whether another opens its state. */
   variant("unopened", {}),

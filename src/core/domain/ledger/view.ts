@@ -1,5 +1,6 @@
 import { digestOf, sha256 } from "../digest.js";
 import { hasIssue, ofKind, pullAt, type Change } from "./change.js";
+import { StateWrite } from "./contents.js";
 import { holderFor, ownerOf, type Holder } from "./holder.js";
 import { blockersOf, isDirty, isLeftBehind, locksOf, waiterOf } from "./locks.js";
 import { pauseOn, type Pause } from "./pauses.js";
@@ -16,6 +17,8 @@ export interface StackView extends StackWithStatus {
   /** Set when another holder has the lock. `touched` is what that holder's applies set out to change. */
   rival?: { holder: Holder; touched: string[] };
   pause?: Pause;
+  /** The writes to its state since planlock's last apply. */
+  writes?: StateWrite[];
 }
 
 /** The fields of each kind of change that a reader can see. */
@@ -60,7 +63,8 @@ export function viewOf(ledger: Ledger, holder: Holder, now: number): ChangeView 
   const pull = ofKind(change, "pull-request");
 
   const stacks = statusesOf(ledger, holder, now).map((found): StackView => {
-    const stack = { ...found, pause: isSettled(found.status) ? undefined : pauseOn(ledger, found.record, now) };
+    const writes = change.state === "open" ? ledger.states[found.record.key]?.contents?.writes : undefined;
+    const stack = { ...found, writes, pause: isSettled(found.status) ? undefined : pauseOn(ledger, found.record, now) };
     const lock = ledger.locks[stack.record.key];
     if (!lock || lock.holder === ownerOf(holder) || pull?.mode || change.state !== "open") return stack;
     return { ...stack, rival: { holder: knownAs(ledger, lock.holder), touched: lock.dirty?.touched ?? [] } };
@@ -149,10 +153,16 @@ export function waitOf(ledger: Ledger, holder: Holder): Wait | undefined {
 export function digestOfView(view: ChangeView | undefined): string {
   if (!view) return "";
   const waits = view.kind === "pull-request" && view.wait !== undefined;
-  const stacks = view.stacks.map(({ record: { name, plan }, status, rival }) => {
+  const stacks = view.stacks.map(({ record: { name, plan }, status, rival, writes = [] }) => {
     // A waiter is planned again at its turn, so what outdates its previews until then is no news.
     const isPreview = (waits || plan?.speculative === "waiting") && ["stale", "speculative"].includes(status.kind);
-    return [name, plan?.report, isPreview ? "preview" : status, waits ? undefined : rival];
+    return [
+      name,
+      plan?.report,
+      isPreview ? "preview" : status,
+      waits ? undefined : rival,
+      ...writes.map(({ sequence }) => sequence),
+    ];
   });
   const unseen = {
     base: undefined,

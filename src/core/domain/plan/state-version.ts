@@ -34,3 +34,18 @@ export const failedToPersist = (errors: string): boolean => errors.includes("Fai
 /** The id of the backend's lock, from the error of an apply that could not get it. */
 export const heldLockIn = (errors: string): string | undefined =>
   /Error acquiring the state lock[\s\S]*Lock Info:\s+ID:\s+(\S+)/.exec(errors)?.[1];
+
+/** Whether an apply's errors say that somebody else had the backend's lock, or had written the state since the plan. */
+export const wasTurnedAway = (errors: string): boolean =>
+  /Error acquiring the state lock|Saved plan (is stale|does not match the given state)/.test(errors);
+
+/**
+ * A state's text as the version that follows `current`, so that its push needs no force. The engines write both fields
+ * before any value, and parsing the text would round long numbers.
+ */
+export const asSuccessorOf = (current: StateVersion, json: string): string =>
+  current.serial === 0
+    ? json
+    : json
+        .replace(/"serial":\s*\d+/, `"serial": ${current.serial + 1}`)
+        .replace(/"lineage":\s*"[^"]*"/, () => `"lineage": ${JSON.stringify(current.lineage)}`);

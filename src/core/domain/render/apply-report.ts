@@ -1,6 +1,6 @@
 import { comment } from "../advice.js";
+import type { StackEnding } from "../ledger/events.js";
 import type { Unsaved } from "../ledger/references.js";
-import type { ApplyOutcome } from "../ledger/stack-record.js";
 import type { ApplyProgress } from "../plan/apply-events.js";
 import type { FailedCheck } from "../plan/failed-checks.js";
 import type { Failure, Note } from "../plan/results.js";
@@ -12,15 +12,12 @@ import { names, quote } from "../text/quoting.js";
 import { COMMENT_BYTES, renderFailure, renderNote } from "./comment.js";
 import { describeCheck } from "./plan-sentences.js";
 
-export interface ApplyResult {
-  stack: string;
-  outcome: ApplyOutcome;
+export interface ApplyResult extends StackEnding {
   progress: ApplyProgress;
   failure?: Failure;
   notes: Note[];
   /** The `check` blocks that fail after the apply. */
   failedChecks?: FailedCheck[];
-  unsaved?: Unsaved;
   /** planlock has no copy of the unsaved state: the engine wrote none, or its file could not be read. */
   stateLost?: boolean;
   /** The backend's own lock stayed held, so nothing was changed. */
@@ -79,6 +76,15 @@ function renderFailed(
     )}`;
   return [
     failure && renderFailure(stack, unsaved ? { ...failure, remedy: RESTORE_FIRST } : fitProblem(failure, place), 8000),
+    unsaved?.stored &&
+      prose(
+        renderAdvice(
+          comment("restore", {
+            words: [stack],
+            note: "to put it back with a maintainer's approval, or follow these steps",
+          }),
+        ),
+      ),
     unsaved && (stateLost ? LOST_STATE : restoreSteps(unsaved, runUrl)),
     unsaved && `After that: ${renderAdvice(fitAdvice(LIFT_THE_BLOCK, place))}`,
     list("Done", progress.done),

@@ -31,6 +31,7 @@ import { renderNewSchedules, renderRun } from "./runs.js";
 import { renderScope } from "./scopes.js";
 import { explainComment } from "./shared-gate.js";
 import { stackTable } from "./stack-table.js";
+import { renderWrites } from "./state-writes.js";
 import { renderReportLines, renderReportTexts } from "./step-reports.js";
 
 /** GitHub's limits, less room for the marker and for masks that are longer than their secrets. */
@@ -87,6 +88,7 @@ export function renderComment({ view, results, runUrl, note, tallies, issue }: P
   const isOutdated = view.problem !== undefined && view.state === "open" && stacks.length > 0;
   const top = previews ? [heading, ...next, warning, previews] : [heading, isOutdated && OUTDATED, warning];
   const middle = [
+    renderWrites(stacks, maxBytes / 16),
     renderRun(view),
     renderRevertLimits(view.headRef, pending, maxBytes / 24),
     view.state === "open" && renderNewSchedules(stacks, maxBytes / 8),

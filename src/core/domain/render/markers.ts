@@ -3,7 +3,7 @@ import { UserError } from "../user-error.js";
 const MARKER_FORMAT = 1;
 
 /** `scope` marks the plan comment of any scope but the first. */
-export type MarkerKind = "plan" | "scope" | "reply" | "issue" | "lock" | "retired";
+export type MarkerKind = "plan" | "scope" | "reply" | "issue" | "lock" | "dashboard" | "retired";
 
 export const marker = (kind: MarkerKind, value: string): string => `planlock:${kind} v${MARKER_FORMAT} ${value}`;
 

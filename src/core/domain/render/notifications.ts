@@ -32,6 +32,8 @@ function describe({ event, stacks, holder, issue, merges, by, exception, reason,
       return `${these || "A stack"} ${stacks.length > 1 ? "do not match their" : "does not match its"} branch, after ${whose}. An issue says what it needs.`;
     case "drift":
       return `A check has found drift in ${these}. An issue has the plan.`;
+    case "outside-write":
+      return `The state of ${these} was written outside planlock. An issue lists what has changed.`;
     case "override": {
       const where = [these && ` on ${these}`, changeIdOf(holder) && ` for ${name}`].filter(Boolean).join("");
       return `${quote(by)} used ${quote(exception ?? "an override")}${where}${reason ? `, because: ${quote(reason)}` : ""}.`;

@@ -172,6 +172,21 @@ function problemOf(refusal: Refusal, place: Place): Problem {
       return say("Applies are not frozen.", nothingToDo("there is no freeze to lift"));
     case "ledger-exists":
       return say("The ledger is there, so there is nothing to rebuild.", comment("status", { note: "to see it" }));
+    case "nothing-to-accept":
+      return say(
+        "None of those stacks has a write from outside to accept.",
+        comment("status", { note: "to see which have" }),
+      );
+    case "no-such-restore":
+      return say(
+        `No restore of ${quote(refusal.stack)} with that id is waiting. An apply, or a newer request, ends one.`,
+        comment("restore", { words: [refusal.stack], note: "to ask again" }),
+      );
+    case "state-busy":
+      return say(
+        `Run ${refusal.run} is writing to the state of ${quote(refusal.stack)}.`,
+        inOrder(waitFor("it to end"), REPEAT),
+      );
     case "unparkable":
     case "half-parked":
     case "parked":

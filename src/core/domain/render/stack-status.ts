@@ -18,6 +18,7 @@ import { fitAdvice, fitProblem, ON_PULL, type Place } from "../rules/place.js";
 import { isEarlierName } from "../stacks/affected.js";
 import { joined, names, quote } from "../text/quoting.js";
 import { afterInterruption } from "./interruption.js";
+import { explainUnaccepted } from "./state-writes.js";
 import { subjectOf } from "./subject.js";
 
 const PLAN = comment("plan");
@@ -74,6 +75,7 @@ const LABELS: Record<StackStatus["kind"], string> = {
   unopened: "Deleted or moved",
   stranded: "**Applied for another base**",
   "code-lost": "**Its code is lost**",
+  unaccepted: "**Its state is blocked**",
   unchanged: "No changes",
   applied: "Applied",
   abandoned: "Abandoned",
@@ -152,10 +154,15 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
       return say(
         `An apply of ${these} could not save its state, so the stack is blocked.`,
         inOrder(
-          "Restore `errored.tfstate` as the report of that apply describes",
+          either(
+            status.unsaved.stored && comment("restore", { words: stacks.slice(0, 1) }),
+            "restore `errored.tfstate` as the report of that apply describes",
+          ),
           status.deleted ? comment("destroy", { words: stacks }) : PLAN,
         ),
       );
+    case "unaccepted":
+      return explainUnaccepted(status, stacks);
     case "deleted":
       if (stacks.some(isEarlierName))
         return say(

@@ -8,6 +8,7 @@ import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "../text/markdown.js";
 import { moment, sentence, shortCommit } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
+import { describeCode } from "./board.js";
 import { nameOf } from "./holder-name.js";
 import { nameOfScope } from "./scopes.js";
 import { explainFreeze } from "./pauses.js";
@@ -40,9 +41,8 @@ export function statusLines(ledger: Ledger, now: number): string[] {
       runs?.outcome === "applied"
         ? "applied"
         : `but its apply ${runs?.outcome === "failed" ? "failed" : "was interrupted"}`;
-    const merged = runs?.base ? ` merged into ${quote(shortCommit(runs.base))}` : "";
-    return runs && !parked
-      ? `${quote(runs.stack)} runs ${quote(shortCommit(runs.commit))}${merged}, ${how} at ${moment(runs.at)}.`
+    return runs && runs.environment !== null && !parked
+      ? `${quote(runs.stack)} runs ${describeCode(runs)}, ${how} at ${moment(runs.at)}.`
       : [];
   });
   const parked = Object.values(ledger.states).flatMap(({ parked }) =>

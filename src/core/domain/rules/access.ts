@@ -9,7 +9,8 @@ export function isOverride(command: Command): boolean {
   if (command.name === "lock") return command.next;
   if (command.name === "apply") return command.breakGlass;
   if (command.name === "unlock") return command.force;
-  return ["abandon", "freeze", "unlock-state", "rebuild", "retire"].includes(command.name);
+  if (command.name === "restore") return command.approve !== undefined;
+  return ["abandon", "accept", "freeze", "unlock-state", "rebuild", "retire"].includes(command.name);
 }
 
 /** Whoever may not freeze may not lift a freeze either. */

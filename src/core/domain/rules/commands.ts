@@ -11,7 +11,7 @@ const MAX_COMMAND_BYTES = 4096;
 const FENCE = /^```\w*[ \t]*\r?\n/;
 
 interface Syntax {
-  takes: "nothing" | "any stacks" | "some stacks" | "stack and id" | "an id";
+  takes: "nothing" | "any stacks" | "some stacks" | "a stack" | "stack and id" | "an id";
   options: string[];
   usage: string;
   does: string;
@@ -31,6 +31,8 @@ export const COMMANDS = {
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   run: { takes: "some stacks", options: ["replace", "target", "destroy"], usage: "STACKS [--replace ADDRESS] [--target ADDRESS] [--destroy]", does: "Plans stacks of the deployed branch without a pull request, on an issue where somebody else approves the plan. `--destroy` parks them." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
+  restore: { takes: "a stack", options: ["from", "approve", "reason"], usage: "STACK [--from RUN] [--approve ID --reason WHY]", does: "Shows what the state would gain and forget if its unsaved state or a backup were put back. Another person's `--approve` puts it back." },
+  accept: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Accepts a state that was written from outside. An emptied or replaced state takes no apply until then." },
   freeze: { takes: "any stacks", options: ["until", "reason"], usage: "[STACKS] [--until 2h|DATE] --reason WHY", does: "Stops the applies of these stacks, or of all." },
   unfreeze: { takes: "any stacks", options: ["reason"], usage: "[STACKS]", does: "Lifts the freeze of these stacks, or every freeze." },
   rebuild: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Starts a lost ledger again from the lock records." },
@@ -56,6 +58,9 @@ export interface Command {
   options?: AskedOptions;
   /** When a freeze ends, as it was typed. */
   until?: string;
+  /** For `restore`: the run whose backup is asked for, or the id of the request that is approved. */
+  from?: string;
+  approve?: string;
   reason: string;
 }
 
@@ -131,12 +136,15 @@ const OPTIONS = {
   target: { type: "string", multiple: true },
   reason: { type: "string", multiple: true },
   until: { type: "string", multiple: true },
+  from: { type: "string", multiple: true },
+  approve: { type: "string", multiple: true },
   dir: { type: "string", multiple: true, short: "d" },
   workspace: { type: "string", multiple: true, short: "w" },
   project: { type: "string", multiple: true, short: "p" },
 } as const;
 
 const CHOOSING = ["dir", "workspace", "project"] as const;
+const SINGLE = ["reason", "until", "from", "approve"] as const;
 const LONG_NAMES = Object.keys(OPTIONS).join("|");
 const KNOWN_OPTION = new RegExp(`^(--?|[—–])(${LONG_NAMES}|[dwp])(=|\\s|$)`, "i");
 /** `parseArgs` would read `-destroy` as `-d estroy`. */
@@ -178,10 +186,9 @@ function readArguments(name: CommandName, args: string[]): Reading {
     );
   const { values, positionals: words } = parsed;
 
-  const repeated = [...CHOOSING, "reason" as const, "until" as const].find(
-    (option) => new Set(values[option]).size > 1,
-  );
-  if (repeated === "reason" || repeated === "until") return misused(name, `\`--${repeated}\` is given more than once.`);
+  const isRepeated = (option: (typeof CHOOSING)[number] | (typeof SINGLE)[number]) => new Set(values[option]).size > 1;
+  const [twice, repeated] = [SINGLE.find(isRepeated), CHOOSING.find(isRepeated)];
+  if (twice) return misused(name, `\`--${twice}\` is given more than once.`);
   if (repeated) {
     return invalid(
       `\`--${repeated}\` (\`-${OPTIONS[repeated].short}\`) takes one value, and is given several.`,
@@ -203,6 +210,8 @@ function readArguments(name: CommandName, args: string[]): Reading {
     refreshOnly: values["refresh-only"],
     options: combined([{ replace, target }]),
     until: values.until?.[0],
+    from: values.from?.[0],
+    approve: values.approve?.[0]?.toLowerCase(),
     reason,
   };
   const isBlank = [...words, ...where.map(([, value]) => value), ...replace, ...target].some((value) => !value.trim());
@@ -214,7 +223,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
 function mistakeIn(command: Command, given: string[]): string | undefined {
   const { name, selector, reason, breakGlass } = command;
   const { takes, options }: Syntax = COMMANDS[name];
-  const known = takes === "stack and id" || takes === "an id" ? options : [...options, ...CHOOSING];
+  const known = ["a stack", "stack and id", "an id"].includes(takes) ? options : [...options, ...CHOOSING];
   const stray = given.find((option) => !known.includes(option));
   if (stray) return `\`planlock ${name}\` has no \`--${stray}\`.`;
 
@@ -222,6 +231,11 @@ function mistakeIn(command: Command, given: string[]): string | undefined {
   if (takes === "some stacks" && !chooses(selector)) return `\`planlock ${name}\` needs the stacks to act on.`;
   if (takes === "stack and id" && selector.words.length !== 2)
     return `\`planlock ${name}\` needs a stack and a lock id.`;
+  if (takes === "a stack" && selector.words.length !== 1) return `\`planlock ${name}\` takes one stack.`;
+  if (command.approve !== undefined && command.from !== undefined)
+    return "`--approve` takes no `--from`: its id names the backup.";
+  if (name === "restore" && reason && command.approve === undefined)
+    return "A restore records a reason only with `--approve`.";
   if (takes === "an id" && selector.words.length !== 1) return `\`planlock ${name}\` needs a workflow's id.`;
   if (command.until && (/^\d+$/.test(command.until) || selector.words.some((word) => /^\d\d?:\d\d/.test(word))))
     return "`--until` takes one word, such as `2h`. Join a date and a time with `T`.";

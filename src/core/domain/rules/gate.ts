@@ -20,6 +20,7 @@ export type GateState = "success" | "pending" | "failure";
 
 const FAILURES: StackStatus["kind"][] = [
   "unsaved",
+  "unaccepted",
   "failed",
   "interrupted",
   "errored",

@@ -4,12 +4,13 @@ import { isSameData } from "../digest.js";
 import { sourcePullsOf } from "../ledger/branches.js";
 import { hasIssue, ofKind } from "../ledger/change.js";
 import type { Event, Stamp } from "../ledger/events.js";
-import { changeIdOf, type Holder } from "../ledger/holder.js";
+import { changeIdOf, NOBODY, type Holder } from "../ledger/holder.js";
 import { askedBy, waiterOf } from "../ledger/locks.js";
 import { unsettledOf } from "../ledger/needs.js";
 import { dropOldNotifications } from "../ledger/notifications.js";
 import { enqueue } from "../ledger/outbox.js";
 import { waitsOnlyForPause } from "../ledger/pauses.js";
+import { writesFoundIn } from "../ledger/sightings.js";
 import { ApplyOutcome, type AffectedStack } from "../ledger/stack-record.js";
 import { Ledger, type Claim, type Notification } from "../ledger/state.js";
 import { groupBy } from "../stacks/group-by.js";
@@ -23,8 +24,6 @@ interface News
   stacks: Concerned[];
 }
 
-/** The holder of news that is about no change. */
-const NOBODY = "repository";
 const STACKS_NAMED = 100;
 
 /** Adds a task to `after` for each receiver that is to hear of this step. It is stored with the step, so no crash loses it. */
@@ -35,6 +34,7 @@ export function oweNotifications(receivers: Receiver[], before: Ledger, after: L
     ...overrides(before, after, event),
     ...leftOutstanding(before, after, event),
     ...driftFound(before, after, event),
+    ...outsideWrites(after, event),
   ];
   for (const { holder, stacks, ...news } of all) {
     const asking = receivers.filter(({ events }) => events.includes(news.event));
@@ -122,6 +122,10 @@ function overrides(before: Ledger, after: Ledger, event: Event): News[] {
         event.reason,
         recordsOf(before, before.locks[event.key]?.holder ?? NOBODY, [event.stack]),
       );
+    case "states-accepted":
+      return event.reason === undefined ? [] : override("accept", event.reason, stacksOn(before, event.keys));
+    case "restore-begun":
+      return override("restore", event.reason, stacksOn(before, [event.key]));
     case "rebuilt":
       return override("rebuild", event.reason);
     case "retired":
@@ -162,4 +166,21 @@ function driftFound(before: Ledger, after: Ledger, event: Event): News[] {
     return isNew ? { name: ofKind(changeIdOf(holder), "drift")?.stack ?? holder, queries } : [];
   });
   return stacks.length > 0 ? [{ event: "drift", holder: NOBODY, commit: event.head, stacks }] : [];
+}
+
+function outsideWrites(after: Ledger, event: Event): News[] {
+  const keys = writesFoundIn(after, after.sequence).flatMap(({ key, write }) => (write.kind === "outside" ? key : []));
+  const checked = event.kind === "drift-checked" ? event.checks : [];
+  return keys.length > 0 ? [{ event: "outside-write", holder: NOBODY, stacks: stacksOn(after, keys, checked) }] : [];
+}
+
+/** The stacks of these states, with the tag queries that a drift check or any change knows them to match. */
+function stacksOn(
+  { states, changes }: Ledger,
+  keys: string[],
+  checked: Pick<AffectedStack, "key" | "queries">[] = [],
+): Concerned[] {
+  const known = [...Object.values(changes).flatMap(({ stacks }) => stacks), ...checked];
+  const queries = new Map(known.map((each) => [each.key, each.queries]));
+  return keys.map((key) => ({ name: states[key]?.contents?.stack ?? key, queries: queries.get(key) }));
 }

@@ -19,7 +19,8 @@ import {
 } from "./request.js";
 
 /** An operation that needs no change to work on. */
-type RepositoryOperation = "help" | "status" | "doctor" | "freeze" | "rebuild" | "retire" | "unlock-state" | "run";
+type RepositoryOperation =
+  "help" | "status" | "doctor" | "freeze" | "rebuild" | "retire" | "unlock-state" | "run" | "restore" | "accept";
 /** An operation on the pull request that the command was given on. */
 type PullOperation = "apply" | "lock" | "queue" | "sandbox";
 /** An operation on a change that the ledger knows: a pull request, or the change that an issue reports on. */
@@ -53,6 +54,7 @@ export const ACTIONS: Record<Operation["kind"], Action> = {
   "run-command": "apply-saved-plan",
   "serve-branches": "apply-saved-plan",
   "unlock-state": "apply-saved-plan",
+  restore: "apply-saved-plan",
 
   lock: "lock-acquire",
   queue: "lock-acquire",
@@ -60,6 +62,7 @@ export const ACTIONS: Record<Operation["kind"], Action> = {
   status: "lock-acquire",
   freeze: "lock-acquire",
   rebuild: "lock-acquire",
+  accept: "lock-acquire",
 
   unlock: "lock-release",
   close: "lock-release",
@@ -97,6 +100,8 @@ const ROUTES: Record<CommandName, Route> = {
   queue: { pull: "queue" },
   sandbox: { pull: "sandbox" },
   "unlock-state": { anywhere: "unlock-state" },
+  restore: { anywhere: "restore" },
+  accept: { anywhere: "accept" },
   run: { anywhere: "run" },
   freeze: { anywhere: "freeze" },
   unfreeze: { anywhere: "freeze" },

@@ -33,7 +33,7 @@ const withoutTags = (stack: Selectable): Selectable => ({ ...stack, tags: [] });
 
 const NOTHING_HERE: Refusal["kind"][] = [
   ...(["nothing-to-apply", "nothing-held", "nothing-to-roll-back", "no-sandbox"] as const),
-  ...(["needs-no-train", "not-queued", "not-frozen", "ledger-exists"] as const),
+  ...(["needs-no-train", "not-queued", "not-frozen", "ledger-exists", "nothing-to-accept", "no-such-restore"] as const),
 ];
 
 /** Whether a command found nothing to do, which is no fault where it is another scope's to carry out. */

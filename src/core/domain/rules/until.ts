@@ -7,8 +7,8 @@ const WEEK = 7 * 24 * 3_600_000;
 
 const Moment = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
 
-/** The end of a freeze, from a duration that starts at `given`, or from a date. A time without an offset is UTC. */
-export function endOfFreeze(text: string, given: number): number {
+/** A date or a time as people write it, or `NaN`. A time without an offset is UTC. */
+export function momentIn(text: string): number {
   const written = text
     .trim()
     .toUpperCase()
@@ -16,7 +16,12 @@ export function endOfFreeze(text: string, given: number): number {
     .replace(/(?<=\d) +(?=\d)/, "T");
   const withSeconds = written.replace(/T\d\d:\d\d(?!:)/, "$&:00");
   const moment = Moment.safeParse(withSeconds).data?.replace(/T[\d:.]+$/, "$&Z");
-  const end = moment ? Date.parse(moment) : given + (Duration.safeParse(text).data ?? NaN);
+  return Date.parse(moment ?? "");
+}
+
+/** The end of a freeze, from a duration that starts at `given`, or from a date. */
+export function endOfFreeze(text: string, given: number): number {
+  const end = momentIn(text) || given + (Duration.safeParse(text).data ?? NaN);
   if (end > given && !Number.isNaN(new Date(end).getTime())) return end;
   const day = new Date(given + WEEK).toISOString().slice(0, 10);
   throw new Mistyped(

@@ -1,5 +1,5 @@
 import { renderDraft, type Draft } from "../config/draft.js";
-import { DEFAULT_CONFIG, OWN_CONFIG_PATH, parseConfig } from "../config/parse.js";
+import { OWN_CONFIG_PATH, parseConfig } from "../config/parse.js";
 import { formatProblem } from "../config/problem.js";
 import type { Config } from "../config/schema.js";
 import { layers } from "../stacks/layers.js";
@@ -17,7 +17,7 @@ export interface FileBytes {
 }
 
 export interface Proposal {
-  /** Undefined where the repository needs no configuration. */
+  /** Undefined where the repository has a configuration already. */
   text?: string;
   config: Config;
   notes: Note[];
@@ -28,8 +28,7 @@ const CHECK_SERVER =
   "requirements and hooks, is not in the repository and has not been carried over";
 
 function proposalOf(draft: Draft, comment: string, notes: Note[]): Proposal {
-  if (Object.keys(draft).length === 0) return { config: DEFAULT_CONFIG, notes };
-  const text = renderDraft(draft, comment);
+  const text = renderDraft({ ...draft, dashboard: true }, comment);
   return { text, config: parseConfig(OWN_CONFIG_PATH, Buffer.from(text)), notes };
 }
 

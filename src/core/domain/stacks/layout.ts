@@ -33,13 +33,14 @@ const EXCLUDED = "Terragrunt's `exclude` or `skip` switches this unit off, so it
 
 /** What a list of the stacks shows. It takes no digest or lock key, and no search for the files below each stack. */
 export interface Outline extends Pick<Layout, "config" | "warnings"> {
-  stacks: Pick<Stack, "name" | "dir" | "tags" | "dependsOn">[];
+  stacks: Pick<Stack, "name" | "dir" | "workspace" | "tags" | "dependsOn">[];
 }
 
 export function outlineOf(tree: Tree, config: Config, viewpoint: Viewpoint, known: Known): Outline {
   const { running, linked, warnings } = survey(tree, config, viewpoint, known, { forList: true });
   const stacks = running.map(({ links: { name, dir }, declaration }) => {
-    return { name, dir, tags: declaration.stack.tags, dependsOn: linked.dependsOn.get(name) ?? [] };
+    const { workspace, tags } = declaration.stack;
+    return { name, dir, workspace, tags, dependsOn: linked.dependsOn.get(name) ?? [] };
   });
   return { stacks, config, warnings };
 }

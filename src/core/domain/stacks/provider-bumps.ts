@@ -10,14 +10,14 @@ export type ProviderBump = z.infer<typeof ProviderBump>;
 const LOCKED = /^provider "([\w./:-]{1,200})" \{\s+version += "([\w.+-]{1,60})"/gm;
 const PUBLIC_REGISTRY = /^registry\.(terraform\.io|opentofu\.org)\//;
 
-const versionsIn = (lockFile: string): Map<string, string | undefined> =>
+export const versionsLocked = (lockFile: string): Map<string, string | undefined> =>
   new Map(
     [...lockFile.matchAll(LOCKED)].map(([, source = "", version]) => [source.replace(PUBLIC_REGISTRY, ""), version]),
   );
 
 /** The providers whose versions differ between two texts of `.terraform.lock.hcl`. */
 export function providerBumps(before: string, after: string): ProviderBump[] {
-  const [old, now] = [versionsIn(before), versionsIn(after)];
+  const [old, now] = [versionsLocked(before), versionsLocked(after)];
   return [...new Set([...old.keys(), ...now.keys()])]
     .map((provider) => ({ provider, from: old.get(provider), to: now.get(provider) }))
     .filter(({ from, to }) => from !== to);

@@ -15,6 +15,8 @@ export function typed(command: Advised, words: string[] = []): string {
   if (roleToGive(command) === "maintainer" && command !== "unfreeze") options.push("--reason WHY");
   // Without this, the parser would take such a name for an option.
   const spelt = words.map((word) => asWord(word.startsWith("-") ? `./${word}` : word));
+  // The id of a restore is its option's value.
+  if (command === "restore --approve") options.splice(1, 0, ...spelt.splice(1));
   const line = (count: number) => ["planlock", name, ...spelt.slice(0, count), ...options].join(" ");
   const least = command === "unlock-state" ? 2 : 1;
   let count = NAMES_LISTED;

@@ -8,7 +8,8 @@ const MARKUP = /[\\`*[\]<>&|~$]|(?<![a-z\d])_|_(?![a-z\d])|^[#+=-]|(?<=^\d+)[.)]
 const REFERENCE = /(?<![a-z\d])@(?=\w)|(?<!&)#(?=\d)|(?<=^&#35;)(?=\d)|\bGH-(?=\d)/gi;
 const ZERO_WIDTH_SPACE = "&#8203;";
 
-const oneLine = (value: string): string => value.replace(/\r\n|[\t\r\n\u2028\u2029]/g, " ").replace(UNPRINTABLE, "");
+export const oneLine = (value: string): string =>
+  value.replace(/\r\n|[\t\r\n\u2028\u2029]/g, " ").replace(UNPRINTABLE, "");
 
 const backticksAround = (value: string, fewest: number): string =>
   "`".repeat((value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), fewest));

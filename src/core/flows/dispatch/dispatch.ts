@@ -20,6 +20,8 @@ import { runOperation } from "./run-operation.js";
 import { refuseSelfReview } from "./self-review.js";
 import { introduceScope, withOwnPart } from "./share.js";
 
+export const NO_COMMAND = ignored("The comment is not a command.");
+
 export async function dispatch(
   s: PipelinePorts & Ports<"authoring" | "isSplit" | "probes">,
   step: Step,
@@ -59,7 +61,7 @@ async function routeAndPerform(
   }
 
   const command = await commandIn(s, request, step !== "lock-release");
-  if (!command || isRefused(command)) return command ?? ignored("The comment is not a command.");
+  if (!command || isRefused(command)) return command ?? NO_COMMAND;
   const part = partFor(actionFor(command.name, pull !== undefined));
   // Cleaning up needs nobody's permission.
   if (part === "none" || part === "release") return cleanUp(s, part, request);

@@ -30,6 +30,7 @@ import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js
 import { prepareApply, type PullApply } from "../changes/pull-request/apply.js";
 import { preparePlan, type PullPlan } from "../changes/pull-request/plan.js";
 import { prepareRun } from "../changes/run/run.js";
+import { stackToRestore } from "../maintenance/restore.js";
 import { decideOn, takeLocks } from "../pipeline/apply-layers.js";
 import { toOpenElsewhere } from "../pipeline/compare-deleted.js";
 import { recordChange } from "../pipeline/plan.js";
@@ -88,6 +89,10 @@ export async function buildMatrix(
       const locked = locksInScope(await s.ledger.current()).find(([, { stack, dirty }]) => dirty && stack === name);
       return jobForFirstStack(s, locked?.[1].holder ?? holder, operation.command);
     }
+    case "restore": {
+      const { stack } = await stackToRestore(s, operation.command);
+      return jobIn(jobEnvironmentOf(stack), stack);
+    }
     // These operations run no engine, so the action that `ACTIONS` names carries them out in its own job.
     case "lock":
     case "queue":
@@ -100,6 +105,7 @@ export async function buildMatrix(
     case "sweep":
     case "freeze":
     case "rebuild":
+    case "accept":
     case "retire":
     case "check-drift":
       return NOT_OURS;

@@ -5,6 +5,7 @@ import { comment, either, inOrder } from "../../domain/advice.js";
 import { documentIn } from "../../domain/json-document.js";
 import { awaiting } from "../../domain/ledger/assigning.js";
 import { pullAt } from "../../domain/ledger/change.js";
+import { Sighting } from "../../domain/ledger/contents.js";
 import type { Locking, PlanResult } from "../../domain/ledger/events.js";
 import { PlanV1 } from "../../domain/ledger/format-v1-schema.js";
 import { migratePlan } from "../../domain/ledger/format-v1.js";
@@ -50,6 +51,7 @@ const resultsIn = (format: number, plan: z.ZodType<PlanRecord>) =>
         restored: z.boolean(),
         took: z.number().optional(),
         outline: z.string().optional(),
+        sighting: Sighting.optional(),
       }),
     ),
     passedChecks: z.boolean().default(true),

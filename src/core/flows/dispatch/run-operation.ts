@@ -13,10 +13,12 @@ import { commandOnRun, startRun } from "../changes/run/run.js";
 import { sweepRuns } from "../changes/run/schedules.js";
 import { sandboxCommand } from "../changes/sandbox/sandbox.js";
 import { queueCommand } from "../changes/train/queue.js";
+import { acceptCommand } from "../maintenance/accept.js";
 import { doctor } from "../maintenance/doctor.js";
 import { setFreeze } from "../maintenance/freeze.js";
 import { rebuildLedger } from "../maintenance/rebuild.js";
 import { baseMoved, releaseDue } from "../maintenance/release.js";
+import { restoreCommand } from "../maintenance/restore.js";
 import { retireScope } from "../maintenance/retire.js";
 import { listCommands, showStatus } from "../maintenance/status.js";
 import { sweepAll } from "../maintenance/sweep.js";
@@ -94,6 +96,10 @@ export async function runOperation(
       return rebuildLedger(s, operation.command);
     case "retire":
       return retireScope(s, operation.command);
+    case "restore":
+      return restoreCommand(s, operation.request.actor, operation.command);
+    case "accept":
+      return acceptCommand(s, operation.command);
     case "unlock-state":
       return unlockStateCommand(s, operation.request, operation.command);
     default:

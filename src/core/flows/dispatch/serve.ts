@@ -10,11 +10,12 @@ import { sentence } from "../../domain/text/prose.js";
 import { Mistyped, UserError } from "../../domain/user-error.js";
 import type { AllPorts, Ports } from "../ports.js";
 import { answer, answerFromScope, threadOf } from "../sync/answer.js";
+import { keepDashboard } from "../sync/dashboard.js";
 import { notify } from "../sync/notify.js";
 import { reconcileOwed } from "../sync/reconcile.js";
-import { holderAt } from "../sync/threads.js";
+import { holderAt, unlessIssuesOff } from "../sync/threads.js";
 import { warnOf } from "../sync/warnings.js";
-import { dispatch } from "./dispatch.js";
+import { dispatch, NO_COMMAND } from "./dispatch.js";
 import { ignoredIfOff } from "./switched-off.js";
 
 /** The ports that can be built before the repository is read, and so can tell of a failure to read it. */
@@ -29,9 +30,11 @@ export async function serve(
 ): Promise<Done> {
   const isLastStep = step === "root" || step === "lock-release";
   let ports: AllPorts | undefined;
+  let isNoCommand = false;
   try {
     ports = await connect();
     const outcome = (await ignoredIfOff(ports, request)) ?? (await dispatch(ports, step, request));
+    isNoCommand = outcome === NO_COMMAND;
     if (isLastStep) await reconcileOwed(ports, { wasRefused: isRefused(outcome) }).catch(warnOf(ports));
     // The gates and locks are up to date by now. A failed run tells the pusher what the push has broken.
     if (isLastStep && request.kind === "push" && request.branch === ports.defaultBranch) assertReadable(ports.rules);
@@ -47,6 +50,8 @@ export async function serve(
     await tellOfError(early, request, error, place ?? ON_PULL);
     throw error;
   } finally {
+    if (ports && (isLastStep || step === "drift-check") && !isNoCommand)
+      await keepDashboard(ports).catch(unlessIssuesOff).catch(warnOf(ports));
     // A plan job's token cannot write the ledger.
     if (ports && step !== "plan-only")
       await notify(ports, { isLastStep, isSweep: isLastStep && isSweep(request) }).catch(warnOf(ports));

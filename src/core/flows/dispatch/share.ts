@@ -93,7 +93,7 @@ async function ownPart(
 
 /** Whether the command's stacks are those of the deployed branch, wherever it is given. */
 const choosesDeployed = ({ name, selector }: Command): boolean =>
-  ["freeze", "unfreeze", "run"].includes(name) && chooses(selector);
+  ["freeze", "unfreeze", "run", "restore", "accept"].includes(name) && chooses(selector);
 
 async function deployedStacks(s: LayoutPorts & Ports<"defaultBranch">, ledger: Ledger): Promise<Candidates> {
   const refs = refsOf(s, s.defaultBranch);

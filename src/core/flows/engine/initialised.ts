@@ -21,13 +21,13 @@ export async function withInitialised(
   s: SessionPorts & Ports<"cancel" | "scrubber">,
   { stack, tree }: Pick<StackAtCommit, "stack" | "tree">,
   { phase, title }: { phase: "plan" | "apply"; title: string },
-  work: (engine: Engine) => Promise<void>,
+  work: (engine: Engine, session: StackSession) => Promise<void>,
 ): Promise<Failure | undefined> {
   const { failure } = await withHooks(s, [{ stack, tree }], { phase }, async (hooks) => {
     const session = await StackSession.open(s, { stack, tree }, phase, hooks);
     const [prepare] = splitAtInit(stack.steps[phase], phase);
     await session.steps.run(prepare, { init: session.init });
-    await session.steps.attempt(async () => work(await session.engine()));
+    await session.steps.attempt(async () => work(await session.engine(), session));
     session.flush(title);
     const { failure } = session.steps;
     return { failure, failed: failure !== undefined, aside: true };

@@ -108,7 +108,7 @@ export async function mayReadStates(session: StackSession): Promise<boolean> {
   return modules.some(({ files }) => [...files.values()].some((text) => text.includes(REMOTE_STATE)));
 }
 
-function unlessFailed(error: unknown): undefined {
+export function unlessFailed(error: unknown): undefined {
   if (error instanceof ProgramFailed) return undefined;
   throw error;
 }

@@ -1,7 +1,10 @@
+import { asStored } from "../../domain/ledger/seats.js";
+import { explainAttention } from "../../domain/render/board.js";
 import { renderCommands, statusLines } from "../../domain/render/status.js";
+import { attentionIn } from "../../domain/rules/attention.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { some } from "../../domain/text/markdown.js";
-import { prose } from "../../domain/text/prose.js";
+import { prose, sentence } from "../../domain/text/prose.js";
 import type { SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
 
@@ -13,7 +16,9 @@ export const listCommands = (): Outcome => ({
 
 export async function showStatus(s: SyncPorts): Promise<Outcome> {
   await reconcile(s);
-  const lines = statusLines(await s.ledger.current(), s.now());
+  const ledger = await s.ledger.current();
+  const attention = attentionIn(asStored(ledger), s.now()).map((item) => sentence(explainAttention(item)));
+  const lines = [...statusLines(ledger, s.now()), ...attention];
   return {
     result: "done",
     summary: lines.slice(0, 100).join("\n"),

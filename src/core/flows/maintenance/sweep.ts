@@ -11,6 +11,7 @@ import { followEveryBase } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
 import { dirtyTopicOf, unlessIssuesOff } from "../sync/threads.js";
+import { followOutsideIssues } from "./accept.js";
 import { failForgottenGroups } from "./forgotten-groups.js";
 import { reportForgotten } from "./forgotten-issues.js";
 import { reportPushedDeletions } from "./pushed-deletions.js";
@@ -54,6 +55,7 @@ export async function sweepAll(
   const scheduled = (await sweepRuns(later).catch(later)) ?? [];
   if (otherScopes(ledger).length > 0) await reportRemovedScopes(s).catch(unlessIssuesOff);
   await recordSignOffs(s).catch(unlessIssuesOff).catch(later);
+  await followOutsideIssues(s).catch(unlessIssuesOff).catch(later);
   await reportForgotten(s).catch(unlessIssuesOff);
   for (const branch of new Set([s.defaultBranch, ...s.rules.destination_branches.map((each) => each.branch)]))
     if (!branch.includes("*") && deploysFrom(s, ledger, branch))

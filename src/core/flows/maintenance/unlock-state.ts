@@ -1,5 +1,3 @@
-import { changeIdOf } from "../../domain/ledger/holder.js";
-import { locksInScope } from "../../domain/ledger/seats.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { isAnotherJobs } from "../../domain/rules/job-scope.js";
@@ -10,13 +8,12 @@ import { livingIn, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
 import { resolvePullRequest } from "../changes/pull-request/resolve.js";
-import { resolveSandbox } from "../changes/sandbox/resolve.js";
 import { withInitialised } from "../engine/initialised.js";
-import type { DiscoveryPorts, LayoutPorts, Ports, SyncPorts } from "../ports.js";
-import { refsOf, treeAt, treeOfDirty } from "../stacks/layouts.js";
-import { pullOrHidden } from "../sync/hidden-pulls.js";
+import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
+import { refsOf, treeAt } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
+import { dirtyStackNamed } from "./dirty-stack.js";
 
 /** Frees the backend's own lock. */
 export async function unlockStateCommand(
@@ -70,28 +67,4 @@ async function stackNamed(
   if (exact) return exact;
   const [only, ...more] = select({ words: [name] }, tree.layout.stacks);
   return more.length === 0 ? living(only) : undefined;
-}
-
-/**
- * The stack of that name whose state a killed apply has left dirty. It may be one that no branch has: deleted, new in a
- * train, or a sandbox's copy.
- */
-async function dirtyStackNamed(
-  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls">,
-  name: string,
-): Promise<StackAtCommit | undefined> {
-  const ledger = await s.ledger.current();
-  const [key, lock] = locksInScope(ledger).find(([, { stack, dirty }]) => dirty && stack === name) ?? [];
-  if (key === undefined || !lock?.dirty) return undefined;
-  const id = changeIdOf(lock.holder);
-  if (id?.kind === "sandbox") {
-    const copies = await resolveSandbox(s, await pullOrHidden(s, id.pull, ledger), { stacks: [], expires: 0 });
-    return [...copies.stacks.values()].find(({ stack }) => stack.lockKey === key);
-  }
-  const refs = {
-    ...refsOf(s, lock.dirty.baseRef),
-    headRef: ledger.changes[lock.holder]?.headRef ?? lock.dirty.baseRef,
-  };
-  const tree = await treeOfDirty(s, [key, lock.dirty], refs);
-  return tree && livingIn(tree).find(({ stack }) => stack.lockKey === key);
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Keyring } from "../../adapters/vault/keyring.js";
 import { comment, inOrder, waitFor } from "../../domain/advice.js";
+import type { StackEnding } from "../../domain/ledger/events.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { markOf } from "../../domain/ledger/view.js";
 import { flagsOf } from "../../domain/plan/options.js";
@@ -20,6 +21,7 @@ import type { Ports, SyncPorts } from "../ports.js";
 import { applyStack } from "../stack-apply/apply-stack.js";
 import { openPlan, type Opened } from "../stack-apply/open-plan.js";
 import { reconcile } from "../sync/reconcile.js";
+import { checkStates, factsOf } from "./apply-record.js";
 import { keepForRecovery } from "./backups.js";
 import type { ResolvedChange } from "./resolved.js";
 
@@ -44,9 +46,13 @@ export async function applyBatch(
 ): Promise<ApplyResult[] | Refused> {
   const { outcome, hooks } = await withHooks(s, batch, { phase: "apply", change: options.change }, async (hooks) => {
     s.artifacts.expectUpload();
+    const read = { sequence: (await s.ledger.current()).sequence, at: s.now() };
     const opened = await sideBySide(s, batch, (item) => open(s, options, item, hooks));
-    const refusals = opened.filter((each) => "kind" in each);
     const ready = opened.filter((each) => "opened" in each);
+    const refusals = [
+      ...opened.filter((each) => "kind" in each),
+      ...(await checkStates(s, options.change, ready, read)),
+    ];
     const outcome = refusals.length > 0 ? refused(...refusals) : await claimAndApply(s, options, ready);
     return { outcome, failed: isRefused(outcome) || outcome.some(({ failure }) => failure) };
   }).finally(() => s.runner.carrier.tidy());
@@ -96,12 +102,13 @@ async function claimAndApply(
     });
 
   const claim = randomUUID();
-  const plans = ready.map(({ record: { name }, sha256, opened }) => ({
-    stack: name,
-    bundle: sha256,
-    kept: keptAt(name),
-    approvers: decision.stacks.find(({ record }) => record.name === name)?.approvers ?? [],
-    touched: opened.summary.changes.map(({ address }) => markOf(address)),
+  const plans = ready.map((each) => ({
+    stack: each.record.name,
+    bundle: each.sha256,
+    ...keptAt(each.record.name),
+    approvers: decision.stacks.find(({ record }) => record.name === each.record.name)?.approvers ?? [],
+    touched: each.opened.summary.changes.map(({ address }) => markOf(address)),
+    facts: factsOf(s, change, rule, each),
   }));
   const { holder, head, details } = change;
   const exception = exceptionOf(rule, details.kind);
@@ -129,8 +136,7 @@ async function claimAndApply(
 }
 
 /** If the ledger cannot be written even after a long wait, the job's summary is all that has the results. */
-async function recordResults(s: Ports<"ledger">, claim: string, all: ApplyResult[]): Promise<void> {
-  const results = all.map(({ stack, outcome, unsaved }) => ({ stack, outcome, unsaved }));
+async function recordResults(s: Ports<"ledger">, claim: string, results: StackEnding[]): Promise<void> {
   await s.ledger.commit({ kind: "finished", claim, results }).catch((cause: unknown) => {
     if (!(cause instanceof UserError)) throw cause;
     const endings = [...groupBy(results, ({ outcome }) => [outcome])].map(

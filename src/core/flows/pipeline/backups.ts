@@ -9,13 +9,13 @@ import type { Opened } from "../stack-apply/open-plan.js";
 
 /**
  * Uploads the states as they are before an apply, and the plans that it is about to use, which a rollback is judged by.
- * Both last as long as the repository keeps artifacts. Returns where each stack's plan is.
+ * Both last as long as the repository keeps artifacts. Returns where each stack's two files are.
  */
 export async function keepForRecovery(
   s: Ports<"artifacts" | "log">,
   { keys, rule }: { keys: Keyring; rule: ApprovalRule },
   ready: { name: string; opened: Opened }[],
-): Promise<(stack: string) => StoredFile | undefined> {
+): Promise<(stack: string) => { kept?: StoredFile; backup?: StoredFile }> {
   const fileOf = (stack: string) => `${fileNameOf(stack)}.sealed`;
   const backups = ready
     .filter(({ opened }) => opened.backup.trim())
@@ -25,15 +25,19 @@ export async function keepForRecovery(
     ...sealed.pieces,
   ]);
   try {
-    const [, stored] = await allDone(
+    const [backupAt, planAt] = await allDone(
       s.artifacts.store("state-backup", new Map(backups)),
       s.artifacts.store("applied", new Map(plans)),
     );
-    return (stack) => stored(fileOf(stack));
+    const backedUp = new Set(backups.map(([file]) => file));
+    return (stack) => ({
+      kept: planAt(fileOf(stack)),
+      backup: backedUp.has(fileOf(stack)) ? backupAt(fileOf(stack)) : undefined,
+    });
   } catch (error) {
     // A full storage quota lasts for days, and an emergency cannot wait for that.
     if (rule.kind !== "break-glass" || !(error instanceof UserError)) throw error;
     s.log.warn(`${error.message} The apply breaks glass, so it goes on without a backup of the state.`);
-    return () => undefined;
+    return () => ({});
   }
 }

@@ -1,5 +1,6 @@
 // What a job does with the states that its stacks turned out to open.
 import { comment, either, inOrder } from "../../domain/advice.js";
+import { Sighting } from "../../domain/ledger/contents.js";
 import { decide, type Decision } from "../../domain/ledger/decide.js";
 import { ownerOf, type Holder } from "../../domain/ledger/holder.js";
 import { waiterOf } from "../../domain/ledger/locks.js";
@@ -65,6 +66,13 @@ export function noteOtherState(ledger: Ledger, holder: Holder, name: string, { o
     output: "",
   };
 }
+
+/** What a plan has seen of its state. `read` is the ledger from before the plan, and `at` its time. */
+export const sightingOf = (read: Ledger, at: number, { inventories, opening }: PlannedStack): Sighting | undefined =>
+  // The ledger's record under the stack's key is that of the state which it no longer opens.
+  inventories && opening && leftBehindBy(read, opening) === undefined
+    ? { inventories, sequence: read.sequence, at }
+    : undefined;
 
 /** A plan that was made before its holder had to queue, like any plan from the queue, is never applied. */
 export const asMadeInQueue = (plan: PlanRecord): PlanRecord =>

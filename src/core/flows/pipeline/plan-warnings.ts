@@ -5,6 +5,8 @@ import { StackRecord } from "../../domain/ledger/stack-record.js";
 import { Ledger } from "../../domain/ledger/state.js";
 import { unmatchedInAll } from "../../domain/plan/unmatched.js";
 import { PARKED_PLAN, warnOfParkedUpstream } from "../../domain/render/runs.js";
+import { warnOfRivals } from "../../domain/render/state-writes.js";
+import { rivalsOf } from "../../domain/rules/owners.js";
 import { names } from "../../domain/text/quoting.js";
 import type { PlanTask } from "../stack-plan/plan-stack.js";
 import type { Planned } from "../stack-plan/plan-stacks.js";
@@ -34,4 +36,14 @@ export function noteUnmatched({ details, stacks, holder }: ResolvedChange, ledge
   for (const { result } of done)
     if (isRun) result.failure ??= { cause, remedy: "Check it against the engine's `state list`.", output: "" };
     else result.warnings.push(cause);
+}
+
+export function noteRivals(ledger: Ledger, done: Made[]): void {
+  const plans = done.map(({ record, inventories, taken = [] }) => ({
+    key: record.key,
+    lineage: inventories?.[0].lineage,
+    taken,
+  }));
+  for (const [index, rivals] of rivalsOf(ledger, plans).entries())
+    done[index]?.result.warnings.push(...warnOfRivals(rivals));
 }

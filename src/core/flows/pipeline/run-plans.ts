@@ -11,6 +11,7 @@ import { countersOf } from "../../domain/ledger/stack-status.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import { recordOf } from "../../domain/plan/forecast.js";
+import { digestOfContents } from "../../domain/plan/inventory.js";
 import { flagsOf } from "../../domain/plan/options.js";
 import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
@@ -31,8 +32,8 @@ import { causesOf } from "./causes.js";
 import { compareDeleted } from "./compare-deleted.js";
 import { undoneDrift } from "./drift-warning.js";
 import { requirementsFor } from "./evidence.js";
-import { countersOfOtherKeys, noteOtherState } from "./findings.js";
-import { noteParked, noteUnmatched } from "./plan-warnings.js";
+import { countersOfOtherKeys, noteOtherState, sightingOf } from "./findings.js";
+import { noteParked, noteRivals, noteUnmatched } from "./plan-warnings.js";
 import type { ResolvedChange } from "./resolved.js";
 import { awaitedBy, basisOf, sealOutputs, upstreamsIn } from "./upstream.js";
 
@@ -70,7 +71,8 @@ export async function runPlans(
     return whySpeculative(ledger, change.holder, change.details, s.keys !== undefined) ? undefined : s.keys;
   };
 
-  const tasks = tasksFor(change, await s.ledger.current(), records, s.now());
+  const began = s.now();
+  const tasks = tasksFor(change, await s.ledger.current(), records, began);
   const done: Planned<Task>[] = [];
   const planAll = async (due: Task[]) => {
     for (const group of groupBy(due, ({ tree }) => [tree.commit]).values()) {
@@ -114,11 +116,15 @@ export async function runPlans(
   for (const { stack, result } of done) Object.assign(result, causes.get(stack.name));
   const { ledger, passedChecks } = await begin(true);
   if (change.details.kind !== "run") noteParked(ledger, change, done);
+  noteRivals(ledger, done);
   if (!isAsRead(ledger, findings))
     for (const each of done) noteOtherState(ledger, change.holder, each.stack.name, each);
   const results = await resultsOf(s, change, ledger, done);
   const others = countersOfOtherKeys(ledger, change, findings);
-  for (const { stack, plan } of results) {
+  const sightings = new Map(done.map((each) => [each.record.name, sightingOf(ledger, began, each)]));
+  for (const result of results) {
+    const { stack, plan } = result;
+    result.sighting = sightings.get(stack);
     plan.counters = { ...others, ...plan.counters };
     noteOutcome(s.results, stack, outcomeOfPlan(plan));
   }
@@ -132,7 +138,7 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
     const { key, name } = record;
     const flags = flagsOf(record.options);
     const placed = change.stacks.get(name);
-    const { unsaved } = ledger.states[key] ?? {};
+    const { unsaved, contents: recorded } = ledger.states[key] ?? {};
     const aftermath = (opening?: Opening) => aftermathIn(ledger, key, opening);
     const applied = details.kind === "rollback" ? (ledger.locks[key]?.dirty?.applied ?? []) : undefined;
     const undoes = applied?.map(({ at = -Infinity, ...stored }) => ({ stored, isFresh: now - at <= FRESH_FOR }));
@@ -152,6 +158,7 @@ function tasksFor(change: ResolvedChange, ledger: Ledger, records: StackRecord[]
           toCheck,
           findsDrift,
           unsaved,
+          recorded,
           aftermath,
           undoes,
           isUpstream,
@@ -209,7 +216,21 @@ async function resultsOf(
   ]);
 
   return done.map(
-    ({ record, stack, result, identity, restored, summary, volatile, dropsRead, hadObjects, unmatched, took }) => {
+    ({
+      record,
+      stack,
+      result,
+      identity,
+      restored,
+      summary,
+      volatile,
+      dropsRead,
+      hadObjects,
+      unmatched,
+      took,
+      inventories,
+      versions,
+    }) => {
       const { report, policy } = result;
       const { outcome, cost } = costedOf(result);
       const counts = report?.summary.counts;
@@ -221,6 +242,8 @@ async function resultsOf(
         counters: countersOf(ledger, record),
         counts,
         cost,
+        contents: inventories && digestOfContents(inventories[0]),
+        versions,
         summary,
         fingerprint: fingerprintOf({ record, result }),
         speculative: outcome === "changes" ? whySpeculative(ledger, holder, details, s.keys !== undefined) : undefined,

@@ -5,13 +5,21 @@ import type { Unsaved } from "../../domain/ledger/references.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";
 import { applyProgress, describeEvent, hasBegun, hasCompleted, liveTextOf } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
-import { failedToPersist, heldLockIn, versionAfter, versionOfErrored } from "../../domain/plan/state-version.js";
+import { changesMade, changesToMake } from "../../domain/plan/made-changes.js";
+import {
+  failedToPersist,
+  heldLockIn,
+  versionAfter,
+  versionOfErrored,
+  wasTurnedAway,
+} from "../../domain/plan/state-version.js";
 import type { ApplyResult } from "../../domain/render/apply-report.js";
 import { AFTER_FAILED_APPLY } from "../../domain/render/stack-status.js";
 import { quote } from "../../domain/text/quoting.js";
 import type { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { learnAfterApply } from "../engine/learn-secrets.js";
+import { inventoriesIn, pullInventories } from "../engine/read-state.js";
 import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
 import type { Ports } from "../ports.js";
 import type { Opened } from "./open-plan.js";
@@ -30,6 +38,7 @@ export async function applyStack(
   const engine = await session.engine();
   const events: string[] = [];
   let failing: FailedCheck[] = [];
+  const engineRun = { hasStarted: false, isComplete: false };
   const stream = (line: string) => {
     events.push(line);
     const { text } = liveTextOf(line);
@@ -42,11 +51,13 @@ export async function applyStack(
       // A step may have selected another workspace since the plan was opened.
       await enterPlannedWorkspace(session, options.env);
       session.flush("Apply");
+      engineRun.hasStarted = true;
       // Again, because a build step that has just run need not give the bytes that were planned.
       const { code, stderr } = await s.runner.carrier.withFiles(bundle.files, engine.workDir, () =>
         engine.apply(session.planFile, options, { lockTimeout: s.rules.apply.lock_timeout, variables, onLine: stream }),
       );
       const failed = code !== 0 || !hasCompleted(events);
+      engineRun.isComplete = !failed;
       const hasMoreToShow = stderr.trim() !== "" || events.some((line) => liveTextOf(line).saysMore);
       // A password that the apply has generated was still unknown in the plan.
       if (failed || hasMoreToShow || hasChecks || hasHooks || stack.sandbox || rest.at(-1)?.type !== "apply") {
@@ -70,7 +81,13 @@ export async function applyStack(
   const { failure, notes } = steps;
   const progress = applyProgress(events, summary, shell.scrubber);
   const erroredState = failure && (await engine.erroredState());
+  const wroteNothing = !engineRun.hasStarted || (!hasBegun(events) && wasTurnedAway(progress.errors));
+  const made = engineRun.isComplete ? changesToMake(summary) : wroteNothing ? [] : changesMade(summary, progress);
   return {
+    changes: failure && made,
+    wroteNothing,
+    inventories: stack.sandbox ? undefined : await pullInventories(session, keys),
+    errored: erroredState instanceof Buffer ? inventoriesIn(session, keys, erroredState.toString())?.[0] : undefined,
     stack: stack.name,
     outcome: failure ? (s.cancel.aborted ? "interrupted" : "failed") : "applied",
     progress,

@@ -10,6 +10,7 @@ import type { PlanRecord } from "../../domain/ledger/stack-record.js";
 import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
 import { fingerprintUnder } from "../../domain/plan/fingerprint.js";
+import { Inventories } from "../../domain/plan/inventory.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
@@ -22,6 +23,7 @@ import { UserError } from "../../domain/user-error.js";
 import { fingerprintContext } from "../engine/fingerprint-context.js";
 import { splitAtInit } from "../engine/initialised.js";
 import { learnFromPlan } from "../engine/learn-secrets.js";
+import { inventoriesIn } from "../engine/read-state.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import type { Ports } from "../ports.js";
@@ -40,6 +42,8 @@ export interface Opened {
   summary: PlanSummary;
   /** The state before the apply. Empty before the first. */
   backup: string;
+  /** The same, for the ledger. Absent for a sandbox. */
+  inventories?: Inventories;
   /** The steps that wait for the claim. */
   rest: Step[];
   variables: ApplyVariables;
@@ -151,5 +155,6 @@ export async function openPlan(
 
   const { sealed, summary, backup, variables, hasChecks = false } = found;
   if (!bundle || !sealed || !summary || !variables || backup === undefined) return session;
-  return { session, bundle, sealed, summary, backup, rest, variables, hasChecks };
+  const inventories = stack.sandbox ? undefined : inventoriesIn(session, keys, backup);
+  return { session, bundle, sealed, summary, backup, inventories, rest, variables, hasChecks };
 }

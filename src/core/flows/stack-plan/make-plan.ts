@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import type { StepOptions } from "../../adapters/engine/engine.js";
 import { readUnit } from "../../adapters/engine/terragrunt/unit.js";
-import { fetchedUnit } from "../../adapters/programs/fetched.js";
+import { fetchedUnit, versionsFetched } from "../../adapters/programs/fetched.js";
 import { digestOf } from "../../domain/digest.js";
 import { assertInOrder } from "../../domain/engine/generated-units.js";
 import { withCauses } from "../../domain/forecast/causes.js";
@@ -15,6 +15,7 @@ import type { PolicyVerdict } from "../../domain/plan/policy.js";
 import { buildReport, digestOfChanges } from "../../domain/plan/report.js";
 import type { RollbackVerdict } from "../../domain/plan/rollback.js";
 import { publicNamesIn } from "../../domain/plan/summary.js";
+import { VersionUsed } from "../../domain/plan/versions-used.js";
 import { canMove } from "../../domain/plan/warnings.js";
 import { names, quote } from "../../domain/text/quoting.js";
 import { UserError } from "../../domain/user-error.js";
@@ -41,6 +42,7 @@ export interface Made extends Sealable {
   dropsRead: boolean;
   /** The state held objects before this plan. */
   hadObjects: boolean;
+  versions: VersionUsed[];
   /** Set on a forecast. */
   assumption?: Assumption;
 }
@@ -130,6 +132,11 @@ export async function makePlan(
     ...{ fetched, ran, args },
     mocked: unit ? mockedBy(s, unit, stderr) : [],
     unpinned: source !== undefined,
+    versions: (await versionsFetched(engine, unit?.source)).map((used) => ({
+      ...used,
+      name: scrubber.scrub(used.name),
+      version: used.kind === "module" ? scrubber.scrub(used.version) : used.version,
+    })),
     // A forecast may read an empty state in the place of the real one.
     dropsRead: dropsRead && !assumption,
     assumption,

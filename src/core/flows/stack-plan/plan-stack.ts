@@ -10,17 +10,21 @@ import {
   type Awaited,
   type PlannedOutputs,
 } from "../../domain/forecast/planned-outputs.js";
+import { Contents } from "../../domain/ledger/contents.js";
 import type { Holder } from "../../domain/ledger/holder.js";
 import type { Aftermath, Opening } from "../../domain/ledger/openings.js";
 import type { Unsaved } from "../../domain/ledger/references.js";
 import { withoutValues } from "../../domain/plan/addresses-only.js";
 import { parseAddress } from "../../domain/plan/closure/scope.js";
 import type { Forecast } from "../../domain/plan/forecast.js";
+import { Inventories } from "../../domain/plan/inventory.js";
 import { scrubAddress } from "../../domain/plan/json/changes.js";
 import type { Plan } from "../../domain/plan/json/parse.js";
+import { takenBy, type Taken } from "../../domain/plan/ownership.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { hasCaughtUp, versionOfState } from "../../domain/plan/state-version.js";
 import { unmatchedIn } from "../../domain/plan/unmatched.js";
+import { VersionUsed } from "../../domain/plan/versions-used.js";
 import { credentialWarnings, lockingWarnings, UNPINNED_UNIT, unpinnedIn } from "../../domain/plan/warnings.js";
 import { explainStatus } from "../../domain/render/stack-status.js";
 import { Scrubber } from "../../domain/scrubber.js";
@@ -32,6 +36,7 @@ import { UserError } from "../../domain/user-error.js";
 import { learnWithoutPlan } from "../engine/learn-secrets.js";
 import { restsOnMocks } from "../engine/mock-outputs.js";
 import { openingOf } from "../engine/opening.js";
+import { inventoriesAtPlan } from "../engine/read-state.js";
 import { StackSession } from "../engine/stack-session.js";
 import type { Steps } from "../engine/steps.js";
 import type { Ports } from "../ports.js";
@@ -55,6 +60,8 @@ export interface PlanTask extends StackAtCommit {
   findsDrift?: boolean;
   unsaved?: Unsaved;
   aftermath: (opening?: Opening) => Aftermath;
+  /** What the ledger last knew the state to hold. */
+  recorded?: Contents;
   /** For a rollback: the plans whose applies it is to undo. */
   undoes?: Undone[];
   /** Other stacks' forecasts need this plan's outputs. */
@@ -83,6 +90,10 @@ export interface PlannedStack {
   unmatched?: string[];
   summary?: string;
   outputs?: PlannedOutputs;
+  /** The stack's state. Absent without a key or a plan, and for a sandbox. */
+  inventories?: Inventories;
+  taken?: Taken[];
+  versions?: VersionUsed[];
 }
 
 const UNMARKED_SECRETS =
@@ -138,7 +149,9 @@ export async function planStack(
   awaited?: Awaited,
 ): Promise<PlannedStack> {
   const { session, stack, unsaved, warnings } = prepared;
-  const planned: Pick<PlannedStack, "identity" | "opening" | "outputs" | "restored" | "sealed"> & { made?: Made } = {
+  const planned: Pick<PlannedStack, "identity" | "inventories" | "opening" | "outputs" | "restored" | "sealed"> & {
+    made?: Made;
+  } = {
     restored: false,
   };
   const forecast: Forecast = { on: [], gaps: [...(awaited?.gaps ?? [])] };
@@ -159,6 +172,8 @@ export async function planStack(
       planned.restored = unsaved !== undefined;
       const plan = (on?: Awaited) => makePlan(s, prepared, where, options, on);
       planned.made = await (awaited ? forecastOrPreview(s, session, awaited, forecast, plan) : plan());
+      if (s.keys && planned.opening && !stack.sandbox)
+        planned.inventories = await inventoriesAtPlan(session, s.keys, prepared.recorded);
       if (prepared.isUpstream) planned.outputs = await outputsOf(session, planned.made);
       await offerPlanJson(session, planned.made.jsonFile);
       warnings.push(...(await warningsOf(prepared, planned.made)));
@@ -183,6 +198,8 @@ export async function planStack(
     volatile: report?.volatile ?? false,
     dropsRead: made?.dropsRead,
     hadObjects: made?.hadObjects,
+    taken: made && s.keys && takenBy(made.plan, s.keys.fingerprintKeys(), session.shell.scrubber),
+    versions: made?.versions,
     unmatched: made && unmatchedIn(made.plan, prepared.flags),
     result: {
       format: 1,

@@ -24,6 +24,7 @@ const ResourceChange = z.object({
   previous_address: z.string().optional(),
   deposed: z.string().optional(),
   mode: z.string().default("managed"),
+  type: z.string().default(""),
   provider_name: z.string().optional(),
   action_reason: z.string().optional(),
   change: Change,

@@ -1,4 +1,5 @@
 import { digestOf } from "../../../domain/digest.js";
+import { Sighting } from "../../../domain/ledger/contents.js";
 import { isOvertaken, marksOf, type CheckedStack, type DriftFinding } from "../../../domain/ledger/drift.js";
 import { driftHolder } from "../../../domain/ledger/holder.js";
 import { aftermathIn, NO_FINDINGS, Opening } from "../../../domain/ledger/openings.js";
@@ -11,6 +12,7 @@ import { classOf, REFRESH_ONLY } from "../../../domain/plan/drift.js";
 import { digestToRecord } from "../../../domain/plan/fingerprint.js";
 import type { CodeStatus } from "../../../domain/plan/recurring/recurs.js";
 import type { StackResult } from "../../../domain/plan/results.js";
+import { VersionUsed } from "../../../domain/plan/versions-used.js";
 import { assertReadable } from "../../../domain/rules/broken-rules.js";
 import type { Health } from "../../../domain/rules/drift-news.js";
 import { noteOutcome, outcomeOfCheck } from "../../../domain/rules/stack-outcomes.js";
@@ -20,7 +22,7 @@ import { hasStepsAfterApply } from "../../../domain/stacks/promotion.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import { fileNameOf } from "../../engine/file-name.js";
-import { recordFindings } from "../../pipeline/findings.js";
+import { recordFindings, sightingOf } from "../../pipeline/findings.js";
 import type { EnginePorts, LayoutPorts, Ports } from "../../ports.js";
 import { planStacks } from "../../stack-plan/plan-stacks.js";
 import { refsOf, scopeOf, treeAt } from "../../stacks/layouts.js";
@@ -42,6 +44,8 @@ export interface Deployed {
 }
 
 export interface DriftPlan {
+  sighting?: Sighting;
+  versions?: VersionUsed[];
   target: Target;
   result: StackResult;
   planMs?: number;
@@ -77,7 +81,7 @@ function targetsIn(branch: string, tree: LayoutAtCommit, ledger: Ledger): Target
 /** Makes one speculative plan for each stack, even if others fail. No lock is taken. */
 export async function planForDrift(
   s: EnginePorts & Ports<"ledger">,
-  { branch, tree, ledger }: Deployed,
+  { branch, tree, ledger, began }: Deployed,
   targets: Target[],
   refreshOnly: boolean,
 ): Promise<DriftPlan[]> {
@@ -87,6 +91,7 @@ export async function planForDrift(
     ...common,
     target,
     unsaved: ledger.states[target.key]?.unsaved,
+    recorded: ledger.states[target.key]?.contents,
     aftermath: (opening?: Opening) => ({
       ...aftermathIn(ledger, target.key, opening),
       lastApplyIncomplete: target.isUnproven && !refreshOnly,
@@ -103,10 +108,12 @@ export async function planForDrift(
     ? targetsIn(branch, { ...tree, layout: underStateKeys(tree.layout, rekeyed.ledger) }, ledger)
     : [];
   const byHolder = new Map(opened.map((target) => [target.holder, target]));
-  return planned.map(({ target, result, took }) => ({
-    target: byHolder.get(target.holder) ?? target,
-    result,
-    planMs: took,
+  return planned.map((each) => ({
+    target: byHolder.get(each.target.holder) ?? each.target,
+    result: each.result,
+    planMs: each.took,
+    sighting: sightingOf(ledger, began, each),
+    versions: each.versions,
   }));
 }
 
@@ -158,7 +165,17 @@ export async function recordDrift(
             report: reportOf(stack.name),
             fingerprint: matches ? undefined : digestToRecord(report?.fingerprint, shown),
           };
-    return { holder, key, inputs, counters, finding, queries: queriesMatching(s.rules, [stack]) };
+    const seen = each.sighting && { ...each.sighting, key, stack: stack.name };
+    return {
+      holder,
+      key,
+      inputs,
+      counters,
+      finding,
+      seen,
+      versions: each.versions,
+      queries: queriesMatching(s.rules, [stack]),
+    };
   });
   const [head, scope] = [tree.commit, digestOf(scopeOf(s))];
   const event = { kind: "drift-checked", began, head, scope, refreshOnly, scheduled, checks, gone } as const;

@@ -1,0 +1,137 @@
+// Folds the ledger's log into a row for each apply of a stack, and for each other write to a state.
+import { isOutput, type ObjectChange } from "../plan/inventory.js";
+import { ANY_APPROVAL, type Need } from "../quorum.js";
+import { APPLY_STARTED, MERGED, type AuditEntry, type Line } from "./audit.js";
+import type { StateWrite } from "./contents.js";
+import { ApplyOutcome } from "./stack-record.js";
+
+export interface Row {
+  at: string;
+  /** Set on a write that planlock has found afterwards, and that was made between `since` and `at`. */
+  since?: string;
+  stack: string;
+  outcome: ApplyOutcome | "applying" | "outside planlock" | "restored" | "unknown";
+  pulls: number[];
+  commit?: string;
+  base?: string;
+  heads?: string[];
+  by?: string;
+  approvers: string[];
+  exception?: string;
+  rule?: { kind: string; commit: string; needs: Need[] };
+  plan?: string;
+  run: number;
+  /** Absent where an earlier version made the apply, and recorded none. */
+  changes?: ObjectChange[];
+  /** What is not known of this row. */
+  doubt?: "unread" | "partly";
+}
+
+/** Entries and rows are oldest first. This takes time in proportion to the log. */
+export function historyOf(entries: AuditEntry[]): Row[] {
+  const rows: Row[] = [];
+  const [running, latest] = [new Map<string, Row>(), new Map<string, Row>()];
+  /** By pull request, stack and code: the applies that a merge may turn out to hold. */
+  const unmerged = new Map<string, Row[]>();
+  const codeOf = (pull: number | undefined, { stack, inputs }: Line) => JSON.stringify([pull, stack, inputs]);
+
+  for (const entry of entries)
+    for (const line of entry.stacks) {
+      // An earlier version named no claim, and a holder has one apply of a stack at a time.
+      const apply = JSON.stringify([line.holder, line.stack]);
+      const started = running.get(`${apply}${line.claim ?? ""}`) ?? running.get(apply);
+      const [outcome, last] = [ApplyOutcome.options.find((each) => each === line.what), latest.get(line.stack)];
+      if (line.what === APPLY_STARTED) {
+        const row = rowOfApply(entry, line);
+        rows.push(row);
+        running.set(`${apply}${line.claim ?? ""}`, row);
+        latest.set(line.stack, row);
+        for (const code of row.base && line.inputs ? row.pulls.map((pull) => codeOf(pull, line)) : [])
+          unmerged.set(code, [...(unmerged.get(code) ?? []), row]);
+      } else if (outcome && started?.outcome === "applying") end(started, outcome, line);
+      else if (line.what === MERGED)
+        for (const row of unmerged.get(codeOf(line.pull, line)) ?? [])
+          Object.assign(row, { commit: line.commit, base: undefined, heads: undefined });
+      else if (line.write?.kind === "unsure" && last) doubt(last, line.write);
+      else if (line.write) rows.push(rowOfWrite(entry, line.stack, line.write));
+    }
+  return rows;
+}
+
+function rowOfApply(
+  { at, by, run }: AuditEntry,
+  { stack, pull, commit, plan, approvers = [], exception, apply }: Line,
+): Row {
+  const row: Row = {
+    at,
+    stack,
+    outcome: "applying",
+    pulls: pull === undefined ? [] : [pull],
+    commit,
+    by,
+    approvers,
+    exception,
+    plan,
+    run,
+  };
+  if (!apply) return row;
+  const { code, rule, needs = [ANY_APPROVAL], pulls, changes } = apply;
+  const isWaived = rule.kind === "break-glass" || rule.kind === "exempt";
+  return {
+    ...row,
+    ...code,
+    pulls,
+    rule: { ...rule, needs: isWaived ? [] : needs },
+    changes: changes.map((change) => ({ ...change, unsure: true })),
+  };
+}
+
+/** Until its job has said how far it got, every change of an apply is unsure. */
+function end(row: Row, outcome: ApplyOutcome, { changes }: Line): void {
+  row.outcome = outcome;
+  row.changes =
+    changes ?? (outcome === "applied" ? row.changes?.map(({ unsure: _, ...change }) => change) : row.changes);
+}
+
+/** The state differs after an apply whose result planlock could not read. */
+function doubt(row: Row, { changes }: StateWrite): void {
+  const known = new Set(row.changes?.map(({ address }) => address));
+  const more = changes.flatMap((change) =>
+    known.has(change.address) || isOutput(change) ? [] : { ...change, unsure: true as const },
+  );
+  Object.assign(row, { doubt: "unread", changes: [...(row.changes ?? []), ...more] });
+}
+
+const OUTCOMES = { outside: "outside planlock", restored: "restored", unsure: "unknown" } as const;
+
+const rowOfWrite = (
+  { at, run }: AuditEntry,
+  stack: string,
+  { kind, from, by, approver, changes, partly }: StateWrite,
+): Row => ({
+  ...{ at, since: new Date(from).toISOString(), stack, outcome: OUTCOMES[kind], pulls: [], by, run, changes },
+  approvers: approver === undefined ? [] : [approver],
+  doubt: partly && "partly",
+});
+
+export interface Filter {
+  stacks?: Set<string>;
+  /** An object, or a resource or a module with all that is in it. */
+  address?: string;
+  since?: number;
+  until?: number;
+}
+
+const isWithin = (address: string | undefined, asked: string): boolean =>
+  address !== undefined && address.startsWith(asked) && /^($|[.[ ])/.test(address.slice(asked.length));
+
+/** A write that was found afterwards is chosen if it may have been made in the time that is asked for. */
+export const chooseRows = (rows: Row[], { stacks, address, since = -Infinity, until = Infinity }: Filter): Row[] =>
+  rows.filter(
+    (row) =>
+      (stacks?.has(row.stack) ?? true) &&
+      Date.parse(row.at) >= since &&
+      Date.parse(row.since ?? row.at) <= until &&
+      (address === undefined ||
+        row.changes?.some((change) => isWithin(change.address, address) || isWithin(change.movedFrom, address))),
+  );

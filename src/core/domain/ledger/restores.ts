@@ -1,0 +1,82 @@
+// What people do about a state that was written from outside, or damaged: they accept it, or restore another.
+import { blockOf, type Restore } from "./contents.js";
+import type { EventOf, Stamp } from "./events.js";
+import { enqueue } from "./outbox.js";
+import { sameJob, type Job, type StoredFile } from "./references.js";
+import type { LedgerRefusal } from "./refusal.js";
+import { keepBackup, recordSightings, type Seen } from "./sightings.js";
+import type { Ledger } from "./state.js";
+
+/** `ended` are the jobs of restores that are known to be over. */
+export type RestoreEvent =
+  | { kind: "states-read"; sightings: Seen[] }
+  /** Without a reason, somebody has closed the issue. That lifts no block. */
+  | { kind: "states-accepted"; keys: string[]; reason?: string; ended?: Job[] }
+  | { kind: "restore-asked"; key: string; restore: Restore; ended?: Job[] }
+  | { kind: "restore-begun"; key: string; restore: string; reason: string; backup?: StoredFile; ended?: Job[] }
+  | { kind: "restore-ended"; seen: Seen };
+
+/** No apply and no other restore may be at work on the state. */
+function whyBusy({ locks, states }: Ledger, key: string, ended: Job[] = []): LedgerRefusal | undefined {
+  const { stack = "", restore } = states[key]?.contents ?? {};
+  const job = locks[key]?.claim?.job ?? restore?.running?.job;
+  return job && !ended.some((each) => sameJob(each, job)) ? { kind: "state-busy", stack, run: job.run } : undefined;
+}
+
+export function acceptStates(ledger: Ledger, event: EventOf<"states-accepted">): LedgerRefusal | undefined {
+  for (const key of event.keys) {
+    const state = ledger.states[key];
+    if (!state?.contents || (blockOf(state.contents) && event.reason === undefined)) continue;
+    if (blockOf(state.contents)) {
+      const refusal = whyBusy(ledger, key, event.ended);
+      if (refusal) return refusal;
+      // Some plans are from before the write.
+      state.applies += 1;
+      wakeUsers(ledger, key, event);
+    }
+    Object.assign(state.contents, { writes: undefined, topic: undefined, blocked: undefined, restore: undefined });
+  }
+  return undefined;
+}
+
+export function askToRestore(
+  ledger: Ledger,
+  { key, restore, ended }: EventOf<"restore-asked">,
+): LedgerRefusal | undefined {
+  const contents = ledger.states[key]?.contents;
+  if (!contents) return { kind: "moved" };
+  const refusal = whyBusy(ledger, key, ended);
+  if (!refusal) contents.restore = restore;
+  return refusal;
+}
+
+export function beginRestore(
+  ledger: Ledger,
+  { key, restore: id, ended, backup, job, by, at }: EventOf<"restore-begun">,
+): LedgerRefusal | undefined {
+  const contents = ledger.states[key]?.contents;
+  if (contents?.restore?.id !== id) return { kind: "moved" };
+  const refusal = whyBusy(ledger, key, ended);
+  if (refusal) return refusal;
+  contents.restore.running = { job, since: at, approver: by };
+  keepBackup(contents, contents.inventory, at, backup);
+  const dirty = ledger.locks[key]?.dirty;
+  if (dirty) dirty.matches = undefined;
+  return undefined;
+}
+
+/** Whether the push has worked, only the state tells. If it has not, the request stays, and can be approved again. */
+export function endRestore(ledger: Ledger, event: EventOf<"restore-ended">): undefined {
+  const { seen } = event;
+  recordSightings(ledger, [seen], event);
+  const restore = ledger.states[seen.key]?.contents?.restore;
+  if (restore) restore.running = undefined;
+  else wakeUsers(ledger, seen.key, event);
+}
+
+/** Plans again the open changes that have the state. After a failed apply, only a person may ask for that. */
+function wakeUsers(ledger: Ledger, key: string, stamp: Stamp): void {
+  for (const [holder, { state, stacks }] of Object.entries({ ...ledger.seat?.elsewhere.changes, ...ledger.changes }))
+    if (state === "open" && stacks.some((record) => record.key === key && !record.plan?.used))
+      enqueue(ledger, holder, { kind: "wake" }, stamp);
+}

@@ -1,0 +1,166 @@
+// Keeps the record of each state's contents: at an apply's claim and its end, and whenever a job has read the state.
+import {
+  digestOfContents,
+  hasContents,
+  objectsIn,
+  resourceOf,
+  type Inventory,
+  type ObjectChange,
+} from "../plan/inventory.js";
+import { outsideWritesIn, type Contents, type Sighting, type StateWrite } from "./contents.js";
+import type { StackEnding, Stamp } from "./events.js";
+import { NOBODY } from "./holder.js";
+import { enqueue } from "./outbox.js";
+import type { StoredFile } from "./references.js";
+import { judgeWrite, type Finding } from "./state-writes.js";
+import type { Ledger, State } from "./state.js";
+import { markOf } from "./view.js";
+
+const [BACKUPS_KEPT, BACKUPS_OFFERED, WRITES_KEPT] = [10, 5, 5];
+/** An issue lists no more than this. The history has the rest. */
+const [STACKS_LISTED, CHANGES_LISTED] = [100, 50];
+
+/** A sighting of the state under a lock key. */
+export interface Seen extends Sighting {
+  key: string;
+  stack: string;
+}
+
+/** The sequence that the step being decided will have. */
+const nextIn = ({ sequence }: Ledger): number => sequence + 1;
+
+export function recordSightings(ledger: Ledger, sightings: Seen[], stamp: Stamp): undefined {
+  for (const seen of sightings) {
+    const known = ledger.states[seen.key]?.contents;
+    // An apply, or a later reading, may account for the difference.
+    if (!ledger.locks[seen.key]?.claim && seen.sequence >= (known?.sequence ?? 0)) record(ledger, seen, stamp);
+  }
+}
+
+/** `isOwn` says that the reading ends an apply, which accounts for all that it may have changed. */
+function record(
+  ledger: Ledger,
+  { key, stack, inventories, at }: Omit<Seen, "sequence">,
+  stamp: Stamp,
+  isOwn = false,
+): void {
+  const state = (ledger.states[key] ??= { applies: 0 });
+  const [known, [inventory], sequence] = [state.contents, inventories, nextIn(ledger)];
+  if (!known) return void (state.contents = { stack, inventory, at, sequence });
+
+  const { running, target = "", by } = known.restore ?? {};
+  const found = judgeWrite(known, inventories);
+  const span = { from: known.at, to: stamp.at, sequence };
+  if (running && hasContents(inventories, target)) {
+    noteWrite(
+      known,
+      { changes: [], ...found, kind: "restored", leaves: undefined, ...span, by, approver: running.approver },
+      stamp,
+    );
+    noteRestored(state);
+  } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
+  if (found ?? known.pending) known.sequence = sequence;
+  Object.assign(known, { stack, inventory, at: Math.max(at, known.at), pending: undefined });
+}
+
+function noteWrite(known: Contents, write: StateWrite & Finding, stamp: Stamp): void {
+  // The backend's own versions may be used to undo the write.
+  if (!known.blocked) keepBackup(known, known.inventory, stamp.at);
+  known.blocked = write.kind === "restored" ? undefined : (write.leaves ?? known.blocked);
+  known.writes = [...(known.writes ?? []), write].slice(-WRITES_KEPT);
+  if (write.kind === "outside") known.topic ??= `outside-${stamp.id}`;
+}
+
+function noteRestored(state: State): void {
+  if (state.contents)
+    Object.assign(state.contents, { restore: undefined, topic: undefined, writes: state.contents.writes?.slice(-1) });
+  state.unsaved = undefined;
+  // A plan may have been made while the state was being written.
+  state.applies += 1;
+}
+
+export function keepBackup(known: Contents, inventory: Inventory, at: number, stored?: StoredFile): void {
+  // An emptied state would pass for the backup of an empty one.
+  if (objectsIn(inventory).length === 0) return;
+  const { lineage, serial } = inventory;
+  const digest = digestOfContents(inventory);
+  const same = known.backups?.find((backup) => backup.digest === digest && backup.serial === serial);
+  const others = (known.backups ?? []).filter((backup) => backup !== same);
+  const all = [...others, same && !stored ? same : { digest, lineage, serial, at, stored }].slice(-BACKUPS_KEPT);
+  for (const old of all.filter((backup) => backup.stored).slice(0, -BACKUPS_OFFERED)) old.stored = undefined;
+  known.backups = all;
+}
+
+export function noteClaimed(
+  ledger: Ledger,
+  key: string,
+  changes: ObjectChange[],
+  backup: StoredFile | undefined,
+  { at }: Stamp,
+): void {
+  const known = ledger.states[key]?.contents;
+  if (!known) return;
+  keepBackup(known, known.inventory, at, backup);
+  const pending = [
+    ...new Set(
+      changes
+        .flatMap(({ address, movedFrom }) => [address, movedFrom ?? []].flat())
+        .map((address) => markOf(resourceOf(address))),
+    ),
+  ];
+  Object.assign(known, {
+    pending,
+    at,
+    sequence: nextIn(ledger),
+    writes: undefined,
+    topic: undefined,
+    restore: undefined,
+  });
+}
+
+/** For an apply that has ended, with or without a result. */
+export function noteEnded(ledger: Ledger, key: string, result: StackEnding | undefined, stamp: Stamp): void {
+  const known = ledger.states[key]?.contents;
+  if (!known) return;
+  const { pending } = known;
+  known.sequence = nextIn(ledger);
+  if (result?.wroteNothing) known.pending = undefined;
+  if (result?.inventories)
+    record(
+      ledger,
+      { key, stack: result.stack, inventories: result.inventories, at: stamp.at },
+      stamp,
+      !result.wroteNothing,
+    );
+  if (result?.errored) keepBackup(known, result.errored, stamp.at);
+  // Somebody will have to bring the state in line with what the apply did.
+  if (result?.unsaved) known.pending = pending;
+}
+
+/** The states in which the ledger's latest step has found a write, with that write. */
+export const writesFoundIn = (
+  { states }: Ledger,
+  sequence: number,
+): { key: string; contents: Contents; write: StateWrite }[] =>
+  Object.entries(states).flatMap(([key, { contents }]) => {
+    const write = contents?.writes?.at(-1);
+    return contents && write?.sequence === sequence ? { key, contents, write } : [];
+  });
+
+/** Follows every step. The states in which one step finds a write share an issue, and later writes to them join it. */
+export function reportOutsideWrites(ledger: Ledger, stamp: Stamp): void {
+  const found = writesFoundIn(ledger, nextIn(ledger)).filter(({ write }) => write.kind === "outside");
+  for (const topic of new Set(found.flatMap(({ contents }) => contents.topic ?? []))) {
+    const all = Object.values(ledger.states).flatMap(({ contents }) => (contents?.topic === topic ? contents : []));
+    const states = all.slice(0, STACKS_LISTED).map((contents) => ({
+      stack: contents.stack,
+      blocked: contents.blocked,
+      writes: outsideWritesIn(contents).map((write) => ({
+        ...write,
+        changes: write.changes.slice(0, CHANGES_LISTED),
+        count: write.changes.length,
+      })),
+    }));
+    enqueue(ledger, NOBODY, { kind: "open-outside", topic, states, count: all.length }, stamp);
+  }
+}

@@ -1,0 +1,159 @@
+// A state's objects as keyed digests. They tell what has changed and who holds an object, and never a value.
+import { createHmac } from "node:crypto";
+import * as z from "zod";
+import { digestOf } from "../digest.js";
+import { documentIn } from "../json-document.js";
+import type { Scrubber } from "../scrubber.js";
+import type { FingerprintKey } from "./fingerprint.js";
+import { Action, objectName, scrubAddress } from "./json/changes.js";
+import { childOf, type Value } from "./json/values.js";
+
+export const Inventory = z.object({
+  lineage: z.string(),
+  serial: z.number(),
+  /** The id of the key that made the digests. */
+  key: z.string(),
+  /** A line of `DIGEST IDENTITY ADDRESS` for each object and output. One text costs the ledger far less than a list. */
+  lines: z.string(),
+});
+export type Inventory = z.infer<typeof Inventory>;
+
+/** One inventory of a state for each key of the ring, the current key's first. */
+export const Inventories = z.tuple([Inventory], Inventory);
+export type Inventories = z.infer<typeof Inventories>;
+
+export const ObjectChange = z.object({
+  address: z.string(),
+  action: Action,
+  movedFrom: z.string().optional(),
+  /** The apply may have made this change in part, or not at all. */
+  unsure: z.literal(true).optional(),
+});
+export type ObjectChange = z.infer<typeof ObjectChange>;
+
+const value = z.custom<Value>().default(null);
+const Instance = z.object({
+  index_key: z.union([z.string(), z.number()]).optional(),
+  deposed: z.string().optional(),
+  status: z.string().optional(),
+  attributes: value,
+  attributes_flat: value,
+});
+const Resource = z.object({
+  module: z.string().optional(),
+  mode: z.string(),
+  type: z.string(),
+  name: z.string(),
+  instances: z.array(Instance),
+});
+const StoredState = z.object({
+  version: z.literal(4),
+  lineage: z.string(),
+  serial: z.number(),
+  outputs: z.record(z.string(), z.object({ value })).default({}),
+  resources: z.array(Resource).nullish(),
+});
+
+const NO_STATE = { version: 4, lineage: "", serial: 0 };
+const NO_IDENTITY = "-";
+
+const sign = ({ secret }: FingerprintKey, text: string): string =>
+  createHmac("sha256", secret).update(text).digest("base64url").slice(0, 8);
+
+/** An id alone may be a name that every account has, so an attribute that names the account comes first. */
+export function identityOf(key: FingerprintKey, type: string, attributes: Value): string | undefined {
+  const id = ["arn", "self_link", "id"]
+    .map((name) => childOf(attributes, name))
+    .find((each) => each && typeof each === "string");
+  return id === undefined ? undefined : sign(key, JSON.stringify([type, id]));
+}
+
+/** `json` is what `state pull` prints. Undefined where that is no state that planlock can read. */
+export function inventoriesOf(
+  json: string,
+  [first, ...others]: [FingerprintKey, ...FingerprintKey[]],
+  scrubber: Scrubber,
+): Inventories | undefined {
+  const state = StoredState.safeParse(json.trim() ? documentIn(json) : NO_STATE).data;
+  if (!state) return undefined;
+  // Data sources are left out, since reading them again changes nothing that the stack owns.
+  const objects = (state.resources ?? [])
+    .filter(({ mode }) => mode === "managed")
+    .flatMap(({ module, type, name, instances }) =>
+      instances.map(({ index_key: index, deposed, ...held }) => {
+        const address =
+          [module ?? [], type, name].flat().join(".") + (index === undefined ? "" : `[${JSON.stringify(index)}]`);
+        return { address: objectName({ address, deposed }), type, attributes: held.attributes, held };
+      }),
+    );
+  const outputs = Object.entries(state.outputs).map(([name, held]) => ({
+    address: `output.${name}`,
+    type: "",
+    attributes: null,
+    held,
+  }));
+  const all = [...objects, ...outputs].map((each) => ({
+    ...each,
+    digest: digestOf([each.address, each.held]),
+    shown: scrubAddress(each.address, scrubber),
+  }));
+  const under = (key: FingerprintKey): Inventory => ({
+    ...{ lineage: state.lineage, serial: state.serial, key: key.id },
+    lines: all
+      .map(
+        ({ digest, type, attributes, shown }) =>
+          `${sign(key, digest)} ${identityOf(key, type, attributes) ?? NO_IDENTITY} ${shown}`,
+      )
+      .join("\n"),
+  });
+  return [under(first), ...others.map(under)];
+}
+
+export interface Entry {
+  digest: string;
+  identity: string;
+  address: string;
+}
+
+export const entriesIn = ({ lines }: Inventory): Entry[] =>
+  [...lines.matchAll(/^(\S+) (\S+) (.+)$/gm)].map(([, digest = "", identity = "", address = ""]) => ({
+    digest,
+    identity,
+    address,
+  }));
+
+export const isOutput = ({ address }: { address: string }): boolean => address.startsWith("output.");
+
+export const objectsIn = (inventory: Inventory): Entry[] => entriesIn(inventory).filter((entry) => !isOutput(entry));
+
+/** Equal for two inventories under one key that hold the same, whatever their lineages and serials. */
+export const digestOfContents = (inventory: Inventory): string =>
+  `${inventory.key}:${digestOf(
+    entriesIn(inventory)
+      .map(({ digest }) => digest)
+      .sort(),
+  ).slice(0, 16)}`;
+
+export const hasContents = (inventories: Inventory[], digest: string): boolean =>
+  inventories.some((each) => digestOfContents(each) === digest);
+
+/** Under two keys, only what has come and gone can be told. */
+export function changesBetween(before: Inventory, after: Inventory): ObjectChange[] {
+  const tell = ({ digest, address }: Entry) => (before.key === after.key ? digest : address);
+  const only = (here: Inventory, there: Inventory) => {
+    const known = new Set(entriesIn(there).map(tell));
+    return new Map(
+      entriesIn(here).flatMap((entry) => (known.has(tell(entry)) ? [] : [[entry.address, entry] as const])),
+    );
+  };
+  const [old, now] = [only(before, after), only(after, before)];
+  return [...new Set([...old.keys(), ...now.keys()])].sort().map((address): ObjectChange => {
+    const [was, is] = [old.get(address), now.get(address)];
+    if (!was || !is) return { address, action: was ? "delete" : "create" };
+    return { address, action: was.identity === is.identity ? "update" : "replace" };
+  });
+}
+
+/** An address without its keys, which two jobs may mask differently. */
+export const resourceOf = (address: string): string =>
+  address.replace(/\[("(\\.|[^"\\])*"|\d+)\]| \(deposed object \w+\)$/g, "");

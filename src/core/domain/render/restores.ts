@@ -1,0 +1,63 @@
+// The reply to `planlock restore`, which is what its approver reviews.
+import { comment } from "../advice.js";
+import type { Restore } from "../ledger/contents.js";
+import type { State } from "../ledger/state.js";
+import { changesBetween, entriesIn, isOutput, type Inventory } from "../plan/inventory.js";
+import { backupsOffered, describeBackups } from "../rules/restores.js";
+import { renderAdvice } from "../text/advice.js";
+import { code, plural } from "../text/markdown.js";
+import { moment, prose } from "../text/prose.js";
+import { names, quote } from "../text/quoting.js";
+import { listChanges } from "./state-writes.js";
+
+interface Request {
+  stack: string;
+  restore: Restore;
+  state: State | undefined;
+  current: Inventory;
+  target: Inventory;
+}
+
+export function describeRestoreRequest({ stack, restore: { id, by, source }, state, current, target }: Request): {
+  summary: string;
+  reply: string;
+} {
+  const changes = changesBetween(current, target);
+  const having = (...actions: string[]) => changes.filter(({ action }) => actions.includes(action));
+  const [gained, forgotten, edited] = [having("create"), having("delete"), having("update", "replace")];
+  const count = (some: typeof changes) => plural(some.filter((change) => !isOutput(change)).length, "object");
+  const section = (title: string, some: typeof changes) =>
+    some.length > 0 && `**${title}**\n\n${listChanges(some, 15_000, () => "")}`;
+
+  const offered = backupsOffered(state);
+  const backup = offered.find(({ stored }) => stored.sha256 === source.sha256);
+  const others = backup ? offered.filter((other) => other !== backup) : [];
+  const held = new Set([...entriesIn(target), ...entriesIn(current)].map(({ address }) => address));
+  const lost = (state?.contents?.writes ?? [])
+    .flatMap((write) => write.changes)
+    .filter((change) => change.action === "delete" && !held.has(change.address));
+
+  const next = renderAdvice(comment("restore --approve", { words: [stack, id], note: `, who is not ${quote(by)}` }));
+  const effect = `The state would gain ${count(gained)}, forget ${count(forgotten)} and hold other values for ${count(edited)}.`;
+  const what = backup
+    ? `the backup that run ${source.run} made at ${moment(backup.at)}, before it wrote`
+    : `the state that run ${source.run} could not save`;
+  return {
+    summary: `${effect} ${next}`,
+    reply: [
+      `### Restore of ${code(stack)}`,
+      prose(`${quote(by)} asks to put back ${what}. ${effect} No real object changes.`),
+      forgotten.some((change) => !isOutput(change)) &&
+        "> [!CAUTION]\n> What the state forgets goes on running, and the next apply may create it a second time.",
+      lost.length > 0 &&
+        `> [!WARNING]\n> ${prose(`The backup also lacks ${names(lost.map(({ address }) => address))}, which the state had before the write from outside.`)}`,
+      section("Gains", gained),
+      section("Forgets", forgotten),
+      section("Holds other values for", edited),
+      `**Next:** ${prose(next)}`,
+      others.length > 0 && prose(`Other backups: ${describeBackups(others)}.`),
+    ]
+      .filter(Boolean)
+      .join("\n\n"),
+  };
+}

@@ -1,0 +1,100 @@
+// What needs a person, from the ledger alone. The most urgent kinds come first.
+import { hasIssue } from "../ledger/change.js";
+import { blockOf, outsideWritesIn } from "../ledger/contents.js";
+import { changeIdOf, type Holder } from "../ledger/holder.js";
+import { dirtyLocksOf, isLeftBehind, waiterOf } from "../ledger/locks.js";
+import { unsettledOf } from "../ledger/needs.js";
+import { waitsOnlyForPause } from "../ledger/pauses.js";
+import { splitTag } from "../ledger/scopes.js";
+import { knownAs } from "../ledger/seats.js";
+import type { Ledger } from "../ledger/state.js";
+import { groupBy } from "../stacks/group-by.js";
+
+const NEEDS = [
+  ...(["unsaved", "blocked", "outside", "failed", "left-behind", "outstanding"] as const),
+  ...(["approval", "restore", "sign-off", "unmerged", "drift", "check-failing"] as const),
+];
+
+export interface Attention {
+  kind: (typeof NEEDS)[number];
+  stacks: string[];
+  holder?: Holder;
+  since?: number;
+}
+
+function ofStates({ states }: Ledger): Attention[] {
+  return Object.values(states).flatMap(({ contents, unsaved, runs }): Attention[] => {
+    const stacks = [contents?.stack ?? runs?.stack ?? "?"];
+    const [write] = outsideWritesIn(contents);
+    const asked: Attention[] = contents?.restore && !contents.restore.running ? [{ kind: "restore", stacks }] : [];
+    if (unsaved) return [{ kind: "unsaved", stacks, since: runs?.at }, ...asked];
+    if (blockOf(contents)) return [{ kind: "blocked", stacks, since: write?.to }, ...asked];
+    return write ? [{ kind: "outside", stacks, since: write.to }, ...asked] : asked;
+  });
+}
+
+function ofHolder(ledger: Ledger, holder: Holder, now: number): Attention[] {
+  const change = ledger.changes[holder];
+  const dirty = dirtyLocksOf(ledger, holder).filter(([, { claim }]) => !claim);
+  const about = (kind: Attention["kind"], locks: typeof dirty): Attention[] =>
+    locks.map(([key, { stack }]) => ({
+      kind,
+      stacks: [stack],
+      holder: knownAs(ledger, holder),
+      since: ledger.states[key]?.runs?.at,
+    }));
+  const failed = dirty.filter(([key]) => ledger.states[key]?.lastApplyIncomplete);
+  if (failed.length > 0) return about("failed", failed);
+  if (change?.kind === "pull-request")
+    return isLeftBehind(ledger, holder)
+      ? about("left-behind", dirty)
+      : about(
+          "unmerged",
+          dirty.filter(([, lock]) => lock.dirty?.reminded),
+        );
+  if (
+    change?.state !== "open" ||
+    !hasIssue(change) ||
+    !change.outstanding ||
+    waitsOnlyForPause(change) ||
+    waiterOf(ledger, holder)
+  )
+    return [];
+  const stacks = unsettledOf(ledger, holder, now).map(({ name }) => name);
+  return [{ kind: change.kind === "run" ? "approval" : "outstanding", stacks, holder: knownAs(ledger, holder) }];
+}
+
+function ofDrift({ drift = {} }: Ledger): Attention[] {
+  return Object.entries(drift).flatMap(([holder, { found, failingSince }]): Attention[] => {
+    const id = changeIdOf(splitTag(holder).name);
+    const stacks = id?.kind === "drift" ? [id.stack] : [];
+    if (found) return [{ kind: "drift", stacks, since: found.since }];
+    return failingSince === undefined ? [] : [{ kind: "check-failing", stacks, since: failingSince }];
+  });
+}
+
+/** One item for each kind and holder, however many stacks it has. `ledger` is as it is stored, with every scope's changes. */
+export function attentionIn(ledger: Ledger, now: number): Attention[] {
+  const all = [
+    ...ofStates(ledger),
+    ...Object.keys(ledger.changes).flatMap((holder) => ofHolder(ledger, holder, now)),
+    ...(ledger.signOffs ?? []).map(({ holder, stacks }): Attention => ({
+      kind: "sign-off",
+      stacks,
+      holder: knownAs(ledger, holder),
+    })),
+    ...ofDrift(ledger),
+  ];
+  return NEEDS.flatMap((kind) =>
+    [
+      ...groupBy(
+        all.filter((item) => item.kind === kind),
+        ({ holder = "" }) => [holder],
+      ).values(),
+    ].map((items) => {
+      const times = items.flatMap(({ since }) => since ?? []);
+      const stacks = [...new Set(items.flatMap((item) => item.stacks))].sort();
+      return { kind, stacks, holder: items[0]?.holder, since: times.length > 0 ? Math.min(...times) : undefined };
+    }),
+  );
+}
