@@ -7,7 +7,7 @@ import { median } from "./bench/measure.js";
 import { table } from "./bench/table.js";
 import { setUp } from "./tools/set-up.js";
 
-const PARTS = ["render", "discovery", "runs", "forecast", "calls", "crowd", "large"];
+const PARTS = ["render", "discovery", "history", "runs", "forecast", "calls", "crowd", "large"];
 
 const { values, positionals } = parseArgs({
   options: { json: { type: "boolean" }, rounds: { type: "string", default: "3" } },

@@ -13,6 +13,7 @@ const TARGETS = {
   ledgerTwentyWriters: 45,
   discoveryVsTerragrunt: 1,
   discoveryGrowth: 12,
+  historyGrowth: 12,
   renderGrowth: 12,
   renderPeakMiB: 1024,
   largeStatePeakMiB: 1024,

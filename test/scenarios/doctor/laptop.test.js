@@ -3,7 +3,7 @@ import { writeFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@jest/globals";
 import { story } from "../../world/story.js";
-import { laptop } from "../locks/laptop.js";
+import { laptop } from "../../world/laptop.js";
 
 story("`planlock doctor` checks what needs no job, and says how to check the rest", { needs: [] }, async (world) => {
   const { planlock } = await laptop(world);

@@ -1,6 +1,6 @@
 import { story } from "../../world/story.js";
 import { approveAndApply, command, LOCK_ONLY, merge, open, openAndApply, runNewest, woken } from "./events.js";
-import { laptop } from "./laptop.js";
+import { laptop } from "../../world/laptop.js";
 import { shownLocks } from "./shown-locks.js";
 import { adding, objectsIn, remarkIn, stacks } from "./stacks.js";
 

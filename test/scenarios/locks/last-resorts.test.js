@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { story } from "../../world/story.js";
 import { approveAndApply, command, open } from "./events.js";
-import { laptop } from "./laptop.js";
+import { laptop } from "../../world/laptop.js";
 import { adding, stacks } from "./stacks.js";
 
 story(

@@ -2,7 +2,7 @@
 // A wait cycle needs a dirty holder, so it is in dirty.test.js.
 import { story } from "../../world/story.js";
 import { command, LOCK_ONLY, open, runNewest, woken } from "./events.js";
-import { laptop } from "./laptop.js";
+import { laptop } from "../../world/laptop.js";
 import { shownLocks } from "./shown-locks.js";
 import { adding, stacks } from "./stacks.js";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { story } from "../../world/story.js";
 import { approveAndApply, command, open, sweep, woken } from "./events.js";
-import { laptop } from "./laptop.js";
+import { laptop } from "../../world/laptop.js";
 import { shownLocks } from "./shown-locks.js";
 import { adding, objectsIn, stacks } from "./stacks.js";
 

@@ -7,7 +7,7 @@ import { unzip } from "../../../src/core/adapters/unzip.js";
 import { sha256 } from "../../../src/core/domain/digest.js";
 import { story } from "../../world/story.js";
 import { command } from "../locks/events.js";
-import { laptop } from "../locks/laptop.js";
+import { laptop } from "../../world/laptop.js";
 import { apply, approvedPull, resource } from "../spine/app.js";
 import { expectRefusedApply } from "../spine/refusal.js";
 

@@ -129,7 +129,7 @@ story(
   "the model engine follows OpenTofu through every change that the team makes",
   { backend: "gcs" },
   async (world) => {
-    const { write, both, used, job, model } = enginesIn(world);
+    const { root, write, both, used, job, model, real } = enginesIn(world);
     async function change(dir, files, flags = "") {
       write(files);
       await both(dir, `plan -no-color -out=saved${flags}`, readDiffs);
@@ -184,6 +184,20 @@ story(
 
     write({ "app/reads.tf": null, "app/b.tf": code.resource("b", '"v1"') });
     await both("app", "plan -no-color -target=terraform_data.b -out=saved", readDiffs);
+    const pulled = await Promise.all(
+      [real, model].map(async (engine) => (await engine("app", ["state", "pull"])).stdout),
+    );
+    await change("app", {});
+    const push = (raise) => {
+      const [theirs, ours] = pulled.map((file) =>
+        file.replace(/(?<="serial": ?)\d+/, (serial) => Number(serial) + raise),
+      );
+      write({ "app/old.tfstate": theirs });
+      job.disk.put(join(root, "app/old.tfstate"), ours);
+      return both("app", "state push old.tfstate");
+    };
+    expect([(await push(0)).code, (await push(9)).code]).toEqual([1, 0]);
+    await both("app", "state pull", readState);
     await both("app", "fmt -check");
     await both("app", "validate");
     await both("app", "force-unlock -force 1");

@@ -1,6 +1,6 @@
 // Operating without a pull request: a hotfix, a parked stack, and the night.
 import { isNight } from "../judge/operations.js";
-import { dirsOf } from "../team/code.js";
+import { configure, dirsOf } from "../team/code.js";
 import { follow } from "../team/follow.js";
 import { AUTHORS, dispatch, issuesOf } from "../team/people.js";
 import { addTo, need } from "./stage.js";
@@ -48,6 +48,41 @@ export const OPERATIONS = {
       if (stage.random.chance(0.3)) stage.setTrap(stage.random.pick(["dies in an apply", "is refused by the cloud"]));
       await stage.settle();
       await run(stage, dir);
+    },
+  },
+  "a half parked stack gets a reader": {
+    weight: 2,
+    async play(stage) {
+      const [dir, reader] = need(dirsOf(stage.files).length > 1) && dirsOf(stage.files);
+      await run(stage, `${dir} --destroy`);
+      stage.setTrap("is refused by the cloud");
+      await stage.settle();
+      const issue = need(issuesOf(stage.world).find(({ title }) => title.includes(`park ${dir}`)));
+      stage.pushToMain(({ files }) => {
+        configure(
+          files,
+          (config) =>
+            ((config.dirs ??= {})[reader] = { ...config.dirs[reader], when_modified: { depends_on: `dir:${dir}` } }),
+        );
+        return `makes ${reader} depend on ${dir}`;
+      });
+      await stage.settle();
+      await stage.command(issue, "plan");
+    },
+  },
+  "a state is restored": {
+    weight: 3,
+    async play(stage) {
+      const dir = stage.anyDir();
+      const pull = await stage.approved(addTo(dir));
+      await stage.command(pull, "apply");
+      await stage.command(pull, `restore ${dir}`);
+      stage.say(pull, need(/restore \S+ --approve \w+ --reason WHY/.exec(pull.replies.at(-1)))[0]);
+      if (stage.random.chance(0.5))
+        return stage.setTrap(stage.random.pick(["dies in an apply", "cannot save the state"]));
+      need(await stage.runUntil("write a state"));
+      stage.say(pull, `restore ${dir}`);
+      await stage.overtake();
     },
   },
   "night falls, or ends": {

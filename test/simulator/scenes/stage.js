@@ -34,6 +34,7 @@ const requests = (operation) => (job) => job.next?.operation === operation;
 const MOMENTS = {
   "claim a plan": pushesAfter("claimed"),
   "change the cloud": requests("cloud/write"),
+  "write a state": requests("state/write"),
   "merge a pull request": requests("pulls/merge"),
   "record a new base": pushesAfter("base-moved"),
 };

@@ -31,7 +31,7 @@ export function acceptStates(ledger: Ledger, event: EventOf<"states-accepted">):
       const refusal = whyBusy(ledger, key, event.ended);
       if (refusal) return refusal;
       // Some plans are from before the write.
-      state.applies += 1;
+      outdatePlans(ledger, key);
       wakeUsers(ledger, key, event);
     }
     Object.assign(state.contents, { writes: undefined, topic: undefined, blocked: undefined, restore: undefined });
@@ -60,6 +60,7 @@ export function beginRestore(
   if (refusal) return refusal;
   contents.restore.running = { job, since: at, approver: by };
   keepBackup(contents, contents.inventory, at, backup);
+  outdatePlans(ledger, key);
   const dirty = ledger.locks[key]?.dirty;
   if (dirty) dirty.matches = undefined;
   return undefined;
@@ -69,9 +70,14 @@ export function beginRestore(
 export function endRestore(ledger: Ledger, event: EventOf<"restore-ended">): undefined {
   const { seen } = event;
   recordSightings(ledger, [seen], event);
+  outdatePlans(ledger, seen.key);
   const restore = ledger.states[seen.key]?.contents?.restore;
   if (restore) restore.running = undefined;
   else wakeUsers(ledger, seen.key, event);
+}
+
+function outdatePlans({ states }: Ledger, key: string): void {
+  (states[key] ??= { applies: 0 }).applies += 1;
 }
 
 /** Plans again the open changes that have the state. After a failed apply, only a person may ask for that. */

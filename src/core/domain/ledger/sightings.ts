@@ -59,6 +59,8 @@ function record(
     );
     noteRestored(state);
   } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
+  // A plan that has read the state as it was before the restore must not outlast that.
+  if (known.restore?.running) state.applies += 1;
   if (found ?? known.pending) known.sequence = sequence;
   Object.assign(known, { stack, inventory, at: Math.max(at, known.at), pending: undefined });
 }
@@ -75,8 +77,6 @@ function noteRestored(state: State): void {
   if (state.contents)
     Object.assign(state.contents, { restore: undefined, topic: undefined, writes: state.contents.writes?.slice(-1) });
   state.unsaved = undefined;
-  // A plan may have been made while the state was being written.
-  state.applies += 1;
 }
 
 export function keepBackup(known: Contents, inventory: Inventory, at: number, stored?: StoredFile): void {

@@ -37,7 +37,9 @@ export function describeRestoreRequest({ stack, restore: { id, by, source }, sta
     .flatMap((write) => write.changes)
     .filter((change) => change.action === "delete" && !held.has(change.address));
 
-  const next = renderAdvice(comment("restore --approve", { words: [stack, id], note: `, who is not ${quote(by)}` }));
+  const next = renderAdvice(
+    comment("restore --approve", { words: [stack, id], note: `(not ${quote(by)}, who has asked)` }),
+  );
   const effect = `The state would gain ${count(gained)}, forget ${count(forgotten)} and hold other values for ${count(edited)}.`;
   const what = backup
     ? `the backup that run ${source.run} made at ${moment(backup.at)}, before it wrote`

@@ -31,7 +31,7 @@ export function sourceToRestore(
       ? asked.source
       : refusedFor({
           cause: `${quote(actor)} asked for this restore, and so may not approve it.`,
-          remedy: comment("restore --approve", { words: [stack, approve], note: `, who is not ${quote(actor)}` }),
+          remedy: comment("restore --approve", { words: [stack, approve], note: "instead" }),
         });
   }
   // A backup would lack what the apply did, and its higher serial would lift the block.

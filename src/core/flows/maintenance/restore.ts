@@ -33,6 +33,7 @@ import type { EnginePorts, LayoutPorts, Ports, RepairPorts, SyncPorts } from "..
 import { deployedBranch } from "../stacks/deployed.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
+import { warnOf } from "../sync/warnings.js";
 import { closeOutsideIssues, endedRestores } from "./accept.js";
 import { dirtyStackNamed } from "./dirty-stack.js";
 
@@ -149,7 +150,7 @@ async function ask(
 }
 
 async function putBack(
-  s: Ports<"artifacts" | "comments" | "issues" | "job" | "ledger" | "now" | "rules" | "runs">,
+  s: SyncPorts,
   { session, keys, current, target }: Both,
   { approve = "", reason }: Command,
 ): Promise<Outcome> {
@@ -175,6 +176,8 @@ async function putBack(
     ended: await endedRestores(s, [key]),
   });
   if (begun.kind === "refused") return refused(begun.refusal);
+  // A green gate rests on the state that is about to go.
+  await reconcile(s).catch(warnOf(s));
 
   const file = join(session.scratch, "restored.tfstate");
   await writeFile(file, asSuccessorOf(inventories[0], target.json));

@@ -2,11 +2,10 @@ import { execFile } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect } from "@jest/globals";
-import { locateTools } from "../../../scripts/tools/locate.js";
-import { GIT_ENV } from "../../fake-github/model/repository.js";
+import { locateTools } from "../../scripts/tools/locate.js";
+import { GIT_ENV } from "../fake-github/model/repository.js";
 
-const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../../..", import.meta.url));
+const HOME = process.env.PLANLOCK_HOME ?? fileURLToPath(new URL("../..", import.meta.url));
 
 /** Somebody's clone of the world's repository. Its calls are asynchronous, since this process is also their server. */
 export async function laptop(world) {
@@ -18,10 +17,17 @@ export async function laptop(world) {
         resolve({ code: error ? error.code : 0, stdout, stderr }),
       );
     });
-  expect(await run("git", ["clone", "--quiet", world.hub.repository.dir, "."])).toMatchObject({ code: 0 });
+  const cloned = await run("git", ["clone", "--quiet", world.hub.repository.dir, "."]);
+  if (cloned.code !== 0) throw new Error(cloned.stderr);
   return {
     path: (...parts) => join(clone, ...parts),
     planlock: (args, options) => run(process.execPath, [join(HOME, "dist/planlock.js"), ...args], options),
-    engine: (args, options) => run(locateTools()[world.engine], args, options),
+    git: (...args) => run("git", args),
+    /** It has the credentials of a job, and like a job it reaches only loopback. */
+    engine: (args, { env, ...options } = {}) =>
+      run(locateTools()[world.engine], args, {
+        ...options,
+        env: { ...world.outside.env, ...world.defaults.env, ...env },
+      }),
   };
 }

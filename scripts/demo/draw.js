@@ -1,26 +1,20 @@
-// Draws the comment of the demo's main story, with GitHub's Markdown styles, to docs/comment.png.
+// Draws a comment or an issue with GitHub's Markdown styles.
 // It needs Chromium: `chromium` on PATH, or the program that CHROMIUM names.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { playUntil } from "./demo/play-until.js";
-import { setUp } from "./tools/set-up.js";
+import { Marked } from "marked";
+import alerts from "marked-alert";
 
 const WIDTH = 880;
-const PICTURE = resolve(import.meta.dirname, "../docs/comment.png");
 const DIFF_COLOURS = [
   [/^-/, "color: #82071e; background: #ffebe9"],
   [/^\+/, "color: #116329; background: #dafbe1"],
   [/^!/, "color: #953800; background: #ffd8b5"],
 ];
-
-await setUp(["tofu"]);
-// A fresh clone has its packages only now.
-const { Marked } = await import("marked");
-const { default: alerts } = await import("marked-alert");
 
 function highlight(html) {
   const paint = (line) => {
@@ -60,12 +54,13 @@ function chromium(folder, ...args) {
   });
 }
 
-const comment = await playUntil("main", (world) => world.pulls[0]?.comment);
-const folder = mkdtempSync(join(tmpdir(), "planlock-picture-"));
-try {
-  writeFileSync(join(folder, "comment.html"), pageOf(comment));
-  const [, height] = /<title>(\d+)/.exec(chromium(folder, `--window-size=${WIDTH},1000`, "--dump-dom"));
-  chromium(folder, `--window-size=${WIDTH},${height}`, "--force-device-scale-factor=2", `--screenshot=${PICTURE}`);
-} finally {
-  rmSync(folder, { recursive: true, force: true });
+export function draw(comment, picture) {
+  const folder = mkdtempSync(join(tmpdir(), "planlock-picture-"));
+  try {
+    writeFileSync(join(folder, "comment.html"), pageOf(comment));
+    const [, height] = /<title>(\d+)/.exec(chromium(folder, `--window-size=${WIDTH},1000`, "--dump-dom"));
+    chromium(folder, `--window-size=${WIDTH},${height}`, "--force-device-scale-factor=2", `--screenshot=${picture}`);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

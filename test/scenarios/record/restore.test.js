@@ -1,0 +1,80 @@
+import { expect } from "@jest/globals";
+import { story } from "../../world/story.js";
+import { applied, command, inBothLayouts, liveIn, open, resource, twoStacks } from "../operations/layouts.js";
+import { alarmsIn, approvalIn, briefly, files, historyIn, landed } from "./kit.js";
+
+inBothLayouts(
+  "an emptied state gets its backup back, once another person has approved that",
+  { files: twoStacks({}) },
+  async (world) => {
+    await landed(world, { "prod/cache.tf": resource("cache", "new") });
+    world.stateBackend.write("prod", { ...world.state("prod"), serial: 9, resources: [] });
+    const pull = await open(world, { "prod/notes.tf": "# touched\n" });
+    const [issue] = alarmsIn(world);
+
+    const request = await command(world, issue, "maya", "restore prod");
+    expect(request).toMatch(
+      /would gain 1 object, forget 0 objects[^]*also lacks `terraform_data.cache`[^]*Gains\*\*\n\n- `terraform_data.server`/,
+    );
+    expect(await command(world, issue, "maya", approvalIn(request))).toContain("may not approve it");
+    expect(liveIn(world, "prod")).toEqual([]);
+
+    await command(world, issue, "maya", approvalIn(await command(world, issue, "mira", "restore prod")));
+    expect([liveIn(world, "prod"), issue.state]).toEqual([["small"], "closed"]);
+    expect(pull.comment).toContain("### Plan: 1 to add");
+    expect((await historyIn(world)).at(-1)).toMatchObject({ outcome: "restored", by: "mira", approvers: ["maya"] });
+  },
+);
+
+story("a first state that could not be saved is restored without a laptop", { files }, async (world) => {
+  const pull = await open(world, { "app/a.tf": resource("a", "one") });
+  pull.approve("tomas");
+  world.stateBackend.refuseWrites = true;
+  expect(await command(world, pull, "mira", "apply")).toContain("`planlock restore app`");
+  const approval = approvalIn(await command(world, pull, "mira", "restore app"));
+  expect(await command(world, pull, "maya", approval)).toContain("state push` failed");
+
+  world.stateBackend.refuseWrites = false;
+  await command(world, pull, "maya", approval);
+  await command(world, pull, "mira", "plan");
+  expect([liveIn(world, "app"), pull.gate.state, alarmsIn(world)]).toEqual([["one"], "success", []]);
+});
+
+const ENCRYPTED = `terraform {
+  encryption {
+    key_provider "pbkdf2" "key" {
+      passphrase = "a passphrase for the tests"
+      iterations = 200000
+    }
+    method "aes_gcm" "sealed" {
+      keys = key_provider.pbkdf2.key
+    }
+    state {
+      method = method.aes_gcm.sealed
+    }
+    plan {
+      method = method.aes_gcm.sealed
+    }
+  }
+}
+`;
+
+story(
+  "a restore that dies after its push is found, and an encrypted state stays encrypted",
+  { files },
+  async (world) => {
+    await landed(world, { "app/a.tf": resource("a", "one"), "app/encryption.tf": ENCRYPTED });
+    const pull = await applied(world, { "app/b.tf": resource("b", "two") });
+    const request = await command(world, pull, "mira", "restore app");
+    expect(request).toMatch(/CAUTION[^]*Forgets\*\*\n\n- `terraform_data.b`/);
+    pull.say("maya", `planlock ${approvalIn(request)}`);
+    await world.last({ killAt: { write: 1, when: "after", match: "state/write" } });
+    world.stateBackend.release("app");
+    expect(pull.gate.state).toBe("failure");
+
+    await command(world, pull, "mira", "plan");
+    expect(pull.comment).toContain("### Plan: 1 to add");
+    expect(world.state("app")).toHaveProperty("encrypted_data");
+    expect(briefly(await historyIn(world)).at(-1)).toBe("restored: delete terraform_data.b");
+  },
+);
