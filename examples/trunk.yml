@@ -64,6 +64,7 @@ jobs:
       contains(github.event.comment.body, 'planlock destroy') ||
       contains(github.event.comment.body, 'planlock abandon') ||
       contains(github.event.comment.body, 'planlock rollback') ||
+      contains(github.event.comment.body, 'planlock restore') ||
       contains(github.event.comment.body, 'planlock unlock-state')))
     runs-on: ubuntu-latest
     environment: dev

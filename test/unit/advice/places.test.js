@@ -22,9 +22,15 @@ const PLACES = [
   })),
 ];
 
-const WORDS = { retire: ["0123abcd"], "unlock-state": ["app", "1f"], "apply --break-glass": ["0123abcd"] };
+const WORDS = {
+  retire: ["0123abcd"],
+  "restore --approve": ["app", "0123abcd"],
+  "unlock-state": ["app", "1f"],
+  "apply --break-glass": ["0123abcd"],
+};
 const wordsFor = (command) =>
-  WORDS[command] ?? (["destroy", "abandon", "adopt", "run", "run --destroy"].includes(command) ? ["app"] : []);
+  WORDS[command] ??
+  (["destroy", "abandon", "adopt", "run", "run --destroy", "restore", "accept"].includes(command) ? ["app"] : []);
 
 function read(text) {
   const reading = readCommand(openingOf(text).rest);

@@ -179,11 +179,14 @@ for (const [how, cancel] of [
     world.cloud.objects = objectsWhileUp;
     for (const object of objectsWhileUp.values()) if (object.state === "dev") object.value = "by hand";
     await sweepAt(world, MONDAY);
-    const [issue] = world.issues;
+    const issue = world.issues.find(({ title }) => title.startsWith("A schedule"));
     expect(issue.body).toContain("stays parked until `planlock run dev`");
     await cancel(world, issue);
     for (let sweeps = 0; sweeps < 2; sweeps++) await world.sweep();
-    expect([issue.state, world.issues]).toEqual(["closed", []]);
+    expect([issue.state, world.issues]).toMatchObject([
+      "closed",
+      [{ title: "The state of dev was written outside planlock" }],
+    ]);
     await approve(world, await start(world, "run dev"));
     expect(world.serverIn("dev")).toBe("small");
   });

@@ -23,6 +23,7 @@ const BY_THEIR_KIND = [
   "observed", "base-moved", "replanning", "planned", "checked", "approved", "discarded", "drift-checked",
   "drift-approved", "drift-begun", "drift-ended", "claimed", "finished", "interrupted", "closed", "locked", "unlocked",
   "adopted", "abandoned", "frozen", "unfrozen", "state-unlocked", "swept", "rebuilt", "command-taken",
+  "states-read", "states-accepted", "restore-asked", "restore-begun", "restore-ended",
   "scope-seen", "routes-told", "retired", "group-judged", "opened",
   "freeze-widened", "hotfix-begun", "hotfix-ended", "signed-off", "notified",
 ];
@@ -33,7 +34,7 @@ test.each([
   [{ kind: "unlocked", force: true }, "force-unlocked"],
   [{ kind: "claimed", exception: { kind: "break-glass", reason: "outage" } }, "break-glass"],
 ])("%j is logged as %s", (event, name) => {
-  const fields = { holder: "#1", plans: [], stacks: [], stack: "app", fingerprint: "f" };
+  const fields = { holder: "#1", plans: [], stacks: [], stack: "app", fingerprint: "f", keys: [], restore: {} };
   const message = auditMessage({ ...fields, ...event, ...stamp(1, START) }, emptyLedger(), emptyLedger());
   const [subject, body] = message.split("\n\n");
   expect([subject, parseAuditBody(body).event]).toEqual([`${name} #1`, name]);

@@ -22,6 +22,8 @@ const ELSEWHERE = {
     "train-updated",
   ],
   "openings.test.js": ["opened"],
+  "in-memory/outside-writes.test.js": ["states-read", "states-accepted"],
+  "in-memory/restores.test.js": ["restore-asked", "restore-begun", "restore-ended"],
   "scopes.test.js": ["retired"],
   "guards/declared.test.js": ["routes-told"],
   "../../scenarios/scopes": ["scope-seen", "group-judged"],

@@ -44,6 +44,8 @@ const ROUTES = [
   ["plan --refresh-only",           [NO,         NO,         NO,         DRIFT,    NO,         NO,         NO, NO]],
   ["plan --target a.b",             ["plan",     NO,         NO,         DRIFT,    NO,         NO,         NO, NO]],
   ["unlock-state app 1 --reason why", everywhere("unlock-state")],
+  ["restore app",                   everywhere("restore")],
+  ["accept app --reason why",       everywhere("accept")],
   ["freeze --reason why",           everywhere("freeze")],
   ["run app",                       [NO, ...everywhere("run").slice(1)]],
   ["unfreeze",                      everywhere("freeze")],

@@ -32,6 +32,7 @@ test("projects become directories, and Atlantis's settings ours", () => {
   expect(convert(content)).toEqual({
     engine: { name: "tofu", version: "1.10" },
     automerge: true,
+    dashboard: true,
     locks: { take: "on-apply" },
     commands: { triggers: ["atlantis"] },
     dirs: { app: { tags: ["web"] }, db: { tags: ["db"], when_modified: { autoplan: false } } },

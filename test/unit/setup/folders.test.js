@@ -3,8 +3,9 @@ import { moveIn, workflow } from "./move-in.js";
 
 const roots = (...dirs) => Object.fromEntries(dirs.map((dir) => [`${dir}/main.tf`, s3(dir)]));
 
-test("plain roots need no configuration", async () => {
+test("plain roots get only the dashboard", async () => {
   expect(await moveIn(roots("app", "live/db", "prod/dns"))).toMatchObject({
+    dashboard: true,
     config: undefined,
     guesses: "",
     questions: "",

@@ -33,8 +33,11 @@ export async function moveIn(files) {
   const after = { ...files, [CONFIG]: text ?? null };
   const stacks = Object.fromEntries(layout(after).stacks.map((stack) => [stack.name, stack]));
   const said = (kind) => linesOf(notes.filter((note) => note.kind === kind)).join("\n");
+  const { dashboard, ...settings } = parseYaml(text);
   return {
-    config: text && parseYaml(text),
+    dashboard,
+    /** What the layout needs. */
+    config: Object.keys(settings).length > 0 ? settings : undefined,
     stacks,
     names: Object.keys(stacks),
     touching: (path) => touching(after, path),

@@ -29,7 +29,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
 
   const owner = ownerOf(holder);
   const statuses = statusesOf(ledger, holder, at);
-  for (const { stack, bundle, kept, backup, approvers, touched, facts } of event.plans) {
+  for (const { stack, bundle, kept, backup, approvers, touched, atStake = [] } of event.plans) {
     const { record, status } = statuses.find(({ record }) => record.name === stack) ?? {};
     const excused = status?.kind === "denied" && event.exception?.kind === "break-glass";
     if (record && status && status.kind !== "ready" && !excused) return { kind: "not-ready", stack, status };
@@ -45,7 +45,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
 
     plan.used = "claimed";
     noteApplied(ledger, record);
-    noteClaimed(ledger, key, facts?.changes ?? [], backup, event);
+    noteClaimed(ledger, key, atStake, backup, event);
     if (change.kind === "branch") change.environmentsDone = undefined;
     for (const dependent of change.stacks.filter(({ upstream }) => upstream.includes(key))) {
       // The outputs that the dependent was applied with are about to change.

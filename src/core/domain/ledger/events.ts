@@ -158,6 +158,7 @@ export interface Claimed {
     backup?: StoredFile;
     approvers: string[];
     touched: string[];
+    atStake?: string[];
     facts?: ApplyFacts;
   }[];
 }

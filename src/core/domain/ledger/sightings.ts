@@ -1,12 +1,5 @@
 // Keeps the record of each state's contents: at an apply's claim and its end, and whenever a job has read the state.
-import {
-  digestOfContents,
-  hasContents,
-  objectsIn,
-  resourceOf,
-  type Inventory,
-  type ObjectChange,
-} from "../plan/inventory.js";
+import { digestOfContents, hasContents, objectsIn, resourceOf, type Inventory } from "../plan/inventory.js";
 import { outsideWritesIn, type Contents, type Sighting, type StateWrite } from "./contents.js";
 import type { StackEnding, Stamp } from "./events.js";
 import { NOBODY } from "./holder.js";
@@ -94,20 +87,14 @@ export function keepBackup(known: Contents, inventory: Inventory, at: number, st
 export function noteClaimed(
   ledger: Ledger,
   key: string,
-  changes: ObjectChange[],
+  atStake: string[],
   backup: StoredFile | undefined,
   { at }: Stamp,
 ): void {
   const known = ledger.states[key]?.contents;
   if (!known) return;
   keepBackup(known, known.inventory, at, backup);
-  const pending = [
-    ...new Set(
-      changes
-        .flatMap(({ address, movedFrom }) => [address, movedFrom ?? []].flat())
-        .map((address) => markOf(resourceOf(address))),
-    ),
-  ];
+  const pending = [...new Set(atStake.map((address) => markOf(resourceOf(address))))];
   Object.assign(known, {
     pending,
     at,

@@ -1,6 +1,10 @@
 // What an apply has changed, as the history keeps it: addresses and actions, and no value.
+import { Scrubber } from "../scrubber.js";
 import type { ApplyProgress } from "./apply-events.js";
-import type { ObjectChange } from "./inventory.js";
+import { scrubAddress } from "./json/changes.js";
+import { resourcesIn } from "./json/format.js";
+import type { Plan } from "./json/parse.js";
+import { Inventory, objectsIn, type ObjectChange } from "./inventory.js";
 import type { PlanSummary } from "./summary.js";
 
 export const changesToMake = ({ changes }: PlanSummary): ObjectChange[] =>
@@ -12,4 +16,18 @@ export function changesMade(summary: PlanSummary, { done, notStarted }: ApplyPro
   return changesToMake(summary).flatMap((change) =>
     isUntouched.has(change.address) ? [] : isDone.has(change.address) ? change : { ...change, unsure: true },
   );
+}
+
+/** An apply also saves its plan's refresh, and so drops from the state `before` it whatever is gone from the cloud. */
+export function addressesAtStake(
+  plan: Plan,
+  summary: PlanSummary,
+  before: Inventory | undefined,
+  scrubber: Scrubber,
+): string[] {
+  const living = new Set(
+    resourcesIn(plan.prior_state.values.root_module).map(({ address }) => scrubAddress(address, scrubber)),
+  );
+  const gone = (before ? objectsIn(before) : []).filter(({ address }) => !living.has(address));
+  return [...changesToMake(summary), ...gone].map(({ address }) => address);
 }

@@ -188,7 +188,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
 
   const isRepeated = (option: (typeof CHOOSING)[number] | (typeof SINGLE)[number]) => new Set(values[option]).size > 1;
   const [twice, repeated] = [SINGLE.find(isRepeated), CHOOSING.find(isRepeated)];
-  if (twice) return misused(name, `\`--${twice}\` is given more than once.`);
+  if (twice && !repeated) return misused(name, `\`--${twice}\` is given more than once.`);
   if (repeated) {
     return invalid(
       `\`--${repeated}\` (\`-${OPTIONS[repeated].short}\`) takes one value, and is given several.`,

@@ -26,7 +26,7 @@ const INSTEAD: Record<string, Advice> = {
   show: "The plan is in planlock's comment, which links to all of it.",
 };
 
-const CLI_ONLY = ["init", "stacks", "validate", "render", "compare", "log", "unseal", "version"];
+const CLI_ONLY = ["init", "stacks", "validate", "render", "compare", "history", "log", "unseal", "version"];
 
 /** These also begin ordinary sentences, such as "planlock output looks odd". */
 const EVERYDAY = ["output", "show", "hotfix", "revert", ...CLI_ONLY];

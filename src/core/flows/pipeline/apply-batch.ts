@@ -108,6 +108,7 @@ async function claimAndApply(
     ...keptAt(each.record.name),
     approvers: decision.stacks.find(({ record }) => record.name === each.record.name)?.approvers ?? [],
     touched: each.opened.summary.changes.map(({ address }) => markOf(address)),
+    atStake: each.opened.atStake,
     facts: factsOf(s, change, rule, each),
   }));
   const { holder, head, details } = change;

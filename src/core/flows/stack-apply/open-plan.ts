@@ -11,6 +11,7 @@ import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
 import { fingerprintUnder } from "../../domain/plan/fingerprint.js";
 import { Inventories } from "../../domain/plan/inventory.js";
+import { addressesAtStake } from "../../domain/plan/made-changes.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
@@ -44,6 +45,8 @@ export interface Opened {
   backup: string;
   /** The same, for the ledger. Absent for a sandbox. */
   inventories?: Inventories;
+  /** The addresses that the apply may add to the state or drop from it. */
+  atStake: string[];
   /** The steps that wait for the claim. */
   rest: Step[];
   variables: ApplyVariables;
@@ -149,12 +152,13 @@ export async function openPlan(
     const { denials = [] } = (breakGlass ? undefined : await judgePolicies(s, session, jsonFile)) ?? {};
     if (denials.length > 0)
       throw new UserError(`A policy denies the plan of ${quote(stack.name)}: ${names(denials)}.`, OBEY_POLICY);
-    Object.assign(found, { summary, backup, variables, hasChecks: hasCheckBlocks(shown) });
+    const inventories = stack.sandbox ? undefined : inventoriesIn(session, keys, backup);
+    const atStake = addressesAtStake(shown, summary, inventories?.[0], shell.scrubber);
+    Object.assign(found, { summary, backup, inventories, atStake, variables, hasChecks: hasCheckBlocks(shown) });
   });
   session.flush("Prepare");
 
-  const { sealed, summary, backup, variables, hasChecks = false } = found;
+  const { sealed, summary, backup, variables, inventories, atStake = [], hasChecks = false } = found;
   if (!bundle || !sealed || !summary || !variables || backup === undefined) return session;
-  const inventories = stack.sandbox ? undefined : inventoriesIn(session, keys, backup);
-  return { session, bundle, sealed, summary, backup, inventories, rest, variables, hasChecks };
+  return { session, bundle, sealed, summary, backup, inventories, atStake, rest, variables, hasChecks };
 }

@@ -10,7 +10,7 @@ import { makesForecasts } from "../../../../src/core/domain/ledger/forecasts.js"
 import { hasFailedAsItIs } from "../../../../src/core/domain/ledger/interruptions.js";
 import { isLeftBehind } from "../../../../src/core/domain/ledger/locks.js";
 import { adjustLocks } from "../../../../src/core/domain/ledger/needs.js";
-import { endIdleRuns, followRuns } from "../../../../src/core/domain/ledger/runs.js";
+import { cancelRun, endIdleRuns, followRuns } from "../../../../src/core/domain/ledger/runs.js";
 import { ABSENT, UNKNOWN_INPUTS } from "../../../../src/core/domain/ledger/state.js";
 import { holdersToWake } from "../../../../src/core/domain/rules/sweep.js";
 import * as make from "../events.js";
@@ -228,4 +228,12 @@ test.each([
   const ledger = running(parts);
   followRuns(ledger, STAMP);
   expect(ledger.changes[RUN].done).toEqual(done);
+});
+
+test("a cancelled restore leaves a stack that it had finished on its schedule", () => {
+  const parked = () => ({ applies: 9, parked: { scheduled: true } });
+  const run = change("run", { spec: { scheduled: true }, stacks: [stack(), stack({}, "db")], done: ["app"] });
+  const ledger = ledgerOf({ changes: { "run:main:1": run }, states: { app: parked(), db: parked() } });
+  cancelRun(ledger, "run:main:1", ledger.changes["run:main:1"], STAMP);
+  expect([ledger.states.app.parked.scheduled, ledger.states.db.parked.scheduled]).toEqual([true, undefined]);
 });

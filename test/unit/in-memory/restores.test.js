@@ -1,0 +1,82 @@
+import { expect } from "@jest/globals";
+import { addRogue, approvalIn, deploy, files } from "./record.js";
+import { approved, extra, holdBefore, landed, settleWith } from "./steps.js";
+import { server, story } from "./story.js";
+
+const inState = ({ cloud }) => Object.values(cloud.state("app").resources).map(({ input }) => input);
+
+/** The state has a large server, and its backups a medium and a small one. */
+async function grown(world) {
+  await deploy(world);
+  await landed(world, server("app", "medium"), "apply");
+  return landed(world, server("app", "large"), "apply");
+}
+
+story("an earlier backup is chosen by its run, and a restore can be undone", { files }, async (world) => {
+  const thread = await grown(world);
+  const [from] = /--from \d+/.exec(await world.command(thread, "mira", "restore app"));
+  expect(await world.command(thread, "mira", "restore app --from 1")).toContain(`\`${from}\``);
+  const approval = approvalIn(await world.command(thread, "mira", `restore app ${from}`));
+  expect(await world.command(thread, "tomas", approval)).toContain("maintain");
+  await world.command(thread, "maya", approval);
+  expect(inState(world)).toEqual(["small"]);
+  expect(await world.command(thread, "maya", approval)).toContain("No restore of `app` with that id");
+
+  await world.command(thread, "maya", approvalIn(await world.command(thread, "mira", "restore app")));
+  await world.checkDrift();
+  expect([inState(world), world.issues]).toEqual([["large"], []]);
+});
+
+story("a request is for the state as it was then", { files }, async (world) => {
+  const thread = await grown(world);
+  const approval = approvalIn(await world.command(thread, "mira", "restore app"));
+  addRogue(world);
+  expect(await world.command(thread, "maya", approval)).toContain("has been written since this restore was asked for");
+  expect(inState(world)).toEqual(["large", "x"]);
+});
+
+story("a backup that is gone, or was never made, is refused with the way by hand", { files }, async (world) => {
+  const first = await deploy(world);
+  expect(await world.command(first, "mira", "restore app")).toMatch(/knows no backup.*by hand/);
+  await landed(world, extra("app"), "apply");
+  for (const artifact of world.hub.artifacts) artifact.expire();
+  expect(await world.command(first, "mira", "restore app")).toMatch(/is expired.*by hand/);
+});
+
+story("nothing is applied, accepted or asked for while a restore runs", { files }, async (world) => {
+  await grown(world);
+  const pull = await approved(world, extra("app"));
+  pull.say("maya", `planlock ${approvalIn(await world.command(pull, "mira", "restore app"))}`);
+  await holdBefore(world, "state/write");
+  const meanwhile = async (text) => {
+    pull.say("maya", `planlock ${text}`);
+    await world.finish(world.start(world.pending.at(-1)));
+    return pull.replies.at(-1);
+  };
+  expect(await meanwhile("apply")).toContain("has begun and not ended");
+  expect(await meanwhile("accept app --reason why")).toContain("is writing to the state");
+  expect(await meanwhile("restore app")).toContain("is writing to the state");
+  await world.settle();
+  expect([inState(world), pull.gate.state]).toEqual([["medium"], "pending"]);
+});
+
+story("no restore begins during an apply", { files }, async (world) => {
+  await grown(world);
+  const pull = await approved(world, extra("app"));
+  pull.say("mira", "planlock apply");
+  await holdBefore(world, "cloud/write");
+  pull.say("mira", "planlock restore app");
+  await world.finish(world.start(world.pending.at(-1)));
+  expect(pull.replies.at(-1)).toContain("is writing to the state");
+});
+
+story("an unsaved state comes before any backup", { files }, async (world) => {
+  await grown(world);
+  const pull = await approved(world, extra("app"));
+  pull.say("mira", "planlock apply");
+  await settleWith(world, "cannot save the state");
+  expect(await world.command(pull, "mira", "restore app --from 1")).toContain("newer than any backup");
+  await world.command(pull, "maya", approvalIn(await world.command(pull, "mira", "restore app")));
+  await world.command(pull, "mira", "plan");
+  expect([inState(world), pull.gate.state]).toEqual([["large", "1"], "success"]);
+});
