@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{findStacks,outlineStacks}from"./Y63GXLNI.js";import"./LFQBVNSU.js";import"./RLG6NJDG.js";import"./NXO4KRZR.js";import"./PD5CP6DT.js";import"./GKUPNMAG.js";import"./WGXROBTY.js";import"./N3NBAY3R.js";import"./TMCENPBN.js";import"./2LNGHKK3.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./YLF5FLUU.js";import"./E4TXPVIM.js";import"./CX7CYJGW.js";import"./DHTDE3EE.js";export{findStacks,outlineStacks};
