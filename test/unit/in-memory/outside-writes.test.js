@@ -1,9 +1,10 @@
 // Writes from outside, where they meet applies, modes and people.
 import { expect } from "@jest/globals";
+import { backend } from "../../simulator/team/code.js";
 import { open, status } from "./day-two.js";
 import { addRogue, alarmsIn, deploy, empty, files, filesWith, writeState } from "./record.js";
-import { approved, dispatch, extra, holdBefore, inBothLayouts, landed, settleWith } from "./steps.js";
-import { planIdOn, story } from "./story.js";
+import { approved, dispatch, extra, holdBefore, inBothLayouts, landed, serverStack, settleWith } from "./steps.js";
+import { planIdOn, server, story } from "./story.js";
 
 inBothLayouts("closing the issue ends the warning, and the next write gets another", { files }, async (world) => {
   await deploy(world);
@@ -121,5 +122,43 @@ story(
         .map(({ type, data }) => `${type} ${data.stacks}`)
         .sort(),
     ).toEqual(["outside-write app", "override app"]);
+  },
+);
+
+story("an issue follows its states until the last is dealt with", { files }, async (world) => {
+  await landed(world, { ...serverStack("app"), ...serverStack("net") }, "apply");
+  const copy = world.cloud.state("app");
+  empty(world);
+  addRogue(world, "net");
+  await world.checkDrift();
+  const [issue] = alarmsIn(world);
+  world.cloud.states.set("app", copy);
+  await world.checkDrift();
+  expect([issue.title, issue.body]).toEqual([
+    "The state of net was written outside planlock",
+    expect.not.stringContaining("No apply runs"),
+  ]);
+  await world.command(issue, "maya", "accept net --reason known");
+  expect(issue.state).toBe("closed");
+});
+
+const TWINS = ["dev", "prod"].map((name) => ({
+  name,
+  inputs: { "working-directory": "app", "backend-config": `prefix=${name}` },
+}));
+
+story(
+  "on its issue, a name that two workflows have means that issue's state",
+  { files: { "app/backend.tf": backend() }, workflows: TWINS },
+  async (world) => {
+    await landed(world, server("app", "small"), "apply");
+    await landed(world, server("app", "large"), "apply");
+    for (const name of ["dev", "prod"]) writeState(world, () => ({}), name);
+    await world.checkDrift();
+    const [one, other] = alarmsIn(world);
+    await world.command(one, "mira", "restore app");
+    expect(one.replies).toHaveLength(1);
+    await world.command(one, "maya", "accept app --reason known");
+    expect([one.state, other.state]).toEqual(["closed", "open"]);
   },
 );

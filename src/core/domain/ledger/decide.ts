@@ -19,6 +19,7 @@ import { recordNotified } from "./notifications.js";
 import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { recordOpenings } from "./openings.js";
 import { enqueue } from "./outbox.js";
+import { keepOutsideIssues } from "./outside-issues.js";
 import { approve, recordPlans, recordPublished } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
@@ -29,7 +30,7 @@ import { followRuns } from "./runs.js";
 import { askForRoutes, recordRoutes } from "./shared-states.js";
 import { recordGroupVerdict, withdrawGroups } from "./groups.js";
 import { refuseContested, wakeOutdated, wakeReaders } from "./siblings.js";
-import { recordSightings, reportOutsideWrites } from "./sightings.js";
+import { recordSightings } from "./sightings.js";
 import { takeCommand } from "./spent-approvals.js";
 import { beginLayer, endLayer } from "./split-jobs.js";
 import type { Ledger } from "./state.js";
@@ -62,7 +63,7 @@ export function decide(before: Ledger, event: Event & Stamp): Decision {
   tellTurns(before, ledger, event);
   tellHolders(ledger, event);
   keepStats(before, ledger, event);
-  reportOutsideWrites(ledger, event);
+  keepOutsideIssues(before, ledger, event);
   for (const [holder, pull] of pullsIn(ledger)) reportLeftovers(ledger, holder, pull, event);
 
   // These events leave no trace in the state, but must reach the log before anyone acts on them.

@@ -1,17 +1,13 @@
 // Keeps the record of each state's contents: at an apply's claim and its end, and whenever a job has read the state.
 import { digestOfContents, hasContents, objectsIn, resourceOf, type Inventory } from "../plan/inventory.js";
-import { outsideWritesIn, type Contents, type Sighting, type StateWrite } from "./contents.js";
+import type { Contents, Sighting, StateWrite } from "./contents.js";
 import type { StackEnding, Stamp } from "./events.js";
-import { NOBODY } from "./holder.js";
-import { enqueue } from "./outbox.js";
 import type { StoredFile } from "./references.js";
 import { judgeWrite, type Finding } from "./state-writes.js";
-import type { Ledger, State } from "./state.js";
+import type { Ledger } from "./state.js";
 import { markOf } from "./view.js";
 
 const [BACKUPS_KEPT, BACKUPS_OFFERED, WRITES_KEPT] = [10, 5, 5];
-/** An issue lists no more than this. The history has the rest. */
-const [STACKS_LISTED, CHANGES_LISTED] = [100, 50];
 
 /** A sighting of the state under a lock key. */
 export interface Seen extends Sighting {
@@ -50,7 +46,8 @@ function record(
       { changes: [], ...found, kind: "restored", leaves: undefined, ...span, by, approver: running.approver },
       stamp,
     );
-    noteRestored(state);
+    known.restore = undefined;
+    state.unsaved = undefined;
   } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
   // A plan that has read the state as it was before the restore must not outlast that.
   if (known.restore?.running) state.applies += 1;
@@ -61,15 +58,12 @@ function record(
 function noteWrite(known: Contents, write: StateWrite & Finding, stamp: Stamp): void {
   // The backend's own versions may be used to undo the write.
   if (!known.blocked) keepBackup(known, known.inventory, stamp.at);
-  known.blocked = write.kind === "restored" ? undefined : (write.leaves ?? known.blocked);
+  // A restore that lifts a block, or that somebody has approved, has dealt with the writes before it.
+  if (write.kind === "restored" && (known.blocked ?? write.approver))
+    Object.assign(known, { writes: undefined, topic: undefined, blocked: undefined });
+  known.blocked = write.leaves ?? known.blocked;
   known.writes = [...(known.writes ?? []), write].slice(-WRITES_KEPT);
   if (write.kind === "outside") known.topic ??= `outside-${stamp.id}`;
-}
-
-function noteRestored(state: State): void {
-  if (state.contents)
-    Object.assign(state.contents, { restore: undefined, topic: undefined, writes: state.contents.writes?.slice(-1) });
-  state.unsaved = undefined;
 }
 
 export function keepBackup(known: Contents, inventory: Inventory, at: number, stored?: StoredFile): void {
@@ -133,21 +127,3 @@ export const writesFoundIn = (
     const write = contents?.writes?.at(-1);
     return contents && write?.sequence === sequence ? { key, contents, write } : [];
   });
-
-/** Follows every step. The states in which one step finds a write share an issue, and later writes to them join it. */
-export function reportOutsideWrites(ledger: Ledger, stamp: Stamp): void {
-  const found = writesFoundIn(ledger, nextIn(ledger)).filter(({ write }) => write.kind === "outside");
-  for (const topic of new Set(found.flatMap(({ contents }) => contents.topic ?? []))) {
-    const all = Object.values(ledger.states).flatMap(({ contents }) => (contents?.topic === topic ? contents : []));
-    const states = all.slice(0, STACKS_LISTED).map((contents) => ({
-      stack: contents.stack,
-      blocked: contents.blocked,
-      writes: outsideWritesIn(contents).map((write) => ({
-        ...write,
-        changes: write.changes.slice(0, CHANGES_LISTED),
-        count: write.changes.length,
-      })),
-    }));
-    enqueue(ledger, NOBODY, { kind: "open-outside", topic, states, count: all.length }, stamp);
-  }
-}

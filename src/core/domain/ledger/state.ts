@@ -190,9 +190,9 @@ export const Task = z.discriminatedUnion("kind", [
     notification: Notification,
     failed: z.literal(true).optional(),
   }),
-  /** Each `count` is that from before its list was cut short. */
+  /** Without `states`, the issue is closed. Each `count` is that from before its list was cut short. */
   z.object({
-    kind: z.literal("open-outside"),
+    kind: z.literal("show-outside"),
     topic: z.string(),
     states: z.array(
       z.object({

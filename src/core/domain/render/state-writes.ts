@@ -78,7 +78,7 @@ export const listChanges = (changes: ObjectChange[], maxBytes: number, fate: (ac
     "\n",
   );
 
-export function renderOutsideIssue({ states, count }: Extract<Task, { kind: "open-outside" }>, runUrl: string) {
+export function renderOutsideIssue({ states, count }: Extract<Task, { kind: "show-outside" }>, runUrl: string) {
   const stacks = states.map(({ stack }) => stack);
   const blocked = states.flatMap(({ stack, blocked }) => (blocked ? stack : []));
   const sections = states.flatMap(({ stack, writes }) =>

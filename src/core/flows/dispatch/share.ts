@@ -12,7 +12,7 @@ import type { Command } from "../../domain/rules/commands.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { GivenCommand } from "../../domain/rules/request.js";
 import { worksAnywhere } from "../../domain/rules/router.js";
-import { chooses, selectableByName, type Selectable } from "../../domain/rules/selection.js";
+import { chooses, matches, selectableByName, type Selectable } from "../../domain/rules/selection.js";
 import { foundNothing, ownPartOf, type Candidates } from "../../domain/rules/shared-commands.js";
 import { asksForNextLayer } from "../../domain/rules/wake-ups.js";
 import type { LayoutPorts, Ports } from "../ports.js";
@@ -60,14 +60,23 @@ async function ownPart(
   given: GivenCommand,
 ): Promise<GivenCommand | Outcome> {
   const { request, command } = given;
+  const isOnOthersIssue = async () =>
+    request.pull === undefined &&
+    request.thread !== undefined &&
+    (await s.issues.isElsewhere(request.thread).catch(unlessIssuesOff));
   if (choosesDeployed(command)) {
+    // Several scopes may have a stack of one name, and the issue says whose state is meant.
+    if (
+      ["restore", "accept"].includes(command.name) &&
+      (await isOnOthersIssue()) &&
+      (await hasNamesake(s, ledger, command))
+    )
+      return FOR_ANOTHER;
     const selector = ownPartOf(command.selector, [await deployedStacks(s, ledger)]);
     return selector ? { request, command: { ...command, selector } } : FOR_ANOTHER;
   }
   if (request.pull === undefined) {
-    const isOthers =
-      request.thread !== undefined && (await s.issues.isElsewhere(request.thread).catch(unlessIssuesOff));
-    if (isOthers) return FOR_ANOTHER;
+    if (await isOnOthersIssue()) return FOR_ANOTHER;
     if (command.name !== "unlock-state") return given;
   }
   const holder = holderOf(request.pull ?? 0);
@@ -94,6 +103,12 @@ async function ownPart(
 /** Whether the command's stacks are those of the deployed branch, wherever it is given. */
 const choosesDeployed = ({ name, selector }: Command): boolean =>
   ["freeze", "unfreeze", "run", "restore", "accept"].includes(name) && chooses(selector);
+
+const hasNamesake = async (
+  s: LayoutPorts & Ports<"defaultBranch">,
+  ledger: Ledger,
+  { selector }: Command,
+): Promise<boolean> => matches(selector, (await deployedStacks(s, ledger)).others);
 
 async function deployedStacks(s: LayoutPorts & Ports<"defaultBranch">, ledger: Ledger): Promise<Candidates> {
   const refs = refsOf(s, s.defaultBranch);

@@ -2,6 +2,7 @@
 import { blockOf, outsideWritesIn } from "../../domain/ledger/contents.js";
 import type { Job } from "../../domain/ledger/references.js";
 import { splitTag } from "../../domain/ledger/scopes.js";
+import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
 import { select, selectableByName } from "../../domain/rules/selection.js";
@@ -10,10 +11,10 @@ import { names } from "../../domain/text/quoting.js";
 import type { LayoutPorts, Ports, SyncPorts } from "../ports.js";
 import { layoutAt, refsOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
-import { unlessIssuesOff } from "../sync/threads.js";
 
 export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reason }: Command): Promise<Outcome> {
-  const { states } = await s.ledger.current();
+  const ledger = await s.ledger.current();
+  const { states, changes } = ledger;
   const due = Object.entries(states).flatMap(([key, { contents }]) =>
     contents && (blockOf(contents) ?? outsideWritesIn(contents).length > 0) ? { key, ...contents } : [],
   );
@@ -23,9 +24,15 @@ export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reas
     stacks,
   );
   const named = select(selector, candidates);
+  const own = [
+    ...stacks.map(({ name, lockKey: key }) => ({ name, key })),
+    ...Object.values(changes).flatMap((change) => change.stacks),
+  ];
+  // Another scope may give the same name to another state.
+  const goesByName = (stack: string) => otherScopes(ledger).length === 0 || !own.some(({ name }) => name === stack);
   const chosen = due.filter(
     ({ key, stack }) =>
-      named.includes(stack) || stacks.some(({ name, lockKey }) => lockKey === key && named.includes(name)),
+      (named.includes(stack) && goesByName(stack)) || own.some((each) => each.key === key && named.includes(each.name)),
   );
   if (chosen.length === 0) return refused({ kind: "nothing-to-accept" });
 
@@ -39,11 +46,6 @@ export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reas
   await reconcile(s);
   if (decision.kind === "refused") return refused(decision.refusal);
   const summary = `The state of ${names(chosen.map(({ stack }) => stack))} is accepted as it is.`;
-  await closeOutsideIssues(
-    s,
-    chosen.flatMap(({ topic }) => topic ?? []),
-    summary,
-  );
   return { result: "done", summary, reply: prose(summary) };
 }
 
@@ -56,26 +58,11 @@ export async function endedRestores(s: Ports<"ledger" | "runs">, keys: string[])
   return ended;
 }
 
-/** An issue stays open while any of its states is not dealt with. Any scope may have opened it. */
-export async function closeOutsideIssues(
-  s: Ports<"comments" | "issues" | "job" | "ledger">,
-  topics: string[],
-  why: string,
-): Promise<void> {
-  const left = Object.values((await s.ledger.current()).states).map(({ contents }) => contents?.topic);
-  const done = topics.filter((topic) => !left.includes(topic));
-  const issues = done.length > 0 ? await s.issues.listEverywhere().catch(unlessIssuesOff) : [];
-  for (const { number } of (issues ?? []).filter(({ open, marker }) => open && done.includes(splitTag(marker).name))) {
-    await s.comments.reply(number, `closed-${s.job.run}`, prose(why));
-    await s.issues.setState(number, "closed");
-  }
-}
-
 /** For the sweep, since no event tells that an issue was closed. That of a blocked state is opened again. */
 export async function followOutsideIssues(s: Ports<"issues" | "ledger">): Promise<void> {
   const { states, outbox } = await s.ledger.current();
   // A further write is about to open its issue again.
-  const isDue = (topic: string) => outbox.some(({ task }) => task.kind === "open-outside" && task.topic === topic);
+  const isDue = (topic: string) => outbox.some(({ task }) => task.kind === "show-outside" && task.topic === topic);
   const reported = Object.entries(states).flatMap(([key, { contents }]) =>
     contents?.topic && !isDue(contents.topic) ? { key, ...contents } : [],
   );

@@ -34,7 +34,7 @@ import { deployedBranch } from "../stacks/deployed.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { warnOf } from "../sync/warnings.js";
-import { closeOutsideIssues, endedRestores } from "./accept.js";
+import { endedRestores } from "./accept.js";
 import { dirtyStackNamed } from "./dirty-stack.js";
 
 /** Any writer may ask, so the code that runs is the deployed branch's, or code that has been applied. */
@@ -155,8 +155,10 @@ async function putBack(
   { approve = "", reason }: Command,
 ): Promise<Outcome> {
   const { key, stack, inventories } = current.seen;
-  const { restore, topic } = (await s.ledger.current()).states[key]?.contents ?? {};
+  const { restore } = (await s.ledger.current()).states[key]?.contents ?? {};
   const again = comment("restore", { words: [stack], note: "to see what it would change now" });
+  // An earlier job has pushed it, and died.
+  if (!restore && hasContents(inventories, digestOfContents(target.inventories[0]))) return restored(stack);
   if (!restore || !hasContents(inventories, restore.over))
     return refusedFor({
       cause: `The state of ${quote(stack)} has been written since this restore was asked for.`,
@@ -188,7 +190,10 @@ async function putBack(
   }
   if ((await s.ledger.current()).states[key]?.contents?.restore)
     return refusedFor({ cause: `The state of ${quote(stack)} is not the one that was pushed.`, remedy: again });
+  return restored(stack);
+}
+
+function restored(stack: string): Outcome {
   const summary = `The state of ${quote(stack)} is restored. The next plan shows how the code differs from it.`;
-  await closeOutsideIssues(s, [topic ?? []].flat(), summary);
   return { result: "done", summary, reply: prose(summary) };
 }

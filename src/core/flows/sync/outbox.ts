@@ -4,10 +4,10 @@ import type { OutboxTask, Task } from "../../domain/ledger/state.js";
 import { renderSignOff } from "../../domain/render/hotfix.js";
 import { renderIssue, renderNotice } from "../../domain/render/outbox.js";
 import { issueFromScope, scopeToName } from "../../domain/render/scopes.js";
-import { renderOutsideIssue } from "../../domain/render/state-writes.js";
 import { gateName, GROUP_OUTDATED } from "../../domain/rules/gate.js";
 import { placeOf } from "../../domain/rules/place.js";
 import type { Ports } from "../ports.js";
+import { showOutside } from "./outside-issues.js";
 import { dirtyTopicOf, threadFor, unlessIssuesOff } from "./threads.js";
 
 type SideEffect = OutboxTask & { task: Exclude<Task, { kind: "shut-gate" | "update-comment" | "notify" }> };
@@ -56,8 +56,8 @@ export async function runTask(
       return openIssue(`outstanding-${numberOf(holder)}`, renderIssue(task, holder));
     case "report-forced":
       return openIssue(id, renderIssue(task, holder));
-    case "open-outside":
-      return openIssue(task.topic, renderOutsideIssue(task, s.links.run(run)));
+    case "show-outside":
+      return showOutside(s, { id, run }, task);
     case "ask-sign-off":
       return openIssue(task.topic, renderSignOff(task, knownAs(await s.ledger.current(), holder), s.links.run(run)));
     case "resolve-forced":

@@ -19,8 +19,9 @@ import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { EnginePorts, Ports } from "../../ports.js";
 import { scopeOf } from "../../stacks/layouts.js";
+import { showOutsideFoundHere } from "../../sync/outside-issues.js";
 import { holderIn, topicOf, unlessIssuesOff } from "../../sync/threads.js";
-import { closeDriftIssue, keepDriftIssues, openOutsideIssues, type IssuePorts } from "./issues.js";
+import { closeDriftIssue, keepDriftIssues, type IssuePorts } from "./issues.js";
 import { planForDrift, recordDrift, resolveDeployed, type Deployed, type Target } from "./plans.js";
 
 /**
@@ -84,7 +85,7 @@ export async function checkDrift(
         "No stack is left without an issue of its own.",
       );
   } else s.log.warn("This repository has issues switched off, so drift is reported only in the job's summary.");
-  await openOutsideIssues(s);
+  await showOutsideFoundHere(s);
   return resultOfCheck(s, branch, [...checked, ...skipped]);
 }
 

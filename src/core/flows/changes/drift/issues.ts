@@ -2,7 +2,6 @@ import { dirname } from "node:path/posix";
 import type { Issue, IssueText } from "../../../adapters/github/issues.js";
 import { renderDriftIssue, renderMended } from "../../../domain/render/drift-issue.js";
 import { issueFromScope, scopeToName } from "../../../domain/render/scopes.js";
-import { renderOutsideIssue } from "../../../domain/render/state-writes.js";
 import type { OwnersOf } from "../../../domain/rules/codeowners.js";
 import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
 import { teamsIn } from "../../../domain/rules/people.js";
@@ -10,7 +9,7 @@ import { UserError } from "../../../domain/user-error.js";
 import { readCodeowners } from "../../access/permissions.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
 import { resultAt } from "../../sync/reports.js";
-import { topicOf, unlessIssuesOff } from "../../sync/threads.js";
+import { topicOf } from "../../sync/threads.js";
 import { needsOverrideOn } from "./new-code.js";
 import type { Checked, Deployed, Target } from "./plans.js";
 
@@ -89,14 +88,3 @@ async function withMembers(s: Ports<"teams">, owners: string[]): Promise<string[
 /** A stack's files without those of its modules, whose owners do not answer for every stack that uses them. */
 const ownFiles = ({ stack, tree }: Target): string[] =>
   [...(tree.layout.files.get(stack.name) ?? [])].filter((path) => dirname(path) === stack.dir);
-
-/** A check leaves the rest of the outbox alone, and this cannot wait for the other workflow's next run. */
-export async function openOutsideIssues(s: Ports<"issues" | "job" | "ledger" | "links">): Promise<void> {
-  const tasks: string[] = [];
-  for (const { id, run, task } of (await s.ledger.current()).outbox) {
-    if (task.kind !== "open-outside" || run !== s.job.run) continue;
-    await s.issues.keep(task.topic, renderOutsideIssue(task, s.links.run(run))).catch(unlessIssuesOff);
-    tasks.push(id);
-  }
-  if (tasks.length > 0) await s.ledger.commit({ kind: "published", tasks, publications: [] });
-}

@@ -4,7 +4,8 @@ import { isDirty } from "../../../domain/ledger/locks.js";
 import { quote } from "../../../domain/text/quoting.js";
 import { UserError } from "../../../domain/user-error.js";
 import type { LayoutPorts, Ports } from "../../ports.js";
-import { keepDriftIssues, openOutsideIssues, type IssuePorts } from "./issues.js";
+import { showOutsideFoundHere } from "../../sync/outside-issues.js";
+import { keepDriftIssues, type IssuePorts } from "./issues.js";
 import { recordDrift, resolveDeployed, type Checked, type Deployed, type DriftPlan, type Target } from "./plans.js";
 
 /** The stack that a drift issue is about, as its branch has it now. */
@@ -43,6 +44,6 @@ export async function publishCheck(
 ): Promise<Checked[]> {
   const checked = await recordDrift(s, deployed, planned, { refreshOnly, scheduled: false });
   await keepDriftIssues(s, deployed, checked, await s.issues.list(), Infinity);
-  await openOutsideIssues(s);
+  await showOutsideFoundHere(s);
   return checked;
 }
