@@ -57,7 +57,7 @@ export async function play(world, stage) {
   const issue = world.issues.find(({ title }) => title.endsWith("outside planlock"));
   stage.expect("an issue has the time span", issue.body, /between \d{4}-.* and \d{4}-/);
   const dashboard = world.issues.find(({ title }) => title === "planlock dashboard");
-  stage.expect("the dashboard begins with it", dashboard.body, /Needs a person\n\n- The state of `prod` was written/);
+  stage.expect("the dashboard begins with it", dashboard.body, /Needs a person\n\n- .*The state of `prod` was written/);
 
   stage.step("Every artifact expires. An auditor asks who changed prod that month, and what they changed.");
   for (const artifact of world.artifacts) artifact.expire();

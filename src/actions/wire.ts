@@ -103,7 +103,12 @@ export async function wireAndServe(
   const runUrl = (run: number) => `${repositoryUrl}/actions/runs/${run}`;
   const early = {
     ...{ job, scrubber, cancel: watchForCancellation() },
-    links: { log: runUrl(job.run), run: runUrl, issue: (issue: number) => `${repositoryUrl}/issues/${issue}` },
+    links: {
+      log: runUrl(job.run),
+      run: runUrl,
+      issue: (issue: number) => `${repositoryUrl}/issues/${issue}`,
+      openIssues: `${repositoryUrl}/labels/${ISSUE_LABEL.name}`,
+    },
     repository: new Repository(client),
     pulls: new Pulls(client),
     comments: new Comments(client, (text) => {

@@ -17,6 +17,8 @@ const ROUTINE = [
   "turn-ended",
   "delivered",
   "woken",
+  "states-read",
+  "restore-ended",
 ];
 
 export async function log(args: string[]): Promise<number> {

@@ -84,7 +84,7 @@ export interface Runner {
 export interface AllPorts {
   // The job
   job: Job;
-  links: { log: string; run: (run: number) => string; issue: (issue: number) => string };
+  links: { log: string; run: (run: number) => string; issue: (issue: number) => string; openIssues: string };
   /** The job's environment, without the token or the key. */
   env: Environment;
   inputs: StackInputs;

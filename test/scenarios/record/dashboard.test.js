@@ -16,7 +16,7 @@ inBothLayouts(
     await world.settle();
     expect([dashboard.state, dashboard.body]).toEqual([
       "open",
-      expect.stringContaining(`Needs a person\n\n- The branch lacks what #${pull.number} applied`),
+      expect.stringContaining(`Needs a person\n\n- **Dirty.** #${pull.number} is closed`),
     ]);
 
     const writes = () =>
@@ -30,7 +30,7 @@ inBothLayouts(
     const [me, other] = [await laptop(world), await laptop(world)];
     const { stdout } = await me.planlock(["status"]);
     expect(stdout).toMatch(
-      /^Needs a person:\n {2}The branch lacks[^]*`dev`: no apply is recorded\n {2}`prod`: .*dirty; locked by[^]*engine `\w+`: `1\./,
+      /^Needs a person:\n {2}#1 is closed[^]*`dev`: no apply is recorded\n {2}`prod`: .*dirty; locked by[^]*engine `\w+`: `1\./,
     );
     const several = await me.planlock(["status", ".", other.path(), "nowhere", "--json"]);
     const stacks = [{ name: "dev" }, { name: "prod", needs: ["left-behind"] }];

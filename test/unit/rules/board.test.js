@@ -4,7 +4,11 @@ import { boardOf } from "../../../src/core/domain/rules/board.js";
 import { ledgerOf, NOW } from "../ledger/guards/parts.js";
 import { largeLedger } from "./large-board.js";
 
-const bodyOf = (ledger, now = NOW) => renderDashboard(boardOf(ledger, now), (run) => `https://example.com/${run}`).body;
+const bodyOf = (ledger, now = NOW) =>
+  renderDashboard(boardOf(ledger, now), {
+    run: (run) => `https://example.com/${run}`,
+    openIssues: "https://example.com/",
+  }).body;
 
 test("what needs a person is one item for each kind and holder, the most urgent first", () => {
   const { attention } = boardOf(largeLedger(), NOW);
@@ -16,7 +20,7 @@ test("what needs a person is one item for each kind and holder, the most urgent 
 
 test("1,000 stacks fit on two screens, and time alone changes nothing", () => {
   const body = bodyOf(largeLedger());
-  expect(body.split("\n").length).toBeLessThan(80);
+  expect(body.split("\n").length).toBeLessThan(65);
   expect(body).toMatch(/\| `prod` \| 333 \|.* 100 drifted/);
   expect(body).toContain("`1.11.5` in 998 stacks, `1.9.0` in `live/dev/service-0` and `live/stage/service-1`");
   expect(bodyOf(largeLedger(), NOW + 3_600_000)).toBe(body);

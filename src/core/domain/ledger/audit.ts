@@ -18,6 +18,8 @@ export const ApplyFacts = z.object({
   rule: z.object({ kind: z.string(), commit: z.string() }),
   selectable: z.object({ dir: z.string(), workspace: z.string(), tags: z.array(z.string()) }),
   changes: z.array(ObjectChange),
+  /** The changes were made by hand, and the apply only writes them to the state. */
+  refreshOnly: z.literal(true).optional(),
 });
 export type ApplyFacts = z.infer<typeof ApplyFacts>;
 

@@ -25,6 +25,7 @@ export interface Row {
   changes?: ObjectChange[];
   /** What is not known of this row. */
   doubt?: "unread" | "partly";
+  refreshOnly?: true;
 }
 
 /** Entries and rows are oldest first. This takes time in proportion to the log. */
@@ -75,12 +76,13 @@ function rowOfApply(
     run,
   };
   if (!apply) return row;
-  const { code, rule, needs = [ANY_APPROVAL], pulls, changes } = apply;
+  const { code, rule, needs = [ANY_APPROVAL], pulls, changes, refreshOnly } = apply;
   const isWaived = rule.kind === "break-glass" || rule.kind === "exempt";
   return {
     ...row,
     ...code,
     pulls,
+    refreshOnly,
     rule: { ...rule, needs: isWaived ? [] : needs },
     changes: changes.map((change) => ({ ...change, unsure: true })),
   };

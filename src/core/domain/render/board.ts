@@ -31,9 +31,9 @@ export function explainAttention({ kind, stacks, holder = "", since }: Attention
     case "failed":
       return say(`The apply of ${these} did not finish, and ${name} keeps the lock`, "Its report says what is left.");
     case "left-behind":
-      return say(`The branch lacks what ${name} applied to ${these}, and that is closed`, SEE_ISSUE);
+      return say(`${name} is closed, and its branch lacks what it applied to ${these}`, SEE_ISSUE);
     case "outstanding":
-      return say(`${these || "Something"} is left unapplied by ${name}`, SEE_ISSUE);
+      return say(`Changes to ${these || "some stacks"} are not applied, since ${name} has stopped`, SEE_ISSUE);
     case "approval":
       return say(`The plan of ${these || "a stack"} waits for a person in ${name}`, SEE_ISSUE);
     case "restore":
@@ -41,7 +41,7 @@ export function explainAttention({ kind, stacks, holder = "", since }: Attention
     case "sign-off":
       return say(`Glass was broken for ${these} in ${name}`, "Another writer signs that off by closing its issue.");
     case "unmerged":
-      return say(`${these} has changes from ${name}, which is still not merged`, "Merge it, or roll it back.");
+      return say(`${name} has applied changes to ${these}, and is still not merged`, "Merge it, or roll it back.");
     case "drift":
       return say(`A check has found drift in ${these}`, "Each stack's issue has its plan.");
     case "check-failing":
@@ -62,7 +62,7 @@ export const describeActivity = ({ kind, holder, stacks, since }: Activity): str
 export const describeCode = ({ commit, base }: Pick<LastApply, "commit" | "base">): string =>
   `${quote(shortCommit(commit))}${base ? ` merged into ${quote(shortCommit(base))}` : ""}`;
 
-const LABELS: Record<Attention["kind"], string> = {
+export const LABELS: Record<Attention["kind"], string> = {
   ...{ unsaved: "state unsaved", blocked: "blocked", outside: "written from outside", failed: "apply unfinished" },
   ...{ "left-behind": "dirty", outstanding: "unapplied", approval: "run waiting", restore: "restore waiting" },
   ...{ "sign-off": "not signed off", unmerged: "unmerged", drift: "drifted", "check-failing": "check failing" },

@@ -13,8 +13,11 @@ const DOUBTS = {
   partly: KEY_IS_GONE,
 };
 
-const noteOf = ({ doubt, changes }: Row): string | undefined =>
-  doubt ? DOUBTS[doubt] : changes ? undefined : "The version of planlock that made this apply recorded no addresses.";
+function noteOf({ doubt, changes, refreshOnly }: Row): string | undefined {
+  if (doubt) return DOUBTS[doubt];
+  if (refreshOnly) return "This apply changed no object. It wrote to the state what had changed in the cloud.";
+  return changes ? undefined : "The version of planlock that made this apply recorded no addresses.";
+}
 
 /** These names are users' data, and every row has all of them. */
 export function rowAsData(row: Row) {

@@ -2,7 +2,7 @@
 import type { ApplyFacts } from "../../domain/ledger/audit.js";
 import type { Sighting } from "../../domain/ledger/contents.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
-import type { StackRecord } from "../../domain/ledger/stack-record.js";
+import { isRefreshOnly, type StackRecord } from "../../domain/ledger/stack-record.js";
 import { isAsRecorded } from "../../domain/ledger/state-writes.js";
 import { hasContents } from "../../domain/plan/inventory.js";
 import { changesToMake } from "../../domain/plan/made-changes.js";
@@ -52,7 +52,7 @@ export function factsOf(
   s: Ports<"defaultCommit" | "scrubber">,
   change: ResolvedChange,
   { kind }: ApprovalRule,
-  { stack, tree, opened }: Ready,
+  { stack, tree, opened, record }: Ready,
 ): ApplyFacts {
   const { dir, workspace, tags } = stack;
   const scrub = (text: string) => s.scrubber.scrubOutgoing(text);
@@ -61,6 +61,7 @@ export function factsOf(
     rule: { kind, commit: s.defaultCommit },
     selectable: { dir, workspace: scrub(workspace), tags: tags.map(scrub) },
     changes: changesToMake(opened.summary),
+    refreshOnly: isRefreshOnly(record) || undefined,
   };
 }
 

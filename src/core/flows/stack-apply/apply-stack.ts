@@ -86,7 +86,9 @@ export async function applyStack(
   return {
     changes: failure && made,
     wroteNothing,
-    inventories: stack.sandbox ? undefined : await pullInventories(session, keys),
+    // A cancelled job has only seconds left, and the result must be recorded whatever the backend does.
+    inventories:
+      stack.sandbox || s.cancel.aborted ? undefined : await pullInventories(session, keys).catch(() => undefined),
     errored: erroredState instanceof Buffer ? inventoriesIn(session, keys, erroredState.toString())?.[0] : undefined,
     stack: stack.name,
     outcome: failure ? (s.cancel.aborted ? "interrupted" : "failed") : "applied",

@@ -11,7 +11,7 @@ export async function keepDashboard(
   const [issue, ...surplus] = await s.dashboard.list();
   // Read last, so that this run does not replace what another has just shown with something older.
   const board = boardOf(asStored(await s.ledger.read()), s.now());
-  const hasWritten = await s.dashboard.show(issue, renderDashboard(board, s.links.run));
+  const hasWritten = await s.dashboard.show(issue, renderDashboard(board, s.links));
   const duplicate = surplus.find(({ open }) => open);
   if (duplicate && !hasWritten) await s.dashboard.close(duplicate);
 }

@@ -1,28 +1,10 @@
 import { expect, test } from "@jest/globals";
-import { Keyring } from "../../../../src/core/adapters/vault/keyring.js";
-import { judgeWrite } from "../../../../src/core/domain/ledger/state-writes.js";
+import { isAsRecorded, judgeWrite } from "../../../../src/core/domain/ledger/state-writes.js";
 import { markOf } from "../../../../src/core/domain/ledger/view.js";
-import { digestOfContents, identityOf, inventoriesOf } from "../../../../src/core/domain/plan/inventory.js";
+import { digestOfContents, identityOf } from "../../../../src/core/domain/plan/inventory.js";
 import { rivalsOf } from "../../../../src/core/domain/rules/owners.js";
-import { Scrubber } from "../../../../src/core/domain/scrubber.js";
+import { keysOf, known, NEW, OLD, seen } from "./contents.js";
 
-const [OLD, NEW] = ["o", "n"].map((letter) => letter.repeat(32));
-const keysOf = (ring) => Keyring.from(ring).fingerprintKeys();
-
-/** `objects` has each object's size by its name, which is its id too. */
-function seen(objects, { ring = OLD, ...version } = {}) {
-  const resources = Object.entries(objects).map(([name, size]) => ({
-    ...{ mode: name === "read" ? "data" : "managed", type: "vm", name },
-    instances: [{ attributes: { id: name, size } }],
-  }));
-  return inventoriesOf(
-    JSON.stringify({ version: 4, lineage: "one", serial: 5, resources, ...version }),
-    keysOf(ring),
-    new Scrubber(),
-  );
-}
-
-const known = (objects, more) => ({ inventory: seen(objects)[0], ...more });
 const during = (...names) => ({ pending: names.map((name) => markOf(`vm.${name}`)) });
 const BACKED_UP = { backups: [{ digest: digestOfContents(seen({ a: 0 })[0]), lineage: "one", serial: 3 }] };
 
@@ -45,12 +27,27 @@ test.each([
   ["the same, and a new serial",      known({ a: 1 }),                 seen({ a: 2, b: 1 }, { ring: NEW, serial: 6 }),    "outside partly: create vm.b"],
   ["a killed apply's own changes",    known({ a: 1 }, during("b")),    seen({ a: 2, b: 1 }),                              "unsure: update vm.a, create vm.b"],
   ["a stranger after a kill",         known({ a: 1 }, during("b")),    seen({ a: 1, b: 1, c: 1 }),                        "outside: create vm.c"],
+  ["a killed destroy, and its lineage", known({ a: 1 }, during("a")), seen({}, { lineage: "two" }),                      "unsure: delete vm.a"],
+  ["a new output after a kill",       known({}, during()),             seen({}, { outputs: { o: { value: 1 } } }),        "unsure: create output.o"],
+  ["only a new key, on no object",    known({}),                       seen({}, { ring: NEW, serial: 0 }),                undefined],
   ["a killed destroy",                known({ a: 1 }, during("a")),    seen({}),                                          "unsure: delete vm.a"],
   ["more than that destroyed",        known({ a: 1, b: 1 }, during("a")), seen({}),                                       "outside emptied: delete vm.a, delete vm.b"],
 ])("%s", (_, contents, now, expected) => {
   const found = judgeWrite(contents, now);
   const verdict = found && [found.kind, found.leaves, found.partly && "partly"].filter(Boolean).join(" ");
   expect(found && `${verdict}: ${found.changes.map(({ action, address }) => `${action} ${address}`).join(", ")}`).toBe(expected);
+});
+
+test.each([
+  ["the same", known({ a: 1 }), seen({ a: 1 }), true],
+  ["an empty state with any lineage", known({}), seen({}, { lineage: "two" }), true],
+  ["no record", undefined, seen({}), false],
+  ["an apply since", known({ a: 1 }, during()), seen({ a: 1 }), false],
+  ["other contents", known({ a: 1 }), seen({ a: 2 }), false],
+  ["another serial", known({ a: 1 }), seen({ a: 1 }, { serial: 6 }), false],
+  ["another lineage", known({ a: 1 }), seen({ a: 1 }, { lineage: "two" }), false],
+])("whether a reading is as recorded: %s", (_, contents, now, expected) => {
+  expect(isAsRecorded(contents, now)).toBe(expected);
 });
 
 const taking = (fate, key = "app", lineage = "own") => ({

@@ -1,0 +1,61 @@
+import { expect, test } from "@jest/globals";
+import { chooseRows, historyOf } from "../../../src/core/domain/ledger/history.js";
+import { describeRow } from "../../../src/core/domain/render/history.js";
+
+const day = (number) => `2026-03-0${number}T00:00:00.000Z`;
+const entry = (number, line) => ({
+  at: day(number),
+  by: "mira",
+  run: number,
+  stacks: [{ stack: "app", holder: "#1", pull: 1, ...line }],
+});
+const creates = (...addresses) => addresses.map((address) => ({ address, action: "create" }));
+const started = (number, inputs, kind = "reviews") =>
+  entry(number, {
+    what: "apply started",
+    claim: inputs,
+    inputs,
+    apply: {
+      code: { commit: inputs, base: "base" },
+      rule: { kind },
+      pulls: [1],
+      changes: creates("module.db.vm.a[0]"),
+    },
+  });
+const write = (number, kind, changes) =>
+  entry(number, { what: "written", write: { kind, changes, from: Date.parse(day(number - 2)) } });
+
+const ROWS = historyOf([
+  ...[started(1, "old"), entry(1, { what: "applied", claim: "old" })],
+  ...[started(2, "new", "break-glass"), entry(2, { what: "interrupted", claim: "new" })],
+  write(3, "unsure", creates("module.db.vm.a[0]", "vm.b", "output.o")),
+  entry(4, { what: "merged", inputs: "new", commit: "merge" }),
+  write(7, "outside", [{ address: "vm.c\u001b", action: "move", movedFrom: "vm.was" }]),
+]);
+
+test("only the apply of the merged code gets the merge's commit, and a kill leaves its changes unsure", () => {
+  expect(ROWS.map(describeRow).join("").split("\n")).toEqual([
+    "2026-03-01T00:00:00Z `app`: applied, #1, commit old merged into base, by mira, no approval, needed an approval, run 1",
+    "    create module.db.vm.a[0]",
+    "2026-03-02T00:00:00Z `app`: interrupted, #1, commit merge, by mira, no approval, run 2",
+    "    create module.db.vm.a[0] (not confirmed)",
+    "    create vm.b (not confirmed)",
+    expect.stringContaining("cannot tell"),
+    "2026-03-07T00:00:00Z `app`: written outside planlock, some time after 2026-03-05T00:00:00Z, found in run 7",
+    "    move vm.c (from vm.was)",
+    "",
+  ]);
+});
+
+test.each([
+  [{ address: "module.db" }, [1, 2]],
+  [{ address: "module.db.vm.a" }, [1, 2]],
+  [{ address: "module.d" }, []],
+  [{ address: "vm.x" }, []],
+  [{ address: "vm.was" }, [7]],
+  [{ stacks: new Set(["db"]) }, []],
+  [{ since: Date.parse(day(2)), until: Date.parse(day(4)) }, [2]],
+  [{ since: Date.parse(day(6)), until: Date.parse(day(6)) }, [7]],
+])("%j chooses %j", (filter, runs) => {
+  expect(chooseRows(ROWS, filter).map(({ run }) => run)).toEqual(runs);
+});
