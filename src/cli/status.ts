@@ -61,8 +61,14 @@ const boardAsData = ({ attention, stacks, applies, versions }: Board) => ({
     holder,
     since: since === undefined ? null : iso(since),
   })),
-  stacks: stacks.map(({ name, last, lockedBy = null, isParked, needs, versions }) => ({
-    ...{ name, commit: last?.commit ?? null, base: last?.base ?? null, environment: last?.environment ?? null },
+  stacks: stacks.map(({ name, scope: workflow = null, last, lockedBy = null, isParked, needs, versions }) => ({
+    ...{
+      name,
+      workflow,
+      commit: last?.commit ?? null,
+      base: last?.base ?? null,
+      environment: last?.environment ?? null,
+    },
     ...{ at: last ? iso(last.at) : null, outcome: last?.outcome ?? null, lockedBy, parked: isParked, needs, versions },
   })),
   applies: applies.map(({ at, stacks, outcome, commit, by = null, pull = null, run = null }) => ({

@@ -1,6 +1,6 @@
 import { printedForms, SHORTEST_SECRET } from "./printed-forms.js";
 
-const MASK = "***";
+export const MASK = "***";
 
 /** A run of the characters that make up a stack's name or a resource's address. */
 const NAME = /[\w./@+-]*[\w+-]/g;

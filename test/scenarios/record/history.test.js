@@ -75,7 +75,7 @@ story(
 story("no cell of the CSV file is a formula", {}, async (world) => {
   await applied(world, { "=sum/backend.tf": world.backend("sum"), "=sum/a.tf": resource("a", "one") });
   expect((await (await laptop(world)).planlock(["history", "--csv"])).stdout).toMatch(
-    /^at,since,stack,.*\n[^,]+,,'=sum,applied,1,/,
+    /^at,since,stack,.*\n[^,]+,,'=sum,,applied,1,/,
   );
 });
 

@@ -78,3 +78,20 @@ story(
     expect(briefly(await historyIn(world)).at(-1)).toBe("restored: delete terraform_data.b");
   },
 );
+
+const KEYED = `variable "name" {
+  sensitive = true
+}
+resource "terraform_data" "user" {
+  for_each = toset([nonsensitive(var.name), "plain"])
+}
+`;
+
+story("a restore, which has no plan, shows only the keys that a plan has shown", { files }, async (world) => {
+  await landed(world, { "app/a.tf": resource("a", "one") });
+  const pull = await landed(world, { "app/users.tf": KEYED, "app/secret.auto.tfvars": 'name = "hunter2-hunter2"\n' });
+  expect(await command(world, pull, "mira", "restore app")).toContain(
+    '- `terraform_data.user["***"]`\n- `terraform_data.user["plain"]`',
+  );
+  expect(JSON.stringify(world.ledger()) + world.everythingSent()).not.toContain("hunter2");
+});

@@ -5,7 +5,7 @@ import { isSandbox } from "./wanted.js";
 const SLACK = 2000;
 
 /** What the command would list, and since when the ledger has existed. */
-function historyIn({ hub, objects, product }) {
+export function historyIn({ hub, objects, product }) {
   const messages = [];
   for (let commit = hub.repository.ref("refs/planlock/ledger"); commit; commit = objects.commits.get(commit).parents[0])
     messages.push(objects.commits.get(commit).message);

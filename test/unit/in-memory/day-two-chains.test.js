@@ -1,7 +1,7 @@
 // Hotfixes and runs of a stack that reads another.
 import { expect } from "@jest/globals";
 import * as code from "../../simulator/team/code.js";
-import { approve, deploy, files, FRIDAY, NET, open, READS_NET, settings, start, status } from "./day-two.js";
+import { approve, deploy, dirs, files, FRIDAY, NET, open, READS_NET, settings, start, status } from "./day-two.js";
 import { approved, dispatch, extra, landed, settleWith } from "./steps.js";
 import { planIdOn, server, story } from "./story.js";
 
@@ -120,4 +120,14 @@ story("a half destroyed stack with a new reader is brought back by adopting it",
   pull.merge("mira");
   await world.settle();
   expect([issue.state, world.serverIn("net")]).toEqual(["closed", "small"]);
+});
+
+story("a schedule's half parking does not advise destroying prod", { files }, async (world) => {
+  await deploy(world);
+  world.clock.ms = Date.parse(FRIDAY);
+  world.schedule(world.workflows.main);
+  await settleWith(world, "is refused by the cloud");
+  world.push(settings({ dirs: { ...dirs, prod: { when_modified: { depends_on: "dir:dev" } } } }));
+  await world.settle();
+  expect(await world.command(world.issues[0], "mira", "plan")).toMatch(/`planlock adopt dev`(?!.*--destroy)/);
 });

@@ -1,4 +1,5 @@
 // A team with `app`, and somebody who writes to its state.
+import { historyIn } from "../../simulator/judge/record.js";
 import { landed, serverStack } from "./steps.js";
 import { config, stack } from "./story.js";
 
@@ -20,3 +21,8 @@ export function addRogue(world, name = "app") {
 export const empty = (world) => writeState(world, () => ({}));
 export const alarmsIn = (world) => world.issues.filter(({ title }) => title.endsWith("outside planlock"));
 export const approvalIn = (reply) => /restore \S+ --approve \w+ --reason WHY/.exec(reply)[0];
+
+export const withDashboard = (more) => ({ files: filesWith({ dashboard: true, ...more }) });
+export const rowsIn = (world) => historyIn(world).rows;
+export const dashboardIn = ({ hub }) => hub.issues.find(({ title }) => title === "planlock dashboard").body;
+export const needsIn = (world) => /### Needs a person\n\n([^]*?)\n\n###/.exec(dashboardIn(world))[1];

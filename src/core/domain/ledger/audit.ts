@@ -6,6 +6,7 @@ import { StateWrite } from "./contents.js";
 import type { Event, Stamp } from "./events.js";
 import { pullOf, type Holder } from "./holder.js";
 import { targetOf } from "./needs.js";
+import { labelOfOwnScope } from "./scope-name.js";
 import { writesFoundIn } from "./sightings.js";
 import { describeException, planIdOf } from "./stack-record.js";
 import type { Claim, Ledger } from "./state.js";
@@ -34,6 +35,9 @@ const Line = z.object({
   approvers: z.array(z.string()).optional(),
   /** Why the apply was outside the usual review. */
   exception: z.string().optional(),
+  /** The state's lock key, which outlasts a new name. `scope` names the workflow, where there are several. */
+  state: z.string().optional(),
+  scope: z.string().optional(),
   /** Ties an apply's end to its start. */
   claim: z.string().optional(),
   /** At an apply's start. `needs` are the approvals that its rule asked for, and `pulls` whose changes it applies. */
@@ -126,7 +130,13 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
         const facts = event.plans.find(({ stack }) => stack === claim.stack)?.facts;
         const record = after.changes[claim.holder]?.stacks.find(({ name }) => name === claim.stack);
         const apply = facts && { ...facts, needs: record?.plan?.needs, pulls: pullsApplied(after, claim.holder, key) };
-        return { what: APPLY_STARTED, apply, inputs: shortInputs(claim.inputs) };
+        return {
+          what: APPLY_STARTED,
+          apply,
+          state: key,
+          scope: labelOfOwnScope(after),
+          inputs: shortInputs(claim.inputs),
+        };
       });
     case "finished":
       return claimLines(before, event.claim, (claim) => {
@@ -190,9 +200,11 @@ const WRITES = {
 };
 
 const writeLines = (after: Ledger): Line[] =>
-  writesFoundIn(after, after.sequence).map(({ contents: { stack }, write }) => ({
+  writesFoundIn(after, after.sequence).map(({ key: state, contents: { stack, scope }, write }) => ({
     stack,
     what: WRITES[write.kind],
+    state,
+    scope,
     write,
   }));
 

@@ -29,7 +29,7 @@ export function claim(ledger: Ledger, event: EventOf<"claimed">): LedgerRefusal 
 
   const owner = ownerOf(holder);
   const statuses = statusesOf(ledger, holder, at);
-  for (const { stack, bundle, kept, backup, approvers, touched, atStake = [] } of event.plans) {
+  for (const { stack, bundle, kept, backup, approvers, touched, atStake } of event.plans) {
     const { record, status } = statuses.find(({ record }) => record.name === stack) ?? {};
     const excused = status?.kind === "denied" && event.exception?.kind === "break-glass";
     if (record && status && status.kind !== "ready" && !excused) return { kind: "not-ready", stack, status };

@@ -50,7 +50,7 @@ export function close(ledger: Ledger, event: EventOf<"closed">): LedgerRefusal |
   if (event.mergedHere) announceMerge(ledger, holder, event);
   if (merge) noteMergeRuns(ledger, event, merge.commit);
   if (event.merged) noteUnchanged(ledger, holder, event);
-  if (event.merged && known?.state !== "merged") noteVersions(ledger, statusesOf(ledger, holder, event.at));
+  if (event.merged && known?.state !== "merged") noteMerged(ledger, statusesOf(ledger, holder, event.at));
   if (event.merged && known?.state !== "merged") unparkEmptied(ledger, statusesOf(ledger, holder, event.at), event.at);
   adjustLocks(ledger, holder, "keep", event);
   return undefined;
@@ -66,14 +66,15 @@ function noteMergeRuns(ledger: Ledger, { holder, baseRef, affected }: EventOf<"c
   }
 }
 
-/** A provider's new version often has an empty plan, and so no apply. A deleted stack uses none. */
-function noteVersions({ states }: Ledger, merged: StackWithStatus[]): void {
+/** A stack's new name, or a provider's new version, often has an empty plan and so no apply. */
+function noteMerged({ states }: Ledger, merged: StackWithStatus[]): void {
   for (const { record, status } of merged) {
     const state = states[record.key];
     if (!state || !isSettled(status)) continue;
     if (record.presence === "deleted")
       Object.assign(state, { versions: undefined, runs: state.runs && { ...state.runs, isGone: true } });
     else if (hasEmptyPlan({ record, status })) state.versions = record.plan?.versions ?? state.versions;
+    if (state.contents && record.presence === "present") state.contents.stack = record.name;
   }
 }
 

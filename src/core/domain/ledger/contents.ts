@@ -1,6 +1,7 @@
 // What the ledger knows of a state's contents, by which it notices a write that was not planlock's.
 import * as z from "zod";
 import { Inventories, Inventory, ObjectChange } from "../plan/inventory.js";
+import { AtStake } from "../plan/made-changes.js";
 import { Lease, StoredFile, Time } from "./references.js";
 
 /** A job's reading of a state. `sequence` and `at` are the ledger's and the clock's from before it. */
@@ -39,6 +40,7 @@ export type Backup = z.infer<typeof Backup>;
 export const Restore = z.object({
   id: z.string(),
   by: z.string(),
+  at: Time,
   source: StoredFile,
   target: z.string(),
   over: z.string(),
@@ -48,12 +50,16 @@ export type Restore = z.infer<typeof Restore>;
 export const Contents = z.object({
   stack: z.string(),
   inventory: Inventory,
+  /** `digestOfContents` of the inventory, by which a plan is known to be from before a write. */
+  digest: z.string(),
+  /** The workflow that has the stack, where there are several. */
+  scope: z.string().optional(),
   /** When the state was last known to match the inventory. */
   at: Time,
   /** A job that had seen only an earlier step of the ledger may have read an earlier state. */
   sequence: z.number(),
-  /** Set from an apply's claim until the state is read again: short hashes of the resources that it may change. */
-  pending: z.array(z.string()).optional(),
+  /** Set from an apply's claim until the state is read again: short hashes of the resources that it may add and drop. */
+  pending: AtStake.optional(),
   /** The latest, oldest first. */
   backups: z.array(Backup).optional(),
   /** The latest writes since planlock's last apply, unless somebody has accepted them. `topic` names their issue. */
@@ -61,6 +67,8 @@ export const Contents = z.object({
   topic: z.string().optional(),
   /** No apply runs until a maintainer accepts the state, or it is restored. */
   blocked: StateWrite.shape.leaves,
+  /** What a blocked state held before. */
+  lost: Inventory.optional(),
   restore: Restore.extend({ running: Lease.extend({ approver: z.string() }).optional() }).optional(),
 });
 export type Contents = z.infer<typeof Contents>;
@@ -70,3 +78,18 @@ export const blockOf = (contents: Contents | undefined) =>
 
 export const outsideWritesIn = (contents: Contents | undefined): StateWrite[] =>
   contents?.writes?.filter(({ kind }) => kind === "outside") ?? [];
+
+/** What a state's record loses once its writes are accepted, or undone. */
+export const DEALT_WITH = { writes: undefined, topic: undefined, blocked: undefined, lost: undefined };
+
+/** Stands for the contents of a state that a rebuilt ledger knows only to be blocked. */
+export const UNREAD: Inventory = { lineage: "", serial: 0, key: "", lines: "" };
+
+/** As the marker of an issue keeps it, for a lost ledger. */
+export const BlockedState = z.object({
+  key: z.string(),
+  stack: z.string(),
+  topic: z.string(),
+  blocked: StateWrite.shape.leaves.unwrap(),
+});
+export type BlockedState = z.infer<typeof BlockedState>;

@@ -1,4 +1,5 @@
 import { Inventories, Inventory, ObjectChange } from "../plan/inventory.js";
+import { AtStake } from "../plan/made-changes.js";
 import type { AskedOptions } from "../plan/options.js";
 import {
   RunSpec,
@@ -10,7 +11,7 @@ import {
   type SandboxSpec,
 } from "./change.js";
 import type { ApplyFacts } from "./audit.js";
-import { Sighting } from "./contents.js";
+import { BlockedState, Sighting } from "./contents.js";
 import type { DriftChecked } from "./drift.js";
 import type { DriftApplyEvent } from "./drift-apply.js";
 import type { FreezeEvent } from "./freezes.js";
@@ -158,7 +159,7 @@ export interface Claimed {
     backup?: StoredFile;
     approvers: string[];
     touched: string[];
-    atStake?: string[];
+    atStake?: AtStake;
     facts?: ApplyFacts;
   }[];
 }
@@ -233,6 +234,7 @@ export interface Rebuilt {
   freezes?: Freeze[];
   unsaved?: Record<string, Unsaved>;
   signOffs?: Ledger["signOffs"];
+  blocked?: BlockedState[];
   scopes?: KnownScope[];
   /** The latest sequence that a record was written at. */
   sequence?: number;

@@ -10,6 +10,8 @@ export interface Row {
   /** Set on a write that planlock has found afterwards, and that was made between `since` and `at`. */
   since?: string;
   stack: string;
+  state?: string;
+  scope?: string;
   outcome: ApplyOutcome | "applying" | "outside planlock" | "restored" | "unknown";
   pulls: number[];
   commit?: string;
@@ -41,12 +43,15 @@ export function historyOf(entries: AuditEntry[]): Row[] {
       // An earlier version named no claim, and a holder has one apply of a stack at a time.
       const apply = JSON.stringify([line.holder, line.stack]);
       const started = running.get(`${apply}${line.claim ?? ""}`) ?? running.get(apply);
-      const [outcome, last] = [ApplyOutcome.options.find((each) => each === line.what), latest.get(line.stack)];
+      const [outcome, last] = [
+        ApplyOutcome.options.find((each) => each === line.what),
+        latest.get(line.state ?? line.stack),
+      ];
       if (line.what === APPLY_STARTED) {
         const row = rowOfApply(entry, line);
         rows.push(row);
         running.set(`${apply}${line.claim ?? ""}`, row);
-        latest.set(line.stack, row);
+        latest.set(line.state ?? line.stack, row);
         for (const code of row.base && line.inputs ? row.pulls.map((pull) => codeOf(pull, line)) : [])
           unmerged.set(code, [...(unmerged.get(code) ?? []), row]);
       } else if (outcome && started?.outcome === "applying") end(started, outcome, line);
@@ -54,18 +59,20 @@ export function historyOf(entries: AuditEntry[]): Row[] {
         for (const row of unmerged.get(codeOf(line.pull, line)) ?? [])
           Object.assign(row, { commit: line.commit, base: undefined, heads: undefined });
       else if (line.write?.kind === "unsure" && last) doubt(last, line.write);
-      else if (line.write) rows.push(rowOfWrite(entry, line.stack, line.write));
+      else if (line.write) rows.push(rowOfWrite(entry, line, line.write));
     }
   return rows;
 }
 
 function rowOfApply(
   { at, by, run }: AuditEntry,
-  { stack, pull, commit, plan, approvers = [], exception, apply }: Line,
+  { stack, state, scope, pull, commit, plan, approvers = [], exception, apply }: Line,
 ): Row {
   const row: Row = {
     at,
     stack,
+    state,
+    scope,
     outcome: "applying",
     pulls: pull === undefined ? [] : [pull],
     commit,
@@ -108,10 +115,21 @@ const OUTCOMES = { outside: "outside planlock", restored: "restored", unsure: "u
 
 const rowOfWrite = (
   { at, run }: AuditEntry,
-  stack: string,
+  { stack, state, scope }: Line,
   { kind, from, by, approver, changes, partly }: StateWrite,
 ): Row => ({
-  ...{ at, since: new Date(from).toISOString(), stack, outcome: OUTCOMES[kind], pulls: [], by, run, changes },
+  ...{
+    at,
+    since: new Date(from).toISOString(),
+    stack,
+    state,
+    scope,
+    outcome: OUTCOMES[kind],
+    pulls: [],
+    by,
+    run,
+    changes,
+  },
   approvers: approver === undefined ? [] : [approver],
   doubt: partly && "partly",
 });
@@ -127,13 +145,19 @@ export interface Filter {
 const isWithin = (address: string | undefined, asked: string): boolean =>
   address !== undefined && address.startsWith(asked) && /^($|[.[ ])/.test(address.slice(asked.length));
 
-/** A write that was found afterwards is chosen if it may have been made in the time that is asked for. */
-export const chooseRows = (rows: Row[], { stacks, address, since = -Infinity, until = Infinity }: Filter): Row[] =>
-  rows.filter(
+/**
+ * A stack's rows include those of its state under any other name. A write that was found afterwards is chosen if it may
+ * have been made in the time that is asked for.
+ */
+export function chooseRows(rows: Row[], { stacks, address, since = -Infinity, until = Infinity }: Filter): Row[] {
+  const isNamed = ({ stack }: Row) => stacks?.has(stack) ?? true;
+  const states = new Set(rows.filter(isNamed).flatMap(({ state }) => state ?? []));
+  return rows.filter(
     (row) =>
-      (stacks?.has(row.stack) ?? true) &&
+      (isNamed(row) || states.has(row.state ?? "")) &&
       Date.parse(row.at) >= since &&
       Date.parse(row.since ?? row.at) <= until &&
       (address === undefined ||
         row.changes?.some((change) => isWithin(change.address, address) || isWithin(change.movedFrom, address))),
   );
+}

@@ -181,7 +181,12 @@ export const Refusal = z.discriminatedUnion("kind", [
   /** `by` is the holder of the stack's lock, or the stacks that read it. */
   variant("unparkable", { stack: z.string(), why: z.enum(["locked", "dirty", "read", "unapplied"]), by: names }),
   /** A parking has half destroyed the stack, and something reads it again: living `readers`, or what `holder` applied. */
-  variant("half-parked", { stack: z.string(), readers: names, holder: z.string().optional() }),
+  variant("half-parked", {
+    stack: z.string(),
+    readers: names,
+    holder: z.string().optional(),
+    scheduled: z.literal(true).optional(),
+  }),
   variant("nothing-to-accept", {}),
   variant("no-such-restore", { stack: z.string() }),
   variant("parked", { stack: z.string() }),

@@ -1,5 +1,6 @@
 import { pullsIn, type Change, type ChangeBase, type PullRequestChange } from "./change.js";
 import { noteStacksWithoutJob } from "./concluding.js";
+import { UNREAD } from "./contents.js";
 import type { EventOf, Stamp } from "./events.js";
 import { endDueFreezes } from "./freezes.js";
 import type { ChangeId, Holder } from "./holder.js";
@@ -12,6 +13,7 @@ import { enqueue } from "./outbox.js";
 import { wakeUnpaused } from "./pauses.js";
 import { sameJob } from "./references.js";
 import type { LedgerRefusal } from "./refusal.js";
+import { dropIdleRestores } from "./restores.js";
 import { endIdleRuns } from "./runs.js";
 import type { Dirty, Ledger } from "./state.js";
 
@@ -22,6 +24,7 @@ export function sweep(ledger: Ledger, event: EventOf<"swept">): undefined {
   noteStacksWithoutJob(ledger, event.succeeded ?? [], event.at);
   endDueFreezes(ledger, event);
   endIdleRuns(ledger, event.idleTimeout, event);
+  dropIdleRestores(ledger, event.idleTimeout, event.at);
   wakeUnpaused(ledger, event);
   dropOldNotifications(ledger, event.at);
   tellUnmerged(ledger, event.remindAfter ?? Infinity, event);
@@ -69,6 +72,14 @@ export function rebuild(ledger: Ledger, event: EventOf<"rebuilt">): LedgerRefusa
   ledger.freezes = event.freezes;
   ledger.signOffs = event.signOffs;
   for (const [key, unsaved] of Object.entries(event.unsaved ?? {})) ledger.states[key] = { applies: 0, unsaved };
+  for (const { key, ...block } of event.blocked ?? [])
+    (ledger.states[key] ??= { applies: 0 }).contents = {
+      ...block,
+      inventory: UNREAD,
+      digest: "",
+      at: event.at,
+      sequence: 0,
+    };
 
   // Where a crash left two records for one stack, the newer is right.
   for (const { holder, serial, stacks, change } of event.holders.toSorted((a, b) => a.serial - b.serial)) {

@@ -1,5 +1,5 @@
 // What people do about a state that was written from outside, or damaged: they accept it, or restore another.
-import { blockOf, type Restore } from "./contents.js";
+import { blockOf, DEALT_WITH, type Restore } from "./contents.js";
 import type { EventOf, Stamp } from "./events.js";
 import { enqueue } from "./outbox.js";
 import { sameJob, type Job, type StoredFile } from "./references.js";
@@ -30,11 +30,10 @@ export function acceptStates(ledger: Ledger, event: EventOf<"states-accepted">):
     if (blockOf(state.contents)) {
       const refusal = whyBusy(ledger, key, event.ended);
       if (refusal) return refusal;
-      // Some plans are from before the write.
       outdatePlans(ledger, key);
       wakeUsers(ledger, key, event);
     }
-    Object.assign(state.contents, { writes: undefined, topic: undefined, blocked: undefined, restore: undefined });
+    Object.assign(state.contents, DEALT_WITH, { restore: undefined });
   }
   return undefined;
 }
@@ -70,14 +69,21 @@ export function beginRestore(
 export function endRestore(ledger: Ledger, event: EventOf<"restore-ended">): undefined {
   const { seen } = event;
   recordSightings(ledger, [seen], event);
-  outdatePlans(ledger, seen.key);
   const restore = ledger.states[seen.key]?.contents?.restore;
   if (restore) restore.running = undefined;
   else wakeUsers(ledger, seen.key, event);
 }
 
+/** Also those that have been applied, and those of the state's readers. */
 function outdatePlans({ states }: Ledger, key: string): void {
   (states[key] ??= { applies: 0 }).applies += 1;
+}
+
+/** For the sweep. A request that nobody approves is not to wait for ever. */
+export function dropIdleRestores({ states }: Ledger, timeout: number, now: number): void {
+  for (const { contents } of Object.values(states))
+    if (contents?.restore && !contents.restore.running && now - contents.restore.at >= timeout)
+      contents.restore = undefined;
 }
 
 /** Plans again the open changes that have the state. After a failed apply, only a person may ask for that. */

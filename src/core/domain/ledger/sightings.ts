@@ -1,9 +1,19 @@
 // Keeps the record of each state's contents: at an apply's claim and its end, and whenever a job has read the state.
-import { digestOfContents, hasContents, objectsIn, resourceOf, type Inventory } from "../plan/inventory.js";
-import type { Contents, Sighting, StateWrite } from "./contents.js";
+import {
+  digestOfContents,
+  hasContents,
+  Inventories,
+  objectsIn,
+  resourceOf,
+  withEarlierAddresses,
+  type Inventory,
+} from "../plan/inventory.js";
+import { AtStake } from "../plan/made-changes.js";
+import { DEALT_WITH, type Contents, type Sighting, type StateWrite } from "./contents.js";
 import type { StackEnding, Stamp } from "./events.js";
 import type { StoredFile } from "./references.js";
-import { judgeWrite, type Finding } from "./state-writes.js";
+import { labelOfOwnScope } from "./scope-name.js";
+import { judgeWrite } from "./state-writes.js";
 import type { Ledger } from "./state.js";
 import { markOf } from "./view.js";
 
@@ -13,6 +23,8 @@ const [BACKUPS_KEPT, BACKUPS_OFFERED, WRITES_KEPT] = [10, 5, 5];
 export interface Seen extends Sighting {
   key: string;
   stack: string;
+  /** The stack has this name on its branch, and not only in a change. */
+  isDeployed?: boolean;
 }
 
 /** The sequence that the step being decided will have. */
@@ -27,41 +39,47 @@ export function recordSightings(ledger: Ledger, sightings: Seen[], stamp: Stamp)
 }
 
 /** `isOwn` says that the reading ends an apply, which accounts for all that it may have changed. */
-function record(
-  ledger: Ledger,
-  { key, stack, inventories, at }: Omit<Seen, "sequence">,
-  stamp: Stamp,
-  isOwn = false,
-): void {
-  const state = (ledger.states[key] ??= { applies: 0 });
-  const [known, [inventory], sequence] = [state.contents, inventories, nextIn(ledger)];
-  if (!known) return void (state.contents = { stack, inventory, at, sequence });
+function record(ledger: Ledger, seen: Omit<Seen, "sequence">, stamp: Stamp, isOwn = false): void {
+  const state = (ledger.states[seen.key] ??= { applies: 0 });
+  const [known, sequence] = [state.contents, nextIn(ledger)];
+  const labelled = (inventory: Inventory) => withEarlierAddresses(inventory, known?.lost, known?.inventory);
+  const [first, ...others] = seen.inventories;
+  const inventories: Inventories = [labelled(first), ...others.map(labelled)];
+  const [inventory] = inventories;
+  const now = { inventory, digest: digestOfContents(inventory), scope: labelOfOwnScope(ledger) };
+  if (!known) return void (state.contents = { stack: seen.stack, ...now, at: seen.at, sequence });
 
   const { running, target = "", by } = known.restore ?? {};
-  const found = judgeWrite(known, inventories);
+  const found = judgeWrite(
+    known,
+    inventories,
+    Object.values(ledger.states).flatMap(({ contents }) => contents ?? []),
+  );
   const span = { from: known.at, to: stamp.at, sequence };
   if (running && hasContents(inventories, target)) {
     noteWrite(
       known,
-      { changes: [], ...found, kind: "restored", leaves: undefined, ...span, by, approver: running.approver },
+      { kind: "restored", changes: found?.changes ?? [], ...span, by, approver: running.approver },
       stamp,
     );
     known.restore = undefined;
     state.unsaved = undefined;
   } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
-  // A plan that has read the state as it was before the restore must not outlast that.
-  if (known.restore?.running) state.applies += 1;
   if (found ?? known.pending) known.sequence = sequence;
-  Object.assign(known, { stack, inventory, at: Math.max(at, known.at), pending: undefined });
+  Object.assign(
+    known,
+    now,
+    { at: Math.max(seen.at, known.at), pending: undefined },
+    seen.isDeployed && { stack: seen.stack },
+  );
 }
 
-function noteWrite(known: Contents, write: StateWrite & Finding, stamp: Stamp): void {
+function noteWrite(known: Contents, write: StateWrite, stamp: Stamp): void {
   // The backend's own versions may be used to undo the write.
   if (!known.blocked) keepBackup(known, known.inventory, stamp.at);
   // A restore that lifts a block, or that somebody has approved, has dealt with the writes before it.
-  if (write.kind === "restored" && (known.blocked ?? write.approver))
-    Object.assign(known, { writes: undefined, topic: undefined, blocked: undefined });
-  known.blocked = write.leaves ?? known.blocked;
+  if (write.kind === "restored" && !write.partly && (known.blocked ?? write.approver)) Object.assign(known, DEALT_WITH);
+  if (write.leaves) Object.assign(known, { blocked: write.leaves, lost: known.lost ?? known.inventory });
   known.writes = [...(known.writes ?? []), write].slice(-WRITES_KEPT);
   if (write.kind === "outside") known.topic ??= `outside-${stamp.id}`;
 }
@@ -81,14 +99,15 @@ export function keepBackup(known: Contents, inventory: Inventory, at: number, st
 export function noteClaimed(
   ledger: Ledger,
   key: string,
-  atStake: string[],
+  atStake: AtStake | undefined,
   backup: StoredFile | undefined,
   { at }: Stamp,
 ): void {
   const known = ledger.states[key]?.contents;
   if (!known) return;
   keepBackup(known, known.inventory, at, backup);
-  const pending = [...new Set(atStake.map((address) => markOf(resourceOf(address))))];
+  const marks = (addresses: string[] = []) => [...new Set(addresses.map((address) => markOf(resourceOf(address))))];
+  const pending = { adds: marks(atStake?.adds), drops: marks(atStake?.drops) };
   Object.assign(known, {
     pending,
     at,
@@ -109,7 +128,7 @@ export function noteEnded(ledger: Ledger, key: string, result: StackEnding | und
   if (result?.inventories)
     record(
       ledger,
-      { key, stack: result.stack, inventories: result.inventories, at: stamp.at },
+      { key, stack: result.stack, inventories: result.inventories, at: stamp.at, isDeployed: true },
       stamp,
       !result.wroteNothing,
     );

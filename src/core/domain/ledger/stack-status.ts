@@ -1,4 +1,5 @@
 import type { ForecastRecord } from "../plan/forecast.js";
+import { areOtherContents } from "../plan/inventory.js";
 import { pullAt, type Change, type Merge } from "./change.js";
 import { blockOf } from "./contents.js";
 import { ownerOf, type Holder } from "./holder.js";
@@ -35,6 +36,8 @@ export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecor
   // A state that has been emptied reads nothing, and what it read may be destroyed next.
   const isEmptied = record.presence === "deleted" && (plan.used === "applied" || plan.outcome === "empty");
   if ([record.key, ...(isEmptied ? [] : record.upstream)].some(moved)) return "applied-since";
+  if (plan.used === undefined && areOtherContents(plan.contents, ledger.states[record.key]?.contents?.digest))
+    return "written";
   return now >= plan.expires && plan.used === undefined ? "age" : undefined;
 }
 

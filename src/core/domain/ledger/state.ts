@@ -196,6 +196,7 @@ export const Task = z.discriminatedUnion("kind", [
     topic: z.string(),
     states: z.array(
       z.object({
+        key: z.string(),
         stack: z.string(),
         blocked: Contents.shape.blocked,
         writes: z.array(StateWrite.extend({ count: z.number() })),

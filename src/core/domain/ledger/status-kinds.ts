@@ -6,7 +6,7 @@ import { PlanRecord } from "./stack-record.js";
 
 const names = z.array(z.string());
 
-const Staleness = z.enum(["inputs", "applied-since", "age", "variables", "volatile", "forecast"]);
+const Staleness = z.enum(["inputs", "applied-since", "written", "age", "variables", "volatile", "forecast"]);
 export type Staleness = z.infer<typeof Staleness>;
 
 /** How much the plan of a stack that waits for its upstream foresees. */

@@ -3,7 +3,7 @@ import { createHmac } from "node:crypto";
 import * as z from "zod";
 import { digestOf } from "../digest.js";
 import { documentIn } from "../json-document.js";
-import type { Scrubber } from "../scrubber.js";
+import { MASK, type Scrubber } from "../scrubber.js";
 import type { FingerprintKey } from "./fingerprint.js";
 import { Action, objectName, scrubAddress } from "./json/changes.js";
 import { childOf, type Value } from "./json/values.js";
@@ -13,7 +13,7 @@ export const Inventory = z.object({
   serial: z.number(),
   /** The id of the key that made the digests. */
   key: z.string(),
-  /** A line of `DIGEST IDENTITY ADDRESS` for each object and output. One text costs the ledger far less than a list. */
+  /** A line of `MARK DIGEST IDENTITY ADDRESS` for each object and output. One text costs the ledger far less than a list. */
   lines: z.string(),
 });
 export type Inventory = z.infer<typeof Inventory>;
@@ -56,6 +56,7 @@ const StoredState = z.object({
 
 const NO_STATE = { version: 4, lineage: "", serial: 0 };
 const NO_IDENTITY = "-";
+const HIDDEN = '"…"';
 
 const sign = ({ secret }: FingerprintKey, text: string): string =>
   createHmac("sha256", secret).update(text).digest("base64url").slice(0, 8);
@@ -68,11 +69,14 @@ export function identityOf(key: FingerprintKey, type: string, attributes: Value)
   return id === undefined ? undefined : sign(key, JSON.stringify([type, id]));
 }
 
-/** `json` is what `state pull` prints. Undefined where that is no state that planlock can read. */
+/**
+ * `json` is what `state pull` prints. Undefined where that is no state that planlock can read. Only a plan tells all of
+ * a stack's secrets, so a job that has none gives no `scrubber`, and every instance's key is hidden.
+ */
 export function inventoriesOf(
   json: string,
   [first, ...others]: [FingerprintKey, ...FingerprintKey[]],
-  scrubber: Scrubber,
+  scrubber: Scrubber | undefined,
 ): Inventories | undefined {
   const state = StoredState.safeParse(json.trim() ? documentIn(json) : NO_STATE).data;
   if (!state) return undefined;
@@ -95,14 +99,14 @@ export function inventoriesOf(
   const all = [...objects, ...outputs].map((each) => ({
     ...each,
     digest: digestOf([each.address, each.held]),
-    shown: scrubAddress(each.address, scrubber),
+    shown: scrubAddress(each.address, scrubber ?? { scrub: () => HIDDEN }),
   }));
   const under = (key: FingerprintKey): Inventory => ({
     ...{ lineage: state.lineage, serial: state.serial, key: key.id },
     lines: all
       .map(
-        ({ digest, type, attributes, shown }) =>
-          `${sign(key, digest)} ${identityOf(key, type, attributes) ?? NO_IDENTITY} ${shown}`,
+        ({ address, digest, type, attributes, shown }) =>
+          `${sign(key, address)} ${sign(key, digest)} ${identityOf(key, type, attributes) ?? NO_IDENTITY} ${shown}`,
       )
       .join("\n"),
   });
@@ -110,17 +114,32 @@ export function inventoriesOf(
 }
 
 export interface Entry {
+  /** Stands for the real address, which two jobs may mask differently. */
+  mark: string;
   digest: string;
   identity: string;
   address: string;
 }
 
 export const entriesIn = ({ lines }: Inventory): Entry[] =>
-  [...lines.matchAll(/^(\S+) (\S+) (.+)$/gm)].map(([, digest = "", identity = "", address = ""]) => ({
+  [...lines.matchAll(/^(\S+) (\S+) (\S+) (.+)$/gm)].map(([, mark = "", digest = "", identity = "", address = ""]) => ({
+    mark,
     digest,
     identity,
     address,
   }));
+
+/** Takes from `earlier` the addresses that `inventory` hides, and those in which an earlier job has masked a secret. */
+export function withEarlierAddresses(inventory: Inventory, ...earlier: (Inventory | undefined)[]): Inventory {
+  const known = new Map(
+    earlier.flatMap((each) => (each ? entriesIn(each) : [])).map(({ mark, address }) => [mark, address]),
+  );
+  const lines = entriesIn(inventory).map(({ mark, digest, identity, address }) => {
+    const was = known.get(mark) ?? address;
+    return `${mark} ${digest} ${identity} ${address.includes(HIDDEN) || was.includes(MASK) ? was : address}`;
+  });
+  return { ...inventory, lines: lines.join("\n") };
+}
 
 export const isOutput = ({ address }: { address: string }): boolean => address.startsWith("output.");
 
@@ -134,24 +153,27 @@ export const digestOfContents = (inventory: Inventory): string =>
       .sort(),
   ).slice(0, 16)}`;
 
+/** Digests under two keys tell nothing. */
+export const areOtherContents = (a = "", b = ""): boolean => a !== b && keyOfDigest(a) === keyOfDigest(b);
+
+export const keyOfDigest = (digest: string): string => digest.replace(/:.*/, "");
+
 export const hasContents = (inventories: Inventory[], digest: string): boolean =>
   inventories.some((each) => digestOfContents(each) === digest);
 
 /** Under two keys, only what has come and gone can be told. */
 export function changesBetween(before: Inventory, after: Inventory): ObjectChange[] {
-  const tell = ({ digest, address }: Entry) => (before.key === after.key ? digest : address);
-  const only = (here: Inventory, there: Inventory) => {
-    const known = new Set(entriesIn(there).map(tell));
-    return new Map(
-      entriesIn(here).flatMap((entry) => (known.has(tell(entry)) ? [] : [[entry.address, entry] as const])),
-    );
-  };
-  const [old, now] = [only(before, after), only(after, before)];
-  return [...new Set([...old.keys(), ...now.keys()])].sort().map((address): ObjectChange => {
-    const [was, is] = [old.get(address), now.get(address)];
+  const hasOneKey = before.key === after.key;
+  const byName = (inventory: Inventory) =>
+    new Map(entriesIn(inventory).map((entry) => [hasOneKey ? entry.mark : entry.address, entry]));
+  const [old, now] = [byName(before), byName(after)];
+  const changes = [...new Map([...old, ...now])].flatMap(([name, { address }]): ObjectChange | [] => {
+    const [was, is] = [old.get(name), now.get(name)];
     if (!was || !is) return { address, action: was ? "delete" : "create" };
+    if (!hasOneKey || was.digest === is.digest) return [];
     return { address, action: was.identity === is.identity ? "update" : "replace" };
   });
+  return changes.sort((a, b) => a.address.localeCompare(b.address, "en"));
 }
 
 /** An address without its keys, which two jobs may mask differently. */

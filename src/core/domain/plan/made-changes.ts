@@ -1,5 +1,6 @@
 // What an apply has changed, as the history keeps it: addresses and actions, and no value.
 import { Scrubber } from "../scrubber.js";
+import * as z from "zod";
 import type { ApplyProgress } from "./apply-events.js";
 import { scrubAddress } from "./json/changes.js";
 import { resourcesIn } from "./json/format.js";
@@ -18,16 +19,22 @@ export function changesMade(summary: PlanSummary, { done, notStarted }: ApplyPro
   );
 }
 
+/** What an apply may add to its state, and drop from it. */
+export const AtStake = z.object({ adds: z.array(z.string()), drops: z.array(z.string()) });
+export type AtStake = z.infer<typeof AtStake>;
+
 /** An apply also saves its plan's refresh, and so drops from the state `before` it whatever is gone from the cloud. */
 export function addressesAtStake(
   plan: Plan,
   summary: PlanSummary,
   before: Inventory | undefined,
   scrubber: Scrubber,
-): string[] {
+): AtStake {
   const living = new Set(
     resourcesIn(plan.prior_state.values.root_module).map(({ address }) => scrubAddress(address, scrubber)),
   );
   const gone = (before ? objectsIn(before) : []).filter(({ address }) => !living.has(address));
-  return [...changesToMake(summary), ...gone].map(({ address }) => address);
+  const changes = changesToMake(summary);
+  const dropped = changes.filter(({ action }) => ["delete", "replace", "forget"].includes(action));
+  return { adds: changes.map(({ address }) => address), drops: [...dropped, ...gone].map(({ address }) => address) };
 }

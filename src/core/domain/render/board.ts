@@ -86,7 +86,7 @@ export function boardAsText({ attention, stacks, applies, versions }: Board, loc
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [[`${title}:`, ...lines.map((line) => `  ${line}`)].join("\n")] : [];
   const ofStack = (row: StackRow) =>
-    `${quote(row.name)}: ${[row.last ? `${describeCode(row.last)}, ${row.last.outcome} at ${moment(row.last.at)}` : "no apply is recorded", ...conditionsOf(row)].join("; ")}`;
+    `${quote(row.name)}${row.scope ? ` (${row.scope})` : ""}: ${[row.last ? `${describeCode(row.last)}, ${row.last.outcome} at ${moment(row.last.at)}` : "no apply is recorded", ...conditionsOf(row)].join("; ")}`;
   const ofApply = ({ at, stacks, outcome, by, pull }: Board["applies"][number]) =>
     `${moment(at)}: ${names(stacks)} ${outcome}${by === undefined ? "" : ` by ${by}`}${pull === undefined ? "" : ` for #${pull}`}`;
   return [

@@ -28,15 +28,19 @@ const list = (lines: string[]): string => fitted(lines, "item", (some) => some.m
 const tableOf = (columns: Column[], rows: string[][]): string => fitted(rows, "row", (some) => table(columns, some));
 
 /** A stack of no environment goes by the folder that holds it. */
-const groupOf = ({ name, last }: StackRow): string =>
-  last?.environment ?? (name.includes("/") ? name.replace(/\/.*/s, "/") : "./");
+const groupOf = ({ name, last, scope }: StackRow): string =>
+  last?.environment ?? scope ?? (name.includes("/") ? name.replace(/\/.*/s, "/") : "./");
 
 function whatRuns(stacks: StackRow[]): string {
   const ran = (last: StackRow["last"]) => (last ? [cell(describeCode(last)), moment(last.at)] : ["", ""]);
   if (stacks.length <= MOST_ROWS)
     return tableOf(
       ["Stack", "Runs", "Applied", "Now"],
-      stacks.map((row) => [code(row.name), ...ran(row.last), cell(conditionsOf(row).join(", "))]),
+      stacks.map((row) => [
+        `${code(row.name)}${row.scope ? ` (${text(row.scope)})` : ""}`,
+        ...ran(row.last),
+        cell(conditionsOf(row).join(", ")),
+      ]),
     );
   const rows = [...groupBy(stacks, (row) => [groupOf(row)])]
     .sort(([a], [b]) => a.localeCompare(b, "en"))
@@ -56,10 +60,19 @@ function whatRuns(stacks: StackRow[]): string {
 export function renderDashboard(
   { attention, freezes, activity, stacks, applies, versions }: Board,
   links: { run: (run: number) => string; openIssues: string },
+  /** The open issues that the ledger has no record of. */
+  reminders: number[] = [],
 ) {
   const link = (label: string, run: number | undefined) =>
     run === undefined ? label : `[${label}](${links.run(run)})`;
   const needs = attention.map((item) => `**${text(labelOf(item.kind))}.** ${problemProse(explainAttention(item))}`);
+  if (reminders.length > 0)
+    needs.push(
+      `**Open reminders.** ${reminders
+        .slice(0, MOST_ROWS)
+        .map((issue) => `#${issue}`)
+        .join(", ")}. Each says what it needs.`,
+    );
   const busy = [
     ...freezes.map((freeze) => prose(sentence(explainFreeze(freeze)))),
     ...activity.map(
@@ -92,7 +105,7 @@ export function renderDashboard(
   const sections = [
     [
       "Needs a person",
-      attention.length > 0 ? `${list(needs)}\n\n[planlock's open issues](${links.openIssues})` : "Nothing.",
+      needs.length > 0 ? `${list(needs)}\n\n[planlock's open issues](${links.openIssues})` : "Nothing.",
     ],
     ["Running and queued", busy.length > 0 ? list(busy) : "Nothing."],
     ["What runs where", stacks.length > 0 ? whatRuns(stacks) : "planlock has not applied or checked a stack yet."],

@@ -39,7 +39,21 @@ export function rowAsData(row: Row) {
     changes,
   } = row;
   return {
-    ...{ at, since, stack, outcome, pull: pulls.at(-1) ?? null, pulls, commit, base, heads, by, approvers, exception },
+    ...{
+      at,
+      since,
+      stack,
+      workflow: row.scope ?? null,
+      outcome,
+      pull: pulls.at(-1) ?? null,
+      pulls,
+      commit,
+      base,
+      heads,
+      by,
+      approvers,
+      exception,
+    },
     rule: rule ? { kind: rule.kind, needs: describeNeeds(rule.needs) || "no approval", commit: rule.commit } : null,
     ...{ plan, run },
     changes: changes?.filter((change) => !isOutput(change)) ?? [],
@@ -55,6 +69,7 @@ export const COLUMNS = [
   "at",
   "since",
   "stack",
+  "workflow",
   "outcome",
   "pull",
   "commit",
@@ -96,7 +111,10 @@ export function describeRow(row: Row): string {
   ];
   const lines = [...changes.map(describeChange), noteOf(row) ?? []].flat();
   // An instance's key is a user's text, and a terminal obeys control characters.
-  return [`${second(at)} ${quote(stack)}: ${facts.filter(Boolean).join(", ")}`, ...lines.map((line) => `    ${line}`)]
+  return [
+    `${second(at)} ${quote(stack)}${row.scope ? ` (${row.scope})` : ""}: ${facts.filter(Boolean).join(", ")}`,
+    ...lines.map((line) => `    ${line}`),
+  ]
     .map((line) => `${oneLine(line)}\n`)
     .join("");
 }

@@ -2,7 +2,7 @@
 import { comment } from "../advice.js";
 import type { Restore } from "../ledger/contents.js";
 import type { State } from "../ledger/state.js";
-import { changesBetween, entriesIn, isOutput, type Inventory } from "../plan/inventory.js";
+import { changesBetween, isOutput, withEarlierAddresses, type Inventory } from "../plan/inventory.js";
 import { backupsOffered, describeBackups } from "../rules/restores.js";
 import { renderAdvice } from "../text/advice.js";
 import { code, plural } from "../text/markdown.js";
@@ -22,9 +22,15 @@ export function describeRestoreRequest({ stack, restore: { id, by, source }, sta
   summary: string;
   reply: string;
 } {
-  const changes = changesBetween(current, target);
+  const { inventory: recorded, lost: earlier } = state?.contents ?? {};
+  const [now, then] = [current, target].map((inventory) => withEarlierAddresses(inventory, earlier, recorded)) as [
+    Inventory,
+    Inventory,
+  ];
+  const changes = changesBetween(now, then);
+  // Where an object has been replaced, the state would name the old one in its place.
   const having = (...actions: string[]) => changes.filter(({ action }) => actions.includes(action));
-  const [gained, forgotten, edited] = [having("create"), having("delete"), having("update", "replace")];
+  const [gained, forgotten, edited] = [having("create", "replace"), having("delete", "replace"), having("update")];
   const count = (some: typeof changes) => plural(some.filter((change) => !isOutput(change)).length, "object");
   const section = (title: string, some: typeof changes) =>
     some.length > 0 && `**${title}**\n\n${listChanges(some, 15_000, () => "")}`;
@@ -32,10 +38,9 @@ export function describeRestoreRequest({ stack, restore: { id, by, source }, sta
   const offered = backupsOffered(state);
   const backup = offered.find(({ stored }) => stored.sha256 === source.sha256);
   const others = backup ? offered.filter((other) => other !== backup) : [];
-  const held = new Set([...entriesIn(target), ...entriesIn(current)].map(({ address }) => address));
-  const lost = (state?.contents?.writes ?? [])
-    .flatMap((write) => write.changes)
-    .filter((change) => change.action === "delete" && !held.has(change.address));
+  const lost = (earlier ? changesBetween(earlier, then) : []).filter(
+    (change) => ["delete", "replace"].includes(change.action) && !isOutput(change),
+  );
 
   const next = renderAdvice(
     comment("restore --approve", { words: [stack, id], note: `(not ${quote(by)}, who has asked)` }),
@@ -52,7 +57,7 @@ export function describeRestoreRequest({ stack, restore: { id, by, source }, sta
       forgotten.some((change) => !isOutput(change)) &&
         "> [!CAUTION]\n> What the state forgets goes on running, and the next apply may create it a second time.",
       lost.length > 0 &&
-        `> [!WARNING]\n> ${prose(`The backup also lacks ${names(lost.map(({ address }) => address))}, which the state had before the write from outside.`)}`,
+        `> [!WARNING]\n> ${prose(`The backup also lacks ${names(lost.map(({ address }) => address))}, which the state had before the write from outside, and which may still be running.`)}`,
       section("Gains", gained),
       section("Forgets", forgotten),
       section("Holds other values for", edited),

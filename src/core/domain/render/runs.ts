@@ -66,15 +66,15 @@ export function explainParking(refusal: Extract<Refusal, { kind: "unparkable" | 
       remedy: comment("run", { words: [refusal.stack], note: "to bring it back" }),
     };
   if (refusal.kind === "half-parked") {
-    const { readers, holder } = refusal;
+    const { readers, holder, scheduled } = refusal;
+    // No schedule is a reason to destroy a stack that it does not name.
+    const parkReaders = scheduled ? waitFor("it to have no reader") : comment("run --destroy", { words: readers });
     return {
       cause: `${stack} is half destroyed, and is now read by ${holder === undefined ? names(readers) : `a stack that ${nameOf(holder)} has applied`}.`,
       remedy: either(
         { kind: "open-pull-and-adopt", stacks: [refusal.stack], note: "to bring it back" },
         inOrder(
-          holder === undefined
-            ? comment("run --destroy", { words: readers })
-            : waitFor("that to be merged or rolled back"),
+          holder === undefined ? parkReaders : waitFor("that to be merged or rolled back"),
           comment("plan", { on: "here", note: "to finish parking it" }),
         ),
       ),

@@ -1,23 +1,10 @@
 // What people read about a repository that has several scopes.
 import { comment, either, inOrder, push, withRemark, type Advice } from "../advice.js";
+import { nameOfScope } from "../ledger/scope-name.js";
 import { hidesStates, type Contest, type KnownScope } from "../ledger/scopes.js";
-import { otherScopes, ownScope } from "../ledger/seats.js";
-import type { Ledger } from "../ledger/state.js";
 import type { Problem } from "../problem.js";
 import { prose } from "../text/prose.js";
 import { quote } from "../text/quoting.js";
-
-/** Such as "`prod.yml` for `app`, `prod.tfvars`". */
-export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, tag, unlisted }: KnownScope): string {
-  const file = workflows.at(-1)?.file;
-  if (unlisted && file) return `the jobs that an expression gives the matrix of ${quote(file)}`;
-  const inputs = [workingDirectory, workspace, varFiles.at(-1)].flatMap((input) => input ?? []);
-  return `${file ? quote(file) : "a workflow"} for ${(inputs.length > 0 ? inputs : [tag]).map(quote).join(", ")}`;
-}
-
-/** The run's own scope, where the repository has several. */
-export const scopeToName = (ledger: Ledger): KnownScope | undefined =>
-  otherScopes(ledger).length > 0 ? ownScope(ledger) : undefined;
 
 export const renderScope = (scope: KnownScope): string => `**Workflow:** ${prose(nameOfScope(scope))}`;
 

@@ -6,15 +6,8 @@ import { gateStateOf, verdictOf } from "../rules/gate.js";
 import { fitProblem, placeOf } from "../rules/place.js";
 import { sharedGateOf } from "../rules/shared-gate.js";
 import { typed } from "../text/advice.js";
-import {
-  ADD_WORKFLOW_FIRST,
-  explainContest,
-  explainRemoved,
-  explainUnseen,
-  isProposed,
-  nameOfScope,
-  waysPast,
-} from "./scopes.js";
+import { ADD_WORKFLOW_FIRST, explainContest, explainRemoved, explainUnseen, isProposed, waysPast } from "./scopes.js";
+import { nameOfScope } from "../ledger/scope-name.js";
 import { explainVerdict } from "./verdict.js";
 
 /** The gate's description. It is all that a pull request shows until a workflow with stacks in it has run. */

@@ -48,6 +48,7 @@ export const OBEY_POLICY = push("change the code as its message asks");
 const STALE: Record<Staleness, string> = {
   inputs: "a file or setting that it reads has changed, here or on the base branch",
   "applied-since": "its state, or one that it reads, has been applied to since",
+  written: "its state has been written since, by a restore or from outside",
   age: "it is older than `plan.max_age`",
   variables: "this job's `TF_VAR_` values are not those that it was made with",
   volatile: "it holds a short-lived value, such as a token",

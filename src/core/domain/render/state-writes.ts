@@ -102,7 +102,7 @@ export function renderOutsideIssue({ states, count }: Extract<Task, { kind: "sho
     title: `The state of ${count > 3 ? plural(count, "stack") : joined(stacks)} was written outside planlock`,
     body: [
       "A state has changed outside planlock: by an apply from a laptop, a `state` command or another pipeline. Nobody reviewed that here.",
-      some(sections, 50_000, "write"),
+      some(sections, 30_000, "write"),
       count > states.length && `And ${plural(count - states.length, "more stack")}, which the history lists.`,
       `**Next:** ${prose(next)}`,
       `<sub>[The run that found it](${runUrl})</sub>`,

@@ -10,7 +10,7 @@ import { moment, sentence, shortCommit } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
 import { describeCode } from "./board.js";
 import { nameOf } from "./holder-name.js";
-import { nameOfScope } from "./scopes.js";
+import { nameOfScope } from "../ledger/scope-name.js";
 import { explainFreeze } from "./pauses.js";
 
 /** The freezes, the holders and the queue, a message each. */

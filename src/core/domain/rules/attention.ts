@@ -18,28 +18,33 @@ const NEEDS = [
 export interface Attention {
   kind: (typeof NEEDS)[number];
   stacks: string[];
+  /** The stacks' lock keys, where the ledger has them. */
+  keys: string[];
   holder?: Holder;
   since?: number;
 }
 
-function ofStates({ states }: Ledger): Attention[] {
-  return Object.values(states).flatMap(({ contents, unsaved, runs }): Attention[] => {
+type Item = Omit<Attention, "keys"> & { key?: string };
+
+function ofStates({ states }: Ledger): Item[] {
+  return Object.entries(states).flatMap(([key, { contents, unsaved, runs }]): Item[] => {
     const stacks = [contents?.stack ?? runs?.stack ?? "?"];
     const [write] = outsideWritesIn(contents);
-    const asked: Attention[] = contents?.restore && !contents.restore.running ? [{ kind: "restore", stacks }] : [];
-    if (unsaved) return [{ kind: "unsaved", stacks, since: runs?.at }, ...asked];
-    if (blockOf(contents)) return [{ kind: "blocked", stacks, since: write?.to }, ...asked];
-    return write ? [{ kind: "outside", stacks, since: write.to }, ...asked] : asked;
+    const asked: Item[] = contents?.restore && !contents.restore.running ? [{ kind: "restore", key, stacks }] : [];
+    if (unsaved) return [{ kind: "unsaved", key, stacks, since: runs?.at }, ...asked];
+    if (blockOf(contents)) return [{ kind: "blocked", key, stacks, since: write?.to }, ...asked];
+    return write ? [{ kind: "outside", key, stacks, since: write.to }, ...asked] : asked;
   });
 }
 
-function ofHolder(ledger: Ledger, holder: Holder, now: number): Attention[] {
+function ofHolder(ledger: Ledger, holder: Holder, now: number): Item[] {
   const change = ledger.changes[holder];
   const dirty = dirtyLocksOf(ledger, holder).filter(([, { claim }]) => !claim);
-  const about = (kind: Attention["kind"], locks: typeof dirty): Attention[] =>
+  const about = (kind: Attention["kind"], locks: typeof dirty): Item[] =>
     locks.map(([key, { stack }]) => ({
       kind,
       stacks: [stack],
+      key,
       holder: knownAs(ledger, holder),
       since: ledger.states[key]?.runs?.at,
     }));
@@ -64,8 +69,8 @@ function ofHolder(ledger: Ledger, holder: Holder, now: number): Attention[] {
   return [{ kind: change.kind === "run" ? "approval" : "outstanding", stacks, holder: knownAs(ledger, holder) }];
 }
 
-function ofDrift({ drift = {} }: Ledger): Attention[] {
-  return Object.entries(drift).flatMap(([holder, { found, failingSince }]): Attention[] => {
+function ofDrift({ drift = {} }: Ledger): Item[] {
+  return Object.entries(drift).flatMap(([holder, { found, failingSince }]): Item[] => {
     const id = changeIdOf(splitTag(holder).name);
     const stacks = id?.kind === "drift" ? [id.stack] : [];
     if (found) return [{ kind: "drift", stacks, since: found.since }];
@@ -78,7 +83,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
   const all = [
     ...ofStates(ledger),
     ...Object.keys(ledger.changes).flatMap((holder) => ofHolder(ledger, holder, now)),
-    ...(ledger.signOffs ?? []).map(({ holder, stacks }): Attention => ({
+    ...(ledger.signOffs ?? []).map(({ holder, stacks }): Item => ({
       kind: "sign-off",
       stacks,
       holder: knownAs(ledger, holder),
@@ -94,7 +99,13 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
     ].map((items) => {
       const times = items.flatMap(({ since }) => since ?? []);
       const stacks = [...new Set(items.flatMap((item) => item.stacks))].sort();
-      return { kind, stacks, holder: items[0]?.holder, since: times.length > 0 ? Math.min(...times) : undefined };
+      return {
+        kind,
+        stacks,
+        keys: items.flatMap(({ key }) => key ?? []),
+        holder: items[0]?.holder,
+        since: times.length > 0 ? Math.min(...times) : undefined,
+      };
     }),
   );
 }

@@ -21,6 +21,8 @@ export interface Activity {
 
 export interface StackRow {
   name: string;
+  /** Its workflow, where there are several. */
+  scope?: string;
   /** Absent until planlock has applied the stack. */
   last?: LastApply;
   lockedBy?: Holder;
@@ -75,11 +77,12 @@ function activityIn(ledger: Ledger): Activity[] {
 }
 
 function stacksIn(ledger: Ledger, attention: Attention[], inCode: string[]): StackRow[] {
-  const needs = groupBy(attention, ({ stacks }) => stacks);
-  const rowOf = (name: string): StackRow => ({
+  // Several scopes may have a stack of one name.
+  const needs = groupBy(attention, ({ stacks, keys }) => (keys.length > 0 ? keys.map((key) => `key ${key}`) : stacks));
+  const rowOf = (name: string, key = ""): StackRow => ({
     name,
     isParked: false,
-    needs: needs.get(name)?.map(({ kind }) => kind) ?? [],
+    needs: [`key ${key}`, name].flatMap((each) => needs.get(each) ?? []).map(({ kind }) => kind),
     versions: [],
   });
   const known = Object.entries(ledger.states).flatMap(
@@ -89,7 +92,8 @@ function stacksIn(ledger: Ledger, attention: Attention[], inCode: string[]): Sta
       const isDeployed = parked !== undefined || (!last?.isGone && (last ?? versions) !== undefined);
       if (name === undefined || !(isDeployed || (lock && inCode.includes(name)))) return [];
       return {
-        ...rowOf(name),
+        ...rowOf(name, key),
+        scope: contents?.scope,
         last,
         lockedBy: lock && knownAs(ledger, lock.holder),
         isParked: parked !== undefined,
@@ -98,7 +102,7 @@ function stacksIn(ledger: Ledger, attention: Attention[], inCode: string[]): Sta
     },
   );
   const listed = new Set(known.map(({ name }) => name));
-  return [...known, ...inCode.filter((name) => !listed.has(name)).map(rowOf)].sort((a, b) =>
+  return [...known, ...inCode.filter((name) => !listed.has(name)).map((name) => rowOf(name))].sort((a, b) =>
     a.name.localeCompare(b.name, "en"),
   );
 }

@@ -134,13 +134,18 @@ export function givenUpBy(around: ParkingFacts & { holder: Holder }, asked: Stac
 }
 
 /** Why a run may not go on to park these stacks. */
-export const obstaclesToParking = (around: ParkingFacts & { holder: Holder }, stacks: Stack[]): Refusal[] =>
+export const obstaclesToParking = (
+  around: ParkingFacts & { holder: Holder },
+  stacks: Stack[],
+  scheduled?: true,
+): Refusal[] =>
   stacks.flatMap((stack): Refusal | [] => {
     const refusal = whyUnparkable(around, stacks, stack);
     if (!refusal || !isDirtyFor(around.ledger, around.holder, { key: stack.lockKey })) return refusal ?? [];
     const { why, by } = refusal;
     return {
       kind: "half-parked",
+      scheduled,
       stack: stack.name,
       ...(why === "read" ? { readers: by } : { readers: [], holder: by[0] }),
     };

@@ -1,7 +1,7 @@
 // People deal with a write from outside by `planlock accept`, or by closing its issue where it blocks nothing.
 import { blockOf, outsideWritesIn } from "../../domain/ledger/contents.js";
+import { topicIn } from "../../domain/ledger/outside-issues.js";
 import type { Job } from "../../domain/ledger/references.js";
-import { splitTag } from "../../domain/ledger/scopes.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
@@ -67,7 +67,7 @@ export async function followOutsideIssues(s: Ports<"issues" | "ledger">): Promis
     contents?.topic && !isDue(contents.topic) ? { key, ...contents } : [],
   );
   for (const { number, open, marker } of reported.length > 0 ? await s.issues.listEverywhere() : []) {
-    const own = open ? [] : reported.filter(({ topic }) => topic === splitTag(marker).name);
+    const own = open ? [] : reported.filter(({ topic }) => topic === topicIn(marker));
     if (own.some(({ blocked }) => blocked)) await s.issues.setState(number, "open");
     else if (own.length > 0)
       await s.ledger.commit(

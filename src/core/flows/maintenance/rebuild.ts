@@ -2,6 +2,7 @@ import { hasIssue, type Change, type ChangeBase } from "../../domain/ledger/chan
 import type { Rebuilt, RebuiltHolder } from "../../domain/ledger/events.js";
 import { changeIdOf, holderOf, type ChangeId, type Holder } from "../../domain/ledger/holder.js";
 import { mayOmitStacks, scopesIn, writtenAt, type Holding } from "../../domain/ledger/lock-records.js";
+import { blockedStatesIn } from "../../domain/ledger/outside-issues.js";
 import { freezesIn } from "../../domain/ledger/pauses.js";
 import { rebuiltChange } from "../../domain/ledger/repairs.js";
 import { placeIn, splitTag } from "../../domain/ledger/scopes.js";
@@ -53,6 +54,9 @@ export async function rebuildLedger(s: SyncPorts & RepairPorts, { reason }: Comm
     freeze: frozen?.freeze,
     freezes: frozen?.freezes,
     unsaved: Object.fromEntries(records.flatMap(({ unsaved = {} }) => Object.entries(unsaved))),
+    blocked: (await s.issues.listEverywhere().catch(unlessIssuesOff))?.flatMap(({ open, marker }) =>
+      open ? blockedStatesIn(marker) : [],
+    ),
     wake: await possiblyInLine(s),
     signOffs: await awaitedSignOffs(s).catch(unlessIssuesOff),
     sequence: Math.max(0, ...records.map(writtenAt)),

@@ -7,7 +7,7 @@ import { digestOf } from "../../domain/digest.js";
 import { leftBehindBy } from "../../domain/ledger/openings.js";
 import type { StoredFile } from "../../domain/ledger/references.js";
 import type { Seen } from "../../domain/ledger/sightings.js";
-import { digestOfContents, hasContents, type Inventories } from "../../domain/plan/inventory.js";
+import { digestOfContents, hasContents, inventoriesOf, type Inventories } from "../../domain/plan/inventory.js";
 import { parseState } from "../../domain/plan/state-secrets.js";
 import { asSuccessorOf } from "../../domain/plan/state-version.js";
 import { describeRestoreRequest } from "../../domain/render/restores.js";
@@ -17,7 +17,7 @@ import type { Command } from "../../domain/rules/commands.js";
 import { isAnotherJobs } from "../../domain/rules/job-scope.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import { BY_HAND, sourceToRestore } from "../../domain/rules/restores.js";
-import { select } from "../../domain/rules/selection.js";
+import { matches, select } from "../../domain/rules/selection.js";
 import { livingIn, type StackAtCommit } from "../../domain/stacks/at-commit.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
@@ -27,10 +27,10 @@ import { resolveDeployed } from "../changes/drift/plans.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { withInitialised } from "../engine/initialised.js";
 import { openingOf } from "../engine/opening.js";
-import { inventoriesIn } from "../engine/read-state.js";
 import type { StackSession } from "../engine/stack-session.js";
 import type { EnginePorts, LayoutPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { deployedBranch } from "../stacks/deployed.js";
+import { lastTreeWith, refsOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { warnOf } from "../sync/warnings.js";
@@ -42,14 +42,23 @@ export async function stackToRestore(
   s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls">,
   { selector }: Command,
 ): Promise<StackAtCommit> {
-  const { tree } = await resolveDeployed(s, deployedBranch(s, await s.ledger.current()));
-  const dirty = await dirtyStackNamed(s, selector.words.join());
+  const { tree, branch, ledger } = await resolveDeployed(s, deployedBranch(s, await s.ledger.current()));
+  const name = selector.words.join();
   const living = livingIn(tree);
+  const dirty = await dirtyStackNamed(s, name);
   if (dirty && !dirty.stack.sandbox) return living.find(({ stack }) => stack.lockKey === dirty.stack.lockKey) ?? dirty;
+  // A change may have renamed the stack, or a merge may have deleted it.
+  const [record] = Object.values(ledger.changes).flatMap(({ stacks }) => stacks.filter((each) => each.name === name));
+  if (record && !matches(selector, tree.layout.stacks)) {
+    const isIt = ({ stack }: StackAtCommit) => stack.lockKey === record.key;
+    const earlier = living.some(isIt) ? tree : await lastTreeWith(s, record.key, tree.commit, refsOf(s, branch));
+    const found = earlier && livingIn(earlier).find(isIt);
+    if (found) return found;
+  }
   const chosen = select(selector, tree.layout.stacks);
   const [only, ...more] = living.filter(({ stack }) => chosen.includes(stack.name));
   if (only && more.length === 0) return only;
-  throw new Mistyped(`${quote(selector.words.join())} names several stacks.`, "Name one.");
+  throw new Mistyped(`${quote(name)} names several stacks.`, "Name one.");
 }
 
 export async function restoreCommand(
@@ -78,7 +87,7 @@ export async function restoreCommand(
       cause: `The artifact with that state of ${quote(name)} is ${retrieved.kind}.`,
       remedy: BY_HAND,
     });
-  const json = keys.unseal(retrieved.data).data.toString();
+  const json = unsealed(keys, retrieved.data);
 
   const outcomes: Outcome[] = [];
   const failure = await withInitialised(
@@ -95,6 +104,15 @@ export async function restoreCommand(
   return outcomes[0] ?? refusedFor({ cause: `${cause}\n${output}`.trim(), remedy });
 }
 
+function unsealed(keys: Keyring, sealed: Buffer): string {
+  try {
+    return keys.unseal(sealed).data.toString();
+  } catch (cause) {
+    if (!(cause instanceof UserError)) throw cause;
+    throw new UserError(cause.message, "Add the key that sealed it to `encryption-key`, on a further line.", { cause });
+  }
+}
+
 /** The state as it is, and the one that is to take its place. */
 interface Both {
   session: StackSession;
@@ -106,7 +124,7 @@ interface Both {
 async function readBoth(s: Ports<"ledger" | "now">, session: StackSession, keys: Keyring, json: string): Promise<Both> {
   const name = quote(session.stack.name);
   session.shell.keepSecret(parseState(json)?.secrets ?? []);
-  const inventories = inventoriesIn(session, keys, json);
+  const inventories = inventoriesOf(json, keys.fingerprintKeys(), undefined);
   if (!inventories)
     throw new UserError(
       `The engine has encrypted that state of ${name}, so planlock cannot show what it holds.`,
@@ -125,21 +143,21 @@ async function readCurrent(s: Ports<"ledger" | "now">, session: StackSession, ke
   const read = { key, stack, sequence: (await s.ledger.current()).sequence, at: s.now() };
   const json = await (await session.engine()).pullState();
   session.shell.keepSecret(parseState(json)?.secrets ?? []);
-  const inventories = inventoriesIn(session, keys, json);
+  const inventories = inventoriesOf(json, keys.fingerprintKeys(), undefined);
   if (!inventories)
     throw new UserError(`The state of ${quote(stack)} is in a format that planlock cannot read.`, BY_HAND);
   return { json, seen: { ...read, inventories } };
 }
 
 async function ask(
-  s: Ports<"ledger" | "runs">,
+  s: Ports<"ledger" | "now" | "runs">,
   { current: { seen }, target }: Both,
   by: string,
   source: StoredFile,
 ): Promise<Outcome> {
   const { key, stack, inventories } = seen;
   const digests = { target: digestOfContents(target.inventories[0]), over: digestOfContents(inventories[0]) };
-  const restore = { id: digestOf([digests, source]).slice(0, 8), by, source, ...digests };
+  const restore = { id: digestOf([digests, source]).slice(0, 8), by, at: s.now(), source, ...digests };
   const decision = await s.ledger.commit({ kind: "restore-asked", key, restore, ended: await endedRestores(s, [key]) });
   if (decision.kind === "refused") return refused(decision.refusal);
   const state = decision.ledger.states[key];

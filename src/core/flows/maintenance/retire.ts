@@ -6,7 +6,8 @@ import { shownTagOf, splitTag, type KnownScope } from "../../domain/ledger/scope
 import { otherScopes, ownScope } from "../../domain/ledger/seats.js";
 import { elsewhereIn } from "../../domain/ledger/siblings.js";
 import type { Ledger } from "../../domain/ledger/state.js";
-import { explainStillRun, nameOfScope } from "../../domain/render/scopes.js";
+import { explainStillRun } from "../../domain/render/scopes.js";
+import { nameOfScope } from "../../domain/ledger/scope-name.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { ignored, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import { prose } from "../../domain/text/prose.js";

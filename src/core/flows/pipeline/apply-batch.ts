@@ -102,6 +102,7 @@ async function claimAndApply(
     });
 
   const claim = randomUUID();
+  const { locks } = await s.ledger.current();
   const plans = ready.map((each) => ({
     stack: each.record.name,
     bundle: each.sha256,
@@ -109,7 +110,7 @@ async function claimAndApply(
     approvers: decision.stacks.find(({ record }) => record.name === each.record.name)?.approvers ?? [],
     touched: each.opened.summary.changes.map(({ address }) => markOf(address)),
     atStake: each.opened.atStake,
-    facts: factsOf(s, change, rule, each),
+    facts: factsOf(s, change, rule, each, locks[each.record.key]?.dirty),
   }));
   const { holder, head, details } = change;
   const exception = exceptionOf(rule, details.kind);

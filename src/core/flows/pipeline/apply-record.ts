@@ -1,9 +1,11 @@
 // An apply's part in the record: it checks the states before the claim, and says what the history is to keep.
 import type { ApplyFacts } from "../../domain/ledger/audit.js";
 import type { Sighting } from "../../domain/ledger/contents.js";
+import { pullBehind } from "../../domain/ledger/holder.js";
 import type { Refusal } from "../../domain/ledger/refusal.js";
 import { isRefreshOnly, type StackRecord } from "../../domain/ledger/stack-record.js";
 import { isAsRecorded } from "../../domain/ledger/state-writes.js";
+import type { Dirty } from "../../domain/ledger/state.js";
 import { hasContents } from "../../domain/plan/inventory.js";
 import { changesToMake } from "../../domain/plan/made-changes.js";
 import { PLAN_AGAIN } from "../../domain/plan/manifest.js";
@@ -52,12 +54,14 @@ export function factsOf(
   s: Ports<"defaultCommit" | "scrubber">,
   change: ResolvedChange,
   { kind }: ApprovalRule,
-  { stack, tree, opened, record }: Ready,
+  ready: Ready,
+  dirty: Dirty | undefined,
 ): ApplyFacts {
+  const { stack, opened, record } = ready;
   const { dir, workspace, tags } = stack;
   const scrub = (text: string) => s.scrubber.scrubOutgoing(text);
   return {
-    code: codeOf(change, tree.commit),
+    code: codeOf(change, ready, dirty),
     rule: { kind, commit: s.defaultCommit },
     selectable: { dir, workspace: scrub(workspace), tags: tags.map(scrub) },
     changes: changesToMake(opened.summary),
@@ -66,9 +70,17 @@ export function factsOf(
 }
 
 /** A pull request's tree and a train's are merged in the job, so only their parts can be checked out. */
-function codeOf({ details, head, base }: ResolvedChange, planned: string): ApplyFacts["code"] {
+function codeOf(
+  { details, holder, head, base }: ResolvedChange,
+  { tree, deleted }: Ready,
+  dirty: Dirty | undefined,
+): ApplyFacts["code"] {
   if (details.kind === "pull-request" || details.kind === "sandbox") return { commit: head, base };
-  if (details.kind === "rollback") return { commit: planned };
+  // A stack that is new in a pull request is destroyed with the code that built it.
+  if (details.kind === "rollback")
+    return deleted && dirty && pullBehind(holder) !== undefined
+      ? { commit: dirty.head, base: dirty.base }
+      : { commit: tree.commit };
   const heads = details.kind === "train" ? details.members.map((member) => member.head) : [];
   const commit = heads.at(-1);
   return commit === undefined ? { commit: head } : { commit, base, heads };

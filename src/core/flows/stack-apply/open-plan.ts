@@ -11,7 +11,7 @@ import { withRefreshAsChanges } from "../../domain/plan/drift.js";
 import { hasCheckBlocks } from "../../domain/plan/failed-checks.js";
 import { fingerprintUnder } from "../../domain/plan/fingerprint.js";
 import { Inventories } from "../../domain/plan/inventory.js";
-import { addressesAtStake } from "../../domain/plan/made-changes.js";
+import { addressesAtStake, AtStake } from "../../domain/plan/made-changes.js";
 import { assertMadeFor, PLAN_AGAIN } from "../../domain/plan/manifest.js";
 import { digestOfChanges } from "../../domain/plan/report.js";
 import { publicNamesIn, summarise, type PlanSummary } from "../../domain/plan/summary.js";
@@ -45,8 +45,7 @@ export interface Opened {
   backup: string;
   /** The same, for the ledger. Absent for a sandbox. */
   inventories?: Inventories;
-  /** The addresses that the apply may add to the state or drop from it. */
-  atStake: string[];
+  atStake?: AtStake;
   /** The steps that wait for the claim. */
   rest: Step[];
   variables: ApplyVariables;
@@ -158,7 +157,7 @@ export async function openPlan(
   });
   session.flush("Prepare");
 
-  const { sealed, summary, backup, variables, inventories, atStake = [], hasChecks = false } = found;
+  const { sealed, summary, backup, variables, inventories, atStake, hasChecks = false } = found;
   if (!bundle || !sealed || !summary || !variables || backup === undefined) return session;
   return { session, bundle, sealed, summary, backup, inventories, atStake, rest, variables, hasChecks };
 }

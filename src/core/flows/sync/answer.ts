@@ -1,5 +1,6 @@
 import { sha256 } from "../../domain/digest.js";
-import { fromScope, scopeToName } from "../../domain/render/scopes.js";
+import { fromScope } from "../../domain/render/scopes.js";
+import { scopeToName } from "../../domain/ledger/scope-name.js";
 import { pullIn, type Request } from "../../domain/rules/request.js";
 import type { Ports } from "../ports.js";
 

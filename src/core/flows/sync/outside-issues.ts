@@ -1,4 +1,4 @@
-import { splitTag } from "../../domain/ledger/scopes.js";
+import { markerOf, topicIn } from "../../domain/ledger/outside-issues.js";
 import type { OutboxTask, Task } from "../../domain/ledger/state.js";
 import { renderOutsideIssue } from "../../domain/render/state-writes.js";
 import type { Ports } from "../ports.js";
@@ -12,15 +12,15 @@ export async function showOutside(
 ): Promise<void> {
   const issues = await s.issues.listEverywhere().catch(unlessIssuesOff);
   if (!issues) return;
-  const issue = issues.findLast(({ marker }) => splitTag(marker).name === task.topic);
+  const issue = issues.findLast(({ marker }) => topicIn(marker) === task.topic);
   if (task.count === 0) {
     if (!issue?.open) return;
     await s.comments.reply(issue.number, id, "Each of these states has been accepted or restored.");
     return s.issues.setState(issue.number, "closed");
   }
   const text = renderOutsideIssue(task, s.links.run(run));
-  if (!issue) return void (await s.issues.keep(task.topic, text));
-  await s.issues.rewrite(issue.number, task.topic, text);
+  if (!issue) return void (await s.issues.keep(markerOf(task), text));
+  await s.issues.rewrite(issue.number, markerOf(task), text);
   if (!issue.open) await s.issues.setState(issue.number, "open");
 }
 

@@ -1,6 +1,6 @@
 // States as jobs read them, and the ledger's records of them.
 import { Keyring } from "../../../../src/core/adapters/vault/keyring.js";
-import { inventoriesOf } from "../../../../src/core/domain/plan/inventory.js";
+import { digestOfContents, inventoriesOf } from "../../../../src/core/domain/plan/inventory.js";
 import { Scrubber } from "../../../../src/core/domain/scrubber.js";
 
 export const [OLD, NEW] = ["o", "n"].map((letter) => letter.repeat(32));
@@ -16,4 +16,7 @@ export function seen(objects, { ring = OLD, ...version } = {}) {
   return inventoriesOf(JSON.stringify(state), keysOf(ring), new Scrubber());
 }
 
-export const known = (objects, more) => ({ stack: "app", inventory: seen(objects)[0], at: 0, sequence: 0, ...more });
+export function known(objects, more) {
+  const [inventory] = seen(objects);
+  return { stack: "app", inventory, digest: digestOfContents(inventory), at: 0, sequence: 0, ...more };
+}

@@ -28,7 +28,7 @@ test.each([
   ["the first of a state", holding(), []],
   ["one during an apply", withState({}, { lock: { claim: CLAIM } }), []],
   ["one from before the record", withState({ sequence: 1 }), []],
-  ["one after a kill", withState({ pending: [] }), ["unsure"]],
+  ["one after a kill", withState({ pending: { adds: [], drops: [] } }), ["unsure"]],
 ])("a reading: %s", (_, ledger, expected) => {
   const after = read(ledger, { a: 2 });
   expect([kindsIn(after), tasksIn(after).length]).toEqual([expected, expected[0] === "outside" ? 1 : 0]);
@@ -40,7 +40,7 @@ test.each([
   ["an edit, though its engine wrote nothing", { inventories: seen({ a: 2 }), wroteNothing: true }, ["outside"]],
 ])("an apply ends with %s", (_, result, expected) => {
   const ledger = withState();
-  noteClaimed(ledger, "app", ["vm.a"], undefined, STAMP);
+  noteClaimed(ledger, "app", { adds: ["vm.a"], drops: [] }, undefined, STAMP);
   noteEnded(ledger, "app", { stack: "app", ...result }, STAMP);
   expect([kindsIn(ledger), contentsOf(ledger).pending]).toEqual([expected, undefined]);
 });
@@ -90,13 +90,23 @@ test.each([
   expect(kind === "accepted" ? blockOf(contentsOf(ledger)) : (refusal?.kind ?? kind)).toBe(expected);
 });
 
-test("a restore outdates the plans, and what the state was known to match", () => {
+test("a restore outdates every plan, and what the state was known to match", () => {
   const { ledger } = decide(
     withState({ restore: RESTORE }, { lock: { dirty: { ...DIRTY, matches: "new" } } }),
     event(BEGIN),
   );
   expect([ledger.states.app.applies, ledger.locks.app.dirty.matches]).toEqual([1, undefined]);
-  expect([read(ledger, { a: 1 }), read(ledger, { a: 0 })].map(({ states }) => states.app.applies)).toEqual([2, 1]);
+});
+
+test.each([
+  ["those of the record", known({ a: 1 }).digest, {}, "ready"],
+  ["others", known({ a: 2 }).digest, {}, "stale"],
+  ["others, under another key", "other:1f", {}, "ready"],
+  ["others, and was applied", known({ a: 2 }).digest, { used: "applied" }, "applied"],
+])("a plan that was made on %s", (_, contents, more, expected) => {
+  expect(statusesOf(withState({}, { record: planned({ contents, ...more }) }), "#1", NOW)[0].status.kind).toBe(
+    expected,
+  );
 });
 
 test.each([

@@ -1,12 +1,17 @@
 import { expect, test } from "@jest/globals";
+import { UNREAD } from "../../../../src/core/domain/ledger/contents.js";
 import { isAsRecorded, judgeWrite } from "../../../../src/core/domain/ledger/state-writes.js";
 import { markOf } from "../../../../src/core/domain/ledger/view.js";
 import { digestOfContents, identityOf } from "../../../../src/core/domain/plan/inventory.js";
 import { rivalsOf } from "../../../../src/core/domain/rules/owners.js";
 import { keysOf, known, NEW, OLD, seen } from "./contents.js";
 
-const during = (...names) => ({ pending: names.map((name) => markOf(`vm.${name}`)) });
+const marks = (names) => names.map((name) => markOf(`vm.${name}`));
+const during = (...names) => ({ pending: { adds: marks(names), drops: marks(names) } });
 const BACKED_UP = { backups: [{ digest: digestOfContents(seen({ a: 0 })[0]), lineage: "one", serial: 3 }] };
+
+const lostKey = (lineage, serial = 3) => ({ backups: [{ digest: "gone:1f", lineage, serial }] });
+const LOST_KEY = lostKey("one");
 
 // prettier-ignore
 test.each([
@@ -30,10 +35,20 @@ test.each([
   ["a killed destroy, and its lineage", known({ a: 1 }, during("a")), seen({}, { lineage: "two" }),                      "unsure: delete vm.a"],
   ["a new output after a kill",       known({}, during()),             seen({}, { outputs: { o: { value: 1 } } }),        "unsure: create output.o"],
   ["only a new key, on no object",    known({}),                       seen({}, { ring: NEW, serial: 0 }),                undefined],
+  ["a killed update, and no object",  known({ a: 1 }, { pending: { adds: marks(["a"]), drops: [] } }), seen({}),          "outside emptied: delete vm.a"],
+  ["a backup under a key that is gone", known({ a: 1 }, LOST_KEY),     seen({ a: 0 }, { serial: 4 }),                     "restored partly: update vm.a"],
+  ["a lower serial than that backup's", known({ a: 1 }, LOST_KEY),     seen({ a: 0 }, { serial: 2 }),                     "outside: update vm.a"],
+  ["its serial after a kill",         known({ a: 1 }, { ...LOST_KEY, ...during() }), seen({ a: 0 }, { serial: 4 }),       "unsure: update vm.a"],
+  ["its serial in another state",     known({ a: 1 }, lostKey("two")), seen({ a: 0 }, { serial: 4, lineage: "two" }),     "outside replaced: update vm.a"],
+  ["a first state after a rotation",  known({}, lostKey("one", 1)),    seen({ a: 0 }, { serial: 1, lineage: "two" }),     "outside: create vm.a"],
+  ["other contents under its serial", known({ a: 1 }, BACKED_UP),      seen({ a: 2 }, { serial: 4 }),                     "outside: update vm.a"],
+  ["a copy of another state",         known({}),                       seen({ z: 1 }),                                    "restored: create vm.z"],
+  ["the same over objects",           known({ a: 1 }),                 seen({ z: 1 }),                                    "outside: delete vm.a, create vm.z"],
+  ["a state that was never read",     { inventory: UNREAD },           seen({ a: 1 }),                                    undefined],
   ["a killed destroy",                known({ a: 1 }, during("a")),    seen({}),                                          "unsure: delete vm.a"],
   ["more than that destroyed",        known({ a: 1, b: 1 }, during("a")), seen({}),                                       "outside emptied: delete vm.a, delete vm.b"],
 ])("%s", (_, contents, now, expected) => {
-  const found = judgeWrite(contents, now);
+  const found = judgeWrite(contents, now, [known({ z: 1 })]);
   const verdict = found && [found.kind, found.leaves, found.partly && "partly"].filter(Boolean).join(" ");
   expect(found && `${verdict}: ${found.changes.map(({ action, address }) => `${action} ${address}`).join(", ")}`).toBe(expected);
 });

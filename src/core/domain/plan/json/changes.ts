@@ -88,5 +88,5 @@ export const invocationName = (address: string, triggeredBy?: string): string =>
  * Only an address's keys come from values. Its names are source code, and a sensitive parameter that happens to be
  * "main" must not hide which database is destroyed.
  */
-export const scrubAddress = (address: string, scrubber: Scrubber): string =>
+export const scrubAddress = (address: string, scrubber: Pick<Scrubber, "scrub">): string =>
   address.replace(/"(?:[^"\\]|\\.)*"/g, (key) => scrubber.scrub(key));

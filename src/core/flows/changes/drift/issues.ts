@@ -1,7 +1,8 @@
 import { dirname } from "node:path/posix";
 import type { Issue, IssueText } from "../../../adapters/github/issues.js";
 import { renderDriftIssue, renderMended } from "../../../domain/render/drift-issue.js";
-import { issueFromScope, scopeToName } from "../../../domain/render/scopes.js";
+import { issueFromScope } from "../../../domain/render/scopes.js";
+import { scopeToName } from "../../../domain/ledger/scope-name.js";
 import type { OwnersOf } from "../../../domain/rules/codeowners.js";
 import { issueWork, type Health } from "../../../domain/rules/drift-news.js";
 import { teamsIn } from "../../../domain/rules/people.js";

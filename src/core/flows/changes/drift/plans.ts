@@ -165,7 +165,7 @@ export async function recordDrift(
             report: reportOf(stack.name),
             fingerprint: matches ? undefined : digestToRecord(report?.fingerprint, shown),
           };
-    const seen = each.sighting && { ...each.sighting, key, stack: stack.name };
+    const seen = each.sighting && { ...each.sighting, key, stack: stack.name, isDeployed: true };
     return {
       holder,
       key,

@@ -3,7 +3,7 @@ import { hasGroupPassed } from "../../../domain/ledger/groups.js";
 import { holderOf } from "../../../domain/ledger/holder.js";
 import { otherScopes } from "../../../domain/ledger/seats.js";
 import { siblingsNeeded } from "../../../domain/ledger/siblings.js";
-import { nameOfScope } from "../../../domain/render/scopes.js";
+import { nameOfScope } from "../../../domain/ledger/scope-name.js";
 import { gateName, GROUP_OUTDATED, type GateState } from "../../../domain/rules/gate.js";
 import { groupHoldupOf } from "../../../domain/rules/shared-gate.js";
 import type { Ports } from "../../ports.js";

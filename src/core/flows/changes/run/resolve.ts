@@ -73,7 +73,7 @@ export async function resolveRun(
       stacks: asked.stacks.filter((name) => !givenUp.includes(name)),
       leftUp: [...(asked.leftUp ?? []), ...givenUp],
     });
-  const unparkable = around ? obstaclesToParking(around, chosen) : [];
+  const unparkable = around ? obstaclesToParking(around, chosen, spec.scheduled) : [];
   if (unparkable.length > 0) return refused(...unparkable);
 
   const down = spec.destroy || spec.scheduled ? [] : await parkedUpstreamOf(s, deployed, chosen);
