@@ -39,15 +39,20 @@ export async function stacksNamed(words: string[], entries: AuditEntry[]): Promi
   return new Set(select({ words }, [...known, ...selectableByName([...logged])]));
 }
 
-/** An age, or a date. A time without an offset is UTC, and `--until` takes in all of a day that has no time. */
+/** An age, or a date. A time without an offset is UTC, and `--until` takes in all of its day, minute or second. */
 export function timeOf(option: "since" | "until", given: string | undefined): number | undefined {
   if (given === undefined) return undefined;
   const text = given.trim();
   const age = /^\d+(\.\d+)? *[a-z]/i.test(text) ? parseDuration(text) : null;
   const time = /^\d{4}-/.test(text) ? momentIn(text) : Date.now() - (age ?? NaN);
-  if (!Number.isNaN(time)) return option === "until" && /^\d{4}-\d\d-\d\d$/.test(text) ? time + DAY - 1 : time;
+  if (!Number.isNaN(time)) return option === "until" && age === null ? time + lengthOf(text) - 1 : time;
   throw new UserError(
     `\`--${option}\` cannot read ${quote(given)}.`,
     "Give an age such as `7d`, or a date such as `2026-03-01`.",
   );
+}
+
+function lengthOf(moment: string): number {
+  const [time, seconds, fraction] = /[T ]\d\d:\d\d(:\d\d(\.\d+)?)?/i.exec(moment) ?? [];
+  return fraction ? 1 : seconds ? 1000 : time ? 60_000 : DAY;
 }

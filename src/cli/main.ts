@@ -15,7 +15,7 @@ const COMMANDS = new Map<string, { usage: string; does: string; load: () => Prom
   ["render", { usage: "PLAN.json [--json]", does: "Summarise the output of `show -json` for a reviewer", load: async () => (await import("./render.js")).render }],
   ["compare", { usage: "REVIEWED... --with NEW [--engine tofu|terraform] [--json]", does: "Say whether a plan file makes exactly the changes of the reviewed ones", load: async () => (await import("./compare.js")).compare }],
   ["status", { usage: "[CLONE...] [--json]", does: "Show what needs a person, the locks, the queue, and what each stack runs", load: async () => (await import("./status.js")).status }],
-  ["history", { usage: "[STACKS] [--address ADDRESS] [--since 7d|DATE] [--until 7d|DATE] [--json | --csv]", does: "List each apply with what it changed, and each write from outside", load: async () => (await import("./history.js")).history }],
+  ["history", { usage: "[STACKS] [--address ADDRESS] [--since 7d|2026-03-01] [--until 7d|2026-03-31] [--json | --csv]", does: "List each apply with what it changed, and each write from outside", load: async () => (await import("./history.js")).history }],
   ["log", { usage: "[--stack NAME] [--since 7d|DATE] [--json]", does: "Show the audit trail", load: async () => (await import("./log.js")).log }],
   ["unseal", { usage: "FILE", does: "Open a downloaded plan or state with the key in PLANLOCK_KEY", load: async () => (await import("./unseal.js")).unseal }],
 ]);
@@ -42,6 +42,11 @@ async function main([name = "help", ...args]: string[]): Promise<number> {
     return 0;
   }
   if (!command) {
+    if (Object.hasOwn((await import("../core/domain/rules/commands.js")).COMMANDS, name))
+      throw new UserError(
+        `\`${name}\` is a command for GitHub.`,
+        "Write it as a comment on a pull request or an issue.",
+      );
     const nearest = closest(name, names);
     const hint = distance(name, nearest) <= nearest.length / 2 ? `Did you mean \`${nearest}\`? ` : "";
     throw new UserError(`There is no command \`${name}\`.`, `${hint}\`planlock help\` lists them.`);

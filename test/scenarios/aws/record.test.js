@@ -43,10 +43,14 @@ onBothEngines(
     const request = await command(world, pull, "mira", "restore app");
     expect(alarmsIn(world)).toMatchObject([{ body: expect.stringContaining("- removed `aws_subnet.data`") }]);
     await command(world, pull, "maya", approvalIn(request));
-    expect(Object.keys(world.resources("network.tfstate"))).toEqual(["aws_subnet.data", "aws_vpc.main"]);
+    expect(Object.keys(world.resources("network.tfstate"))).toEqual([
+      "aws_subnet.data",
+      "aws_vpc.main",
+      "terraform_data.more",
+    ]);
     expect(briefly(await historyIn(world)).slice(2)).toEqual([
       "outside planlock: delete aws_subnet.data",
-      expect.stringMatching(/^restored: create aws_subnet.data/),
+      "restored: create aws_subnet.data",
     ]);
   },
 );

@@ -61,10 +61,11 @@ story(
     expect(alarmsIn(world)).toEqual([]);
 
     expect(await historyIn(world, "--address", "terraform_data.user")).toEqual([rows[0]]);
-    expect(await historyIn(world, "--since", rows[1].at, "--until", rows[1].at)).toEqual([rows[1]]);
+    expect(await historyIn(world, "--since", rows[1].at, "--until", `${rows[1].at.slice(0, 19)}Z`)).toEqual([rows[1]]);
     const { planlock } = await laptop(world);
     const { stdout } = await planlock(["history", "--csv"]);
     expect(stdout).toContain(',maya,,"break-glass: =1+1, she said",');
+    expect((await planlock(["history", "--address", "terraform_data.*"])).stderr).toContain("is no address");
     expect(await planlock(["history", "ap"])).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("No stack here matches `ap`"),

@@ -13,16 +13,19 @@ inBothLayouts(
     const [issue] = alarmsIn(world);
 
     const request = await command(world, issue, "maya", "restore prod");
-    expect(request).toMatch(
-      /would gain 1 object, forget 0 objects[^]*also lacks `terraform_data.cache`[^]*Gains\*\*\n\n- `terraform_data.server`/,
-    );
+    expect(request).toMatch(/would gain 2 objects and forget 0 objects[^]*Gains\*\*\n\n- `terraform_data.cache`/);
     expect(await command(world, issue, "maya", approvalIn(request))).toContain("may not approve it");
     expect(liveIn(world, "prod")).toEqual([]);
 
     await command(world, issue, "maya", approvalIn(await command(world, issue, "mira", "restore prod")));
-    expect([liveIn(world, "prod"), issue.state]).toEqual([["small"], "closed"]);
-    expect(pull.comment).toContain("### Plan: 1 to add");
-    expect((await historyIn(world)).at(-1)).toMatchObject({ outcome: "restored", by: "mira", approvers: ["maya"] });
+    expect([liveIn(world, "prod"), issue.state]).toEqual([["new", "small"], "closed"]);
+    expect(pull.comment).toContain("### No changes");
+    expect((await historyIn(world)).at(-1)).toMatchObject({
+      outcome: "restored",
+      by: "mira",
+      approvers: ["maya"],
+      exception: "restore: damaged",
+    });
   },
 );
 

@@ -2,7 +2,7 @@
 import { expect } from "@jest/globals";
 import { backend } from "../../simulator/team/code.js";
 import { open, status } from "./day-two.js";
-import { addRogue, alarmsIn, deploy, empty, files, filesWith, writeState } from "./record.js";
+import { addRogue, alarmsIn, deploy, empty, files, filesWith, rowsIn, writeState } from "./record.js";
 import { approved, dispatch, extra, holdBefore, inBothLayouts, landed, serverStack, settleWith } from "./steps.js";
 import { planIdOn, server, story } from "./story.js";
 
@@ -28,7 +28,11 @@ story("closing the issue lifts no block", { files }, async (world) => {
   issue.close("mira");
   await world.sweep();
   const drift = world.issues.find(({ body }) => body.includes("holder-drift"));
-  expect([issue.state, await world.command(drift, "tomas", `apply ${planIdOn(drift)}`)]).toEqual([
+  const id = JSON.parse(world.objects.filesOf(world.hub.repository.ref("refs/planlock/ledger"))["state.json"]).drift[
+    "drift:main:app"
+  ].found.fingerprint.slice(0, 8);
+  expect(drift.body).toMatch(/emptied outside planlock(?![^]*Apply it)/);
+  expect([issue.state, await world.command(drift, "tomas", `apply ${id}`)]).toEqual([
     "open",
     expect.stringContaining("was emptied"),
   ]);
@@ -52,6 +56,7 @@ story(
     await world.command(issue, "maya", "accept app --reason known");
     await world.command(issue, "tomas", `apply ${planIdOn(issue)}`);
     expect([world.serverIn("app"), world.issues]).toEqual(["small", []]);
+    expect(rowsIn(world)[1]).toMatchObject({ leaves: "emptied", accepted: { by: "maya", reason: "known" } });
   },
 );
 

@@ -50,7 +50,8 @@ story("a restore over an emptied state warns of what the last apply replaced", w
   const pull = await landed(world, db("2"), "apply");
   empty(world);
   await world.checkDrift();
-  expect(await world.command(pull, "mira", "restore app")).toMatch("also lacks `terraform_data.db`");
+  const [from] = /--from \w+/.exec(await world.command(pull, "mira", "restore app"));
+  expect(await world.command(pull, "mira", `restore app ${from}`)).toMatch("also lacks `terraform_data.db`");
 });
 
 story("an empty plan of an emptied state does not pass once the state is put back", withDashboard(), async (world) => {

@@ -12,9 +12,9 @@ async function grown(world) {
   return landed(world, server("app", "large"), "apply");
 }
 
-story("an earlier backup is chosen by its run, and a restore can be undone", { files }, async (world) => {
+story("an earlier backup is chosen by its id, and a restore can be undone", { files }, async (world) => {
   const thread = await grown(world);
-  const [from] = /--from \d+/.exec(await world.command(thread, "mira", "restore app"));
+  const [from] = /--from \w+/.exec(await world.command(thread, "mira", "restore app"));
   expect(await world.command(thread, "mira", "restore app --from 1")).toContain(`\`${from}\``);
   const approval = approvalIn(await world.command(thread, "mira", `restore app ${from}`));
   expect(await world.command(thread, "tomas", approval)).toContain("maintain");
@@ -37,7 +37,7 @@ story("a request is for the state as it was then", { files }, async (world) => {
 
 story("a backup that is gone, or was never made, is refused with the way by hand", { files }, async (world) => {
   const first = await deploy(world);
-  expect(await world.command(first, "mira", "restore app")).toMatch(/knows no backup.*by hand/);
+  expect(await world.command(first, "mira", "restore app")).toMatch(/knows no backup.*that differs.*by hand/);
   await landed(world, extra("app"), "apply");
   for (const artifact of world.hub.artifacts) artifact.expire();
   expect(await world.command(first, "mira", "restore app")).toMatch(/is expired.*by hand/);
@@ -79,4 +79,14 @@ story("an unsaved state comes before any backup", { files }, async (world) => {
   await world.command(pull, "maya", approvalIn(await world.command(pull, "mira", "restore app")));
   await world.command(pull, "mira", "plan");
   expect([inState(world), pull.gate.state]).toEqual([["large", "1"], "success"]);
+});
+
+story("a state that is lost after its first apply comes back whole", { files }, async (world) => {
+  const thread = await deploy(world);
+  world.cloud.states.delete("app");
+  const request = await world.command(thread, "mira", "restore app");
+  expect(request).toMatch(/gain 1 object and forget 0 objects(?![^]*WARNING)/);
+  await world.command(thread, "maya", approvalIn(request));
+  await world.checkDrift();
+  expect([inState(world), world.issues]).toEqual([["small"], []]);
 });

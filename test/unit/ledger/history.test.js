@@ -31,6 +31,7 @@ const ROWS = historyOf([
   write(3, "unsure", creates("module.db.vm.a[0]", "vm.b", "output.o")),
   entry(4, { what: "merged", inputs: "new", commit: "merge" }),
   write(7, "outside", [{ address: "vm.c\u001b", action: "move", movedFrom: "vm.was" }]),
+  { ...entry(8, { what: "state accepted" }), reason: "known" },
 ]);
 
 test("only the apply of the merged code gets the merge's commit, and a kill leaves its changes unsure", () => {
@@ -42,17 +43,18 @@ test("only the apply of the merged code gets the merge's commit, and a kill leav
     "    create vm.b (not confirmed)",
     expect.stringContaining("cannot tell"),
     "2026-03-07T00:00:00Z `app`: written outside planlock, some time after 2026-03-05T00:00:00Z, found in run 7",
-    "    move vm.c (from vm.was)",
+    "    changed in the state: vm.c (from vm.was)",
+    "    Accepted by mira at 2026-03-08T00:00:00Z, because `known`",
     "",
   ]);
 });
 
 test.each([
-  [{ address: "module.db" }, [1, 2]],
-  [{ address: "module.db.vm.a" }, [1, 2]],
-  [{ address: "module.d" }, []],
-  [{ address: "vm.x" }, []],
-  [{ address: "vm.was" }, [7]],
+  [{ addresses: ["module.db"] }, [1, 2]],
+  [{ addresses: ["module.db.vm.a"] }, [1, 2]],
+  [{ addresses: ["module.d"] }, []],
+  [{ addresses: ["vm.x"] }, []],
+  [{ addresses: ["vm.was"] }, [7]],
   [{ stacks: new Set(["db"]) }, []],
   [{ since: Date.parse(day(2)), until: Date.parse(day(4)) }, [2]],
   [{ since: Date.parse(day(6)), until: Date.parse(day(6)) }, [7]],

@@ -4,7 +4,7 @@ import { mkdtemp, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import pRetry from "p-retry";
 import { sha256 } from "../../domain/digest.js";
-import type { Job, StoredFile } from "../../domain/ledger/references.js";
+import { StoredState, type Job, type StoredFile } from "../../domain/ledger/references.js";
 import { UserError } from "../../domain/user-error.js";
 import { statusOf, undefinedOn, type Client } from "../github/client.js";
 import { unzip } from "../unzip.js";
@@ -18,6 +18,8 @@ type Download = { kind: "downloaded"; read: (file: string) => Promise<Buffer> } 
 
 /** The library is a megabyte of code, which few runs need but for an upload. */
 const library = async () => (await import("@actions/artifact")).default;
+
+const STATE_AFTER = "state-after";
 
 const TRY_AGAIN = "Run this again. A self-hosted runner must be able to reach `*.blob.core.windows.net`.";
 
@@ -35,6 +37,7 @@ function notStored(file: string): never {
 /** Workflow artifacts. They are fetched by recorded id and digest, never by name, which any run may choose. */
 export class Artifacts {
   private readonly downloads = new Map<number, Promise<Download>>();
+  private readonly aside: Promise<unknown>[] = [];
   private readonly uploads = new Set<number>();
   /** A folder of the files that an earlier job of this run has handed on, each under its digest. */
   private handed: string | undefined;
@@ -70,17 +73,30 @@ export class Artifacts {
     return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
   }
 
+  /** Uploads states while the job goes on. No artifact's id is known yet, so `retrieveState` looks for them. */
+  storeStatesAside(files: Map<string, Uint8Array>, onError: (error: unknown) => void): (file: string) => StoredState {
+    this.aside.push(this.store(STATE_AFTER, files).catch(onError));
+    return (file) => ({ run: this.job.run, file, sha256: sha256(files.get(file) ?? notStored(file)) });
+  }
+
+  async uploadsEnded(): Promise<void> {
+    await Promise.all(this.aside);
+  }
+
+  async retrieveState({ artifact, ...stored }: StoredState): Promise<Retrieved> {
+    if (artifact !== undefined) return this.retrieve({ ...stored, artifact });
+    const all = [];
+    for (const id of await this.idsIn(stored.run, STATE_AFTER))
+      all.push(await this.retrieve({ ...stored, artifact: id }));
+    return (
+      all.find(({ kind }) => kind === "found") ?? all.find(({ kind }) => kind === "expired") ?? { kind: "missing" }
+    );
+  }
+
   /** One file from each artifact that this run's jobs stored for a purpose, oldest first. */
   async collect(purpose: string, file: string): Promise<Buffer[]> {
-    const { octokit, repo } = this.client;
-    const { run } = this.job;
-    const all = await this.client.needing("actions: read", () =>
-      octokit.paginate(octokit.rest.actions.listWorkflowRunArtifacts, { ...repo, run_id: run, per_page: 100 }),
-    );
     const files: Buffer[] = [];
-    for (const { id } of all
-      .filter(({ name }) => name.startsWith(`planlock-${purpose}-`))
-      .sort((a, b) => a.id - b.id)) {
+    for (const id of await this.idsIn(this.job.run, purpose)) {
       const download = await this.download(id);
       const data = download.kind === "downloaded" ? await download.read(file).catch(() => undefined) : undefined;
       if (data) files.push(data);
@@ -165,6 +181,19 @@ export class Artifacts {
       const problem = `An artifact could not be uploaded (${why.replace(/\.?\n[^]*|\.$/, "")}).`;
       throw new UserError(problem, lasting(cause) ?? TRY_AGAIN, { cause });
     }
+  }
+
+  /** Oldest first. */
+  private async idsIn(run_id: number, purpose: string): Promise<number[]> {
+    const { octokit, repo } = this.client;
+    const all = await this.client.needing("actions: read", () =>
+      octokit
+        .paginate(octokit.rest.actions.listWorkflowRunArtifacts, { ...repo, run_id, per_page: 100 })
+        .catch(undefinedOn(404)),
+    );
+    return (all ?? [])
+      .flatMap(({ id, name }) => (name.startsWith(`planlock-${purpose}-`) ? id : []))
+      .sort((a, b) => a - b);
   }
 
   private downloadOnce({ artifact }: StoredFile): Promise<Download> {

@@ -63,7 +63,7 @@ const AuditEntry = z.object({
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export const [APPLY_STARTED, MERGED] = ["apply started", "merged"];
+export const [APPLY_STARTED, MERGED, ACCEPTED] = ["apply started", "merged", "state accepted"];
 
 export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger): string {
   const stacks = [...linesOf(event, before, after), ...writeLines(after), ...lockChanges(before, after)];
@@ -157,7 +157,9 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
       }));
     }
     case "states-accepted":
-      return event.keys.flatMap((key) => stateLine(after, key, "state accepted"));
+      return event.keys.flatMap((key) =>
+        stateLine(after, key, event.reason === undefined ? "its issue closed" : ACCEPTED),
+      );
     case "restore-asked":
       return stateLine(after, event.key, `restore ${event.restore.id} asked for`);
     case "restore-begun":
@@ -191,7 +193,7 @@ function claimLines(ledger: Ledger, id: string, more: (claim: Claim, key: string
 const shortInputs = (inputs: string): string | undefined => inputs.slice(0, 16) || undefined;
 
 const stateLine = ({ states }: Ledger, key: string, what: string): Line[] =>
-  [states[key]?.contents ?? []].flat().map(({ stack }) => ({ stack, what }));
+  [states[key]?.contents ?? []].flat().map(({ stack }) => ({ stack, state: key, what }));
 
 const WRITES = {
   outside: "written outside planlock",

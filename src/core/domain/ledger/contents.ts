@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { Inventories, Inventory, ObjectChange } from "../plan/inventory.js";
 import { AtStake } from "../plan/made-changes.js";
-import { Lease, StoredFile, Time } from "./references.js";
+import { Lease, StoredState, Time } from "./references.js";
 
 /** A job's reading of a state. `sequence` and `at` are the ledger's and the clock's from before it. */
 export const Sighting = z.object({ inventories: Inventories, sequence: z.number(), at: Time });
@@ -20,9 +20,10 @@ export const StateWrite = z.object({
   to: Time,
   /** Of the ledger's step that found it. */
   sequence: z.number(),
-  /** Who asked for a restore by command, and who approved it. */
+  /** Who asked for a restore by command, who approved it, and why. */
   by: z.string().optional(),
   approver: z.string().optional(),
+  reason: z.string().optional(),
 });
 export type StateWrite = z.infer<typeof StateWrite>;
 
@@ -32,7 +33,7 @@ const Backup = z.object({
   lineage: z.string(),
   serial: z.number(),
   at: Time,
-  stored: StoredFile.optional(),
+  stored: StoredState.optional(),
 });
 export type Backup = z.infer<typeof Backup>;
 
@@ -41,7 +42,7 @@ export const Restore = z.object({
   id: z.string(),
   by: z.string(),
   at: Time,
-  source: StoredFile,
+  source: StoredState,
   target: z.string(),
   over: z.string(),
 });
@@ -69,7 +70,9 @@ export const Contents = z.object({
   blocked: StateWrite.shape.leaves,
   /** What a blocked state held before. */
   lost: Inventory.optional(),
-  restore: Restore.extend({ running: Lease.extend({ approver: z.string() }).optional() }).optional(),
+  restore: Restore.extend({
+    running: Lease.extend({ approver: z.string(), reason: z.string() }).optional(),
+  }).optional(),
 });
 export type Contents = z.infer<typeof Contents>;
 

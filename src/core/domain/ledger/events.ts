@@ -19,7 +19,7 @@ import type { Holder } from "./holder.js";
 import type { HotfixEvent } from "./hotfixes.js";
 import type { Notified } from "./notifications.js";
 import type { Findings } from "./openings.js";
-import { Freeze, StoredFile, type Job, type Unsaved } from "./references.js";
+import { Freeze, StoredFile, StoredState, type Job, type Unsaved } from "./references.js";
 import type { Refusal } from "./refusal.js";
 import type { RestoreEvent } from "./restores.js";
 import type { KnownScope } from "./scopes.js";
@@ -173,6 +173,8 @@ export interface StackEnding {
   changes?: ObjectChange[];
   /** The state after the apply, if it could be read. */
   inventories?: Inventories;
+  /** Where that state is being uploaded to. */
+  copy?: StoredState;
   /** The state that the backend has refused. */
   errored?: Inventory;
   /** The engine never got to write to the state. */

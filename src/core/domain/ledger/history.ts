@@ -1,7 +1,7 @@
 // Folds the ledger's log into a row for each apply of a stack, and for each other write to a state.
 import { isOutput, type ObjectChange } from "../plan/inventory.js";
 import { ANY_APPROVAL, type Need } from "../quorum.js";
-import { APPLY_STARTED, MERGED, type AuditEntry, type Line } from "./audit.js";
+import { ACCEPTED, APPLY_STARTED, MERGED, type AuditEntry, type Line } from "./audit.js";
 import type { StateWrite } from "./contents.js";
 import { ApplyOutcome } from "./stack-record.js";
 
@@ -28,6 +28,9 @@ export interface Row {
   /** What is not known of this row. */
   doubt?: "unread" | "partly";
   refreshOnly?: true;
+  leaves?: StateWrite["leaves"];
+  /** Set on a write from outside that a maintainer has accepted. */
+  accepted?: { by: string; at: string; reason?: string };
 }
 
 /** Entries and rows are oldest first. This takes time in proportion to the log. */
@@ -36,6 +39,8 @@ export function historyOf(entries: AuditEntry[]): Row[] {
   const [running, latest] = [new Map<string, Row>(), new Map<string, Row>()];
   /** By pull request, stack and code: the applies that a merge may turn out to hold. */
   const unmerged = new Map<string, Row[]>();
+  /** By state: the writes from outside since its last apply. */
+  const unaccepted = new Map<string | undefined, Row[]>();
   const codeOf = (pull: number | undefined, { stack, inputs }: Line) => JSON.stringify([pull, stack, inputs]);
 
   for (const entry of entries)
@@ -52,6 +57,7 @@ export function historyOf(entries: AuditEntry[]): Row[] {
         rows.push(row);
         running.set(`${apply}${line.claim ?? ""}`, row);
         latest.set(line.state ?? line.stack, row);
+        unaccepted.delete(line.state);
         for (const code of row.base && line.inputs ? row.pulls.map((pull) => codeOf(pull, line)) : [])
           unmerged.set(code, [...(unmerged.get(code) ?? []), row]);
       } else if (outcome && started?.outcome === "applying") end(started, outcome, line);
@@ -59,7 +65,16 @@ export function historyOf(entries: AuditEntry[]): Row[] {
         for (const row of unmerged.get(codeOf(line.pull, line)) ?? [])
           Object.assign(row, { commit: line.commit, base: undefined, heads: undefined });
       else if (line.write?.kind === "unsure" && last) doubt(last, line.write);
-      else if (line.write) rows.push(rowOfWrite(entry, line, line.write));
+      else if (line.write) {
+        const row = rowOfWrite(entry, line, line.write);
+        rows.push(row);
+        unaccepted.set(
+          line.state,
+          row.outcome === "outside planlock" ? [...(unaccepted.get(line.state) ?? []), row] : [],
+        );
+      } else if (line.what === ACCEPTED)
+        for (const row of unaccepted.get(line.state)?.splice(0) ?? [])
+          row.accepted = { by: entry.by, at: entry.at, reason: entry.reason };
     }
   return rows;
 }
@@ -116,7 +131,7 @@ const OUTCOMES = { outside: "outside planlock", restored: "restored", unsure: "u
 const rowOfWrite = (
   { at, run }: AuditEntry,
   { stack, state, scope }: Line,
-  { kind, from, by, approver, changes, partly }: StateWrite,
+  { kind, from, by, approver, reason, changes, partly, leaves }: StateWrite,
 ): Row => ({
   ...{
     at,
@@ -131,13 +146,15 @@ const rowOfWrite = (
     changes,
   },
   approvers: approver === undefined ? [] : [approver],
+  exception: reason && `restore: ${reason}`,
+  leaves,
   doubt: partly && "partly",
 });
 
 export interface Filter {
   stacks?: Set<string>;
-  /** An object, or a resource or a module with all that is in it. */
-  address?: string;
+  /** Each is an object, or a resource or a module with all that is in it. */
+  addresses?: string[];
   since?: number;
   until?: number;
 }
@@ -149,7 +166,7 @@ const isWithin = (address: string | undefined, asked: string): boolean =>
  * A stack's rows include those of its state under any other name. A write that was found afterwards is chosen if it may
  * have been made in the time that is asked for.
  */
-export function chooseRows(rows: Row[], { stacks, address, since = -Infinity, until = Infinity }: Filter): Row[] {
+export function chooseRows(rows: Row[], { stacks, addresses, since = -Infinity, until = Infinity }: Filter): Row[] {
   const isNamed = ({ stack }: Row) => stacks?.has(stack) ?? true;
   const states = new Set(rows.filter(isNamed).flatMap(({ state }) => state ?? []));
   return rows.filter(
@@ -157,7 +174,9 @@ export function chooseRows(rows: Row[], { stacks, address, since = -Infinity, un
       (isNamed(row) || states.has(row.state ?? "")) &&
       Date.parse(row.at) >= since &&
       Date.parse(row.since ?? row.at) <= until &&
-      (address === undefined ||
-        row.changes?.some((change) => isWithin(change.address, address) || isWithin(change.movedFrom, address))),
+      (addresses?.some((asked) =>
+        row.changes?.some(({ address, movedFrom }) => isWithin(address, asked) || isWithin(movedFrom, asked)),
+      ) ??
+        true),
   );
 }

@@ -20,6 +20,10 @@ export type Job = z.infer<typeof Job>;
 export const StoredFile = z.object({ run: z.number(), artifact: z.number(), file: z.string(), sha256: z.string() });
 export type StoredFile = z.infer<typeof StoredFile>;
 
+/** A sealed state. The copy from after an apply is recorded before its upload has an id. */
+export const StoredState = StoredFile.partial({ artifact: true });
+export type StoredState = z.infer<typeof StoredState>;
+
 /** A job's sole right to some work. It lapses when that job ends. */
 export const Lease = z.object({ job: Job, since: Time });
 export type Lease = z.infer<typeof Lease>;

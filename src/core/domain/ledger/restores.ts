@@ -51,13 +51,13 @@ export function askToRestore(
 
 export function beginRestore(
   ledger: Ledger,
-  { key, restore: id, ended, backup, job, by, at }: EventOf<"restore-begun">,
+  { key, restore: id, ended, backup, reason, job, by, at }: EventOf<"restore-begun">,
 ): LedgerRefusal | undefined {
   const contents = ledger.states[key]?.contents;
   if (contents?.restore?.id !== id) return { kind: "moved" };
   const refusal = whyBusy(ledger, key, ended);
   if (refusal) return refusal;
-  contents.restore.running = { job, since: at, approver: by };
+  contents.restore.running = { job, since: at, approver: by, reason };
   keepBackup(contents, contents.inventory, at, backup);
   outdatePlans(ledger, key);
   const dirty = ledger.locks[key]?.dirty;

@@ -11,7 +11,7 @@ import {
 import { AtStake } from "../plan/made-changes.js";
 import { DEALT_WITH, type Contents, type Sighting, type StateWrite } from "./contents.js";
 import type { StackEnding, Stamp } from "./events.js";
-import type { StoredFile } from "./references.js";
+import { StoredState, type StoredFile } from "./references.js";
 import { labelOfOwnScope } from "./scope-name.js";
 import { judgeWrite } from "./state-writes.js";
 import type { Ledger } from "./state.js";
@@ -59,7 +59,14 @@ function record(ledger: Ledger, seen: Omit<Seen, "sequence">, stamp: Stamp, isOw
   if (running && hasContents(inventories, target)) {
     noteWrite(
       known,
-      { kind: "restored", changes: found?.changes ?? [], ...span, by, approver: running.approver },
+      {
+        kind: "restored",
+        changes: found?.changes ?? [],
+        ...span,
+        by,
+        approver: running.approver,
+        reason: running.reason,
+      },
       stamp,
     );
     known.restore = undefined;
@@ -84,7 +91,7 @@ function noteWrite(known: Contents, write: StateWrite, stamp: Stamp): void {
   if (write.kind === "outside") known.topic ??= `outside-${stamp.id}`;
 }
 
-export function keepBackup(known: Contents, inventory: Inventory, at: number, stored?: StoredFile): void {
+export function keepBackup(known: Contents, inventory: Inventory, at: number, stored?: StoredState): void {
   // An emptied state would pass for the backup of an empty one.
   if (objectsIn(inventory).length === 0) return;
   const { lineage, serial } = inventory;
@@ -132,6 +139,7 @@ export function noteEnded(ledger: Ledger, key: string, result: StackEnding | und
       stamp,
       !result.wroteNothing,
     );
+  if (result?.inventories && result.copy) keepBackup(known, result.inventories[0], stamp.at, result.copy);
   if (result?.errored) keepBackup(known, result.errored, stamp.at);
   // Somebody will have to bring the state in line with what the apply did.
   if (result?.unsaved) known.pending = pending;

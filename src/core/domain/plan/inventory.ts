@@ -26,6 +26,7 @@ export const ObjectChange = z.object({
   address: z.string(),
   action: Action,
   movedFrom: z.string().optional(),
+  imported: z.literal(true).optional(),
   /** The apply may have made this change in part, or not at all. */
   unsure: z.literal(true).optional(),
 });

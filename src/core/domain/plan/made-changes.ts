@@ -9,7 +9,9 @@ import { Inventory, objectsIn, type ObjectChange } from "./inventory.js";
 import type { PlanSummary } from "./summary.js";
 
 export const changesToMake = ({ changes }: PlanSummary): ObjectChange[] =>
-  changes.flatMap(({ address, action, movedFrom }) => (action === "read" ? [] : { address, action, movedFrom }));
+  changes.flatMap(({ address, action, movedFrom, imported }) =>
+    action === "read" ? [] : { address, action, movedFrom, imported },
+  );
 
 /** For an engine that has stopped at an error. It tells nothing of what changes the state alone, such as a move. */
 export function changesMade(summary: PlanSummary, { done, notStarted }: ApplyProgress): ObjectChange[] {

@@ -18,6 +18,8 @@ export interface ApplyResult extends StackEnding {
   notes: Note[];
   /** The `check` blocks that fail after the apply. */
   failedChecks?: FailedCheck[];
+  /** The state after the apply, sealed. */
+  sealedState?: Uint8Array;
   /** planlock has no copy of the unsaved state: the engine wrote none, or its file could not be read. */
   stateLost?: boolean;
   /** The backend's own lock stayed held, so nothing was changed. */

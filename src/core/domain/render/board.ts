@@ -12,7 +12,7 @@ import { restoreOrAccept } from "./state-writes.js";
 
 const SEE_ISSUE = "Its issue says what it needs.";
 
-export function explainAttention({ kind, stacks, holder = "", since }: Attention): Problem {
+export function explainAttention({ kind, stacks, holder = "", block, since }: Attention): Problem {
   const [these, name] = [names(stacks), nameOf(holder)];
   const say = (cause: string, remedy: Advice) => ({
     cause: `${cause}${since === undefined ? "" : ` (${moment(since)})`}.`,
@@ -23,7 +23,7 @@ export function explainAttention({ kind, stacks, holder = "", since }: Attention
       return say(`An apply could not save the state of ${these}`, comment("restore", { words: stacks.slice(0, 1) }));
     case "blocked":
       return say(
-        `No apply runs on ${these}, whose state was emptied, replaced or half restored`,
+        `No apply runs on ${these}, whose state ${block === "restoring" ? "is being restored" : `was ${block ?? "written"} outside planlock`}`,
         restoreOrAccept(stacks),
       );
     case "outside":

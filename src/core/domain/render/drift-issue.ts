@@ -1,4 +1,5 @@
 import { comment, either, inOrder, openPull, withRemark } from "../advice.js";
+import { Contents } from "../ledger/contents.js";
 import { attributeMark } from "../ledger/drift.js";
 import type { Found, KnownDrift } from "../ledger/drift-state.js";
 import { classOf, type Drift, type DriftedObject } from "../plan/drift.js";
@@ -17,6 +18,7 @@ import { COMMENT_BYTES, renderFailure } from "./comment.js";
 import { waysOut } from "./drift-remedies.js";
 import { renderFindings } from "./findings.js";
 import { describeCounts, renderDangers, renderDiffs } from "./plan.js";
+import { renderWritesOnDrift } from "./state-writes.js";
 import { renderReportLines, renderReportTexts } from "./step-reports.js";
 
 export interface DriftPage {
@@ -30,6 +32,7 @@ export interface DriftPage {
   failure?: Failure;
   /** The plan has new code, and the rules from before that cannot be met. */
   needsOverride?: boolean;
+  contents?: Contents;
   /** As CODEOWNERS rules. */
   owners: string[];
   logUrl: string;
@@ -62,12 +65,13 @@ export function renderDriftIssue(page: DriftPage): { title: string; body: string
   const onlyChecks = hasNothingToApply(page);
   const report = onlyChecks ? undefined : result?.report;
   const above = [
+    renderWritesOnDrift(stack, page.contents),
     failure && renderFailedCheck(page, failure),
     ...(found ? (onlyChecks ? renderOnlyChecks(page, found) : [headline(stack, found)]) : []),
     found && !result?.report && "The details of that plan are no longer stored.",
     ...(found && report ? renderFound(page, found, report, result?.drift) : []),
     owners.length > 0 && `**Owner:** ${owners.slice(0, 20).map(mention).join(", ")}`,
-    found && report && waysOut(stack, found, result?.drift, page.needsOverride),
+    found && report && !page.contents?.blocked && waysOut(stack, found, result?.drift, page.needsOverride),
   ].filter(Boolean);
   const commit = found && !failure ? ` at commit ${code(shortCommit(found.head))}` : "";
   const footer = `<sub>last checked ${moment(known.checkedAt)}${commit} · [full plan and log](${logUrl})</sub>`;

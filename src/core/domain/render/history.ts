@@ -1,11 +1,11 @@
 // The rows of `planlock history`, as text, as JSON and as the cells of a CSV file.
 import type { Row } from "../ledger/history.js";
-import { isOutput, type ObjectChange } from "../plan/inventory.js";
+import { isOutput } from "../plan/inventory.js";
 import { describeNeeds } from "../text/advice.js";
 import { oneLine } from "../text/markdown.js";
 import { shortCommit } from "../text/prose.js";
 import { quote } from "../text/quoting.js";
-import { KEY_IS_GONE } from "./state-writes.js";
+import { fateOf, KEY_IS_GONE } from "./state-writes.js";
 
 const DOUBTS = {
   unread:
@@ -13,7 +13,8 @@ const DOUBTS = {
   partly: KEY_IS_GONE,
 };
 
-function noteOf({ doubt, changes, refreshOnly }: Row): string | undefined {
+function noteOf({ doubt, changes, refreshOnly, leaves }: Row): string | undefined {
+  if (leaves) return `The state was ${leaves}, which blocked the stack.`;
   if (doubt) return DOUBTS[doubt];
   if (refreshOnly) return "This apply changed no object. It wrote to the state what had changed in the cloud.";
   return changes ? undefined : "The version of planlock that made this apply recorded no addresses.";
@@ -59,11 +60,24 @@ export function rowAsData(row: Row) {
     changes: changes?.filter((change) => !isOutput(change)) ?? [],
     outputs: changes?.filter(isOutput).map(({ address }) => address.slice("output.".length)) ?? [],
     note: noteOf(row) ?? null,
+    accepted: row.accepted ?? null,
   };
 }
 
-const describeChange = ({ action, address, movedFrom, unsure }: ObjectChange): string =>
-  `${action} ${address}${movedFrom ? ` (from ${movedFrom})` : ""}${unsure ? " (not confirmed)" : ""}`;
+/** Of a write that was no apply, planlock knows only what it did to the state. */
+const describeChanges = ({ changes = [], since }: Row): string[] =>
+  changes.map(({ action, address, movedFrom, imported, unsure }) => {
+    const remarks = [
+      movedFrom && `from ${movedFrom}`,
+      imported && action !== "import" && "imported",
+      unsure && "not confirmed",
+    ].filter(Boolean);
+    const fate = since ? `${fateOf(action)} in the state:` : action === "output" ? "set" : action;
+    return `${fate} ${address}${remarks.length > 0 ? ` (${remarks.join(", ")})` : ""}`;
+  });
+
+const describeAccepted = ({ accepted }: Row): string | undefined =>
+  accepted && `Accepted by ${accepted.by} at ${second(accepted.at)}, because ${quote(accepted.reason ?? "")}`;
 
 export const COLUMNS = [
   "at",
@@ -82,6 +96,7 @@ export const COLUMNS = [
   "run",
   "changes",
   "note",
+  "accepted",
 ];
 
 export function rowAsCells(row: Row): Record<string, unknown> {
@@ -90,14 +105,15 @@ export function rowAsCells(row: Row): Record<string, unknown> {
     ...data,
     approvers: data.approvers.join(" "),
     rule: data.rule && `${data.rule.kind}: ${data.rule.needs}, at ${data.rule.commit}`,
-    changes: row.changes?.map(describeChange).join("; "),
+    changes: describeChanges(row).join("; "),
+    accepted: describeAccepted(row),
   };
 }
 
 const second = (time: string): string => `${time.slice(0, 19)}Z`;
 
 export function describeRow(row: Row): string {
-  const { at, since, stack, outcome, pulls, commit, base, by, approvers, exception, rule, run, changes = [] } = row;
+  const { at, since, stack, outcome, pulls, commit, base, by, approvers, exception, rule, run } = row;
   const facts = [
     outcome === "outside planlock" ? "written outside planlock" : outcome,
     since && by === undefined && `some time after ${second(since)}`,
@@ -109,7 +125,7 @@ export function describeRow(row: Row): string {
     exception && quote(exception),
     `${since && by === undefined ? "found in " : ""}run ${run}`,
   ];
-  const lines = [...changes.map(describeChange), noteOf(row) ?? []].flat();
+  const lines = [...describeChanges(row), noteOf(row) ?? [], describeAccepted(row) ?? []].flat();
   // An instance's key is a user's text, and a terminal obeys control characters.
   return [
     `${second(at)} ${quote(stack)}${row.scope ? ` (${row.scope})` : ""}: ${facts.filter(Boolean).join(", ")}`,

@@ -45,9 +45,9 @@ export function describeRestoreRequest({ stack, restore: { id, by, source }, sta
   const next = renderAdvice(
     comment("restore --approve", { words: [stack, id], note: `(not ${quote(by)}, who has asked)` }),
   );
-  const effect = `The state would gain ${count(gained)}, forget ${count(forgotten)} and hold other values for ${count(edited)}.`;
+  const effect = `The state would gain ${count(gained)} and forget ${count(forgotten)}.${edited.length > 0 ? ` ${edited.length} more would have other values in it.` : ""}`;
   const what = backup
-    ? `the backup that run ${source.run} made at ${moment(backup.at)}, before it wrote`
+    ? `the state as it was at ${moment(backup.at)}, with serial ${backup.serial}`
     : `the state that run ${source.run} could not save`;
   return {
     summary: `${effect} ${next}`,
@@ -60,7 +60,7 @@ export function describeRestoreRequest({ stack, restore: { id, by, source }, sta
         `> [!WARNING]\n> ${prose(`The backup also lacks ${names(lost.map(({ address }) => address))}, which the state had before the write from outside, and which may still be running.`)}`,
       section("Gains", gained),
       section("Forgets", forgotten),
-      section("Holds other values for", edited),
+      section("Has other values for", edited),
       `**Next:** ${prose(next)}`,
       others.length > 0 && prose(`Other backups: ${describeBackups(others)}.`),
     ]

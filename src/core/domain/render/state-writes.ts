@@ -1,6 +1,6 @@
 // Writes to a state that were not an apply's: in a comment, and in their issue.
 import { comment, either, inOrder, type Advice } from "../advice.js";
-import type { StateWrite } from "../ledger/contents.js";
+import { Contents, outsideWritesIn, type StateWrite } from "../ledger/contents.js";
 import type { Task } from "../ledger/state.js";
 import type { StackStatus } from "../ledger/status-kinds.js";
 import type { StackView } from "../ledger/view.js";
@@ -16,6 +16,8 @@ export const KEY_IS_GONE = "The key of the earlier digests is gone, so planlock 
 
 const FATES = { create: "added", delete: "removed", update: "changed", replace: "replaced" } as const;
 const ACTIONS = Object.keys(FATES) as (keyof typeof FATES)[];
+
+export const fateOf = (action: string): string => FATES[ACTIONS.find((each) => each === action) ?? "update"];
 
 const addressesOf = (changes: ObjectChange[], action: string): string[] =>
   changes.flatMap((change) => (change.action === action ? change.address : []));
@@ -53,6 +55,16 @@ export function renderWrites(stacks: StackView[], maxBytes: number): string {
   return some(alerts, maxBytes, "write");
 }
 
+/** For a drift issue, whose plan may only be the mirror of such a write. */
+export function renderWritesOnDrift(stack: string, contents: Contents | undefined): string | undefined {
+  const write = outsideWritesIn(contents).at(-1);
+  if (!write) return undefined;
+  const next = contents?.blocked
+    ? renderAdvice(inOrder(restoreOrAccept([stack]), comment("plan", { on: "here" })))
+    : "That write has an issue of its own, and may be the cause of this plan. An object that has only left the state would be created a second time.";
+  return `> [!WARNING]\n> ${prose(`${describeWrite(stack, write)} ${next}`)}`;
+}
+
 export const restoreOrAccept = (stacks: string[]): Advice =>
   either(
     comment("restore", { words: stacks.slice(0, 1), note: "to put back a backup" }),
@@ -85,7 +97,7 @@ export function renderOutsideIssue({ states, count }: Extract<Task, { kind: "sho
     writes.map((write) =>
       [
         `**${code(stack)}** was ${write.leaves ?? "written"} ${spanOf(write)}.`,
-        listChanges(write.changes, 6000, (action) => FATES[ACTIONS.find((each) => each === action) ?? "update"]),
+        listChanges(write.changes, 6000, fateOf),
         write.count > write.changes.length &&
           `And ${plural(write.count - write.changes.length, "more object")}, which the history lists.`,
         write.partly && KEY_IS_GONE,

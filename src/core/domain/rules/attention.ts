@@ -21,6 +21,7 @@ export interface Attention {
   /** The stacks' lock keys, where the ledger has them. */
   keys: string[];
   holder?: Holder;
+  block?: ReturnType<typeof blockOf>;
   since?: number;
 }
 
@@ -32,7 +33,8 @@ function ofStates({ states }: Ledger): Item[] {
     const [write] = outsideWritesIn(contents);
     const asked: Item[] = contents?.restore && !contents.restore.running ? [{ kind: "restore", key, stacks }] : [];
     if (unsaved) return [{ kind: "unsaved", key, stacks, since: runs?.at }, ...asked];
-    if (blockOf(contents)) return [{ kind: "blocked", key, stacks, since: write?.to }, ...asked];
+    if (blockOf(contents))
+      return [{ kind: "blocked", block: blockOf(contents), key, stacks, since: write?.to }, ...asked];
     return write ? [{ kind: "outside", key, stacks, since: write.to }, ...asked] : asked;
   });
 }
@@ -94,7 +96,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
     [
       ...groupBy(
         all.filter((item) => item.kind === kind),
-        ({ holder = "" }) => [holder],
+        ({ holder, block }) => [holder ?? block ?? ""],
       ).values(),
     ].map((items) => {
       const times = items.flatMap(({ since }) => since ?? []);
@@ -104,6 +106,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
         stacks,
         keys: items.flatMap(({ key }) => key ?? []),
         holder: items[0]?.holder,
+        block: items[0]?.block,
         since: times.length > 0 ? Math.min(...times) : undefined,
       };
     }),

@@ -31,7 +31,7 @@ export const COMMANDS = {
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   run: { takes: "some stacks", options: ["replace", "target", "destroy"], usage: "STACKS [--replace ADDRESS] [--target ADDRESS] [--destroy]", does: "Plans stacks of the deployed branch without a pull request, on an issue where somebody else approves the plan. `--destroy` parks them." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
-  restore: { takes: "a stack", options: ["from", "approve", "reason"], usage: "STACK [--from RUN] [--approve ID --reason WHY]", does: "Shows what the state would gain and forget if its unsaved state or a backup were put back. Another person's `--approve` puts it back." },
+  restore: { takes: "a stack", options: ["from", "approve", "reason"], usage: "STACK [--from BACKUP] [--approve ID --reason WHY]", does: "Shows what the state would gain and forget if its unsaved state or a backup were put back. Another person's `--approve` puts it back." },
   accept: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Accepts a state that was written from outside. An emptied or replaced state takes no apply until then." },
   freeze: { takes: "any stacks", options: ["until", "reason"], usage: "[STACKS] [--until 2h|DATE] --reason WHY", does: "Stops the applies of these stacks, or of all." },
   unfreeze: { takes: "any stacks", options: ["reason"], usage: "[STACKS]", does: "Lifts the freeze of these stacks, or every freeze." },
@@ -58,7 +58,7 @@ export interface Command {
   options?: AskedOptions;
   /** When a freeze ends, as it was typed. */
   until?: string;
-  /** For `restore`: the run whose backup is asked for, or the id of the request that is approved. */
+  /** For `restore`: the backup that is asked for, or the id of the request that is approved. */
   from?: string;
   approve?: string;
   reason: string;

@@ -31,7 +31,9 @@ export function select({ words, dir, workspace, project }: Selector, stacks: Sel
   const unknown = (what: string) =>
     new Mistyped(
       `No stack here matches ${quote(what)}.${what.includes(",") ? " Names are separated by spaces, not commas." : ""}`,
-      stacks.length > 0 ? `Choose from ${names(stacks.map(({ name }) => name))}.` : "There is none to choose from.",
+      stacks.length > 0
+        ? `Choose from ${names([...new Set(stacks.map(({ name }) => name))])}.`
+        : "There is none to choose from.",
     );
   const named = (word: string) => {
     const fits = picomatch(tidy(word), { dot: true });

@@ -30,7 +30,7 @@ import { reportGroup, resolveGroup } from "../changes/merge-group/merge-group.js
 import { prepareApply, type PullApply } from "../changes/pull-request/apply.js";
 import { preparePlan, type PullPlan } from "../changes/pull-request/plan.js";
 import { prepareRun } from "../changes/run/run.js";
-import { stackToRestore } from "../maintenance/restore.js";
+import { stackToRestore } from "../maintenance/stack-to-restore.js";
 import { decideOn, takeLocks } from "../pipeline/apply-layers.js";
 import { toOpenElsewhere } from "../pipeline/compare-deleted.js";
 import { recordChange } from "../pipeline/plan.js";

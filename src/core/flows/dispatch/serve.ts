@@ -52,6 +52,7 @@ export async function serve(
   } finally {
     if (ports && (isLastStep || step === "drift-check") && !isNoCommand)
       await keepDashboard(ports).catch(unlessIssuesOff).catch(warnOf(ports));
+    await ports?.artifacts.uploadsEnded();
     // A plan job's token cannot write the ledger.
     if (ports && step !== "plan-only")
       await notify(ports, { isLastStep, isSweep: isLastStep && isSweep(request) }).catch(warnOf(ports));

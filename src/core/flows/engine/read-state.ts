@@ -16,7 +16,7 @@ export function inventoriesIn({ shell }: StackSession, keys: Keyring, json: stri
 }
 
 /** Undefined where the backend does not answer. */
-export async function pullInventories(session: StackSession, keys: Keyring): Promise<Inventories | undefined> {
+async function pullInventories(session: StackSession, keys: Keyring): Promise<Inventories | undefined> {
   const json = await (await session.engine()).pullState().catch(unlessFailed);
   return json === undefined ? undefined : inventoriesIn(session, keys, json);
 }

@@ -5,7 +5,7 @@ import type { Keyring } from "../../adapters/vault/keyring.js";
 import { comment } from "../../domain/advice.js";
 import { digestOf } from "../../domain/digest.js";
 import { leftBehindBy } from "../../domain/ledger/openings.js";
-import type { StoredFile } from "../../domain/ledger/references.js";
+import { StoredState } from "../../domain/ledger/references.js";
 import type { Seen } from "../../domain/ledger/sightings.js";
 import { digestOfContents, hasContents, inventoriesOf, type Inventories } from "../../domain/plan/inventory.js";
 import { parseState } from "../../domain/plan/state-secrets.js";
@@ -16,50 +16,21 @@ import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { isAnotherJobs } from "../../domain/rules/job-scope.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
-import { BY_HAND, sourceToRestore } from "../../domain/rules/restores.js";
-import { matches, select } from "../../domain/rules/selection.js";
-import { livingIn, type StackAtCommit } from "../../domain/stacks/at-commit.js";
+import { BY_HAND, sourceApproved, sourceAskedFor, whyGone } from "../../domain/rules/restores.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
-import { Mistyped, UserError } from "../../domain/user-error.js";
+import { UserError } from "../../domain/user-error.js";
 import { deniedTo } from "../access/permissions.js";
-import { resolveDeployed } from "../changes/drift/plans.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { withInitialised } from "../engine/initialised.js";
 import { openingOf } from "../engine/opening.js";
 import type { StackSession } from "../engine/stack-session.js";
-import type { EnginePorts, LayoutPorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
-import { deployedBranch } from "../stacks/deployed.js";
-import { lastTreeWith, refsOf } from "../stacks/layouts.js";
+import type { EnginePorts, Ports, RepairPorts, SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { warnOf } from "../sync/warnings.js";
 import { endedRestores } from "./accept.js";
-import { dirtyStackNamed } from "./dirty-stack.js";
-
-/** Any writer may ask, so the code that runs is the deployed branch's, or code that has been applied. */
-export async function stackToRestore(
-  s: LayoutPorts & Ports<"defaultBranch" | "now" | "pulls">,
-  { selector }: Command,
-): Promise<StackAtCommit> {
-  const { tree, branch, ledger } = await resolveDeployed(s, deployedBranch(s, await s.ledger.current()));
-  const name = selector.words.join();
-  const living = livingIn(tree);
-  const dirty = await dirtyStackNamed(s, name);
-  if (dirty && !dirty.stack.sandbox) return living.find(({ stack }) => stack.lockKey === dirty.stack.lockKey) ?? dirty;
-  // A change may have renamed the stack, or a merge may have deleted it.
-  const [record] = Object.values(ledger.changes).flatMap(({ stacks }) => stacks.filter((each) => each.name === name));
-  if (record && !matches(selector, tree.layout.stacks)) {
-    const isIt = ({ stack }: StackAtCommit) => stack.lockKey === record.key;
-    const earlier = living.some(isIt) ? tree : await lastTreeWith(s, record.key, tree.commit, refsOf(s, branch));
-    const found = earlier && livingIn(earlier).find(isIt);
-    if (found) return found;
-  }
-  const chosen = select(selector, tree.layout.stacks);
-  const [only, ...more] = living.filter(({ stack }) => chosen.includes(stack.name));
-  if (only && more.length === 0) return only;
-  throw new Mistyped(`${quote(name)} names several stacks.`, "Name one.");
-}
+import { stackToRestore } from "./stack-to-restore.js";
 
 export async function restoreCommand(
   s: SyncPorts & EnginePorts & RepairPorts & Ports<"jobScope">,
@@ -79,24 +50,28 @@ export async function restoreCommand(
   if (denied.length > 0) return refused(...denied);
 
   await endDeadClaims(s, (other) => other === key);
-  const source = sourceToRestore(name, (await s.ledger.current()).states[key], actor, command);
-  if (isRefused(source)) return source;
-  const retrieved = await s.artifacts.retrieve(source);
-  if (retrieved.kind !== "found")
-    return refusedFor({
-      cause: `The artifact with that state of ${quote(name)} is ${retrieved.kind}.`,
-      remedy: BY_HAND,
-    });
-  const json = unsealed(keys, retrieved.data);
+  const stateNow = async () => (await s.ledger.current()).states[key];
+  const approved =
+    command.approve === undefined ? undefined : sourceApproved(name, await stateNow(), actor, command.approve);
+  if (isRefused(approved)) return approved;
 
+  const carryOut = async (session: StackSession): Promise<Outcome> => {
+    // Which backup is the latest to differ, only the state as it is now can tell.
+    const current = await recordCurrent(s, session, keys);
+    const source = approved ?? sourceAskedFor(name, await stateNow(), command.from);
+    if (isRefused(source)) return source;
+    const retrieved = await s.artifacts.retrieveState(source);
+    if (retrieved.kind !== "found") return whyGone(name, await stateNow(), source, retrieved.kind);
+    const both = { session, keys, current, target: readSealed(session, keys, retrieved.data) };
+    return approved ? putBack(s, both, command) : ask(s, both, actor, source);
+  };
   const outcomes: Outcome[] = [];
   const failure = await withInitialised(
     s,
     placed,
     { phase: isApproval ? "apply" : "plan", title: "Restore" },
     async (_, session) => {
-      const both = await readBoth(s, session, keys, json);
-      outcomes.push(await (isApproval ? putBack(s, both, command) : ask(s, both, actor, source)));
+      outcomes.push(await carryOut(session));
     },
   );
   await reconcile(s);
@@ -121,21 +96,31 @@ interface Both {
   target: { json: string; inventories: Inventories };
 }
 
-async function readBoth(s: Ports<"ledger" | "now">, session: StackSession, keys: Keyring, json: string): Promise<Both> {
-  const name = quote(session.stack.name);
-  session.shell.keepSecret(parseState(json)?.secrets ?? []);
+function readSealed({ stack, shell }: StackSession, keys: Keyring, sealed: Buffer): Both["target"] {
+  const json = unsealed(keys, sealed);
+  shell.keepSecret(parseState(json)?.secrets ?? []);
   const inventories = inventoriesOf(json, keys.fingerprintKeys(), undefined);
-  if (!inventories)
-    throw new UserError(
-      `The engine has encrypted that state of ${name}, so planlock cannot show what it holds.`,
-      BY_HAND,
-    );
+  if (inventories) return { json, inventories };
+  throw new UserError(
+    `The engine has encrypted that state of ${quote(stack.name)}, so planlock cannot show what it holds.`,
+    BY_HAND,
+  );
+}
+
+async function recordCurrent(
+  s: Ports<"ledger" | "now">,
+  session: StackSession,
+  keys: Keyring,
+): Promise<Both["current"]> {
   const opening = await openingOf(session);
   if (!opening || leftBehindBy(await s.ledger.current(), opening) !== undefined)
-    throw new UserError(`${name} may now open another state than the one that was backed up.`, BY_HAND);
+    throw new UserError(
+      `${quote(session.stack.name)} may now open another state than the one that was backed up.`,
+      BY_HAND,
+    );
   const current = await readCurrent(s, session, keys);
   await s.ledger.commit({ kind: "states-read", sightings: [current.seen] });
-  return { session, keys, current, target: { json, inventories } };
+  return current;
 }
 
 async function readCurrent(s: Ports<"ledger" | "now">, session: StackSession, keys: Keyring): Promise<Both["current"]> {
@@ -153,7 +138,7 @@ async function ask(
   s: Ports<"ledger" | "now" | "runs">,
   { current: { seen }, target }: Both,
   by: string,
-  source: StoredFile,
+  source: StoredState,
 ): Promise<Outcome> {
   const { key, stack, inventories } = seen;
   const digests = { target: digestOfContents(target.inventories[0]), over: digestOfContents(inventories[0]) };

@@ -1,11 +1,25 @@
 import { Keyring } from "../../adapters/vault/keyring.js";
 import { allDone } from "../../domain/all-done.js";
+import type { StackEnding } from "../../domain/ledger/events.js";
 import { StoredFile } from "../../domain/ledger/references.js";
+import type { ApplyResult } from "../../domain/render/apply-report.js";
 import type { ApprovalRule } from "../../domain/rules/approval-rule.js";
 import { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
 import type { Ports } from "../ports.js";
 import type { Opened } from "../stack-apply/open-plan.js";
+import { warnOf } from "../sync/warnings.js";
+
+const fileOf = (stack: string) => `${fileNameOf(stack)}.sealed`;
+
+/** Begins to upload the states as the applies have left them. The results do not wait for that, nor depend on it. */
+export function withCopies(s: Ports<"artifacts" | "log">, results: ApplyResult[]): StackEnding[] {
+  const states = new Map(
+    results.flatMap(({ stack, sealedState }) => (sealedState ? [[fileOf(stack), sealedState] as const] : [])),
+  );
+  const copyAt = s.artifacts.storeStatesAside(states, warnOf(s));
+  return results.map((result) => ({ ...result, copy: result.sealedState && copyAt(fileOf(result.stack)) }));
+}
 
 /**
  * Uploads the states as they are before an apply, and the plans that it is about to use, which a rollback is judged by.
@@ -16,7 +30,6 @@ export async function keepForRecovery(
   { keys, rule }: { keys: Keyring; rule: ApprovalRule },
   ready: { name: string; opened: Opened }[],
 ): Promise<(stack: string) => { kept?: StoredFile; backup?: StoredFile }> {
-  const fileOf = (stack: string) => `${fileNameOf(stack)}.sealed`;
   const backups = ready
     .filter(({ opened }) => opened.backup.trim())
     .map(({ name, opened }) => [fileOf(name), keys.seal("state", Buffer.from(opened.backup))] as const);

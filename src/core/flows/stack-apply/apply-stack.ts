@@ -5,6 +5,7 @@ import type { Unsaved } from "../../domain/ledger/references.js";
 import { withoutMessages } from "../../domain/plan/addresses-only.js";
 import { applyProgress, describeEvent, hasBegun, hasCompleted, liveTextOf } from "../../domain/plan/apply-events.js";
 import { failedChecksInState, type FailedCheck } from "../../domain/plan/failed-checks.js";
+import { objectsIn } from "../../domain/plan/inventory.js";
 import { changesMade, changesToMake } from "../../domain/plan/made-changes.js";
 import {
   failedToPersist,
@@ -19,7 +20,7 @@ import { quote } from "../../domain/text/quoting.js";
 import type { UserError } from "../../domain/user-error.js";
 import { fileNameOf } from "../engine/file-name.js";
 import { learnAfterApply } from "../engine/learn-secrets.js";
-import { inventoriesIn, pullInventories } from "../engine/read-state.js";
+import { inventoriesIn } from "../engine/read-state.js";
 import { afterSandbox, assertInSandbox } from "../engine/sandbox-session.js";
 import type { Ports } from "../ports.js";
 import type { Opened } from "./open-plan.js";
@@ -83,12 +84,15 @@ export async function applyStack(
   const erroredState = failure && (await engine.erroredState());
   const wroteNothing = !engineRun.hasStarted || (!hasBegun(events) && wasTurnedAway(progress.errors));
   const made = engineRun.isComplete ? changesToMake(summary) : wroteNothing ? [] : changesMade(summary, progress);
+  // A cancelled job has only seconds left, and the result must be recorded whatever the backend does.
+  const after = stack.sandbox || s.cancel.aborted ? undefined : await engine.pullState().catch(() => undefined);
+  const inventories = after === undefined ? undefined : inventoriesIn(session, keys, after);
   return {
     changes: failure && made,
     wroteNothing,
-    // A cancelled job has only seconds left, and the result must be recorded whatever the backend does.
-    inventories:
-      stack.sandbox || s.cancel.aborted ? undefined : await pullInventories(session, keys).catch(() => undefined),
+    inventories,
+    sealedState:
+      after && inventories && objectsIn(inventories[0]).length > 0 ? keys.seal("state", Buffer.from(after)) : undefined,
     errored: erroredState instanceof Buffer ? inventoriesIn(session, keys, erroredState.toString())?.[0] : undefined,
     stack: stack.name,
     outcome: failure ? (s.cancel.aborted ? "interrupted" : "failed") : "applied",

@@ -71,7 +71,7 @@ async function textOf(
       throw error;
     }));
   const text = renderDriftIssue({
-    ...{ stack, known, failure, needsOverride, logUrl: s.links.log },
+    ...{ stack, known, failure, needsOverride, logUrl: s.links.log, contents: ledger.states[target.key]?.contents },
     branch: branch === s.defaultBranch ? undefined : branch,
     result: failure ? known.found && (await resultAt(s, known.found.report)) : result,
     owners: await withMembers(s, ownersOf ? ownFiles(target).flatMap(ownersOf) : []),
