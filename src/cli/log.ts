@@ -1,5 +1,4 @@
 import { parseArgs } from "node:util";
-import parseDuration from "parse-duration";
 import { describeEntry } from "../core/domain/render/audit.js";
 import { readEntries, stacksNamed, timeOf } from "./audit-trail.js";
 

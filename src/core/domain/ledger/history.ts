@@ -35,48 +35,67 @@ export interface Row {
 
 /** Entries and rows are oldest first. This takes time in proportion to the log. */
 export function historyOf(entries: AuditEntry[]): Row[] {
-  const rows: Row[] = [];
-  const [running, latest] = [new Map<string, Row>(), new Map<string, Row>()];
-  /** By pull request, stack and code: the applies that a merge may turn out to hold. */
-  const unmerged = new Map<string, Row[]>();
-  /** By state: the writes from outside since its last apply. */
-  const unaccepted = new Map<string | undefined, Row[]>();
-  const codeOf = (pull: number | undefined, { stack, inputs }: Line) => JSON.stringify([pull, stack, inputs]);
+  const history = new History();
+  for (const entry of entries) for (const line of entry.stacks) history.read(entry, line);
+  return history.rows;
+}
 
-  for (const entry of entries)
-    for (const line of entry.stacks) {
-      // An earlier version named no claim, and a holder has one apply of a stack at a time.
-      const apply = JSON.stringify([line.holder, line.stack]);
-      const started = running.get(`${apply}${line.claim ?? ""}`) ?? running.get(apply);
-      const [outcome, last] = [
-        ApplyOutcome.options.find((each) => each === line.what),
-        latest.get(line.state ?? line.stack),
-      ];
-      if (line.what === APPLY_STARTED) {
-        const row = rowOfApply(entry, line);
-        rows.push(row);
-        running.set(`${apply}${line.claim ?? ""}`, row);
-        latest.set(line.state ?? line.stack, row);
-        unaccepted.delete(line.state);
-        for (const code of row.base && line.inputs ? row.pulls.map((pull) => codeOf(pull, line)) : [])
-          unmerged.set(code, [...(unmerged.get(code) ?? []), row]);
-      } else if (outcome && started?.outcome === "applying") end(started, outcome, line);
-      else if (line.what === MERGED)
-        for (const row of unmerged.get(codeOf(line.pull, line)) ?? [])
-          Object.assign(row, { commit: line.commit, base: undefined, heads: undefined });
-      else if (line.write?.kind === "unsure" && last) doubt(last, line.write);
-      else if (line.write) {
-        const row = rowOfWrite(entry, line, line.write);
-        rows.push(row);
-        unaccepted.set(
-          line.state,
-          row.outcome === "outside planlock" ? [...(unaccepted.get(line.state) ?? []), row] : [],
-        );
-      } else if (line.what === ACCEPTED)
-        for (const row of unaccepted.get(line.state)?.splice(0) ?? [])
-          row.accepted = { by: entry.by, at: entry.at, reason: entry.reason };
-    }
-  return rows;
+/** An earlier version named no claim. A holder has one apply of a stack at a time. */
+const applyOf = ({ holder, stack }: Line, claim: string | undefined): string => JSON.stringify([holder, stack, claim]);
+
+const codeOf = (pull: number | undefined, { stack, inputs }: Line): string => JSON.stringify([pull, stack, inputs]);
+
+/** The rows so far, and where to find those that a later line may complete. */
+class History {
+  readonly rows: Row[] = [];
+  private readonly running = new Map<string, Row>();
+  /** By pull request, stack and code: the applies that a merge may turn out to hold. */
+  private readonly unmerged = new Map<string, Row[]>();
+  /** By state: its last apply, and the writes from outside since then. */
+  private readonly states = new Map<string | undefined, { apply?: Row; writes: Row[] }>();
+
+  read(entry: AuditEntry, line: Line): void {
+    const outcome = ApplyOutcome.options.find((each) => each === line.what);
+    if (outcome) this.ended(outcome, line);
+    else if (line.write) this.written(entry, line, line.write);
+    else if (line.what === APPLY_STARTED) this.started(rowOfApply(entry, line), line);
+    else if (line.what === MERGED) this.merged(line);
+    else if (line.what === ACCEPTED) this.accepted(entry, line);
+  }
+
+  private started(row: Row, line: Line): void {
+    this.rows.push(row);
+    this.running.set(applyOf(line, line.claim), row);
+    this.states.set(line.state, { apply: row, writes: [] });
+    for (const code of row.base && line.inputs ? row.pulls.map((pull) => codeOf(pull, line)) : [])
+      this.unmerged.set(code, [...(this.unmerged.get(code) ?? []), row]);
+  }
+
+  /** Until its job has said how far it got, every change of an apply is unsure. */
+  private ended(outcome: ApplyOutcome, line: Line): void {
+    const row = this.running.get(applyOf(line, line.claim)) ?? this.running.get(applyOf(line, undefined));
+    if (row?.outcome !== "applying") return;
+    row.outcome = outcome;
+    if (outcome === "applied") for (const change of row.changes ?? []) delete change.unsure;
+    else row.changes = line.changes ?? row.changes;
+  }
+
+  private merged(line: Line): void {
+    for (const row of this.unmerged.get(codeOf(line.pull, line)) ?? [])
+      Object.assign(row, { commit: line.commit, base: undefined, heads: undefined });
+  }
+
+  private written(entry: AuditEntry, line: Line, write: StateWrite): void {
+    const { apply, writes = [] } = this.states.get(line.state) ?? {};
+    if (write.kind === "unsure" && apply) return doubt(apply, write);
+    const row = rowOfWrite(entry, line, write);
+    this.rows.push(row);
+    this.states.set(line.state, { apply, writes: write.kind === "outside" ? [...writes, row] : [] });
+  }
+
+  private accepted({ by, at, reason }: AuditEntry, { state }: Line): void {
+    for (const row of this.states.get(state)?.writes.splice(0) ?? []) row.accepted = { by, at, reason };
+  }
 }
 
 function rowOfApply(
@@ -108,13 +127,6 @@ function rowOfApply(
     rule: { ...rule, needs: isWaived ? [] : needs },
     changes: changes.map((change) => ({ ...change, unsure: true })),
   };
-}
-
-/** Until its job has said how far it got, every change of an apply is unsure. */
-function end(row: Row, outcome: ApplyOutcome, { changes }: Line): void {
-  row.outcome = outcome;
-  row.changes =
-    changes ?? (outcome === "applied" ? row.changes?.map(({ unsure: _, ...change }) => change) : row.changes);
 }
 
 /** The state differs after an apply whose result planlock could not read. */

@@ -19,9 +19,8 @@ export async function showOutside(
     return s.issues.setState(issue.number, "closed");
   }
   const text = renderOutsideIssue(task, s.links.run(run));
-  if (!issue) return void (await s.issues.keep(markerOf(task), text));
-  await s.issues.rewrite(issue.number, markerOf(task), text);
-  if (!issue.open) await s.issues.setState(issue.number, "open");
+  await (issue ? s.issues.rewrite(issue.number, markerOf(task), text) : s.issues.keep(markerOf(task), text));
+  if (issue?.open === false) await s.issues.setState(issue.number, "open");
 }
 
 /** A drift check leaves the rest of the outbox alone, and this cannot wait for the other workflow's next run. */
