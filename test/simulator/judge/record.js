@@ -54,10 +54,13 @@ export class Record {
     this.#pushes.push({ state, byHand, at: this.judge.world.clock.ms });
   }
 
-  wroteDashboard({ run }) {
-    if (this.#dashboardWrites.has(run))
+  wroteDashboard(job) {
+    const { run } = job;
+    // Each job of a matrix of root actions is a workflow to planlock.
+    const writer = job.name === "planlock" ? job : run;
+    if (this.#dashboardWrites.has(writer))
       this.judge.world.violate("record/dashboard", `Run ${run.record.id} writes the dashboard twice.`);
-    this.#dashboardWrites.add(run);
+    this.#dashboardWrites.add(writer);
   }
 
   check() {

@@ -1,7 +1,8 @@
 // Operating without a pull request: a hotfix, a parked stack, and the night.
 import { isNight } from "../judge/operations.js";
-import { configure, dirsOf } from "../team/code.js";
+import { dirsOf } from "../team/code.js";
 import { follow } from "../team/follow.js";
+import { EDITS } from "../team/moves.js";
 import { AUTHORS, dispatch, issuesOf } from "../team/people.js";
 import { addTo, need } from "./stage.js";
 
@@ -51,21 +52,16 @@ export const OPERATIONS = {
     },
   },
   "a half parked stack gets a reader": {
-    weight: 2,
+    weight: 3,
     async play(stage) {
-      const [dir, reader] = need(dirsOf(stage.files).length > 1) && dirsOf(stage.files);
+      const edited = { ...stage.files };
+      const what = need(EDITS.addDependency({ files: edited, tag: stage.random.hex(4), random: stage.random }));
+      const [, dir] = need(/ of (\S+) in /.exec(what));
       await run(stage, `${dir} --destroy`);
       stage.setTrap("is refused by the cloud");
       await stage.settle();
       const issue = need(issuesOf(stage.world).find(({ title }) => title.includes(`park ${dir}`)));
-      stage.pushToMain(({ files }) => {
-        configure(
-          files,
-          (config) =>
-            ((config.dirs ??= {})[reader] = { ...config.dirs[reader], when_modified: { depends_on: `dir:${dir}` } }),
-        );
-        return `makes ${reader} depend on ${dir}`;
-      });
+      stage.pushToMain(({ files }) => (Object.assign(files, edited), what));
       await stage.settle();
       await stage.command(issue, "plan");
     },
