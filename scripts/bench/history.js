@@ -31,10 +31,10 @@ function messageOf(index) {
     planned: { ...line, what: "plan: changes" },
     claimed: { ...line, what: "apply started", claim: commit, apply },
     finished: { ...line, what: "applied", claim: commit },
-    closed: { ...line, what: "merged" },
   };
+  const merge = event === "closed" ? { commit, inputs: { [stack]: line.inputs } } : undefined;
   const at = new Date(Date.UTC(2026, 0, 1, 0, index)).toISOString();
-  return `${event}\n\n${JSON.stringify({ format: 1, at, event, by: "mira", run: index, stacks: [lines[event] ?? []].flat() })}\n`;
+  return `${event}\n\n${JSON.stringify({ format: 1, at, event, by: "mira", run: index, pull, stacks: [lines[event] ?? []].flat(), merge })}\n`;
 }
 
 /** Returns a clone whose `origin` has the ledger. */

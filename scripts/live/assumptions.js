@@ -248,7 +248,9 @@ export const ASSUMPTIONS = [
       s.applied = state.json;
       state.json = s.applied.replaceAll("as-declared", "changed-by-hand");
       expectResult(await checkDrift(s), "drifted");
-      s.issue = await waitFor("the issue to be listed", async () => (await ourOpenIssues())[0]);
+      // Editing the state also opens an issue about a write from outside.
+      const isDrift = ({ body }) => body.includes("holder-drift");
+      s.issue = await waitFor("the issue to be listed", async () => (await ourOpenIssues()).find(isDrift));
       return [true, `It opened #${s.issue.number}.`];
     },
   },

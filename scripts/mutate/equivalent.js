@@ -26,9 +26,6 @@ const BY_FILE = {
   "ledger/finishing.ts": [
     ["recordDeployments", "!worst", "false", "No group is empty."],
   ],
-  "ledger/format-v2.ts": [
-    ["firstDropped", "stored === null", "false", "The schema has no null, so one is damage or is dropped before this."],
-  ],
   "ledger/holder.ts": [
     ["changeIdOf", "branch", "true", "One match gives both `branch` and `stack`."],
     ["changeIdOf", "stack", "true", "One match gives both `branch` and `stack`."],

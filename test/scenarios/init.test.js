@@ -44,14 +44,14 @@ const planlock = (args, dir = ".") =>
 
 const stacks = () => JSON.parse(planlock(["stacks", "--json"]).stdout);
 
-test("plain roots need only the workflow, wherever the command is run", () => {
+test("plain roots get the workflow and the dashboard, wherever the command is run", () => {
   commit({ "app/main.tf": root("app") });
 
   const { status, stdout } = planlock(["init"], "app");
 
   expect(status).toBe(0);
   expect(read(WORKFLOW)).toContain("branches: [trunk]");
-  expect(exists(CONFIG)).toBe(false);
+  expect(read(CONFIG)).toMatch(/^#.*\n\ndashboard: true\n$/);
   expect(stdout).toMatch(/Found 1 stack\..*PLANLOCK_KEY.*`planlock\/gate` a required status check on `trunk`\./s);
 });
 

@@ -29,7 +29,7 @@ const ROWS = historyOf([
   ...[started(1, "old"), entry(1, { what: "applied", claim: "old" })],
   ...[started(2, "new", "break-glass"), entry(2, { what: "interrupted", claim: "new" })],
   write(3, "unsure", creates("module.db.vm.a[0]", "vm.b", "output.o")),
-  entry(4, { what: "merged", inputs: "new", commit: "merge" }),
+  { stacks: [], pull: 1, merge: { commit: "merge", inputs: { app: "new" } } },
   write(7, "outside", [{ address: "vm.c\u001b", action: "move", movedFrom: "vm.was" }]),
   { ...entry(8, { what: "state accepted" }), reason: "known" },
 ]);
@@ -60,4 +60,35 @@ test.each([
   [{ since: Date.parse(day(6)), until: Date.parse(day(6)) }, [7]],
 ])("%j chooses %j", (filter, runs) => {
   expect(chooseRows(ROWS, filter).map(({ run }) => run)).toEqual(runs);
+});
+
+const briefly = (...entries) =>
+  historyOf(entries).map(({ outcome, changes = [] }) => [outcome, ...changes.map(({ address }) => address)].join(" "));
+const OLD = entry(1, { what: "apply started" });
+
+test.each([
+  ["an end without a start", [entry(1, { what: "applied" })], []],
+  [
+    "an earlier version's apply, which a later one has ended",
+    [OLD, entry(2, { what: "failed", claim: "new" }), entry(3, { what: "applied" })],
+    ["failed"],
+  ],
+  [
+    "doubt after an apply",
+    [started(1, "a"), write(3, "unsure", creates("module.db.vm.a[0]", "vm.b", "output.o"))],
+    ["applying module.db.vm.a[0] vm.b"],
+  ],
+  ["doubt after none", [write(3, "unsure", creates("vm.b"))], ["unknown vm.b"]],
+  ["a write after an apply", [OLD, write(3, "outside", creates("vm.b"))], ["applying", "outside planlock vm.b"]],
+])("%s", (_, entries, expected) => {
+  expect(briefly(...entries)).toEqual(expected);
+});
+
+test("a stack's rows include those under its earlier name", () => {
+  const rows = [
+    ["old", "one"],
+    ["new", "one"],
+    ["other", "two"],
+  ].map(([stack, state]) => ({ stack, state, at: day(1) }));
+  expect(chooseRows(rows, { stacks: new Set(["new"]) })).toEqual(rows.slice(0, 2));
 });

@@ -60,10 +60,12 @@ const AuditEntry = z.object({
   pull: z.number().optional(),
   reason: z.string().optional(),
   stacks: z.array(Line),
+  /** A pull request's merge, with the digest of each stack's code there. */
+  merge: z.object({ commit: z.string(), inputs: z.record(z.string(), z.string()) }).optional(),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export const [APPLY_STARTED, MERGED, ACCEPTED] = ["apply started", "merged", "state accepted"];
+export const [APPLY_STARTED, ACCEPTED] = ["apply started", "state accepted"];
 
 export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger): string {
   const stacks = [...linesOf(event, before, after), ...writeLines(after), ...lockChanges(before, after)];
@@ -76,6 +78,7 @@ export function auditMessage(event: Event & Stamp, before: Ledger, after: Ledger
     pull: "holder" in event ? pullOf(event.holder) : undefined,
     reason: reasonOf(event),
     stacks,
+    merge: mergeIn(event, before),
   };
   return `${entry.event}${"holder" in event ? ` ${event.holder}` : ""}\n\n${JSON.stringify(entry)}\n`;
 }
@@ -93,6 +96,12 @@ const LOGGED_AS: Partial<Record<Event["kind"], string>> = {
   published: "settled",
   "write-tested": "examined",
 };
+
+function mergeIn(event: Event, before: Ledger): AuditEntry["merge"] {
+  if (event.kind !== "closed" || !event.merge || before.changes[event.holder]?.state === "merged") return undefined;
+  const inputs = event.affected.map((stack) => [stack.name, shortInputs(targetOf(stack))] as const);
+  return { commit: event.merge.commit, inputs: Object.fromEntries(inputs) };
+}
 
 function reasonOf(event: Event): string | undefined {
   if (event.kind === "claimed") return event.exception && describeException(event.exception);
@@ -145,17 +154,6 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
       });
     case "interrupted":
       return claimLines(before, event.claim, () => ({ what: "interrupted" }));
-    case "closed": {
-      const { holder, merge, affected } = event;
-      if (!merge || before.changes[holder]?.state === "merged") return [];
-      return affected.map((stack) => ({
-        stack: stack.name,
-        what: MERGED,
-        ...whose(holder),
-        commit: merge.commit,
-        inputs: shortInputs(targetOf(stack)),
-      }));
-    }
     case "states-accepted":
       return event.keys.flatMap((key) =>
         stateLine(after, key, event.reason === undefined ? "its issue closed" : ACCEPTED),
@@ -190,7 +188,7 @@ function claimLines(ledger: Ledger, id: string, more: (claim: Claim, key: string
   });
 }
 
-const shortInputs = (inputs: string): string | undefined => inputs.slice(0, 16) || undefined;
+const shortInputs = (inputs: string): string => inputs.slice(0, 16);
 
 const stateLine = ({ states }: Ledger, key: string, what: string): Line[] =>
   [states[key]?.contents ?? []].flat().map(({ stack }) => ({ stack, state: key, what }));

@@ -1,7 +1,7 @@
 // Folds the ledger's log into a row for each apply of a stack, and for each other write to a state.
 import { isOutput, type ObjectChange } from "../plan/inventory.js";
 import { ANY_APPROVAL, type Need } from "../quorum.js";
-import { ACCEPTED, APPLY_STARTED, MERGED, type AuditEntry, type Line } from "./audit.js";
+import { ACCEPTED, APPLY_STARTED, type AuditEntry, type Line } from "./audit.js";
 import type { StateWrite } from "./contents.js";
 import { ApplyOutcome } from "./stack-record.js";
 
@@ -36,14 +36,18 @@ export interface Row {
 /** Entries and rows are oldest first. This takes time in proportion to the log. */
 export function historyOf(entries: AuditEntry[]): Row[] {
   const history = new History();
-  for (const entry of entries) for (const line of entry.stacks) history.read(entry, line);
+  for (const entry of entries) {
+    for (const line of entry.stacks) history.read(entry, line);
+    history.merged(entry);
+  }
   return history.rows;
 }
 
 /** An earlier version named no claim. A holder has one apply of a stack at a time. */
 const applyOf = ({ holder, stack }: Line, claim: string | undefined): string => JSON.stringify([holder, stack, claim]);
 
-const codeOf = (pull: number | undefined, { stack, inputs }: Line): string => JSON.stringify([pull, stack, inputs]);
+const codeOf = (pull: number | undefined, { stack, inputs }: Pick<Line, "stack" | "inputs">): string =>
+  JSON.stringify([pull, stack, inputs]);
 
 /** The rows so far, and where to find those that a later line may complete. */
 class History {
@@ -59,7 +63,6 @@ class History {
     if (outcome) this.ended(outcome, line);
     else if (line.write) this.written(entry, line, line.write);
     else if (line.what === APPLY_STARTED) this.started(rowOfApply(entry, line), line);
-    else if (line.what === MERGED) this.merged(line);
     else if (line.what === ACCEPTED) this.accepted(entry, line);
   }
 
@@ -80,9 +83,10 @@ class History {
     else row.changes = line.changes ?? row.changes;
   }
 
-  private merged(line: Line): void {
-    for (const row of this.unmerged.get(codeOf(line.pull, line)) ?? [])
-      Object.assign(row, { commit: line.commit, base: undefined, heads: undefined });
+  merged({ pull, merge }: AuditEntry): void {
+    for (const [stack, inputs] of Object.entries(merge?.inputs ?? {}))
+      for (const row of this.unmerged.get(codeOf(pull, { stack, inputs })) ?? [])
+        Object.assign(row, { commit: merge?.commit, base: undefined, heads: undefined });
   }
 
   private written(entry: AuditEntry, line: Line, write: StateWrite): void {

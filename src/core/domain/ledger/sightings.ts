@@ -151,6 +151,10 @@ export const writesFoundIn = (
   sequence: number,
 ): { key: string; contents: Contents; write: StateWrite }[] =>
   Object.entries(states).flatMap(([key, { contents }]) => {
-    const write = contents?.writes?.at(-1);
-    return contents && write?.sequence === sequence ? { key, contents, write } : [];
+    return (
+      contents?.writes
+        ?.slice(-1)
+        .filter((write) => write.sequence === sequence)
+        .map((write) => ({ key, contents, write })) ?? []
+    );
   });

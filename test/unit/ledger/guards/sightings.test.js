@@ -117,3 +117,9 @@ test.each([
   const { ledger } = decide(withState(RUNNING, { record }), event({ kind: "restore-ended", seen: sighting(objects) }));
   expect([kindsIn(ledger), contentsOf(ledger).restore, tasksIn(ledger)]).toEqual(expected);
 });
+
+test("the same contents under another serial are another backup", () => {
+  const contents = known({});
+  for (const serial of [1, 2]) keepBackup(contents, seen({ a: 1 }, { serial })[0], NOW);
+  expect(contents.backups.map(({ serial }) => serial)).toEqual([1, 2]);
+});
