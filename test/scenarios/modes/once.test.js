@@ -40,6 +40,8 @@ story("a review does not cover the same plan again once it has been applied or u
   expect((await command(world, pull, "mira", "planlock apply")).result).toBe("applied");
   world.stateBackend.write("app", { ...world.state("app"), serial: world.state("app").serial + 1, resources: [] });
   await command(world, pull, "mira", "planlock plan");
+  await command(world, pull, "maya", "planlock accept app --reason it was undone by hand");
+  await command(world, pull, "mira", "planlock plan");
   expect((await command(world, pull, "mira", "planlock apply")).summary).toContain("needs an approval");
 });
 
