@@ -89,6 +89,7 @@ const isFork = ({ head, base }: Record<"head" | "base", { repo: { id: number } |
   head.repo?.id !== base.repo?.id;
 
 export class Pulls {
+  private readonly reviewReads = new ReadAhead((number: number) => this.readReviews(number));
   private readonly reads = new ReadAhead((number: number) => this.read(number));
 
   constructor(private readonly client: Client) {}
@@ -199,7 +200,16 @@ export class Pulls {
   }
 
   /** Nobody can tell any more whether a hidden pull request was approved, so it counts as lacking a review. */
-  async reviews(number: number): Promise<Reviews> {
+  /** Only the next call of `reviews` gets this answer, so the one just before a claim is always fresh. */
+  readReviewsAhead(number: number): Promise<void> {
+    return this.reviewReads.start(number);
+  }
+
+  reviews(number: number): Promise<Reviews> {
+    return this.reviewReads.get(number);
+  }
+
+  private async readReviews(number: number): Promise<Reviews> {
     const { octokit, repo } = this.client;
     const reply = await this.reading(() =>
       octokit.graphql.paginate<ReviewsReply>(REVIEWS, { ...repo, number }).catch((error: unknown) => {

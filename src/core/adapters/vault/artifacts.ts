@@ -73,10 +73,14 @@ export class Artifacts {
     return (file) => ({ run: this.job.run, artifact: id, file, sha256: digests.get(file) ?? notStored(file) });
   }
 
-  /** Uploads states while the job goes on. No artifact's id is known yet, so `retrieveState` looks for them. */
-  storeStatesAside(files: Map<string, Uint8Array>, onError: (error: unknown) => void): (file: string) => StoredState {
+  /** How to refer to a state that `storeStatesAside` is given. Its artifact has no id yet, so `retrieveState` looks for it. */
+  stateAt(file: string, data: Uint8Array): StoredState {
+    return { run: this.job.run, file, sha256: sha256(data) };
+  }
+
+  /** Uploads while the job goes on. */
+  storeStatesAside(files: Map<string, Uint8Array>, onError: (error: unknown) => void): void {
     this.aside.push(this.store(STATE_AFTER, files).catch(onError));
-    return (file) => ({ run: this.job.run, file, sha256: sha256(files.get(file) ?? notStored(file)) });
   }
 
   async uploadsEnded(): Promise<void> {

@@ -22,7 +22,7 @@ import { applyStack } from "../stack-apply/apply-stack.js";
 import { openPlan, type Opened } from "../stack-apply/open-plan.js";
 import { reconcile } from "../sync/reconcile.js";
 import { checkStates, factsOf } from "./apply-record.js";
-import { keepForRecovery, withCopies } from "./backups.js";
+import { keepForRecovery, keepStatesAfter, withCopies } from "./backups.js";
 import type { ResolvedChange } from "./resolved.js";
 
 export interface BatchOptions {
@@ -132,7 +132,7 @@ async function claimAndApply(
       s.log.info(`[${results.push(result)}/${ready.length}] ${result.stack}: ${result.outcome}`);
     });
   } finally {
-    await recordResults(s, claim, withCopies(s, results));
+    await recordResults(s, claim, withCopies(s, results)).finally(() => keepStatesAfter(s, results));
   }
   return results.sort((a, b) => a.stack.localeCompare(b.stack));
 }

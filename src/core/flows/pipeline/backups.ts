@@ -12,13 +12,19 @@ import { warnOf } from "../sync/warnings.js";
 
 const fileOf = (stack: string) => `${fileNameOf(stack)}.sealed`;
 
-/** Begins to upload the states as the applies have left them. The results do not wait for that, nor depend on it. */
-export function withCopies(s: Ports<"artifacts" | "log">, results: ApplyResult[]): StackEnding[] {
-  const states = new Map(
-    results.flatMap(({ stack, sealedState }) => (sealedState ? [[fileOf(stack), sealedState] as const] : [])),
+/** The results, with where `keepStatesAfter` will put their states. */
+export const withCopies = ({ artifacts }: Ports<"artifacts">, results: ApplyResult[]): StackEnding[] =>
+  results.map((result) => ({
+    ...result,
+    copy: result.sealedState && artifacts.stateAt(fileOf(result.stack), result.sealedState),
+  }));
+
+/** Begins to upload the states as the applies have left them. Nothing waits for that until the job ends. */
+export function keepStatesAfter(s: Ports<"artifacts" | "log">, results: ApplyResult[]): void {
+  const states = results.flatMap(({ stack, sealedState }) =>
+    sealedState ? [[fileOf(stack), sealedState] as const] : [],
   );
-  const copyAt = s.artifacts.storeStatesAside(states, warnOf(s));
-  return results.map((result) => ({ ...result, copy: result.sealedState && copyAt(fileOf(result.stack)) }));
+  s.artifacts.storeStatesAside(new Map(states), warnOf(s));
 }
 
 /**

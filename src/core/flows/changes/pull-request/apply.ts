@@ -86,7 +86,11 @@ export async function applyPull(
   { change, apply, isOwnChangesOnly }: PullApply,
 ): Promise<Outcome> {
   // A token that cannot report an apply should find that out before it starts one.
-  await allDone(publishWithCheck(s, change.holder), fetchPlansAhead(s, change.holder, apply.stacks));
+  await allDone(
+    publishWithCheck(s, change.holder),
+    fetchPlansAhead(s, change.holder, apply.stacks),
+    apply.rule.kind === "reviews" && s.pulls.readReviewsAhead(change.pull.number),
+  );
   const unreleased = isOwnChangesOnly ? await refuseUnreleased(s, change, apply.stacks) : undefined;
   return unreleased ?? runPipeline(s, { change, apply, report: (applied) => report(s, change, apply.stacks, applied) });
 }
