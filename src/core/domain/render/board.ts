@@ -10,12 +10,13 @@ import { names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 import { restoreOrAccept } from "./state-writes.js";
 
+const FOUND_LATER: Attention["kind"][] = ["blocked", "outside"];
 const SEE_ISSUE = "Its issue says what it needs.";
 
 export function explainAttention({ kind, stacks, holder = "", block, since }: Attention): Problem {
   const [these, name] = [names(stacks), nameOf(holder)];
   const say = (cause: string, remedy: Advice) => ({
-    cause: `${cause}${since === undefined ? "" : ` (${moment(since)})`}.`,
+    cause: `${cause}${since === undefined ? "" : ` (${FOUND_LATER.includes(kind) ? "found " : ""}${moment(since)})`}.`,
     remedy,
   });
   switch (kind) {
