@@ -88,13 +88,14 @@ story("a rename that was never merged does not rename the record", withDashboard
   ]);
 });
 
-story("the restore that is advised for a renamed stack works", withDashboard(), async (world) => {
+story("both commands that are advised for a renamed stack work", withDashboard(), async (world) => {
   await deploy(world);
   await landed(world, server("app", "large"), "apply");
   empty(world);
   const pull = await approved(world, MOVE);
   expect(pull.comment).toContain("planlock restore moved");
   expect(await world.command(pull, "mira", "restore moved")).toContain("--approve");
+  expect(await world.command(pull, "maya", "accept moved --reason known")).toContain("is accepted");
 });
 
 story(

@@ -150,11 +150,7 @@ export const writesFoundIn = (
   { states }: Ledger,
   sequence: number,
 ): { key: string; contents: Contents; write: StateWrite }[] =>
-  Object.entries(states).flatMap(([key, { contents }]) => {
-    return (
-      contents?.writes
-        ?.slice(-1)
-        .filter((write) => write.sequence === sequence)
-        .map((write) => ({ key, contents, write })) ?? []
-    );
-  });
+  Object.entries(states).flatMap(
+    ([key, { contents }]) =>
+      contents?.writes?.filter((write) => write.sequence === sequence).map((write) => ({ key, contents, write })) ?? [],
+  );

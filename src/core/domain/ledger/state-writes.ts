@@ -34,8 +34,8 @@ export function judgeWrite(
   const isSame = partly && had.length > 0 ? now.serial === known.serial : changes.length === 0;
   if (isSame && !isReplaced) return undefined;
 
-  // A state that moves to another backend is copied into an empty one.
-  const copies = had.length > 0 ? [] : all.map(({ digest, inventory }) => ({ ...inventory, digest }));
+  // A state that moves to another backend is copied into one that has never had an object.
+  const copies = had.length + backups.length > 0 ? [] : all.map(({ digest, inventory }) => ({ ...inventory, digest }));
   const hasObjects = objectsIn(now).length > 0;
   const versions = hasObjects ? [...backups, ...copies].filter((version) => mayBePushed(version, now)) : [];
   if (versions.some(({ digest }) => hasContents(seen, digest))) return { kind: "restored", changes };

@@ -19,15 +19,12 @@ export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reas
     contents && (blockOf(contents) ?? outsideWritesIn(contents).length > 0) ? { key, ...contents } : [],
   );
   const { stacks } = await layoutAt(s, s.defaultCommit, refsOf(s, s.defaultBranch));
-  const candidates = selectableByName(
-    [...new Set([...due.map(({ stack }) => stack), ...stacks.map(({ name }) => name)])],
-    stacks,
-  );
-  const named = select(selector, candidates);
   const own = [
     ...stacks.map(({ name, lockKey: key }) => ({ name, key })),
     ...Object.values(changes).flatMap((change) => change.stacks),
   ];
+  const known = new Set([...due.map(({ stack }) => stack), ...own.map(({ name }) => name)]);
+  const named = select(selector, selectableByName([...known], stacks));
   // Another scope may give the same name to another state.
   const goesByName = (stack: string) => otherScopes(ledger).length === 0 || !own.some(({ name }) => name === stack);
   const chosen = due.filter(

@@ -43,6 +43,7 @@ test.each([
   ["a first state after a rotation",  known({}, lostKey("one", 1)),    seen({ a: 0 }, { serial: 1, lineage: "two" }),     "outside: create vm.a"],
   ["other contents under its serial", known({ a: 1 }, BACKED_UP),      seen({ a: 2 }, { serial: 4 }),                     "outside: update vm.a"],
   ["a copy of another state",         known({}),                       seen({ z: 1 }),                                    "restored: create vm.z"],
+  ["the same over an emptied state",  known({}, BACKED_UP),            seen({ z: 1 }),                                    "outside: create vm.z"],
   ["the same over objects",           known({ a: 1 }),                 seen({ z: 1 }),                                    "outside: delete vm.a, create vm.z"],
   ["a state that was never read",     { inventory: UNREAD },           seen({ a: 1 }),                                    undefined],
   ["a killed destroy",                known({ a: 1 }, during("a")),    seen({}),                                          "unsure: delete vm.a"],
