@@ -51,7 +51,7 @@ story(
     await world.command(pull, "mira", "apply");
     world.clock.advance(3 * 24 * 60 * MINUTE);
     const kept = world.hub.artifacts.flatMap(({ name, expired }) => (expired ? [] : name.split("-")[1]));
-    expect(kept).toEqual(["reports", "state", "applied"]);
+    expect(kept).toEqual(["reports", "state", "applied", "state"]);
     // Only the applied plan can tell that.
     expect(await world.command(pull, "mira", "rollback")).toContain("The apply created it more than an hour ago");
   },

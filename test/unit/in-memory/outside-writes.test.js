@@ -167,3 +167,10 @@ story(
     expect([one.state, other.state]).toEqual(["closed", "open"]);
   },
 );
+
+story("the row of an apply whose state was not read back says so", { files }, async (world) => {
+  await deploy(world);
+  (await approved(world, extra("app"))).say("mira", "planlock apply");
+  await settleWith(world, "is cancelled in an apply");
+  expect(rowsIn(world).map(({ doubt }) => doubt)).toEqual([undefined, "unread"]);
+});

@@ -44,6 +44,8 @@ const Line = z.object({
   apply: ApplyFacts.extend({ needs: z.array(Need).optional(), pulls: z.array(z.number()) }).optional(),
   /** At the end of an apply that did not succeed: what it has changed. */
   changes: z.array(ObjectChange).optional(),
+  /** At an apply's end: its job could not read the state back. */
+  unread: z.literal(true).optional(),
   /** A digest of the stack's code, by which a merge is known to hold what was applied. */
   inputs: z.string().optional(),
   write: StateWrite.optional(),
@@ -149,8 +151,16 @@ function linesOf(event: Event, before: Ledger, after: Ledger): Line[] {
       });
     case "finished":
       return claimLines(before, event.claim, (claim) => {
-        const { outcome = "interrupted", changes } = event.results.find(({ stack }) => stack === claim.stack) ?? {};
-        return { what: outcome, changes };
+        const {
+          outcome = "interrupted",
+          changes,
+          inventories,
+        } = event.results.find(({ stack }) => stack === claim.stack) ?? {};
+        return {
+          what: outcome,
+          changes,
+          unread: inventories || claim.exception?.kind === "sandbox" ? undefined : true,
+        };
       });
     case "interrupted":
       return claimLines(before, event.claim, () => ({ what: "interrupted" }));

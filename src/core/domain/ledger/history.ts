@@ -79,6 +79,7 @@ class History {
     const row = this.running.get(applyOf(line, line.claim)) ?? this.running.get(applyOf(line, undefined));
     if (row?.outcome !== "applying") return;
     row.outcome = outcome;
+    if (line.unread) row.doubt = "unread";
     if (outcome === "applied") for (const change of row.changes ?? []) delete change.unsure;
     else row.changes = line.changes ?? row.changes;
   }

@@ -9,7 +9,7 @@ import { fateOf, KEY_IS_GONE } from "./state-writes.js";
 
 const DOUBTS = {
   unread:
-    "planlock could not read the state when this apply ended, so it cannot tell whether the apply made every change that was found afterwards.",
+    "planlock could not read the state when this apply ended, so it cannot tell whether anybody else wrote to it before it was next read.",
   partly: KEY_IS_GONE,
 };
 
