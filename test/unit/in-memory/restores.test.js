@@ -1,5 +1,5 @@
 import { expect } from "@jest/globals";
-import { addRogue, approvalIn, deploy, files } from "./record.js";
+import { addRogue, alarmsIn, approvalIn, deploy, files } from "./record.js";
 import { approved, extra, holdBefore, landed, settleWith } from "./steps.js";
 import { server, story } from "./story.js";
 
@@ -79,6 +79,17 @@ story("an unsaved state comes before any backup", { files }, async (world) => {
   await world.command(pull, "maya", approvalIn(await world.command(pull, "mira", "restore app")));
   await world.command(pull, "mira", "plan");
   expect([inState(world), pull.gate.state]).toEqual([["large", "1"], "success"]);
+});
+
+story("an unsaved state that is pushed by hand after a request is the apply's own write", { files }, async (world) => {
+  await deploy(world);
+  const pull = await approved(world, { "app/server.tf": "" });
+  pull.say("mira", "planlock apply");
+  await settleWith(world, "cannot save the state");
+  expect(await world.command(pull, "mira", "restore app")).toContain("--approve");
+  world.cloud.states.set("app", world.cloud.unsaved.get("app"));
+  await world.command(pull, "mira", "plan");
+  expect([inState(world), alarmsIn(world), pull.gate.state]).toEqual([[], [], "success"]);
 });
 
 story("a state that is lost after its first apply comes back whole", { files }, async (world) => {

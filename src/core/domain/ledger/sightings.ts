@@ -73,12 +73,9 @@ function record(ledger: Ledger, seen: Omit<Seen, "sequence">, stamp: Stamp, isOw
     state.unsaved = undefined;
   } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
   if (found ?? known.pending) known.sequence = sequence;
-  Object.assign(
-    known,
-    now,
-    { at: Math.max(seen.at, known.at), pending: undefined },
-    seen.isDeployed && { stack: seen.stack },
-  );
+  // What an apply could not save has yet to be written.
+  if (!state.unsaved) known.pending = undefined;
+  Object.assign(known, now, { at: Math.max(seen.at, known.at) }, seen.isDeployed && { stack: seen.stack });
 }
 
 function noteWrite(known: Contents, write: StateWrite, stamp: Stamp): void {
