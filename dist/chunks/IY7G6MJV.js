@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{findStacks,outlineStacks}from"./2ZYWUPDE.js";import"./MOL7YDQY.js";import"./RLG6NJDG.js";import"./J24CFUEO.js";import"./EQ3GGT6U.js";import"./SUHKBSO2.js";import"./WGXROBTY.js";import"./KZAG7IYM.js";import"./TMCENPBN.js";import"./KNRM2VYP.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./EQJL4E6Y.js";import"./GHSLOOER.js";import"./OVRIOU6S.js";import"./DHTDE3EE.js";export{findStacks,outlineStacks};
