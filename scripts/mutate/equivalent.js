@@ -8,6 +8,7 @@ const BY_FILE = {
     ["placeDirty", "!stack", "false", "`source` and `stack` are found together."],
   ],
   "ledger/audit.ts": [
+    ["mergeIn", 'event.kind !== "closed"', "false", "No other event has `merge`."],
     ["reasonOf", "describeException(event.exception)", "true", "It is the result, and is never empty."],
     ["reasonOf", '"reason" in event', "true", "A missing reason reads as undefined."],
     ["nameOf", 'event.kind === "unlocked"', "true", "No other event has `force`."],
@@ -58,6 +59,15 @@ const BY_FILE = {
   "ledger/openings.ts": [
     ["leftBehindBy", "key !== undefined", "true", "Without a key, both sides give undefined."],
     ["dropMoved", "!change", "false", "Its one caller has found the change."],
+  ],
+  "ledger/outside-issues.ts": [
+    ["byTopic", "contents", "true", "Missing contents have no topic."],
+  ],
+  "ledger/recording.ts": [
+    ["recordPlans", "sighting", "true", "A missing sighting has no sequence, so it is not recorded."],
+  ],
+  "ledger/scope-name.ts": [
+    ["labelOfOwnScope", 'nameOfScope(scope).replaceAll("`", "")', "true", "It is the result, and is never empty."],
   ],
   "ledger/retiring.ts": [
     ["retire", "!ledger.seat", "false", "A run without a seat has no other scopes."],
