@@ -1,24 +1,11 @@
 import { differences } from "../../../src/core/domain/plan/fingerprint.js";
 import { about, block, brief, grant, layer, local } from "./cases/layers.js";
+import { encryptionFile } from "../../world/encryption.js";
 import { printOf } from "./print.js";
 import { inRoot, onEachEngine } from "./root.js";
 
 const ENCRYPTION = {
-  "encryption.tf": `terraform {
-  encryption {
-    key_provider "pbkdf2" "key" {
-      passphrase = "a passphrase for the tests"
-      iterations = 200000
-    }
-    method "aes_gcm" "sealed" {
-      keys = key_provider.pbkdf2.key
-    }
-    plan {
-      method = method.aes_gcm.sealed
-    }
-  }
-}
-`,
+  "encryption.tf": encryptionFile(["plan"]),
 };
 
 const CASES = {

@@ -1,4 +1,5 @@
 import { expect } from "@jest/globals";
+import { encryptionOf } from "../../world/encryption.js";
 import { story } from "../../world/story.js";
 import { apply, approvedPull } from "../spine/app.js";
 import { addresses, appWith, resource } from "./stacks.js";
@@ -27,22 +28,7 @@ story(
   },
 );
 
-const TF_ENCRYPTION = `key_provider "pbkdf2" "key" {
-  passphrase = "a passphrase for the tests"
-  iterations = 200000
-}
-method "aes_gcm" "sealed" {
-  keys = key_provider.pbkdf2.key
-}
-state {
-  method   = method.aes_gcm.sealed
-  enforced = true
-}
-plan {
-  method   = method.aes_gcm.sealed
-  enforced = true
-}
-`;
+const TF_ENCRYPTION = encryptionOf(["state", "plan"], { enforced: true });
 
 story(
   "a stack with OpenTofu's state and plan encryption is planned again, compared, applied and read back",
