@@ -1,4 +1,5 @@
 import { expect } from "@jest/globals";
+import { encryptionFile } from "../../world/encryption.js";
 import { story } from "../../world/story.js";
 import { applied, command, inBothLayouts, liveIn, open, resource, twoStacks } from "../operations/layouts.js";
 import { alarmsIn, approvalIn, briefly, files, historyIn, landed } from "./kit.js";
@@ -43,24 +44,23 @@ story("a first state that could not be saved is restored without a laptop", { fi
   expect([liveIn(world, "app"), pull.gate.state, alarmsIn(world)]).toEqual([["one"], "success", []]);
 });
 
-const ENCRYPTED = `terraform {
-  encryption {
-    key_provider "pbkdf2" "key" {
-      passphrase = "a passphrase for the tests"
-      iterations = 200000
-    }
-    method "aes_gcm" "sealed" {
-      keys = key_provider.pbkdf2.key
-    }
-    state {
-      method = method.aes_gcm.sealed
-    }
-    plan {
-      method = method.aes_gcm.sealed
-    }
-  }
-}
-`;
+const ENCRYPTED = encryptionFile(["state", "plan"], { enforced: true });
+
+story("an unsaved state that OpenTofu has encrypted is restored without a laptop", { files }, async (world) => {
+  await landed(world, { "app/a.tf": resource("a", "one"), "app/encryption.tf": ENCRYPTED });
+  const pull = await open(world, { "app/b.tf": resource("b", "two") });
+  pull.approve("tomas");
+  world.stateBackend.refuseWrites = true;
+  await command(world, pull, "mira", "apply");
+  world.stateBackend.refuseWrites = false;
+
+  const request = await command(world, pull, "mira", "restore app");
+  expect(request).toMatch(/would gain 1 object and forget 0[^]*Gains\*\*\n\n- `terraform_data.b`/);
+  expect(await command(world, pull, "maya", approvalIn(request))).toContain("is restored");
+  await command(world, pull, "mira", "plan");
+  expect([pull.gate.state, alarmsIn(world)]).toEqual(["success", []]);
+  expect(world.state("app")).toHaveProperty("encrypted_data");
+});
 
 story(
   "a restore that dies after its push is found, and an encrypted state stays encrypted",

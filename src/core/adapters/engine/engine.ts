@@ -1,12 +1,13 @@
-import { copyFile, readFile, rm } from "node:fs/promises";
+import { copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { addedTo, variablesIn, withoutVariables } from "../../domain/config/arguments.js";
 import { takesVariables } from "../../domain/engine/versions.js";
-import { ERRORED_STATE, PLANNED_VALUES } from "../../domain/plan/generated.js";
+import { ERRORED_STATE, PLANNED_VALUES, STAND_IN } from "../../domain/plan/generated.js";
 import { MAX_PLAN_BYTES, parsePlan, planTooLarge, type Plan } from "../../domain/plan/json/parse.js";
 import type { EngineName } from "../../domain/stacks/stack.js";
+import { ifAbsent } from "../absent.js";
 import type { Environment, Finished } from "../process.js";
-import type { Launched } from "../programs/launcher.js";
+import { LEFT_BEHIND, type Launched } from "../programs/launcher.js";
 import { backendIn, type Backend } from "./backend.js";
 import type { Commands } from "./commands.js";
 import { initialise, QUIET, removeStandIn, type Initialised, type InitOrder } from "./initialise.js";
@@ -149,6 +150,23 @@ export class Engine {
   /** Takes the backend's lock. The engine refuses a file of another lineage, or one that is not newer than the state. */
   async pushState(file: string, lockTimeout: number): Promise<void> {
     await this.ask("state push", ["-lock=true", waitFor(lockTimeout), file]);
+  }
+
+  /** The text of a state that OpenTofu has encrypted. It decrypts only what it reads from a backend, so a local one stands in. */
+  async decrypted(state: string): Promise<string> {
+    const { commands, initialised } = this;
+    if (!initialised) throw new Error("`init` has not run");
+    const { workspace } = commands;
+    const paths = [...LEFT_BEHIND, STAND_IN].map((file) => join(this.workDir, file));
+    const kept = await Promise.all(paths.map((path) => readFile(path).catch(ifAbsent(undefined))));
+    try {
+      await writeFile(await initialised.standIn(), state);
+      return await this.pullState();
+    } finally {
+      commands.workspace = workspace;
+      for (const [index, path] of paths.entries())
+        await (kept[index] ? writeFile(path, kept[index]) : rm(path, { force: true }));
+    }
   }
 
   /** The addresses in the state. Empty before the first apply. */

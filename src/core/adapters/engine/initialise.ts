@@ -29,6 +29,8 @@ export interface Initialised {
   backend: Backend | undefined;
   /** The state does not exist, and an empty local one stands in for it. */
   stateless: boolean;
+  /** Initialises the directory again, on an empty local state. Returns that state's path. */
+  standIn: () => Promise<string>;
 }
 
 export async function initialise(commands: Commands, order: InitOrder): Promise<Initialised> {
@@ -48,20 +50,21 @@ export async function initialise(commands: Commands, order: InitOrder): Promise<
   }
   // Later commands keep a workspace that Terragrunt chose. A step's own `TF_WORKSPACE` holds for that step alone.
   if (init.env.TF_WORKSPACE !== env.TF_WORKSPACE) commands.workspace = init.env.TF_WORKSPACE;
-  const backend = await backendIn(commands.launcher.workDir);
+  const opened = { backend: await backendIn(commands.launcher.workDir), standIn: () => standIn(commands, order, init) };
+  const { backend } = opened;
 
   if (init.code !== 0) {
     const isMissing = couldNotCreateState(init.stderr) || lacksWorkspace(init.stderr, commands.workspace ?? workspace);
     if (mayCreate || !isMissing || !backend) throw commands.failed("init", init.stderr);
   } else if (workspace === "default" || commands.workspace || (await select(commands, order))) {
-    return { backend, stateless: false };
+    return { ...opened, stateless: false };
   } else if (mayCreate) {
     await commands.succeed("workspace new", ["-no-color", workspace], { env: { ...env, TF_WORKSPACE: undefined } });
-    return { backend, stateless: false };
+    return { ...opened, stateless: false };
   }
   if (backend?.type === "s3") await assertAbsentFromS3(commands, order, backend);
-  await standIn(commands, order, init);
-  return { backend, stateless: true };
+  await opened.standIn();
+  return { ...opened, stateless: true };
 }
 
 /** Selects the workspace. Returns false if the backend does not list it. */
@@ -94,8 +97,8 @@ async function assertAbsentFromS3(commands: Commands, order: InitOrder, { type, 
   );
 }
 
-/** Initialises the directory again, on an empty local state in a workspace of the same name. */
-async function standIn(commands: Commands, order: InitOrder, init: Launched): Promise<void> {
+/** The local state is in a workspace of the same name. */
+async function standIn(commands: Commands, order: InitOrder, init: Launched): Promise<string> {
   const { workDir } = commands.launcher;
   const workspace = commands.workspace ?? order.workspace;
   const folder = await mkdtemp(join(order.scratch, "state-"));
@@ -106,7 +109,9 @@ async function standIn(commands: Commands, order: InitOrder, init: Launched): Pr
   const options = { env: { ...order.env, TF_WORKSPACE: undefined } };
   const args = without([...addedTo("init", init.env), ...init.args.slice(1)], ["backend-config"]);
   await commands.succeed("init", args, options);
-  if (workspace !== "default") await commands.succeed("workspace new", ["-no-color", workspace], options);
+  if (workspace === "default") return join(folder, "default.tfstate");
+  await commands.succeed("workspace new", ["-no-color", workspace], options);
+  return join(folder, workspace, "terraform.tfstate");
 }
 
 export const removeStandIn = ({ launcher }: Commands): Promise<void> =>

@@ -6,6 +6,10 @@ export type StateVersion = z.infer<typeof StateVersion>;
 
 export const versionOfState = (json: string): StateVersion | undefined => StateVersion.safeParse(documentIn(json)).data;
 
+/** `state pull` decrypts a state, but OpenTofu writes `errored.tfstate` as it would to the backend. */
+export const isEncryptedState = (json: string): boolean =>
+  z.object({ encrypted_data: z.string() }).safeParse(documentIn(json)).success;
+
 /** The least version that a state has once an apply has changed it. A first state's lineage is unknown, and empty. */
 export function versionAfter(backup: string): StateVersion {
   const { lineage = "", serial = 0 } = versionOfState(backup) ?? {};

@@ -9,7 +9,7 @@ import { StoredState } from "../../domain/ledger/references.js";
 import type { Seen } from "../../domain/ledger/sightings.js";
 import { digestOfContents, hasContents, inventoriesOf, type Inventories } from "../../domain/plan/inventory.js";
 import { parseState } from "../../domain/plan/state-secrets.js";
-import { asSuccessorOf } from "../../domain/plan/state-version.js";
+import { asSuccessorOf, isEncryptedState } from "../../domain/plan/state-version.js";
 import { describeRestoreRequest } from "../../domain/render/restores.js";
 import { CREATE_KEY } from "../../domain/render/stack-status.js";
 import { assertReadable } from "../../domain/rules/broken-rules.js";
@@ -62,7 +62,7 @@ export async function restoreCommand(
     if (isRefused(source)) return source;
     const retrieved = await s.artifacts.retrieveState(source);
     if (retrieved.kind !== "found") return whyGone(name, await stateNow(), source, retrieved.kind);
-    const both = { session, keys, current, target: readSealed(session, keys, retrieved.data) };
+    const both = { session, keys, current, target: await readSealed(session, keys, retrieved.data) };
     return approved ? putBack(s, both, command) : ask(s, both, actor, source);
   };
   const outcomes: Outcome[] = [];
@@ -96,15 +96,13 @@ interface Both {
   target: { json: string; inventories: Inventories };
 }
 
-function readSealed({ stack, shell }: StackSession, keys: Keyring, sealed: Buffer): Both["target"] {
-  const json = unsealed(keys, sealed);
-  shell.keepSecret(parseState(json)?.secrets ?? []);
+async function readSealed(session: StackSession, keys: Keyring, sealed: Buffer): Promise<Both["target"]> {
+  const text = unsealed(keys, sealed);
+  const json = isEncryptedState(text) ? await (await session.engine()).decrypted(text) : text;
+  session.shell.keepSecret(parseState(json)?.secrets ?? []);
   const inventories = inventoriesOf(json, keys.fingerprintKeys(), undefined);
   if (inventories) return { json, inventories };
-  throw new UserError(
-    `The engine has encrypted that state of ${quote(stack.name)}, so planlock cannot show what it holds.`,
-    BY_HAND,
-  );
+  throw new UserError(`That state of ${quote(session.stack.name)} is in a format that planlock cannot read.`, BY_HAND);
 }
 
 async function recordCurrent(
