@@ -55,10 +55,11 @@ async function statusOf(clone?: string) {
 }
 
 const boardAsData = ({ attention, stacks, applies, versions }: Board) => ({
-  attention: attention.map(({ kind, stacks, holder = null, since }) => ({
+  attention: attention.map(({ kind, stacks, holder = null, since, issues = [] }) => ({
     kind,
     stacks,
     holder,
+    issues,
     since: since === undefined ? null : iso(since),
   })),
   stacks: stacks.map(({ name, scope: workflow = null, last, lockedBy = null, isParked, needs, versions }) => ({

@@ -15,7 +15,8 @@ story(
     fix.merge("mira");
     await world.sweep();
     const { number } = world.issues.find(({ title }) => title.includes("merged without being applied"));
-    expect(needsIn(world)).toContain(`**Open reminders.** #${number}.`);
+    expect(needsIn(world)).toContain(`**Open reminders.** #${number} is still open.`);
+    expect(await world.command(fix, "mira", "status")).toContain(`#${number} is still open.`);
   },
 );
 

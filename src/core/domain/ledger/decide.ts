@@ -20,7 +20,7 @@ import { lockChecked, observe, recordNewBase } from "./observing.js";
 import { recordOpenings } from "./openings.js";
 import { enqueue } from "./outbox.js";
 import { keepOutsideIssues } from "./outside-issues.js";
-import { approve, recordPlans, recordPublished } from "./recording.js";
+import { approve, recordPlans, recordPublished, recordReminders } from "./recording.js";
 import type { LedgerRefusal } from "./refusal.js";
 import { rebuild, sweep } from "./repairs.js";
 import { acceptStates, askToRestore, beginRestore, endRestore } from "./restores.js";
@@ -123,6 +123,7 @@ function transition(ledger: Ledger, event: Event & Stamp): LedgerRefusal | undef
     case "restore-asked":  return askToRestore(ledger, event);
     case "restore-begun":  return beginRestore(ledger, event);
     case "restore-ended":  return endRestore(ledger, event);
+    case "reminders-listed": return recordReminders(ledger, event);
     case "write-tested":   return undefined;
     case "scope-seen":     return undefined;
     case "routes-told":    return recordRoutes(ledger, event);

@@ -283,6 +283,7 @@ export type Event =
   | Notified
   | HotfixEvent
   | RestoreEvent
+  | { kind: "reminders-listed"; issues: number[] }
   | { kind: "write-tested" }
   | { kind: "state-unlocked"; stack: string; key: string; lock: string; reason: string }
   | {

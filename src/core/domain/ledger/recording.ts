@@ -129,3 +129,7 @@ function forgetDestroyed(ledger: Ledger, holder: Holder, now: number): void {
     for (const known of [ledger.states, ledger.stats ?? {}]) Reflect.deleteProperty(known, record.key);
   }
 }
+
+export function recordReminders(ledger: Ledger, { issues }: EventOf<"reminders-listed">): undefined {
+  ledger.reminders = issues.length > 0 ? issues : undefined;
+}

@@ -260,6 +260,8 @@ export const Ledger = z.object({
     .optional(),
   /** The latest applies that broke glass, and that nobody has signed off. `topic` names the issue. */
   signOffs: z.array(z.object({ holder: HolderText, topic: z.string(), by: z.string(), stacks })).optional(),
+  /** The open issues that only remind people, and that nothing else in the ledger stands for. */
+  reminders: z.array(z.number()).optional(),
   scopes: z.array(KnownScope).optional(),
   /** The entries of workflow files whose scopes were retired, and for which nothing stands in. */
   retired: z.array(z.string()).optional(),

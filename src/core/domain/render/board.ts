@@ -6,14 +6,15 @@ import type { Attention } from "../rules/attention.js";
 import type { Activity, Board, Spread, StackRow } from "../rules/board.js";
 import { plural } from "../text/markdown.js";
 import { moment, sentence, shortCommit } from "../text/prose.js";
-import { names, quote } from "../text/quoting.js";
+import { joined, names, quote } from "../text/quoting.js";
 import { nameOf } from "./holder-name.js";
 import { restoreOrAccept } from "./state-writes.js";
 
 const FOUND_LATER: Attention["kind"][] = ["blocked", "outside"];
+const ISSUES_LISTED = 20;
 const SEE_ISSUE = "Its issue says what it needs.";
 
-export function explainAttention({ kind, stacks, holder = "", block, since }: Attention): Problem {
+export function explainAttention({ kind, stacks, holder = "", block, since, issues = [] }: Attention): Problem {
   const [these, name] = [names(stacks), nameOf(holder)];
   const say = (cause: string, remedy: Advice) => ({
     cause: `${cause}${since === undefined ? "" : ` (${FOUND_LATER.includes(kind) ? "found " : ""}${moment(since)})`}.`,
@@ -47,8 +48,17 @@ export function explainAttention({ kind, stacks, holder = "", block, since }: At
       return say(`A check has found drift in ${these}`, "Each stack's issue has its plan.");
     case "check-failing":
       return say(`The drift check fails for ${these}`, "See the log of its last run.");
+    case "reminders": {
+      const rest = issues.length > ISSUES_LISTED ? [`${issues.length - ISSUES_LISTED} more`] : [];
+      const listed = joined([...issues.slice(0, ISSUES_LISTED).map((issue) => `#${issue}`), ...rest]);
+      return issues.length > 1
+        ? say(`${listed} are still open`, "Each says what it needs.")
+        : say(`${listed} is still open`, "It says what it needs.");
+    }
   }
 }
+
+const ENDINGS = { applied: "applied", failed: "but its apply failed", interrupted: "but its apply was interrupted" };
 
 const DOING = {
   applying: "is applying",
@@ -63,10 +73,14 @@ export const describeActivity = ({ kind, holder, stacks, since }: Activity): str
 export const describeCode = ({ commit, base }: Pick<LastApply, "commit" | "base">): string =>
   `${quote(shortCommit(commit))}${base ? ` merged into ${quote(shortCommit(base))}` : ""}`;
 
+export const describeLastApply = (last: LastApply): string =>
+  `runs ${describeCode(last)}, ${ENDINGS[last.outcome]} at ${moment(last.at)}`;
+
 export const LABELS: Record<Attention["kind"], string> = {
   ...{ unsaved: "state unsaved", blocked: "blocked", outside: "written from outside", failed: "apply unfinished" },
   ...{ "left-behind": "dirty", outstanding: "unapplied", approval: "run waiting", restore: "restore waiting" },
   ...{ "sign-off": "not signed off", unmerged: "unmerged", drift: "drifted", "check-failing": "check failing" },
+  reminders: "open reminders",
 };
 
 export const conditionsOf = ({ needs, isParked, lockedBy }: StackRow): string[] => [
@@ -87,7 +101,7 @@ export function boardAsText({ attention, stacks, applies, versions }: Board, loc
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [[`${title}:`, ...lines.map((line) => `  ${line}`)].join("\n")] : [];
   const ofStack = (row: StackRow) =>
-    `${quote(row.name)}${row.scope ? ` (${row.scope})` : ""}: ${[row.last ? `${describeCode(row.last)}, ${row.last.outcome} at ${moment(row.last.at)}` : "no apply is recorded", ...conditionsOf(row)].join("; ")}`;
+    `${quote(row.name)}${row.scope ? ` (${row.scope})` : ""} ${[row.last ? describeLastApply(row.last) : "has no recorded apply", ...conditionsOf(row)].join("; ")}`;
   const ofApply = ({ at, stacks, outcome, by, pull }: Board["applies"][number]) =>
     `${moment(at)}: ${names(stacks)} ${outcome}${by === undefined ? "" : ` by ${by}`}${pull === undefined ? "" : ` for #${pull}`}`;
   return [

@@ -60,19 +60,10 @@ function whatRuns(stacks: StackRow[]): string {
 export function renderDashboard(
   { attention, freezes, activity, stacks, applies, versions }: Board,
   links: { run: (run: number) => string; openIssues: string },
-  /** The open issues that the ledger has no record of. */
-  reminders: number[] = [],
 ) {
   const link = (label: string, run: number | undefined) =>
     run === undefined ? label : `[${label}](${links.run(run)})`;
   const needs = attention.map((item) => `**${text(labelOf(item.kind))}.** ${problemProse(explainAttention(item))}`);
-  if (reminders.length > 0)
-    needs.push(
-      `**Open reminders.** ${reminders
-        .slice(0, MOST_ROWS)
-        .map((issue) => `#${issue}`)
-        .join(", ")}. Each says what it needs.`,
-    );
   const busy = [
     ...freezes.map((freeze) => prose(sentence(explainFreeze(freeze)))),
     ...activity.map(

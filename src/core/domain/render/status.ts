@@ -8,7 +8,7 @@ import { COMMANDS, usageOf, type CommandName } from "../rules/commands.js";
 import { code, table } from "../text/markdown.js";
 import { moment, sentence, shortCommit } from "../text/prose.js";
 import { joined, names, quote } from "../text/quoting.js";
-import { describeCode } from "./board.js";
+import { describeLastApply } from "./board.js";
 import { nameOf } from "./holder-name.js";
 import { nameOfScope } from "../ledger/scope-name.js";
 import { explainFreeze } from "./pauses.js";
@@ -36,15 +36,6 @@ export function statusLines(ledger: Ledger, now: number): string[] {
     const line = lineFor(ledger, branch).map(([holder]) => holder);
     return line.length > 0 ? `In line for the train into ${quote(branch)}: ${joined(line)}.` : [];
   });
-  const environments = Object.values(ledger.states).flatMap(({ runs, parked }) => {
-    const how =
-      runs?.outcome === "applied"
-        ? "applied"
-        : `but its apply ${runs?.outcome === "failed" ? "failed" : "was interrupted"}`;
-    return runs && runs.environment !== null && !parked
-      ? `${quote(runs.stack)} runs ${describeCode(runs)}, ${how} at ${moment(runs.at)}.`
-      : [];
-  });
   const parked = Object.values(ledger.states).flatMap(({ parked }) =>
     parked
       ? `${quote(parked.stack)} is parked${parked.scheduled ? " by a schedule" : ""}, at ${quote(shortCommit(parked.commit))}.`
@@ -58,11 +49,16 @@ export function statusLines(ledger: Ledger, now: number): string[] {
     ...(holders.length > 0 ? holders : ["No stack is locked."]),
     ...waiters,
     ...lines,
-    ...environments,
     ...parked,
     ...(workflows.length > 1 ? workflows : []),
   ];
 }
+
+/** What each stack of an environment runs. The command line lists every stack instead. */
+export const environmentLines = ({ states }: Ledger): string[] =>
+  Object.values(states).flatMap(({ runs, parked }) =>
+    runs && runs.environment !== null && !parked ? `${quote(runs.stack)} ${describeLastApply(runs)}.` : [],
+  );
 
 export function renderCommands(): string {
   const rows = (Object.keys(COMMANDS) as CommandName[]).map((name) => [code(usageOf(name)), COMMANDS[name].does]);

@@ -12,7 +12,7 @@ import { groupBy } from "../stacks/group-by.js";
 
 const NEEDS = [
   ...(["unsaved", "blocked", "outside", "failed", "left-behind", "outstanding"] as const),
-  ...(["approval", "restore", "sign-off", "unmerged", "drift", "check-failing"] as const),
+  ...(["approval", "restore", "sign-off", "unmerged", "drift", "check-failing", "reminders"] as const),
 ];
 
 export interface Attention {
@@ -23,6 +23,7 @@ export interface Attention {
   holder?: Holder;
   block?: ReturnType<typeof blockOf>;
   since?: number;
+  issues?: number[];
 }
 
 type Item = Omit<Attention, "keys"> & { key?: string };
@@ -91,6 +92,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
       holder: knownAs(ledger, holder),
     })),
     ...ofDrift(ledger),
+    ...(ledger.reminders ? [{ kind: "reminders" as const, stacks: [], issues: ledger.reminders }] : []),
   ];
   return NEEDS.flatMap((kind) =>
     [
@@ -107,6 +109,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
         keys: items.flatMap(({ key }) => key ?? []),
         holder: items[0]?.holder,
         block: items[0]?.block,
+        issues: items[0]?.issues,
         since: times.length > 0 ? Math.min(...times) : undefined,
       };
     }),

@@ -1,6 +1,6 @@
 import { asStored } from "../../domain/ledger/seats.js";
 import { explainAttention } from "../../domain/render/board.js";
-import { renderCommands, statusLines } from "../../domain/render/status.js";
+import { environmentLines, renderCommands, statusLines } from "../../domain/render/status.js";
 import { attentionIn } from "../../domain/rules/attention.js";
 import type { Outcome } from "../../domain/rules/outcome.js";
 import { some } from "../../domain/text/markdown.js";
@@ -18,7 +18,7 @@ export async function showStatus(s: SyncPorts): Promise<Outcome> {
   await reconcile(s);
   const ledger = await s.ledger.current();
   const attention = attentionIn(asStored(ledger), s.now()).map((item) => sentence(explainAttention(item)));
-  const lines = [...statusLines(ledger, s.now()), ...attention];
+  const lines = [...statusLines(ledger, s.now()), ...environmentLines(ledger), ...attention];
   return {
     result: "done",
     summary: lines.slice(0, 100).join("\n"),

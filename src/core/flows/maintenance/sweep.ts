@@ -9,6 +9,7 @@ import type { DiscoveryPorts, Ports, SyncPorts } from "../ports.js";
 import { deploysFrom } from "../stacks/deployed.js";
 import { followEveryBase } from "../sync/follow-base.js";
 import { reconcileAll } from "../sync/reconcile.js";
+import { recordReminders } from "../sync/reminders.js";
 import { endDeadClaims, recordClosed } from "../sync/repair.js";
 import { dirtyTopicOf, unlessIssuesOff } from "../sync/threads.js";
 import { followOutsideIssues } from "./accept.js";
@@ -62,6 +63,8 @@ export async function sweepAll(
       await reportPushedDeletions(s, branch).catch(unlessIssuesOff).catch(later);
   await failForgottenGroups(s);
   await reconcileAll(s);
+  // Where there is a dashboard, each run does this at its end.
+  if (!s.rules.dashboard && !s.budget.isLow) await recordReminders(s).catch(unlessIssuesOff).catch(later);
   if (failures.length > 0) throw failures[0];
   const summary = `Swept: ${plural(dead, "dead claim")} found, ${plural(wake.length, "holder")} woken.`;
   return { result: dead > 0 ? "interrupted" : "done", summary: [summary, ...scheduled].join(" ") };
