@@ -53,8 +53,8 @@ export interface LedgerStore {
 
 /** The issues of this run's scope. */
 export interface Issues extends Pick<LabelledIssues, "closerOf" | "find" | "keep" | "list" | "rewrite" | "setState"> {
-  /** Whether an issue is another scope's. */
-  isElsewhere(number: number): Promise<boolean>;
+  /** Which scope has opened an issue. Undefined for one that is not planlock's. */
+  whose(number: number): Promise<"own" | "another's" | undefined>;
   /** The issues of another scope. */
   listOf(tag: string): Promise<Issue[]>;
   /** The issues of all scopes, with their markers as stored. This alone works without a ledger. */

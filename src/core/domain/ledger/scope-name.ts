@@ -15,8 +15,10 @@ export function nameOfScope({ workflows, workingDirectory, workspace, varFiles, 
 export const scopeToName = (ledger: Ledger): KnownScope | undefined =>
   otherScopes(ledger).length > 0 ? ownScope(ledger) : undefined;
 
-/** The same as plain text, for the record. */
+/** A scope's name as plain text, for the record. */
+export const labelOfScope = (scope: KnownScope): string => nameOfScope(scope).replaceAll("`", "");
+
 export function labelOfOwnScope(ledger: Ledger): string | undefined {
   const scope = scopeToName(ledger);
-  return scope && nameOfScope(scope).replaceAll("`", "");
+  return scope && labelOfScope(scope);
 }

@@ -31,8 +31,8 @@ export const COMMANDS = {
   sandbox: { takes: "any stacks", options: ["destroy"], usage: "[STACKS or --destroy]", does: "Gives the pull request its own copy of stacks, or destroys the copies." },
   run: { takes: "some stacks", options: ["replace", "target", "destroy"], usage: "STACKS [--replace ADDRESS] [--target ADDRESS] [--destroy]", does: "Plans stacks of the deployed branch without a pull request, on an issue where somebody else approves the plan. `--destroy` parks them." },
   "unlock-state": { takes: "stack and id", options: ["reason"], usage: "STACK ID --reason WHY", does: "Frees the backend's own lock, which a killed apply leaves behind." },
-  restore: { takes: "a stack", options: ["from", "approve", "reason"], usage: "STACK [--from BACKUP] [--approve ID --reason WHY]", does: "Shows what the state would gain and forget if its unsaved state or a backup were put back. Another person's `--approve` puts it back." },
-  accept: { takes: "some stacks", options: ["reason"], usage: "STACKS --reason WHY", does: "Accepts a state that was written from outside. An emptied or replaced state takes no apply until then." },
+  restore: { takes: "a stack", options: ["from", "approve", "reason", "workflow"], usage: "STACK [--from BACKUP] [--workflow ID] [--approve ID --reason WHY]", does: "Shows what the state would gain and forget if its unsaved state or a backup were put back. Another person's `--approve` puts it back." },
+  accept: { takes: "some stacks", options: ["reason", "workflow"], usage: "STACKS [--workflow ID] --reason WHY", does: "Accepts a state that was written from outside. An emptied or replaced state takes no apply until then." },
   freeze: { takes: "any stacks", options: ["until", "reason"], usage: "[STACKS] [--until 2h|DATE] --reason WHY", does: "Stops the applies of these stacks, or of all." },
   unfreeze: { takes: "any stacks", options: ["reason"], usage: "[STACKS]", does: "Lifts the freeze of these stacks, or every freeze." },
   rebuild: { takes: "nothing", options: ["reason"], usage: "--reason WHY", does: "Starts a lost ledger again from the lock records." },
@@ -61,6 +61,8 @@ export interface Command {
   /** For `restore`: the backup that is asked for, or the id of the request that is approved. */
   from?: string;
   approve?: string;
+  /** The id of the workflow whose stack is meant, where several have one of that name. */
+  workflow?: string;
   reason: string;
 }
 
@@ -138,13 +140,14 @@ const OPTIONS = {
   until: { type: "string", multiple: true },
   from: { type: "string", multiple: true },
   approve: { type: "string", multiple: true },
+  workflow: { type: "string", multiple: true },
   dir: { type: "string", multiple: true, short: "d" },
   workspace: { type: "string", multiple: true, short: "w" },
   project: { type: "string", multiple: true, short: "p" },
 } as const;
 
 const CHOOSING = ["dir", "workspace", "project"] as const;
-const SINGLE = ["reason", "until", "from", "approve"] as const;
+const SINGLE = ["reason", "until", "from", "approve", "workflow"] as const;
 const LONG_NAMES = Object.keys(OPTIONS).join("|");
 const KNOWN_OPTION = new RegExp(`^(--?|[—–])(${LONG_NAMES}|[dwp])(=|\\s|$)`, "i");
 /** `parseArgs` would read `-destroy` as `-d estroy`. */
@@ -212,6 +215,7 @@ function readArguments(name: CommandName, args: string[]): Reading {
     until: values.until?.[0],
     from: values.from?.[0],
     approve: values.approve?.[0]?.toLowerCase(),
+    workflow: values.workflow?.[0]?.toLowerCase(),
     reason,
   };
   const isBlank = [...words, ...where.map(([, value]) => value), ...replace, ...target].some((value) => !value.trim());

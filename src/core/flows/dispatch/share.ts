@@ -9,10 +9,11 @@ import { planIdOf } from "../../domain/ledger/stack-record.js";
 import type { Ledger } from "../../domain/ledger/state.js";
 import { explainRemoved } from "../../domain/render/scopes.js";
 import type { Command } from "../../domain/rules/commands.js";
+import { whoseNamesake, type GivenOn } from "../../domain/rules/namesakes.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
 import type { GivenCommand } from "../../domain/rules/request.js";
 import { worksAnywhere } from "../../domain/rules/router.js";
-import { chooses, matches, selectableByName, type Selectable } from "../../domain/rules/selection.js";
+import { chooses, selectableByName, type Selectable } from "../../domain/rules/selection.js";
 import { foundNothing, ownPartOf, type Candidates } from "../../domain/rules/shared-commands.js";
 import { asksForNextLayer } from "../../domain/rules/wake-ups.js";
 import type { LayoutPorts, Ports } from "../ports.js";
@@ -47,7 +48,7 @@ async function shareOut(
   if (!("command" in own)) return own;
 
   const outcome = await carryOut(own);
-  if (!isRefused(outcome) || !foundNothing(outcome.refusals)) return outcome;
+  if (!isRefused(outcome) || !foundNothing(outcome.refusals) || own.command.workflow) return outcome;
   const after = await s.ledger.current();
   const siblings = request.pull === undefined ? [] : siblingsOf(after, holderOf(request.pull));
   const isOthers = isForAll ? otherScopes(after).length > 0 : siblings.some(({ pull }) => pull?.stacks.length);
@@ -60,23 +61,19 @@ async function ownPart(
   given: GivenCommand,
 ): Promise<GivenCommand | Outcome> {
   const { request, command } = given;
-  const isOnOthersIssue = async () =>
-    request.pull === undefined &&
-    request.thread !== undefined &&
-    (await s.issues.isElsewhere(request.thread).catch(unlessIssuesOff));
   if (choosesDeployed(command)) {
-    // Several scopes may have a stack of one name, and the issue says whose state is meant.
-    if (
-      ["restore", "accept"].includes(command.name) &&
-      (await isOnOthersIssue()) &&
-      (await hasNamesake(s, ledger, command))
-    )
-      return FOR_ANOTHER;
-    const selector = ownPartOf(command.selector, [await deployedStacks(s, ledger)]);
+    const deployed = await deployedStacks(s, ledger);
+    if (command.name === "restore" || command.name === "accept") {
+      const whose = whoseNamesake(ledger, command, deployed, await placeOf(s, request));
+      if (typeof whose !== "string") return whose;
+      if (whose !== "unambiguous")
+        return whose === "own" ? { request, command: { ...command, workflow: ledger.seat?.tag } } : FOR_ANOTHER;
+    }
+    const selector = ownPartOf(command.selector, [deployed]);
     return selector ? { request, command: { ...command, selector } } : FOR_ANOTHER;
   }
   if (request.pull === undefined) {
-    if (await isOnOthersIssue()) return FOR_ANOTHER;
+    if ((await placeOf(s, request)).issue === "another's") return FOR_ANOTHER;
     if (command.name !== "unlock-state") return given;
   }
   const holder = holderOf(request.pull ?? 0);
@@ -104,11 +101,11 @@ async function ownPart(
 const choosesDeployed = ({ name, selector }: Command): boolean =>
   ["freeze", "unfreeze", "run", "restore", "accept"].includes(name) && chooses(selector);
 
-const hasNamesake = async (
-  s: LayoutPorts & Ports<"defaultBranch">,
-  ledger: Ledger,
-  { selector }: Command,
-): Promise<boolean> => matches(selector, (await deployedStacks(s, ledger)).others);
+async function placeOf({ issues }: Ports<"issues">, { pull, thread }: GivenCommand["request"]): Promise<GivenOn> {
+  if (pull !== undefined) return { pull: holderOf(pull) };
+  const openedBy = thread === undefined ? undefined : await issues.whose(thread).catch(unlessIssuesOff);
+  return { issue: openedBy };
+}
 
 async function deployedStacks(s: LayoutPorts & Ports<"defaultBranch">, ledger: Ledger): Promise<Candidates> {
   const refs = refsOf(s, s.defaultBranch);

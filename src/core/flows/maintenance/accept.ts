@@ -2,6 +2,7 @@
 import { blockOf, outsideWritesIn } from "../../domain/ledger/contents.js";
 import { topicIn } from "../../domain/ledger/outside-issues.js";
 import type { Job } from "../../domain/ledger/references.js";
+import { labelOfScope } from "../../domain/ledger/scope-name.js";
 import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
@@ -26,10 +27,13 @@ export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reas
   const known = new Set([...due.map(({ stack }) => stack), ...own.map(({ name }) => name)]);
   const named = select(selector, selectableByName([...known], stacks));
   // Another scope may give the same name to another state.
-  const goesByName = (stack: string) => otherScopes(ledger).length === 0 || !own.some(({ name }) => name === stack);
+  const others = otherScopes(ledger).map(labelOfScope);
+  const goesByName = (stack: string, scope = "") =>
+    others.length === 0 || !(others.includes(scope) || own.some(({ name }) => name === stack));
   const chosen = due.filter(
-    ({ key, stack }) =>
-      (named.includes(stack) && goesByName(stack)) || own.some((each) => each.key === key && named.includes(each.name)),
+    ({ key, stack, scope }) =>
+      (named.includes(stack) && goesByName(stack, scope)) ||
+      own.some((each) => each.key === key && named.includes(each.name)),
   );
   if (chosen.length === 0) return refused({ kind: "nothing-to-accept" });
 

@@ -6,7 +6,7 @@ import type { Issues, LedgerStore } from "../ports.js";
 /** The issues of this run's scope. Two scopes may each have an issue on one topic, so a marker ends in its scope's tag. */
 export class ScopedIssues implements Issues {
   constructor(
-    private readonly all: Omit<Issues, "isElsewhere" | "listEverywhere" | "listOf">,
+    private readonly all: Omit<Issues, "whose" | "listEverywhere" | "listOf">,
     private readonly ledger: Pick<LedgerStore, "current">,
   ) {}
 
@@ -14,8 +14,9 @@ export class ScopedIssues implements Issues {
     return (await this.seen()).filter(({ elsewhere }) => !elsewhere);
   }
 
-  async isElsewhere(number: number): Promise<boolean> {
-    return (await this.seen()).some((issue) => issue.number === number && issue.elsewhere);
+  async whose(number: number): Promise<"own" | "another's" | undefined> {
+    const issue = (await this.seen()).find((each) => each.number === number);
+    return issue && (issue.elsewhere ? "another's" : "own");
   }
 
   async listOf(tag: string): Promise<Issue[]> {
