@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{COMMANDS,commandBelow,openingOf,readCommand,usageOf}from"./Y7V6A54Q.js";import"./TZHFJNOA.js";import"./ULOIF5VA.js";import"./2I6C4HK7.js";import"./DGOMJI6Q.js";import"./WGXROBTY.js";import"./53PLJWIN.js";import"./TMCENPBN.js";import"./5F5A74Q3.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./GHSLOOER.js";import"./OVRIOU6S.js";import"./DHTDE3EE.js";export{COMMANDS,commandBelow,openingOf,readCommand,usageOf};

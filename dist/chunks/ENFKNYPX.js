@@ -1,2 +1,0 @@
-import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);
-import{findStacks,outlineStacks}from"./3RAZPMZU.js";import"./3DIBB3NR.js";import"./RLG6NJDG.js";import"./GWDDF5E7.js";import"./EQ3GGT6U.js";import"./SUHKBSO2.js";import"./7GB54FCO.js";import"./7COFIGCZ.js";import"./EQJL4E6Y.js";import"./WGXROBTY.js";import"./53PLJWIN.js";import"./TMCENPBN.js";import"./5F5A74Q3.js";import"./IA5P2ZJC.js";import"./6JKBIT5W.js";import"./GHSLOOER.js";import"./OVRIOU6S.js";import"./DHTDE3EE.js";export{findStacks,outlineStacks};
