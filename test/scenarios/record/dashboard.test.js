@@ -30,7 +30,7 @@ inBothLayouts(
     const [me, other] = [await laptop(world), await laptop(world)];
     const { stdout } = await me.planlock(["status"]);
     expect(stdout).toMatch(
-      /^Needs a person:\n {2}#1 is closed[^]*`dev`: no apply is recorded\n {2}`prod`: .*dirty; locked by[^]*engine `\w+`: `1\./,
+      /^Needs a person:\n {2}#1 is closed[^]*`dev` has no recorded apply\n {2}`prod` runs .*dirty; locked by[^]*engine `\w+`: `1\./,
     );
     const several = await me.planlock(["status", ".", other.path(), "nowhere", "--json"]);
     const stacks = [{ name: "dev" }, { name: "prod", needs: ["left-behind"] }];

@@ -16,7 +16,7 @@ const devAndProd = {
 };
 
 const blockedIn = (world) =>
-  Object.values(world.ledger().states).flatMap(({ contents }) =>
+  Object.values(world.storedLedger.states).flatMap(({ contents }) =>
     contents?.blocked ? contents.scope.split(".")[0] : [],
   );
 
@@ -47,7 +47,7 @@ story("`accept` lifts no block until it is told which workflow is meant", devAnd
 story("`restore` asks for one state only", devAndProd, async (world) => {
   const pull = await emptyBoth(world);
   await world.command(pull, "mira", "restore app");
-  expect(Object.values(world.ledger().states).filter(({ contents }) => contents?.restore)).toEqual([]);
+  expect(Object.values(world.storedLedger.states).filter(({ contents }) => contents?.restore)).toEqual([]);
   await world.command(pull, "maya", approvalIn(await world.command(pull, "mira", commandFor(pull, "prod"))));
   expect(blockedIn(world)).toEqual(["dev"]);
 });

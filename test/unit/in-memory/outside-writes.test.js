@@ -28,9 +28,7 @@ story("closing the issue lifts no block", { files }, async (world) => {
   issue.close("mira");
   await world.sweep();
   const drift = world.issues.find(({ body }) => body.includes("holder-drift"));
-  const id = JSON.parse(world.objects.filesOf(world.hub.repository.ref("refs/planlock/ledger"))["state.json"]).drift[
-    "drift:main:app"
-  ].found.fingerprint.slice(0, 8);
+  const id = world.storedLedger.drift["drift:main:app"].found.fingerprint.slice(0, 8);
   expect(drift.body).toMatch(/emptied outside planlock(?![^]*Apply it)/);
   expect([issue.state, await world.command(drift, "tomas", `apply ${id}`)]).toEqual([
     "open",

@@ -41,12 +41,10 @@ story(
   { files: { ...serverStack("app"), ...sandbox() } },
   async (world) => {
     const pull = await approved(world, extra("app"), "sandbox");
-    const ledger = () =>
-      JSON.parse(world.objects.filesOf(world.hub.repository.ref("refs/planlock/ledger"))["state.json"]);
-    const [key] = Object.entries(ledger().locks).find(([, { holder }]) => holder.startsWith("sandbox"));
-    expect(ledger().states).toHaveProperty([key]);
+    const [key] = Object.entries(world.storedLedger.locks).find(([, { holder }]) => holder.startsWith("sandbox"));
+    expect(world.storedLedger.states).toHaveProperty([key]);
     pull.close("mira");
     await world.sweep();
-    expect(JSON.stringify(ledger())).not.toContain(key);
+    expect(JSON.stringify(world.storedLedger)).not.toContain(key);
   },
 );

@@ -39,6 +39,10 @@ class StoryWorld extends World {
     await this.settle();
   }
 
+  get storedLedger() {
+    return JSON.parse(this.objects.filesOf(this.hub.repository.ref("refs/planlock/ledger"))["state.json"]);
+  }
+
   get issues() {
     return people.issuesOf(this);
   }
