@@ -199,7 +199,6 @@ export class Pulls {
       .sort((a, b) => a.closedAt - b.closedAt);
   }
 
-  /** Nobody can tell any more whether a hidden pull request was approved, so it counts as lacking a review. */
   /** Only the next call of `reviews` gets this answer, so the one just before a claim is always fresh. */
   readReviewsAhead(number: number): Promise<void> {
     return this.reviewReads.start(number);
@@ -209,6 +208,7 @@ export class Pulls {
     return this.reviewReads.get(number);
   }
 
+  /** Nobody can tell any more whether a hidden pull request was approved, so it counts as lacking a review. */
   private async readReviews(number: number): Promise<Reviews> {
     const { octokit, repo } = this.client;
     const reply = await this.reading(() =>
