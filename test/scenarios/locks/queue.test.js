@@ -21,7 +21,7 @@ story("a wide pull request gets all its stacks or none, and is not overtaken", {
     expect.stringMatching(/^#1 holds `app` since .*: nothing applied\.$/),
     expect.stringMatching(/^#2 waits for `app` and `db` since .*: number 1, behind #1\.$/),
     expect.stringMatching(/^#3 waits for `db` since .*: number 2, behind #2\.$/),
-    ...["", "Stacks:", "  `app`: no apply is recorded", "  `db`: no apply is recorded"],
+    ...["", "Stacks:", "  `app` has no recorded apply", "  `db` has no recorded apply"],
   ]);
   expect(JSON.parse((await planlock(["status", "--json"])).stdout)).toMatchObject({
     freeze: null,
