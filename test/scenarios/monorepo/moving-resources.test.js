@@ -1,15 +1,15 @@
 import { expect } from "@jest/globals";
-import { story } from "../../world/story.js";
+import { onBothEngines } from "../../world/story.js";
+import { command } from "../operations/layouts.js";
 import { approveAndApply, runNewest } from "./turns.js";
 
 const PORT = 'resource "random_integer" "port" {\n  min = 1024\n  max = 65535\n}\n';
 const ATTRIBUTES = { id: "8443", result: 8443, min: 1024, max: 65535, keepers: null, seed: null };
 
-story(
-  "a resource moves between two stacks with removed and import in one pull request",
+onBothEngines(
+  "a resource moves between two stacks with removed and import, and is not destroyed for want of removed",
   {
-    engine: "terraform",
-    needs: ["terraform", "providers"],
+    needs: ["providers"],
     files: (world) => ({
       "monolith/backend.tf": world.backend("monolith"),
       "monolith/main.tf": PORT,
@@ -28,12 +28,21 @@ story(
     world.stateBackend.write("monolith", { ...world.state("monolith"), resources: [port] });
     const pull = world.openPull({
       files: {
-        "monolith/main.tf": "removed {\n  from = random_integer.port\n  lifecycle { destroy = false }\n}\n",
+        "monolith/main.tf": null,
         "gateway/main.tf": `${PORT}import {\n  to = random_integer.port\n  id = "8443,1024,65535"\n}\n`,
       },
     });
     await runNewest(world);
+    expect(pull.gate.state).toBe("failure");
+    pull.approve("tomas");
+    for (const given of ["apply", "apply gateway", "apply monolith --break-glass --reason late"])
+      expect(await command(world, pull, "maya", given)).toContain("destroys an object that the plan of `gateway`");
+    expect(world.resources("monolith")).toEqual({ "random_integer.port": ATTRIBUTES });
+
+    pull.push({ "monolith/main.tf": "removed {\n  from = random_integer.port\n  lifecycle { destroy = false }\n}\n" });
+    await runNewest(world);
     expect(pull.gate).toEqual({ state: "pending", description: "Plan: 1 to forget, 1 to import." });
+    expect(pull.comment).toContain("`random_integer.port` moves from **monolith** to **gateway**.");
 
     await approveAndApply(world, pull);
     expect(world.resources("monolith")).toEqual({});

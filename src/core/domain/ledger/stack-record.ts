@@ -44,6 +44,9 @@ export const PlanRecord = z.object({
   /** By the name of each stack that it depends on: the plan which that had when this one was made. */
   basis: z.record(z.string(), z.string()).optional(),
   denied: z.boolean().optional(),
+  /** Keyed digests of the identities of the objects that it imports, and of those that it destroys or replaces. */
+  imports: z.array(z.string()).optional(),
+  destroys: z.array(z.string()).optional(),
   /** Set on a rollback's plan that only undoes what the lock's holder applied. */
   safe: z.boolean().optional(),
   /** The plan holds a volatile variable or a credential from a data source, which is of no use to another job. */

@@ -2,6 +2,7 @@ import type { ForecastRecord } from "../plan/forecast.js";
 import { areOtherContents } from "../plan/inventory.js";
 import { pullAt, type Change, type Merge } from "./change.js";
 import { blockOf } from "./contents.js";
+import { destroyedImportsIn } from "./destroyed-imports.js";
 import { ownerOf, type Holder } from "./holder.js";
 import { isRefreshOnly, isTargeted, type PlanRecord, type StackRecord } from "./stack-record.js";
 import type { Ledger } from "./state.js";
@@ -41,14 +42,18 @@ export function stalenessOf(ledger: Ledger, record: StackRecord, plan: PlanRecor
   return now >= plan.expires && plan.used === undefined ? "age" : undefined;
 }
 
+const LEADS_TO_APPLY: StackStatus["kind"][] = ["ready", "denied", "speculative", "upstream", "on-merge"];
+
 export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWithStatus[] {
   const change = ledger.changes[holder];
   const hotfix = pullAt(ledger, holder)?.hotfix;
   const [unsettled, skipped] = [new Set<string>(), new Set<string>()];
+  const destroyedImports = destroyedImportsIn(change?.stacks ?? []);
   return (change?.stacks ?? []).map((record) => {
     const waitsFor = record.dependsOn.filter((name) => unsettled.has(name));
     // A closed pull request's plans are judged as of the time when it closed.
-    const own = statusOf(ledger, holder, record, waitsFor, change?.closedAt ?? now);
+    const alone = statusOf(ledger, holder, record, waitsFor, change?.closedAt ?? now);
+    const own = (LEADS_TO_APPLY.includes(alone.kind) ? destroyedImports.get(record.name) : undefined) ?? alone;
     // The base may bring a new reader of a skipped stack, which could never be applied.
     const readsSkipped =
       record.dependsOn.some((name) => skipped.has(name)) &&

@@ -33,6 +33,8 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("promotion", { on: names }),
   variant("rolled-back", {}),
   variant("denied", {}),
+  /** The plan of `destroyer` destroys an object that the plan of `importer` imports. Both have this status. `deleted` is about the first. */
+  variant("destroyed-import", { destroyer: z.string(), importer: z.string(), deleted: z.literal(true).optional() }),
   /** A targeted plan was empty or has been applied, which says nothing of the rest of the stack. */
   variant("partial", {}),
   /** The plan is for review. The merge or the train makes it again, and compares the two. */

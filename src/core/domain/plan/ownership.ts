@@ -29,3 +29,9 @@ export const takenBy = (plan: Plan, keys: FingerprintKey[], scrubber: Scrubber):
         }
       : [];
   });
+
+/** For a plan's record. Undefined where no object has that fate. */
+export function identitiesWith(fate: Taken["fate"], taken: Taken[] = []): string[] | undefined {
+  const identities = taken.flatMap((each) => (each.fate === fate ? each.identities : []));
+  return identities.length > 0 ? identities : undefined;
+}

@@ -76,6 +76,7 @@ const LABELS: Record<StackStatus["kind"], string> = {
   unopened: "Deleted or moved",
   stranded: "**Applied for another base**",
   "code-lost": "**Its code is lost**",
+  "destroyed-import": "**Destroy and import conflict**",
   unaccepted: "**Its state is blocked**",
   unchanged: "No changes",
   applied: "Applied",
@@ -129,6 +130,16 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "promotion":
     case "upstream":
       return say(`${these} must wait for ${names(status.on)}.`, comment("apply", { words: status.on, note: "first" }));
+    case "destroyed-import":
+      return say(
+        `The plan of ${quote(status.destroyer)} destroys an object that the plan of ${quote(status.importer)} imports, so neither is applied.`,
+        either(
+          status.deleted
+            ? comment("abandon", { words: [status.destroyer], note: "to leave its objects running" })
+            : push(`give ${quote(status.destroyer)} a \`removed\` block with \`destroy = false\` for it`),
+          push("leave the import to a later change, if these are two objects with one id"),
+        ),
+      );
     case "denied":
       return say(`A policy denies the plan of ${these}.`, OBEY_POLICY);
     case "partial":

@@ -25,6 +25,7 @@ const FAILURES: StackStatus["kind"][] = [
   "interrupted",
   "errored",
   "denied",
+  "destroyed-import",
   "stranded",
   "code-lost",
 ];

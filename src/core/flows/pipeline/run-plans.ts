@@ -13,6 +13,7 @@ import { digestToRecord } from "../../domain/plan/fingerprint.js";
 import { recordOf } from "../../domain/plan/forecast.js";
 import { digestOfContents } from "../../domain/plan/inventory.js";
 import { flagsOf } from "../../domain/plan/options.js";
+import { identitiesWith } from "../../domain/plan/ownership.js";
 import { costIn } from "../../domain/plan/reports/step-report.js";
 import type { StackResult } from "../../domain/plan/results.js";
 import { outlineOf } from "../../domain/plan/revision.js";
@@ -230,6 +231,7 @@ async function resultsOf(
       took,
       inventories,
       versions,
+      taken,
     }) => {
       const { report, policy } = result;
       const { outcome, cost } = costedOf(result);
@@ -250,6 +252,8 @@ async function resultsOf(
         forecast: result.forecast && recordOf(result.forecast),
         basis: basisOf(change, record.name, bases),
         denied: policy?.denials.length ? true : undefined,
+        imports: identitiesWith("imports", taken),
+        destroys: identitiesWith("destroys", taken),
         safe: result.rollback?.safe,
         volatile: volatile ? true : undefined,
         dropsRead: dropsRead ? true : undefined,
