@@ -55,9 +55,10 @@ async function statusOf(clone?: string) {
 }
 
 const boardAsData = ({ attention, stacks, applies, versions }: Board) => ({
-  attention: attention.map(({ kind, stacks, holder = null, since, issues = [] }) => ({
+  attention: attention.map(({ kind, stacks, holder = null, scope: workflow = null, since, issues = [] }) => ({
     kind,
     stacks,
+    workflow,
     holder,
     issues,
     since: since === undefined ? null : iso(since),

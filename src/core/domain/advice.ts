@@ -31,7 +31,8 @@ const Step = z.discriminatedUnion("kind", [
     note,
     command: Advised,
     words: words.optional(),
-    workflow: z.string().optional(),
+    /** Further options, each with its value. */
+    options: words.optional(),
     /** A number is a pull request's. Absent means here, without saying so. */
     on: z.union([z.number(), z.enum(["here", "the pull request", "the issue"])]).optional(),
     /** Says that any writer may do it, where the step before is for certain people. */

@@ -17,6 +17,8 @@ story(
     const { number } = world.issues.find(({ title }) => title.includes("merged without being applied"));
     expect(needsIn(world)).toContain(`**Open reminders.** #${number} is still open.`);
     expect(await world.command(fix, "mira", "status")).toContain(`#${number} is still open.`);
+    world.issues.find((issue) => issue.number === number).close("mira");
+    expect((await world.command(fix, "mira", "status")) + needsIn(world)).not.toContain("still open");
   },
 );
 

@@ -172,3 +172,18 @@ story("the row of an apply whose state was not read back says so", { files }, as
   await settleWith(world, "is cancelled in an apply");
   expect(rowsIn(world).map(({ doubt }) => doubt)).toEqual([undefined, "unread"]);
 });
+
+story(
+  "a state that is deleted after a killed apply is blocked, whatever that was to destroy",
+  { files },
+  async (world) => {
+    await deploy(world);
+    const pull = await approved(world, { "app/server.tf": null, ...extra("app") });
+    pull.say("mira", "planlock apply");
+    await settleWith(world, "dies in an apply");
+    world.cloud.locks.clear();
+    world.cloud.states.delete("app");
+    await world.command(pull, "mira", "plan");
+    expect(pull.gate.description).toContain("was emptied outside planlock");
+  },
+);

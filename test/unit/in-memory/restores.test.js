@@ -1,6 +1,6 @@
 import { expect } from "@jest/globals";
-import { addRogue, alarmsIn, approvalIn, deploy, files } from "./record.js";
-import { approved, extra, holdBefore, landed, settleWith } from "./steps.js";
+import { addRogue, alarmsIn, approvalIn, deploy, empty, files } from "./record.js";
+import { approved, extra, holdBefore, landed, rebuild, settleWith } from "./steps.js";
 import { server, story } from "./story.js";
 
 const inState = ({ cloud }) => Object.values(cloud.state("app").resources).map(({ input }) => input);
@@ -100,4 +100,24 @@ story("a state that is lost after its first apply comes back whole", { files }, 
   await world.command(thread, "maya", approvalIn(request));
   await world.checkDrift();
   expect([inState(world), world.issues]).toEqual([["small"], []]);
+});
+
+story("closing a write's issue leaves a request waiting", { files }, async (world) => {
+  await deploy(world);
+  addRogue(world);
+  await world.checkDrift();
+  const [issue] = alarmsIn(world);
+  const approval = approvalIn(await world.command(issue, "mira", "restore app"));
+  issue.close("mira");
+  await world.sweep();
+  expect(await world.command(issue, "maya", approval)).toContain("is restored");
+});
+
+story("without a backup, the advice for a blocked state ends in `accept`", { files }, async (world) => {
+  const pull = await deploy(world);
+  empty(world);
+  await world.checkDrift();
+  await approved(world, extra("app"));
+  await rebuild(world, pull);
+  expect(await world.command(alarmsIn(world)[0], "mira", "restore app")).toMatch(/by hand.*`planlock accept app /);
 });

@@ -73,6 +73,8 @@ export const Contents = z.object({
   restore: Restore.extend({
     running: Lease.extend({ approver: z.string(), reason: z.string() }).optional(),
   }).optional(),
+  /** The id of the last restore that was carried out. */
+  restored: z.string().optional(),
 });
 export type Contents = z.infer<typeof Contents>;
 

@@ -54,6 +54,8 @@ export function markerOf({ topic, states }: Extract<Task, { kind: "show-outside"
 /** For a marker as it is stored, with any scope's tag. */
 export const topicIn = (marker: string): string => splitTag(marker).name.replace(/(?<=^outside-\w+)\..*/, "");
 
+export const isAboutWrites = (marker: string): boolean => marker.startsWith("outside-");
+
 export function blockedStatesIn(marker: string): BlockedState[] {
   const [, encoded = ""] = /^outside-\w+\.([\w-]+)/.exec(marker) ?? [];
   return BlockedState.array().safeParse(documentIn(Buffer.from(encoded, "base64url").toString())).data ?? [];

@@ -33,7 +33,8 @@ export function acceptStates(ledger: Ledger, event: EventOf<"states-accepted">):
       outdatePlans(ledger, key);
       wakeUsers(ledger, key, event);
     }
-    Object.assign(state.contents, DEALT_WITH, { restore: undefined });
+    Object.assign(state.contents, DEALT_WITH);
+    if (event.reason !== undefined) state.contents.restore = undefined;
   }
   return undefined;
 }

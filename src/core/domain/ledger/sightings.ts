@@ -69,7 +69,7 @@ function record(ledger: Ledger, seen: Omit<Seen, "sequence">, stamp: Stamp, isOw
       },
       stamp,
     );
-    known.restore = undefined;
+    Object.assign(known, { restore: undefined, restored: known.restore?.id });
     state.unsaved = undefined;
   } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
   if (found ?? known.pending) known.sequence = sequence;

@@ -47,7 +47,9 @@ export function judgeWrite(
     const listed = new Set(marks);
     return ({ address }: { address: string }) => listed.has(markOf(resourceOf(address)));
   };
-  if (!hasObjects && !had.every(among(pending?.drops))) return { kind: "outside", changes, partly, leaves: "emptied" };
+  // An apply that destroys every object keeps the lineage.
+  if (!hasObjects && (isReplaced || !had.every(among(pending?.drops))))
+    return { kind: "outside", changes, partly, leaves: "emptied" };
   if (isReplaced && hasObjects) return { kind: "outside", changes, partly, leaves: "replaced" };
   if (!pending) return { kind: "outside", changes, partly };
 

@@ -14,8 +14,8 @@ const FOUND_LATER: Attention["kind"][] = ["blocked", "outside"];
 const ISSUES_LISTED = 20;
 const SEE_ISSUE = "Its issue says what it needs.";
 
-export function explainAttention({ kind, stacks, holder = "", block, since, issues = [] }: Attention): Problem {
-  const [these, name] = [names(stacks), nameOf(holder)];
+export function explainAttention({ kind, stacks, holder = "", scope, block, since, issues = [] }: Attention): Problem {
+  const [these, name] = [names(stacks) + (scope ? ` (${scope})` : ""), nameOf(holder)];
   const say = (cause: string, remedy: Advice) => ({
     cause: `${cause}${since === undefined ? "" : ` (${FOUND_LATER.includes(kind) ? "found " : ""}${moment(since)})`}.`,
     remedy,

@@ -21,6 +21,8 @@ export interface Attention {
   /** The stacks' lock keys, where the ledger has them. */
   keys: string[];
   holder?: Holder;
+  /** The workflow that has the states, where there are several. */
+  scope?: string;
   block?: ReturnType<typeof blockOf>;
   since?: number;
   issues?: number[];
@@ -30,13 +32,12 @@ type Item = Omit<Attention, "keys"> & { key?: string };
 
 function ofStates({ states }: Ledger): Item[] {
   return Object.entries(states).flatMap(([key, { contents, unsaved, runs }]): Item[] => {
-    const stacks = [contents?.stack ?? runs?.stack ?? "?"];
+    const about = { key, stacks: [contents?.stack ?? runs?.stack ?? "?"], scope: contents?.scope };
     const [write] = outsideWritesIn(contents);
-    const asked: Item[] = contents?.restore && !contents.restore.running ? [{ kind: "restore", key, stacks }] : [];
-    if (unsaved) return [{ kind: "unsaved", key, stacks, since: runs?.at }, ...asked];
-    if (blockOf(contents))
-      return [{ kind: "blocked", block: blockOf(contents), key, stacks, since: write?.to }, ...asked];
-    return write ? [{ kind: "outside", key, stacks, since: write.to }, ...asked] : asked;
+    const asked: Item[] = contents?.restore && !contents.restore.running ? [{ kind: "restore", ...about }] : [];
+    if (unsaved) return [{ kind: "unsaved", ...about, since: runs?.at }, ...asked];
+    if (blockOf(contents)) return [{ kind: "blocked", block: blockOf(contents), ...about, since: write?.to }, ...asked];
+    return write ? [{ kind: "outside", ...about, since: write.to }, ...asked] : asked;
   });
 }
 
@@ -98,7 +99,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
     [
       ...groupBy(
         all.filter((item) => item.kind === kind),
-        ({ holder, block }) => [holder ?? block ?? ""],
+        ({ holder, block, scope }) => [JSON.stringify([holder, block, scope])],
       ).values(),
     ].map((items) => {
       const times = items.flatMap(({ since }) => since ?? []);
@@ -108,6 +109,7 @@ export function attentionIn(ledger: Ledger, now: number): Attention[] {
         stacks,
         keys: items.flatMap(({ key }) => key ?? []),
         holder: items[0]?.holder,
+        scope: items[0]?.scope,
         block: items[0]?.block,
         issues: items[0]?.issues,
         since: times.length > 0 ? Math.min(...times) : undefined,

@@ -1,5 +1,5 @@
 // Which sealed state `planlock restore` puts back.
-import { comment } from "../advice.js";
+import { comment, inOrder } from "../advice.js";
 import type { Backup } from "../ledger/contents.js";
 import type { StoredState } from "../ledger/references.js";
 import type { State } from "../ledger/state.js";
@@ -73,7 +73,9 @@ export function sourceAskedFor(
         }
       : {
           cause: `planlock knows no backup of ${quote(stack)} that differs from its state. Each apply makes one.`,
-          remedy: BY_HAND,
+          remedy: state?.contents?.blocked
+            ? inOrder(BY_HAND, comment("accept", { words: [stack], note: "if the stack is still blocked" }))
+            : BY_HAND,
         },
   );
 }

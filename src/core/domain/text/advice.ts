@@ -10,9 +10,9 @@ const asWord = (name: string): string =>
   /[\s'"]/.test(name) ? name.replace(/[^"]+|"/g, (part) => (part === '"' ? `'"'` : `"${part}"`)) : name;
 
 /** A command to paste. It names the first few of its words, and never a part of one. */
-export function typed(command: Advised, words: string[] = [], workflow?: string): string {
+export function typed(command: Advised, words: string[] = [], more: string[] = []): string {
   const [name, ...options] = command.split(" ");
-  if (workflow) options.push(`--workflow ${workflow}`);
+  options.push(...more);
   if (roleToGive(command) === "maintainer" && command !== "unfreeze") options.push("--reason WHY");
   // Without this, the parser would take such a name for an option.
   const spelt = words.map((word) => asWord(word.startsWith("-") ? `./${word}` : word));
@@ -53,11 +53,11 @@ export function describeNeeds(needs: Need[]): string {
   return joined(telling.slice(0, 6));
 }
 
-function commentPhrase({ command, words, workflow, on, byAnyWriter }: Comment): string {
+function commentPhrase({ command, words, options, on, byAnyWriter }: Comment): string {
   const forMaintainer = roleToGive(command) === "maintainer";
   const who = forMaintainer ? "have a maintainer comment" : byAnyWriter ? "any writer comments" : "comment";
   const where = on === undefined ? "" : on === "here" ? " here" : ` on ${typeof on === "number" ? `#${on}` : on}`;
-  return `${who} ${typed(command, words, workflow)}${where}`;
+  return `${who} ${typed(command, words, options)}${where}`;
 }
 
 const aWriter = (excluded: string[]) => (excluded.length > 0 ? `a writer other than ${names(excluded)}` : "a writer");

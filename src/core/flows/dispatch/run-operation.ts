@@ -97,9 +97,9 @@ export async function runOperation(
     case "retire":
       return retireScope(s, operation.command);
     case "restore":
-      return restoreCommand(s, operation.request.actor, operation.command);
+      return restoreCommand(s, operation.request, operation.command);
     case "accept":
-      return acceptCommand(s, operation.command);
+      return acceptCommand(s, operation.request, operation.command);
     case "unlock-state":
       return unlockStateCommand(s, operation.request, operation.command);
     default:

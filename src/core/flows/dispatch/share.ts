@@ -48,7 +48,7 @@ async function shareOut(
   if (!("command" in own)) return own;
 
   const outcome = await carryOut(own);
-  if (!isRefused(outcome) || !foundNothing(outcome.refusals) || own.command.workflow) return outcome;
+  if (!isRefused(outcome) || !foundNothing(outcome.refusals) || actsOnState(command)) return outcome;
   const after = await s.ledger.current();
   const siblings = request.pull === undefined ? [] : siblingsOf(after, holderOf(request.pull));
   const isOthers = isForAll ? otherScopes(after).length > 0 : siblings.some(({ pull }) => pull?.stacks.length);
@@ -63,11 +63,10 @@ async function ownPart(
   const { request, command } = given;
   if (choosesDeployed(command)) {
     const deployed = await deployedStacks(s, ledger);
-    if (command.name === "restore" || command.name === "accept") {
+    if (actsOnState(command)) {
       const whose = whoseNamesake(ledger, command, deployed, await placeOf(s, request));
       if (typeof whose !== "string") return whose;
-      if (whose !== "unambiguous")
-        return whose === "own" ? { request, command: { ...command, workflow: ledger.seat?.tag } } : FOR_ANOTHER;
+      if (whose !== "unambiguous") return whose === "own" ? given : FOR_ANOTHER;
     }
     const selector = ownPartOf(command.selector, [deployed]);
     return selector ? { request, command: { ...command, selector } } : FOR_ANOTHER;
@@ -96,6 +95,8 @@ async function ownPart(
   if (!selector) return FOR_ANOTHER;
   return isState ? given : { request, command: { ...command, selector } };
 }
+
+const actsOnState = ({ name }: Command): boolean => name === "restore" || name === "accept";
 
 /** Whether the command's stacks are those of the deployed branch, wherever it is given. */
 const choosesDeployed = ({ name, selector }: Command): boolean =>

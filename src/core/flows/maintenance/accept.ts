@@ -2,18 +2,23 @@
 import { blockOf, outsideWritesIn } from "../../domain/ledger/contents.js";
 import { topicIn } from "../../domain/ledger/outside-issues.js";
 import type { Job } from "../../domain/ledger/references.js";
-import { labelOfScope } from "../../domain/ledger/scope-name.js";
-import { otherScopes } from "../../domain/ledger/seats.js";
 import type { Command } from "../../domain/rules/commands.js";
+import { wasReadHere } from "../../domain/rules/namesakes.js";
 import { refused, type Outcome } from "../../domain/rules/outcome.js";
+import type { GivenCommand } from "../../domain/rules/request.js";
 import { select, selectableByName } from "../../domain/rules/selection.js";
 import { prose } from "../../domain/text/prose.js";
 import { names } from "../../domain/text/quoting.js";
 import type { LayoutPorts, Ports, SyncPorts } from "../ports.js";
 import { layoutAt, refsOf } from "../stacks/layouts.js";
 import { reconcile } from "../sync/reconcile.js";
+import { statesReportedAt } from "./reported-states.js";
 
-export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reason }: Command): Promise<Outcome> {
+export async function acceptCommand(
+  s: SyncPorts & LayoutPorts,
+  request: GivenCommand["request"],
+  { selector, reason }: Command,
+): Promise<Outcome> {
   const ledger = await s.ledger.current();
   const { states, changes } = ledger;
   const due = Object.entries(states).flatMap(([key, { contents }]) =>
@@ -26,14 +31,13 @@ export async function acceptCommand(s: SyncPorts & LayoutPorts, { selector, reas
   ];
   const known = new Set([...due.map(({ stack }) => stack), ...own.map(({ name }) => name)]);
   const named = select(selector, selectableByName([...known], stacks));
-  // Another scope may give the same name to another state.
-  const others = otherScopes(ledger).map(labelOfScope);
-  const goesByName = (stack: string, scope = "") =>
-    others.length === 0 || !(others.includes(scope) || own.some(({ name }) => name === stack));
-  const chosen = due.filter(
-    ({ key, stack, scope }) =>
-      (named.includes(stack) && goesByName(stack, scope)) ||
-      own.some((each) => each.key === key && named.includes(each.name)),
+  const isOwn = (key: string) => own.some((each) => each.key === key && named.includes(each.name));
+  const onIssue = await statesReportedAt(s, request);
+  // Once an issue's states are dealt with, a second `accept` there must not go on to their namesakes.
+  const chosen = due.filter(({ key, stack, scope }) =>
+    onIssue && (onIssue.length === 0 || onIssue.some((each) => each.stack === stack))
+      ? onIssue.some((each) => each.key === key) && (isOwn(key) || named.includes(stack))
+      : isOwn(key) || (named.includes(stack) && wasReadHere(ledger, { scope })),
   );
   if (chosen.length === 0) return refused({ kind: "nothing-to-accept" });
 

@@ -2,7 +2,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Keyring } from "../../adapters/vault/keyring.js";
-import { comment } from "../../domain/advice.js";
+import { comment, either } from "../../domain/advice.js";
 import { digestOf } from "../../domain/digest.js";
 import { leftBehindBy } from "../../domain/ledger/openings.js";
 import { StoredState } from "../../domain/ledger/references.js";
@@ -16,6 +16,7 @@ import { assertReadable } from "../../domain/rules/broken-rules.js";
 import type { Command } from "../../domain/rules/commands.js";
 import { isAnotherJobs } from "../../domain/rules/job-scope.js";
 import { ignored, isRefused, refused, refusedFor, type Outcome } from "../../domain/rules/outcome.js";
+import type { GivenCommand } from "../../domain/rules/request.js";
 import { BY_HAND, sourceApproved, sourceAskedFor, whyGone } from "../../domain/rules/restores.js";
 import { prose } from "../../domain/text/prose.js";
 import { quote } from "../../domain/text/quoting.js";
@@ -30,18 +31,26 @@ import { reconcile } from "../sync/reconcile.js";
 import { endDeadClaims } from "../sync/repair.js";
 import { warnOf } from "../sync/warnings.js";
 import { endedRestores } from "./accept.js";
+import { statesReportedAt } from "./reported-states.js";
 import { stackToRestore } from "./stack-to-restore.js";
 
 export async function restoreCommand(
   s: SyncPorts & EnginePorts & RepairPorts & Ports<"jobScope">,
-  actor: string,
+  request: GivenCommand["request"],
   command: Command,
 ): Promise<Outcome> {
+  const { actor } = request;
   assertReadable(s.rules);
   const placed = await stackToRestore(s, command);
   const { name, lockKey: key } = placed.stack;
   if (isAnotherJobs(s.jobScope, placed.stack, placed.tree.layout.stacks))
     return ignored("This stack is another job's.");
+  const reported = ((await statesReportedAt(s, request)) ?? []).filter(({ stack }) => stack === name);
+  if (reported.length > 0 && !reported.some((each) => each.key === key))
+    return refusedFor({
+      cause: `This issue is about a state that ${quote(name)} does not open in this workflow, so planlock cannot restore it.`,
+      remedy: either(comment("accept", { words: [name], on: "here", note: "if nothing uses it any more" }), BY_HAND),
+    });
   const { keys } = s;
   if (!keys)
     return refusedFor({ cause: "This job has no encryption key, so it can open no backup.", remedy: CREATE_KEY });

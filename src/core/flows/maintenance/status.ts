@@ -7,6 +7,9 @@ import { some } from "../../domain/text/markdown.js";
 import { prose, sentence } from "../../domain/text/prose.js";
 import type { SyncPorts } from "../ports.js";
 import { reconcile } from "../sync/reconcile.js";
+import { recordReminders } from "../sync/reminders.js";
+import { unlessIssuesOff } from "../sync/threads.js";
+import { warnOf } from "../sync/warnings.js";
 
 export const listCommands = (): Outcome => ({
   result: "done",
@@ -16,6 +19,7 @@ export const listCommands = (): Outcome => ({
 
 export async function showStatus(s: SyncPorts): Promise<Outcome> {
   await reconcile(s);
+  await recordReminders(s).catch(unlessIssuesOff).catch(warnOf(s));
   const ledger = await s.ledger.current();
   const attention = attentionIn(asStored(ledger), s.now()).map((item) => sentence(explainAttention(item)));
   const lines = [...statusLines(ledger, s.now()), ...environmentLines(ledger), ...attention];
