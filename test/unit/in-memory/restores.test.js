@@ -1,5 +1,5 @@
 import { expect } from "@jest/globals";
-import { addRogue, alarmsIn, approvalIn, deploy, empty, files } from "./record.js";
+import { addRogue, alarmsIn, approvalIn, deploy, empty, files, rowsIn } from "./record.js";
 import { approved, extra, holdBefore, landed, rebuild, settleWith } from "./steps.js";
 import { server, story } from "./story.js";
 
@@ -120,4 +120,14 @@ story("without a backup, the advice for a blocked state ends in `accept`", { fil
   await approved(world, extra("app"));
   await rebuild(world, pull);
   expect(await world.command(alarmsIn(world)[0], "mira", "restore app")).toMatch(/by hand.*`planlock accept app /);
+});
+
+story("a restore that dies after its push is no outside write once the state is accepted", { files }, async (world) => {
+  await deploy(world);
+  const pull = await landed(world, extra("app"), "apply");
+  pull.say("maya", `planlock ${approvalIn(await world.command(pull, "mira", "restore app"))}`);
+  await settleWith(world, "dies in an apply");
+  await world.command(pull, "maya", "accept app --reason fine");
+  await world.checkDrift();
+  expect([alarmsIn(world), rowsIn(world).at(-1)]).toMatchObject([[], { outcome: "restored", approvers: ["maya"] }]);
 });

@@ -48,6 +48,10 @@ export const Restore = z.object({
 });
 export type Restore = z.infer<typeof Restore>;
 
+const AskedRestore = Restore.extend({
+  running: Lease.extend({ approver: z.string(), reason: z.string() }).optional(),
+});
+
 export const Contents = z.object({
   stack: z.string(),
   inventory: Inventory,
@@ -70,9 +74,9 @@ export const Contents = z.object({
   blocked: StateWrite.shape.leaves,
   /** What a blocked state held before. */
   lost: Inventory.optional(),
-  restore: Restore.extend({
-    running: Lease.extend({ approver: z.string(), reason: z.string() }).optional(),
-  }).optional(),
+  restore: AskedRestore.optional(),
+  /** A restore whose job died, and whose block was lifted by `accept`. The next reading tells whether it had pushed. */
+  cutShort: AskedRestore.optional(),
   /** The id of the last restore that was carried out. */
   restored: z.string().optional(),
 });

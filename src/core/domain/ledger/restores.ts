@@ -32,6 +32,8 @@ export function acceptStates(ledger: Ledger, event: EventOf<"states-accepted">):
       if (refusal) return refusal;
       outdatePlans(ledger, key);
       wakeUsers(ledger, key, event);
+      const { restore } = state.contents;
+      if (restore?.running) Object.assign(state.contents, { cutShort: restore, sequence: ledger.sequence + 1 });
     }
     Object.assign(state.contents, DEALT_WITH);
     if (event.reason !== undefined) state.contents.restore = undefined;

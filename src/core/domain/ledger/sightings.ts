@@ -49,7 +49,8 @@ function record(ledger: Ledger, seen: Omit<Seen, "sequence">, stamp: Stamp, isOw
   const now = { inventory, digest: digestOfContents(inventory), scope: labelOfOwnScope(ledger) };
   if (!known) return void (state.contents = { stack: seen.stack, ...now, at: seen.at, sequence });
 
-  const { running, target = "", by } = known.restore ?? {};
+  const { id, running, target = "", by } = known.cutShort ?? known.restore ?? {};
+  known.cutShort = undefined;
   const found = judgeWrite(
     known,
     inventories,
@@ -69,7 +70,7 @@ function record(ledger: Ledger, seen: Omit<Seen, "sequence">, stamp: Stamp, isOw
       },
       stamp,
     );
-    Object.assign(known, { restore: undefined, restored: known.restore?.id });
+    Object.assign(known, { restore: undefined, restored: id });
     state.unsaved = undefined;
   } else if (found && !(isOwn && found.kind !== "outside")) noteWrite(known, { ...found, ...span }, stamp);
   if (found ?? known.pending) known.sequence = sequence;

@@ -123,3 +123,9 @@ test("the same contents under another serial are another backup", () => {
   for (const serial of [1, 2]) keepBackup(contents, seen({ a: 1 }, { serial })[0], NOW);
   expect(contents.backups.map(({ serial }) => serial)).toEqual([1, 2]);
 });
+
+test("closing an issue keeps a request to restore, and accepting ends it", () => {
+  const after = (reason) =>
+    contentsOf(decide(withState({ restore: RESTORE }), event({ ...ACCEPT, reason })).ledger).restore;
+  expect([after(undefined), after("known")]).toEqual([RESTORE, undefined]);
+});
