@@ -1,6 +1,11 @@
+export const PASSPHRASE = "a passphrase for the tests";
+
 /** OpenTofu's encryption of `"state"`, `"plan"` or both, as `TF_ENCRYPTION` takes it. */
-export const encryptionOf = (targets, { enforced = false } = {}) => `key_provider "pbkdf2" "key" {
-  passphrase = "a passphrase for the tests"
+export const encryptionOf = (
+  targets,
+  { enforced = false, passphrase = JSON.stringify(PASSPHRASE) } = {},
+) => `key_provider "pbkdf2" "key" {
+  passphrase = ${passphrase}
   iterations = 200000
 }
 method "aes_gcm" "sealed" {

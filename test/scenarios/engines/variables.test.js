@@ -1,5 +1,6 @@
 // Each of the engine's commands gets the variables that it needs, and the apply those that were planned.
 import { expect } from "@jest/globals";
+import { encryptionFile } from "../../world/encryption.js";
 import { onBothEngines, story } from "../../world/story.js";
 import { marker, markersIn } from "../monorepo/marker.js";
 import { parent, unit } from "../monorepo/units.js";
@@ -75,21 +76,7 @@ const EARLY = {
   "tofu-oldest": "type = string",
   terraform: "type  = string\n  const = true",
 };
-const ENCRYPTION = `terraform {
-  encryption {
-    key_provider "pbkdf2" "key" {
-      passphrase = var.passphrase
-      iterations = 200000
-    }
-    method "aes_gcm" "sealed" {
-      keys = key_provider.pbkdf2.key
-    }
-    state {
-      method = method.aes_gcm.sealed
-    }
-  }
-}
-${declare("passphrase", "type = string")}`;
+const ENCRYPTION = encryptionFile(["state"], { passphrase: "var.passphrase" }) + declare("passphrase", "type = string");
 
 for (const [engine, type] of Object.entries(EARLY)) {
   const isTofu = engine !== "terraform";

@@ -1,5 +1,5 @@
 import { expect } from "@jest/globals";
-import { encryptionFile } from "../../world/encryption.js";
+import { encryptionFile, PASSPHRASE } from "../../world/encryption.js";
 import { story } from "../../world/story.js";
 import { applied, command, inBothLayouts, liveIn, open, resource, twoStacks } from "../operations/layouts.js";
 import { alarmsIn, approvalIn, briefly, files, historyIn, landed } from "./kit.js";
@@ -36,7 +36,7 @@ story("a first state that could not be saved is restored without a laptop", { fi
   world.stateBackend.refuseWrites = true;
   expect(await command(world, pull, "mira", "apply")).toContain("`planlock restore app`");
   const approval = approvalIn(await command(world, pull, "mira", "restore app"));
-  expect(await command(world, pull, "maya", approval)).toContain("state push` failed");
+  expect(await command(world, pull, "maya", approval)).toMatch(/state push` failed[^]*give the command again/);
 
   world.stateBackend.refuseWrites = false;
   await command(world, pull, "maya", approval);
@@ -46,21 +46,29 @@ story("a first state that could not be saved is restored without a laptop", { fi
 
 const ENCRYPTED = encryptionFile(["state", "plan"], { enforced: true });
 
-story("an unsaved state that OpenTofu has encrypted is restored without a laptop", { files }, async (world) => {
-  await landed(world, { "app/a.tf": resource("a", "one"), "app/encryption.tf": ENCRYPTED });
-  const pull = await open(world, { "app/b.tf": resource("b", "two") });
-  pull.approve("tomas");
-  world.stateBackend.refuseWrites = true;
-  await command(world, pull, "mira", "apply");
-  world.stateBackend.refuseWrites = false;
+story(
+  "an unsaved state that OpenTofu has encrypted is restored without a laptop",
+  { files, inputs: { "var-files": "prod.tfvars" } },
+  async (world) => {
+    await landed(world, {
+      "app/a.tf": resource("a", "one"),
+      "app/encryption.tf": `variable "key" {}\n${encryptionFile(["state"], { passphrase: "var.key" })}`,
+      "app/prod.tfvars": `key = "${PASSPHRASE}"\n`,
+    });
+    const pull = await open(world, { "app/b.tf": resource("b", "two") });
+    pull.approve("tomas");
+    world.stateBackend.refuseWrites = true;
+    await command(world, pull, "mira", "apply");
+    world.stateBackend.refuseWrites = false;
 
-  const request = await command(world, pull, "mira", "restore app");
-  expect(request).toMatch(/would gain 1 object and forget 0[^]*Gains\*\*\n\n- `terraform_data.b`/);
-  expect(await command(world, pull, "maya", approvalIn(request))).toContain("is restored");
-  await command(world, pull, "mira", "plan");
-  expect([pull.gate.state, alarmsIn(world)]).toEqual(["success", []]);
-  expect(world.state("app")).toHaveProperty("encrypted_data");
-});
+    const request = await command(world, pull, "mira", "restore app");
+    expect(request).toMatch(/would gain 1 object and forget 0[^]*Gains\*\*\n\n- `terraform_data.b`/);
+    expect(await command(world, pull, "maya", approvalIn(request))).toContain("is restored");
+    await command(world, pull, "mira", "plan");
+    expect([pull.gate.state, alarmsIn(world)]).toEqual(["success", []]);
+    expect(world.state("app")).toHaveProperty("encrypted_data");
+  },
+);
 
 story(
   "a restore that dies after its push is found, and an encrypted state stays encrypted",

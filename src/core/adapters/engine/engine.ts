@@ -149,7 +149,7 @@ export class Engine {
 
   /** Takes the backend's lock. The engine refuses a file of another lineage, or one that is not newer than the state. */
   async pushState(file: string, lockTimeout: number): Promise<void> {
-    await this.ask("state push", ["-lock=true", waitFor(lockTimeout), file]);
+    await this.ask("state push", ["-no-color", "-lock=true", waitFor(lockTimeout), file]);
   }
 
   /** The text of a state that OpenTofu has encrypted. It decrypts only what it reads from a backend, so a local one stands in. */

@@ -27,7 +27,7 @@ const TAKES_VARIABLES: Record<EngineName, Record<string, string | undefined>> = 
   terraform: { test: "1.6", apply: "1.10", init: "1.15", validate: "1.15", show: "1.15", "state pull": "1.15" },
   tofu: {
     ...{ init: "1.8", validate: "1.8", test: "1.8", show: "1.8", output: "1.8", "force-unlock": "1.8" },
-    ...{ "state pull": "1.8", "state list": "1.8" },
+    ...{ "state pull": "1.8", "state push": "1.8", "state list": "1.8" },
     ...{ "workspace select": "1.8", "workspace new": "1.8", "workspace delete": "1.8" },
     apply: "1.11",
   },

@@ -113,7 +113,7 @@ function restoreSteps({ stored }: Unsaved, runUrl: string): string {
     : `The upload failed too. Copy ${fromLog}`;
   return [
     "> [!CAUTION]\n> The backend did not take the new state. Until it is restored, the stack is blocked.",
-    `${get} Then, in the stack's initialised directory, with the encryption key in \`PLANLOCK_KEY\`:`,
+    `${get} Then, in the stack's initialised directory and workspace, with its engine and variables, and the encryption key in \`PLANLOCK_KEY\`:`,
     fence(`planlock unseal ${file} > errored.tfstate\nterraform state push errored.tfstate  # or tofu`, "sh"),
   ].join("\n\n");
 }

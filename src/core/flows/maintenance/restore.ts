@@ -2,7 +2,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Keyring } from "../../adapters/vault/keyring.js";
-import { comment, either } from "../../domain/advice.js";
+import { comment, either, inOrder, REPEAT } from "../../domain/advice.js";
 import { digestOf } from "../../domain/digest.js";
 import { leftBehindBy } from "../../domain/ledger/openings.js";
 import { StoredState } from "../../domain/ledger/references.js";
@@ -85,7 +85,9 @@ export async function restoreCommand(
   );
   await reconcile(s);
   const { cause = "", output = "", remedy } = failure ?? {};
-  return outcomes[0] ?? refusedFor({ cause: `${cause}\n${output}`.trim(), remedy });
+  // The usual advice for a program that has failed is to plan again.
+  const next = output ? inOrder("Fix what its output names", REPEAT) : remedy;
+  return outcomes[0] ?? refusedFor({ cause: `${cause}\n${output}`.trim(), remedy: next });
 }
 
 function unsealed(keys: Keyring, sealed: Buffer): string {
