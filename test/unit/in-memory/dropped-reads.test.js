@@ -2,8 +2,10 @@
 import { expect } from "@jest/globals";
 import { Random } from "../../simulator/random.js";
 import { Fault } from "../../simulator/runner/fault.js";
-import { reader, secretOutput } from "../../simulator/team/code.js";
-import { config, server, stack, story } from "./story.js";
+import { reader, resource, secretOutput } from "../../simulator/team/code.js";
+import { start } from "./day-two.js";
+import { settleWith } from "./steps.js";
+import { config, planIdOn, server, stack, story } from "./story.js";
 
 const files = { ...stack("app"), ...stack("net"), ...config({}) };
 
@@ -45,4 +47,19 @@ story("a secret that a failed apply has left in an object is not shown", { files
   const next = world.openPull(server("app", "large"));
   await world.settle();
   expect(next.comment).toContain('"small" -> "large"');
+});
+
+story("nor is one that a cancelled destroy has left", { files }, async (world) => {
+  await land(world, { "net/secret.tf": secretOutput });
+  await land(world, { "app/reads.tf": reader("reads_net", "net", "password"), "app/a.tf": resource("a", '"1"') });
+  const secret = world.cloud.live("app")["terraform_data.reads_net"];
+  const run = await start(world, "run app --destroy");
+  run.say("tomas", `planlock apply ${planIdOn(run)}`);
+  await settleWith(world, "is cancelled in an apply");
+
+  const pull = world.openPull({ "app/reads.tf": null });
+  await world.settle();
+  const logs = world.runs.flatMap(({ jobs }) => jobs.flatMap(({ log }) => log));
+  expect(pull.comment).toContain("1 to destroy");
+  expect([pull.comment, ...logs].join("\n")).not.toContain(secret);
 });

@@ -14,6 +14,7 @@ import { driftIn, REFRESH_ONLY, withRefreshAsChanges, type Drift } from "../../d
 import type { PolicyVerdict } from "../../domain/plan/policy.js";
 import { buildReport, digestOfChanges } from "../../domain/plan/report.js";
 import type { RollbackVerdict } from "../../domain/plan/rollback.js";
+import { readsIn } from "../../domain/plan/state-secrets.js";
 import { publicNamesIn } from "../../domain/plan/summary.js";
 import { VersionUsed } from "../../domain/plan/versions-used.js";
 import { canMove } from "../../domain/plan/warnings.js";
@@ -120,6 +121,8 @@ export async function makePlan(
       "Upgrade planlock, or use a version of the engine that it knows.",
     );
   }
+  // A destroy that is cut short may drop a read before the objects that hold its secrets.
+  const destroysReader = asked.includes("-destroy") && readsIn(plan.prior_state.values).length > 0;
   const policy = report.summary.hasChanges ? await judgePolicies(s, session, jsonFile) : undefined;
   return {
     plan,
@@ -138,7 +141,7 @@ export async function makePlan(
       version: used.kind === "module" ? scrubber.scrub(used.version) : used.version,
     })),
     // A forecast may read an empty state in the place of the real one.
-    dropsRead: dropsRead && !assumption,
+    dropsRead: (dropsRead || destroysReader) && !assumption,
     assumption,
     hadObjects: resourcesIn(plan.prior_state.values.root_module).some(({ mode }) => mode === "managed"),
   };
