@@ -24,7 +24,10 @@ export const tooOld = (name: keyof typeof OLDEST, version?: string): UserError =
 
 /** The version from which each command takes `-var` and `-var-file`, and has a use for them. */
 const TAKES_VARIABLES: Record<EngineName, Record<string, string | undefined>> = {
-  terraform: { test: "1.6", apply: "1.10", init: "1.15", validate: "1.15", show: "1.15", "state pull": "1.15" },
+  terraform: {
+    ...{ test: "1.6", apply: "1.10", init: "1.15", validate: "1.15", show: "1.15" },
+    ...{ "state pull": "1.15", "state push": "1.15" },
+  },
   tofu: {
     ...{ init: "1.8", validate: "1.8", test: "1.8", show: "1.8", output: "1.8", "force-unlock": "1.8" },
     ...{ "state pull": "1.8", "state push": "1.8", "state list": "1.8" },
