@@ -183,6 +183,7 @@ async function publishHolder(
     | "now"
     | "rules"
     | "scrubber"
+    | "token"
   >,
   work: Work,
   done: Round,

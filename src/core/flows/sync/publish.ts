@@ -100,6 +100,7 @@ export async function publish(
     | "now"
     | "rules"
     | "scrubber"
+    | "token"
   >,
   view: ChangeView,
   options: Publishing = {},
@@ -160,7 +161,7 @@ async function publishOnIssue(
 
 /** Returns the fingerprints of the plans whose diffs the comment now has. */
 async function showComment(
-  s: Ports<"artifacts" | "comments" | "issues" | "links" | "notes" | "scrubber">,
+  s: Ports<"artifacts" | "comments" | "issues" | "links" | "notes" | "scrubber" | "token">,
   thread: number,
   view: PullView,
 ): Promise<string[]> {
@@ -168,7 +169,8 @@ async function showComment(
   const shown = await s.comments.planShown(thread, tag);
   const note = noteFor(s, view) ?? noteIn(shown);
   const isDue = view.state === "open" ? view.mode === "after-merge" : isMergeUnapplied(view);
-  const issue = view.outstandingIn === undefined ? undefined : (await issueOf(s, view.outstandingIn))?.number;
+  const outstandingIn = s.token.readsIssues ? view.outstandingIn : undefined;
+  const issue = outstandingIn === undefined ? undefined : (await issueOf(s, outstandingIn))?.number;
   const digest = issue ? digestOf([digestOfView(view), issue]) : digestOfView(view);
   const marker = markerValue(digest.slice(0, 16), note, isDue);
   const fingerprintsIf = (isShown: (name: string) => boolean) =>
