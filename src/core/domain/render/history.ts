@@ -72,7 +72,11 @@ const describeChanges = ({ changes = [], since }: Row): string[] =>
       imported && action !== "import" && "imported",
       unsure && "not confirmed",
     ].filter(Boolean);
-    const fate = since ? `${fateOf(action)} in the state:` : action === "output" ? "set" : action;
+    const fate = since
+      ? `${fateOf(action)} ${action === "create" ? "to" : action === "delete" ? "from" : "in"} the state:`
+      : action === "output"
+        ? "set"
+        : action;
     return `${fate} ${address}${remarks.length > 0 ? ` (${remarks.join(", ")})` : ""}`;
   });
 
