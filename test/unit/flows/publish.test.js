@@ -27,6 +27,7 @@ async function writesOf(view, failing) {
   const ports = {
     artifacts: { fetchAhead() {}, retrieve: async () => ({ kind: "missing" }) },
     checks: { setGate: ({ state }) => write(`${state} gate`) },
+    token: { readsIssues: true },
     comments: { planShown: async () => undefined, showPlan: () => write("comment") },
     ...{ defaultBranch: "main", links: { log: "log", run: String }, notes: new Map(), now: () => make.START },
     ...{ rules: { automerge: { enabled: false } }, scrubber: new Scrubber() },

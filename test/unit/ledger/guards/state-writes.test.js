@@ -32,7 +32,7 @@ test.each([
   ["the same, and a new serial",      known({ a: 1 }),                 seen({ a: 2, b: 1 }, { ring: NEW, serial: 6 }),    "outside partly: create vm.b"],
   ["a killed apply's own changes",    known({ a: 1 }, during("b")),    seen({ a: 2, b: 1 }),                              "unsure: update vm.a, create vm.b"],
   ["a stranger after a kill",         known({ a: 1 }, during("b")),    seen({ a: 1, b: 1, c: 1 }),                        "outside: create vm.c"],
-  ["a killed destroy, and its lineage", known({ a: 1 }, during("a")), seen({}, { lineage: "two" }),                      "unsure: delete vm.a"],
+  ["no state after a killed destroy", known({ a: 1 }, during("a")),    seen({}, { lineage: "two" }),                      "outside emptied: delete vm.a"],
   ["a new output after a kill",       known({}, during()),             seen({}, { outputs: { o: { value: 1 } } }),        "unsure: create output.o"],
   ["only a new key, on no object",    known({}),                       seen({}, { ring: NEW, serial: 0 }),                undefined],
   ["a killed update, and no object",  known({ a: 1 }, { pending: { adds: marks(["a"]), drops: [] } }), seen({}),          "outside emptied: delete vm.a"],
