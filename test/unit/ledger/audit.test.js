@@ -23,7 +23,7 @@ const BY_THEIR_KIND = [
   "observed", "base-moved", "replanning", "planned", "checked", "approved", "discarded", "drift-checked",
   "drift-approved", "drift-begun", "drift-ended", "claimed", "finished", "interrupted", "closed", "locked", "unlocked",
   "adopted", "abandoned", "frozen", "unfrozen", "state-unlocked", "swept", "rebuilt", "command-taken",
-  "states-read", "states-accepted", "restore-asked", "restore-begun", "restore-ended",
+  "states-read", "states-accepted", "reminders-listed", "restore-asked", "restore-begun", "restore-ended",
   "scope-seen", "routes-told", "retired", "group-judged", "opened",
   "freeze-widened", "hotfix-begun", "hotfix-ended", "signed-off", "notified",
 ];
