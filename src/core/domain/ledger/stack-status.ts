@@ -63,6 +63,8 @@ export function statusesOf(ledger: Ledger, holder: Holder, now: number): StackWi
       skipped.add(record.name);
       return { record, status: { kind: "skipped" } };
     }
+    const unapplied = record.dependsOn.filter((name) => skipped.has(name));
+    if (own.kind === "errored" && unapplied.length > 0 && isDirtyFor(ledger, holder, record)) own.skipped = unapplied;
     const earlier = hotfix?.stacks.includes(record.name) ? [] : (record.after ?? []);
     const on = earlier.filter((name) => unsettled.has(name));
     const isDue =

@@ -24,6 +24,8 @@ export const StackStatus = z.discriminatedUnion("kind", [
   variant("errored", {
     upstream: names.optional(),
     readsOthers: z.literal(true).optional(),
+    /** A hotfix has applied the stack, and has skipped these, which it reads. */
+    skipped: names.optional(),
     deleted: z.literal(true).optional(),
   }),
   variant("stale", { why: Staleness }),

@@ -110,6 +110,15 @@ function problemOf(status: StackStatus, stacks: string[], place: Place): Problem
     case "planning":
       return say(`Planning ${these}.`, either(waitFor("the plan"), comment("plan", { note: "if its run has died" })));
     case "errored":
+      if (status.skipped)
+        return say(
+          `The plan of ${these} failed. It reads ${names(status.skipped)}, which the hotfix has skipped.`,
+          either(
+            comment("apply", { note: "to apply that here first, once it is approved" }),
+            push("fix the error"),
+            TRY_AGAIN,
+          ),
+        );
       if (status.deleted && ["pull-request", "branch"].includes(place.kind))
         return say(`The plan of ${these} failed.`, afterFailedDestroy(stacks));
       return say(
