@@ -67,7 +67,7 @@ const BY_FILE = {
     ["recordPlans", "sighting", "true", "A missing sighting has no sequence, so it is not recorded."],
   ],
   "ledger/scope-name.ts": [
-    ["labelOfOwnScope", 'nameOfScope(scope).replaceAll("`", "")', "true", "It is the result, and is never empty."],
+    ["labelOfOwnScope", 'labelOfScope(scope)', "true", "It is the result, and is never empty."],
   ],
   "ledger/retiring.ts": [
     ["retire", "!ledger.seat", "false", "A run without a seat has no other scopes."],

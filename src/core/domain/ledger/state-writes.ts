@@ -50,7 +50,7 @@ export function judgeWrite(
   // An apply that destroys every object keeps the lineage.
   if (!hasObjects && (isReplaced || !had.every(among(pending?.drops))))
     return { kind: "outside", changes, partly, leaves: "emptied" };
-  if (isReplaced && hasObjects) return { kind: "outside", changes, partly, leaves: "replaced" };
+  if (isReplaced) return { kind: "outside", changes, partly, leaves: "replaced" };
   if (!pending) return { kind: "outside", changes, partly };
 
   // An apply also saves what its refresh has found, which may edit or drop any object. It adds only those of its plan.
