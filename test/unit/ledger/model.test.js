@@ -24,6 +24,7 @@ const ELSEWHERE = {
   "openings.test.js": ["opened"],
   "in-memory/outside-writes.test.js": ["states-read", "states-accepted"],
   "in-memory/restores.test.js": ["restore-asked", "restore-begun", "restore-ended"],
+  "in-memory/dashboard.test.js": ["reminders-listed"],
   "scopes.test.js": ["retired"],
   "guards/declared.test.js": ["routes-told"],
   "../../scenarios/scopes": ["scope-seen", "group-judged"],
