@@ -32,7 +32,7 @@ function tellsOf(row, apply) {
 }
 
 export class Record {
-  /** `{ state, addresses, at, empties }` of every write from a laptop. */
+  /** `{ state, addresses, removed, at, empties }` of every write from a laptop. */
   #outside = [];
   /** `{ state, at, byHand }` of every state that was put back. */
   #pushes = [];
@@ -47,7 +47,8 @@ export class Record {
     const last = applies.findLast((apply) => apply.state === state);
     // Until an apply's job has read the state back, a write cannot be told from the apply's own.
     const after = last?.job.state === "running" ? undefined : last;
-    this.#outside.push({ state, addresses, empties, after, at: world.clock.ms, order: applies.length });
+    const removed = addresses.filter((address) => !world.cloud.state(state).resources[address]);
+    this.#outside.push({ state, addresses, removed, empties, after, at: world.clock.ms, order: applies.length });
   }
 
   pushed(state, { byHand }) {
@@ -130,7 +131,10 @@ export class Record {
       .flatMap(({ changes }) => addressesIn(changes));
     // An object that came and went between two readings has left no trace.
     const isNeverSeen = (address) =>
-      this.#outside.some((other) => other !== write && other.state === state && other.addresses.includes(address)) &&
+      write.removed.includes(address) &&
+      this.#outside
+        .slice(0, this.#outside.indexOf(write))
+        .some((other) => other.after === after && other.addresses.includes(address)) &&
       address.includes(".r_laptop") &&
       !alarms.some(({ changes }) => addressesIn(changes).includes(address));
     const missed = addresses.find(
